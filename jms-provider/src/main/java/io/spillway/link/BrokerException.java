@@ -1,0 +1,45 @@
+package io.spillway.link;
+
+import org.jspecify.annotations.Nullable;
+
+/** A broker's refusal or failure. Its message is written for the application's user. */
+public final class BrokerException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** What went wrong; each maps to one kind of JMS exception. */
+  public enum Reason {
+    INVALID_DESTINATION,
+    INVALID_SELECTOR,
+    INVALID_CLIENT_ID,
+    /** The call is not allowed now, or its link is closed. */
+    ILLEGAL_STATE,
+    /** A subscription or temporary destination is in use in a way that forbids the call. */
+    IN_USE,
+    SECURITY,
+    /** A limit was reached. Nothing was done. */
+    NO_ROOM,
+    /** The transaction was rolled back instead. */
+    ROLLED_BACK,
+    /** The work may or may not have been done. */
+    OUTCOME_UNKNOWN,
+    /** The calling thread was interrupted while it waited for room. Its flag is still set. */
+    INTERRUPTED,
+    /** The broker cannot start or go on. Nothing was done. */
+    UNAVAILABLE
+  }
+
+  private final Reason reason;
+
+  public BrokerException(Reason reason, String message) {
+    this(reason, message, null);
+  }
+
+  public BrokerException(Reason reason, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.reason = reason;
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,28 @@
+package io.spillway.link;
+
+import io.spillway.message.Address;
+
+/**
+ * One connection to a broker, safe for several threads. Every method here, and on the links that it
+ * opens, reports failure as a {@link BrokerException}.
+ */
+public interface BrokerLink extends AutoCloseable {
+  /** Takes a client id, which no other open connection may have. */
+  void claimClientId(String clientId);
+
+  SessionLink openSession(SessionLink.Mode mode);
+
+  /** Creates a temporary destination that lives until it is deleted or this link closes. */
+  Address createTemporary(Address.Kind kind);
+
+  void deleteTemporary(Address address);
+
+  /** Deletes the durable subscription of this name and this connection's client id, if any. */
+  void unsubscribe(String subscriptionName);
+
+  XaLink xa();
+
+  /** Closes the sessions, deletes the temporary destinations and gives up the client id. */
+  @Override
+  void close();
+}

@@ -1,0 +1,16 @@
+package io.spillway.link;
+
+/** A result that may come later. The work goes on whether or not anybody waits. */
+@FunctionalInterface
+public interface Completion {
+  /** Work that needs no waiting for. */
+  Completion DONE = () -> {};
+
+  /**
+   * Returns once the work is durable and visible. The waiting thread may do the sync itself. An
+   * interrupt neither ends the wait nor is lost.
+   *
+   * @throws BrokerException with {@code OUTCOME_UNKNOWN} if the work may or may not have been done
+   */
+  void await();
+}

@@ -1,0 +1,19 @@
+package io.spillway.link;
+
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A way to one broker. It is safe for several threads. */
+public interface Connector extends AutoCloseable {
+  /**
+   * Opens a connection, starting an embedded broker if this is its first.
+   *
+   * @param onFailure told at most once, on any thread, if the link breaks for good; must not block
+   */
+  BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure);
+
+  /** Lets go of the broker. An embedded one closes once its connectors and connections all have. */
+  @Override
+  void close();
+}

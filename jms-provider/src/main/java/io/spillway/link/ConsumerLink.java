@@ -1,0 +1,24 @@
+package io.spillway.link;
+
+import org.jspecify.annotations.Nullable;
+
+/** Takes messages from one queue or subscription. Nothing is held for it until it asks. */
+public interface ConsumerLink extends AutoCloseable {
+  /**
+   * Takes the next message that this consumer may have, which is never an expired one; null if
+   * there is none just now.
+   *
+   * @param standBy whether a null result leaves one credit with the broker, which spends it by
+   *     running the consumer's {@code onReady} when another poll is worth making. The broker may
+   *     wake only one of a queue's consumers for a message, so one that stands by must either poll
+   *     again promptly when woken, or {@link #withdraw}.
+   */
+  @Nullable Delivery poll(boolean standBy);
+
+  /** Takes back the credit; if it was spent, another consumer is woken instead. Cheap if none. */
+  void withdraw();
+
+  /** Stops consuming. What it took stays with the session. */
+  @Override
+  void close();
+}

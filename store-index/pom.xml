@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.spillway</groupId>
+    <artifactId>spillway-parent</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>spillway-store-index</artifactId>
+  <name>Spillway index</name>
+  <description>B+trees on the MapDB page file.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-store-journal</artifactId>
+    </dependency>
+  </dependencies>
+</project>

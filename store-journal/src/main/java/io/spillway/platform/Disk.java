@@ -1,0 +1,49 @@
+package io.spillway.platform;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The one way to the file system. No method is affected by an interrupt, and each reports failure
+ * as an {@link UncheckedIOException} that names the file.
+ *
+ * <p>A power cut may undo any creation, rename or deletion until its directory has been synced.
+ */
+public interface Disk {
+  /** Opens a file to read and write, creating it if it is missing. */
+  DiskFile open(Path file);
+
+  /** Opens an existing file to read. */
+  DiskFile openToRead(Path file);
+
+  boolean exists(Path path);
+
+  /** Returns the names in a directory, sorted; none if the directory is missing. */
+  List<String> list(Path directory);
+
+  /** Creates a directory and its missing parents, durably. */
+  void createDirectories(Path directory);
+
+  Path createTemporaryDirectory();
+
+  /** Deletes a file or an empty directory, if it exists. */
+  void delete(Path path);
+
+  /** Renames a file atomically, replacing any file of the new name. */
+  void rename(Path from, Path to);
+
+  void syncDirectory(Path directory);
+
+  /** Returns how many bytes can still be written to the volume that holds a directory. */
+  long usableBytes(Path directory);
+
+  /** Locks a file against other processes and this one; empty if somebody holds it already. */
+  Optional<Lock> tryLock(Path file);
+
+  /** A held lock. */
+  interface Lock extends AutoCloseable {
+    @Override
+    void close();
+  }
+}

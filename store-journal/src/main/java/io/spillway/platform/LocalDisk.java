@@ -1,0 +1,110 @@
+package io.spillway.platform;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The machine's own file system. */
+final class LocalDisk implements Disk {
+  /** Windows cannot open a directory; NTFS journals its changes by itself. */
+  private static final boolean DIRECTORIES_SYNC = File.separatorChar == '/';
+
+  @Override
+  public DiskFile open(Path file) {
+    return call("open", file, () -> new LocalFile(file, "rw"));
+  }
+
+  @Override
+  public DiskFile openToRead(Path file) {
+    return call("open", file, () -> new LocalFile(file, "r"));
+  }
+
+  @Override
+  public boolean exists(Path path) {
+    return Files.exists(path);
+  }
+
+  @Override
+  public List<String> list(Path directory) {
+    if (!exists(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.map(file -> file.getFileName().toString()).sorted().toList();
+    } catch (IOException e) {
+      throw failure("list", directory, e);
+    }
+  }
+
+  @Override
+  public void createDirectories(Path directory) {
+    Path parent = directory.toAbsolutePath().getParent();
+    if (parent != null && !Files.isDirectory(directory)) {
+      createDirectories(parent);
+      call("create the directory", directory, () -> Files.createDirectories(directory));
+      syncDirectory(parent);
+    }
+  }
+
+  @Override
+  public Path createTemporaryDirectory() {
+    Path parent = Path.of(System.getProperty("java.io.tmpdir"));
+    return call(
+        "create a directory in", parent, () -> Files.createTempDirectory(parent, "spillway-"));
+  }
+
+  @Override
+  public void delete(Path path) {
+    call("delete", path, () -> Files.deleteIfExists(path));
+  }
+
+  @Override
+  public void rename(Path from, Path to) {
+    call("rename", from, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
+  }
+
+  @Override
+  public void syncDirectory(Path directory) {
+    if (DIRECTORIES_SYNC) {
+      try (var channel = AsynchronousFileChannel.open(directory, StandardOpenOption.READ)) {
+        channel.force(true);
+      } catch (IOException e) {
+        throw failure("sync", directory, e);
+      }
+    }
+  }
+
+  @Override
+  public long usableBytes(Path directory) {
+    return directory.toFile().getUsableSpace();
+  }
+
+  @Override
+  public Optional<Lock> tryLock(Path file) {
+    return call("lock", file, () -> LockFile.tryAcquire(file));
+  }
+
+  private interface Operation<T> {
+    T run() throws IOException;
+  }
+
+  private static <T> T call(String verb, Path path, Operation<T> operation) {
+    try {
+      return operation.run();
+    } catch (IOException e) {
+      throw failure(verb, path, e);
+    }
+  }
+
+  static UncheckedIOException failure(String verb, Path path, IOException cause) {
+    return new UncheckedIOException("Cannot " + verb + " " + path + ": " + cause, cause);
+  }
+}

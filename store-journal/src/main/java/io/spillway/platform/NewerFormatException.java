@@ -1,0 +1,18 @@
+package io.spillway.platform;
+
+import java.nio.file.Path;
+
+/** A file was written in a format that this release does not know. Nothing has been changed. */
+public final class NewerFormatException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public NewerFormatException(Path file, int found, int newestKnown) {
+    super(
+        file
+            + " has format version "
+            + found
+            + ", and this Spillway reads up to version "
+            + newestKnown
+            + ". Open the store with the newer release that wrote it.");
+  }
+}
