@@ -1,20 +1,233 @@
 package io.spillway.message;
 
-/** An immutable message in its one encoding. */
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable message in its one encoding. Each accessor decodes only what it returns, and keeps
+ * nothing, so a message's cost in memory is its {@link #size}. {@link MessageBuilder} makes one.
+ */
 public final class EncodedMessage {
+  // The values that follow the two addresses, in order.
+  private static final int CORRELATION_ID = 0;
+  private static final int TYPE = 1;
+  private static final int TEXT_ID = 2;
+
   private final byte[] bytes;
 
   private EncodedMessage(byte[] bytes) {
     this.bytes = bytes;
   }
 
-  /** Takes ownership of bytes that hold one encoded message. */
+  /** Takes ownership of trusted bytes that hold one encoded message. */
   public static EncodedMessage wrap(byte[] bytes) {
     return new EncodedMessage(bytes);
+  }
+
+  /**
+   * Takes ownership of untrusted bytes, after checking all of them.
+   *
+   * @throws MalformedMessageException if they are not one encoded message
+   */
+  public static EncodedMessage parse(byte[] bytes) {
+    EncodedMessage message = new EncodedMessage(bytes);
+    FormatCheck.check(message);
+    return message;
   }
 
   /** Returns the encoding itself, which the caller must not change. */
   public byte[] bytes() {
     return bytes;
+  }
+
+  public int size() {
+    return bytes.length;
+  }
+
+  public int priority() {
+    return bytes[Layout.PRIORITY_AT];
+  }
+
+  public boolean persistent() {
+    return has(Layout.PERSISTENT);
+  }
+
+  /** Returns when the message was sent, or 0 if its sender turned timestamps off. */
+  public long timestamp() {
+    return longAt(Layout.TIMESTAMP_AT);
+  }
+
+  /** Returns when the message expires, or 0 for never. */
+  public long expiration() {
+    return longAt(Layout.EXPIRATION_AT);
+  }
+
+  public long deliveryTime() {
+    return longAt(Layout.DELIVERY_TIME_AT);
+  }
+
+  /**
+   * Tells whether the sender asked for a delay. If it did not, {@link #deliveryTime} must not hold
+   * the message back, however far ahead the sender's clock was.
+   */
+  public boolean delayed() {
+    return has(Layout.DELAYED);
+  }
+
+  public Address destination() {
+    Address destination = variableHeaders().address();
+    if (destination == null) {
+      throw new MalformedMessageException("it has no destination");
+    }
+    return destination;
+  }
+
+  public @Nullable Address replyTo() {
+    FieldReader fields = variableHeaders();
+    fields.skipAddress();
+    return fields.address();
+  }
+
+  public @Nullable String messageId() {
+    CompactId id = compactId();
+    return id != null ? id.toString() : (String) headerValue(TEXT_ID);
+  }
+
+  /** Returns the correlation id. One that was given as bytes is read as UTF-8. */
+  public @Nullable String correlationId() {
+    Object id = headerValue(CORRELATION_ID);
+    return id instanceof byte[] raw ? Text.decode(raw, 0, raw.length) : (String) id;
+  }
+
+  /** Returns the correlation id as it was given: a {@code String}, a {@code byte[]} or null. */
+  public @Nullable Object rawCorrelationId() {
+    return headerValue(CORRELATION_ID);
+  }
+
+  public @Nullable String type() {
+    return (String) headerValue(TYPE);
+  }
+
+  /** Returns a property's boxed value, or null if it is absent or was set to null. */
+  public @Nullable Object property(String name) {
+    return propertiesOffset() == bodyOffset() ? null : property(PropertyName.of(name));
+  }
+
+  /** Returns a property's boxed value, or null if it is absent or was set to null. */
+  public @Nullable Object property(PropertyName name) {
+    FieldReader fields = propertyFields();
+    return fields.seek(name) ? fields.value() : null;
+  }
+
+  public boolean hasProperty(PropertyName name) {
+    return propertyFields().seek(name);
+  }
+
+  /** Decodes all properties into a new map, in the order in which they were set. */
+  public Map<String, @Nullable Object> properties() {
+    return propertyFields().entries();
+  }
+
+  public @Nullable String groupId() {
+    return has(Layout.GROUPED) ? propertyAsText(PropertyName.GROUP_ID) : null;
+  }
+
+  public @Nullable String duplicateId() {
+    return has(Layout.HAS_DUPLICATE_ID) ? propertyAsText(PropertyName.DUPLICATE_ID) : null;
+  }
+
+  public BodyType bodyType() {
+    return BodyType.of(bytes[Layout.BODY_TYPE_AT]);
+  }
+
+  /** Tells a null text or object from an empty one. */
+  public boolean hasNullBody() {
+    return has(Layout.NULL_BODY);
+  }
+
+  /** Returns where in {@link #bytes} the body starts. It runs to their end. */
+  public int bodyOffset() {
+    return ByteBuffer.wrap(bytes).getInt(Layout.BODY_OFFSET_AT);
+  }
+
+  public int bodyLength() {
+    return bytes.length - bodyOffset();
+  }
+
+  /** Decodes a {@link BodyType#TEXT} body. */
+  public @Nullable String textBody() {
+    return hasNullBody() ? null : Text.decode(bytes, bodyOffset(), bodyLength());
+  }
+
+  /** Decodes a {@link BodyType#MAP} body into a new map. */
+  public Map<String, @Nullable Object> mapBody() {
+    return bodyFields().entries();
+  }
+
+  /** Decodes a {@link BodyType#STREAM} body into a new list. */
+  public List<@Nullable Object> streamBody() {
+    return bodyFields().values();
+  }
+
+  /**
+   * Returns a copy for a dead-letter queue, with more properties and another expiration. The copy
+   * is not delayed, and has no duplicate id, for which it could be taken for a repeat and dropped.
+   */
+  public EncodedMessage amended(Map<String, Object> addedProperties, long newExpiration) {
+    Map<String, @Nullable Object> properties = properties();
+    properties.remove(PropertyName.DUPLICATE_ID.name());
+    properties.putAll(addedProperties);
+    return MessageBuilder.copyOf(this)
+        .properties(properties)
+        .expiration(newExpiration)
+        .delayed(false)
+        .build();
+  }
+
+  @Nullable CompactId compactId() {
+    return has(Layout.COMPACT_ID)
+        ? new CompactId(longAt(Layout.ID_ORIGIN_AT), longAt(Layout.ID_SEQUENCE_AT))
+        : null;
+  }
+
+  boolean has(int flag) {
+    return (bytes[Layout.FLAGS_AT] & flag) != 0;
+  }
+
+  int propertiesOffset() {
+    return ByteBuffer.wrap(bytes).getInt(Layout.PROPERTIES_OFFSET_AT);
+  }
+
+  FieldReader variableHeaders() {
+    return new FieldReader(bytes, Layout.HEADER_SIZE, propertiesOffset());
+  }
+
+  FieldReader propertyFields() {
+    return new FieldReader(bytes, propertiesOffset(), bodyOffset());
+  }
+
+  FieldReader bodyFields() {
+    return new FieldReader(bytes, bodyOffset(), bytes.length);
+  }
+
+  private long longAt(int offset) {
+    return ByteBuffer.wrap(bytes).getLong(offset);
+  }
+
+  private @Nullable Object headerValue(int index) {
+    FieldReader fields = variableHeaders();
+    fields.skipAddress();
+    fields.skipAddress();
+    for (int skipped = 0; skipped < index; skipped++) {
+      fields.skipValue();
+    }
+    return fields.value();
+  }
+
+  private @Nullable String propertyAsText(PropertyName name) {
+    Object value = property(name);
+    return value == null ? null : value.toString();
   }
 }

@@ -1,0 +1,103 @@
+package io.spillway.client.destination;
+
+import io.spillway.message.Address;
+import io.spillway.message.Address.Kind;
+import jakarta.jms.Destination;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
+import jakarta.jms.Topic;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between JMS destinations and the broker's addresses. */
+public final class Destinations {
+  /** Deletes a temporary destination through the connection that created it. */
+  public interface Deleter {
+    void delete(Address address) throws JMSException;
+  }
+
+  private Destinations() {}
+
+  /** Returns a destination's address. Another provider's queue or topic is taken by its name. */
+  public static Address addressOf(@Nullable Destination destination)
+      throws InvalidDestinationException {
+    if (destination == null) {
+      throw new InvalidDestinationException("The destination is null. Give a queue or a topic.");
+    }
+    Address address =
+        destination instanceof SpillwayDestination ours ? ours.address() : foreign(destination);
+    int length = address.name().length();
+    if (length == 0 || length > Address.MAX_NAME_LENGTH) {
+      throw new InvalidDestinationException(
+          "A destination's name must have from 1 to "
+              + Address.MAX_NAME_LENGTH
+              + " characters, but this one has "
+              + length
+              + ".");
+    }
+    return address;
+  }
+
+  /** Returns the destination at an address. A temporary one cannot be deleted through it. */
+  public static Destination of(Address address) {
+    return switch (address.kind()) {
+      case QUEUE -> new SpillwayQueue(address.name());
+      case TOPIC -> new SpillwayTopic(address.name());
+      case TEMPORARY_QUEUE -> new SpillwayTemporaryQueue(address.name(), null);
+      case TEMPORARY_TOPIC -> new SpillwayTemporaryTopic(address.name(), null);
+    };
+  }
+
+  /** Returns the object for the creator of a temporary queue. */
+  public static TemporaryQueue temporaryQueue(Address address, Deleter deleter) {
+    return new SpillwayTemporaryQueue(address.name(), deleter);
+  }
+
+  /** Returns the object for the creator of a temporary topic. */
+  public static TemporaryTopic temporaryTopic(Address address, Deleter deleter) {
+    return new SpillwayTemporaryTopic(address.name(), deleter);
+  }
+
+  static void delete(SpillwayDestination temporary, @Nullable Deleter deleter) throws JMSException {
+    if (deleter == null) {
+      throw new JMSException(
+          "Cannot delete "
+              + temporary
+              + " through a copy. Call delete() on the object that was returned when it was"
+              + " created, or close the connection that created it.");
+    }
+    deleter.delete(temporary.address());
+  }
+
+  private static Address foreign(Destination destination) throws InvalidDestinationException {
+    try {
+      // Some providers have one class for both kinds, and answer null for the other's name.
+      String queueName = destination instanceof Queue queue ? queue.getQueueName() : null;
+      if (queueName != null) {
+        boolean temporary = destination instanceof TemporaryQueue;
+        return new Address(temporary ? Kind.TEMPORARY_QUEUE : Kind.QUEUE, queueName);
+      }
+      String topicName = destination instanceof Topic topic ? topic.getTopicName() : null;
+      if (topicName != null) {
+        boolean temporary = destination instanceof TemporaryTopic;
+        return new Address(temporary ? Kind.TEMPORARY_TOPIC : Kind.TOPIC, topicName);
+      }
+    } catch (JMSException e) {
+      InvalidDestinationException refusal = nameless(destination);
+      refusal.setLinkedException(e);
+      refusal.initCause(e);
+      throw refusal;
+    }
+    throw nameless(destination);
+  }
+
+  private static InvalidDestinationException nameless(Destination destination) {
+    return new InvalidDestinationException(
+        "The destination, a "
+            + destination.getClass().getName()
+            + ", gives neither a queue name nor a topic name. Use Session.createQueue or"
+            + " Session.createTopic.");
+  }
+}

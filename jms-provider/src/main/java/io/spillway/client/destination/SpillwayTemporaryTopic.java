@@ -1,0 +1,34 @@
+package io.spillway.client.destination;
+
+import io.spillway.client.destination.Destinations.Deleter;
+import io.spillway.message.Address;
+import jakarta.jms.JMSException;
+import jakarta.jms.TemporaryTopic;
+import org.jspecify.annotations.Nullable;
+
+/** A temporary topic. Only the object that its creator was given can delete it. */
+public final class SpillwayTemporaryTopic extends SpillwayDestination implements TemporaryTopic {
+  private static final long serialVersionUID = 1L;
+
+  private final transient @Nullable Deleter deleter;
+
+  SpillwayTemporaryTopic(String name, @Nullable Deleter deleter) {
+    super(name);
+    this.deleter = deleter;
+  }
+
+  @Override
+  public String getTopicName() {
+    return name();
+  }
+
+  @Override
+  public void delete() throws JMSException {
+    Destinations.delete(this, deleter);
+  }
+
+  @Override
+  Address.Kind kind() {
+    return Address.Kind.TEMPORARY_TOPIC;
+  }
+}

@@ -1,0 +1,96 @@
+package io.spillway.message;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A body on its way into a message. It only refers to its content, which must not change until the
+ * message is built, so that the content is copied once.
+ */
+public final class Body {
+  /** The body of a plain message. */
+  public static final Body NONE = absent(BodyType.NONE);
+
+  private final BodyType type;
+
+  /** A String, a Map, a List, a byte[] that is already in its encoded form, or null. */
+  private final @Nullable Object content;
+
+  private final int offset;
+  private final long size;
+
+  private Body(BodyType type, @Nullable Object content, int offset, long size) {
+    this.type = type;
+    this.content = content;
+    this.offset = offset;
+    this.size = size;
+  }
+
+  public static Body text(@Nullable String text) {
+    return text == null
+        ? absent(BodyType.TEXT)
+        : new Body(BodyType.TEXT, text, 0, Text.sizeOf(text));
+  }
+
+  public static Body bytes(byte[] bytes) {
+    return bytes(bytes, 0, bytes.length);
+  }
+
+  public static Body bytes(byte[] bytes, int offset, int length) {
+    return new Body(BodyType.BYTES, bytes, offset, length);
+  }
+
+  /** A map whose values are boxed primitives, strings, byte arrays or null. */
+  public static Body map(Map<String, ?> entries) {
+    return new Body(BodyType.MAP, entries, 0, FieldWriter.sizeOfEntries(entries));
+  }
+
+  /** A sequence of boxed primitives, strings, byte arrays and nulls. */
+  public static Body stream(List<?> values) {
+    return new Body(BodyType.STREAM, values, 0, FieldWriter.sizeOfValues(values));
+  }
+
+  public static Body object(byte @Nullable [] serialized) {
+    return serialized == null
+        ? absent(BodyType.OBJECT)
+        : new Body(BodyType.OBJECT, serialized, 0, serialized.length);
+  }
+
+  /** The body of another message, which is passed on without being decoded. */
+  public static Body of(EncodedMessage message) {
+    return message.hasNullBody()
+        ? absent(message.bodyType())
+        : new Body(message.bodyType(), message.bytes(), message.bodyOffset(), message.bodyLength());
+  }
+
+  private static Body absent(BodyType type) {
+    return new Body(type, null, 0, 0);
+  }
+
+  BodyType type() {
+    return type;
+  }
+
+  boolean isNull() {
+    return content == null;
+  }
+
+  long size() {
+    return size;
+  }
+
+  @SuppressWarnings("unchecked") // Only map() stores a Map, and its keys are strings.
+  void writeTo(ByteBuffer out) {
+    if (content instanceof byte[] bytes) {
+      out.put(bytes, offset, (int) size);
+    } else if (content instanceof String text) {
+      Text.write(text, (int) size, out.array(), out.position());
+    } else if (content instanceof Map<?, ?> entries) {
+      new FieldWriter(out).entries((Map<String, ?>) entries);
+    } else if (content instanceof List<?> values) {
+      new FieldWriter(out).values(values);
+    }
+  }
+}

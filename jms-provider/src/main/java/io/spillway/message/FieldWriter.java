@@ -1,0 +1,137 @@
+package io.spillway.message;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the fields of variable length into an array that was sized with the {@code sizeOf…}
+ * methods. Used by one thread.
+ */
+final class FieldWriter {
+  private final ByteBuffer out;
+
+  FieldWriter(ByteBuffer out) {
+    this.out = out;
+  }
+
+  static long sizeOfAddress(@Nullable Address address) {
+    return address == null ? 1 : 1 + withLength(Text.sizeOf(address.name()));
+  }
+
+  void address(@Nullable Address address) {
+    if (address == null) {
+      out.put(Layout.NO_ADDRESS);
+      return;
+    }
+    out.put(
+        switch (address.kind()) {
+          case QUEUE -> Layout.QUEUE;
+          case TOPIC -> Layout.TOPIC;
+          case TEMPORARY_QUEUE -> Layout.TEMPORARY_QUEUE;
+          case TEMPORARY_TOPIC -> Layout.TEMPORARY_TOPIC;
+        });
+    string(address.name());
+  }
+
+  static long sizeOfEntries(Map<String, ?> entries) {
+    long size = 0;
+    for (Map.Entry<String, ?> entry : entries.entrySet()) {
+      size += withLength(Text.sizeOf(entry.getKey())) + sizeOfValue(entry.getValue());
+    }
+    return size;
+  }
+
+  void entries(Map<String, ?> entries) {
+    for (Map.Entry<String, ?> entry : entries.entrySet()) {
+      string(entry.getKey());
+      value(entry.getValue());
+    }
+  }
+
+  static long sizeOfValues(List<?> values) {
+    long size = 0;
+    for (Object value : values) {
+      size += sizeOfValue(value);
+    }
+    return size;
+  }
+
+  void values(List<?> values) {
+    for (Object value : values) {
+      value(value);
+    }
+  }
+
+  static long sizeOfValue(@Nullable Object value) {
+    if (value == null || value instanceof Boolean) {
+      return 1;
+    } else if (value instanceof String text) {
+      return 1 + withLength(Text.sizeOf(text));
+    } else if (value instanceof Integer || value instanceof Float) {
+      return 1 + Integer.BYTES;
+    } else if (value instanceof Long || value instanceof Double) {
+      return 1 + Long.BYTES;
+    } else if (value instanceof Short || value instanceof Character) {
+      return 1 + Short.BYTES;
+    } else if (value instanceof Byte) {
+      return 1 + Byte.BYTES;
+    } else if (value instanceof byte[] bytes) {
+      return 1 + withLength(bytes.length);
+    }
+    throw new IllegalArgumentException("A message cannot hold a " + value.getClass().getName());
+  }
+
+  void value(@Nullable Object value) {
+    if (value == null) {
+      out.put(Layout.NULL);
+    } else if (value instanceof String text) {
+      out.put(Layout.STRING);
+      string(text);
+    } else if (value instanceof Integer number) {
+      out.put(Layout.INT).putInt(number);
+    } else if (value instanceof Long number) {
+      out.put(Layout.LONG).putLong(number);
+    } else if (value instanceof Boolean truth) {
+      out.put(truth ? Layout.TRUE : Layout.FALSE);
+    } else if (value instanceof Double number) {
+      out.put(Layout.DOUBLE).putDouble(number);
+    } else if (value instanceof Float number) {
+      out.put(Layout.FLOAT).putFloat(number);
+    } else if (value instanceof Short number) {
+      out.put(Layout.SHORT).putShort(number);
+    } else if (value instanceof Byte number) {
+      out.put(Layout.BYTE).put(number);
+    } else if (value instanceof Character character) {
+      out.put(Layout.CHAR).putChar(character);
+    } else {
+      byte[] bytes = (byte[]) value;
+      out.put(Layout.BYTES);
+      length(bytes.length);
+      out.put(bytes);
+    }
+  }
+
+  private void string(String text) {
+    int size = (int) Text.sizeOf(text);
+    length(size);
+    Text.write(text, size, out.array(), out.position());
+    out.position(out.position() + size);
+  }
+
+  private static long withLength(long size) {
+    int bits = Long.SIZE - Long.numberOfLeadingZeros(size | 1);
+    return (bits + 6) / 7 + size;
+  }
+
+  /** Writes seven bits a byte, lowest first; a set top bit says that more follow. */
+  private void length(int length) {
+    int rest = length;
+    while (rest >= 0x80) {
+      out.put((byte) (rest | 0x80));
+      rest >>>= 7;
+    }
+    out.put((byte) rest);
+  }
+}
