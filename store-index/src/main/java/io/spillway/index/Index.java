@@ -1,0 +1,156 @@
+package io.spillway.index;
+
+import io.spillway.platform.Disk;
+import java.nio.file.Path;
+
+/**
+ * Any number of B+trees in one page file. Changes gather in memory until they are {@linkplain
+ * #freeze frozen} into a cut, which reaches the disk whole or not at all.
+ *
+ * <p>Not thread-safe: the caller holds one lock around every call on the index and its trees,
+ * except {@link Cut#write}. Any call may throw {@link IndexDamagedException}.
+ */
+public final class Index implements AutoCloseable {
+  /** The most bytes of its own that the caller can keep with a cut. */
+  public static final int MAX_STATE_BYTES = 1024;
+
+  private static final long SMALLEST_FILE_TO_COMPACT_BYTES = 16 << 20;
+
+  /** What a crash leaves of an index. */
+  public enum Safety {
+    /** Exactly the last cut, or the one being written. Changed pages wait in memory for a cut. */
+    DOUBLE_WRITE,
+
+    /**
+     * Nothing of use: changed pages are written as the cache fills. The caller must delete the
+     * index unless it knows that a cut was written and no tree was changed after its freeze.
+     */
+    SCRATCH
+  }
+
+  private final IndexFiles files;
+  private final Safety safety;
+  private final PageSpace pages;
+  private final BTree catalogue;
+  private PageStore store;
+  private byte[] state;
+
+  private Index(IndexFiles files, Safety safety, int cachePages, Metadata metadata) {
+    this.files = files;
+    this.safety = safety;
+    this.store = new PageStore(files.pages(), files.backupFor(safety), metadata);
+    this.pages = new PageSpace(store, safety, cachePages, metadata);
+    this.catalogue = BTree.catalogue(pages);
+    this.state = metadata.state();
+  }
+
+  /**
+   * Opens the index in a directory, finishing a cut that a crash interrupted. A new index touches
+   * the disk only when it first has pages to write.
+   *
+   * @param cachePages how many 4096-byte pages to keep in memory, apart from those that wait for a
+   *     cut
+   */
+  public static Index open(Disk disk, Path directory, Safety safety, int cachePages) {
+    if (cachePages < 1) {
+      throw new IllegalArgumentException("cachePages must be at least 1, not " + cachePages + ".");
+    }
+    var files = new IndexFiles(disk, directory);
+    return new Index(files, safety, cachePages, files.recover());
+  }
+
+  /** Durably removes the files of an index that is not open. The directory stays. */
+  public static void delete(Disk disk, Path directory) {
+    new IndexFiles(disk, directory).delete();
+  }
+
+  /**
+   * Throws {@link io.spillway.platform.NewerFormatException} if a newer release wrote the index.
+   * Changes nothing, and accepts an index that is absent or damaged.
+   */
+  public static void checkVersion(Disk disk, Path directory) {
+    new IndexFiles(disk, directory).checkVersion();
+  }
+
+  /** Returns the caller's bytes from the latest freeze or compaction; none for a new index. */
+  public byte[] state() {
+    return state.clone();
+  }
+
+  /**
+   * Returns a handle on a tree. Every id names a tree, which takes no room while it is empty.
+   *
+   * @param keyWords 1 to 3; like {@code valueWords}, fixed for as long as the tree has rows
+   * @param valueWords 0 to 6
+   */
+  public Tree tree(long id, int keyWords, int valueWords) {
+    if (!Node.isTreeShape(keyWords, valueWords)) {
+      throw new IllegalArgumentException(
+          "A row has 1 to %s key words and 0 to %s value words, not %s and %s."
+              .formatted(Node.MAX_KEY_WORDS, Node.MAX_VALUE_WORDS, keyWords, valueWords));
+    }
+    return new Tree(pages, new BTree(pages, catalogue, id, keyWords, valueWords));
+  }
+
+  /** Returns how many changed pages are in memory, waiting for the next freeze. */
+  public int dirtyPages() {
+    return pages.dirtyPages();
+  }
+
+  /** Takes a snapshot of the changed pages. The previous cut must have been written. */
+  public Cut freeze(byte[] state) {
+    byte[] kept = beginCut(state);
+    Cut cut = store.freeze(pages.takeDirtyPages(), pages.metadata(kept));
+    this.state = kept;
+    return cut;
+  }
+
+  /** Tells whether {@link #compact} would give back enough room to be worth its time. */
+  public boolean isMostlyFree() {
+    return pages.isMostlyFree() && fileBytes() > SMALLEST_FILE_TO_COMPACT_BYTES;
+  }
+
+  /**
+   * Makes a cut by copying every tree to a new file, which replaces the old one. The previous cut
+   * must have been written. If the disk fills up, the index carries on as it was.
+   */
+  public void compact(byte[] state) {
+    byte[] kept = beginCut(state);
+    Metadata metadata;
+    try {
+      metadata = Compaction.copy(pages, files.replacement(), kept);
+      files.installReplacement();
+    } catch (RuntimeException e) {
+      files.abandonReplacement(e);
+      throw e;
+    }
+    store = new PageStore(files.pages(), files.backupFor(safety), metadata);
+    pages.moveTo(store, metadata);
+    this.state = kept;
+    files.pages().syncName();
+  }
+
+  private byte[] beginCut(byte[] state) {
+    pages.checkUsable();
+    if (state.length > MAX_STATE_BYTES) {
+      throw new IllegalArgumentException(
+          "A state holds up to " + MAX_STATE_BYTES + " bytes, not " + state.length + ".");
+    }
+    if (store.hasOutstandingCut()) {
+      throw new IllegalStateException("The previous cut of the index must be written first.");
+    }
+    return state.clone();
+  }
+
+  /** Returns the length of the page file. */
+  public long fileBytes() {
+    return store.fileBytes();
+  }
+
+  /** Lets go of the files. Changes that no cut has written are lost. */
+  @Override
+  public void close() {
+    pages.close();
+    files.close();
+  }
+}

@@ -1,0 +1,128 @@
+package io.spillway.index;
+
+import io.spillway.index.Index.Safety;
+import io.spillway.platform.Disk;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files in an index's directory, and the order of steps that lets a crash interrupt their
+ * opening, replacement or deletion. Guarded by the index's lock.
+ */
+final class IndexFiles {
+  private static final String PAGES = "index.pages";
+  private static final String BACKUP = "index.backup";
+  private static final String REPLACEMENT = "index.compacting";
+
+  private final Disk disk;
+  private final Path directory;
+  private final LazyFile pages;
+  private final LazyFile replacement;
+  private final LazyFile backupFile;
+  private final BackupFile backup;
+
+  IndexFiles(Disk disk, Path directory) {
+    this.disk = disk;
+    this.directory = directory;
+    this.pages = LazyFile.toWrite(disk, directory, PAGES);
+    this.replacement = LazyFile.toWrite(disk, directory, REPLACEMENT);
+    this.backupFile = LazyFile.toWrite(disk, directory, BACKUP);
+    this.backup = new BackupFile(backupFile);
+  }
+
+  LazyFile pages() {
+    return pages;
+  }
+
+  @Nullable BackupFile backupFor(Safety safety) {
+    return safety == Safety.DOUBLE_WRITE ? backup : null;
+  }
+
+  void checkVersion() {
+    try (LazyFile pagesToRead = LazyFile.toRead(disk, directory, PAGES);
+        LazyFile backupToRead = LazyFile.toRead(disk, directory, BACKUP)) {
+      Metadata.read(pagesToRead);
+      new BackupFile(backupToRead).checkVersion();
+    }
+  }
+
+  /** Puts right whatever a crash left, and returns the metadata of the last cut. */
+  Metadata recover() {
+    checkVersion();
+    if (!pages.exists()) {
+      delete();
+      return Metadata.EMPTY;
+    }
+    try {
+      // After a mere kill, a power cut could still undo the rename that ended a compaction.
+      pages.syncName();
+      replacement.delete();
+      backup.repair(pages);
+      return pages.size() == 0 ? Metadata.EMPTY : readMetadata();
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private Metadata readMetadata() {
+    Metadata metadata = Metadata.read(pages);
+    if (metadata == null) {
+      throw new IndexDamagedException(
+          pages.path(), Page.METADATA, "it is not the metadata page of a Spillway index");
+    }
+    if (pages.size() < metadata.fileBytes()) {
+      throw new IndexDamagedException(
+          pages.path(),
+          metadata.pageCount(),
+          "the file has " + pages.size() + " of its " + metadata.fileBytes() + " bytes");
+    }
+    return metadata;
+  }
+
+  /** Returns an empty file for a compaction to fill. */
+  LazyFile replacement() {
+    replacement.delete();
+    return replacement;
+  }
+
+  /** Makes the filled and synced replacement the page file. Its new name is not synced yet. */
+  void installReplacement() {
+    // The backup's blocks belong to the old file, and must never be copied to the new one.
+    backup.discard();
+    replacement.release();
+    pages.release();
+    disk.rename(replacement.path(), pages.path());
+  }
+
+  void abandonReplacement(RuntimeException reason) {
+    try {
+      replacement.delete();
+    } catch (RuntimeException e) {
+      reason.addSuppressed(e);
+    }
+  }
+
+  void delete() {
+    if (!pages.exists() && !backupFile.exists() && !replacement.exists()) {
+      return;
+    }
+    try {
+      // The page file goes first: without its backup, half a cut might pass for a whole one.
+      pages.delete();
+      disk.syncDirectory(directory);
+      backup.discard();
+      replacement.delete();
+      disk.syncDirectory(directory);
+    } finally {
+      backupFile.release();
+    }
+  }
+
+  void close() {
+    try (backupFile;
+        replacement) {
+      pages.close();
+    }
+  }
+}

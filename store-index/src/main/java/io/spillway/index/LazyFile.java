@@ -1,0 +1,124 @@
+package io.spillway.index;
+
+import io.spillway.platform.Disk;
+import io.spillway.platform.DiskFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that is opened at first use and created by the first write; until then it reads as zeros.
+ * Safe for several threads: this object's monitor guards the handle, and is not held during I/O.
+ */
+final class LazyFile implements AutoCloseable {
+  private final Disk disk;
+  private final Path directory;
+  private final Path path;
+  private final boolean readOnly;
+  private @Nullable DiskFile handle;
+  private boolean closed;
+  private volatile boolean nameSynced;
+
+  private LazyFile(Disk disk, Path directory, String name, boolean readOnly) {
+    this.disk = disk;
+    this.directory = directory;
+    this.path = directory.resolve(name);
+    this.readOnly = readOnly;
+  }
+
+  static LazyFile toWrite(Disk disk, Path directory, String name) {
+    return new LazyFile(disk, directory, name, false);
+  }
+
+  static LazyFile toRead(Disk disk, Path directory, String name) {
+    return new LazyFile(disk, directory, name, true);
+  }
+
+  Path path() {
+    return path;
+  }
+
+  synchronized boolean exists() {
+    return handle != null || disk.exists(path);
+  }
+
+  long size() {
+    return exists() ? handle().size() : 0;
+  }
+
+  /** Returns {@code length} bytes, with zeros for those that the file does not have. */
+  byte[] read(long position, int length) {
+    byte[] bytes = new byte[length];
+    if (exists()) {
+      handle().read(position, bytes, 0, length);
+    }
+    return bytes;
+  }
+
+  void write(long position, byte[] from, int offset, int length) {
+    handle().write(position, from, offset, length);
+  }
+
+  /** Writes what has been put in a buffer, empties it, and returns the number of bytes. */
+  int drain(ByteBuffer buffer, long position) {
+    int length = buffer.position();
+    if (length > 0) {
+      write(position, buffer.array(), buffer.arrayOffset(), length);
+    }
+    buffer.clear();
+    return length;
+  }
+
+  void truncate(long size) {
+    handle().truncate(size);
+  }
+
+  void sync() {
+    handle().sync();
+  }
+
+  /** Makes sure that the file exists, and will after a power cut. */
+  void syncName() {
+    if (!nameSynced) {
+      handle();
+      disk.syncDirectory(directory);
+      nameSynced = true;
+    }
+  }
+
+  void delete() {
+    release();
+    if (exists()) {
+      disk.delete(path);
+    }
+  }
+
+  /** Lets go of the file, so that it can be renamed or replaced. The next use opens it again. */
+  synchronized void release() {
+    DiskFile open = handle;
+    handle = null;
+    nameSynced = false;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    release();
+  }
+
+  private synchronized DiskFile handle() {
+    if (closed) {
+      throw new IllegalStateException("The index file " + path + " is closed.");
+    }
+    if (handle == null) {
+      if (!disk.exists(directory)) {
+        disk.createDirectories(directory);
+      }
+      handle = readOnly ? disk.openToRead(path) : disk.open(path);
+    }
+    return handle;
+  }
+}

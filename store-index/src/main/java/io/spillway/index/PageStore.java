@@ -1,0 +1,129 @@
+package io.spillway.index;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checksummed pages on disk, and the cut that is on its way there.
+ *
+ * <p>The thread that writes a cut meets the index's other users here. This object's monitor guards
+ * its fields and the {@link RecordStore}. It is taken after the index's lock, for a page at a time,
+ * and a cut does not hold it while it syncs.
+ */
+final class PageStore {
+  private final LazyFile file;
+  private final @Nullable BackupFile backup;
+  private final Metadata opened;
+
+  /** Opened at first need, because loading MapDB's classes is a large part of a start. */
+  private @Nullable RecordStore records;
+
+  /** The pages of the outstanding cut that have not been handed to MapDB yet. */
+  private Map<Integer, byte[]> frozen = new HashMap<>();
+
+  private @Nullable Cut outstanding;
+
+  /** Without a backup file, pages may be written at any time and no crash is survived. */
+  PageStore(LazyFile file, @Nullable BackupFile backup, Metadata opened) {
+    this.file = file;
+    this.backup = backup;
+    this.opened = opened;
+  }
+
+  Path path() {
+    return file.path();
+  }
+
+  synchronized long fileBytes() {
+    return records == null ? opened.fileBytes() : records.volume().writtenBytes();
+  }
+
+  /** Returns a page's bytes, which the caller must not change. */
+  synchronized byte[] read(int page) {
+    byte[] bytes = frozen.get(page);
+    if (bytes == null) {
+      bytes = records().read(page);
+      if (!Page.isIntact(page, bytes)) {
+        throw new IndexDamagedException(path(), page, "its checksum is wrong");
+      }
+    }
+    return bytes;
+  }
+
+  /** Stores a page, in place of any frozen copy. If that fails, nothing has changed. */
+  synchronized void write(int page, byte[] bytes) {
+    Page.seal(page, bytes);
+    records().write(page, bytes);
+    frozen.remove(page);
+  }
+
+  synchronized boolean hasOutstandingCut() {
+    return outstanding != null;
+  }
+
+  synchronized Cut freeze(Map<Integer, byte[]> pages, Metadata metadata) {
+    frozen = pages;
+    outstanding = new FrozenCut(metadata);
+    return outstanding;
+  }
+
+  private synchronized RecordStore records() {
+    if (records == null) {
+      records = new RecordStore(file, backup, opened);
+    }
+    return records;
+  }
+
+  private synchronized Iterable<Integer> frozenPagesInOrder() {
+    return new TreeSet<>(frozen.keySet());
+  }
+
+  private synchronized void writeFrozen(int page) {
+    // A scratch index may have written a newer version in the meantime.
+    byte[] bytes = frozen.get(page);
+    if (bytes != null) {
+      write(page, bytes);
+    }
+  }
+
+  private synchronized void writeMetadata(Metadata metadata) {
+    RecordStore store = records();
+    store.reserve(metadata.pageCount());
+    write(Page.METADATA, metadata.withFileBytes(store.volume().length()).toBytes());
+    store.commit();
+  }
+
+  private synchronized void endCut() {
+    outstanding = null;
+  }
+
+  /** Owned by the one thread that is writing it. */
+  private final class FrozenCut implements Cut {
+    private final Metadata metadata;
+    private boolean handedOver;
+    private boolean written;
+
+    FrozenCut(Metadata metadata) {
+      this.metadata = metadata;
+    }
+
+    @Override
+    public void write() {
+      if (!handedOver) {
+        for (int page : frozenPagesInOrder()) {
+          writeFrozen(page);
+        }
+        writeMetadata(metadata);
+        handedOver = true;
+      }
+      if (!written) {
+        records().volume().makeDurable();
+        written = true;
+        endCut();
+      }
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.spillway.index;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.mapdb.DBException;
+import org.mapdb.DataInput2;
+import org.mapdb.Serializer;
+import org.mapdb.StoreDirect;
+import org.mapdb.volume.VolumeFactory;
+
+/**
+ * Pages as the records of a MapDB {@link StoreDirect}. Guarded by the {@link PageStore}'s monitor.
+ *
+ * <p>No record is ever deleted or resized, so each one fills exactly one aligned block of the file.
+ * MapDB reports what it does not like in three ways, and here each of them means damage.
+ */
+final class RecordStore {
+  /** Where MapDB's header links to the next megabyte of its record table. */
+  private static final long FIRST_TABLE_LINK = 32_864;
+
+  private static final long LINK_PARITY_MASK = 0xFFFF;
+
+  private final Path path;
+  private final DoubleWriteVolume volume;
+  private final StoreDirect store;
+  private long recordCount;
+
+  RecordStore(LazyFile file, @Nullable BackupFile backup, Metadata metadata) {
+    this.path = file.path();
+    this.volume = new DoubleWriteVolume(file, backup, metadata.fileBytes());
+    boolean exists = metadata.fileBytes() > 0;
+    try {
+      checkTableLinks();
+      store = open(VolumeFactory.wrap(volume, exists));
+    } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
+      throw damaged(Page.NONE, e);
+    }
+    if (exists) {
+      recordCount = metadata.pageCount();
+    } else {
+      // The first record written gets the place where the metadata is looked for.
+      write(Page.METADATA, new byte[Page.BYTES]);
+    }
+  }
+
+  private static StoreDirect open(VolumeFactory volume) {
+    return StoreDirect.Companion.make(
+        /* file= */ null,
+        volume,
+        /* fileLockWait= */ 0,
+        /* isReadOnly= */ false,
+        /* isThreadSafe= */ false,
+        /* concShift= */ 0,
+        /* allocateIncrement= */ DoubleWriteVolume.SLICE_BYTES,
+        /* allocateStartSize= */ 0,
+        /* fileDeleteAfterClose= */ false,
+        /* fileDeleteAfterOpen= */ false,
+        /* checksum= */ false,
+        /* checksumHeader= */ true,
+        /* checksumHeaderBypass= */ false);
+  }
+
+  /** MapDB would follow a circle of these links until the heap ran out. */
+  private void checkTableLinks() {
+    long at = FIRST_TABLE_LINK;
+    for (long next; (next = volume.getLong(at) & ~LINK_PARITY_MASK) != 0; at = next + Long.BYTES) {
+      if (next < at) {
+        throw new DBException.DataCorruption("the record table links backwards");
+      }
+    }
+  }
+
+  DoubleWriteVolume volume() {
+    return volume;
+  }
+
+  byte[] read(int page) {
+    try {
+      // Unlike get, this neither copies the block nor loads MapDB's fifty serializers.
+      byte[][] block = new byte[1][];
+      long size = store.getBinaryLong(page, (in, bytes) -> capture(in, bytes, block));
+      if (size != Page.BYTES) {
+        throw new DBException.DataCorruption("the record is not a whole page");
+      }
+      return block[0];
+    } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
+      throw damaged(page, e);
+    }
+  }
+
+  private static long capture(DataInput2 in, int size, byte[][] block) {
+    block[0] = in.internalByteArray();
+    return size;
+  }
+
+  void write(int page, byte[] bytes) {
+    // Any failure to write comes here, and not halfway through MapDB's bookkeeping.
+    volume.makeRoom();
+    reserve(page);
+    try {
+      store.update(page, bytes, Serializer.BYTE_ARRAY_NOSIZE);
+    } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
+      throw damaged(page, e);
+    }
+  }
+
+  /** Creates the record ids up to a page's. A record takes room only once it is written. */
+  void reserve(int page) {
+    try {
+      while (recordCount < page) {
+        if (store.preallocate() != ++recordCount) {
+          throw new DBException.DataCorruption("the metadata has another number of records");
+        }
+      }
+    } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
+      throw damaged(page, e);
+    }
+  }
+
+  /** Brings the checksum of MapDB's header up to date. */
+  void commit() {
+    store.commit();
+  }
+
+  private IndexDamagedException damaged(int page, Throwable cause) {
+    return new IndexDamagedException(path, page, "MapDB cannot use it (" + cause + ")", cause);
+  }
+}
