@@ -130,7 +130,7 @@ final class BackupFile {
 
   private static int headerChecksum(ByteBuffer header) {
     var checksum = new CRC32C();
-    checksum.update(header.array(), 0, HEADER_FIELD_BYTES);
+    checksum.update(header.slice(0, HEADER_FIELD_BYTES));
     return (int) checksum.getValue();
   }
 }
