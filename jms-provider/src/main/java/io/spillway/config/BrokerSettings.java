@@ -1,0 +1,187 @@
+package io.spillway.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one broker runs with: the given settings, checked against each other, and defaults for the
+ * rest. {@link Setting} says what each means. Immutable, and cheap enough to read on every send.
+ */
+public final class BrokerSettings {
+  private static final long MAX_DEFAULT_MEMORY_LIMIT = 256 * Units.MB;
+  private static final long MAX_DEFAULT_MESSAGE_SIZE = 100 * Units.MB;
+
+  private final Settings given;
+  private final Map<String, String> users;
+  private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
+  private final DestinationRules destinations;
+
+  BrokerSettings(String brokerName, Settings given, long heapBytes) {
+    this.given = given;
+    this.users = usersIn(given);
+    this.destinations = new DestinationRules(given);
+    for (Setting setting : Setting.values()) {
+      if (setting.scope() == Setting.Scope.BROKER && setting != Setting.USERS) {
+        Object value = given.given(setting);
+        values.put(setting, value != null ? value : defaultOf(setting, brokerName, heapBytes));
+      }
+    }
+    for (Assignment assignment : given.assignments()) {
+      crossCheck(assignment, heapBytes);
+    }
+  }
+
+  /** An absolute path. */
+  public Path dataDir() {
+    return (Path) get(Setting.DATA_DIR);
+  }
+
+  public boolean persistent() {
+    return (boolean) get(Setting.PERSISTENT);
+  }
+
+  public long memoryLimit() {
+    return (long) get(Setting.MEMORY_LIMIT);
+  }
+
+  public AckSync ackSync() {
+    return (AckSync) get(Setting.ACK_SYNC);
+  }
+
+  public long diskFloor() {
+    return (long) get(Setting.DISK_FLOOR);
+  }
+
+  public Duration sendTimeout() {
+    return (Duration) get(Setting.SEND_TIMEOUT);
+  }
+
+  public int maxMessageSize() {
+    return getInt(Setting.MAX_MESSAGE_SIZE);
+  }
+
+  public int journalFileSize() {
+    return getInt(Setting.JOURNAL_FILE_SIZE);
+  }
+
+  public int spillFileSize() {
+    return getInt(Setting.SPILL_FILE_SIZE);
+  }
+
+  public int largeTransactionMessages() {
+    return getInt(Setting.LARGE_TRANSACTION_MESSAGES);
+  }
+
+  public long largeTransactionSize() {
+    return (long) get(Setting.LARGE_TRANSACTION_SIZE);
+  }
+
+  public Duration transactionTimeout() {
+    return (Duration) get(Setting.TRANSACTION_TIMEOUT);
+  }
+
+  public int duplicateIdWindow() {
+    return getInt(Setting.DUPLICATE_ID_WINDOW);
+  }
+
+  public int maxDestinations() {
+    return getInt(Setting.MAX_DESTINATIONS);
+  }
+
+  /** Passwords by user name. */
+  public Map<String, String> users() {
+    return users;
+  }
+
+  public boolean allowAnonymous() {
+    return (boolean) get(Setting.ALLOW_ANONYMOUS);
+  }
+
+  /** For each key, the most specific pattern that matches wins, and then the plain key. */
+  public QueueSettings forDestination(String name) {
+    return destinations.forDestination(name);
+  }
+
+  /** The keys that were given here with a value other than the one the running broker has. */
+  public List<String> conflictsWith(BrokerSettings running) {
+    List<String> conflicts = new ArrayList<>();
+    for (Assignment assignment : given.assignments()) {
+      SettingKey key = assignment.key();
+      if (key.setting().scope() != Setting.Scope.CLIENT
+          && !assignment.value().equals(running.valueAt(key))) {
+        conflicts.add(key.text());
+      }
+    }
+    return List.copyOf(conflicts);
+  }
+
+  private @Nullable Object valueAt(SettingKey key) {
+    if (key.setting().scope() == Setting.Scope.DESTINATION) {
+      return destinations.valueAt(key);
+    }
+    return key.setting() == Setting.USERS ? users.get(key.qualifier()) : get(key.setting());
+  }
+
+  private Object defaultOf(Setting setting, String brokerName, long heapBytes) {
+    return switch (setting) {
+      case DATA_DIR -> Path.of("spillway-data", brokerName).toAbsolutePath();
+      case MEMORY_LIMIT -> Math.min(MAX_DEFAULT_MEMORY_LIMIT, heapBytes / 4);
+      case MAX_MESSAGE_SIZE -> Math.min(MAX_DEFAULT_MESSAGE_SIZE, heapBytes / 8);
+      case ALLOW_ANONYMOUS -> users.isEmpty();
+      default -> setting.constantDefault();
+    };
+  }
+
+  private void crossCheck(Assignment assignment, long heapBytes) {
+    switch (assignment.setting()) {
+      case MEMORY_LIMIT -> checkAtMost(assignment, heapBytes, "the heap");
+      case MAX_MESSAGE_SIZE -> checkAtMost(assignment, heapBytes / 8, "an eighth of the heap");
+      case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
+      case ALLOW_ANONYMOUS -> {
+        if (!allowAnonymous() && users.isEmpty()) {
+          throw new IllegalArgumentException(
+              "With allowAnonymous=false and no users, nobody could connect."
+                  + " Add users.NAME=PASSWORD.");
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private static void checkAtMost(Assignment size, long maxBytes, String what) {
+    if ((long) size.value() > maxBytes) {
+      throw new IllegalArgumentException(
+          "Setting '%s' cannot be %s: expected at most %s, which is %s. Lower it, or raise -Xmx."
+              .formatted(
+                  size.key().text(),
+                  Printable.quote(size.text()),
+                  what,
+                  Units.formatSize(maxBytes - maxBytes % Units.KB)));
+    }
+  }
+
+  private static Map<String, String> usersIn(Settings given) {
+    Map<String, String> users = new HashMap<>();
+    for (Assignment assignment : given.assignments()) {
+      if (assignment.setting() == Setting.USERS) {
+        users.put(assignment.key().qualifier(), assignment.text());
+      }
+    }
+    return Map.copyOf(users);
+  }
+
+  private int getInt(Setting setting) {
+    return Math.toIntExact((long) get(setting));
+  }
+
+  private Object get(Setting setting) {
+    return Objects.requireNonNull(values.get(setting));
+  }
+}

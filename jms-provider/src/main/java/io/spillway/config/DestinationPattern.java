@@ -1,0 +1,162 @@
+package io.spillway.config;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pattern over destination names, which are words separated by dots. The word {@code *} stands
+ * for one word. The words {@code >} (ActiveMQ Classic) and {@code #} (Artemis) each stand for any
+ * number of words, none included. Within a longer word these are ordinary characters.
+ */
+public final class DestinationPattern {
+  /** The longest pattern, which is as long as the longest destination name. */
+  static final int MAX_LENGTH = 4096;
+
+  /** The kinds of word, the least specific first. */
+  private enum Kind {
+    ANY_WORDS,
+    ONE_WORD,
+    LITERAL
+  }
+
+  private final String text;
+  private final String[] words;
+  private final Kind[] kinds;
+
+  private DestinationPattern(String text) {
+    this.text = text;
+    this.words = text.split("\\.", -1);
+    this.kinds = new Kind[words.length];
+    for (int i = 0; i < words.length; i++) {
+      kinds[i] = kindOf(words[i], 0, words[i].length());
+    }
+  }
+
+  public static DestinationPattern of(String pattern) {
+    if (pattern.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException(
+          "Destination pattern %s is too long: the limit is %d characters."
+              .formatted(Printable.quote(pattern), MAX_LENGTH));
+    }
+    return new DestinationPattern(pattern);
+  }
+
+  /** Whether any word of the name is a wildcard. */
+  public static boolean isWildcard(String name) {
+    int start = 0;
+    while (start < name.length()) {
+      int end = endOfWord(name, start);
+      if (kindOf(name, start, end) != Kind.LITERAL) {
+        return true;
+      }
+      start = end + 1;
+    }
+    return false;
+  }
+
+  /**
+   * Takes at most as many steps as the pattern has words times the name's length, since only the
+   * latest {@code >} or {@code #} is ever tried again.
+   */
+  public boolean matches(String name) {
+    return matches(name, false);
+  }
+
+  /**
+   * Like {@link #matches}, for a name that may be a pattern: {@code *} does not cover {@code >}.
+   */
+  boolean covers(String pattern) {
+    return matches(pattern, true);
+  }
+
+  private boolean matches(String name, boolean nameIsPattern) {
+    int word = 0;
+    int start = 0;
+    int retryWord = -1;
+    int retryStart = 0;
+    while (start <= name.length()) {
+      int end = endOfWord(name, start);
+      if (word < words.length && kinds[word] == Kind.ANY_WORDS) {
+        retryWord = ++word;
+        retryStart = start;
+      } else if (word < words.length && matchesWord(word, name, start, end, nameIsPattern)) {
+        word++;
+        start = end + 1;
+      } else if (retryWord >= 0) {
+        word = retryWord;
+        retryStart = endOfWord(name, retryStart) + 1;
+        start = retryStart;
+      } else {
+        return false;
+      }
+    }
+    while (word < words.length && kinds[word] == Kind.ANY_WORDS) {
+      word++;
+    }
+    return word == words.length;
+  }
+
+  private boolean matchesWord(int word, String name, int start, int end, boolean nameIsPattern) {
+    if (kinds[word] == Kind.ONE_WORD) {
+      return !nameIsPattern || kindOf(name, start, end) != Kind.ANY_WORDS;
+    }
+    return words[word].length() == end - start && name.startsWith(words[word], start);
+  }
+
+  /**
+   * Positive if this pattern is the more specific: it has more literal words, else more {@code *},
+   * else fewer {@code >}, else the more specific word further left. The text breaks a tie, since
+   * the keys of a properties file have no order.
+   */
+  int compareSpecificity(DestinationPattern other) {
+    int order = count(Kind.LITERAL) - other.count(Kind.LITERAL);
+    if (order == 0) {
+      order = count(Kind.ONE_WORD) - other.count(Kind.ONE_WORD);
+    }
+    if (order == 0) {
+      order = other.count(Kind.ANY_WORDS) - count(Kind.ANY_WORDS);
+    }
+    for (int i = 0; order == 0 && i < kinds.length; i++) {
+      order = kinds[i].compareTo(other.kinds[i]);
+    }
+    return order != 0 ? order : text.compareTo(other.text);
+  }
+
+  private int count(Kind wanted) {
+    int count = 0;
+    for (Kind kind : kinds) {
+      count += kind == wanted ? 1 : 0;
+    }
+    return count;
+  }
+
+  private static int endOfWord(String name, int start) {
+    int dot = name.indexOf('.', start);
+    return dot < 0 ? name.length() : dot;
+  }
+
+  private static Kind kindOf(String name, int start, int end) {
+    if (end - start != 1) {
+      return Kind.LITERAL;
+    }
+    return switch (name.charAt(start)) {
+      case '*' -> Kind.ONE_WORD;
+      case '>', '#' -> Kind.ANY_WORDS;
+      default -> Kind.LITERAL;
+    };
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DestinationPattern that && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

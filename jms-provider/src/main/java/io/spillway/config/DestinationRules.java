@@ -1,0 +1,107 @@
+package io.spillway.config;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Works out a destination's settings from the defaults, the plain keys and the patterns. */
+final class DestinationRules {
+  private static final int HIGH_PER_LOW_WATERMARK = 10;
+
+  private record Rule(DestinationPattern pattern, Assignment assignment)
+      implements Comparable<Rule> {
+    @Override
+    public int compareTo(Rule other) {
+      return pattern.compareSpecificity(other.pattern);
+    }
+  }
+
+  /** The defaults under the plain keys. The low watermark is here only if it was given. */
+  private final Map<Setting, Object> common = new EnumMap<>(Setting.class);
+
+  /** The least specific first, so that a later rule overrides an earlier one. */
+  private final List<Rule> rules = new ArrayList<>();
+
+  private final QueueSettings withoutRules;
+
+  DestinationRules(Settings given) {
+    for (Setting setting : Setting.values()) {
+      if (setting.scope() == Setting.Scope.DESTINATION && setting != Setting.LOW_WATERMARK) {
+        common.put(setting, setting.constantDefault());
+      }
+    }
+    for (Assignment assignment : given.assignments()) {
+      if (assignment.setting().scope() != Setting.Scope.DESTINATION) {
+        continue;
+      }
+      String pattern = assignment.key().qualifier();
+      if (pattern.isEmpty()) {
+        common.put(assignment.setting(), assignment.value());
+      } else {
+        rules.add(new Rule(DestinationPattern.of(pattern), assignment));
+      }
+    }
+    Collections.sort(rules);
+    withoutRules = toSettings(valuesFor(""));
+  }
+
+  QueueSettings forDestination(String name) {
+    return rules.isEmpty() ? withoutRules : toSettings(valuesFor(name));
+  }
+
+  /** The value in force where a key applies, whether or not that very key was given. */
+  Object valueAt(SettingKey key) {
+    return get(valuesFor(key.qualifier()), key.setting());
+  }
+
+  /** Refuses a low watermark that is not below the high one in force at the same place. */
+  void checkLowWatermark(Assignment low) {
+    Object high = get(valuesFor(low.key().qualifier()), Setting.HIGH_WATERMARK);
+    if ((long) low.value() >= (long) high) {
+      throw new IllegalArgumentException(
+          "Setting %s cannot be %s: expected less than highWatermark=%s."
+              .formatted(Printable.quote(low.key().text()), Printable.quote(low.text()), high));
+    }
+  }
+
+  /** The values for a name or a pattern; for the empty name, those of the plain keys. */
+  private Map<Setting, Object> valuesFor(String name) {
+    Map<Setting, Object> values = new EnumMap<>(common);
+    for (Rule rule : rules) {
+      if (!name.isEmpty() && rule.pattern.covers(name)) {
+        values.put(rule.assignment.setting(), rule.assignment.value());
+      }
+    }
+    // A pattern may lower the high watermark past a low one that was given elsewhere.
+    long high = (long) get(values, Setting.HIGH_WATERMARK);
+    if (!(values.get(Setting.LOW_WATERMARK) instanceof Long low && low < high)) {
+      values.put(Setting.LOW_WATERMARK, high / HIGH_PER_LOW_WATERMARK);
+    }
+    return values;
+  }
+
+  private static QueueSettings toSettings(Map<Setting, Object> values) {
+    Duration delay = (Duration) get(values, Setting.REDELIVERY_DELAY);
+    Duration maxDelay = (Duration) get(values, Setting.MAX_REDELIVERY_DELAY);
+    return new QueueSettings(
+        Math.toIntExact((long) get(values, Setting.HIGH_WATERMARK)),
+        Math.toIntExact((long) get(values, Setting.LOW_WATERMARK)),
+        (long) get(values, Setting.MAX_MESSAGES),
+        (long) get(values, Setting.MAX_BYTES),
+        (WhenFull) get(values, Setting.WHEN_FULL),
+        Math.toIntExact((long) get(values, Setting.MAX_DELIVERIES)),
+        delay,
+        (double) get(values, Setting.REDELIVERY_MULTIPLIER),
+        maxDelay.compareTo(delay) < 0 ? delay : maxDelay,
+        (String) get(values, Setting.DEAD_LETTER_QUEUE),
+        (boolean) get(values, Setting.EXCLUSIVE));
+  }
+
+  private static Object get(Map<Setting, Object> values, Setting setting) {
+    return Objects.requireNonNull(values.get(setting));
+  }
+}

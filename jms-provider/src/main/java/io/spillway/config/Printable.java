@@ -1,0 +1,52 @@
+package io.spillway.config;
+
+import java.util.HexFormat;
+
+/** Makes a user's text safe to show in an error or a log line. */
+public final class Printable {
+  /** The most characters that are shown of one text. */
+  static final int MAX_SHOWN = 200;
+
+  private Printable() {}
+
+  /** The text in single quotes, on one line, with invisible characters escaped, cut if long. */
+  public static String quote(String text) {
+    StringBuilder out = new StringBuilder("'");
+    int at = 0;
+    while (at < text.length() && at < MAX_SHOWN) {
+      int codePoint = text.codePointAt(at);
+      append(out, codePoint);
+      at += Character.charCount(codePoint);
+    }
+    if (at < text.length()) {
+      return out.append("...' (").append(text.length()).append(" characters)").toString();
+    }
+    return out.append('\'').toString();
+  }
+
+  private static void append(StringBuilder out, int codePoint) {
+    switch (codePoint) {
+      case '\n' -> out.append("\\n");
+      case '\r' -> out.append("\\r");
+      case '\t' -> out.append("\\t");
+      default -> {
+        if (isInvisible(codePoint)) {
+          for (char unit : Character.toChars(codePoint)) {
+            out.append("\\u").append(HexFormat.of().toHexDigits(unit));
+          }
+        } else {
+          out.appendCodePoint(codePoint);
+        }
+      }
+    }
+  }
+
+  private static boolean isInvisible(int codePoint) {
+    return switch (Character.getType(codePoint)) {
+      case Character.CONTROL, Character.FORMAT, Character.SURROGATE -> true;
+      case Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
+      case Character.SPACE_SEPARATOR -> codePoint != ' ';
+      default -> false;
+    };
+  }
+}

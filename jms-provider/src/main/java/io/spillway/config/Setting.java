@@ -1,0 +1,268 @@
+package io.spillway.config;
+
+import static io.spillway.config.Setting.Scope.BROKER;
+import static io.spillway.config.Setting.Scope.CLIENT;
+import static io.spillway.config.Setting.Scope.DESTINATION;
+import static io.spillway.config.Units.GB;
+import static io.spillway.config.Units.KB;
+import static io.spillway.config.Units.MB;
+
+import io.spillway.config.ValueType.Choice;
+import io.spillway.config.ValueType.Count;
+import io.spillway.config.ValueType.Directory;
+import io.spillway.config.ValueType.Factor;
+import io.spillway.config.ValueType.Flag;
+import io.spillway.config.ValueType.Packages;
+import io.spillway.config.ValueType.QueueName;
+import io.spillway.config.ValueType.Secret;
+import io.spillway.config.ValueType.Size;
+import io.spillway.config.ValueType.Text;
+import io.spillway.config.ValueType.Time;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The table of settings, for every place that a setting can be given. A default that depends on
+ * something else is in words here, and is worked out by the class that reads the setting.
+ */
+@SuppressWarnings("ImmutableEnumChecker") // Every ValueType is an immutable record.
+public enum Setting {
+  DATA_DIR(
+      "dataDir",
+      BROKER,
+      new Directory(),
+      "spillway-data/NAME",
+      "Where the journal, the index and the spill files are kept."),
+  PERSISTENT(
+      "persistent",
+      BROKER,
+      new Flag(),
+      "true",
+      "With false, nothing is kept across restarts; overflow goes to a temporary folder."),
+  MEMORY_LIMIT(
+      "memoryLimit",
+      BROKER,
+      new Size(1, Long.MAX_VALUE, false),
+      "a quarter of the heap, at most 256MB",
+      "One budget for the messages that all queues and open transactions hold in memory."),
+  ACK_SYNC(
+      "ackSync",
+      BROKER,
+      new Choice(List.of(AckSync.values()), "explicit, always or never"),
+      "explicit",
+      "Which acknowledgements wait until they are on disk."),
+  DISK_FLOOR(
+      "diskFloor",
+      BROKER,
+      new Size(0, Long.MAX_VALUE, false),
+      "128MB",
+      "Sends wait while the volume has less than this free."),
+  SEND_TIMEOUT(
+      "sendTimeout",
+      BROKER,
+      new Time(0, false),
+      "10s",
+      "How long a send or a commit waits for room before it fails."),
+  MAX_MESSAGE_SIZE(
+      "maxMessageSize",
+      BROKER,
+      new Size(1, GB, false),
+      "an eighth of the heap, at most 100MB",
+      "The largest message, with its headers and properties."),
+  JOURNAL_FILE_SIZE(
+      "journalFileSize",
+      BROKER,
+      new Size(64 * KB, GB, false),
+      "32MB",
+      "The size of one journal segment."),
+  SPILL_FILE_SIZE(
+      "spillFileSize",
+      BROKER,
+      new Size(64 * KB, GB, false),
+      "16MB",
+      "The size at which a spill file of non-persistent messages rolls over."),
+  LARGE_TRANSACTION_MESSAGES(
+      "largeTransactionMessages",
+      BROKER,
+      new Count(1, Integer.MAX_VALUE, false),
+      "10000",
+      "The number of messages at which an open transaction moves to disk."),
+  LARGE_TRANSACTION_SIZE(
+      "largeTransactionSize",
+      BROKER,
+      new Size(1, 64 * MB, false),
+      "4MB",
+      "The size at which an open transaction moves to disk."),
+  // JTA counts seconds where JMS counts milliseconds, so a bare number would be a guess.
+  TRANSACTION_TIMEOUT(
+      "transactionTimeout",
+      BROKER,
+      new Time(1, true),
+      "5m",
+      "How long an XA branch may stay unprepared before it is rolled back."),
+  DUPLICATE_ID_WINDOW(
+      "duplicateIdWindow",
+      BROKER,
+      new Count(0, Integer.MAX_VALUE, false),
+      "20000",
+      "How many recent duplicate ids are remembered."),
+  MAX_DESTINATIONS(
+      "maxDestinations",
+      BROKER,
+      new Count(1, Integer.MAX_VALUE, false),
+      "100000",
+      "The most destinations that can exist at once."),
+  USERS(
+      "users.NAME",
+      BROKER,
+      new Secret(false),
+      "no users",
+      "The password of the user NAME. Give one such key for each user."),
+  ALLOW_ANONYMOUS(
+      "allowAnonymous",
+      BROKER,
+      new Flag(),
+      "true if there are no users",
+      "Whether a connection needs no user name."),
+
+  HIGH_WATERMARK(
+      "highWatermark",
+      DESTINATION,
+      new Count(1, Integer.MAX_VALUE, false),
+      "20000",
+      "With this many messages of a queue in memory, further ones stay on disk only."),
+  LOW_WATERMARK(
+      "lowWatermark",
+      DESTINATION,
+      new Count(0, Integer.MAX_VALUE, false),
+      "a tenth of highWatermark",
+      "With this few messages of a queue left in memory, spilled ones are read back."),
+  MAX_MESSAGES(
+      "maxMessages",
+      DESTINATION,
+      new Count(1, Long.MAX_VALUE, true),
+      "unlimited",
+      "The most messages in a queue, in memory and on disk together."),
+  MAX_BYTES(
+      "maxBytes",
+      DESTINATION,
+      new Size(1, Long.MAX_VALUE, true),
+      "unlimited",
+      "The most bytes of messages in a queue, in memory and on disk together."),
+  WHEN_FULL(
+      "whenFull",
+      DESTINATION,
+      new Choice(List.of(WhenFull.values()), "wait, fail or dropOldest"),
+      "wait",
+      "What a send does when a queue is at maxMessages or maxBytes."),
+  MAX_DELIVERIES(
+      "maxDeliveries",
+      DESTINATION,
+      new Count(1, Integer.MAX_VALUE, true),
+      "10",
+      "How often a message is delivered before it goes to the dead-letter queue."),
+  REDELIVERY_DELAY(
+      "redeliveryDelay",
+      DESTINATION,
+      new Time(0, false),
+      "0",
+      "The pause before the first redelivery."),
+  REDELIVERY_MULTIPLIER(
+      "redeliveryMultiplier",
+      DESTINATION,
+      new Factor(1, 1000),
+      "1",
+      "Each further pause is this many times the one before."),
+  MAX_REDELIVERY_DELAY(
+      "maxRedeliveryDelay",
+      DESTINATION,
+      new Time(0, false),
+      "1h",
+      "The longest pause before a redelivery. It is never less than redeliveryDelay."),
+  DEAD_LETTER_QUEUE(
+      "deadLetterQueue",
+      DESTINATION,
+      new QueueName(),
+      "DLQ",
+      "Where a message goes after maxDeliveries."),
+  EXCLUSIVE(
+      "exclusive",
+      DESTINATION,
+      new Flag(),
+      "false",
+      "Whether one consumer gets all of a queue's messages while the others stand by."),
+
+  CLIENT_ID("clientId", CLIENT, new Text(), "none", "The client id of each connection."),
+  USER("user", CLIENT, new Text(), "none", "The user for connections that name none."),
+  PASSWORD("password", CLIENT, new Secret(true), "none", "That user's password."),
+  TRUSTED_PACKAGES(
+      "trustedPackages",
+      CLIENT,
+      new Packages(),
+      "none",
+      "Packages whose classes an ObjectMessage may hold, beyond the built-in safe ones."),
+  TRUST_ALL_PACKAGES(
+      "trustAllPackages",
+      CLIENT,
+      new Flag(),
+      "false",
+      "Whether an ObjectMessage may hold any class.");
+
+  /** What a setting applies to. */
+  public enum Scope {
+    BROKER,
+    /** Every destination, or as {@code destination.PATTERN.KEY} those that match a pattern. */
+    DESTINATION,
+    /** The connections of one factory. */
+    CLIENT
+  }
+
+  private final String key;
+  private final Scope scope;
+  private final ValueType type;
+  private final String defaultText;
+  private final String meaning;
+
+  Setting(String key, Scope scope, ValueType type, String defaultText, String meaning) {
+    this.key = key;
+    this.scope = scope;
+    this.type = type;
+    this.defaultText = defaultText;
+    this.meaning = meaning;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  /** The type and range of the value, in words. */
+  public String expected() {
+    return type.expected();
+  }
+
+  public String defaultText() {
+    return defaultText;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  /** Whether the value must stay out of errors and logs. */
+  public boolean isSecret() {
+    return type instanceof Secret;
+  }
+
+  ValueType type() {
+    return type;
+  }
+
+  /** The default of a setting whose default is a constant. */
+  Object constantDefault() {
+    return Objects.requireNonNull(type.parse(defaultText), key);
+  }
+}

@@ -1,0 +1,118 @@
+package io.spillway.config;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that is known to name a setting.
+ *
+ * @param text the key in its standard spelling
+ * @param qualifier the user of {@code users.NAME} or the pattern of {@code
+ *     destination.PATTERN.KEY}; empty for a plain key
+ */
+record SettingKey(String text, Setting setting, String qualifier) {
+  private static final String USERS = "users.";
+  private static final String DESTINATION = "destination.";
+
+  /** How much of an unknown key is compared with the known ones. */
+  private static final int MAX_COMPARED = 64;
+
+  static SettingKey parse(String key) {
+    if (key.startsWith(USERS) && key.length() > USERS.length()) {
+      return new SettingKey(key, Setting.USERS, key.substring(USERS.length()));
+    }
+    if (key.startsWith(DESTINATION)) {
+      return parseForPattern(key);
+    }
+    Setting setting = find(key);
+    if (setting == null) {
+      throw unknown(key, nearestToPlain(key));
+    }
+    return new SettingKey(setting.key(), setting, "");
+  }
+
+  private static SettingKey parseForPattern(String key) {
+    int lastDot = key.lastIndexOf('.');
+    String last = key.substring(lastDot + 1);
+    if (lastDot <= DESTINATION.length()) {
+      throw unknown(key, DESTINATION + "PATTERN." + nearest(last, true).key());
+    }
+    Setting setting = find(last);
+    if (setting == null) {
+      throw unknown(key, key.substring(0, lastDot + 1) + nearest(last, true).key());
+    }
+    if (setting.scope() != Setting.Scope.DESTINATION) {
+      throw new IllegalArgumentException(
+          "Setting %s cannot be given for a destination. Use the plain key '%s'."
+              .formatted(Printable.quote(key), setting.key()));
+    }
+    String pattern = key.substring(DESTINATION.length(), lastDot);
+    return new SettingKey(key, setting, DestinationPattern.of(pattern).toString());
+  }
+
+  private static @Nullable Setting find(String key) {
+    String standard =
+        switch (key) {
+          case "clientID" -> Setting.CLIENT_ID.key();
+          case "userName" -> Setting.USER.key();
+          default -> key;
+        };
+    for (Setting setting : Setting.values()) {
+      if (setting.key().equals(standard)) {
+        return setting;
+      }
+    }
+    return null;
+  }
+
+  private static IllegalArgumentException unknown(String key, String nearest) {
+    return new IllegalArgumentException(
+        "Unknown setting %s. The nearest known one is %s."
+            .formatted(Printable.quote(key), Printable.quote(nearest)));
+  }
+
+  /** Allows for a prefix, as in {@code broker.persistent} or {@code user.alice}. */
+  private static String nearestToPlain(String key) {
+    String last = key.substring(key.lastIndexOf('.') + 1);
+    if (find(last) != null) {
+      return last;
+    }
+    if (key.startsWith("user.")) {
+      return Setting.USERS.key();
+    }
+    return key.equalsIgnoreCase("username") ? Setting.USER.key() : nearest(last, false).key();
+  }
+
+  private static Setting nearest(String key, boolean forDestination) {
+    String wanted = key.substring(0, Math.min(key.length(), MAX_COMPARED)).toLowerCase(Locale.ROOT);
+    Setting nearest = Setting.HIGH_WATERMARK;
+    double least = Double.MAX_VALUE;
+    for (Setting setting : Setting.values()) {
+      String known = setting.key().toLowerCase(Locale.ROOT);
+      // Relative to the length, or short keys would be near everything.
+      double distance =
+          (double) editDistance(wanted, known) / Math.max(wanted.length(), known.length());
+      if (distance < least && (!forDestination || setting.scope() == Setting.Scope.DESTINATION)) {
+        nearest = setting;
+        least = distance;
+      }
+    }
+    return nearest;
+  }
+
+  private static int editDistance(String from, String to) {
+    int[] row = new int[to.length() + 1];
+    for (int j = 0; j < row.length; j++) {
+      row[j] = j;
+    }
+    for (int i = 0; i < from.length(); i++) {
+      int diagonal = row[0]++;
+      for (int j = 1; j < row.length; j++) {
+        int replace = diagonal + (from.charAt(i) == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+}

@@ -1,0 +1,104 @@
+package io.spillway.config;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that were given explicitly, each checked against the table. Immutable. */
+public final class Settings {
+  private static final Settings NONE = new Settings(Map.of());
+
+  private final Map<String, Assignment> byKey;
+
+  private Settings(Map<String, Assignment> byKey) {
+    this.byKey = byKey;
+  }
+
+  public static Settings none() {
+    return NONE;
+  }
+
+  /**
+   * These settings with one added or replaced.
+   *
+   * @throws IllegalArgumentException if the key is unknown, or the value does not suit it
+   */
+  public Settings with(String key, String value) {
+    Assignment assignment = Assignment.parse(key, value);
+    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
+    copy.put(assignment.key().text(), assignment);
+    return new Settings(copy);
+  }
+
+  /** These settings, with the others added or replacing them. */
+  public Settings with(Settings others) {
+    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
+    copy.putAll(others.byKey);
+    return new Settings(copy);
+  }
+
+  /** The keys in their standard spelling and the values as written, passwords included. */
+  public Map<String, String> asMap() {
+    Map<String, String> map = new LinkedHashMap<>();
+    for (Assignment assignment : byKey.values()) {
+      map.put(assignment.key().text(), assignment.text());
+    }
+    return Collections.unmodifiableMap(map);
+  }
+
+  /**
+   * What a broker of this name is to run with.
+   *
+   * @throws IllegalArgumentException if settings contradict each other, or do not fit the heap
+   */
+  public BrokerSettings broker(String brokerName) {
+    return new BrokerSettings(brokerName, this, Runtime.getRuntime().maxMemory());
+  }
+
+  public ClientSettings client() {
+    return new ClientSettings(
+        textOf(Setting.CLIENT_ID),
+        textOf(Setting.USER),
+        textOf(Setting.PASSWORD),
+        given(Setting.TRUSTED_PACKAGES) instanceof String[] names ? List.of(names) : List.of(),
+        Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)));
+  }
+
+  Collection<Assignment> assignments() {
+    return byKey.values();
+  }
+
+  /** The value under the setting's plain key, if there is one. */
+  @Nullable Object given(Setting setting) {
+    Assignment assignment = byKey.get(setting.key());
+    return assignment == null ? null : assignment.value();
+  }
+
+  private @Nullable String textOf(Setting setting) {
+    return given(setting) instanceof String text && !text.isEmpty() ? text : null;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Settings that && asMap().equals(that.asMap());
+  }
+
+  @Override
+  public int hashCode() {
+    return asMap().hashCode();
+  }
+
+  /** In the form of a URL's query, with passwords hidden. */
+  @Override
+  public String toString() {
+    StringJoiner query = new StringJoiner("&");
+    for (Assignment assignment : byKey.values()) {
+      query.add(assignment.toString());
+    }
+    return query.toString();
+  }
+}

@@ -1,0 +1,223 @@
+package io.spillway.config;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The values that a setting can take, and how they are written. */
+sealed interface ValueType {
+  /** The value that the text stands for, or null if it is ill-typed or out of range. */
+  @Nullable Object parse(String text);
+
+  /** What {@link #parse} accepts, worded to follow "expected". */
+  String expected();
+
+  private static boolean meansNoLimit(String text) {
+    return text.equalsIgnoreCase("unlimited") || text.equalsIgnoreCase("none");
+  }
+
+  /** A {@link Boolean}. */
+  record Flag() implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      boolean on = text.equalsIgnoreCase("true");
+      return (on || text.equalsIgnoreCase("false")) ? on : null;
+    }
+
+    @Override
+    public String expected() {
+      return "true or false";
+    }
+  }
+
+  /** A {@link Long}. With {@code orUnlimited}, that word stands for {@code max}. */
+  record Count(long min, long max, boolean orUnlimited) implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      if (orUnlimited && meansNoLimit(text)) {
+        return max;
+      }
+      try {
+        long count = Long.parseLong(text);
+        return count >= min && count <= max ? count : null;
+      } catch (NumberFormatException e) {
+        return null;
+      }
+    }
+
+    @Override
+    public String expected() {
+      return "a whole number from "
+          + min
+          + (max == Long.MAX_VALUE ? "" : " to " + max)
+          + (orUnlimited ? ", or unlimited" : "");
+    }
+  }
+
+  /** A {@link Long} of bytes. With {@code orUnlimited}, that word stands for {@code max}. */
+  record Size(long min, long max, boolean orUnlimited) implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      long bytes = orUnlimited && meansNoLimit(text) ? max : Units.parseBytes(text);
+      return bytes >= min && bytes <= max ? bytes : null;
+    }
+
+    @Override
+    public String expected() {
+      return "a size (B, KB, MB, GB, TB) from "
+          + Units.formatSize(min)
+          + (max == Long.MAX_VALUE ? "" : " to " + Units.formatSize(max))
+          + (orUnlimited ? ", or unlimited" : "");
+    }
+  }
+
+  /** A {@link Duration}. A bare number is milliseconds, as in JMS, unless a unit is needed. */
+  record Time(long minMillis, boolean needsUnit) implements ValueType {
+    /** Keeps sums with the clock, and conversion to nanoseconds, far from overflow. */
+    private static final long MAX_MILLIS = 3650 * Units.DAY;
+
+    @Override
+    public @Nullable Object parse(String text) {
+      long millis = needsUnit && !Units.hasUnit(text) ? Units.INVALID : Units.parseMillis(text);
+      return millis >= minMillis && millis <= MAX_MILLIS ? Duration.ofMillis(millis) : null;
+    }
+
+    @Override
+    public String expected() {
+      return (needsUnit ? "a duration with its unit" : "a duration")
+          + " (ms, s, m, h, d) from "
+          + Units.formatDuration(Duration.ofMillis(minMillis))
+          + " to "
+          + Units.formatDuration(Duration.ofMillis(MAX_MILLIS));
+    }
+  }
+
+  /** A {@link Double}. */
+  record Factor(int min, int max) implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      try {
+        double factor = Double.parseDouble(text);
+        return factor >= min && factor <= max ? factor : null;
+      } catch (NumberFormatException e) {
+        return null;
+      }
+    }
+
+    @Override
+    public String expected() {
+      return "a number such as 1.5, from " + min + " to " + max;
+    }
+  }
+
+  /** A constant of an enum: {@code dropOldest}, {@code drop-oldest} or {@code DROP_OLDEST}. */
+  record Choice(List<? extends Enum<?>> constants, String expected) implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      for (Enum<?> constant : constants) {
+        if (letters(constant.name()).equals(letters(text))) {
+          return constant;
+        }
+      }
+      return null;
+    }
+
+    private static String letters(String word) {
+      return word.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** An absolute {@link Path}. */
+  record Directory() implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      try {
+        return text.isEmpty() ? null : Path.of(text).toAbsolutePath().normalize();
+      } catch (InvalidPathException e) {
+        return null;
+      }
+    }
+
+    @Override
+    public String expected() {
+      return "the path of a directory";
+    }
+  }
+
+  /** A {@link String} that names one queue. */
+  record QueueName() implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      boolean fits = !text.isEmpty() && text.length() <= DestinationPattern.MAX_LENGTH;
+      return fits && !DestinationPattern.isWildcard(text) ? text : null;
+    }
+
+    @Override
+    public String expected() {
+      return "a queue name of 1 to " + DestinationPattern.MAX_LENGTH + " characters, no wildcards";
+    }
+  }
+
+  /** Any {@link String}. */
+  record Text() implements ValueType {
+    @Override
+    public Object parse(String text) {
+      return text;
+    }
+
+    @Override
+    public String expected() {
+      return "text";
+    }
+  }
+
+  /** A {@link String} that is never shown, and keeps the spaces around it. */
+  record Secret(boolean mayBeEmpty) implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      return mayBeEmpty || !text.isEmpty() ? text : null;
+    }
+
+    @Override
+    public String expected() {
+      return mayBeEmpty ? "a password" : "a password that is not empty";
+    }
+  }
+
+  /** An array of {@link String}, each the name of a Java package. */
+  record Packages() implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      List<String> names = new ArrayList<>();
+      for (String part : text.split(",", -1)) {
+        String name = part.strip();
+        if (!isPackage(name)) {
+          return null;
+        }
+        if (!name.isEmpty()) {
+          names.add(name);
+        }
+      }
+      return names.toArray(new String[0]);
+    }
+
+    private static boolean isPackage(String name) {
+      for (int i = 0; i < name.length(); i++) {
+        char c = name.charAt(i);
+        if (c != '.' && c != '*' && !Character.isJavaIdentifierPart(c)) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    @Override
+    public String expected() {
+      return "package names separated by commas";
+    }
+  }
+}
