@@ -1,0 +1,104 @@
+package io.spillway.selector;
+
+import io.spillway.selector.Expression.Comparison;
+import io.spillway.selector.Expression.In;
+import io.spillway.selector.Expression.Junction;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What lets an index find a selector's matches: for each of them, {@link Identifier#hashOf} is one
+ * of these hashes. The reverse does not hold, so what the index finds must still be matched.
+ */
+public final class Equality {
+  private static final Set<Long> BOOLEANS = Set.of(ValueHash.of(true), ValueHash.of(false));
+
+  private final Identifier identifier;
+  private final long[] valueHashes;
+
+  private Equality(Identifier identifier, Set<Long> hashes) {
+    this.identifier = identifier;
+    this.valueHashes = new long[hashes.size()];
+    int count = 0;
+    for (long hash : hashes) {
+      valueHashes[count++] = hash;
+    }
+    Arrays.sort(valueHashes);
+  }
+
+  public Identifier identifier() {
+    return identifier;
+  }
+
+  /** At least one hash, each once, in ascending order. The array is the caller's own. */
+  public long[] valueHashes() {
+    return valueHashes.clone();
+  }
+
+  /** Of several, picks the one that looks most selective, and of those the first. */
+  static Optional<Equality> impliedBy(Expression condition) {
+    Equality best = null;
+    int bestSelectivity = -1;
+    for (Map.Entry<Identifier, Set<Long>> entry : constraints(condition).entrySet()) {
+      int selectivity = BOOLEANS.containsAll(entry.getValue()) ? 0 : entry.getKey().selectivity();
+      if (entry.getKey().isIndexable() && selectivity > bestSelectivity) {
+        best = new Equality(entry.getKey(), entry.getValue());
+        bestSelectivity = selectivity;
+      }
+    }
+    return Optional.ofNullable(best);
+  }
+
+  /** For each identifier that a true condition confines to some values, the hashes of those. */
+  private static Map<Identifier, Set<Long>> constraints(Expression condition) {
+    if (condition instanceof Junction junction) {
+      return junction.isOr() ? inEvery(junction.terms()) : inAny(junction.terms());
+    }
+    Map<Identifier, Set<Long>> found = new LinkedHashMap<>();
+    if (condition instanceof In in && !in.negated()) {
+      Set<Long> hashes = new HashSet<>();
+      for (String string : in.strings()) {
+        hashes.add(ValueHash.of(string));
+      }
+      found.put(in.identifier(), hashes);
+    }
+    Comparison.WithLiteral test = condition instanceof Comparison c ? c.asEquality() : null;
+    if (test != null) {
+      Set<Long> hashes = ValueHash.ofAllEqualTo(test.literal());
+      if (!hashes.isEmpty()) {
+        found.put(test.identifier(), hashes);
+      }
+    }
+    return found;
+  }
+
+  private static Map<Identifier, Set<Long>> inAny(List<Expression> terms) {
+    Map<Identifier, Set<Long>> found = new LinkedHashMap<>();
+    for (Expression term : terms) {
+      for (Map.Entry<Identifier, Set<Long>> entry : constraints(term).entrySet()) {
+        Set<Long> earlier = found.get(entry.getKey());
+        if (earlier == null || entry.getValue().size() < earlier.size()) {
+          found.put(entry.getKey(), entry.getValue());
+        }
+      }
+    }
+    return found;
+  }
+
+  private static Map<Identifier, Set<Long>> inEvery(List<Expression> terms) {
+    Map<Identifier, Set<Long>> found = constraints(terms.get(0));
+    for (int i = 1; i < terms.size() && !found.isEmpty(); i++) {
+      Map<Identifier, Set<Long>> next = constraints(terms.get(i));
+      found.keySet().retainAll(next.keySet());
+      for (Map.Entry<Identifier, Set<Long>> entry : found.entrySet()) {
+        entry.getValue().addAll(next.getOrDefault(entry.getKey(), Set.of()));
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,299 @@
+package io.spillway.selector;
+
+import io.spillway.selector.Expression.Arithmetic;
+import io.spillway.selector.Expression.Comparison;
+import io.spillway.selector.Expression.In;
+import io.spillway.selector.Expression.IsNull;
+import io.spillway.selector.Expression.Junction;
+import io.spillway.selector.Expression.Like;
+import io.spillway.selector.Expression.Literal;
+import io.spillway.selector.Expression.Not;
+import io.spillway.selector.Expression.Reference;
+import io.spillway.selector.Expression.Type;
+import io.spillway.selector.Token.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Builds the expression by recursive descent, and refuses what is ill-typed whatever the message.
+ * Used once, by one thread.
+ *
+ * <pre>
+ * or        = and {OR and}
+ * and       = not {AND not}
+ * not       = NOT not | predicate
+ * predicate = sum [comparison sum | [NOT] BETWEEN sum AND sum]
+ *           | identifier ([NOT] IN (string, ...) | [NOT] LIKE string [ESCAPE string] | IS [NOT] NULL)
+ * sum       = product {(+ | -) product}
+ * product   = signed {(* | /) signed}
+ * signed    = (+ | -) signed | literal | identifier | (or)
+ * </pre>
+ */
+final class Parser {
+  private final String text;
+  private final Lexer lexer;
+  private Token next;
+  private int depth;
+
+  Parser(String text) {
+    this.text = text;
+    this.lexer = new Lexer(text);
+    this.next = lexer.next();
+  }
+
+  Expression parse() {
+    Token start = next;
+    if (start.kind() == Kind.END) {
+      return new Literal(true);
+    }
+    Expression selector = or();
+    expect(Kind.END, "an operator or the end");
+    return require(Type.BOOLEAN, selector, start);
+  }
+
+  private Expression or() {
+    return junction(Kind.OR);
+  }
+
+  private Expression junction(Kind operator) {
+    List<Expression> terms = new ArrayList<>();
+    do {
+      Token start = next;
+      Expression term = operator == Kind.OR ? junction(Kind.AND) : not();
+      if (terms.isEmpty() && next.kind() != operator) {
+        return term;
+      }
+      terms.add(require(Type.BOOLEAN, term, start));
+    } while (accept(operator));
+    return operator == Kind.OR ? Junction.or(StringLookups.merge(terms)) : Junction.and(terms);
+  }
+
+  private Expression not() {
+    if (next.kind() != Kind.NOT) {
+      return predicate();
+    }
+    descend(take());
+    Token start = next;
+    Expression operand = require(Type.BOOLEAN, not(), start);
+    depth--;
+    return new Not(operand);
+  }
+
+  private Expression predicate() {
+    Token start = next;
+    Expression left = sum();
+    if (next.kind() == Kind.COMPARISON) {
+      return comparison(left, start);
+    }
+    if (accept(Kind.IS)) {
+      Expression isNull = new IsNull(identifier(left, start));
+      boolean negated = accept(Kind.NOT);
+      expect(Kind.NULL, "NULL");
+      return negated ? new Not(isNull) : isNull;
+    }
+    boolean negated = accept(Kind.NOT);
+    if (accept(Kind.BETWEEN)) {
+      return between(require(Type.NUMBER, left, start), negated);
+    }
+    if (accept(Kind.IN)) {
+      return new In(identifier(left, start), strings(), negated);
+    }
+    if (accept(Kind.LIKE)) {
+      return new Like(identifier(left, start), likePattern(), negated);
+    }
+    if (negated) {
+      throw error(next, "expected BETWEEN, IN or LIKE");
+    }
+    return left;
+  }
+
+  private Expression comparison(Expression left, Token leftStart) {
+    ComparisonOperator operator = ComparisonOperator.of(take().text());
+    Token rightStart = next;
+    Expression right = sum();
+    if (operator.ordersNumbers()) {
+      require(Type.NUMBER, left, leftStart);
+      require(Type.NUMBER, right, rightStart);
+    } else if (left.type() != Type.ANY) {
+      require(left.type(), right, rightStart);
+    }
+    return new Comparison(left, operator, right);
+  }
+
+  private Expression between(Expression value, boolean negated) {
+    Expression low = bound();
+    expect(Kind.AND, "AND");
+    Expression high = bound();
+    if (negated) {
+      return Junction.or(
+          List.of(
+              new Comparison(value, ComparisonOperator.LESS, low),
+              new Comparison(value, ComparisonOperator.GREATER, high)));
+    }
+    return Junction.and(
+        List.of(
+            new Comparison(value, ComparisonOperator.AT_LEAST, low),
+            new Comparison(value, ComparisonOperator.AT_MOST, high)));
+  }
+
+  private Expression bound() {
+    Token start = next;
+    return require(Type.NUMBER, sum(), start);
+  }
+
+  private Set<String> strings() {
+    expect(Kind.OPEN, "'('");
+    Set<String> strings = new HashSet<>();
+    do {
+      strings.add(string().text());
+    } while (accept(Kind.COMMA));
+    expect(Kind.CLOSE, "',' or ')'");
+    return strings;
+  }
+
+  private LikePattern likePattern() {
+    Token pattern = string();
+    int escape = LikePattern.NO_ESCAPE;
+    if (accept(Kind.ESCAPE)) {
+      Token token = string();
+      if (token.text().codePointCount(0, token.text().length()) != 1) {
+        throw error(token, "the escape must be exactly one character");
+      }
+      escape = token.text().codePointAt(0);
+    }
+    if (pattern.text().length() > Selector.MAX_LIKE_LENGTH) {
+      throw error(
+          pattern,
+          "the pattern is longer than the limit of " + Selector.MAX_LIKE_LENGTH + " characters");
+    }
+    LikePattern compiled = LikePattern.compile(pattern.text(), escape);
+    if (compiled == null) {
+      throw error(pattern, "the pattern ends with its escape character");
+    }
+    return compiled;
+  }
+
+  private Expression sum() {
+    return chain(Kind.PLUS, Kind.MINUS);
+  }
+
+  private Expression chain(Kind one, Kind other) {
+    Token start = next;
+    Expression first = operandOf(one);
+    List<Arithmetic.Step> steps = new ArrayList<>();
+    while (next.kind() == one || next.kind() == other) {
+      require(Type.NUMBER, first, start);
+      ArithmeticOperator operator = ArithmeticOperator.of(take().text());
+      Token operandStart = next;
+      steps.add(new Arithmetic.Step(operator, require(Type.NUMBER, operandOf(one), operandStart)));
+    }
+    return steps.isEmpty() ? first : new Arithmetic(first, steps);
+  }
+
+  private Expression operandOf(Kind operator) {
+    return operator == Kind.PLUS ? chain(Kind.TIMES, Kind.DIVIDE) : signed();
+  }
+
+  private Expression signed() {
+    Token token = take();
+    return switch (token.kind()) {
+      case PLUS, MINUS -> afterSign(token);
+      case NUMBER -> number(token, false);
+      case STRING -> new Literal(token.text());
+      case TRUE, FALSE -> new Literal(token.kind() == Kind.TRUE);
+      case IDENTIFIER -> reference(token);
+      case OPEN -> parenthesized(token);
+      case NULL -> throw error(token, "NULL can be used only in IS NULL and IS NOT NULL");
+      default -> throw error(token, "expected an identifier, a literal or '('");
+    };
+  }
+
+  private Expression afterSign(Token sign) {
+    boolean negative = sign.kind() == Kind.MINUS;
+    if (next.kind() == Kind.NUMBER) {
+      return number(take(), negative);
+    }
+    descend(sign);
+    Token start = next;
+    Expression operand = require(Type.NUMBER, signed(), start);
+    depth--;
+    // Multiplying by an int promotes, wraps and signs a zero just as Java's unary operators do.
+    Literal factor = new Literal(negative ? -1 : 1);
+    return new Arithmetic(operand, List.of(new Arithmetic.Step(ArithmeticOperator.TIMES, factor)));
+  }
+
+  private Expression number(Token token, boolean negative) {
+    Number value = NumericLiteral.parse(token.text(), negative);
+    if (value == null) {
+      throw error(token, "expected a number in Java's syntax, within the range of its type");
+    }
+    return new Literal(value);
+  }
+
+  private Expression reference(Token token) {
+    if (token.text().equals("JMSDestination") || token.text().equals("JMSReplyTo")) {
+      throw error(token, "a selector cannot refer to this header");
+    }
+    return new Reference(Identifier.of(token.text()));
+  }
+
+  private Expression parenthesized(Token open) {
+    descend(open);
+    Expression inner = or();
+    expect(Kind.CLOSE, "an operator or ')'");
+    depth--;
+    return inner;
+  }
+
+  private void descend(Token token) {
+    if (++depth > Selector.MAX_DEPTH) {
+      throw error(token, "it nests deeper than the limit of " + Selector.MAX_DEPTH + " levels");
+    }
+  }
+
+  private Identifier identifier(Expression expression, Token start) {
+    if (expression instanceof Reference reference) {
+      return reference.identifier();
+    }
+    throw error(start, "IN, LIKE and IS must follow an identifier");
+  }
+
+  private Expression require(Type wanted, Expression expression, Token start) {
+    Type type = expression.type();
+    if (type != wanted && type != Type.ANY) {
+      throw error(start, "expected " + wanted.inWords() + ", but this is " + type.inWords());
+    }
+    return expression;
+  }
+
+  private Token string() {
+    return expect(Kind.STRING, "a string in single quotes");
+  }
+
+  private Token expect(Kind kind, String what) {
+    if (next.kind() != kind) {
+      throw error(next, "expected " + what);
+    }
+    return take();
+  }
+
+  private boolean accept(Kind kind) {
+    boolean found = next.kind() == kind;
+    if (found) {
+      take();
+    }
+    return found;
+  }
+
+  private Token take() {
+    Token taken = next;
+    next = lexer.next();
+    return taken;
+  }
+
+  private SelectorSyntaxException error(Token token, String problem) {
+    return new SelectorSyntaxException(text, token.start(), problem);
+  }
+}

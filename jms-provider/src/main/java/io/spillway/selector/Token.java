@@ -1,0 +1,35 @@
+package io.spillway.selector;
+
+/**
+ * One word or symbol of a selector.
+ *
+ * @param text as written, except that a string has lost its quoting
+ * @param start its index in the selector
+ */
+record Token(Kind kind, String text, int start) {
+  enum Kind {
+    IDENTIFIER,
+    STRING,
+    NUMBER,
+    NULL,
+    TRUE,
+    FALSE,
+    NOT,
+    AND,
+    OR,
+    BETWEEN,
+    LIKE,
+    IN,
+    IS,
+    ESCAPE,
+    COMPARISON,
+    PLUS,
+    MINUS,
+    TIMES,
+    DIVIDE,
+    OPEN,
+    CLOSE,
+    COMMA,
+    END
+  }
+}
