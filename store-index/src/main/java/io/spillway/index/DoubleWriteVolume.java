@@ -1,5 +1,7 @@
 package io.spillway.index;
 
+import static io.spillway.index.RecordTable.SLICE_BYTES;
+
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -22,9 +24,6 @@ import org.mapdb.volume.Volume;
  * cut can write them out without the monitor while other threads read.
  */
 final class DoubleWriteVolume extends Volume {
-  /** The unit in which MapDB takes room. */
-  static final int SLICE_BYTES = 1 << 20;
-
   /** A megabyte of record table, which covers half a gigabyte of pages. */
   private static final int MAX_TABLE_BLOCKS = 256;
 
@@ -131,7 +130,7 @@ final class DoubleWriteVolume extends Volume {
     if (position != latestPosition) {
       byte[] block = table.get(position);
       if (block == null) {
-        if (position < 0) {
+        if (position < 0 || position >= allocatedBytes) {
           throw unexpected(offset);
         }
         block = block(position);
@@ -147,9 +146,6 @@ final class DoubleWriteVolume extends Volume {
   }
 
   private byte[] tableBlockToChange(long offset) {
-    if (offset >= allocatedBytes) {
-      throw unexpected(offset);
-    }
     byte[] block = tableBlock(offset);
     changed.put(latestPosition, block);
     return block;

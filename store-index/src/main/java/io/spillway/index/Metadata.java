@@ -23,7 +23,7 @@ record Metadata(
   static final int FORMAT_VERSION = 1;
 
   /** MapDB keeps the first megabyte for itself and puts the first record right after it. */
-  static final long OFFSET = 1 << 20;
+  static final long OFFSET = RecordTable.SLICE_BYTES;
 
   static final Metadata EMPTY =
       new Metadata(Page.METADATA, Page.NONE, Page.NONE, 0, 0, new byte[0]);

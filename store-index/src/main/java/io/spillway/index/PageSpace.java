@@ -21,6 +21,7 @@ final class PageSpace {
   private int freePages;
   private long shapeVersion;
   private int unfinishedReshapes;
+  private int dirtyPagesAtRefusal;
   private boolean closed;
 
   PageSpace(PageStore store, Safety safety, int cachePages, Metadata metadata) {
@@ -154,10 +155,14 @@ final class PageSpace {
 
   /** Like {@link #makeRoom}, for removals, which must get past a full disk. */
   void tryToMakeRoom() {
+    if (dirtyPages() == dirtyPagesAtRefusal) {
+      return; // Asking the disk again for every row would slow the drain that frees it.
+    }
     try {
       makeRoom();
     } catch (UncheckedIOException e) {
       // The pages stay in memory, and the next put reports the failure.
+      dirtyPagesAtRefusal = dirtyPages();
     }
   }
 

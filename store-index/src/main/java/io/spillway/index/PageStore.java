@@ -3,6 +3,7 @@ package io.spillway.index;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ final class PageStore {
   private final @Nullable BackupFile backup;
   private final Metadata opened;
 
-  /** Opened at first need, because loading MapDB's classes is a large part of a start. */
-  private @Nullable RecordStore records;
+  /** Opened by the first write. Until then the file is as it was found. */
+  private volatile @Nullable RecordStore records;
 
   /** The pages of the outstanding cut that have not been handed to MapDB yet. */
   private Map<Integer, byte[]> frozen = new HashMap<>();
@@ -45,7 +46,8 @@ final class PageStore {
   synchronized byte[] read(int page) {
     byte[] bytes = frozen.get(page);
     if (bytes == null) {
-      bytes = records().read(page);
+      bytes =
+          records == null ? RecordTable.read(file, opened.fileBytes(), page) : records.read(page);
       if (!Page.isIntact(page, bytes)) {
         throw new IndexDamagedException(path(), page, "its checksum is wrong");
       }
@@ -70,11 +72,16 @@ final class PageStore {
     return outstanding;
   }
 
-  private synchronized RecordStore records() {
-    if (records == null) {
-      records = new RecordStore(file, backup, opened);
-    }
-    return records;
+  /** A cut calls this without the monitor, so that no reader waits for MapDB's classes to load. */
+  private RecordStore records() {
+    RecordStore open = records;
+    return open != null ? open : keepFirst(new RecordStore(file, backup, opened));
+  }
+
+  private synchronized RecordStore keepFirst(RecordStore candidate) {
+    RecordStore first = Objects.requireNonNullElse(records, candidate);
+    records = first;
+    return first;
   }
 
   private synchronized Iterable<Integer> frozenPagesInOrder() {
@@ -112,6 +119,7 @@ final class PageStore {
 
     @Override
     public void write() {
+      DoubleWriteVolume volume = records().volume();
       if (!handedOver) {
         for (int page : frozenPagesInOrder()) {
           writeFrozen(page);
@@ -120,7 +128,7 @@ final class PageStore {
         handedOver = true;
       }
       if (!written) {
-        records().volume().makeDurable();
+        volume.makeDurable();
         written = true;
         endCut();
       }

@@ -3,7 +3,6 @@ package io.spillway.index;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.mapdb.DBException;
-import org.mapdb.DataInput2;
 import org.mapdb.Serializer;
 import org.mapdb.StoreDirect;
 import org.mapdb.volume.VolumeFactory;
@@ -15,10 +14,8 @@ import org.mapdb.volume.VolumeFactory;
  * MapDB reports what it does not like in three ways, and here each of them means damage.
  */
 final class RecordStore {
-  /** Where MapDB's header links to the next megabyte of its record table. */
-  private static final long FIRST_TABLE_LINK = 32_864;
-
-  private static final long LINK_PARITY_MASK = 0xFFFF;
+  /** Fetched here so that its classes load with the rest, outside the monitor. */
+  private final Serializer<byte[]> rawBytes = Serializer.BYTE_ARRAY_NOSIZE;
 
   private final Path path;
   private final DoubleWriteVolume volume;
@@ -29,8 +26,10 @@ final class RecordStore {
     this.path = file.path();
     this.volume = new DoubleWriteVolume(file, backup, metadata.fileBytes());
     boolean exists = metadata.fileBytes() > 0;
+    if (exists) {
+      RecordTable.checkLinks(file);
+    }
     try {
-      checkTableLinks();
       store = open(VolumeFactory.wrap(volume, exists));
     } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
       throw damaged(Page.NONE, e);
@@ -51,7 +50,7 @@ final class RecordStore {
         /* isReadOnly= */ false,
         /* isThreadSafe= */ false,
         /* concShift= */ 0,
-        /* allocateIncrement= */ DoubleWriteVolume.SLICE_BYTES,
+        /* allocateIncrement= */ RecordTable.SLICE_BYTES,
         /* allocateStartSize= */ 0,
         /* fileDeleteAfterClose= */ false,
         /* fileDeleteAfterOpen= */ false,
@@ -60,37 +59,20 @@ final class RecordStore {
         /* checksumHeaderBypass= */ false);
   }
 
-  /** MapDB would follow a circle of these links until the heap ran out. */
-  private void checkTableLinks() {
-    long at = FIRST_TABLE_LINK;
-    for (long next; (next = volume.getLong(at) & ~LINK_PARITY_MASK) != 0; at = next + Long.BYTES) {
-      if (next < at) {
-        throw new DBException.DataCorruption("the record table links backwards");
-      }
-    }
-  }
-
   DoubleWriteVolume volume() {
     return volume;
   }
 
   byte[] read(int page) {
     try {
-      // Unlike get, this neither copies the block nor loads MapDB's fifty serializers.
-      byte[][] block = new byte[1][];
-      long size = store.getBinaryLong(page, (in, bytes) -> capture(in, bytes, block));
-      if (size != Page.BYTES) {
+      byte[] bytes = store.get(page, rawBytes);
+      if (bytes == null || bytes.length != Page.BYTES) {
         throw new DBException.DataCorruption("the record is not a whole page");
       }
-      return block[0];
+      return bytes;
     } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
       throw damaged(page, e);
     }
-  }
-
-  private static long capture(DataInput2 in, int size, byte[][] block) {
-    block[0] = in.internalByteArray();
-    return size;
   }
 
   void write(int page, byte[] bytes) {
@@ -98,7 +80,7 @@ final class RecordStore {
     volume.makeRoom();
     reserve(page);
     try {
-      store.update(page, bytes, Serializer.BYTE_ARRAY_NOSIZE);
+      store.update(page, bytes, rawBytes);
     } catch (DBException | AssertionError | IndexOutOfBoundsException e) {
       throw damaged(page, e);
     }
