@@ -32,16 +32,16 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
     }
     String url = text.strip();
     int question = url.indexOf('?');
-    String name = nameIn(question < 0 ? url : url.substring(0, question));
+    String name = nameIn(url, question < 0 ? url.length() : question);
     Settings settings = question < 0 ? Settings.none() : parseQuery(url.substring(question + 1));
     return new BrokerUrl(EMBEDDED, name, settings);
   }
 
-  private static String nameIn(String address) {
-    if (!address.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-      throw wrongScheme(address);
+  private static String nameIn(String url, int end) {
+    if (!url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
+      throw wrongScheme(url);
     }
-    String name = address.substring(PREFIX.length()).strip();
+    String name = url.substring(PREFIX.length(), end).strip();
     if (name.endsWith("/")) {
       name = name.substring(0, name.length() - 1);
     }
@@ -49,7 +49,7 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
       throw new IllegalArgumentException(
           ("Broker URL %s has no valid broker name: expected 1 to %d letters, digits, '-', '_' or"
                   + " '.', not starting with '.'. Settings, the user and password too, follow a '?'.")
-              .formatted(withoutSecrets(address), MAX_NAME_LENGTH));
+              .formatted(withoutSecrets(url), MAX_NAME_LENGTH));
     }
     return name;
   }
@@ -64,8 +64,8 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
     return !name.isEmpty() && name.length() <= MAX_NAME_LENGTH && !name.startsWith(".");
   }
 
-  private static IllegalArgumentException wrongScheme(String address) {
-    String scheme = address.substring(0, Math.max(0, address.indexOf(':')));
+  private static IllegalArgumentException wrongScheme(String url) {
+    String scheme = url.substring(0, Math.max(0, url.indexOf(':')));
     String problem =
         switch (scheme.toLowerCase(Locale.ROOT)) {
           case "tcp", "ssl", "failover", "(tcp", "(ssl" ->
@@ -74,22 +74,16 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
         };
     return new IllegalArgumentException(
         "Broker URL %s %s: expected vm://NAME or vm://NAME?key=value&key=value."
-            .formatted(withoutSecrets(address), problem));
+            .formatted(withoutSecrets(url), problem));
   }
 
-  /** Leaves out {@code user:password@}, and whatever follows a misplaced {@code =}. */
-  private static String withoutSecrets(String address) {
-    String shown = address;
-    int equals = shown.indexOf('=');
-    int at = shown.lastIndexOf('@');
-    int slashes = shown.indexOf("//");
-    if (equals >= 0 && at < 0) {
-      shown = shown.substring(0, equals + 1) + "***";
-    } else if (at >= 0) {
-      boolean hasScheme = slashes >= 0 && slashes < at && (equals < 0 || slashes < equals);
-      shown = shown.substring(0, hasScheme ? slashes + 2 : 0) + "***";
+  /** Stops where a password might start: at {@code user:password@}, or at a misplaced {@code =}. */
+  private static String withoutSecrets(String url) {
+    int end = url.indexOf('=') < 0 ? url.length() : url.indexOf('=') + 1;
+    if (url.indexOf('@') >= 0) {
+      end = Math.min(end, url.indexOf(':') + 1);
     }
-    return Printable.quote(shown);
+    return Printable.quote(end < url.length() ? url.substring(0, end) + "..." : url);
   }
 
   private static Settings parseQuery(String query) {

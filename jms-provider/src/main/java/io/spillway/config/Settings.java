@@ -22,6 +22,16 @@ public final class Settings {
     return NONE;
   }
 
+  /** Whether {@link #with} knows the key. */
+  public static boolean isKey(String key) {
+    try {
+      SettingKey.parse(key.strip());
+      return true;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+
   /**
    * These settings with one added or replaced.
    *

@@ -48,15 +48,12 @@ final class Parser {
     if (start.kind() == Kind.END) {
       return new Literal(true);
     }
-    Expression selector = or();
+    Expression selector = junction(Kind.OR);
     expect(Kind.END, "an operator or the end");
     return require(Type.BOOLEAN, selector, start);
   }
 
-  private Expression or() {
-    return junction(Kind.OR);
-  }
-
+  /** Reads {@code or} or {@code and}. */
   private Expression junction(Kind operator) {
     List<Expression> terms = new ArrayList<>();
     do {
@@ -179,21 +176,19 @@ final class Parser {
     return chain(Kind.PLUS, Kind.MINUS);
   }
 
+  /** Reads {@code sum} or {@code product}. */
   private Expression chain(Kind one, Kind other) {
     Token start = next;
-    Expression first = operandOf(one);
+    Expression first = one == Kind.PLUS ? chain(Kind.TIMES, Kind.DIVIDE) : signed();
     List<Arithmetic.Step> steps = new ArrayList<>();
     while (next.kind() == one || next.kind() == other) {
       require(Type.NUMBER, first, start);
       ArithmeticOperator operator = ArithmeticOperator.of(take().text());
       Token operandStart = next;
-      steps.add(new Arithmetic.Step(operator, require(Type.NUMBER, operandOf(one), operandStart)));
+      Expression operand = one == Kind.PLUS ? chain(Kind.TIMES, Kind.DIVIDE) : signed();
+      steps.add(new Arithmetic.Step(operator, require(Type.NUMBER, operand, operandStart)));
     }
     return steps.isEmpty() ? first : new Arithmetic(first, steps);
-  }
-
-  private Expression operandOf(Kind operator) {
-    return operator == Kind.PLUS ? chain(Kind.TIMES, Kind.DIVIDE) : signed();
   }
 
   private Expression signed() {
@@ -241,7 +236,7 @@ final class Parser {
 
   private Expression parenthesized(Token open) {
     descend(open);
-    Expression inner = or();
+    Expression inner = junction(Kind.OR);
     expect(Kind.CLOSE, "an operator or ')'");
     depth--;
     return inner;

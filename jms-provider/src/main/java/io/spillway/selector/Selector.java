@@ -9,8 +9,8 @@ public final class Selector {
   /** The longest selector, in characters. */
   public static final int MAX_LENGTH = 1_000_000;
 
-  /** How deep parentheses, NOT and signs may nest. Chains of one operator are flat. */
-  public static final int MAX_DEPTH = 100;
+  /** How deep parentheses, NOT and signs may nest: what fits a 256KB stack with room to spare. */
+  public static final int MAX_DEPTH = 64;
 
   /** The longest LIKE pattern, which bounds the steps taken for each character of a value. */
   public static final int MAX_LIKE_LENGTH = 1000;
