@@ -86,7 +86,7 @@ public final class Body {
     if (content instanceof byte[] bytes) {
       out.put(bytes, offset, (int) size);
     } else if (content instanceof String text) {
-      Text.write(text, (int) size, out.array(), out.position());
+      Text.write(text, (int) size, out.array(), out.arrayOffset() + out.position());
     } else if (content instanceof Map<?, ?> entries) {
       new FieldWriter(out).entries((Map<String, ?>) entries);
     } else if (content instanceof List<?> values) {

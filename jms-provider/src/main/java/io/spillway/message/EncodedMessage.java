@@ -186,7 +186,8 @@ public final class EncodedMessage {
         .build();
   }
 
-  @Nullable CompactId compactId() {
+  /** Returns the id, unless there is none or it is text. */
+  public @Nullable CompactId compactId() {
     return has(Layout.COMPACT_ID)
         ? new CompactId(longAt(Layout.ID_ORIGIN_AT), longAt(Layout.ID_SEQUENCE_AT))
         : null;

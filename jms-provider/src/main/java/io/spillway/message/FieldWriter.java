@@ -116,7 +116,7 @@ final class FieldWriter {
   private void string(String text) {
     int size = (int) Text.sizeOf(text);
     length(size);
-    Text.write(text, size, out.array(), out.position());
+    Text.write(text, size, out.array(), out.arrayOffset() + out.position());
     out.position(out.position() + size);
   }
 

@@ -1,0 +1,143 @@
+package io.spillway.client.message;
+
+import jakarta.jms.MessageFormatException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The specification's table of which type can be read as which, for properties, maps and streams. A
+ * null is read as the target type's {@code valueOf(String)} would read it.
+ */
+final class Conversions {
+  private static final String NO_VALUE = "The value is null or absent, so it cannot be read as ";
+
+  private Conversions() {}
+
+  static boolean toBoolean(@Nullable Object value) throws MessageFormatException {
+    if (value instanceof Boolean truth) {
+      return truth;
+    }
+    return value != null && Boolean.parseBoolean(text(value, "a boolean"));
+  }
+
+  static byte toByte(@Nullable Object value) throws MessageFormatException {
+    return value instanceof Byte number ? number : Byte.parseByte(integerText(value, "a byte"));
+  }
+
+  static short toShort(@Nullable Object value) throws MessageFormatException {
+    return value instanceof Short || value instanceof Byte
+        ? ((Number) value).shortValue()
+        : Short.parseShort(integerText(value, "a short"));
+  }
+
+  static int toInt(@Nullable Object value) throws MessageFormatException {
+    return value instanceof Integer || value instanceof Short || value instanceof Byte
+        ? ((Number) value).intValue()
+        : Integer.parseInt(integerText(value, "an int"));
+  }
+
+  static long toLong(@Nullable Object value) throws MessageFormatException {
+    return value instanceof Long
+            || value instanceof Integer
+            || value instanceof Short
+            || value instanceof Byte
+        ? ((Number) value).longValue()
+        : Long.parseLong(integerText(value, "a long"));
+  }
+
+  static float toFloat(@Nullable Object value) throws MessageFormatException {
+    return value instanceof Float number ? number : Float.parseFloat(text(value, "a float"));
+  }
+
+  static double toDouble(@Nullable Object value) throws MessageFormatException {
+    return value instanceof Double || value instanceof Float
+        ? ((Number) value).doubleValue()
+        : Double.parseDouble(text(value, "a double"));
+  }
+
+  static char toChar(@Nullable Object value) throws MessageFormatException {
+    if (value == null) {
+      throw new NullPointerException(NO_VALUE + "a char.");
+    }
+    if (value instanceof Character character) {
+      return character;
+    }
+    throw mismatch(value, "a char");
+  }
+
+  static @Nullable String toText(@Nullable Object value) throws MessageFormatException {
+    if (value instanceof byte[]) {
+      throw mismatch(value, "a String");
+    }
+    return value == null ? null : value.toString();
+  }
+
+  /** Returns the array itself, not a copy. */
+  static byte @Nullable [] toBytes(@Nullable Object value) throws MessageFormatException {
+    if (value == null || value instanceof byte[]) {
+      return (byte[]) value;
+    }
+    throw mismatch(value, "a byte[]");
+  }
+
+  static boolean isPropertyValue(@Nullable Object value) {
+    return value == null
+        || value instanceof String
+        || value instanceof Integer
+        || value instanceof Long
+        || value instanceof Boolean
+        || value instanceof Double
+        || value instanceof Float
+        || value instanceof Short
+        || value instanceof Byte;
+  }
+
+  /** Checks a value for a map or a stream, and returns one that its giver cannot change. */
+  static @Nullable Object toBodyValue(@Nullable Object value) throws MessageFormatException {
+    if (value == null
+        || isPropertyValue(value)
+        || value instanceof Character
+        || value instanceof byte[]) {
+      return unshared(value);
+    }
+    throw notABodyValue(value);
+  }
+
+  /** Copies a byte array. Every other value is immutable. */
+  static @Nullable Object unshared(@Nullable Object value) {
+    return value instanceof byte[] bytes ? bytes.clone() : value;
+  }
+
+  static MessageFormatException notABodyValue(Object value) {
+    return new MessageFormatException(
+        "This message cannot hold a "
+            + value.getClass().getTypeName()
+            + ". Give a boxed primitive, a String or a byte[], or use an ObjectMessage.");
+  }
+
+  private static String integerText(@Nullable Object value, String wanted)
+      throws MessageFormatException {
+    if (value == null) {
+      throw new NumberFormatException(NO_VALUE + wanted + ".");
+    }
+    return text(value, wanted);
+  }
+
+  private static String text(@Nullable Object value, String wanted) throws MessageFormatException {
+    if (value == null) {
+      throw new NullPointerException(NO_VALUE + wanted + ".");
+    }
+    if (value instanceof String text) {
+      return text;
+    }
+    throw mismatch(value, wanted);
+  }
+
+  private static MessageFormatException mismatch(Object value, String wanted) {
+    return new MessageFormatException(
+        "A value of type "
+            + value.getClass().getSimpleName()
+            + " cannot be read as "
+            + wanted
+            + ".");
+  }
+}

@@ -1,0 +1,109 @@
+package io.spillway.client.message;
+
+import io.spillway.message.PropertyName;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageNotWriteableException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The properties of one message. Those of a received message are read-only, and are looked up in
+ * its encoded bytes. Owned by the thread that uses the message.
+ */
+final class MessageProperties {
+  /** Belongs to a delivery, so it is never stored with the message. */
+  static final String DELIVERY_COUNT = "JMSXDeliveryCount";
+
+  /** Null once the properties are writable. */
+  private @Nullable Receipt receipt;
+
+  /** Null until a property is set, or those of the receipt are listed. */
+  private @Nullable Map<String, @Nullable Object> values;
+
+  MessageProperties(@Nullable Receipt receipt) {
+    this.receipt = receipt;
+  }
+
+  @Nullable Object get(@Nullable String name) {
+    if (name == null) {
+      return null;
+    }
+    if (receipt != null && isDeliveryCount(name)) {
+      return receipt.deliveryCount();
+    }
+    if (values != null) {
+      return values.get(name);
+    }
+    return receipt == null ? null : receipt.encoded().property(name);
+  }
+
+  boolean contains(@Nullable String name) {
+    if (name == null) {
+      return false;
+    }
+    if (isDeliveryCount(name)) {
+      return true;
+    }
+    if (values != null) {
+      return values.containsKey(name);
+    }
+    return receipt != null && receipt.encoded().hasProperty(PropertyName.of(name));
+  }
+
+  Enumeration<String> names() {
+    List<String> names = new ArrayList<>(all().keySet());
+    if (isDeliveryCount(DELIVERY_COUNT) && !names.contains(DELIVERY_COUNT)) {
+      names.add(DELIVERY_COUNT);
+    }
+    return Collections.enumeration(names);
+  }
+
+  /** Returns what was set or stored, which the caller must not change. */
+  Map<String, @Nullable Object> all() {
+    if (values == null && receipt != null) {
+      values = receipt.encoded().properties();
+    }
+    return values == null ? Collections.emptyMap() : values;
+  }
+
+  /** Takes any name, also one that no selector can spell: frameworks use '-' and '.' freely. */
+  void set(@Nullable String name, @Nullable Object value) throws JMSException {
+    if (name == null || name.isEmpty()) {
+      throw new IllegalArgumentException("A property's name cannot be null or empty.");
+    }
+    if (receipt != null) {
+      throw new MessageNotWriteableException(
+          "Cannot set '"
+              + name
+              + "': the properties of a received message are read-only. Call clearProperties()"
+              + " first.");
+    }
+    if (value != null && !Conversions.isPropertyValue(value)) {
+      throw new MessageFormatException(
+          "Property '"
+              + name
+              + "' cannot hold a "
+              + value.getClass().getTypeName()
+              + ". Give a Boolean, Byte, Short, Integer, Long, Float, Double or String.");
+    }
+    if (values == null) {
+      values = new LinkedHashMap<>();
+    }
+    values.put(name, value);
+  }
+
+  void clear() {
+    receipt = null;
+    values = null;
+  }
+
+  private boolean isDeliveryCount(String name) {
+    return receipt != null && receipt.deliveryCount() > 0 && name.equals(DELIVERY_COUNT);
+  }
+}

@@ -1,0 +1,63 @@
+package io.spillway.client.message;
+
+import io.spillway.message.Body;
+import io.spillway.message.EncodedMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.ObjectMessage;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message whose body is a serialized object. It holds only the bytes: each read makes a new
+ * object, and sending, forwarding and printing make none.
+ */
+public final class SpillwayObjectMessage extends SpillwayMessage implements ObjectMessage {
+  private final TrustedClasses trusted;
+
+  /** The received body, until it is cleared. */
+  private @Nullable EncodedMessage received;
+
+  /** What {@link #setObject} wrote. */
+  private byte @Nullable [] serialized;
+
+  SpillwayObjectMessage(@Nullable Receipt receipt, TrustedClasses trusted) {
+    super(receipt);
+    this.trusted = trusted;
+    this.received = receipt == null ? null : receipt.encoded();
+  }
+
+  @Override
+  public void setObject(@Nullable Serializable object) throws JMSException {
+    checkWritable();
+    serialized = object == null ? null : ObjectCodec.serialize(object);
+  }
+
+  @Override
+  public @Nullable Serializable getObject() throws JMSException {
+    if (received != null && !received.hasNullBody()) {
+      return ObjectCodec.deserialize(
+          received.bytes(), received.bodyOffset(), received.bodyLength(), trusted);
+    }
+    // These bytes never left this object, so the application is only trusting itself.
+    return serialized == null
+        ? null
+        : ObjectCodec.deserialize(serialized, 0, serialized.length, TrustedClasses.ALL);
+  }
+
+  @Override
+  public void clearBody() {
+    super.clearBody();
+    received = null;
+    serialized = null;
+  }
+
+  @Override
+  Body body() {
+    return received != null ? Body.of(received) : Body.object(serialized);
+  }
+
+  @Override
+  @Nullable Object bodyValue() throws JMSException {
+    return getObject();
+  }
+}

@@ -1,0 +1,247 @@
+package io.spillway.client.message;
+
+import io.spillway.message.Body;
+import io.spillway.message.EncodedMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageEOFException;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.StreamMessage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message whose body is a sequence of typed fields. A read that fails does not move on, so the
+ * field can be read again as another type.
+ */
+public final class SpillwayStreamMessage extends SpillwayMessage implements StreamMessage {
+  private static final int NOT_STARTED = -1;
+
+  /** The received body, until it is cleared. */
+  private @Nullable EncodedMessage received;
+
+  /** Null until first used. */
+  private @Nullable List<@Nullable Object> fields;
+
+  private int nextField;
+
+  /** How much of the next field {@link #readBytes} has handed out. */
+  private int bytesRead = NOT_STARTED;
+
+  SpillwayStreamMessage(@Nullable Receipt receipt) {
+    super(receipt);
+    this.received = receipt == null ? null : receipt.encoded();
+  }
+
+  @Override
+  public boolean readBoolean() throws JMSException {
+    boolean value = Conversions.toBoolean(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public byte readByte() throws JMSException {
+    byte value = Conversions.toByte(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public short readShort() throws JMSException {
+    short value = Conversions.toShort(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public int readInt() throws JMSException {
+    int value = Conversions.toInt(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public long readLong() throws JMSException {
+    long value = Conversions.toLong(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public float readFloat() throws JMSException {
+    float value = Conversions.toFloat(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public double readDouble() throws JMSException {
+    double value = Conversions.toDouble(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public char readChar() throws JMSException {
+    char value = Conversions.toChar(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public @Nullable String readString() throws JMSException {
+    String value = Conversions.toText(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public @Nullable Object readObject() throws JMSException {
+    Object value = Conversions.unshared(wholeField());
+    advance();
+    return value;
+  }
+
+  @Override
+  public int readBytes(byte[] buffer) throws JMSException {
+    byte[] field = Conversions.toBytes(field());
+    if (field == null || bytesRead == field.length) {
+      advance();
+      return -1;
+    }
+    int from = Math.max(bytesRead, 0);
+    int count = Math.min(buffer.length, field.length - from);
+    System.arraycopy(field, from, buffer, 0, count);
+    bytesRead = from + count;
+    // After a full buffer the caller cannot know that the field has ended, and must ask again.
+    if (count < buffer.length) {
+      advance();
+    }
+    return count;
+  }
+
+  @Override
+  public void writeBoolean(boolean value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeByte(byte value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeShort(short value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeInt(int value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeLong(long value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeFloat(float value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeDouble(double value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeChar(char value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeString(@Nullable String value) throws JMSException {
+    append(value);
+  }
+
+  @Override
+  public void writeBytes(byte @Nullable [] value) throws JMSException {
+    append(Conversions.unshared(value));
+  }
+
+  @Override
+  public void writeBytes(byte[] value, int offset, int length) throws JMSException {
+    checkWritable();
+    Objects.checkFromIndexSize(offset, length, value.length);
+    fields().add(Arrays.copyOfRange(value, offset, offset + length));
+  }
+
+  @Override
+  public void writeObject(@Nullable Object value) throws JMSException {
+    checkWritable();
+    fields().add(Conversions.toBodyValue(value));
+  }
+
+  @Override
+  public void reset() {
+    makeBodyReadOnly();
+    nextField = 0;
+    bytesRead = NOT_STARTED;
+  }
+
+  @Override
+  public void clearBody() {
+    super.clearBody();
+    received = null;
+    fields = null;
+  }
+
+  @Override
+  Body body() {
+    return received != null ? Body.of(received) : Body.stream(fields());
+  }
+
+  @Override
+  Object bodyValue() throws MessageFormatException {
+    throw new MessageFormatException(
+        "The body of a StreamMessage cannot be had as one object. Read it field by field.");
+  }
+
+  private List<@Nullable Object> fields() {
+    if (fields == null) {
+      fields = received == null ? new ArrayList<>() : received.streamBody();
+    }
+    return fields;
+  }
+
+  private void append(@Nullable Object value) throws JMSException {
+    checkWritable();
+    fields().add(value);
+  }
+
+  private @Nullable Object field() throws JMSException {
+    checkReadable();
+    if (nextField == fields().size()) {
+      throw new MessageEOFException("All " + nextField + " fields of the message have been read.");
+    }
+    return fields().get(nextField);
+  }
+
+  private @Nullable Object wholeField() throws JMSException {
+    Object field = field();
+    if (bytesRead != NOT_STARTED) {
+      throw new MessageFormatException(
+          "A byte[] field is partly read. Call readBytes until it returns less than the buffer's length.");
+    }
+    return field;
+  }
+
+  private void advance() {
+    nextField++;
+    bytesRead = NOT_STARTED;
+  }
+}
