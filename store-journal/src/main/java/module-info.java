@@ -7,4 +7,6 @@ module io.spillway.journal {
   exports io.spillway.platform to
       io.spillway.index,
       io.spillway.jms;
+  exports io.spillway.journal to
+      io.spillway.jms;
 }

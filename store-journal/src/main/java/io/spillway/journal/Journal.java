@@ -1,0 +1,283 @@
+package io.spillway.journal;
+
+import io.spillway.platform.Disk;
+import io.spillway.platform.DiskFile;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An append-only log, safe for several threads. An append only fills a buffer; {@link #sync} makes
+ * it durable. Failures of the disk come as {@link UncheckedIOException}, and after a failed write
+ * or sync the journal takes no more.
+ */
+public final class Journal implements AutoCloseable {
+  private static final int FIRST_SEGMENT = 1;
+  private static final int WRITE_BEHIND_BYTES = 512 << 10;
+
+  /** So many small syncs in one segment show that zeroing the next ahead of time will pay. */
+  private static final int SMALL_SYNCS_WORTH_A_SPARE = 64;
+
+  private static final int SMALL_SYNC_BYTES = 512 << 10;
+
+  /**
+   * Where and how a log is kept.
+   *
+   * @param durable false for a log that is thrown away after a crash: nothing is synced, zeroed or
+   *     recycled until it is closed
+   */
+  public record Options(Path directory, int segmentSize, boolean durable) {}
+
+  private final Disk disk;
+  private final Options options;
+  private final SegmentFiles files;
+  private final SpareFiles spares;
+  private final Frames frames;
+  private final AppendBuffer buffer;
+  private final SegmentWriter writer;
+  private final GroupCommit groupCommit;
+  private final Scheduler.@Nullable Worker preparer;
+  private final int firstUnsyncedSegment;
+  private int smallSyncs; // Owned by the group commit's leader.
+
+  private Journal(
+      Platform platform,
+      Options options,
+      SegmentFiles files,
+      SpareFiles spares,
+      long storeId,
+      Tail tail) {
+    this.disk = platform.disk();
+    this.options = options;
+    this.files = files;
+    this.spares = spares;
+    this.frames = new Frames(storeId);
+    this.buffer = new AppendBuffer(frames, options.segmentSize(), tail.end());
+    this.writer = new SegmentWriter(disk, options, files, spares, frames, buffer, tail);
+    this.groupCommit = new GroupCommit(this::syncAll, tail.end());
+    this.firstUnsyncedSegment = Position.segment(tail.end());
+    this.preparer =
+        options.durable()
+            ? platform.scheduler().start("spillway-journal", this::prepareSpare)
+            : null;
+  }
+
+  /**
+   * Opens a log, creating it if the directory holds none, and cuts off a torn tail.
+   *
+   * @throws JournalCorruptException if synced bytes are damaged or a segment is missing
+   * @throws NewerFormatException if a later release wrote it
+   */
+  public static Journal open(Platform platform, Options options) {
+    Disk disk = platform.disk();
+    var files = new SegmentFiles(disk, options.directory());
+    var spares = new SpareFiles(disk, options.directory(), options.segmentSize());
+    try {
+      if (files.list().isEmpty()) {
+        disk.createDirectories(options.directory());
+        spares.deleteAll();
+        long storeId = ThreadLocalRandom.current().nextLong();
+        var header = new SegmentHeader(storeId, FIRST_SEGMENT, 0, FIRST_SEGMENT);
+        SegmentWriter.begin(
+            disk, spares.take(), files.path(FIRST_SEGMENT), header, options.durable());
+      }
+      List<Integer> segments = files.list();
+      SegmentHeader last = files.header(segments.get(segments.size() - 1));
+      Tail tail = Tail.find(files, last);
+      requireAll(files, segments, tail.oldestSegment(), last.number());
+      spares.deleteAll();
+      if (options.durable()) {
+        // A killed process may have left its last segment's name in the page cache only.
+        disk.syncDirectory(options.directory());
+      }
+      var journal = new Journal(platform, options, files, spares, last.storeId(), tail);
+      segments.stream()
+          .filter(number -> number < tail.oldestSegment())
+          .forEach(number -> disk.delete(files.path(number)));
+      return journal;
+    } catch (RuntimeException e) {
+      files.close();
+      throw e;
+    }
+  }
+
+  /** Throws {@link NewerFormatException} if a later release wrote this log. Changes nothing. */
+  public static void checkVersion(Disk disk, Path directory) {
+    try (var files = new SegmentFiles(disk, directory)) {
+      List<Integer> segments = files.list();
+      if (!segments.isEmpty()) {
+        files.header(segments.get(segments.size() - 1));
+      }
+    }
+  }
+
+  private static void requireAll(SegmentFiles files, List<Integer> present, int oldest, int last) {
+    Set<Integer> numbers = Set.copyOf(present);
+    for (int number = oldest; number < last; number++) {
+      if (!numbers.contains(number)) {
+        throw files.corrupt(Position.of(number, 0), "the file is missing");
+      }
+    }
+  }
+
+  /** Returns the random number that tells this log from any other. */
+  public long storeId() {
+    return frames.storeId();
+  }
+
+  /** Returns the position before the oldest record. */
+  public long start() {
+    return Position.of(writer.oldestSegment(), 0);
+  }
+
+  /** Returns the position after the newest record. */
+  public long end() {
+    return buffer.end();
+  }
+
+  public long synced() {
+    return groupCommit.synced();
+  }
+
+  /**
+   * Appends records side by side and atomically: after a crash all are there or none. Never waits.
+   *
+   * @return the position of the first; {@link Position#after} gives each next one
+   */
+  public long append(List<? extends Payload> records) {
+    writer.throwIfFailed();
+    return buffer.append(records);
+  }
+
+  /** Bounds the buffer: writes it out, without a sync, if it has grown large. */
+  public void writeBehind() {
+    if (buffer.waitingBytes() >= WRITE_BEHIND_BYTES) {
+      writer.flush(false);
+    }
+  }
+
+  /** Returns once everything before a position is on stable storage. */
+  public void sync(long position) {
+    groupCommit.await(position);
+  }
+
+  /** Reads the bytes between two positions of one segment; null if it has been discarded. */
+  public @Nullable Span read(long from, long to) {
+    writeUpTo(to);
+    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(to - from));
+    int count = files.read(from, bytes.array(), bytes.capacity());
+    return count < 0 ? null : new Span(files, frames, from, bytes.limit(count));
+  }
+
+  /** Returns a reader from a position to the log's present end. */
+  public JournalReader readFrom(long position) {
+    long end = end();
+    writeUpTo(end);
+    return new JournalReader(files, frames, position, end);
+  }
+
+  /** Returns the error for a position that is known to have been synced and lies past the end. */
+  public JournalCorruptException missing(long position) {
+    return files.corrupt(position, "the log ends before this point, which had been synced");
+  }
+
+  /** Gives up the segments before this one. Only one thread may call it at a time. */
+  public void discardBefore(int segment) {
+    int oldest = writer.oldestSegment();
+    if (segment <= oldest) {
+      return;
+    }
+    writer.startAt(segment);
+    if (options.durable()) {
+      // The log must say where it starts before a file goes, or that file would count as lost.
+      mark();
+    } else {
+      writer.flush(false);
+    }
+    files.forgetBefore(segment);
+    for (int number = oldest; number < segment; number++) {
+      if (options.durable()) {
+        spares.recycle(files.path(number), sizeOf(number));
+      } else {
+        disk.delete(files.path(number));
+      }
+    }
+  }
+
+  /** Syncs everything and records that it did, so that any later damage counts as corruption. */
+  public void seal() {
+    sync(end());
+    mark();
+    writer.trim();
+    if (!options.durable()) {
+      int first = Math.max(firstUnsyncedSegment, writer.oldestSegment());
+      for (int number = first; number <= Position.segment(end()); number++) {
+        try (DiskFile file = disk.open(files.path(number))) {
+          file.sync();
+        }
+      }
+      disk.syncDirectory(options.directory());
+    }
+  }
+
+  /** Releases the files. What was not synced may be lost; {@link #seal} makes an orderly end. */
+  @Override
+  public void close() {
+    if (preparer != null) {
+      preparer.close();
+    }
+    try (files;
+        writer) {
+      spares.deleteAll();
+    }
+  }
+
+  /** Syncs a batch header that was written after this call began. */
+  private void mark() {
+    sync(append(List.of()));
+  }
+
+  private long sizeOf(int segment) {
+    try (DiskFile file = disk.openToRead(files.path(segment))) {
+      return file.size();
+    }
+  }
+
+  private void writeUpTo(long position) {
+    if (writer.written() < position) {
+      writer.flush(false);
+    }
+  }
+
+  private long syncAll() {
+    long before = groupCommit.synced();
+    writer.flush(true);
+    long after = writer.synced();
+    if (Position.segment(after) != Position.segment(before)) {
+      smallSyncs = 0;
+    } else if (after - before < SMALL_SYNC_BYTES
+        && ++smallSyncs == SMALL_SYNCS_WORTH_A_SPARE
+        && preparer != null) {
+      preparer.wake();
+    }
+    return after;
+  }
+
+  private long prepareSpare() {
+    if (spares.fillSome()) {
+      return 0;
+    }
+    long written = writer.written();
+    if (spares.hasReady()
+        && writer.isGrowing()
+        && Position.offset(written) < options.segmentSize() / 2) {
+      buffer.leave(Position.segment(written));
+    }
+    return Scheduler.UNTIL_WOKEN;
+  }
+}

@@ -1,0 +1,49 @@
+package io.spillway.journal;
+
+import io.spillway.platform.DiskFile;
+import io.spillway.platform.NewerFormatException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/**
+ * The start of a segment file. It is synced before the file gets its name, so it is never torn.
+ *
+ * @param previousEnd where the log ended in the segment before this one
+ * @param oldestSegment the first segment that was still needed when this one was begun
+ */
+record SegmentHeader(long storeId, int number, long previousEnd, int oldestSegment) {
+  static final int BYTES = 40;
+  private static final long MAGIC = 0x5350_494C_4C4A_4E4CL; // "SPILLJNL"
+  private static final int VERSION = 1;
+  private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
+
+  void writeTo(DiskFile file) {
+    ByteBuffer out = ByteBuffer.allocate(BYTES);
+    out.putLong(MAGIC).putInt(VERSION).putInt(number).putLong(storeId).putLong(previousEnd);
+    out.putInt(oldestSegment).putInt(checksum(out));
+    file.write(0, out.array(), 0, BYTES);
+  }
+
+  static SegmentHeader readFrom(DiskFile file, Path path) {
+    ByteBuffer in = ByteBuffer.allocate(BYTES);
+    if (file.read(0, in.array(), 0, BYTES) < BYTES || in.getLong() != MAGIC) {
+      throw new JournalCorruptException(path, 0, "it does not start like a journal segment");
+    }
+    int version = in.getInt();
+    if (version > VERSION) {
+      throw new NewerFormatException(path, version, VERSION);
+    }
+    if (in.getInt(CHECKED_BYTES) != checksum(in)) {
+      throw new JournalCorruptException(path, 0, "its header fails its checksum");
+    }
+    int number = in.getInt();
+    return new SegmentHeader(in.getLong(), number, in.getLong(), in.getInt());
+  }
+
+  private static int checksum(ByteBuffer header) {
+    var crc = new CRC32C();
+    crc.update(header.array(), 0, CHECKED_BYTES);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,31 @@
+package io.spillway.journal;
+
+import java.nio.ByteBuffer;
+
+/** A run of the log's bytes, fetched in one read, from which records are picked. */
+public final class Span {
+  private final SegmentFiles files;
+  private final Frames frames;
+  private final long start;
+  private final ByteBuffer bytes;
+
+  Span(SegmentFiles files, Frames frames, long start, ByteBuffer bytes) {
+    this.files = files;
+    this.frames = frames;
+    this.start = start;
+    this.bytes = bytes;
+  }
+
+  /**
+   * Returns the payload of the record at a position within this span.
+   *
+   * @throws JournalCorruptException if it is damaged
+   */
+  public ByteBuffer record(long position) {
+    int index = (int) (position - start);
+    if (!frames.isValid(bytes, index, position)) {
+      throw files.corrupt(position, "a record that had been synced fails its checksum");
+    }
+    return bytes.slice(index + Frames.PREFIX_BYTES, Frames.lengthOf(bytes.getInt(index)));
+  }
+}
