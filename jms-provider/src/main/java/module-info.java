@@ -4,6 +4,7 @@ module io.spillway.jms {
   requires transitive jakarta.messaging;
   requires transitive java.naming;
   requires transitive java.transaction.xa;
+  requires io.spillway.index;
   requires io.spillway.journal;
   requires org.slf4j;
 }

@@ -59,6 +59,13 @@ public interface SessionLink extends AutoCloseable {
   void release(Delivery delivery, boolean seen);
 
   /**
+   * Hands a held delivery to a session of the same broker, which then holds it as if it had just
+   * polled it: as part of its transaction or XA branch, if it has one. That may be this session, to
+   * bring a delivery into a branch begun since. Does nothing if this session no longer holds it.
+   */
+  void transfer(Delivery delivery, SessionLink to);
+
+  /**
    * Commits the sends and held deliveries. If it fails with any reason but {@code OUTCOME_UNKNOWN},
    * the transaction has been rolled back.
    *

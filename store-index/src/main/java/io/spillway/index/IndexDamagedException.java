@@ -1,11 +1,17 @@
 package io.spillway.index;
 
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The index cannot be trusted. Close it, {@linkplain Index#delete delete} it and rebuild it. */
 public final class IndexDamagedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
+
+  /** Reports an index that an I/O failure left half changed. */
+  public IndexDamagedException(Path directory, UncheckedIOException cause) {
+    super("The index in " + directory + " was left half changed: " + cause.getMessage(), cause);
+  }
 
   IndexDamagedException(Path file, long page, String problem) {
     this(file, page, problem, null);

@@ -83,7 +83,7 @@ record Frames(long storeId) {
 
   private int checksum(ByteBuffer buffer, int start, long position, int word) {
     var crc = new CRC32C();
-    crc.update(buffer.array(), start + PREFIX_BYTES, lengthOf(word));
+    crc.update(buffer.array(), buffer.arrayOffset() + start + PREFIX_BYTES, lengthOf(word));
     return (int) (crc.getValue() ^ mix(mix(storeId ^ position) + word));
   }
 

@@ -43,7 +43,7 @@ record SegmentHeader(long storeId, int number, long previousEnd, int oldestSegme
 
   private static int checksum(ByteBuffer header) {
     var crc = new CRC32C();
-    crc.update(header.array(), 0, CHECKED_BYTES);
+    crc.update(header.slice(0, CHECKED_BYTES));
     return (int) crc.getValue();
   }
 }

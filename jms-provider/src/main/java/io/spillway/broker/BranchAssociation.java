@@ -1,0 +1,92 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.BranchId;
+import io.spillway.broker.transaction.XaBranch;
+import io.spillway.broker.transaction.XaBranches;
+import io.spillway.broker.transaction.XaErrors;
+import java.util.HashMap;
+import java.util.Map;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which XA branch one session is working in, and which it has suspended. Guarded by its monitor.
+ */
+final class BranchAssociation {
+  private final XaBranches branches;
+  private final Map<BranchId, XaBranch> suspended = new HashMap<>();
+  private volatile @Nullable XaBranch active;
+
+  BranchAssociation(XaBranches branches) {
+    this.branches = branches;
+  }
+
+  @Nullable XaBranch active() {
+    return active;
+  }
+
+  synchronized void start(Xid xid, int flags, int timeoutSeconds) throws XAException {
+    BranchId id = branches.idOf(xid);
+    if (flags != XAResource.TMNOFLAGS
+        && flags != XAResource.TMJOIN
+        && flags != XAResource.TMRESUME) {
+      throw XaErrors.of(
+          XAException.XAER_INVAL, "start takes TMNOFLAGS, TMJOIN or TMRESUME, not " + flags + ".");
+    }
+    XaBranch current = active;
+    if (current != null) {
+      boolean again = flags == XAResource.TMNOFLAGS && current.xid().equals(id);
+      throw XaErrors.of(
+          again ? XAException.XAER_DUPID : XAException.XAER_PROTO,
+          "This session is still working in XA branch " + current.xid() + ".");
+    }
+    XaBranch branch =
+        flags == XAResource.TMNOFLAGS ? branches.begin(id, timeoutSeconds) : branches.find(id);
+    if ((flags == XAResource.TMRESUME) != suspended.containsKey(id)) {
+      throw XaErrors.of(
+          XAException.XAER_PROTO,
+          "XA branch " + id + " can be resumed if and only if this session has suspended it.");
+    }
+    branch.enter();
+    suspended.remove(id);
+    active = branch;
+  }
+
+  synchronized void end(Xid xid, int flags) throws XAException {
+    BranchId id = branches.idOf(xid);
+    if (flags != XAResource.TMSUCCESS
+        && flags != XAResource.TMFAIL
+        && flags != XAResource.TMSUSPEND) {
+      throw XaErrors.of(
+          XAException.XAER_INVAL, "end takes TMSUCCESS, TMFAIL or TMSUSPEND, not " + flags + ".");
+    }
+    XaBranch branch = active;
+    if (branch != null && branch.xid().equals(id)) {
+      active = null;
+    } else if (flags != XAResource.TMSUSPEND && suspended.remove(id) != null) {
+      branch = branches.find(id);
+      branch.enter();
+    } else {
+      branches.find(id);
+      throw XaErrors.of(
+          XAException.XAER_PROTO, "This session is not working in XA branch " + id + ".");
+    }
+    branch.leave(flags == XAResource.TMFAIL);
+    if (flags == XAResource.TMSUSPEND) {
+      suspended.values().removeIf(XaBranch::isOver);
+      suspended.put(id, branch);
+    }
+  }
+
+  /** Rolls back the branch that the session is in the middle of. */
+  synchronized void close() {
+    XaBranch branch = active;
+    active = null;
+    suspended.clear();
+    if (branch != null) {
+      branch.desert();
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueStatistics;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.transaction.DuplicateIds;
+import io.spillway.broker.transaction.Postbox;
+import io.spillway.broker.transaction.XaBranches;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.message.Address;
+import io.spillway.message.Text;
+import io.spillway.platform.Platform;
+import io.spillway.store.RecoveryReport;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One running broker: its data directory, its destinations, and the connections to it. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+  final BrokerSettings settings;
+  final Storage storage;
+  final Destinations destinations;
+  final Postbox postbox;
+  private final XaBranches branches;
+  private final DataDirectory directory;
+  private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
+  private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
+  private final AtomicLong lastLinkId = new AtomicLong();
+  private boolean closed; // Guarded by this.
+
+  private Broker(BrokerSettings settings, DataDirectory directory, Storage storage) {
+    this.settings = settings;
+    this.directory = directory;
+    this.storage = storage;
+    var factory = new QueueFactory(storage, settings);
+    this.destinations = new Destinations(storage, factory);
+    var restart = new Restart(storage, factory, destinations);
+    restart.restoreQueues();
+    var duplicateIds = new DuplicateIds(restart.markers(), settings.duplicateIdWindow());
+    this.postbox = new Postbox(storage, settings, destinations, duplicateIds);
+    this.branches = new XaBranches(postbox);
+    restart.restoreBranches(branches);
+    storage.monitor().alsoCheck(branches::checkTimeouts);
+    storage.monitor().alsoCheck(now -> duplicateIds.trim());
+  }
+
+  /** Locks the data directory, recovers what it holds, and starts the background work. */
+  public static Broker open(Platform platform, BrokerSettings settings) {
+    DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
+    Storage storage = null;
+    try {
+      storage = new Storage(platform, directory.path(), settings);
+      var broker = new Broker(settings, directory, storage);
+      RecoveryReport recovery = broker.recovery();
+      LOG.info(
+          "Opened {}: replayed {} commands, index {}",
+          directory.path(),
+          recovery.replayedCommands(),
+          recovery.rebuiltIndex() ? "rebuilt" : "intact");
+      return broker;
+    } catch (RuntimeException e) {
+      try (directory) {
+        if (storage != null) {
+          storage.close();
+        }
+      }
+      throw Failures.translate(e);
+    }
+  }
+
+  /** Opens a connection, as {@link Connector#connect} does. */
+  public BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+    return connect(user, password, onFailure, () -> {});
+  }
+
+  synchronized BrokerLink connect(
+      @Nullable String user,
+      @Nullable String password,
+      Consumer<BrokerException> onFailure,
+      Runnable onClose) {
+    if (closed) {
+      throw closedError();
+    }
+    authenticate(user, password);
+    var connection = new BrokerConnection(this, onFailure, onClose);
+    connections.add(connection);
+    return connection;
+  }
+
+  private void authenticate(@Nullable String user, @Nullable String password) {
+    boolean anonymous = user == null || user.isEmpty() || settings.users().isEmpty();
+    String expected = anonymous ? null : settings.users().get(user);
+    boolean accepted =
+        anonymous
+            ? settings.allowAnonymous()
+            : expected != null
+                && password != null
+                && MessageDigest.isEqual(Text.encode(expected), Text.encode(password));
+    if (!accepted) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY,
+          anonymous
+              ? "This broker needs a user name and password (allowAnonymous=false)."
+              : "The user name or password is wrong.");
+    }
+  }
+
+  /** Tells what opening the store took. */
+  public RecoveryReport recovery() {
+    return storage.journal().recovery();
+  }
+
+  public QueueStatistics statistics(String queueName) {
+    return destinations.queueAt(Address.queue(queueName)).statistics();
+  }
+
+  /** Returns how much of {@code memoryLimit} is in use. */
+  public long memoryUsed() {
+    return storage.memory().used();
+  }
+
+  /** Returns the XA branches, which can be listed and decided by hand. */
+  public XaBranches branches() {
+    return branches;
+  }
+
+  long nextLinkId() {
+    return lastLinkId.incrementAndGet();
+  }
+
+  void claimClientId(String clientId) {
+    if (!clientIds.add(clientId)) {
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_CLIENT_ID,
+          "Client id " + Printable.quote(clientId) + " is in use by another connection.");
+    }
+  }
+
+  synchronized void disconnect(BrokerConnection connection, @Nullable String clientId) {
+    connections.remove(connection);
+    if (clientId != null) {
+      clientIds.remove(clientId);
+    }
+  }
+
+  static BrokerException closedError() {
+    return new BrokerException(BrokerException.Reason.UNAVAILABLE, "The broker has been closed.");
+  }
+
+  /** Makes an orderly close: open work is rolled back, and all that is in memory is saved. */
+  @Override
+  public void close() {
+    List<Runnable> steps = new ArrayList<>();
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      connections.forEach(connection -> steps.add(connection::fail));
+    }
+    steps.addAll(
+        List.of(
+            storage.monitor()::close,
+            branches::close,
+            this::save,
+            storage::close,
+            directory::close));
+    try {
+      Failures.runAll(steps);
+    } catch (BrokerException e) {
+      LOG.error(
+          "{} was not closed in order, and will be recovered as after a crash",
+          directory.path(),
+          e);
+    }
+  }
+
+  private void save() {
+    if (settings.persistent()) {
+      storage.journal().await(storage.journal().end());
+      List.copyOf(storage.monitor().queues().values()).forEach(MessageQueue::shutDown);
+      storage.seal();
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.spillway.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.platform.Platform;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@code vm://} broker, shared by name within the JVM. It starts with its first connection, and
+ * closes when its last connector and connection have, or when the JVM exits.
+ *
+ * <p>Each instance is guarded by its monitor, so one broker's recovery holds up no other.
+ */
+final class EmbeddedBroker {
+  private static final Map<String, EmbeddedBroker> BY_NAME = new ConcurrentHashMap<>();
+
+  private final String name;
+  private final KeepAlive keepAlive = new KeepAlive();
+  private final Thread shutdownHook;
+  private @Nullable Broker broker;
+  private int users;
+  private boolean retired;
+
+  private EmbeddedBroker(String name) {
+    this.name = name;
+    this.shutdownHook = new Thread(null, this::closeAtExit, "spillway-shutdown", 0, false);
+    shutdownHook.setContextClassLoader(EmbeddedBroker.class.getClassLoader());
+  }
+
+  /** Returns the running broker of a name, with one more user, starting it if need be. */
+  static EmbeddedBroker acquire(String name, BrokerSettings settings) {
+    while (true) {
+      EmbeddedBroker shared = BY_NAME.computeIfAbsent(name, EmbeddedBroker::new);
+      if (shared.tryAcquire(settings)) {
+        return shared;
+      }
+    }
+  }
+
+  private synchronized boolean tryAcquire(BrokerSettings settings) {
+    if (retired) {
+      return false;
+    }
+    if (broker == null) {
+      start(settings);
+    } else {
+      List<String> conflicts = settings.conflictsWith(broker.settings);
+      if (!conflicts.isEmpty()) {
+        throw new BrokerException(
+            BrokerException.Reason.UNAVAILABLE,
+            "Broker "
+                + Printable.quote(name)
+                + " is running already, with other values for "
+                + String.join(", ", conflicts)
+                + ". Use the same settings, or another name.");
+      }
+    }
+    users++;
+    return true;
+  }
+
+  private void start(BrokerSettings settings) {
+    try {
+      Runtime.getRuntime().addShutdownHook(shutdownHook);
+      broker = Broker.open(Platform.system(), settings);
+    } catch (RuntimeException e) {
+      retire();
+      throw Failures.translate(e);
+    }
+  }
+
+  synchronized BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+    BrokerLink link =
+        requireNonNull(broker)
+            .connect(
+                user,
+                password,
+                onFailure,
+                () -> {
+                  keepAlive.connectionClosed();
+                  release();
+                });
+    users++;
+    keepAlive.connectionOpened();
+    return link;
+  }
+
+  synchronized void release() {
+    if (--users == 0) {
+      retire();
+    }
+  }
+
+  /** It stays registered, so that a late connection is refused rather than starting it again. */
+  private void closeAtExit() {
+    Broker running;
+    synchronized (this) {
+      running = broker;
+      users++;
+    }
+    if (running != null) {
+      running.close();
+    }
+  }
+
+  private void retire() {
+    retired = true;
+    if (broker != null) {
+      broker.close();
+    }
+    keepAlive.close();
+    BY_NAME.remove(name, this);
+    try {
+      Runtime.getRuntime().removeShutdownHook(shutdownHook);
+    } catch (IllegalStateException e) {
+      // The JVM is exiting already, and the hook will find the broker closed.
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.spillway.broker;
+
+import io.spillway.config.BrokerSettings;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One connection factory's hold on the {@code vm://} broker of a name. Guarded by its monitor. */
+public final class EmbeddedConnector implements Connector {
+  private final String brokerName;
+  private final BrokerSettings settings;
+  private @Nullable EmbeddedBroker broker;
+
+  public EmbeddedConnector(String brokerName, BrokerSettings settings) {
+    this.brokerName = brokerName;
+    this.settings = settings;
+  }
+
+  @Override
+  public synchronized BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+    if (broker == null) {
+      broker = EmbeddedBroker.acquire(brokerName, settings);
+    }
+    return broker.connect(user, password, onFailure);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (broker != null) {
+      broker.release();
+      broker = null;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.spillway.broker;
+
+import io.spillway.link.BrokerException;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The one place where a store's failures become the broker interface's. */
+final class Failures {
+  private Failures() {}
+
+  static BrokerException translate(RuntimeException failure) {
+    return failure instanceof BrokerException known
+        ? known
+        : new BrokerException(
+            BrokerException.Reason.UNAVAILABLE,
+            Objects.requireNonNullElse(failure.getMessage(), failure.toString()),
+            failure);
+  }
+
+  static <T extends @Nullable Object> T call(Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (RuntimeException e) {
+      throw translate(e);
+    }
+  }
+
+  static void run(Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException e) {
+      throw translate(e);
+    }
+  }
+
+  /** Takes every step even if some fail, as closing must, and then throws the first failure. */
+  static void runAll(List<Runnable> steps) {
+    BrokerException first = null;
+    for (Runnable step : steps) {
+      try {
+        step.run();
+      } catch (RuntimeException e) {
+        first = first != null ? first : translate(e);
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+  }
+}

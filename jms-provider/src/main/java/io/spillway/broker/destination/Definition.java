@@ -1,0 +1,87 @@
+package io.spillway.broker.destination;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.message.Address;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What an id in a store stands for. Its first byte on disk is its kind. */
+public sealed interface Definition {
+  byte QUEUE = 1;
+  byte SUBSCRIPTION = 2;
+  byte BRANCH = 3;
+  byte DUPLICATE_IDS = 4;
+  byte TEMPORARY = 5;
+
+  /** A named queue. */
+  record Queue(String name) implements Definition {}
+
+  /** A subscription to a topic, or to all that match a pattern. Only an unnamed one has no name. */
+  record Subscription(
+      @Nullable String clientId,
+      @Nullable String name,
+      boolean shared,
+      Address topic,
+      @Nullable String selector,
+      boolean noLocal)
+      implements Definition {}
+
+  /**
+   * An XA branch that has been prepared.
+   *
+   * @param heuristicCode 0, or the {@code XAException} code that says how it was decided by hand
+   */
+  record Branch(BranchId xid, int heuristicCode) implements Definition {}
+
+  /** The hidden queue that remembers duplicate ids. */
+  record DuplicateIds() implements Definition {}
+
+  /** A queue that no restart brings back. */
+  record Temporary() implements Definition {}
+
+  /** Returns the bytes that a store keeps. */
+  default ByteBuffer encode() {
+    if (this instanceof Queue queue) {
+      return new Fields(QUEUE, 0).add(queue.name()).finish();
+    }
+    if (this instanceof Subscription it) {
+      int flags =
+          (it.shared() ? 1 : 0) | (it.noLocal() ? 2 : 0) | (it.topic().isTemporary() ? 4 : 0);
+      return new Fields(SUBSCRIPTION, flags).add(it.clientId()).add(it.name()).add(it.topic().name()).add(it.selector()).finish();
+    }
+    if (this instanceof Branch branch) {
+      BranchId xid = branch.xid();
+      byte[] format = ByteBuffer.allocate(Integer.BYTES).putInt(xid.getFormatId()).array();
+      return new Fields(BRANCH, branch.heuristicCode()).add(format).add(xid.getGlobalTransactionId()).add(xid.getBranchQualifier()).finish();
+    }
+    return new Fields(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY, 0).finish();
+  }
+
+  /** Reads what {@link #encode} wrote. */
+  static Definition decode(ByteBuffer bytes) {
+    ByteBuffer in = bytes.duplicate();
+    byte kind = in.get();
+    int flags = in.get();
+    return switch (kind) {
+      case QUEUE -> new Queue(requireNonNull(Fields.text(in)));
+      case SUBSCRIPTION -> {
+        String clientId = Fields.text(in);
+        String name = Fields.text(in);
+        Address.Kind topicKind =
+            (flags & 4) != 0 ? Address.Kind.TEMPORARY_TOPIC : Address.Kind.TOPIC;
+        var topic = new Address(topicKind, requireNonNull(Fields.text(in)));
+        yield new Subscription(
+            clientId, name, (flags & 1) != 0, topic, Fields.text(in), (flags & 2) != 0);
+      }
+      case BRANCH ->
+          new Branch(
+              new BranchId(
+                  ByteBuffer.wrap(Fields.bytes(in)).getInt(), Fields.bytes(in), Fields.bytes(in)),
+              flags);
+      case DUPLICATE_IDS -> new DuplicateIds();
+      case TEMPORARY -> new Temporary();
+      default -> throw new IllegalArgumentException("There is no definition of kind " + kind);
+    };
+  }
+}

@@ -1,0 +1,222 @@
+package io.spillway.broker.destination;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueConsumer;
+import io.spillway.broker.queue.Storage;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.selector.Selector;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every queue, subscription and temporary destination of a broker. Routing takes no lock. Changes
+ * are guarded by this object's monitor, which comes before any queue's in the lock order.
+ */
+public final class Destinations {
+  private final Storage storage;
+  private final QueueFactory factory;
+  private final TopicRoutes routes = new TopicRoutes();
+  private final Subscriptions subscriptions;
+  private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
+  private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
+  private final String temporaryPrefix =
+      Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-";
+
+  /** A temporary topic has no queue of its own. */
+  private record Temporary(long connectionId, @Nullable MessageQueue queue) {}
+
+  /** A consumer, and the queue that it has been added to. */
+  public record Attachment(MessageQueue queue, QueueConsumer consumer) {}
+
+  public Destinations(Storage storage, QueueFactory factory) {
+    this.storage = storage;
+    this.factory = factory;
+    this.subscriptions = new Subscriptions(factory, routes);
+  }
+
+  /** Brings back a named queue that a store knows. */
+  public synchronized MessageQueue restore(long id, Definition.Queue definition) {
+    return register(
+        definition.name(),
+        factory.restore(id, label(definition.name()), definition.name(), definition));
+  }
+
+  /** Brings back a durable subscription that a store knows. */
+  public synchronized MessageQueue restore(long id, Definition.Subscription definition) {
+    return subscriptions.restore(id, definition);
+  }
+
+  /** Returns the queues that get a message which is sent to an address. */
+  public List<MessageQueue> route(Address address, EncodedMessage message, Client sender) {
+    if (address.isQueue()) {
+      return List.of(queueAt(address));
+    }
+    check(address);
+    return routes.route(address, message, sender);
+  }
+
+  /** Fails if an address is that of a temporary destination which no longer exists. */
+  public void check(Address address) {
+    if (address.isTemporary()) {
+      temporary(address);
+    }
+  }
+
+  /** Returns the queue at an address. A named one is created on first use. */
+  public MessageQueue queueAt(Address address) {
+    if (!address.isQueue()) {
+      throw invalid(Printable.quote(address.name()) + " is a topic, and a queue is needed here.");
+    }
+    if (address.isTemporary()) {
+      return requireNonNull(temporary(address).queue());
+    }
+    MessageQueue queue = queues.get(address.name());
+    return queue != null ? queue : namedQueue(QueueName.parse(address.name()).name());
+  }
+
+  private synchronized MessageQueue namedQueue(String name) {
+    MessageQueue queue = queues.get(name);
+    if (queue == null) {
+      queue = factory.create(label(name), name, new Definition.Queue(name));
+      if (queue.isDurable() && QueueName.virtualTopicOf(name) != null) {
+        queue.defineIn(Home.JOURNAL); // It is a subscription, so it must survive even while empty.
+      }
+      register(name, queue);
+    }
+    return queue;
+  }
+
+  private MessageQueue register(String name, MessageQueue queue) {
+    Address topic = QueueName.virtualTopicOf(name);
+    if (topic != null) {
+      routes.add(
+          new Subscription(
+              new Definition.Subscription(null, null, true, topic, null, false),
+              true,
+              0,
+              null,
+              queue));
+    }
+    queues.put(name, queue);
+    return queue;
+  }
+
+  /** Adds a consumer to the queue or subscription that it asks for. */
+  public Attachment attach(
+      ConsumerSpec spec,
+      @Nullable Selector selector,
+      Client client,
+      long sessionId,
+      Runnable onReady) {
+    Address source = spec.source();
+    Attachment attachment;
+    synchronized (this) {
+      if (source.isTemporary() && temporary(source).connectionId() != client.connectionId()) {
+        throw invalid(
+            "Only the connection that created temporary destination "
+                + Printable.quote(source.name())
+                + " may consume from it.");
+      }
+      MessageQueue queue =
+          source.isQueue() ? queueAt(source) : subscriptions.open(spec, selector, client);
+      boolean exclusive =
+          queue.settings().exclusive()
+              || (source.isQueue() && QueueName.parse(source.name()).exclusive());
+      // A subscription's selector has done its work by the time a message is in its queue.
+      attachment =
+          new Attachment(
+              queue,
+              new QueueConsumer(sessionId, source.isQueue() ? selector : null, exclusive, onReady));
+      queue.addConsumer(attachment.consumer());
+    }
+    if (spec.durable() || (source.isQueue() && QueueName.virtualTopicOf(source.name()) != null)) {
+      awaitDefinition(attachment);
+    }
+    return attachment;
+  }
+
+  private void awaitDefinition(Attachment attachment) {
+    try {
+      storage.journal().await(storage.journal().end());
+    } catch (RuntimeException e) {
+      detach(attachment);
+      throw e;
+    }
+  }
+
+  public synchronized void detach(Attachment attachment) {
+    attachment.queue().removeConsumer(attachment.consumer());
+    subscriptions.consumerLeft(attachment.queue());
+  }
+
+  public void unsubscribe(String name, Client client) {
+    synchronized (this) {
+      subscriptions.unsubscribe(name, client);
+    }
+    storage.journal().await(storage.journal().end());
+  }
+
+  public synchronized Address createTemporary(Address.Kind kind, Client client) {
+    var address = new Address(kind, temporaryPrefix + storage.takeNumbers(1));
+    String label = "Temporary destination " + Printable.quote(address.name());
+    factory.checkRoomFor(label, temporaries.size());
+    MessageQueue queue =
+        address.isQueue()
+            ? factory.create(label, address.name(), new Definition.Temporary())
+            : null;
+    temporaries.put(address, new Temporary(client.connectionId(), queue));
+    return address;
+  }
+
+  /** Deletes a temporary destination, if it still exists and has no consumer. */
+  public synchronized void deleteTemporary(Address address) {
+    Temporary temporary = temporaries.get(address);
+    if (temporary == null) {
+      return;
+    }
+    MessageQueue queue = temporary.queue();
+    if (queue != null
+        ? queue.statistics().consumers() > 0
+        : subscriptions.hasConsumersOn(address)) {
+      throw new BrokerException(
+          BrokerException.Reason.IN_USE,
+          "Temporary destination "
+              + Printable.quote(address.name())
+              + " has a consumer. Close it first.");
+    }
+    temporaries.remove(address);
+    if (queue != null) {
+      queue.delete();
+    }
+    subscriptions.deleteAllOn(address);
+  }
+
+  private Temporary temporary(Address address) {
+    Temporary temporary = temporaries.get(address);
+    if (temporary == null) {
+      throw invalid(
+          "Temporary destination "
+              + Printable.quote(address.name())
+              + " has been deleted, or its connection has closed.");
+    }
+    return temporary;
+  }
+
+  private static String label(String queueName) {
+    return "Queue " + Printable.quote(queueName);
+  }
+
+  private static BrokerException invalid(String message) {
+    return new BrokerException(BrokerException.Reason.INVALID_DESTINATION, message);
+  }
+}

@@ -1,0 +1,69 @@
+package io.spillway.broker.destination;
+
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueIdentity;
+import io.spillway.broker.queue.Storage;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.QueueSettings;
+import io.spillway.config.WhenFull;
+import io.spillway.link.BrokerException;
+import java.time.Duration;
+
+/** Makes the queues behind every kind of destination, up to {@code maxDestinations}. */
+public final class QueueFactory {
+  private final Storage storage;
+  private final BrokerSettings settings;
+
+  public QueueFactory(Storage storage, BrokerSettings settings) {
+    this.storage = storage;
+    this.settings = settings;
+  }
+
+  /** Makes a new, empty queue, with the settings for a destination's name. */
+  MessageQueue create(String label, String destinationName, Definition definition) {
+    checkRoomFor(label, storage.monitor().queues().size());
+    return make(
+        storage.takeNumbers(1), label, settings.forDestination(destinationName), definition);
+  }
+
+  void checkRoomFor(String label, int existing) {
+    if (existing >= settings.maxDestinations()) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          label
+              + " cannot be created: the broker has as many destinations and subscriptions as it may (maxDestinations="
+              + settings.maxDestinations()
+              + ").");
+    }
+  }
+
+  /** Makes the queue for an id that a store knows. */
+  MessageQueue restore(long id, String label, String destinationName, Definition definition) {
+    return make(id, label, settings.forDestination(destinationName), definition);
+  }
+
+  /** Makes a queue of the broker's own, which has no limits. */
+  public MessageQueue hidden(long id, String label, Definition definition) {
+    var unlimited =
+        new QueueSettings(
+            512,
+            64,
+            Long.MAX_VALUE,
+            Long.MAX_VALUE,
+            WhenFull.WAIT,
+            Integer.MAX_VALUE,
+            Duration.ZERO,
+            1,
+            Duration.ZERO,
+            "",
+            false);
+    return make(id, label, unlimited, definition);
+  }
+
+  private MessageQueue make(
+      long id, String label, QueueSettings queueSettings, Definition definition) {
+    boolean durable = settings.persistent() && !(definition instanceof Definition.Temporary);
+    return MessageQueue.create(
+        storage, new QueueIdentity(id, label, definition.encode(), durable, queueSettings));
+  }
+}

@@ -1,0 +1,27 @@
+package io.spillway.broker.destination;
+
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.message.EncodedMessage;
+import io.spillway.selector.Selector;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue that a topic feeds.
+ *
+ * @param connectionId of the connection whose own messages a non-durable {@code noLocal} skips
+ */
+record Subscription(
+    Definition.Subscription definition,
+    boolean durable,
+    long connectionId,
+    @Nullable Selector selector,
+    MessageQueue queue) {
+  boolean wants(EncodedMessage message, Client sender) {
+    boolean local =
+        durable
+            ? Objects.equals(definition.clientId(), sender.clientId())
+            : connectionId == sender.connectionId();
+    return !(definition.noLocal() && local) && (selector == null || selector.matches(message, 1));
+  }
+}

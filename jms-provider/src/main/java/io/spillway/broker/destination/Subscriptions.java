@@ -1,0 +1,170 @@
+package io.spillway.broker.destination;
+
+import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.message.Address;
+import io.spillway.selector.Selector;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The four kinds of subscription, and the rules on their names. Guarded by {@link Destinations}.
+ */
+final class Subscriptions {
+  private final QueueFactory factory;
+  private final TopicRoutes routes;
+  private final Map<Name, Subscription> named = new HashMap<>();
+  private final Map<Long, Subscription> byQueueId = new HashMap<>();
+
+  /** Durable and non-durable subscriptions may share a name. */
+  private record Name(boolean durable, @Nullable String clientId, @Nullable String name) {
+    static Name of(Subscription subscription) {
+      return new Name(
+          subscription.durable(),
+          subscription.definition().clientId(),
+          subscription.definition().name());
+    }
+  }
+
+  Subscriptions(QueueFactory factory, TopicRoutes routes) {
+    this.factory = factory;
+    this.routes = routes;
+  }
+
+  /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
+  MessageQueue open(ConsumerSpec spec, @Nullable Selector selector, Client client) {
+    if (spec.durable() && !spec.shared() && client.clientId() == null) {
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE,
+          "An unshared durable subscription needs a client id. Set one on the connection.");
+    }
+    var wanted =
+        new Definition.Subscription(
+            client.clientId(),
+            spec.subscriptionName(),
+            spec.shared(),
+            spec.source(),
+            selector == null ? null : selector.text(),
+            spec.noLocal());
+    Subscription existing =
+        named.get(new Name(spec.durable(), client.clientId(), spec.subscriptionName()));
+    if (existing != null) {
+      checkCanJoin(existing, wanted);
+      if (existing.definition().equals(wanted)) {
+        return existing.queue();
+      }
+      delete(existing);
+    }
+    MessageQueue queue =
+        factory.create(
+            label(wanted),
+            spec.source().name(),
+            spec.durable() ? wanted : new Definition.Temporary());
+    if (queue.isDurable()) {
+      queue.defineIn(Home.JOURNAL);
+    }
+    add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue));
+    return queue;
+  }
+
+  private static void checkCanJoin(Subscription existing, Definition.Subscription wanted) {
+    String problem = null;
+    if (existing.definition().shared() != wanted.shared()) {
+      problem =
+          " exists already, and is "
+              + (wanted.shared() ? "not shared" : "shared")
+              + ". Unsubscribe first, or use another name.";
+    } else if (isActive(existing) && !wanted.shared()) {
+      problem = " is not shared, and has a consumer already.";
+    } else if (isActive(existing) && !existing.definition().equals(wanted)) {
+      problem = " has consumers, so its topic and selector cannot be changed.";
+    }
+    if (problem != null) {
+      throw new BrokerException(BrokerException.Reason.IN_USE, existing.queue() + problem);
+    }
+  }
+
+  MessageQueue restore(long id, Definition.Subscription definition) {
+    MessageQueue queue =
+        factory.restore(id, label(definition), definition.topic().name(), definition);
+    String selector = definition.selector();
+    add(
+        new Subscription(
+            definition, true, 0, selector == null ? null : Selector.compile(selector), queue));
+    return queue;
+  }
+
+  /** Ends a non-durable subscription once its last consumer has gone. */
+  void consumerLeft(MessageQueue queue) {
+    Subscription subscription = byQueueId.get(queue.id());
+    if (subscription != null && !subscription.durable() && !isActive(subscription)) {
+      delete(subscription);
+    }
+  }
+
+  void unsubscribe(String name, Client client) {
+    Subscription subscription = named.get(new Name(true, client.clientId(), name));
+    if (subscription == null) {
+      String owner =
+          client.clientId() == null
+              ? " without a client id"
+              : " for client id " + Printable.quote(client.clientId());
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_DESTINATION,
+          "There is no durable subscription " + Printable.quote(name) + owner + ".");
+    }
+    if (isActive(subscription)) {
+      throw new BrokerException(
+          BrokerException.Reason.IN_USE, subscription.queue() + " has a consumer. Close it first.");
+    }
+    delete(subscription);
+  }
+
+  /** Deletes the durable subscriptions to a temporary topic that is going. */
+  void deleteAllOn(Address topic) {
+    on(topic).forEach(this::delete);
+  }
+
+  boolean hasConsumersOn(Address topic) {
+    return on(topic).stream().anyMatch(Subscriptions::isActive);
+  }
+
+  private List<Subscription> on(Address topic) {
+    return routes.hasSubscribers(topic)
+        ? byQueueId.values().stream()
+            .filter(each -> each.definition().topic().equals(topic))
+            .toList()
+        : List.of();
+  }
+
+  private void add(Subscription subscription) {
+    if (subscription.definition().name() != null) {
+      named.put(Name.of(subscription), subscription);
+    }
+    byQueueId.put(subscription.queue().id(), subscription);
+    routes.add(subscription);
+  }
+
+  private void delete(Subscription subscription) {
+    routes.remove(subscription);
+    named.remove(Name.of(subscription));
+    byQueueId.remove(subscription.queue().id());
+    subscription.queue().delete();
+  }
+
+  private static boolean isActive(Subscription subscription) {
+    return subscription.queue().statistics().consumers() > 0;
+  }
+
+  private static String label(Definition.Subscription definition) {
+    String topic = Printable.quote(definition.topic().name());
+    return definition.name() == null
+        ? "A subscription to " + topic
+        : "Subscription " + Printable.quote(definition.name()) + " to " + topic;
+  }
+}

@@ -1,0 +1,63 @@
+package io.spillway.broker.destination;
+
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.config.DestinationPattern;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Finds the subscriptions that a topic feeds. Reading takes no lock; one thread changes at a time.
+ */
+final class TopicRoutes {
+  private record Wildcard(DestinationPattern pattern, Subscription subscription) {}
+
+  private final Map<Address, List<Subscription>> byTopic = new ConcurrentHashMap<>();
+  private final List<Wildcard> wildcards = new CopyOnWriteArrayList<>();
+
+  void add(Subscription subscription) {
+    Address topic = subscription.definition().topic();
+    if (!topic.isTemporary() && DestinationPattern.isWildcard(topic.name())) {
+      wildcards.add(new Wildcard(DestinationPattern.of(topic.name()), subscription));
+    } else {
+      byTopic.computeIfAbsent(topic, key -> new CopyOnWriteArrayList<>()).add(subscription);
+    }
+  }
+
+  void remove(Subscription subscription) {
+    long id = subscription.queue().id();
+    wildcards.removeIf(each -> each.subscription().queue().id() == id);
+    byTopic.computeIfPresent(
+        subscription.definition().topic(),
+        (topic, subscriptions) -> {
+          subscriptions.removeIf(each -> each.queue().id() == id);
+          return subscriptions.isEmpty() ? null : subscriptions;
+        });
+  }
+
+  boolean hasSubscribers(Address topic) {
+    return byTopic.containsKey(topic);
+  }
+
+  List<MessageQueue> route(Address topic, EncodedMessage message, Client sender) {
+    List<MessageQueue> queues = new ArrayList<>();
+    for (Subscription subscription : byTopic.getOrDefault(topic, List.of())) {
+      if (subscription.wants(message, sender)) {
+        queues.add(subscription.queue());
+      }
+    }
+    if (!topic.isTemporary()) {
+      for (Wildcard wildcard : wildcards) {
+        if (wildcard.pattern().matches(topic.name())
+            && wildcard.subscription().wants(message, sender)) {
+          queues.add(wildcard.subscription().queue());
+        }
+      }
+    }
+    return queues;
+  }
+}

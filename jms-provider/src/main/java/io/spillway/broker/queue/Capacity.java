@@ -1,0 +1,91 @@
+package io.spillway.broker.queue;
+
+import io.spillway.config.QueueSettings;
+import io.spillway.config.Units;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** How full one queue is, with what has been reserved there and who is waiting for room. */
+final class Capacity {
+  private final QueueSettings settings;
+  private final Map<Ticket, Load> line = new HashMap<>();
+  private Load reserved = Load.NONE;
+  private long count;
+  private long bytes;
+
+  Capacity(QueueSettings settings) {
+    this.settings = settings;
+  }
+
+  long count() {
+    return count;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void add(long messages, long size) {
+    count += messages;
+    bytes += size;
+  }
+
+  void remove(long messages, long size) {
+    add(-messages, -size);
+    wakeLine();
+  }
+
+  /** Returns the limit that this much more would exceed, as it is set; null if it fits. */
+  @Nullable String obstacle(Ticket ticket, Load need) {
+    Load total = need.plus(reserved).plus(new Load(count, bytes));
+    for (Map.Entry<Ticket, Load> waiting : line.entrySet()) {
+      if (waiting.getKey().number() < ticket.number()) {
+        total = total.plus(waiting.getValue());
+      }
+    }
+    // A commit that takes out as much as it puts in is never held up.
+    return exceededBy(
+        settings,
+        new Load(need.count() > 0 ? total.count() : 0, need.bytes() > 0 ? total.bytes() : 0));
+  }
+
+  static @Nullable String exceededBy(QueueSettings settings, Load load) {
+    if (load.count() > settings.maxMessages()) {
+      return "maxMessages=" + settings.maxMessages();
+    }
+    return load.bytes() > settings.maxBytes()
+        ? "maxBytes=" + Units.formatSize(settings.maxBytes())
+        : null;
+  }
+
+  void reserve(Load load) {
+    reserved = reserved.plus(load);
+  }
+
+  void release(Load load) {
+    reserved = reserved.minus(load);
+    wakeLine();
+  }
+
+  void joinLine(Ticket ticket, Load need) {
+    line.put(ticket, need);
+  }
+
+  void leaveLine(Ticket ticket) {
+    line.remove(ticket);
+    wakeLine();
+  }
+
+  private void wakeLine() {
+    if (!line.isEmpty()) {
+      for (Ticket ticket : line.keySet()) {
+        // A waiter that releases its own reservations must not wake itself.
+        if (!ticket.waiter().equals(Thread.currentThread())) {
+          LockSupport.unpark(ticket.waiter());
+        }
+      }
+    }
+  }
+}

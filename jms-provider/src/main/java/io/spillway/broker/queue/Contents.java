@@ -1,0 +1,165 @@
+package io.spillway.broker.queue;
+
+import io.spillway.config.QueueSettings;
+import io.spillway.store.index.MessageKey;
+import io.spillway.store.index.Timer;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * All of one queue's messages, in memory or not. Each way in and out is here, so that the head, the
+ * backlog, the depth, the look-up trees and the consumers' cursors stay in step.
+ */
+final class Contents {
+  final Backlog backlog;
+  final Head head;
+  final Capacity capacity;
+  final Lookups lookups;
+  final DeliveryHorizon horizon;
+  final Consumers consumers;
+  private final MemoryBudget memory;
+
+  /** No message expires before this. */
+  long nextExpiry = SpillMonitor.NEVER;
+
+  /** No delay ends before this. */
+  Timer nextDue = Timers.NONE;
+
+  Contents(Storage storage, long queueId, ByteBuffer definition, QueueSettings settings) {
+    memory = storage.memory();
+    backlog = new Backlog(storage, queueId, definition);
+    head = new Head(storage, backlog, settings);
+    capacity = new Capacity(settings);
+    lookups = new Lookups(storage.lookups(), head, backlog);
+    horizon = new DeliveryHorizon(backlog, queueId);
+    consumers = new Consumers(horizon);
+  }
+
+  /**
+   * Puts a message in its place: in memory if there is room, and otherwise on disk only.
+   *
+   * @param notBefore when its delay ends, or 0
+   */
+  void place(QueueEntry entry, long notBefore) {
+    if (notBefore == 0 && head.wouldKeep(entry.key(), entry.cost())) {
+      head.insert(entry);
+      know(entry, 0);
+    } else {
+      if (entry.home() == Home.MEMORY) {
+        backlog.submit(Home.SPILL, List.of(entry.toAdd(backlog.queueId(), notBefore)));
+      }
+      placeOnDisk(entry, notBefore);
+    }
+  }
+
+  /** Notes a message that is in a store and is not to be kept in memory. */
+  void placeOnDisk(QueueEntry entry, long notBefore) {
+    if (notBefore == 0) {
+      head.spillFrom(entry.key());
+    }
+    know(entry, notBefore);
+  }
+
+  private void know(QueueEntry entry, long notBefore) {
+    lookups.add(entry);
+    setTimers(entry.key(), entry.message().expiration(), notBefore);
+    if (notBefore == 0) {
+      consumers.announce(entry);
+    }
+  }
+
+  void setTimers(long key, long expiration, long notBefore) {
+    if (expiration != 0) {
+      nextExpiry = Math.min(nextExpiry, expiration);
+    }
+    if (notBefore != 0
+        && (notBefore < nextDue.time() || (notBefore == nextDue.time() && key < nextDue.key()))) {
+      nextDue = new Timer(notBefore, key);
+    }
+  }
+
+  /** Notes that waiting messages from a key on may be on disk only. */
+  void placeFrom(long key) {
+    head.spillFrom(key);
+    consumers.announceFrom(key);
+  }
+
+  /** Forgets all that was known of the messages from a sequence on, to learn it again from disk. */
+  void rediscoverFrom(long sequence) {
+    for (int lane = 0; lane < MessageKey.LANES; lane++) {
+      placeFrom(MessageKey.inLane(lane, sequence));
+    }
+    lookups.dropAll();
+    nextExpiry = 0;
+  }
+
+  /** Moves a waiting message, from the head or from beyond it, into flight. */
+  Taken take(MessageQueue queue, QueueConsumer consumer, QueueEntry entry) {
+    Lane lane = head.laneOf(entry.key());
+    if (entry.key() < lane.spilledFrom) {
+      head.takeOut(lane, lane.ceiling(entry.key()));
+    } else {
+      memory.charge(entry.cost());
+    }
+    backlog.markInFlight(entry);
+    consumers.took(consumer, entry);
+    if (head.count() > 0 || head.isSpilling()) {
+      consumers.wakeOne();
+    }
+    return new Taken(queue, entry, horizon.deliveryCount(entry), consumer.owner);
+  }
+
+  /** Ends a message's flight, whatever has become of it. */
+  void land(Taken taken) {
+    memory.release(taken.entry().cost());
+    backlog.clearInFlight(taken.entry());
+    consumers.settled(taken.owner());
+  }
+
+  /** Removes a waiting message that will never be delivered. */
+  void discard(QueueEntry entry) {
+    lookups.remove(entry);
+    discard(entry.home(), entry.key(), entry.message().size());
+  }
+
+  void discard(StoredEntry entry) {
+    discard(entry.home(), entry.key(), entry.indexed().size());
+  }
+
+  private void discard(Home home, long key, int size) {
+    backlog.remove(home, key);
+    head.forget(key);
+    subtract(1, size);
+  }
+
+  void subtract(long messages, long bytes) {
+    capacity.remove(messages, bytes);
+    lookups.dropIfStale(capacity.count());
+  }
+
+  /** Discards the waiting message that was sent first, and tells whether there was one. */
+  boolean dropOldest(long now) {
+    QueueEntry oldest = null;
+    for (int number = 0; number < MessageKey.LANES; number++) {
+      Lane lane = head.lane(number);
+      while (lane.size() == 0 && lane.isSpilled()) {
+        head.readBack(lane, now);
+      }
+      if (lane.size() > 0
+          && (oldest == null
+              || MessageKey.sequence(lane.get(0).key()) < MessageKey.sequence(oldest.key()))) {
+        oldest = lane.get(0);
+      }
+    }
+    if (oldest != null) {
+      // Reading another lane back may have moved it to the spill files.
+      StoredEntry stored =
+          head.laneOf(oldest.key()).find(oldest.key()) == null ? backlog.find(oldest.key()) : null;
+      discard(
+          stored == null
+              ? oldest
+              : new QueueEntry(oldest.key(), oldest.message(), 0, stored.home()));
+    }
+    return oldest != null;
+  }
+}

@@ -1,0 +1,42 @@
+package io.spillway.broker.queue;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The one budget for messages in memory. Queues may fill three quarters of it, so that deliveries
+ * and open transactions have room beside a backlog. Nobody ever waits for it: what does not fit
+ * goes to disk.
+ */
+public final class MemoryBudget {
+  private final long limit;
+  private final AtomicLong used = new AtomicLong();
+
+  MemoryBudget(long limit) {
+    this.limit = limit;
+  }
+
+  public void charge(long bytes) {
+    used.addAndGet(bytes);
+  }
+
+  public void release(long bytes) {
+    used.addAndGet(-bytes);
+  }
+
+  public long used() {
+    return used.get();
+  }
+
+  long limit() {
+    return limit;
+  }
+
+  /** Returns how many more bytes the queues may take; it may be negative. */
+  long roomForQueues() {
+    return limit / 4 * 3 - used.get();
+  }
+
+  public boolean isExceeded() {
+    return used.get() > limit;
+  }
+}

@@ -1,0 +1,56 @@
+package io.spillway.broker.queue;
+
+import io.spillway.config.QueueSettings;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.ReturnMessageCommand;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What becomes of messages that are given back to one queue. */
+final class Redelivery {
+  private final Contents contents;
+  private final QueueSettings settings;
+
+  Redelivery(Contents contents, QueueSettings settings) {
+    this.contents = contents;
+    this.settings = settings;
+  }
+
+  /** Puts messages back in their places, with one more attempt used up if they were seen. */
+  void giveBack(List<Taken> messages, boolean seen, long now) {
+    for (Home home : seen ? contents.backlog.homes() : List.<Home>of()) {
+      List<Command> commands = new ArrayList<>();
+      for (Taken taken : messages) {
+        QueueEntry entry = taken.entry();
+        if (entry.home() == home) {
+          int deliveries = entry.deliveries() + 1;
+          commands.add(
+              new ReturnMessageCommand(
+                  contents.backlog.queueId(), entry.key(), deliveries, notBefore(deliveries, now)));
+        }
+      }
+      contents.backlog.submit(home, commands);
+    }
+    // Last first, since the front of a lane is cheap to add to.
+    for (int i = messages.size() - 1; i >= 0; i--) {
+      QueueEntry entry = messages.get(i).entry();
+      int deliveries = entry.deliveries() + (seen ? 1 : 0);
+      contents.land(messages.get(i));
+      contents.place(
+          new QueueEntry(entry.key(), entry.message(), deliveries, entry.home()),
+          seen ? notBefore(deliveries, now) : 0);
+    }
+    contents.head.trim();
+    contents.consumers.wakeOne();
+  }
+
+  private long notBefore(int deliveries, long now) {
+    if (settings.redeliveryDelay().isZero()) {
+      return 0;
+    }
+    double millis =
+        settings.redeliveryDelay().toMillis()
+            * Math.pow(settings.redeliveryMultiplier(), deliveries - 1);
+    return now + (long) Math.min(millis, (double) settings.maxRedeliveryDelay().toMillis());
+  }
+}

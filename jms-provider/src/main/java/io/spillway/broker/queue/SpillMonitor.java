@@ -1,0 +1,126 @@
+package io.spillway.broker.queue;
+
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The monitor thread. It reads messages back ahead of consumers, ends delays, expires messages, and
+ * moves the largest heads to disk when memory is short. It checks once a second, and can be woken.
+ */
+public final class SpillMonitor implements AutoCloseable {
+  /** The time for something that need never be done. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final Logger LOG = LoggerFactory.getLogger(SpillMonitor.class);
+  private static final long PERIOD_MILLIS = 1000;
+
+  private final InstantSource clock;
+  private final MemoryBudget memory;
+  private final Map<Long, MessageQueue> queues = new ConcurrentHashMap<>();
+  private final Map<Long, MessageQueue> watched = new ConcurrentHashMap<>();
+  private final List<LongConsumer> periodicChecks = new CopyOnWriteArrayList<>();
+  private final Scheduler.Worker worker;
+  private volatile boolean crowded;
+
+  SpillMonitor(Platform platform, MemoryBudget memory) {
+    this.clock = platform.clock();
+    this.memory = memory;
+    this.worker = platform.scheduler().start("spillway-monitor", this::step);
+    worker.wakeWithin(PERIOD_MILLIS);
+  }
+
+  /** Adds a check that is given the time at every step. */
+  public void alsoCheck(LongConsumer check) {
+    periodicChecks.add(check);
+  }
+
+  /** Returns every queue and subscription, by id. */
+  public Map<Long, MessageQueue> queues() {
+    return Collections.unmodifiableMap(queues);
+  }
+
+  void add(MessageQueue queue) {
+    queues.put(queue.id(), queue);
+  }
+
+  void remove(MessageQueue queue) {
+    queues.remove(queue.id());
+    watched.remove(queue.id());
+  }
+
+  /**
+   * Has a queue maintained at a time. Called under its lock, so that its calls keep their order.
+   */
+  void watch(MessageQueue queue, long atMillis) {
+    if (atMillis == NEVER) {
+      watched.remove(queue.id());
+    } else {
+      watched.put(queue.id(), queue);
+      worker.wakeWithin(Math.max(0, atMillis - clock.millis()));
+    }
+  }
+
+  /** Asks for memory on behalf of a queue that has little. */
+  void makeRoom() {
+    if (!crowded) {
+      crowded = true;
+      worker.wake();
+    }
+  }
+
+  private long step() {
+    long now = clock.millis();
+    long next = now + PERIOD_MILLIS;
+    for (MessageQueue queue : watched.values()) {
+      next = Math.min(next, maintain(queue));
+    }
+    periodicChecks.forEach(check -> check.accept(now));
+    return shedLargest() ? 0 : Math.max(0, next - clock.millis());
+  }
+
+  /** One queue that cannot be read must not hold up the others. */
+  private static long maintain(MessageQueue queue) {
+    try {
+      return queue.maintain();
+    } catch (RuntimeException e) {
+      LOG.error("{} could not be maintained", queue, e);
+      return NEVER;
+    }
+  }
+
+  private boolean shedLargest() {
+    if (!crowded && !memory.isExceeded()) {
+      return false;
+    }
+    MessageQueue largest = null;
+    long largestBytes = memory.isExceeded() ? 0 : memory.limit() / 8;
+    for (MessageQueue queue : queues.values()) {
+      long bytes = queue.statistics().bytesInMemory();
+      if (bytes > largestBytes) {
+        largest = queue;
+        largestBytes = bytes;
+      }
+    }
+    // If no head is large, asking again at once would be no use: the next check hears it again.
+    if (largest != null && largest.shedHalf()) {
+      crowded = false;
+      return true;
+    }
+    crowded = memory.roomForQueues() < memory.limit() / 16;
+    return false;
+  }
+
+  @Override
+  public void close() {
+    worker.close();
+  }
+}

@@ -1,0 +1,127 @@
+package io.spillway.broker.queue;
+
+import io.spillway.config.BrokerSettings;
+import io.spillway.platform.Platform;
+import io.spillway.store.MessageStore;
+import io.spillway.store.SpillFiles;
+import io.spillway.store.StoreOptions;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * What all of a broker's queues share: the two stores, the budgets, the numbers and the monitor.
+ */
+public final class Storage implements AutoCloseable {
+  private static final int PAGE_BYTES = 4096;
+  private static final int MIN_CACHE_PAGES = 256;
+  private static final int MAX_CACHE_PAGES = 4096;
+
+  private final InstantSource clock;
+  private final MemoryBudget memory;
+  private final DiskFloor diskFloor;
+  private final MessageStore journal;
+  private final SpillFiles spill;
+  private final LookupFile lookups;
+  private final AtomicLong lastNumber = new AtomicLong();
+  private final SpillMonitor monitor;
+
+  /** Opens the stores in a data directory that the caller has locked, and recovers them. */
+  public Storage(Platform platform, Path directory, BrokerSettings settings) {
+    int cachePages =
+        (int)
+            Math.max(
+                MIN_CACHE_PAGES,
+                Math.min(MAX_CACHE_PAGES, settings.memoryLimit() / 16 / PAGE_BYTES));
+    Path spillDirectory = directory.resolve("spill");
+    clock = platform.clock();
+    memory = new MemoryBudget(settings.memoryLimit());
+    diskFloor = new DiskFloor(platform, directory, settings.diskFloor());
+    spill =
+        new SpillFiles(
+            platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor::isReached);
+    lookups = new LookupFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
+    spill.checkVersion();
+    var options =
+        new StoreOptions(
+            directory.resolve("journal"),
+            directory.resolve("index"),
+            settings.journalFileSize(),
+            true,
+            cachePages);
+    journal = MessageStore.open(platform, options, diskFloor::isReached);
+    try {
+      spill.resume(journal.storeId());
+      openStores()
+          .values()
+          .forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
+    } catch (RuntimeException e) {
+      spill.close();
+      journal.close();
+      throw e;
+    }
+    monitor = new SpillMonitor(platform, memory);
+  }
+
+  public long now() {
+    return clock.millis();
+  }
+
+  public MemoryBudget memory() {
+    return memory;
+  }
+
+  public DiskFloor diskFloor() {
+    return diskFloor;
+  }
+
+  public SpillMonitor monitor() {
+    return monitor;
+  }
+
+  public MessageStore journal() {
+    return journal;
+  }
+
+  /** Returns the store for a home, where a message in memory would go to the spill files. */
+  public MessageStore store(Home home) {
+    return home == Home.JOURNAL ? journal : spill.open();
+  }
+
+  /** Returns the stores that hold anything. */
+  public Map<Home, MessageStore> openStores() {
+    Map<Home, MessageStore> stores = new TreeMap<>(Map.of(Home.JOURNAL, journal));
+    MessageStore spilled = spill.ifOpen();
+    if (spilled != null) {
+      stores.put(Home.SPILL, spilled);
+    }
+    return stores;
+  }
+
+  /** Takes numbers for ids or sequences, which come from one series, and returns the first. */
+  public long takeNumbers(long count) {
+    return lastNumber.getAndAdd(count) + 1;
+  }
+
+  LookupFile lookups() {
+    return lookups;
+  }
+
+  /** Makes an orderly end, once every queue has been shut down. */
+  public void seal() {
+    lookups.close();
+    journal.seal();
+    spill.seal(journal.storeId());
+  }
+
+  @Override
+  public void close() {
+    try (journal;
+        spill;
+        lookups) {
+      monitor.close();
+    }
+  }
+}

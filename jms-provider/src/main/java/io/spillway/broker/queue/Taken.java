@@ -1,0 +1,11 @@
+package io.spillway.broker.queue;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message in flight: taken from its queue, and not yet acknowledged or given back.
+ *
+ * @param owner the consumer's hold on message groups, which outlasts it while this is unsettled
+ */
+public record Taken(
+    MessageQueue queue, QueueEntry entry, int deliveryCount, @Nullable GroupOwner owner) {}

@@ -1,0 +1,88 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.Load;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Taken;
+import io.spillway.config.WhenFull;
+import io.spillway.link.BrokerException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What one commit adds to, and removes from, the queues that have limits. Others cost nothing. */
+final class Demand {
+  private final Map<MessageQueue, Load> added = new LinkedHashMap<>();
+  private final Map<MessageQueue, Load> removed = new HashMap<>();
+
+  static Demand of(List<Routed> sends, Collection<Taken> receipts) {
+    var demand = new Demand();
+    for (Routed send : sends) {
+      for (Home store : Home.STORES) {
+        for (MessageQueue queue : send.queuesIn(store)) {
+          demand.add(queue, Load.ofOne(send.message().size()));
+        }
+      }
+    }
+    if (!demand.isEmpty()) {
+      receipts.forEach(
+          taken -> demand.remove(taken.queue(), Load.ofOne(taken.entry().message().size())));
+    }
+    return demand;
+  }
+
+  void add(MessageQueue queue, Load load) {
+    if (queue.hasLimit()) {
+      added.merge(queue, load, Load::plus);
+    }
+  }
+
+  void remove(MessageQueue queue, Load load) {
+    if (queue.hasLimit()) {
+      removed.merge(queue, load, Load::plus);
+    }
+  }
+
+  boolean isEmpty() {
+    return added.isEmpty();
+  }
+
+  /** Fails if no amount of waiting could make room. */
+  void checkCanEverFit() {
+    added.forEach(
+        (queue, load) -> {
+          String limit = queue.limitBelow(load);
+          if (limit != null) {
+            throw new BrokerException(
+                BrokerException.Reason.NO_ROOM,
+                queue
+                    + " can never hold "
+                    + load.count()
+                    + " message(s) of "
+                    + load.bytes()
+                    + " bytes in all ("
+                    + limit
+                    + "). Send less at once, or raise the limit.");
+          }
+        });
+  }
+
+  /** Returns the room to reserve, with queues that drop messages to make it coming last. */
+  List<Map.Entry<MessageQueue, Load>> needs() {
+    return added.entrySet().stream()
+        .map(
+            each ->
+                Map.entry(
+                    each.getKey(),
+                    each.getValue()
+                        .minus(removed.getOrDefault(each.getKey(), Load.NONE))
+                        .atLeastNone()))
+        .sorted(
+            Comparator.comparing(
+                each -> each.getKey().settings().whenFull() == WhenFull.DROP_OLDEST))
+        .toList();
+  }
+}

@@ -1,0 +1,134 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.destination.Client;
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.Taken;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.config.Units;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.MessageStore;
+import io.spillway.store.command.AddMessageCommand;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Where every send enters: it is checked and routed, then committed alone or in a transaction. */
+public final class Postbox {
+  private static final long DISK_RETRY_MILLIS = 50;
+
+  final Storage storage;
+  final BrokerSettings settings;
+  final DuplicateIds duplicateIds;
+  final DeadLetters deadLetters;
+  private final Destinations destinations;
+
+  public Postbox(
+      Storage storage,
+      BrokerSettings settings,
+      Destinations destinations,
+      DuplicateIds duplicateIds) {
+    this.storage = storage;
+    this.settings = settings;
+    this.destinations = destinations;
+    this.duplicateIds = duplicateIds;
+    this.deadLetters = new DeadLetters(storage, destinations);
+  }
+
+  /** Sends a message outside any transaction. */
+  public Completion send(
+      Address destination, EncodedMessage message, Client sender, Patience patience) {
+    Routed send = route(destination, message, sender);
+    awaitDisk(send, false, patience);
+    if (message.duplicateId() == null) {
+      return commit(List.of(send), List.of(), patience);
+    }
+    var claims = new DuplicateIds.Claims();
+    boolean submitted = false;
+    try {
+      Routed marker = duplicateIds.claim(claims, destination, message, patience);
+      Completion completion =
+          marker == null
+              ? afterEarlierWrites()
+              : commit(List.of(send, marker), List.of(), patience);
+      submitted = true;
+      return completion;
+    } finally {
+      duplicateIds.decide(claims, submitted);
+    }
+  }
+
+  /** A duplicate may be reported as sent only once its original is durable. */
+  Completion afterEarlierWrites() {
+    return CompoundCommit.completionAt(storage, storage.journal().end());
+  }
+
+  Routed route(Address destination, EncodedMessage message, Client sender) {
+    if (message.size() > settings.maxMessageSize()) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          "A message of "
+              + message.size()
+              + " bytes for "
+              + Printable.quote(destination.name())
+              + " is too large (maxMessageSize="
+              + Units.formatSize(settings.maxMessageSize())
+              + ").");
+    }
+    List<MessageQueue> queues = destinations.route(destination, message, sender);
+    if (queues.size() > AddMessageCommand.MAX_TARGETS) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          "One message can go to at most " + AddMessageCommand.MAX_TARGETS + " subscriptions.");
+    }
+    return Routed.of(message, queues);
+  }
+
+  /** Waits until the disk is above its floor, if this message needs it or may come to. */
+  void awaitDisk(Routed send, boolean transacted, Patience patience) {
+    DiskFloor floor = storage.diskFloor();
+    BooleanSupplier mayGo = () -> floor.admit(send.cost()) || (!transacted && staysInMemory(send));
+    if (!mayGo.getAsBoolean()) {
+      storage.openStores().values().forEach(MessageStore::tidySoon);
+      patience.until(() -> mayGo.getAsBoolean() ? null : floor.describe(), DISK_RETRY_MILLIS);
+    }
+  }
+
+  private static boolean staysInMemory(Routed send) {
+    return send.journalled().isEmpty()
+        && send.others().stream().noneMatch(queue -> queue.wouldSpill(send.message()));
+  }
+
+  /** Reserves room and submits one compound commit. If this throws, nothing has been done. */
+  Completion commit(List<Routed> sends, Collection<Taken> receipts, Patience patience) {
+    SpaceReservation reservation =
+        needsRoom(sends)
+            ? SpaceReservation.acquire(Demand.of(sends, receipts), storage, patience)
+            : SpaceReservation.NONE;
+    return new CompoundCommit(storage, sends, receipts, reservation).submit();
+  }
+
+  private static boolean needsRoom(List<Routed> sends) {
+    for (Routed send : sends) {
+      if (anyHasLimit(send.journalled()) || anyHasLimit(send.others())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean anyHasLimit(List<MessageQueue> queues) {
+    for (int i = 0; i < queues.size(); i++) {
+      if (queues.get(i).hasLimit()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,249 @@
+package io.spillway.broker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.destination.Client;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.Taken;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.link.Delivery;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.command.Command;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a session or an XA branch has sent and received and not yet settled, in bounded memory.
+ * After a commit or a rollback it is empty, and can be used again. Guarded by its monitor.
+ */
+public final class UnitOfWork {
+  /** When memory is short, a unit moves to disk early, but not in runs smaller than this. */
+  private static final int MIN_RUN_BYTES = 32 << 10;
+
+  private final Postbox postbox;
+  private final Storage storage;
+  private final WriteBuffer buffer;
+  private final Receipts receipts = new Receipts();
+  private final DuplicateIds.Claims claims = new DuplicateIds.Claims();
+  private @Nullable LargeTransaction large;
+  private SpaceReservation prepared = SpaceReservation.NONE;
+  private boolean droppedDuplicate;
+  private @Nullable RuntimeException failure;
+  private @Nullable BrokerException refusal;
+
+  public UnitOfWork(Postbox postbox) {
+    this.postbox = postbox;
+    this.storage = postbox.storage;
+    this.buffer = new WriteBuffer(storage);
+  }
+
+  /** Returns the work of a branch that was prepared before a restart, with its reservations. */
+  static UnitOfWork restore(Postbox postbox, long transactionId) {
+    var unit = new UnitOfWork(postbox);
+    unit.large = LargeTransaction.restore(postbox.storage, transactionId);
+    unit.prepared = SpaceReservation.restore(unit.large.demand());
+    unit.claims.recovered = true;
+    return unit;
+  }
+
+  /** Adds a message to be sent at commit. */
+  public void send(Address destination, EncodedMessage message, Client sender, Patience patience) {
+    Routed send = postbox.route(destination, message, sender);
+    postbox.awaitDisk(send, true, patience);
+    synchronized (this) {
+      checkOpen();
+      if (message.duplicateId() != null) {
+        Routed marker = postbox.duplicateIds.claim(claims, destination, message, patience);
+        if (marker == null) {
+          droppedDuplicate = true;
+          return;
+        }
+        buffer.add(marker);
+      }
+      buffer.add(send);
+      if (isTooLarge(buffer.sends().size(), buffer.bytes())) {
+        moveToDisk(true, false);
+      }
+    }
+  }
+
+  /** Holds a message that has been taken from its queue. If it cannot, the message goes back. */
+  public synchronized void receive(Taken taken) {
+    try {
+      checkOpen();
+      // The newest stays in memory, so that acknowledging it at once costs nothing more.
+      if (isTooLarge(receipts.all().size(), receipts.bytes())) {
+        moveToDisk(false, true);
+      }
+    } catch (RuntimeException e) {
+      postbox.deadLetters.giveBack(List.of(taken), false);
+      throw e;
+    }
+    receipts.add(taken);
+  }
+
+  private boolean isTooLarge(int count, long bytes) {
+    return count >= postbox.settings.largeTransactionMessages()
+        || bytes >= postbox.settings.largeTransactionSize()
+        || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
+  }
+
+  private LargeTransaction moveToDisk(boolean sent, boolean received) {
+    if (large == null) {
+      large = new LargeTransaction(storage, storage.takeNumbers(1));
+    }
+    try {
+      if (sent) {
+        large.add(buffer.sends());
+        buffer.clear();
+      }
+      if (received) {
+        large.hold(receipts.all(), receipts);
+      }
+      return large;
+    } catch (RuntimeException e) {
+      failure = e; // Part of it may have been written, so it can now only be rolled back.
+      throw e;
+    }
+  }
+
+  /** Stops holding one message, and returns it; null if it is not held. */
+  public synchronized @Nullable Taken remove(Delivery delivery) {
+    Taken taken = receipts.remove(delivery);
+    return taken != null || large == null ? taken : large.takeBack(delivery);
+  }
+
+  /** Acknowledges one message by itself. */
+  public Completion acknowledge(Delivery delivery) {
+    Taken taken = remove(delivery);
+    return taken == null
+        ? Completion.DONE
+        : new CompoundCommit(storage, List.of(), List.of(taken), SpaceReservation.NONE).submit();
+  }
+
+  /** Gives one message back to its queue. */
+  public void release(Delivery delivery, boolean seen) {
+    Taken taken = remove(delivery);
+    if (taken != null) {
+      postbox.deadLetters.giveBack(List.of(taken), seen);
+    }
+  }
+
+  synchronized boolean isEmpty() {
+    return buffer.sends().isEmpty()
+        && receipts.all().isEmpty()
+        && large == null
+        && !droppedDuplicate;
+  }
+
+  /** Starts to commit everything. If this throws, everything has been rolled back. */
+  public synchronized Completion commit(Patience patience) {
+    if (isEmpty()) {
+      return Completion.DONE;
+    }
+    try {
+      checkIntact();
+      Completion completion =
+          large == null
+              ? postbox.commit(buffer.sends(), receipts.all(), patience)
+              : reserveOnDisk(patience).commit(prepared, List.of());
+      if (droppedDuplicate && completion.equals(Completion.DONE)) {
+        completion = postbox.afterEarlierWrites();
+      }
+      reset(true);
+      return completion;
+    } catch (RuntimeException e) {
+      throw rollBackAfter(e);
+    }
+  }
+
+  /**
+   * Puts everything on disk, reserves its room, and returns its id. If this throws, everything has
+   * been rolled back.
+   */
+  synchronized long prepare(Patience patience) {
+    try {
+      checkIntact();
+      return reserveOnDisk(patience).id();
+    } catch (RuntimeException e) {
+      throw rollBackAfter(e);
+    }
+  }
+
+  private LargeTransaction reserveOnDisk(Patience patience) {
+    LargeTransaction transaction = moveToDisk(true, true);
+    prepared = SpaceReservation.acquire(transaction.demand(), storage, patience);
+    return transaction;
+  }
+
+  /** Commits what was prepared, atomically with some other commands. It cannot lack room. */
+  synchronized void commitPrepared(List<Command> alongside) {
+    requireNonNull(large).commit(prepared, alongside).await();
+    reset(true);
+  }
+
+  /** Drops what was sent, and gives back what was received as seen. */
+  public void rollback() {
+    rollback(List.of());
+  }
+
+  /** Rolls back, and waits until some other commands are durable along with that. */
+  synchronized void rollback(List<Command> alongside) {
+    LargeTransaction transaction = large;
+    Collection<Taken> received = receipts.all();
+    prepared.release();
+    reset(false);
+    if (transaction != null) {
+      transaction.releaseHeld(some -> postbox.deadLetters.giveBack(some, true));
+      long position = transaction.rollback(alongside);
+      if (!alongside.isEmpty()) {
+        CompoundCommit.completionAt(storage, position).await();
+      }
+    }
+    postbox.deadLetters.giveBack(received, true);
+  }
+
+  /** Takes no more messages. Whoever offers one is told why. */
+  public synchronized void refuse(BrokerException.Reason reason, String why) {
+    refusal = new BrokerException(reason, why);
+  }
+
+  private RuntimeException rollBackAfter(RuntimeException cause) {
+    try {
+      rollback();
+    } catch (RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+    return cause;
+  }
+
+  private void reset(boolean committed) {
+    buffer.clear();
+    receipts.clear();
+    large = null;
+    prepared = SpaceReservation.NONE;
+    droppedDuplicate = false;
+    failure = null;
+    postbox.duplicateIds.decide(claims, committed);
+  }
+
+  private void checkOpen() {
+    if (refusal != null) {
+      throw new BrokerException(refusal.reason(), String.valueOf(refusal.getMessage()));
+    }
+    checkIntact();
+  }
+
+  private void checkIntact() {
+    if (failure != null) {
+      throw new BrokerException(
+          BrokerException.Reason.UNAVAILABLE,
+          "The transaction could not be written, and can only be rolled back. "
+              + failure.getMessage(),
+          failure);
+    }
+  }
+}

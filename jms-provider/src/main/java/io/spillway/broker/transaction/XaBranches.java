@@ -1,0 +1,149 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.destination.BranchId;
+import io.spillway.broker.destination.Definition;
+import io.spillway.broker.queue.SpillMonitor;
+import io.spillway.broker.queue.Storage;
+import io.spillway.link.XaLink;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
+
+/**
+ * Every XA branch of a broker. Any connection may complete any of them. Safe for several threads.
+ */
+public final class XaBranches {
+  private final Postbox postbox;
+  private final Storage storage;
+  private final Map<BranchId, XaBranch> branches = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  public XaBranches(Postbox postbox) {
+    this.postbox = postbox;
+    this.storage = postbox.storage;
+  }
+
+  /** Brings back a branch that was prepared before a restart. */
+  public void restore(long transactionId, Definition.Branch definition) {
+    UnitOfWork work =
+        definition.heuristicCode() == 0
+            ? UnitOfWork.restore(postbox, transactionId)
+            : new UnitOfWork(postbox);
+    var branch = new XaBranch(definition.xid(), storage, work, SpillMonitor.NEVER, this::remove);
+    branch.restore(transactionId, definition.heuristicCode());
+    branches.put(definition.xid(), branch);
+  }
+
+  /** Starts a new branch. */
+  public XaBranch begin(Xid xid, int timeoutSeconds) throws XAException {
+    long timeout =
+        timeoutSeconds > 0
+            ? TimeUnit.SECONDS.toMillis(timeoutSeconds)
+            : postbox.settings.transactionTimeout().toMillis();
+    BranchId id = idOf(xid);
+    var branch =
+        new XaBranch(id, storage, new UnitOfWork(postbox), storage.now() + timeout, this::remove);
+    if (branches.putIfAbsent(id, branch) != null) {
+      throw XaErrors.of(XAException.XAER_DUPID, "XA branch " + id + " exists already.");
+    }
+    return branch;
+  }
+
+  public XaBranch find(Xid xid) throws XAException {
+    BranchId id = idOf(xid);
+    XaBranch branch = branches.get(id);
+    if (branch == null) {
+      throw XaErrors.of(XAException.XAER_NOTA, "There is no XA branch " + id + ".");
+    }
+    return branch;
+  }
+
+  /** Checks and copies an id. */
+  public BranchId idOf(Xid xid) throws XAException {
+    checkOpen();
+    BranchId id = BranchId.of(xid);
+    if (id == null) {
+      throw XaErrors.of(
+          XAException.XAER_INVAL,
+          "An Xid must not be null, and its two parts may have at most 64 bytes each.");
+    }
+    return id;
+  }
+
+  /** Returns the branches that are prepared, or were decided by hand and are not yet forgotten. */
+  public List<Xid> inDoubt() throws XAException {
+    checkOpen();
+    return branches.values().stream().filter(XaBranch::isInDoubt).<Xid>map(XaBranch::xid).toList();
+  }
+
+  /** Commits or rolls back a prepared branch without its transaction manager. */
+  public void decideByHand(Xid xid, boolean commit) throws XAException {
+    find(xid).decideByHand(commit);
+  }
+
+  /** Returns the view of these branches for one connection, whose waits for room it can abort. */
+  public XaLink linkFor(String resourceManagerId, Patience patience) {
+    return new XaLink() {
+      @Override
+      public String resourceManagerId() {
+        return resourceManagerId;
+      }
+
+      @Override
+      public int prepare(Xid xid) throws XAException {
+        return find(xid).prepare(patience);
+      }
+
+      @Override
+      public void commit(Xid xid, boolean onePhase) throws XAException {
+        if (onePhase) {
+          find(xid).commitInOnePhase(patience);
+        } else {
+          find(xid).commit();
+        }
+      }
+
+      @Override
+      public void rollback(Xid xid) throws XAException {
+        find(xid).rollback();
+      }
+
+      @Override
+      public void forget(Xid xid) throws XAException {
+        find(xid).forget();
+      }
+
+      @Override
+      public List<Xid> recover() throws XAException {
+        return inDoubt();
+      }
+    };
+  }
+
+  public void checkTimeouts(long now) {
+    long graceMillis = postbox.settings.transactionTimeout().toMillis();
+    branches.values().forEach(branch -> branch.checkTimeout(now, graceMillis));
+  }
+
+  /** Rolls back every branch that is not prepared, and takes no more calls. */
+  public void close() {
+    closed = true;
+    branches
+        .values()
+        .forEach(
+            branch -> branch.abandon(XAException.XA_RBCOMMFAIL, "was open when the broker closed"));
+  }
+
+  private void checkOpen() throws XAException {
+    if (closed) {
+      throw XaErrors.of(XAException.XAER_RMFAIL, "The broker has been closed.");
+    }
+  }
+
+  private void remove(XaBranch branch) {
+    branches.remove(branch.xid(), branch);
+  }
+}

@@ -1,0 +1,77 @@
+package io.spillway.store;
+
+import io.spillway.journal.Span;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.CopyMessageCommand;
+import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.QueueIndex;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads messages from the journal, merging neighbours into large sequential reads. */
+final class MessageReader {
+  private static final int MAX_SPAN_BYTES = 256 << 10;
+
+  /** Reading through a gap this small is cheaper than another system call. */
+  private static final int MAX_GAP_BYTES = 16 << 10;
+
+  private final IndexedLog log;
+
+  MessageReader(IndexedLog log) {
+    this.log = log;
+  }
+
+  /** Returns the message of each entry, which must stay in its queue meanwhile. */
+  List<EncodedMessage> read(long queueId, List<IndexEntry> entries) {
+    List<EncodedMessage> messages = new ArrayList<>(entries.size());
+    while (messages.size() < entries.size()) {
+      List<IndexEntry> run = runFrom(entries, messages.size());
+      Span span = log.journal().read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
+      for (IndexEntry entry : run) {
+        messages.add(span != null ? messageAt(span, entry) : readMoved(queueId, entry));
+      }
+    }
+    return messages;
+  }
+
+  private static List<IndexEntry> runFrom(List<IndexEntry> entries, int first) {
+    long start = entries.get(first).location();
+    long end = entries.get(first).recordEnd();
+    int next = first + 1;
+    for (; next < entries.size(); next++) {
+      IndexEntry entry = entries.get(next);
+      if (entry.location() < end
+          || entry.location() - end > MAX_GAP_BYTES
+          || entry.recordEnd() - start > MAX_SPAN_BYTES) {
+        break;
+      }
+      end = entry.recordEnd();
+    }
+    return entries.subList(first, next);
+  }
+
+  private static EncodedMessage messageAt(Span span, IndexEntry entry) {
+    Command command = Command.read(span.record(entry.location()));
+    return (command instanceof CopyMessageCommand copy
+            ? copy.restated()
+            : (AddMessageCommand) command)
+        .message();
+  }
+
+  /** Reads a message that reclaim has copied forward since its entry was looked up. */
+  private EncodedMessage readMoved(long queueId, IndexEntry stale) {
+    IndexEntry entry =
+        log.withIndex(
+            index -> {
+              QueueIndex queue = index.catalogue().queue(queueId);
+              return queue == null ? null : queue.find(stale.key());
+            });
+    if (entry == null || entry.location() == stale.location()) {
+      throw new IllegalStateException(
+          "The journal has been closed, or no longer holds message " + stale.key());
+    }
+    return read(queueId, List.of(entry)).get(0);
+  }
+}

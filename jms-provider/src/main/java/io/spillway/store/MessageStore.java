@@ -1,0 +1,271 @@
+package io.spillway.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.index.Index;
+import io.spillway.journal.Journal;
+import io.spillway.journal.JournalReader;
+import io.spillway.journal.JournalRecord;
+import io.spillway.journal.Span;
+import io.spillway.message.EncodedMessage;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.DefineCommand;
+import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.QueueIndex;
+import io.spillway.store.index.Settlement;
+import io.spillway.store.index.Survivors;
+import io.spillway.store.index.Timer;
+import io.spillway.store.index.TransactionIndex;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps messages on disk, safe for several threads. Every change enters through {@link #submit},
+ * and its effect on the broker follows in log order once it is durable.
+ *
+ * <p>Any method but {@link #await} may be called under a queue's lock.
+ */
+public final class MessageStore implements AutoCloseable {
+  /** How soon a sync begins for commands that nobody waits for. */
+  private static final long FLUSH_MILLIS = 5;
+
+  
+  private final IndexedLog log;
+  private final Journal journal;
+  private final MessageReader reader;
+  private final SyncedEffects effects = new SyncedEffects();
+  private final RecoveryReport recovery;
+  private final Scheduler.Worker housekeeper;
+  private final Scheduler.@Nullable Worker flusher;
+
+  private MessageStore(
+      Platform platform, StoreOptions options, Journal journal, BooleanSupplier diskIsFull) {
+    var recoverer = new Recovery(platform.disk(), options, journal);
+    
+    this.journal = journal;
+    this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover());
+    this.reader = new MessageReader(log);
+    this.recovery = recoverer.report();
+    Scheduler scheduler = platform.scheduler();
+    String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
+    this.housekeeper =
+        scheduler.start(name, new Housekeeping(log, options, platform.clock(), diskIsFull));
+    this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
+    housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
+  }
+
+  /** Opens a store, creating it or recovering it as need be. */
+  public static MessageStore open(
+      Platform platform, StoreOptions options, BooleanSupplier diskIsFull) {
+    Index.checkVersion(platform.disk(), options.indexDirectory());
+    Journal journal = Journal.open(platform, options.journal());
+    try {
+      return new MessageStore(platform, options, journal, diskIsFull);
+    } catch (RuntimeException e) {
+      journal.close();
+      throw e;
+    }
+  }
+
+  /**
+   * A change whose commands are made under the store's lock, so that it can number by log order.
+   */
+  public interface Change {
+    /** Returns commands to append atomically. It is called once, and must take no lock. */
+    List<Command> commands();
+
+    /** Runs once the commands are durable, after the effects of all earlier changes. */
+    void takeEffect();
+  }
+
+  /** Appends a change to the durable store, and returns the position to {@link #await}. */
+  public long submit(Change change) {
+    long position =
+        log.withIndex(
+            index -> {
+              long end = log.append(change.commands());
+              effects.add(end, change::takeEffect);
+              return end;
+            });
+    return submitted(position);
+  }
+
+  /** Appends commands atomically, and returns the position to {@link #await}. */
+  public long submit(List<Command> commands) {
+    return submitted(log.withIndex(index -> log.append(commands)));
+  }
+
+  private long submitted(long position) {
+    housekeeper.wakeWithin(log.isCheckpointDue() ? 0 : Housekeeping.QUIET_MILLIS);
+    if (flusher != null) {
+      flusher.wakeWithin(FLUSH_MILLIS);
+    }
+    try {
+      journal.writeBehind();
+    } catch (UncheckedIOException e) {
+      if (flusher == null) {
+        throw e;
+      }
+      // Part of it may be on disk. Whoever awaits it is told that its outcome is unknown.
+    }
+    return position;
+  }
+
+  /** Returns once what was submitted up to a position is durable and has taken effect. */
+  public void await(long position) {
+    journal.sync(position);
+    effects.run(position, journal.synced());
+  }
+
+  public boolean isSynced(long position) {
+    return journal.synced() >= position;
+  }
+
+  /** Returns the position after the last command. */
+  public long end() {
+    return journal.end();
+  }
+
+  private long flush() {
+    try {
+      await(journal.end());
+    } catch (UncheckedIOException e) {
+      LoggerFactory.getLogger(MessageStore.class).error("The store has stopped taking writes", e);
+    }
+    return Scheduler.UNTIL_WOKEN;
+  }
+
+  /** Has the background look for work now: after a commit, a deletion, or when room is short. */
+  public void tidySoon() {
+    housekeeper.wake();
+  }
+
+  public RecoveryReport recovery() {
+    return recovery;
+  }
+
+  public long storeId() {
+    return journal.storeId();
+  }
+
+  /** Returns the greatest sequence or id that this store has seen. */
+  public long lastNumber() {
+    return log.withIndex(index -> index.visitor().lastNumber());
+  }
+
+  /** Returns every definition. Call it before any traffic, which could move them. */
+  public List<StoredQueue> queues() {
+    return log.withIndex(index -> index.catalogue().queues().stream().map(this::describe).toList());
+  }
+
+  private StoredQueue describe(QueueIndex queue) {
+    Span span = requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
+    var define = (DefineCommand) Command.read(span.record(queue.definitionLocation()));
+    return new StoredQueue(
+        queue.id(), define.definition(), queue.count(), queue.bytes(), queue.horizon());
+  }
+
+  /** Returns at most {@code limit} of a queue's entries, with keys from one up to another. */
+  public List<IndexEntry> entries(long queueId, long fromKey, long toKey, int limit) {
+    return inQueue(queueId, queue -> queue.entries(fromKey, toKey, limit), List.of());
+  }
+
+  public Optional<IndexEntry> entry(long queueId, long key) {
+    return inQueue(queueId, queue -> Optional.ofNullable(queue.find(key)), Optional.empty());
+  }
+
+  /** Returns at most {@code limit} of a queue's timers, from a given one on. */
+  public List<Timer> timers(long queueId, Timer.Kind kind, Timer from, int limit) {
+    return inQueue(queueId, queue -> queue.timers(kind, from, limit), List.of());
+  }
+
+  private <T> T inQueue(long queueId, Function<QueueIndex, T> action, T otherwise) {
+    return log.withIndex(
+        index -> {
+          QueueIndex queue = index.catalogue().queue(queueId);
+          return queue == null ? otherwise : action.apply(queue);
+        });
+  }
+
+  /** Reads the message of each entry, which must stay in its queue meanwhile. */
+  public List<EncodedMessage> read(long queueId, List<IndexEntry> entries) {
+    return reader.read(queueId, entries);
+  }
+
+  /** Returns the transactions that have logged something and have not ended. */
+  public List<Long> openTransactionIds() {
+    return log.withIndex(index -> index.catalogue().openTransactionIds());
+  }
+
+  /** Returns a transaction's rows from a place on, as {@link TransactionIndex#rows} does. */
+  public List<TransactionIndex.Row> transactionRows(
+      long transactionId, long queueId, boolean held, long key, int limit) {
+    return log.withIndex(
+        index -> {
+          TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
+          return transaction == null ? List.of() : transaction.rows(queueId, held, key, limit);
+        });
+  }
+
+  /** Moves some of a committed transaction's messages into a queue. */
+  public Settlement.Absorbed absorb(long transactionId, long queueId, int limit) {
+    Settlement.Absorbed absorbed =
+        log.withIndex(
+            index -> {
+              index.catalogue().boundPending();
+              return index.settlement().absorb(transactionId, queueId, limit);
+            });
+    housekeeper.wakeWithin(log.isCheckpointDue() ? 0 : Housekeeping.QUIET_MILLIS);
+    return absorbed;
+  }
+
+  /** Finishes every ended transaction and deletion. Call it only when no queue is in use. */
+  public void settleAll() {
+    boolean more = true;
+    while (more) {
+      more = log.withIndex(index -> index.settlement().step(true));
+    }
+  }
+
+  /** Returns the position of the oldest record that is still needed, or the end if none is. */
+  long oldestLivePosition() {
+    JournalReader records = journal.readFrom(journal.start());
+    for (JournalRecord record = records.next(); record != null; record = records.next()) {
+      Command command = Command.read(record.payload());
+      long position = record.position();
+      if (!log.withIndex(index -> Survivors.restate(index.catalogue(), command, position))
+          .isEmpty()) {
+        return position;
+      }
+    }
+    return journal.end();
+  }
+
+  /** Stops the background work and saves everything, so that the next start replays nothing. */
+  public void seal() {
+    stopWorkers();
+    log.checkpoint(true);
+    journal.seal();
+  }
+
+  /** Releases the files. Without {@link #seal} first, this is as good as a crash. */
+  @Override
+  public void close() {
+    stopWorkers();
+    log.close();
+  }
+
+  private void stopWorkers() {
+    housekeeper.close();
+    if (flusher != null) {
+      flusher.close();
+    }
+  }
+}

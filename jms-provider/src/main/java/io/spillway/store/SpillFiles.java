@@ -1,0 +1,146 @@
+package io.spillway.store;
+
+import io.spillway.journal.JournalCorruptException;
+import io.spillway.platform.Disk;
+import io.spillway.platform.Platform;
+import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The rolling spill files: a second message store, with sync off, for overflow that is not in the
+ * journal. It is opened on first use, resumed after an orderly close, and discarded after a crash.
+ * Opening and closing are guarded by this object's monitor.
+ */
+public final class SpillFiles implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillFiles.class);
+
+  private final Platform platform;
+  private final Disk disk;
+  private final StoreOptions options;
+  private final BooleanSupplier diskIsFull;
+  private final Path cursorsFile;
+  private volatile @Nullable MessageStore store;
+  private boolean closed;
+
+  public SpillFiles(
+      Platform platform, Path directory, int fileSize, int cachePages, BooleanSupplier diskIsFull) {
+    this.platform = platform;
+    this.disk = platform.disk();
+    this.options =
+        new StoreOptions(directory, directory.resolve("index"), fileSize, false, cachePages);
+    this.diskIsFull = diskIsFull;
+    this.cursorsFile = directory.resolve("cursors");
+  }
+
+  /** Throws {@link NewerFormatException} if a later release wrote these files. Changes nothing. */
+  public void checkVersion() {
+    SpillCursors.readFrom(disk, cursorsFile);
+  }
+
+  /** Takes up what an orderly close left for this journal, and deletes anything else. */
+  public synchronized void resume(long storeId) {
+    Path directory = options.journalDirectory();
+    disk.createDirectories(directory);
+    if (disk.list(directory).isEmpty()) {
+      return;
+    }
+    SpillCursors cursors = SpillCursors.readFrom(disk, cursorsFile);
+    // From here on, a crash must find no cursors: messages are about to be delivered.
+    disk.delete(cursorsFile);
+    disk.syncDirectory(directory);
+    String problem =
+        cursors == null ? "its cursors are missing or damaged" : reopen(cursors, storeId);
+    if (problem != null) {
+      LOG.warn(
+          "Discarding the non-persistent messages in {}, as after a crash: {}", directory, problem);
+      discard();
+    }
+  }
+
+  /** Returns what is wrong with the files, or null if they are as their cursors say. */
+  private @Nullable String reopen(SpillCursors cursors, long storeId) {
+    try {
+      return cursors.equals(cursorsOf(open(), storeId))
+          ? null
+          : "its files do not match its cursors";
+    } catch (JournalCorruptException | IllegalStateException e) {
+      return e.getMessage();
+    }
+  }
+
+  private static SpillCursors cursorsOf(MessageStore spilled, long storeId) {
+    long count = spilled.queues().stream().mapToLong(StoredQueue::count).sum();
+    return new SpillCursors(
+        storeId,
+        SpillCursors.Cursor.at(spilled.end(), count),
+        SpillCursors.Cursor.at(spilled.oldestLivePosition(), 0));
+  }
+
+  /** Returns the store, creating its files if nothing has spilled yet. */
+  public MessageStore open() {
+    MessageStore opened = store;
+    return opened != null ? opened : create();
+  }
+
+  public @Nullable MessageStore ifOpen() {
+    return store;
+  }
+
+  private synchronized MessageStore create() {
+    if (closed) {
+      throw new IllegalStateException("The broker is closed");
+    }
+    MessageStore opened = store != null ? store : MessageStore.open(platform, options, diskIsFull);
+    store = opened;
+    return opened;
+  }
+
+  /** Syncs the files and writes the cursors, so that the next start resumes where this stopped. */
+  public synchronized void seal(long storeId) {
+    MessageStore opened = store;
+    if (opened == null) {
+      return;
+    }
+    opened.settleAll();
+    if (opened.queues().stream().allMatch(queue -> queue.count() == 0)) {
+      discard();
+      return;
+    }
+    opened.seal();
+    cursorsOf(opened, storeId).writeTo(disk, cursorsFile);
+    disk.syncDirectory(options.journalDirectory());
+  }
+
+  /** Deletes everything that has spilled. */
+  public synchronized void discard() {
+    release();
+    deleteWithin(options.journalDirectory());
+  }
+
+  private void deleteWithin(Path directory) {
+    for (String name : disk.list(directory)) {
+      Path path = directory.resolve(name);
+      if (name.equals("index") || name.equals("lookup")) {
+        deleteWithin(path);
+      }
+      disk.delete(path);
+    }
+  }
+
+  private void release() {
+    MessageStore opened = store;
+    store = null;
+    if (opened != null) {
+      opened.close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    release();
+  }
+}

@@ -1,0 +1,27 @@
+package io.spillway.store;
+
+import io.spillway.index.Index;
+import io.spillway.journal.Journal;
+import io.spillway.platform.Disk;
+import java.nio.file.Path;
+
+/**
+ * Where and how a message store is kept.
+ *
+ * @param durable false for the spill store, which is never replayed and so is not synced
+ * @param cachePages how many index pages stay in memory
+ */
+public record StoreOptions(
+    Path journalDirectory, Path indexDirectory, int segmentSize, boolean durable, int cachePages) {
+  Journal.Options journal() {
+    return new Journal.Options(journalDirectory, segmentSize, durable);
+  }
+
+  Index openIndex(Disk disk) {
+    return Index.open(
+        disk,
+        indexDirectory,
+        durable ? Index.Safety.DOUBLE_WRITE : Index.Safety.SCRATCH,
+        cachePages);
+  }
+}

@@ -1,0 +1,71 @@
+package io.spillway.store.command;
+
+import io.spillway.message.EncodedMessage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Adds a message to one or more queues. Its body is stored once for all of them.
+ *
+ * @param key its priority and sequence; in a transaction, its priority and place there
+ * @param transactionId {@link #NO_TRANSACTION}, or the one whose commit will make it visible
+ */
+public record AddMessageCommand(
+    long key, long transactionId, List<Target> targets, EncodedMessage message) implements Command {
+  public static final long NO_TRANSACTION = 0;
+
+  /** The most queues that one message can go to. */
+  public static final int MAX_TARGETS = (1 << 18) - 1;
+
+  static final byte TYPE = 1;
+  private static final byte INLINE_BODY = 0;
+  private static final int FIXED_BYTES = 1 + 2 * Long.BYTES + Integer.BYTES + 1;
+
+  /** Returns the size of a command for so many queues and a message of this size. */
+  public static int sizeOf(int targets, int messageSize) {
+    return FIXED_BYTES + targets * Target.BYTES + messageSize;
+  }
+
+  @Override
+  public int size() {
+    return sizeOf(targets.size(), message.size());
+  }
+
+  @Override
+  public void writeTo(ByteBuffer out) {
+    writeAs(TYPE, out);
+  }
+
+  void writeAs(byte type, ByteBuffer out) {
+    out.put(type).putLong(key).putLong(transactionId).putInt(targets.size());
+    for (Target target : targets) {
+      out.putLong(target.queueId()).putInt(target.deliveries()).putLong(target.gate());
+    }
+    out.put(INLINE_BODY).put(message.bytes());
+  }
+
+  static AddMessageCommand read(ByteBuffer in) {
+    long key = in.getLong();
+    long transactionId = in.getLong();
+    int count = in.getInt();
+    if (count < 1 || count > Math.min(MAX_TARGETS, in.remaining() / Target.BYTES)) {
+      throw new IllegalArgumentException("A message claims to be in " + count + " queues");
+    }
+    List<Target> targets = new ArrayList<>(count);
+    for (int i = 0; i < count; i++) {
+      targets.add(new Target(in.getLong(), in.getInt(), in.getLong()));
+    }
+    if (in.get() != INLINE_BODY) {
+      throw new IllegalArgumentException("A message's body is not inline");
+    }
+    byte[] message = new byte[in.remaining()];
+    in.get(message);
+    return new AddMessageCommand(key, transactionId, targets, EncodedMessage.wrap(message));
+  }
+
+  @Override
+  public void accept(CommandVisitor visitor, long location) {
+    visitor.add(this, location);
+  }
+}

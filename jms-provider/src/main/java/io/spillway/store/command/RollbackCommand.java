@@ -1,0 +1,23 @@
+package io.spillway.store.command;
+
+import java.nio.ByteBuffer;
+
+/** Drops what was added under a transaction's id, and frees what it still holds. */
+public record RollbackCommand(long transactionId) implements Command {
+  static final byte TYPE = 7;
+
+  @Override
+  public int size() {
+    return 1 + Long.BYTES;
+  }
+
+  @Override
+  public void writeTo(ByteBuffer out) {
+    out.put(TYPE).putLong(transactionId);
+  }
+
+  @Override
+  public void accept(CommandVisitor visitor, long location) {
+    visitor.rollback(this);
+  }
+}

@@ -1,0 +1,185 @@
+package io.spillway.store.index;
+
+import io.spillway.index.Index;
+import io.spillway.index.Tree;
+import io.spillway.journal.Position;
+import io.spillway.store.command.CommitCommand;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Every queue and unfinished transaction of one store, and the index that holds their trees. */
+public final class Catalogue {
+  /** Bounds the pending sets, and the pages that settling them can dirty. */
+  private static final int MAX_PENDING_COST = 32 << 10;
+
+  private final Index index;
+  private final Tree queueRows;
+  private final Tree transactionRows;
+  private final Tree commits;
+  private final SegmentUsage usage;
+  private final Map<Long, QueueIndex> queues = new HashMap<>();
+  private final Map<Long, QueueIndex> deletedQueues = new LinkedHashMap<>();
+  private final Map<Long, TransactionIndex> transactions = new LinkedHashMap<>();
+  private final Set<QueueIndex> touched = new LinkedHashSet<>();
+  private int pendingCost;
+
+  public Catalogue(Index index) {
+    this.index = index;
+    this.queueRows = Trees.queues(index);
+    this.transactionRows = Trees.transactions(index);
+    this.commits = Trees.commits(index);
+    this.usage = new SegmentUsage(index);
+    Trees.forEach(
+        queueRows,
+        QueueIndex.ROW_WORDS,
+        row -> {
+          QueueIndex queue = new QueueIndex(this, index, row[0]).restore(row);
+          (queue.isDeleted() ? deletedQueues : queues).put(queue.id(), queue);
+        });
+    Trees.forEach(
+        transactionRows,
+        3,
+        row ->
+            transactions.put(
+                row[0],
+                new TransactionIndex(
+                    index, usage, row[0], TransactionIndex.STATES.get((int) row[1]), row[2])));
+  }
+
+  public SegmentUsage usage() {
+    return usage;
+  }
+
+  /** Returns a queue, or null if it was never defined or has been deleted. */
+  public @Nullable QueueIndex queue(long id) {
+    return queues.get(id);
+  }
+
+  public Collection<QueueIndex> queues() {
+    return queues.values();
+  }
+
+  /** Returns a transaction with all its rows in its tree, or null if nothing is left of it. */
+  public @Nullable TransactionIndex findTransaction(long id) {
+    settleQueues();
+    return transactions.get(id);
+  }
+
+  public List<Long> openTransactionIds() {
+    return transactions.values().stream()
+        .filter(each -> each.state() == TransactionIndex.State.OPEN)
+        .map(TransactionIndex::id)
+        .toList();
+  }
+
+  /** Moves the pending changes into pages if there are too many. */
+  public void boundPending() {
+    if (pendingCost > MAX_PENDING_COST) {
+      settleQueues();
+    }
+  }
+
+  /**
+   * Brings every tree up to date, ready for a cut.
+   *
+   * @param end the position that the log has reached
+   * @return the oldest segment that is still needed
+   */
+  public int save(long end) {
+    settleQueues();
+    for (QueueIndex queue : touched) {
+      queueRows.put(queue.toRow());
+    }
+    touched.clear();
+    for (TransactionIndex transaction : transactions.values()) {
+      transactionRows.put(transaction.toRow());
+    }
+    int firstLive = usage.firstLive(Position.segment(end));
+    usage.save(firstLive);
+    // Ids are nearly in commit order, so the few that this leaves go at a later cut.
+    long[] row = new long[3];
+    while (commits.scan(new long[] {0}, row, 1) == 1 && row[2] < firstLive) {
+      commits.remove(row);
+    }
+    return firstLive;
+  }
+
+  public void settleQueues() {
+    if (pendingCost != 0) {
+      touched.forEach(QueueIndex::settle);
+      pendingCost = 0;
+    }
+  }
+
+  QueueIndex createQueue(long id) {
+    return queues.computeIfAbsent(id, key -> new QueueIndex(this, index, key));
+  }
+
+  boolean isBeingDeleted(long id) {
+    return deletedQueues.containsKey(id);
+  }
+
+  void deleteQueue(long id) {
+    QueueIndex queue = queues.remove(id);
+    if (queue != null) {
+      queue.delete();
+      deletedQueues.put(id, queue);
+    }
+  }
+
+  Collection<QueueIndex> deletedQueues() {
+    return deletedQueues.values();
+  }
+
+  /** Forgets a deleted queue that has been emptied. */
+  void drop(QueueIndex queue) {
+    deletedQueues.remove(queue.id());
+    touched.remove(queue);
+    queueRows.remove(queue.toRow());
+  }
+
+  TransactionIndex transaction(long id) {
+    return transactions.computeIfAbsent(
+        id, key -> new TransactionIndex(index, usage, key, TransactionIndex.State.OPEN, 0));
+  }
+
+  @Nullable TransactionIndex unfinished(long id) {
+    return transactions.get(id);
+  }
+
+  Collection<TransactionIndex> transactions() {
+    return transactions.values();
+  }
+
+  /** Forgets an ended transaction that has been emptied. */
+  void drop(TransactionIndex transaction) {
+    transactions.remove(transaction.id());
+    transactionRows.remove(transaction.toRow());
+  }
+
+  /** Remembers where a transaction's messages went, for when their records are reclaimed. */
+  void recordCommit(CommitCommand command, long location) {
+    commits.put(
+        new long[] {command.transactionId(), command.firstSequence(), Position.segment(location)});
+  }
+
+  OptionalLong firstSequenceOf(long transactionId) {
+    long[] row = {transactionId, 0, 0};
+    return commits.get(row) ? OptionalLong.of(row[1]) : OptionalLong.empty();
+  }
+
+  void touch(QueueIndex queue) {
+    touched.add(queue);
+  }
+
+  void charge(int cost) {
+    pendingCost += cost;
+  }
+}

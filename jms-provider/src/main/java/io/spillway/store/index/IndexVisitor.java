@@ -1,0 +1,177 @@
+package io.spillway.store.index;
+
+import io.spillway.journal.Position;
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.CommandVisitor;
+import io.spillway.store.command.CommitCommand;
+import io.spillway.store.command.CopyMessageCommand;
+import io.spillway.store.command.DefineCommand;
+import io.spillway.store.command.DeleteCommand;
+import io.spillway.store.command.HoldMessageCommand;
+import io.spillway.store.command.HorizonCommand;
+import io.spillway.store.command.RemoveMessageCommand;
+import io.spillway.store.command.ReturnMessageCommand;
+import io.spillway.store.command.RollbackCommand;
+import io.spillway.store.command.Target;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Applies commands to the index. The same code serves live traffic and recovery. */
+public final class IndexVisitor implements CommandVisitor {
+  private final Catalogue catalogue;
+  private boolean replaying = true;
+  private long lastNumber;
+
+  public IndexVisitor(Catalogue catalogue, long lastNumber) {
+    this.catalogue = catalogue;
+    this.lastNumber = lastNumber;
+  }
+
+  /** Applies the command that lies at a location, and returns the position after it. */
+  public long apply(Command command, long location) {
+    command.accept(this, location);
+    return Position.after(location, command.size());
+  }
+
+  /** Ends an atomic append that reached a position. */
+  public void endAppend(long position) {
+    catalogue.usage().extendTo(position);
+    catalogue.boundPending();
+  }
+
+  /**
+   * Ends a replay. Reclaim can copy a definition past its queue's messages, so until now an unknown
+   * queue was given the benefit of the doubt. One that is still undefined had been deleted.
+   */
+  public void endReplay() {
+    replaying = false;
+    for (QueueIndex queue : List.copyOf(catalogue.queues())) {
+      if (queue.definitionLocation() == 0) {
+        catalogue.deleteQueue(queue.id());
+      }
+    }
+  }
+
+  /** Returns the greatest sequence or id that any command has used. None may be used again. */
+  public long lastNumber() {
+    return lastNumber;
+  }
+
+  @Override
+  public void add(AddMessageCommand command, long location) {
+    store(command, location, false);
+  }
+
+  @Override
+  public void copy(CopyMessageCommand command, long location) {
+    store(command.restated(), location, true);
+  }
+
+  private void store(AddMessageCommand command, long location, boolean mayExist) {
+    see(Math.max(command.transactionId(), MessageKey.sequence(command.key())));
+    for (Target target : command.targets()) {
+      QueueIndex queue = target(target.queueId());
+      if (queue == null) {
+        continue;
+      }
+      IndexEntry entry = IndexEntry.of(command, target, location);
+      if (entry.isHeld()) {
+        begin(-entry.gate());
+      }
+      if (command.transactionId() != AddMessageCommand.NO_TRANSACTION) {
+        begin(command.transactionId()).putAdded(queue.id(), entry);
+      } else if (mayExist) {
+        queue.put(entry);
+      } else {
+        queue.add(entry);
+      }
+    }
+  }
+
+  @Override
+  public void remove(RemoveMessageCommand command) {
+    QueueIndex queue = catalogue.queue(command.queueId());
+    if (queue != null) {
+      queue.remove(command.key());
+    }
+  }
+
+  @Override
+  public void giveBack(ReturnMessageCommand command) {
+    update(
+        command.queueId(),
+        command.key(),
+        entry -> entry.withState(command.deliveries(), command.notBefore()));
+  }
+
+  @Override
+  public void hold(HoldMessageCommand command) {
+    begin(command.transactionId());
+    update(
+        command.queueId(),
+        command.key(),
+        entry -> entry.withState(entry.deliveries(), -command.transactionId()));
+  }
+
+  @Override
+  public void commit(CommitCommand command, long location) {
+    see(command.firstSequence() + command.count());
+    begin(command.transactionId()).end(TransactionIndex.State.COMMITTED, command.firstSequence());
+    if (command.count() > 0) {
+      catalogue.recordCommit(command, location);
+    }
+  }
+
+  @Override
+  public void rollback(RollbackCommand command) {
+    begin(command.transactionId()).end(TransactionIndex.State.ROLLED_BACK, 0);
+  }
+
+  @Override
+  public void define(DefineCommand command, long location) {
+    see(command.id());
+    catalogue.createQueue(command.id()).define(location, Position.after(location, command.size()));
+  }
+
+  @Override
+  public void delete(DeleteCommand command) {
+    see(command.id());
+    catalogue.deleteQueue(command.id());
+  }
+
+  @Override
+  public void horizon(HorizonCommand command) {
+    see(command.sequence());
+    QueueIndex queue = target(command.queueId());
+    if (queue != null) {
+      queue.setHorizon(command.sequence());
+    }
+  }
+
+  private void update(long queueId, long key, UnaryOperator<IndexEntry> change) {
+    QueueIndex queue = catalogue.queue(queueId);
+    IndexEntry entry = queue == null ? null : queue.find(key);
+    if (queue != null && entry != null) {
+      queue.put(change.apply(entry));
+    }
+  }
+
+  private TransactionIndex begin(long transactionId) {
+    see(transactionId);
+    return catalogue.transaction(transactionId);
+  }
+
+  /** Returns null for a queue that was deleted while a message was on its way there. */
+  private @Nullable QueueIndex target(long queueId) {
+    see(queueId);
+    return replaying && !catalogue.isBeingDeleted(queueId)
+        ? catalogue.createQueue(queueId)
+        : catalogue.queue(queueId);
+  }
+
+  private void see(long number) {
+    lastNumber = Math.max(lastNumber, number);
+  }
+}

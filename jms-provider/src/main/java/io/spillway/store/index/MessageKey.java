@@ -1,0 +1,37 @@
+package io.spillway.store.index;
+
+/**
+ * A message's identifier within a queue: its priority and its log sequence in one number, so that
+ * ascending keys are delivery order. Each priority is a lane, and lane 0 is the most urgent.
+ */
+public final class MessageKey {
+  public static final int LANES = 10;
+
+  /** Greater than every key. */
+  public static final long NONE = Long.MAX_VALUE;
+
+  private static final int SEQUENCE_BITS = 59;
+
+  private MessageKey() {}
+
+  public static long of(int priority, long sequence) {
+    return inLane(LANES - 1 - priority, sequence);
+  }
+
+  public static long inLane(int lane, long sequence) {
+    return (long) lane << SEQUENCE_BITS | sequence;
+  }
+
+  /** Returns a number above every key of a lane, and below every key of the next. */
+  public static long endOfLane(int lane) {
+    return inLane(lane + 1, 0) - 1;
+  }
+
+  public static int lane(long key) {
+    return (int) (key >>> SEQUENCE_BITS);
+  }
+
+  public static long sequence(long key) {
+    return key & (1L << SEQUENCE_BITS) - 1;
+  }
+}

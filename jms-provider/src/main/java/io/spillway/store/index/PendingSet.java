@@ -1,0 +1,49 @@
+package io.spillway.store.index;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue's changes that have not reached its tree. An add and its remove cancel here, so a
+ * message that is consumed promptly never touches a page.
+ */
+final class PendingSet {
+  private final Map<Long, IndexEntry> added = new LinkedHashMap<>();
+  private long[] removed = new long[16];
+  private int removedCount;
+
+  void add(IndexEntry entry) {
+    added.put(entry.key(), entry);
+  }
+
+  @Nullable IndexEntry find(long key) {
+    return added.get(key);
+  }
+
+  /** Returns the add that this cancels; if there is none, notes the key for the tree. */
+  @Nullable IndexEntry remove(long key) {
+    IndexEntry cancelled = added.remove(key);
+    if (cancelled == null) {
+      if (removedCount == removed.length) {
+        removed = Arrays.copyOf(removed, 2 * removedCount);
+      }
+      removed[removedCount++] = key;
+    }
+    return cancelled;
+  }
+
+  boolean hasRemovals() {
+    return removedCount > 0;
+  }
+
+  void drainTo(LongConsumer remove, Consumer<IndexEntry> add) {
+    for (int i = 0; i < removedCount; i++) {
+      remove.accept(removed[i]);
+    }
+    added.values().forEach(add);
+  }
+}

@@ -1,0 +1,237 @@
+package io.spillway.store.index;
+
+import io.spillway.index.Index;
+import io.spillway.index.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One queue's trees, behind its pending set. A prepared transaction's definition has one too. */
+public final class QueueIndex {
+  static final int ROW_WORDS = 7;
+
+  /** What a change that may dirty a page of its own costs, against 1 for one beside the last. */
+  private static final int SCATTERED_COST = 16;
+
+  private static final int NEARBY_KEYS = 64;
+
+  private final Catalogue catalogue;
+  private final long id;
+  private final Tree messages;
+  private final Tree expiries;
+  private final Tree dues;
+  private final long[] row = new long[1 + IndexEntry.VALUE_WORDS];
+  private @Nullable PendingSet pending;
+  private long lastRemovedKey;
+  private long definitionLocation;
+  private long definitionEnd;
+  private long count;
+  private long bytes;
+  private long horizon;
+  private boolean deleted;
+
+  QueueIndex(Catalogue catalogue, Index index, long id) {
+    this.catalogue = catalogue;
+    this.id = id;
+    this.messages = Trees.messages(index, id);
+    this.expiries = Trees.timers(index, id, Timer.Kind.EXPIRY);
+    this.dues = Trees.timers(index, id, Timer.Kind.DUE);
+  }
+
+  QueueIndex restore(long[] saved) {
+    definitionLocation = saved[1];
+    definitionEnd = saved[2];
+    count = saved[3];
+    bytes = saved[4];
+    horizon = saved[5];
+    deleted = saved[6] != 0;
+    return this;
+  }
+
+  long[] toRow() {
+    return new long[] {
+      id, definitionLocation, definitionEnd, count, bytes, horizon, deleted ? 1 : 0
+    };
+  }
+
+  public long id() {
+    return id;
+  }
+
+  /** Returns where its definition lies in the journal, or 0 if none has been seen. */
+  public long definitionLocation() {
+    return definitionLocation;
+  }
+
+  public long definitionEnd() {
+    return definitionEnd;
+  }
+
+  public long count() {
+    settle();
+    return count;
+  }
+
+  public long bytes() {
+    settle();
+    return bytes;
+  }
+
+  public long horizon() {
+    return horizon;
+  }
+
+  boolean isDeleted() {
+    return deleted;
+  }
+
+  public @Nullable IndexEntry find(long key) {
+    if (pending != null) {
+      IndexEntry entry = pending.find(key);
+      if (entry != null) {
+        return entry;
+      }
+      if (pending.hasRemovals()) {
+        settle();
+      }
+    }
+    row[0] = key;
+    return messages.get(row) ? IndexEntry.read(row, 0) : null;
+  }
+
+  /** Returns at most {@code limit} entries with keys in a range, which excludes its end. */
+  public List<IndexEntry> entries(long fromKey, long toKey, int limit) {
+    settle();
+    long[] rows = new long[(int) Math.min(limit, count) * row.length];
+    int found =
+        rows.length == 0 ? 0 : messages.scan(new long[] {fromKey}, rows, rows.length / row.length);
+    List<IndexEntry> entries = new ArrayList<>(found);
+    for (int at = 0; at < found * row.length && rows[at] < toKey; at += row.length) {
+      entries.add(IndexEntry.read(rows, at));
+    }
+    return entries;
+  }
+
+  /** Returns at most {@code limit} timers, from a given one on. */
+  public List<Timer> timers(Timer.Kind kind, Timer from, int limit) {
+    settle();
+    long[] rows = new long[2 * limit];
+    Tree tree = kind == Timer.Kind.EXPIRY ? expiries : dues;
+    int found = tree.scan(new long[] {from.time(), from.key()}, rows, limit);
+    List<Timer> timers = new ArrayList<>(found);
+    for (int i = 0; i < found; i++) {
+      timers.add(new Timer(rows[2 * i], rows[2 * i + 1]));
+    }
+    return timers;
+  }
+
+  /** Adds an entry whose key is new. */
+  void add(IndexEntry entry) {
+    tally(entry, 1);
+    pend(entry);
+  }
+
+  /** Adds an entry, or replaces the one of its key. */
+  void put(IndexEntry entry) {
+    IndexEntry old = find(entry.key());
+    if (old != null) {
+      remove(old.key());
+    }
+    add(entry);
+  }
+
+  void remove(long key) {
+    IndexEntry cancelled = pending().remove(key);
+    if (cancelled != null) {
+      tally(cancelled, -1);
+      catalogue.charge(-1);
+    } else {
+      catalogue.charge(Math.abs(key - lastRemovedKey) > NEARBY_KEYS ? SCATTERED_COST : 1);
+      lastRemovedKey = key;
+    }
+  }
+
+  /** Moves the pending changes into the trees' pages. */
+  void settle() {
+    PendingSet changes = pending;
+    if (changes != null) {
+      pending = null;
+      changes.drainTo(this::removeFromTrees, this::addToTrees);
+    }
+  }
+
+  void define(long location, long end) {
+    catalogue.usage().add(definitionLocation, definitionLocation - definitionEnd);
+    catalogue.usage().add(location, end - location);
+    definitionLocation = location;
+    definitionEnd = end;
+    catalogue.touch(this);
+  }
+
+  void setHorizon(long sequence) {
+    horizon = sequence;
+    catalogue.touch(this);
+  }
+
+  /** Marks the queue as gone. Its entries are then removed piece by piece. */
+  void delete() {
+    define(0, 0);
+    deleted = true;
+  }
+
+  private void pend(IndexEntry entry) {
+    pending().add(entry);
+    catalogue.charge(entry.expiration() != 0 || entry.gate() != 0 ? SCATTERED_COST : 1);
+  }
+
+  private PendingSet pending() {
+    if (pending == null) {
+      pending = new PendingSet();
+      catalogue.touch(this);
+      catalogue.charge(SCATTERED_COST);
+    }
+    return pending;
+  }
+
+  private void tally(IndexEntry entry, int sign) {
+    count += sign;
+    bytes += (long) sign * entry.size();
+    catalogue.usage().add(entry.location(), sign * entry.weight());
+  }
+
+  private void addToTrees(IndexEntry entry) {
+    messages.put(entry.write(row, 0));
+    if (entry.isHeld()) {
+      catalogue.transaction(-entry.gate()).addHeld(id, entry);
+      return;
+    }
+    if (entry.expiration() != 0) {
+      expiries.put(new long[] {entry.expiration(), entry.key()});
+    }
+    if (entry.gate() != 0) {
+      dues.put(new long[] {entry.gate(), entry.key()});
+    }
+  }
+
+  private void removeFromTrees(long key) {
+    row[0] = key;
+    if (!messages.remove(row)) {
+      return; // A rebuild meets removes whose adds were reclaimed long ago.
+    }
+    IndexEntry entry = IndexEntry.read(row, 0);
+    tally(entry, -1);
+    if (entry.isHeld()) {
+      TransactionIndex holder = catalogue.unfinished(-entry.gate());
+      if (holder != null) {
+        holder.removeHeld(id, key);
+      }
+      return;
+    }
+    if (entry.expiration() != 0) {
+      expiries.remove(new long[] {entry.expiration(), key});
+    }
+    if (entry.gate() != 0) {
+      dues.remove(new long[] {entry.gate(), key});
+    }
+  }
+}

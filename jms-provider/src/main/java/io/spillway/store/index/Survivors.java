@@ -1,0 +1,81 @@
+package io.spillway.store.index;
+
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.CopyMessageCommand;
+import io.spillway.store.command.DefineCommand;
+import io.spillway.store.command.HorizonCommand;
+import io.spillway.store.command.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what is still needed of a record, and restates that as new commands. */
+public final class Survivors {
+  private Survivors() {}
+
+  /**
+   * Returns the commands that make the record at a location garbage; none if it already is. There
+   * are none either while its transaction is being settled, as a copy would outlive that commit.
+   */
+  public static List<Command> restate(Catalogue catalogue, Command command, long location) {
+    if (command instanceof AddMessageCommand add) {
+      return restateMessage(catalogue, add, location);
+    }
+    if (command instanceof CopyMessageCommand copy) {
+      return restateMessage(catalogue, copy.restated(), location);
+    }
+    if (command instanceof DefineCommand define) {
+      QueueIndex queue = catalogue.queue(define.id());
+      if (queue != null && queue.definitionLocation() == location) {
+        return List.of(define, new HorizonCommand(queue.id(), queue.horizon()));
+      }
+    }
+    // Any other command acts on an older record, whose copy carries the result.
+    return List.of();
+  }
+
+  private static List<Command> restateMessage(
+      Catalogue catalogue, AddMessageCommand add, long location) {
+    long key = add.key();
+    TransactionIndex open = null;
+    if (add.transactionId() != AddMessageCommand.NO_TRANSACTION) {
+      open = catalogue.unfinished(add.transactionId());
+      if (open == null) {
+        OptionalLong firstSequence = catalogue.firstSequenceOf(add.transactionId());
+        if (firstSequence.isEmpty()) {
+          return List.of();
+        }
+        key += firstSequence.getAsLong();
+      } else if (open.state() != TransactionIndex.State.OPEN) {
+        return List.of();
+      }
+    }
+    List<Target> live = new ArrayList<>();
+    for (Target target : add.targets()) {
+      IndexEntry entry = find(catalogue, open, target.queueId(), key);
+      if (entry != null && entry.location() == location) {
+        if (entry.isHeld()
+            && catalogue.transaction(-entry.gate()).state() != TransactionIndex.State.OPEN) {
+          return List.of();
+        }
+        live.add(new Target(target.queueId(), entry.deliveries(), entry.gate()));
+      }
+    }
+    long transactionId = open == null ? AddMessageCommand.NO_TRANSACTION : open.id();
+    return live.isEmpty()
+        ? List.of()
+        : List.of(
+            new CopyMessageCommand(new AddMessageCommand(key, transactionId, live, add.message())));
+  }
+
+  private static @Nullable IndexEntry find(
+      Catalogue catalogue, @Nullable TransactionIndex open, long queueId, long key) {
+    if (open != null) {
+      return open.findAdded(queueId, key);
+    }
+    QueueIndex queue = catalogue.queue(queueId);
+    return queue == null ? null : queue.find(key);
+  }
+}

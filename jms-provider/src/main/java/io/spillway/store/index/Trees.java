@@ -1,0 +1,62 @@
+package io.spillway.store.index;
+
+import io.spillway.index.Index;
+import io.spillway.index.Tree;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** Gives each tree its id in the index's catalogue, and its shape. */
+final class Trees {
+  private static final int PER_OWNER = 4;
+  private static final int ROWS_PER_SCAN = 256;
+
+  private Trees() {}
+
+  /** Queue id to definition location and length, message count and bytes, horizon, deleted. */
+  static Tree queues(Index index) {
+    return index.tree(-1, 1, QueueIndex.ROW_WORDS - 1);
+  }
+
+  /** Transaction id to state and first sequence, while its tree has rows. */
+  static Tree transactions(Index index) {
+    return index.tree(-2, 1, 2);
+  }
+
+  /** Transaction id to first sequence and the segment of its commit, while that is in the log. */
+  static Tree commits(Index index) {
+    return index.tree(-3, 1, 2);
+  }
+
+  /** Segment number to live bytes and size. */
+  static Tree usage(Index index) {
+    return index.tree(-4, 1, 2);
+  }
+
+  /** Message key to {@link IndexEntry}. */
+  static Tree messages(Index index, long queueId) {
+    return index.tree(queueId * PER_OWNER, 1, IndexEntry.VALUE_WORDS);
+  }
+
+  /** Time and message key. */
+  static Tree timers(Index index, long queueId, Timer.Kind kind) {
+    return index.tree(queueId * PER_OWNER + (kind == Timer.Kind.EXPIRY ? 1 : 2), 2, 0);
+  }
+
+  /** Queue and message key to {@link IndexEntry}. */
+  static Tree transaction(Index index, long transactionId) {
+    return index.tree(transactionId * PER_OWNER + 3, 2, IndexEntry.VALUE_WORDS);
+  }
+
+  /** Visits each row of a tree whose key is one word. */
+  static void forEach(Tree tree, int rowWords, Consumer<long[]> action) {
+    long[] from = {Long.MIN_VALUE};
+    long[] rows = new long[ROWS_PER_SCAN * rowWords];
+    for (int count = ROWS_PER_SCAN; count == ROWS_PER_SCAN; ) {
+      count = tree.scan(from, rows, ROWS_PER_SCAN);
+      for (int at = 0; at < count * rowWords; at += rowWords) {
+        action.accept(Arrays.copyOfRange(rows, at, at + rowWords));
+        from[0] = rows[at] + 1;
+      }
+    }
+  }
+}
