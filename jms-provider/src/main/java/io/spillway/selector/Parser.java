@@ -9,7 +9,6 @@ import io.spillway.selector.Expression.Like;
 import io.spillway.selector.Expression.Literal;
 import io.spillway.selector.Expression.Not;
 import io.spillway.selector.Expression.Reference;
-import io.spillway.selector.Expression.Type;
 import io.spillway.selector.Token.Kind;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -50,7 +49,7 @@ final class Parser {
     }
     Expression selector = junction(Kind.OR);
     expect(Kind.END, "an operator or the end");
-    return require(Type.BOOLEAN, selector, start);
+    return require(Expression.Type.BOOLEAN, selector, start);
   }
 
   /** Reads {@code or} or {@code and}. */
@@ -62,7 +61,7 @@ final class Parser {
       if (terms.isEmpty() && next.kind() != operator) {
         return term;
       }
-      terms.add(require(Type.BOOLEAN, term, start));
+      terms.add(require(Expression.Type.BOOLEAN, term, start));
     } while (accept(operator));
     return operator == Kind.OR ? Junction.or(StringLookups.merge(terms)) : Junction.and(terms);
   }
@@ -73,7 +72,7 @@ final class Parser {
     }
     descend(take());
     Token start = next;
-    Expression operand = require(Type.BOOLEAN, not(), start);
+    Expression operand = require(Expression.Type.BOOLEAN, not(), start);
     depth--;
     return new Not(operand);
   }
@@ -92,7 +91,7 @@ final class Parser {
     }
     boolean negated = accept(Kind.NOT);
     if (accept(Kind.BETWEEN)) {
-      return between(require(Type.NUMBER, left, start), negated);
+      return between(require(Expression.Type.NUMBER, left, start), negated);
     }
     if (accept(Kind.IN)) {
       return new In(identifier(left, start), strings(), negated);
@@ -111,9 +110,9 @@ final class Parser {
     Token rightStart = next;
     Expression right = sum();
     if (operator.ordersNumbers()) {
-      require(Type.NUMBER, left, leftStart);
-      require(Type.NUMBER, right, rightStart);
-    } else if (left.type() != Type.ANY) {
+      require(Expression.Type.NUMBER, left, leftStart);
+      require(Expression.Type.NUMBER, right, rightStart);
+    } else if (left.type() != Expression.Type.ANY) {
       require(left.type(), right, rightStart);
     }
     return new Comparison(left, operator, right);
@@ -137,7 +136,7 @@ final class Parser {
 
   private Expression bound() {
     Token start = next;
-    return require(Type.NUMBER, sum(), start);
+    return require(Expression.Type.NUMBER, sum(), start);
   }
 
   private Set<String> strings() {
@@ -182,11 +181,12 @@ final class Parser {
     Expression first = one == Kind.PLUS ? chain(Kind.TIMES, Kind.DIVIDE) : signed();
     List<Arithmetic.Step> steps = new ArrayList<>();
     while (next.kind() == one || next.kind() == other) {
-      require(Type.NUMBER, first, start);
+      require(Expression.Type.NUMBER, first, start);
       ArithmeticOperator operator = ArithmeticOperator.of(take().text());
       Token operandStart = next;
       Expression operand = one == Kind.PLUS ? chain(Kind.TIMES, Kind.DIVIDE) : signed();
-      steps.add(new Arithmetic.Step(operator, require(Type.NUMBER, operand, operandStart)));
+      steps.add(
+          new Arithmetic.Step(operator, require(Expression.Type.NUMBER, operand, operandStart)));
     }
     return steps.isEmpty() ? first : new Arithmetic(first, steps);
   }
@@ -212,7 +212,7 @@ final class Parser {
     }
     descend(sign);
     Token start = next;
-    Expression operand = require(Type.NUMBER, signed(), start);
+    Expression operand = require(Expression.Type.NUMBER, signed(), start);
     depth--;
     // Multiplying by an int promotes, wraps and signs a zero just as Java's unary operators do.
     Literal factor = new Literal(negative ? -1 : 1);
@@ -255,9 +255,9 @@ final class Parser {
     throw error(start, "IN, LIKE and IS must follow an identifier");
   }
 
-  private Expression require(Type wanted, Expression expression, Token start) {
-    Type type = expression.type();
-    if (type != wanted && type != Type.ANY) {
+  private Expression require(Expression.Type wanted, Expression expression, Token start) {
+    Expression.Type type = expression.type();
+    if (type != wanted && type != Expression.Type.ANY) {
       throw error(start, "expected " + wanted.inWords() + ", but this is " + type.inWords());
     }
     return expression;

@@ -36,7 +36,6 @@ public final class MessageStore implements AutoCloseable {
   /** How soon a sync begins for commands that nobody waits for. */
   private static final long FLUSH_MILLIS = 5;
 
-  
   private final IndexedLog log;
   private final Journal journal;
   private final MessageReader reader;
@@ -48,7 +47,7 @@ public final class MessageStore implements AutoCloseable {
   private MessageStore(
       Platform platform, StoreOptions options, Journal journal, BooleanSupplier diskIsFull) {
     var recoverer = new Recovery(platform.disk(), options, journal);
-    
+
     this.journal = journal;
     this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover());
     this.reader = new MessageReader(log);

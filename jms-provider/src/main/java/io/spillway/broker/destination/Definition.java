@@ -48,12 +48,21 @@ public sealed interface Definition {
     if (this instanceof Subscription it) {
       int flags =
           (it.shared() ? 1 : 0) | (it.noLocal() ? 2 : 0) | (it.topic().isTemporary() ? 4 : 0);
-      return new Fields(SUBSCRIPTION, flags).add(it.clientId()).add(it.name()).add(it.topic().name()).add(it.selector()).finish();
+      return new Fields(SUBSCRIPTION, flags)
+          .add(it.clientId())
+          .add(it.name())
+          .add(it.topic().name())
+          .add(it.selector())
+          .finish();
     }
     if (this instanceof Branch branch) {
       BranchId xid = branch.xid();
       byte[] format = ByteBuffer.allocate(Integer.BYTES).putInt(xid.getFormatId()).array();
-      return new Fields(BRANCH, branch.heuristicCode()).add(format).add(xid.getGlobalTransactionId()).add(xid.getBranchQualifier()).finish();
+      return new Fields(BRANCH, branch.heuristicCode())
+          .add(format)
+          .add(xid.getGlobalTransactionId())
+          .add(xid.getBranchQualifier())
+          .finish();
     }
     return new Fields(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY, 0).finish();
   }

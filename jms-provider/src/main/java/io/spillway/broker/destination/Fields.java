@@ -23,7 +23,11 @@ final class Fields {
   }
 
   private Fields add(int length, byte[] bytes) {
-    out = ByteBuffer.allocate(out.position() + Integer.BYTES + bytes.length).put(out.flip()).putInt(length).put(bytes);
+    out =
+        ByteBuffer.allocate(out.position() + Integer.BYTES + bytes.length)
+            .put(out.flip())
+            .putInt(length)
+            .put(bytes);
     return this;
   }
 

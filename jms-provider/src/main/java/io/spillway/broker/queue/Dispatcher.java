@@ -20,12 +20,12 @@ final class Dispatcher {
   private final Backlog backlog;
   private final Consumers consumers;
   private final Timers timers;
-private final Absorption absorption;
-private boolean unfinished;
+  private final Absorption absorption;
+  private boolean unfinished;
 
   Dispatcher(Contents contents, Timers timers, Absorption absorption) {
-this.timers = timers;
-this.absorption = absorption;
+    this.timers = timers;
+    this.absorption = absorption;
     this.contents = contents;
     this.head = contents.head;
     this.backlog = contents.backlog;
@@ -44,7 +44,8 @@ this.absorption = absorption;
       return null;
     }
     QueueEntry entry = searchPresent(consumer, now);
-    boolean conclusive = entry != null ? entry.key() < absorption.frontier() : unfinished || absorption.isDone();
+    boolean conclusive =
+        entry != null ? entry.key() < absorption.frontier() : unfinished || absorption.isDone();
     if (conclusive) {
       return entry;
     }

@@ -39,11 +39,11 @@ public final class MessageQueue {
     this.storage = storage;
     this.contents =
         new Contents(storage, identity.id(), identity.definition(), identity.settings());
-    
+
     this.timers = new Timers(contents);
     this.absorption = new Absorption(storage, contents);
     this.dispatcher = new Dispatcher(contents, timers, absorption);
-this.redelivery = new Redelivery(contents, identity.settings());
+    this.redelivery = new Redelivery(contents, identity.settings());
   }
 
   /** Makes an empty queue. Nothing is written until a message needs it. */
