@@ -7,4 +7,6 @@ module io.spillway.jms {
   requires io.spillway.index;
   requires io.spillway.journal;
   requires org.slf4j;
+
+  exports io.spillway.jms;
 }

@@ -44,6 +44,13 @@ public final class Settings {
     return new Settings(copy);
   }
 
+  /** These settings with one taken away, if it is there. */
+  public Settings without(String key) {
+    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
+    copy.remove(SettingKey.parse(key).text());
+    return new Settings(copy);
+  }
+
   /** These settings, with the others added or replacing them. */
   public Settings with(Settings others) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);

@@ -1,0 +1,121 @@
+package io.spillway.client;
+
+import io.spillway.client.message.Acknowledger;
+import io.spillway.client.message.Messages;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Delivery;
+import io.spillway.link.SessionLink;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides, from a session's mode, what becomes of each delivery. Any thread may call it. */
+final class Acknowledgements implements Acknowledger {
+  private static final Logger LOG = LoggerFactory.getLogger(Acknowledgements.class);
+
+  private final SessionLink link;
+  private final SessionMode mode;
+  private final Messages messages;
+
+  private volatile boolean inBranch;
+  private volatile boolean closed;
+
+  Acknowledgements(SessionLink link, SessionMode mode, Messages messages) {
+    this.link = link;
+    this.mode = mode;
+    this.messages = messages;
+  }
+
+  /** Whether the provider acknowledges what is taken now. An XA branch does that for itself. */
+  boolean isAutomatic() {
+    return mode.isAutomatic() && !inBranch;
+  }
+
+  boolean isInBranch() {
+    return inBranch;
+  }
+
+  void setInBranch(boolean inBranch) {
+    this.inBranch = inBranch;
+  }
+
+  /** Makes the application's message, whose {@code acknowledge} does what the mode says. */
+  Message decode(Delivery delivery) {
+    Acknowledger acknowledger = mode.isIndividual() ? () -> acknowledgeOne(delivery) : this;
+    return messages.decode(delivery.message(), delivery.deliveryCount(), acknowledger);
+  }
+
+  /** Calls a message listener, and returns whether it ended normally. */
+  boolean call(MessageListener listener, Delivery delivery) {
+    try {
+      listener.onMessage(decode(delivery));
+      return true;
+    } catch (Exception | Error e) {
+      // Whatever a listener throws, the session's other messages must still be delivered.
+      LOG.warn("A MessageListener threw on delivery {} of a message.", delivery.deliveryCount(), e);
+      return false;
+    }
+  }
+
+  /** Acknowledges a delivery that a listener handled, or has one that it failed on redelivered. */
+  void settle(Delivery delivery, boolean handled) {
+    if (handled) {
+      acknowledgeAutomatically(delivery);
+    } else {
+      link.release(delivery, true);
+    }
+  }
+
+  void acknowledgeAutomatically(Delivery delivery) {
+    try {
+      link.acknowledge(delivery, SessionLink.Acknowledgement.AUTOMATIC).await();
+    } catch (BrokerException e) {
+      // It may have taken effect, so keeping the message from the application could lose it.
+      LOG.warn("A message could not be acknowledged, and may be delivered again.", e);
+    }
+  }
+
+  @Override
+  public void acknowledge() throws JMSException {
+    checkOpen();
+    if (mode == SessionMode.CLIENT || mode.isIndividual()) {
+      try {
+        link.acknowledgeAll().await();
+      } catch (BrokerException e) {
+        throw JmsErrors.from(e);
+      }
+    }
+  }
+
+  private void acknowledgeOne(Delivery delivery) throws JMSException {
+    checkOpen();
+    try {
+      link.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT).await();
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  /** Rolls back or recovers. A listener's own message goes back too, and is not acknowledged. */
+  void releaseAll() throws JMSException {
+    try {
+      link.rollback();
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  void close() {
+    closed = true;
+  }
+
+  private void checkOpen() throws IllegalStateException {
+    if (closed) {
+      throw new IllegalStateException(
+          "The message cannot be acknowledged, because its session is closed.");
+    }
+  }
+}

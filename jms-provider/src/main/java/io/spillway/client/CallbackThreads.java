@@ -1,0 +1,51 @@
+package io.spillway.client;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Makes, and waits for, the threads that call the application's listeners. */
+final class CallbackThreads {
+  private static final AtomicLong NUMBERS = new AtomicLong();
+
+  private CallbackThreads() {}
+
+  /** Returns an unstarted thread that has its creator's class loader but not its thread-locals. */
+  static Thread create(String role, Runnable work) {
+    String name = "spillway-" + role + "-" + NUMBERS.incrementAndGet();
+    Thread thread = new Thread(null, work, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Readies the current thread for a listener, whatever the one before left behind. */
+  static void prepareFor(@Nullable ClassLoader loader) {
+    Thread.interrupted();
+    Thread.currentThread().setContextClassLoader(loader);
+  }
+
+  /** Waits until whoever holds the lock now has let go of it. */
+  @SuppressWarnings("LockNotBeforeTry") // Nothing runs under it that could throw.
+  static void passThrough(ReentrantLock lock) {
+    lock.lock();
+    lock.unlock();
+  }
+
+  /** Waits for another thread to end. An interrupt neither ends the wait nor is lost. */
+  static void join(@Nullable Thread thread) {
+    if (thread == null || thread == Thread.currentThread()) {
+      return;
+    }
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package io.spillway.client;
+
+import io.spillway.client.destination.Destinations;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrowserLink;
+import io.spillway.link.Delivery;
+import io.spillway.message.Address;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a queue's waiting messages a page at a time. It belongs to its session's thread. */
+final class ClientBrowser implements QueueBrowser {
+  private final ClientSession session;
+  private final Queue queue;
+  private final Address address;
+  private final @Nullable String selector;
+
+  private volatile boolean closed;
+
+  ClientBrowser(ClientSession session, Queue queue, @Nullable String selector) throws JMSException {
+    this.session = session;
+    this.queue = queue;
+    this.address = Destinations.addressOf(queue);
+    this.selector = selector;
+    // A bad queue or selector must be reported now, and a cursor holds nothing on the broker.
+    openCursor();
+  }
+
+  @Override
+  public Queue getQueue() throws JMSException {
+    checkOpen();
+    return queue;
+  }
+
+  @Override
+  public @Nullable String getMessageSelector() throws JMSException {
+    checkOpen();
+    return selector;
+  }
+
+  @Override
+  public Enumeration<Message> getEnumeration() throws JMSException {
+    checkOpen();
+    return new Pages(openCursor());
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+
+  private BrowserLink openCursor() throws JMSException {
+    try {
+      return session.link().openBrowser(address, selector);
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  private boolean isClosed() {
+    return closed || session.isClosed();
+  }
+
+  private void checkOpen() throws IllegalStateException {
+    if (isClosed()) {
+      throw JmsErrors.closed("browser");
+    }
+  }
+
+  /** One pass over the queue, which ends early if the browser closes. */
+  @SuppressWarnings("JdkObsolete") // QueueBrowser asks for an Enumeration.
+  private final class Pages implements Enumeration<Message> {
+    private final BrowserLink cursor;
+    private Iterator<Delivery> page = Collections.emptyIterator();
+    private boolean ended;
+
+    Pages(BrowserLink cursor) {
+      this.cursor = cursor;
+    }
+
+    @Override
+    public boolean hasMoreElements() {
+      if (ended || isClosed()) {
+        return false;
+      }
+      if (!page.hasNext()) {
+        page = Unchecked.get(this::nextPage).iterator();
+        ended = !page.hasNext();
+      }
+      return !ended;
+    }
+
+    @Override
+    public Message nextElement() {
+      if (!hasMoreElements()) {
+        throw new NoSuchElementException("The browser has no more messages.");
+      }
+      Delivery next = page.next();
+      return session.connection().messages().decode(next.message(), next.deliveryCount(), null);
+    }
+
+    private List<Delivery> nextPage() throws JMSException {
+      try {
+        return cursor.nextPage();
+      } catch (BrokerException e) {
+        throw JmsErrors.from(e);
+      }
+    }
+  }
+}

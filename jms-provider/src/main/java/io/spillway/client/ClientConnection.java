@@ -1,0 +1,403 @@
+package io.spillway.client;
+
+import io.spillway.client.message.Messages;
+import io.spillway.config.ClientSettings;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.ConnectionMetaData;
+import jakarta.jms.Destination;
+import jakarta.jms.ExceptionListener;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueSession;
+import jakarta.jms.ServerSessionPool;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicSession;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueSession;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicSession;
+import java.time.InstantSource;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection in all its forms, safe for several threads. Its monitor guards the client id, and
+ * makes opening a session and closing the link exclude each other. It is never held while a
+ * listener is waited for.
+ */
+public final class ClientConnection implements XAQueueConnection, XATopicConnection {
+  private final Set<ClientSession> sessions = ConcurrentHashMap.newKeySet();
+  private final Set<ServerSessionFeeder> feeders = ConcurrentHashMap.newKeySet();
+  private final DeliverySwitch delivery = new DeliverySwitch();
+  private final LinkHealth health = new LinkHealth();
+  private final Domain domain;
+  private final InstantSource clock;
+  private final Messages messages;
+  private final BrokerLink link;
+
+  private volatile @Nullable String clientId;
+  private volatile boolean used;
+  private volatile boolean closed;
+  private boolean linkClosed;
+
+  public ClientConnection(Connector connector, ClientSettings settings, InstantSource clock)
+      throws JMSException {
+    this(connector, settings, clock, Domain.UNIFIED);
+  }
+
+  public ClientConnection(
+      Connector connector, ClientSettings settings, InstantSource clock, Domain domain)
+      throws JMSException {
+    this.domain = domain;
+    this.clock = clock;
+    messages = new Messages(settings.trustedPackages(), settings.trustAllPackages());
+    try {
+      link = connector.connect(settings.user(), settings.password(), this::onLinkFailure);
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+    if (settings.clientId() != null) {
+      try {
+        setClientID(settings.clientId());
+      } catch (JMSException e) {
+        health.tidy(link::close);
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public ClientSession createSession() throws JMSException {
+    return createSession(Session.AUTO_ACKNOWLEDGE);
+  }
+
+  @Override
+  public ClientSession createSession(int sessionMode) throws JMSException {
+    return openSession(Domain.UNIFIED, sessionMode == Session.SESSION_TRANSACTED, sessionMode);
+  }
+
+  @Override
+  public ClientSession createSession(boolean transacted, int acknowledgeMode) throws JMSException {
+    return openSession(Domain.UNIFIED, transacted, acknowledgeMode);
+  }
+
+  @Override
+  public QueueSession createQueueSession(boolean transacted, int acknowledgeMode)
+      throws JMSException {
+    return openSession(Domain.QUEUES, transacted, acknowledgeMode);
+  }
+
+  @Override
+  public TopicSession createTopicSession(boolean transacted, int acknowledgeMode)
+      throws JMSException {
+    return openSession(Domain.TOPICS, transacted, acknowledgeMode);
+  }
+
+  @Override
+  public XaSession createXASession() throws JMSException {
+    return openXaSession(Domain.UNIFIED);
+  }
+
+  @Override
+  public XAQueueSession createXAQueueSession() throws JMSException {
+    return openXaSession(Domain.QUEUES);
+  }
+
+  @Override
+  public XATopicSession createXATopicSession() throws JMSException {
+    return openXaSession(Domain.TOPICS);
+  }
+
+  private synchronized ClientSession openSession(
+      Domain sessionDomain, boolean transacted, int acknowledgeMode) throws JMSException {
+    checkOpen();
+    SessionMode mode = transacted ? SessionMode.TRANSACTED : SessionMode.of(acknowledgeMode);
+    if (!transacted && mode == SessionMode.TRANSACTED) {
+      throw new JMSException(
+          "A session that is not transacted cannot have the mode SESSION_TRANSACTED.");
+    }
+    SessionLink sessionLink =
+        openLink(transacted ? SessionLink.Mode.TRANSACTED : SessionLink.Mode.DIRECT);
+    ClientSession session = new ClientSession(this, sessionLink, sessionDomain, mode);
+    sessions.add(session);
+    return session;
+  }
+
+  private synchronized XaSession openXaSession(Domain sessionDomain) throws JMSException {
+    checkOpen();
+    XaSession session =
+        new XaSession(this, openLink(SessionLink.Mode.DIRECT), sessionDomain, link.xa());
+    sessions.add(session);
+    return session;
+  }
+
+  private SessionLink openLink(SessionLink.Mode mode) throws JMSException {
+    used = true;
+    try {
+      SessionLink opened = link.openSession(mode);
+      if (delivery.isClosing()) {
+        // A listener that close() is waiting for must not make it wait for room.
+        opened.abortWaits();
+      }
+      return opened;
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    checkOpen();
+    return feed(ConsumerSpecs.plain(destination, selector, false), pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Queue queue, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return createConnectionConsumer((Destination) queue, selector, pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createConnectionConsumer(
+      Topic topic, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    return createConnectionConsumer((Destination) topic, selector, pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createSharedConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    checkOpen();
+    domain.requireTopics("createSharedConnectionConsumer");
+    return feed(ConsumerSpecs.shared(topic, name, selector), pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createDurableConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    checkOpen();
+    domain.requireTopics("createDurableConnectionConsumer");
+    return feed(ConsumerSpecs.durable(topic, name, selector, false, clientId), pool, maxMessages);
+  }
+
+  @Override
+  public ConnectionConsumer createSharedDurableConnectionConsumer(
+      Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
+      throws JMSException {
+    checkOpen();
+    domain.requireTopics("createSharedDurableConnectionConsumer");
+    return feed(ConsumerSpecs.sharedDurable(topic, name, selector), pool, maxMessages);
+  }
+
+  private synchronized ConnectionConsumer feed(
+      ConsumerSpec spec, @Nullable ServerSessionPool pool, int maxMessages) throws JMSException {
+    if (delivery.isClosing()) {
+      throw JmsErrors.closed("connection");
+    }
+    if (pool == null || maxMessages < 1) {
+      throw new JMSException(
+          "A ConnectionConsumer needs a ServerSessionPool, and a maxMessages of 1 or more.");
+    }
+    SessionLink feederLink = openLink(SessionLink.Mode.DIRECT);
+    try {
+      var feeder = new ServerSessionFeeder(this, feederLink, spec, pool, maxMessages);
+      feeders.add(feeder);
+      feeder.start();
+      return feeder;
+    } catch (BrokerException e) {
+      health.tidy(feederLink::close);
+      throw JmsErrors.from(e);
+    }
+  }
+
+  @Override
+  public @Nullable String getClientID() throws JMSException {
+    checkOpen();
+    return clientId;
+  }
+
+  @Override
+  public synchronized void setClientID(@Nullable String id) throws JMSException {
+    checkOpen();
+    if (clientId != null) {
+      throw new IllegalStateException(
+          "The connection already has the client id '" + clientId + "', which cannot be changed.");
+    }
+    if (used) {
+      throw new IllegalStateException(
+          "The connection is already in use. Set the client id straight after creating it.");
+    }
+    if (id == null || id.isEmpty() || id.length() > Address.MAX_NAME_LENGTH) {
+      throw new InvalidClientIDException(
+          "A client id must have 1 to " + Address.MAX_NAME_LENGTH + " characters.");
+    }
+    try {
+      link.claimClientId(id);
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+    clientId = id;
+  }
+
+  @Override
+  public ConnectionMetaData getMetaData() throws JMSException {
+    checkOpen();
+    return new ProviderMetaData();
+  }
+
+  @Override
+  public @Nullable ExceptionListener getExceptionListener() throws JMSException {
+    checkOpen();
+    return health.listener();
+  }
+
+  @Override
+  public void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
+    checkOpen();
+    health.setListener(listener);
+  }
+
+  @Override
+  public void start() throws JMSException {
+    checkOpen();
+    health.check();
+    used = true;
+    if (delivery.start()) {
+      wakeConsumers();
+    }
+  }
+
+  @Override
+  public void stop() throws JMSException {
+    checkOpen();
+    for (ClientSession session : sessions) {
+      session.deliveries().refuseFromListener("stop its own connection");
+    }
+    used = true;
+    delivery.stopListeners();
+    awaitDeliveries();
+    delivery.stopReceives();
+    awaitDeliveries();
+  }
+
+  private void awaitDeliveries() {
+    // Once woken, consumers see that they may not take messages and give back their credit.
+    wakeConsumers();
+    for (ClientSession session : sessions) {
+      session.deliveries().awaitIdle();
+    }
+  }
+
+  @Override
+  public void close() throws JMSException {
+    for (ClientSession session : sessions) {
+      session.refuseFromCallback("close its own connection");
+    }
+    synchronized (this) {
+      delivery.close();
+    }
+    // Every session stays usable until the last listener has returned.
+    sessions.forEach(ClientSession::beginClose);
+    feeders.forEach(ServerSessionFeeder::close);
+    sessions.forEach(session -> session.deliveries().awaitEnd());
+    sessions.forEach(ClientSession::awaitCallbacks);
+    synchronized (this) {
+      closed = true;
+    }
+    sessions.forEach(ClientSession::shutDown);
+    closeLink();
+  }
+
+  private synchronized void closeLink() {
+    if (!linkClosed) {
+      linkClosed = true;
+      health.tidy(link::close);
+    }
+  }
+
+  Address createTemporary(Address.Kind kind) throws JMSException {
+    try {
+      return link.createTemporary(kind);
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  void deleteTemporary(Address address) throws JMSException {
+    if (closed) {
+      return; // It went with the connection.
+    }
+    try {
+      link.deleteTemporary(address);
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  void unsubscribe(String name) throws JMSException {
+    try {
+      link.unsubscribe(name);
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  void forget(ClientSession session) {
+    sessions.remove(session);
+  }
+
+  void forget(ServerSessionFeeder feeder) {
+    feeders.remove(feeder);
+  }
+
+  DeliverySwitch delivery() {
+    return delivery;
+  }
+
+  LinkHealth health() {
+    return health;
+  }
+
+  Messages messages() {
+    return messages;
+  }
+
+  InstantSource clock() {
+    return clock;
+  }
+
+  private void onLinkFailure(BrokerException failure) {
+    health.fail(failure);
+    wakeConsumers();
+  }
+
+  private void wakeConsumers() {
+    for (ClientSession session : sessions) {
+      session.deliveries().signal().raise();
+    }
+    for (ServerSessionFeeder feeder : feeders) {
+      feeder.wake();
+    }
+  }
+
+  private void checkOpen() throws IllegalStateException {
+    if (closed) {
+      throw JmsErrors.closed("connection");
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.spillway.client;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.link.SessionLink;
+import jakarta.jms.Destination;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The receiving side of a session: its consumers, its listeners, and the means to wait for them
+ * when the session stops or closes. Safe for several threads.
+ */
+final class Deliveries {
+  private final ClientConnection connection;
+  private final SessionLink link;
+  private final Acknowledgements acknowledgements;
+  private final Set<ClientConsumer> consumers = ConcurrentHashMap.newKeySet();
+  private final Signal signal = new Signal();
+  private final ListenerDispatcher dispatcher;
+  private final SessionInbox inbox;
+
+  private volatile boolean halted;
+  private volatile boolean closed;
+
+  Deliveries(ClientConnection connection, SessionLink link, Acknowledgements acknowledgements) {
+    this.connection = connection;
+    this.link = link;
+    this.acknowledgements = acknowledgements;
+    dispatcher = new ListenerDispatcher(signal);
+    inbox = new SessionInbox(link, acknowledgements, this::allowsListeners);
+  }
+
+  ClientConsumer open(Destination source, ConsumerSpec spec) throws JMSException {
+    try {
+      var consumer = new ClientConsumer(this, source, spec, link.openConsumer(spec, signal::raise));
+      consumers.add(consumer);
+      return consumer;
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
+  }
+
+  void forget(ClientConsumer consumer) {
+    consumers.remove(consumer);
+  }
+
+  /** Undoes the taking of a delivery that the application has not seen. */
+  void putBack(Delivery delivery) {
+    link.release(delivery, false);
+  }
+
+  boolean allowsListeners() {
+    return !halted && connection.delivery().allowsListeners() && !health().isBroken();
+  }
+
+  boolean allowsReceives() {
+    return !halted && connection.delivery().allowsReceives();
+  }
+
+  /** Whether the session or its connection has begun to close, so that no message will come. */
+  boolean isEnding() {
+    return halted || connection.delivery().isClosing();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Fails if the caller is one of this session's listeners, which would wait for itself. */
+  void refuseFromListener(String action) throws IllegalStateException {
+    if (dispatcher.isCurrentThread() || inbox.isCurrentThread()) {
+      throw new IllegalStateException(
+          "A MessageListener must not " + action + ". Do that from another thread.");
+    }
+  }
+
+  /** Waits for the deliveries that are under way. */
+  void awaitIdle() {
+    for (ClientConsumer consumer : consumers) {
+      consumer.awaitIdle();
+    }
+    // A listener that has closed its own consumer is in none of those.
+    dispatcher.awaitIdle();
+    inbox.awaitIdle();
+  }
+
+  /** Lets no more deliveries begin, and ends the receives that wait. */
+  void halt() {
+    halted = true;
+    dispatcher.halt();
+  }
+
+  /** Waits, after {@link #halt}, until no listener runs and their thread is gone. */
+  void awaitEnd() {
+    awaitIdle();
+    dispatcher.join();
+  }
+
+  void close() {
+    closed = true;
+    consumers.clear();
+    health().tidy(inbox::giveBack);
+  }
+
+  Signal signal() {
+    return signal;
+  }
+
+  ListenerDispatcher dispatcher() {
+    return dispatcher;
+  }
+
+  SessionInbox inbox() {
+    return inbox;
+  }
+
+  Acknowledgements acknowledgements() {
+    return acknowledgements;
+  }
+
+  LinkHealth health() {
+    return connection.health();
+  }
+}

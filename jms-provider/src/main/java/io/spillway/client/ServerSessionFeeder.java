@@ -1,0 +1,218 @@
+package io.spillway.client;
+
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.link.SessionLink;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.ServerSession;
+import jakarta.jms.ServerSessionPool;
+import jakarta.jms.Session;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection consumer: a thread that takes messages and lends them to the sessions of an
+ * application server's pool. Its monitor guards the loans and the closing of its link.
+ */
+final class ServerSessionFeeder implements ConnectionConsumer {
+  private static final Logger LOG = LoggerFactory.getLogger(ServerSessionFeeder.class);
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** The most messages in one load, whatever {@code maxMessages} says. */
+  private static final int MAX_LOAD = 1000;
+
+  /** A load takes no more messages once it has this many bytes. */
+  private static final int MAX_LOAD_BYTES = 1 << 20;
+
+  private final ClientConnection connection;
+  private final SessionLink link;
+  private final ConsumerLink consumer;
+  private final ServerSessionPool pool;
+  private final int maxMessages;
+  private final Signal signal = new Signal();
+  private final Set<Loan> loans = new HashSet<>();
+  private final Thread thread = CallbackThreads.create("connection-consumer", this::run);
+
+  private volatile boolean closing;
+  private boolean closed;
+
+  ServerSessionFeeder(
+      ClientConnection connection,
+      SessionLink link,
+      ConsumerSpec spec,
+      ServerSessionPool pool,
+      int maxMessages) {
+    this.connection = connection;
+    this.link = link;
+    this.pool = pool;
+    this.maxMessages = Math.min(maxMessages, MAX_LOAD);
+    consumer = link.openConsumer(spec, signal::raise);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  void wake() {
+    signal.raise();
+  }
+
+  private void run() {
+    while (true) {
+      int seen = signal.count();
+      if (closing) {
+        return;
+      }
+      try {
+        if (!feed()) {
+          signal.idle(seen, Signal.FOREVER);
+        }
+      } catch (JMSException | RuntimeException e) {
+        int failedAt = signal.count();
+        if (!closing) {
+          LOG.warn("Messages could not be given to a ServerSession. Trying again shortly.", e);
+          signal.idle(failedAt, RETRY_NANOS);
+        }
+      }
+    }
+  }
+
+  /** Loads and starts one server session; false if there is nothing to load. */
+  private boolean feed() throws JMSException {
+    Loan first = borrow(true);
+    if (first == null) {
+      return false;
+    }
+    List<Loan> load = new ArrayList<>(List.of(first));
+    try {
+      // The pool may block, so the rest of the load is left for other consumers until it answers.
+      consumer.withdraw();
+      ServerSession server = pool.getServerSession();
+      SessionInbox inbox = inboxOf(server.getSession());
+      fill(load);
+      load.forEach(inbox::load);
+      server.start();
+      return true;
+    } catch (JMSException | RuntimeException e) {
+      load.forEach(Loan::giveBack);
+      throw e;
+    }
+  }
+
+  private void fill(List<Loan> load) {
+    long bytes = load.get(0).sizeBytes();
+    while (load.size() < maxMessages && bytes < MAX_LOAD_BYTES) {
+      Loan next = borrow(false);
+      if (next == null) {
+        return;
+      }
+      load.add(next);
+      bytes += next.sizeBytes();
+    }
+  }
+
+  private static SessionInbox inboxOf(Session session) throws JMSException {
+    if (session instanceof ClientSession ours && ours.getMessageListener() != null) {
+      return ours.deliveries().inbox();
+    }
+    throw new IllegalStateException(
+        "A ServerSession must have a Spillway session, unwrapped and with a MessageListener.");
+  }
+
+  private synchronized @Nullable Loan borrow(boolean standBy) {
+    if (closed || connection.health().isBroken()) {
+      return null;
+    }
+    if (!isDelivering()) {
+      consumer.withdraw();
+      return null;
+    }
+    Delivery delivery = consumer.poll(standBy);
+    if (delivery == null) {
+      return null;
+    }
+    Loan loan = new Loan(delivery);
+    loans.add(loan);
+    return loan;
+  }
+
+  private boolean isDelivering() {
+    return !closing && connection.delivery().allowsListeners();
+  }
+
+  @Override
+  public ServerSessionPool getServerSessionPool() throws JMSException {
+    if (closing) {
+      throw JmsErrors.closed("connection consumer");
+    }
+    return pool;
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    signal.raise();
+    if (thread != Thread.currentThread()) {
+      // Nothing else ends a wait inside the pool.
+      thread.interrupt();
+      CallbackThreads.join(thread);
+    }
+    synchronized (this) {
+      if (!closed) {
+        closed = true;
+        connection.health().tidy(() -> List.copyOf(loans).forEach(Loan::giveBack));
+        connection.health().tidy(link::close);
+        connection.forget(this);
+      }
+    }
+  }
+
+  /** A delivery on its way to a server session. It is handed over or given back, once. */
+  final class Loan {
+    private final Delivery delivery;
+
+    private Loan(Delivery delivery) {
+      this.delivery = delivery;
+    }
+
+    Delivery delivery() {
+      return delivery;
+    }
+
+    boolean isDeliverable() {
+      return isDelivering();
+    }
+
+    /** Returns false if the loan has been given back meanwhile. */
+    boolean handTo(SessionLink session) {
+      synchronized (ServerSessionFeeder.this) {
+        boolean outstanding = loans.remove(this);
+        if (outstanding) {
+          link.transfer(delivery, session);
+        }
+        return outstanding;
+      }
+    }
+
+    void giveBack() {
+      synchronized (ServerSessionFeeder.this) {
+        if (loans.remove(this)) {
+          link.release(delivery, false);
+        }
+      }
+    }
+
+    private int sizeBytes() {
+      return delivery.message().bytes().length;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.spillway.client.context;
+
+import io.spillway.client.ClientConsumer;
+import io.spillway.client.Unchecked;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer with unchecked exceptions. */
+final class ContextConsumer implements JMSConsumer {
+  private final ClientConsumer consumer;
+
+  ContextConsumer(ClientConsumer consumer) {
+    this.consumer = consumer;
+  }
+
+  @Override
+  public @Nullable Message receive() {
+    return Unchecked.getOrNull(() -> consumer.receive());
+  }
+
+  @Override
+  public @Nullable Message receive(long timeoutMillis) {
+    return Unchecked.getOrNull(() -> consumer.receive(timeoutMillis));
+  }
+
+  @Override
+  public @Nullable Message receiveNoWait() {
+    return Unchecked.getOrNull(() -> consumer.receiveNoWait());
+  }
+
+  @Override
+  public <T> @Nullable T receiveBody(Class<T> type) {
+    return receiveBody(type, 0);
+  }
+
+  @Override
+  public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
+    return Unchecked.getOrNull(() -> consumer.receiveBody(type, timeoutMillis));
+  }
+
+  @Override
+  public <T> @Nullable T receiveBodyNoWait(Class<T> type) {
+    return Unchecked.getOrNull(() -> consumer.receiveBodyNoWait(type));
+  }
+
+  @Override
+  public @Nullable String getMessageSelector() {
+    return Unchecked.getOrNull(() -> consumer.getMessageSelector());
+  }
+
+  @Override
+  public @Nullable MessageListener getMessageListener() {
+    return Unchecked.getOrNull(() -> consumer.getMessageListener());
+  }
+
+  @Override
+  public void setMessageListener(@Nullable MessageListener listener) {
+    Unchecked.run(() -> consumer.setMessageListener(listener));
+  }
+
+  @Override
+  public void close() {
+    consumer.close();
+  }
+}

@@ -1,0 +1,363 @@
+package io.spillway.client.context;
+
+import io.spillway.client.Unchecked;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A producer with unchecked exceptions, and the headers and properties that it puts on every
+ * message. It belongs to its context's thread.
+ */
+final class ContextProducer implements JMSProducer {
+  private final Session session;
+  private final MessageProducer producer;
+
+  /** A message that is never sent, which gives properties their checks and conversions. */
+  private @Nullable Message properties;
+
+  private @Nullable String correlationId;
+  private byte @Nullable [] correlationIdBytes;
+  private @Nullable String type;
+  private @Nullable Destination replyTo;
+  private @Nullable CompletionListener completionListener;
+
+  ContextProducer(Session session, MessageProducer producer) {
+    this.session = session;
+    this.producer = producer;
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, Message message) {
+    Unchecked.run(() -> transmit(destination, message));
+    return this;
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable String body) {
+    Unchecked.run(() -> transmit(destination, session.createTextMessage(body)));
+    return this;
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable Map<String, Object> body) {
+    Unchecked.run(() -> transmit(destination, mapMessage(body)));
+    return this;
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, byte @Nullable [] body) {
+    Unchecked.run(() -> transmit(destination, bytesMessage(body)));
+    return this;
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable Serializable body) {
+    Unchecked.run(() -> transmit(destination, session.createObjectMessage(body)));
+    return this;
+  }
+
+  private Message mapMessage(@Nullable Map<String, Object> body) throws JMSException {
+    MapMessage message = session.createMapMessage();
+    if (body != null) {
+      for (Map.Entry<String, Object> entry : body.entrySet()) {
+        message.setObject(entry.getKey(), entry.getValue());
+      }
+    }
+    return message;
+  }
+
+  private Message bytesMessage(byte @Nullable [] body) throws JMSException {
+    BytesMessage message = session.createBytesMessage();
+    if (body != null) {
+      message.writeBytes(body);
+    }
+    return message;
+  }
+
+  private void transmit(Destination destination, @Nullable Message message) throws JMSException {
+    if (message != null) {
+      decorate(message); // The producer refuses a null one.
+    }
+    if (completionListener == null) {
+      producer.send(destination, message);
+    } else {
+      producer.send(destination, message, completionListener);
+    }
+  }
+
+  private void decorate(Message message) throws JMSException {
+    if (properties != null) {
+      for (String name : getPropertyNames()) {
+        message.setObjectProperty(name, getObjectProperty(name));
+      }
+    }
+    if (correlationId != null) {
+      message.setJMSCorrelationID(correlationId);
+    }
+    if (correlationIdBytes != null) {
+      message.setJMSCorrelationIDAsBytes(correlationIdBytes);
+    }
+    if (type != null) {
+      message.setJMSType(type);
+    }
+    if (replyTo != null) {
+      message.setJMSReplyTo(replyTo);
+    }
+  }
+
+  @Override
+  public JMSProducer setDisableMessageID(boolean disable) {
+    Unchecked.run(() -> producer.setDisableMessageID(disable));
+    return this;
+  }
+
+  @Override
+  public boolean getDisableMessageID() {
+    return Unchecked.get(producer::getDisableMessageID);
+  }
+
+  @Override
+  public JMSProducer setDisableMessageTimestamp(boolean disable) {
+    Unchecked.run(() -> producer.setDisableMessageTimestamp(disable));
+    return this;
+  }
+
+  @Override
+  public boolean getDisableMessageTimestamp() {
+    return Unchecked.get(producer::getDisableMessageTimestamp);
+  }
+
+  @Override
+  public JMSProducer setDeliveryMode(int deliveryMode) {
+    Unchecked.run(() -> producer.setDeliveryMode(deliveryMode));
+    return this;
+  }
+
+  @Override
+  public int getDeliveryMode() {
+    return Unchecked.get(producer::getDeliveryMode);
+  }
+
+  @Override
+  public JMSProducer setPriority(int priority) {
+    Unchecked.run(() -> producer.setPriority(priority));
+    return this;
+  }
+
+  @Override
+  public int getPriority() {
+    return Unchecked.get(producer::getPriority);
+  }
+
+  @Override
+  public JMSProducer setTimeToLive(long timeToLive) {
+    Unchecked.run(() -> producer.setTimeToLive(timeToLive));
+    return this;
+  }
+
+  @Override
+  public long getTimeToLive() {
+    return Unchecked.get(producer::getTimeToLive);
+  }
+
+  @Override
+  public JMSProducer setDeliveryDelay(long deliveryDelay) {
+    Unchecked.run(() -> producer.setDeliveryDelay(deliveryDelay));
+    return this;
+  }
+
+  @Override
+  public long getDeliveryDelay() {
+    return Unchecked.get(producer::getDeliveryDelay);
+  }
+
+  @Override
+  public JMSProducer setAsync(@Nullable CompletionListener completionListener) {
+    this.completionListener = completionListener;
+    return this;
+  }
+
+  @Override
+  public @Nullable CompletionListener getAsync() {
+    return completionListener;
+  }
+
+  @Override
+  public JMSProducer setJMSCorrelationID(@Nullable String correlationId) {
+    this.correlationId = correlationId;
+    correlationIdBytes = null;
+    return this;
+  }
+
+  @Override
+  public @Nullable String getJMSCorrelationID() {
+    return correlationId;
+  }
+
+  @Override
+  public JMSProducer setJMSCorrelationIDAsBytes(byte @Nullable [] bytes) {
+    correlationIdBytes = bytes == null ? null : bytes.clone();
+    correlationId = null;
+    return this;
+  }
+
+  @Override
+  public byte @Nullable [] getJMSCorrelationIDAsBytes() {
+    return correlationIdBytes == null ? null : correlationIdBytes.clone();
+  }
+
+  @Override
+  public JMSProducer setJMSType(@Nullable String type) {
+    this.type = type;
+    return this;
+  }
+
+  @Override
+  public @Nullable String getJMSType() {
+    return type;
+  }
+
+  @Override
+  public JMSProducer setJMSReplyTo(@Nullable Destination replyTo) {
+    this.replyTo = replyTo;
+    return this;
+  }
+
+  @Override
+  public @Nullable Destination getJMSReplyTo() {
+    return replyTo;
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, boolean value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, byte value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, short value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, int value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, long value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, float value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, double value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, @Nullable String value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, @Nullable Object value) {
+    Unchecked.run(() -> properties().setObjectProperty(name, value));
+    return this;
+  }
+
+  @Override
+  public boolean getBooleanProperty(String name) {
+    return Unchecked.get(() -> properties().getBooleanProperty(name));
+  }
+
+  @Override
+  public byte getByteProperty(String name) {
+    return Unchecked.get(() -> properties().getByteProperty(name));
+  }
+
+  @Override
+  public short getShortProperty(String name) {
+    return Unchecked.get(() -> properties().getShortProperty(name));
+  }
+
+  @Override
+  public int getIntProperty(String name) {
+    return Unchecked.get(() -> properties().getIntProperty(name));
+  }
+
+  @Override
+  public long getLongProperty(String name) {
+    return Unchecked.get(() -> properties().getLongProperty(name));
+  }
+
+  @Override
+  public float getFloatProperty(String name) {
+    return Unchecked.get(() -> properties().getFloatProperty(name));
+  }
+
+  @Override
+  public double getDoubleProperty(String name) {
+    return Unchecked.get(() -> properties().getDoubleProperty(name));
+  }
+
+  @Override
+  public @Nullable String getStringProperty(String name) {
+    return Unchecked.getOrNull(() -> properties().getStringProperty(name));
+  }
+
+  @Override
+  public @Nullable Object getObjectProperty(String name) {
+    return Unchecked.getOrNull(() -> properties().getObjectProperty(name));
+  }
+
+  @Override
+  public boolean propertyExists(String name) {
+    return Unchecked.get(() -> properties().propertyExists(name));
+  }
+
+  @Override
+  public Set<String> getPropertyNames() {
+    Enumeration<?> all = Unchecked.get(() -> properties().getPropertyNames());
+    Set<String> names = new LinkedHashSet<>();
+    while (all.hasMoreElements()) {
+      names.add((String) all.nextElement());
+    }
+    return Collections.unmodifiableSet(names);
+  }
+
+  @Override
+  public JMSProducer clearProperties() {
+    properties = null;
+    return this;
+  }
+
+  private Message properties() throws JMSException {
+    if (properties == null) {
+      properties = session.createMessage();
+    }
+    return properties;
+  }
+}

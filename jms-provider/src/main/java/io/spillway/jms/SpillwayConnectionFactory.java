@@ -1,0 +1,356 @@
+package io.spillway.jms;
+
+import io.spillway.client.ClientConnection;
+import io.spillway.client.Domain;
+import io.spillway.client.SessionMode;
+import io.spillway.client.Unchecked;
+import io.spillway.client.context.ClientContext;
+import io.spillway.client.context.XaContext;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.BrokerUrl;
+import io.spillway.config.ClientSettings;
+import io.spillway.config.Settings;
+import io.spillway.link.Connector;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueConnectionFactory;
+import jakarta.jms.TopicConnection;
+import jakarta.jms.TopicConnectionFactory;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAConnectionFactory;
+import jakarta.jms.XAJMSContext;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueConnectionFactory;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicConnectionFactory;
+import java.io.InvalidObjectException;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
+import javax.naming.StringRefAddr;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes connections to the broker that a URL names, such as {@code
+ * vm://orders?dataDir=/var/orders}.
+ *
+ * <p>An embedded broker starts with its first connection, is shared by name within the JVM, and
+ * runs until its factories and connections are all closed or the JVM exits.
+ *
+ * <p>A setter overrides the same setting in the URL, and null takes the override away. The
+ * constructor and setters throw {@link IllegalArgumentException} for a bad URL, key or value. The
+ * factory is safe for several threads: its monitor guards all its state.
+ */
+// @Nullable is only a hint, and users should not need its module in order to compile.
+@SuppressWarnings("exports")
+public final class SpillwayConnectionFactory
+    implements ConnectionFactory,
+        QueueConnectionFactory,
+        TopicConnectionFactory,
+        XAConnectionFactory,
+        XAQueueConnectionFactory,
+        XATopicConnectionFactory,
+        Referenceable,
+        Serializable,
+        AutoCloseable {
+  private static final long serialVersionUID = 1L;
+  private static final String DEFAULT_URL = "vm://localhost";
+  private static final String OBJECT_FACTORY = "io.spillway.jndi.SpillwayObjectFactory";
+
+  /** What is serialized: only text, which is checked again when it is read. */
+  private record SerialForm(String url, Map<String, String> overrides) implements Serializable {
+    private Object readResolve() {
+      SpillwayConnectionFactory factory = new SpillwayConnectionFactory(url);
+      overrides.forEach(factory::set);
+      return factory;
+    }
+  }
+
+  private transient String urlText;
+  private transient BrokerUrl url;
+  private transient Settings overrides = Settings.none();
+  private transient ClientSettings client;
+  private transient @Nullable Connector connector;
+  private transient boolean closed;
+
+  /** Creates a factory for {@code vm://localhost}. */
+  public SpillwayConnectionFactory() {
+    this(DEFAULT_URL);
+  }
+
+  /** Creates a factory, and checks the URL. Nothing starts until the first connection. */
+  public SpillwayConnectionFactory(String url) {
+    this.url = parse(url);
+    this.urlText = url;
+    this.client = this.url.settings().client();
+  }
+
+  private static BrokerUrl parse(@Nullable String text) {
+    if (text == null) {
+      throw new IllegalArgumentException("The broker URL is null: expected vm://NAME.");
+    }
+    BrokerUrl parsed = BrokerUrl.parse(text);
+    parsed.settings().broker(parsed.name()); // Refuses settings that contradict each other.
+    return parsed;
+  }
+
+  @Override
+  public Connection createConnection() throws JMSException {
+    return connect(client(), Domain.UNIFIED);
+  }
+
+  @Override
+  public Connection createConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(clientAs(user, password), Domain.UNIFIED);
+  }
+
+  @Override
+  public QueueConnection createQueueConnection() throws JMSException {
+    return createXAQueueConnection();
+  }
+
+  @Override
+  public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return createXAQueueConnection(user, password);
+  }
+
+  @Override
+  public TopicConnection createTopicConnection() throws JMSException {
+    return createXATopicConnection();
+  }
+
+  @Override
+  public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return createXATopicConnection(user, password);
+  }
+
+  @Override
+  public XAConnection createXAConnection() throws JMSException {
+    return connect(client(), Domain.UNIFIED);
+  }
+
+  @Override
+  public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(clientAs(user, password), Domain.UNIFIED);
+  }
+
+  @Override
+  public XAQueueConnection createXAQueueConnection() throws JMSException {
+    return connect(client(), Domain.QUEUES);
+  }
+
+  @Override
+  public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(clientAs(user, password), Domain.QUEUES);
+  }
+
+  @Override
+  public XATopicConnection createXATopicConnection() throws JMSException {
+    return connect(client(), Domain.TOPICS);
+  }
+
+  @Override
+  public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(clientAs(user, password), Domain.TOPICS);
+  }
+
+  @Override
+  public JMSContext createContext() {
+    return createContext(JMSContext.AUTO_ACKNOWLEDGE);
+  }
+
+  @Override
+  public JMSContext createContext(int sessionMode) {
+    return context(client(), sessionMode);
+  }
+
+  @Override
+  public JMSContext createContext(@Nullable String user, @Nullable String password) {
+    return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE);
+  }
+
+  @Override
+  public JMSContext createContext(
+      @Nullable String user, @Nullable String password, int sessionMode) {
+    return context(clientAs(user, password), sessionMode);
+  }
+
+  @Override
+  public XAJMSContext createXAContext() {
+    return new XaContext(Unchecked.get(() -> connect(client(), Domain.UNIFIED)));
+  }
+
+  @Override
+  public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
+    return new XaContext(Unchecked.get(() -> connect(clientAs(user, password), Domain.UNIFIED)));
+  }
+
+  private JMSContext context(ClientSettings settings, int sessionMode) {
+    SessionMode mode = Unchecked.get(() -> SessionMode.of(sessionMode));
+    return new ClientContext(Unchecked.get(() -> connect(settings, Domain.UNIFIED)), mode);
+  }
+
+  private ClientConnection connect(ClientSettings settings, Domain domain) throws JMSException {
+    return new ClientConnection(connector(), settings, InstantSource.system(), domain);
+  }
+
+  private synchronized Connector connector() throws JMSException {
+    if (closed) {
+      throw new IllegalStateException("The connection factory is closed. Create a new one.");
+    }
+    if (connector == null) {
+      try {
+        connector = newConnector(url.settings().with(overrides).broker(url.name()));
+      } catch (IllegalArgumentException e) {
+        // Setters come in any order, so only now can they be checked against each other.
+        JMSException refusal = new JMSException(e.getMessage(), null, e);
+        refusal.initCause(e);
+        throw refusal;
+      }
+    }
+    return connector;
+  }
+
+  private Connector newConnector(BrokerSettings settings) {
+    throw new UnsupportedOperationException("No broker for " + settings.dataDir());
+  }
+
+  private synchronized ClientSettings client() {
+    return client;
+  }
+
+  private ClientSettings clientAs(@Nullable String user, @Nullable String password) {
+    ClientSettings usual = client();
+    return new ClientSettings(
+        usual.clientId(), user, password, usual.trustedPackages(), usual.trustAllPackages());
+  }
+
+  /** Sets any setting by the key that it has in a URL. */
+  public synchronized void set(String key, @Nullable String value) {
+    Settings changed = value == null ? overrides.without(key) : overrides.with(key, value);
+    if (!changed.equals(overrides)) {
+      overrides = changed;
+      reconfigure();
+    }
+  }
+
+  /** Returns the URL as it was given, with any passwords in it. */
+  public synchronized String getBrokerURL() {
+    return urlText;
+  }
+
+  public synchronized void setBrokerURL(String brokerUrl) {
+    url = parse(brokerUrl);
+    urlText = brokerUrl;
+    reconfigure();
+  }
+
+  /** Makes later connections use the new settings. Those that are open keep their broker. */
+  private void reconfigure() {
+    client = url.settings().with(overrides).client();
+    releaseBroker();
+  }
+
+  public @Nullable String getUser() {
+    return client().user();
+  }
+
+  public void setUser(@Nullable String user) {
+    set("user", user);
+  }
+
+  /** The same as {@link #getUser}, by the name that ActiveMQ Classic gives it. */
+  public @Nullable String getUserName() {
+    return getUser();
+  }
+
+  public void setUserName(@Nullable String user) {
+    setUser(user);
+  }
+
+  public @Nullable String getPassword() {
+    return client().password();
+  }
+
+  public void setPassword(@Nullable String password) {
+    set("password", password);
+  }
+
+  public @Nullable String getClientID() {
+    return client().clientId();
+  }
+
+  public void setClientID(@Nullable String clientId) {
+    set("clientId", clientId);
+  }
+
+  public List<String> getTrustedPackages() {
+    return client().trustedPackages();
+  }
+
+  /** Names the packages whose classes an {@code ObjectMessage} may deserialize. */
+  public void setTrustedPackages(@Nullable List<String> packages) {
+    set("trustedPackages", packages == null ? null : String.join(",", packages));
+  }
+
+  public boolean isTrustAllPackages() {
+    return client().trustAllPackages();
+  }
+
+  public void setTrustAllPackages(boolean trustAll) {
+    set("trustAllPackages", Boolean.toString(trustAll));
+  }
+
+  @Override
+  public synchronized Reference getReference() {
+    Reference reference = new Reference(getClass().getName(), OBJECT_FACTORY, null);
+    reference.add(new StringRefAddr("brokerURL", urlText));
+    overrides.asMap().forEach((key, value) -> reference.add(new StringRefAddr(key, value)));
+    return reference;
+  }
+
+  private synchronized Object writeReplace() {
+    return new SerialForm(urlText, new LinkedHashMap<>(overrides.asMap()));
+  }
+
+  private void readObject(ObjectInputStream in) throws InvalidObjectException {
+    throw new InvalidObjectException("A factory is read only through its serial form.");
+  }
+
+  /** Makes no more connections. An embedded broker closes once nothing else uses it. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    releaseBroker();
+  }
+
+  private void releaseBroker() {
+    Connector released = connector;
+    connector = null;
+    if (released != null) {
+      released.close();
+    }
+  }
+
+  /** Shows the URL and settings, without passwords. */
+  @Override
+  public synchronized String toString() {
+    BrokerUrl shown = new BrokerUrl(url.scheme(), url.name(), url.settings().with(overrides));
+    return "SpillwayConnectionFactory[" + shown + "]";
+  }
+}
