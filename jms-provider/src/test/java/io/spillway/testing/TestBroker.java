@@ -1,0 +1,79 @@
+package io.spillway.testing;
+
+import io.spillway.broker.Broker;
+import io.spillway.config.BrokerUrl;
+import io.spillway.config.Settings;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import io.spillway.platform.Platform;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+import io.spillway.client.ClientConnection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
+
+/** A real broker in a directory, reached through JMS, whose platform a test may replace. */
+public final class TestBroker implements Connector {
+  private final Platform platform;
+  private final Settings settings;
+  private final List<ClientConnection> connections = new CopyOnWriteArrayList<>();
+  private Broker broker;
+
+  /** Starts a broker with settings as in a URL, such as {@code "highWatermark=10&maxDeliveries=3"}. */
+  public TestBroker(Path directory, String options) {
+    this(Platform.system(), directory, options);
+  }
+
+  public TestBroker(Platform platform, Path directory, String options) {
+    this.platform = platform;
+    this.settings = BrokerUrl.parse("vm://test" + (options.isEmpty() ? "" : "?" + options)).settings().with("dataDir", directory.toString());
+    this.broker = Broker.open(platform, settings.broker("test"));
+  }
+
+  public Broker broker() {
+    return broker;
+  }
+
+  /** Returns a connection that has not been started, which is closed with the broker. */
+  public ClientConnection connection() throws JMSException {
+    var connection = new ClientConnection(this, settings.client(), platform.clock());
+    connections.add(connection);
+    return connection;
+  }
+
+  /** Returns a session on a started connection of its own. */
+  public Session session(int mode) throws JMSException {
+    ClientConnection connection = connection();
+    connection.start();
+    return connection.createSession(mode);
+  }
+
+  /** Closes in order, and starts again. */
+  public void restart() {
+    close();
+    broker = Broker.open(platform, settings.broker("test"));
+  }
+
+  @Override
+  public BrokerLink connect(String user, String password, Consumer<BrokerException> onFailure) {
+    return broker.connect(user, password, onFailure);
+  }
+
+  @Override
+  public void close() {
+    try {
+      for (ClientConnection connection : connections) {
+        connection.close();
+      }
+    } catch (JMSException e) {
+      throw new IllegalStateException(e);
+    } finally {
+      connections.clear();
+      broker.close();
+    }
+  }
+}

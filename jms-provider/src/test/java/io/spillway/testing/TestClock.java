@@ -1,0 +1,25 @@
+package io.spillway.testing;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A clock that moves only when told to. */
+public final class TestClock implements InstantSource {
+  private final AtomicLong millis = new AtomicLong(1_800_000_000_000L);
+
+  @Override
+  public Instant instant() {
+    return Instant.ofEpochMilli(millis());
+  }
+
+  @Override
+  public long millis() {
+    return millis.get();
+  }
+
+  public void advance(Duration duration) {
+    millis.addAndGet(duration.toMillis());
+  }
+}
