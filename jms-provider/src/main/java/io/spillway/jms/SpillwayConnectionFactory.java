@@ -1,12 +1,12 @@
 package io.spillway.jms;
 
+import io.spillway.broker.EmbeddedConnector;
 import io.spillway.client.ClientConnection;
 import io.spillway.client.Domain;
 import io.spillway.client.SessionMode;
 import io.spillway.client.Unchecked;
 import io.spillway.client.context.ClientContext;
 import io.spillway.client.context.XaContext;
-import io.spillway.config.BrokerSettings;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientSettings;
 import io.spillway.config.Settings;
@@ -215,7 +215,8 @@ public final class SpillwayConnectionFactory
     }
     if (connector == null) {
       try {
-        connector = newConnector(url.settings().with(overrides).broker(url.name()));
+        connector =
+            new EmbeddedConnector(url.name(), url.settings().with(overrides).broker(url.name()));
       } catch (IllegalArgumentException e) {
         // Setters come in any order, so only now can they be checked against each other.
         JMSException refusal = new JMSException(e.getMessage(), null, e);
@@ -224,10 +225,6 @@ public final class SpillwayConnectionFactory
       }
     }
     return connector;
-  }
-
-  private Connector newConnector(BrokerSettings settings) {
-    throw new UnsupportedOperationException("No broker for " + settings.dataDir());
   }
 
   private synchronized ClientSettings client() {
