@@ -9,4 +9,8 @@ module io.spillway.jms {
   requires org.slf4j;
 
   exports io.spillway.jms;
+  exports io.spillway.jndi;
+
+  provides javax.naming.spi.InitialContextFactory with
+      io.spillway.jndi.SpillwayInitialContextFactory;
 }

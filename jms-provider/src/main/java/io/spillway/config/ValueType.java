@@ -136,7 +136,8 @@ sealed interface ValueType {
     @Override
     public @Nullable Object parse(String text) {
       try {
-        return text.isEmpty() ? null : Path.of(text).toAbsolutePath().normalize();
+        boolean valid = !text.isEmpty() && !text.startsWith("\"");
+        return valid ? Path.of(text).toAbsolutePath().normalize() : null;
       } catch (InvalidPathException e) {
         return null;
       }
@@ -144,7 +145,7 @@ sealed interface ValueType {
 
     @Override
     public String expected() {
-      return "the path of a directory";
+      return "the path of a directory, without quotes";
     }
   }
 

@@ -1,0 +1,70 @@
+package io.spillway.jndi;
+
+import io.spillway.client.destination.SpillwayQueue;
+import io.spillway.client.destination.SpillwayTopic;
+import io.spillway.config.BrokerUrl;
+import io.spillway.config.Printable;
+import io.spillway.config.Settings;
+import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.message.Address;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import java.util.Map;
+import javax.naming.ConfigurationException;
+
+/** Makes factories and destinations from text. Each error names the key that the text came from. */
+final class AdministeredObjects {
+  private AdministeredObjects() {}
+
+  /** A factory for the URL, with the given settings over those in the URL. */
+  static SpillwayConnectionFactory factory(String key, String url, Settings settings)
+      throws ConfigurationException {
+    BrokerUrl parsed = url(key, url);
+    try {
+      // Settings that contradict each other should fail now, not at the first connection.
+      parsed.settings().with(settings).broker(parsed.name());
+      SpillwayConnectionFactory factory = new SpillwayConnectionFactory(url);
+      for (Map.Entry<String, String> setting : settings.asMap().entrySet()) {
+        factory.set(setting.getKey(), setting.getValue());
+      }
+      return factory;
+    } catch (IllegalArgumentException e) {
+      throw invalid(key, e);
+    }
+  }
+
+  static BrokerUrl url(String key, String url) throws ConfigurationException {
+    try {
+      return BrokerUrl.parse(url);
+    } catch (IllegalArgumentException e) {
+      throw invalid(key, e);
+    }
+  }
+
+  static Queue queue(String key, String name) throws ConfigurationException {
+    return new SpillwayQueue(destinationName(key, name));
+  }
+
+  static Topic topic(String key, String name) throws ConfigurationException {
+    return new SpillwayTopic(destinationName(key, name));
+  }
+
+  static ConfigurationException invalid(String key, IllegalArgumentException cause) {
+    ConfigurationException invalid = invalid(key, String.valueOf(cause.getMessage()));
+    invalid.setRootCause(cause);
+    return invalid;
+  }
+
+  static ConfigurationException invalid(String key, String problem) {
+    return new ConfigurationException(
+        "JNDI entry " + Printable.quote(key) + " is invalid. " + problem);
+  }
+
+  private static String destinationName(String key, String name) throws ConfigurationException {
+    if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+      throw invalid(
+          key, "Expected a destination name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
+    }
+    return name;
+  }
+}

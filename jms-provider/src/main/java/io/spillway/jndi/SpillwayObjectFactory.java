@@ -1,0 +1,146 @@
+package io.spillway.jndi;
+
+import io.spillway.client.destination.SpillwayQueue;
+import io.spillway.client.destination.SpillwayTopic;
+import io.spillway.config.Printable;
+import io.spillway.config.Settings;
+import io.spillway.jms.SpillwayConnectionFactory;
+import java.util.Collections;
+import java.util.Hashtable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javax.naming.ConfigurationException;
+import javax.naming.Context;
+import javax.naming.Name;
+import javax.naming.NamingException;
+import javax.naming.RefAddr;
+import javax.naming.Reference;
+import javax.naming.spi.ObjectFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a connection factory or a destination from a {@link Reference}: one that the object gave
+ * of itself, or one that a container made, as Tomcat does from a {@code <Resource>}.
+ *
+ * <p>A factory has the address {@code brokerURL}, and one for each setting. A destination has
+ * {@code name} or, since Tomcat keeps that word for the JNDI name, {@code destinationName} or
+ * {@code physicalName}.
+ */
+@SuppressWarnings("exports") // Users need no JSpecify module to compile against @Nullable.
+public final class SpillwayObjectFactory implements ObjectFactory {
+  private static final String URL = "brokerURL";
+  private static final List<String> NAMES = List.of("destinationName", "physicalName", "name");
+
+  /** Addresses in which a container keeps its own notes. */
+  private static final Set<String> CONTAINER_ADDRESSES =
+      Set.of(
+          "auth",
+          "closeMethod",
+          "description",
+          "factory",
+          "forceString",
+          "lookupName",
+          "mappedName",
+          "scope",
+          "singleton",
+          "type");
+
+  private static final Set<String> FACTORY_TYPES =
+      Set.of(
+          SpillwayConnectionFactory.class.getName(),
+          "jakarta.jms.ConnectionFactory",
+          "jakarta.jms.QueueConnectionFactory",
+          "jakarta.jms.TopicConnectionFactory",
+          "jakarta.jms.XAConnectionFactory",
+          "jakarta.jms.XAQueueConnectionFactory",
+          "jakarta.jms.XATopicConnectionFactory");
+  private static final Set<String> QUEUE_TYPES =
+      Set.of(SpillwayQueue.class.getName(), "jakarta.jms.Queue");
+  private static final Set<String> TOPIC_TYPES =
+      Set.of(SpillwayTopic.class.getName(), "jakarta.jms.Topic");
+
+  public SpillwayObjectFactory() {}
+
+  /**
+   * Returns the object, or null if the reference is to something else, so that JNDI can try other
+   * factories.
+   *
+   * @throws ConfigurationException naming an address that is missing, unknown or invalid
+   */
+  @Override
+  public @Nullable Object getObjectInstance(
+      @Nullable Object object,
+      @Nullable Name name,
+      @Nullable Context context,
+      @Nullable Hashtable<?, ?> environment)
+      throws NamingException {
+    if (!(object instanceof Reference reference)) {
+      return null;
+    }
+    String type = String.valueOf(reference.getClassName());
+    if (FACTORY_TYPES.contains(type)) {
+      return factory(addressesOf(reference));
+    }
+    if (QUEUE_TYPES.contains(type)) {
+      Map.Entry<String, String> address = nameAmong(addressesOf(reference));
+      return AdministeredObjects.queue(address.getKey(), address.getValue());
+    }
+    if (TOPIC_TYPES.contains(type)) {
+      Map.Entry<String, String> address = nameAmong(addressesOf(reference));
+      return AdministeredObjects.topic(address.getKey(), address.getValue());
+    }
+    if (getClass().getName().equals(reference.getFactoryClassName())) {
+      throw new ConfigurationException(
+          "Spillway cannot make a "
+              + Printable.quote(type)
+              + ". Use jakarta.jms.ConnectionFactory, jakarta.jms.Queue or jakarta.jms.Topic.");
+    }
+    return null;
+  }
+
+  private static Object factory(Map<String, String> addresses) throws ConfigurationException {
+    String url = addresses.remove(URL);
+    if (url == null) {
+      throw new ConfigurationException(
+          "The reference to a connection factory has no " + URL + ". Add one, such as vm://NAME.");
+    }
+    Settings settings = Settings.none();
+    for (Map.Entry<String, String> address : addresses.entrySet()) {
+      try {
+        settings = settings.with(address.getKey(), address.getValue());
+      } catch (IllegalArgumentException e) {
+        throw AdministeredObjects.invalid(address.getKey(), e);
+      }
+    }
+    return AdministeredObjects.factory(URL, url, settings);
+  }
+
+  private static Map.Entry<String, String> nameAmong(Map<String, String> addresses)
+      throws ConfigurationException {
+    for (String key : addresses.keySet()) {
+      if (!NAMES.contains(key)) {
+        throw AdministeredObjects.invalid(key, "A destination takes only its destinationName.");
+      }
+    }
+    for (String key : NAMES) {
+      String name = addresses.get(key);
+      if (name != null) {
+        return Map.entry(key, name);
+      }
+    }
+    throw new ConfigurationException(
+        "The reference to a destination has no name. Give it as destinationName.");
+  }
+
+  private static Map<String, String> addressesOf(Reference reference) {
+    Map<String, String> addresses = new LinkedHashMap<>();
+    for (RefAddr address : Collections.list(reference.getAll())) {
+      if (address.getContent() != null && !CONTAINER_ADDRESSES.contains(address.getType())) {
+        addresses.put(address.getType(), address.getContent().toString());
+      }
+    }
+    return addresses;
+  }
+}
