@@ -15,6 +15,7 @@
     <module>store-journal</module>
     <module>store-index</module>
     <module>jms-provider</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -230,6 +231,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Running an example needs no tests. -->
+    <profile>
+      <id>run</id>
+      <activation>
+        <property>
+          <name>run</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
     </profile>
     <!-- Adds the suites that take minutes. CI runs this. -->
     <profile>

@@ -1,20 +1,19 @@
 package io.spillway.testing;
 
 import io.spillway.broker.Broker;
+import io.spillway.client.ClientConnection;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.platform.Platform;
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-
-import io.spillway.client.ClientConnection;
-import jakarta.jms.JMSException;
-import jakarta.jms.Session;
 
 /** A real broker in a directory, reached through JMS, whose platform a test may replace. */
 public final class TestBroker implements Connector {
@@ -23,14 +22,19 @@ public final class TestBroker implements Connector {
   private final List<ClientConnection> connections = new CopyOnWriteArrayList<>();
   private Broker broker;
 
-  /** Starts a broker with settings as in a URL, such as {@code "highWatermark=10&maxDeliveries=3"}. */
+  /**
+   * Starts a broker with settings as in a URL, such as {@code "highWatermark=10&maxDeliveries=3"}.
+   */
   public TestBroker(Path directory, String options) {
     this(Platform.system(), directory, options);
   }
 
   public TestBroker(Platform platform, Path directory, String options) {
     this.platform = platform;
-    this.settings = BrokerUrl.parse("vm://test" + (options.isEmpty() ? "" : "?" + options)).settings().with("dataDir", directory.toString());
+    this.settings =
+        BrokerUrl.parse("vm://test" + (options.isEmpty() ? "" : "?" + options))
+            .settings()
+            .with("dataDir", directory.toString());
     this.broker = Broker.open(platform, settings.broker("test"));
   }
 
