@@ -16,6 +16,7 @@
     <module>store-index</module>
     <module>jms-provider</module>
     <module>examples</module>
+    <module>tck-runner</module>
   </modules>
 
   <properties>

@@ -50,6 +50,10 @@ final class AsyncSends {
 
   /** Waits until earlier sends have made room for one more. */
   synchronized void awaitRoom() throws JMSException {
+    if (closed) {
+      // Otherwise callbacks that each send again would keep close() waiting for ever.
+      throw JmsErrors.closed("session");
+    }
     if (!isFull() || isCallbackThread()) {
       return;
     }
@@ -127,7 +131,7 @@ final class AsyncSends {
     notifyAll();
   }
 
-  /** Lets the sends under way finish, and waits until the thread is gone. */
+  /** Refuses further sends, lets those under way finish, and waits until the thread is gone. */
   void close() {
     synchronized (this) {
       closed = true;

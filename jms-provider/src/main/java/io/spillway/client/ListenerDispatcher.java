@@ -93,7 +93,7 @@ final class ListenerDispatcher {
         if (!takeTurn(current, false) && !takeTurn(current, true)) {
           signal.idle(seen, Signal.FOREVER);
         }
-      } catch (BrokerException e) {
+      } catch (BrokerException | OutOfMemoryError e) {
         LOG.warn("A message could not be delivered to its listener. Trying again shortly.", e);
         withdrawCredit();
         signal.idle(signal.count(), RETRY_NANOS);

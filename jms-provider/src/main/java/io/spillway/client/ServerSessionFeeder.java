@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A connection consumer: a thread that takes messages and lends them to the sessions of an
- * application server's pool. Its monitor guards the loans and the closing of its link.
+ * application server's pool. Its monitor guards the loans, askingPool and closed.
  */
 final class ServerSessionFeeder implements ConnectionConsumer {
   private static final Logger LOG = LoggerFactory.getLogger(ServerSessionFeeder.class);
@@ -43,6 +43,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
   private final Thread thread = CallbackThreads.create("connection-consumer", this::run);
 
   private volatile boolean closing;
+  private boolean askingPool;
   private boolean closed;
 
   ServerSessionFeeder(
@@ -96,15 +97,35 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     try {
       // The pool may block, so the rest of the load is left for other consumers until it answers.
       consumer.withdraw();
-      ServerSession server = pool.getServerSession();
-      SessionInbox inbox = inboxOf(server.getSession());
-      fill(load);
-      load.forEach(inbox::load);
-      server.start();
+      ServerSession server = askPool();
+      try {
+        SessionInbox inbox = inboxOf(server.getSession());
+        fill(load);
+        load.forEach(inbox::load);
+      } finally {
+        server.start(); // Even with nothing loaded, as only this returns it to its pool.
+      }
       return true;
     } catch (JMSException | RuntimeException e) {
       load.forEach(Loan::giveBack);
       throw e;
+    }
+  }
+
+  private ServerSession askPool() throws JMSException {
+    synchronized (this) {
+      if (closing) {
+        throw JmsErrors.closed("connection consumer");
+      }
+      askingPool = true;
+    }
+    try {
+      return pool.getServerSession();
+    } finally {
+      synchronized (this) {
+        askingPool = false;
+      }
+      Thread.interrupted(); // One from close() is not for a listener that runs on this thread.
     }
   }
 
@@ -120,12 +141,15 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     }
   }
 
-  private static SessionInbox inboxOf(Session session) throws JMSException {
-    if (session instanceof ClientSession ours && ours.getMessageListener() != null) {
-      return ours.deliveries().inbox();
+  private SessionInbox inboxOf(Session session) throws JMSException {
+    if (!(session instanceof ClientSession ours) || ours.getMessageListener() == null) {
+      throw new IllegalStateException(
+          "A ServerSession must have a Spillway session, unwrapped and with a MessageListener.");
     }
-    throw new IllegalStateException(
-        "A ServerSession must have a Spillway session, unwrapped and with a MessageListener.");
+    if (ours.connection() != connection && !ours.deliveries().allowsListeners()) {
+      throw new IllegalStateException("The ServerSession's own connection is not started.");
+    }
+    return ours.deliveries().inbox();
   }
 
   private synchronized @Nullable Loan borrow(boolean standBy) {
@@ -159,13 +183,14 @@ final class ServerSessionFeeder implements ConnectionConsumer {
 
   @Override
   public void close() {
-    closing = true;
-    signal.raise();
-    if (thread != Thread.currentThread()) {
-      // Nothing else ends a wait inside the pool.
-      thread.interrupt();
-      CallbackThreads.join(thread);
+    synchronized (this) {
+      closing = true;
+      if (askingPool) {
+        thread.interrupt(); // Nothing else ends a wait inside the pool.
+      }
     }
+    signal.raise();
+    CallbackThreads.join(thread);
     synchronized (this) {
       if (!closed) {
         closed = true;

@@ -51,6 +51,13 @@ public final class Settings {
     return new Settings(copy);
   }
 
+  /** Those of these settings that are the broker's business. */
+  public Settings withoutClientSettings() {
+    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
+    copy.values().removeIf(given -> given.key().setting().scope() == Setting.Scope.CLIENT);
+    return new Settings(copy);
+  }
+
   /** These settings, with the others added or replacing them. */
   public Settings with(Settings others) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);

@@ -206,7 +206,19 @@ public final class SpillwayConnectionFactory
   }
 
   private ClientConnection connect(ClientSettings settings, Domain domain) throws JMSException {
-    return new ClientConnection(connector(), settings, InstantSource.system(), domain);
+    Connector used = connector();
+    try {
+      return new ClientConnection(used, settings, InstantSource.system(), domain);
+    } finally {
+      releaseIfReplaced(used);
+    }
+  }
+
+  /** Connecting takes a new hold on the broker if another thread let go of it just before. */
+  private synchronized void releaseIfReplaced(Connector used) {
+    if (used != connector) {
+      used.close();
+    }
   }
 
   private synchronized Connector connector() throws JMSException {
@@ -239,11 +251,7 @@ public final class SpillwayConnectionFactory
 
   /** Sets any setting by the key that it has in a URL. */
   public synchronized void set(String key, @Nullable String value) {
-    Settings changed = value == null ? overrides.without(key) : overrides.with(key, value);
-    if (!changed.equals(overrides)) {
-      overrides = changed;
-      reconfigure();
-    }
+    configure(url, value == null ? overrides.without(key) : overrides.with(key, value));
   }
 
   /** Returns the URL as it was given, with any passwords in it. */
@@ -252,15 +260,22 @@ public final class SpillwayConnectionFactory
   }
 
   public synchronized void setBrokerURL(String brokerUrl) {
-    url = parse(brokerUrl);
+    configure(parse(brokerUrl), overrides);
     urlText = brokerUrl;
-    reconfigure();
   }
 
   /** Makes later connections use the new settings. Those that are open keep their broker. */
-  private void reconfigure() {
-    client = url.settings().with(overrides).client();
-    releaseBroker();
+  private void configure(BrokerUrl newUrl, Settings newOverrides) {
+    Settings before = url.settings().with(overrides);
+    Settings after = newUrl.settings().with(newOverrides);
+    // Letting go of a broker may close it, which a new password or client id must not do.
+    if (!newUrl.name().equals(url.name())
+        || !after.withoutClientSettings().equals(before.withoutClientSettings())) {
+      releaseBroker();
+    }
+    url = newUrl;
+    overrides = newOverrides;
+    client = after.client();
   }
 
   public @Nullable String getUser() {

@@ -1,0 +1,9 @@
+package io.spillway.tck;
+
+/** One test, by name, so that any lane can load it. */
+record TckTest(String className, String methodName) {
+  @Override
+  public String toString() {
+    return className + "#" + methodName;
+  }
+}
