@@ -142,18 +142,22 @@ final class Head {
         && memory.roomForQueues() > MIN_READ_BACK_BYTES;
   }
 
-  /** Returns the most urgent lane that has messages on disk only. */
-  Lane firstSpilledLane() {
-    return Arrays.stream(lanes).filter(Lane::isSpilled).findFirst().orElseThrow();
+  /** Reads back the most urgent messages. Nothing makes way, or two lanes could swap for ever. */
+  void readAhead(long now) {
+    fill(Arrays.stream(lanes).filter(Lane::isSpilled).findFirst().orElseThrow(), now);
   }
 
   /** Reads a lane's next messages back into memory. */
   void readBack(Lane lane, long now) {
-    int wanted = Math.max(1, Math.min(READ_BACK_MESSAGES, settings.highWatermark()));
     if (lane.size() == 0) {
-      shedTo(settings.highWatermark() - wanted); // Less urgent lanes make way.
+      // Less urgent lanes make way.
+      shedTo(Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES));
     }
-    int maxCount = Math.max(1, Math.min(wanted, settings.highWatermark() - count));
+    fill(lane, now);
+  }
+
+  private void fill(Lane lane, long now) {
+    int maxCount = Math.max(1, Math.min(READ_BACK_MESSAGES, settings.highWatermark() - count));
     long maxBytes =
         Math.max(MIN_READ_BACK_BYTES, Math.min(READ_BACK_BYTES, memory.roomForQueues()));
     Backlog.Page page = backlog.page(lane.spilledFrom, maxCount, maxBytes, now);

@@ -371,7 +371,7 @@ public final class MessageQueue {
         absorption.step();
       }
       if (readingAhead && contents.head.canReadAhead()) {
-        contents.head.readBack(contents.head.firstSpilledLane(), now);
+        contents.head.readAhead(now);
       }
       readingAhead &= contents.head.canReadAhead();
       schedule();
