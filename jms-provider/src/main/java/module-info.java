@@ -10,6 +10,7 @@ module io.spillway.jms {
 
   exports io.spillway.jms;
   exports io.spillway.jndi;
+  exports io.spillway.tools;
 
   provides javax.naming.spi.InitialContextFactory with
       io.spillway.jndi.SpillwayInitialContextFactory;

@@ -16,6 +16,7 @@ import io.spillway.message.Address;
 import io.spillway.message.Text;
 import io.spillway.platform.Platform;
 import io.spillway.store.RecoveryReport;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -138,6 +140,11 @@ public final class Broker implements AutoCloseable {
   /** Returns the XA branches, which can be listed and decided by hand. */
   public XaBranches branches() {
     return branches;
+  }
+
+  /** Copies the journal as it is now, while the broker goes on working. */
+  public void copyJournalTo(Path target, BiConsumer<Long, Long> progress) {
+    storage.journal().copyJournalTo(target, progress);
   }
 
   long nextLinkId() {

@@ -45,6 +45,28 @@ final class EmbeddedBroker {
     }
   }
 
+  /** Runs an action on the broker of a name, which stays open meanwhile. It does not start one. */
+  static void withRunning(String name, Consumer<Broker> action) {
+    EmbeddedBroker shared = BY_NAME.get(name);
+    Broker running = shared == null ? null : shared.acquireIfRunning();
+    if (shared == null || running == null) {
+      throw new BrokerException(
+          BrokerException.Reason.UNAVAILABLE,
+          "No broker named " + Printable.quote(name) + " is running in this JVM.");
+    }
+    try {
+      action.accept(running);
+    } finally {
+      shared.release();
+    }
+  }
+
+  private synchronized @Nullable Broker acquireIfRunning() {
+    Broker running = retired ? null : broker;
+    users += running == null ? 0 : 1;
+    return running;
+  }
+
   private synchronized boolean tryAcquire(BrokerSettings settings) {
     if (retired) {
       return false;

@@ -18,6 +18,11 @@ public final class EmbeddedConnector implements Connector {
     this.settings = settings;
   }
 
+  /** Runs an action on the {@code vm://} broker of a name, or fails if none is running. */
+  public static void withRunning(String brokerName, Consumer<Broker> action) {
+    EmbeddedBroker.withRunning(brokerName, action);
+  }
+
   @Override
   public synchronized BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {

@@ -19,8 +19,10 @@ import io.spillway.store.index.Survivors;
 import io.spillway.store.index.Timer;
 import io.spillway.store.index.TransactionIndex;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -144,6 +146,15 @@ public final class MessageStore implements AutoCloseable {
   /** Has the background look for work now: after a commit, a deletion, or when room is short. */
   public void tidySoon() {
     housekeeper.wake();
+  }
+
+  /** Copies the journal, from which a whole store can be made, while traffic goes on. */
+  public void copyJournalTo(Path directory, BiConsumer<Long, Long> progress) {
+    try {
+      journal.copyTo(directory, progress);
+    } finally {
+      housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
+    }
   }
 
   public RecoveryReport recovery() {

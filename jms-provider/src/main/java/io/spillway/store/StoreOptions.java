@@ -13,6 +13,12 @@ import java.nio.file.Path;
  */
 public record StoreOptions(
     Path journalDirectory, Path indexDirectory, int segmentSize, boolean durable, int cachePages) {
+  /** Describes the store of persistent messages in a broker's data directory. */
+  public static StoreOptions durable(Path dataDir, int segmentSize, int cachePages) {
+    return new StoreOptions(
+        dataDir.resolve("journal"), dataDir.resolve("index"), segmentSize, true, cachePages);
+  }
+
   Journal.Options journal() {
     return new Journal.Options(journalDirectory, segmentSize, durable);
   }

@@ -49,6 +49,18 @@ final class FrameScanner {
     position = Position.after(position, Frames.lengthOf(word()));
   }
 
+  /** Moves to the next place where a frame could start, and tells whether there is one. */
+  boolean skipWord() {
+    position += Frames.ALIGNMENT;
+    return load(Frames.PREFIX_BYTES);
+  }
+
+  /** Returns how many bytes {@link #atValidFrame} would have to checksum here. */
+  int plausibleLength() {
+    int length = Frames.lengthOf(word());
+    return position + length <= limit ? length : 0;
+  }
+
   /** Moves over anything to the next valid batch header, and tells whether there was one. */
   boolean seekBatchHeader() {
     for (; load(Frames.BATCH_HEADER_BYTES); position += Frames.ALIGNMENT) {

@@ -9,6 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +46,7 @@ public final class Journal implements AutoCloseable {
   private final GroupCommit groupCommit;
   private final Scheduler.@Nullable Worker preparer;
   private final int firstUnsyncedSegment;
+  private final ReadWriteLock retention = new ReentrantReadWriteLock();
   private int smallSyncs; // Owned by the group commit's leader.
 
   private Journal(
@@ -186,8 +190,32 @@ public final class Journal implements AutoCloseable {
     return files.corrupt(position, "the log ends before this point, which had been synced");
   }
 
-  /** Gives up the segments before this one. Only one thread may call it at a time. */
+  /**
+   * Copies the log as it is now to a new directory, while appends go on. Progress is in segments.
+   */
+  public void copyTo(Path directory, BiConsumer<Long, Long> progress) {
+    retention.readLock().lock();
+    try {
+      long end = end();
+      sync(end);
+      JournalCopy.run(disk, files, start(), end, directory, progress);
+    } finally {
+      retention.readLock().unlock();
+    }
+  }
+
+  /** Gives up the segments before this one, unless the log is being copied. */
   public void discardBefore(int segment) {
+    if (retention.writeLock().tryLock()) {
+      try {
+        discard(segment);
+      } finally {
+        retention.writeLock().unlock();
+      }
+    }
+  }
+
+  private void discard(int segment) {
     int oldest = writer.oldestSegment();
     if (segment <= oldest) {
       return;

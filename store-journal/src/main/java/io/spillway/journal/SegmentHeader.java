@@ -14,6 +14,7 @@ import java.util.zip.CRC32C;
  */
 record SegmentHeader(long storeId, int number, long previousEnd, int oldestSegment) {
   static final int BYTES = 40;
+  static final int STORE_ID_OFFSET = 16;
   private static final long MAGIC = 0x5350_494C_4C4A_4E4CL; // "SPILLJNL"
   private static final int VERSION = 1;
   private static final int CHECKED_BYTES = BYTES - Integer.BYTES;

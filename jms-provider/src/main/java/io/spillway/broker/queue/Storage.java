@@ -44,13 +44,7 @@ public final class Storage implements AutoCloseable {
             platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor::isReached);
     lookups = new LookupFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
     spill.checkVersion();
-    var options =
-        new StoreOptions(
-            directory.resolve("journal"),
-            directory.resolve("index"),
-            settings.journalFileSize(),
-            true,
-            cachePages);
+    var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
     journal = MessageStore.open(platform, options, diskFloor::isReached);
     try {
       spill.resume(journal.storeId());

@@ -1,0 +1,106 @@
+package io.spillway.tools;
+
+import io.spillway.config.Printable;
+import io.spillway.message.Text;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.StringTokenizer;
+import org.jspecify.annotations.Nullable;
+
+/** One line of an export: a word, then {@code key=value} fields whose values are URL-encoded. */
+record ExportLine(String word, Map<String, String> fields) {
+  static final String HEADER = "spillway-export";
+  static final String VERSION = "1";
+
+  static ExportLine of(String word) {
+    return new ExportLine(word, new LinkedHashMap<>());
+  }
+
+  /** Reads a line that is not blank, or throws {@link IllegalArgumentException}. */
+  static ExportLine parse(String text) {
+    var words = new StringTokenizer(text);
+    ExportLine line = of(words.nextToken());
+    while (words.hasMoreTokens()) {
+      String field = words.nextToken();
+      int equals = field.indexOf('=');
+      if (equals < 1
+          || line.fields.put(field.substring(0, equals), field.substring(equals + 1)) != null) {
+        throw new IllegalArgumentException(
+            Printable.quote(field) + " is not key=value, or repeats a key");
+      }
+    }
+    return line;
+  }
+
+  /** Adds a field, unless its value is null. */
+  ExportLine with(String key, @Nullable Object value) {
+    // Going through the store's own encoding of text keeps even a lone surrogate.
+    return value == null
+        ? this
+        : withRaw(
+            key,
+            URLEncoder.encode(
+                new String(Text.encode(value.toString()), StandardCharsets.ISO_8859_1),
+                StandardCharsets.ISO_8859_1));
+  }
+
+  ExportLine withRaw(String key, String value) {
+    fields.put(key, value);
+    return this;
+  }
+
+  /** Removes a field and returns it as written. */
+  String takeRaw(String key) {
+    String value = fields.remove(key);
+    if (value == null) {
+      throw new IllegalArgumentException(Printable.quote(word) + " needs the field " + key);
+    }
+    return value;
+  }
+
+  String take(String key) {
+    byte[] bytes =
+        URLDecoder.decode(takeRaw(key), StandardCharsets.ISO_8859_1)
+            .getBytes(StandardCharsets.ISO_8859_1);
+    String text = Text.decode(bytes, 0, bytes.length);
+    if (!Arrays.equals(bytes, Text.encode(text))) {
+      throw new IllegalArgumentException("the field " + key + " is not UTF-8");
+    }
+    return text;
+  }
+
+  @Nullable String takeIfPresent(String key) {
+    return fields.containsKey(key) ? take(key) : null;
+  }
+
+  long takeNumber(String key, long max) {
+    String text = takeRaw(key);
+    if (!text.matches("\\d{1,18}") || Long.parseLong(text) > max) {
+      throw new IllegalArgumentException(
+          key + " must be a number from 0 to " + max + ", not " + Printable.quote(text));
+    }
+    return Long.parseLong(text);
+  }
+
+  boolean takeFlag(String key) {
+    String text = takeRaw(key);
+    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+      throw new IllegalArgumentException(
+          key + " must be true or false, not " + Printable.quote(text));
+    }
+    return Boolean.parseBoolean(text);
+  }
+
+  void writeTo(Appendable out) throws IOException {
+    out.append(word);
+    for (Map.Entry<String, String> field : fields.entrySet()) {
+      out.append(' ').append(field.getKey()).append('=').append(field.getValue());
+    }
+    out.append('\n');
+  }
+}

@@ -1,0 +1,106 @@
+package io.spillway.tools;
+
+import io.spillway.broker.destination.Definition;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.MessageStore;
+import io.spillway.store.StoredQueue;
+import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.MessageKey;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a store's queues, durable subscriptions and persistent messages as lines of text. */
+final class Exporter {
+  private static final int ENTRIES_PER_READ = 1024;
+  private static final int BYTES_PER_READ = 1 << 20;
+
+  private final MessageStore store;
+  private final Writer out;
+  private final Progress progress;
+  private long written;
+  private long total;
+
+  Exporter(MessageStore store, Writer out, Progress progress) {
+    this.store = store;
+    this.out = out;
+    this.progress = progress;
+  }
+
+  /** Returns how many messages it wrote. */
+  long run() throws IOException {
+    Map<StoredQueue, ExportLine> queues = new TreeMap<>(Comparator.comparingLong(StoredQueue::id));
+    for (StoredQueue queue : store.queues()) {
+      ExportLine heading = headingOf(Definition.decode(queue.definition()));
+      if (heading != null) {
+        queues.put(queue, heading);
+        total += queue.count();
+      }
+    }
+    ExportLine.of(ExportLine.HEADER).with("version", ExportLine.VERSION).writeTo(out);
+    for (Map.Entry<StoredQueue, ExportLine> queue : queues.entrySet()) {
+      queue.getValue().writeTo(out);
+      writeMessages(queue.getKey());
+    }
+    ExportLine.of("end").with("queues", queues.size()).with("messages", written).writeTo(out);
+    out.flush();
+    return written;
+  }
+
+  /** Returns null for what no restart would bring back. */
+  private static @Nullable ExportLine headingOf(Definition definition) {
+    if (definition instanceof Definition.Queue queue) {
+      return ExportLine.of("queue").with("name", queue.name());
+    }
+    if (definition instanceof Definition.Subscription it && !it.topic().isTemporary()) {
+      return ExportLine.of("subscription")
+          .with("name", it.name())
+          .with("clientId", it.clientId())
+          .with("topic", it.topic().name())
+          .with("selector", it.selector())
+          .with("shared", it.shared())
+          .with("noLocal", it.noLocal());
+    }
+    if (definition instanceof Definition.Branch branch) {
+      throw new StoreToolException(
+          "XA branch "
+              + branch.xid()
+              + " is in doubt, and an export cannot hold it. Let its transaction manager complete it first.");
+    }
+    return definition instanceof Definition.DuplicateIds ? ExportLine.of("duplicate-ids") : null;
+  }
+
+  private void writeMessages(StoredQueue queue) throws IOException {
+    for (List<IndexEntry> entries = next(queue, 0);
+        !entries.isEmpty();
+        entries = next(queue, entries.get(entries.size() - 1).key() + 1)) {
+      List<EncodedMessage> messages = store.read(queue.id(), entries);
+      for (int i = 0; i < entries.size(); i++) {
+        IndexEntry entry = entries.get(i);
+        ExportLine.of("message")
+            .with("deliveries", entry.deliveries())
+            .with("inDoubt", MessageKey.sequence(entry.key()) <= queue.horizon())
+            .with("notBefore", Math.max(0, entry.gate()))
+            .withRaw("data", Base64.getEncoder().encodeToString(messages.get(i).bytes()))
+            .writeTo(out);
+      }
+      written += entries.size();
+      progress.report(written, total);
+    }
+  }
+
+  private List<IndexEntry> next(StoredQueue queue, long fromKey) {
+    List<IndexEntry> entries =
+        store.entries(queue.id(), fromKey, MessageKey.NONE, ENTRIES_PER_READ);
+    int count = 0;
+    for (long bytes = 0; count < entries.size() && bytes < BYTES_PER_READ; count++) {
+      bytes += entries.get(count).size();
+    }
+    return entries.subList(0, count);
+  }
+}

@@ -1,0 +1,175 @@
+package io.spillway.tools;
+
+import io.spillway.broker.destination.Definition;
+import io.spillway.config.Printable;
+import io.spillway.journal.Payload;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.message.MalformedMessageException;
+import io.spillway.selector.Selector;
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.DefineCommand;
+import io.spillway.store.command.HorizonCommand;
+import io.spillway.store.command.Target;
+import io.spillway.store.index.MessageKey;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Turns the lines of an export into the commands of a new store. */
+final class Importer {
+  private static final int MESSAGES_PER_REPORT = 1024;
+
+  /** Messages that may have been delivered are numbered below this, and all others above. */
+  private static final long HORIZON = 1L << 40;
+
+  private final LineSource lines;
+  private final Consumer<List<Command>> sink;
+  private final Progress progress;
+  private final Set<Object> names = new HashSet<>();
+  private final boolean[] lanesPastHorizon = new boolean[MessageKey.LANES];
+  private long lastNumber;
+  private long queueId;
+  private long messages;
+
+  Importer(Reader in, Consumer<List<Command>> sink, Progress progress) {
+    this.lines =
+        new LineSource(in, Math.min(Runtime.getRuntime().maxMemory() / 10, Payload.MAX_SIZE));
+    this.sink = sink;
+    this.progress = progress;
+  }
+
+  /** Returns how many messages it read. */
+  long run() throws IOException {
+    try {
+      ExportLine header = next();
+      if (!header.word().equals(ExportLine.HEADER)
+          || !header.takeRaw("version").equals(ExportLine.VERSION)) {
+        throw new IllegalArgumentException(
+            "an export that this release reads starts with '"
+                + ExportLine.HEADER
+                + " version="
+                + ExportLine.VERSION
+                + "'");
+      }
+      ExportLine line = next();
+      for (; !line.word().equals("end"); line = next()) {
+        apply(line);
+      }
+      checkEnd(line);
+      progress.report(messages, messages);
+      return messages;
+    } catch (IllegalArgumentException | MalformedMessageException e) {
+      throw new StoreToolException(
+          "Line "
+              + lines.number()
+              + " of the export cannot be imported: "
+              + e.getMessage()
+              + ". Nothing has been imported.",
+          e);
+    }
+  }
+
+  private ExportLine next() throws IOException {
+    String text = lines.next();
+    if (text == null) {
+      throw new IllegalArgumentException("the file stops before its 'end' line");
+    }
+    return ExportLine.parse(text);
+  }
+
+  private void apply(ExportLine line) {
+    switch (line.word()) {
+      case "message" -> add(line);
+      case "queue" -> {
+        var queue = new Definition.Queue(destinationName(line.take("name")));
+        define(queue, queue);
+      }
+      case "subscription" -> defineSubscription(line);
+      case "duplicate-ids" -> define(new Definition.DuplicateIds(), line.word());
+      default ->
+          throw new IllegalArgumentException("no line starts with " + Printable.quote(line.word()));
+    }
+    if (!line.fields().isEmpty()) {
+      throw new IllegalArgumentException(
+          "there is no field " + Printable.quote(line.fields().keySet().iterator().next()));
+    }
+  }
+
+  private void defineSubscription(ExportLine line) {
+    String name = line.take("name");
+    String clientId = line.takeIfPresent("clientId");
+    String selector = line.takeIfPresent("selector");
+    Address topic = Address.topic(destinationName(line.take("topic")));
+    String checked = selector == null ? null : Selector.compile(selector).text();
+    define(
+        new Definition.Subscription(
+            clientId, name, line.takeFlag("shared"), topic, checked, line.takeFlag("noLocal")),
+        Arrays.asList(clientId, name));
+  }
+
+  private static String destinationName(String name) {
+    if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+      throw new IllegalArgumentException(
+          "a destination's name has 1 to " + Address.MAX_NAME_LENGTH + " characters");
+    }
+    return name;
+  }
+
+  private void define(Definition definition, Object uniqueName) {
+    if (!names.add(uniqueName)) {
+      throw new IllegalArgumentException("that queue or subscription has come before");
+    }
+    queueId = ++lastNumber;
+    Arrays.fill(lanesPastHorizon, false);
+    sink.accept(
+        List.of(
+            new DefineCommand(queueId, definition.encode()), new HorizonCommand(queueId, HORIZON)));
+  }
+
+  private void add(ExportLine line) {
+    if (queueId == 0) {
+      throw new IllegalArgumentException("a message comes before any queue");
+    }
+    EncodedMessage message = EncodedMessage.parse(Base64.getDecoder().decode(line.takeRaw("data")));
+    var target =
+        new Target(
+            queueId,
+            (int) line.takeNumber("deliveries", Integer.MAX_VALUE),
+            line.takeNumber("notBefore", Long.MAX_VALUE));
+    int priority = message.priority();
+    lanesPastHorizon[priority] |= !line.takeFlag("inDoubt"); // The order of the lines always wins.
+    long sequence = ++lastNumber + (lanesPastHorizon[priority] ? HORIZON : 0);
+    sink.accept(
+        List.of(
+            new AddMessageCommand(
+                MessageKey.of(priority, sequence),
+                AddMessageCommand.NO_TRANSACTION,
+                List.of(target),
+                message)));
+    if (++messages % MESSAGES_PER_REPORT == 0) {
+      progress.report(messages, -1);
+    }
+  }
+
+  private void checkEnd(ExportLine end) throws IOException {
+    if (end.takeNumber("queues", Long.MAX_VALUE) != names.size()
+        || end.takeNumber("messages", Long.MAX_VALUE) != messages) {
+      throw new IllegalArgumentException(
+          "its counts are not the "
+              + names.size()
+              + " queues and "
+              + messages
+              + " messages that came before it");
+    }
+    if (lines.next() != null) {
+      throw new IllegalArgumentException("it comes after the 'end' line");
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.spillway.tools;
+
+import io.spillway.journal.JournalSurvey;
+import io.spillway.platform.Disk;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import io.spillway.store.MessageStore;
+import io.spillway.store.StoreOptions;
+import java.nio.file.Path;
+
+/** The data directory of a broker that is not running, locked so that none starts. */
+final class OfflineStore implements AutoCloseable {
+  private static final int SEGMENT_SIZE = 32 << 20;
+  private static final int CACHE_PAGES = 1024;
+
+  private final Platform platform;
+  private final StoreOptions options;
+  private final Disk.Lock lock;
+
+  OfflineStore(Platform platform, Path directory) {
+    this.platform = platform;
+    this.options = options(directory);
+    Disk disk = platform.disk();
+    if (disk.list(options.journalDirectory()).isEmpty()) {
+      throw new StoreToolException(
+          directory + " is not a Spillway data directory: it has no journal.");
+    }
+    // A broker makes the lock file first, so without one there is no broker, and nothing is
+    // written.
+    Path lockFile = directory.resolve("lock");
+    this.lock =
+        !disk.exists(lockFile)
+            ? () -> {}
+            : disk.tryLock(lockFile)
+                .orElseThrow(
+                    () ->
+                        new StoreToolException(
+                            directory
+                                + " is in use by a broker. Stop it first, or work on a backup."));
+  }
+
+  static StoreOptions options(Path directory) {
+    return StoreOptions.durable(directory, SEGMENT_SIZE, CACHE_PAGES);
+  }
+
+  /** Reads the journal, changing nothing. */
+  void survey(Inspection inspection) {
+    JournalSurvey.run(platform.disk(), options.journalDirectory(), inspection);
+  }
+
+  /** Recovers the store as a broker would, with no background work to move anything afterwards. */
+  MessageStore open() {
+    return MessageStore.open(
+        new Platform(platform.disk(), platform.clock(), (name, step) -> new Idle()),
+        options,
+        () -> false);
+  }
+
+  @Override
+  public void close() {
+    lock.close();
+  }
+
+  private static final class Idle implements Scheduler.Worker {
+    @Override
+    public void wakeWithin(long millis) {}
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,122 @@
+package io.spillway.tools;
+
+import io.spillway.broker.EmbeddedConnector;
+import io.spillway.broker.destination.Definition;
+import io.spillway.platform.Platform;
+import io.spillway.store.MessageStore;
+import io.spillway.store.command.DefineCommand;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Tools for a broker's data directory. All but {@link #backup} need the broker to be stopped. They
+ * cover persistent messages and durable subscriptions, and report failure as a {@link
+ * StoreToolException}. One that makes a directory needs it to be missing or empty, and makes it
+ * whole or not at all.
+ */
+public final class StoreTools {
+  private StoreTools() {}
+
+  /** Reads every record of the journal and reports any damage. It changes nothing. */
+  public static CheckReport check(Path dataDir, Progress progress) {
+    return attempt(
+        platform -> {
+          try (var store = new OfflineStore(platform, dataDir)) {
+            var inspection = new Inspection(commands -> {}, progress);
+            store.survey(inspection);
+            return inspection.report();
+          }
+        });
+  }
+
+  /** Makes a new store of every sound record, and reports what was lost. The original is kept. */
+  public static CheckReport salvage(Path dataDir, Path newDataDir, Progress progress) {
+    return attempt(
+        platform -> {
+          try (var damaged = new OfflineStore(platform, dataDir);
+              var salvaged = new NewStore(platform, newDataDir)) {
+            var inspection = new Inspection(salvaged::append, progress);
+            damaged.survey(inspection);
+            for (long id : inspection.undefinedQueues()) {
+              salvaged.append(
+                  List.of(
+                      new DefineCommand(
+                          id, new Definition.Queue(Inspection.nameOfUndefined(id)).encode())));
+            }
+            salvaged.complete();
+            return inspection.report();
+          }
+        });
+  }
+
+  /** Writes a store as text, leaves the stream open, and returns the number of messages. */
+  public static long export(Path dataDir, OutputStream out, Progress progress) {
+    return attempt(
+        platform -> {
+          try (var directory = new OfflineStore(platform, dataDir);
+              MessageStore store = directory.open()) {
+            return new Exporter(
+                    store,
+                    new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8)),
+                    progress)
+                .run();
+          }
+        });
+  }
+
+  /**
+   * Makes a new store from an export, leaves the stream open, and returns the number of messages.
+   */
+  public static long importInto(Path newDataDir, InputStream in, Progress progress) {
+    return attempt(
+        platform -> {
+          try (var store = new NewStore(platform, newDataDir)) {
+            long messages =
+                new Importer(
+                        new InputStreamReader(in, StandardCharsets.UTF_8), store::append, progress)
+                    .run();
+            store.complete();
+            return messages;
+          }
+        });
+  }
+
+  /**
+   * Copies the {@code vm://} broker of this name, which is running in this JVM and goes on working.
+   * The copy is the store as a crash at the moment of this call would have left it.
+   */
+  public static void backup(String brokerName, Path newDataDir, Progress progress) {
+    attempt(
+        platform -> {
+          try (var copy = new NewStore(platform, newDataDir)) {
+            EmbeddedConnector.withRunning(
+                brokerName,
+                broker -> broker.copyJournalTo(copy.journalDirectory(), progress::report));
+            copy.complete();
+            return newDataDir;
+          }
+        });
+  }
+
+  private interface Tool<T> {
+    T run(Platform platform) throws IOException;
+  }
+
+  private static <T> T attempt(Tool<T> tool) {
+    try {
+      return tool.run(Platform.system());
+    } catch (StoreToolException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw new StoreToolException(Objects.requireNonNullElse(e.getMessage(), e.toString()), e);
+    }
+  }
+}
