@@ -220,6 +220,19 @@ public final class MessageQueue {
     contents.capacity.reserve(need);
   }
 
+  /**
+   * Makes a change that room was reserved for, and returns how much the queue grew. The reserved
+   * room shrinks by as much in the same step, so that other senders never see it taken twice.
+   */
+  public synchronized Load spendReserved(Runnable change) {
+    Capacity capacity = contents.capacity;
+    var before = new Load(capacity.count(), capacity.bytes());
+    change.run();
+    Load growth = new Load(capacity.count(), capacity.bytes()).minus(before);
+    capacity.reserve(Load.NONE.minus(growth));
+    return growth;
+  }
+
   public synchronized void release(Load reserved) {
     contents.capacity.release(reserved);
   }

@@ -50,8 +50,9 @@ final class CompoundCommit implements MessageStore.Change {
     try {
       if (!touchesJournal()) {
         firstSequence = sends.isEmpty() ? 0 : storage.takeNumbers(sends.size());
-        deliverToOthers();
-        settle();
+        deliverToOthers(); // First, since a failure to spill must leave the receipts to roll back.
+        removeReceived();
+        reservation.release();
         return Completion.DONE;
       }
       for (Routed send : sends) {
@@ -62,7 +63,7 @@ final class CompoundCommit implements MessageStore.Change {
       }
       // Nothing is lost if a remove is undone by a crash, so the queues need not wait for its sync.
       long position = storage.journal().submit(commands());
-      settle();
+      removeReceived();
       return completionAt(storage, position);
     } catch (RuntimeException e) {
       reservation.release();
@@ -114,6 +115,7 @@ final class CompoundCommit implements MessageStore.Change {
 
   @Override
   public void takeEffect() {
+    removeReceived(); // First, since the sends may be counting on the room that this frees.
     try {
       fillJournalled();
       deliverToOthers();
@@ -121,7 +123,7 @@ final class CompoundCommit implements MessageStore.Change {
       // This may be any thread, waiting for a commit of its own. What is durable stays so.
       LOG.error("Non-persistent messages could not be spilled after a commit, and are lost", e);
     }
-    settle();
+    reservation.release();
   }
 
   private void fillJournalled() {
@@ -134,18 +136,18 @@ final class CompoundCommit implements MessageStore.Change {
         arrivals.computeIfAbsent(queue, key -> new ArrayList<>()).add(entry);
       }
     }
-    arrivals.forEach(MessageQueue::enqueue);
+    arrivals.forEach((queue, entries) -> reservation.spend(queue, () -> queue.enqueue(entries)));
   }
 
   private void deliverToOthers() {
     for (int place = 0; place < sends.size(); place++) {
       if (!sends.get(place).others().isEmpty()) {
-        sends.get(place).deliverToOthers(storage, firstSequence + place);
+        sends.get(place).deliverToOthers(storage, firstSequence + place, reservation);
       }
     }
   }
 
-  private void settle() {
+  private void removeReceived() {
     List<Command> removes = new ArrayList<>();
     addRemoves(Home.SPILL, removes);
     try {
@@ -156,9 +158,8 @@ final class CompoundCommit implements MessageStore.Change {
       LOG.error("Spilled messages could not be marked as consumed", e);
     }
     for (Taken taken : receipts) {
-      taken.queue().removed(taken);
+      reservation.spend(taken.queue(), () -> taken.queue().removed(taken));
     }
-    reservation.release();
   }
 
   private void addRemoves(Home home, List<Command> commands) {

@@ -7,7 +7,6 @@ import io.spillway.broker.queue.Taken;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -71,18 +70,16 @@ final class Demand {
   }
 
   /** Returns the room to reserve, with queues that drop messages to make it coming last. */
-  List<Map.Entry<MessageQueue, Load>> needs() {
-    return added.entrySet().stream()
-        .map(
-            each ->
-                Map.entry(
-                    each.getKey(),
-                    each.getValue()
-                        .minus(removed.getOrDefault(each.getKey(), Load.NONE))
-                        .atLeastNone()))
-        .sorted(
-            Comparator.comparing(
-                each -> each.getKey().settings().whenFull() == WhenFull.DROP_OLDEST))
-        .toList();
+  Map<MessageQueue, Load> needs() {
+    Map<MessageQueue, Load> needs = new LinkedHashMap<>();
+    added.forEach(
+        (queue, load) ->
+            needs.put(queue, load.minus(removed.getOrDefault(queue, Load.NONE)).atLeastNone()));
+    for (MessageQueue queue : added.keySet()) {
+      if (queue.settings().whenFull() == WhenFull.DROP_OLDEST) {
+        needs.put(queue, needs.remove(queue));
+      }
+    }
+    return needs;
   }
 }

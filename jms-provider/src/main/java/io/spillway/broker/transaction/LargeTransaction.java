@@ -189,7 +189,7 @@ final class LargeTransaction {
           @Override
           public void takeEffect() {
             try {
-              fillQueues(firstSequence);
+              fillQueues(firstSequence, reservation);
             } catch (RuntimeException e) {
               LoggerFactory.getLogger(LargeTransaction.class)
                   .error(
@@ -202,12 +202,15 @@ final class LargeTransaction {
     return CompoundCommit.completionAt(storage, storage.journal().submit(change));
   }
 
-  private void fillQueues(long firstSequence) {
+  private void fillQueues(long firstSequence, SpaceReservation reservation) {
     if (stores.contains(Home.SPILL)) {
       submit(Home.SPILL, List.of(new CommitCommand(id, firstSequence, nextPlace)));
     }
     tallies.forEach(
-        (queue, tally) -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held));
+        (queue, tally) ->
+            reservation.spend(
+                queue,
+                () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held)));
     storage.openStores().values().forEach(MessageStore::tidySoon);
   }
 

@@ -68,11 +68,11 @@ public record Routed(
   /**
    * Hands it to the queues that do not journal it. Those that are full share one spilled record.
    */
-  void deliverToOthers(Storage storage, long sequence) {
+  void deliverToOthers(Storage storage, long sequence, SpaceReservation room) {
     var entry = new QueueEntry(keyAt(sequence), message, 0, Home.MEMORY);
     List<MessageQueue> full = null;
     for (MessageQueue queue : others) {
-      if (!queue.offer(entry)) {
+      if (!room.offer(queue, entry)) {
         full = full != null ? full : new ArrayList<>();
         full.add(queue);
       }

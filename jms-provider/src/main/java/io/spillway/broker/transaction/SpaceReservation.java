@@ -2,42 +2,44 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.queue.Load;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueEntry;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Ticket;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Room held in several queues for one commit. It is taken one queue at a time: lock, check,
  * reserve, unlock. If any queue lacks room, all of it is released before the caller waits and
- * starts over, so nobody waits while holding any.
+ * starts over, so nobody waits while holding any. Owned by the committing thread, and then by the
+ * one that makes the commit take effect.
  */
 final class SpaceReservation {
-  static final SpaceReservation NONE = new SpaceReservation(List.of());
+  static final SpaceReservation NONE = new SpaceReservation();
 
   private static final long RETRY_MILLIS = 1000;
 
-  private final List<Map.Entry<MessageQueue, Load>> needs;
+  private final Map<MessageQueue, Load> held = new HashMap<>();
 
-  private SpaceReservation(List<Map.Entry<MessageQueue, Load>> needs) {
-    this.needs = needs;
-  }
+  private SpaceReservation() {}
 
   static SpaceReservation acquire(Demand demand, Storage storage, Patience patience) {
     if (demand.isEmpty()) {
       return NONE;
     }
     demand.checkCanEverFit();
-    var reservation = new SpaceReservation(demand.needs());
+    var reservation = new SpaceReservation();
+    Map<MessageQueue, Load> needs = demand.needs();
     var ticket = new Ticket(storage.takeNumbers(1), Thread.currentThread());
     Set<MessageQueue> lines = new HashSet<>();
     try {
-      patience.until(() -> reservation.tryAll(ticket, lines), RETRY_MILLIS);
+      patience.until(() -> reservation.tryAll(needs, ticket, lines), RETRY_MILLIS);
       return reservation;
     } finally {
       lines.forEach(queue -> queue.leaveLine(ticket));
@@ -46,27 +48,29 @@ final class SpaceReservation {
 
   /** Takes again what a prepared branch had before a restart, even if a limit has been lowered. */
   static SpaceReservation restore(Demand demand) {
-    var reservation = new SpaceReservation(demand.needs());
-    reservation.needs.forEach(need -> need.getKey().reserve(need.getValue()));
+    var reservation = new SpaceReservation();
+    reservation.held.putAll(demand.needs());
+    reservation.held.forEach(MessageQueue::reserve);
     return reservation;
   }
 
   /** Returns null with everything reserved, or what is in the way with nothing reserved. */
-  private @Nullable String tryAll(Ticket ticket, Set<MessageQueue> lines) {
-    int reserved = 0;
+  private @Nullable String tryAll(
+      Map<MessageQueue, Load> needs, Ticket ticket, Set<MessageQueue> lines) {
     try {
-      for (; reserved < needs.size(); reserved++) {
-        MessageQueue queue = needs.get(reserved).getKey();
-        String limit = queue.tryReserve(ticket, needs.get(reserved).getValue());
+      for (Map.Entry<MessageQueue, Load> need : needs.entrySet()) {
+        MessageQueue queue = need.getKey();
+        String limit = queue.tryReserve(ticket, need.getValue());
         if (limit != null) {
           lines.add(queue);
           return refusal(queue, limit);
         }
+        held.put(queue, need.getValue());
       }
       return null;
     } finally {
-      if (reserved < needs.size()) {
-        release(needs.subList(0, reserved));
+      if (held.size() < needs.size()) {
+        release();
       }
     }
   }
@@ -80,13 +84,33 @@ final class SpaceReservation {
     return full;
   }
 
-  void release() {
-    release(needs);
+  /**
+   * Adds messages to a queue out of the room held there. The room that a removal frees is held too.
+   */
+  void spend(MessageQueue queue, Runnable change) {
+    Load room = held.get(queue);
+    if (room == null) {
+      change.run();
+    } else {
+      held.put(queue, room.minus(queue.spendReserved(change)));
+    }
   }
 
-  private static void release(List<Map.Entry<MessageQueue, Load>> held) {
-    for (Map.Entry<MessageQueue, Load> need : held) {
-      need.getKey().release(need.getValue());
+  /** As {@link MessageQueue#offer}, out of the room held there. */
+  boolean offer(MessageQueue queue, QueueEntry entry) {
+    if (!held.containsKey(queue)) {
+      return queue.offer(entry);
+    }
+    var kept = new AtomicBoolean();
+    spend(queue, () -> kept.set(queue.offer(entry)));
+    return kept.get();
+  }
+
+  /** Gives back whatever has not been spent. It may be called again. */
+  void release() {
+    if (!held.isEmpty()) {
+      held.forEach(MessageQueue::release);
+      held.clear();
     }
   }
 }
