@@ -80,4 +80,60 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- -Dfuzz=NAME runs Jazzer on NAMEFuzzer, starting from src/test/corpus/NAME. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.seconds>300</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <workingDirectory>${project.build.directory}/fuzz/${fuzz}</workingDirectory>
+                  <arguments>
+                    <argument>-Xmx512m</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=io.spillway.fuzz.${fuzz}Fuzzer</argument>
+                    <argument>--instrumentation_includes=io.spillway.**</argument>
+                    <argument>-max_total_time=${fuzz.seconds}</argument>
+                    <argument>-timeout=20</argument>
+                    <argument>.</argument>
+                    <argument>${project.basedir}/src/test/corpus/${fuzz}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,8 +1,7 @@
 package io.spillway.broker.destination;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.message.Address;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,21 +66,28 @@ public sealed interface Definition {
     return new Fields(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY, 0).finish();
   }
 
-  /** Reads what {@link #encode} wrote. */
+  /** Reads what {@link #encode} wrote, or throws {@link IllegalArgumentException}. */
   static Definition decode(ByteBuffer bytes) {
-    ByteBuffer in = bytes.duplicate();
+    try {
+      return read(bytes.duplicate());
+    } catch (BufferUnderflowException e) {
+      throw new IllegalArgumentException("A definition is cut short", e);
+    }
+  }
+
+  private static Definition read(ByteBuffer in) {
     byte kind = in.get();
     int flags = in.get();
     return switch (kind) {
-      case QUEUE -> new Queue(requireNonNull(Fields.text(in)));
+      case QUEUE -> new Queue(Fields.text(in));
       case SUBSCRIPTION -> {
-        String clientId = Fields.text(in);
-        String name = Fields.text(in);
+        String clientId = Fields.textOrNull(in);
+        String name = Fields.textOrNull(in);
         Address.Kind topicKind =
             (flags & 4) != 0 ? Address.Kind.TEMPORARY_TOPIC : Address.Kind.TOPIC;
-        var topic = new Address(topicKind, requireNonNull(Fields.text(in)));
+        var topic = new Address(topicKind, Fields.text(in));
         yield new Subscription(
-            clientId, name, (flags & 1) != 0, topic, Fields.text(in), (flags & 2) != 0);
+            clientId, name, (flags & 1) != 0, topic, Fields.textOrNull(in), (flags & 2) != 0);
       }
       case BRANCH ->
           new Branch(

@@ -35,11 +35,11 @@ final class Fields {
     return out.flip();
   }
 
-  static @Nullable String text(ByteBuffer in) {
-    if (in.getInt(in.position()) == NONE) {
-      in.getInt();
-      return null;
-    }
+  static @Nullable String textOrNull(ByteBuffer in) {
+    return in.mark().getInt() == NONE ? null : text(in.reset());
+  }
+
+  static String text(ByteBuffer in) {
     byte[] bytes = bytes(in);
     return Text.decode(bytes, 0, bytes.length);
   }

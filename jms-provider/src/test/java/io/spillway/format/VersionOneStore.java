@@ -1,0 +1,116 @@
+package io.spillway.format;
+
+import static org.awaitility.Awaitility.await;
+
+import io.spillway.platform.Platform;
+import io.spillway.testing.TestBroker;
+import io.spillway.testing.TestClock;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
+import jakarta.jms.XASession;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+
+/**
+ * Writes the store that {@link VersionOneTest} keeps a copy of. That copy stands for what users
+ * have on disk, so once a format is released it must never be written again.
+ */
+final class VersionOneStore {
+  static final String OPTIONS = "journalFileSize=64KB&largeTransactionMessages=2";
+
+  private VersionOneStore() {}
+
+  /** Takes the directory to write. */
+  public static void main(String[] args) throws Exception {
+    Path directory = Path.of(args[0]);
+    // Its clock is in 2027, and the test's stays there.
+    Platform system = Platform.system();
+    try (var broker =
+        new TestBroker(
+            new Platform(system.disk(), new TestClock(), system.scheduler()), directory, OPTIONS)) {
+      Session session = broker.session(Session.AUTO_ACKNOWLEDGE);
+      send(session, "orders", "copied forward");
+      session
+          .createSharedDurableConsumer(session.createTopic("prices"), "ledger", "pence > 1")
+          .close();
+      churnUntilReclaimed(session, directory.resolve("journal/0000000001.log"));
+      writeRecentCommands(broker, session);
+    }
+  }
+
+  private static void churnUntilReclaimed(Session session, Path firstSegment) throws JMSException {
+    MessageConsumer consumer = session.createConsumer(session.createQueue("churn"));
+    for (int i = 0; i < 3; i++) {
+      send(session, "churn", "x".repeat(60_000));
+      consumer.receive();
+    }
+    await().until(() -> !Files.exists(firstSegment));
+  }
+
+  private static void writeRecentCommands(TestBroker broker, Session session) throws Exception {
+    TextMessage price = session.createTextMessage("tea");
+    price.setIntProperty("pence", 2);
+    price.setStringProperty("_AMQ_DUPL_ID", "first price");
+    session.createProducer(session.createTopic("prices")).send(price);
+    session.createSharedDurableConsumer(session.createTopic("prices"), "gone").close();
+    session.unsubscribe("gone");
+    MessageProducer orders = session.createProducer(session.createQueue("orders"));
+    orders.send(session.createTextMessage("spilled"), DeliveryMode.NON_PERSISTENT, 0, 0);
+    orders.setDeliveryDelay(60_000);
+    orders.send(session.createTextMessage("delayed"));
+
+    Session large = broker.session(Session.SESSION_TRANSACTED);
+    send(large, "orders", "one", "two", "three");
+    large.commit();
+    send(large, "orders", "never", "ever");
+    large.createConsumer(large.createQueue("orders")).receive();
+    large.rollback();
+
+    send(session, "requests", "held");
+    XASession branch = broker.connection().createXASession();
+    branch.getXAResource().start(new FixedXid(), XAResource.TMNOFLAGS);
+    send(branch, "orders", "prepared");
+    takeInBranch(broker);
+    branch.getXAResource().end(new FixedXid(), XAResource.TMSUCCESS);
+    branch.getXAResource().prepare(new FixedXid());
+  }
+
+  private static void takeInBranch(TestBroker broker) throws JMSException, XAException {
+    var connection = broker.connection();
+    connection.start();
+    XASession joined = connection.createXASession();
+    joined.getXAResource().start(new FixedXid(), XAResource.TMJOIN);
+    joined.createConsumer(joined.createQueue("requests")).receive();
+    joined.getXAResource().end(new FixedXid(), XAResource.TMSUCCESS);
+  }
+
+  private static void send(Session session, String queue, String... texts) throws JMSException {
+    for (String text : texts) {
+      session.createProducer(session.createQueue(queue)).send(session.createTextMessage(text));
+    }
+  }
+
+  static final class FixedXid implements Xid {
+    @Override
+    public int getFormatId() {
+      return 7;
+    }
+
+    @Override
+    public byte[] getGlobalTransactionId() {
+      return new byte[] {1, 2, 3};
+    }
+
+    @Override
+    public byte[] getBranchQualifier() {
+      return new byte[] {4};
+    }
+  }
+}

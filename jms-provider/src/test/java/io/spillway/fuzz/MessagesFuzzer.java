@@ -1,0 +1,48 @@
+package io.spillway.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.message.EncodedMessage;
+import io.spillway.message.MalformedMessageException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Bytes that pass for a message can be read in full, and any others are refused as malformed. */
+public final class MessagesFuzzer {
+  private MessagesFuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    EncodedMessage message;
+    try {
+      message = EncodedMessage.parse(input);
+    } catch (MalformedMessageException refused) {
+      return;
+    }
+    assertThat(message.priority()).isBetween(0, 9);
+    EncodedMessage copy =
+        EncodedMessage.parse(message.amended(Map.of(), message.expiration()).bytes());
+    assertThat(contentOf(copy)).usingRecursiveComparison().isEqualTo(contentOf(message));
+    message
+        .properties()
+        .forEach((name, value) -> assertThat(message.property(name)).isEqualTo(value));
+  }
+
+  private static List<Object> contentOf(EncodedMessage message) {
+    Object body =
+        switch (message.bodyType()) {
+          case TEXT -> message.textBody();
+          case MAP -> message.mapBody();
+          case STREAM -> message.streamBody();
+          default -> message.bodyLength();
+        };
+    return Arrays.asList(
+        message.destination(),
+        message.replyTo(),
+        message.messageId(),
+        message.correlationId(),
+        message.type(),
+        message.groupId(),
+        body);
+  }
+}
