@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
  * <pre>
  * the index                                   what is done
  * has a checkpoint within the journal         replay from the checkpoint
- * has none, and the log is whole and young    replay from the start: no cut was ever due
+ * has a file but no cut, and the log is whole replay from the start: the first cut was late
+ * is missing, and the log is whole and young  replay from the start: no cut was ever due
  * is missing, damaged or another store's      rebuild: delete it, and replay from the start
  * is ahead, in the journal's last segment     rebuild: the tail was cut by hand
  * is ahead by a segment or more               corruption: a segment is missing
@@ -91,10 +92,7 @@ final class Recovery {
   private @Nullable LiveIndex resume(Index pages) {
     Checkpoint checkpoint = Checkpoint.of(pages.state());
     if (checkpoint == null) {
-      boolean young =
-          Position.segment(journal.start()) == 1
-              && Position.segment(journal.end()) <= YOUNG_SEGMENTS;
-      return young ? replay(LiveIndex.on(pages, 0), journal.start()) : null;
+      return resumeBeforeFirstCut(pages);
     }
     if (checkpoint.storeId() != journal.storeId()) {
       return null;
@@ -107,6 +105,18 @@ final class Recovery {
     return within
         ? replay(LiveIndex.on(pages, checkpoint.lastNumber()), checkpoint.position())
         : null;
+  }
+
+  /** However far the log gets ahead of the first cut, the page file shows that none was lost. */
+  private @Nullable LiveIndex resumeBeforeFirstCut(Index pages) {
+    boolean young = Position.segment(journal.end()) <= YOUNG_SEGMENTS;
+    if (Position.segment(journal.start()) != 1 || !(young || pages.hasFile())) {
+      return null;
+    }
+    if (options.durable()) {
+      pages.createFile();
+    }
+    return replay(LiveIndex.on(pages, 0), journal.start());
   }
 
   private LiveIndex replay(LiveIndex index, long from) {

@@ -76,6 +76,9 @@ class DeliveryKillTest {
         session.rollback();
       }
       assertThat(broker.drain("DLQ")).containsExactly(0L);
+
+      broker.send("read", PERSISTENT, 1, 2);
+      assertThat(consumer.receiveNoWait().getJMSRedelivered()).as("sent after the kill").isFalse();
     }
   }
 

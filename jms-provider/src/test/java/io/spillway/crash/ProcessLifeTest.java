@@ -7,8 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.spillway.jms.SpillwayConnectionFactory;
-import io.spillway.platform.Platform;
-import io.spillway.platform.Scheduler;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
@@ -40,7 +38,7 @@ class ProcessLifeTest {
             ChildJvm.start(
                 folder,
                 () -> {
-                  site.open(withoutBackgroundWork());
+                  site.openWithoutBackgroundWork();
                   ChildJvm.awaitKill();
                 });
         var factory = new SpillwayConnectionFactory(site.url())) {
@@ -105,15 +103,6 @@ class ProcessLifeTest {
       assertThat(broker.broker().recovery().replayedCommands()).isZero();
       assertThat(broker.drain("work")).isEqualTo(Numbered.range(100, 3000));
     }
-  }
-
-  /** The holder must change no file itself while the test compares them. */
-  private static Platform withoutBackgroundWork() {
-    Platform real = Platform.system();
-    return new Platform(
-        real.disk(),
-        real.clock(),
-        (name, step) -> real.scheduler().start(name, () -> Scheduler.UNTIL_WOKEN));
   }
 
   private static Map<Path, String> contentsOf(Site site) throws IOException {

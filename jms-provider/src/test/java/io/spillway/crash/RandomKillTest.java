@@ -1,5 +1,6 @@
 package io.spillway.crash;
 
+import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
 import static jakarta.jms.Session.SESSION_TRANSACTED;
@@ -43,6 +44,24 @@ class RandomKillTest {
   @Timeout(value = 2, unit = TimeUnit.HOURS)
   void whatReturnedSurvivesManyKills() throws Exception {
     killRepeatedly(Integer.getInteger("spillway.kills", 16));
+  }
+
+  @Test
+  void aKillBeforeALateFirstCheckpointIsNoReasonToRebuild() throws Exception {
+    Site site = Site.in(folder, "journalFileSize=64KB");
+    ChildJvm.crash(
+        folder,
+        () -> {
+          RunningBroker broker = site.openWithoutBackgroundWork();
+          broker.churn(Numbered.MIB);
+          broker.send("plain", PERSISTENT, 0, 3);
+          ChildJvm.awaitKill();
+        });
+
+    try (RunningBroker broker = site.open()) {
+      assertThat(broker.broker().recovery().rebuiltIndex()).isFalse();
+      assertThat(broker.drain("plain")).isEqualTo(Numbered.range(0, 3));
+    }
   }
 
   private void killRepeatedly(int kills) throws Exception {

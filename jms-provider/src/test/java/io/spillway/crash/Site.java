@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
 import io.spillway.testing.TestBroker;
 import java.io.File;
 import java.io.IOException;
@@ -31,6 +32,13 @@ record Site(File directory, String settings) implements Serializable {
 
   RunningBroker open() {
     return open(Platform.system());
+  }
+
+  /** Opens a broker that takes no checkpoint, and changes no file unless it is asked to. */
+  RunningBroker openWithoutBackgroundWork() {
+    Platform real = Platform.system();
+    Scheduler idle = (name, step) -> real.scheduler().start(name, () -> Scheduler.UNTIL_WOKEN);
+    return open(new Platform(real.disk(), real.clock(), idle));
   }
 
   RunningBroker open(Platform platform) {
@@ -89,7 +97,7 @@ record Site(File directory, String settings) implements Serializable {
   }
 
   boolean hasIndex() {
-    return !filesUnder(new File(directory, "index")).isEmpty();
+    return new File(directory, "index/index.pages").length() > 0;
   }
 
   private List<Path> indexFiles() {

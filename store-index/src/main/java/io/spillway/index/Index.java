@@ -72,6 +72,17 @@ public final class Index implements AutoCloseable {
     new IndexFiles(disk, directory).checkVersion();
   }
 
+  /**
+   * Creates the page file, empty, so that an index without a cut can be told from a deleted one.
+   */
+  public void createFile() {
+    files.pages().create();
+  }
+
+  public boolean hasFile() {
+    return files.pages().exists();
+  }
+
   /** Returns the caller's bytes from the latest freeze or compaction; none for a new index. */
   public byte[] state() {
     return state.clone();

@@ -77,6 +77,11 @@ final class LazyFile implements AutoCloseable {
     handle().sync();
   }
 
+  /** Makes sure that the file exists, though a power cut may undo that. */
+  void create() {
+    handle();
+  }
+
   /** Makes sure that the file exists, and will after a power cut. */
   void syncName() {
     if (!nameSynced) {
