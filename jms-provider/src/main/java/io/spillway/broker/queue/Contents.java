@@ -152,13 +152,7 @@ final class Contents {
       }
     }
     if (oldest != null) {
-      // Reading another lane back may have moved it to the spill files.
-      StoredEntry stored =
-          head.laneOf(oldest.key()).find(oldest.key()) == null ? backlog.find(oldest.key()) : null;
-      discard(
-          stored == null
-              ? oldest
-              : new QueueEntry(oldest.key(), oldest.message(), 0, stored.home()));
+      discard(oldest);
     }
     return oldest != null;
   }

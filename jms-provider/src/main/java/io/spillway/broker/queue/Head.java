@@ -116,7 +116,12 @@ final class Head {
 
   /** Moves messages to disk, the last in line first, until this many are left. */
   void shedTo(int kept) {
-    for (int number = lanes.length - 1; count > kept; number--) {
+    shedTo(kept, 0);
+  }
+
+  /** As {@link #shedTo(int)}, but leaves alone the lanes that are more urgent than a given one. */
+  private void shedTo(int kept, int firstLane) {
+    for (int number = lanes.length - 1; count > kept && number >= firstLane; number--) {
       Lane lane = lanes[number];
       if (lane.size() > 0) {
         spillFrom(lane.get(Math.max(0, lane.size() - (count - kept))).key());
@@ -150,8 +155,9 @@ final class Head {
   /** Reads a lane's next messages back into memory. */
   void readBack(Lane lane, long now) {
     if (lane.size() == 0) {
-      // Less urgent lanes make way.
-      shedTo(Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES));
+      // Only less urgent lanes make way, or two lanes would push each other out for ever.
+      int kept = Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES);
+      shedTo(kept, MessageKey.lane(lane.spilledFrom));
     }
     fill(lane, now);
   }
