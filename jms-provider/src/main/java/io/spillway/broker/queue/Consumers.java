@@ -63,11 +63,17 @@ final class Consumers {
     furthestCursors[lane] = Math.max(furthestCursors[lane], key);
   }
 
-  void took(QueueConsumer consumer, QueueEntry entry) {
+  /** Returns the hold that lasts until the message is settled; null if it is in no group. */
+  @Nullable GroupOwner took(QueueConsumer consumer, QueueEntry entry) {
+    String group = entry.message().groupId();
+    if (group == null) {
+      return null;
+    }
     consumer.owner.unsettled++;
-    if (groups.assign(consumer, entry.message())) {
+    if (groups.assign(consumer, group, entry.message())) {
       startOver();
     }
+    return consumer.owner;
   }
 
   void settled(@Nullable GroupOwner owner) {

@@ -102,11 +102,11 @@ final class Contents {
       memory.charge(entry.cost());
     }
     backlog.markInFlight(entry);
-    consumers.took(consumer, entry);
+    GroupOwner owner = consumers.took(consumer, entry);
     if (head.count() > 0 || head.isSpilling()) {
       consumers.wakeOne();
     }
-    return new Taken(queue, entry, horizon.deliveryCount(entry), consumer.owner);
+    return new Taken(queue, entry, horizon.deliveryCount(entry), owner);
   }
 
   /** Ends a message's flight, whatever has become of it. */

@@ -36,11 +36,7 @@ final class MessageGroups {
   }
 
   /** Gives a message's group to its taker, and tells whether that freed a group others wait for. */
-  boolean assign(QueueConsumer consumer, EncodedMessage message) {
-    String group = message.groupId();
-    if (group == null) {
-      return false;
-    }
+  boolean assign(QueueConsumer consumer, String group, EncodedMessage message) {
     GroupOwner previous = owners.remove(shortened(group));
     consumer.owner.passedOver |= previous != null && previous.passedOver;
     if (message.property("JMSXGroupSeq") instanceof Number number && number.longValue() < 0) {

@@ -12,6 +12,7 @@ import io.spillway.store.index.Timer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -340,9 +341,23 @@ public final class MessageQueue {
     }
   }
 
-  /** Learns that a store now knows which transaction holds a message, so memory need not. */
-  public synchronized void heldOnDisk(Taken taken) {
+  /**
+   * Learns that a store now knows which transaction holds a message, so memory need not.
+   *
+   * @param owners that transaction's holds on groups here, which last until {@link #letGo}
+   */
+  public synchronized void heldOnDisk(Taken taken, Set<GroupOwner> owners) {
+    GroupOwner owner = taken.owner();
+    if (owner != null && owners.add(owner)) {
+      owner.unsettled++;
+    }
     contents.land(taken);
+  }
+
+  /** Ends the holds on groups of a transaction that no longer has any message on disk here. */
+  public synchronized void letGo(Set<GroupOwner> owners) {
+    owners.forEach(contents.consumers::settled);
+    owners.clear();
   }
 
   /** Reads back messages that a transaction holds on disk, which puts them in flight again. */

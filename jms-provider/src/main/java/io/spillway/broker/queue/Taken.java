@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message in flight: taken from its queue, and not yet acknowledged or given back.
  *
- * @param owner the consumer's hold on message groups, which outlasts it while this is unsettled
+ * @param owner the consumer's hold on its group, which lasts while this is unsettled; null if none
  */
 public record Taken(
     MessageQueue queue, QueueEntry entry, int deliveryCount, @Nullable GroupOwner owner) {}

@@ -2,6 +2,7 @@ package io.spillway.broker.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.broker.queue.GroupOwner;
 import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.Load;
 import io.spillway.broker.queue.MessageQueue;
@@ -51,6 +52,7 @@ final class LargeTransaction {
   /** What the transaction has done to one queue. */
   private static final class Tally {
     final Map<Home, Load> added = new TreeMap<>();
+    final Set<GroupOwner> groupOwners = new HashSet<>();
     Load held = Load.NONE;
   }
 
@@ -90,13 +92,14 @@ final class LargeTransaction {
     }
   }
 
-  private void tally(MessageQueue queue, Home home, boolean held, Load load) {
+  private Tally tally(MessageQueue queue, Home home, boolean held, Load load) {
     Tally tally = tallies.computeIfAbsent(queue, key -> new Tally());
     if (held) {
       tally.held = tally.held.plus(load);
     } else {
       tally.added.merge(home, load, Load::plus);
     }
+    return tally;
   }
 
   long id() {
@@ -140,8 +143,8 @@ final class LargeTransaction {
     Home.STORES.forEach(store -> submit(store, requireNonNull(commands.get(store))));
     source.clear();
     for (Taken taken : receipts) {
-      tally(taken.queue(), taken.entry().home(), true, Load.ofOne(taken.entry().message().size()));
-      taken.queue().heldOnDisk(taken);
+      Tally tally = tally(taken.queue(), taken.entry().home(), true, Load.ofOne(taken.entry().message().size()));
+      taken.queue().heldOnDisk(taken, tally.groupOwners);
     }
   }
 
@@ -155,7 +158,10 @@ final class LargeTransaction {
         submit(
             home,
             List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
-        tally(queue, home, true, Load.NONE.minus(Load.ofOne(entry.size())));
+        Tally tally = tally(queue, home, true, Load.NONE.minus(Load.ofOne(entry.size())));
+        if (tally.held.count() == 0) {
+          queue.letGo(tally.groupOwners);
+        }
         return taken.isEmpty() ? null : taken.get(0);
       }
     }
@@ -211,6 +217,7 @@ final class LargeTransaction {
             reservation.spend(
                 queue,
                 () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held)));
+    tallies.forEach((queue, tally) -> queue.letGo(tally.groupOwners));
     storage.openStores().values().forEach(MessageStore::tidySoon);
   }
 
@@ -226,6 +233,7 @@ final class LargeTransaction {
             }
           }
           tally.held = Load.NONE;
+          queue.letGo(tally.groupOwners);
         });
   }
 
