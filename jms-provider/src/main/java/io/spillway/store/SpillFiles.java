@@ -1,5 +1,7 @@
 package io.spillway.store;
 
+import io.spillway.index.Index;
+import io.spillway.journal.Journal;
 import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
@@ -37,7 +39,15 @@ public final class SpillFiles implements AutoCloseable {
 
   /** Throws {@link NewerFormatException} if a later release wrote these files. Changes nothing. */
   public void checkVersion() {
-    SpillCursors.readFrom(disk, cursorsFile);
+    if (SpillCursors.readFrom(disk, cursorsFile) == null) {
+      return; // The files will be discarded unread.
+    }
+    Index.checkVersion(disk, options.indexDirectory());
+    try {
+      Journal.checkVersion(disk, options.journalDirectory());
+    } catch (JournalCorruptException e) {
+      // Damage is for resume to report, when it discards the files.
+    }
   }
 
   /** Takes up what an orderly close left for this journal, and deletes anything else. */
