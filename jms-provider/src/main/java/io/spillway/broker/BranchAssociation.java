@@ -44,12 +44,16 @@ final class BranchAssociation {
     }
     XaBranch branch =
         flags == XAResource.TMNOFLAGS ? branches.begin(id, timeoutSeconds) : branches.find(id);
-    if ((flags == XAResource.TMRESUME) != suspended.containsKey(id)) {
+    if ((flags == XAResource.TMRESUME) != branch.equals(suspended.get(id))) {
       throw XaErrors.of(
           XAException.XAER_PROTO,
           "XA branch " + id + " can be resumed if and only if this session has suspended it.");
     }
-    branch.enter();
+    if (flags == XAResource.TMRESUME) {
+      branch.checkActive();
+    } else {
+      branch.enter();
+    }
     suspended.remove(id);
     active = branch;
   }
@@ -65,18 +69,19 @@ final class BranchAssociation {
     XaBranch branch = active;
     if (branch != null && branch.xid().equals(id)) {
       active = null;
-    } else if (flags != XAResource.TMSUSPEND && suspended.remove(id) != null) {
-      branch = branches.find(id);
-      branch.enter();
+    } else if (flags != XAResource.TMSUSPEND && suspended.containsKey(id)) {
+      branch = suspended.remove(id);
     } else {
       branches.find(id);
       throw XaErrors.of(
           XAException.XAER_PROTO, "This session is not working in XA branch " + id + ".");
     }
-    branch.leave(flags == XAResource.TMFAIL);
     if (flags == XAResource.TMSUSPEND) {
+      branch.checkActive(); // The session still counts, so the branch cannot be prepared yet.
       suspended.values().removeIf(XaBranch::isOver);
       suspended.put(id, branch);
+    } else {
+      branch.leave(flags == XAResource.TMFAIL);
     }
   }
 
@@ -84,6 +89,7 @@ final class BranchAssociation {
   synchronized void close() {
     XaBranch branch = active;
     active = null;
+    suspended.values().forEach(XaBranch::endSuspended);
     suspended.clear();
     if (branch != null) {
       branch.desert();

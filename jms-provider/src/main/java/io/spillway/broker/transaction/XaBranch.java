@@ -85,9 +85,19 @@ public final class XaBranch {
 
   /** Lets a session work in the branch. */
   public synchronized void enter() throws XAException {
-    throwIfRolledBack();
-    require(State.ACTIVE, "joined or resumed");
+    checkActive();
     sessions.incrementAndGet();
+  }
+
+  /** Fails unless a session that has entered can suspend or resume its work. */
+  public synchronized void checkActive() throws XAException {
+    throwIfRolledBack();
+    require(State.ACTIVE, "worked in");
+  }
+
+  /** Counts the work of a session that closes while suspended as ended. */
+  public void endSuspended() {
+    sessions.decrementAndGet();
   }
 
   /** Ends a session's work in the branch, and says so if the branch can no longer commit. */
