@@ -143,7 +143,12 @@ final class LargeTransaction {
     Home.STORES.forEach(store -> submit(store, requireNonNull(commands.get(store))));
     source.clear();
     for (Taken taken : receipts) {
-      Tally tally = tally(taken.queue(), taken.entry().home(), true, Load.ofOne(taken.entry().message().size()));
+      Tally tally =
+          tally(
+              taken.queue(),
+              taken.entry().home(),
+              true,
+              Load.ofOne(taken.entry().message().size()));
       taken.queue().heldOnDisk(taken, tally.groupOwners);
     }
   }
