@@ -61,7 +61,8 @@ final class Restart {
 
   private void rollBackOpenTransactions(MessageStore store) {
     for (long id : store.openTransactionIds()) {
-      if (!branches.containsKey(id)) {
+      Definition.Branch branch = branches.get(id);
+      if (branch == null || branch.heuristicCode() != 0) {
         store.submit(List.of(new RollbackCommand(id)));
       }
     }

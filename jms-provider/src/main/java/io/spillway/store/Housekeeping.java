@@ -1,5 +1,6 @@
 package io.spillway.store;
 
+import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
@@ -18,10 +19,10 @@ final class Housekeeping implements Scheduler.Step {
   private long lastCheckpointMillis;
 
   Housekeeping(
-      IndexedLog log, StoreOptions options, InstantSource clock, BooleanSupplier diskIsFull) {
+      IndexedLog log, StoreOptions options, Platform platform, BooleanSupplier diskIsFull) {
     this.log = log;
-    this.reclaimer = new SegmentReclaimer(log, options.segmentSize());
-    this.clock = clock;
+    this.reclaimer = new SegmentReclaimer(log, options, platform.disk());
+    this.clock = platform.clock();
     this.diskIsFull = diskIsFull;
     this.lastCheckpointMillis = clock.millis();
   }
@@ -45,8 +46,16 @@ final class Housekeeping implements Scheduler.Step {
   }
 
   private long reclaim() {
-    if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile(diskIsFull.getAsBoolean())) {
+    boolean urgent = diskIsFull.getAsBoolean();
+    if (urgent) {
+      log.journal().giveUpSpareRoom();
+    }
+    if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile(urgent)) {
       return log.hasChangedSinceCheckpoint() ? QUIET_MILLIS : Scheduler.UNTIL_WOKEN;
+    }
+    if (!reclaimer.hasRoom()) {
+      reclaimer.abandon();
+      return QUIET_MILLIS;
     }
     long start = log.journal().start();
     if (!reclaimer.step()) {

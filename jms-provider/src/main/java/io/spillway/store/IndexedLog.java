@@ -145,7 +145,14 @@ final class IndexedLog implements AutoCloseable {
     if (unwrittenCut != null) {
       // The index must never be ahead of the journal on disk.
       journal.sync(journal.end());
-      unwrittenCut.write();
+      try {
+        unwrittenCut.write();
+      } catch (IndexDamagedException e) {
+        synchronized (this) {
+          damage = e;
+        }
+        throw e;
+      }
       unwrittenCut = null;
     }
   }

@@ -38,6 +38,8 @@ public final class MessageStore implements AutoCloseable {
   /** How soon a sync begins for commands that nobody waits for. */
   private static final long FLUSH_MILLIS = 5;
 
+  private static final long RETRY_MILLIS = 100;
+
   private final IndexedLog log;
   private final Journal journal;
   private final MessageReader reader;
@@ -45,6 +47,7 @@ public final class MessageStore implements AutoCloseable {
   private final RecoveryReport recovery;
   private final Scheduler.Worker housekeeper;
   private final Scheduler.@Nullable Worker flusher;
+  private volatile boolean failing;
 
   private MessageStore(
       Platform platform, StoreOptions options, Journal journal, BooleanSupplier diskIsFull) {
@@ -56,8 +59,7 @@ public final class MessageStore implements AutoCloseable {
     this.recovery = recoverer.report();
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
-    this.housekeeper =
-        scheduler.start(name, new Housekeeping(log, options, platform.clock(), diskIsFull));
+    this.housekeeper = scheduler.start(name, new Housekeeping(log, options, platform, diskIsFull));
     this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
     housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
   }
@@ -111,10 +113,8 @@ public final class MessageStore implements AutoCloseable {
     try {
       journal.writeBehind();
     } catch (UncheckedIOException e) {
-      if (flusher == null) {
-        throw e;
-      }
-      // Part of it may be on disk. Whoever awaits it is told that its outcome is unknown.
+      // It stands, and waits in the buffer. Whoever awaits it is told that its outcome is unknown.
+      report(e);
     }
     return position;
   }
@@ -137,10 +137,30 @@ public final class MessageStore implements AutoCloseable {
   private long flush() {
     try {
       await(journal.end());
+      failing = false;
+      return Scheduler.UNTIL_WOKEN;
     } catch (UncheckedIOException e) {
-      LoggerFactory.getLogger(MessageStore.class).error("The store has stopped taking writes", e);
+      report(e);
+      return journal.isStopped() ? Scheduler.UNTIL_WOKEN : RETRY_MILLIS;
     }
-    return Scheduler.UNTIL_WOKEN;
+  }
+
+  /** Logs the first of a run of failures. */
+  private void report(UncheckedIOException failure) {
+    if (!failing) {
+      failing = true;
+      LoggerFactory.getLogger(MessageStore.class)
+          .error(
+              journal.isStopped()
+                  ? "The store takes no more writes. Check the disk, and restart the broker"
+                  : "The store cannot write, and will go on trying",
+              failure);
+    }
+  }
+
+  /** Throws, with the disk's reason, unless it is taking this store's writes. */
+  public void checkWritable() {
+    journal.checkWritable();
   }
 
   /** Has the background look for work now: after a commit, a deletion, or when room is short. */

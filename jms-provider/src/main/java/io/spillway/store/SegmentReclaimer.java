@@ -4,9 +4,11 @@ import io.spillway.journal.Journal;
 import io.spillway.journal.JournalReader;
 import io.spillway.journal.JournalRecord;
 import io.spillway.journal.Position;
+import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
 import io.spillway.store.index.SegmentUsage;
 import io.spillway.store.index.Survivors;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +20,22 @@ import org.jspecify.annotations.Nullable;
 final class SegmentReclaimer {
   private static final int BYTES_PER_STEP = 1 << 20;
 
+  private static final int LEAST_MARGIN_BYTES = 64 << 10;
+
+  private final Disk disk;
+  private final Path directory;
   private final IndexedLog log;
   private final Journal journal;
   private final long segmentSize;
   private @Nullable JournalReader reader;
   private int segment;
 
-  SegmentReclaimer(IndexedLog log, int segmentSize) {
+  SegmentReclaimer(IndexedLog log, StoreOptions options, Disk disk) {
+    this.disk = disk;
+    this.directory = options.journalDirectory();
     this.log = log;
     this.journal = log.journal();
-    this.segmentSize = segmentSize;
+    this.segmentSize = options.segmentSize();
   }
 
   /**
@@ -37,16 +45,31 @@ final class SegmentReclaimer {
    * @param urgent whether the disk is so full that sends are being refused
    */
   boolean isWorthwhile(boolean urgent) {
-    return Position.segment(journal.start()) < Position.segment(journal.end())
-        && log.withIndex(
-            index -> {
-              index.catalogue().settleQueues();
-              SegmentUsage usage = index.catalogue().usage();
-              return usage.garbageBytes()
-                  > (urgent
-                      ? usage.liveBytes() / 8 + segmentSize
-                      : usage.liveBytes() / 4 * 3 + 2 * segmentSize);
-            });
+    return log.withIndex(
+        index -> {
+          index.catalogue().settleQueues();
+          SegmentUsage usage = index.catalogue().usage();
+          return usage.garbageBytes()
+              > (urgent
+                  ? usage.liveBytes() / 8 + segmentSize / 16
+                  : usage.liveBytes() / 4 * 3 + 2 * segmentSize);
+        });
+  }
+
+  /**
+   * Tells whether the rest of the oldest segment's survivors fit on the disk. A copy that stopped
+   * halfway would free nothing, and would have taken the room that acknowledgements need.
+   */
+  boolean hasRoom() {
+    int oldest = Position.segment(journal.start());
+    long survivors = log.withIndex(index -> index.catalogue().usage().liveBytesIn(oldest));
+    return survivors <= segmentSize / 32
+        || survivors + LEAST_MARGIN_BYTES + segmentSize / 8 <= disk.usableBytes(directory);
+  }
+
+  /** Gives up the pass that is under way. What it has copied stays copied. */
+  void abandon() {
+    reader = null;
   }
 
   /** Tells whether a pass over the oldest segment has been begun and not finished. */
@@ -56,13 +79,16 @@ final class SegmentReclaimer {
 
   /** Copies some survivors forward, and tells whether it has reached the end of the segment. */
   boolean step() {
+    if (Position.segment(journal.start()) == Position.segment(journal.end())) {
+      journal.roll();
+    }
     if (reader == null || segment != Position.segment(journal.start())) {
       segment = Position.segment(journal.start());
       reader = journal.readFrom(journal.start());
     }
     JournalReader records = reader;
     reader = null;
-    if (segment >= Position.segment(journal.end()) || isDead()) {
+    if (isDead()) {
       return true;
     }
     for (long limit = records.position() + BYTES_PER_STEP; records.position() < limit; ) {

@@ -74,6 +74,11 @@ final class BackupFile {
       return;
     }
     // After a mere kill, the backup may have got no further than the operating system's cache.
+    // After a failed sync it may even count as clean there, so it is written again.
+    file.write(0, file.read(0, HEADER_BYTES), 0, HEADER_BYTES);
+    for (int i = 0; i < header.blocks(); i++) {
+      file.write(position(i), entry(i), 0, ENTRY_BYTES);
+    }
     file.sync();
     file.syncName();
     for (int i = 0; i < header.blocks(); i++) {

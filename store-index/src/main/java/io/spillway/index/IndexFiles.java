@@ -43,6 +43,8 @@ final class IndexFiles {
         LazyFile backupToRead = LazyFile.toRead(disk, directory, BACKUP)) {
       Metadata.read(pagesToRead);
       new BackupFile(backupToRead).checkVersion();
+    } catch (IndexDamagedException unreadable) {
+      return; // Whoever opens the index reads the same bytes, and can do something about it.
     }
   }
 

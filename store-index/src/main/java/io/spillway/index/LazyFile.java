@@ -2,6 +2,7 @@ package io.spillway.index;
 
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,13 @@ final class LazyFile implements AutoCloseable {
   byte[] read(long position, int length) {
     byte[] bytes = new byte[length];
     if (exists()) {
-      handle().read(position, bytes, 0, length);
+      DiskFile file = handle();
+      try {
+        file.read(position, bytes, 0, length);
+      } catch (UncheckedIOException e) {
+        // The reader may be halfway through a change, and a bad sector heals only by a rebuild.
+        throw new IndexDamagedException(path, position / Page.BYTES, "it cannot be read", e);
+      }
     }
     return bytes;
   }

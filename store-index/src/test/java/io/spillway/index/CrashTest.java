@@ -163,7 +163,7 @@ class CrashTest {
       index.freeze(new byte[0]).write();
       tree.get(new long[] {0});
       disk.failReads();
-      assertThatThrownBy(tree::clear).isInstanceOf(UncheckedIOException.class);
+      assertThatThrownBy(tree::clear).isInstanceOf(IndexDamagedException.class);
       disk.heal();
       assertThatThrownBy(() -> index.freeze(new byte[0])).isInstanceOf(IndexDamagedException.class);
     }

@@ -16,12 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An append-only log, safe for several threads. An append only fills a buffer; {@link #sync} makes
- * it durable. Failures of the disk come as {@link UncheckedIOException}, and after a failed write
- * or sync the journal takes no more.
+ * it durable. Failures of the disk come as {@link UncheckedIOException}, and then it is unknown
+ * what a crash would keep. After a failed write the next sync tries again; after a failed sync the
+ * journal takes no more.
  */
 public final class Journal implements AutoCloseable {
   private static final int FIRST_SEGMENT = 1;
   private static final int WRITE_BEHIND_BYTES = 512 << 10;
+
+  /** The most that gathers in memory while the disk refuses writes. */
+  private static final int MAX_STALLED_BYTES = 16 << 20;
 
   /** So many small syncs in one segment show that zeroing the next ahead of time will pay. */
   private static final int SMALL_SYNCS_WORTH_A_SPARE = 64;
@@ -47,6 +51,7 @@ public final class Journal implements AutoCloseable {
   private final Scheduler.@Nullable Worker preparer;
   private final int firstUnsyncedSegment;
   private final ReadWriteLock retention = new ReentrantReadWriteLock();
+  private int oldestOnDisk; // Guarded by retention.
   private int smallSyncs; // Owned by the group commit's leader.
 
   private Journal(
@@ -64,6 +69,7 @@ public final class Journal implements AutoCloseable {
     this.buffer = new AppendBuffer(frames, options.segmentSize(), tail.end());
     this.writer = new SegmentWriter(disk, options, files, spares, frames, buffer, tail);
     this.groupCommit = new GroupCommit(this::syncAll, tail.end());
+    this.oldestOnDisk = tail.oldestSegment();
     this.firstUnsyncedSegment = Position.segment(tail.end());
     this.preparer =
         options.durable()
@@ -149,13 +155,30 @@ public final class Journal implements AutoCloseable {
   }
 
   /**
-   * Appends records side by side and atomically: after a crash all are there or none. Never waits.
+   * Appends records side by side and atomically: after a crash all are there or none. It only fills
+   * the buffer, even while writes are failing, unless they have been for long.
    *
    * @return the position of the first; {@link Position#after} gives each next one
    */
   public long append(List<? extends Payload> records) {
-    writer.throwIfFailed();
+    writer.throwIfStopped();
+    if (writer.isStalled() && buffer.waitingBytes() > MAX_STALLED_BYTES) {
+      writer.flush(false);
+    }
     return buffer.append(records);
+  }
+
+  /** Throws unless the disk is taking writes. If the last one failed, it is tried again. */
+  public void checkWritable() {
+    writer.throwIfStopped();
+    if (writer.isStalled()) {
+      writer.flush(false);
+    }
+  }
+
+  /** Tells whether a sync has failed, so that only opening the log again can help. */
+  public boolean isStopped() {
+    return writer.isStopped();
   }
 
   /** Bounds the buffer: writes it out, without a sync, if it has grown large. */
@@ -216,25 +239,38 @@ public final class Journal implements AutoCloseable {
   }
 
   private void discard(int segment) {
-    int oldest = writer.oldestSegment();
-    if (segment <= oldest) {
+    if (segment <= oldestOnDisk) {
       return;
     }
-    writer.startAt(segment);
+    writer.startAt(Math.max(segment, writer.oldestSegment()));
+    // The log must say where it starts before a file goes, or that file would count as lost.
     if (options.durable()) {
-      // The log must say where it starts before a file goes, or that file would count as lost.
       mark();
     } else {
       writer.flush(false);
     }
-    files.forgetBefore(segment);
-    for (int number = oldest; number < segment; number++) {
-      if (options.durable()) {
-        spares.recycle(files.path(number), sizeOf(number));
+    files.forgetBefore(writer.oldestSegment());
+    for (; oldestOnDisk < segment; oldestOnDisk++) {
+      Path file = files.path(oldestOnDisk);
+      if (options.durable() && disk.exists(file)) {
+        spares.recycle(file, sizeOf(oldestOnDisk));
       } else {
-        disk.delete(files.path(number));
+        disk.delete(file);
       }
     }
+  }
+
+  /** Ends the last segment now, so that it can be discarded. */
+  public void roll() {
+    buffer.leave(Position.segment(end()));
+    append(List.of());
+    writer.flush(false);
+  }
+
+  /** Gives back the room that was taken ahead of time to make syncs faster. */
+  public void giveUpSpareRoom() {
+    spares.deleteReady();
+    writer.trim();
   }
 
   /** Syncs everything and records that it did, so that any later damage counts as corruption. */

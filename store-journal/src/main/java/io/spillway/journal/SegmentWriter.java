@@ -5,15 +5,20 @@ import io.spillway.platform.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes batches to the last segment, syncs it, and rolls on to the next. Guarded by its monitor.
  *
- * <p>The first failure is final. After a failed sync the kernel may have dropped the dirty pages,
- * so a second one could succeed without having saved anything.
+ * <p>A failed write, to a full disk say, is tried again by the next flush: we still have its bytes.
+ * A failed sync is final. The kernel may have dropped the dirty pages, so a second one could
+ * succeed without having saved anything.
  */
 final class SegmentWriter implements AutoCloseable {
+  private static final int REWRITE_BYTES = 256 << 10;
+
   private final Disk disk;
   private final Path directory;
   private final SegmentFiles files;
@@ -21,7 +26,10 @@ final class SegmentWriter implements AutoCloseable {
   private final Frames frames;
   private final AppendBuffer buffer;
   private final boolean durable;
+  private final Deque<Batch> drained = new ArrayDeque<>();
   private DiskFile file;
+  private int fileSegment;
+  private volatile boolean stalled;
   private volatile long preparedEnd;
   private volatile long written;
   private volatile long synced;
@@ -47,11 +55,15 @@ final class SegmentWriter implements AutoCloseable {
     this.written = tail.end();
     this.synced = tail.end();
     this.preparedEnd = tail.end();
-    this.file = disk.open(files.path(Position.segment(tail.end())));
+    this.fileSegment = Position.segment(tail.end());
+    this.file = disk.open(files.path(fileSegment));
     try {
       // Whatever lies beyond the end must be gone before new records could line up with it.
       file.truncate(Position.offset(tail.end()));
-      syncIfDurable(file);
+      if (durable) {
+        rewrite(Position.offset(tail.synced()), Position.offset(tail.end()));
+        file.sync();
+      }
     } catch (UncheckedIOException e) {
       file.close();
       throw e;
@@ -80,7 +92,16 @@ final class SegmentWriter implements AutoCloseable {
     oldestSegment = segment;
   }
 
-  void throwIfFailed() {
+  /** Tells whether the last write failed, so that batches are waiting for it to be tried again. */
+  boolean isStalled() {
+    return stalled;
+  }
+
+  boolean isStopped() {
+    return failure != null;
+  }
+
+  void throwIfStopped() {
     RuntimeException cause = failure;
     if (cause != null) {
       throw new UncheckedIOException(
@@ -91,25 +112,32 @@ final class SegmentWriter implements AutoCloseable {
 
   /** Writes all that has been appended, and syncs it if asked to. */
   synchronized void flush(boolean sync) {
-    throwIfFailed();
+    throwIfStopped();
     try {
-      for (Batch batch : buffer.drain()) {
-        write(batch);
-        buffer.recycle(batch);
-      }
-      if (sync && synced < written) {
-        file.sync();
-        synced = written;
-      }
+      // While the disk refuses these, later records stay in the buffer, which counts them.
+      writeDrained();
+      drained.addAll(buffer.drain());
+      writeDrained();
+      stalled = false;
     } catch (RuntimeException e) {
-      failure = e;
+      stalled = true;
       throw e;
+    }
+    if (sync) {
+      syncWritten();
+    }
+  }
+
+  private void writeDrained() {
+    while (!drained.isEmpty()) {
+      write(drained.element());
+      buffer.recycle(drained.remove());
     }
   }
 
   private void write(Batch batch) {
     int segment = Position.segment(batch.start());
-    if (segment != Position.segment(written)) {
+    if (segment != fileSegment) {
       rollTo(segment);
     }
     frames.putBatchHeader(batch.bytes(), batch.start(), synced, oldestSegment);
@@ -117,18 +145,42 @@ final class SegmentWriter implements AutoCloseable {
     written = batch.end();
   }
 
-  private void rollTo(int segment) {
-    if (durable && synced < written) {
-      file.sync();
+  private void syncWritten() {
+    if (synced < written) {
+      orStop(file::sync);
       synced = written;
     }
-    file.close();
-    var header = new SegmentHeader(frames.storeId(), segment, written, oldestSegment);
-    begin(disk, spares.take(), files.path(segment), header, durable);
-    if (durable) {
-      disk.syncDirectory(directory);
+  }
+
+  private void orStop(Runnable sync) {
+    try {
+      sync.run();
+    } catch (RuntimeException e) {
+      failure = e;
+      throw e;
     }
+  }
+
+  /** If this fails short of a sync it can begin afresh, as the new segment holds no record yet. */
+  private void rollTo(int segment) {
+    if (durable) {
+      syncWritten();
+    }
+    var header = new SegmentHeader(frames.storeId(), segment, written, oldestSegment);
+    Path spare = spares.take();
+    try {
+      begin(disk, spare, files.path(segment), header, durable);
+    } catch (UncheckedIOException e) {
+      disk.delete(spare);
+      throw e;
+    }
+    if (durable) {
+      orStop(() -> disk.syncDirectory(directory));
+    }
+    DiskFile previous = file;
     file = disk.open(files.path(segment));
+    fileSegment = segment;
+    previous.close();
     preparedEnd = Position.of(segment, file.size());
   }
 
@@ -143,15 +195,23 @@ final class SegmentWriter implements AutoCloseable {
     disk.rename(spare, segment);
   }
 
-  private void syncIfDurable(DiskFile target) {
-    if (durable) {
-      target.sync();
+  /**
+   * Makes bytes dirty again. If the last process's sync failed, they may be in the page cache
+   * alone, marked clean, and no later sync would save them.
+   */
+  private void rewrite(long from, long to) {
+    byte[] piece = new byte[(int) Math.min(to - from, REWRITE_BYTES)];
+    for (long at = from; at < to; at += piece.length) {
+      file.write(at, piece, 0, file.read(at, piece, 0, piece.length));
     }
   }
 
-  /** Drops the unused end of the last file, which the next start then need not search. */
+  /** Drops the unused end of the last file, which takes room and which a start would search. */
   synchronized void trim() {
-    file.truncate(Position.offset(written));
+    if (!stalled && !isGrowing()) {
+      file.truncate(Position.offset(written));
+      preparedEnd = written;
+    }
   }
 
   @Override

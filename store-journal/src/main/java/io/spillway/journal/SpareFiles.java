@@ -81,6 +81,13 @@ final class SpareFiles {
     return false;
   }
 
+  /** Deletes the files that are ready. */
+  synchronized void deleteReady() {
+    while (!ready.isEmpty()) {
+      disk.delete(ready.remove());
+    }
+  }
+
   /** Deletes every spare file in the directory, whoever left it. */
   synchronized void deleteAll() {
     ready.clear();

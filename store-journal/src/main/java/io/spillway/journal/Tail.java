@@ -13,16 +13,19 @@ package io.spillway.journal;
  * </pre>
  *
  * @param end just past the last whole atomic append
+ * @param synced how far the last segment is known to have been synced
  * @param oldestSegment the first segment that is still part of the log
  */
-record Tail(long end, int oldestSegment) {
+record Tail(long end, long synced, int oldestSegment) {
   static Tail find(SegmentFiles files, SegmentHeader last) {
     long end = Position.of(last.number(), SegmentHeader.BYTES);
     long limit = Position.of(last.number(), Math.min(files.size(last.number()), 0xFFFF_FFFFL));
+    long synced = end;
     int oldest = last.oldestSegment();
     var scanner = new FrameScanner(files, new Frames(last.storeId()), end, limit);
     while (scanner.atValidFrame()) {
       if (scanner.isBatchHeader()) {
+        synced = Math.max(synced, Frames.syncedPosition(scanner.payload()));
         oldest = Frames.oldestSegment(scanner.payload());
       }
       boolean continues = scanner.continues();
@@ -38,6 +41,6 @@ record Tail(long end, int oldestSegment) {
         throw files.corrupt(damage, "a record that had been synced fails its checksum");
       }
     }
-    return new Tail(end, oldest);
+    return new Tail(end, Math.min(synced, end), oldest);
   }
 }

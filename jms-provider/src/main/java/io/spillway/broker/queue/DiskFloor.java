@@ -1,8 +1,9 @@
 package io.spillway.broker.queue;
 
 import io.spillway.config.Units;
-import io.spillway.platform.Platform;
+import io.spillway.store.DiskReserve;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -10,10 +11,12 @@ import java.util.concurrent.atomic.AtomicLong;
  * have room. Asking the file system is slow, so most sends draw on an allowance from the last time.
  */
 public final class DiskFloor {
+  private static final long MIN_ALLOWANCE_BYTES = 64 << 10;
   private static final long MAX_ALLOWANCE_BYTES = 4 << 20;
   private static final long MAX_ALLOWANCE_MILLIS = 1000;
 
-  private final Platform platform;
+  private final DiskReserve disk;
+  private final InstantSource clock;
   private final Path directory;
   private final long floorBytes;
   private final AtomicLong allowance = new AtomicLong();
@@ -21,21 +24,24 @@ public final class DiskFloor {
   private volatile long measuredAtMillis;
   private volatile boolean reached;
 
-  DiskFloor(Platform platform, Path directory, long floorBytes) {
-    this.platform = platform;
+  DiskFloor(DiskReserve disk, InstantSource clock, Path directory, long floorBytes) {
+    this.disk = disk;
+    this.clock = clock;
     this.directory = directory;
     this.floorBytes = floorBytes;
   }
 
   /** Tells whether this many more bytes may be written, and counts them if so. */
   public boolean admit(long bytes) {
-    long now = platform.clock().millis();
+    long now = clock.millis();
     if (allowance.addAndGet(-bytes) >= 0
         && Math.abs(now - measuredAtMillis) < MAX_ALLOWANCE_MILLIS) {
       return true;
     }
-    long spare = platform.disk().usableBytes(directory) - floorBytes - promised.get() - bytes;
-    allowance.set(Math.min(spare, MAX_ALLOWANCE_BYTES));
+    long spare = disk.usableBytes(directory) - floorBytes - promised.get() - bytes;
+    // If another program fills the volume meanwhile, the allowance comes out of the reserve.
+    long affordable = Math.max(MIN_ALLOWANCE_BYTES, disk.heldBytes() / 16);
+    allowance.set(Math.min(spare, Math.min(affordable, MAX_ALLOWANCE_BYTES)));
     measuredAtMillis = now;
     reached = spare < 0;
     return spare >= 0;

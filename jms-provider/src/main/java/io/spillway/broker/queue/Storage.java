@@ -2,6 +2,7 @@ package io.spillway.broker.queue;
 
 import io.spillway.config.BrokerSettings;
 import io.spillway.platform.Platform;
+import io.spillway.store.DiskReserve;
 import io.spillway.store.MessageStore;
 import io.spillway.store.SpillFiles;
 import io.spillway.store.StoreOptions;
@@ -21,6 +22,7 @@ public final class Storage implements AutoCloseable {
 
   private final InstantSource clock;
   private final MemoryBudget memory;
+  private final DiskReserve reserve;
   private final DiskFloor diskFloor;
   private final MessageStore journal;
   private final SpillFiles spill;
@@ -29,23 +31,30 @@ public final class Storage implements AutoCloseable {
   private final SpillMonitor monitor;
 
   /** Opens the stores in a data directory that the caller has locked, and recovers them. */
-  public Storage(Platform platform, Path directory, BrokerSettings settings) {
+  public Storage(Platform machine, Path directory, BrokerSettings settings) {
     int cachePages =
         (int)
             Math.max(
                 MIN_CACHE_PAGES,
                 Math.min(MAX_CACHE_PAGES, settings.memoryLimit() / 16 / PAGE_BYTES));
     Path spillDirectory = directory.resolve("spill");
+    reserve = new DiskReserve(machine, directory, settings.diskFloor(), settings.journalFileSize());
+    var platform = new Platform(reserve, machine.clock(), machine.scheduler());
     clock = platform.clock();
     memory = new MemoryBudget(settings.memoryLimit());
-    diskFloor = new DiskFloor(platform, directory, settings.diskFloor());
+    diskFloor = new DiskFloor(reserve, clock, directory, settings.diskFloor());
     spill =
         new SpillFiles(
             platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor::isReached);
     lookups = new LookupFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
-    spill.checkVersion();
     var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
-    journal = MessageStore.open(platform, options, diskFloor::isReached);
+    try {
+      spill.checkVersion();
+      journal = MessageStore.open(platform, options, diskFloor::isReached);
+    } catch (RuntimeException e) {
+      reserve.close();
+      throw e;
+    }
     try {
       spill.resume(journal.storeId());
       openStores()
@@ -54,6 +63,7 @@ public final class Storage implements AutoCloseable {
     } catch (RuntimeException e) {
       spill.close();
       journal.close();
+      reserve.close();
       throw e;
     }
     monitor = new SpillMonitor(platform, memory);
@@ -112,7 +122,8 @@ public final class Storage implements AutoCloseable {
 
   @Override
   public void close() {
-    try (journal;
+    try (reserve;
+        journal;
         spill;
         lookups) {
       monitor.close();

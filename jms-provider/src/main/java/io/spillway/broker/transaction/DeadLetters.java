@@ -5,6 +5,7 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.ArrayList;
@@ -46,7 +47,16 @@ final class DeadLetters {
     if (!dead.isEmpty()) {
       // One append removes and adds, so a crash leaves each message in exactly one queue. It
       // ignores the dead-letter queue's limits, since there is no sender to refuse.
-      new CompoundCommit(storage, letters, dead, SpaceReservation.NONE).submit().await();
+      awaitMove(new CompoundCommit(storage, letters, dead, SpaceReservation.NONE).submit());
+    }
+  }
+
+  /** The move stands even if it cannot be written yet, so the rest of a rollback must go on. */
+  private static void awaitMove(Completion move) {
+    try {
+      move.await();
+    } catch (BrokerException e) {
+      LOG.warn("Dead letters will arrive only once the journal is written. {}", e.getMessage());
     }
   }
 

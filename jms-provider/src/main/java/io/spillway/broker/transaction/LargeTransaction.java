@@ -22,6 +22,7 @@ import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.TransactionIndex;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +47,7 @@ final class LargeTransaction {
   private final Storage storage;
   private final long id;
   private final Map<MessageQueue, Tally> tallies = new LinkedHashMap<>();
-  private final Set<Home> stores = new HashSet<>();
+  private final Set<Home> stores = EnumSet.noneOf(Home.class);
   private long nextPlace;
 
   /** What the transaction has done to one queue. */
@@ -256,17 +257,13 @@ final class LargeTransaction {
     return entries;
   }
 
-  /** Drops what was sent, and returns the position at which the journal says so. */
-  long rollback(List<Command> alongside) {
+  /** Drops what was sent. */
+  void rollback() {
     if (stores.contains(Home.SPILL)) {
       submit(Home.SPILL, List.of(new RollbackCommand(id)));
     }
-    long position =
-        storage
-            .journal()
-            .submit(Stream.concat(Stream.of(new RollbackCommand(id)), alongside.stream()).toList());
+    storage.journal().submit(List.of(new RollbackCommand(id)));
     storage.openStores().values().forEach(MessageStore::tidySoon);
-    return position;
   }
 
   private void submit(Home store, List<Command> commands) {

@@ -98,6 +98,9 @@ public final class Postbox {
       storage.openStores().values().forEach(MessageStore::tidySoon);
       patience.until(() -> mayGo.getAsBoolean() ? null : floor.describe(), DISK_RETRY_MILLIS);
     }
+    if (!send.journalled().isEmpty()) {
+      storage.journal().checkWritable();
+    }
   }
 
   private static boolean staysInMemory(Routed send) {

@@ -31,8 +31,12 @@ public final class UnitOfWork {
   private @Nullable LargeTransaction large;
   private SpaceReservation prepared = SpaceReservation.NONE;
   private boolean droppedDuplicate;
+  private @Nullable Decision decision;
   private @Nullable RuntimeException failure;
   private @Nullable BrokerException refusal;
+
+  /** A prepared branch's end. If a failed write holds it up, a second call only waits again. */
+  private record Decision(boolean commit, Completion completion) {}
 
   public UnitOfWork(Postbox postbox) {
     this.postbox = postbox;
@@ -181,7 +185,10 @@ public final class UnitOfWork {
 
   /** Commits what was prepared, atomically with some other commands. It cannot lack room. */
   synchronized void commitPrepared(List<Command> alongside) {
-    requireNonNull(large).commit(prepared, alongside).await();
+    if (decision == null) {
+      decision = new Decision(true, requireNonNull(large).commit(prepared, alongside));
+    }
+    awaitDecision(true);
     reset(true);
   }
 
@@ -190,20 +197,39 @@ public final class UnitOfWork {
     rollback(List.of());
   }
 
-  /** Rolls back, and waits until some other commands are durable along with that. */
+  /** Rolls back, and waits until the commands that record that decision are durable. */
   synchronized void rollback(List<Command> alongside) {
+    if (decision != null) {
+      awaitDecision(false);
+      return;
+    }
     LargeTransaction transaction = large;
     Collection<Taken> received = receipts.all();
+    if (!alongside.isEmpty()) {
+      // First, or a crash could leave a branch that is still prepared but has let go of messages.
+      long position = storage.journal().submit(alongside);
+      decision = new Decision(false, CompoundCommit.completionAt(storage, position));
+    }
     prepared.release();
     reset(false);
     if (transaction != null) {
       transaction.releaseHeld(some -> postbox.deadLetters.giveBack(some, true));
-      long position = transaction.rollback(alongside);
-      if (!alongside.isEmpty()) {
-        CompoundCommit.completionAt(storage, position).await();
-      }
+      transaction.rollback();
     }
     postbox.deadLetters.giveBack(received, true);
+    if (decision != null) {
+      awaitDecision(false);
+    }
+  }
+
+  private void awaitDecision(boolean commit) {
+    if (requireNonNull(decision).commit() != commit) {
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE,
+          "The branch has been decided the other way, and that is waiting to be written.");
+    }
+    decision.completion().await();
+    decision = null;
   }
 
   /** Takes no more messages. Whoever offers one is told why. */

@@ -49,6 +49,11 @@ public final class SegmentUsage {
     return liveBytes;
   }
 
+  public long liveBytesIn(int number) {
+    Segment segment = segments.get(number);
+    return segment == null ? 0 : segment.live;
+  }
+
   public long garbageBytes() {
     return totalBytes - liveBytes;
   }

@@ -1,0 +1,297 @@
+package io.spillway.simulation;
+
+import io.spillway.broker.Broker;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Completion;
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.Delivery;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+
+/** The clients of one broker process. Each step is a random call, told to the model and checked. */
+final class Workload {
+  private static final int MAX_PREPARED = 3;
+  private static final int MAX_OPEN_MESSAGES = 12;
+
+  /** A session, and what it has not settled. */
+  private static final class Client {
+    final SessionLink session;
+    Work work = new Work();
+
+    Client(SessionLink session) {
+      this.session = session;
+    }
+
+    Work finish() {
+      Work finished = work;
+      work = new Work();
+      return finished;
+    }
+  }
+
+  private final SplittableRandom random;
+  private final Model model;
+  private final Traffic traffic;
+  private final Faults faults;
+  private final int backlog;
+  private final BrokerLink link;
+  private final Client direct;
+  private final Client transacted;
+  private final Client xa;
+  private final Map<Copy, Delivery> unacknowledged = new LinkedHashMap<>();
+  private final List<Runnable> unawaited = new ArrayList<>();
+  private TestXid branch;
+
+  /** Takes the number of messages that the queues are to hover around. */
+  Workload(
+      Broker broker,
+      SplittableRandom random,
+      Model model,
+      Traffic traffic,
+      Faults faults,
+      int backlog) {
+    this.random = random;
+    this.model = model;
+    this.traffic = traffic;
+    this.faults = faults;
+    this.backlog = backlog;
+    this.link = broker.connect(null, null, e -> {});
+    this.direct = new Client(link.openSession(SessionLink.Mode.DIRECT));
+    this.transacted = new Client(link.openSession(SessionLink.Mode.TRANSACTED));
+    this.xa = new Client(link.openSession(SessionLink.Mode.DIRECT));
+  }
+
+  void step() throws XAException {
+    boolean sending = random.nextInt(4) < (model.size() < backlog ? 3 : 1);
+    switch (random.nextInt(24)) {
+      case 0, 1, 2, 3 -> work(transacted, sending);
+      case 4, 5 -> finish(transacted);
+      case 6, 7, 8 -> workInBranch(sending);
+      case 9, 10 -> endBranch();
+      case 11 -> decideBranch();
+      case 12 -> sendAgain();
+      case 13 -> changeSubscription();
+      case 14 -> awaitSends();
+      case 15 -> finish(direct);
+      case 16 -> settleOne();
+      default -> {
+        if (sending) {
+          send(traffic.next(), random.nextInt(4) > 0);
+        } else if (receive(direct) && random.nextInt(4) > 0) {
+          settleOne();
+        }
+      }
+    }
+  }
+
+  long uncommittedBytes() {
+    return Stream.concat(transacted.work.sends.stream(), xa.work.sends.stream())
+        .mapToLong(sent -> sent.message().size())
+        .sum();
+  }
+
+  /** Ends every session, ahead of an orderly close. */
+  void close() {
+    awaitSends();
+    if (!model.branches.isEmpty()) {
+      // A crash may yet come. This one will show whether the branches' own were kept.
+      var witness = traffic.next(Address.queue("a")).persistent(false).build();
+      send(witness, true);
+    }
+    for (Client client : List.of(direct, transacted, xa)) {
+      rollBack(client.finish(), client.session::close);
+    }
+    link.close();
+  }
+
+  // Sending
+
+  private void send(EncodedMessage message, boolean wait) {
+    var work = new Work();
+    work.sends.add(model.route(message));
+    Outcome outcome = model.commit(work);
+    Completion completion =
+        faults.unlessFull(() -> direct.session.send(message.destination(), message));
+    if (completion == null) {
+      model.undo(outcome);
+    } else if (wait || !message.persistent() || message.duplicateId() != null) {
+      await(completion, outcome);
+    } else {
+      unawaited.add(() -> await(completion, outcome));
+    }
+  }
+
+  private void awaitSends() {
+    unawaited.forEach(Runnable::run);
+    unawaited.clear();
+  }
+
+  private void await(Completion completion, Outcome outcome) {
+    faults.await(completion);
+    outcome.confirm();
+  }
+
+  /** A message that is sent again must be dropped if the first was kept, and only then. */
+  private void sendAgain() {
+    EncodedMessage message = traffic.repeat();
+    if (message != null && !model.duplicateIds.get(message).isCertain()) {
+      send(message, true);
+    } else if (message != null) {
+      faults.unlessFull(() -> direct.session.send(message.destination(), message));
+    }
+  }
+
+  // Receiving
+
+  private boolean receive(Client client) {
+    List<ModelQueue> queues = new ArrayList<>(model.queues.values());
+    ModelQueue queue = queues.get(random.nextInt(queues.size()));
+    if (queue.copies.isEmpty() || (queue.name.equals(Model.STRAGGLERS) && random.nextInt(8) > 0)) {
+      queue = Collections.max(queues, Comparator.comparingInt(each -> each.copies.size()));
+    }
+    try (ConsumerLink consumer =
+        client.session.openConsumer(Model.consumerOf(queue.name), () -> {})) {
+      Delivery delivery = consumer.poll(false);
+      Copy copy = model.receive(queue, delivery, client.work);
+      if (copy != null && client == direct) {
+        unacknowledged.put(copy, delivery);
+      }
+      return copy != null;
+    }
+  }
+
+  /** Acknowledges or releases one message by itself. */
+  private void settleOne() {
+    List<Copy> held = direct.work.receipts;
+    if (held.isEmpty()) {
+      return;
+    }
+    Copy copy = held.remove(random.nextInt(held.size()));
+    Delivery delivery = unacknowledged.remove(copy);
+    if (random.nextInt(5) == 0) {
+      rollBack(Work.receiving(copy), () -> direct.session.release(delivery, true));
+      return;
+    }
+    Outcome outcome = model.commit(Work.receiving(copy));
+    if (random.nextBoolean()) {
+      await(direct.session.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT), outcome);
+    } else {
+      direct.session.acknowledge(delivery, SessionLink.Acknowledgement.AUTOMATIC).await();
+    }
+  }
+
+  private void changeSubscription() {
+    String name = Model.SUBSCRIPTIONS.get(random.nextInt(Model.SUBSCRIPTIONS.size()));
+    ModelQueue queue = model.queues.get(name);
+    if (queue == null) {
+      queue = new ModelQueue(name);
+      queue.inDoubt = true;
+      model.queues.put(name, queue);
+      direct.session.openConsumer(Model.consumerOf(name), () -> {}).close();
+      queue.inDoubt = false;
+    } else if (random.nextInt(10) == 0) {
+      queue.inDoubt = true;
+      link.unsubscribe(name);
+      model.queues.remove(name);
+    }
+  }
+
+  // Transactions
+
+  private void work(Client client, boolean sending) {
+    for (int i = random.nextInt(4); i >= 0; i--) {
+      if (client.work.sends.size() + client.work.receipts.size() >= MAX_OPEN_MESSAGES) {
+        return;
+      }
+      EncodedMessage message = sending ? traffic.next() : null;
+      if (message == null) {
+        receive(client);
+      } else if (faults.unlessFull(() -> client.session.send(message.destination(), message))
+          != null) {
+        client.work.sends.add(model.route(message));
+      }
+    }
+  }
+
+  private void finish(Client client) {
+    Work work = client.finish();
+    work.receipts.forEach(unacknowledged::remove);
+    if (random.nextInt(3) == 0) {
+      rollBack(work, client.session::rollback);
+    } else {
+      Outcome outcome = model.commit(work);
+      await(client == direct ? client.session.acknowledgeAll() : client.session.commit(0), outcome);
+    }
+  }
+
+  private void rollBack(Work work, Runnable call) {
+    model.rollBack(work);
+    call.run();
+    if (!faults.hasFailed()) {
+      model.rolledBack(work);
+    }
+  }
+
+  private void workInBranch(boolean sending) throws XAException {
+    if (branch == null) {
+      branch = new TestXid(random.nextInt(Integer.MAX_VALUE));
+      xa.session.startBranch(branch, XAResource.TMNOFLAGS, 0);
+    }
+    work(xa, sending);
+  }
+
+  private void endBranch() throws XAException {
+    if (branch == null) {
+      return;
+    }
+    TestXid xid = branch;
+    branch = null;
+    xa.session.endBranch(xid, XAResource.TMSUCCESS);
+    Work work = xa.finish();
+    if (model.branches.size() >= MAX_PREPARED || random.nextInt(5) == 0) {
+      Outcome outcome = model.commit(work);
+      link.xa().commit(xid, true);
+      outcome.confirm();
+      return;
+    }
+    work.stage = Work.Stage.PREPARING;
+    model.branches.put(xid.number(), work);
+    if (link.xa().prepare(xid) == XAResource.XA_RDONLY) {
+      model.branches.remove(xid.number());
+    }
+    work.stage = Work.Stage.PREPARED;
+  }
+
+  private void decideBranch() throws XAException {
+    List<Integer> numbers = new ArrayList<>(model.branches.keySet());
+    if (numbers.isEmpty()) {
+      return;
+    }
+    var xid = new TestXid(numbers.get(random.nextInt(numbers.size())));
+    Work work = model.branches.get(xid.number());
+    if (random.nextInt(3) == 0) {
+      work.stage = Work.Stage.ROLLING_BACK;
+      model.rollBack(work);
+      faults.untilKnown(() -> link.xa().rollback(xid));
+      model.rolledBack(work);
+      work.receipts.forEach(copy -> copy.durableAttempts = copy.attempts);
+    } else {
+      work.stage = Work.Stage.COMMITTING;
+      Outcome outcome = model.commit(work);
+      faults.untilKnown(() -> link.xa().commit(xid, false));
+      outcome.confirm();
+    }
+    model.branches.remove(xid.number());
+  }
+}
