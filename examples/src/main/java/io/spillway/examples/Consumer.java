@@ -8,6 +8,7 @@ import javax.naming.InitialContext;
 import javax.naming.NamingException;
 
 /** Prints the orders that {@link Producer} left, in this run of the JVM or an earlier one. */
+@SuppressWarnings("BanJNDI") // The names are fixed, and come from the local jndi.properties.
 public final class Consumer {
   private Consumer() {}
 

@@ -20,6 +20,7 @@ import org.h2.jdbcx.JdbcDataSource;
  * Writes a row and sends a message in one XA transaction, so that both happen or neither does.
  * Narayana is the transaction manager and H2 the database.
  */
+@SuppressWarnings("BanJNDI") // The names are fixed, and come from the local jndi.properties.
 public final class DatabaseAndQueue {
   private DatabaseAndQueue() {}
 

@@ -10,6 +10,7 @@ import javax.naming.NamingException;
 /**
  * Sends each argument, or three sample orders, to a queue. They wait there for {@link Consumer}.
  */
+@SuppressWarnings("BanJNDI") // The names are fixed, and come from the local jndi.properties.
 public final class Producer {
   private Producer() {}
 

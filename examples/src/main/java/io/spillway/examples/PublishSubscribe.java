@@ -8,6 +8,7 @@ import javax.naming.InitialContext;
 import javax.naming.NamingException;
 
 /** Publishes prices to two subscribers: one that is listening, and a durable one that is away. */
+@SuppressWarnings("BanJNDI") // The names are fixed, and come from the local jndi.properties.
 public final class PublishSubscribe {
   private PublishSubscribe() {}
 

@@ -10,6 +10,7 @@ import javax.naming.InitialContext;
 import javax.naming.NamingException;
 
 /** Asks a listener for a quote, and waits for its answer on a temporary queue. */
+@SuppressWarnings("BanJNDI") // The names are fixed, and come from the local jndi.properties.
 public final class RequestReply {
   private RequestReply() {}
 
