@@ -21,6 +21,7 @@ final class ProbedDisk implements Disk {
     return syncs.get();
   }
 
+  /** Sets the room on the volume, of which the broker's reserve takes a part. */
   void setUsableBytes(long bytes) {
     usableBytes = bytes;
   }
@@ -77,7 +78,7 @@ final class ProbedDisk implements Disk {
 
   @Override
   public long usableBytes(Path directory) {
-    return usableBytes;
+    return usableBytes - directory.resolve("reserve").toFile().length();
   }
 
   @Override

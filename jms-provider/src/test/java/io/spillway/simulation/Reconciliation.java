@@ -105,11 +105,7 @@ final class Reconciliation {
       switch (work.stage) {
         case PREPARED -> require(false, "Prepared branch %s was lost", number);
         case COMMITTING -> work.commit.confirm();
-        case ROLLING_BACK -> {
-          model.rolledBack(work);
-          work.receipts.forEach(copy -> copy.durableAttempts = copy.attempts);
-        }
-        default -> {}
+        default -> {} // A rollback is decided first. Each return or move after that stands alone.
       }
     }
   }
@@ -118,8 +114,7 @@ final class Reconciliation {
     if (work.stage == Work.Stage.COMMITTING) {
       model.undo(work.commit);
     } else if (work.stage == Work.Stage.ROLLING_BACK) {
-      // A rollback gives messages back piece by piece, and the manager's next call finishes it.
-      work.receipts.removeIf(this::wasGivenBack);
+      work.receipts.forEach(this::undoReturn); // While it is prepared, it lets go of nothing.
     }
     work.stage = Work.Stage.PREPARED;
     for (Copy copy : work.receipts) {
@@ -128,20 +123,14 @@ final class Reconciliation {
     }
   }
 
-  private boolean wasGivenBack(Copy copy) {
-    boolean givenBack =
-        copy.removedBy == null
-            ? isFound(copy)
-            : found.get(Model.DEAD_LETTERS).containsKey(copy.id());
-    if (copy.removedBy != null && !givenBack) {
+  private void undoReturn(Copy copy) {
+    if (copy.removedBy != null) {
       model.undo(copy.removedBy);
-    } else if (!givenBack) {
+    } else {
       copy.attempts--;
       copy.notBefore = 0;
       copy.dueBy = 0;
     }
-    copy.durableAttempts = copy.attempts;
-    return givenBack;
   }
 
   /** Any one trace of an operation says whether it happened. The rest must then agree. */

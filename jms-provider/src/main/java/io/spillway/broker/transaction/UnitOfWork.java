@@ -218,6 +218,8 @@ public final class UnitOfWork {
     }
     postbox.deadLetters.giveBack(received, true);
     if (decision != null) {
+      // The same sync saves the attempts that were just used up.
+      decision = new Decision(false, postbox.afterEarlierWrites());
       awaitDecision(false);
     }
   }
