@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 record ExportLine(String word, Map<String, String> fields) {
   static final String HEADER = "spillway-export";
   static final String VERSION = "1";
+  private static final char UNDECODABLE = 0xFFFD;
 
   static ExportLine of(String word) {
     return new ExportLine(word, new LinkedHashMap<>());
@@ -39,14 +40,14 @@ record ExportLine(String word, Map<String, String> fields) {
 
   /** Adds a field, unless its value is null. */
   ExportLine with(String key, @Nullable Object value) {
-    // Going through the store's own encoding of text keeps even a lone surrogate.
     return value == null
         ? this
-        : withRaw(
-            key,
-            URLEncoder.encode(
-                new String(Text.encode(value.toString()), StandardCharsets.ISO_8859_1),
-                StandardCharsets.ISO_8859_1));
+        : withRaw(key, URLEncoder.encode(asBytes(value.toString()), StandardCharsets.ISO_8859_1));
+  }
+
+  /** Returns a character for each byte. The store's own encoding keeps even a lone surrogate. */
+  private static String asBytes(String text) {
+    return new String(Text.encode(text), StandardCharsets.ISO_8859_1);
   }
 
   ExportLine withRaw(String key, String value) {
@@ -64,11 +65,13 @@ record ExportLine(String word, Map<String, String> fields) {
   }
 
   String take(String key) {
+    String raw = takeRaw(key);
+    // Letters that somebody has typed in stand for their own bytes, as their escapes would.
     byte[] bytes =
-        URLDecoder.decode(takeRaw(key), StandardCharsets.ISO_8859_1)
+        URLDecoder.decode(asBytes(raw), StandardCharsets.ISO_8859_1)
             .getBytes(StandardCharsets.ISO_8859_1);
     String text = Text.decode(bytes, 0, bytes.length);
-    if (!Arrays.equals(bytes, Text.encode(text))) {
+    if (raw.indexOf(UNDECODABLE) >= 0 || !Arrays.equals(bytes, Text.encode(text))) {
       throw new IllegalArgumentException("the field " + key + " is not UTF-8");
     }
     return text;

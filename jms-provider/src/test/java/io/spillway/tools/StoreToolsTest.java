@@ -198,6 +198,7 @@ class StoreToolsTest {
       value = {
         "version=1|version=2|Line 1",
         "name=orders|nom=orders|Line 2",
+        "name=orders|name=caf\ufffd|the field name is not UTF-8",
         "data=|data=AAAA|Line 3",
         "deliveries=0|deliveries=x|Line 3",
         "messages=3|messages=4|Line 6",
@@ -211,6 +212,15 @@ class StoreToolsTest {
         .isInstanceOf(StoreToolException.class)
         .hasMessageContaining(expected);
     assertThat(directory.toFile().list()).containsExactly("store");
+  }
+
+  @Test
+  void aNameThatIsTypedIntoAnExportNeedsNoEscapes() {
+    fill(3);
+
+    importText(export(store).replace("name=orders", "name=注文.é"));
+
+    assertThat(export(copy)).contains("queue name=%E6%B3%A8%E6%96%87.%C3%A9\n");
   }
 
   @Test
