@@ -29,6 +29,12 @@
       <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The rest is for DatabaseAndQueue alone. -->
     <dependency>
       <groupId>org.jboss.narayana.jta</groupId>

@@ -1,4 +1,5 @@
 /** Spillway, a Jakarta Messaging provider. */
+@SuppressWarnings("module") // The modules that are named below are built after this one.
 module io.spillway.jms {
   requires static org.jspecify;
   requires transitive jakarta.messaging;
@@ -11,6 +12,10 @@ module io.spillway.jms {
   exports io.spillway.jms;
   exports io.spillway.jndi;
   exports io.spillway.tools;
+  exports io.spillway.broker to
+      io.spillway.junit;
+  exports io.spillway.config to
+      io.spillway.spring;
 
   provides javax.naming.spi.InitialContextFactory with
       io.spillway.jndi.SpillwayInitialContextFactory;
