@@ -15,14 +15,24 @@
     <module>store-journal</module>
     <module>store-index</module>
     <module>jms-provider</module>
+    <module>junit-extension</module>
+    <module>spring-boot-starter</module>
     <module>examples</module>
+    <module>examples/spring-boot</module>
+    <module>examples/spring-boot-3</module>
+    <module>examples/tomcat</module>
     <module>tck-runner</module>
+    <module>interop-tests</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A fixed time for the entries of every archive, so that a build can be repeated bit for bit. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <slf4j.version>2.0.17</slf4j.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-4.version>4.2.0</spring-boot-4.version>
     <!-- JUnit tags that are left out. The profiles "slow" and "full-size" let them in. -->
     <excludedGroups>slow,full-size</excludedGroups>
   </properties>
@@ -226,6 +236,47 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Adds source and Javadoc jars, for the modules that are installed. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <skipSource>${maven.install.skip}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${maven.install.skip}</skip>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <locale>en</locale>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -1,0 +1,22 @@
+package io.spillway.spring;
+
+import jakarta.jms.JMSException;
+import org.springframework.boot.actuate.health.AbstractHealthIndicator;
+import org.springframework.boot.actuate.health.Health;
+
+/** The health indicator, in Boot 3's API. */
+final class Boot3HealthIndicator extends AbstractHealthIndicator {
+  private final BrokerAccess broker;
+
+  Boot3HealthIndicator(BrokerAccess broker) {
+    super("Spillway health check failed");
+    this.broker = broker;
+  }
+
+  @Override
+  protected void doHealthCheck(Health.Builder health) throws JMSException {
+    health.withDetail("broker", broker.location());
+    broker.probe();
+    health.up();
+  }
+}

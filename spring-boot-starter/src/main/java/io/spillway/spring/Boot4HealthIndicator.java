@@ -1,0 +1,22 @@
+package io.spillway.spring;
+
+import jakarta.jms.JMSException;
+import org.springframework.boot.health.contributor.AbstractHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+
+/** The health indicator, in Boot 4's API. */
+final class Boot4HealthIndicator extends AbstractHealthIndicator {
+  private final BrokerAccess broker;
+
+  Boot4HealthIndicator(BrokerAccess broker) {
+    super("Spillway health check failed");
+    this.broker = broker;
+  }
+
+  @Override
+  protected void doHealthCheck(Health.Builder health) throws JMSException {
+    health.withDetail("broker", broker.location());
+    broker.probe();
+    health.up();
+  }
+}

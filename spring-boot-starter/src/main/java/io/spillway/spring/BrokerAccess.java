@@ -1,0 +1,59 @@
+package io.spillway.spring;
+
+import io.spillway.config.BrokerUrl;
+import io.spillway.jms.SpillwayConnectionFactory;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityRuntimeException;
+
+/** The application's hold on its broker, from the start of the context to its end. */
+final class BrokerAccess implements AutoCloseable {
+  private final SpillwayConnectionFactory factory;
+
+  /** For our own connections, which must not take the application's client id. */
+  private final SpillwayConnectionFactory probing;
+
+  BrokerAccess(SpillwayProperties properties) {
+    factory = properties.newFactory();
+    probing = properties.newFactory();
+    probing.setClientID("");
+    if (isEmbedded()) {
+      startBroker();
+    }
+  }
+
+  /** A locked or damaged data directory should stop the application, not its first message. */
+  private void startBroker() {
+    try {
+      probing.createContext().close();
+    } catch (JMSSecurityRuntimeException needsLogin) {
+      // The broker runs, and the application may have logins of its own.
+    }
+  }
+
+  SpillwayConnectionFactory factory() {
+    return factory;
+  }
+
+  boolean isEmbedded() {
+    return location().startsWith("vm:");
+  }
+
+  /** The URL without its options, which may hold passwords. */
+  String location() {
+    BrokerUrl url = BrokerUrl.parse(factory.getBrokerURL());
+    return url.scheme() + "://" + url.name();
+  }
+
+  void probe() throws JMSException {
+    try (Connection connection = probing.createConnection()) {
+      connection.createSession().close();
+    }
+  }
+
+  @Override
+  public void close() {
+    probing.close();
+    factory.close();
+  }
+}

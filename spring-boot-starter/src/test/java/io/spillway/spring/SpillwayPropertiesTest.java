@@ -1,0 +1,139 @@
+package io.spillway.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import java.util.stream.Collectors;
+import javax.naming.RefAddr;
+import javax.naming.Reference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+
+class SpillwayPropertiesTest {
+  /** What a factory is given, from sources in order of precedence. */
+  private static Map<String, Object> settings(PropertySource<?>... sources) {
+    var environment = new StandardEnvironment();
+    environment.getPropertySources().remove("systemEnvironment");
+    Arrays.stream(sources).forEach(environment.getPropertySources()::addLast);
+    Reference reference = new SpillwayProperties(environment).newFactory().getReference();
+    return Collections.list(reference.getAll()).stream()
+        .collect(Collectors.toMap(RefAddr::getType, RefAddr::getContent));
+  }
+
+  private static PropertySource<?> file(String... lines) {
+    return new MapPropertySource("file" + Arrays.hashCode(lines), map(lines));
+  }
+
+  private static PropertySource<?> variables(String... lines) {
+    return new SystemEnvironmentPropertySource("systemEnvironment", map(lines));
+  }
+
+  private static Map<String, Object> map(String... lines) {
+    return Arrays.stream(lines)
+        .map(line -> line.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "spillway.memory-limit, memoryLimit, 64mb",
+    "spillway.memoryLimit, memoryLimit, 64MB",
+    "spillway.memory_limit, memoryLimit, 1m",
+    "spillway.persistent, persistent, FALSE",
+    "spillway.password, password, 'a, b'",
+    "spillway.users.Ann_B, users.Ann_B, secret",
+    "spillway.users[ann@shop.example], users.ann@shop.example, secret",
+    "spillway.destination[Orders-eu.>].max-bytes, destination.Orders-eu.>.maxBytes, 1GB",
+    "spillway.destination.orders.>.maxBytes, destination.orders.>.maxBytes, 1GB",
+    "spillway.destination.orders.*.max-bytes, destination.orders.*.maxBytes, 1GB"
+  })
+  void aPropertyInAnySpellingReachesItsSetting(String name, String key, String value) {
+    assertThat(settings(file(name + "=" + value))).containsEntry(key, value);
+  }
+
+  @Test
+  void yamlGivesListsPatternsAndPlaceholders() throws IOException {
+    String yaml =
+        """
+        limit: 7
+        spillway:
+          broker-url: vm://shop
+          trusted-packages: [com.acme, org.shop]
+          destination:
+            "[orders.>]":
+              max-messages: ${limit}
+            audit:
+              exclusive: true
+        """;
+
+    assertThat(
+            settings(
+                new YamlPropertySourceLoader()
+                    .load("yaml", new ByteArrayResource(yaml.getBytes(UTF_8)))
+                    .get(0)))
+        .contains(
+            entry("brokerURL", "vm://shop"),
+            entry("trustedPackages", "com.acme,org.shop"),
+            entry("destination.orders.>.maxMessages", "7"),
+            entry("destination.audit.exclusive", "true"));
+  }
+
+  @Test
+  void environmentVariablesWinOverFilesAndStrayOnesAreLeftAlone() {
+    assertThat(
+            settings(
+                variables(
+                    "SPILLWAY_MEMORY_LIMIT=1MB",
+                    "SPILLWAY_BROKERURL=vm://b",
+                    "SPILLWAY_USERS_ANN=new",
+                    "SPILLWAY_DESTINATION_ORDERS_MAXBYTES=1GB",
+                    "SPILLWAY_SERVICE_HOST=x"),
+                file(
+                    "spillway.memory-limit=2MB",
+                    "spillway.users.ann=old",
+                    "spillway.destination[orders].max-bytes=2GB")))
+        .contains(
+            entry("brokerURL", "vm://b"),
+            entry("memoryLimit", "1MB"),
+            entry("users.ann", "new"),
+            entry("destination.orders.maxBytes", "1GB"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spring.activemq.", "spring.artemis."})
+  void thePropertiesOfTheStarterThatWasReplacedStillCount(String peer) {
+    PropertySource<?> old = file(peer + "broker-url=vm://old", peer + "user=ann");
+
+    assertThat(settings(old)).contains(entry("brokerURL", "vm://old"), entry("user", "ann"));
+    assertThat(settings(old, file("spillway.broker-url=vm://new")))
+        .containsEntry("brokerURL", "vm://new")
+        .doesNotContainKey("user");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "spillway.memory-limt, 1MB, memoryLimit",
+    "spillway.memory-limit, lots, a size",
+    "spillway.broker-url, shop, malformed",
+    "spillway.destination[a].data-dir, x, plain key",
+    "spillway.destination[a].max-byte, 1, maxBytes"
+  })
+  void aBadPropertyIsNamed(String name, String value, String advice) {
+    assertThatThrownBy(() -> settings(file(name + "=" + value)))
+        .hasMessageContainingAll("'" + name + "'", advice);
+  }
+}
