@@ -267,7 +267,7 @@
             <version>3.12.0</version>
             <configuration>
               <skip>${maven.install.skip}</skip>
-              <doclint>all,-missing</doclint>
+              <doclint>all,-missing,-reference</doclint>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>
               <locale>en</locale>
