@@ -7,8 +7,11 @@ import io.spillway.store.command.Command;
 import io.spillway.store.command.CopyMessageCommand;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.QueueIndex;
+import io.spillway.store.index.TransactionIndex;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads messages from the journal, merging neighbours into large sequential reads. */
 final class MessageReader {
@@ -34,6 +37,31 @@ final class MessageReader {
       }
     }
     return messages;
+  }
+
+  void forEachAdded(long transactionId, long queueId, Consumer<EncodedMessage> action) {
+    for (Added next = addedFrom(transactionId, queueId, 0);
+        next != null;
+        next = addedFrom(transactionId, queueId, next.key() + 1)) {
+      action.accept(next.message());
+    }
+  }
+
+  private record Added(long key, EncodedMessage message) {}
+
+  /** It reads under the lock, since no queue could say where reclaim had moved the record. */
+  private @Nullable Added addedFrom(long transactionId, long queueId, long key) {
+    return log.withIndex(
+        index -> {
+          TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
+          List<TransactionIndex.Row> rows =
+              transaction == null ? List.of() : transaction.rows(queueId, false, key, 1);
+          if (rows.isEmpty() || rows.get(0).queueId() != queueId || rows.get(0).held()) {
+            return null;
+          }
+          IndexEntry entry = rows.get(0).entry();
+          return new Added(entry.key(), read(queueId, List.of(entry)).get(0));
+        });
   }
 
   private static List<IndexEntry> runFrom(List<IndexEntry> entries, int first) {

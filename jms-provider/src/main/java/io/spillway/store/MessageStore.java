@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -242,6 +243,11 @@ public final class MessageStore implements AutoCloseable {
           TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
           return transaction == null ? List.of() : transaction.rows(queueId, held, key, limit);
         });
+  }
+
+  /** Reads each message that an open transaction has added to a queue. */
+  public void forEachAdded(long transactionId, long queueId, Consumer<EncodedMessage> action) {
+    reader.forEachAdded(transactionId, queueId, action);
   }
 
   /** Moves some of a committed transaction's messages into a queue. */

@@ -300,6 +300,30 @@ class XaTest extends BrokerFixture {
     assertOutcome(commit);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPreparedBranchKeepsItsDuplicateIdsAcrossARestart(boolean commit) throws Exception {
+    broker.close();
+    start("sendTimeout=0");
+    reconnect();
+    Setup sameId = (message, number) -> message.setStringProperty("_AMQ_DUPL_ID", "once");
+    xa.start(ONE, TMNOFLAGS);
+    send(session, producer(session, "out"), 0, 1, sameId);
+    xa.end(ONE, TMSUCCESS);
+    xa.prepare(ONE);
+    restart();
+
+    assertThatThrownBy(() -> send(session, producer(session, "out"), 1, 2, sameId))
+        .hasMessageContaining("the same duplicate id");
+    if (commit) {
+      xa.commit(ONE, false);
+    } else {
+      xa.rollback(ONE);
+    }
+    send(session, producer(session, "out"), 2, 3, sameId);
+    assertThat(drain("out")).containsExactly(commit ? 0 : 2);
+  }
+
   @Test
   void aPreparedBranchKeepsItsRoomAcrossARestart() throws Exception {
     xa.start(ONE, TMNOFLAGS);

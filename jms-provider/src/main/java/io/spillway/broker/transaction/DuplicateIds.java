@@ -9,6 +9,7 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
 import io.spillway.message.Text;
+import io.spillway.store.MessageStore;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
@@ -39,11 +40,8 @@ public final class DuplicateIds {
   static final class Claims {
     private final Set<String> fingerprints = new LinkedHashSet<>();
 
-    /** Whether it was prepared before a restart, so that only the disk knows its ids. */
-    boolean recovered;
-
     boolean isEmpty() {
-      return fingerprints.isEmpty() && !recovered;
+      return fingerprints.isEmpty();
     }
   }
 
@@ -90,6 +88,14 @@ public final class DuplicateIds {
     return true;
   }
 
+  /** Claims again the ids of a branch that was prepared before a restart. */
+  void restore(Claims claims, MessageStore store, long transactionId) {
+    store.forEachAdded(
+        transactionId,
+        markers.id(),
+        marker -> tryClaim(claims, requireNonNull(marker.type()), new AtomicBoolean()));
+  }
+
   /** Ends some claims. Call it after the commit has been submitted, or has failed. */
   void decide(Claims claims, boolean committed) {
     if (!claims.isEmpty()) {
@@ -105,8 +111,6 @@ public final class DuplicateIds {
       }
     }
     claims.fingerprints.clear();
-    loaded &= !claims.recovered;
-    claims.recovered = false;
   }
 
   /** Drops some of the markers that have left the window. */

@@ -10,6 +10,7 @@ import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
 import java.util.Collection;
 import java.util.List;
@@ -49,7 +50,9 @@ public final class UnitOfWork {
     var unit = new UnitOfWork(postbox);
     unit.large = LargeTransaction.restore(postbox.storage, transactionId);
     unit.prepared = SpaceReservation.restore(unit.large.demand());
-    unit.claims.recovered = true;
+    for (MessageStore store : postbox.storage.openStores().values()) {
+      postbox.duplicateIds.restore(unit.claims, store, transactionId);
+    }
     return unit;
   }
 
