@@ -12,7 +12,9 @@ import java.util.function.Consumer;
 
 /** A simulated disk and clock, on which one broker process after another runs. */
 final class Machine {
-  static final Path DATA = Path.of("simulated").toAbsolutePath();
+  /** At the root, or the number of directories to create would shift every seed's crashes. */
+  static final Path DATA = Path.of("/simulated").toAbsolutePath();
+
   static final Path JOURNAL = DATA.resolve("journal");
   static final Path INDEX = DATA.resolve("index");
   static final Path SPILL = DATA.resolve("spill");

@@ -42,6 +42,12 @@ final class Model {
   /** The duplicate ids that the broker must know if their outcomes are certain, newest last. */
   final Map<EncodedMessage, Outcome> duplicateIds = new LinkedHashMap<>();
 
+  /** The work whose commit or prepare has been called and has not returned. */
+  Work finishing;
+
+  /** Such work of a process whose disk failed. The broker may have begun to roll it back. */
+  Work failed;
+
   private final InstantSource clock;
   private final long redeliveryDelayMillis;
   private final BooleanSupplier spillHasFailed;
@@ -88,6 +94,19 @@ final class Model {
         .distinct()
         .mapToLong(message -> message.size() + RECORD_OVERHEAD_BYTES)
         .sum();
+  }
+
+  boolean isInABranch(EncodedMessage message) {
+    return branches.values().stream()
+        .flatMap(work -> work.sends.stream())
+        .anyMatch(sent -> sent.message() == message);
+  }
+
+  void endProcess(boolean diskFailed) {
+    if (diskFailed && finishing != null) {
+      failed = finishing;
+    }
+    finishing = null;
   }
 
   Work.Sent route(EncodedMessage message) {

@@ -43,6 +43,7 @@ final class Reconciliation {
 
   void check(Ending ending) {
     settleSubscriptions();
+    settleFailedWork();
     if (ending == Ending.CRASH
         || (ending == Ending.NEARLY_ORDERLY
             && model.copies().stream()
@@ -79,6 +80,28 @@ final class Reconciliation {
         model.queues.remove(name);
       }
     }
+  }
+
+  /** A commit or prepare that fails rolls back, which shows only in what it had received. */
+  private void settleFailedWork() {
+    Work work = model.failed;
+    model.failed = null;
+    if (work == null || work.receipts.stream().noneMatch(this::wasGivenBack)) {
+      return;
+    }
+    if (work.commit != null) {
+      model.undo(work.commit);
+    }
+    model.branches.values().remove(work);
+    model.rollBack(work);
+    work.receipts.forEach(copy -> copy.notBefore = 0); // It happened at an earlier time.
+  }
+
+  private boolean wasGivenBack(Copy copy) {
+    return isFound(copy)
+        ? found.get(copy.queue.name).get(copy.id()).deliveryCount() > copy.attempts + 2
+        : Model.MORTAL.contains(copy.queue.name)
+            && found.get(Model.DEAD_LETTERS).containsKey(copy.id());
   }
 
   private void dropNonPersistent() {
@@ -119,6 +142,7 @@ final class Reconciliation {
     work.stage = Work.Stage.PREPARED;
     for (Copy copy : work.receipts) {
       copy.holder = work;
+      copy.removedBy = null; // Its subscription may have gone, where no undo reaches it.
       copy.durableAttempts = copy.attempts;
     }
   }

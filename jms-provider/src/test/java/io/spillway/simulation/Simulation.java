@@ -125,6 +125,7 @@ final class Simulation {
     if (faults.hasFailed()) {
       coverage.add(Event.FAULT);
     }
+    model.endProcess(faults.hasFailed());
     machine.disk.interfere(Interference.NONE);
     if (random.nextInt(6) == 0) {
       machine.disk.kill();

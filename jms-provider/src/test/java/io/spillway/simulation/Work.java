@@ -25,6 +25,9 @@ final class Work {
   /** The outcome of its commit, once that has begun. */
   Outcome commit;
 
+  /** Whether it was a prepared branch at an orderly close. */
+  boolean metClose;
+
   static Work receiving(Copy copy) {
     var work = new Work();
     work.receipts.add(copy);

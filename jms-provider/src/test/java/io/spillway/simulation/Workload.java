@@ -1,6 +1,9 @@
 package io.spillway.simulation;
 
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.spillway.broker.Broker;
+import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Completion;
 import io.spillway.link.ConsumerLink;
@@ -112,6 +115,7 @@ final class Workload {
     for (Client client : List.of(direct, transacted, xa)) {
       rollBack(client.finish(), client.session::close);
     }
+    model.branches.values().forEach(work -> work.metClose = true);
     link.close();
   }
 
@@ -145,7 +149,15 @@ final class Workload {
   /** A message that is sent again must be dropped if the first was kept, and only then. */
   private void sendAgain() {
     EncodedMessage message = traffic.repeat();
-    if (message != null && !model.duplicateIds.get(message).isCertain()) {
+    if (message != null && model.isInABranch(message)) {
+      BrokerException refusal =
+          catchThrowableOfType(
+              BrokerException.class, () -> direct.session.send(message.destination(), message));
+      Model.require(refusal != null, "A prepared branch lost its duplicate id");
+      if (refusal.reason() != BrokerException.Reason.NO_ROOM) {
+        throw refusal;
+      }
+    } else if (message != null && !model.duplicateIds.get(message).isCertain()) {
       send(message, true);
     } else if (message != null) {
       faults.unlessFull(() -> direct.session.send(message.destination(), message));
@@ -231,7 +243,11 @@ final class Workload {
       rollBack(work, client.session::rollback);
     } else {
       Outcome outcome = model.commit(work);
-      await(client == direct ? client.session.acknowledgeAll() : client.session.commit(0), outcome);
+      model.finishing = work;
+      Completion completion =
+          client == direct ? client.session.acknowledgeAll() : client.session.commit(0);
+      model.finishing = null;
+      await(completion, outcome);
     }
   }
 
@@ -258,7 +274,12 @@ final class Workload {
     TestXid xid = branch;
     branch = null;
     xa.session.endBranch(xid, XAResource.TMSUCCESS);
-    Work work = xa.finish();
+    model.finishing = xa.finish();
+    finishBranch(xid, model.finishing);
+    model.finishing = null;
+  }
+
+  private void finishBranch(TestXid xid, Work work) throws XAException {
     if (model.branches.size() >= MAX_PREPARED || random.nextInt(5) == 0) {
       Outcome outcome = model.commit(work);
       link.xa().commit(xid, true);
@@ -280,7 +301,9 @@ final class Workload {
     }
     var xid = new TestXid(numbers.get(random.nextInt(numbers.size())));
     Work work = model.branches.get(xid.number());
-    if (random.nextInt(3) == 0) {
+    // A close withdraws the horizon. A delivery count could then not tell whether a crash had
+    // undone a return, so such branches are left for the audit to roll back.
+    if (random.nextInt(3) == 0 && !work.metClose) {
       work.stage = Work.Stage.ROLLING_BACK;
       model.rollBack(work);
       faults.untilKnown(() -> link.xa().rollback(xid));
