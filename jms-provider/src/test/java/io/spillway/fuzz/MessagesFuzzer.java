@@ -22,7 +22,11 @@ public final class MessagesFuzzer {
     assertThat(message.priority()).isBetween(0, 9);
     EncodedMessage copy =
         EncodedMessage.parse(message.amended(Map.of(), message.expiration()).bytes());
-    assertThat(contentOf(copy)).usingRecursiveComparison().isEqualTo(contentOf(message));
+    assertThat(contentOf(copy))
+        .usingRecursiveComparison()
+        .withEqualsForType(Double::equals, Double.class) // The default has NaN unequal to itself.
+        .withEqualsForType(Float::equals, Float.class)
+        .isEqualTo(contentOf(message));
     message
         .properties()
         .forEach((name, value) -> assertThat(message.property(name)).isEqualTo(value));

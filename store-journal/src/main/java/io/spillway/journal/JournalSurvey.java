@@ -124,7 +124,9 @@ public final class JournalSurvey {
     SegmentHeader next = headers.get(segment + 1);
     boolean endIsKnown = next != null && Position.segment(next.previousEnd()) == segment;
     long synced = next != null && endIsKnown ? next.previousEnd() : claimsOf(segment).synced();
-    long limit = endIsKnown ? Math.min(synced, endOfFile(segment)) : endOfFile(segment);
+    // As at a start, a last frame that has lost some of its padding is torn.
+    long limit =
+        endIsKnown ? Math.min(synced, endOfFile(segment)) : endOfFile(segment) & -Frames.ALIGNMENT;
     FrameScanner scanner = scan(segment, limit);
     probedBytes = 0;
     while (true) {
