@@ -64,7 +64,7 @@ final class Gauges {
         peakDiskBytes / Numbered.MIB, site.diskBytes() / Numbered.MIB);
   }
 
-  private static long heapAfterGc() {
+  static long heapAfterGc() {
     System.gc();
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getType() == MemoryType.HEAP)

@@ -2,7 +2,6 @@ package io.spillway.crash;
 
 import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -24,26 +23,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A prepared branch outlives its connection, its journal segment, its JVM and the index. */
 class PreparedBranchKillTest {
-  private static final Xid PREPARED = new Name("prepared");
+  private static final Xid PREPARED = new NamedXid("prepared");
 
   @TempDir Path folder;
-
-  private record Name(String text) implements Xid {
-    @Override
-    public int getFormatId() {
-      return 1;
-    }
-
-    @Override
-    public byte[] getGlobalTransactionId() {
-      return text.getBytes(UTF_8);
-    }
-
-    @Override
-    public byte[] getBranchQualifier() {
-      return new byte[] {1};
-    }
-  }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
@@ -97,10 +79,10 @@ class PreparedBranchKillTest {
     XAResource resource = session.getXAResource();
     assertThat(broker.broker().recovery().rebuiltIndex()).isTrue();
 
-    Xid active = new Name("active");
+    Xid active = new NamedXid("active");
     resource.start(active, XAResource.TMNOFLAGS);
     send(session, "other", 30);
-    assertUnknown(() -> resource.rollback(new Name("unknown")));
+    assertUnknown(() -> resource.rollback(new NamedXid("unknown")));
     resource.end(active, XAResource.TMSUCCESS);
     resource.commit(active, true);
 
