@@ -17,6 +17,7 @@
     <module>jms-provider</module>
     <module>junit-extension</module>
     <module>spring-boot-starter</module>
+    <module>server</module>
     <module>examples</module>
     <module>examples/spring-boot</module>
     <module>examples/spring-boot-3</module>
@@ -52,6 +53,11 @@
       <dependency>
         <groupId>io.spillway</groupId>
         <artifactId>spillway-jms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

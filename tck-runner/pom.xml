@@ -18,6 +18,8 @@
     <tck.classes/>
     <!-- Runs only the tests whose class#method contains this text. -->
     <tck.only/>
+    <!-- How the TCK reaches its brokers: vm, tcp or failover. -->
+    <tck.transport>vm</tck.transport>
     <tck.lanes>16</tck.lanes>
     <skipTests>false</skipTests>
     <maven.install.skip>true</maven.install.skip>
@@ -27,7 +29,7 @@
   <dependencies>
     <dependency>
       <groupId>io.spillway</groupId>
-      <artifactId>spillway-jms</artifactId>
+      <artifactId>spillway-server</artifactId>
     </dependency>
     <!-- The harness of the TCK's JUnit form. Its messaging part needs none of its dependencies. -->
     <dependency>
@@ -51,6 +53,26 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>over-tcp</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/conformance/*Test</include>
+              </includes>
+              <reportNameSuffix>tcp</reportNameSuffix>
+              <systemPropertyVariables>
+                <tck.transport>tcp</tck.transport>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
@@ -70,6 +92,7 @@
                 <argument>-Xmx1g</argument>
                 <argument>-Dtck.classes=${tck.classes}</argument>
                 <argument>-Dtck.only=${tck.only}</argument>
+                <argument>-Dtck.transport=${tck.transport}</argument>
                 <argument>-Dtck.lanes=${tck.lanes}</argument>
                 <argument>-Dtck.output=${project.build.directory}/tck</argument>
                 <argument>-classpath</argument>
@@ -82,4 +105,34 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>over-failover</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/conformance/*Test</include>
+                  </includes>
+                  <reportNameSuffix>failover</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <tck.transport>failover</tck.transport>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -13,9 +13,17 @@ module io.spillway.jms {
   exports io.spillway.jndi;
   exports io.spillway.tools;
   exports io.spillway.broker to
-      io.spillway.junit;
+      io.spillway.junit,
+      io.spillway.server;
   exports io.spillway.config to
+      io.spillway.server,
       io.spillway.spring;
+  exports io.spillway.link to
+      io.spillway.server;
+  exports io.spillway.message to
+      io.spillway.server;
+  exports io.spillway.wire to
+      io.spillway.server;
 
   provides javax.naming.spi.InitialContextFactory with
       io.spillway.jndi.SpillwayInitialContextFactory;

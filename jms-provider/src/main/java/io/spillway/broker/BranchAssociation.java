@@ -1,9 +1,10 @@
 package io.spillway.broker;
 
-import io.spillway.broker.destination.BranchId;
+import io.spillway.broker.destination.User;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.broker.transaction.XaBranches;
-import io.spillway.broker.transaction.XaErrors;
+import io.spillway.link.BranchId;
+import io.spillway.link.XaErrors;
 import java.util.HashMap;
 import java.util.Map;
 import javax.transaction.xa.XAException;
@@ -16,10 +17,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class BranchAssociation {
   private final XaBranches branches;
+  private final User user;
   private final Map<BranchId, XaBranch> suspended = new HashMap<>();
   private volatile @Nullable XaBranch active;
 
-  BranchAssociation(XaBranches branches) {
+  BranchAssociation(XaBranches branches, User user) {
+    this.user = user;
     this.branches = branches;
   }
 
@@ -43,7 +46,9 @@ final class BranchAssociation {
           "This session is still working in XA branch " + current.xid() + ".");
     }
     XaBranch branch =
-        flags == XAResource.TMNOFLAGS ? branches.begin(id, timeoutSeconds) : branches.find(id);
+        flags == XAResource.TMNOFLAGS
+            ? branches.begin(id, timeoutSeconds, user)
+            : branches.find(id, user);
     if ((flags == XAResource.TMRESUME) != branch.equals(suspended.get(id))) {
       throw XaErrors.of(
           XAException.XAER_PROTO,
@@ -72,7 +77,7 @@ final class BranchAssociation {
     } else if (flags != XAResource.TMSUSPEND && suspended.containsKey(id)) {
       branch = suspended.remove(id);
     } else {
-      branches.find(id);
+      branches.find(id, user);
       throw XaErrors.of(
           XAException.XAER_PROTO, "This session is not working in XA branch " + id + ".");
     }

@@ -1,23 +1,26 @@
 package io.spillway.broker;
 
+import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueStatistics;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.transaction.DuplicateIds;
 import io.spillway.broker.transaction.Postbox;
+import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import io.spillway.link.HostLink;
 import io.spillway.message.Address;
-import io.spillway.message.Text;
 import io.spillway.platform.Platform;
 import io.spillway.store.RecoveryReport;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +41,9 @@ public final class Broker implements AutoCloseable {
   final Storage storage;
   final Destinations destinations;
   final Postbox postbox;
+  final SessionLedger ledger;
+  final Loans loans = new Loans();
+  private final Accounts accounts;
   private final XaBranches branches;
   private final DataDirectory directory;
   private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
@@ -53,12 +59,17 @@ public final class Broker implements AutoCloseable {
     this.destinations = new Destinations(storage, factory);
     var restart = new Restart(storage, factory, destinations);
     restart.restoreQueues();
-    var duplicateIds = new DuplicateIds(restart.markers(), settings.duplicateIdWindow());
+    var duplicateIds =
+        new DuplicateIds(
+            restart.hidden(new Definition.DuplicateIds()), settings.duplicateIdWindow());
     this.postbox = new Postbox(storage, settings, destinations, duplicateIds);
+    this.accounts = new Accounts(settings);
+    this.ledger = new SessionLedger(storage, restart.hidden(new Definition.SessionLedger()));
     this.branches = new XaBranches(postbox);
     restart.restoreBranches(branches);
     storage.monitor().alsoCheck(branches::checkTimeouts);
     storage.monitor().alsoCheck(now -> duplicateIds.trim());
+    storage.monitor().alsoCheck(ledger::tidy);
   }
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
@@ -88,39 +99,40 @@ public final class Broker implements AutoCloseable {
   /** Opens a connection, as {@link Connector#connect} does. */
   public BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
-    return connect(user, password, onFailure, () -> {});
+    return connectAs(accounts.authenticate(user, password), onFailure);
   }
 
-  synchronized BrokerLink connect(
-      @Nullable String user,
-      @Nullable String password,
-      Consumer<BrokerException> onFailure,
-      Runnable onClose) {
+  /** Opens a connection for a user who has been authenticated, or with null for nobody. */
+  public HostLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
+    return connectAs(user, onFailure, () -> {});
+  }
+
+  synchronized HostLink connectAs(
+      @Nullable String name, Consumer<BrokerException> onFailure, Runnable onClose) {
     if (closed) {
       throw closedError();
     }
-    authenticate(user, password);
-    var connection = new BrokerConnection(this, onFailure, onClose);
+    var user = new User(name, settings.rightsOf(name));
+    var connection = new BrokerConnection(this, user, onFailure, onClose);
     connections.add(connection);
     return connection;
   }
 
-  private void authenticate(@Nullable String user, @Nullable String password) {
-    boolean anonymous = user == null || user.isEmpty() || settings.users().isEmpty();
-    String expected = anonymous ? null : settings.users().get(user);
-    boolean accepted =
-        anonymous
-            ? settings.allowAnonymous()
-            : expected != null
-                && password != null
-                && MessageDigest.isEqual(Text.encode(expected), Text.encode(password));
-    if (!accepted) {
-      throw new BrokerException(
-          BrokerException.Reason.SECURITY,
-          anonymous
-              ? "This broker needs a user name and password (allowAnonymous=false)."
-              : "The user name or password is wrong.");
-    }
+  public Accounts accounts() {
+    return accounts;
+  }
+
+  public long nowMillis() {
+    return storage.now();
+  }
+
+  public BrokerSettings settings() {
+    return settings;
+  }
+
+  /** Returns what tells this broker's data from any other's, across restarts too. */
+  public String storeId() {
+    return Long.toHexString(storage.journal().storeId());
   }
 
   /** Tells what opening the store took. */
@@ -164,6 +176,10 @@ public final class Broker implements AutoCloseable {
     if (clientId != null) {
       clientIds.remove(clientId);
     }
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
   }
 
   static BrokerException closedError() {

@@ -1,9 +1,12 @@
 package io.spillway.broker;
 
 import io.spillway.broker.destination.Client;
+import io.spillway.broker.destination.User;
 import io.spillway.broker.transaction.Patience;
+import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.link.BrokerException;
-import io.spillway.link.BrokerLink;
+import io.spillway.link.HostLink;
+import io.spillway.link.HostSession;
 import io.spillway.link.SessionLink;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
@@ -11,10 +14,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** The broker's side of one connection. Its sets are guarded by its monitor. */
-final class BrokerConnection implements BrokerLink {
+final class BrokerConnection implements HostLink {
   private final Broker broker;
   private final Consumer<BrokerException> onFailure;
   private final Runnable onClose;
@@ -22,14 +26,16 @@ final class BrokerConnection implements BrokerLink {
   private final Set<BrokerSession> sessions = new HashSet<>();
   private final Set<Address> temporaries = new HashSet<>();
   private volatile Client client;
+  private volatile boolean lost;
   private boolean closed;
 
-  BrokerConnection(Broker broker, Consumer<BrokerException> onFailure, Runnable onClose) {
+  BrokerConnection(
+      Broker broker, User user, Consumer<BrokerException> onFailure, Runnable onClose) {
     this.broker = broker;
     this.onFailure = onFailure;
     this.onClose = onClose;
     this.patience = new Patience(broker.settings.sendTimeout());
-    this.client = new Client(broker.nextLinkId(), null);
+    this.client = new Client(broker.nextLinkId(), null, user);
   }
 
   Client client() {
@@ -44,13 +50,27 @@ final class BrokerConnection implements BrokerLink {
           BrokerException.Reason.ILLEGAL_STATE, "This connection has a client id already.");
     }
     broker.claimClientId(clientId);
-    client = new Client(client.connectionId(), clientId);
+    client = new Client(client.connectionId(), clientId, client.user());
   }
 
   @Override
-  public synchronized SessionLink openSession(SessionLink.Mode mode) {
+  public HostSession openSession(SessionLink.Mode mode) {
+    return register(new BrokerSession(broker, this, mode, null));
+  }
+
+  @Override
+  public HostSession openSession(SessionLink.Mode mode, UUID ledgerId) {
+    SessionLedger.Page page = Failures.call(() -> broker.ledger.open(ledgerId));
+    try {
+      return register(new BrokerSession(broker, this, mode, page));
+    } catch (BrokerException e) {
+      broker.ledger.leave(page, true);
+      throw e;
+    }
+  }
+
+  private synchronized HostSession register(BrokerSession session) {
     checkOpen();
-    var session = new BrokerSession(broker, this, mode);
     sessions.add(session);
     return session;
   }
@@ -60,11 +80,17 @@ final class BrokerConnection implements BrokerLink {
   }
 
   @Override
-  public synchronized Address createTemporary(Address.Kind kind) {
-    checkOpen();
-    Address address = broker.destinations.createTemporary(kind, client);
-    temporaries.add(address);
+  public Address createTemporary(Address.Kind kind) {
+    Address address = broker.destinations.newTemporaryAddress(kind);
+    createTemporary(address);
     return address;
+  }
+
+  @Override
+  public synchronized void createTemporary(Address address) {
+    checkOpen();
+    broker.destinations.createTemporary(address, client);
+    temporaries.add(address);
   }
 
   @Override
@@ -83,18 +109,23 @@ final class BrokerConnection implements BrokerLink {
 
   @Override
   public XaLink xa() {
-    return broker
-        .branches()
-        .linkFor(Long.toHexString(broker.storage.journal().storeId()), patience);
+    return broker.branches().linkFor(broker.storeId(), patience, client.user());
   }
 
   /** Closes the connection from the broker's side, and tells the client. */
   void fail() {
-    try {
-      close();
-    } finally {
-      onFailure.accept(Broker.closedError());
-    }
+    onFailure.accept(Broker.closedError()); // First, so that no refusal is taken for an answer.
+    close();
+  }
+
+  @Override
+  public void lose() {
+    lost = true;
+    close();
+  }
+
+  boolean isLost() {
+    return lost;
   }
 
   @Override

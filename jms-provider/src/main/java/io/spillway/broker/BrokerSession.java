@@ -5,9 +5,10 @@ import io.spillway.broker.queue.Browser;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Taken;
 import io.spillway.broker.transaction.Patience;
+import io.spillway.broker.transaction.Routed;
+import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.broker.transaction.UnitOfWork;
 import io.spillway.broker.transaction.XaBranch;
-import io.spillway.broker.transaction.XaErrors;
 import io.spillway.config.AckSync;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
@@ -15,21 +16,26 @@ import io.spillway.link.Completion;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
+import io.spillway.link.HostSession;
+import io.spillway.link.Lender;
 import io.spillway.link.SessionLink;
+import io.spillway.link.SessionProgress;
+import io.spillway.link.XaErrors;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
 import io.spillway.selector.SelectorSyntaxException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one session. Its monitor guards only its set of consumers. */
-final class BrokerSession implements SessionLink {
+final class BrokerSession implements HostSession {
   private final Broker broker;
   private final BrokerConnection connection;
   private final Mode mode;
@@ -37,31 +43,69 @@ final class BrokerSession implements SessionLink {
   private final UnitOfWork own;
   private final BranchAssociation association;
   private final Patience patience;
-  private final Set<BrokerConsumer> consumers = new HashSet<>();
+  private final SessionLedger.@Nullable Page ledger;
+
+  /** The means to close each consumer. */
+  private final Map<Destinations.Attachment, Runnable> consumers = new IdentityHashMap<>(2);
+
   private volatile boolean closed;
 
-  BrokerSession(Broker broker, BrokerConnection connection, Mode mode) {
+  BrokerSession(
+      Broker broker, BrokerConnection connection, Mode mode, SessionLedger.@Nullable Page ledger) {
+    this.ledger = ledger;
     this.broker = broker;
     this.connection = connection;
     this.mode = mode;
     this.id = broker.nextLinkId();
     this.own = new UnitOfWork(broker.postbox);
-    this.association = new BranchAssociation(broker.branches());
+    this.association = new BranchAssociation(broker.branches(), connection.client().user());
     this.patience = new Patience(broker.settings.sendTimeout());
   }
 
   @Override
   public void checkDestination(Address address) {
     checkOpen();
-    broker.destinations.check(address);
+    broker.destinations.checkSend(address, connection.client());
+  }
+
+  @Override
+  public SessionProgress progress() {
+    return ledger == null ? SessionProgress.NONE : ledger.progress();
+  }
+
+  @Override
+  public boolean takesStream(Address destination) {
+    if (destination.isTemporary() || mode == Mode.TRANSACTED) {
+      return !destination.isTemporary(); // A transaction meets limits only at its commit.
+    }
+    return destination.isQueue()
+        ? !broker.destinations.queueAt(destination).hasLimit()
+        : !broker.settings.limitsAnyDestination();
+  }
+
+  @Override
+  public Completion send(Address destination, EncodedMessage message, long number) {
+    return ledger == null
+        ? send(destination, message)
+        : Failures.call(
+            () ->
+                ledger.record(
+                    number,
+                    message.persistent(),
+                    stamp -> sendStamped(destination, message, stamp)));
   }
 
   @Override
   public Completion send(Address destination, EncodedMessage message) {
+    return sendStamped(destination, message, null);
+  }
+
+  private Completion sendStamped(
+      Address destination, EncodedMessage message, @Nullable Routed stamp) {
     checkOpen();
     try {
-      if (mode == Mode.DIRECT && association.active() == null) {
-        return broker.postbox.send(destination, message, connection.client(), patience);
+      if (!isInTransaction()) {
+        return broker.postbox.send(destination, message, connection.client(), patience, stamp);
       }
       work().send(destination, message, connection.client(), patience);
       return Completion.DONE;
@@ -72,26 +116,71 @@ final class BrokerSession implements SessionLink {
 
   @Override
   public synchronized ConsumerLink openConsumer(ConsumerSpec spec, Runnable onReady) {
-    checkOpen();
-    Selector selector = compile(spec.selector());
-    var consumer =
-        new BrokerConsumer(
-            Failures.call(
-                () ->
-                    broker.destinations.attach(spec, selector, connection.client(), id, onReady)));
-    consumers.add(consumer);
+    Destinations.Attachment attachment = attach(spec, onReady);
+    var consumer = new BrokerConsumer(broker.loans, this, attachment);
+    consumers.put(attachment, consumer::close);
     return consumer;
   }
 
   @Override
-  public BrowserLink openBrowser(Address address, @Nullable String selector) {
+  public synchronized Lender openLender(ConsumerSpec spec, Runnable onReady, Runnable onRecall) {
+    Destinations.Attachment attachment = attach(spec, onReady);
+    var lender = new BrokerLender(broker.loans, this, attachment, onRecall);
+    consumers.put(attachment, lender::close);
+    return lender;
+  }
+
+  private Destinations.Attachment attach(ConsumerSpec spec, Runnable onReady) {
     checkOpen();
+    Selector selector = compile(spec.selector());
+    return Failures.call(
+        () -> broker.destinations.attach(spec, selector, connection.client(), id, onReady));
+  }
+
+  void detach(Destinations.Attachment attachment) {
+    synchronized (this) {
+      if (consumers.remove(attachment) == null) {
+        return;
+      }
+    }
+    Failures.run(() -> broker.destinations.detach(attachment));
+  }
+
+  @Override
+  public BrowserLink openBrowser(Address address, @Nullable String selector) {
     var browser = new Browser(compile(selector));
-    MessageQueue queue = Failures.call(() -> broker.destinations.queueAt(address));
+    MessageQueue queue = queueToBrowse(address);
+    recallLoans(address).join();
     return () -> {
       checkOpen();
       return Failures.call(() -> queue.browse(browser));
     };
+  }
+
+  @Override
+  public List<Delivery> browse(Address address, @Nullable String selector, long fromKey) {
+    var browser = new Browser(compile(selector), fromKey);
+    return Failures.call(() -> queueToBrowse(address).browse(browser));
+  }
+
+  @Override
+  public CompletableFuture<Void> recallLoans(Address address) {
+    return broker.loans.recall(queueToBrowse(address).id());
+  }
+
+  @Override
+  public long typicalBytes(Address address) {
+    return queueToBrowse(address).statistics().meanBytes();
+  }
+
+  @Override
+  public boolean isInTransaction() {
+    return mode == Mode.TRANSACTED || association.active() != null;
+  }
+
+  private MessageQueue queueToBrowse(Address address) {
+    checkOpen();
+    return Failures.call(() -> broker.destinations.queueToBrowse(address, connection.client()));
   }
 
   private static @Nullable Selector compile(@Nullable String selector) {
@@ -146,7 +235,11 @@ final class BrokerSession implements SessionLink {
   @Override
   public Completion commit(long transactionNumber) {
     checkOpen();
-    return Failures.call(() -> own.commit(patience));
+    return Failures.call(
+        () ->
+            ledger == null
+                ? own.commit(patience)
+                : ledger.record(transactionNumber, true, stamp -> own.commit(patience, stamp)));
   }
 
   @Override
@@ -182,66 +275,33 @@ final class BrokerSession implements SessionLink {
         return;
       }
       closed = true;
-      consumers.forEach(consumer -> steps.add(consumer::close));
+      steps.addAll(consumers.values());
+    }
+    if (isLost()) {
+      own.markLost();
+      work().markLost();
     }
     own.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
     steps.addAll(List.of(own::rollback, association::close, () -> connection.forget(this)));
+    if (ledger != null) {
+      steps.add(() -> broker.ledger.leave(ledger, isLost() || broker.isClosed()));
+    }
     Failures.runAll(steps);
   }
 
+  boolean isLost() {
+    return connection.isLost();
+  }
+
   /** Returns where sends and deliveries count just now. */
-  private UnitOfWork work() {
+  UnitOfWork work() {
     XaBranch branch = association.active();
     return branch != null ? branch.work() : own;
   }
 
-  private void checkOpen() {
+  void checkOpen() {
     if (closed) {
       throw new BrokerException(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
-    }
-  }
-
-  private synchronized boolean forget(BrokerConsumer consumer) {
-    return consumers.remove(consumer);
-  }
-
-  /** A consumer takes straight from its queue: there is no buffer, and no other thread. */
-  private final class BrokerConsumer implements ConsumerLink {
-    private final Destinations.Attachment attachment;
-
-    BrokerConsumer(Destinations.Attachment attachment) {
-      this.attachment = attachment;
-    }
-
-    @Override
-    public @Nullable Delivery poll(boolean standBy) {
-      checkOpen();
-      try {
-        Taken taken = attachment.queue().take(attachment.consumer(), standBy);
-        if (taken == null) {
-          return null;
-        }
-        work().receive(taken);
-        return new Delivery(
-            taken.queue().id(),
-            taken.entry().key(),
-            taken.entry().message(),
-            taken.deliveryCount());
-      } catch (RuntimeException e) {
-        throw Failures.translate(e);
-      }
-    }
-
-    @Override
-    public void withdraw() {
-      attachment.queue().withdraw(attachment.consumer());
-    }
-
-    @Override
-    public void close() {
-      if (forget(this)) {
-        Failures.run(() -> broker.destinations.detach(attachment));
-      }
     }
   }
 }

@@ -26,7 +26,7 @@ final class DataDirectory implements AutoCloseable {
             .orElseThrow(
                 () ->
                     new BrokerException(
-                        BrokerException.Reason.UNAVAILABLE,
+                        BrokerException.Reason.IN_USE,
                         "The data directory "
                             + path
                             + " is in use by another broker, in this or another process. Stop that one, or give this one its own dataDir."));

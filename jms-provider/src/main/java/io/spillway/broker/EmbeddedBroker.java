@@ -99,13 +99,15 @@ final class EmbeddedBroker {
     }
   }
 
-  synchronized BrokerLink connect(
-      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+  synchronized Broker broker() {
+    return requireNonNull(broker);
+  }
+
+  synchronized BrokerLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
     BrokerLink link =
-        requireNonNull(broker)
-            .connect(
+        broker()
+            .connectAs(
                 user,
-                password,
                 onFailure,
                 () -> {
                   keepAlive.connectionClosed();

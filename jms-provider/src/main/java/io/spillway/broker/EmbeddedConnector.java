@@ -23,13 +23,25 @@ public final class EmbeddedConnector implements Connector {
     EmbeddedBroker.withRunning(brokerName, action);
   }
 
-  @Override
-  public synchronized BrokerLink connect(
-      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+  /** Returns the broker, starting it if need be. It runs at least until this is closed. */
+  public Broker broker() {
+    return held().broker();
+  }
+
+  private synchronized EmbeddedBroker held() {
     if (broker == null) {
       broker = EmbeddedBroker.acquire(brokerName, settings);
     }
-    return broker.connect(user, password, onFailure);
+    return broker;
+  }
+
+  @Override
+  public BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+    String known = broker().accounts().authenticate(user, password); // Slow, so under no lock.
+    synchronized (this) {
+      return held().connectAs(known, onFailure);
+    }
   }
 
   @Override

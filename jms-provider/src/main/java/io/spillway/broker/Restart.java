@@ -11,6 +11,7 @@ import io.spillway.store.MessageStore;
 import io.spillway.store.StoredQueue;
 import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.RollbackCommand;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a broker's queues, subscriptions and prepared branches again from what its stores hold. */
 final class Restart {
-  private static final String MARKERS_LABEL = "The duplicate ids";
 
   private final Storage storage;
   private final QueueFactory factory;
   private final Destinations destinations;
   private final Map<Long, Definition.Branch> branches = new LinkedHashMap<>();
-  private @Nullable MessageQueue markers;
+  private final Map<Definition, MessageQueue> hidden = new HashMap<>();
 
   Restart(Storage storage, QueueFactory factory, Destinations destinations) {
     this.storage = storage;
@@ -42,11 +42,9 @@ final class Restart {
     found.forEach((home, definitions) -> definitions.forEach(stored -> restore(home, stored)));
   }
 
-  /** Returns the hidden queue of duplicate ids, which is new unless a store knew it. */
-  MessageQueue markers() {
-    return markers != null
-        ? markers
-        : factory.hidden(storage.takeNumbers(1), MARKERS_LABEL, new Definition.DuplicateIds());
+  /** Returns one of the broker's own queues, which is new unless a store knew it. */
+  MessageQueue hidden(Definition definition) {
+    return hidden.computeIfAbsent(definition, key -> factory.hidden(storage.takeNumbers(1), key));
   }
 
   void restoreBranches(XaBranches into) {
@@ -92,9 +90,9 @@ final class Restart {
         && !subscription.topic().isTemporary()) {
       return destinations.restore(id, subscription);
     }
-    if (definition instanceof Definition.DuplicateIds) {
-      markers = factory.hidden(id, MARKERS_LABEL, definition);
-      return markers;
+    if (definition instanceof Definition.DuplicateIds
+        || definition instanceof Definition.SessionLedger) {
+      return hidden.computeIfAbsent(definition, key -> factory.hidden(id, key));
     }
     return null;
   }

@@ -16,10 +16,11 @@ import jakarta.jms.Topic;
 import jakarta.jms.TopicSubscriber;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer in all its forms. It takes each message straight from the broker, on the thread that
+ * A consumer in all its forms. It takes each message straight from its link, on the thread that
  * receives or on the session's listener thread, and buffers nothing.
  *
  * <p>{@code delivering} is held from taking a message until it is handed over and acknowledged, but
@@ -81,8 +82,11 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
       throw new IllegalStateException(
           "A consumer that has a MessageListener cannot also receive. Remove the listener first.");
     }
-    Object received = take(false, bodyType);
-    return received != null || timeoutMillis < 0 ? received : awaitNext(timeoutMillis, bodyType);
+    if (timeoutMillis < 0) {
+      return take(ConsumerLink::ask, bodyType);
+    }
+    Object received = take(at -> at.poll(false), bodyType);
+    return received != null ? received : awaitNext(timeoutMillis, bodyType);
   }
 
   private @Nullable Object awaitNext(long timeoutMillis, @Nullable Class<?> bodyType)
@@ -94,26 +98,36 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     try {
       while (true) {
         int seen = signal.count();
-        Object received = take(true, bodyType);
+        Object received = take(at -> at.poll(true), bodyType);
         if (received != null || closing || session.isEnding()) {
           return received;
         }
         if (timed) {
           leftNanos = deadlineNanos - System.nanoTime();
           if (leftNanos <= 0) {
-            return null;
+            // A timeout shorter than the way to the broker and back must not hide what is there.
+            return take(ConsumerLink::ask, bodyType);
           }
         }
         signal.await(seen, leftNanos);
       }
     } catch (InterruptedException e) {
-      throw JmsErrors.interrupted("a message", e);
+      JMSException interrupted = JmsErrors.interrupted("a message", e);
+      // Only a wait is interrupted, and a remote consumer may not have known that there need be
+      // none.
+      Object received = take(ConsumerLink::ask, bodyType);
+      if (received == null) {
+        throw interrupted;
+      }
+      return received;
     } finally {
       withdraw();
     }
   }
 
-  private @Nullable Object take(boolean standBy, @Nullable Class<?> bodyType) throws JMSException {
+  private @Nullable Object take(
+      Function<ConsumerLink, @Nullable Delivery> how, @Nullable Class<?> bodyType)
+      throws JMSException {
     session.health().check();
     delivering.lock();
     try {
@@ -122,7 +136,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
         return null;
       }
       boolean automatic = acknowledgements.isAutomatic();
-      Delivery delivery = link.poll(standBy);
+      Delivery delivery = how.apply(link);
       if (delivery == null) {
         return null;
       }

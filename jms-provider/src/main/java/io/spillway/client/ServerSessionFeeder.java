@@ -160,7 +160,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       consumer.withdraw();
       return null;
     }
-    Delivery delivery = consumer.poll(standBy);
+    Delivery delivery = standBy ? consumer.poll(true) : consumer.ask();
     if (delivery == null) {
       return null;
     }

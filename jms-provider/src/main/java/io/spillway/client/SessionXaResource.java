@@ -1,8 +1,9 @@
 package io.spillway.client;
 
+import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
+import io.spillway.link.XaErrors;
 import io.spillway.link.XaLink;
-import java.util.Arrays;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -47,8 +48,7 @@ final class SessionXaResource implements XAResource {
       session.link().endBranch(xid, flags);
       leave(xid);
     } catch (XAException e) {
-      // These two refuse the call and change nothing. After any other the branch is over.
-      if (e.errorCode != XAException.XAER_PROTO && e.errorCode != XAException.XAER_INVAL) {
+      if (XaErrors.endsBranch(e)) {
         leave(xid);
       }
       throw e;
@@ -63,11 +63,7 @@ final class SessionXaResource implements XAResource {
   }
 
   private void leave(Xid xid) {
-    Xid active = current;
-    if (active != null
-        && active.getFormatId() == xid.getFormatId()
-        && Arrays.equals(active.getGlobalTransactionId(), xid.getGlobalTransactionId())
-        && Arrays.equals(active.getBranchQualifier(), xid.getBranchQualifier())) {
+    if (BranchId.same(current, xid)) {
       enter(null);
     }
   }
@@ -112,7 +108,7 @@ final class SessionXaResource implements XAResource {
   @Override
   public Xid[] recover(int flags) throws XAException {
     if ((flags & ~SCAN_FLAGS) != 0) {
-      throw error(XAException.XAER_INVAL, "recover takes only TMSTARTRSCAN and TMENDRSCAN.");
+      throw XaErrors.of(XAException.XAER_INVAL, "recover takes only TMSTARTRSCAN and TMENDRSCAN.");
     }
     try {
       return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : xa.recover().toArray(new Xid[0]);
@@ -139,7 +135,7 @@ final class SessionXaResource implements XAResource {
   @Override
   public boolean setTransactionTimeout(int seconds) throws XAException {
     if (seconds < 0) {
-      throw error(XAException.XAER_INVAL, "A transaction timeout cannot be negative.");
+      throw XaErrors.of(XAException.XAER_INVAL, "A transaction timeout cannot be negative.");
     }
     timeoutSeconds = seconds;
     return true;
@@ -147,21 +143,13 @@ final class SessionXaResource implements XAResource {
 
   private static Xid required(@Nullable Xid xid) throws XAException {
     if (xid == null) {
-      throw error(XAException.XAER_INVAL, "The Xid is null.");
+      throw XaErrors.of(XAException.XAER_INVAL, "The Xid is null.");
     }
     return xid;
   }
 
   /** This code claims nothing about the branch, so the transaction manager will ask again. */
   private static XAException unavailable(BrokerException cause) {
-    XAException failure = error(XAException.XAER_RMFAIL, cause.getMessage());
-    failure.initCause(cause);
-    return failure;
-  }
-
-  private static XAException error(int code, @Nullable String text) {
-    XAException failure = new XAException(text);
-    failure.errorCode = code;
-    return failure;
+    return XaErrors.of(XAException.XAER_RMFAIL, cause);
   }
 }

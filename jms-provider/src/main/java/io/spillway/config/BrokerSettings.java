@@ -28,7 +28,7 @@ public final class BrokerSettings {
     this.users = usersIn(given);
     this.destinations = new DestinationRules(given);
     for (Setting setting : Setting.values()) {
-      if (setting.scope() == Setting.Scope.BROKER && setting != Setting.USERS) {
+      if (setting.scope() == Setting.Scope.BROKER && !setting.isPerUser()) {
         Object value = given.given(setting);
         values.put(setting, value != null ? value : defaultOf(setting, brokerName, heapBytes));
       }
@@ -95,9 +95,21 @@ public final class BrokerSettings {
     return getInt(Setting.MAX_DESTINATIONS);
   }
 
-  /** Passwords by user name. */
+  /** Passwords, or their hashes, by user name. */
   public Map<String, String> users() {
     return users;
+  }
+
+  /** Returns the rights of a user, or with null of an anonymous client. */
+  public Rights rightsOf(@Nullable String user) {
+    return Rights.of(given, user);
+  }
+
+  /** Tells whether any destination at all may have maxMessages or maxBytes. */
+  public boolean limitsAnyDestination() {
+    return given.assignments().stream()
+        .anyMatch(
+            each -> each.setting() == Setting.MAX_MESSAGES || each.setting() == Setting.MAX_BYTES);
   }
 
   public boolean allowAnonymous() {
@@ -114,8 +126,7 @@ public final class BrokerSettings {
     List<String> conflicts = new ArrayList<>();
     for (Assignment assignment : given.assignments()) {
       SettingKey key = assignment.key();
-      if (key.setting().scope() != Setting.Scope.CLIENT
-          && !assignment.value().equals(running.valueAt(key))) {
+      if (key.setting().scope().isBrokers() && !assignment.value().equals(running.valueAt(key))) {
         conflicts.add(key.text());
       }
     }
@@ -126,7 +137,7 @@ public final class BrokerSettings {
     if (key.setting().scope() == Setting.Scope.DESTINATION) {
       return destinations.valueAt(key);
     }
-    return key.setting() == Setting.USERS ? users.get(key.qualifier()) : get(key.setting());
+    return key.setting().isPerUser() ? given.given(key) : get(key.setting());
   }
 
   private Object defaultOf(Setting setting, String brokerName, long heapBytes) {
@@ -145,10 +156,11 @@ public final class BrokerSettings {
       case MAX_MESSAGE_SIZE -> checkAtMost(assignment, heapBytes / 8, "an eighth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
       case ALLOW_ANONYMOUS -> {
-        if (!allowAnonymous() && users.isEmpty()) {
+        if (!allowAnonymous()
+            && users.isEmpty()
+            && given.given(Setting.CLIENT_CERTIFICATES) == null) {
           throw new IllegalArgumentException(
-              "With allowAnonymous=false and no users, nobody could connect."
-                  + " Add users.NAME=PASSWORD.");
+              "With allowAnonymous=false and no users, nobody could connect. Add users.NAME=PASSWORD.");
         }
       }
       default -> {}

@@ -1,23 +1,37 @@
 package io.spillway.config;
 
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
- * A URL of the form {@code vm://NAME?key=value&key=value}. It is read more leniently than {@link
- * java.net.URI} would, so that a file path or a destination pattern can be written as it is.
+ * Names a broker: {@code vm://NAME}, {@code tcp://HOST:PORT}, {@code ssl://HOST:PORT} or {@code
+ * failover:(URL,URL)}, each with optional {@code ?key=value&key=value}. It is read more leniently
+ * than {@link java.net.URI} would, so that a file path or a destination pattern can be written as
+ * it is.
+ *
+ * @param name of an embedded broker; empty for a remote one
+ * @param endpoints of a remote broker; none for an embedded one
  */
-public record BrokerUrl(String scheme, String name, Settings settings) {
+public record BrokerUrl(
+    String name, List<Endpoint> endpoints, boolean failover, Settings settings) {
   /** The longest URL, in characters. */
   static final int MAX_LENGTH = 65_536;
 
   /** The longest broker name. It is the default name of the data directory. */
   static final int MAX_NAME_LENGTH = 100;
 
-  private static final String EMBEDDED = "vm";
+  private static final int MAX_ENDPOINTS = 64;
   private static final String PREFIX = "vm://";
+
+  /** Classic writes the list with or without brackets, and Artemis with the brackets alone. */
+  private static final Pattern FAILOVER =
+      Pattern.compile(
+          "(?:failover:(?://)?)?\\s*+\\(([^)]*+)\\)\\s*+(\\?.*)?|failover:(?://)?([^(?]*+)(\\?.*)?",
+          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
   /**
    * Reads a URL and checks each of its settings.
@@ -31,17 +45,69 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
               .formatted(text.length(), MAX_LENGTH));
     }
     String url = text.strip();
-    int question = url.indexOf('?');
-    String name = nameIn(url, question < 0 ? url.length() : question);
-    Settings settings = question < 0 ? Settings.none() : parseQuery(url.substring(question + 1));
-    return new BrokerUrl(EMBEDDED, name, settings);
+    if (url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
+      return new BrokerUrl(nameIn(url), List.of(), false, UrlQuery.of(url));
+    }
+    Matcher list = FAILOVER.matcher(url);
+    if (!list.matches()) {
+      return new BrokerUrl("", List.of(endpointIn(url, url)), false, UrlQuery.of(url));
+    }
+    int group = list.group(1) != null ? 1 : 3;
+    String[] members = list.group(group).split(",(?=\\s*+\\w++://)", -1);
+    if (members.length > MAX_ENDPOINTS) {
+      throw new IllegalArgumentException(
+          "The broker URL lists %d brokers, and the limit is %d."
+              .formatted(members.length, MAX_ENDPOINTS));
+    }
+    List<Endpoint> endpoints = new ArrayList<>();
+    Settings settings = Settings.none();
+    for (String member : members) {
+      endpoints.add(endpointIn(member, url));
+      settings = settings.with(UrlQuery.of(member));
+    }
+    String outer = Objects.requireNonNullElse(list.group(group + 1), "");
+    return new BrokerUrl("", List.copyOf(endpoints), true, settings.with(UrlQuery.of(outer)));
   }
 
-  private static String nameIn(String url, int end) {
-    if (!url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-      throw wrongScheme(url);
+  public boolean isEmbedded() {
+    return endpoints.isEmpty();
+  }
+
+  /** Refuses settings of an embedded broker that contradict each other, or do not fit the heap. */
+  public void checkConsistent() {
+    if (isEmbedded()) {
+      settings.broker(name);
     }
-    String name = url.substring(PREFIX.length(), end).strip();
+  }
+
+  /** Returns this URL with some settings added or replaced. */
+  public BrokerUrl with(Settings overrides) {
+    return new BrokerUrl(name, endpoints, failover, settings.with(overrides));
+  }
+
+  /** Returns the URL without its settings. */
+  public String address() {
+    String all = endpoints.stream().map(Endpoint::toString).collect(Collectors.joining(","));
+    return isEmbedded() ? PREFIX + name : failover ? "failover:(" + all + ")" : all;
+  }
+
+  private static String beforeQuery(String url) {
+    return url.contains("?") ? url.substring(0, url.indexOf('?')) : url;
+  }
+
+  private static Endpoint endpointIn(String member, String url) {
+    Endpoint endpoint = Endpoint.parse(beforeQuery(member));
+    if (endpoint == null) {
+      throw new IllegalArgumentException(
+          ("Broker URL %s is malformed: expected vm://NAME, tcp://HOST:PORT, ssl://HOST:PORT or"
+                  + " failover:(URL,URL), and then any settings as ?key=value&key=value.")
+              .formatted(withoutSecrets(url)));
+    }
+    return endpoint;
+  }
+
+  private static String nameIn(String url) {
+    String name = beforeQuery(url).substring(PREFIX.length()).strip();
     if (name.endsWith("/")) {
       name = name.substring(0, name.length() - 1);
     }
@@ -64,19 +130,6 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
     return !name.isEmpty() && name.length() <= MAX_NAME_LENGTH && !name.startsWith(".");
   }
 
-  private static IllegalArgumentException wrongScheme(String url) {
-    String scheme = url.substring(0, Math.max(0, url.indexOf(':')));
-    String problem =
-        switch (scheme.toLowerCase(Locale.ROOT)) {
-          case "tcp", "ssl", "failover", "(tcp", "(ssl" ->
-              "needs a network transport, and this build has only the embedded one";
-          default -> "is malformed";
-        };
-    return new IllegalArgumentException(
-        "Broker URL %s %s: expected vm://NAME or vm://NAME?key=value&key=value."
-            .formatted(withoutSecrets(url), problem));
-  }
-
   /** Stops where a password might start: at {@code user:password@}, or at a misplaced {@code =}. */
   private static String withoutSecrets(String url) {
     int end = url.indexOf('=') < 0 ? url.length() : url.indexOf('=') + 1;
@@ -86,69 +139,10 @@ public record BrokerUrl(String scheme, String name, Settings settings) {
     return Printable.quote(end < url.length() ? url.substring(0, end) + "..." : url);
   }
 
-  private static Settings parseQuery(String query) {
-    Settings settings = Settings.none();
-    boolean afterPassword = false;
-    for (String option : query.split("&", -1)) {
-      if (option.isBlank()) {
-        continue;
-      }
-      SettingKey key = keyOf(option, afterPassword);
-      String value = option.substring(option.indexOf('=') + 1).strip();
-      settings = settings.with(key.text(), decode(value, key.text()));
-      afterPassword = key.setting().isSecret();
-    }
-    return settings;
-  }
-
-  private static SettingKey keyOf(String option, boolean afterPassword) {
-    int equals = option.indexOf('=');
-    if (equals >= 0) {
-      String key = option.substring(0, equals).strip();
-      return SettingKey.parse(decode(key, key));
-    }
-    // What follows a password may be the rest of it, and so may what follows a ':' or a space.
-    throw new IllegalArgumentException(
-        "%s in the broker URL has no value: expected key=value. Write '&' within a value as %%26."
-            .formatted(
-                afterPassword
-                    ? "The option after a password"
-                    : "Option " + Printable.quote(option.strip().split("[: ]", 2)[0])));
-  }
-
-  /** Decodes {@code %XX}. A {@code +}, or a {@code %} without two hex digits, stays as it is. */
-  private static String decode(String text, String key) {
-    if (text.indexOf('%') < 0) {
-      return text;
-    }
-    StringBuilder strict = new StringBuilder();
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c == '+' || (c == '%' && !isHexPair(text, i + 1))) {
-        strict.append('%').append(HexFormat.of().toHexDigits((byte) c));
-      } else {
-        strict.append(c);
-      }
-    }
-    String decoded = URLDecoder.decode(strict.toString(), StandardCharsets.UTF_8);
-    if (decoded.indexOf('\uFFFD') >= 0) {
-      throw new IllegalArgumentException(
-          "Setting %s in the broker URL has a %%XX that is not UTF-8. Write '%%' itself as %%25."
-              .formatted(Printable.quote(key)));
-    }
-    return decoded;
-  }
-
-  private static boolean isHexPair(String text, int at) {
-    return at + 1 < text.length()
-        && HexFormat.isHexDigit(text.charAt(at))
-        && HexFormat.isHexDigit(text.charAt(at + 1));
-  }
-
   /** For people to read: passwords are hidden, and nothing is percent-encoded. */
   @Override
   public String toString() {
     String query = settings.toString();
-    return scheme + "://" + name + (query.isEmpty() ? "" : "?" + query);
+    return address() + (query.isEmpty() ? "" : "?" + query);
   }
 }

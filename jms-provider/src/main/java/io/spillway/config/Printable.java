@@ -24,6 +24,13 @@ public final class Printable {
     return out.append('\'').toString();
   }
 
+  /** Returns the whole of a text, with what is invisible or could act on a terminal spelt out. */
+  public static String escape(String text) {
+    StringBuilder out = new StringBuilder();
+    text.codePoints().forEach(codePoint -> append(out, codePoint));
+    return out.toString();
+  }
+
   private static void append(StringBuilder out, int codePoint) {
     switch (codePoint) {
       case '\n' -> out.append("\\n");

@@ -3,16 +3,20 @@ package io.spillway.config;
 import static io.spillway.config.Setting.Scope.BROKER;
 import static io.spillway.config.Setting.Scope.CLIENT;
 import static io.spillway.config.Setting.Scope.DESTINATION;
+import static io.spillway.config.Setting.Scope.LISTENER;
+import static io.spillway.config.Setting.Scope.NETWORK;
+import static io.spillway.config.Setting.Scope.TLS;
 import static io.spillway.config.Units.GB;
 import static io.spillway.config.Units.KB;
 import static io.spillway.config.Units.MB;
 
 import io.spillway.config.ValueType.Choice;
 import io.spillway.config.ValueType.Count;
-import io.spillway.config.ValueType.Directory;
 import io.spillway.config.ValueType.Factor;
 import io.spillway.config.ValueType.Flag;
+import io.spillway.config.ValueType.Location;
 import io.spillway.config.ValueType.Packages;
+import io.spillway.config.ValueType.Patterns;
 import io.spillway.config.ValueType.QueueName;
 import io.spillway.config.ValueType.Secret;
 import io.spillway.config.ValueType.Size;
@@ -30,7 +34,7 @@ public enum Setting {
   DATA_DIR(
       "dataDir",
       BROKER,
-      new Directory(),
+      new Location("directory"),
       "spillway-data/NAME",
       "Where the journal, the index and the spill files are kept."),
   PERSISTENT(
@@ -115,9 +119,27 @@ public enum Setting {
   USERS(
       "users.NAME",
       BROKER,
-      new Secret(false),
+      new Secret(true),
       "no users",
-      "The password of the user NAME. Give one such key for each user."),
+      "The password of the user NAME, or its hash. Give one such key for each user."),
+  MAY_SEND(
+      "rights.NAME.send",
+      BROKER,
+      new Patterns(Rights.Right.SEND),
+      "all, if no key gives any right",
+      "Where the user NAME, or with * everybody, may send."),
+  MAY_CONSUME(
+      "rights.NAME.consume",
+      BROKER,
+      new Patterns(Rights.Right.CONSUME),
+      "all, if no key gives any right",
+      "What that user may consume and browse."),
+  MAY_MANAGE(
+      "rights.NAME.manage",
+      BROKER,
+      new Patterns(Rights.Right.MANAGE),
+      "all, if no key gives any right",
+      "What that user may administer."),
   ALLOW_ANONYMOUS(
       "allowAnonymous",
       BROKER,
@@ -194,7 +216,7 @@ public enum Setting {
 
   CLIENT_ID("clientId", CLIENT, new Text(), "none", "The client id of each connection."),
   USER("user", CLIENT, new Text(), "none", "The user for connections that name none."),
-  PASSWORD("password", CLIENT, new Secret(true), "none", "That user's password."),
+  PASSWORD("password", CLIENT, new Secret(false), "none", "That user's password."),
   TRUSTED_PACKAGES(
       "trustedPackages",
       CLIENT,
@@ -206,7 +228,119 @@ public enum Setting {
       CLIENT,
       new Flag(),
       "false",
-      "Whether an ObjectMessage may hold any class.");
+      "Whether an ObjectMessage may hold any class."),
+  CONNECT_TIMEOUT(
+      "connectTimeout",
+      NETWORK,
+      new Time(1, false),
+      "10s",
+      "How long one attempt to connect and log in may take."),
+  PREFETCH(
+      "prefetch",
+      NETWORK,
+      new Count(0, 65_536, false),
+      "1000",
+      "The most messages that a fast consumer fetches ahead."),
+  MAX_RECONNECT_ATTEMPTS(
+      "maxReconnectAttempts",
+      NETWORK,
+      new Count(0, Long.MAX_VALUE, true),
+      "unlimited",
+      "How many rounds of a failover list may fail before the connection is broken for good."),
+  INITIAL_RECONNECT_DELAY(
+      "initialReconnectDelay",
+      NETWORK,
+      new Time(1, false),
+      "10ms",
+      "The pause after the first failed round. Each further one is twice as long."),
+  MAX_RECONNECT_DELAY(
+      "maxReconnectDelay", NETWORK, new Time(1, false), "2s", "The longest such pause."),
+  FAILOVER_TIMEOUT(
+      "failoverTimeout",
+      NETWORK,
+      new Time(1, false),
+      "1m",
+      "How long a call waits for a broker of a failover list before it fails."),
+  RANDOMIZE(
+      "randomize",
+      NETWORK,
+      new Flag(),
+      "false",
+      "Whether a failover list is tried in random order."),
+  VERIFY_HOST_NAME(
+      "verifyHostName",
+      NETWORK,
+      new Flag(),
+      "true",
+      "Whether the broker's certificate must name the host in the URL."),
+  KEY_STORE(
+      "keyStore",
+      TLS,
+      new Location("file"),
+      "none",
+      "This end's key and certificate. A listener that has one speaks only TLS."),
+  KEY_STORE_PASSWORD(
+      "keyStorePassword", TLS, new Secret(false), "none", "The password of that file and its key."),
+  TRUST_STORE(
+      "trustStore",
+      TLS,
+      new Location("file"),
+      "the JDK's",
+      "The certificates that this end trusts."),
+  TRUST_STORE_PASSWORD(
+      "trustStorePassword", TLS, new Secret(false), "none", "The password of that file."),
+  HOST("host", LISTENER, new Text(), "127.0.0.1", "The address to listen on; 0.0.0.0 for all."),
+  PORT(
+      "port",
+      LISTENER,
+      new Count(0, 65_535, false),
+      "61616",
+      "The port for JMS clients; 0 for any free one."),
+  HTTP_PORT(
+      "httpPort", LISTENER, new Count(0, 65_535, false), "0", "The port for HTTP; 0 for no HTTP."),
+  ALLOW_INSECURE(
+      "allowInsecure",
+      LISTENER,
+      new Flag(),
+      "false",
+      "Whether to listen beyond loopback although clients need not authenticate."),
+  CLIENT_CERTIFICATES(
+      "clientCertificates",
+      LISTENER,
+      new Choice(
+          List.of(ListenerSettings.ClientCertificates.values()), "off, optional or required"),
+      "off",
+      "Whether TLS clients are asked for a certificate."),
+  MAX_CONNECTIONS(
+      "maxConnections",
+      LISTENER,
+      new Count(1, Integer.MAX_VALUE, false),
+      "10000",
+      "The most open connections."),
+  MAX_SESSIONS(
+      "maxSessions",
+      LISTENER,
+      new Count(1, Integer.MAX_VALUE, false),
+      "100000",
+      "The most sessions and consumers, over all connections."),
+  NETWORK_MEMORY(
+      "networkMemory",
+      LISTENER,
+      new Size(MB, Long.MAX_VALUE, false),
+      "a quarter of the heap",
+      "One budget for the bytes in flight over all connections."),
+  HEARTBEAT_TIMEOUT(
+      "heartbeatTimeout",
+      LISTENER,
+      new Time(100, false),
+      "30s",
+      "After this much silence, either end takes the other for dead."),
+  LOGIN_TIMEOUT(
+      "loginTimeout",
+      LISTENER,
+      new Time(100, false),
+      "10s",
+      "How long a new connection has to send its login.");
 
   /** What a setting applies to. */
   public enum Scope {
@@ -214,7 +348,18 @@ public enum Setting {
     /** Every destination, or as {@code destination.PATTERN.KEY} those that match a pattern. */
     DESTINATION,
     /** The connections of one factory. */
-    CLIENT
+    CLIENT,
+    /** How one factory reaches a remote broker. */
+    NETWORK,
+    /** Either end of a TLS link. */
+    TLS,
+    /** A broker's network listener. */
+    LISTENER;
+
+    /** Tells whether it is something that a broker runs with, however it is reached. */
+    public boolean isBrokers() {
+      return this == BROKER || this == DESTINATION;
+    }
   }
 
   private final String key;
@@ -255,6 +400,11 @@ public enum Setting {
   /** Whether the value must stay out of errors and logs. */
   public boolean isSecret() {
     return type instanceof Secret;
+  }
+
+  /** Tells whether its key names a user. */
+  boolean isPerUser() {
+    return key.contains("NAME");
   }
 
   ValueType type() {

@@ -7,11 +7,12 @@ import org.jspecify.annotations.Nullable;
  * A key that is known to name a setting.
  *
  * @param text the key in its standard spelling
- * @param qualifier the user of {@code users.NAME} or the pattern of {@code
+ * @param qualifier the user of {@code users.NAME} or of a right, or the pattern of {@code
  *     destination.PATTERN.KEY}; empty for a plain key
  */
 record SettingKey(String text, Setting setting, String qualifier) {
   private static final String USERS = "users.";
+  private static final String RIGHTS = "rights.";
   private static final String DESTINATION = "destination.";
 
   /** How much of an unknown key is compared with the known ones. */
@@ -21,6 +22,9 @@ record SettingKey(String text, Setting setting, String qualifier) {
     if (key.startsWith(USERS) && key.length() > USERS.length()) {
       return new SettingKey(key, Setting.USERS, key.substring(USERS.length()));
     }
+    if (key.startsWith(RIGHTS)) {
+      return parseRight(key);
+    }
     if (key.startsWith(DESTINATION)) {
       return parseForPattern(key);
     }
@@ -29,6 +33,16 @@ record SettingKey(String text, Setting setting, String qualifier) {
       throw unknown(key, nearestToPlain(key));
     }
     return new SettingKey(setting.key(), setting, "");
+  }
+
+  private static SettingKey parseRight(String key) {
+    int lastDot = key.lastIndexOf('.');
+    String general = RIGHTS + "NAME" + key.substring(lastDot);
+    Setting setting = find(general);
+    if (setting == null || lastDot <= RIGHTS.length()) {
+      throw unknown(key, nearest(general, false).key());
+    }
+    return new SettingKey(key, setting, key.substring(RIGHTS.length(), lastDot));
   }
 
   private static SettingKey parseForPattern(String key) {

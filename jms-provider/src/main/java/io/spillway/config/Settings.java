@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that were given explicitly, each checked against the table. Immutable. */
@@ -51,10 +52,10 @@ public final class Settings {
     return new Settings(copy);
   }
 
-  /** Those of these settings that are the broker's business. */
-  public Settings withoutClientSettings() {
+  /** Those of these settings whose scope passes a test. */
+  public Settings only(Predicate<Setting.Scope> wanted) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    copy.values().removeIf(given -> given.key().setting().scope() == Setting.Scope.CLIENT);
+    copy.values().removeIf(given -> !wanted.test(given.setting().scope()));
     return new Settings(copy);
   }
 
@@ -99,6 +100,18 @@ public final class Settings {
   /** The value under the setting's plain key, if there is one. */
   @Nullable Object given(Setting setting) {
     Assignment assignment = byKey.get(setting.key());
+    return assignment == null ? null : assignment.value();
+  }
+
+  /** The value of a setting whose default is a constant. */
+  Object valueOf(Setting setting) {
+    Object value = given(setting);
+    return value != null ? value : setting.constantDefault();
+  }
+
+  /** The value under any key, in its standard spelling, if there is one. */
+  @Nullable Object given(SettingKey key) {
+    Assignment assignment = byKey.get(key.text());
     return assignment == null ? null : assignment.value();
   }
 

@@ -47,7 +47,7 @@ public final class Units {
     return scale(text, factor);
   }
 
-  static long parseMillis(String text) {
+  public static long parseMillis(String text) {
     long factor =
         switch (unitOf(text)) {
           case "", "ms", "millis", "millisecond", "milliseconds" -> 1;

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The values that a setting can take, and how they are written. */
@@ -132,7 +133,7 @@ sealed interface ValueType {
   }
 
   /** An absolute {@link Path}. */
-  record Directory() implements ValueType {
+  record Location(String kind) implements ValueType {
     @Override
     public @Nullable Object parse(String text) {
       try {
@@ -145,7 +146,7 @@ sealed interface ValueType {
 
     @Override
     public String expected() {
-      return "the path of a directory, without quotes";
+      return "the path of a " + kind + ", without quotes";
     }
   }
 
@@ -177,15 +178,36 @@ sealed interface ValueType {
   }
 
   /** A {@link String} that is never shown, and keeps the spaces around it. */
-  record Secret(boolean mayBeEmpty) implements ValueType {
+  record Secret(boolean ofUser) implements ValueType {
     @Override
     public @Nullable Object parse(String text) {
-      return mayBeEmpty || !text.isEmpty() ? text : null;
+      return ofUser && (text.isEmpty() || PasswordHash.isDamaged(text)) ? null : text;
     }
 
     @Override
     public String expected() {
-      return mayBeEmpty ? "a password" : "a password that is not empty";
+      return ofUser ? "a password that is not empty, or a whole hash" : "a password";
+    }
+  }
+
+  /** The destinations to which a right is given. */
+  record Patterns(Rights.Right right) implements ValueType {
+    record Value(Rights.Right right, List<DestinationPattern> all) {}
+
+    @Override
+    public Object parse(String text) {
+      return new Value(
+          right,
+          Stream.of(text.split(",", -1))
+              .map(String::strip)
+              .filter(pattern -> !pattern.isEmpty())
+              .map(DestinationPattern::of)
+              .toList());
+    }
+
+    @Override
+    public String expected() {
+      return "destination patterns separated by commas";
     }
   }
 

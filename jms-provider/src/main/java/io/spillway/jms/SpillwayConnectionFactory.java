@@ -9,8 +9,10 @@ import io.spillway.client.context.ClientContext;
 import io.spillway.client.context.XaContext;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientSettings;
+import io.spillway.config.Setting;
 import io.spillway.config.Settings;
 import io.spillway.link.Connector;
+import io.spillway.remote.RemoteConnector;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.IllegalStateException;
@@ -34,6 +36,7 @@ import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import javax.naming.Reference;
 import javax.naming.Referenceable;
 import javax.naming.StringRefAddr;
@@ -41,7 +44,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes connections to the broker that a URL names, such as {@code
- * vm://orders?dataDir=/var/orders}.
+ * vm://orders?dataDir=/var/orders}, {@code tcp://host:61616}, {@code ssl://host:61616} or {@code
+ * failover:(tcp://a:61616,tcp://b:61616)}.
  *
  * <p>An embedded broker starts with its first connection, is shared by name within the JVM, and
  * runs until its factories and connections are all closed or the JVM exits.
@@ -96,10 +100,11 @@ public final class SpillwayConnectionFactory
 
   private static BrokerUrl parse(@Nullable String text) {
     if (text == null) {
-      throw new IllegalArgumentException("The broker URL is null: expected vm://NAME.");
+      throw new IllegalArgumentException(
+          "The broker URL is null: expected vm://NAME or tcp://HOST:PORT.");
     }
     BrokerUrl parsed = BrokerUrl.parse(text);
-    parsed.settings().broker(parsed.name()); // Refuses settings that contradict each other.
+    parsed.checkConsistent();
     return parsed;
   }
 
@@ -227,8 +232,11 @@ public final class SpillwayConnectionFactory
     }
     if (connector == null) {
       try {
+        BrokerUrl whole = url.with(overrides);
         connector =
-            new EmbeddedConnector(url.name(), url.settings().with(overrides).broker(url.name()));
+            whole.isEmbedded()
+                ? new EmbeddedConnector(whole.name(), whole.settings().broker(whole.name()))
+                : new RemoteConnector(whole);
       } catch (IllegalArgumentException e) {
         // Setters come in any order, so only now can they be checked against each other.
         JMSException refusal = new JMSException(e.getMessage(), null, e);
@@ -269,8 +277,10 @@ public final class SpillwayConnectionFactory
     Settings before = url.settings().with(overrides);
     Settings after = newUrl.settings().with(newOverrides);
     // Letting go of a broker may close it, which a new password or client id must not do.
-    if (!newUrl.name().equals(url.name())
-        || !after.withoutClientSettings().equals(before.withoutClientSettings())) {
+    Predicate<Setting.Scope> ofConnector =
+        scope -> url.isEmbedded() ? scope.isBrokers() : scope != Setting.Scope.CLIENT;
+    if (!newUrl.address().equals(url.address())
+        || !after.only(ofConnector).equals(before.only(ofConnector))) {
       releaseBroker();
     }
     url = newUrl;
@@ -362,7 +372,6 @@ public final class SpillwayConnectionFactory
   /** Shows the URL and settings, without passwords. */
   @Override
   public synchronized String toString() {
-    BrokerUrl shown = new BrokerUrl(url.scheme(), url.name(), url.settings().with(overrides));
-    return "SpillwayConnectionFactory[" + shown + "]";
+    return "SpillwayConnectionFactory[" + url.with(overrides) + "]";
   }
 }

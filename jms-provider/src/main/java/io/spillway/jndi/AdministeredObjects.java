@@ -22,7 +22,7 @@ final class AdministeredObjects {
     BrokerUrl parsed = url(key, url);
     try {
       // Settings that contradict each other should fail now, not at the first connection.
-      parsed.settings().with(settings).broker(parsed.name());
+      parsed.with(settings).checkConsistent();
       SpillwayConnectionFactory factory = new SpillwayConnectionFactory(url);
       for (Map.Entry<String, String> setting : settings.asMap().entrySet()) {
         factory.set(setting.getKey(), setting.getValue());

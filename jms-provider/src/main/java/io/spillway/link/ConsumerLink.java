@@ -2,11 +2,14 @@ package io.spillway.link;
 
 import org.jspecify.annotations.Nullable;
 
-/** Takes messages from one queue or subscription. Nothing is held for it until it asks. */
+/**
+ * Takes messages from one queue or subscription. Nothing is held for it until it asks; a remote one
+ * that is fast then fetches ahead, and gives back what it does not promptly use.
+ */
 public interface ConsumerLink extends AutoCloseable {
   /**
    * Takes the next message that this consumer may have, which is never an expired one; null if
-   * there is none just now.
+   * there is none at hand just now.
    *
    * @param standBy whether a null result leaves one credit with the broker, which spends it by
    *     running the consumer's {@code onReady} when another poll is worth making. The broker may
@@ -14,6 +17,12 @@ public interface ConsumerLink extends AutoCloseable {
    *     again promptly when woken, or {@link #withdraw}.
    */
   @Nullable Delivery poll(boolean standBy);
+
+  /**
+   * As {@link #poll} without standing by, but null only if the broker itself has just said that it
+   * has nothing, after calling back what other consumers had fetched ahead.
+   */
+  @Nullable Delivery ask();
 
   /** Takes back the credit; if it was spent, another consumer is woken instead. Cheap if none. */
   void withdraw();

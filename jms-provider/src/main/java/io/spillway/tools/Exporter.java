@@ -64,7 +64,8 @@ final class Exporter {
           .with("topic", it.topic().name())
           .with("selector", it.selector())
           .with("shared", it.shared())
-          .with("noLocal", it.noLocal());
+          .with("noLocal", it.noLocal())
+          .with("owner", it.owner());
     }
     if (definition instanceof Definition.Branch branch) {
       throw new StoreToolException(

@@ -110,7 +110,13 @@ final class Importer {
     String checked = selector == null ? null : Selector.compile(selector).text();
     define(
         new Definition.Subscription(
-            clientId, name, line.takeFlag("shared"), topic, checked, line.takeFlag("noLocal")),
+            clientId,
+            name,
+            line.takeFlag("shared"),
+            topic,
+            checked,
+            line.takeFlag("noLocal"),
+            line.takeIfPresent("owner")),
         Arrays.asList(clientId, name));
   }
 

@@ -13,7 +13,7 @@ class BrokerUrlTest {
   void aUrlHasASchemeANameAndSettings() {
     BrokerUrl url = BrokerUrl.parse(" VM://shop/? memoryLimit = 64 MB &&password=hush& ");
 
-    assertThat(url.scheme()).isEqualTo("vm");
+    assertThat(url.isEmbedded()).isTrue();
     assertThat(url.name()).isEqualTo("shop");
     assertThat(url.settings().asMap()).containsEntry("password", "hush");
     assertThat(url).hasToString("vm://shop?memoryLimit=64 MB&password=***");
@@ -40,17 +40,30 @@ class BrokerUrlTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"tcp://h:61616", "ssl://h:1?x=y", "failover:(tcp://a:1,tcp://b:1)"})
-  void networkUrlsAreRefusedClearly(String url) {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> BrokerUrl.parse(url))
-        .withMessageContaining("only the embedded");
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "tcp://h | tcp://h:61616",
+        "SSL://my_host.example:1/?user=a | ssl://my_host.example:1?user=a",
+        "tcp://[::1]:5 | tcp://[::1]:5",
+        "failover:( tcp://a:1 , ssl://b:2 )?randomize=TRUE | failover:(tcp://a:1,ssl://b:2)?randomize=TRUE",
+        "failover://tcp://a:1,tcp://b:2?prefetch=1 | failover:(tcp://a:1,tcp://b:2)?prefetch=1",
+        "(tcp://a:1?trustedPackages=x,y,tcp://b:2) | failover:(tcp://a:1,tcp://b:2)?trustedPackages=x,y"
+      })
+  void networkUrlsAreReadAsThePeersUsersWriteThem(String written, String meant) {
+    assertThat(BrokerUrl.parse(written)).hasToString(meant);
   }
 
   @ParameterizedTest
   @CsvSource({
     "'',malformed",
     "shop,malformed",
+    "tcp://,malformed",
+    "tcp://h:65536,malformed",
+    "tcp://h:x,malformed",
+    "failover:(),malformed",
+    "failover:(vm://a),malformed",
+    "failover:(tcp://a,malformed",
     "vm:/shop,malformed",
     "vm://,broker name",
     "vm://../x,broker name",
@@ -78,7 +91,7 @@ class BrokerUrlTest {
         "vm://b?password=a&hush",
         "vm://b?password:hush",
         "vm://b?users.a=hush%FF",
-        "failover:(tcp://a:1?password=hush)"
+        "failover:(tcp://a:x?password=hush)"
       })
   void noErrorShowsAPassword(String url) {
     assertThatIllegalArgumentException()

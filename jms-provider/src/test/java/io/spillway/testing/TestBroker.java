@@ -15,12 +15,16 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** A real broker in a directory, reached through JMS, whose platform a test may replace. */
+/**
+ * A real broker in a directory, reached through JMS, whose platform a test may replace. The
+ * server's build runs the same tests over TCP, through {@link Transport}.
+ */
 public final class TestBroker implements Connector {
   private final Platform platform;
   private final Settings settings;
   private final List<ClientConnection> connections = new CopyOnWriteArrayList<>();
   private Broker broker;
+  private Connector way;
 
   /**
    * Starts a broker with settings as in a URL, such as {@code "highWatermark=10&maxDeliveries=3"}.
@@ -35,7 +39,12 @@ public final class TestBroker implements Connector {
         BrokerUrl.parse("vm://test" + (options.isEmpty() ? "" : "?" + options))
             .settings()
             .with("dataDir", directory.toString());
-    this.broker = Broker.open(platform, settings.broker("test"));
+    open();
+  }
+
+  private void open() {
+    broker = Broker.open(platform, settings.broker("test"));
+    way = Transport.to(broker);
   }
 
   public Broker broker() {
@@ -59,12 +68,12 @@ public final class TestBroker implements Connector {
   /** Closes in order, and starts again. */
   public void restart() {
     close();
-    broker = Broker.open(platform, settings.broker("test"));
+    open();
   }
 
   @Override
   public BrokerLink connect(String user, String password, Consumer<BrokerException> onFailure) {
-    return broker.connect(user, password, onFailure);
+    return way.connect(user, password, onFailure);
   }
 
   @Override
@@ -77,6 +86,7 @@ public final class TestBroker implements Connector {
       throw new IllegalStateException(e);
     } finally {
       connections.clear();
+      way.close();
       broker.close();
     }
   }

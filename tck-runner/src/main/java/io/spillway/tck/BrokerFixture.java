@@ -1,27 +1,48 @@
 package io.spillway.tck;
 
 import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.server.BrokerListener;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A throwaway broker, and the only class that knows how it is reached. The TCK's lanes and the
- * conformance suite both use it, so another transport needs a change here alone.
+ * A throwaway broker, and the only class that knows how it is reached: by the system property
+ * {@code tck.transport}, which is {@code vm}, {@code tcp} or {@code failover}. The TCK's lanes and
+ * the conformance suite both use it.
  */
 public final class BrokerFixture implements AutoCloseable {
-  private final String url;
   private final List<SpillwayConnectionFactory> factories = new CopyOnWriteArrayList<>();
   private final Map<String, String> settings;
+  private final String url;
+  private final @Nullable BrokerListener listener;
 
   /** Describes a broker that keeps its files in a folder, with settings as a URL names them. */
-  public BrokerFixture(Path dataDir, Map<String, String> settings) {
-    this.url = "vm://fixture-" + UUID.randomUUID();
-    this.settings = new LinkedHashMap<>(settings);
-    this.settings.put("dataDir", dataDir.toString());
+  public BrokerFixture(Path dataDir, Map<String, String> brokerSettings) {
+    String embedded = "vm://fixture-" + UUID.randomUUID();
+    Map<String, String> all = new LinkedHashMap<>(brokerSettings);
+    all.put("dataDir", dataDir.toString());
+    String transport = transport();
+    listener = transport.equals("vm") ? null : BrokerListener.start(embedded + "?port=0", all);
+    settings = listener == null ? all : Map.of();
+    url =
+        listener == null
+            ? embedded
+            : transport.equals("tcp") ? listener.url() : "failover:(" + listener.url() + ")";
+  }
+
+  /** Returns how brokers are reached. */
+  public static String transport() {
+    String transport = System.getProperty("tck.transport", "vm");
+    if (!List.of("vm", "tcp", "failover").contains(transport)) {
+      throw new IllegalArgumentException(
+          "tck.transport is vm, tcp or failover, not " + transport + ".");
+    }
+    return transport;
   }
 
   /** Returns a new factory for this broker, which closes with it. */
@@ -35,5 +56,8 @@ public final class BrokerFixture implements AutoCloseable {
   @Override
   public void close() {
     factories.forEach(SpillwayConnectionFactory::close);
+    if (listener != null) {
+      listener.close();
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import io.spillway.link.BranchId;
 import io.spillway.message.Address;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -12,29 +13,39 @@ public sealed interface Definition {
   byte BRANCH = 3;
   byte DUPLICATE_IDS = 4;
   byte TEMPORARY = 5;
+  byte SESSION_LEDGER = 6;
 
   /** A named queue. */
   record Queue(String name) implements Definition {}
 
-  /** A subscription to a topic, or to all that match a pattern. Only an unnamed one has no name. */
+  /**
+   * A subscription to a topic, or to all that match a pattern. Only an unnamed one has no name.
+   *
+   * @param owner the user who created it; null if anonymous
+   */
   record Subscription(
       @Nullable String clientId,
       @Nullable String name,
       boolean shared,
       Address topic,
       @Nullable String selector,
-      boolean noLocal)
+      boolean noLocal,
+      @Nullable String owner)
       implements Definition {}
 
   /**
    * An XA branch that has been prepared.
    *
    * @param heuristicCode 0, or the {@code XAException} code that says how it was decided by hand
+   * @param owner the user who began it; null if anonymous
    */
-  record Branch(BranchId xid, int heuristicCode) implements Definition {}
+  record Branch(BranchId xid, int heuristicCode, @Nullable String owner) implements Definition {}
 
   /** The hidden queue that remembers duplicate ids. */
   record DuplicateIds() implements Definition {}
+
+  /** The hidden queue that remembers how far failover sessions have come. */
+  record SessionLedger() implements Definition {}
 
   /** A queue that no restart brings back. */
   record Temporary() implements Definition {}
@@ -52,6 +63,7 @@ public sealed interface Definition {
           .add(it.name())
           .add(it.topic().name())
           .add(it.selector())
+          .add(it.owner())
           .finish();
     }
     if (this instanceof Branch branch) {
@@ -61,7 +73,11 @@ public sealed interface Definition {
           .add(format)
           .add(xid.getGlobalTransactionId())
           .add(xid.getBranchQualifier())
+          .add(branch.owner())
           .finish();
+    }
+    if (this instanceof SessionLedger) {
+      return new Fields(SESSION_LEDGER, 0).finish();
     }
     return new Fields(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY, 0).finish();
   }
@@ -87,14 +103,22 @@ public sealed interface Definition {
             (flags & 4) != 0 ? Address.Kind.TEMPORARY_TOPIC : Address.Kind.TOPIC;
         var topic = new Address(topicKind, Fields.text(in));
         yield new Subscription(
-            clientId, name, (flags & 1) != 0, topic, Fields.textOrNull(in), (flags & 2) != 0);
+            clientId,
+            name,
+            (flags & 1) != 0,
+            topic,
+            Fields.textOrNull(in),
+            (flags & 2) != 0,
+            Fields.textOrNull(in));
       }
       case BRANCH ->
           new Branch(
               new BranchId(
                   ByteBuffer.wrap(Fields.bytes(in)).getInt(), Fields.bytes(in), Fields.bytes(in)),
-              flags);
+              flags,
+              Fields.textOrNull(in));
       case DUPLICATE_IDS -> new DuplicateIds();
+      case SESSION_LEDGER -> new SessionLedger();
       case TEMPORARY -> new Temporary();
       default -> throw new IllegalArgumentException("There is no definition of kind " + kind);
     };

@@ -7,6 +7,7 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueConsumer;
 import io.spillway.broker.queue.Storage;
 import io.spillway.config.Printable;
+import io.spillway.config.Rights;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
@@ -58,17 +59,25 @@ public final class Destinations {
 
   /** Returns the queues that get a message which is sent to an address. */
   public List<MessageQueue> route(Address address, EncodedMessage message, Client sender) {
-    if (address.isQueue()) {
-      return List.of(queueAt(address));
-    }
-    check(address);
-    return routes.route(address, message, sender);
+    checkSend(address, sender);
+    return address.isQueue() ? List.of(queueAt(address)) : routes.route(address, message, sender);
   }
 
-  /** Fails if an address is that of a temporary destination which no longer exists. */
-  public void check(Address address) {
-    if (address.isTemporary()) {
-      temporary(address);
+  /** Fails if a client may not send to an address, or it is a temporary one that has gone. */
+  public void checkSend(Address address, Client sender) {
+    require(Rights.Right.SEND, address, sender);
+  }
+
+  /** Returns the queue at an address, for a client that may read it. */
+  public MessageQueue queueToBrowse(Address address, Client client) {
+    require(Rights.Right.CONSUME, address, client);
+    return queueAt(address);
+  }
+
+  /** A connection needs no right to its own temporary destinations. */
+  private void require(Rights.Right right, Address address, Client client) {
+    if (!address.isTemporary() || temporary(address).connectionId() != client.connectionId()) {
+      client.user().require(right, address);
     }
   }
 
@@ -101,7 +110,7 @@ public final class Destinations {
     if (topic != null) {
       routes.add(
           new Subscription(
-              new Definition.Subscription(null, null, true, topic, null, false),
+              new Definition.Subscription(null, null, true, topic, null, false, null),
               true,
               0,
               null,
@@ -127,6 +136,7 @@ public final class Destinations {
                 + Printable.quote(source.name())
                 + " may consume from it.");
       }
+      require(Rights.Right.CONSUME, source, client);
       MessageQueue queue =
           source.isQueue() ? queueAt(source) : subscriptions.open(spec, selector, client);
       boolean exclusive =
@@ -166,16 +176,22 @@ public final class Destinations {
     storage.journal().await(storage.journal().end());
   }
 
-  public synchronized Address createTemporary(Address.Kind kind, Client client) {
-    var address = new Address(kind, temporaryPrefix + storage.takeNumbers(1));
+  /** Returns an address that no temporary destination has had. */
+  public Address newTemporaryAddress(Address.Kind kind) {
+    return new Address(kind, temporaryPrefix + storage.takeNumbers(1));
+  }
+
+  public synchronized void createTemporary(Address address, Client client) {
     String label = "Temporary destination " + Printable.quote(address.name());
+    if (!address.isTemporary() || temporaries.containsKey(address)) {
+      throw invalid(label + " cannot be created under that name.");
+    }
     factory.checkRoomFor(label, temporaries.size());
     MessageQueue queue =
         address.isQueue()
             ? factory.create(label, address.name(), new Definition.Temporary())
             : null;
     temporaries.put(address, new Temporary(client.connectionId(), queue));
-    return address;
   }
 
   /** Deletes a temporary destination, if it still exists and has no consumer. */

@@ -35,8 +35,9 @@ final class Fields {
     return out.flip();
   }
 
+  /** A last part that is left out counts as none. */
   static @Nullable String textOrNull(ByteBuffer in) {
-    return in.mark().getInt() == NONE ? null : text(in.reset());
+    return !in.hasRemaining() || in.mark().getInt() == NONE ? null : text(in.reset());
   }
 
   static String text(ByteBuffer in) {

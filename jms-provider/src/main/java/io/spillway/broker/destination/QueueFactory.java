@@ -43,7 +43,9 @@ public final class QueueFactory {
   }
 
   /** Makes a queue of the broker's own, which has no limits. */
-  public MessageQueue hidden(long id, String label, Definition definition) {
+  public MessageQueue hidden(long id, Definition definition) {
+    String label =
+        definition instanceof Definition.DuplicateIds ? "The duplicate ids" : "The session ledger";
     var unlimited =
         new QueueSettings(
             512,

@@ -43,6 +43,8 @@ final class Subscriptions {
           BrokerException.Reason.ILLEGAL_STATE,
           "An unshared durable subscription needs a client id. Set one on the connection.");
     }
+    Subscription existing =
+        find(new Name(spec.durable(), client.clientId(), spec.subscriptionName()), client.user());
     var wanted =
         new Definition.Subscription(
             client.clientId(),
@@ -50,9 +52,8 @@ final class Subscriptions {
             spec.shared(),
             spec.source(),
             selector == null ? null : selector.text(),
-            spec.noLocal());
-    Subscription existing =
-        named.get(new Name(spec.durable(), client.clientId(), spec.subscriptionName()));
+            spec.noLocal(),
+            existing != null ? existing.definition().owner() : client.user().name());
     if (existing != null) {
       checkCanJoin(existing, wanted);
       if (existing.definition().equals(wanted)) {
@@ -70,6 +71,20 @@ final class Subscriptions {
     }
     add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue));
     return queue;
+  }
+
+  /** Returns the subscription of a name, if there is one, and fails if it is another user's. */
+  private @Nullable Subscription find(Name name, User user) {
+    Subscription found = named.get(name);
+    if (found != null
+        && !user.mayUse(found.definition().owner(), found.definition().topic().name())) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY,
+          "Subscription "
+              + Printable.quote(String.valueOf(name.name()))
+              + " belongs to another user.");
+    }
+    return found;
   }
 
   private static void checkCanJoin(Subscription existing, Definition.Subscription wanted) {
@@ -108,7 +123,7 @@ final class Subscriptions {
   }
 
   void unsubscribe(String name, Client client) {
-    Subscription subscription = named.get(new Name(true, client.clientId(), name));
+    Subscription subscription = find(new Name(true, client.clientId(), name), client.user());
     if (subscription == null) {
       String owner =
           client.clientId() == null

@@ -16,7 +16,13 @@ public final class Browser {
   private long cursor;
 
   public Browser(@Nullable Selector selector) {
+    this(selector, 0);
+  }
+
+  /** Starts at a key, so that a client can keep the place between pages. */
+  public Browser(@Nullable Selector selector, long fromKey) {
     this.selector = selector;
+    this.cursor = MessageKey.lane(fromKey) < MessageKey.LANES ? fromKey : MessageKey.NONE;
   }
 
   boolean isAtEnd() {

@@ -1,5 +1,6 @@
 package io.spillway.broker.queue;
 
+import io.spillway.message.EncodedMessage;
 import io.spillway.store.index.MessageKey;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -54,6 +55,13 @@ final class Consumers {
   private boolean selects(QueueConsumer consumer, QueueEntry entry) {
     return consumer.selector == null
         || consumer.selector.matches(entry.message(), horizon.deliveryCount(entry));
+  }
+
+  /** Tells whether taking a message would give its group a new owner, or close it. */
+  boolean decidesGroup(QueueConsumer consumer, QueueEntry entry) {
+    EncodedMessage message = entry.message();
+    return message.groupId() != null
+        && (!consumer.owner.equals(groups.ownerOf(message)) || MessageGroups.closesGroup(message));
   }
 
   /** Moves a cursor forward to a key, past messages that are not for its consumer. */

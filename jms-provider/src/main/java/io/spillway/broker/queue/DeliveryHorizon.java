@@ -2,7 +2,9 @@ package io.spillway.broker.queue;
 
 import io.spillway.store.command.HorizonCommand;
 import io.spillway.store.index.MessageKey;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a restart know what may have been delivered, without a sync for each delivery. A horizon is
@@ -14,6 +16,10 @@ final class DeliveryHorizon {
   private final Backlog backlog;
   private final long queueId;
   private long suspect;
+
+  /** For each lane, the last message that was out over a link when that was lost. */
+  private long @Nullable [] lost;
+
   private long leased;
   private long previouslyLeased;
   private long leasePosition;
@@ -32,8 +38,18 @@ final class DeliveryHorizon {
 
   /** A message that may have been delivered before a crash is flagged, but loses no attempt. */
   int deliveryCount(QueueEntry entry) {
-    boolean doubtful = entry.home() == Home.JOURNAL && MessageKey.sequence(entry.key()) <= suspect;
+    long sequence = MessageKey.sequence(entry.key());
+    boolean doubtful =
+        (entry.home() == Home.JOURNAL && sequence <= suspect)
+            || (lost != null && sequence <= lost[MessageKey.lane(entry.key())]);
     return entry.deliveries() + (doubtful ? 2 : 1);
+  }
+
+  /** Treats a message that went out over a lost link, and those before it, as after a crash. */
+  void doubt(QueueEntry entry) {
+    lost = lost != null ? lost : new long[MessageKey.LANES];
+    int lane = MessageKey.lane(entry.key());
+    lost[lane] = Math.max(lost[lane], MessageKey.sequence(entry.key()));
   }
 
   /** Returns the journal position that must be synced before a message is handed over. */
@@ -54,7 +70,7 @@ final class DeliveryHorizon {
   /** At an orderly close all delivery counts are known, so only the older doubt remains. */
   void surrender() {
     if (leased != suspect) {
-      write(suspect);
+      write(lost == null ? suspect : Arrays.stream(lost).reduce(suspect, Math::max));
     }
   }
 

@@ -39,12 +39,16 @@ final class MessageGroups {
   boolean assign(QueueConsumer consumer, String group, EncodedMessage message) {
     GroupOwner previous = owners.remove(shortened(group));
     consumer.owner.passedOver |= previous != null && previous.passedOver;
-    if (message.property("JMSXGroupSeq") instanceof Number number && number.longValue() < 0) {
-      return consumer.owner.passedOver; // A negative sequence closes the group.
+    if (closesGroup(message)) {
+      return consumer.owner.passedOver;
     }
     owners.put(shortened(group), consumer.owner);
     return owners.size() > MAX_GROUPS
         && requireNonNull(owners.remove(owners.keySet().iterator().next())).passedOver;
+  }
+
+  static boolean closesGroup(EncodedMessage message) {
+    return message.property("JMSXGroupSeq") instanceof Number number && number.longValue() < 0;
   }
 
   /** Two long ids that collide merely share a consumer. */

@@ -4,6 +4,7 @@ import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Delivery;
+import io.spillway.link.Lender;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.StoredQueue;
 import io.spillway.store.index.IndexEntry;
@@ -269,7 +270,7 @@ public final class MessageQueue {
   }
 
   /** Takes the next message for a consumer. If there is none, it may stand by to be woken. */
-  public @Nullable Taken take(QueueConsumer consumer, boolean standBy) {
+  public @Nullable Taken take(QueueConsumer consumer, Lender.Want want) {
     while (true) {
       Taken taken;
       long horizonPosition;
@@ -284,9 +285,12 @@ public final class MessageQueue {
           if (dispatcher.isUnfinished()) {
             continue;
           }
-          if (standBy) {
+          if (want == Lender.Want.WAITING) {
             contents.consumers.standBy(consumer);
           }
+          return null;
+        }
+        if (want == Lender.Want.AHEAD && contents.consumers.decidesGroup(consumer, entry)) {
           return null;
         }
         horizonPosition = contents.horizon.cover(entry);
@@ -373,6 +377,11 @@ public final class MessageQueue {
       messages.add(new Taken(this, entry, contents.horizon.deliveryCount(entry), null));
     }
     return messages;
+  }
+
+  /** Has messages in flight flagged as redelivered from now on, at the cost of no attempt. */
+  public synchronized void doubt(List<Taken> messages) {
+    messages.forEach(taken -> contents.horizon.doubt(taken.entry()));
   }
 
   /** Puts messages back in their places, with one more attempt used up if they were seen. */

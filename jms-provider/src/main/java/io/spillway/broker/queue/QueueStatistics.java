@@ -15,4 +15,8 @@ public record QueueStatistics(
     long bytesInMemory,
     boolean spilling,
     int consumers,
-    long messagesRead) {}
+    long messagesRead) {
+  public long meanBytes() {
+    return bytes / Math.max(1, depth);
+  }
+}

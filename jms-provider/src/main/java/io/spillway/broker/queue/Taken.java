@@ -1,5 +1,6 @@
 package io.spillway.broker.queue;
 
+import io.spillway.link.Delivery;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param owner the consumer's hold on its group, which lasts while this is unsettled; null if none
  */
 public record Taken(
-    MessageQueue queue, QueueEntry entry, int deliveryCount, @Nullable GroupOwner owner) {}
+    MessageQueue queue, QueueEntry entry, int deliveryCount, @Nullable GroupOwner owner) {
+  public Delivery delivery() {
+    return new Delivery(queue.id(), entry.key(), entry.message(), deliveryCount);
+  }
+}

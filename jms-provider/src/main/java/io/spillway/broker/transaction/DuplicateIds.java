@@ -7,13 +7,10 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.Fingerprint;
 import io.spillway.message.MessageBuilder;
-import io.spillway.message.Text;
 import io.spillway.store.MessageStore;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * a crash. Guarded by its monitor, which comes before any queue's.
  */
 public final class DuplicateIds {
-  private static final int FINGERPRINT_BYTES = 16;
   private static final long RETRY_MILLIS = 1;
 
   private final MessageQueue markers;
@@ -146,19 +142,7 @@ public final class DuplicateIds {
   }
 
   private static String fingerprint(Address destination, String duplicateId) {
-    try {
-      String text =
-          destination.kind()
-              + " "
-              + destination.name().length()
-              + " "
-              + destination.name()
-              + duplicateId;
-      return HexFormat.of()
-          .formatHex(
-              MessageDigest.getInstance("SHA-256").digest(Text.encode(text)), 0, FINGERPRINT_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every Java platform has SHA-256", e);
-    }
+    String name = destination.name();
+    return Fingerprint.hexOf(destination.kind() + " " + name.length() + " " + name + duplicateId);
   }
 }

@@ -7,10 +7,9 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
 import io.spillway.config.BrokerSettings;
-import io.spillway.config.Printable;
-import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
+import io.spillway.link.Refusals;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
@@ -18,6 +17,7 @@ import io.spillway.store.command.AddMessageCommand;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Where every send enters: it is checked and routed, then committed alone or in a transaction. */
 public final class Postbox {
@@ -41,13 +41,17 @@ public final class Postbox {
     this.deadLetters = new DeadLetters(storage, destinations);
   }
 
-  /** Sends a message outside any transaction. */
+  /** Sends outside any transaction, with the stamp for the {@link SessionLedger} if it has one. */
   public Completion send(
-      Address destination, EncodedMessage message, Client sender, Patience patience) {
+      Address destination,
+      EncodedMessage message,
+      Client sender,
+      Patience patience,
+      @Nullable Routed stamp) {
     Routed send = route(destination, message, sender);
     awaitDisk(send, false, patience);
     if (message.duplicateId() == null) {
-      return commit(List.of(send), List.of(), patience);
+      return commit(stamp == null ? List.of(send) : List.of(send, stamp), List.of(), patience);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
@@ -56,7 +60,10 @@ public final class Postbox {
       Completion completion =
           marker == null
               ? afterEarlierWrites()
-              : commit(List.of(send, marker), List.of(), patience);
+              : commit(
+                  stamp == null ? List.of(send, marker) : List.of(send, marker, stamp),
+                  List.of(),
+                  patience);
       submitted = true;
       return completion;
     } finally {
@@ -71,15 +78,7 @@ public final class Postbox {
 
   Routed route(Address destination, EncodedMessage message, Client sender) {
     if (message.size() > settings.maxMessageSize()) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          "A message of "
-              + message.size()
-              + " bytes for "
-              + Printable.quote(destination.name())
-              + " is too large (maxMessageSize="
-              + Units.formatSize(settings.maxMessageSize())
-              + ").");
+      throw Refusals.tooLarge(destination, message, settings.maxMessageSize());
     }
     List<MessageQueue> queues = destinations.route(destination, message, sender);
     if (queues.size() > AddMessageCommand.MAX_TARGETS) {

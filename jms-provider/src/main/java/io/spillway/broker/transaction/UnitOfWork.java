@@ -24,6 +24,8 @@ public final class UnitOfWork {
   /** When memory is short, a unit moves to disk early, but not in runs smaller than this. */
   private static final int MIN_RUN_BYTES = 32 << 10;
 
+  private static final int LARGE_MESSAGE_BYTES = 1 << 20;
+
   private final Postbox postbox;
   private final Storage storage;
   private final WriteBuffer buffer;
@@ -32,6 +34,7 @@ public final class UnitOfWork {
   private @Nullable LargeTransaction large;
   private SpaceReservation prepared = SpaceReservation.NONE;
   private boolean droppedDuplicate;
+  private volatile boolean lost;
   private @Nullable Decision decision;
   private @Nullable RuntimeException failure;
   private @Nullable BrokerException refusal;
@@ -92,6 +95,14 @@ public final class UnitOfWork {
     receipts.add(taken);
   }
 
+  /** Holds a message that the application has in another process, and so need not be in memory. */
+  public synchronized void receiveRemotely(Taken taken) {
+    receive(taken);
+    if (taken.entry().cost() >= LARGE_MESSAGE_BYTES && storage.memory().isExceeded()) {
+      moveToDisk(false, true);
+    }
+  }
+
   private boolean isTooLarge(int count, long bytes) {
     return count >= postbox.settings.largeTransactionMessages()
         || bytes >= postbox.settings.largeTransactionSize()
@@ -144,6 +155,14 @@ public final class UnitOfWork {
         && receipts.all().isEmpty()
         && large == null
         && !droppedDuplicate;
+  }
+
+  /** Commits everything, along with its stamp for the {@link SessionLedger} if it has one. */
+  public synchronized Completion commit(Patience patience, @Nullable Routed stamp) {
+    if (stamp != null) {
+      buffer.add(stamp);
+    }
+    return commit(patience);
   }
 
   /** Starts to commit everything. If this throws, everything has been rolled back. */
@@ -216,15 +235,27 @@ public final class UnitOfWork {
     prepared.release();
     reset(false);
     if (transaction != null) {
-      transaction.releaseHeld(some -> postbox.deadLetters.giveBack(some, true));
+      transaction.releaseHeld(this::giveBack);
       transaction.rollback();
     }
-    postbox.deadLetters.giveBack(received, true);
+    giveBack(received);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
       decision = new Decision(false, postbox.afterEarlierWrites());
       awaitDecision(false);
     }
+  }
+
+  /** Makes a rollback use up no delivery attempts, since it is not the application's doing. */
+  public void markLost() {
+    lost = true;
+  }
+
+  private void giveBack(Collection<Taken> messages) {
+    if (lost) {
+      messages.forEach(taken -> taken.queue().doubt(List.of(taken)));
+    }
+    postbox.deadLetters.giveBack(messages, !lost);
   }
 
   private void awaitDecision(boolean commit) {

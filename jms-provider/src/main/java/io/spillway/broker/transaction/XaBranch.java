@@ -1,10 +1,13 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.destination.BranchId;
 import io.spillway.broker.destination.Definition;
+import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.Storage;
+import io.spillway.config.Rights;
+import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
+import io.spillway.link.XaErrors;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
 import io.spillway.store.command.DeleteCommand;
@@ -13,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One XA branch, from its start until it is forgotten. Guarded by its monitor, which comes before
@@ -34,6 +38,7 @@ public final class XaBranch {
   }
 
   private final BranchId xid;
+  private final @Nullable String owner;
   private final Storage storage;
   private final UnitOfWork work;
   private final Consumer<XaBranch> onGone;
@@ -48,11 +53,13 @@ public final class XaBranch {
 
   XaBranch(
       BranchId xid,
+      @Nullable String owner,
       Storage storage,
       UnitOfWork work,
       long deadlineMillis,
       Consumer<XaBranch> onGone) {
     this.xid = xid;
+    this.owner = owner;
     this.storage = storage;
     this.work = work;
     this.deadlineMillis = deadlineMillis;
@@ -67,6 +74,11 @@ public final class XaBranch {
 
   public BranchId xid() {
     return xid;
+  }
+
+  /** Tells whether a user began it, or manages the whole broker. */
+  boolean isFor(User user) {
+    return user.mayUse(owner, Rights.EVERYTHING);
   }
 
   public UnitOfWork work() {
@@ -254,7 +266,8 @@ public final class XaBranch {
 
   private List<Command> definition(int heuristicCode) {
     return List.of(
-        new DefineCommand(transactionId, new Definition.Branch(xid, heuristicCode).encode()));
+        new DefineCommand(
+            transactionId, new Definition.Branch(xid, heuristicCode, owner).encode()));
   }
 
   private void end() {

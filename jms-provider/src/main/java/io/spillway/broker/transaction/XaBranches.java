@@ -1,14 +1,17 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.destination.BranchId;
 import io.spillway.broker.destination.Definition;
+import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.SpillMonitor;
 import io.spillway.broker.queue.Storage;
+import io.spillway.link.BranchId;
+import io.spillway.link.XaErrors;
 import io.spillway.link.XaLink;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
@@ -32,27 +35,46 @@ public final class XaBranches {
         definition.heuristicCode() == 0
             ? UnitOfWork.restore(postbox, transactionId)
             : new UnitOfWork(postbox);
-    var branch = new XaBranch(definition.xid(), storage, work, SpillMonitor.NEVER, this::remove);
+    var branch =
+        new XaBranch(
+            definition.xid(), definition.owner(), storage, work, SpillMonitor.NEVER, this::remove);
     branch.restore(transactionId, definition.heuristicCode());
     branches.put(definition.xid(), branch);
   }
 
   /** Starts a new branch. */
-  public XaBranch begin(Xid xid, int timeoutSeconds) throws XAException {
+  public XaBranch begin(Xid xid, int timeoutSeconds, User user) throws XAException {
     long timeout =
         timeoutSeconds > 0
             ? TimeUnit.SECONDS.toMillis(timeoutSeconds)
             : postbox.settings.transactionTimeout().toMillis();
     BranchId id = idOf(xid);
     var branch =
-        new XaBranch(id, storage, new UnitOfWork(postbox), storage.now() + timeout, this::remove);
+        new XaBranch(
+            id,
+            user.name(),
+            storage,
+            new UnitOfWork(postbox),
+            storage.now() + timeout,
+            this::remove);
     if (branches.putIfAbsent(id, branch) != null) {
       throw XaErrors.of(XAException.XAER_DUPID, "XA branch " + id + " exists already.");
     }
     return branch;
   }
 
-  public XaBranch find(Xid xid) throws XAException {
+  /** Finds a branch that a user may work in or complete. */
+  public XaBranch find(Xid xid, User user) throws XAException {
+    XaBranch branch = find(xid);
+    if (!branch.isFor(user)) {
+      // Not XAER_NOTA, from which a transaction manager would conclude that the branch is complete.
+      throw XaErrors.of(
+          XAException.XAER_PROTO, "XA branch " + branch.xid() + " belongs to another user.");
+    }
+    return branch;
+  }
+
+  private XaBranch find(Xid xid) throws XAException {
     BranchId id = idOf(xid);
     XaBranch branch = branches.get(id);
     if (branch == null) {
@@ -75,8 +97,15 @@ public final class XaBranches {
 
   /** Returns the branches that are prepared, or were decided by hand and are not yet forgotten. */
   public List<Xid> inDoubt() throws XAException {
+    return inDoubt(branch -> true);
+  }
+
+  private List<Xid> inDoubt(Predicate<XaBranch> wanted) throws XAException {
     checkOpen();
-    return branches.values().stream().filter(XaBranch::isInDoubt).<Xid>map(XaBranch::xid).toList();
+    return branches.values().stream()
+        .filter(wanted.and(XaBranch::isInDoubt))
+        .<Xid>map(XaBranch::xid)
+        .toList();
   }
 
   /** Commits or rolls back a prepared branch without its transaction manager. */
@@ -85,7 +114,7 @@ public final class XaBranches {
   }
 
   /** Returns the view of these branches for one connection, whose waits for room it can abort. */
-  public XaLink linkFor(String resourceManagerId, Patience patience) {
+  public XaLink linkFor(String resourceManagerId, Patience patience, User user) {
     return new XaLink() {
       @Override
       public String resourceManagerId() {
@@ -94,31 +123,31 @@ public final class XaBranches {
 
       @Override
       public int prepare(Xid xid) throws XAException {
-        return find(xid).prepare(patience);
+        return find(xid, user).prepare(patience);
       }
 
       @Override
       public void commit(Xid xid, boolean onePhase) throws XAException {
         if (onePhase) {
-          find(xid).commitInOnePhase(patience);
+          find(xid, user).commitInOnePhase(patience);
         } else {
-          find(xid).commit();
+          find(xid, user).commit();
         }
       }
 
       @Override
       public void rollback(Xid xid) throws XAException {
-        find(xid).rollback();
+        find(xid, user).rollback();
       }
 
       @Override
       public void forget(Xid xid) throws XAException {
-        find(xid).forget();
+        find(xid, user).forget();
       }
 
       @Override
       public List<Xid> recover() throws XAException {
-        return inDoubt();
+        return inDoubt(branch -> branch.isFor(user));
       }
     };
   }

@@ -1,4 +1,4 @@
-package io.spillway.broker.transaction;
+package io.spillway.link;
 
 import javax.transaction.xa.XAException;
 
@@ -12,7 +12,14 @@ public final class XaErrors {
     return exception;
   }
 
-  static XAException of(int code, RuntimeException cause) {
+  /** Tells whether a session is out of its branch after {@code end} has failed like this. */
+  public static boolean endsBranch(XAException failure) {
+    // These two refuse the call and change nothing.
+    return failure.errorCode != XAException.XAER_PROTO
+        && failure.errorCode != XAException.XAER_INVAL;
+  }
+
+  public static XAException of(int code, RuntimeException cause) {
     XAException exception = of(code, String.valueOf(cause.getMessage()));
     exception.initCause(cause);
     return exception;

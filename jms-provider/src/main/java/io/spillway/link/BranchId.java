@@ -1,4 +1,4 @@
-package io.spillway.broker.destination;
+package io.spillway.link;
 
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -12,7 +12,8 @@ public final class BranchId implements Xid {
   private final byte[] globalId;
   private final byte[] qualifier;
 
-  BranchId(int formatId, byte[] globalId, byte[] qualifier) {
+  /** Takes over the two arrays. */
+  public BranchId(int formatId, byte[] globalId, byte[] qualifier) {
     this.formatId = formatId;
     this.globalId = globalId;
     this.qualifier = qualifier;
@@ -28,6 +29,12 @@ public final class BranchId implements Xid {
     boolean valid =
         globalId != null && globalId.length <= MAXGTRIDSIZE && qualifier.length <= MAXBQUALSIZE;
     return valid ? new BranchId(xid.getFormatId(), globalId.clone(), qualifier.clone()) : null;
+  }
+
+  /** Tells whether two ids, of any class, are valid and name the same branch. */
+  public static boolean same(@Nullable Xid one, Xid other) {
+    BranchId id = of(one);
+    return id != null && id.equals(of(other));
   }
 
   @Override

@@ -1,0 +1,134 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Taken;
+import io.spillway.link.Delivery;
+import io.spillway.link.Lender;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends a queue's messages to a remote consumer. Guarded by its monitor, which comes before a unit
+ * of work's. What others may ask of it takes no lock.
+ */
+final class BrokerLender implements Lender {
+  private final Loans registry;
+  private final BrokerSession session;
+  private final Destinations.Attachment attachment;
+  private final MessageQueue queue;
+  private final Runnable onRecall;
+  private final Deque<Taken> loans = new ArrayDeque<>(1);
+  private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
+  private volatile long lentBytes;
+
+  BrokerLender(
+      Loans registry,
+      BrokerSession session,
+      Destinations.Attachment attachment,
+      Runnable onRecall) {
+    this.registry = registry;
+    this.session = session;
+    this.attachment = attachment;
+    this.queue = attachment.queue();
+    this.onRecall = onRecall;
+    registry.add(queue.id(), this);
+  }
+
+  @Override
+  public synchronized @Nullable Delivery lend(Want want) {
+    Taken taken = Failures.call(() -> queue.take(attachment.consumer(), want));
+    if (taken == null) {
+      return null;
+    }
+    loans.add(taken);
+    lentBytes = lentBytes + taken.entry().message().size();
+    return taken.delivery();
+  }
+
+  @Override
+  public synchronized void confirm() {
+    Taken taken = loans.poll();
+    if (taken != null) {
+      try {
+        Failures.run(() -> session.work().receiveRemotely(taken));
+      } finally {
+        setLentBytes(lentBytes - taken.entry().message().size());
+      }
+    }
+  }
+
+  @Override
+  public synchronized void takeBack() {
+    withdraw();
+    List<Taken> unseen = List.copyOf(loans);
+    loans.clear();
+    try {
+      if (!unseen.isEmpty()) {
+        if (session.isLost()) {
+          queue.doubt(unseen);
+        }
+        Failures.run(() -> queue.giveBack(unseen, false));
+      }
+    } finally {
+      setLentBytes(0);
+    }
+  }
+
+  private void setLentBytes(long bytes) {
+    lentBytes = bytes;
+    if (bytes == 0) {
+      endRecall();
+    }
+  }
+
+  /** Returns what completes when nothing is on loan. */
+  CompletableFuture<Void> recall() {
+    var settled = new CompletableFuture<Void>();
+    CompletableFuture<Void> underWay = recall.compareAndExchange(null, settled);
+    if (lentBytes == 0) {
+      endRecall();
+    } else if (underWay == null) {
+      onRecall.run();
+    }
+    return underWay != null ? underWay : settled;
+  }
+
+  private void endRecall() {
+    CompletableFuture<Void> settled = recall.getAndSet(null);
+    if (settled != null) {
+      settled.complete(null);
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> recallOthers() {
+    return registry.recall(queue.id());
+  }
+
+  @Override
+  public void withdraw() {
+    queue.withdraw(attachment.consumer());
+  }
+
+  @Override
+  public long lentBytes() {
+    return lentBytes;
+  }
+
+  @Override
+  public long typicalBytes() {
+    return queue.statistics().meanBytes();
+  }
+
+  @Override
+  public synchronized void close() {
+    registry.remove(queue.id(), this);
+    // Loans first, so that a closed consumer's groups move on with their messages in order.
+    Failures.runAll(List.of(this::takeBack, () -> session.detach(attachment)));
+  }
+}

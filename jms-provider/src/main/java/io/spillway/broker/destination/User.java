@@ -1,0 +1,56 @@
+package io.spillway.broker.destination;
+
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
+import io.spillway.config.Rights.Right;
+import io.spillway.link.BrokerException;
+import io.spillway.message.Address;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is behind a connection, and the checks of what they may do.
+ *
+ * @param name null if anonymous
+ */
+public record User(@Nullable String name, Rights rights) {
+  /**
+   * Fails unless the user has a right to a named destination, or to all that a wildcard matches.
+   */
+  public void require(Right right, Address address) {
+    if (rights.equals(Rights.ALL)) {
+      return;
+    }
+    if (address.isTemporary()) {
+      require(right, Rights.TEMPORARY);
+    } else if (address.isQueue()) {
+      String queue = QueueName.parse(address.name()).name();
+      require(right, queue);
+      // Such a queue is a subscription, and must not be a way round the topic's rights.
+      Address feeder = QueueName.virtualTopicOf(queue);
+      if (feeder != null && right == Right.CONSUME) {
+        require(right, feeder.name());
+      }
+    } else {
+      require(right, address.name());
+    }
+  }
+
+  public void require(Right right, String destination) {
+    if (!rights.allow(right, destination)) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY,
+          this + " lacks the right '" + right + "' for " + Printable.quote(destination) + ".");
+    }
+  }
+
+  /** Tells whether something is this user's own, or at a destination that the user manages. */
+  public boolean mayUse(@Nullable String owner, String destination) {
+    return Objects.equals(owner, name) || rights.allow(Right.MANAGE, destination);
+  }
+
+  @Override
+  public String toString() {
+    return name == null ? "An anonymous client" : "User " + Printable.quote(name);
+  }
+}

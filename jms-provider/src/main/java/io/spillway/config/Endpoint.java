@@ -1,0 +1,35 @@
+package io.spillway.config;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where a broker listens, and whether it speaks TLS there. */
+public record Endpoint(String host, int port, boolean tls) {
+  private static final int DEFAULT_PORT = 61_616;
+  private static final Pattern FORM =
+      Pattern.compile(
+          "(tcp|ssl)://(\\[[\\p{XDigit}:.]++(?:%\\w++)?]|[\\w.-]++)(?::(\\d{1,5}))?/?",
+          Pattern.CASE_INSENSITIVE);
+
+  /** Reads {@code tcp://HOST:PORT} or {@code ssl://HOST:PORT}; null if it is neither. */
+  static @Nullable Endpoint parse(String text) {
+    Matcher parts = FORM.matcher(text.strip());
+    if (!parts.matches()) {
+      return null;
+    }
+    int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
+    String host = parts.group(2).replace("[", "").replace("]", "");
+    return port >= 1 && port <= 65_535
+        ? new Endpoint(host, port, parts.group(1).equalsIgnoreCase("ssl"))
+        : null;
+  }
+
+  @Override
+  public String toString() {
+    return (tls ? "ssl://" : "tcp://")
+        + (host.contains(":") ? "[" + host + "]" : host)
+        + ":"
+        + port;
+  }
+}

@@ -1,0 +1,53 @@
+package io.spillway.config;
+
+import java.time.Duration;
+
+/** What a network listener runs with. {@link Setting} says what each means. */
+public record ListenerSettings(
+    String host,
+    int port,
+    int httpPort,
+    boolean allowInsecure,
+    ClientCertificates clientCertificates,
+    int maxConnections,
+    int maxSessions,
+    long networkMemory,
+    Duration heartbeatTimeout,
+    Duration loginTimeout,
+    TlsSettings tls) {
+  /** Whether a TLS listener asks its clients for certificates. */
+  public enum ClientCertificates {
+    OFF,
+    OPTIONAL,
+    REQUIRED
+  }
+
+  public ListenerSettings {
+    if (clientCertificates != ClientCertificates.OFF
+        && (tls.keys() == null || tls.trust() == null)) {
+      throw new IllegalArgumentException(
+          "Setting 'clientCertificates' needs a keyStore, and a trustStore that says which certificates to accept.");
+    }
+  }
+
+  public static ListenerSettings of(Settings given) {
+    return new ListenerSettings(
+        (String) given.valueOf(Setting.HOST),
+        count(given, Setting.PORT),
+        count(given, Setting.HTTP_PORT),
+        (boolean) given.valueOf(Setting.ALLOW_INSECURE),
+        (ClientCertificates) given.valueOf(Setting.CLIENT_CERTIFICATES),
+        count(given, Setting.MAX_CONNECTIONS),
+        count(given, Setting.MAX_SESSIONS),
+        given.given(Setting.NETWORK_MEMORY) instanceof Long bytes
+            ? bytes
+            : Runtime.getRuntime().maxMemory() / 4,
+        (Duration) given.valueOf(Setting.HEARTBEAT_TIMEOUT),
+        (Duration) given.valueOf(Setting.LOGIN_TIMEOUT),
+        TlsSettings.of(given));
+  }
+
+  private static int count(Settings given, Setting setting) {
+    return Math.toIntExact((long) given.valueOf(setting));
+  }
+}

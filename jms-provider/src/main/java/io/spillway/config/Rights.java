@@ -1,0 +1,69 @@
+package io.spillway.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What one user may do, by destination pattern. Immutable. */
+public final class Rights {
+  /** The name under which rights to other connections' temporary destinations are given. */
+  public static final String TEMPORARY = "$temp";
+
+  /** The pattern under which rights to the broker as a whole are given. */
+  public static final String EVERYTHING = ">";
+
+  /** The rights of every user of a broker that names none. */
+  public static final Rights ALL = new Rights(null);
+
+  private static final String EVERYBODY = "*";
+
+  /** A kind of right. None implies another. */
+  public enum Right {
+    SEND,
+    CONSUME,
+    MANAGE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private record Grant(Right right, DestinationPattern pattern) {}
+
+  private final @Nullable List<Grant> grants;
+
+  private Rights(@Nullable List<Grant> grants) {
+    this.grants = grants;
+  }
+
+  static Rights of(Settings given, @Nullable String user) {
+    List<Grant> grants = null;
+    for (Assignment assignment : given.assignments()) {
+      if (assignment.value() instanceof ValueType.Patterns.Value patterns) {
+        grants = grants != null ? grants : new ArrayList<>();
+        String grantee = assignment.key().qualifier();
+        if (grantee.equals(EVERYBODY) || grantee.equals(user)) {
+          for (DestinationPattern pattern : patterns.all()) {
+            grants.add(new Grant(patterns.right(), pattern));
+          }
+        }
+      }
+    }
+    return grants == null ? ALL : new Rights(List.copyOf(grants));
+  }
+
+  /** Tells whether one grant covers a name, or everything that a wildcard name could match. */
+  public boolean allow(Right right, String name) {
+    if (grants == null) {
+      return true;
+    }
+    for (Grant grant : grants) {
+      if (grant.right() == right && grant.pattern().covers(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

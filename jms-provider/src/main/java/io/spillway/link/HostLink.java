@@ -1,0 +1,25 @@
+package io.spillway.link;
+
+import io.spillway.message.Address;
+import java.util.UUID;
+
+/** The broker's end of a connection, with what a listener needs to serve a remote client. */
+public interface HostLink extends BrokerLink {
+  @Override
+  HostSession openSession(SessionLink.Mode mode);
+
+  /**
+   * Opens a session whose numbered sends and commits the broker remembers under an id, across lost
+   * links and restarts, until the session is closed in order.
+   */
+  HostSession openSession(SessionLink.Mode mode, UUID ledgerId);
+
+  /** Creates a temporary destination under a name that nobody else can guess. */
+  void createTemporary(Address address);
+
+  /**
+   * Closes for a client that has gone. What it may have seen goes back flagged as redelivered, with
+   * no delivery attempt used up.
+   */
+  void lose();
+}

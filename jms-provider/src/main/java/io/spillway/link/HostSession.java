@@ -1,0 +1,43 @@
+package io.spillway.link;
+
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's end of a session, with what a listener needs to serve a remote client. */
+public interface HostSession extends SessionLink {
+  /** Tells how far earlier sessions with this one's ledger id came. */
+  SessionProgress progress();
+
+  /** Sends outside a transaction, under a number greater than that of any earlier send. */
+  Completion send(Address destination, EncodedMessage message, long number);
+
+  /**
+   * Tells whether, once one send to an address has worked, only the disk can make a later one wait
+   * or fail. A client need then not wait for each answer.
+   */
+  boolean takesStream(Address destination);
+
+  /**
+   * Opens a consumer that can take messages ahead of the application. The callbacks may run under
+   * the broker's locks, and must not block.
+   *
+   * @param onReady as for {@link #openConsumer}
+   * @param onRecall run when somebody else is about to be told that the queue is empty
+   */
+  Lender openLender(ConsumerSpec spec, Runnable onReady, Runnable onRecall);
+
+  /** Asks for all that a queue has on loan, and completes once it is back or a second is up. */
+  CompletableFuture<Void> recallLoans(Address queue);
+
+  /** Returns the mean size of a queue's messages. */
+  long typicalBytes(Address queue);
+
+  /** Tells whether a send would now be part of a transaction or an XA branch. */
+  boolean isInTransaction();
+
+  /** Returns a page of a queue's waiting messages from a key on; none at the end. */
+  List<Delivery> browse(Address queue, @Nullable String selector, long fromKey);
+}

@@ -1,0 +1,43 @@
+package io.spillway.link;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer whose messages are only on loan until the application has seen them. A loan belongs to
+ * no transaction, and costs its message nothing if it is taken back.
+ */
+public interface Lender extends AutoCloseable {
+  /** Why a message is wanted. */
+  enum Want {
+    /** The application is waiting. If there is no message, {@code onReady} is run when there is. */
+    WAITING,
+    /** The application wants one now, or not at all. */
+    NOW,
+    /** Nobody is waiting yet, so it must not be a message whose taking decides a group's owner. */
+    AHEAD
+  }
+
+  /** Lends the next message; null if there is none for this want. */
+  @Nullable Delivery lend(Want want);
+
+  /** Makes the oldest loan a delivery that the session holds. Does nothing if there is none. */
+  void confirm();
+
+  /** Puts every loan back in its place, and stops waiting for more. */
+  void takeBack();
+
+  /** Lets the broker wake another consumer in place of this one. */
+  void withdraw();
+
+  long lentBytes();
+
+  /** Returns the mean size of the messages in its queue. */
+  long typicalBytes();
+
+  /** As {@link HostSession#recallLoans}, for the other consumers of its queue. */
+  CompletableFuture<Void> recallOthers();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,19 @@
+package io.spillway.link;
+
+import io.spillway.config.Printable;
+import io.spillway.config.Units;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+
+/** Refusals that a remote client can make in the broker's place, in the same words. */
+public final class Refusals {
+  private Refusals() {}
+
+  public static BrokerException tooLarge(Address destination, EncodedMessage message, int limit) {
+    return new BrokerException(
+        BrokerException.Reason.NO_ROOM,
+        "A message of %d bytes for %s is too large (maxMessageSize=%s)."
+            .formatted(
+                message.size(), Printable.quote(destination.name()), Units.formatSize(limit)));
+  }
+}

@@ -1,0 +1,89 @@
+package io.spillway.remote;
+
+import io.spillway.config.Endpoint;
+import io.spillway.config.NetworkSettings;
+import io.spillway.link.BrokerException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Goes round a failover list, with growing pauses, until a broker takes the connection. */
+final class Reconnection {
+  private final List<Endpoint> endpoints;
+  private final RemoteLink.Opener opener;
+  final NetworkSettings settings;
+
+  /** The one who is connecting. */
+  interface Caller {
+    void onLoss(RemoteLink link, BrokerException why);
+
+    /** Sets a new link up and puts it to use, or throws. */
+    void adopt(RemoteLink link);
+
+    /** Waits between two rounds, and tells whether to go on. */
+    boolean pause(long nanos);
+  }
+
+  Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLink.Opener opener) {
+    this.endpoints = endpoints;
+    this.settings = settings;
+    this.opener = opener;
+  }
+
+  /**
+   * Returns once a link has been adopted. It gives up at once on a refusal that would not change.
+   */
+  void run(Caller caller, long maxRounds, long timeoutNanos) {
+    long started = System.nanoTime();
+    long pauseNanos = settings.initialReconnectDelay().toNanos();
+    Map<Endpoint, String> problems = new LinkedHashMap<>();
+    for (long round = 1; round <= maxRounds; round++) {
+      List<Endpoint> order = new ArrayList<>(endpoints);
+      if (settings.randomize()) {
+        Collections.shuffle(order);
+      }
+      for (Endpoint endpoint : order) {
+        String problem = attempt(endpoint, caller);
+        if (problem == null) {
+          return;
+        }
+        problems.put(endpoint, problem);
+      }
+      long leftNanos = timeoutNanos - (System.nanoTime() - started);
+      // Pauses differ, so that the clients of a broker that has died do not all return at once.
+      long nanos = ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
+      if (round == maxRounds || leftNanos <= 0 || !caller.pause(Math.min(nanos, leftNanos))) {
+        break;
+      }
+      pauseNanos = Math.min(2 * pauseNanos, settings.maxReconnectDelay().toNanos());
+    }
+    throw new BrokerException(
+        BrokerException.Reason.UNAVAILABLE,
+        "No broker of "
+            + endpoints
+            + " could be reached within failoverTimeout and maxReconnectAttempts. "
+            + String.join(" ", problems.values()));
+  }
+
+  /** Returns what is wrong for now, or null if it has worked. */
+  private @Nullable String attempt(Endpoint endpoint, Caller caller) {
+    RemoteLink link = null;
+    try {
+      link = opener.open(endpoint, caller::onLoss);
+      caller.adopt(link);
+      return null;
+    } catch (BrokerException e) {
+      if (link != null) {
+        link.abandon();
+      }
+      return switch (e.reason()) {
+        case UNAVAILABLE, OUTCOME_UNKNOWN, NO_ROOM -> String.valueOf(e.getMessage());
+        default -> throw e;
+      };
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.spillway.remote;
+
+import io.spillway.config.BrokerUrl;
+import io.spillway.config.NetworkSettings;
+import io.spillway.config.Printable;
+import io.spillway.config.Setting;
+import io.spillway.config.Settings;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The way to a broker that a {@code tcp://}, {@code ssl://} or {@code failover:} URL names. */
+public final class RemoteConnector implements Connector {
+  private final BrokerUrl url;
+  private final NetworkSettings settings;
+  private final Dialer dialer;
+  private final StreamedSends streamed = new StreamedSends();
+
+  public RemoteConnector(BrokerUrl url) {
+    this.url = url;
+    this.settings = NetworkSettings.of(url.settings());
+    this.dialer = new Dialer(settings);
+    Settings misplaced =
+        url.settings().only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
+    if (!misplaced.equals(Settings.none())) {
+      LoggerFactory.getLogger(RemoteConnector.class)
+          .warn(
+              "These settings have no effect on a client of {}. Give them to the broker: {}",
+              url.address(),
+              Printable.quote(String.join(", ", misplaced.asMap().keySet())));
+    }
+  }
+
+  @Override
+  public BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+    var login = new Login(UUID.randomUUID(), user, password);
+    RemoteLink.Opener opener =
+        (endpoint, onLoss) ->
+            new RemoteLink(
+                Line.open(dialer, endpoint, login),
+                login.token(),
+                settings.prefetch(),
+                streamed,
+                onLoss);
+    if (url.failover()) {
+      return FailoverLink.open(new Reconnection(url.endpoints(), settings, opener), onFailure);
+    }
+    return opener.open(url.endpoints().get(0), (link, why) -> onFailure.accept(why));
+  }
+
+  /** It holds nothing: each connection has its own socket. */
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,222 @@
+package io.spillway.remote;
+
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.Delivery;
+import io.spillway.link.Lender;
+import io.spillway.wire.Frame;
+import io.spillway.wire.Op;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer on a remote broker. It fetches one message at a time, and more at once the longer it
+ * keeps up. What it has fetched is only on loan: if that lies unused for a moment, or the broker
+ * asks, it all goes back. So nothing is stranded here, and nothing overtakes for long.
+ *
+ * <p>Guarded by its session's monitor.
+ */
+final class RemoteConsumer implements ConsumerLink {
+  private static final long LOAN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** A broker that says nothing for this long is taken to have nothing. */
+  private static final long ASK_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  /** A batch is at most this fraction of the messages that were used in a row. */
+  private static final int STREAK_PER_LOAN = 16;
+
+  /** Its life is measured from its arrival, since the two clocks need not agree. */
+  private record Loan(Delivery delivery, long arrivedNanos, long lifeMillis) {
+    boolean hasExpired() {
+      return lifeMillis != Long.MAX_VALUE
+          && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - arrivedNanos) >= lifeMillis;
+    }
+  }
+
+  final RemoteSession session;
+  private final Line line;
+  private final int id;
+  private final Runnable onReady;
+  private final Deque<Loan> loans = new ArrayDeque<>(1);
+
+  /** Counts returns, so that what was on its way at the time of one is known to be void. */
+  private int epoch;
+
+  private Lender.@Nullable Want fetching;
+  private boolean moreIsWaiting;
+  private int lastBatch;
+  private long streak;
+  private boolean asking;
+  private boolean watched;
+
+  RemoteConsumer(RemoteSession session, int id, Runnable onReady) {
+    this.session = session;
+    this.line = session.line;
+    this.id = id;
+    this.onReady = onReady;
+  }
+
+  /** It always stands by, since a message can only come later. */
+  @Override
+  public @Nullable Delivery poll(boolean standBy) {
+    Delivery delivery;
+    synchronized (session) {
+      line.checkOpen();
+      delivery = next();
+      boolean runningLow = moreIsWaiting && batchSize() > 1 && loans.size() <= lastBatch / 2;
+      if (fetching != null || (delivery != null && !runningLow)) {
+        return delivery;
+      }
+      fetch(delivery == null ? Lender.Want.WAITING : Lender.Want.AHEAD);
+    }
+    line.outbox.flush();
+    return delivery;
+  }
+
+  @Override
+  public @Nullable Delivery ask() {
+    while (true) {
+      synchronized (session) {
+        line.checkOpen();
+        Delivery delivery = next();
+        if (delivery != null) {
+          return delivery;
+        }
+      }
+      session.link.streamed.catchUp();
+      int asked;
+      synchronized (session) {
+        giveBack();
+        fetch(Lender.Want.NOW);
+        asked = epoch;
+        asking = true;
+      }
+      line.outbox.flush();
+      synchronized (session) {
+        boolean answered =
+            Monitors.await(session, () -> fetching == null || line.hasEnded(), ASK_NANOS);
+        asking = false;
+        line.checkOpen();
+        Delivery delivery = next();
+        if (delivery != null || !answered || epoch == asked) {
+          return delivery;
+        }
+      }
+    }
+  }
+
+  private @Nullable Delivery next() {
+    Loan loan = loans.peek();
+    if (loan != null && loan.hasExpired()) {
+      giveBack(); // The broker drops it, and lends the others again.
+      return null;
+    }
+    if (loan == null) {
+      return null;
+    }
+    loans.remove();
+    streak++;
+    session.noteWork();
+    line.post(session.frame(Op.SEEN).putInt(id));
+    return loan.delivery();
+  }
+
+  private int batchSize() {
+    return (int) Math.max(1, Math.min(session.link.prefetch * 2L / 3, streak / STREAK_PER_LOAN));
+  }
+
+  private void fetch(Lender.Want want) {
+    fetching = want;
+    lastBatch = 0;
+    line.outbox.add(session.frame(Op.FETCH).putInt(id).putChoice(want).putInt(batchSize()));
+  }
+
+  private void giveBack() {
+    if (fetching != null || !loans.isEmpty()) {
+      epoch++;
+      fetching = null;
+      moreIsWaiting = false;
+      loans.clear();
+      line.post(session.frame(Op.RETURN).putInt(id));
+      session.notifyAll();
+    }
+  }
+
+  /** Gives everything back, and has whoever is waiting fetch again. */
+  void startOver() {
+    giveBack();
+    onReady.run();
+  }
+
+  /** Gives back what has been fetched in vain, if anything has, and goes back to one at a time. */
+  void returnUnused() {
+    if (!loans.isEmpty() || fetching == Lender.Want.AHEAD) {
+      streak = 0;
+      startOver();
+    }
+  }
+
+  @Override
+  public void withdraw() {
+    synchronized (session) {
+      if (fetching == Lender.Want.WAITING && lastBatch == 0) {
+        giveBack();
+      }
+    }
+  }
+
+  void onFrame(Frame frame) {
+    synchronized (session) {
+      if (frame.op() == Op.RECALL) {
+        if (!asking) {
+          returnUnused();
+        }
+      } else if (frame.readInt() != epoch) {
+        return;
+      } else if (frame.op() == Op.LOAN) {
+        long lifeMillis = frame.readLong();
+        loans.add(new Loan(frame.readDelivery(), System.nanoTime(), lifeMillis));
+        lastBatch++;
+      } else {
+        fetching = null;
+        moreIsWaiting = frame.readFlag();
+        watchLoans();
+        session.notifyAll();
+        onReady.run();
+      }
+    }
+  }
+
+  private void watchLoans() {
+    if (!watched && !loans.isEmpty()) {
+      watched = true;
+      NetworkThreads.after(LOAN_NANOS - ageOfOldestNanos(), this::checkLoans);
+    }
+  }
+
+  private void checkLoans() {
+    synchronized (session) {
+      watched = false;
+      if (!loans.isEmpty() && !asking && ageOfOldestNanos() >= LOAN_NANOS) {
+        returnUnused();
+      } else if (!asking) {
+        watchLoans();
+      }
+    }
+  }
+
+  private long ageOfOldestNanos() {
+    return System.nanoTime() - loans.element().arrivedNanos();
+  }
+
+  @Override
+  public void close() {
+    synchronized (session) {
+      loans.clear();
+      epoch++;
+      session.forget(id);
+    }
+    line.call(session.frame(Op.CLOSE_CONSUMER).putInt(id));
+  }
+}

@@ -1,0 +1,141 @@
+package io.spillway.remote;
+
+import io.spillway.config.Endpoint;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.SessionLink;
+import io.spillway.link.SessionProgress;
+import io.spillway.link.XaLink;
+import io.spillway.message.Address;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to a remote broker, for as long as one socket lasts. Safe for several threads. */
+final class RemoteLink implements BrokerLink {
+  /** Connects one JMS connection to one of its brokers. */
+  interface Opener {
+    RemoteLink open(Endpoint endpoint, BiConsumer<RemoteLink, BrokerException> onLoss);
+  }
+
+  final Line line;
+  final UUID token;
+  final int prefetch;
+  final StreamedSends streamed;
+  private final Map<Integer, RemoteSession> sessions = new ConcurrentHashMap<>();
+  private final AtomicInteger lastNumber = new AtomicInteger();
+  private volatile boolean closed;
+
+  RemoteLink(
+      Line line,
+      UUID token,
+      int prefetch,
+      StreamedSends streamed,
+      BiConsumer<RemoteLink, BrokerException> onLoss) {
+    this.streamed = streamed;
+    this.line = line;
+    this.token = token;
+    this.prefetch = prefetch;
+    line.start(
+        new Line.Receiver() {
+          @Override
+          public void onFrame(Frame frame) {
+            RemoteSession session = sessions.get(frame.session());
+            if (session != null) {
+              session.onFrame(frame);
+            }
+          }
+
+          @Override
+          public void onEnd(BrokerException why) {
+            sessions.values().forEach(RemoteSession::onEnd);
+            if (!closed) {
+              onLoss.accept(RemoteLink.this, why);
+            }
+          }
+        });
+  }
+
+  @Override
+  public void claimClientId(String clientId) {
+    line.call(new FrameWriter(Op.CLAIM_CLIENT_ID, 0).putText(clientId));
+  }
+
+  @Override
+  public RemoteSession openSession(SessionLink.Mode mode) {
+    return openSession(mode, null);
+  }
+
+  /** Opens a session whose progress the broker remembers, if it is given an id. */
+  RemoteSession openSession(SessionLink.Mode mode, @Nullable UUID ledgerId) {
+    int number = nextNumber();
+    var request =
+        new FrameWriter(Op.OPEN_SESSION, number).putChoice(mode).putFlag(ledgerId != null);
+    Frame reply = line.call(ledgerId == null ? request : request.putId(ledgerId));
+    var session =
+        new RemoteSession(
+            this, number, mode, new SessionProgress(reply.readLong(), reply.readLong()));
+    sessions.put(number, session);
+    return session;
+  }
+
+  /** Returns a positive number for a session, a consumer or a temporary destination. */
+  int nextNumber() {
+    return lastNumber.updateAndGet(last -> last % Integer.MAX_VALUE + 1);
+  }
+
+  void forget(int session) {
+    sessions.remove(session);
+  }
+
+  @Override
+  public Address createTemporary(Address.Kind kind) {
+    return createTemporary(kind, nextNumber());
+  }
+
+  /** The same number gives the same address on every link of one JMS connection. */
+  Address createTemporary(Address.Kind kind, long number) {
+    return line.call(new FrameWriter(Op.CREATE_TEMPORARY, 0).putChoice(kind).putLong(number))
+        .readAddress();
+  }
+
+  @Override
+  public void deleteTemporary(Address address) {
+    line.call(new FrameWriter(Op.DELETE_TEMPORARY, 0).putAddress(address));
+  }
+
+  @Override
+  public void unsubscribe(String subscriptionName) {
+    line.call(new FrameWriter(Op.UNSUBSCRIBE, 0).putText(subscriptionName));
+  }
+
+  @Override
+  public XaLink xa() {
+    return new RemoteXa(() -> line);
+  }
+
+  /** Waits until the broker has let go, so that the client id is free once this returns. */
+  @Override
+  public void close() {
+    closed = true;
+    try {
+      if (!line.hasEnded()) {
+        line.call(new FrameWriter(Op.CLOSE, 0));
+      }
+    } finally {
+      line.close();
+    }
+  }
+
+  /** Drops the socket, so that the broker keeps what a later link will ask about. */
+  void abandon() {
+    closed = true;
+    line.close();
+  }
+}

@@ -1,0 +1,204 @@
+package io.spillway.wire;
+
+import io.spillway.link.BranchId;
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.message.MalformedMessageException;
+import io.spillway.message.Text;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A frame that has been received. Its fields are read once, in order, and any that is malformed
+ * gives a {@link ProtocolViolationException}.
+ */
+public final class Frame {
+  /** The kind, the session and the request number. */
+  public static final int MIN_HEAD_BYTES = 9;
+
+  private final ByteBuffer head;
+  private final byte[] payload;
+  private final Op op;
+  private final int session;
+  private final int request;
+
+  public Frame(byte[] head, byte[] payload) {
+    this.head = ByteBuffer.wrap(head);
+    this.payload = payload;
+    this.op = Op.of(next(MIN_HEAD_BYTES).get());
+    this.session = readInt();
+    this.request = readInt();
+  }
+
+  /** Checks the two lengths that begin a frame, before anything is allocated for it. */
+  public static void checkLengths(int headBytes, int payloadBytes, int maxHead, int maxPayload) {
+    if (headBytes < MIN_HEAD_BYTES || headBytes > maxHead) {
+      throw new ProtocolViolationException(
+          "a frame claims a head of %d bytes, and the limit is %d".formatted(headBytes, maxHead));
+    }
+    if (payloadBytes < 0 || payloadBytes > maxPayload) {
+      throw new ProtocolViolationException(
+          "a frame claims a payload of %d bytes, and the limit is %d"
+              .formatted(payloadBytes, maxPayload));
+    }
+  }
+
+  public Op op() {
+    return op;
+  }
+
+  public int session() {
+    return session;
+  }
+
+  /** Returns the number of the request that it makes or answers; 0 for none. */
+  public int request() {
+    return request;
+  }
+
+  public byte[] payload() {
+    return payload;
+  }
+
+  public int headLength() {
+    return head.limit();
+  }
+
+  public boolean readFlag() {
+    return next(1).get() != 0;
+  }
+
+  public int readInt() {
+    return next(Integer.BYTES).getInt();
+  }
+
+  public long readLong() {
+    return next(Long.BYTES).getLong();
+  }
+
+  public <E extends Enum<E>> E readChoice(Class<E> type) {
+    E[] constants = type.getEnumConstants();
+    int place = Byte.toUnsignedInt(next(1).get());
+    if (place >= constants.length) {
+      throw malformed("an unknown " + type.getSimpleName());
+    }
+    return constants[place];
+  }
+
+  public @Nullable String readTextOrNull() {
+    int length = readInt();
+    if (length == FrameWriter.NO_TEXT) {
+      return null;
+    }
+    byte[] bytes = readBytes(length);
+    return Text.decode(bytes, 0, length);
+  }
+
+  public String readText() {
+    String text = readTextOrNull();
+    if (text == null) {
+      throw malformed("no text where one is needed");
+    }
+    return text;
+  }
+
+  /** Reads the name of a destination or subscription, or a client id. */
+  public String readName() {
+    return checkName(readText());
+  }
+
+  public UUID readId() {
+    return new UUID(readLong(), readLong());
+  }
+
+  public Address readAddress() {
+    return new Address(readChoice(Address.Kind.class), readName());
+  }
+
+  public Xid readXid() {
+    return new BranchId(readInt(), readBytes(readInt()), readBytes(readInt()));
+  }
+
+  public ConsumerSpec readSpec() {
+    var spec =
+        new ConsumerSpec(
+            readAddress(), readTextOrNull(), readFlag(), readTextOrNull(), readFlag(), readFlag());
+    String name = spec.subscriptionName();
+    boolean named = spec.durable() || spec.shared();
+    if (named != (name != null) || (named && spec.source().isQueue())) {
+      throw malformed("a subscription that JMS does not allow");
+    }
+    if (name != null) {
+      checkName(name);
+    }
+    return spec;
+  }
+
+  /** Reads what names a delivery, into one that has no message. */
+  public Delivery readDeliveryName() {
+    return new Delivery(readLong(), readLong(), EncodedMessage.wrap(FrameWriter.NO_PAYLOAD), 0);
+  }
+
+  /** Reads a whole delivery from a broker, which has checked its message already. */
+  public Delivery readDelivery() {
+    return new Delivery(readLong(), readLong(), EncodedMessage.wrap(payload), readInt());
+  }
+
+  /** Reads a client's message, which is checked to the last byte. */
+  public EncodedMessage readMessage() {
+    try {
+      return EncodedMessage.parse(payload);
+    } catch (MalformedMessageException e) {
+      throw malformed("a malformed message");
+    }
+  }
+
+  /** Reads a failure. If it has an XA code, its cause is an {@link XAException}. */
+  public BrokerException readFailure() {
+    BrokerException.Reason reason = readChoice(BrokerException.Reason.class);
+    int xaCode = readInt();
+    String text = readText();
+    XAException xa = null;
+    if (xaCode != 0) {
+      xa = new XAException(text);
+      xa.errorCode = xaCode;
+    }
+    return new BrokerException(reason, text, xa);
+  }
+
+  private String checkName(String name) {
+    if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+      throw malformed("a name of " + name.length() + " characters");
+    }
+    return name;
+  }
+
+  private byte[] readBytes(int length) {
+    ByteBuffer source = next(length);
+    byte[] bytes = new byte[length];
+    source.get(bytes);
+    return bytes;
+  }
+
+  private ByteBuffer next(int bytes) {
+    if (bytes < 0 || head.remaining() < bytes) {
+      throw new ProtocolViolationException("a frame is cut short");
+    }
+    return head;
+  }
+
+  /** Returns the error for a frame that its receiver has no use for, there and then. */
+  public ProtocolViolationException unexpected() {
+    return new ProtocolViolationException("a " + op + " frame is out of place");
+  }
+
+  private ProtocolViolationException malformed(String what) {
+    return new ProtocolViolationException("a " + op + " frame holds " + what);
+  }
+}

@@ -1,0 +1,142 @@
+package io.spillway.wire;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.message.Address;
+import io.spillway.message.Text;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.UUID;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/** A frame that is being put together. Its payload is passed on as it is, and never copied here. */
+public final class FrameWriter {
+  static final byte[] NO_PAYLOAD = {};
+  static final int NO_TEXT = -1;
+
+  private static final int REQUEST_AT = Protocol.LENGTHS_BYTES + 1 + Integer.BYTES;
+
+  private ByteBuffer head = ByteBuffer.allocate(64);
+  private byte[] payload = NO_PAYLOAD;
+
+  /** Begins a frame for a session, or with 0 for the connection. */
+  public FrameWriter(Op op, int session) {
+    head.putLong(0).put((byte) op.code()).putInt(session).putInt(0);
+  }
+
+  /** Begins a frame that answers another. */
+  public static FrameWriter answering(Frame request, Op op) {
+    return new FrameWriter(op, request.session()).request(request.request());
+  }
+
+  /** Sets the number by which a reply is matched to its request. With 0, there is no reply. */
+  public FrameWriter request(int number) {
+    head.putInt(REQUEST_AT, number);
+    return this;
+  }
+
+  public FrameWriter putFlag(boolean value) {
+    room(1).put((byte) (value ? 1 : 0));
+    return this;
+  }
+
+  public FrameWriter putInt(int value) {
+    room(Integer.BYTES).putInt(value);
+    return this;
+  }
+
+  public FrameWriter putLong(long value) {
+    room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  /** Writes a constant as its place in its type, so those types may grow only at their end. */
+  @SuppressWarnings("EnumOrdinal") // A test holds each place.
+  public FrameWriter putChoice(Enum<?> value) {
+    room(1).put((byte) value.ordinal());
+    return this;
+  }
+
+  public FrameWriter putText(@Nullable String text) {
+    return text == null ? putInt(NO_TEXT) : putBytes(Text.encode(text));
+  }
+
+  public FrameWriter putId(UUID id) {
+    return putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
+  }
+
+  public FrameWriter putAddress(Address address) {
+    return putChoice(address.kind()).putText(address.name());
+  }
+
+  public FrameWriter putXid(Xid xid) {
+    return putInt(xid.getFormatId())
+        .putBytes(Objects.requireNonNullElse(xid.getGlobalTransactionId(), NO_PAYLOAD))
+        .putBytes(Objects.requireNonNullElse(xid.getBranchQualifier(), NO_PAYLOAD));
+  }
+
+  public FrameWriter putSpec(ConsumerSpec spec) {
+    return putAddress(spec.source())
+        .putText(spec.selector())
+        .putFlag(spec.noLocal())
+        .putText(spec.subscriptionName())
+        .putFlag(spec.durable())
+        .putFlag(spec.shared());
+  }
+
+  /** Writes what names a delivery to the broker. */
+  public FrameWriter putDeliveryName(Delivery delivery) {
+    return putLong(delivery.queueId()).putLong(delivery.key());
+  }
+
+  /** Writes a whole delivery, whose message becomes the payload. */
+  public FrameWriter putDelivery(Delivery delivery) {
+    return putDeliveryName(delivery)
+        .putInt(delivery.deliveryCount())
+        .payload(delivery.message().bytes());
+  }
+
+  /** Writes a {@link BrokerException} or an {@link XAException}. */
+  public FrameWriter putFailure(Exception failure) {
+    return putChoice(
+            failure instanceof BrokerException known
+                ? known.reason()
+                : BrokerException.Reason.UNAVAILABLE)
+        .putInt(failure instanceof XAException xa ? xa.errorCode : 0)
+        .putText(String.valueOf(failure.getMessage()));
+  }
+
+  public FrameWriter payload(byte[] bytes) {
+    payload = bytes;
+    return this;
+  }
+
+  public byte[] payload() {
+    return payload;
+  }
+
+  /** Returns the bytes that come before the payload, in the first {@link #headLength} places. */
+  public byte[] head() {
+    head.putInt(0, head.position() - Protocol.LENGTHS_BYTES).putInt(Integer.BYTES, payload.length);
+    return head.array();
+  }
+
+  public int headLength() {
+    return head.position();
+  }
+
+  private FrameWriter putBytes(byte[] bytes) {
+    room(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
+    return this;
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (head.remaining() < bytes) {
+      head = ByteBuffer.allocate(2 * head.capacity() + bytes).put(head.flip());
+    }
+    return head;
+  }
+}

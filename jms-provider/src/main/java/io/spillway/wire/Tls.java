@@ -1,0 +1,61 @@
+package io.spillway.wire;
+
+import io.spillway.config.TlsSettings;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.KeyStoreException;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Sets up TLS for either end of a link. */
+public final class Tls {
+  private Tls() {}
+
+  /**
+   * Loads the stores. Without a trust store, the JDK's is used.
+   *
+   * @throws IllegalArgumentException naming the store that cannot be used
+   */
+  public static SSLContext context(TlsSettings settings) {
+    TlsSettings.Store keys = settings.keys();
+    TlsSettings.Store trust = settings.trust();
+    TlsSettings.Store atWork = keys;
+    try {
+      var keyManagers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      keyManagers.init(load(keys), password(keys));
+      atWork = trust;
+      var trustManagers =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trustManagers.init(load(trust));
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(keyManagers.getKeyManagers(), trustManagers.getTrustManagers(), null);
+      return context;
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "The "
+              + (atWork == null ? "JDK's trust store" : atWork)
+              + " cannot be used: "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  private static @Nullable KeyStore load(TlsSettings.@Nullable Store store)
+      throws IOException, GeneralSecurityException {
+    if (store == null) {
+      return null;
+    }
+    KeyStore loaded = KeyStore.getInstance(store.file().toFile(), password(store));
+    if (loaded.size() == 0) {
+      throw new KeyStoreException("it holds nothing that can be read without its password");
+    }
+    return loaded;
+  }
+
+  private static char @Nullable [] password(TlsSettings.@Nullable Store store) {
+    return store == null || store.password() == null ? null : store.password().toCharArray();
+  }
+}

@@ -1,0 +1,35 @@
+package io.spillway.testing;
+
+import io.spillway.broker.Broker;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import java.util.function.Consumer;
+
+/**
+ * How tests reach a broker: directly, or by the connector that {@code spillway.transport} names.
+ */
+final class Transport {
+  private Transport() {}
+
+  static Connector to(Broker broker) {
+    String className = System.getProperty("spillway.transport");
+    try {
+      return className == null
+          ? new Direct(broker)
+          : (Connector) Class.forName(className).getConstructor(Broker.class).newInstance(broker);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private record Direct(Broker broker) implements Connector {
+    @Override
+    public BrokerLink connect(String user, String password, Consumer<BrokerException> onFailure) {
+      return broker.connect(user, password, onFailure);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

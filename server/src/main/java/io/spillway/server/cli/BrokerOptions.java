@@ -1,0 +1,34 @@
+package io.spillway.server.cli;
+
+import io.spillway.jms.SpillwayConnectionFactory;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that say which broker to talk to, and as whom. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class BrokerOptions {
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      defaultValue = "${env:SPILLWAY_URL:-tcp://127.0.0.1:61616}",
+      description = "The broker. Default: SPILLWAY_URL, or else tcp://127.0.0.1:61616.")
+  private String url;
+
+  @Option(names = "--user", paramLabel = "NAME", description = "The user to log in as.")
+  private @Nullable String user;
+
+  @Option(
+      names = "--password",
+      arity = "0..1",
+      interactive = true,
+      paramLabel = "PASSWORD",
+      description = "Without a value it is asked for. Default: SPILLWAY_PASSWORD.")
+  private @Nullable String password;
+
+  SpillwayConnectionFactory factory() {
+    var factory = new SpillwayConnectionFactory(url);
+    factory.setUser(user);
+    factory.setPassword(password != null ? password : System.getenv("SPILLWAY_PASSWORD"));
+    return factory;
+  }
+}

@@ -1,0 +1,51 @@
+package io.spillway.server.cli;
+
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.io.IOException;
+import java.util.Enumeration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Prints a queue's messages and leaves them there. */
+@Command(name = "browse", description = "Prints a queue's waiting messages, and leaves them there.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class BrowseCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+  @Mixin private BrokerOptions broker;
+  @Mixin private MessagePrinter printer;
+
+  @Parameters(paramLabel = "QUEUE")
+  private String name;
+
+  @Option(
+      names = "--selector",
+      paramLabel = "SELECTOR",
+      description = "Shows only the messages that match.")
+  private @Nullable String selector;
+
+  @Option(names = "--count", paramLabel = "N", description = "Stops after this many. Default: all.")
+  private long count = Long.MAX_VALUE;
+
+  @Override
+  @SuppressWarnings("JdkObsolete") // JMS browses with an Enumeration.
+  public Integer call() throws JMSException, IOException {
+    try (var factory = broker.factory();
+        JMSContext context = factory.createContext()) {
+      Enumeration<?> messages =
+          context.createBrowser(context.createQueue(name), selector).getEnumeration();
+      for (long shown = 0; shown < count && messages.hasMoreElements(); shown++) {
+        printer.print((Message) messages.nextElement(), spec.commandLine().getOut());
+      }
+    }
+    return CommandLine.ExitCode.OK;
+  }
+}

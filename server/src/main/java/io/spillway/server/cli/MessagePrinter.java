@@ -1,0 +1,88 @@
+package io.spillway.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.spillway.config.Printable;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.ObjectMessage;
+import jakarta.jms.StreamMessage;
+import jakarta.jms.TextMessage;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Enumeration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import picocli.CommandLine.Option;
+
+/**
+ * Shows messages, one to a line. Nothing in a message can act on the terminal, unless it is asked
+ * for raw.
+ */
+final class MessagePrinter {
+  @Option(names = "--headers", description = "Shows the headers and properties before each body.")
+  private boolean headers;
+
+  @Option(
+      names = "--raw",
+      description = "Writes text and bytes bodies exactly, with nothing between them.")
+  private boolean raw;
+
+  /** Returns only if the message has been written, so that it may then be acknowledged. */
+  @SuppressWarnings("JdkObsolete") // JMS lists properties with an Enumeration.
+  void print(Message message, PrintWriter out) throws JMSException, IOException {
+    if (raw) {
+      System.out.writeBytes(rawBody(message));
+    } else {
+      var line = new StringJoiner(" ");
+      if (headers) {
+        line.add(String.valueOf(message.getJMSMessageID()))
+            .add("time=" + Instant.ofEpochMilli(message.getJMSTimestamp()))
+            .add("priority=" + message.getJMSPriority())
+            .add("correlationId=" + message.getJMSCorrelationID());
+        for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
+          String name = (String) names.nextElement();
+          line.add(name + "=" + message.getObjectProperty(name));
+        }
+      }
+      out.println(Printable.escape(line.add(describeBody(message)).toString()));
+    }
+    if (out.checkError() || System.out.checkError()) {
+      throw new IOException("Standard output takes no more. The message stays in its queue.");
+    }
+  }
+
+  private static byte[] rawBody(Message message) throws JMSException, IOException {
+    if (message instanceof TextMessage text) {
+      return Objects.requireNonNullElse(text.getText(), "").getBytes(UTF_8);
+    }
+    if (message instanceof BytesMessage) {
+      return Objects.requireNonNullElse(message.getBody(byte[].class), new byte[0]);
+    }
+    throw new IOException(
+        "Message "
+            + message.getJMSMessageID()
+            + " has neither text nor bytes, and stays in its queue.");
+  }
+
+  private static String describeBody(Message message) throws JMSException, IOException {
+    if (message instanceof TextMessage text) {
+      return Objects.requireNonNullElse(text.getText(), "");
+    }
+    if (message instanceof BytesMessage) {
+      return "base64:" + Base64.getEncoder().encodeToString(rawBody(message));
+    }
+    if (message instanceof MapMessage) {
+      return String.valueOf((Object) message.getBody(Map.class));
+    }
+    // An object is never deserialized to be shown.
+    return message instanceof ObjectMessage
+        ? "(a serialized object)"
+        : message instanceof StreamMessage ? "(a stream of values)" : "(no body)";
+  }
+}

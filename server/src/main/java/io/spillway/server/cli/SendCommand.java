@@ -1,0 +1,137 @@
+package io.spillway.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Sends messages from the command line. */
+@Command(name = "send", description = "Sends a text, a file, or else each line of standard input.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class SendCommand implements Callable<Integer> {
+  private static final int MESSAGES_PER_COMMIT = 1000;
+
+  @Spec private CommandSpec spec;
+  @Mixin private BrokerOptions broker;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "DESTINATION",
+      description = "A queue, or with --topic a topic.")
+  private String name;
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "TEXT",
+      description = "The body of a text message.")
+  private @Nullable String text;
+
+  @Option(names = "--file", paramLabel = "FILE", description = "The body of a bytes message.")
+  private @Nullable Path file;
+
+  @Option(names = "--topic", description = "Publishes to a topic.")
+  private boolean topic;
+
+  @Option(
+      names = "--count",
+      paramLabel = "N",
+      description = "How often to send the text or file. Default: 1.")
+  private long count = 1;
+
+  @Option(names = "--property", paramLabel = "NAME=TEXT", description = "A string property.")
+  private Map<String, String> properties = new LinkedHashMap<>();
+
+  @Option(names = "--correlation-id", paramLabel = "TEXT", description = "The JMSCorrelationID.")
+  private @Nullable String correlationId;
+
+  @Option(names = "--priority", paramLabel = "0-9", description = "Default: 4.")
+  private int priority = Message.DEFAULT_PRIORITY;
+
+  @Option(names = "--time-to-live", paramLabel = "DURATION", description = "Default: for ever.")
+  private Duration timeToLive = Duration.ZERO;
+
+  @Option(
+      names = "--delay",
+      paramLabel = "DURATION",
+      description = "How long until it may be delivered.")
+  private Duration delay = Duration.ZERO;
+
+  @Option(names = "--non-persistent", description = "It need not survive a crash.")
+  private boolean nonPersistent;
+
+  private long committed;
+
+  @Override
+  public Integer call() throws IOException {
+    if ((text != null && file != null) || count < 1) {
+      throw new IllegalArgumentException(
+          "Give a text or --file but not both, and a --count of 1 or more.");
+    }
+    try (var factory = broker.factory();
+        JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+      sendAll(context);
+    } finally {
+      spec.commandLine()
+          .getErr()
+          .println("Sent " + committed + (committed == 1 ? " message" : " messages"));
+    }
+    return CommandLine.ExitCode.OK;
+  }
+
+  private void sendAll(JMSContext context) throws IOException {
+    Destination destination = topic ? context.createTopic(name) : context.createQueue(name);
+    JMSProducer producer =
+        context
+            .createProducer()
+            .setDeliveryMode(nonPersistent ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT)
+            .setPriority(priority)
+            .setTimeToLive(timeToLive.toMillis())
+            .setDeliveryDelay(delay.toMillis())
+            .setJMSCorrelationID(correlationId);
+    properties.forEach(producer::setProperty);
+    byte[] bytes = file == null ? null : Files.readAllBytes(file);
+    boolean fromInput = text == null && bytes == null;
+    var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder()));
+    try (var bar = new ProgressBar(spec.commandLine().getErr(), "Sending")) {
+      long sent = 0;
+      for (String body = fromInput ? lines.readLine() : text;
+          fromInput ? body != null : sent < count;
+          body = fromInput ? lines.readLine() : text) {
+        if (bytes != null) {
+          producer.send(destination, bytes);
+        } else {
+          producer.send(destination, body);
+        }
+        // A line that is typed, or comes slowly down a pipe, does not wait for the next.
+        if (++sent % MESSAGES_PER_COMMIT == 0 || (fromInput ? !lines.ready() : sent == count)) {
+          context.commit();
+          committed = sent;
+          bar.report(sent, fromInput ? -1 : count);
+        }
+      }
+      context.commit();
+      committed = sent;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.spillway.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.spillway.config.PasswordHash;
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
+import io.spillway.config.Settings;
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Edits the users in a server's file. */
+@Command(
+    name = "user",
+    description = "Edits the users in a server's file. The server reads it when it starts.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class UserCommand {
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}._@-]{1,100}");
+  private static final int MAX_PASSWORD_LENGTH = 200;
+  private static final String FILE = "The server's .properties file.";
+
+  @Spec private CommandSpec spec;
+
+  @Command(
+      name = "add",
+      description =
+          "Adds a user, or changes a password and the rights that are given. The password is asked for, or read from standard input.")
+  void add(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
+          Path file,
+      @Option(names = "--send", paramLabel = "PATTERNS", description = "Where the user may send.")
+          @Nullable String send,
+      @Option(
+              names = "--consume",
+              paramLabel = "PATTERNS",
+              description = "What the user may consume.")
+          @Nullable String consume,
+      @Option(
+              names = "--manage",
+              paramLabel = "PATTERNS",
+              description = "What the user may administer.")
+          @Nullable String manage)
+      throws IOException {
+    if (!NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "A user's name has 1 to 100 letters, digits, '.', '_', '@' or '-'.");
+    }
+    Map<String, @Nullable String> rights = new TreeMap<>();
+    rights.put("send", send);
+    rights.put("consume", consume);
+    rights.put("manage", manage);
+    Map<String, String> entries = new LinkedHashMap<>();
+    entries.put("users." + name, PasswordHash.of(readPassword()).text());
+    rights.forEach(
+        (right, patterns) -> {
+          if (patterns != null) {
+            entries.put("rights." + name + "." + right, patterns);
+          }
+        });
+    entries.forEach(Settings.none()::with); // Refuses what the server would.
+    new SettingsFile(file).replace(entries.keySet(), entries);
+    spec.commandLine().getOut().println("Saved user " + name + " in " + file);
+  }
+
+  @Command(name = "remove", description = "Removes a user's password and rights.")
+  void remove(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
+          Path path)
+      throws IOException {
+    var file = new SettingsFile(path);
+    Map<String, String> entries = file.settings().asMap();
+    if (!entries.containsKey("users." + name)) {
+      throw new IllegalArgumentException(
+          "There is no user " + Printable.quote(name) + " in " + path + ".");
+    }
+    Set<String> keys = new HashSet<>(Set.of("users." + name));
+    Stream.of(Rights.Right.values()).forEach(right -> keys.add("rights." + name + "." + right));
+    // With no user, or no right, the file would go back to letting everybody do everything.
+    Map<String, String> guards = new LinkedHashMap<>();
+    if (isLastOfItsKind("rights.", entries.keySet(), keys)) {
+      guards.put("rights.*.send", "");
+    }
+    if (isLastOfItsKind("users.", entries.keySet(), keys)) {
+      guards.put("allowAnonymous", entries.getOrDefault("allowAnonymous", "false"));
+    }
+    keys.addAll(guards.keySet());
+    file.replace(keys, guards);
+  }
+
+  private static boolean isLastOfItsKind(String prefix, Set<String> all, Set<String> removed) {
+    List<String> ofKind = all.stream().filter(key -> key.startsWith(prefix)).toList();
+    return !ofKind.isEmpty() && removed.containsAll(ofKind);
+  }
+
+  @Command(name = "list", description = "Lists the users and their rights.")
+  void list(
+      @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
+          Path file)
+      throws IOException {
+    PrintWriter out = spec.commandLine().getOut();
+    new SettingsFile(file)
+        .settings()
+        .asMap()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith("users.") || key.startsWith("rights.")) {
+                out.println(Printable.escape(key.startsWith("users.") ? key : key + " = " + value));
+              }
+            });
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on Java 17.
+  private static String readPassword() throws IOException {
+    Console console = System.console();
+    char[] typed = console == null ? null : console.readPassword("Password: ");
+    String password =
+        typed != null
+            ? new String(typed)
+            : new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+    if (password == null || password.isEmpty() || password.length() > MAX_PASSWORD_LENGTH) {
+      throw new IllegalArgumentException(
+          "A password has 1 to " + MAX_PASSWORD_LENGTH + " characters.");
+    }
+    return password;
+  }
+}

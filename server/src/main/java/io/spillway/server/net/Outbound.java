@@ -1,0 +1,100 @@
+package io.spillway.server.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Protocol;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The frames on their way to one client. Any thread adds; the I/O thread writes all that it finds.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the channel.
+final class Outbound {
+  private static final int PIECE_BYTES = 256 << 10;
+
+  private final Channel channel;
+  private final Queue<FrameWriter> frames = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean flushIsDue = new AtomicBoolean();
+  private long piecesWritten; // Owned by the I/O thread.
+
+  Outbound(Channel channel) {
+    this.channel = channel;
+  }
+
+  void add(FrameWriter frame) {
+    frames.add(frame);
+  }
+
+  void send(FrameWriter frame) {
+    add(frame);
+    flush();
+  }
+
+  void flush() {
+    if (!frames.isEmpty() && flushIsDue.compareAndSet(false, true)) {
+      channel.eventLoop().execute(this::writeAll);
+    }
+  }
+
+  /** Flushes, and runs an action once all so far has left or the channel has closed. */
+  void whenWritten(Runnable action) {
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              writeAll();
+              channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> action.run());
+            });
+  }
+
+  /** Counts the pieces of large messages that have left, which shows that the client is reading. */
+  long piecesWritten() {
+    return piecesWritten;
+  }
+
+  private void writeAll() {
+    flushIsDue.set(false);
+    List<FrameWriter> run = new ArrayList<>();
+    int bytes = 0;
+    for (FrameWriter frame = frames.poll(); frame != null; frame = frames.poll()) {
+      run.add(frame);
+      bytes += frame.headLength() + (isLarge(frame) ? 0 : frame.payload().length);
+      if (isLarge(frame) || bytes >= PIECE_BYTES) {
+        write(run, bytes);
+        bytes = 0;
+      }
+    }
+    if (bytes > 0) {
+      write(run, bytes);
+    }
+    channel.flush();
+  }
+
+  /** Writes some frames as one buffer. Only the last may be large. */
+  private void write(List<FrameWriter> run, int bytes) {
+    ByteBuf buffer = channel.alloc().ioBuffer(bytes);
+    for (FrameWriter frame : run) {
+      buffer.writeBytes(frame.head(), 0, frame.headLength());
+      buffer.writeBytes(frame.payload(), 0, isLarge(frame) ? 0 : frame.payload().length);
+    }
+    channel.write(buffer);
+    FrameWriter last = run.get(run.size() - 1);
+    for (int at = 0; isLarge(last) && at < last.payload().length; at += PIECE_BYTES) {
+      int length = Math.min(PIECE_BYTES, last.payload().length - at);
+      channel
+          .write(Unpooled.wrappedBuffer(last.payload(), at, length))
+          .addListener(written -> piecesWritten++);
+    }
+    run.clear();
+  }
+
+  private static boolean isLarge(FrameWriter frame) {
+    return frame.payload().length > Protocol.SMALL_PAYLOAD_BYTES;
+  }
+}

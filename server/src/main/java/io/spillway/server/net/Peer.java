@@ -1,0 +1,268 @@
+package io.spillway.server.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.ScheduledFuture;
+import io.spillway.config.Printable;
+import io.spillway.config.Units;
+import io.spillway.link.BrokerException;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import io.spillway.wire.Protocol;
+import io.spillway.wire.ProtocolViolationException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.naming.InvalidNameException;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's socket: it reads frames as far as there is room, keeps watch, and ends the
+ * connection with one line in the log if the client misbehaves. Its state is owned by its I/O
+ * thread.
+ */
+@SuppressWarnings(
+    "FutureReturnValueIgnored") // Nothing can be done about a write or close that fails.
+final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Sink {
+  private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
+
+  final Commons commons;
+  final Outbound out;
+  final Intake intake;
+  private final Channel channel;
+  private final String address;
+  private final boolean oneTooMany;
+  private final FrameDecoder decoder = new FrameDecoder(this);
+  private final Watchdog watchdog;
+  private final ServedConnection connection;
+  private final Deque<ByteBuf> unread = new ArrayDeque<>(1);
+  private final List<ScheduledFuture<?>> timers = new ArrayList<>(2);
+  private final AtomicBoolean hungUp = new AtomicBoolean();
+  private long smallFrames;
+  private boolean loginArrived;
+
+  Peer(Commons commons, Channel channel, boolean oneTooMany) {
+    this.commons = commons;
+    this.channel = channel;
+    this.address = String.valueOf(channel.remoteAddress()).replaceFirst("^/", "");
+    this.oneTooMany = oneTooMany;
+    this.out = new Outbound(channel);
+    this.intake = new Intake(commons, channel.eventLoop(), this::readOn);
+    this.watchdog = new Watchdog(commons.settings.heartbeatTimeout());
+    this.connection = new ServedConnection(this);
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext context) {
+    channel.writeAndFlush(Unpooled.wrappedBuffer(Protocol.greeting()));
+    if (oneTooMany) {
+      refuse(
+          new BrokerException(
+              BrokerException.Reason.NO_ROOM,
+              "The broker has as many connections as it may (maxConnections="
+                  + commons.settings.maxConnections()
+                  + ")."));
+      return;
+    }
+    EventLoop loop = channel.eventLoop();
+    long period = watchdog.periodMillis();
+    timers.add(loop.scheduleWithFixedDelay(this::keepWatch, period, period, TimeUnit.MILLISECONDS));
+    timers.add(
+        loop.schedule(
+            this::checkLogin, commons.settings.loginTimeout().toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    var bytes = (ByteBuf) message;
+    watchdog.onRead(bytes.readableBytes());
+    unread.add(bytes);
+    readOn();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    readOn();
+  }
+
+  /** A client that does not read its answers gets to ask nothing more. */
+  private void readOn() {
+    guard(
+        () -> {
+          while (!unread.isEmpty() && !hungUp.get() && decoder.decode(unread.element())) {
+            unread.remove().release();
+          }
+        });
+    connection.startLanes();
+    channel.config().setAutoRead(unread.isEmpty() && channel.isWritable());
+  }
+
+  @Override
+  public boolean admit(int headBytes, int payloadBytes) {
+    if (!connection.isLoggedIn()) {
+      Frame.checkLengths(headBytes, payloadBytes, Protocol.MAX_LOGIN_BYTES, 0);
+      return true;
+    }
+    Frame.checkLengths(
+        headBytes,
+        payloadBytes,
+        Protocol.MAX_HEAD_BYTES,
+        commons.broker.settings().maxMessageSize());
+    return intake.admit(headBytes, payloadBytes);
+  }
+
+  @Override
+  public void accept(Frame frame) {
+    if (loginArrived && intake.arrived()) {
+      smallFrames += frame.op() == Op.SEND ? 1 : 0;
+      connection.accept(frame);
+    } else if (frame.op() == Op.LOGIN && !loginArrived) {
+      loginArrived = true;
+      commons.workers.execute(() -> guard(() -> connection.logIn(frame, certifiedName())));
+    } else {
+      throw frame.unexpected();
+    }
+  }
+
+  /** Returns the common name in the certificate that the client has proved to be its own. */
+  private @Nullable String certifiedName() {
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    try {
+      String subject = tls == null ? "" : tls.engine().getSession().getPeerPrincipal().getName();
+      return new javax.naming.ldap.LdapName(subject)
+          .getRdns().stream()
+              .filter(part -> part.getType().equalsIgnoreCase("CN"))
+              .map(part -> part.getValue().toString())
+              .reduce((outer, inner) -> inner)
+              .orElse(null);
+    } catch (SSLPeerUnverifiedException | InvalidNameException e) {
+      return null;
+    }
+  }
+
+  private void checkLogin() {
+    if (!loginArrived) {
+      drop(
+          "it did not log in within loginTimeout="
+              + Units.formatDuration(commons.settings.loginTimeout()));
+    }
+  }
+
+  private void keepWatch() {
+    if (!connection.isLoggedIn()) {
+      return;
+    }
+    // While its requests wait for us, it may have settled its loans without our knowing.
+    boolean inTheWay = intake.isInTheWay() || (intake.isIdle() && connection.loans.isInTheWay());
+    String verdict =
+        watchdog.check(
+            intake.isInLine(),
+            inTheWay,
+            smallFrames + out.piecesWritten() + connection.loans.settlements());
+    if (verdict != null) {
+      drop(verdict);
+    } else if (channel.isWritable()) {
+      out.send(new FrameWriter(Op.PING, 0));
+    }
+  }
+
+  /** Runs a task. Whatever it throws costs this connection, and no other. */
+  void guard(Runnable task) {
+    try {
+      task.run();
+    } catch (ProtocolViolationException e) {
+      drop(String.valueOf(e.getMessage()));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      if (hangUp()) {
+        LOG.error("Closed the connection from {} after a failure in the broker", address, e);
+      }
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    Throwable root =
+        cause instanceof DecoderException && cause.getCause() != null ? cause.getCause() : cause;
+    if (root instanceof NotSslRecordException) {
+      drop("it does not speak TLS, and this listener needs ssl://"); // Its bytes may be a password.
+    } else if (root instanceof IOException && !(root instanceof SSLException)) {
+      channel.close(); // A reset is reported like any other end.
+    } else {
+      drop(Printable.quote(root.toString()));
+    }
+  }
+
+  /** Closes the connection, and tells the log and the client why. */
+  void drop(String why) {
+    refuse(
+        new BrokerException(
+            BrokerException.Reason.UNAVAILABLE,
+            "The broker closed the connection, because " + why + "."),
+        why);
+  }
+
+  void refuse(BrokerException failure) {
+    refuse(failure, String.valueOf(failure.getMessage()));
+  }
+
+  /** As {@link #drop}, with words for the log that the client need not see. */
+  void refuse(BrokerException failure, String why) {
+    if (hungUp.compareAndSet(false, true)) {
+      LOG.warn("Closed the connection from {}: {}", address, why);
+      out.send(new FrameWriter(Op.FAILURE, 0).putFailure(failure));
+      channel.eventLoop().execute(channel::close); // After the write, without waiting for it.
+    }
+  }
+
+  /** Closes the socket without a word, and tells whether it was still open. */
+  boolean hangUp() {
+    boolean first = hungUp.compareAndSet(false, true);
+    if (first) {
+      channel.close();
+    }
+    return first;
+  }
+
+  boolean hasHungUp() {
+    return hungUp.get();
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    if (hangUp() && (decoder.isInFrame() || (connection.isLoggedIn() && !connection.isEnding()))) {
+      LOG.warn(
+          "Lost the connection from {}{}",
+          address,
+          decoder.isInFrame() ? " in the middle of a frame" : "");
+    }
+    timers.forEach(timer -> timer.cancel(false));
+    unread.forEach(ByteBuf::release);
+    unread.clear();
+    intake.close();
+    connection.end(true, () -> {});
+  }
+
+  void whenEnded(Runnable action) {
+    connection.ended.thenRun(action);
+  }
+
+  boolean awaitEnd(long nanos) {
+    return connection.ended.copy().completeOnTimeout(false, nanos, TimeUnit.NANOSECONDS).join();
+  }
+}

@@ -1,0 +1,184 @@
+package io.spillway.server.net;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.link.Lender;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import io.spillway.wire.Protocol;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One remote consumer. It answers each fetch with one batch of loans, which are charged to the
+ * budget until the client has used them or given them back. Owned by its session's lane.
+ */
+final class ServedConsumer {
+  private static final Logger LOG = LoggerFactory.getLogger(ServedConsumer.class);
+
+  /** A fetch that has yet to be answered. Two are never the same, even if they ask the same. */
+  private static final class Fetch {
+    final Lender.Want want;
+    final int count;
+    boolean recalled;
+    boolean inLine;
+
+    Fetch(Lender.Want want, int count) {
+      this.want = want;
+      this.count = count;
+    }
+  }
+
+  private final ServedSession session;
+  private final LoanAccount account;
+  private final Outbound out;
+  private final int id;
+  private final Lender lender;
+  private @Nullable Fetch fetch;
+  private int epoch;
+  private ByteBudget budget;
+  private long chargedBytes;
+
+  ServedConsumer(ServedSession session, int id, ConsumerSpec spec) {
+    this.session = session;
+    this.account = session.connection.loans;
+    this.out = session.peer.out;
+    this.id = id;
+    this.budget = account.budgetFor(0);
+    Lane lane = session.lane;
+    this.lender =
+        session
+            .host()
+            .openLender(spec, () -> lane.execute(this::serve), () -> lane.execute(this::recall));
+  }
+
+  void handle(Frame frame) {
+    try {
+      switch (frame.op()) {
+        case FETCH -> {
+          fetch = new Fetch(frame.readChoice(Lender.Want.class), frame.readInt());
+          serve();
+        }
+        case SEEN -> {
+          account.settled();
+          lender.confirm();
+        }
+        default -> {
+          fetch = null;
+          epoch++;
+          lender.takeBack();
+        }
+      }
+    } catch (BrokerException e) {
+      // The message is back in its queue, and the transaction that refused it can only roll back.
+      LOG.debug("A delivery could not be held", e);
+    }
+    chargeForLoans();
+  }
+
+  private void recall() {
+    if (!session.isFinished() && lender.lentBytes() > 0) {
+      out.send(frame(Op.RECALL));
+    }
+  }
+
+  /** Answers the fetch once there is room for a message of the usual size. */
+  private void serve() {
+    Fetch asked = fetch;
+    if (asked == null || asked.inLine || session.isFinished()) {
+      return;
+    }
+    long typical = lender.typicalBytes();
+    if (asked.want == Lender.Want.AHEAD && typical > Protocol.LOAN_BYTES / 4) {
+      endBatch(false);
+      return;
+    }
+    budget = chargedBytes == 0 ? account.budgetFor(typical) : budget;
+    ByteBudget from = budget;
+    asked.inLine =
+        !from.acquire(typical, () -> session.lane.execute(() -> granted(asked, from, typical)));
+    if (asked.inLine) {
+      lender.withdraw();
+    } else {
+      granted(asked, from, typical);
+    }
+  }
+
+  private void granted(Fetch asked, ByteBudget from, long bytes) {
+    asked.inLine = false;
+    if (!asked.equals(fetch) || session.isFinished()) {
+      from.release(bytes);
+      return;
+    }
+    account.acquired(from, bytes);
+    chargedBytes += bytes;
+    try {
+      lend(asked, bytes);
+    } finally {
+      chargeForLoans();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
+  private void lend(Fetch asked, long typical) {
+    Delivery delivery = lender.lend(asked.want);
+    if (delivery == null) {
+      if (asked.want == Lender.Want.NOW && !asked.recalled) {
+        asked.recalled = true;
+        lender.recallOthers().thenRun(() -> session.lane.execute(this::serve));
+      } else if (asked.want != Lender.Want.WAITING) {
+        endBatch(false);
+      }
+      return;
+    }
+    long mostBytes = Math.min(Protocol.LOAN_BYTES, chargedBytes + budget.room()) - typical;
+    long nowMillis = session.peer.commons.broker.nowMillis();
+    for (int count = 1; delivery != null; count++) {
+      long expiration = delivery.message().expiration();
+      out.add(
+          frame(Op.LOAN)
+              .putInt(epoch)
+              .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - nowMillis)
+              .putDelivery(delivery));
+      if (count >= asked.count || lender.lentBytes() > mostBytes) {
+        break;
+      }
+      delivery = lender.lend(Lender.Want.AHEAD);
+    }
+    endBatch(delivery != null);
+  }
+
+  private void endBatch(boolean more) {
+    fetch = null;
+    out.send(frame(Op.FETCHED).putInt(epoch).putFlag(more));
+  }
+
+  private FrameWriter frame(Op op) {
+    return new FrameWriter(op, session.number).putInt(id);
+  }
+
+  private void chargeForLoans() {
+    long lent = lender.lentBytes();
+    account.release(budget, chargedBytes - lent);
+    chargedBytes = lent;
+  }
+
+  void close() {
+    try {
+      lender.close();
+    } finally {
+      releaseAll();
+    }
+  }
+
+  /** Gives back what it holds of the listener's, once its lender has been closed. */
+  void releaseAll() {
+    fetch = null;
+    account.release(budget, chargedBytes);
+    chargedBytes = 0;
+    session.peer.commons.leavePlace();
+  }
+}

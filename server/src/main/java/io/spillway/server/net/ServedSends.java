@@ -1,0 +1,161 @@
+package io.spillway.server.net;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.link.HostSession;
+import io.spillway.link.XaErrors;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import io.spillway.wire.Protocol;
+import io.spillway.wire.ProtocolViolationException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One remote session's sends. Pipelined ones are all submitted before any is waited for, so they
+ * share a sync. Owned by the session's lane, but for the count of credit.
+ */
+final class ServedSends {
+  private static final int CREDIT_STEP_BYTES = Protocol.SEND_WINDOW_BYTES / 4;
+
+  private record Submitted(Frame request, Completion completion, boolean takesStream) {}
+
+  private final ServedSession session;
+  private final Peer peer;
+  private final List<Submitted> unanswered = new ArrayList<>(0);
+  private final AtomicInteger uncreditedBytes = new AtomicInteger();
+  private int handledBytes;
+
+  /** Why the last send found no room. Those already behind it would only wait as long again. */
+  private @Nullable BrokerException noRoom;
+
+  /** Why a send failed that the client took to be part of its transaction. */
+  private @Nullable BrokerException missing;
+
+  ServedSends(ServedSession session) {
+    this.session = session;
+    this.peer = session.peer;
+  }
+
+  /** Counts a send as it arrives, on the I/O thread. */
+  void checkCredit(Frame frame) {
+    if (uncreditedBytes.getAndAdd(creditFor(frame)) > 2 * Protocol.SEND_WINDOW_BYTES) {
+      throw new ProtocolViolationException("it sent more than it had credit for");
+    }
+  }
+
+  private static int creditFor(Frame frame) {
+    int size = frame.payload().length;
+    return size > Protocol.SMALL_PAYLOAD_BYTES ? 0 : size + Protocol.SEND_OVERHEAD_BYTES;
+  }
+
+  void send(Frame frame) {
+    boolean pipelined = frame.readFlag();
+    long number = frame.readLong();
+    EncodedMessage message = frame.readMessage();
+    if (!pipelined) {
+      answerAll();
+      noRoom = null;
+    }
+    try {
+      submit(frame, message, number, pipelined);
+    } catch (BrokerException e) {
+      refuse(frame, e);
+    }
+    handledBytes += creditFor(frame);
+    if (!pipelined || handledBytes >= CREDIT_STEP_BYTES) {
+      answerAll();
+    }
+    if (handledBytes >= CREDIT_STEP_BYTES) {
+      uncreditedBytes.addAndGet(-handledBytes);
+      peer.out.send(
+          new FrameWriter(Op.CREDIT, session.number).putInt(handledBytes).putLong(number));
+      handledBytes = 0;
+    }
+  }
+
+  private void submit(Frame frame, EncodedMessage message, long number, boolean pipelined) {
+    if (noRoom != null) {
+      throw noRoom;
+    }
+    HostSession host = session.host();
+    Address destination = message.destination();
+    Completion completion =
+        number == 0 ? host.send(destination, message) : host.send(destination, message, number);
+    if (frame.request() != 0) {
+      unanswered.add(new Submitted(frame, completion, pipelined || host.takesStream(destination)));
+    }
+  }
+
+  private void refuse(Frame frame, BrokerException failure) {
+    boolean repeated = failure.equals(noRoom);
+    noRoom = failure.reason() == BrokerException.Reason.NO_ROOM ? failure : null;
+    boolean inTransaction = frame.request() == 0 && session.host().isInTransaction();
+    missing = inTransaction && missing == null ? failure : missing;
+    if (frame.request() != 0 || !repeated) {
+      answerAll();
+      if (!peer.hasHungUp()) {
+        peer.out.send(Answers.refusal(frame, failure).putFlag(inTransaction));
+      }
+    }
+  }
+
+  /** Waits until what has been submitted is durable, and says so. */
+  void answerAll() {
+    for (Submitted send : unanswered) {
+      FrameWriter answer =
+          FrameWriter.answering(send.request(), Op.REPLY).putFlag(send.takesStream());
+      try {
+        send.completion().await();
+      } catch (BrokerException e) {
+        answer = Answers.refusal(send.request(), e);
+      }
+      peer.out.add(answer);
+    }
+    if (!unanswered.isEmpty()) {
+      unanswered.clear();
+      peer.out.flush();
+    }
+  }
+
+  void commit(long number) {
+    BrokerException cause = missing;
+    if (cause != null) {
+      rollback();
+      throw new BrokerException(
+          cause.reason() == BrokerException.Reason.NO_ROOM
+              ? cause.reason()
+              : BrokerException.Reason.ROLLED_BACK,
+          "The transaction was rolled back, because one of its sends failed. "
+              + cause.getMessage());
+    }
+    session.host().commit(number).await();
+  }
+
+  void rollback() {
+    missing = null;
+    session.host().rollback();
+  }
+
+  void endBranch(Xid xid, int flags) throws XAException {
+    BrokerException cause = missing;
+    try {
+      session.host().endBranch(xid, cause == null ? flags : XAResource.TMFAIL);
+    } finally {
+      missing = session.host().isInTransaction() ? cause : null;
+    }
+    if (cause != null && flags != XAResource.TMFAIL) {
+      throw XaErrors.of(
+          XAException.XA_RBOTHER,
+          "The XA branch was rolled back, because one of its sends failed. " + cause.getMessage());
+    }
+  }
+}

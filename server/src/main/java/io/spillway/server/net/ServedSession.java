@@ -1,0 +1,239 @@
+package io.spillway.server.net;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.link.HostLink;
+import io.spillway.link.HostSession;
+import io.spillway.link.SessionLink;
+import io.spillway.link.SessionProgress;
+import io.spillway.message.Address;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
+
+/** One remote session. Unless a method says otherwise, it runs on the session's lane. */
+final class ServedSession {
+  private static final int PAGE_BYTES = 512 << 10;
+
+  final Peer peer;
+  final ServedConnection connection;
+  final int number;
+  final Lane lane;
+  private final ServedSends sends;
+  private final Map<Integer, ServedConsumer> consumers = new HashMap<>();
+  private volatile @Nullable HostSession host;
+  private volatile boolean finished;
+
+  ServedSession(Peer peer, ServedConnection connection, int number) {
+    this.peer = peer;
+    this.connection = connection;
+    this.number = number;
+    this.sends = new ServedSends(this);
+    this.lane = new Lane(peer.commons.workers, peer::guard, sends::answerAll);
+  }
+
+  /** Any thread may ask. */
+  HostSession host() {
+    HostSession open = host;
+    if (open == null) {
+      throw Answers.closed("session");
+    }
+    return open;
+  }
+
+  /** Takes a frame on the I/O thread. */
+  void accept(Frame frame) {
+    if (frame.op() == Op.ABORT_WAITS) {
+      abortWaits();
+    }
+    lane.add(
+        () -> {
+          try {
+            if (!finished) {
+              run(frame);
+            }
+          } finally {
+            peer.intake.release(frame);
+          }
+        });
+    if (frame.op() == Op.SEND) {
+      sends.checkCredit(frame);
+    }
+  }
+
+  private void abortWaits() {
+    HostSession open = host;
+    if (open != null) {
+      open.abortWaits();
+    }
+  }
+
+  private void run(Frame frame) {
+    switch (frame.op()) {
+      case SEND -> sends.send(frame);
+      case FETCH, SEEN, RETURN -> {
+        ServedConsumer consumer = consumers.get(frame.readInt());
+        if (consumer != null) {
+          consumer.handle(frame);
+        }
+      }
+      case BROWSE -> browse(frame);
+      default -> {
+        if (frame.request() != 0) {
+          sends.answerAll(); // Earlier sends are not to wait for this.
+        }
+        Answers.answer(peer, frame, reply -> handle(frame, reply));
+      }
+    }
+  }
+
+  private void handle(Frame frame, FrameWriter reply) throws XAException {
+    switch (frame.op()) {
+      case OPEN_SESSION -> open(frame, reply);
+      case CLOSE_SESSION -> close();
+      case ABORT_WAITS, SYNC -> {}
+      case CHECK_DESTINATION -> host().checkDestination(frame.readAddress());
+      case OPEN_CONSUMER -> openConsumer(frame);
+      case CLOSE_CONSUMER -> {
+        ServedConsumer consumer = consumers.remove(frame.readInt());
+        if (consumer != null) {
+          consumer.close();
+        }
+      }
+      default -> settle(frame);
+    }
+  }
+
+  private void settle(Frame frame) throws XAException {
+    HostSession session = host();
+    switch (frame.op()) {
+      case ACKNOWLEDGE ->
+          session
+              .acknowledge(
+                  frame.readDeliveryName(), frame.readChoice(SessionLink.Acknowledgement.class))
+              .await();
+      case ACKNOWLEDGE_ALL -> session.acknowledgeAll().await();
+      case RELEASE -> session.release(frame.readDeliveryName(), frame.readFlag());
+      case TRANSFER ->
+          session.transfer(
+              frame.readDeliveryName(), connection.sessionOf(frame.readId(), frame.readInt()));
+      case COMMIT -> sends.commit(frame.readLong());
+      case ROLLBACK -> sends.rollback();
+      case XA_START -> session.startBranch(frame.readXid(), frame.readInt(), frame.readInt());
+      case XA_END -> sends.endBranch(frame.readXid(), frame.readInt());
+      default -> throw frame.unexpected();
+    }
+  }
+
+  private void open(Frame frame, FrameWriter reply) {
+    if (host != null) {
+      throw frame.unexpected();
+    }
+    SessionLink.Mode mode = frame.readChoice(SessionLink.Mode.class);
+    UUID ledgerId = frame.readFlag() ? frame.readId() : null;
+    HostLink link = connection.link();
+    try {
+      host =
+          peer.commons.inPlace(
+              () -> ledgerId == null ? link.openSession(mode) : link.openSession(mode, ledgerId));
+    } catch (BrokerException e) {
+      connection.forget(number);
+      throw e;
+    }
+    SessionProgress progress = host().progress();
+    reply.putLong(progress.done()).putLong(progress.failed());
+  }
+
+  private void openConsumer(Frame frame) {
+    int id = frame.readInt();
+    ConsumerSpec spec = frame.readSpec();
+    if (consumers.containsKey(id)) {
+      throw frame.unexpected();
+    }
+    consumers.put(id, peer.commons.inPlace(() -> new ServedConsumer(this, id, spec)));
+  }
+
+  /** The first page waits for what is on loan, so that a browser sees what a receive would. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
+  private void browse(Frame frame) {
+    Address queue = frame.readAddress();
+    String selector = frame.readTextOrNull();
+    long fromKey = frame.readLong();
+    Runnable page =
+        () -> Answers.answer(peer, frame, reply -> sendPage(frame, queue, selector, fromKey));
+    try {
+      if (fromKey == 0) {
+        host().recallLoans(queue).thenRun(() -> lane.execute(page));
+      } else {
+        page.run();
+      }
+    } catch (BrokerException e) {
+      peer.out.send(Answers.refusal(frame, e));
+    }
+  }
+
+  private void sendPage(Frame request, Address queue, @Nullable String selector, long fromKey) {
+    long typical = host().typicalBytes(queue);
+    long room = Math.max(PAGE_BYTES, typical);
+    ByteBudget budget = connection.loans.budgetFor(room);
+    peer.commons.acquire(budget, room);
+    connection.loans.acquired(budget, room);
+    try {
+      long bytes = 0;
+      for (Delivery delivery : host().browse(queue, selector, fromKey)) {
+        if (bytes < PAGE_BYTES) {
+          peer.out.add(FrameWriter.answering(request, Op.ITEM).putDelivery(delivery));
+        }
+        bytes += delivery.message().size();
+      }
+    } finally {
+      peer.out.whenWritten(
+          () -> {
+            connection.loans.settled();
+            connection.loans.release(budget, room);
+          });
+    }
+  }
+
+  private void close() {
+    try {
+      host().close();
+    } finally {
+      releaseAll();
+      connection.forget(number);
+    }
+  }
+
+  /** Has the lane do what has arrived and no more. Any thread may call it. */
+  CompletableFuture<Void> finish() {
+    abortWaits();
+    var done = new CompletableFuture<Void>();
+    lane.execute(
+        () -> {
+          finished = true;
+          done.complete(null);
+        });
+    return done;
+  }
+
+  boolean isFinished() {
+    return finished;
+  }
+
+  /** Gives back what it holds of the listener's, once the broker's session has been closed. */
+  void releaseAll() {
+    consumers.values().forEach(ServedConsumer::releaseAll);
+    consumers.clear();
+    if (host != null) {
+      host = null;
+      peer.commons.leavePlace();
+    }
+  }
+}
