@@ -63,6 +63,31 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- The provider's own tests of the broker's behaviour, again over TCP. -->
+          <execution>
+            <id>contract</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <testClassesDirectory>${project.basedir}/../jms-provider/target/test-classes</testClassesDirectory>
+              <additionalClasspathElements>
+                <element>${project.build.testOutputDirectory}</element>
+              </additionalClasspathElements>
+              <includes>
+                <include>**/behaviour/*Test</include>
+              </includes>
+              <excludedGroups>slow,full-size,in-process</excludedGroups>
+              <systemPropertyVariables>
+                <spillway.transport>io.spillway.server.TcpTransport</spillway.transport>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
         <executions>

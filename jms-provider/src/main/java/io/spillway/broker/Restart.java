@@ -25,7 +25,7 @@ final class Restart {
   private final QueueFactory factory;
   private final Destinations destinations;
   private final Map<Long, Definition.Branch> branches = new LinkedHashMap<>();
-  private final Map<Definition, MessageQueue> hidden = new HashMap<>();
+  private final Map<Class<?>, MessageQueue> hidden = new HashMap<>();
 
   Restart(Storage storage, QueueFactory factory, Destinations destinations) {
     this.storage = storage;
@@ -44,7 +44,8 @@ final class Restart {
 
   /** Returns one of the broker's own queues, which is new unless a store knew it. */
   MessageQueue hidden(Definition definition) {
-    return hidden.computeIfAbsent(definition, key -> factory.hidden(storage.takeNumbers(1), key));
+    return hidden.computeIfAbsent(
+        definition.getClass(), kind -> factory.hidden(storage.takeNumbers(1), definition));
   }
 
   void restoreBranches(XaBranches into) {
@@ -92,7 +93,7 @@ final class Restart {
     }
     if (definition instanceof Definition.DuplicateIds
         || definition instanceof Definition.SessionLedger) {
-      return hidden.computeIfAbsent(definition, key -> factory.hidden(id, key));
+      return hidden.computeIfAbsent(definition.getClass(), kind -> factory.hidden(id, definition));
     }
     return null;
   }
