@@ -36,6 +36,7 @@
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
     <!-- JUnit tags that are left out. The profiles "slow" and "full-size" let them in. -->
     <excludedGroups>slow,full-size</excludedGroups>
+    <test.timeout>3m</test.timeout>
   </properties>
 
   <dependencyManagement>
@@ -135,7 +136,7 @@
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
-              <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -188,7 +188,7 @@ final class Line {
           "A request's names and selector may have at most " + Protocol.MAX_HEAD_BYTES + " bytes.");
     }
     int number = lastRequest.updateAndGet(last -> last % Integer.MAX_VALUE + 1);
-    var call = new Call();
+    var call = new Call(number);
     calls.put(number, call);
     request.request(number);
     if (hasEnded()) {

@@ -157,7 +157,7 @@ final class RemoteSession implements SessionLink {
     hasWork = false;
     // Here, since a commit that is refused has been rolled back, and the loans must follow it.
     try {
-      line.call(frame(Op.COMMIT).putLong(transactionNumber));
+      line.send(frame(Op.COMMIT).putLong(transactionNumber)).awaitRoom(line, number);
       return Completion.DONE;
     } catch (BrokerException e) {
       returnLoans();

@@ -134,7 +134,7 @@ final class Sender {
   private void learn(Address destination, Call call) {
     boolean takesStream = false;
     try {
-      takesStream = call.await().readFlag();
+      takesStream = call.awaitRoom(line, session).readFlag();
     } finally {
       setTakesStream(destination, takesStream);
     }

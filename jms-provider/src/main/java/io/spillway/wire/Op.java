@@ -78,6 +78,8 @@ public enum Op {
   SEEN(50),
   /** Consumer. Gives back all other loans and any credit, and begins its next epoch. */
   RETURN(51),
+  /** Request. Ends that request's wait for room. It overtakes the session's other frames. */
+  INTERRUPT(52),
 
   // From the broker
 

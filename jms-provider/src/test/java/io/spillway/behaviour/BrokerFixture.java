@@ -106,6 +106,7 @@ abstract class BrokerFixture {
 
   /** Lets time pass, and does the background work that falls due. */
   void pass(long millis) {
+    catchUp();
     clock.advance(Duration.ofMillis(millis));
     background.finish();
   }
@@ -140,7 +141,15 @@ abstract class BrokerFixture {
     return broker.session(Session.SESSION_TRANSACTED);
   }
 
+  /** Comes before a look behind the scenes. It cannot pass a session in which a send is waiting. */
+  void catchUp() {
+    if (threads.stream().noneMatch(Thread::isAlive)) {
+      broker.catchUp();
+    }
+  }
+
   QueueStatistics statistics(String queue) {
+    catchUp();
     return broker.broker().statistics(queue);
   }
 

@@ -37,6 +37,7 @@ class DelayAndExpiryTest extends BrokerFixture {
     start("highWatermark=50&journalFileSize=64KB");
     Session session = session();
     sendShortLivedBetweenTwoLasting(session, producer(session, "q"), mode);
+    catchUp();
     assertThat(filesIn(folder)).hasSizeGreaterThan(12);
     idle();
     assertThat(depth("q")).isEqualTo(2);

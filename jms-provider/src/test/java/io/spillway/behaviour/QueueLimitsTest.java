@@ -173,6 +173,7 @@ class QueueLimitsTest extends BrokerFixture {
     start("diskFloor=10MB&sendTimeout=20ms&largeTransactionMessages=" + threshold);
     Session open = transacted();
     send(open, "q", 0, 10);
+    catchUp();
     disk.setUsableBytes(10 << 20);
     pass(1000);
 

@@ -22,7 +22,7 @@ class WatermarkSpillTest extends BrokerFixture {
   @ParameterizedTest
   @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
   void spillingStartsAtTheHighWatermarkAndReadBackAtTheLow(int mode) throws JMSException {
-    start(WATERMARKS);
+    start(WATERMARKS + "&prefetch=0");
     Session session = session();
     MessageProducer producer = producer(session, "q");
     producer.setDeliveryMode(mode);

@@ -263,7 +263,13 @@ class XaTest extends BrokerFixture {
     pass(millis - 1);
     send(session, "out", 1, 2);
     pass(1000);
-    assertThatThrownBy(() -> send(session, "out", 2, 3))
+    // A remote session does not wait for a send's answer, and so learns from the next.
+    assertThatThrownBy(
+            () -> {
+              send(session, "out", 2, 3);
+              catchUp();
+              send(session, "out", 3, 4);
+            })
         .isInstanceOf(TransactionRolledBackException.class);
     assertCode(XA_RBTIMEOUT, () -> xa.end(ONE, TMSUCCESS));
     xa.rollback(ONE);

@@ -44,7 +44,7 @@ public final class TestBroker implements Connector {
 
   private void open() {
     broker = Broker.open(platform, settings.broker("test"));
-    way = Transport.to(broker);
+    way = Transport.to(broker, settings);
   }
 
   public Broker broker() {
@@ -63,6 +63,13 @@ public final class TestBroker implements Connector {
     ClientConnection connection = connection();
     connection.start();
     return connection.createSession(mode);
+  }
+
+  /** Returns once the broker has handled what remote sessions have sent without waiting. */
+  public void catchUp() {
+    if (way instanceof Runnable remote) {
+      remote.run();
+    }
   }
 
   /** Closes in order, and starts again. */

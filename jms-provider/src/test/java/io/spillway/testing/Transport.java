@@ -1,6 +1,7 @@
 package io.spillway.testing;
 
 import io.spillway.broker.Broker;
+import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
@@ -12,12 +13,16 @@ import java.util.function.Consumer;
 final class Transport {
   private Transport() {}
 
-  static Connector to(Broker broker) {
+  /** A connector that is also a {@link Runnable} lets the broker catch up when it is run. */
+  static Connector to(Broker broker, Settings settings) {
     String className = System.getProperty("spillway.transport");
     try {
       return className == null
           ? new Direct(broker)
-          : (Connector) Class.forName(className).getConstructor(Broker.class).newInstance(broker);
+          : (Connector)
+              Class.forName(className)
+                  .getConstructor(Broker.class, Settings.class)
+                  .newInstance(broker, settings);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

@@ -101,7 +101,10 @@ public final class Listener implements AutoCloseable {
 
   /** Closes every connection as a lost link, so that failover clients can take up their work. */
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (loops.isShuttingDown()) {
+      return;
+    }
     channel.close().awaitUninterruptibly();
     List<Peer> open = List.copyOf(peers);
     open.forEach(Peer::hangUp);

@@ -99,7 +99,11 @@ final class ServedSends {
     boolean repeated = failure.equals(noRoom);
     noRoom = failure.reason() == BrokerException.Reason.NO_ROOM ? failure : null;
     boolean inTransaction = frame.request() == 0 && session.host().isInTransaction();
-    missing = inTransaction && missing == null ? failure : missing;
+    if (inTransaction
+        && missing == null
+        && failure.reason() != BrokerException.Reason.ROLLED_BACK) {
+      missing = failure;
+    }
     if (frame.request() != 0 || !repeated) {
       answerAll();
       if (!peer.hasHungUp()) {

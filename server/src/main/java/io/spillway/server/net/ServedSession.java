@@ -27,6 +27,7 @@ final class ServedSession {
   final int number;
   final Lane lane;
   private final ServedSends sends;
+  private final Interruption interruption = new Interruption();
   private final Map<Integer, ServedConsumer> consumers = new HashMap<>();
   private volatile @Nullable HostSession host;
   private volatile boolean finished;
@@ -52,12 +53,16 @@ final class ServedSession {
   void accept(Frame frame) {
     if (frame.op() == Op.ABORT_WAITS) {
       abortWaits();
+    } else if (frame.op() == Op.INTERRUPT) {
+      interruption.of(frame.readInt());
     }
     lane.add(
         () -> {
           try {
-            if (!finished) {
+            if (!finished && frame.request() == 0) {
               run(frame);
+            } else if (!finished) {
+              interruption.during(frame.request(), () -> run(frame));
             }
           } finally {
             peer.intake.release(frame);
@@ -98,7 +103,7 @@ final class ServedSession {
     switch (frame.op()) {
       case OPEN_SESSION -> open(frame, reply);
       case CLOSE_SESSION -> close();
-      case ABORT_WAITS, SYNC -> {}
+      case ABORT_WAITS, INTERRUPT, SYNC -> {}
       case CHECK_DESTINATION -> host().checkDestination(frame.readAddress());
       case OPEN_CONSUMER -> openConsumer(frame);
       case CLOSE_CONSUMER -> {

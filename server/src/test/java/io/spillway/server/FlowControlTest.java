@@ -1,0 +1,135 @@
+package io.spillway.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FlowControlTest extends RemoteFixture {
+  @ParameterizedTest
+  @ValueSource(ints = {10, 60_000, 1_000_000})
+  void aBlockedProducerHoldsUpNothingElseOnItsConnection(int size) throws Exception {
+    start("destination.full.maxMessages=1&sendTimeout=1m");
+    Connection connection = connect(listener.url());
+    String text = "x".repeat(size);
+    Session blocked = connection.createSession();
+    send(blocked, "full", "first");
+    Future<?> waiting =
+        inAnotherThread(
+            () -> {
+              send(blocked, "full", text);
+              return null;
+            });
+
+    Session other = connection.createSession();
+    MessageConsumer consumer = consumer(other, "free");
+    for (int i = 0; i < 20; i++) {
+      send(other, "free", text);
+      assertThat(take(consumer)).isEqualTo(text);
+    }
+    assertThat(waiting).isNotDone();
+    MessageConsumer unblocker = consumer(other, "full");
+    assertThat(List.of(take(unblocker), take(unblocker))).containsExactly("first", text);
+    waiting.get();
+  }
+
+  @Test
+  void aStreamFarLargerThanTheBudgetArrivesWholeAndInOrder() throws Exception {
+    start("networkMemory=1MB&memoryLimit=1MB");
+    List<Future<?>> senders = new ArrayList<>();
+    for (String queue : numbers(0, 4)) {
+      Session session = session();
+      senders.add(
+          inAnotherThread(
+              () -> {
+                MessageProducer producer = session.createProducer(session.createQueue(queue));
+                producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+                for (int i = 0; i < 2000; i++) {
+                  producer.send(session.createTextMessage(body(i)));
+                }
+                return null;
+              }));
+    }
+    for (String queue : numbers(0, 4)) {
+      MessageConsumer consumer = consumer(session(), queue);
+      for (int i = 0; i < 2000; i++) {
+        assertThat(take(consumer).equals(body(i))).as("message %s", i).isTrue();
+      }
+    }
+    for (Future<?> sender : senders) {
+      sender.get();
+    }
+    assertThat(log()).isEmpty();
+  }
+
+  private static String body(int number) {
+    return number
+        + "x".repeat(number % 500 == 7 ? 700_000 : number % 100 == 3 ? 65_400 + number / 10 : 1000);
+  }
+
+  @Test
+  void aStreamedSendThatIsRefusedIsReportedByALaterOne() throws JMSException {
+    start("diskFloor=1000TB&sendTimeout=50ms&highWatermark=10");
+    Session session = session();
+    MessageProducer producer = session.createProducer(session.createQueue("q"));
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+
+    assertThatThrownBy(
+            () -> {
+              for (int i = 0; i < 100_000; i++) {
+                producer.send(session.createTextMessage(Integer.toString(i)));
+              }
+            })
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContainingAll("sent earlier were refused", "diskFloor");
+    assertThat(drain("q")).isEqualTo(numbers(0, 10));
+  }
+
+  @Test
+  void aFullQueueRefusesANonPersistentSendInTheCallItself() throws JMSException {
+    start("maxMessages=3&whenFull=fail");
+    Session session = session();
+    MessageProducer producer = session.createProducer(session.createQueue("q"));
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    for (int i = 0; i < 3; i++) {
+      producer.send(session.createMessage());
+    }
+    assertThatThrownBy(() -> producer.send(session.createMessage()))
+        .hasMessageContaining("maxMessages=3");
+  }
+
+  @Test
+  void sessionsAndConsumersAreLimitedAndTheirPlacesComeBack() throws JMSException {
+    start("maxSessions=3");
+    for (int round = 0; round < 3; round++) {
+      try (Connection connection = connect(listener.url())) {
+        consumer(connection.createSession(), "q").close();
+        consumer(connection.createSession(), "q");
+        assertThatThrownBy(connection::createSession)
+            .isInstanceOf(ResourceAllocationException.class)
+            .hasMessageContaining("maxSessions=3");
+      }
+    }
+  }
+
+  @Test
+  void theEmbeddedBrokerAndItsRemoteClientsShareQueues() throws JMSException {
+    start("");
+    Session embedded = connect("vm://" + brokerName).createSession();
+    send(embedded, "q", "from inside");
+    send(session(), "q", "from outside");
+    assertThat(drain(consumer(embedded, "q"))).containsExactly("from inside", "from outside");
+  }
+}

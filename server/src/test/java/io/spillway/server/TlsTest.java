@@ -1,0 +1,125 @@
+package io.spillway.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import jakarta.jms.Session;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TlsTest extends RemoteFixture {
+  private static final String PASSWORD = "store-secret";
+
+  @TempDir static Path keys;
+
+  @BeforeAll
+  static void makeCertificates() throws Exception {
+    List<Process> running = new ArrayList<>();
+    for (String name : List.of("broker", "ann", "stranger")) {
+      running.add(
+          new ProcessBuilder(
+                  Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                  "-genkeypair",
+                  "-keyalg",
+                  "EC",
+                  "-alias",
+                  name,
+                  "-dname",
+                  "CN=" + name + ",O=Test",
+                  "-ext",
+                  "SAN=dns:localhost",
+                  "-keystore",
+                  keys.resolve(name).toString(),
+                  "-storepass",
+                  PASSWORD)
+              .start());
+    }
+    for (Process keytool : running) {
+      assertThat(keytool.waitFor()).isZero();
+    }
+  }
+
+  private static String key(String name) {
+    return "&keyStore=" + keys.resolve(name) + "&keyStorePassword=" + PASSWORD;
+  }
+
+  private static String trust(String name) {
+    return "&trustStore=" + keys.resolve(name) + "&trustStorePassword=" + PASSWORD;
+  }
+
+  private Session secure(String host, String settings) throws JMSException {
+    return connect("ssl://" + host + ":" + listener.port() + "?" + settings).createSession();
+  }
+
+  @Test
+  void messagesOfEverySizePassOverTls() throws JMSException {
+    start(key("broker"));
+    Session session = secure("localhost", trust("broker"));
+    String large = "é".repeat(1_000_000);
+    send(session, "q", "small", large);
+
+    assertThat(drain(consumer(session, "q")).equals(List.of("small", large))).isTrue();
+    assertThat(listener.url()).startsWith("ssl://");
+  }
+
+  @Test
+  void theCertificateMustBeTrustedAndNameTheHost() throws JMSException {
+    start(key("broker"));
+
+    assertThatThrownBy(() -> secure("localhost", trust("stranger")))
+        .isInstanceOf(JMSSecurityException.class);
+    assertThatThrownBy(() -> secure("127.0.0.1", trust("broker")))
+        .isInstanceOf(JMSSecurityException.class)
+        .hasMessageContaining("127.0.0.1");
+    assertThat(secure("127.0.0.1", trust("broker") + "&verifyHostName=false").getTransacted())
+        .isFalse();
+  }
+
+  @Test
+  void aClientCertificateNamesTheUser() throws JMSException {
+    start(key("broker") + trust("ann") + "&clientCertificates=required&rights.ann.send=orders");
+    Session ann = secure("localhost", trust("broker") + key("ann"));
+    send(ann, "orders", "allowed");
+
+    assertThatThrownBy(() -> send(ann, "other", "x")).hasMessageContaining("User 'ann' lacks");
+    assertThatThrownBy(() -> secure("localhost", trust("broker"))).isInstanceOf(JMSException.class);
+    assertThatThrownBy(() -> secure("localhost", trust("broker") + key("stranger")))
+        .isInstanceOf(JMSException.class);
+  }
+
+  @Test
+  void withOptionalCertificatesAPasswordServesToo() throws JMSException {
+    start(key("broker") + trust("ann") + "&clientCertificates=optional&users.bob=pw");
+    secure("localhost", trust("broker") + key("ann"));
+    secure("localhost", trust("broker") + "&user=bob&password=pw");
+    assertThatThrownBy(() -> secure("localhost", trust("broker")))
+        .isInstanceOf(JMSSecurityException.class);
+  }
+
+  @Test
+  void aPlainClientIsToldToUseTlsAndItsPasswordIsNotLogged() {
+    start(key("broker"));
+    assertThatThrownBy(
+            () -> connect("tcp://127.0.0.1:" + listener.port() + "?user=a&password=hush"))
+        .hasMessageContaining("ssl://");
+    eventually().until(() -> log().contains("needs ssl://"));
+    assertThat(log()).doesNotContain("hush", HexFormat.of().formatHex("hush".getBytes(UTF_8)));
+  }
+
+  @Test
+  void aStoreThatCannotBeUsedIsNamedWithoutItsPassword() {
+    assertThatThrownBy(() -> start(key("broker") + "-wrong"))
+        .hasMessageContainingAll("keyStore", "broker")
+        .hasMessageNotContaining(PASSWORD);
+    assertThatThrownBy(() -> start(key("missing"))).hasMessageContainingAll("keyStore", "missing");
+    assertThat(directory.resolve("data")).doesNotExist();
+  }
+}
