@@ -9,6 +9,7 @@ module io.spillway.jms {
   requires io.spillway.journal;
   requires org.slf4j;
 
+  exports io.spillway.admin;
   exports io.spillway.jms;
   exports io.spillway.jndi;
   exports io.spillway.tools;

@@ -1,0 +1,87 @@
+package io.spillway.admin;
+
+import java.util.List;
+
+/**
+ * Watches and manages one broker, from {@code SpillwayConnectionFactory.createAdmin()}. Safe for
+ * several threads. Every method reports failure as an {@link AdminException}.
+ *
+ * <p>What concerns one queue needs the right {@code manage} for its destination, and a list of
+ * queues, topics or consumers leaves out the others. The rest needs that right for {@code >}.
+ */
+public interface BrokerAdmin extends AutoCloseable {
+  /** The most messages on one page. */
+  int MAX_PAGE = 1000;
+
+  /** Tells why the store is not taking writes; empty if it is. It waits for no queue. */
+  String problem();
+
+  Overview overview();
+
+  /** Lists queues and subscriptions. It scans no backlog. */
+  QueuePage queues(QueueQuery query);
+
+  QueueInfo queue(QueueRef queue);
+
+  /** Lists the topics, and patterns of topics, that have subscriptions. */
+  List<TopicInfo> topics();
+
+  List<ConnectionInfo> connections();
+
+  List<ConsumerInfo> consumers();
+
+  /** Lists XA branches, and the sessions that have uncommitted or unacknowledged messages. */
+  List<TransactionInfo> transactions();
+
+  /**
+   * Returns waiting and delayed messages in delivery order, with the start of each body. One call
+   * looks at a bounded number, so a page may be short, or empty, and still have a next one.
+   *
+   * @param selector empty for every message
+   * @param from empty for the first page, and otherwise {@link MessagePage#next}
+   */
+  MessagePage browse(QueueRef queue, String selector, String from, int limit);
+
+  /**
+   * Returns the first waiting or delayed message of a selection, with more of its body. The first
+   * search by id in a deep queue reads it once, to build a tree.
+   */
+  MessageInfo find(QueueRef queue, Selection which);
+
+  /** Stops deliveries, until {@link #resume} or a restart. Sends go on. */
+  void pause(QueueRef queue);
+
+  void resume(QueueRef queue);
+
+  /** Destroys waiting and delayed messages. Those in flight or sent later are left alone. */
+  Outcome purge(QueueRef queue, Selection which);
+
+  /** Destroys a queue or durable subscription that has no consumer and nothing in flight. */
+  void delete(QueueRef queue);
+
+  /**
+   * Moves waiting and delayed messages to a named queue, which is created if need be. After a crash
+   * each persistent message is in exactly one of the two.
+   */
+  Outcome move(QueueRef queue, Selection which, String toQueue);
+
+  /** Moves dead letters back, as {@link #move} does, each to where it failed. */
+  Outcome retry(QueueRef queue, Selection which);
+
+  /** Closes a connection. What it held goes back, with no delivery attempt used up. */
+  void closeConnection(long connectionId);
+
+  /** Commits or rolls back a prepared XA branch, named as in {@link #transactions}. */
+  void decide(String xid, boolean commit);
+
+  /** Makes the broker forget a branch that was decided by hand, if its manager never will. */
+  void forget(String xid);
+
+  /**
+   * Copies the store to a new or empty directory, given as an absolute path on the broker's host.
+   */
+  void backup(String directory);
+
+  @Override
+  void close();
+}

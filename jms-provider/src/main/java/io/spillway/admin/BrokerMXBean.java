@@ -1,0 +1,38 @@
+package io.spillway.admin;
+
+import java.util.List;
+
+/**
+ * A broker in JMX, as {@code io.spillway:type=Broker,name="NAME"}. See {@link BrokerAdmin} for what
+ * each operation does.
+ */
+public interface BrokerMXBean {
+  Overview getOverview();
+
+  boolean isHealthy();
+
+  long getDepth();
+
+  long getMemoryUsed();
+
+  long getDiskFree();
+
+  /** Lists the deepest queues and subscriptions whose names contain some text. */
+  List<QueueInfo> queues(String contains, int offset, int limit);
+
+  List<TopicInfo> topics();
+
+  List<ConnectionInfo> connections();
+
+  List<ConsumerInfo> consumers();
+
+  List<TransactionInfo> transactions();
+
+  void closeConnection(long connectionId);
+
+  void decide(String xid, boolean commit);
+
+  void forget(String xid);
+
+  void backup(String directory);
+}

@@ -1,0 +1,25 @@
+package io.spillway.admin;
+
+/**
+ * An open connection.
+ *
+ * @param user empty if anonymous
+ * @param clientId empty if it has none
+ * @param address the client's, or {@code in-process}
+ */
+public record ConnectionInfo(
+    long id,
+    String user,
+    String clientId,
+    String address,
+    State state,
+    int sessions,
+    int consumers) {
+
+  /** What has become of {@code Connection.start()}. */
+  public enum State {
+    NEVER_STARTED,
+    STARTED,
+    STOPPED
+  }
+}

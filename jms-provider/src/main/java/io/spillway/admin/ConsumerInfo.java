@@ -1,0 +1,21 @@
+package io.spillway.admin;
+
+/**
+ * An open consumer.
+ *
+ * @param destination its queue's or topic's name
+ * @param selector empty if it has none
+ * @param taken how many messages it has been handed
+ * @param idleMillis since it last took one, or else since it was opened
+ * @param waiting whether it is asking for a message now
+ */
+public record ConsumerInfo(
+    long queueId,
+    String destination,
+    ConnectionInfo connection,
+    long sessionId,
+    String selector,
+    boolean exclusive,
+    long taken,
+    long idleMillis,
+    boolean waiting) {}

@@ -1,0 +1,33 @@
+package io.spillway.admin;
+
+import java.util.Map;
+
+/**
+ * A message, as text for people. A header that is not set is empty, or 0.
+ *
+ * @param position its place in its queue, by which it can be selected even if it has no id
+ * @param deliveries how many delivery attempts it has used up
+ * @param delayedUntil 0 unless it is still delayed
+ * @param bodyType {@code NONE}, {@code TEXT}, {@code BYTES}, {@code MAP}, {@code STREAM} or {@code
+ *     OBJECT}
+ * @param body bytes and serialized objects are in hex: nothing is ever deserialized
+ * @param truncated whether any of the body, headers or properties was cut short
+ */
+public record MessageInfo(
+    String position,
+    String messageId,
+    String correlationId,
+    String type,
+    String destination,
+    String replyTo,
+    long timestamp,
+    long expiration,
+    long delayedUntil,
+    int priority,
+    boolean persistent,
+    int deliveries,
+    int size,
+    Map<String, String> properties,
+    String bodyType,
+    String body,
+    boolean truncated) {}

@@ -1,0 +1,8 @@
+package io.spillway.admin;
+
+/**
+ * What a purge, move or retry did.
+ *
+ * @param skipped messages that a retry left, having nowhere to return them to
+ */
+public record Outcome(long messages, long skipped) {}

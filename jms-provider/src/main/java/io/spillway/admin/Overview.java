@@ -1,0 +1,26 @@
+package io.spillway.admin;
+
+/**
+ * A broker at one moment.
+ *
+ * @param problem why the store is not taking writes; empty if it is
+ * @param queues subscriptions and temporary queues included
+ * @param diskFree on the volume of the data directory
+ * @param branchesInDoubt XA branches that are prepared, or decided by hand and not yet forgotten
+ */
+public record Overview(
+    String problem,
+    long nowMillis,
+    long uptimeMillis,
+    int queues,
+    long depth,
+    long bytes,
+    long inFlight,
+    Traffic traffic,
+    int connections,
+    int consumers,
+    int branchesInDoubt,
+    long memoryUsed,
+    long memoryLimit,
+    long diskFree,
+    long diskFloor) {}

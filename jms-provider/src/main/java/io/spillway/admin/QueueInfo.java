@@ -1,0 +1,57 @@
+package io.spillway.admin;
+
+import java.util.List;
+
+/**
+ * A queue or subscription at one moment.
+ *
+ * @param name the queue's, or the subscription's topic's
+ * @param subscription its name; empty for a queue, or a subscription that has none
+ * @param clientId of a subscription; empty if it has none
+ * @param selector of a subscription; empty if it has none
+ * @param depth every message that is not yet acknowledged, those in flight and delayed included
+ * @param inFlight messages that consumers and transactions have taken and not settled
+ * @param inMemory waiting messages whose bodies are in memory
+ * @param bytesInMemory what those count for against {@code memoryLimit}
+ * @param bytesSpilled the size of the messages that are on disk only
+ * @param oldestAgeMillis how long the oldest waiting message has been due; 0 if there is none
+ * @param diagnosis never empty, with what matters most first
+ */
+public record QueueInfo(
+    long id,
+    Kind kind,
+    String name,
+    String subscription,
+    String clientId,
+    String selector,
+    long depth,
+    long bytes,
+    long inFlight,
+    long delayed,
+    int inMemory,
+    long bytesInMemory,
+    long bytesSpilled,
+    long oldestAgeMillis,
+    int consumers,
+    boolean paused,
+    Traffic traffic,
+    Limits limits,
+    List<Finding> diagnosis) {
+
+  /** What the queue is behind. */
+  public enum Kind {
+    QUEUE,
+    DURABLE_SUBSCRIPTION,
+    /** One that ends with its last consumer. */
+    SUBSCRIPTION,
+    /** A temporary queue, or a subscription to a temporary topic. */
+    TEMPORARY
+  }
+
+  /** The queue's settings of these names. A maximum of 0 is none. */
+  public record Limits(int highWatermark, int lowWatermark, long maxMessages, long maxBytes) {}
+
+  public QueueRef ref() {
+    return kind == Kind.QUEUE ? QueueRef.named(name) : QueueRef.withId(id);
+  }
+}
