@@ -28,7 +28,6 @@ import io.spillway.selector.SelectorSyntaxException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -46,7 +45,8 @@ final class BrokerSession implements HostSession {
   private final SessionLedger.@Nullable Page ledger;
 
   /** The means to close each consumer. */
-  private final Map<Destinations.Attachment, Runnable> consumers = new IdentityHashMap<>(2);
+  private final IdentityHashMap<Destinations.Attachment, Runnable> consumers =
+      new IdentityHashMap<>(2);
 
   private volatile boolean closed;
 
