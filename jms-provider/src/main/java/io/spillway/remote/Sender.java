@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +78,15 @@ final class Sender {
       line.outbox.flush();
     }
     if (pipelined) {
-      return () -> learn(destination, call);
+      // A failover session waits more than once, and the reply can be read only once.
+      var read = new AtomicBoolean();
+      return () -> {
+        if (read.getAndSet(true)) {
+          call.await();
+        } else {
+          learn(destination, call);
+        }
+      };
     }
     learn(destination, call);
     return Completion.DONE;
