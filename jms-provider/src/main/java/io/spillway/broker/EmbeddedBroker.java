@@ -91,7 +91,9 @@ final class EmbeddedBroker {
 
   private void start(BrokerSettings settings) {
     try {
-      Runtime.getRuntime().addShutdownHook(shutdownHook);
+      if (settings.closeAtExit()) {
+        Runtime.getRuntime().addShutdownHook(shutdownHook);
+      }
       broker = Broker.open(Platform.system(), settings);
     } catch (RuntimeException e) {
       retire();

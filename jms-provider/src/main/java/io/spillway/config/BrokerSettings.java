@@ -47,6 +47,10 @@ public final class BrokerSettings {
     return (boolean) get(Setting.PERSISTENT);
   }
 
+  public boolean closeAtExit() {
+    return (boolean) get(Setting.CLOSE_AT_EXIT);
+  }
+
   public long memoryLimit() {
     return (long) get(Setting.MEMORY_LIMIT);
   }

@@ -43,6 +43,12 @@ public enum Setting {
       new Flag(),
       "true",
       "With false, nothing is kept across restarts; overflow goes to a temporary folder."),
+  CLOSE_AT_EXIT(
+      "closeAtExit",
+      BROKER,
+      new Flag(),
+      "true",
+      "With false, no shutdown hook closes the broker, so a container can do that in its own order."),
   MEMORY_LIMIT(
       "memoryLimit",
       BROKER,

@@ -105,6 +105,32 @@ class ProcessLifeTest {
     }
   }
 
+  @Test
+  void withoutCloseAtExitTheBrokerServesItsContainersShutdown() throws Exception {
+    Site site = Site.in(folder, "closeAtExit=false");
+    try (ChildJvm child =
+        ChildJvm.start(
+            folder,
+            () -> {
+              var factory = new SpillwayConnectionFactory(site.url());
+              factory.createConnection().close();
+              Runtime.getRuntime().addShutdownHook(new Thread(() -> sendLate(factory)));
+            })) {
+      assertThat(child.awaitSuccess()).containsExactly("sent");
+    }
+  }
+
+  /** Keeps sending for long enough that a hook of the broker's own would have closed it. */
+  private static void sendLate(SpillwayConnectionFactory factory) {
+    try (factory;
+        var jms = factory.createContext()) {
+      for (int i = 0; i < 200; i++) {
+        jms.createProducer().send(jms.createQueue("work"), "late");
+      }
+      System.out.println("sent");
+    }
+  }
+
   private static Map<Path, String> contentsOf(Site site) throws IOException {
     Map<Path, String> contents = new TreeMap<>();
     for (Path file : site.files()) {
