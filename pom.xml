@@ -24,6 +24,9 @@
     <module>examples/tomcat</module>
     <module>tck-runner</module>
     <module>interop-tests</module>
+    <module>resource-adapter</module>
+    <module>examples/message-driven-bean</module>
+    <module>app-server-tests</module>
   </modules>
 
   <properties>

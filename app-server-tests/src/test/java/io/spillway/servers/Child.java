@@ -1,0 +1,84 @@
+package io.spillway.servers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A JVM that a test has started, with its output in a file. */
+final class Child implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience.seconds", 180));
+
+  private final Process process;
+  private final Path log;
+
+  /** Starts a JVM in the log's folder. */
+  Child(Path log, List<String> arguments) throws IOException {
+    this.log = log;
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.addAll(arguments);
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(log.getParent().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    // Open Liberty and WildFly's tool read these from nowhere else.
+    builder.environment().put("WLP_USER_DIR", log.getParent().toString());
+    builder.environment().put("JBOSS_HOME", WildFly.HOME.toString());
+    process = builder.start();
+  }
+
+  static int freePort() throws IOException {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+      return socket.getLocalPort();
+    }
+  }
+
+  String output() throws IOException {
+    return new String(Files.readAllBytes(log), UTF_8);
+  }
+
+  /** Waits for a text, and fails at once if the JVM ends or prints the other one first. */
+  void awaitOutput(String text, String failure) throws IOException {
+    await()
+        .alias("'" + text + "' in " + log)
+        .atMost(PATIENCE)
+        .until(() -> !process.isAlive() || output().contains(text) || output().contains(failure));
+    assertThat(output().contains(text)).as("'%s' in %s", text, log).isTrue();
+  }
+
+  void awaitOutput(String text) throws IOException {
+    awaitOutput(text, text);
+  }
+
+  void awaitSuccess() throws IOException {
+    await().atMost(PATIENCE).until(() -> !process.isAlive());
+    assertThat(process.exitValue()).as(output()).isZero();
+  }
+
+  /** Ends it with SIGKILL. */
+  void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** Asks it to stop, and fails if it does not. */
+  @Override
+  public void close() {
+    process.destroy();
+    try {
+      await().alias("the end of " + log).atMost(PATIENCE).until(() -> !process.isAlive());
+    } finally {
+      kill();
+    }
+  }
+}

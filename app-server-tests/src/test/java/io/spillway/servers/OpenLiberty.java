@@ -1,0 +1,44 @@
+package io.spillway.servers;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Open Liberty, with a user directory of its own. */
+final class OpenLiberty implements Product {
+  private static final Path TOOLS = Archives.SERVERS.resolve("wlp/bin/tools");
+
+  @Override
+  public List<String> install(Path folder, int port, String brokerUrl, String addedPackage)
+      throws IOException {
+    Path server = Files.createDirectories(folder.resolve("servers/shop"));
+    Files.writeString(
+        server.resolve("server.xml"), Archives.configuration("open-liberty/server.xml"));
+    Files.writeString(
+        Files.createDirectories(server.resolve("configDropins/overrides")).resolve("beans.xml"),
+        Archives.configuration("open-liberty/test-beans.xml"));
+    Archives.copyAdapter(server);
+    Archives.writeApplication(server.resolve("apps"), addedPackage);
+    return List.of(
+        "-Dhttp.port=" + port,
+        "-Dcommand.port=-1",
+        "-Dspillway.url=" + brokerUrl,
+        "-Ddefined.url=",
+        "-javaagent:" + TOOLS.resolve("ws-javaagent.jar"),
+        "@" + Archives.SERVERS.resolve("wlp/lib/platform/java/java9.options"),
+        "-jar",
+        TOOLS.resolve("ws-server.jar").toString(),
+        "shop");
+  }
+
+  @Override
+  public String startedMessage() {
+    return "CWWKF0011I";
+  }
+
+  @Override
+  public String refusedMessage() {
+    return "J2CA8802E";
+  }
+}

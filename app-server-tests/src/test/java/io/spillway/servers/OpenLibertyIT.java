@@ -1,0 +1,7 @@
+package io.spillway.servers;
+
+class OpenLibertyIT extends ContainerContract {
+  OpenLibertyIT() {
+    super(new OpenLiberty());
+  }
+}

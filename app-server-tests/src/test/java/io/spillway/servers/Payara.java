@@ -1,0 +1,53 @@
+package io.spillway.servers;
+
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Payara Micro, with no cluster. */
+final class Payara implements Product {
+  private static final Path JAR = Archives.SERVERS.resolve("payara-micro.jar");
+
+  @Override
+  public List<String> install(Path folder, int port, String brokerUrl, String addedPackage)
+      throws IOException {
+    try (var jar = FileSystems.newFileSystem(JAR)) {
+      String domain = Files.readString(jar.getPath("MICRO-INF/domain/domain.xml"));
+      Files.writeString(
+          folder.resolve("domain.xml"),
+          domain.replace("<network-listener ", "<network-listener address=\"127.0.0.1\" "));
+    }
+    Files.writeString(
+        folder.resolve("spillway.asadmin"), Archives.configuration("payara/spillway.asadmin"));
+    Archives.copyAdapter(folder);
+    Archives.writeApplication(folder, addedPackage);
+    return List.of(
+        "-Dspillway.url=" + brokerUrl,
+        "-Ddefined.url=",
+        "-Dcom.sun.enterprise.connectors.inbound.ramid=spillway",
+        "-Djava.io.tmpdir=" + folder,
+        "-jar",
+        JAR.toString(),
+        "--nocluster",
+        "--nohazelcast",
+        "--disablephonehome",
+        "--domainconfig",
+        "domain.xml",
+        "--port",
+        Integer.toString(port),
+        "--postbootcommandfile",
+        "spillway.asadmin");
+  }
+
+  @Override
+  public String startedMessage() {
+    return " ready in ";
+  }
+
+  @Override
+  public String refusedMessage() {
+    return "Exception while loading the app";
+  }
+}

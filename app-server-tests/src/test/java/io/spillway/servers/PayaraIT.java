@@ -1,0 +1,7 @@
+package io.spillway.servers;
+
+class PayaraIT extends ContainerContract {
+  PayaraIT() {
+    super(new Payara());
+  }
+}

@@ -1,0 +1,7 @@
+package io.spillway.servers;
+
+class WildFlyIT extends ContainerContract implements KillRecovery {
+  WildFlyIT() {
+    super(new WildFly());
+  }
+}

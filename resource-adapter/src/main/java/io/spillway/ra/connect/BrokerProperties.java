@@ -1,0 +1,83 @@
+package io.spillway.ra.connect;
+
+import jakarta.resource.spi.InvalidPropertyException;
+import java.io.Serializable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The properties that name a broker, which the adapter, its connection factories and its
+ * activations all have. The container sets them before it shares the object between threads.
+ */
+public abstract class BrokerProperties implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private @Nullable String url;
+  private @Nullable String userName;
+  private @Nullable String password;
+
+  protected BrokerProperties() {}
+
+  public @Nullable String getBrokerURL() {
+    return url;
+  }
+
+  public void setBrokerURL(@Nullable String brokerUrl) {
+    url = PropertyText.text(brokerUrl);
+  }
+
+  public @Nullable String getUserName() {
+    return userName;
+  }
+
+  public void setUserName(@Nullable String userName) {
+    this.userName = PropertyText.text(userName);
+  }
+
+  /** The same as {@code userName}, by the name that {@code @JMSConnectionFactoryDefinition} has. */
+  public @Nullable String getUser() {
+    return userName;
+  }
+
+  public void setUser(@Nullable String user) {
+    // A container may set both names, and the one that was left out must not undo the other.
+    if (PropertyText.text(user) != null) {
+      setUserName(user);
+    }
+  }
+
+  public @Nullable String getPassword() {
+    return password;
+  }
+
+  public void setPassword(@Nullable String password) {
+    this.password = password == null || password.isEmpty() ? null : password;
+  }
+
+  /** Returns the login that these properties give, with what they leave out taken from another. */
+  public final Login loginOver(@Nullable Login inherited) throws InvalidPropertyException {
+    Login base;
+    if (inherited != null && (url == null || url.equals(inherited.url()))) {
+      base = inherited.withClientId(null);
+    } else if (url != null) {
+      // One broker's credentials are never offered to another.
+      base = new Login(url, null, null, null);
+    } else {
+      throw PropertyText.invalid(
+          "brokerURL",
+          "is not set, here or on the resource adapter. Give vm://NAME for an embedded broker, or"
+              + " tcp://HOST:PORT for a remote one.");
+    }
+    return userName == null ? base : base.as(userName, password);
+  }
+
+  protected final boolean hasSameBroker(BrokerProperties other) {
+    return Objects.equals(url, other.url)
+        && Objects.equals(userName, other.userName)
+        && Objects.equals(password, other.password);
+  }
+
+  protected final int brokerHash() {
+    return Objects.hash(url, userName);
+  }
+}

@@ -1,0 +1,106 @@
+package io.spillway.ra.connect;
+
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's XA resource, which notes whether the session is in a transaction. Any thread may call
+ * it.
+ */
+public final class Enlistment implements XAResource {
+  private final XAResource broker;
+  private volatile @Nullable Thread worker;
+  private volatile boolean interrupted;
+
+  public Enlistment(XAResource broker) {
+    this.broker = broker;
+  }
+
+  public boolean isActive() {
+    return worker != null;
+  }
+
+  /**
+   * Tells whether the transaction was failed behind the application's back, as on a timeout. Its
+   * next send would otherwise be outside any transaction, and take effect.
+   */
+  public boolean wasInterrupted() {
+    return interrupted;
+  }
+
+  public void forgetInterruption() {
+    interrupted = false;
+  }
+
+  @Override
+  public void start(Xid xid, int flags) throws XAException {
+    broker.start(xid, flags);
+    worker = Thread.currentThread();
+    interrupted = false;
+  }
+
+  @Override
+  public void end(Xid xid, int flags) throws XAException {
+    Thread current = worker;
+    if (flags == TMFAIL && current != null && current != Thread.currentThread()) {
+      interrupted = true;
+    }
+    try {
+      broker.end(xid, flags);
+      worker = null;
+    } catch (XAException e) {
+      // These refuse the call and change nothing. After any other the session has left the branch.
+      if (e.errorCode != XAException.XAER_PROTO && e.errorCode != XAException.XAER_INVAL) {
+        worker = null;
+      }
+      // The manager has done that itself, through another session in the branch, and Payara would
+      // log the news as an error on every rollback.
+      if (e.errorCode != XAException.XA_RBROLLBACK) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public int prepare(Xid xid) throws XAException {
+    return broker.prepare(xid);
+  }
+
+  @Override
+  public void commit(Xid xid, boolean onePhase) throws XAException {
+    broker.commit(xid, onePhase);
+  }
+
+  @Override
+  public void rollback(Xid xid) throws XAException {
+    broker.rollback(xid);
+  }
+
+  @Override
+  public void forget(Xid xid) throws XAException {
+    broker.forget(xid);
+  }
+
+  @Override
+  public Xid[] recover(int flags) throws XAException {
+    return broker.recover(flags);
+  }
+
+  /** True for the same broker, so that a container may put two sessions into one branch. */
+  @Override
+  public boolean isSameRM(@Nullable XAResource other) throws XAException {
+    return broker.isSameRM(other instanceof Enlistment ours ? ours.broker : other);
+  }
+
+  @Override
+  public int getTransactionTimeout() throws XAException {
+    return broker.getTransactionTimeout();
+  }
+
+  @Override
+  public boolean setTransactionTimeout(int seconds) throws XAException {
+    return broker.setTransactionTimeout(seconds);
+  }
+}

@@ -1,0 +1,160 @@
+package io.spillway.ra.inbound;
+
+import io.spillway.ra.connect.PropertyText;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.ServerSessionPool;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import jakarta.resource.spi.InvalidPropertyException;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a bean consumes, from its checked activation properties.
+ *
+ * @param property the property that named the destination, for errors
+ * @param subscription null for a queue
+ */
+record Source(
+    String property,
+    String name,
+    @Nullable String selector,
+    @Nullable String subscription,
+    boolean durable,
+    int lanes) {
+  private static final int DEFAULT_LANES = 10;
+  private static final int MAX_LANES = 1000;
+  private static final int MAX_NAME_LENGTH = 4096;
+
+  /** Checks all that can be checked without JNDI or a broker. */
+  static void check(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    if (spec.getDestinationLookup() == null && spec.getDestination() == null) {
+      throw noDestination();
+    }
+    // Both modes acknowledge automatically, and the provider has nothing to gain from duplicates.
+    choice("acknowledgeMode", spec.getAcknowledgeMode(), "Auto-acknowledge", "Dups-ok-acknowledge");
+    isJndiName(spec);
+    isTopic(spec);
+    lanes(spec);
+    String subscription = spec.getSubscriptionName();
+    if (subscription != null && subscription.length() > MAX_NAME_LENGTH) {
+      // The broker would refuse it in the same way as a bad destination.
+      throw PropertyText.invalid(
+          "subscriptionName", "has more than " + MAX_NAME_LENGTH + " characters.");
+    }
+    if (isDurable(spec) && subscription == null) {
+      throw PropertyText.invalid(
+          "subscriptionName", "is not set, and a durable subscription needs it.");
+    }
+  }
+
+  /** Looks the destination up, if it is given by a JNDI name. */
+  static Source of(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    String lookup = spec.getDestinationLookup();
+    String property = lookup == null ? "destination" : "destinationLookup";
+    String name = lookup == null ? spec.getDestination() : lookup;
+    if (name == null) {
+      throw noDestination();
+    }
+    boolean topic = isTopic(spec);
+    if (lookup != null || isJndiName(spec)) {
+      Lookups.Found found = Lookups.destination(property, name);
+      if (spec.getDestinationType() != null && found.topic() != topic) {
+        throw PropertyText.invalid(
+            "destinationType",
+            "is %s, but '%s' is a %s."
+                .formatted(spec.getDestinationType(), name, found.topic() ? "topic" : "queue"));
+      }
+      name = found.name();
+      topic = found.topic();
+    }
+    if (!topic && isDurable(spec)) {
+      throw PropertyText.invalid(
+          "subscriptionDurability",
+          "is Durable, but '%s' is a queue. For a topic, set destinationType to jakarta.jms.Topic."
+              .formatted(name));
+    }
+    String subscription = topic ? subscription(spec) : null;
+    return new Source(
+        property, name, spec.getMessageSelector(), subscription, isDurable(spec), lanes(spec));
+  }
+
+  /**
+   * Starts one lane's consumer. A topic's lanes share a subscription, so each message comes once.
+   */
+  void consume(Connection connection, Session session, ServerSessionPool lane) throws JMSException {
+    if (subscription == null) {
+      connection.createConnectionConsumer(session.createQueue(name), selector, lane, 1);
+    } else if (durable) {
+      connection.createSharedDurableConnectionConsumer(
+          session.createTopic(name), subscription, selector, lane, 1);
+    } else {
+      connection.createSharedConnectionConsumer(
+          session.createTopic(name), subscription, selector, lane, 1);
+    }
+  }
+
+  private static String subscription(SpillwayActivationSpec spec) {
+    String given = spec.getSubscriptionName();
+    return given != null ? given : "bean-" + UUID.randomUUID();
+  }
+
+  private static boolean isJndiName(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    String destination = spec.getDestination();
+    return choice("useJndi", spec.getUseJndi(), "false", "true")
+        || (destination != null && destination.startsWith("java:"));
+  }
+
+  private static boolean isDurable(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    return choice(
+        "subscriptionDurability", spec.getSubscriptionDurability(), "NonDurable", "Durable");
+  }
+
+  private static boolean isTopic(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    // Descriptors from before the move to the jakarta packages still have the old name.
+    String type = spec.getDestinationType();
+    String current = type == null ? null : type.replaceFirst("^javax\\.", "jakarta.");
+    return choice("destinationType", current, Queue.class.getName(), Topic.class.getName());
+  }
+
+  /** Returns whether a value is the second of two words, whatever its case. */
+  private static boolean choice(String property, @Nullable String value, String usual, String other)
+      throws InvalidPropertyException {
+    if (value == null || value.equalsIgnoreCase(usual)) {
+      return false;
+    }
+    if (value.equalsIgnoreCase(other)) {
+      return true;
+    }
+    throw PropertyText.invalid(
+        property, "cannot be '%s': expected %s or %s.".formatted(value, usual, other));
+  }
+
+  private static int lanes(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    String value = spec.getMaxSessions();
+    if (value == null) {
+      return DEFAULT_LANES;
+    }
+    int lanes = value.matches("[0-9]{1,9}") ? Integer.parseInt(value) : 0;
+    if (lanes < 1 || lanes > MAX_LANES) {
+      throw PropertyText.invalid(
+          "maxSessions",
+          "cannot be '%s': expected a whole number from 1 to %d.".formatted(value, MAX_LANES));
+    }
+    return lanes;
+  }
+
+  private static InvalidPropertyException noDestination() {
+    return PropertyText.invalid(
+        "destinationLookup",
+        "is not set. Give it the JNDI name of a queue or topic, or give 'destination' the name that"
+            + " the broker knows.");
+  }
+
+  @Override
+  public String toString() {
+    return (subscription == null ? "queue '" : "topic '") + name + "'";
+  }
+}
