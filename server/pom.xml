@@ -117,6 +117,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/spillway.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
