@@ -22,7 +22,8 @@
   <dependencies>
     <dependency>
       <groupId>io.spillway</groupId>
-      <artifactId>spillway-jms</artifactId>
+      <artifactId>spillway-server</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -76,6 +77,43 @@
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- A client that knows only javax.jms, for migrate. It cannot share the tests' class path. -->
+          <execution>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/javax-client</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>5.19.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.jms</groupId>
+                  <artifactId>jakarta.jms-api</artifactId>
+                  <version>2.0.3</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.fusesource.hawtbuf</groupId>
+                  <artifactId>hawtbuf</artifactId>
+                  <version>1.11</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.geronimo.specs</groupId>
+                  <artifactId>geronimo-j2ee-management_1.1_spec</artifactId>
+                  <version>1.0.1</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

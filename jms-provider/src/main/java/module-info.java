@@ -16,6 +16,8 @@ module io.spillway.jms {
   exports io.spillway.broker to
       io.spillway.junit,
       io.spillway.server;
+  exports io.spillway.client.message to
+      io.spillway.server;
   exports io.spillway.config to
       io.spillway.server,
       io.spillway.spring;

@@ -15,4 +15,6 @@ module io.spillway.server {
 
   opens io.spillway.server.cli to
       info.picocli;
+  opens io.spillway.server.migrate to
+      info.picocli;
 }

@@ -2,6 +2,7 @@ package io.spillway.server.cli;
 
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
+import io.spillway.server.migrate.MigrateCommand;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.util.Properties;
@@ -30,6 +31,7 @@ import picocli.CommandLine.ScopeType;
       ReceiveCommand.class,
       BrowseCommand.class,
       UserCommand.class,
+      MigrateCommand.class,
       StoreCommands.Check.class,
       StoreCommands.Salvage.class,
       StoreCommands.Export.class,

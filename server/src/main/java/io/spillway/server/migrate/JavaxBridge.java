@@ -1,0 +1,118 @@
+package io.spillway.server.migrate;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageEOFException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows a {@code javax.jms} object through the {@code jakarta.jms} interfaces, which differ only in
+ * their package. Many providers that people move away from have no other client.
+ */
+final class JavaxBridge implements InvocationHandler {
+  private static final String OLD = "javax.jms";
+  private static final String NEW = "jakarta.jms";
+
+  /** For each class, the {@code javax.jms} interfaces that it has. */
+  private static final ClassValue<Set<Class<?>>> OLD_INTERFACES =
+      new ClassValue<>() {
+        @Override
+        protected Set<Class<?>> computeValue(Class<?> type) {
+          Set<Class<?>> found = new LinkedHashSet<>();
+          if (type.isInterface() && type.getPackageName().equals(OLD)) {
+            found.add(type);
+          }
+          Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
+              .forEach(parent -> found.addAll(get(parent)));
+          return found;
+        }
+      };
+
+  private final Object target;
+
+  private JavaxBridge(Object target) {
+    this.target = target;
+  }
+
+  /** Returns a {@code jakarta.jms} view of a {@code javax.jms} object, and any other as it is. */
+  static Object wrap(Object object) {
+    Set<Class<?>> old = OLD_INTERFACES.get(object.getClass());
+    if (old.isEmpty()) {
+      return object;
+    }
+    ClassLoader ours = Message.class.getClassLoader();
+    return Proxy.newProxyInstance(
+        ours,
+        old.stream().map(type -> namesake(type, NEW, ours)).toArray(Class<?>[]::new),
+        new JavaxBridge(object));
+  }
+
+  /** Returns the provider's own object. */
+  static Object unwrap(Object object) {
+    return Proxy.isProxyClass(object.getClass())
+            && Proxy.getInvocationHandler(object) instanceof JavaxBridge bridge
+        ? bridge.target
+        : object;
+  }
+
+  @Override
+  public @Nullable Object invoke(
+      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Exception {
+    ClassLoader theirs = target.getClass().getClassLoader();
+    Class<?>[] types =
+        Stream.of(method.getParameterTypes())
+            .map(type -> namesake(type, OLD, theirs))
+            .toArray(Class<?>[]::new);
+    Object[] values =
+        arguments == null
+            ? new Object[0]
+            : Arrays.stream(arguments).map(value -> value == null ? null : unwrap(value)).toArray();
+    Object result;
+    try {
+      result =
+          namesake(method.getDeclaringClass(), OLD, theirs)
+              .getMethod(method.getName(), types)
+              .invoke(target, values);
+    } catch (InvocationTargetException e) {
+      throw translate(requireNonNull(e.getCause()));
+    }
+    // The body of an object message is the application's, whatever it implements.
+    return result == null || !method.getReturnType().getPackageName().equals(NEW)
+        ? result
+        : wrap(result);
+  }
+
+  private static Exception translate(Throwable thrown) {
+    if (thrown instanceof RuntimeException unchecked) {
+      return unchecked;
+    }
+    String message = String.valueOf(thrown.getMessage());
+    JMSException translated =
+        thrown.getClass().getName().equals(OLD + ".MessageEOFException")
+            ? new MessageEOFException(message)
+            : new JMSException(message);
+    translated.initCause(thrown);
+    return translated;
+  }
+
+  private static Class<?> namesake(Class<?> type, String inPackage, ClassLoader loader) {
+    if (!type.getPackageName().equals(OLD) && !type.getPackageName().equals(NEW)) {
+      return type;
+    }
+    try {
+      return Class.forName(inPackage + "." + type.getSimpleName(), false, loader);
+    } catch (ClassNotFoundException e) {
+      throw new IllegalArgumentException(inPackage + " has no " + type.getSimpleName(), e);
+    }
+  }
+}

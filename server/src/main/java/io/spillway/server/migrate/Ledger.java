@@ -1,0 +1,104 @@
+package io.spillway.server.migrate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Enumeration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Remembers, in the target, which messages it has that the source may still have too.
+ *
+ * <p>A batch commits in the target together with an entry that lists it, then in the source, and
+ * then the entry is removed. So an entry that a later run finds names exactly the messages that may
+ * come again. Unlike a duplicate id it is not forgotten, whatever else the broker does meanwhile,
+ * and leaves no property that would make the broker drop a message that is forwarded later.
+ */
+final class Ledger {
+  static final String QUEUE = "spillway.migrate";
+
+  private final Session session;
+  private final Queue entries;
+  private final MessageProducer writer;
+  private final String subject;
+
+  /** From earlier runs: for each entry's id, the messages of it that have not come again yet. */
+  private final Map<String, List<String>> inDoubt = new HashMap<>();
+
+  private final List<String> batch = new ArrayList<>();
+  private final List<String> settled = new ArrayList<>();
+
+  /** Reads what earlier runs left about one source queue. The session must be transacted. */
+  Ledger(Session session, String subject) throws JMSException {
+    this.session = session;
+    this.subject = subject;
+    this.entries = session.createQueue(QUEUE);
+    this.writer = session.createProducer(entries);
+    try (QueueBrowser browser = session.createBrowser(entries)) {
+      for (Enumeration<?> all = browser.getEnumeration(); all.hasMoreElements(); ) {
+        if (all.nextElement() instanceof TextMessage entry && subject.equals(entry.getJMSType())) {
+          inDoubt.put(entry.getJMSMessageID(), new ArrayList<>(entry.getText().lines().toList()));
+        }
+      }
+    }
+  }
+
+  /** Whether an earlier run has copied this message. Each time that it did counts once. */
+  boolean wasCopied(String identity) {
+    for (List<String> waiting : inDoubt.values()) {
+      if (waiting.remove(oneLine(identity))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void add(String identity) {
+    batch.add(oneLine(identity));
+  }
+
+  private static String oneLine(String identity) {
+    return URLEncoder.encode(identity, UTF_8);
+  }
+
+  /** Commits the target's transaction, with an entry for the messages that were added. */
+  void commitBatch() throws JMSException {
+    if (!batch.isEmpty()) {
+      TextMessage entry = session.createTextMessage(String.join("\n", batch));
+      entry.setJMSType(subject);
+      writer.send(entry);
+      settled.add(entry.getJMSMessageID());
+      batch.clear();
+    }
+    session.commit();
+  }
+
+  /** Removes the entries whose messages are all gone from the source, which has just committed. */
+  void sourceCommitted() throws JMSException {
+    inDoubt.forEach(
+        (id, waiting) -> {
+          if (waiting.isEmpty()) {
+            settled.add(id);
+          }
+        });
+    for (String id : settled) {
+      inDoubt.remove(id);
+      try (MessageConsumer remover =
+          session.createConsumer(entries, "JMSMessageID = '" + id + "'")) {
+        remover.receiveNoWait();
+      }
+    }
+    settled.clear();
+    session.commit();
+  }
+}

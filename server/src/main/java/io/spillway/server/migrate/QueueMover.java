@@ -1,0 +1,160 @@
+package io.spillway.server.migrate;
+
+import io.spillway.config.Printable;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.time.Duration;
+import java.util.Enumeration;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Moves one queue, in batches that commit first in the target and then in the source. */
+final class QueueMover {
+  /** How long a batch that is not full waits for another message. */
+  private static final long LINGER_MILLIS = 200;
+
+  /** What the user asked for. */
+  record Options(@Nullable String selector, int batchSize, Duration idle, MessageCopier copier) {}
+
+  private final Session source;
+  private final Queue queue;
+  private final Options options;
+  private final Tally tally;
+
+  /** The first copy's id. If it ever comes from the source, the queue is feeding itself. */
+  private @Nullable String firstCopy;
+
+  QueueMover(Session source, Queue queue, Options options, Tally tally) {
+    this.source = source;
+    this.queue = queue;
+    this.options = options;
+    this.tally = tally;
+  }
+
+  /** Returns whether the source shows no more messages. The target session must be transacted. */
+  boolean moveTo(Session target, String targetName) throws JMSException, MigrationException {
+    var ledger = new Ledger(target, queue.getQueueName());
+    MessageProducer producer = target.createProducer(target.createQueue(targetName));
+    MessageConsumer consumer = source.createConsumer(queue, options.selector());
+    long idleMillis = options.idle().toMillis();
+    for (Message first = consumer.receive(idleMillis);
+        first != null;
+        first = consumer.receive(idleMillis)) {
+      int size = 0;
+      for (Message next = first;
+          next != null;
+          next = ++size < options.batchSize() ? consumer.receive(LINGER_MILLIS) : null) {
+        move(next, producer, ledger);
+      }
+      ledger.commitBatch();
+      source.commit();
+      ledger.sourceCommitted();
+      tally.progress("moved");
+    }
+    consumer.close();
+    tally.summary("moved");
+    boolean left =
+        source.createBrowser(queue, options.selector()).getEnumeration().hasMoreElements();
+    if (left) {
+      tally.say(
+          "the source still has messages. Stop its other consumers and producers, and run this again.");
+    }
+    return !left;
+  }
+
+  private void move(Message message, MessageProducer producer, Ledger ledger)
+      throws JMSException, MigrationException {
+    String id = message.getJMSMessageID();
+    if (id != null && id.equals(firstCopy)) {
+      throw new MigrationException("The source and the target are the same queue. Check --to.");
+    }
+    String identity = PeerMessages.identity(message);
+    if (identity != null && ledger.wasCopied(identity)) {
+      tally.alreadyThere++;
+      return;
+    }
+    OptionalLong timeToLive = timeToLive(message);
+    if (timeToLive.isEmpty()) {
+      tally.expired++;
+      return;
+    }
+    Message copy = copyOf(message);
+    try {
+      // The source is about to forget it, so even a non-persistent message must survive a crash.
+      producer.send(
+          copy, DeliveryMode.PERSISTENT, message.getJMSPriority(), timeToLive.getAsLong());
+    } catch (JMSException e) {
+      throw new MigrationException("The target refused " + nameOf(message) + ".", e);
+    }
+    firstCopy = firstCopy == null ? copy.getJMSMessageID() : firstCopy;
+    tally.moved++;
+    if (identity == null) {
+      tally.anonymous++;
+    } else {
+      ledger.add(identity);
+    }
+  }
+
+  /** Browses and converts each message, and returns whether all could be moved. */
+  boolean rehearse() throws JMSException {
+    long unfit = 0;
+    for (Enumeration<?> all = source.createBrowser(queue, options.selector()).getEnumeration();
+        all.hasMoreElements(); ) {
+      Object next = all.nextElement();
+      if (next != null) {
+        try {
+          rehearse((Message) JavaxBridge.wrap(next));
+        } catch (MigrationException e) {
+          if (unfit++ < 10) {
+            tally.say("%s", String.valueOf(e.getMessage()));
+          }
+        }
+      }
+    }
+    tally.summary("would move");
+    if (unfit > 0) {
+      tally.say("%,d cannot be moved.", unfit);
+    }
+    return unfit == 0;
+  }
+
+  private void rehearse(Message message) throws JMSException, MigrationException {
+    if (timeToLive(message).isEmpty()) {
+      tally.expired++;
+      return;
+    }
+    copyOf(message);
+    tally.moved++;
+    tally.anonymous += PeerMessages.identity(message) == null ? 1 : 0;
+    tally.progress("checked");
+  }
+
+  private Message copyOf(Message message) throws JMSException, MigrationException {
+    try {
+      return options.copier().copy(message);
+    } catch (JMSException | RuntimeException e) {
+      throw new MigrationException(
+          "Cannot copy " + nameOf(message) + ", which --selector can leave behind.", e);
+    }
+  }
+
+  private static String nameOf(Message message) throws JMSException {
+    String id = message.getJMSMessageID();
+    return id == null ? "a message with no id" : "message " + Printable.quote(id);
+  }
+
+  /** What remains, with 0 for no end as in JMS; or nothing if the message has expired. */
+  private static OptionalLong timeToLive(Message message) throws JMSException {
+    long expiration = message.getJMSExpiration();
+    long remaining = expiration - System.currentTimeMillis();
+    if (expiration <= 0) {
+      return OptionalLong.of(0);
+    }
+    return remaining > 0 ? OptionalLong.of(remaining) : OptionalLong.empty();
+  }
+}

@@ -1,0 +1,125 @@
+package io.spillway.server.migrate;
+
+import io.spillway.config.Printable;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+import javax.naming.Context;
+import javax.naming.InitialContext;
+import javax.naming.NameNotFoundException;
+import javax.naming.NamingException;
+
+/** A connection to the other provider, made from its jars and its JNDI file. For one thread. */
+@SuppressWarnings("BanJNDI") // The file and the names are the operator's own.
+final class Source implements AutoCloseable {
+  private final Context jndi;
+  private final Connection connection;
+
+  private Source(Context jndi, Connection connection) {
+    this.jndi = jndi;
+    this.connection = connection;
+  }
+
+  /** The thread's context class loader must be the provider's. */
+  static Source connect(Path jndiFile, String factoryName) throws MigrationException {
+    Properties environment = read(jndiFile);
+    Context jndi;
+    Object found;
+    try {
+      jndi = new InitialContext(environment);
+      found = JavaxBridge.wrap(jndi.lookup(factoryName));
+    } catch (NameNotFoundException e) {
+      throw new MigrationException(
+          jndiFile
+              + " binds no "
+              + Printable.quote(factoryName)
+              + ". Name its connection factory with --factory.");
+    } catch (NamingException e) {
+      throw new MigrationException(
+          "Cannot open the JNDI context of " + jndiFile + ". Check it, and --jars.", e);
+    }
+    if (!(found instanceof ConnectionFactory factory)) {
+      throw new MigrationException(
+          Printable.quote(factoryName) + " is not a connection factory. Name one with --factory.");
+    }
+    String user = environment.getProperty(Context.SECURITY_PRINCIPAL);
+    try {
+      Connection connection =
+          user == null
+              ? factory.createConnection()
+              : factory.createConnection(
+                  user, environment.getProperty(Context.SECURITY_CREDENTIALS));
+      return started(new Source(jndi, connection));
+    } catch (JMSException e) {
+      throw new MigrationException("Cannot connect to the source.", e);
+    }
+  }
+
+  private static Source started(Source source) throws JMSException {
+    try {
+      source.connection.start();
+      return source;
+    } catch (JMSException e) {
+      try (source) {
+        throw e;
+      }
+    }
+  }
+
+  private static Properties read(Path file) throws MigrationException {
+    var written = new Properties();
+    try (InputStream in = Files.newInputStream(file)) {
+      written.load(in);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new MigrationException("Cannot read the JNDI file " + file + ": " + e);
+    }
+    var environment = new Properties();
+    for (String key : written.stringPropertyNames()) {
+      // The first is a byte order mark, as a properties file is read.
+      environment.put(key.replace("\u00EF\u00BB\u00BF", ""), written.getProperty(key).strip());
+    }
+    if (!environment.containsKey(Context.INITIAL_CONTEXT_FACTORY)) {
+      throw new MigrationException(
+          file
+              + " has no "
+              + Context.INITIAL_CONTEXT_FACTORY
+              + ". Give the source's own JNDI file.");
+    }
+    return environment;
+  }
+
+  /** Closing the session returns what it has not committed to the queue. */
+  Session openSession() throws JMSException {
+    return connection.createSession(true, Session.SESSION_TRANSACTED);
+  }
+
+  /** The queue that is bound to the name in JNDI, or else the queue of that name. */
+  Queue queue(String name) throws JMSException, MigrationException {
+    Object bound;
+    try {
+      bound = JavaxBridge.wrap(jndi.lookup(name));
+    } catch (NamingException notBound) {
+      Session session = openSession();
+      Queue named = session.createQueue(name);
+      session.close();
+      return named;
+    }
+    if (bound instanceof Queue queue) {
+      return queue;
+    }
+    throw new MigrationException(
+        "The JNDI name " + Printable.quote(name) + " is not that of a queue.");
+  }
+
+  @Override
+  public void close() throws JMSException {
+    connection.close();
+  }
+}

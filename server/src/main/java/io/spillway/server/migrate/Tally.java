@@ -1,0 +1,58 @@
+package io.spillway.server.migrate;
+
+import io.spillway.config.Printable;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+
+/** Counts what happens to one queue's messages, and tells the user now and then. */
+final class Tally {
+  private static final long REPORT_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  long moved;
+  long alreadyThere;
+  long expired;
+  long anonymous;
+
+  private final String label;
+  private final PrintWriter out;
+  private final long startNanos = System.nanoTime();
+  private long reportNanos = startNanos - REPORT_EVERY_NANOS;
+
+  Tally(String label, PrintWriter out) {
+    this.label = label;
+    this.out = out;
+  }
+
+  void progress(String verb) {
+    long now = System.nanoTime();
+    if (now - reportNanos >= REPORT_EVERY_NANOS) {
+      reportNanos = now;
+      say(
+          "%,d %s so far, after %d s",
+          moved, verb, TimeUnit.NANOSECONDS.toSeconds(now - startNanos));
+    }
+  }
+
+  void summary(String verb) {
+    say(
+        "%s %,d%s%s.",
+        verb,
+        moved,
+        clause(alreadyThere, "already moved by an earlier run"),
+        clause(expired, "expired"));
+    if (anonymous > 0) {
+      say("%,d have no JMSMessageID. A stop in mid-batch could double such messages.", anonymous);
+    }
+  }
+
+  private static String clause(long count, String what) {
+    return count == 0 ? "" : String.format(Locale.ROOT, "; %,d %s", count, what);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  void say(String format, Object... arguments) {
+    out.println(label + ": " + Printable.escape(String.format(Locale.ROOT, format, arguments)));
+    out.flush();
+  }
+}
