@@ -7,9 +7,13 @@ import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.platform.Platform;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,10 @@ final class EmbeddedBroker {
   private final Thread shutdownHook;
   private @Nullable Broker broker;
   private int users;
+
+  /** The {@code shutdownGrace} of each connector that holds it. */
+  private final List<Duration> graces = new ArrayList<>();
+
   private boolean retired;
 
   private EmbeddedBroker(String name) {
@@ -71,7 +79,14 @@ final class EmbeddedBroker {
     if (retired) {
       return false;
     }
-    if (broker == null) {
+    if (broker == null && !settings.create()) {
+      retire();
+      throw new BrokerException(
+          BrokerException.Reason.UNAVAILABLE,
+          "No broker named "
+              + Printable.quote(name)
+              + " is running, and create=false forbids starting one.");
+    } else if (broker == null) {
       start(settings);
     } else {
       List<String> conflicts = settings.conflictsWith(broker.settings);
@@ -86,6 +101,7 @@ final class EmbeddedBroker {
       }
     }
     users++;
+    graces.add(settings.shutdownGrace());
     return true;
   }
 
@@ -120,7 +136,14 @@ final class EmbeddedBroker {
     return link;
   }
 
-  synchronized void release() {
+  /** Undoes {@link #acquire}. */
+  synchronized void release(BrokerSettings settings) {
+    graces.remove(settings.shutdownGrace());
+    notifyAll();
+    release();
+  }
+
+  private synchronized void release() {
     if (--users == 0) {
       retire();
     }
@@ -132,9 +155,26 @@ final class EmbeddedBroker {
     synchronized (this) {
       running = broker;
       users++;
+      awaitConnectors();
     }
     if (running != null) {
       running.close();
+    }
+  }
+
+  /** Shutdown hooks run side by side, and a container's may still be finishing its work. */
+  private synchronized void awaitConnectors() {
+    long startNanos = System.nanoTime();
+    try {
+      while (!graces.isEmpty()) {
+        long leftNanos = Collections.max(graces).toNanos() - (System.nanoTime() - startNanos);
+        if (leftNanos <= 0) {
+          return;
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, leftNanos);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

@@ -47,7 +47,7 @@ public final class EmbeddedConnector implements Connector {
   @Override
   public synchronized void close() {
     if (broker != null) {
-      broker.release();
+      broker.release(settings);
       broker = null;
     }
   }

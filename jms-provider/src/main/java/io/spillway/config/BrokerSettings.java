@@ -99,6 +99,16 @@ public final class BrokerSettings {
     return getInt(Setting.MAX_DESTINATIONS);
   }
 
+  /** Whether the factory that gave these settings may start the broker. */
+  public boolean create() {
+    return (boolean) given.valueOf(Setting.CREATE);
+  }
+
+  /** How long, at JVM exit, the broker waits for that factory. */
+  public Duration shutdownGrace() {
+    return (Duration) given.valueOf(Setting.SHUTDOWN_GRACE);
+  }
+
   /** Passwords, or their hashes, by user name. */
   public Map<String, String> users() {
     return users;

@@ -33,6 +33,18 @@ public record BrokerUrl(
           "(?:failover:(?://)?)?\\s*+\\(([^)]*+)\\)\\s*+(\\?.*)?|failover:(?://)?([^(?]*+)(\\?.*)?",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
+  /** In Artemis's URLs it is options, and not the scheme, that ask for TLS and for reconnection. */
+  public BrokerUrl {
+    if ((boolean) settings.valueOf(Setting.USE_TLS)) {
+      endpoints =
+          endpoints.stream().map(plain -> new Endpoint(plain.host(), plain.port(), true)).toList();
+    }
+    failover |=
+        !endpoints.isEmpty()
+            && settings.given(Setting.MAX_RECONNECT_ATTEMPTS) instanceof Long rounds
+            && rounds > 0;
+  }
+
   /**
    * Reads a URL and checks each of its settings.
    *
@@ -44,7 +56,7 @@ public record BrokerUrl(
           "The broker URL has %d characters, and the limit is %d."
               .formatted(text.length(), MAX_LENGTH));
     }
-    String url = text.strip();
+    String url = PeerUrls.rewrite(text.strip());
     if (url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
       return new BrokerUrl(nameIn(url), List.of(), false, UrlQuery.of(url));
     }
@@ -73,11 +85,20 @@ public record BrokerUrl(
     return endpoints.isEmpty();
   }
 
-  /** Refuses settings of an embedded broker that contradict each other, or do not fit the heap. */
+  /** Refuses settings that contradict each other, do not fit the heap, or would be in vain. */
   public void checkConsistent() {
     if (isEmbedded()) {
       settings.broker(name);
+    } else if ((boolean) settings.valueOf(Setting.EXCLUSIVE)) {
+      throw new IllegalArgumentException(
+          "A client cannot make all of a server's queues exclusive (exclusive, exclusiveConsumer)."
+              + " Give the server exclusive=true instead, or name each queue as NAME?exclusive=true.");
     }
+  }
+
+  /** Whether it asks that every acknowledgement be waited for. */
+  public boolean needsSyncedAcknowledgements() {
+    return settings.given(Setting.ACK_SYNC) == AckSync.ALWAYS;
   }
 
   /** Returns this URL with some settings added or replaced. */

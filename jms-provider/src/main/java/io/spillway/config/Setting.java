@@ -235,6 +235,18 @@ public enum Setting {
       new Flag(),
       "false",
       "Whether an ObjectMessage may hold any class."),
+  CREATE(
+      "create",
+      CLIENT,
+      new Flag(),
+      "true",
+      "With false, the factory only joins an embedded broker that is running."),
+  SHUTDOWN_GRACE(
+      "shutdownGrace",
+      CLIENT,
+      new Time(0, false),
+      "0",
+      "At JVM exit, how long an embedded broker waits for this factory to be closed."),
   CONNECT_TIMEOUT(
       "connectTimeout",
       NETWORK,
@@ -273,6 +285,8 @@ public enum Setting {
       new Flag(),
       "false",
       "Whether a failover list is tried in random order."),
+  USE_TLS(
+      "useTls", NETWORK, new Flag(), "false", "With true, tcp:// in the URL stands for ssl://."),
   VERIFY_HOST_NAME(
       "verifyHostName",
       NETWORK,

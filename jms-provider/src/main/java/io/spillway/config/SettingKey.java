@@ -30,7 +30,7 @@ record SettingKey(String text, Setting setting, String qualifier) {
     }
     Setting setting = find(key);
     if (setting == null) {
-      throw unknown(key, nearestToPlain(key));
+      throw unknown(key, PeerOptions.nearMiss(key).orElseGet(() -> nearestToPlain(key)));
     }
     return new SettingKey(setting.key(), setting, "");
   }
@@ -85,7 +85,7 @@ record SettingKey(String text, Setting setting, String qualifier) {
             .formatted(Printable.quote(key), Printable.quote(nearest)));
   }
 
-  /** Allows for a prefix, as in {@code broker.persistent} or {@code user.alice}. */
+  /** Allows for a prefix, as in {@code spillway.persistent} or {@code user.alice}. */
   private static String nearestToPlain(String key) {
     String last = key.substring(key.lastIndexOf('.') + 1);
     if (find(last) != null) {
@@ -114,7 +114,7 @@ record SettingKey(String text, Setting setting, String qualifier) {
     return nearest;
   }
 
-  private static int editDistance(String from, String to) {
+  static int editDistance(String from, String to) {
     int[] row = new int[to.length() + 1];
     for (int j = 0; j < row.length; j++) {
       row[j] = j;

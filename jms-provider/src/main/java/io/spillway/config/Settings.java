@@ -11,12 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that were given explicitly, each checked against the table. Immutable. */
 public final class Settings {
-  private static final Settings NONE = new Settings(Map.of());
+  private static final Settings NONE = new Settings(Map.of(), RedeliveryPolicy.NONE);
 
   private final Map<String, Assignment> byKey;
 
-  private Settings(Map<String, Assignment> byKey) {
+  /** What {@link #byKey} holds the translation of. */
+  private final RedeliveryPolicy policy;
+
+  private Settings(Map<String, Assignment> byKey, RedeliveryPolicy policy) {
     this.byKey = byKey;
+    this.policy = policy;
   }
 
   public static Settings none() {
@@ -26,7 +30,10 @@ public final class Settings {
   /** Whether {@link #with} knows the key. */
   public static boolean isKey(String key) {
     try {
-      SettingKey.parse(key.strip());
+      String bare = PeerOptions.bare(key.strip());
+      if (!PeerOptions.isOption(bare)) {
+        SettingKey.parse(bare);
+      }
       return true;
     } catch (IllegalArgumentException e) {
       return false;
@@ -34,36 +41,52 @@ public final class Settings {
   }
 
   /**
-   * These settings with one added or replaced.
+   * These settings with one added or replaced. An option of ActiveMQ Classic or Artemis becomes the
+   * settings that it stands for.
    *
    * @throws IllegalArgumentException if the key is unknown, or the value does not suit it
    */
   public Settings with(String key, String value) {
-    Assignment assignment = Assignment.parse(key, value);
+    String bare = PeerOptions.bare(key.strip());
+    RedeliveryPolicy newPolicy = policy.with(bare, value);
+    List<Assignment> assignments =
+        PeerOptions.isOption(bare)
+            ? PeerOptions.translate(bare, value, newPolicy)
+            : List.of(Assignment.parse(bare, value));
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    copy.put(assignment.key().text(), assignment);
-    return new Settings(copy);
+    assignments.forEach(assignment -> copy.put(assignment.key().text(), assignment));
+    return new Settings(copy, newPolicy);
   }
 
   /** These settings with one taken away, if it is there. */
   public Settings without(String key) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    copy.remove(SettingKey.parse(key).text());
-    return new Settings(copy);
+    String bare = PeerOptions.bare(key.strip());
+    PeerOptions.Alias alias = PeerOptions.ALIASES.get(bare);
+    if (alias != null) {
+      copy.remove(alias.setting().key());
+    } else if (PeerRule.find(PeerRules.ALL, bare) == null) {
+      copy.remove(SettingKey.parse(bare).text());
+    }
+    return new Settings(copy, policy);
   }
 
   /** Those of these settings whose scope passes a test. */
   public Settings only(Predicate<Setting.Scope> wanted) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
     copy.values().removeIf(given -> !wanted.test(given.setting().scope()));
-    return new Settings(copy);
+    return new Settings(copy, policy);
   }
 
   /** These settings, with the others added or replacing them. */
   public Settings with(Settings others) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
+    RedeliveryPolicy both = policy.with(others.policy);
     copy.putAll(others.byKey);
-    return new Settings(copy);
+    if (!others.policy.parts().isEmpty() && !policy.parts().isEmpty()) {
+      both.assignments().forEach(assignment -> copy.put(assignment.key().text(), assignment));
+    }
+    return new Settings(copy, both);
   }
 
   /** The keys in their standard spelling and the values as written, passwords included. */

@@ -3,9 +3,14 @@ package io.spillway.config;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** The {@code key=value&key=value} part of a broker URL. */
 final class UrlQuery {
+  private static final Pattern SEMICOLON = Pattern.compile(";(?=([\\w.-]++)=)");
+
   private UrlQuery() {}
 
   /** Reads the options after the first question mark of a URL, if it has one. */
@@ -13,23 +18,32 @@ final class UrlQuery {
     Settings settings = Settings.none();
     String query = url.contains("?") ? url.substring(url.indexOf('?') + 1) : "";
     boolean afterPassword = false;
-    for (String option : query.split("&", -1)) {
+    for (String option : optionsIn(query)) {
       if (option.isBlank()) {
         continue;
       }
-      SettingKey key = keyOf(option, afterPassword);
+      String key = keyOf(option, afterPassword);
       String value = option.substring(option.indexOf('=') + 1).strip();
-      settings = settings.with(key.text(), decode(value, key.text()));
-      afterPassword = key.setting().isSecret();
+      settings = settings.with(key, decode(value, key));
+      afterPassword = key.startsWith("users.") || key.toLowerCase(Locale.ROOT).contains("password");
     }
     return settings;
   }
 
-  private static SettingKey keyOf(String option, boolean afterPassword) {
+  /** Artemis also takes a semicolon between options. One that no key follows is part of a value. */
+  private static List<String> optionsIn(String query) {
+    return List.of(
+        SEMICOLON
+            .matcher(query)
+            .replaceAll(found -> Settings.isKey(found.group(1)) ? "&" : ";")
+            .split("&", -1));
+  }
+
+  private static String keyOf(String option, boolean afterPassword) {
     int equals = option.indexOf('=');
     if (equals >= 0) {
       String key = option.substring(0, equals).strip();
-      return SettingKey.parse(decode(key, key));
+      return decode(key, key);
     }
     // What follows a password may be the rest of it, and so may what follows a ':' or a space.
     throw new IllegalArgumentException(

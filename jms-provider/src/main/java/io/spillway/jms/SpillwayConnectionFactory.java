@@ -56,7 +56,7 @@ import org.jspecify.annotations.Nullable;
  */
 // @Nullable is only a hint, and users should not need its module in order to compile.
 @SuppressWarnings("exports")
-public final class SpillwayConnectionFactory
+public final class SpillwayConnectionFactory extends PeerSetters
     implements ConnectionFactory,
         QueueConnectionFactory,
         TopicConnectionFactory,
@@ -96,6 +96,31 @@ public final class SpillwayConnectionFactory
     this.url = parse(url);
     this.urlText = url;
     this.client = this.url.settings().client();
+  }
+
+  /**
+   * Creates a factory with a login. It takes both {@code (user, password, url)}, as ActiveMQ
+   * Classic does, and {@code (url, user, password)}, as Artemis does.
+   */
+  public SpillwayConnectionFactory(
+      @Nullable String first, @Nullable String second, @Nullable String third) {
+    this(urlAmong(first, third));
+    setUser(isUrl(first) ? second : first);
+    setPassword(isUrl(first) ? third : second);
+  }
+
+  private static String urlAmong(@Nullable String first, @Nullable String third) {
+    String url = isUrl(first) ? first : third;
+    if (url == null || !isUrl(url)) {
+      // Either of them may be a password, so neither is shown.
+      throw new IllegalArgumentException(
+          "Neither the first nor the last argument is a broker URL.");
+    }
+    return url;
+  }
+
+  private static boolean isUrl(@Nullable String text) {
+    return text != null && (text.contains("://") || text.startsWith("vm:("));
   }
 
   private static BrokerUrl parse(@Nullable String text) {
@@ -233,6 +258,7 @@ public final class SpillwayConnectionFactory
     if (connector == null) {
       try {
         BrokerUrl whole = url.with(overrides);
+        whole.checkConsistent();
         connector =
             whole.isEmbedded()
                 ? new EmbeddedConnector(whole.name(), whole.settings().broker(whole.name()))
@@ -258,6 +284,7 @@ public final class SpillwayConnectionFactory
   }
 
   /** Sets any setting by the key that it has in a URL. */
+  @Override
   public synchronized void set(String key, @Nullable String value) {
     configure(url, value == null ? overrides.without(key) : overrides.with(key, value));
   }

@@ -3,6 +3,7 @@ package io.spillway.jndi;
 import io.spillway.client.destination.SpillwayQueue;
 import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.config.BrokerUrl;
+import io.spillway.config.NameOptions;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
@@ -64,6 +65,11 @@ final class AdministeredObjects {
     if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
       throw invalid(
           key, "Expected a destination name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
+    }
+    try {
+      NameOptions.resolve(name, true); // An option that cannot be honoured should fail now.
+    } catch (IllegalArgumentException e) {
+      throw invalid(key, e);
     }
     return name;
   }

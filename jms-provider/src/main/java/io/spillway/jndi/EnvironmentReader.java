@@ -5,20 +5,35 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
+import jakarta.jms.ConnectionFactory;
+import java.util.HashSet;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import javax.naming.ConfigurationException;
 import javax.naming.Context;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a JNDI environment into the objects that it names. Used once, by one thread. */
 final class EnvironmentReader {
+  private static final Logger LOG = LoggerFactory.getLogger(EnvironmentReader.class);
+
   private static final String FACTORY = "connectionFactory.";
   private static final String QUEUE = "queue.";
   private static final String TOPIC = "topic.";
+  private static final String BROKER_URL = "brokerURL";
+  private static final String FACTORY_NAMES = "connectionFactoryNames";
+  private static final String FOR_ONE_FACTORY = "connection.";
+
+  /** Where ActiveMQ Classic's factories go when a file names no broker. */
+  private static final String DEFAULT_URL = "failover:(tcp://localhost:61616)";
 
   private static final List<String> DEFAULT_FACTORIES =
       List.of(
@@ -36,6 +51,7 @@ final class EnvironmentReader {
   private final NavigableMap<String, String> entries = new TreeMap<>();
 
   private final NavigableMap<String, Object> bindings = new TreeMap<>();
+  private final Set<String> usedEntries = new HashSet<>();
   private Settings forAllFactories = Settings.none();
 
   private EnvironmentReader() {}
@@ -48,6 +64,7 @@ final class EnvironmentReader {
     reader.readSettings();
     reader.bindNamedObjects();
     reader.bindDefaultFactories();
+    reader.reportUnusedEntries();
     return reader.bindings;
   }
 
@@ -85,7 +102,9 @@ final class EnvironmentReader {
             "It was saved as UTF-8, but properties files are read as Latin-1."
                 + " Write each character outside ASCII as \\uXXXX.");
       }
-      if (namesAnObject(key) && value.startsWith("\"") && value.endsWith("\"")) {
+      if ((namesAnObject(key) || shapesFactories(key))
+          && value.startsWith("\"")
+          && value.endsWith("\"")) {
         throw AdministeredObjects.invalid(key, "Remove the quotes around its value.");
       }
     }
@@ -103,7 +122,7 @@ final class EnvironmentReader {
             .with(credential(Context.SECURITY_CREDENTIALS, "password"));
     for (Map.Entry<String, String> entry : entries.entrySet()) {
       String key = entry.getKey();
-      if (namesAnObject(key) || belongsToJndi(key)) {
+      if (namesAnObject(key) || shapesFactories(key) || belongsToJndi(key)) {
         continue;
       }
       try {
@@ -135,6 +154,10 @@ final class EnvironmentReader {
     return key.startsWith(FACTORY) || key.startsWith(QUEUE) || key.startsWith(TOPIC);
   }
 
+  private static boolean shapesFactories(String key) {
+    return key.equals(BROKER_URL) || key.equals(FACTORY_NAMES) || key.startsWith(FOR_ONE_FACTORY);
+  }
+
   private static boolean belongsToJndi(String key) {
     return key.startsWith("java.naming.") || key.startsWith("com.sun.");
   }
@@ -143,7 +166,7 @@ final class EnvironmentReader {
     for (Map.Entry<String, String> entry : entries.entrySet()) {
       String key = entry.getKey();
       if (key.startsWith(FACTORY)) {
-        bind(key, factory(key, entry.getValue()));
+        bind(key, factory(key.substring(FACTORY.length()), key));
       } else if (key.startsWith(QUEUE)) {
         bind(key, AdministeredObjects.queue(key, entry.getValue()));
       } else if (key.startsWith(TOPIC)) {
@@ -164,17 +187,96 @@ final class EnvironmentReader {
   }
 
   private void bindDefaultFactories() throws ConfigurationException {
-    String url = entries.getOrDefault(Context.PROVIDER_URL, "");
-    if (!url.isEmpty()) {
-      for (String name : DEFAULT_FACTORIES) {
-        bindings.putIfAbsent(name, factory(Context.PROVIDER_URL, url));
+    List<String> names =
+        Stream.of(entries.getOrDefault(FACTORY_NAMES, "").split(","))
+            .map(String::strip)
+            .filter(name -> !name.isEmpty())
+            .toList();
+    String urlKey = urlKey();
+    // In Artemis's dialect, a file that has only named factories has no default ones.
+    if (names.isEmpty() && !isGiven(urlKey) && !entriesUnder(FACTORY).isEmpty()) {
+      return;
+    }
+    for (String name : names.isEmpty() ? DEFAULT_FACTORIES : names) {
+      if (!bindings.containsKey(name)) {
+        bindings.put(name, factory(name, urlKey));
       }
     }
   }
 
-  /** What a factory's own URL says wins over what is said for all factories. */
-  private Object factory(String key, String url) throws ConfigurationException {
-    Settings own = AdministeredObjects.url(key, url).settings();
-    return AdministeredObjects.factory(key, url, forAllFactories.with(own));
+  private String urlKey() {
+    if (!isGiven(Context.PROVIDER_URL)) {
+      return BROKER_URL;
+    }
+    if (isGiven(BROKER_URL)
+        && !Objects.equals(entries.get(BROKER_URL), entries.get(Context.PROVIDER_URL))) {
+      LOG.warn(
+          "JNDI entry '{}' is ignored, because '{}' is given too. Remove one of them.",
+          BROKER_URL,
+          Context.PROVIDER_URL);
+    }
+    return Context.PROVIDER_URL;
+  }
+
+  private boolean isGiven(String key) {
+    return !entries.getOrDefault(key, "").isEmpty();
+  }
+
+  private Map<String, String> entriesUnder(String prefix) {
+    return entries.subMap(prefix, prefix + Character.MAX_VALUE);
+  }
+
+  /**
+   * Its {@code connection.NAME.} entries win over its URL, and that over those for all factories.
+   */
+  private Object factory(String name, String usualUrlKey) throws ConfigurationException {
+    String prefix = FOR_ONE_FACTORY + name + ".";
+    String urlKey = usualUrlKey;
+    Settings own = Settings.none();
+    for (Map.Entry<String, String> entry : entriesUnder(prefix).entrySet()) {
+      String key = entry.getKey();
+      String property = key.substring(prefix.length());
+      if (property.equals(BROKER_URL) || property.equals(Context.PROVIDER_URL)) {
+        urlKey = key;
+      } else if (!Settings.isKey(property) && property.contains(".")) {
+        continue; // It may be for a factory whose name starts with this one's.
+      } else {
+        own = with(own, key, property);
+      }
+      usedEntries.add(key);
+    }
+    String url =
+        urlKey.equals(BROKER_URL) && !isGiven(urlKey)
+            ? DEFAULT_URL
+            : entries.getOrDefault(urlKey, "");
+    Settings inUrl = AdministeredObjects.url(urlKey, url).settings();
+    return AdministeredObjects.factory(urlKey, url, forAllFactories.with(inUrl).with(own));
+  }
+
+  private Settings with(Settings settings, String key, String setting)
+      throws ConfigurationException {
+    try {
+      return settings.with(setting, entries.getOrDefault(key, ""));
+    } catch (IllegalArgumentException e) {
+      throw AdministeredObjects.invalid(key, e);
+    }
+  }
+
+  private void reportUnusedEntries() throws ConfigurationException {
+    for (String key : entriesUnder(FOR_ONE_FACTORY).keySet()) {
+      if (usedEntries.contains(key) || System.getProperty(key) != null) {
+        continue;
+      }
+      for (Map.Entry<String, Object> bound : bindings.entrySet()) {
+        String prefix = FOR_ONE_FACTORY + bound.getKey() + ".";
+        if (key.startsWith(prefix) && bound.getValue() instanceof ConnectionFactory) {
+          with(Settings.none(), key, key.substring(prefix.length())); // Says what is wrong with it.
+        }
+      }
+      LOG.warn(
+          "JNDI entry {} is ignored: no such factory is in {}.",
+          Printable.quote(key),
+          FACTORY_NAMES);
+    }
   }
 }

@@ -5,6 +5,7 @@ import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
+import java.net.URL;
 import java.util.Collections;
 import java.util.Hashtable;
 import java.util.LinkedHashMap;
@@ -25,13 +26,18 @@ import org.jspecify.annotations.Nullable;
  * of itself, or one that a container made, as Tomcat does from a {@code <Resource>}.
  *
  * <p>A factory has the address {@code brokerURL}, and one for each setting. A destination has
- * {@code name} or, since Tomcat keeps that word for the JNDI name, {@code destinationName} or
- * {@code physicalName}.
+ * {@code name} or, since Tomcat keeps that word for the JNDI name, {@code destinationName}, or
+ * ActiveMQ's {@code physicalName} or {@code address}.
  */
 @SuppressWarnings("exports") // Users need no JSpecify module to compile against @Nullable.
 public final class SpillwayObjectFactory implements ObjectFactory {
   private static final String URL = "brokerURL";
-  private static final List<String> NAMES = List.of("destinationName", "physicalName", "name");
+  private static final List<String> NAMES =
+      List.of("destinationName", "physicalName", "address", "name");
+
+  // A <Resource> that was written for a peer names its classes, which need not be there.
+  private static final String CLASSIC = "org.apache.activemq.";
+  private static final String ARTEMIS = "org.apache.activemq.artemis.jms.client.";
 
   /** Addresses in which a container keeps its own notes. */
   private static final Set<String> CONTAINER_ADDRESSES =
@@ -55,11 +61,30 @@ public final class SpillwayObjectFactory implements ObjectFactory {
           "jakarta.jms.TopicConnectionFactory",
           "jakarta.jms.XAConnectionFactory",
           "jakarta.jms.XAQueueConnectionFactory",
-          "jakarta.jms.XATopicConnectionFactory");
+          "jakarta.jms.XATopicConnectionFactory",
+          CLASSIC + "ActiveMQConnectionFactory",
+          CLASSIC + "ActiveMQSslConnectionFactory",
+          CLASSIC + "ActiveMQXAConnectionFactory",
+          CLASSIC + "ActiveMQXASslConnectionFactory",
+          ARTEMIS + "ActiveMQConnectionFactory",
+          ARTEMIS + "ActiveMQJMSConnectionFactory",
+          ARTEMIS + "ActiveMQQueueConnectionFactory",
+          ARTEMIS + "ActiveMQTopicConnectionFactory",
+          ARTEMIS + "ActiveMQXAConnectionFactory",
+          ARTEMIS + "ActiveMQXAQueueConnectionFactory",
+          ARTEMIS + "ActiveMQXATopicConnectionFactory");
   private static final Set<String> QUEUE_TYPES =
-      Set.of(SpillwayQueue.class.getName(), "jakarta.jms.Queue");
+      Set.of(
+          SpillwayQueue.class.getName(),
+          "jakarta.jms.Queue",
+          CLASSIC + "command.ActiveMQQueue",
+          ARTEMIS + "ActiveMQQueue");
   private static final Set<String> TOPIC_TYPES =
-      Set.of(SpillwayTopic.class.getName(), "jakarta.jms.Topic");
+      Set.of(
+          SpillwayTopic.class.getName(),
+          "jakarta.jms.Topic",
+          CLASSIC + "command.ActiveMQTopic",
+          ARTEMIS + "ActiveMQTopic");
 
   public SpillwayObjectFactory() {}
 
@@ -80,6 +105,9 @@ public final class SpillwayObjectFactory implements ObjectFactory {
       return null;
     }
     String type = String.valueOf(reference.getClassName());
+    if (type.startsWith(CLASSIC) && !getClass().getName().equals(reference.getFactoryClassName())) {
+      return null;
+    }
     if (FACTORY_TYPES.contains(type)) {
       return factory(addressesOf(reference));
     }

@@ -1,5 +1,6 @@
 package io.spillway.remote;
 
+import io.spillway.config.AckSync;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.NetworkSettings;
 import io.spillway.config.Printable;
@@ -24,8 +25,12 @@ public final class RemoteConnector implements Connector {
     this.url = url;
     this.settings = NetworkSettings.of(url.settings());
     this.dialer = new Dialer(settings);
+    Settings unchecked =
+        url.needsSyncedAcknowledgements()
+            ? url.settings().without(Setting.ACK_SYNC.key())
+            : url.settings();
     Settings misplaced =
-        url.settings().only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
+        unchecked.only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
     if (!misplaced.equals(Settings.none())) {
       LoggerFactory.getLogger(RemoteConnector.class)
           .warn(
@@ -41,16 +46,29 @@ public final class RemoteConnector implements Connector {
     var login = new Login(UUID.randomUUID(), user, password);
     RemoteLink.Opener opener =
         (endpoint, onLoss) ->
-            new RemoteLink(
-                Line.open(dialer, endpoint, login),
-                login.token(),
-                settings.prefetch(),
-                streamed,
-                onLoss);
+            checked(
+                new RemoteLink(
+                    Line.open(dialer, endpoint, login),
+                    login.token(),
+                    settings.prefetch(),
+                    streamed,
+                    onLoss));
     if (url.failover()) {
       return FailoverLink.open(new Reconnection(url.endpoints(), settings, opener), onFailure);
     }
     return opener.open(url.endpoints().get(0), (link, why) -> onFailure.accept(why));
+  }
+
+  /** A client that was told to wait for every acknowledgement must not silently do less. */
+  private RemoteLink checked(RemoteLink link) {
+    if (url.needsSyncedAcknowledgements() && link.line.welcome.ackSync() != AckSync.ALWAYS) {
+      link.abandon();
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE,
+          "This client asks for ackSync=always (or blockOnAcknowledge=true, or sendAcksAsync=false),"
+              + " which only the broker can give. Start it with ackSync=always, or remove the option.");
+    }
+    return link;
   }
 
   /** It holds nothing: each connection has its own socket. */

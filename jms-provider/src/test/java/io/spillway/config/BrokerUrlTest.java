@@ -62,7 +62,7 @@ class BrokerUrlTest {
     "tcp://h:65536,malformed",
     "tcp://h:x,malformed",
     "failover:(),malformed",
-    "failover:(vm://a),malformed",
+    "'failover:(vm://a,tcp://b)',malformed",
     "failover:(tcp://a,malformed",
     "vm:/shop,malformed",
     "vm://,broker name",

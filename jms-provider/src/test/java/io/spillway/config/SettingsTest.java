@@ -112,7 +112,7 @@ class SettingsTest {
   @CsvSource({
     "memoryLimt,memoryLimit",
     "DATADIR,dataDir",
-    "broker.persistent,persistent",
+    "spillway.persistent,persistent",
     "username,user",
     "user.alice,users.NAME",
     "destination.a.*.maxMesages,destination.a.*.maxMessages",

@@ -1,5 +1,7 @@
 package io.spillway.client.destination;
 
+import io.spillway.config.NameOptions;
+import io.spillway.config.Printable;
 import io.spillway.message.Address;
 import io.spillway.message.Address.Kind;
 import jakarta.jms.Destination;
@@ -37,7 +39,18 @@ public final class Destinations {
               + length
               + ".");
     }
-    return address;
+    return address.isTemporary() || address.name().indexOf('?') < 0
+        ? address
+        : withoutOptions(address);
+  }
+
+  private static Address withoutOptions(Address address) throws InvalidDestinationException {
+    try {
+      return new Address(address.kind(), NameOptions.resolve(address.name(), address.isQueue()));
+    } catch (IllegalArgumentException e) {
+      throw new InvalidDestinationException(
+          "Cannot use the destination " + Printable.quote(address.name()) + ". " + e.getMessage());
+    }
   }
 
   /** Returns the destination at an address. A temporary one cannot be deleted through it. */

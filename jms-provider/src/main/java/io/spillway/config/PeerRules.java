@@ -1,0 +1,168 @@
+package io.spillway.config;
+
+import static io.spillway.config.PeerRule.ignored;
+import static io.spillway.config.PeerRule.refused;
+import static io.spillway.config.PeerRule.refusedUnless;
+
+import java.util.List;
+
+/** The client options of ActiveMQ Classic and Artemis that no setting stands for. */
+final class PeerRules {
+  private static final String OFF = "false|";
+
+  static final List<PeerRule> ALL =
+      List.of(
+          ignored(
+              "Every factory has the queue, topic and XA forms.",
+              "xa type xaAckMode rmIdFromConnectionId ignoreJTA"),
+          ignored(
+              "A persistent send waits for the disk, unless it has a CompletionListener or a transaction.",
+              """
+              useAsyncSend alwaysSyncSend blockOnDurableSend blockOnNonDurableSend
+              confirmationWindowSize copyMessageOnSend objectMessageSerializationDefered
+              """),
+          ignored(
+              "Each message is acknowledged by itself, and ackSync says which acknowledgements wait.",
+              """
+              optimizeAcknowledge optimizeAcknowledgeTimeOut optimizedAckScheduledAckInterval
+              transactedIndividualAck dupsOKBatchSize transactionBatchSize ackBatchSize
+              """),
+          ignored(
+              "Flow control needs no tuning but the setting prefetch.",
+              """
+              prefetchPolicy.topicPrefetch prefetchPolicy.durableTopicPrefetch
+              prefetchPolicy.optimizeDurableTopicPrefetch prefetchPolicy.queueBrowserPrefetch
+              prefetchPolicy.maximumPendingMessageLimit producerWindowSize
+              """),
+          ignored("Spillway limits no rates.", "consumerMaxRate producerMaxRate"),
+          ignored(
+              "The broker redelivers, with no random spread, and later messages pass one that waits.",
+              """
+              redeliveryPolicy.useCollisionAvoidance redeliveryPolicy.collisionAvoidancePercent
+              redeliveryPolicy.preDispatchCheck nonBlockingRedelivery
+              """),
+          ignored(
+              "Priority, expiry and timestamps always work as the specification says.",
+              "messagePrioritySupported consumerExpiryCheckEnabled disableTimeStampsByDefault strictCompliance nestedMapAndListEnabled"),
+          ignored(
+              "Spillway manages its own threads and caches.",
+              """
+              dispatchAsync alwaysSessionAsync optimizedMessageDispatch useDedicatedTaskRunner
+              useVirtualThreadTaskRunner maxThreadPoolSize useGlobalPools threadPoolMaxSize
+              scheduledThreadPoolMaxSize flowControlThreadPoolMaxSize useGlobalWorkerPool
+              useNioGlobalWorkerPool remotingThreads nioRemotingThreads cacheDestinations
+              initialMessagePacketSize daemon stackSize async asyncQueueDepth marshal
+              bufferPooling directDeliver
+              """),
+          ignored(
+              "Messages are sent whole and uncompressed, up to maxMessageSize.",
+              """
+              useCompression maxInflatedDataSizeRatio compressLargeMessage compressLargeMessages
+              compressionLevel minLargeMessageSize cacheLargeMessagesClient blobTransferPolicy.*
+              """),
+          ignored(
+              "Spillway has a protocol of its own, and tunes its own sockets.",
+              """
+              wireFormat.* socket.* tcpNoDelay socketBufferSize ioBufferSize soLinger keepAlive
+              closeAsync diffServ typeOfService trafficClass useLocalHost minmumWireFormatVersion
+              ignoreAllWireFormatInfo ignoreRemoteWireFormat tcpSendBufferSize tcpReceiveBufferSize
+              writeBufferHighWaterMark writeBufferLowWaterMark batchDelay useNio useEpoll useKQueue
+              protocolManagerFactoryStr protocols localAddress localPort activemqServerName serverId
+              connectionsAllowed httpClientIdleTime httpClientIdleScanPeriod httpRequiresSessionId
+              httpUpgradeEndpoint servletPath
+              """),
+          ignored(
+              "The server's heartbeatTimeout finds a dead link, and sendTimeout bounds a wait for room.",
+              """
+              soTimeout soWriteTimeout writeTimeout useInactivityMonitor useKeepAlive
+              keepAliveResponseRequired readCheckTime writeCheckTime initialDelayTime
+              clientFailureCheckPeriod connectionTTL callTimeout requestTimeout closeTimeout
+              onMessageCloseTimeout connectAttemptTimeout handshake-timeout
+              """),
+          ignored(
+              "Failover tries the listed brokers in turn, with pauses that double, up to failoverTimeout.",
+              """
+              ha backup backupPoolSize priorityBackup priorityURIs useExponentialBackOff
+              backOffMultiplier reconnectDelay reconnectDelayExponent retryIntervalMultiplier
+              startupMaxReconnectAttempts initialConnectAttempts failoverAttempts
+              failoverOnInitialConnection failoverOnServerShutdown warnAfterReconnectAttempts
+              reconnectSupported updateURIsSupported updateURIsURL rebalanceUpdateURIs
+              useTopologyForLoadBalancing connectionLoadBalancingPolicyClassName
+              """),
+          ignored(
+              "Failover always sends again what is unconfirmed, and never doubles it.",
+              """
+              trackMessages trackTransactionProducers maxCacheSize checkForDuplicates auditDepth
+              auditMaximumProducerNumber consumerFailoverRedeliveryWaitPeriod
+              """),
+          ignored(
+              "Spillway has no advisories, client statistics or wire trace, and makes its own ids.",
+              """
+              watchTopicAdvisories statsEnabled trace logWriterName dynamicManagement startLogging
+              jmxPort warnAboutUnstartedConnectionTimeout clientIDPrefix connectionIDPrefix
+              """),
+          ignored(
+              "TLS is the JDK's, which tells PKCS #12 from JKS by itself.",
+              "sslProvider keyStoreType trustStoreType keyStoreProvider trustStoreProvider forceSSLParameters"),
+          ignored(
+              "With create=false, a connection fails at once if the broker is not running.",
+              "waitForStart"),
+          ignored(
+              "Stored messages are kept. Use persistent=false for an empty broker.",
+              "broker.deleteAllMessagesOnStartup"),
+          ignored(
+              "It tunes a part of ActiveMQ's broker that Spillway's does not have.",
+              """
+              broker.useJmx broker.brokerName broker.brokerId broker.useShutdownHook
+              broker.advisorySupport broker.schedulerSupport broker.schedulerDirectory
+              broker.enableStatistics broker.tmpDataDirectory broker.useVirtualTopics
+              broker.useLoggingForShutdownErrors broker.keepDurableSubsActive
+              broker.dedicatedTaskRunner broker.cacheTempDestinations broker.startAsync
+              broker.systemExitOnShutdown broker.schedulePeriodForDestinationPurge
+              broker.offlineDurableSubscriberTimeout broker.offlineDurableSubscriberTaskSchedule
+              """),
+          refused("Give the broker's settings in the URL.", "brokerConfig securityDomain"),
+          refusedUnless(
+              OFF,
+              "The broker does not vouch for JMSXUserID.",
+              "broker.populateJMSXUserID broker.useAuthenticatedPrincipalForJMSXUserID"),
+          refused(
+              "List what is allowed in trustedPackages. All else is denied.",
+              "deserializationDenyList deserializationBlackList"),
+          refusedUnless(
+              OFF, "A message is never acknowledged before it is delivered.", "preAcknowledge"),
+          refusedUnless(OFF, "Use a durable subscription.", "useRetroactiveConsumer"),
+          refusedUnless(OFF, "Set JMSXGroupID on each message.", "autoGroup groupID"),
+          refusedUnless(
+              OFF, "Use a shared subscription with no client id.", "enableSharedClientID"),
+          refusedUnless(
+              OFF, "Names get no prefix: write jms.queue. where it is wanted.", "enable1xPrefixes"),
+          refused(
+              "Spillway runs no interceptors.", "incomingInterceptorList outgoingInterceptorList"),
+          refusedUnless(
+              OFF,
+              "Give the password itself.",
+              "passwordCodec activemq.passwordcodec activemq.usemaskedpassword"),
+          refusedUnless(
+              OFF,
+              "Spillway connects directly, through no proxy or HTTP tunnel.",
+              """
+              httpEnabled httpUpgradeEnabled useServlet socksEnabled socksHost socksPort socksVersion
+              socksUsername socksPassword socksRemoteDNS
+              """),
+          refused(
+              "Restrict TLS for the JVM, with jdk.tls.client.protocols or jdk.tls.client.cipherSuites.",
+              """
+              enabledProtocols enabledCipherSuites socket.enabledProtocols socket.enabledCipherSuites
+              socket.protocols socket.cipherSuites
+              """),
+          refusedUnless(
+              OFF,
+              "Give a trustStore, and a keyStore that has one key and one password.",
+              """
+              trustAll trustManagerFactoryPlugin useDefaultSslContext keyStoreAlias keyPassword
+              keyStoreKeyPassword sniHost crlPath crcOptions ocspResponderURL
+              """));
+
+  private PeerRules() {}
+}

@@ -1,0 +1,61 @@
+package io.spillway.config;
+
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Rewrites ActiveMQ Classic's other ways to write a URL into those that {@link BrokerUrl} reads.
+ */
+final class PeerUrls {
+  /** These name how Classic's server does its I/O, and are plain TCP or TLS to a client. */
+  private static final Pattern SCHEME =
+      Pattern.compile("(?i)(^|^failover:(?://)?|[(,]\\s*+)(?:auto\\+nio|auto|nio)(\\+ssl)?://");
+
+  private static final Pattern FAILOVER_TO_EMBEDDED =
+      Pattern.compile("(?i)failover:(?://)?\\(?(vm://[^,()?]*+)(?:\\?([^()]*+))?\\)?(?:\\?(.*+))?");
+
+  /** As in {@code vm:(broker:(CONNECTORS)/NAME?OPTIONS)?OPTIONS}. */
+  private static final Pattern BROKER =
+      Pattern.compile(
+          "(?i)vm:(?://)?\\(?broker:(?://)?\\(([^()]*+)\\)(?:/([^?()]*+))?(?:\\?([^()]*+))?\\)?(?:\\?(.*+))?");
+
+  private static final String BROKER_NAME = "brokerName=";
+
+  private PeerUrls() {}
+
+  static String rewrite(String url) {
+    Matcher broker = BROKER.matcher(url);
+    if (broker.matches()) {
+      return embedded(broker);
+    }
+    Matcher failover = FAILOVER_TO_EMBEDDED.matcher(url);
+    if (failover.matches()) {
+      return failover.group(1) + "?" + text(failover, 2) + "&" + text(failover, 3);
+    }
+    return SCHEME
+        .matcher(url)
+        .replaceAll(scheme -> scheme.group(2) == null ? "$1tcp://" : "$1ssl://");
+  }
+
+  private static String embedded(Matcher url) {
+    if (!url.group(1).isBlank()) {
+      throw new IllegalArgumentException(
+          "A vm: URL cannot open a port. Use vm://NAME, and BrokerListener.start from spillway-server.");
+    }
+    String name = "localhost";
+    StringBuilder query = new StringBuilder();
+    for (String option : text(url, 3).split("&", -1)) {
+      if (option.startsWith(BROKER_NAME)) {
+        name = option.substring(BROKER_NAME.length());
+      } else if (!option.isBlank()) {
+        query.append("broker.").append(option.strip()).append('&');
+      }
+    }
+    return "vm://" + (text(url, 2).isEmpty() ? name : url.group(2)) + "?" + query + text(url, 4);
+  }
+
+  private static String text(Matcher matcher, int group) {
+    return Objects.requireNonNullElse(matcher.group(group), "");
+  }
+}
