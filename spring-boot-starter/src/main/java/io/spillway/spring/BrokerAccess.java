@@ -17,6 +17,7 @@ final class BrokerAccess implements AutoCloseable {
     factory = properties.newFactory();
     probing = properties.newFactory();
     probing.setClientID("");
+    probing.set("maxReconnectAttempts", "0"); // A health check should answer, not wait.
     if (isEmbedded()) {
       startBroker();
     }
@@ -41,8 +42,7 @@ final class BrokerAccess implements AutoCloseable {
 
   /** The URL without its options, which may hold passwords. */
   String location() {
-    BrokerUrl url = BrokerUrl.parse(factory.getBrokerURL());
-    return url.scheme() + "://" + url.name();
+    return BrokerUrl.parse(factory.getBrokerURL()).address();
   }
 
   void probe() throws JMSException {

@@ -27,8 +27,11 @@ import org.springframework.util.ClassUtils;
 
 /** Reads {@code spillway.*} by the provider's table of settings, so that the two cannot differ. */
 final class SpillwayProperties {
+  static final String DEFAULT_GRACE = "30s";
+
   private static final String PREFIX = "spillway.";
   private static final String USERS = "users.";
+  private static final String RIGHTS = "rights.";
   private static final String DESTINATION = "destination.";
   private static final String URL = "broker-url";
   private static final Pattern WORD_BREAK = Pattern.compile("[-_](.)");
@@ -57,7 +60,7 @@ final class SpillwayProperties {
 
   /** The name under which a setting is documented, such as {@code spillway.memory-limit}. */
   static String nameOf(Setting setting) {
-    String key = setting == Setting.USERS ? "users" : setting.key();
+    String key = setting.key().replaceFirst("\\.NAME.*", "");
     return PREFIX + key.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
   }
 
@@ -68,9 +71,14 @@ final class SpillwayProperties {
       applyPeerProperties(factory);
     }
     read(PREFIX + URL, factory::setBrokerURL);
+    // The context closes the factory, from a shutdown hook that runs beside the broker's own.
+    if (!factory.getBrokerURL().contains(Setting.SHUTDOWN_GRACE.key())
+        && binder.bind("spring.main.register-shutdown-hook", Boolean.class).orElse(true)) {
+      factory.set(Setting.SHUTDOWN_GRACE.key(), DEFAULT_GRACE);
+    }
     applyFreeFormKeys(factory);
     for (Setting setting : Setting.values()) {
-      if (setting != Setting.USERS) {
+      if (!isQualified(setting.key()) && setting.scope() != Setting.Scope.LISTENER) {
         read(nameOf(setting), value -> factory.set(setting.key(), value));
       }
     }
@@ -120,14 +128,22 @@ final class SpillwayProperties {
   private void applyFreeFormKeys(SpillwayConnectionFactory factory) {
     var placeholders = new PropertySourcesPlaceholdersResolver(environment);
     Set<String> done = new HashSet<>(Set.of("brokerurl", "enabled"));
+    Set<String> ofListener = new HashSet<>();
     for (Setting setting : Setting.values()) {
-      done.add(setting.key().toLowerCase(Locale.ROOT));
+      (setting.scope() == Setting.Scope.LISTENER ? ofListener : done)
+          .add(setting.key().toLowerCase(Locale.ROOT));
     }
     // The sources come in order of precedence, so the first value of a key is the one that counts.
     for (PropertySource<?> source : environment.getPropertySources()) {
       if (source instanceof EnumerablePropertySource<?> names) {
         for (String name : names.getPropertyNames()) {
           String key = keyOf(name, source instanceof SystemEnvironmentPropertySource);
+          if (key != null && ofListener.contains(key.toLowerCase(Locale.ROOT))) {
+            throw new IllegalArgumentException(
+                "Property "
+                    + Printable.quote(name)
+                    + " is for a server. To reach one, set spillway.broker-url=tcp://HOST:PORT.");
+          }
           if (key != null && done.add(isQualified(key) ? key : key.toLowerCase(Locale.ROOT))) {
             String text = String.valueOf(source.getProperty(name));
             apply(
@@ -147,20 +163,22 @@ final class SpillwayProperties {
       return null;
     }
     String key =
-        dotted.substring(PREFIX.length()).replaceFirst("^(users|destination)\\.?\\[(.*)]", "$1.$2");
-    if (key.startsWith(USERS)) {
+        dotted
+            .substring(PREFIX.length())
+            .replaceFirst("^(users|rights|destination)\\.?\\[(.*)]", "$1.$2");
+    if (key.startsWith(USERS) || key.startsWith(RIGHTS)) {
       return key;
     }
     if (key.startsWith(DESTINATION)) {
       int last = key.lastIndexOf('.') + 1;
       return key.substring(0, last) + standardSpelling(key.substring(last));
     }
-    // Platforms make up variables such as SPILLWAY_SERVICE_HOST, which are no mistake.
+    // Platforms make up variables such as SPILLWAY_PORT, which are no mistake.
     return fromEnvironment ? null : standardSpelling(key.replaceFirst("\\[\\d+]$", ""));
   }
 
   private static boolean isQualified(String key) {
-    return key.startsWith(USERS) || key.startsWith(DESTINATION);
+    return key.startsWith(USERS) || key.startsWith(RIGHTS) || key.startsWith(DESTINATION);
   }
 
   private static String standardSpelling(String relaxed) {

@@ -66,16 +66,26 @@ class MetadataTest {
             FLAG,
             "Whether to add the health indicator.",
             "true"));
+    properties.add(
+        property(
+            "spillway.rights",
+            MAP,
+            "The destinations that a user may use, as NAME.send, NAME.consume or NAME.manage.",
+            Setting.MAY_SEND.defaultText()));
     for (Setting setting : Setting.values()) {
       String name = SpillwayProperties.nameOf(setting);
+      if (setting.scope() == Setting.Scope.LISTENER || name.equals("spillway.rights")) {
+        continue;
+      }
+      String byDefault =
+          setting == Setting.SHUTDOWN_GRACE
+              ? SpillwayProperties.DEFAULT_GRACE
+              : setting.defaultText();
       boolean flag = setting.expected().equals("true or false");
       String type = flag ? FLAG : setting == Setting.USERS ? MAP : TEXT;
       properties.add(
           property(
-              name,
-              type,
-              setting.meaning() + " Takes " + setting.expected() + ".",
-              setting.defaultText()));
+              name, type, setting.meaning() + " Takes " + setting.expected() + ".", byDefault));
       if (!flag && setting.expected().matches("\\w+(, \\w+)* or \\w+")) {
         hints.add(hint(name, setting.expected().split(", | or ")));
       }

@@ -53,6 +53,8 @@ class SpillwayPropertiesTest {
     "spillway.memory-limit, memoryLimit, 64mb",
     "spillway.memoryLimit, memoryLimit, 64MB",
     "spillway.memory_limit, memoryLimit, 1m",
+    "spillway.rights[a.b].send, rights.a.b.send, orders.>",
+    "spillway.connect-timeout, connectTimeout, 1s",
     "spillway.persistent, persistent, FALSE",
     "spillway.password, password, 'a, b'",
     "spillway.users.Ann_B, users.Ann_B, secret",
@@ -101,7 +103,7 @@ class SpillwayPropertiesTest {
                     "SPILLWAY_BROKERURL=vm://b",
                     "SPILLWAY_USERS_ANN=new",
                     "SPILLWAY_DESTINATION_ORDERS_MAXBYTES=1GB",
-                    "SPILLWAY_SERVICE_HOST=x"),
+                    "SPILLWAY_PORT=tcp://x:1"),
                 file(
                     "spillway.memory-limit=2MB",
                     "spillway.users.ann=old",
@@ -126,6 +128,7 @@ class SpillwayPropertiesTest {
 
   @ParameterizedTest
   @CsvSource({
+    "spillway.host, elsewhere, broker-url",
     "spillway.memory-limt, 1MB, memoryLimit",
     "spillway.memory-limit, lots, a size",
     "spillway.broker-url, shop, malformed",
