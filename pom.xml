@@ -40,6 +40,8 @@
     <!-- JUnit tags that are left out. The profiles "slow" and "full-size" let them in. -->
     <excludedGroups>slow,full-size</excludedGroups>
     <test.timeout>3m</test.timeout>
+    <fuzz.package>io.spillway.fuzz</fuzz.package>
+    <fuzz.seconds>300</fuzz.seconds>
   </properties>
 
   <dependencyManagement>
@@ -319,6 +321,59 @@
       <properties>
         <excludedGroups>none</excludedGroups>
       </properties>
+    </profile>
+    <!-- -Dfuzz=NAME runs Jazzer on NAMEFuzzer, in the module that has src/test/corpus/NAME. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+        <file>
+          <exists>src/test/corpus/${fuzz}</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <workingDirectory>${project.build.directory}/fuzz/${fuzz}</workingDirectory>
+                  <arguments>
+                    <argument>-Xmx512m</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=${fuzz.package}.${fuzz}Fuzzer</argument>
+                    <argument>--instrumentation_includes=io.spillway.**</argument>
+                    <argument>-max_total_time=${fuzz.seconds}</argument>
+                    <argument>-timeout=20</argument>
+                    <argument>.</argument>
+                    <argument>${project.basedir}/src/test/corpus/${fuzz}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -13,6 +13,10 @@
   <name>Spillway server</name>
   <description>The network listener, the command line, the web console and metrics.</description>
 
+  <properties>
+    <fuzz.package>io.spillway.server.net</fuzz.package>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -23,6 +23,14 @@ final class Answers {
     } catch (BrokerException | XAException e) {
       answer = refusal(request, e);
     }
+    send(peer, request, answer);
+  }
+
+  static void refuse(Peer peer, Frame request, BrokerException failure) {
+    send(peer, request, refusal(request, failure));
+  }
+
+  private static void send(Peer peer, Frame request, FrameWriter answer) {
     if (request.request() != 0 && !peer.hasHungUp()) {
       peer.out.send(answer);
     }

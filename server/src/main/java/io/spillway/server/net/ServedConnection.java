@@ -147,16 +147,14 @@ final class ServedConnection {
       commons.workers.execute(() -> peer.guard(() -> call(frame)));
     } else {
       peer.intake.release(frame);
-      Answers.answer(
+      Answers.refuse(
           peer,
           frame,
-          reply -> {
-            throw frame.session() != 0
-                ? Answers.closed("session")
-                : new BrokerException(
-                    BrokerException.Reason.NO_ROOM,
-                    "A connection may have " + MAX_CALLS + " calls under way.");
-          });
+          frame.session() != 0
+              ? Answers.closed("session")
+              : new BrokerException(
+                  BrokerException.Reason.NO_ROOM,
+                  "A connection may have " + MAX_CALLS + " calls under way."));
     }
   }
 

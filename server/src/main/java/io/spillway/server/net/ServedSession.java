@@ -81,6 +81,10 @@ final class ServedSession {
   }
 
   private void run(Frame frame) {
+    if (host == null && frame.op() != Op.OPEN_SESSION) {
+      Answers.refuse(peer, frame, Answers.closed("session"));
+      return;
+    }
     switch (frame.op()) {
       case SEND -> sends.send(frame);
       case FETCH, SEEN, RETURN -> {
@@ -180,7 +184,7 @@ final class ServedSession {
         page.run();
       }
     } catch (BrokerException e) {
-      peer.out.send(Answers.refusal(frame, e));
+      Answers.refuse(peer, frame, e);
     }
   }
 

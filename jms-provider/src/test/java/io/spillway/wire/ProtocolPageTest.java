@@ -1,0 +1,49 @@
+package io.spillway.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.config.AckSync;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Lender;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Holds the numbers on the wire to those in the manual, so that none changes by accident. */
+class ProtocolPageTest {
+  private static String page() throws IOException {
+    return Files.readString(Path.of("../docs/protocol.md"));
+  }
+
+  @Test
+  void eachFrameHasItsDocumentedCode() throws IOException {
+    assertThat(page())
+        .contains(
+            Stream.of(Op.values()).map(op -> "| " + op.code() + " | `" + op + "` |").toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      classes = {
+        Address.Kind.class,
+        SessionLink.Mode.class,
+        SessionLink.Acknowledgement.class,
+        Lender.Want.class,
+        AckSync.class,
+        BrokerException.Reason.class
+      })
+  void eachChoiceHasItsDocumentedPlaces(Class<? extends Enum<?>> choice) throws IOException {
+    assertThat(page())
+        .contains(
+            Stream.of(choice.getEnumConstants())
+                .map(Enum::name)
+                .collect(Collectors.joining("`, `", "| `", "` |")));
+  }
+}
