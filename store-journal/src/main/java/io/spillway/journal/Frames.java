@@ -74,7 +74,10 @@ record Frames(long storeId) {
     int length = lengthOf(word);
     return length > 0
         && length <= in.limit() - start - PREFIX_BYTES
-        && in.getInt(start + Integer.BYTES) == checksum(in, start, position, word);
+        && in.getInt(start + Integer.BYTES) == checksum(in, start, position, word)
+        && (word != BATCH_MARK
+            || SegmentHeader.canStartAt(
+                oldestSegment(in.slice(start + PREFIX_BYTES, length)), Position.segment(position)));
   }
 
   private void seal(ByteBuffer out, int start, long position, int word) {

@@ -39,7 +39,17 @@ record SegmentHeader(long storeId, int number, long previousEnd, int oldestSegme
       throw new JournalCorruptException(path, 0, "its header fails its checksum");
     }
     int number = in.getInt();
-    return new SegmentHeader(in.getLong(), number, in.getLong(), in.getInt());
+    var header = new SegmentHeader(in.getLong(), number, in.getLong(), in.getInt());
+    if (!canStartAt(header.oldestSegment, number)) {
+      throw new JournalCorruptException(
+          path, 0, "its header says that the log starts at segment " + header.oldestSegment);
+    }
+    return header;
+  }
+
+  /** A start deletes what is before the oldest segment, so a checksum is not enough to go on. */
+  static boolean canStartAt(int oldestSegment, int claimingSegment) {
+    return oldestSegment >= 1 && oldestSegment <= claimingSegment;
   }
 
   private static int checksum(ByteBuffer header) {

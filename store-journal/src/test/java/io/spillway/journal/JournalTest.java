@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.spillway.platform.DiskFile;
 import io.spillway.platform.NewerFormatException;
 import io.spillway.platform.Platform;
 import java.io.IOException;
@@ -154,6 +155,39 @@ class JournalTest {
         .isInstanceOf(JournalCorruptException.class)
         .hasMessageContaining(segment(1).toString())
         .hasMessageContaining("missing");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 0, 2})
+  void aHeaderThatNamesAnImpossibleOldestSegmentIsReportedAndDeletesNothing(int oldest) {
+    long storeId;
+    try (Journal journal = open()) {
+      write(journal, "kept");
+      storeId = journal.storeId();
+    }
+    try (DiskFile file = Platform.system().disk().open(segment(1))) {
+      new SegmentHeader(storeId, 1, 0, oldest).writeTo(file);
+    }
+
+    assertThatThrownBy(this::open)
+        .isInstanceOf(JournalCorruptException.class)
+        .hasMessageContaining("starts at segment " + oldest);
+    assertThat(segment(1)).exists();
+  }
+
+  @Test
+  void aBatchThatNamesAnImpossibleOldestSegmentIsNotBelieved() {
+    try (Journal journal = open();
+        DiskFile file = Platform.system().disk().open(segment(1))) {
+      write(journal, "kept");
+      ByteBuffer batch = ByteBuffer.allocate(Frames.BATCH_HEADER_BYTES);
+      new Frames(journal.storeId()).putBatchHeader(batch, journal.end(), journal.end(), 2);
+      file.write(Position.offset(journal.end()), batch.array(), 0, batch.capacity());
+    }
+
+    try (Journal journal = open()) {
+      assertThat(journal.readFrom(journal.start()).next()).isNotNull();
+    }
   }
 
   @Test
