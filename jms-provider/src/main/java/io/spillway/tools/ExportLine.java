@@ -83,7 +83,7 @@ record ExportLine(String word, Map<String, String> fields) {
 
   long takeNumber(String key, long max) {
     String text = takeRaw(key);
-    if (!text.matches("\\d{1,18}") || Long.parseLong(text) > max) {
+    if (!text.matches("\\d{1,19}") || Long.compareUnsigned(Long.parseUnsignedLong(text), max) > 0) {
       throw new IllegalArgumentException(
           key + " must be a number from 0 to " + max + ", not " + Printable.quote(text));
     }

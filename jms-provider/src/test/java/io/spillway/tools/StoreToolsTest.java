@@ -215,6 +215,19 @@ class StoreToolsTest {
   }
 
   @Test
+  void aMessageThatIsDelayedForEverCanBeImported() {
+    with(
+        store,
+        jms ->
+            jms.createProducer().setDeliveryDelay(Long.MAX_VALUE).send(jms.createQueue("q"), ""));
+    String exported = export(store);
+
+    importText(exported);
+
+    assertThat(export(copy)).isEqualTo(exported).contains("notBefore=" + Long.MAX_VALUE);
+  }
+
+  @Test
   void aNameThatIsTypedIntoAnExportNeedsNoEscapes() {
     fill(3);
 
