@@ -68,7 +68,7 @@ final class Housekeeping implements Scheduler.Step {
 
   private void checkpoint() {
     log.checkpoint();
-    log.compactIfSparse();
+    log.compactIfSparse(diskIsFull.getAsBoolean());
     lastCheckpointMillis = clock.millis();
   }
 }

@@ -157,10 +157,20 @@ final class IndexedLog implements AutoCloseable {
     }
   }
 
-  /** Copies the index to a smaller file if it is mostly free pages. */
-  void compactIfSparse() {
+  /**
+   * Copies the index to a smaller file if it is mostly free pages. Every queue waits meanwhile, so
+   * it is put off while the free pages fit in the quarter of the live data that reclaim leaves
+   * unused of the bound on disk use.
+   *
+   * @param urgent whether the disk is so full that sends are being refused
+   */
+  void compactIfSparse(boolean urgent) {
     synchronized (cutLock) {
-      if (unwrittenCut == null && locked(live -> live.pages().isMostlyFree())) {
+      if (unwrittenCut == null
+          && locked(
+              live ->
+                  live.pages()
+                      .isMostlyFree(urgent ? 0 : live.catalogue().usage().liveBytes() / 4))) {
         lastCutPosition =
             locked(
                 live -> {

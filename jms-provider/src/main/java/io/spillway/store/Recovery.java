@@ -55,7 +55,7 @@ final class Recovery {
   LiveIndex recover() {
     try {
       LiveIndex index = withNewlyOpenedIndex(this::resume);
-      return index != null ? index : rebuild("does not match the journal");
+      return index != null ? index : rebuild("is missing or does not match the journal");
     } catch (IndexDamagedException e) {
       return rebuild("is damaged (" + e.getMessage() + ")");
     }

@@ -116,9 +116,13 @@ public final class Index implements AutoCloseable {
     return cut;
   }
 
-  /** Tells whether {@link #compact} would give back enough room to be worth its time. */
-  public boolean isMostlyFree() {
-    return pages.isMostlyFree() && fileBytes() > SMALLEST_FILE_TO_COMPACT_BYTES;
+  /**
+   * Tells whether {@link #compact} would give back enough room to be worth its time.
+   *
+   * @param slackBytes free room that the caller can put up with, beyond as much as is in use
+   */
+  public boolean isMostlyFree(long slackBytes) {
+    return pages.surplusBytes() > slackBytes && fileBytes() > SMALLEST_FILE_TO_COMPACT_BYTES;
   }
 
   /**

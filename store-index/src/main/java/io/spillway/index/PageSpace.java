@@ -120,8 +120,9 @@ final class PageSpace {
     return list;
   }
 
-  boolean isMostlyFree() {
-    return freePages > pageCount / 2;
+  /** Returns by how much the free pages outweigh those in use; negative if they do not. */
+  long surplusBytes() {
+    return (2L * freePages - pageCount) * Page.BYTES;
   }
 
   /** Returns a number that changes whenever a key may have moved to another page. */

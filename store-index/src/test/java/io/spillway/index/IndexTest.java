@@ -125,13 +125,14 @@ class IndexTest {
       Tree queue = index.tree(1, 2, 3);
       append(queue, 0, 0, 500_000);
       index.freeze(NO_STATE).write();
-      assertThat(index.isMostlyFree()).isFalse();
+      assertThat(index.isMostlyFree(0)).isFalse();
       take(queue, 0, 490_000);
-      assertThat(index.isMostlyFree()).isTrue();
+      assertThat(index.isMostlyFree(0)).isTrue();
+      assertThat(index.isMostlyFree(index.fileBytes())).isFalse();
 
       index.compact(NO_STATE);
 
-      assertThat(index.isMostlyFree()).isFalse();
+      assertThat(index.isMostlyFree(0)).isFalse();
       assertThat(directory.resolve("index.pages").toFile().length()).isLessThan(2 << 20);
       take(queue, 490_000, 10_000);
       assertThat(queue.isEmpty()).isTrue();
