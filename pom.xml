@@ -27,6 +27,7 @@
     <module>resource-adapter</module>
     <module>examples/message-driven-bean</module>
     <module>app-server-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -201,7 +202,7 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.spillway</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.spillway -XepExcludedPaths:.*/generated-sources/.*</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>
@@ -235,6 +236,7 @@
             <version>3.6.0</version>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <excludeGeneratedSources>true</excludeGeneratedSources>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
             </configuration>
             <dependencies>

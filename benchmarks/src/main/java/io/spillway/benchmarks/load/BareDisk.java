@@ -1,0 +1,55 @@
+package io.spillway.benchmarks.load;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/**
+ * The limit for a flow: one thread writes all that its producers can have waiting, to a file of
+ * zeros, and syncs it.
+ */
+public record BareDisk(Shape shape, Duration counted) implements Load {
+  private static final int FILE_BYTES = 128 << 20;
+
+  /** About what a message's headers and properties take. */
+  private static final int HEADER_BYTES = 80;
+
+  @Override
+  public Map<Measure, Double> run(Target target) throws IOException {
+    byte[] noise = new byte[shape.messagesPerSync() * (HEADER_BYTES + shape.bodyBytes())];
+    new SplittableRandom(0).nextBytes(noise);
+    ByteBuffer batch = ByteBuffer.allocateDirect(noise.length).put(noise);
+    try (var file = FileChannel.open(target.data().toPath().resolve("log"), CREATE_NEW, WRITE)) {
+      ByteBuffer zeros = ByteBuffer.allocateDirect(1 << 20);
+      while (file.position() < FILE_BYTES) {
+        write(file, zeros);
+      }
+      file.force(true);
+
+      long places = FILE_BYTES / noise.length;
+      long syncs = 0;
+      Stopwatch writing = Stopwatch.start();
+      for (; writing.isBefore(counted); syncs++) {
+        if (syncs % places == 0) {
+          file.position(0);
+        }
+        write(file, batch);
+        file.force(false);
+      }
+      return Map.of(Measure.RATE, writing.perSecond(syncs * shape.messagesPerSync()));
+    }
+  }
+
+  private static void write(FileChannel file, ByteBuffer whole) throws IOException {
+    whole.clear();
+    while (whole.hasRemaining()) {
+      file.write(whole);
+    }
+  }
+}

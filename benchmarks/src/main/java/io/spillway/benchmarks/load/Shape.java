@@ -1,0 +1,52 @@
+package io.spillway.benchmarks.load;
+
+import java.io.Serializable;
+
+/**
+ * A steady flow of messages.
+ *
+ * @param consumers sessions, which for a topic each have a durable subscription
+ */
+public record Shape(int producers, int consumers, Mode mode, Route route, int bodyBytes)
+    implements Serializable {
+  public static final int PER_COMMIT = 100;
+
+  /** How messages are sent. */
+  public enum Mode {
+    /** Persistent, and each send waits for its sync. */
+    SYNCED,
+    /** As {@link #SYNCED}, with a new connection, session and producer for each message. */
+    RECONNECTING,
+    /** Persistent, and both sides commit every {@link #PER_COMMIT}. */
+    TRANSACTED,
+    NON_PERSISTENT
+  }
+
+  /** Where they go. */
+  public enum Route {
+    QUEUE,
+    THOUSAND_QUEUES,
+    TOPIC
+  }
+
+  public Shape(int producers, int consumers, Mode mode, Route route) {
+    this(producers, consumers, mode, route, Parcels.KIB);
+  }
+
+  boolean isTransacted() {
+    return mode == Mode.TRANSACTED;
+  }
+
+  int queues() {
+    return route == Route.THOUSAND_QUEUES ? 1000 : 1;
+  }
+
+  int copies() {
+    return route == Route.TOPIC ? consumers : 1;
+  }
+
+  /** Returns the most messages that one sync can cover. */
+  int messagesPerSync() {
+    return producers * (isTransacted() ? PER_COMMIT : 1);
+  }
+}

@@ -1,0 +1,20 @@
+package io.spillway.benchmarks.load;
+
+import io.spillway.benchmarks.provider.Provider;
+import jakarta.jms.ConnectionFactory;
+import java.io.File;
+import java.io.Serializable;
+
+/**
+ * What a load runs against.
+ *
+ * @param port where the broker listens on loopback, or {@link Provider#IN_PROCESS}
+ */
+public record Target(Provider provider, File data, int port) implements Serializable {
+  /** Reaches the broker, starting it if it is embedded. A JVM does this once. */
+  Clients open() throws Exception {
+    ConnectionFactory factory =
+        port == Provider.IN_PROCESS ? provider.embed(data.toPath()) : provider.connect(port);
+    return new Clients(factory);
+  }
+}

@@ -1,0 +1,69 @@
+package io.spillway.benchmarks.provider;
+
+import jakarta.jms.ConnectionFactory;
+import java.nio.file.Path;
+import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import org.apache.activemq.artemis.core.server.JournalType;
+import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
+import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.utils.VersionLoader;
+
+/** ActiveMQ Artemis, with the fastest settings that we know of that still sync. */
+final class Artemis {
+  static final String IN_PROCESS_URL = "vm://0";
+
+  // How long it gathers writes before a sync. The defaults are for disks that take milliseconds.
+  private static final int JOURNAL_NANOS = Integer.getInteger("artemis.journalNanos", 40_000);
+  private static final int PAGE_NANOS = Integer.getInteger("artemis.pageNanos", 100_000);
+
+  private Artemis() {}
+
+  static void start(Path data, int port, JournalType journal) throws Exception {
+    Configuration settings =
+        new ConfigurationImpl()
+            .setJournalType(journal)
+            .setJournalBufferTimeout_AIO(JOURNAL_NANOS)
+            .setJournalBufferTimeout_NIO(JOURNAL_NANOS)
+            .setPageSyncTimeout(PAGE_NANOS)
+            .setJournalMinFiles(4)
+            .setJournalPoolFiles(20)
+            .setGlobalMaxSize(Provider.MEMORY_BYTES)
+            .setJMXManagementEnabled(false)
+            .setSecurityEnabled(false)
+            .addAddressSetting("#", everyAddress())
+            .addAcceptorConfiguration("in-process", IN_PROCESS_URL);
+    settings.setBrokerInstance(data.toFile());
+    if (port != Provider.IN_PROCESS) {
+      settings.addAcceptorConfiguration("loopback", Provider.loopback(port));
+    }
+    ActiveMQServer server = ActiveMQServers.newActiveMQServer(settings);
+    server.start();
+    // It only logs these two, and the figures would then carry the wrong name.
+    if (!server.isActive()) {
+      throw new IllegalStateException("Artemis did not start. Its log says why.");
+    }
+    if (settings.getJournalType() != journal) {
+      throw new IllegalStateException(
+          "Artemis cannot use libaio here. Install it, or measure artemis-nio instead.");
+    }
+  }
+
+  private static AddressSettings everyAddress() {
+    return new AddressSettings()
+        .setAutoDeleteAddresses(false)
+        .setAutoDeleteQueues(false)
+        .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE);
+  }
+
+  static ConnectionFactory connect(String url) {
+    return new ActiveMQConnectionFactory(url);
+  }
+
+  static String version() {
+    return VersionLoader.getVersion().getFullVersion();
+  }
+}

@@ -1,0 +1,87 @@
+package io.spillway.benchmarks.provider;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.spillway.jms.SpillwayConnectionFactory;
+import jakarta.jms.ConnectionFactory;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.apache.activemq.artemis.core.server.JournalType;
+
+/**
+ * A column of the results. Each broker syncs before a persistent send or a commit returns, does not
+ * wait for automatic acknowledgements, and has the same memory for messages.
+ */
+public enum Provider {
+  SPILLWAY,
+  CLASSIC,
+  ARTEMIS,
+  ARTEMIS_NIO,
+  /** No broker: only the writes and syncs that one would need. */
+  DISK;
+
+  public static final long MEMORY_BYTES = 64L << 20;
+
+  /** In place of a port, for a broker that takes no connections from other processes. */
+  public static final int IN_PROCESS = 0;
+
+  public boolean isPeer() {
+    return this != SPILLWAY && this != DISK;
+  }
+
+  /** Starts the broker in this JVM, and returns its in-process factory. */
+  public ConnectionFactory embed(Path data) throws Exception {
+    if (this == SPILLWAY) {
+      String directory = URLEncoder.encode(data.toString(), UTF_8).replace("+", "%20");
+      return connect("vm://benchmark?memoryLimit=" + MEMORY_BYTES + "&dataDir=" + directory);
+    }
+    startPeer(data, IN_PROCESS);
+    return connect(this == CLASSIC ? Classic.IN_PROCESS_URL : Artemis.IN_PROCESS_URL);
+  }
+
+  /** Starts a peer in this JVM, where it runs until the JVM ends. */
+  public void startPeer(Path data, int port) throws Exception {
+    switch (this) {
+      case CLASSIC -> Classic.start(data, port);
+      case ARTEMIS -> Artemis.start(data, port, JournalType.ASYNCIO);
+      case ARTEMIS_NIO -> Artemis.start(data, port, JournalType.NIO);
+      case SPILLWAY, DISK -> throw new IllegalStateException(this + " is not a peer.");
+    }
+  }
+
+  /** Returns a factory for the broker that listens on a loopback port. */
+  public ConnectionFactory connect(int port) {
+    return connect(loopback(port));
+  }
+
+  private ConnectionFactory connect(String url) {
+    return switch (this) {
+      case SPILLWAY -> new SpillwayConnectionFactory(url);
+      case CLASSIC -> Classic.connect(url);
+      case ARTEMIS, ARTEMIS_NIO -> Artemis.connect(url);
+      case DISK -> throw new IllegalStateException("The disk takes no connections.");
+    };
+  }
+
+  static String loopback(int port) {
+    return "tcp://127.0.0.1:" + port;
+  }
+
+  /** Returns its name in a report, with a peer's version. */
+  public String title() {
+    return switch (this) {
+      case SPILLWAY -> "Spillway";
+      case CLASSIC -> "Classic " + Classic.version();
+      case ARTEMIS -> "Artemis " + Artemis.version();
+      case ARTEMIS_NIO -> "Artemis " + Artemis.version() + " (NIO)";
+      case DISK -> "Bare disk";
+    };
+  }
+
+  /** Returns its name on the command line. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
