@@ -51,6 +51,11 @@ public record QueueInfo(
   /** The queue's settings of these names. A maximum of 0 is none. */
   public record Limits(int highWatermark, int lowWatermark, long maxMessages, long maxBytes) {}
 
+  /** Tells whether anything in the diagnosis needs somebody to act. */
+  public boolean hasProblem() {
+    return diagnosis.stream().anyMatch(Finding::problem);
+  }
+
   public QueueRef ref() {
     return kind == Kind.QUEUE ? QueueRef.named(name) : QueueRef.withId(id);
   }

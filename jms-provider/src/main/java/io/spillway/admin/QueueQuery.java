@@ -15,7 +15,9 @@ public record QueueQuery(
   /** What comes first. */
   public enum Order {
     DEPTH,
-    NAME
+    NAME,
+    /** Those whose diagnosis has a problem, and then the deepest. */
+    PROBLEMS
   }
 
   public QueueQuery {

@@ -1,5 +1,7 @@
 package io.spillway.broker;
 
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.admin.Administration;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
@@ -13,6 +15,7 @@ import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
+import io.spillway.config.Rights;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
@@ -37,12 +40,16 @@ import org.slf4j.LoggerFactory;
 public final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
+  /** What the log calls whoever acts through JMX or the server itself. */
+  private static final String TRUSTED = "(this JVM)";
+
   final BrokerSettings settings;
   final Storage storage;
   final Destinations destinations;
   final Postbox postbox;
   final SessionLedger ledger;
   final Loans loans = new Loans();
+  final Administration administration;
   private final Accounts accounts;
   private final XaBranches branches;
   private final DataDirectory directory;
@@ -51,7 +58,8 @@ public final class Broker implements AutoCloseable {
   private final AtomicLong lastLinkId = new AtomicLong();
   private boolean closed; // Guarded by this.
 
-  private Broker(BrokerSettings settings, DataDirectory directory, Storage storage) {
+  private Broker(
+      Platform platform, BrokerSettings settings, DataDirectory directory, Storage storage) {
     this.settings = settings;
     this.directory = directory;
     this.storage = storage;
@@ -67,6 +75,8 @@ public final class Broker implements AutoCloseable {
     this.ledger = new SessionLedger(storage, restart.hidden(new Definition.SessionLedger()));
     this.branches = new XaBranches(postbox);
     restart.restoreBranches(branches);
+    this.administration =
+        new Administration(platform, postbox, branches, new ConnectedClients(this));
     storage.monitor().alsoCheck(branches::checkTimeouts);
     storage.monitor().alsoCheck(now -> duplicateIds.trim());
     storage.monitor().alsoCheck(ledger::tidy);
@@ -78,7 +88,7 @@ public final class Broker implements AutoCloseable {
     Storage storage = null;
     try {
       storage = new Storage(platform, directory.path(), settings);
-      var broker = new Broker(settings, directory, storage);
+      var broker = new Broker(platform, settings, directory, storage);
       RecoveryReport recovery = broker.recovery();
       LOG.info(
           "Opened {}: replayed {} commands, index {}",
@@ -116,6 +126,31 @@ public final class Broker implements AutoCloseable {
     var connection = new BrokerConnection(this, user, onFailure, onClose);
     connections.add(connection);
     return connection;
+  }
+
+  synchronized List<BrokerConnection> connections() {
+    return List.copyOf(connections);
+  }
+
+  /** Returns the admin interface with every right, for code that is trusted. It holds nothing. */
+  public BrokerAdmin admin() {
+    return administration.as(new User(TRUSTED, Rights.ALL), () -> {});
+  }
+
+  /**
+   * As {@link #admin}, with the rights of a user who has been authenticated, or null for nobody.
+   */
+  public BrokerAdmin adminAs(@Nullable String user) {
+    return adminAs(user, () -> {});
+  }
+
+  BrokerAdmin adminAs(@Nullable String user, Runnable onClose) {
+    return administration.as(new User(user, settings.rightsOf(user)), onClose);
+  }
+
+  /** Tells why the store is not taking writes; empty if it is. */
+  public String problem() {
+    return administration.problem();
   }
 
   public Accounts accounts() {
@@ -195,6 +230,7 @@ public final class Broker implements AutoCloseable {
         return;
       }
       closed = true;
+      steps.add(administration::close);
       connections.forEach(connection -> steps.add(connection::fail));
     }
     steps.addAll(

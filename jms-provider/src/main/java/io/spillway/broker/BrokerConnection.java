@@ -1,5 +1,9 @@
 package io.spillway.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.broker.admin.Clients;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.transaction.Patience;
@@ -16,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one connection. Its sets are guarded by its monitor. */
 final class BrokerConnection implements HostLink {
@@ -26,6 +31,9 @@ final class BrokerConnection implements HostLink {
   private final Set<BrokerSession> sessions = new HashSet<>();
   private final Set<Address> temporaries = new HashSet<>();
   private volatile Client client;
+  private volatile ConnectionInfo.State state = ConnectionInfo.State.NEVER_STARTED;
+  private volatile String address = "in-process";
+  private volatile @Nullable Runnable hangUp;
   private volatile boolean lost;
   private boolean closed;
 
@@ -110,6 +118,52 @@ final class BrokerConnection implements HostLink {
   @Override
   public XaLink xa() {
     return broker.branches().linkFor(broker.storeId(), patience, client.user());
+  }
+
+  @Override
+  public void setStarted(boolean started) {
+    state = started ? ConnectionInfo.State.STARTED : ConnectionInfo.State.STOPPED;
+  }
+
+  @Override
+  public void setRemote(String clientAddress, Runnable hangUpOnClient) {
+    address = clientAddress;
+    hangUp = hangUpOnClient;
+  }
+
+  Clients.Connection describe() {
+    List<BrokerSession> open;
+    synchronized (this) {
+      open = List.copyOf(sessions);
+    }
+    Client who = client;
+    return new Clients.Connection(
+        new ConnectionInfo(
+            who.connectionId(),
+            requireNonNullElse(who.user().name(), ""),
+            requireNonNullElse(who.clientId(), ""),
+            address,
+            state,
+            open.size(),
+            open.stream().mapToInt(BrokerSession::consumerCount).sum()),
+        open.stream()
+            .map(each -> new Clients.Session(each.id(), each.isTransacted(), each.holdings()))
+            .toList());
+  }
+
+  /** Closes the connection for an operator. */
+  void evict() {
+    Runnable remote = hangUp;
+    if (remote != null) {
+      remote.run();
+    } else {
+      lost = true;
+      onFailure.accept(
+          new BrokerException(
+              BrokerException.Reason.UNAVAILABLE,
+              "The broker closed the connection, because an administrator asked."));
+      close();
+    }
   }
 
   /** Closes the connection from the broker's side, and tells the client. */

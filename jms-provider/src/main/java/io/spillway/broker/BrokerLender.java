@@ -54,6 +54,7 @@ final class BrokerLender implements Lender {
   public synchronized void confirm() {
     Taken taken = loans.poll();
     if (taken != null) {
+      attachment.consumer().sawMessage(session.nowMillis());
       try {
         Failures.run(() -> session.work().receiveRemotely(taken));
       } finally {
@@ -70,9 +71,9 @@ final class BrokerLender implements Lender {
     try {
       if (!unseen.isEmpty()) {
         if (session.isLost()) {
-          queue.doubt(unseen);
+          queue.inFlight().doubt(unseen);
         }
-        Failures.run(() -> queue.giveBack(unseen, false));
+        Failures.run(() -> queue.inFlight().giveBack(unseen, false));
       }
     } finally {
       setLentBytes(0);
@@ -84,6 +85,10 @@ final class BrokerLender implements Lender {
     if (bytes == 0) {
       endRecall();
     }
+  }
+
+  long sessionId() {
+    return session.id();
   }
 
   /** Returns what completes when nothing is on loan. */

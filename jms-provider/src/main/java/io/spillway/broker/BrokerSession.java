@@ -4,6 +4,7 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.queue.Browser;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Taken;
+import io.spillway.broker.transaction.Holdings;
 import io.spillway.broker.transaction.Patience;
 import io.spillway.broker.transaction.Routed;
 import io.spillway.broker.transaction.SessionLedger;
@@ -79,7 +80,7 @@ final class BrokerSession implements HostSession {
       return !destination.isTemporary(); // A transaction meets limits only at its commit.
     }
     return destination.isQueue()
-        ? !broker.destinations.queueAt(destination).hasLimit()
+        ? !broker.destinations.queueAt(destination).room().hasLimit()
         : !broker.settings.limitsAnyDestination();
   }
 
@@ -287,6 +288,27 @@ final class BrokerSession implements HostSession {
       steps.add(() -> broker.ledger.leave(ledger, isLost() || broker.isClosed()));
     }
     Failures.runAll(steps);
+  }
+
+  long id() {
+    return id;
+  }
+
+  long nowMillis() {
+    return broker.nowMillis();
+  }
+
+  synchronized int consumerCount() {
+    return consumers.size();
+  }
+
+  boolean isTransacted() {
+    return mode == Mode.TRANSACTED;
+  }
+
+  /** Returns what it holds outside any XA branch. */
+  Holdings holdings() {
+    return own.holdings();
   }
 
   boolean isLost() {

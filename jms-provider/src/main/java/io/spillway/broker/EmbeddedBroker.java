@@ -2,6 +2,7 @@ package io.spillway.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
@@ -134,6 +135,12 @@ final class EmbeddedBroker {
     users++;
     keepAlive.connectionOpened();
     return link;
+  }
+
+  /** Unlike a connection, this does not keep the JVM alive: a monitor may hold one for good. */
+  synchronized BrokerAdmin adminAs(@Nullable String user) {
+    users++;
+    return broker().adminAs(user, this::release);
   }
 
   /** Undoes {@link #acquire}. */

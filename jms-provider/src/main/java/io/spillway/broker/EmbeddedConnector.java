@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -41,6 +42,14 @@ public final class EmbeddedConnector implements Connector {
     String known = broker().accounts().authenticate(user, password); // Slow, so under no lock.
     synchronized (this) {
       return held().connectAs(known, onFailure);
+    }
+  }
+
+  @Override
+  public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
+    String known = broker().accounts().authenticate(user, password);
+    synchronized (this) {
+      return held().adminAs(known);
     }
   }
 

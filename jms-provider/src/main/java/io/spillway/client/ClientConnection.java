@@ -278,6 +278,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     health.check();
     used = true;
     if (delivery.start()) {
+      link.setStarted(true);
       wakeConsumers();
     }
   }
@@ -289,6 +290,9 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       session.deliveries().refuseFromListener("stop its own connection");
     }
     used = true;
+    if (delivery.allowsListeners()) {
+      link.setStarted(false);
+    }
     delivery.stopListeners();
     awaitDeliveries();
     delivery.stopReceives();

@@ -54,6 +54,11 @@ public final class Rights {
     return grants == null ? ALL : new Rights(List.copyOf(grants));
   }
 
+  /** Tells whether a right is given for any destination at all. */
+  public boolean allowAnywhere(Right right) {
+    return grants == null || grants.stream().anyMatch(grant -> grant.right() == right);
+  }
+
   /** Tells whether one grant covers a name, or everything that a wildcard name could match. */
   public boolean allow(Right right, String name) {
     if (grants == null) {

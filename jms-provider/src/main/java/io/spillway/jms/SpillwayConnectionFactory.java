@@ -1,5 +1,6 @@
 package io.spillway.jms;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.EmbeddedConnector;
 import io.spillway.client.ClientConnection;
 import io.spillway.client.Domain;
@@ -11,6 +12,7 @@ import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientSettings;
 import io.spillway.config.Setting;
 import io.spillway.config.Settings;
+import io.spillway.link.AdminErrors;
 import io.spillway.link.Connector;
 import io.spillway.remote.RemoteConnector;
 import jakarta.jms.Connection;
@@ -228,6 +230,29 @@ public final class SpillwayConnectionFactory extends PeerSetters
   @Override
   public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
     return new XaContext(Unchecked.get(() -> connect(clientAs(user, password), Domain.UNIFIED)));
+  }
+
+  /** Opens the admin interface as this factory's user. It must be closed. */
+  public BrokerAdmin createAdmin() {
+    return createAdmin(getUser(), getPassword());
+  }
+
+  /**
+   * Opens the admin interface, starting an embedded broker if need be. It must be closed.
+   *
+   * @throws AdminException if the login is wrong or the broker cannot be reached
+   */
+  public BrokerAdmin createAdmin(@Nullable String user, @Nullable String password) {
+    try {
+      Connector used = Unchecked.get(this::connector);
+      try {
+        return used.admin(user, password);
+      } finally {
+        releaseIfReplaced(used);
+      }
+    } catch (RuntimeException e) {
+      throw AdminErrors.from(e);
+    }
   }
 
   private JMSContext context(ClientSettings settings, int sessionMode) {

@@ -21,6 +21,12 @@ public final class AdminErrors {
     return converted;
   }
 
+  public static AdminException closed() {
+    return new AdminException(
+        AdminException.Reason.UNAVAILABLE,
+        "This admin interface has been closed. Create a new one.");
+  }
+
   private static AdminException.Reason reasonOf(BrokerException failure) {
     return switch (failure.reason()) {
       case INVALID_DESTINATION, INVALID_SELECTOR, INVALID_CLIENT_ID ->

@@ -10,6 +10,9 @@ public interface BrokerLink extends AutoCloseable {
   /** Takes a client id, which no other open connection may have. */
   void claimClientId(String clientId);
 
+  /** Tells the broker, for its diagnoses only, that the application has started or stopped it. */
+  void setStarted(boolean started);
+
   SessionLink openSession(SessionLink.Mode mode);
 
   /** Creates a temporary destination that lives until it is deleted or this link closes. */

@@ -1,5 +1,6 @@
 package io.spillway.link;
 
+import io.spillway.admin.BrokerAdmin;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,9 @@ public interface Connector extends AutoCloseable {
    */
   BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure);
+
+  /** Logs in to the admin interface. An embedded broker runs at least until that is closed. */
+  BrokerAdmin admin(@Nullable String user, @Nullable String password);
 
   /** Lets go of the broker. An embedded one closes once its connectors and connections all have. */
   @Override

@@ -18,6 +18,13 @@ public interface HostLink extends BrokerLink {
   void createTemporary(Address address);
 
   /**
+   * Says where the client is, and how an operator can be rid of it.
+   *
+   * @param hangUp drops the link, and waits for this to be closed
+   */
+  void setRemote(String address, Runnable hangUp);
+
+  /**
    * Closes for a client that has gone. What it may have seen goes back flagged as redelivered, with
    * no delivery attempt used up.
    */

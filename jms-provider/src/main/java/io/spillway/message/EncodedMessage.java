@@ -3,6 +3,7 @@ package io.spillway.message;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,7 +177,14 @@ public final class EncodedMessage {
    * is not delayed, and has no duplicate id, for which it could be taken for a repeat and dropped.
    */
   public EncodedMessage amended(Map<String, Object> addedProperties, long newExpiration) {
+    return amended(Set.of(), addedProperties, newExpiration);
+  }
+
+  /** As {@link #amended(Map, long)}, with some properties taken away first. */
+  public EncodedMessage amended(
+      Set<String> droppedProperties, Map<String, Object> addedProperties, long newExpiration) {
     Map<String, @Nullable Object> properties = properties();
+    properties.keySet().removeAll(droppedProperties);
     properties.remove(PropertyName.DUPLICATE_ID.name());
     properties.putAll(addedProperties);
     return MessageBuilder.copyOf(this)

@@ -35,6 +35,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   private final Map<Address, Long> temporaries = new HashMap<>();
   private final AtomicLong lastTemporary = new AtomicLong();
   private @Nullable String clientId;
+  private @Nullable Boolean started;
   private @Nullable RemoteLink current;
   private @Nullable BrokerException end;
 
@@ -88,6 +89,9 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
       link.line.checkOpen(); // If it ends after this, onLoss will find it current.
       throwIfEnded();
       current = link;
+      if (started != null) {
+        link.setStarted(started);
+      }
       notifyAll();
     }
     open.forEach(FailoverSession::resume);
@@ -173,6 +177,14 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   @Override
   public void claimClientId(String id) {
     retry(link -> link.claimClientId(id), () -> clientId = id);
+  }
+
+  @Override
+  public synchronized void setStarted(boolean value) {
+    started = value;
+    if (current != null) {
+      current.setStarted(value); // It only posts a frame.
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.spillway.remote;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.AckSync;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.NetworkSettings;
@@ -69,6 +70,11 @@ public final class RemoteConnector implements Connector {
               + " which only the broker can give. Start it with ackSync=always, or remove the option.");
     }
     return link;
+  }
+
+  @Override
+  public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
+    return RemoteAdmin.over(connect(user, password, why -> {}));
   }
 
   /** It holds nothing: each connection has its own socket. */

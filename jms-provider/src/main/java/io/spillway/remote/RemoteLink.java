@@ -68,6 +68,11 @@ final class RemoteLink implements BrokerLink {
   }
 
   @Override
+  public void setStarted(boolean started) {
+    line.post(new FrameWriter(Op.STARTED, 0).putFlag(started));
+  }
+
+  @Override
   public RemoteSession openSession(SessionLink.Mode mode) {
     return openSession(mode, null);
   }

@@ -12,6 +12,7 @@ import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
+import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.QueueIndex;
 import io.spillway.store.index.Settlement;
@@ -215,6 +216,10 @@ public final class MessageStore implements AutoCloseable {
   /** Returns at most {@code limit} of a queue's timers, from a given one on. */
   public List<Timer> timers(long queueId, Timer.Kind kind, Timer from, int limit) {
     return inQueue(queueId, queue -> queue.timers(kind, from, limit), List.of());
+  }
+
+  public DelayCount.Reading delayedAfter(long queueId, long now) {
+    return inQueue(queueId, queue -> queue.delayedAfter(now), DelayCount.Reading.NONE);
   }
 
   private <T> T inQueue(long queueId, Function<QueueIndex, T> action, T otherwise) {

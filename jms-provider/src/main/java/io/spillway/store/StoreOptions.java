@@ -13,10 +13,18 @@ import java.nio.file.Path;
  */
 public record StoreOptions(
     Path journalDirectory, Path indexDirectory, int segmentSize, boolean durable, int cachePages) {
+  private static final int OFFLINE_SEGMENT_SIZE = 32 << 20;
+  private static final int OFFLINE_CACHE_PAGES = 1024;
+
   /** Describes the store of persistent messages in a broker's data directory. */
   public static StoreOptions durable(Path dataDir, int segmentSize, int cachePages) {
     return new StoreOptions(
         dataDir.resolve("journal"), dataDir.resolve("index"), segmentSize, true, cachePages);
+  }
+
+  /** Describes that store for a tool, which has no broker's settings. */
+  public static StoreOptions offline(Path dataDir) {
+    return durable(dataDir, OFFLINE_SEGMENT_SIZE, OFFLINE_CACHE_PAGES);
   }
 
   Journal.Options journal() {

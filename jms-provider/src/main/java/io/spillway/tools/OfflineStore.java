@@ -10,16 +10,13 @@ import java.nio.file.Path;
 
 /** The data directory of a broker that is not running, locked so that none starts. */
 final class OfflineStore implements AutoCloseable {
-  private static final int SEGMENT_SIZE = 32 << 20;
-  private static final int CACHE_PAGES = 1024;
-
   private final Platform platform;
   private final StoreOptions options;
   private final Disk.Lock lock;
 
   OfflineStore(Platform platform, Path directory) {
     this.platform = platform;
-    this.options = options(directory);
+    this.options = StoreOptions.offline(directory);
     Disk disk = platform.disk();
     if (disk.list(options.journalDirectory()).isEmpty()) {
       throw new StoreToolException(
@@ -37,10 +34,6 @@ final class OfflineStore implements AutoCloseable {
                         new StoreToolException(
                             directory
                                 + " is in use by a broker. Stop it first, or work on a backup."));
-  }
-
-  static StoreOptions options(Path directory) {
-    return StoreOptions.durable(directory, SEGMENT_SIZE, CACHE_PAGES);
   }
 
   /** Reads the journal, changing nothing. */

@@ -4,6 +4,7 @@ import io.spillway.broker.EmbeddedConnector;
 import io.spillway.broker.destination.Definition;
 import io.spillway.platform.Platform;
 import io.spillway.store.MessageStore;
+import io.spillway.store.NewStore;
 import io.spillway.store.command.DefineCommand;
 import java.io.BufferedWriter;
 import java.io.IOException;

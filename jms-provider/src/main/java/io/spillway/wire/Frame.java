@@ -83,10 +83,13 @@ public final class Frame {
   }
 
   public <E extends Enum<E>> E readChoice(Class<E> type) {
-    E[] constants = type.getEnumConstants();
+    return readChoice(type.getEnumConstants());
+  }
+
+  <E> E readChoice(E[] constants) {
     int place = Byte.toUnsignedInt(next(1).get());
     if (place >= constants.length) {
-      throw malformed("an unknown " + type.getSimpleName());
+      throw malformed("an unknown " + constants.getClass().getComponentType().getSimpleName());
     }
     return constants[place];
   }

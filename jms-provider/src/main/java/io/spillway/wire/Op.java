@@ -97,7 +97,14 @@ public enum Op {
   /** Consumer, epoch, whether more messages may be waiting. */
   FETCHED(70),
   /** Consumer. Asks for a {@link #RETURN}. */
-  RECALL(71);
+  RECALL(71),
+
+  // From the client, for the connection
+
+  /** Whether the application has started the connection, or stopped it. It has no reply. */
+  STARTED(96),
+  /** The name of a method of the admin interface, its arguments → nothing; its outcome. */
+  ADMIN(97);
 
   private static final @Nullable Op[] BY_CODE = new Op[256];
 

@@ -3,10 +3,14 @@ package io.spillway.behaviour;
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 
 /**
  * Real files, whose free space a test sets. Syncs are counted, and skipped: no power fails here.
@@ -15,6 +19,7 @@ final class ProbedDisk implements Disk {
   private final Disk disk = Platform.system().disk();
   private final AtomicLong syncs = new AtomicLong();
   private volatile long usableBytes = 1L << 40;
+  private final AtomicBoolean failing = new AtomicBoolean();
   private volatile Path temporaryDirectory;
 
   long syncs() {
@@ -26,13 +31,17 @@ final class ProbedDisk implements Disk {
     usableBytes = bytes;
   }
 
+  void failSyncs() {
+    failing.set(true);
+  }
+
   Path lastTemporaryDirectory() {
     return temporaryDirectory;
   }
 
   @Override
   public DiskFile open(Path file) {
-    return new ProbedFile(disk.open(file), syncs);
+    return new ProbedFile(disk.open(file), syncs, failing);
   }
 
   @Override
@@ -86,7 +95,8 @@ final class ProbedDisk implements Disk {
     return disk.tryLock(file);
   }
 
-  private record ProbedFile(DiskFile file, AtomicLong syncs) implements DiskFile {
+  private record ProbedFile(DiskFile file, AtomicLong syncs, AtomicBoolean failing)
+      implements DiskFile {
     @Override
     public int read(long position, byte[] into, int offset, int length) {
       return file.read(position, into, offset, length);
@@ -109,6 +119,9 @@ final class ProbedDisk implements Disk {
 
     @Override
     public void sync() {
+      if (failing.get()) {
+        throw new UncheckedIOException("Input/output error", new IOException());
+      }
       syncs.incrementAndGet();
     }
 

@@ -1,5 +1,6 @@
 package io.spillway.testing;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.client.ClientConnection;
 import io.spillway.config.BrokerUrl;
@@ -81,6 +82,11 @@ public final class TestBroker implements Connector {
   @Override
   public BrokerLink connect(String user, String password, Consumer<BrokerException> onFailure) {
     return way.connect(user, password, onFailure);
+  }
+
+  @Override
+  public BrokerAdmin admin(String user, String password) {
+    return way.admin(user, password);
   }
 
   @Override

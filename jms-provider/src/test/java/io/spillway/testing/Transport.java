@@ -1,5 +1,6 @@
 package io.spillway.testing;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
@@ -32,6 +33,11 @@ final class Transport {
     @Override
     public BrokerLink connect(String user, String password, Consumer<BrokerException> onFailure) {
       return broker.connect(user, password, onFailure);
+    }
+
+    @Override
+    public BrokerAdmin admin(String user, String password) {
+      return broker.adminAs(broker.accounts().authenticate(user, password));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.spillway.server;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.ListenerSettings;
@@ -51,6 +52,11 @@ public final class TcpTransport implements Connector, Runnable {
                 throw e.getCause();
               }
             });
+  }
+
+  @Override
+  public BrokerAdmin admin(String user, String password) {
+    return connector.admin(user, password);
   }
 
   /** Makes one call in every session, which the broker answers only after all before it. */

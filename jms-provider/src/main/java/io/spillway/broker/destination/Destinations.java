@@ -2,9 +2,12 @@ package io.spillway.broker.destination;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueConsumer;
+import io.spillway.broker.queue.QueueStatistics;
 import io.spillway.broker.queue.Storage;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
@@ -49,7 +52,7 @@ public final class Destinations {
   public synchronized MessageQueue restore(long id, Definition.Queue definition) {
     return register(
         definition.name(),
-        factory.restore(id, label(definition.name()), definition.name(), definition));
+        factory.restore(id, label(definition.name()), described(definition.name()), definition));
   }
 
   /** Brings back a durable subscription that a store knows. */
@@ -93,10 +96,52 @@ public final class Destinations {
     return queue != null ? queue : namedQueue(QueueName.parse(address.name()).name());
   }
 
+  /** Returns a named queue without creating it; null if there is none. */
+  public @Nullable MessageQueue find(String name) {
+    return queues.get(name);
+  }
+
+  public synchronized @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {
+    return subscriptions.findDurable(clientId, name);
+  }
+
+  public static boolean isValidName(String name) {
+    return !name.isEmpty() && name.length() <= Address.MAX_NAME_LENGTH;
+  }
+
+  /** Returns the name of the queue that an address with this name leads to. */
+  public static String plainName(String name) {
+    return QueueName.parse(name).name();
+  }
+
+  /** Deletes a named queue or a durable subscription, unless it is being consumed from. */
+  public synchronized void delete(MessageQueue queue) {
+    // Under the queue's monitor too, so that no operator takes a message after the check.
+    synchronized (queue) {
+      QueueStatistics statistics = queue.statistics();
+      if (statistics.consumers() > 0 || statistics.inFlight() > 0) {
+        throw new BrokerException(
+            BrokerException.Reason.IN_USE,
+            "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
+                .formatted(queue, statistics.consumers(), statistics.inFlight()));
+      }
+      String name = requireNonNull(queue.description()).name();
+      if (queues.remove(name, queue)) {
+        Address topic = QueueName.virtualTopicOf(name);
+        if (topic != null) {
+          routes.remove(fedBy(topic, queue));
+        }
+        queue.delete();
+      } else {
+        subscriptions.delete(queue);
+      }
+    }
+  }
+
   private synchronized MessageQueue namedQueue(String name) {
     MessageQueue queue = queues.get(name);
     if (queue == null) {
-      queue = factory.create(label(name), name, new Definition.Queue(name));
+      queue = factory.create(label(name), described(name), new Definition.Queue(name));
       if (queue.isDurable() && QueueName.virtualTopicOf(name) != null) {
         queue.defineIn(Home.JOURNAL); // It is a subscription, so it must survive even while empty.
       }
@@ -108,16 +153,19 @@ public final class Destinations {
   private MessageQueue register(String name, MessageQueue queue) {
     Address topic = QueueName.virtualTopicOf(name);
     if (topic != null) {
-      routes.add(
-          new Subscription(
-              new Definition.Subscription(null, null, true, topic, null, false, null),
-              true,
-              0,
-              null,
-              queue));
+      routes.add(fedBy(topic, queue));
     }
     queues.put(name, queue);
     return queue;
+  }
+
+  private static Subscription fedBy(Address topic, MessageQueue queue) {
+    return new Subscription(
+        new Definition.Subscription(null, null, true, topic, null, false, null),
+        true,
+        0,
+        null,
+        queue);
   }
 
   /** Adds a consumer to the queue or subscription that it asks for. */
@@ -189,7 +237,10 @@ public final class Destinations {
     factory.checkRoomFor(label, temporaries.size());
     MessageQueue queue =
         address.isQueue()
-            ? factory.create(label, address.name(), new Definition.Temporary())
+            ? factory.create(
+                label,
+                Description.of(QueueInfo.Kind.TEMPORARY, address.name()),
+                new Definition.Temporary())
             : null;
     temporaries.put(address, new Temporary(client.connectionId(), queue));
   }
@@ -226,6 +277,10 @@ public final class Destinations {
               + " has been deleted, or its connection has closed.");
     }
     return temporary;
+  }
+
+  private static Description described(String queueName) {
+    return Description.of(QueueInfo.Kind.QUEUE, queueName);
   }
 
   private static String label(String queueName) {

@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueIdentity;
 import io.spillway.broker.queue.Storage;
@@ -8,6 +9,7 @@ import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the queues behind every kind of destination, up to {@code maxDestinations}. */
 public final class QueueFactory {
@@ -20,10 +22,9 @@ public final class QueueFactory {
   }
 
   /** Makes a new, empty queue, with the settings for a destination's name. */
-  MessageQueue create(String label, String destinationName, Definition definition) {
+  MessageQueue create(String label, Description description, Definition definition) {
     checkRoomFor(label, storage.monitor().queues().size());
-    return make(
-        storage.takeNumbers(1), label, settings.forDestination(destinationName), definition);
+    return restore(storage.takeNumbers(1), label, description, definition);
   }
 
   void checkRoomFor(String label, int existing) {
@@ -38,8 +39,8 @@ public final class QueueFactory {
   }
 
   /** Makes the queue for an id that a store knows. */
-  MessageQueue restore(long id, String label, String destinationName, Definition definition) {
-    return make(id, label, settings.forDestination(destinationName), definition);
+  MessageQueue restore(long id, String label, Description description, Definition definition) {
+    return make(id, label, settings.forDestination(description.name()), definition, description);
   }
 
   /** Makes a queue of the broker's own, which has no limits. */
@@ -59,13 +60,18 @@ public final class QueueFactory {
             Duration.ZERO,
             "",
             false);
-    return make(id, label, unlimited, definition);
+    return make(id, label, unlimited, definition, null);
   }
 
   private MessageQueue make(
-      long id, String label, QueueSettings queueSettings, Definition definition) {
+      long id,
+      String label,
+      QueueSettings queueSettings,
+      Definition definition,
+      @Nullable Description description) {
     boolean durable = settings.persistent() && !(definition instanceof Definition.Temporary);
     return MessageQueue.create(
-        storage, new QueueIdentity(id, label, definition.encode(), durable, queueSettings));
+        storage,
+        new QueueIdentity(id, label, definition.encode(), durable, queueSettings, description));
   }
 }

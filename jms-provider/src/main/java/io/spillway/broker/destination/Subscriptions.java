@@ -1,5 +1,9 @@
 package io.spillway.broker.destination;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.Printable;
@@ -64,7 +68,7 @@ final class Subscriptions {
     MessageQueue queue =
         factory.create(
             label(wanted),
-            spec.source().name(),
+            describe(wanted, spec.durable()),
             spec.durable() ? wanted : new Definition.Temporary());
     if (queue.isDurable()) {
       queue.defineIn(Home.JOURNAL);
@@ -106,7 +110,7 @@ final class Subscriptions {
 
   MessageQueue restore(long id, Definition.Subscription definition) {
     MessageQueue queue =
-        factory.restore(id, label(definition), definition.topic().name(), definition);
+        factory.restore(id, label(definition), describe(definition, true), definition);
     String selector = definition.selector();
     add(
         new Subscription(
@@ -140,6 +144,11 @@ final class Subscriptions {
     delete(subscription);
   }
 
+  @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {
+    Subscription found = named.get(new Name(true, clientId, name));
+    return found == null ? null : found.queue();
+  }
+
   /** Deletes the durable subscriptions to a temporary topic that is going. */
   void deleteAllOn(Address topic) {
     on(topic).forEach(this::delete);
@@ -165,6 +174,13 @@ final class Subscriptions {
     routes.add(subscription);
   }
 
+  void delete(MessageQueue queue) {
+    Subscription subscription = byQueueId.get(queue.id());
+    if (subscription != null) {
+      delete(subscription);
+    }
+  }
+
   private void delete(Subscription subscription) {
     routes.remove(subscription);
     named.remove(Name.of(subscription));
@@ -174,6 +190,17 @@ final class Subscriptions {
 
   private static boolean isActive(Subscription subscription) {
     return subscription.queue().statistics().consumers() > 0;
+  }
+
+  private static Description describe(Definition.Subscription definition, boolean durable) {
+    QueueInfo.Kind kind =
+        durable ? QueueInfo.Kind.DURABLE_SUBSCRIPTION : QueueInfo.Kind.SUBSCRIPTION;
+    return new Description(
+        definition.topic().isTemporary() ? QueueInfo.Kind.TEMPORARY : kind,
+        definition.topic().name(),
+        requireNonNullElse(definition.name(), ""),
+        requireNonNullElse(definition.clientId(), ""),
+        requireNonNullElse(definition.selector(), ""));
   }
 
   private static String label(Definition.Subscription definition) {

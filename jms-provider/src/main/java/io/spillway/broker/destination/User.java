@@ -1,5 +1,7 @@
 package io.spillway.broker.destination;
 
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.queue.Description;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
@@ -42,6 +44,11 @@ public record User(@Nullable String name, Rights rights) {
           BrokerException.Reason.SECURITY,
           this + " lacks the right '" + right + "' for " + Printable.quote(destination) + ".");
     }
+  }
+
+  public boolean manages(Description queue) {
+    return rights.allow(
+        Right.MANAGE, queue.kind() == QueueInfo.Kind.TEMPORARY ? Rights.TEMPORARY : queue.name());
   }
 
   /** Tells whether something is this user's own, or at a destination that the user manages. */

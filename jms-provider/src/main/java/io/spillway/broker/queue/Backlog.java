@@ -6,6 +6,7 @@ import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
 import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.RemoveMessageCommand;
+import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
@@ -166,6 +167,10 @@ final class Backlog {
 
   List<Timer> timers(Home home, Timer.Kind kind, Timer from, int limit) {
     return storage.store(home).timers(queueId, kind, from, limit);
+  }
+
+  DelayCount.Reading delayedAfter(Home home, long now) {
+    return storage.store(home).delayedAfter(queueId, now);
   }
 
   /** Reads the bodies of entries, keeping their order. */

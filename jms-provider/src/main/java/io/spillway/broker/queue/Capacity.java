@@ -60,6 +60,24 @@ final class Capacity {
         : null;
   }
 
+  /** Returns the limit that keeps a sender waiting, or would refuse a typical message. */
+  @Nullable String limitReached() {
+    Load total = reserved.plus(new Load(count, bytes));
+    for (Load waiting : line.values()) {
+      total = total.plus(waiting);
+    }
+    return exceededBy(
+        settings, line.isEmpty() ? total.plus(new Load(1, bytes / Math.max(1, count))) : total);
+  }
+
+  long reservedCount() {
+    return reserved.count();
+  }
+
+  int sendersWaiting() {
+    return line.size();
+  }
+
   void reserve(Load load) {
     reserved = reserved.plus(load);
   }

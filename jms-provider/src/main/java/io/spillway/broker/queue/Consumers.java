@@ -26,6 +26,18 @@ final class Consumers {
     return all.size();
   }
 
+  Set<QueueConsumer> all() {
+    return all;
+  }
+
+  MessageGroups groups() {
+    return groups;
+  }
+
+  boolean isWaiting(QueueConsumer consumer) {
+    return idleLike(consumer).contains(consumer);
+  }
+
   void add(QueueConsumer consumer) {
     all.add(consumer);
     if (consumer.exclusive) {
@@ -161,6 +173,7 @@ final class Consumers {
 
   private void wake(QueueConsumer consumer) {
     if (idleLike(consumer).remove(consumer)) {
+      consumer.activity.foundNothing = false;
       consumer.onReady.run();
     }
   }

@@ -1,10 +1,13 @@
 package io.spillway.broker.queue;
 
 import io.spillway.config.QueueSettings;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.RemoveMessageCommand;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
-import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of one queue's messages, in memory or not. Each way in and out is here, so that the head, the
@@ -18,6 +21,20 @@ final class Contents {
   final DeliveryHorizon horizon;
   final Consumers consumers;
   private final MemoryBudget memory;
+  private final @Nullable Totals totals;
+
+  /** Messages that have arrived, and that have left, since the broker started. */
+  long added;
+
+  long removed;
+
+  /** Messages that have been taken and not settled, whether memory or a store knows by whom. */
+  long inFlight;
+
+  long inFlightBytes;
+
+  /** It grows whenever the waiting messages may have changed. */
+  long version;
 
   /** No message expires before this. */
   long nextExpiry = SpillMonitor.NEVER;
@@ -25,14 +42,25 @@ final class Contents {
   /** No delay ends before this. */
   Timer nextDue = Timers.NONE;
 
-  Contents(Storage storage, long queueId, ByteBuffer definition, QueueSettings settings) {
+  Contents(Storage storage, QueueIdentity identity) {
+    long queueId = identity.id();
+    QueueSettings settings = identity.settings();
+    totals = identity.description() == null ? null : storage.totals();
     memory = storage.memory();
-    backlog = new Backlog(storage, queueId, definition);
+    backlog = new Backlog(storage, queueId, identity.definition());
     head = new Head(storage, backlog, settings);
     capacity = new Capacity(settings);
     lookups = new Lookups(storage.lookups(), head, backlog);
     horizon = new DeliveryHorizon(backlog, queueId);
     consumers = new Consumers(horizon);
+  }
+
+  void arrive(long messages, long bytes) {
+    capacity.add(messages, bytes);
+    added += messages;
+    if (totals != null) {
+      totals.added.add(messages);
+    }
   }
 
   /**
@@ -61,6 +89,7 @@ final class Contents {
   }
 
   private void know(QueueEntry entry, long notBefore) {
+    version++;
     lookups.add(entry);
     setTimers(entry.key(), entry.message().expiration(), notBefore);
     if (notBefore == 0) {
@@ -80,6 +109,7 @@ final class Contents {
 
   /** Notes that waiting messages from a key on may be on disk only. */
   void placeFrom(long key) {
+    version++;
     head.spillFrom(key);
     consumers.announceFrom(key);
   }
@@ -94,22 +124,41 @@ final class Contents {
   }
 
   /** Moves a waiting message, from the head or from beyond it, into flight. */
-  Taken take(MessageQueue queue, QueueConsumer consumer, QueueEntry entry) {
+  Taken take(MessageQueue queue, QueueConsumer consumer, QueueEntry entry, long now) {
+    claim(entry);
+    consumer.activity.took(now);
+    GroupOwner owner = consumers.took(consumer, entry);
+    if (head.count() > 0 || head.isSpilling()) {
+      consumers.wakeOne();
+    }
+    return new Taken(queue, entry, horizon.deliveryCount(entry), owner, now);
+  }
+
+  /** Moves a waiting or delayed message into flight, for no consumer. */
+  void claim(QueueEntry entry) {
     Lane lane = head.laneOf(entry.key());
-    if (entry.key() < lane.spilledFrom) {
+    if (lane.find(entry.key()) != null) {
       head.takeOut(lane, lane.ceiling(entry.key()));
     } else {
       memory.charge(entry.cost());
     }
     backlog.markInFlight(entry);
-    GroupOwner owner = consumers.took(consumer, entry);
-    if (head.count() > 0 || head.isSpilling()) {
-      consumers.wakeOne();
-    }
-    return new Taken(queue, entry, horizon.deliveryCount(entry), owner);
+    countInFlight(1, entry.message().size());
+  }
+
+  void countInFlight(long messages, long bytes) {
+    inFlight += messages;
+    inFlightBytes += bytes;
+    version++;
   }
 
   /** Ends a message's flight, whatever has become of it. */
+  void settle(Taken taken) {
+    land(taken);
+    countInFlight(-1, -taken.entry().message().size());
+  }
+
+  /** Lets memory forget that a message is in flight. */
   void land(Taken taken) {
     memory.release(taken.entry().cost());
     backlog.clearInFlight(taken.entry());
@@ -126,6 +175,22 @@ final class Contents {
     discard(entry.home(), entry.key(), entry.indexed().size());
   }
 
+  /** Removes messages that are on disk only, with one append to each store. */
+  void discardAll(List<StoredEntry> entries) {
+    for (Home home : backlog.homes()) {
+      List<Command> removes = new ArrayList<>();
+      long bytes = 0;
+      for (StoredEntry entry : entries) {
+        if (entry.home() == home) {
+          removes.add(new RemoveMessageCommand(backlog.queueId(), entry.key()));
+          bytes += entry.indexed().size();
+        }
+      }
+      backlog.submit(home, removes);
+      subtract(removes.size(), bytes);
+    }
+  }
+
   private void discard(Home home, long key, int size) {
     backlog.remove(home, key);
     head.forget(key);
@@ -134,6 +199,11 @@ final class Contents {
 
   void subtract(long messages, long bytes) {
     capacity.remove(messages, bytes);
+    removed += messages;
+    version++;
+    if (totals != null) {
+      totals.removed.add(messages);
+    }
     lookups.dropIfStale(capacity.count());
   }
 

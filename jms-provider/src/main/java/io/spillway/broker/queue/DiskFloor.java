@@ -57,6 +57,16 @@ public final class DiskFloor {
     return reached;
   }
 
+  public long freeBytes() {
+    return disk.usableBytes(directory);
+  }
+
+  /** Tells whether messages are being refused, or even small ones are about to be. */
+  public boolean isInTheWay() {
+    return freeBytes() - floorBytes - promised.get() < MIN_ALLOWANCE_BYTES
+        || (reached && Math.abs(clock.millis() - measuredAtMillis) < MAX_ALLOWANCE_MILLIS);
+  }
+
   public String describe() {
     return "The disk that holds "
         + directory

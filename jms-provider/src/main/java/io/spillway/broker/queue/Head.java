@@ -5,6 +5,7 @@ import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The waiting messages of one queue that are in memory: the watermark spill. At the high watermark,
@@ -13,6 +14,7 @@ import java.util.List;
  */
 final class Head {
   private static final int READ_BACK_MESSAGES = 512;
+  private static final int MAX_PEEKS = 64;
   private static final int READ_BACK_BYTES = 512 << 10;
 
   /** A consumer can always read this much, so that a full budget slows it but never stops it. */
@@ -26,6 +28,7 @@ final class Head {
   private int count;
   private long bytes;
   private int spilledLanes;
+  private long timesShed;
 
   Head(Storage storage, Backlog backlog, QueueSettings settings) {
     this.storage = storage;
@@ -49,6 +52,10 @@ final class Head {
 
   long bytes() {
     return bytes;
+  }
+
+  long timesShed() {
+    return timesShed;
   }
 
   boolean isSpilling() {
@@ -108,6 +115,7 @@ final class Head {
       leaving.add(lane.get(i));
     }
     backlog.spill(leaving);
+    timesShed++;
     while (lane.size() > keep) {
       memory.release(takeOut(lane, lane.size() - 1).cost());
     }
@@ -172,6 +180,21 @@ final class Head {
     if (memory.isExceeded()) {
       storage.monitor().makeRoom();
     }
+  }
+
+  /**
+   * Finds the first of a lane's waiting messages that are on disk only, if it is near. What this
+   * passes over, such as delayed messages after a restart, need not be looked at again.
+   */
+  @Nullable StoredEntry peekSpilled(Lane lane, long now) {
+    for (int i = 0; i < MAX_PEEKS && lane.isSpilled(); i++) {
+      Backlog.Page page = backlog.page(lane.spilledFrom, 1, 0, now);
+      if (!page.entries().isEmpty()) {
+        return page.entries().get(0);
+      }
+      setSpilledFrom(lane, page.nextKey());
+    }
+    return null;
   }
 
   /** Drops everything, for a queue that has been deleted. */

@@ -43,6 +43,10 @@ final class Lookups {
     return tree;
   }
 
+  boolean has(Identifier identifier) {
+    return trees.containsKey(identifier);
+  }
+
   /** Takes the scan a step further. Delayed and held messages count: they will come back. */
   void build(LookupTree tree) {
     Backlog.Page page = backlog.page(tree.buildFrom, BUILD_MESSAGES, BUILD_BYTES, entry -> true);

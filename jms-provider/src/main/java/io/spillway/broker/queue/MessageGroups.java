@@ -16,9 +16,16 @@ final class MessageGroups {
 
   private final Map<String, GroupOwner> owners = new LinkedHashMap<>();
 
+  boolean isEmpty() {
+    return owners.isEmpty();
+  }
+
   /** Returns whoever has the message's group, if it has one and anybody does. */
   @Nullable GroupOwner ownerOf(EncodedMessage message) {
-    String group = owners.isEmpty() ? null : message.groupId();
+    return owners.isEmpty() ? null : ownerOf(message.groupId());
+  }
+
+  @Nullable GroupOwner ownerOf(@Nullable String group) {
     GroupOwner owner = group == null ? null : owners.get(shortened(group));
     return owner == null || owner.hasLetGo() ? null : owner;
   }

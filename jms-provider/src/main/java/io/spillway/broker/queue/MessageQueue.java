@@ -1,51 +1,52 @@
 package io.spillway.broker.queue;
 
 import io.spillway.config.QueueSettings;
-import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Delivery;
 import io.spillway.link.Lender;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.StoredQueue;
-import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue or a subscription, safe for several threads.
+ * A queue or a subscription, safe for several threads. Messages arrive and are taken here. Its
+ * {@link Room}, {@link InFlight} and {@link Gauge} share its monitor.
  *
  * <p>Lock order: a session's or transaction's lock, then one queue's monitor, then a store's. No
  * thread holds two queues' monitors, nor waits for a sync under one. Long work, such as a scan of
  * the backlog, is done in steps with the monitor released between them.
  */
 public final class MessageQueue {
+  final Storage storage;
+  final Contents contents;
+  final Timers timers;
+  final Absorption absorption;
   private final QueueIdentity identity;
-  private final Storage storage;
-  private final Contents contents;
   private final Dispatcher dispatcher;
-  private final Timers timers;
-  private final Absorption absorption;
-  private final Redelivery redelivery;
+  private final Room room;
+  private final InFlight inFlight;
+  private final Gauge gauge;
   private long maintainAt = SpillMonitor.NEVER;
   private boolean readingAhead;
+  private boolean paused;
   private boolean shutDown;
   private volatile boolean deleted;
 
   private MessageQueue(Storage storage, QueueIdentity identity) {
     this.identity = identity;
     this.storage = storage;
-    this.contents =
-        new Contents(storage, identity.id(), identity.definition(), identity.settings());
+    this.contents = new Contents(storage, identity);
 
     this.timers = new Timers(contents);
     this.absorption = new Absorption(storage, contents);
     this.dispatcher = new Dispatcher(contents, timers, absorption);
-    this.redelivery = new Redelivery(contents, identity.settings());
+    this.room = new Room(this);
+    this.inFlight = new InFlight(this);
+    this.gauge = new Gauge(this);
   }
 
   /** Makes an empty queue. Nothing is written until a message needs it. */
@@ -82,11 +83,29 @@ public final class MessageQueue {
     return identity.settings();
   }
 
+  /** Returns what an operator knows it by; null if it is the broker's own. */
+  public @Nullable Description description() {
+    return identity.description();
+  }
+
+  public Room room() {
+    return room;
+  }
+
+  public InFlight inFlight() {
+    return inFlight;
+  }
+
+  public Gauge gauge() {
+    return gauge;
+  }
+
   public synchronized QueueStatistics statistics() {
     Head head = contents.head;
     return new QueueStatistics(
         contents.capacity.count(),
         contents.capacity.bytes(),
+        contents.inFlight,
         head.count(),
         head.bytes(),
         head.isSpilling(),
@@ -114,12 +133,12 @@ public final class MessageQueue {
 
   /** Makes messages visible that are now durable in the journal. */
   public synchronized void enqueue(List<QueueEntry> entries) {
-    if (deleted || shutDown) {
+    if (!isLive()) {
       return;
     }
     contents.backlog.reveal(MessageKey.sequence(entries.get(entries.size() - 1).key()));
     for (QueueEntry entry : entries) {
-      contents.capacity.add(1, entry.message().size());
+      contents.arrive(1, entry.message().size());
       contents.place(entry, notBefore(entry.message()));
     }
     arrived();
@@ -141,7 +160,7 @@ public final class MessageQueue {
       return true;
     }
     // Counted now, since a consumer can find it on disk before we are told that it is there.
-    contents.capacity.add(1, entry.message().size());
+    contents.arrive(1, entry.message().size());
     if (entry.message().delayed() || !contents.head.wouldKeep(entry.key(), entry.cost())) {
       return false;
     }
@@ -165,15 +184,16 @@ public final class MessageQueue {
    */
   public synchronized void committed(
       long transactionId, long firstSequence, long count, Map<Home, Load> added, Load removed) {
-    if (deleted || shutDown) {
+    if (!isLive()) {
       return;
     }
     contents.backlog.reveal(firstSequence + count - 1);
     added.forEach(
         (home, load) -> {
-          contents.capacity.add(load.count(), load.bytes());
+          contents.arrive(load.count(), load.bytes());
           absorption.add(transactionId, home, firstSequence);
         });
+    contents.countInFlight(-removed.count(), -removed.bytes());
     contents.subtract(removed.count(), removed.bytes());
     for (int i = 0; i < added.size(); i++) {
       absorption.step();
@@ -192,68 +212,10 @@ public final class MessageQueue {
     schedule();
   }
 
-  // Room
-
-  public boolean hasLimit() {
-    return settings().maxMessages() != Long.MAX_VALUE || settings().maxBytes() != Long.MAX_VALUE;
-  }
-
-  /** Returns the limit that this load would exceed even in an empty queue; null if none. */
-  public @Nullable String limitBelow(Load load) {
-    return Capacity.exceededBy(settings(), load);
-  }
-
-  /** Reserves room. If there is none, joins the line and returns the limit that is in the way. */
-  public synchronized @Nullable String tryReserve(Ticket ticket, Load need) {
-    String obstacle = isOpen() ? contents.capacity.obstacle(ticket, need) : null;
-    while (obstacle != null && settings().whenFull() == WhenFull.DROP_OLDEST && dropOldest()) {
-      obstacle = contents.capacity.obstacle(ticket, need);
-    }
-    if (obstacle == null) {
-      contents.capacity.reserve(need);
-    } else {
-      contents.capacity.joinLine(ticket, need);
-    }
-    return obstacle;
-  }
-
-  /** Reserves room whether or not there is any, for a promise made before a restart. */
-  public synchronized void reserve(Load need) {
-    contents.capacity.reserve(need);
-  }
-
-  /**
-   * Makes a change that room was reserved for, and returns how much the queue grew. The reserved
-   * room shrinks by as much in the same step, so that other senders never see it taken twice.
-   */
-  public synchronized Load spendReserved(Runnable change) {
-    Capacity capacity = contents.capacity;
-    var before = new Load(capacity.count(), capacity.bytes());
-    change.run();
-    Load growth = new Load(capacity.count(), capacity.bytes()).minus(before);
-    capacity.reserve(Load.NONE.minus(growth));
-    return growth;
-  }
-
-  public synchronized void release(Load reserved) {
-    contents.capacity.release(reserved);
-  }
-
-  public synchronized void leaveLine(Ticket ticket) {
-    contents.capacity.leaveLine(ticket);
-  }
-
-  /** Discards the waiting message that was sent first, and tells whether there was one. */
-  public synchronized boolean dropOldest() {
-    while (!absorption.isDone()) {
-      absorption.step();
-    }
-    return contents.dropOldest(storage.now());
-  }
-
   // Consuming
 
   public synchronized void addConsumer(QueueConsumer consumer) {
+    consumer.activity.opened(storage.now());
     contents.consumers.add(consumer);
   }
 
@@ -269,6 +231,18 @@ public final class MessageQueue {
     }
   }
 
+  /** Stops or resumes deliveries. Consumers that ask meanwhile find nothing, and may stand by. */
+  public synchronized void setPaused(boolean value) {
+    paused = value;
+    if (!paused) {
+      contents.consumers.wakeAll();
+    }
+  }
+
+  public synchronized boolean isPaused() {
+    return paused;
+  }
+
   /** Takes the next message for a consumer. If there is none, it may stand by to be woken. */
   public @Nullable Taken take(QueueConsumer consumer, Lender.Want want) {
     while (true) {
@@ -279,12 +253,15 @@ public final class MessageQueue {
         if (!isOpen() || consumer.isClosed()) {
           return null;
         }
-        QueueEntry entry = dispatcher.search(consumer, storage.now());
+        long now = storage.now();
+        consumer.activity.asked(now);
+        QueueEntry entry = paused ? null : dispatcher.search(consumer, now);
         if (entry == null) {
           schedule();
-          if (dispatcher.isUnfinished()) {
+          if (!paused && dispatcher.isUnfinished()) {
             continue;
           }
+          consumer.activity.foundNothing = !paused;
           if (want == Lender.Want.WAITING) {
             contents.consumers.standBy(consumer);
           }
@@ -294,7 +271,7 @@ public final class MessageQueue {
           return null;
         }
         horizonPosition = contents.horizon.cover(entry);
-        taken = contents.take(this, consumer, entry);
+        taken = contents.take(this, consumer, entry, now);
         readingAhead |= contents.head.isAtLowWatermark();
         schedule();
       }
@@ -309,7 +286,7 @@ public final class MessageQueue {
       }
       return taken;
     } catch (RuntimeException e) {
-      giveBack(List.of(taken), false);
+      inFlight.giveBack(List.of(taken), false);
       throw e;
     }
   }
@@ -334,76 +311,17 @@ public final class MessageQueue {
     return page;
   }
 
-  // Settling
-
-  /** Learns that a message in flight has been removed from its store, if it was in one. */
-  public synchronized void removed(Taken taken) {
-    contents.land(taken);
-    if (!deleted && !shutDown) {
-      contents.lookups.remove(taken.entry());
-      contents.subtract(1, taken.entry().message().size());
-    }
-  }
-
-  /**
-   * Learns that a store now knows which transaction holds a message, so memory need not.
-   *
-   * @param owners that transaction's holds on groups here, which last until {@link #letGo}
-   */
-  public synchronized void heldOnDisk(Taken taken, Set<GroupOwner> owners) {
-    GroupOwner owner = taken.owner();
-    if (owner != null && owners.add(owner)) {
-      owner.unsettled++;
-    }
-    contents.land(taken);
-  }
-
-  /** Ends the holds on groups of a transaction that no longer has any message on disk here. */
-  public synchronized void letGo(Set<GroupOwner> owners) {
-    owners.forEach(contents.consumers::settled);
-    owners.clear();
-  }
-
-  /** Reads back messages that a transaction holds on disk, which puts them in flight again. */
-  public synchronized List<Taken> repossess(Home home, List<IndexEntry> held) {
-    if (!isOpen()) {
-      return List.of();
-    }
-    List<Taken> messages = new ArrayList<>();
-    for (QueueEntry entry :
-        contents.backlog.load(held.stream().map(each -> new StoredEntry(each, home)).toList())) {
-      storage.memory().charge(entry.cost());
-      contents.backlog.markInFlight(entry);
-      messages.add(new Taken(this, entry, contents.horizon.deliveryCount(entry), null));
-    }
-    return messages;
-  }
-
-  /** Has messages in flight flagged as redelivered from now on, at the cost of no attempt. */
-  public synchronized void doubt(List<Taken> messages) {
-    messages.forEach(taken -> contents.horizon.doubt(taken.entry()));
-  }
-
-  /** Puts messages back in their places, with one more attempt used up if they were seen. */
-  public synchronized void giveBack(List<Taken> messages, boolean seen) {
-    if (deleted || shutDown) {
-      messages.forEach(contents::land);
-    } else {
-      redelivery.giveBack(messages, seen, storage.now());
-      schedule();
-    }
-  }
-
   // Upkeep
 
   /** Does a piece of any background work that is due, and returns when there will be more. */
   synchronized long maintain() {
     long now = storage.now();
-    if (maintainAt <= now && !deleted && !shutDown) {
+    if (maintainAt <= now && isLive()) {
       maintainAt = SpillMonitor.NEVER; // If this fails, the next use of the queue asks again.
       storage.monitor().watch(this, SpillMonitor.NEVER);
       timers.releaseDue(now);
       timers.sweep(now);
+      timers.goOnCounting(now);
       if (!absorption.isDone()) {
         absorption.step();
       }
@@ -416,7 +334,7 @@ public final class MessageQueue {
     return maintainAt;
   }
 
-  private void schedule() {
+  void schedule() {
     long at = readingAhead || !absorption.isDone() ? 0 : timers.next();
     if (at < maintainAt) {
       maintainAt = at;
@@ -462,7 +380,12 @@ public final class MessageQueue {
     shutDown = true;
   }
 
-  private boolean isOpen() {
+  boolean isLive() {
+    return !deleted && !shutDown;
+  }
+
+  /** As {@link #isLive}, but fails if the broker has been closed. */
+  boolean isOpen() {
     if (shutDown) {
       throw new BrokerException(BrokerException.Reason.UNAVAILABLE, "The broker has been closed.");
     }

@@ -15,6 +15,7 @@ public final class QueueConsumer {
   final boolean exclusive;
   final Runnable onReady;
   final GroupOwner owner;
+  final Activity activity = new Activity();
 
   /** For each lane: every waiting message below this key has been looked at and is not for it. */
   final long[] cursors = new long[MessageKey.LANES];
@@ -34,6 +35,11 @@ public final class QueueConsumer {
     this.onReady = onReady;
     this.owner = new GroupOwner(sessionId, this);
     rewind();
+  }
+
+  /** Notes a sign of life from a consumer that has no need to ask, having fetched ahead. */
+  public void sawMessage(long now) {
+    activity.sawAtMillis.lazySet(now);
   }
 
   boolean isClosed() {

@@ -11,6 +11,7 @@ package io.spillway.broker.queue;
 public record QueueStatistics(
     long depth,
     long bytes,
+    long inFlight,
     int inMemory,
     long bytesInMemory,
     boolean spilling,

@@ -35,7 +35,7 @@ final class Redelivery {
     for (int i = messages.size() - 1; i >= 0; i--) {
       QueueEntry entry = messages.get(i).entry();
       int deliveries = entry.deliveries() + (seen ? 1 : 0);
-      contents.land(messages.get(i));
+      contents.settle(messages.get(i));
       contents.place(
           new QueueEntry(entry.key(), entry.message(), deliveries, entry.home()),
           seen ? notBefore(deliveries, now) : 0);

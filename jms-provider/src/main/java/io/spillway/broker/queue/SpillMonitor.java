@@ -29,6 +29,7 @@ public final class SpillMonitor implements AutoCloseable {
   private final Map<Long, MessageQueue> watched = new ConcurrentHashMap<>();
   private final List<LongConsumer> periodicChecks = new CopyOnWriteArrayList<>();
   private final Scheduler.Worker worker;
+  private volatile Runnable onListChange = () -> {};
   private volatile boolean crowded;
 
   SpillMonitor(Platform platform, MemoryBudget memory) {
@@ -43,6 +44,11 @@ public final class SpillMonitor implements AutoCloseable {
     periodicChecks.add(check);
   }
 
+  /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
+  public void onListChange(Runnable listener) {
+    onListChange = listener;
+  }
+
   /** Returns every queue and subscription, by id. */
   public Map<Long, MessageQueue> queues() {
     return Collections.unmodifiableMap(queues);
@@ -50,11 +56,20 @@ public final class SpillMonitor implements AutoCloseable {
 
   void add(MessageQueue queue) {
     queues.put(queue.id(), queue);
+    listChanged(queue);
   }
 
   void remove(MessageQueue queue) {
     queues.remove(queue.id());
     watched.remove(queue.id());
+    listChanged(queue);
+  }
+
+  private void listChanged(MessageQueue queue) {
+    Description description = queue.description();
+    if (description != null && description.isLasting()) {
+      onListChange.run();
+    }
   }
 
   /**

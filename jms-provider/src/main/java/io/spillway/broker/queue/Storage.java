@@ -22,6 +22,7 @@ public final class Storage implements AutoCloseable {
 
   private final InstantSource clock;
   private final MemoryBudget memory;
+  private final Totals totals;
   private final DiskReserve reserve;
   private final DiskFloor diskFloor;
   private final MessageStore journal;
@@ -42,6 +43,7 @@ public final class Storage implements AutoCloseable {
     var platform = new Platform(reserve, machine.clock(), machine.scheduler());
     clock = platform.clock();
     memory = new MemoryBudget(settings.memoryLimit());
+    totals = new Totals(clock.millis());
     diskFloor = new DiskFloor(reserve, clock, directory, settings.diskFloor());
     spill =
         new SpillFiles(
@@ -75,6 +77,10 @@ public final class Storage implements AutoCloseable {
 
   public MemoryBudget memory() {
     return memory;
+  }
+
+  public Totals totals() {
+    return totals;
   }
 
   public DiskFloor diskFloor() {

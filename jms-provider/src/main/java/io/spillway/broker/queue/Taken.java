@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param owner the consumer's hold on its group, which lasts while this is unsettled; null if none
  */
 public record Taken(
-    MessageQueue queue, QueueEntry entry, int deliveryCount, @Nullable GroupOwner owner) {
+    MessageQueue queue,
+    QueueEntry entry,
+    int deliveryCount,
+    @Nullable GroupOwner owner,
+    long takenAtMillis) {
   public Delivery delivery() {
     return new Delivery(queue.id(), entry.key(), entry.message(), deliveryCount);
   }

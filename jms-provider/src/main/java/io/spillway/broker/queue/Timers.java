@@ -1,5 +1,6 @@
 package io.spillway.broker.queue;
 
+import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.Timer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +23,7 @@ final class Timers {
   private final Backlog backlog;
   private @Nullable Timer sweepFrom;
   private long releasedUpTo;
+  private boolean counting;
 
   Timers(Contents contents) {
     this.contents = contents;
@@ -30,7 +32,27 @@ final class Timers {
 
   /** Returns when there is next something to do. */
   long next() {
-    return Math.min(contents.nextDue.time(), sweepFrom != null ? 0 : contents.nextExpiry);
+    return sweepFrom != null || counting
+        ? 0
+        : Math.min(contents.nextDue.time(), contents.nextExpiry);
+  }
+
+  /** Returns how many messages are delayed. If that takes long, the monitor finishes the count. */
+  long delayed(long now) {
+    counting = false;
+    long count = 0;
+    for (Home home : contents.nextDue.equals(NONE) ? List.<Home>of() : backlog.homes()) {
+      DelayCount.Reading reading = backlog.delayedAfter(home, now);
+      count += reading.count();
+      counting |= !reading.complete();
+    }
+    return count;
+  }
+
+  void goOnCounting(long now) {
+    if (counting) {
+      delayed(now);
+    }
   }
 
   /** Places some of the messages whose delays have ended, and tells whether any had. */

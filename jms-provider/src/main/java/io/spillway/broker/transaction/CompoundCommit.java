@@ -158,7 +158,7 @@ final class CompoundCommit implements MessageStore.Change {
       LOG.error("Spilled messages could not be marked as consumed", e);
     }
     for (Taken taken : receipts) {
-      reservation.spend(taken.queue(), () -> taken.queue().removed(taken));
+      reservation.spend(taken.queue(), () -> taken.queue().inFlight().removed(taken));
     }
   }
 

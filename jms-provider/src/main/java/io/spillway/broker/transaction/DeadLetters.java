@@ -1,6 +1,11 @@
 package io.spillway.broker.transaction;
 
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
@@ -13,6 +18,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +26,14 @@ import org.slf4j.LoggerFactory;
 /** Gives messages back to their queues, and moves those that are out of attempts to another. */
 final class DeadLetters {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+  private static final String DESTINATION = "JMS_Spillway_OriginalDestination";
+  private static final String EXPIRATION = "JMS_Spillway_OriginalExpiration";
+  private static final String REASON = "JMS_Spillway_DeadLetterReason";
+  private static final String QUEUE = "JMS_Spillway_OriginalQueue";
+  private static final String SUBSCRIPTION = "JMS_Spillway_OriginalSubscription";
+  private static final String CLIENT_ID = "JMS_Spillway_OriginalClientId";
+  private static final Set<String> MARKS =
+      Set.of(DESTINATION, EXPIRATION, REASON, QUEUE, SUBSCRIPTION, CLIENT_ID);
 
   private final Storage storage;
   private final Destinations destinations;
@@ -43,7 +57,7 @@ final class DeadLetters {
         letters.add(Routed.of(letter(taken), List.of(deadLetterQueue)));
       }
     }
-    returning.forEach((queue, some) -> queue.giveBack(some, seen));
+    returning.forEach((queue, some) -> queue.inFlight().giveBack(some, seen));
     if (!dead.isEmpty()) {
       // One append removes and adds, so a crash leaves each message in exactly one queue. It
       // ignores the dead-letter queue's limits, since there is no sender to refuse.
@@ -91,14 +105,42 @@ final class DeadLetters {
             + " times without an acknowledgement (maxDeliveries="
             + taken.queue().settings().maxDeliveries()
             + ").";
-    return message.amended(
-        Map.of(
-            "JMS_Spillway_OriginalDestination",
-            message.destination().name(),
-            "JMS_Spillway_OriginalExpiration",
-            message.expiration(),
-            "JMS_Spillway_DeadLetterReason",
-            reason),
-        0);
+    Map<String, Object> marks = new LinkedHashMap<>();
+    marks.put(DESTINATION, message.destination().name());
+    marks.put(EXPIRATION, message.expiration());
+    marks.put(REASON, reason);
+    // The destination is not enough: a topic has many subscriptions, and a message can be moved.
+    Description source = requireNonNull(taken.queue().description());
+    if (source.kind() == QueueInfo.Kind.QUEUE) {
+      marks.put(QUEUE, source.name());
+    } else if (source.kind() == QueueInfo.Kind.DURABLE_SUBSCRIPTION) {
+      marks.put(SUBSCRIPTION, source.subscription());
+      marks.put(CLIENT_ID, source.clientId());
+    }
+    return message.amended(MARKS, marks, 0);
+  }
+
+  /** Returns where a dead letter failed, if that is known and a user may put it back there. */
+  @Nullable MessageQueue originOf(EncodedMessage letter, User user) {
+    if (letter.property(QUEUE) instanceof String name) {
+      // Any sender can write these properties, so they get no more trust than an argument.
+      return Destinations.isValidName(name)
+              && user.manages(Description.of(QueueInfo.Kind.QUEUE, Destinations.plainName(name)))
+          ? destinations.queueAt(Address.queue(name))
+          : null;
+    }
+    MessageQueue subscription =
+        letter.property(SUBSCRIPTION) instanceof String name
+                && letter.property(CLIENT_ID) instanceof String clientId
+            ? destinations.findDurable(clientId.isEmpty() ? null : clientId, name)
+            : null;
+    return subscription != null && user.manages(requireNonNull(subscription.description()))
+        ? subscription
+        : null;
+  }
+
+  /** Returns a dead letter as it was sent, but with no expiry, which may well have passed. */
+  static EncodedMessage revived(EncodedMessage letter) {
+    return letter.amended(MARKS, Map.of(), 0);
   }
 }

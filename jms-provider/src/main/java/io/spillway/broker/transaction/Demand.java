@@ -34,13 +34,13 @@ final class Demand {
   }
 
   void add(MessageQueue queue, Load load) {
-    if (queue.hasLimit()) {
+    if (queue.room().hasLimit()) {
       added.merge(queue, load, Load::plus);
     }
   }
 
   void remove(MessageQueue queue, Load load) {
-    if (queue.hasLimit()) {
+    if (queue.room().hasLimit()) {
       removed.merge(queue, load, Load::plus);
     }
   }
@@ -53,7 +53,7 @@ final class Demand {
   void checkCanEverFit() {
     added.forEach(
         (queue, load) -> {
-          String limit = queue.limitBelow(load);
+          String limit = queue.room().limitBelow(load);
           if (limit != null) {
             throw new BrokerException(
                 BrokerException.Reason.NO_ROOM,

@@ -112,7 +112,7 @@ public final class DuplicateIds {
   /** Drops some of the markers that have left the window. */
   public void trim() {
     long excess = markers.statistics().depth() - window;
-    while (excess > 0 && markers.dropOldest()) {
+    while (excess > 0 && markers.room().dropOldest()) {
       excess--;
     }
   }

@@ -82,6 +82,18 @@ final class LargeTransaction {
     return transaction;
   }
 
+  /** Tells its queues, and an operator, what a restored branch has sent and holds. */
+  void announce(Holdings holdings) {
+    long now = storage.now();
+    tallies.forEach(
+        (queue, tally) -> {
+          queue.inFlight().restore(tally.held);
+          holdings.received(queue.id(), tally.held.count(), now);
+          tally.added.values().forEach(load -> holdings.sentTo(queue.id(), load.count()));
+        });
+    holdings.sent(nextPlace, now);
+  }
+
   private void count(Home home, TransactionIndex.Row row) {
     stores.add(home);
     if (!row.held()) {
@@ -150,7 +162,7 @@ final class LargeTransaction {
               taken.entry().home(),
               true,
               Load.ofOne(taken.entry().message().size()));
-      taken.queue().heldOnDisk(taken, tally.groupOwners);
+      taken.queue().inFlight().heldOnDisk(taken, tally.groupOwners);
     }
   }
 
@@ -160,13 +172,13 @@ final class LargeTransaction {
     for (Home home : stores) {
       IndexEntry entry = storage.store(home).entry(delivery.queueId(), delivery.key()).orElse(null);
       if (queue != null && entry != null && entry.gate() == -id) {
-        List<Taken> taken = queue.repossess(home, List.of(entry));
+        List<Taken> taken = queue.inFlight().repossess(home, List.of(entry));
         submit(
             home,
             List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
         Tally tally = tally(queue, home, true, Load.NONE.minus(Load.ofOne(entry.size())));
         if (tally.held.count() == 0) {
-          queue.letGo(tally.groupOwners);
+          queue.inFlight().letGo(tally.groupOwners);
         }
         return taken.isEmpty() ? null : taken.get(0);
       }
@@ -223,7 +235,7 @@ final class LargeTransaction {
             reservation.spend(
                 queue,
                 () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held)));
-    tallies.forEach((queue, tally) -> queue.letGo(tally.groupOwners));
+    tallies.forEach((queue, tally) -> queue.inFlight().letGo(tally.groupOwners));
     storage.openStores().values().forEach(MessageStore::tidySoon);
   }
 
@@ -234,12 +246,12 @@ final class LargeTransaction {
           for (Home home : tally.held.count() > 0 ? stores : Set.<Home>of()) {
             List<IndexEntry> some = heldIn(queue, home, 0);
             while (!some.isEmpty() && !queue.isDeleted()) {
-              action.accept(queue.repossess(home, some));
+              action.accept(queue.inFlight().repossess(home, some));
               some = heldIn(queue, home, some.get(some.size() - 1).key() + 1);
             }
           }
           tally.held = Load.NONE;
-          queue.letGo(tally.groupOwners);
+          queue.inFlight().letGo(tally.groupOwners);
         });
   }
 

@@ -27,7 +27,7 @@ public final class Postbox {
   final BrokerSettings settings;
   final DuplicateIds duplicateIds;
   final DeadLetters deadLetters;
-  private final Destinations destinations;
+  final Destinations destinations;
 
   public Postbox(
       Storage storage,
@@ -39,6 +39,18 @@ public final class Postbox {
     this.destinations = destinations;
     this.duplicateIds = duplicateIds;
     this.deadLetters = new DeadLetters(storage, destinations);
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public BrokerSettings settings() {
+    return settings;
+  }
+
+  public Destinations destinations() {
+    return destinations;
   }
 
   /** Sends outside any transaction, with the stamp for the {@link SessionLedger} if it has one. */
@@ -127,7 +139,7 @@ public final class Postbox {
 
   private static boolean anyHasLimit(List<MessageQueue> queues) {
     for (int i = 0; i < queues.size(); i++) {
-      if (queues.get(i).hasLimit()) {
+      if (queues.get(i).room().hasLimit()) {
         return true;
       }
     }

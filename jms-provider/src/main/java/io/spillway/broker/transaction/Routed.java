@@ -40,6 +40,11 @@ public record Routed(
     return store == Home.JOURNAL ? journalled : others;
   }
 
+  /** Returns the one queue that a message for a queue's address goes to. */
+  MessageQueue onlyQueue() {
+    return (journalled.isEmpty() ? others : journalled).get(0);
+  }
+
   /** Returns about how many bytes it takes, in memory or on disk. */
   long cost() {
     return QueueEntry.costOf(message.size()) + 64L * (journalled.size() + others.size());

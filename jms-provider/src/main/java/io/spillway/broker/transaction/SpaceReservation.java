@@ -42,7 +42,7 @@ final class SpaceReservation {
       patience.until(() -> reservation.tryAll(needs, ticket, lines), RETRY_MILLIS);
       return reservation;
     } finally {
-      lines.forEach(queue -> queue.leaveLine(ticket));
+      lines.forEach(queue -> queue.room().leaveLine(ticket));
     }
   }
 
@@ -50,7 +50,7 @@ final class SpaceReservation {
   static SpaceReservation restore(Demand demand) {
     var reservation = new SpaceReservation();
     reservation.held.putAll(demand.needs());
-    reservation.held.forEach(MessageQueue::reserve);
+    reservation.held.forEach((queue, room) -> queue.room().reserve(room));
     return reservation;
   }
 
@@ -60,7 +60,7 @@ final class SpaceReservation {
     try {
       for (Map.Entry<MessageQueue, Load> need : needs.entrySet()) {
         MessageQueue queue = need.getKey();
-        String limit = queue.tryReserve(ticket, need.getValue());
+        String limit = queue.room().tryReserve(ticket, need.getValue());
         if (limit != null) {
           lines.add(queue);
           return refusal(queue, limit);
@@ -92,7 +92,7 @@ final class SpaceReservation {
     if (room == null) {
       change.run();
     } else {
-      held.put(queue, room.minus(queue.spendReserved(change)));
+      held.put(queue, room.minus(queue.room().spendReserved(change)));
     }
   }
 
@@ -109,7 +109,7 @@ final class SpaceReservation {
   /** Gives back whatever has not been spent. It may be called again. */
   void release() {
     if (!held.isEmpty()) {
-      held.forEach(MessageQueue::release);
+      held.forEach((queue, room) -> queue.room().release(room));
       held.clear();
     }
   }

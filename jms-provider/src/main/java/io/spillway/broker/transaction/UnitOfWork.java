@@ -30,6 +30,7 @@ public final class UnitOfWork {
   private final Storage storage;
   private final WriteBuffer buffer;
   private final Receipts receipts = new Receipts();
+  private final Holdings holdings = new Holdings();
   private final DuplicateIds.Claims claims = new DuplicateIds.Claims();
   private @Nullable LargeTransaction large;
   private SpaceReservation prepared = SpaceReservation.NONE;
@@ -52,11 +53,17 @@ public final class UnitOfWork {
   static UnitOfWork restore(Postbox postbox, long transactionId) {
     var unit = new UnitOfWork(postbox);
     unit.large = LargeTransaction.restore(postbox.storage, transactionId);
+    unit.large.announce(unit.holdings);
     unit.prepared = SpaceReservation.restore(unit.large.demand());
     for (MessageStore store : postbox.storage.openStores().values()) {
       postbox.duplicateIds.restore(unit.claims, store, transactionId);
     }
     return unit;
+  }
+
+  /** Returns the tally of this work, which can be read while a commit waits. */
+  public Holdings holdings() {
+    return holdings;
   }
 
   /** Adds a message to be sent at commit. */
@@ -74,6 +81,10 @@ public final class UnitOfWork {
         buffer.add(marker);
       }
       buffer.add(send);
+      holdings.sent(1, holdings.isEmpty() ? storage.now() : 0);
+      if (destination.isQueue()) {
+        holdings.sentTo(send.onlyQueue().id(), 1);
+      }
       if (isTooLarge(buffer.sends().size(), buffer.bytes())) {
         moveToDisk(true, false);
       }
@@ -93,6 +104,7 @@ public final class UnitOfWork {
       throw e;
     }
     receipts.add(taken);
+    holdings.received(taken.queue().id(), 1, taken.takenAtMillis());
   }
 
   /** Holds a message that the application has in another process, and so need not be in memory. */
@@ -131,7 +143,13 @@ public final class UnitOfWork {
   /** Stops holding one message, and returns it; null if it is not held. */
   public synchronized @Nullable Taken remove(Delivery delivery) {
     Taken taken = receipts.remove(delivery);
-    return taken != null || large == null ? taken : large.takeBack(delivery);
+    if (taken == null && large != null) {
+      taken = large.takeBack(delivery);
+    }
+    if (taken != null) {
+      holdings.received(delivery.queueId(), -1, 0);
+    }
+    return taken;
   }
 
   /** Acknowledges one message by itself. */
@@ -253,7 +271,7 @@ public final class UnitOfWork {
 
   private void giveBack(Collection<Taken> messages) {
     if (lost) {
-      messages.forEach(taken -> taken.queue().doubt(List.of(taken)));
+      messages.forEach(taken -> taken.queue().inFlight().doubt(List.of(taken)));
     }
     postbox.deadLetters.giveBack(messages, !lost);
   }
@@ -285,6 +303,7 @@ public final class UnitOfWork {
   private void reset(boolean committed) {
     buffer.clear();
     receipts.clear();
+    holdings.clear();
     large = null;
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;

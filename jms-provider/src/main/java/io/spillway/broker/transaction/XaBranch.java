@@ -1,5 +1,8 @@
 package io.spillway.broker.transaction;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.Storage;
@@ -42,6 +45,7 @@ public final class XaBranch {
   private final Storage storage;
   private final UnitOfWork work;
   private final Consumer<XaBranch> onGone;
+  private final long beganMillis;
   private final long deadlineMillis;
   private final AtomicInteger sessions = new AtomicInteger();
   private volatile State state = State.ACTIVE;
@@ -49,7 +53,7 @@ public final class XaBranch {
   private long transactionId;
 
   /** Why it was rolled back, or how it was decided by hand. */
-  private int outcomeCode;
+  private volatile int outcomeCode;
 
   XaBranch(
       BranchId xid,
@@ -62,6 +66,7 @@ public final class XaBranch {
     this.owner = owner;
     this.storage = storage;
     this.work = work;
+    this.beganMillis = storage.now();
     this.deadlineMillis = deadlineMillis;
     this.onGone = onGone;
   }
@@ -86,8 +91,33 @@ public final class XaBranch {
   }
 
   /** Tells whether its manager has yet to complete or forget it, even after a restart. */
-  boolean isInDoubt() {
+  public boolean isInDoubt() {
     return state == State.PREPARED || state == State.HEURISTIC;
+  }
+
+  /** Describes it, without waiting for its monitor; null if it has ended. */
+  public @Nullable TransactionInfo describe(long now) {
+    TransactionInfo.State shown =
+        switch (state) {
+          case ACTIVE -> TransactionInfo.State.XA_ACTIVE;
+          case PREPARED -> TransactionInfo.State.XA_PREPARED;
+          case HEURISTIC ->
+              outcomeCode == XAException.XA_HEURCOM
+                  ? TransactionInfo.State.XA_COMMITTED_BY_HAND
+                  : TransactionInfo.State.XA_ROLLED_BACK_BY_HAND;
+          case ROLLED_BACK, GONE -> null;
+        };
+    Holdings.Count count = work.holdings().total();
+    return shown == null
+        ? null
+        : new TransactionInfo(
+            xid.toString(),
+            shown,
+            0,
+            requireNonNullElse(owner, ""),
+            count.sent(),
+            count.received(),
+            Math.max(0, now - beganMillis));
   }
 
   /** Tells whether no session can work in it any more. */

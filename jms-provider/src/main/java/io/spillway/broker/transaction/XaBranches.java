@@ -113,6 +113,15 @@ public final class XaBranches {
     find(xid).decideByHand(commit);
   }
 
+  /** Forgets a branch that was decided by hand, for a transaction manager that never will. */
+  public void forgetByHand(Xid xid) throws XAException {
+    find(xid).forget();
+  }
+
+  public List<XaBranch> all() {
+    return List.copyOf(branches.values());
+  }
+
   /** Returns the view of these branches for one connection, whose waits for room it can abort. */
   public XaLink linkFor(String resourceManagerId, Patience patience, User user) {
     return new XaLink() {

@@ -22,6 +22,7 @@ public final class QueueIndex {
   private final Tree dues;
   private final long[] row = new long[1 + IndexEntry.VALUE_WORDS];
   private @Nullable PendingSet pending;
+  private @Nullable DelayCount delays;
   private long lastRemovedKey;
   private long definitionLocation;
   private long definitionEnd;
@@ -125,6 +126,13 @@ public final class QueueIndex {
     return timers;
   }
 
+  /** Counts the messages whose delays end after a time, with a bounded amount of work. */
+  public DelayCount.Reading delayedAfter(long now) {
+    settle();
+    delays = delays != null ? delays : new DelayCount();
+    return delays.read(this, now);
+  }
+
   /** Adds an entry whose key is new. */
   void add(IndexEntry entry) {
     tally(entry, 1);
@@ -208,8 +216,8 @@ public final class QueueIndex {
     if (entry.expiration() != 0) {
       expiries.put(new long[] {entry.expiration(), entry.key()});
     }
-    if (entry.gate() != 0) {
-      dues.put(new long[] {entry.gate(), entry.key()});
+    if (entry.gate() != 0 && dues.put(new long[] {entry.gate(), entry.key()}) && delays != null) {
+      delays.changed(new Timer(entry.gate(), entry.key()), 1);
     }
   }
 
@@ -230,8 +238,8 @@ public final class QueueIndex {
     if (entry.expiration() != 0) {
       expiries.remove(new long[] {entry.expiration(), key});
     }
-    if (entry.gate() != 0) {
-      dues.remove(new long[] {entry.gate(), key});
+    if (entry.gate() != 0 && dues.remove(new long[] {entry.gate(), key}) && delays != null) {
+      delays.changed(new Timer(entry.gate(), key), -1);
     }
   }
 }

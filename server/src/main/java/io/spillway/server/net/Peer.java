@@ -45,8 +45,8 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
   final Commons commons;
   final Outbound out;
   final Intake intake;
+  final String address;
   private final Channel channel;
-  private final String address;
   private final boolean oneTooMany;
   private final FrameDecoder decoder = new FrameDecoder(this);
   private final Watchdog watchdog;

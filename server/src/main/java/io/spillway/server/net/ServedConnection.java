@@ -41,6 +41,7 @@ final class ServedConnection {
 
   private final Peer peer;
   private final Commons commons;
+  private final ServedAdmin admin;
   private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
   private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the I/O thread.
   private final Semaphore calls = new Semaphore(MAX_CALLS);
@@ -52,6 +53,7 @@ final class ServedConnection {
   ServedConnection(Peer peer) {
     this.peer = peer;
     this.commons = peer.commons;
+    this.admin = new ServedAdmin(peer);
     this.loans = new LoanAccount(commons);
   }
 
@@ -124,10 +126,16 @@ final class ServedConnection {
     try {
       admission =
           new Admission(token, user, commons.broker.connectAs(user, why -> onBrokerClosing()));
+      link().setRemote(peer.address, this::evict);
     } catch (BrokerException e) {
       commons.byToken.remove(token, this);
       throw e;
     }
+  }
+
+  private void evict() {
+    peer.drop("an administrator asked");
+    peer.awaitEnd(TAKE_OVER_NANOS);
   }
 
   private void onBrokerClosing() {
@@ -143,6 +151,9 @@ final class ServedConnection {
     if (session != null) {
       unstarted.add(session);
       session.accept(frame);
+    } else if (frame.op() == Op.STARTED) {
+      peer.intake.release(frame);
+      link().setStarted(frame.readFlag()); // Here, since workers could change their order.
     } else if (frame.session() == 0 && frame.op() != Op.PONG && calls.tryAcquire()) {
       commons.workers.execute(() -> peer.guard(() -> call(frame)));
     } else {
@@ -188,6 +199,8 @@ final class ServedConnection {
     try {
       if (frame.op() == Op.CLOSE) {
         end(false, () -> Answers.answer(peer, frame, reply -> {}));
+      } else if (frame.op() == Op.ADMIN) {
+        admin.answer(frame, requireNonNull(admission).user());
       } else {
         Answers.answer(peer, frame, reply -> handle(frame, reply));
       }

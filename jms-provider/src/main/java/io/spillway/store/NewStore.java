@@ -1,12 +1,10 @@
-package io.spillway.tools;
+package io.spillway.store;
 
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.journal.Journal;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
-import io.spillway.store.MessageStore;
-import io.spillway.store.StoreOptions;
 import io.spillway.store.command.Command;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,35 +14,36 @@ import org.jspecify.annotations.Nullable;
  * A data directory that is being made. It has another name until it is complete, so a failure or a
  * crash leaves nothing that a broker would open.
  */
-final class NewStore implements AutoCloseable {
+public final class NewStore implements AutoCloseable {
   private final Platform platform;
   private final Disk disk;
   private final Path target;
   private final Path partial;
   private @Nullable Journal journal;
 
-  NewStore(Platform platform, Path directory) {
+  /** Begins one, or throws {@link IllegalArgumentException} if something is in its way. */
+  public NewStore(Platform platform, Path directory) {
     this.platform = platform;
     this.disk = platform.disk();
     this.target = directory.toAbsolutePath().normalize();
     this.partial = target.resolveSibling(target.getFileName() + ".partial");
     if (!disk.list(target).isEmpty()) {
-      throw new StoreToolException(target + " is not empty. Name a new directory.");
+      throw new IllegalArgumentException(target + " is not empty. Name a new directory.");
     }
     if (disk.exists(partial)) {
-      throw new StoreToolException(
+      throw new IllegalArgumentException(
           partial + " is in the way: another run is making it, or was killed. Delete it.");
     }
     disk.createDirectories(partial);
   }
 
-  Path journalDirectory() {
-    return OfflineStore.options(partial).journalDirectory();
+  public Path journalDirectory() {
+    return StoreOptions.offline(partial).journalDirectory();
   }
 
-  void append(List<Command> commands) {
+  public void append(List<Command> commands) {
     if (journal == null) {
-      StoreOptions options = OfflineStore.options(partial);
+      StoreOptions options = StoreOptions.offline(partial);
       journal =
           Journal.open(
               platform,
@@ -55,13 +54,13 @@ final class NewStore implements AutoCloseable {
   }
 
   /** Builds the index, which also proves that the journal can be read, and takes the real name. */
-  void complete() {
+  public void complete() {
     if (journal != null) {
       journal.seal();
     }
     closeJournal();
     try (MessageStore store =
-        MessageStore.open(platform, OfflineStore.options(partial), () -> false)) {
+        MessageStore.open(platform, StoreOptions.offline(partial), () -> false)) {
       store.seal();
     }
     disk.delete(target);

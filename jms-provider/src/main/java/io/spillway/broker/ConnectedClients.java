@@ -1,0 +1,40 @@
+package io.spillway.broker;
+
+import io.spillway.broker.admin.Clients;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A broker's connections, as its administration sees them. */
+final class ConnectedClients implements Clients {
+  private final Broker broker;
+
+  ConnectedClients(Broker broker) {
+    this.broker = broker;
+  }
+
+  @Override
+  public List<Clients.Connection> connections() {
+    return broker.connections().stream().map(BrokerConnection::describe).toList();
+  }
+
+  @Override
+  public boolean evict(long connectionId) {
+    Optional<BrokerConnection> found =
+        broker.connections().stream()
+            .filter(each -> each.client().connectionId() == connectionId)
+            .findAny();
+    found.ifPresent(BrokerConnection::evict);
+    return found.isPresent();
+  }
+
+  @Override
+  public void recallLoans(long queueId) {
+    broker.loans.recall(queueId).join();
+  }
+
+  @Override
+  public Set<Long> borrowersFrom(long queueId) {
+    return broker.loans.borrowersFrom(queueId);
+  }
+}

@@ -1,0 +1,174 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Finding;
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.transaction.Patience;
+import io.spillway.broker.transaction.Postbox;
+import io.spillway.broker.transaction.XaBranches;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.platform.Platform;
+import io.spillway.store.MessageStore;
+import io.spillway.store.NewStore;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/** What all of one broker's administrators share. Safe for several threads. */
+public final class Administration implements AutoCloseable {
+  private static final long SAMPLE_MILLIS = 5000;
+
+  final BrokerSettings settings;
+  final Storage storage;
+  final Destinations destinations;
+  final Postbox postbox;
+  final XaBranches branches;
+  final Clients clients;
+  final Patience patience;
+  final long startedMillis;
+  private final Platform platform;
+
+  /**
+   * Each step that changes a queue holds this to read, and closing holds it to write, so that no
+   * message is in an operator's hands when the queues are saved. It comes before every other lock.
+   */
+  private final ReadWriteLock steps = new ReentrantReadWriteLock();
+
+  private volatile boolean closed;
+  private long sampledAtMillis; // Owned by the monitor thread.
+
+  public Administration(Platform platform, Postbox postbox, XaBranches branches, Clients clients) {
+    this.platform = platform;
+    this.postbox = postbox;
+    this.settings = postbox.settings();
+    this.storage = postbox.storage();
+    this.destinations = postbox.destinations();
+    this.branches = branches;
+    this.clients = clients;
+    this.patience = new Patience(settings.sendTimeout());
+    this.startedMillis = storage.now();
+    this.sampledAtMillis = startedMillis;
+    storage.monitor().alsoCheck(this::sample);
+  }
+
+  /** Returns the interface with one user's rights. Closing it runs an action, once. */
+  public BrokerAdmin as(User user, Runnable onClose) {
+    return new LocalAdmin(this, user, onClose);
+  }
+
+  private void sample(long now) {
+    if (Math.abs(now - sampledAtMillis) >= SAMPLE_MILLIS) {
+      sampledAtMillis = now;
+      storage.totals().sample(now);
+      queues().forEach(queue -> queue.gauge().sample(now));
+    }
+  }
+
+  /** Returns every queue and subscription that is not the broker's own. */
+  public List<MessageQueue> queues() {
+    return storage.monitor().queues().values().stream()
+        .filter(queue -> queue.description() != null)
+        .toList();
+  }
+
+  /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
+  public void onListChange(Runnable listener) {
+    storage.monitor().onListChange(listener);
+  }
+
+  /** Tells why the store is not taking writes; empty if it is. */
+  public String problem() {
+    Finding trouble = closed ? storeFailed("The broker has been closed.") : storeTrouble();
+    return trouble == null ? "" : trouble.text();
+  }
+
+  @Nullable Finding storeTrouble() {
+    try {
+      storage.openStores().values().forEach(MessageStore::checkWritable);
+      DiskFloor floor = storage.diskFloor();
+      return floor.isInTheWay()
+          ? new Finding(
+              Finding.Cause.DISK_AT_FLOOR,
+              true,
+              floor.describe()
+                  + ", so sends wait and then fail. Free some space, or consume or purge messages.")
+          : null;
+    } catch (UncheckedIOException e) {
+      return storeFailed(
+          "The store is not taking writes. Check the disk, and restart the broker if this lasts. "
+              + e.getMessage());
+    }
+  }
+
+  private static Finding storeFailed(String text) {
+    return new Finding(Finding.Cause.STORE_FAILED, true, text);
+  }
+
+  /** Takes one bounded step of a change. The broker does not close in the middle of it. */
+  void step(Runnable step) {
+    steps.readLock().lock();
+    try {
+      checkOpen();
+      step.run();
+    } finally {
+      steps.readLock().unlock();
+    }
+  }
+
+  void awaitDurable() {
+    storage.journal().await(storage.journal().end());
+  }
+
+  void backUp(String directory) {
+    if (!settings.persistent()) {
+      throw Refusal.conflict("This broker keeps nothing to back up (persistent=false).");
+    }
+    try (NewStore copy = begin(directory)) {
+      storage.journal().copyJournalTo(copy.journalDirectory(), (done, total) -> {});
+      copy.complete();
+    }
+  }
+
+  private NewStore begin(String directory) {
+    try {
+      Path target = Path.of(directory).normalize();
+      if (!target.isAbsolute() || target.startsWith(settings.dataDir().normalize())) {
+        throw Refusal.badRequest(
+            "A backup needs an absolute path on the broker's host, outside its data directory, and not "
+                + Printable.quote(directory)
+                + ".");
+      }
+      return new NewStore(platform, target);
+    } catch (IllegalArgumentException | UncheckedIOException e) {
+      throw Refusal.badRequest(
+          "No backup can be made in "
+              + Printable.quote(directory)
+              + ". "
+              + Printable.escape(String.valueOf(e.getMessage())));
+    }
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw new AdminException(AdminException.Reason.UNAVAILABLE, "The broker has been closed.");
+    }
+  }
+
+  /** Waits for the steps under way, and allows no more. */
+  @Override
+  public void close() {
+    closed = true;
+    patience.abort();
+    steps.writeLock().lock();
+    steps.writeLock().unlock();
+  }
+}

@@ -1,0 +1,26 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.broker.transaction.Holdings;
+import java.util.List;
+import java.util.Set;
+
+/** What administration needs of a broker's connections. */
+public interface Clients {
+  /** A session, with what it holds outside any XA branch. */
+  record Session(long id, boolean transacted, Holdings holdings) {}
+
+  /** An open connection and its sessions. */
+  record Connection(ConnectionInfo info, List<Session> sessions) {}
+
+  List<Connection> connections();
+
+  /** Closes a connection as if it had been lost, and tells whether there was one of this id. */
+  boolean evict(long connectionId);
+
+  /** Takes back what remote consumers have fetched ahead, waiting only briefly for it. */
+  void recallLoans(long queueId);
+
+  /** Returns the sessions that have fetched ahead from a queue. */
+  Set<Long> borrowersFrom(long queueId);
+}

@@ -1,0 +1,140 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.MessageInfo;
+import io.spillway.admin.MessagePage;
+import io.spillway.admin.Outcome;
+import io.spillway.admin.Selection;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.transaction.Mover;
+import io.spillway.link.AdminErrors;
+import io.spillway.selector.Selector;
+import io.spillway.selector.SelectorSyntaxException;
+import io.spillway.store.MessageStore;
+import io.spillway.store.index.MessageKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator does to the messages of one queue. Rights have been checked by now. */
+final class QueueActions {
+  /** With a sweep's step, this bounds a page's search: 51,200 messages or 100MB. */
+  private static final int MAX_STEPS_PER_PAGE = 200;
+
+  private static final int MAX_PAGE_CHARS = 1 << 20;
+
+  private final Administration broker;
+  private final MessageQueue queue;
+
+  QueueActions(Administration broker, MessageQueue queue) {
+    this.broker = broker;
+    this.queue = queue;
+  }
+
+  MessagePage browse(String selector, String from, int limit) {
+    if (limit < 1 || limit > BrokerAdmin.MAX_PAGE) {
+      throw Refusal.badRequest(
+          "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
+    }
+    Sweep sweep =
+        from.isEmpty()
+            ? sweep(Selection.matching(selector))
+            : new Sweep(queue, compile(selector), Positions.parse(from), MessageKey.NONE);
+    List<MessageInfo> page = new ArrayList<>();
+    long chars = 0;
+    for (int step = 0; step < MAX_STEPS_PER_PAGE && !sweep.isAtEnd(); step++) {
+      // One more than the page takes tells whether there is a next page, and where it starts.
+      for (Sweep.Found found : sweep.look(limit + 1L - page.size())) {
+        if (page.size() == limit || chars > MAX_PAGE_CHARS) {
+          return new MessagePage(List.copyOf(page), Positions.format(found.entry().key()));
+        }
+        page.add(MessageViews.brief(found));
+        chars += MessageViews.weight(page.get(page.size() - 1));
+      }
+    }
+    return new MessagePage(
+        List.copyOf(page), sweep.isAtEnd() ? "" : Positions.format(sweep.cursor()));
+  }
+
+  MessageInfo find(Selection which) {
+    for (Sweep sweep = sweep(which); !sweep.isAtEnd(); ) {
+      List<Sweep.Found> found = sweep.look(1);
+      if (!found.isEmpty()) {
+        return MessageViews.full(found.get(0));
+      }
+    }
+    long inFlight = queue.statistics().inFlight();
+    throw Refusal.notFound(
+        queue
+            + " has no such message waiting."
+            + (inFlight == 0
+                ? ""
+                : " " + Words.messagesAre(inFlight) + " in flight, where no search looks."));
+  }
+
+  Outcome purge(Selection which) {
+    var purged = new AtomicLong();
+    Sweep sweep = sweep(which);
+    repeat(
+        "purged",
+        purged::get,
+        () -> sweep.isAtEnd() || purged.get() == which.limit(),
+        () -> purged.addAndGet(sweep.discard(which.limit() - purged.get())));
+    broker.awaitDurable();
+    broker.storage.openStores().values().forEach(MessageStore::tidySoon);
+    return new Outcome(purged.get(), 0);
+  }
+
+  Outcome move(Selection which, Mover mover) {
+    Sweep sweep = sweep(which);
+    repeat(
+        "moved",
+        mover::moved,
+        () -> sweep.isAtEnd() || mover.moved() == which.limit(),
+        () -> mover.step(sweep, which.limit() - mover.moved()));
+    return new Outcome(mover.moved(), mover.skipped());
+  }
+
+  /** Takes steps until the work is done. A failure says how much of it stands. */
+  private void repeat(String verb, LongSupplier soFar, BooleanSupplier done, Runnable step) {
+    try {
+      while (!done.getAsBoolean()) {
+        broker.step(step);
+      }
+    } catch (RuntimeException e) {
+      AdminException cause = AdminErrors.from(e);
+      var failure =
+          new AdminException(
+              cause.reason(),
+              cause.getMessage()
+                  + " "
+                  + Words.count(soFar.getAsLong(), "message")
+                  + " had been "
+                  + verb
+                  + " by then.");
+      failure.initCause(e);
+      throw failure;
+    }
+  }
+
+  private Sweep sweep(Selection which) {
+    Selector selector = compile(which.selector());
+    boolean anywhere = which.position().isEmpty();
+    long first = anywhere ? 0 : Positions.parse(which.position());
+    broker.clients.recallLoans(queue.id());
+    return new Sweep(queue, selector, first, anywhere ? MessageKey.NONE : first);
+  }
+
+  private static @Nullable Selector compile(String selector) {
+    try {
+      return selector.isBlank() ? null : Selector.compile(selector);
+    } catch (SelectorSyntaxException e) {
+      throw Refusal.badRequest(String.valueOf(e.getMessage()));
+    }
+  }
+}

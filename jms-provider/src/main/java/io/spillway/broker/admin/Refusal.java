@@ -1,0 +1,20 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.AdminException;
+
+/** Short ways to say no to an operator. */
+final class Refusal {
+  private Refusal() {}
+
+  static AdminException badRequest(String message) {
+    return new AdminException(AdminException.Reason.BAD_REQUEST, message);
+  }
+
+  static AdminException notFound(String message) {
+    return new AdminException(AdminException.Reason.NOT_FOUND, message);
+  }
+
+  static AdminException conflict(String message) {
+    return new AdminException(AdminException.Reason.CONFLICT, message);
+  }
+}

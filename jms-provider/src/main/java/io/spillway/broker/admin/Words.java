@@ -1,0 +1,49 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.config.Printable;
+import java.time.Duration;
+import java.util.Locale;
+
+/** The phrases that diagnoses are made of. What a user has named is quoted and made printable. */
+final class Words {
+  private Words() {}
+
+  /** Returns a number with its noun, such as "1 message" or "2,000 messages". */
+  static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+
+  /** Returns "1 message is" or "2 messages are". */
+  static String messagesAre(long number) {
+    return count(number, "message") + (number == 1 ? " is" : " are");
+  }
+
+  /** Returns a time in the largest unit of which it has at least two. */
+  static String time(long millis) {
+    Duration time = Duration.ofMillis(millis);
+    if (time.toDays() >= 2) {
+      return count(time.toDays(), "day");
+    }
+    if (time.toHours() >= 2) {
+      return count(time.toHours(), "hour");
+    }
+    return time.toMinutes() >= 2
+        ? count(time.toMinutes(), "minute")
+        : count(time.toSeconds(), "second");
+  }
+
+  static String connection(ConnectionInfo connection) {
+    String client =
+        connection.clientId().isEmpty()
+            ? ""
+            : "client id " + Printable.quote(connection.clientId()) + ", ";
+    String user =
+        connection.user().isEmpty() ? "" : "user " + Printable.quote(connection.user()) + ", ";
+    return "connection " + connection.id() + " (" + client + user + connection.address() + ")";
+  }
+
+  static String capitalized(String phrase) {
+    return Character.toUpperCase(phrase.charAt(0)) + phrase.substring(1);
+  }
+}

@@ -1,0 +1,106 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Sweep;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves an operator's selection to other queues, a batch at a time. A message's remove and its add
+ * are in one atomic append, so a crash leaves it in exactly one queue. Unlike a dead letter, it
+ * respects its new queue's limits and the disk floor, as a send would. Used by one thread.
+ */
+public final class Mover {
+  private final Postbox postbox;
+  private final Patience patience;
+  private final Function<EncodedMessage, @Nullable Routed> route;
+  private long moved;
+  private long skipped;
+
+  private record Leg(Sweep.Claim claim, Routed send) {}
+
+  private Mover(
+      Postbox postbox, Patience patience, Function<EncodedMessage, @Nullable Routed> route) {
+    this.postbox = postbox;
+    this.patience = patience;
+    this.route = route;
+  }
+
+  /** Moves messages, unchanged, to a named queue. */
+  public static Mover to(String queueName, Postbox postbox, Patience patience) {
+    Address target = Address.queue(queueName);
+    return new Mover(
+        postbox,
+        patience,
+        message -> Routed.of(message, List.of(postbox.destinations.queueAt(target))));
+  }
+
+  /** Moves dead letters to where they failed. */
+  public static Mover back(User user, Postbox postbox, Patience patience) {
+    return new Mover(
+        postbox,
+        patience,
+        letter -> {
+          MessageQueue origin = postbox.deadLetters.originOf(letter, user);
+          return origin == null ? null : Routed.of(DeadLetters.revived(letter), List.of(origin));
+        });
+  }
+
+  public long moved() {
+    return moved;
+  }
+
+  public long skipped() {
+    return skipped;
+  }
+
+  /** Moves what one step of a sweep comes to. Whatever happens, it leaves nothing in flight. */
+  public void step(Sweep sweep, long limit) {
+    List<Sweep.Claim> claims = sweep.claim(limit);
+    Set<Sweep.Claim> gone = Collections.newSetFromMap(new IdentityHashMap<>());
+    try {
+      for (List<Leg> batch : batches(claims)) {
+        List<Routed> sends = batch.stream().map(Leg::send).toList();
+        sends.forEach(send -> postbox.awaitDisk(send, false, patience));
+        postbox.commit(sends, batch.stream().map(leg -> leg.claim().taken()).toList(), patience);
+        batch.forEach(leg -> gone.add(leg.claim()));
+        moved += batch.size();
+      }
+    } finally {
+      sweep.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
+      if (!gone.isEmpty()) {
+        postbox.afterEarlierWrites().await();
+      }
+    }
+  }
+
+  /** A message for a queue with a limit goes alone, so that as many go as there is room for. */
+  private List<List<Leg>> batches(List<Sweep.Claim> claims) {
+    List<List<Leg>> batches = new ArrayList<>();
+    boolean open = false;
+    for (Sweep.Claim claim : claims) {
+      Routed send = route.apply(claim.taken().entry().message());
+      if (send == null || send.onlyQueue().equals(claim.taken().queue())) {
+        skipped++;
+        continue;
+      }
+      // One that is not journalled goes alone too, or a failure to spill it could undo half a
+      // batch.
+      boolean alone = send.onlyQueue().room().hasLimit() || send.journalled().isEmpty();
+      if (alone || !open) {
+        batches.add(new ArrayList<>());
+      }
+      batches.get(batches.size() - 1).add(new Leg(claim, send));
+      open = !alone;
+    }
+    return batches;
+  }
+}
