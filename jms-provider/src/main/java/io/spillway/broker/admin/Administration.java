@@ -166,9 +166,12 @@ public final class Administration implements AutoCloseable {
   /** Waits for the steps under way, and allows no more. */
   @Override
   public void close() {
-    closed = true;
     patience.abort();
     steps.writeLock().lock();
-    steps.writeLock().unlock();
+    try {
+      closed = true;
+    } finally {
+      steps.writeLock().unlock();
+    }
   }
 }
