@@ -35,6 +35,7 @@ final class AppServer implements AutoCloseable {
   void start(String awaited) throws IOException {
     child = new Child(folder.resolve("console-" + ++starts + ".log"), arguments);
     child.awaitOutput(awaited, product.refusedMessage());
+    assertThat(OpenPorts.beyondLoopback(child.pid())).as("ports beyond loopback").isEmpty();
   }
 
   Child process() {

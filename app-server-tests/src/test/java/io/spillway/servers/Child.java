@@ -44,6 +44,10 @@ final class Child implements AutoCloseable {
     }
   }
 
+  long pid() {
+    return process.pid();
+  }
+
   String output() throws IOException {
     return new String(Files.readAllBytes(log), UTF_8);
   }

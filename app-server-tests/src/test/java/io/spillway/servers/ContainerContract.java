@@ -45,7 +45,9 @@ abstract class ContainerContract {
       server.close();
       // An embedded broker must outlast the beans, and close before its classes are taken away.
       assertThat(server.process().output())
-          .doesNotContain("The broker has been closed", "spillway-shutdown");
+          .doesNotContain("The broker has been closed", "spillway-shutdown")
+          .as("WildFly knows each activation property")
+          .doesNotContain("WFLYEJB0006");
     }
   }
 

@@ -10,6 +10,9 @@ import java.util.List;
 final class Payara implements Product {
   private static final Path JAR = Archives.SERVERS.resolve("payara-micro.jar");
 
+  /** The data grid listens on every interface, even with {@code --nocluster}. */
+  private static final String GRID = "<hazelcast-config-specific-configuration enabled=";
+
   @Override
   public List<String> install(Path folder, int port, String brokerUrl, String addedPackage)
       throws IOException {
@@ -17,7 +20,9 @@ final class Payara implements Product {
       String domain = Files.readString(jar.getPath("MICRO-INF/domain/domain.xml"));
       Files.writeString(
           folder.resolve("domain.xml"),
-          domain.replace("<network-listener ", "<network-listener address=\"127.0.0.1\" "));
+          domain
+              .replace("<network-listener ", "<network-listener address=\"127.0.0.1\" ")
+              .replace(GRID + "\"true\"", GRID + "\"false\""));
     }
     Files.writeString(
         folder.resolve("spillway.asadmin"), Archives.configuration("payara/spillway.asadmin"));
@@ -30,7 +35,6 @@ final class Payara implements Product {
         "-Djava.io.tmpdir=" + folder,
         "-jar",
         JAR.toString(),
-        "--nocluster",
         "--nohazelcast",
         "--disablephonehome",
         "--domainconfig",
