@@ -34,6 +34,7 @@ class ActivationPropertiesTest {
           maxSessions            | maxSession=many
           maxSessions            | maxSessions=99999999999
           useJndi                | useJndi=perhaps
+          useJndi                | useJNDI=perhaps
           brokerURL              | brokerURL=http://127.0.0.1
           brokerURL              | brokerURL=vm://other?memoryLimt=1MB
           brokerURL              | brokerURL=vm://other?clientId=everyone
@@ -79,6 +80,7 @@ class ActivationPropertiesTest {
     container.deploy(new Bean(), "destination=t", topic, "subscriptionName=s");
 
     assertRefused("clientId", "destination=q", "clientId=c");
+    assertRefused("clientId", "destination=q", "clientID=c");
     assertRefused("subscriptionName", "destination=other", topic, "subscriptionName=s");
   }
 

@@ -12,14 +12,15 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 
-/** Has no container transaction, and throws on each message's first delivery. */
+/** Has no container transaction and Artemis's property names, and throws on a first delivery. */
 @MessageDriven(
     activationConfig = {
       @ActivationConfigProperty(propertyName = "destination", propertyValue = "echo"),
       @ActivationConfigProperty(
           propertyName = "acknowledgeMode",
           propertyValue = "Auto-acknowledge"),
-      @ActivationConfigProperty(propertyName = "maxSessions", propertyValue = "1")
+      @ActivationConfigProperty(propertyName = "clientID", propertyValue = "echo"),
+      @ActivationConfigProperty(propertyName = "maxSession", propertyValue = "1")
     })
 @TransactionManagement(TransactionManagementType.BEAN)
 public class Echo implements MessageListener {

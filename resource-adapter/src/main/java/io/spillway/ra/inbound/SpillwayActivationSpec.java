@@ -87,6 +87,17 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
     useJndi = PropertyText.text(value);
   }
 
+  /** The same as {@code useJndi}, as Artemis spells it. */
+  public @Nullable String getUseJNDI() {
+    return useJndi;
+  }
+
+  public void setUseJNDI(@Nullable String value) {
+    if (PropertyText.text(value) != null) {
+      setUseJndi(value);
+    }
+  }
+
   public @Nullable String getDestinationType() {
     return destinationType;
   }
@@ -141,6 +152,17 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
 
   public void setClientId(@Nullable String value) {
     clientId = PropertyText.text(value);
+  }
+
+  /** Artemis's spelling. A server would drop it, and the bean would get another subscription. */
+  public @Nullable String getClientID() {
+    return clientId;
+  }
+
+  public void setClientID(@Nullable String value) {
+    if (PropertyText.text(value) != null) {
+      setClientId(value);
+    }
   }
 
   public @Nullable String getMaxSessions() {
