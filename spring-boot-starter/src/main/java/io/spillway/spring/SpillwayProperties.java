@@ -1,7 +1,5 @@
 package io.spillway.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import io.spillway.jms.SpillwayConnectionFactory;
@@ -9,21 +7,16 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
-import org.springframework.util.ClassUtils;
 
 /** Reads {@code spillway.*} by the provider's table of settings, so that the two cannot differ. */
 final class SpillwayProperties {
@@ -36,26 +29,16 @@ final class SpillwayProperties {
   private static final String URL = "broker-url";
   private static final Pattern WORD_BREAK = Pattern.compile("[-_](.)");
 
-  /** Boot's prefixes for the peers, each with a class that shows that peer to be still in use. */
-  private static final Map<String, String> PEERS =
-      Map.of(
-          "spring.activemq.", "org.apache.activemq.ActiveMQConnectionFactory",
-          "spring.artemis.", "org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory");
-
-  private static final Map<String, String> PEER_KEYS =
-      Map.of(
-          "user", "user",
-          "password", "password",
-          "packages.trusted", "trustedPackages",
-          "packages.trust-all", "trustAllPackages",
-          "embedded.persistent", "persistent");
-
   private final ConfigurableEnvironment environment;
   private final Binder binder;
+  private final PropertyReader reader;
+  private final PeerProperties peers;
 
   SpillwayProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
     this.binder = Binder.get(environment);
+    this.reader = new PropertyReader(binder);
+    this.peers = new PeerProperties(environment);
   }
 
   /** The name under which a setting is documented, such as {@code spillway.memory-limit}. */
@@ -67,10 +50,8 @@ final class SpillwayProperties {
   /** Makes a factory with every property applied, or throws naming the property at fault. */
   SpillwayConnectionFactory newFactory() {
     var factory = new SpillwayConnectionFactory();
-    if (!binder.bind(PREFIX + URL, String.class).isBound()) {
-      applyPeerProperties(factory);
-    }
-    read(PREFIX + URL, factory::setBrokerURL);
+    peers.applyTo(factory, !binder.bind(PREFIX + URL, String.class).isBound());
+    reader.read(PREFIX + URL, factory::setBrokerURL);
     // The context closes the factory, from a shutdown hook that runs beside the broker's own.
     if (!factory.getBrokerURL().contains(Setting.SHUTDOWN_GRACE.key())
         && binder.bind("spring.main.register-shutdown-hook", Boolean.class).orElse(true)) {
@@ -79,46 +60,10 @@ final class SpillwayProperties {
     applyFreeFormKeys(factory);
     for (Setting setting : Setting.values()) {
       if (!isQualified(setting.key()) && setting.scope() != Setting.Scope.LISTENER) {
-        read(nameOf(setting), value -> factory.set(setting.key(), value));
+        reader.read(nameOf(setting), value -> factory.set(setting.key(), value));
       }
     }
     return factory;
-  }
-
-  /**
-   * An application that only swapped its starter must not end up on an embedded broker unawares.
-   */
-  private void applyPeerProperties(SpillwayConnectionFactory factory) {
-    for (String prefix : new TreeSet<>(PEERS.keySet())) {
-      if (!ClassUtils.isPresent(requireNonNull(PEERS.get(prefix)), null)) {
-        read(prefix + URL, factory::setBrokerURL);
-        PEER_KEYS.forEach((name, key) -> read(prefix + name, value -> factory.set(key, value)));
-      }
-    }
-  }
-
-  private void read(String name, Consumer<String> use) {
-    // Bound as a list first, a password would be cut at its commas.
-    String value = binder.bind(name, String.class).orElse(null);
-    if (value == null) {
-      value =
-          binder
-              .bind(name, Bindable.listOf(String.class))
-              .map(list -> String.join(",", list))
-              .orElse(null);
-    }
-    if (value != null) {
-      apply(name, value, use);
-    }
-  }
-
-  private static void apply(String name, String value, Consumer<String> use) {
-    try {
-      use.accept(value);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "Property " + Printable.quote(name) + " is invalid. " + e.getMessage(), e);
-    }
   }
 
   /**
@@ -146,7 +91,7 @@ final class SpillwayProperties {
           }
           if (key != null && done.add(isQualified(key) ? key : key.toLowerCase(Locale.ROOT))) {
             String text = String.valueOf(source.getProperty(name));
-            apply(
+            PropertyReader.apply(
                 name,
                 String.valueOf(placeholders.resolvePlaceholders(text)),
                 value -> factory.set(key, value));

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
@@ -124,6 +128,48 @@ class SpillwayPropertiesTest {
     assertThat(settings(old, file("spillway.broker-url=vm://new")))
         .containsEntry("brokerURL", "vm://new")
         .doesNotContainKey("user");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "spring.artemis.mode=NATIVE",
+        "spring.artemis.embedded.enabled=false",
+        "spring.activemq.embedded.enabled=false",
+        "spring.activemq.in-memory=false"
+      })
+  void anApplicationThatRuledOutAnEmbeddedBrokerDoesNotGetOne(String property) {
+    assertThat(settings(file(property))).containsEntry("brokerURL", "tcp://localhost:61616");
+    assertThat(
+            settings(
+                file(property, property.replaceFirst("(spring.\\w+).*", "$1.broker-url=vm://a"))))
+        .containsEntry("brokerURL", "vm://a");
+  }
+
+  @Test
+  void thoseOfItsPropertiesThatHaveNoEffectAreLoggedWithoutTheirValues() {
+    var log = new ListAppender<ILoggingEvent>();
+    log.start();
+    var logger = (Logger) LoggerFactory.getLogger(PeerProperties.class);
+    logger.addAppender(log);
+    try {
+      settings(
+          variables("SPRING_ACTIVEMQ_BROKER_URL=vm://old"),
+          file(
+              "spring.activemq.packages.trusted[0]=com.acme",
+              "spring.activemq.packages.trustAll=false",
+              "spring.activemq.pool.enabled=true",
+              "spring.artemis.embedded.cluster-password=secret"));
+      settings(file("spillway.broker-url=vm://new", "spring.activemq.user=ann"));
+    } finally {
+      logger.detachAppender(log);
+    }
+
+    assertThat(log.list)
+        .extracting(event -> event.getFormattedMessage().replaceFirst(".*\\[(.*)].*", "$1"))
+        .containsExactly(
+            "spring.activemq.pool.enabled, spring.artemis.embedded.cluster-password",
+            "spring.activemq.user");
   }
 
   @ParameterizedTest
