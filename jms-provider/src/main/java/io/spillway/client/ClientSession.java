@@ -4,6 +4,7 @@ import io.spillway.client.destination.Destinations;
 import io.spillway.client.destination.SpillwayQueue;
 import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.client.message.Messages;
+import io.spillway.config.PeerHabit;
 import io.spillway.link.BrokerException;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
@@ -110,20 +111,22 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   @Override
   public Queue createQueue(String name) throws JMSException {
     checkQueues("createQueue");
-    return new SpillwayQueue(destinationName(name));
+    return new SpillwayQueue(destinationName(name, true));
   }
 
   @Override
   public Topic createTopic(String name) throws JMSException {
     checkTopics("createTopic");
-    return new SpillwayTopic(destinationName(name));
+    return new SpillwayTopic(destinationName(name, false));
   }
 
-  private static String destinationName(@Nullable String name) throws JMSException {
+  private static String destinationName(@Nullable String name, boolean isQueue)
+      throws JMSException {
     if (name == null || name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
       throw new InvalidDestinationException(
           "A destination needs a name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
+    PeerHabit.noticeName(name, isQueue);
     return name;
   }
 

@@ -121,6 +121,13 @@ final class PeerRules {
               broker.systemExitOnShutdown broker.schedulePeriodForDestinationPurge
               broker.offlineDurableSubscriberTimeout broker.offlineDurableSubscriberTaskSchedule
               """),
+          refused(
+              "Give the broker destination.PATTERN.maxDeliveries and the like.",
+              """
+              redeliveryPolicy.queue redeliveryPolicy.topic redeliveryPolicy.tempQueue
+              redeliveryPolicy.tempTopic
+              """),
+          refused("Give each of those options by itself.", "nestedExtraQueryOptions"),
           refused("Give the broker's settings in the URL.", "brokerConfig securityDomain"),
           refusedUnless(
               OFF,

@@ -4,6 +4,7 @@ import io.spillway.client.destination.SpillwayQueue;
 import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.NameOptions;
+import io.spillway.config.PeerHabit;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
@@ -43,11 +44,11 @@ final class AdministeredObjects {
   }
 
   static Queue queue(String key, String name) throws ConfigurationException {
-    return new SpillwayQueue(destinationName(key, name));
+    return new SpillwayQueue(destinationName(key, name, true));
   }
 
   static Topic topic(String key, String name) throws ConfigurationException {
-    return new SpillwayTopic(destinationName(key, name));
+    return new SpillwayTopic(destinationName(key, name, false));
   }
 
   static ConfigurationException invalid(String key, IllegalArgumentException cause) {
@@ -61,16 +62,18 @@ final class AdministeredObjects {
         "JNDI entry " + Printable.quote(key) + " is invalid. " + problem);
   }
 
-  private static String destinationName(String key, String name) throws ConfigurationException {
+  private static String destinationName(String key, String name, boolean isQueue)
+      throws ConfigurationException {
     if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
       throw invalid(
           key, "Expected a destination name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
     try {
-      NameOptions.resolve(name, true); // An option that cannot be honoured should fail now.
+      NameOptions.resolve(name, isQueue); // An option that cannot be honoured should fail now.
     } catch (IllegalArgumentException e) {
       throw invalid(key, e);
     }
+    PeerHabit.noticeName(name, isQueue);
     return name;
   }
 }
