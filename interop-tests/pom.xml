@@ -19,6 +19,19 @@
     <classic.version>6.3.3</classic.version>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Artemis asks for an older Netty than the server does, and a mixture of the two fails. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.21.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.spillway</groupId>

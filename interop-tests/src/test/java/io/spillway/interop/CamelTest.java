@@ -13,7 +13,8 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.impl.DefaultCamelContext;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @WithBroker
 class CamelTest {
@@ -23,15 +24,16 @@ class CamelTest {
   /** Deep enough that the broker answers the selectors from an index. */
   private static final int STRAYS = 3000;
 
-  private static CamelContext camel(TestBroker broker) {
+  private static CamelContext camel(Route route) {
     CamelContext camel = new DefaultCamelContext();
-    camel.addComponent("jms", JmsComponent.jmsComponentAutoAcknowledge(broker.connectionFactory()));
+    camel.addComponent("jms", JmsComponent.jmsComponentAutoAcknowledge(route.factory()));
     return camel;
   }
 
-  @Test
-  void twoApplicationsEachGetTheirOwnRepliesFromASharedQueue(TestBroker broker, JMSContext jms)
-      throws Exception {
+  @ParameterizedTest
+  @EnumSource
+  void twoApplicationsEachGetTheirOwnRepliesFromASharedQueue(
+      Route.Kind kind, TestBroker broker, JMSContext jms) throws Exception {
     JMSContext batch = jms.createContext(JMSContext.SESSION_TRANSACTED);
     for (int i = 0; i < STRAYS; i++) {
       batch
@@ -41,8 +43,9 @@ class CamelTest {
     }
     batch.commit();
 
-    try (CamelContext first = camel(broker);
-        CamelContext second = camel(broker)) {
+    try (Route route = Route.to(broker, kind);
+        CamelContext first = camel(route);
+        CamelContext second = camel(route)) {
       RouteBuilder.addRoutes(
           first,
           routes ->

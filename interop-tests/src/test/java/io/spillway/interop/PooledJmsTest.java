@@ -1,4 +1,5 @@
 package io.spillway.interop;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 import io.spillway.junit.TestBroker;
 import io.spillway.junit.WithBroker;
 import jakarta.jms.Connection;
-import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
@@ -19,25 +19,36 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.messaginghub.pooled.jms.JmsPoolConnection;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 
 @WithBroker({"destination.full.maxMessages=1", "destination.full.whenFull=fail"})
+@ParameterizedClass
+@EnumSource(Route.Kind.class)
 class PooledJmsTest {
+  @Parameter Route.Kind kind;
+
+  private Route route;
   private final JmsPoolConnectionFactory pool = new JmsPoolConnectionFactory();
 
   @BeforeEach
-  void fillPool(ConnectionFactory factory) {
-    pool.setConnectionFactory(factory);
+  void fillPool(TestBroker broker) {
+    route = Route.to(broker, kind);
+    pool.setConnectionFactory(route.factory());
     pool.setMaxConnections(1);
   }
 
   @AfterEach
   void emptyPool() {
     pool.stop();
+    route.close();
   }
 
   @Test
+  @Tag("slow")
   void fiveHundredSessionsShareAConnectionAndNoneHoldsUpAnother() throws Exception {
     var release = new CountDownLatch(1);
     var stuck = new CountDownLatch(1);
@@ -109,8 +120,10 @@ class PooledJmsTest {
   void thePoolDropsAConnectionWhoseBrokerHasGone(TestBroker broker) throws Exception {
     pool.createConnection().close();
 
+    route.close();
     broker.restart();
-    pool.setConnectionFactory(broker.connectionFactory());
+    route = Route.to(broker, kind);
+    pool.setConnectionFactory(route.factory());
 
     await()
         .ignoreExceptions()
