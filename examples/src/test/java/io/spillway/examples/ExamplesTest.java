@@ -2,11 +2,9 @@ package io.spillway.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,26 +43,9 @@ class ExamplesTest {
   }
 
   private List<String> run(Class<?> example, String... args) throws Exception {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    List<String> command =
-        new ArrayList<>(
-            List.of(java, "-cp", System.getProperty("java.class.path"), example.getName()));
-    command.addAll(List.of(args));
-    Path output = directory.resolve("output.txt");
-    Path errors = directory.resolve("errors.txt");
-    Process process =
-        new ProcessBuilder(command)
-            .directory(directory.toFile())
-            .redirectOutput(output.toFile())
-            .redirectError(errors.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("exits by itself").isTrue();
-      assertThat(process.exitValue()).as(Files.readString(errors)).isZero();
-      return Files.readAllLines(output);
-    } finally {
-      process.descendants().forEach(ProcessHandle::destroyForcibly);
-      process.destroyForcibly();
-    }
+    List<String> arguments =
+        new ArrayList<>(List.of("-cp", System.getProperty("java.class.path"), example.getName()));
+    arguments.addAll(List.of(args));
+    return Jvm.run(directory, arguments);
   }
 }
