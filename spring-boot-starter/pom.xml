@@ -54,6 +54,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- The compiler wants the annotations on those classes. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -64,6 +70,12 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-configuration-metadata</artifactId>
+      <version>${spring-boot-3.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-actuator-autoconfigure</artifactId>
       <version>${spring-boot-3.version}</version>
       <scope>test</scope>
     </dependency>

@@ -15,7 +15,8 @@ module io.spillway.jms {
   exports io.spillway.tools;
   exports io.spillway.broker to
       io.spillway.junit,
-      io.spillway.server;
+      io.spillway.server,
+      io.spillway.spring;
   exports io.spillway.client.message to
       io.spillway.server;
   exports io.spillway.config to
@@ -25,6 +26,9 @@ module io.spillway.jms {
       io.spillway.server;
   exports io.spillway.message to
       io.spillway.server;
+  exports io.spillway.metrics to
+      io.spillway.server,
+      io.spillway.spring;
   exports io.spillway.wire to
       io.spillway.server;
 

@@ -1,14 +1,19 @@
-/** Spillway's network listener and command line. */
+/** Spillway's network listener, command line and web console. */
+@SuppressWarnings("requires-automatic") // Micrometer's jars name their modules in the manifest.
 module io.spillway.server {
   requires static org.jspecify;
+  requires com.fasterxml.jackson.databind;
   requires info.picocli;
   requires io.netty.buffer;
   requires io.netty.codec;
+  requires io.netty.codec.http;
   requires io.netty.common;
   requires io.netty.handler;
   requires io.netty.transport;
   requires transitive io.spillway.jms;
   requires java.naming;
+  requires micrometer.core;
+  requires micrometer.registry.prometheus;
   requires org.slf4j;
 
   exports io.spillway.server;

@@ -1,12 +1,14 @@
 package io.spillway.config;
 
 import java.time.Duration;
+import java.util.List;
 
 /** What a network listener runs with. {@link Setting} says what each means. */
 public record ListenerSettings(
     String host,
     int port,
     int httpPort,
+    List<String> httpHostNames,
     boolean allowInsecure,
     ClientCertificates clientCertificates,
     int maxConnections,
@@ -35,6 +37,7 @@ public record ListenerSettings(
         (String) given.valueOf(Setting.HOST),
         count(given, Setting.PORT),
         count(given, Setting.HTTP_PORT),
+        given.given(Setting.HTTP_HOST_NAMES) instanceof String[] names ? List.of(names) : List.of(),
         (boolean) given.valueOf(Setting.ALLOW_INSECURE),
         (ClientCertificates) given.valueOf(Setting.CLIENT_CERTIFICATES),
         count(given, Setting.MAX_CONNECTIONS),

@@ -317,7 +317,17 @@ public enum Setting {
       "61616",
       "The port for JMS clients; 0 for any free one."),
   HTTP_PORT(
-      "httpPort", LISTENER, new Count(0, 65_535, false), "0", "The port for HTTP; 0 for no HTTP."),
+      "httpPort",
+      LISTENER,
+      new Count(0, 65_535, false),
+      "0",
+      "The port for the console, the HTTP API and metrics; 0 for no HTTP."),
+  HTTP_HOST_NAMES(
+      "httpHostNames",
+      LISTENER,
+      new ValueType.HostNames(),
+      "none",
+      "Names by which HTTP clients may call this server, besides localhost and its address."),
   ALLOW_INSECURE(
       "allowInsecure",
       LISTENER,
@@ -360,7 +370,7 @@ public enum Setting {
       LISTENER,
       new Time(100, false),
       "10s",
-      "How long a new connection has to send its login.");
+      "How long a connection has to send its login, or its next HTTP request.");
 
   /** What a setting applies to. */
   public enum Scope {

@@ -211,6 +211,26 @@ sealed interface ValueType {
     }
   }
 
+  /** An array of {@link String}, each the name of a host. */
+  record HostNames() implements ValueType {
+    @Override
+    public @Nullable Object parse(String text) {
+      List<String> names =
+          Stream.of(text.split(",", -1))
+              .map(String::strip)
+              .filter(name -> !name.isEmpty())
+              .toList();
+      return names.stream().allMatch(name -> name.matches("[\\w.-]+"))
+          ? names.toArray(new String[0])
+          : null;
+    }
+
+    @Override
+    public String expected() {
+      return "host names separated by commas, with no scheme or port";
+    }
+  }
+
   /** An array of {@link String}, each the name of a Java package. */
   record Packages() implements ValueType {
     @Override

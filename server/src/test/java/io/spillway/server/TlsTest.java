@@ -4,9 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.config.BrokerUrl;
+import io.spillway.config.ListenerSettings;
+import io.spillway.config.TlsSettings;
+import io.spillway.wire.Tls;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Session;
+import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -15,7 +21,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class TlsTest extends RemoteFixture {
+class TlsTest extends HttpFixture {
   private static final String PASSWORD = "store-secret";
 
   @TempDir static Path keys;
@@ -102,6 +108,23 @@ class TlsTest extends RemoteFixture {
     secure("localhost", trust("broker") + "&user=bob&password=pw");
     assertThatThrownBy(() -> secure("localhost", trust("broker")))
         .isInstanceOf(JMSSecurityException.class);
+  }
+
+  private void browseWith(String settings) {
+    origin = "https://localhost:" + httpPort;
+    TlsSettings tls = ListenerSettings.of(BrokerUrl.parse("vm://any?" + settings).settings()).tls();
+    client = HttpClient.newBuilder().sslContext(Tls.context(tls)).build();
+  }
+
+  @Test
+  void httpHasTheSameKeysAndCertificates() throws Exception {
+    serve(key("broker") + trust("ann") + "&clientCertificates=required&rights.ann.manage=orders");
+    assertThatThrownBy(() -> get("/health")).as("with no TLS").isInstanceOf(IOException.class);
+    browseWith(trust("broker"));
+    assertThatThrownBy(() -> get("/health")).as("with no key").isInstanceOf(IOException.class);
+    browseWith(trust("broker") + key("ann"));
+    assertThat(get("/api/queues").json().get("total").asInt()).isZero();
+    get("/api/overview").isRefused(403, "User 'ann' lacks");
   }
 
   @Test

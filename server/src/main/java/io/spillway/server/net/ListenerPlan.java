@@ -39,7 +39,7 @@ public record ListenerPlan(
   }
 
   /** Returns the TLS state for one new connection; null if there is to be none. */
-  @Nullable SSLEngine newEngine() {
+  public @Nullable SSLEngine newEngine() {
     if (tls == null) {
       return null;
     }

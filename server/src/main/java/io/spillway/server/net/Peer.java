@@ -8,7 +8,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
@@ -25,10 +24,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import javax.naming.InvalidNameException;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -134,25 +130,10 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
       connection.accept(frame);
     } else if (frame.op() == Op.LOGIN && !loginArrived) {
       loginArrived = true;
-      commons.workers.execute(() -> guard(() -> connection.logIn(frame, certifiedName())));
+      commons.workers.execute(
+          () -> guard(() -> connection.logIn(frame, Certificates.nameOfClient(channel))));
     } else {
       throw frame.unexpected();
-    }
-  }
-
-  /** Returns the common name in the certificate that the client has proved to be its own. */
-  private @Nullable String certifiedName() {
-    SslHandler tls = channel.pipeline().get(SslHandler.class);
-    try {
-      String subject = tls == null ? "" : tls.engine().getSession().getPeerPrincipal().getName();
-      return new javax.naming.ldap.LdapName(subject)
-          .getRdns().stream()
-              .filter(part -> part.getType().equalsIgnoreCase("CN"))
-              .map(part -> part.getValue().toString())
-              .reduce((outer, inner) -> inner)
-              .orElse(null);
-    } catch (SSLPeerUnverifiedException | InvalidNameException e) {
-      return null;
     }
   }
 

@@ -1,0 +1,69 @@
+package io.spillway.metrics;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The table of metrics. Those that start with {@code QUEUE_} have a series for each queue. */
+public enum Metric {
+  HEALTHY(Kind.PLAIN, "1 while the store takes writes, and otherwise 0."),
+  UPTIME(Kind.SECONDS, "Time since the broker started."),
+  QUEUES(Kind.PLAIN, "Queues and subscriptions, temporary ones included."),
+  QUEUES_UNREPORTED(Kind.PLAIN, "Queues and durable subscriptions beyond the limit on series."),
+  MESSAGES_STORED(Kind.PLAIN, "Messages that are not yet acknowledged."),
+  MESSAGES_SIZE(Kind.BYTES, "The size of the messages that are not yet acknowledged."),
+  MESSAGES_IN_FLIGHT(Kind.PLAIN, "Messages that are taken and not settled."),
+  MESSAGES_ADDED(Kind.COUNTER, "Messages that have entered a queue."),
+  MESSAGES_REMOVED(Kind.COUNTER, "Messages acknowledged, expired, dropped, moved or purged."),
+  CONNECTIONS(Kind.PLAIN, "Open connections."),
+  CONSUMERS(Kind.PLAIN, "Open consumers."),
+  BRANCHES_IN_DOUBT(Kind.PLAIN, "XA branches that are prepared, or decided and not forgotten."),
+  MEMORY_USED(Kind.BYTES, "How much of memoryLimit is in use."),
+  MEMORY_LIMIT(Kind.BYTES, "The setting memoryLimit."),
+  DISK_FREE(Kind.BYTES, "Free space on the volume of the data directory."),
+  DISK_FLOOR(Kind.BYTES, "The setting diskFloor, below which sends are refused."),
+  QUEUE_DEPTH(Kind.PLAIN, "Messages not yet acknowledged, those in flight and delayed included."),
+  QUEUE_SIZE(Kind.BYTES, "The size of those messages."),
+  QUEUE_IN_FLIGHT(Kind.PLAIN, "Messages that are taken and not settled."),
+  QUEUE_DELAYED(Kind.PLAIN, "Messages that are not yet due."),
+  QUEUE_MEMORY(Kind.BYTES, "What the queue's messages count for against memoryLimit."),
+  QUEUE_SPILLED(Kind.BYTES, "The size of the messages that are on disk only."),
+  QUEUE_OLDEST_AGE(Kind.SECONDS, "How long the oldest waiting message has been due."),
+  QUEUE_CONSUMERS(Kind.PLAIN, "Open consumers."),
+  QUEUE_ADDED(Kind.COUNTER, "Messages that have entered the queue."),
+  QUEUE_REMOVED(Kind.COUNTER, "Messages acknowledged, expired, dropped, moved or purged."),
+  QUEUE_FILL(Kind.RATIO, "The share of maxMessages or maxBytes in use, for a queue with either."),
+  QUEUE_PROBLEM(Kind.PLAIN, "1 for each cause in the diagnosis that needs somebody to act.");
+
+  private enum Kind {
+    PLAIN,
+    COUNTER,
+    BYTES,
+    SECONDS,
+    RATIO
+  }
+
+  private final Kind kind;
+  private final String meaning;
+
+  Metric(Kind kind, String meaning) {
+    this.kind = kind;
+    this.meaning = meaning;
+  }
+
+  /** Returns its name in Micrometer's form, such as {@code spillway.queue.depth}. */
+  public String meterName() {
+    return "spillway." + name().toLowerCase(Locale.ROOT).replace('_', '.');
+  }
+
+  public boolean isCounter() {
+    return kind == Kind.COUNTER;
+  }
+
+  public @Nullable String unit() {
+    return kind == Kind.PLAIN || isCounter() ? null : kind.name().toLowerCase(Locale.ROOT);
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+}

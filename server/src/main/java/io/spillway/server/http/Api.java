@@ -1,0 +1,131 @@
+package io.spillway.server.http;
+
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.QueueInfo;
+import io.spillway.admin.QueueQuery;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The table of the JSON API: each path, its parameters, and the call that it stands for. */
+final class Api {
+  private static final int DEFAULT_PAGE = 100;
+  private static final int MAX_QUEUES = 1000;
+  private static final String QUEUE = "name id";
+  private static final String MESSAGES = QUEUE + " selector messageId position";
+
+  /** What is at one path. An action is a POST, and anything else a GET. */
+  record Route(
+      boolean isAction,
+      List<String> parameters,
+      BiFunction<BrokerAdmin, Parameters, Object> call) {}
+
+  private final Map<String, Route> routes = new HashMap<>();
+
+  Api(History history) {
+    addListings(history);
+    addActions();
+  }
+
+  @Nullable Route routeTo(String path) {
+    return routes.get(path);
+  }
+
+  private void addListings(History history) {
+    listing("overview", "", (admin, given) -> admin.overview());
+    // Taking the latest sample as the caller is also what checks the caller's right.
+    listing("history", "", (admin, given) -> history.upTo(admin.overview()));
+    listing(
+        "queues",
+        "contains kinds order offset limit",
+        (admin, given) -> admin.queues(query(given)));
+    listing("topics", "", (admin, given) -> admin.topics());
+    listing("connections", "", (admin, given) -> admin.connections());
+    listing("consumers", "", (admin, given) -> admin.consumers());
+    listing("transactions", "", (admin, given) -> admin.transactions());
+    listing("queue", QUEUE, (admin, given) -> admin.queue(given.queue()));
+    listing(
+        "queue/consumers",
+        QUEUE,
+        (admin, given) -> {
+          long id = admin.queue(given.queue()).id();
+          return admin.consumers().stream().filter(one -> one.queueId() == id).toList();
+        });
+    listing(
+        "queue/messages",
+        QUEUE + " selector from limit",
+        (admin, given) ->
+            admin.browse(
+                given.queue(),
+                given.optional("selector"),
+                given.optional("from"),
+                given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE)));
+    listing(
+        "queue/message", MESSAGES, (admin, given) -> admin.find(given.queue(), given.selection()));
+  }
+
+  private void addActions() {
+    command("queue/pause", QUEUE, (admin, given) -> admin.pause(given.queue()));
+    command("queue/resume", QUEUE, (admin, given) -> admin.resume(given.queue()));
+    command("queue/delete", QUEUE, (admin, given) -> admin.delete(given.queue()));
+    action(
+        "queue/purge",
+        MESSAGES + " limit",
+        (admin, given) -> admin.purge(given.queue(), given.selection()));
+    action(
+        "queue/move",
+        MESSAGES + " limit to",
+        (admin, given) -> admin.move(given.queue(), given.selection(), given.required("to")));
+    action(
+        "queue/retry",
+        MESSAGES + " limit",
+        (admin, given) -> admin.retry(given.queue(), given.selection()));
+    command(
+        "connection/close",
+        "id",
+        (admin, given) -> admin.closeConnection(given.number("id", 1, Long.MAX_VALUE)));
+    command("transaction/commit", "id", (admin, given) -> admin.decide(given.required("id"), true));
+    command(
+        "transaction/rollback", "id", (admin, given) -> admin.decide(given.required("id"), false));
+    command("transaction/forget", "id", (admin, given) -> admin.forget(given.required("id")));
+    command("backup", "directory", (admin, given) -> admin.backup(given.required("directory")));
+  }
+
+  private static QueueQuery query(Parameters given) {
+    return new QueueQuery(
+        given.optional("contains"),
+        Set.copyOf(given.choices("kinds", QueueInfo.Kind.values())),
+        given.choice("order", QueueQuery.Order.values(), QueueQuery.Order.DEPTH),
+        given.count("offset", 0, Integer.MAX_VALUE, 0),
+        given.count("limit", 1, MAX_QUEUES, DEFAULT_PAGE));
+  }
+
+  private void listing(
+      String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+    routes.put("/api/" + path, new Route(false, words(parameters), call));
+  }
+
+  private void action(
+      String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+    routes.put("/api/" + path, new Route(true, words(parameters), call));
+  }
+
+  /** Adds an action that has nothing to report. */
+  private void command(String path, String parameters, BiConsumer<BrokerAdmin, Parameters> call) {
+    action(
+        path,
+        parameters,
+        (admin, given) -> {
+          call.accept(admin, given);
+          return Map.of();
+        });
+  }
+
+  private static List<String> words(String text) {
+    return text.isEmpty() ? List.of() : List.of(text.split(" "));
+  }
+}

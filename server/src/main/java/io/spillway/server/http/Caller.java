@@ -1,0 +1,68 @@
+package io.spillway.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.spillway.broker.Accounts;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds out who is behind a request, by the same rules as for a JMS client. */
+final class Caller {
+  private static final Logger LOG = LoggerFactory.getLogger(Caller.class);
+  private static final String SCHEME = "Basic ";
+
+  private Caller() {}
+
+  /**
+   * Returns the user, or null for an anonymous client that is let in. {@link Accounts} remembers a
+   * proven password, so only a user's first request pays for the slow hash.
+   */
+  static @Nullable String of(Request request, Accounts accounts) {
+    String header = request.header("Authorization");
+    if (header == null && request.certifiedName() != null) {
+      return request.certifiedName();
+    }
+    String[] login = header == null ? new String[] {"", ""} : loginIn(header);
+    try {
+      return accounts.authenticate(login[0], login[1]);
+    } catch (BrokerException e) {
+      String reason = String.valueOf(e.getMessage());
+      if (e.reason() != BrokerException.Reason.SECURITY) {
+        throw new Refusal(HttpResponseStatus.SERVICE_UNAVAILABLE, reason);
+      }
+      if (header != null) { // Every browser first asks with none.
+        LOG.warn(
+            "Refused the HTTP login of {} from {}", Printable.quote(login[0]), request.address());
+      }
+      throw new Refusal(HttpResponseStatus.UNAUTHORIZED, reason);
+    }
+  }
+
+  private static String[] loginIn(String header) {
+    if (!header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
+      throw malformed();
+    }
+    byte[] decoded;
+    try {
+      decoded = Base64.getDecoder().decode(header.substring(SCHEME.length()).strip());
+    } catch (IllegalArgumentException e) {
+      throw malformed();
+    }
+    String[] login = new String(decoded, UTF_8).split(":", 2);
+    if (login.length != 2) {
+      throw malformed();
+    }
+    return login;
+  }
+
+  private static Refusal malformed() {
+    return new Refusal(
+        HttpResponseStatus.UNAUTHORIZED,
+        "The Authorization header must be 'Basic', and then USER:PASSWORD in Base64.");
+  }
+}

@@ -1,0 +1,63 @@
+package io.spillway.server.http;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Overview;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The last ten minutes, so that the charts show what happened before the console was opened. */
+final class History implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(History.class);
+  private static final long PERIOD_SECONDS = 5;
+  private static final int MAX_SAMPLES = 120;
+
+  private final BrokerAdmin admin;
+  private final Deque<Overview> samples = new ArrayDeque<>(); // Guarded by this.
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("spillway-history", true));
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
+  History(BrokerAdmin admin) {
+    this.admin = admin;
+    timer.scheduleWithFixedDelay(this::sample, 0, PERIOD_SECONDS, TimeUnit.SECONDS);
+  }
+
+  private void sample() {
+    try {
+      add(admin.overview());
+    } catch (AdminException e) {
+      LOG.debug("The charts will lack a sample", e);
+    }
+  }
+
+  private synchronized void add(Overview sample) {
+    if (samples.size() == MAX_SAMPLES) {
+      samples.remove();
+    }
+    samples.add(sample);
+  }
+
+  /** Returns the samples, oldest first, and then the one that is given. */
+  synchronized List<Overview> upTo(Overview latest) {
+    List<Overview> all = new ArrayList<>(samples);
+    all.removeIf(sample -> sample.nowMillis() >= latest.nowMillis());
+    all.add(latest);
+    return all;
+  }
+
+  @Override
+  public void close() {
+    timer.shutdown();
+    admin.close();
+  }
+}

@@ -1,0 +1,135 @@
+package io.spillway.server.http;
+
+import io.spillway.admin.QueueRef;
+import io.spillway.admin.Selection;
+import io.spillway.config.Printable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What a request to the API says: the query of a listing, or the JSON body of an action. */
+final class Parameters {
+  private final Map<String, String> values;
+
+  private Parameters(Map<String, String> values) {
+    this.values = values;
+  }
+
+  /** Refuses what it would otherwise ignore: a purge with a misspelt selector would take all. */
+  static Parameters of(Request request, List<String> known) {
+    if (!request.isRead() && !request.target().rawQuery().isEmpty()) {
+      throw Refusal.badRequest("An action takes its parameters in the body, and not in the URL.");
+    }
+    Map<String, String> values =
+        request.isRead() ? queryOf(request) : Json.readFields(request.body());
+    for (String name : values.keySet()) {
+      if (!known.contains(name)) {
+        throw Refusal.badRequest(
+            "There is no parameter %s. %s takes %s."
+                .formatted(
+                    Printable.quote(name),
+                    request.path(),
+                    known.isEmpty() ? "none" : String.join(", ", known)));
+      }
+    }
+    return new Parameters(values);
+  }
+
+  private static Map<String, String> queryOf(Request request) {
+    Map<String, List<String>> query;
+    try {
+      query = request.target().parameters();
+    } catch (IllegalArgumentException e) {
+      throw Refusal.badRequest("In a query, '%' must be followed by two hex digits.");
+    }
+    Map<String, String> values = new LinkedHashMap<>();
+    query.forEach(
+        (name, given) -> {
+          if (given.size() > 1) {
+            throw Refusal.badRequest(
+                "Parameter " + Printable.quote(name) + " is given more than once.");
+          }
+          values.put(name, given.get(0));
+        });
+    return values;
+  }
+
+  boolean has(String name) {
+    return values.containsKey(name);
+  }
+
+  /** Returns a text that may be left out, which is as if it were empty. */
+  String optional(String name) {
+    return values.getOrDefault(name, "");
+  }
+
+  String required(String name) {
+    if (optional(name).isEmpty()) {
+      throw Refusal.badRequest("Parameter '" + name + "' is missing or empty.");
+    }
+    return optional(name);
+  }
+
+  long number(String name, long min, long max) {
+    String text = required(name);
+    try {
+      long number = Long.parseLong(text);
+      if (number < min || number > max) {
+        throw cannotBe(name, text, wholeNumber(min, max));
+      }
+      return number;
+    } catch (NumberFormatException e) {
+      throw cannotBe(name, text, wholeNumber(min, max));
+    }
+  }
+
+  int count(String name, int min, int max, int otherwise) {
+    return has(name) ? (int) number(name, min, max) : otherwise;
+  }
+
+  /** Returns the constants in a list with commas, or all of them if the parameter is left out. */
+  <E extends Enum<E>> List<E> choices(String name, E[] all) {
+    return has(name)
+        ? Stream.of(required(name).split(",", -1)).map(word -> parse(name, word, all)).toList()
+        : List.of(all);
+  }
+
+  <E extends Enum<E>> E choice(String name, E[] all, E otherwise) {
+    return has(name) ? parse(name, required(name), all) : otherwise;
+  }
+
+  QueueRef queue() {
+    return new QueueRef(optional("name"), has("id") ? number("id", 1, Long.MAX_VALUE) : 0);
+  }
+
+  Selection selection() {
+    if (Stream.of("selector", "messageId", "position").filter(this::has).count() > 1) {
+      throw Refusal.badRequest("Give only one of selector, messageId and position.");
+    }
+    Selection which = Selection.matching(optional("selector"));
+    if (has("messageId")) {
+      which = Selection.withId(required("messageId"));
+    } else if (has("position")) {
+      which = Selection.at(required("position"));
+    }
+    return has("limit") ? which.atMost(number("limit", 1, Long.MAX_VALUE)) : which;
+  }
+
+  private static <E extends Enum<E>> E parse(String name, String word, E[] all) {
+    return Stream.of(all)
+        .filter(constant -> constant.name().equalsIgnoreCase(word))
+        .findFirst()
+        .orElseThrow(() -> cannotBe(name, word, "one of " + List.of(all)));
+  }
+
+  private static String wholeNumber(long min, long max) {
+    return "a whole number from " + min + (max == Long.MAX_VALUE ? "" : " to " + max);
+  }
+
+  private static Refusal cannotBe(String name, String text, String expected) {
+    return Refusal.badRequest(
+        "Parameter '%s' cannot be %s: expected %s."
+            .formatted(name, Printable.quote(text), expected));
+  }
+}

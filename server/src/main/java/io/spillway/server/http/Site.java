@@ -1,0 +1,108 @@
+package io.spillway.server.http;
+
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.Broker;
+import io.spillway.config.Printable;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides what to answer to a request. Safe for several threads. */
+final class Site {
+  private static final Logger LOG = LoggerFactory.getLogger(Site.class);
+
+  private final Broker broker;
+  private final Gate gate;
+  private final Api api;
+
+  // Each kind waits apart, so that a long purge or a slow scraper never blinds the console.
+  private final Turns reads = new Turns(4, "listings");
+  private final Turns actions = new Turns(4, "actions");
+  private final Turns scrapes = new Turns(1, "scrapes");
+
+  Site(Broker broker, Gate gate, History history) {
+    this.broker = broker;
+    this.gate = gate;
+    this.api = new Api(history);
+  }
+
+  void answer(Request request, Reply reply) throws IOException {
+    try {
+      route(request, reply);
+    } catch (Refusal refusal) {
+      refusal.send(reply);
+    } catch (RuntimeException e) {
+      LOG.error(
+          "Failed to answer {} from {}", Printable.quote(request.path()), request.address(), e);
+      new Refusal(HttpResponseStatus.INTERNAL_SERVER_ERROR, "The broker failed. See its log.")
+          .send(reply);
+    }
+  }
+
+  private void route(Request request, Reply reply) throws IOException {
+    gate.checkHost(request);
+    Api.Route route = api.routeTo(request.path());
+    checkMethod(request, reply, route != null && route.isAction());
+    if (request.path().equals("/health")) {
+      sendHealth(reply);
+      return;
+    }
+    if (!request.isRead()) {
+      gate.checkWrite(request);
+    }
+    String user = Caller.of(request, broker.accounts());
+    try (BrokerAdmin admin = broker.adminAs(user)) {
+      if (route != null) {
+        call(route, admin, request, reply);
+      } else if (request.path().equals("/metrics")) {
+        scrapes.take(() -> Scrape.send(admin, reply));
+      } else {
+        ConsoleFiles.send(request.path(), reply);
+      }
+    } catch (AdminException e) {
+      throw refusalOf(e, user);
+    }
+  }
+
+  private void checkMethod(Request request, Reply reply, boolean isAction) {
+    if (request.path().startsWith("/api/") && api.routeTo(request.path()) == null) {
+      throw ConsoleFiles.nothingAt(request.path());
+    }
+    if (isAction ? !request.method().equals(HttpMethod.POST) : !request.isRead()) {
+      reply.setHeader("Allow", isAction ? "POST" : "GET, HEAD");
+      throw new Refusal(
+          HttpResponseStatus.METHOD_NOT_ALLOWED,
+          Printable.quote(request.path()) + " needs the method " + (isAction ? "POST." : "GET."));
+    }
+  }
+
+  /** A probe has no login, so it is told whether the store takes writes, and not why. */
+  private void sendHealth(Reply reply) throws IOException {
+    try (BrokerAdmin admin = broker.admin()) {
+      boolean good = admin.problem().isEmpty();
+      reply.sendJson(
+          good ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
+          Map.of("status", good ? "UP" : "DOWN"));
+    }
+  }
+
+  private void call(Api.Route route, BrokerAdmin admin, Request request, Reply reply)
+      throws IOException {
+    Parameters given = Parameters.of(request, route.parameters());
+    Turns turns = route.isAction() ? actions : reads;
+    turns.take(() -> reply.sendJson(HttpResponseStatus.OK, route.call().apply(admin, given)));
+  }
+
+  /** A browser offers to log in only after a 401, which a stranger must get if users exist. */
+  private Refusal refusalOf(AdminException failure, @Nullable String user) {
+    boolean couldLogIn = user == null && !broker.settings().users().isEmpty();
+    return failure.reason() == AdminException.Reason.FORBIDDEN && couldLogIn
+        ? new Refusal(HttpResponseStatus.UNAUTHORIZED, String.valueOf(failure.getMessage()))
+        : Refusal.of(failure);
+  }
+}

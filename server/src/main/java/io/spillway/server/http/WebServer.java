@@ -1,0 +1,108 @@
+package io.spillway.server.http;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.spillway.broker.Broker;
+import io.spillway.link.BrokerException;
+import io.spillway.server.net.ListenerPlan;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLEngine;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Accepts HTTP connections for one broker, on the listener's address and with its keys. It has
+ * threads of its own, so that neither kind of client can hold up the other.
+ */
+public final class WebServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
+  private static final int MAX_CONNECTIONS = 256;
+  private static final long CLOSE_SECONDS = 5;
+
+  private final ListenerPlan plan;
+  private final EventLoopGroup loop =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("spillway-http-io"), NioIoHandler.newFactory());
+
+  /** A connection has one request at a time, so its limit is this pool's too. */
+  private final ExecutorService workers =
+      Executors.newCachedThreadPool(new DefaultThreadFactory("spillway-http", true));
+
+  private final Semaphore places = new Semaphore(MAX_CONNECTIONS);
+  private final History history;
+  private final Site site;
+
+  public WebServer(Broker broker, ListenerPlan plan) {
+    this.plan = plan;
+    this.history = new History(broker.admin());
+    this.site = new Site(broker, new Gate(plan), history);
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(NioServerSocketChannel.class)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel accepted) {
+                    welcome(accepted);
+                  }
+                })
+            .bind(plan.address(), plan.settings().httpPort())
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      close();
+      throw new BrokerException(
+          BrokerException.Reason.UNAVAILABLE,
+          "Cannot serve HTTP on port %d of %s: %s. Stop what is using it, or choose another httpPort."
+              .formatted(
+                  plan.settings().httpPort(),
+                  plan.address().getHostAddress(),
+                  bound.cause().getMessage()),
+          bound.cause());
+    }
+    LOG.info("Serving the console on {}", url());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
+  private void welcome(Channel accepted) {
+    if (!places.tryAcquire()) {
+      accepted.close();
+      return;
+    }
+    SSLEngine engine = plan.newEngine();
+    if (engine != null) {
+      accepted.pipeline().addLast(new SslHandler(engine));
+    }
+    new Visitor(accepted, site, workers, plan.settings().loginTimeout()).install(places::release);
+  }
+
+  /** Returns the address of the console. */
+  public String url() {
+    String host = plan.address().getHostAddress();
+    return (plan.tls() == null ? "http://" : "https://")
+        + (host.contains(":") ? "[" + host + "]" : host)
+        + ":"
+        + plan.settings().httpPort()
+        + "/";
+  }
+
+  /** Closes every connection. An action that is under way ends when the broker closes. */
+  @Override
+  public void close() {
+    history.close();
+    loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
+    workers.shutdown();
+  }
+}

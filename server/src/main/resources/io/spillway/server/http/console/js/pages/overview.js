@@ -1,0 +1,79 @@
+import { get, post } from '../api.js';
+import { chart } from '../chart.js';
+import { ask } from '../dialog.js';
+import { h } from '../dom.js';
+import { bytes, count, duration, plural, rate, short } from '../format.js';
+import { COLUMNS } from '../queue-parts.js';
+import { table } from '../table.js';
+import { link } from '../view.js';
+import { button, callout, card, figures, heading } from '../widgets.js';
+
+const ATTENTION_ROWS = 5;
+
+export function overviewPage(view) {
+  return [
+    heading('Overview', button('Back up…', askForBackup)),
+    view.live(async () => {
+      const [samples, { queues }] = await Promise.all([
+        get('history'),
+        get('queues', { order: 'problems', limit: ATTENTION_ROWS + 1 }),
+      ]);
+      const now = samples.at(-1);
+      return [warnings(now), totals(now), attention(queues), charts(samples)];
+    }),
+  ];
+}
+
+function warnings({ problem, branchesInDoubt }) {
+  return [
+    problem !== '' && callout('bad', 'Not taking writes', problem),
+    branchesInDoubt > 0 && callout('warning', 'In doubt',
+      h('a', { href: link('transactions') }, `${plural(branchesInDoubt, 'XA transaction')} not yet settled`)),
+  ];
+}
+
+function totals(now) {
+  return figures(
+    ['Messages', count(now.depth), bytes(now.bytes)],
+    ['In flight', count(now.inFlight), 'taken, not settled'],
+    ['Queues', count(now.queues), 'subscriptions included'],
+    ['Connections', count(now.connections), plural(now.consumers, 'consumer')],
+    ['Up for', duration(now.uptimeMillis), `${count(now.traffic.added)} messages in`]);
+}
+
+function attention(queues) {
+  const stuck = queues.filter((queue) => queue.diagnosis.some((finding) => finding.problem));
+  const why = ['Why', (queue) => queue.diagnosis[0].text, 'prose'];
+  return stuck.length > 0 && card('Needs attention',
+    h('a', { href: link('queues', { order: 'problems' }) }, stuck.length > ATTENTION_ROWS ? 'See the rest' : 'All queues'),
+    table([COLUMNS.name, COLUMNS.state, why, COLUMNS.depth, COLUMNS.oldest],
+      stuck.slice(0, ATTENTION_ROWS), { key: (queue) => queue.id }));
+}
+
+function charts(samples) {
+  const inBytes = { format: bytes, binary: true };
+  return h('div', { class: 'columns' },
+    chart('Rates', samples, [
+      ['In', (at) => at.traffic.addedPerSecond, 'first'],
+      ['Out', (at) => at.traffic.removedPerSecond, 'second'],
+    ], { format: rate, tick: short }),
+    chart('Backlog', samples, [['Messages', (at) => at.depth, 'first']], { format: count, tick: short }),
+    chart('Memory', samples, [
+      ['Used', (at) => at.memoryUsed, 'first'],
+      ['Limit', (at) => at.memoryLimit, 'limit'],
+    ], inBytes),
+    chart('Disk', samples, [
+      ['Free', (at) => at.diskFree, 'first'],
+      ['Floor', (at) => at.diskFloor, 'limit'],
+    ], inBytes));
+}
+
+function askForBackup() {
+  ask({
+    title: 'Back up the store',
+    text: 'The broker goes on working while it copies. The directory must be new or empty.',
+    field: 'Absolute path on the broker’s host',
+    verb: 'Back up',
+    action: (directory) => post('backup', { directory }).then(() => 'The backup is complete.'),
+  });
+}

@@ -1,0 +1,48 @@
+// How a queue is named, linked to and summed up, wherever it appears.
+
+import { h } from './dom.js';
+import { count, duration, visible, words } from './format.js';
+import { link } from './view.js';
+import { badge, muted, userText } from './widgets.js';
+
+const CAUSES = {
+  NOT_STARTED: 'Connection not started',
+  NO_SELECTOR_MATCHES: 'No selector matches',
+  HELD: 'Messages held',
+  STALLED: 'Consumer stalled',
+  FULL: 'At its limit',
+  DISK_AT_FLOOR: 'Disk at its floor',
+};
+
+export const causeOf = (finding) => CAUSES[finding.cause] ?? words(finding.cause);
+
+export function toneOf(finding) {
+  if (!finding.problem) return finding.cause === 'FLOWING' ? 'good' : 'neutral';
+  return ['STORE_FAILED', 'DISK_AT_FLOOR', 'FULL'].includes(finding.cause) ? 'bad' : 'warning';
+}
+
+/** Returns the parameters that name a queue: its name where a URL can hold it, or else its id. */
+export function refOf(queue) {
+  return queue.kind === 'QUEUE' && queue.name.isWellFormed() ? { name: queue.name } : { id: queue.id };
+}
+
+export function refIn({ name, id }) {
+  return id ? { id } : { name: name ?? '' };
+}
+
+export function titleOf(queue) {
+  return queue.subscription ? `${queue.name} › ${queue.subscription}` : queue.name;
+}
+
+export function queueLink(queue) {
+  return h('a', { href: link('queue', refOf(queue)), title: visible(titleOf(queue)) }, userText(titleOf(queue)));
+}
+
+export const oldestOf = (queue) => (queue.oldestAgeMillis ? duration(queue.oldestAgeMillis) : '–');
+
+export const COLUMNS = {
+  name: ['Queue', (queue) => [queueLink(queue), queue.kind !== 'QUEUE' && muted(words(queue.kind))], 'name'],
+  state: ['State', ({ diagnosis: [first] }) => badge(toneOf(first), causeOf(first))],
+  depth: ['Depth', (queue) => count(queue.depth), 'number'],
+  oldest: ['Oldest', oldestOf, 'number'],
+};
