@@ -8,6 +8,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import jakarta.jms.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,7 @@ final class Traffic {
   private final Tally tally;
   private final Parcels parcels;
   private final List<Thread> producers = new ArrayList<>();
+  private final List<Destination> places = new ArrayList<>();
   private volatile boolean finishing;
 
   private interface Sender {
@@ -48,6 +50,15 @@ final class Traffic {
   }
 
   void start() throws JMSException {
+    // They are made once and shared, since Artemis asks its broker each time.
+    try (Session naming = clients.session(false)) {
+      for (int i = 0; i < shape.queues(); i++) {
+        places.add(
+            shape.route() == Shape.Route.TOPIC
+                ? naming.createTopic("flow")
+                : naming.createQueue("flow" + i));
+      }
+    }
     for (int i = 0; i < shape.consumers(); i++) {
       startConsumer(i, clients.session(shape.isTransacted()));
     }
@@ -72,29 +83,26 @@ final class Traffic {
     }
   }
 
-  private Destination destination(Session session, int index) throws JMSException {
-    return shape.route() == Shape.Route.TOPIC
-        ? session.createTopic("flow")
-        : session.createQueue("flow" + index);
-  }
-
   private Sender senderOn(Session session) throws JMSException {
-    var outlets = new MessageProducer[shape.queues()];
-    for (int i = 0; i < outlets.length; i++) {
-      outlets[i] = session.createProducer(destination(session, i));
-      if (shape.mode() == Shape.Mode.NON_PERSISTENT) {
-        outlets[i].setDeliveryMode(DeliveryMode.NON_PERSISTENT);
-      }
+    int deliveryMode =
+        shape.mode() == Shape.Mode.NON_PERSISTENT
+            ? DeliveryMode.NON_PERSISTENT
+            : DeliveryMode.PERSISTENT;
+    MessageProducer producer = session.createProducer(places.size() == 1 ? places.get(0) : null);
+    producer.setDeliveryMode(deliveryMode);
+    if (places.size() == 1) {
+      return number -> producer.send(parcels.wrap(session, number));
     }
     return number ->
-        outlets[Math.floorMod(Tally.mark(number), outlets.length)].send(
+        producer.send(
+            places.get(Math.floorMod(Tally.mark(number), places.size())),
             parcels.wrap(session, number));
   }
 
   private void sendOnANewConnection(long number) throws JMSException {
     try (Connection connection = clients.factory().createConnection()) {
       Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
-      session.createProducer(destination(session, 0)).send(parcels.wrap(session, number));
+      session.createProducer(places.get(0)).send(parcels.wrap(session, number));
     }
   }
 
@@ -129,15 +137,15 @@ final class Traffic {
       // One thread cannot wait in receive on many queues.
       for (int queue = index; queue < shape.queues(); queue += shape.consumers()) {
         session
-            .createConsumer(destination(session, queue))
+            .createConsumer(places.get(queue))
             .setMessageListener(
                 message -> crew.run(() -> tally.received(1, Tally.mark(checker.unwrap(message)))));
       }
     } else {
       MessageConsumer consumer =
           shape.route() == Shape.Route.TOPIC
-              ? session.createDurableConsumer(session.createTopic("flow"), "all")
-              : session.createConsumer(destination(session, 0));
+              ? session.createDurableConsumer((Topic) places.get(0), "all")
+              : session.createConsumer(places.get(0));
       crew.start("consumer-" + index, () -> consume(session, consumer, checker));
     }
   }

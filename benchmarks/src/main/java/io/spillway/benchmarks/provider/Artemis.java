@@ -2,6 +2,7 @@ package io.spillway.benchmarks.provider;
 
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
@@ -54,6 +55,9 @@ final class Artemis {
 
   private static AddressSettings everyAddress() {
     return new AddressSettings()
+        // Neither is used. Without them it logs two warnings for each queue.
+        .setDeadLetterAddress(SimpleString.of("DLQ"))
+        .setExpiryAddress(SimpleString.of("expired"))
         .setAutoDeleteAddresses(false)
         .setAutoDeleteQueues(false)
         .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE);
