@@ -97,6 +97,13 @@ final class BrokerSession implements HostSession {
   }
 
   @Override
+  public void noteRefused(long number) {
+    if (ledger != null) {
+      ledger.noteFailed(number);
+    }
+  }
+
+  @Override
   public Completion send(Address destination, EncodedMessage message) {
     return sendStamped(destination, message, null);
   }
@@ -206,7 +213,7 @@ final class BrokerSession implements HostSession {
   @Override
   public Completion acknowledgeAll() {
     checkOpen();
-    return asAckSyncSays(Acknowledgement.EXPLICIT, Failures.call(() -> own.commit(patience)));
+    return asAckSyncSays(Acknowledgement.EXPLICIT, Failures.call(() -> own.commit(patience, null)));
   }
 
   private Completion asAckSyncSays(Acknowledgement kind, Completion completion) {
@@ -239,7 +246,7 @@ final class BrokerSession implements HostSession {
     return Failures.call(
         () ->
             ledger == null
-                ? own.commit(patience)
+                ? own.commit(patience, null)
                 : ledger.record(transactionNumber, true, stamp -> own.commit(patience, stamp)));
   }
 

@@ -14,6 +14,9 @@ public interface HostSession extends SessionLink {
   /** Sends outside a transaction, under a number greater than that of any earlier send. */
   Completion send(Address destination, EncodedMessage message, long number);
 
+  /** Notes that a numbered send was refused before it came here, so that no later one covers it. */
+  void noteRefused(long number);
+
   /**
    * Tells whether, once one send to an address has worked, only the disk can make a later one wait
    * or fail. A client need then not wait for each answer.

@@ -145,7 +145,10 @@ final class FailoverSession implements SessionLink {
   @Override
   public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
     RemoteSession holder = work.remove(delivery);
-    if (holder == null && kind == Acknowledgement.EXPLICIT && work.isLost()) {
+    if (holder == null && !work.isLost()) {
+      return Completion.DONE; // It was recovered, and must not be kept back when it comes again.
+    }
+    if (holder == null && kind == Acknowledgement.EXPLICIT) {
       throw notAcknowledged();
     }
     return acknowledgeOn(holder == null ? remote : holder, delivery, kind);
@@ -229,8 +232,9 @@ final class FailoverSession implements SessionLink {
 
   @Override
   public void rollback() {
-    work.clear();
-    Line.unlessLost(remote::rollback);
+    // A restored consumer can deliver before its session has become the current one.
+    RemoteSession holder = work.clear();
+    Line.unlessLost((holder != null ? holder : remote)::rollback);
   }
 
   @Override

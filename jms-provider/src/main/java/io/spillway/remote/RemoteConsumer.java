@@ -86,9 +86,15 @@ final class RemoteConsumer implements ConsumerLink {
       }
       session.link.streamed.catchUp();
       int asked;
+      boolean fresh;
       synchronized (session) {
-        giveBack();
-        fetch(Lender.Want.NOW);
+        // An earlier call may have given up on a message that is still on its way. Were that given
+        // back each time, one that takes long to arrive would never do so.
+        fresh = fetching != Lender.Want.NOW;
+        if (fresh) {
+          giveBack();
+          fetch(Lender.Want.NOW);
+        }
         asked = epoch;
         asking = true;
       }
@@ -99,7 +105,8 @@ final class RemoteConsumer implements ConsumerLink {
         asking = false;
         line.checkOpen();
         Delivery delivery = next();
-        if (delivery != null || !answered || epoch == asked) {
+        watchLoans();
+        if (delivery != null || !answered || (fresh && epoch == asked)) {
           return delivery;
         }
       }

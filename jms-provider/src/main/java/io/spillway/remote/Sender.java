@@ -141,12 +141,17 @@ final class Sender {
   }
 
   private void learn(Address destination, Call call) {
-    boolean takesStream = false;
     try {
-      takesStream = call.awaitRoom(line, session).readFlag();
-    } finally {
-      setTakesStream(destination, takesStream);
+      setTakesStream(destination, call.awaitRoom(line, session).readFlag());
+    } catch (BrokerException e) {
+      stopStreaming();
+      throw e;
     }
+  }
+
+  /** After a refusal, the broker refuses pipelined sends until it gets one that is not. */
+  private synchronized void stopStreaming() {
+    takingStreams.clear();
   }
 
   private synchronized void setTakesStream(Address destination, boolean takesStream) {
@@ -198,7 +203,7 @@ final class Sender {
 
   /** In a transaction it is the commit that fails, so only later sends need take more care. */
   synchronized void onFailure(BrokerException failure, boolean inTransaction) {
-    takingStreams.clear();
+    stopStreaming();
     lateFailure = inTransaction ? lateFailure : failure;
   }
 

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Lender;
+import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
+import io.spillway.message.MessageBuilder;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
@@ -14,6 +16,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -94,6 +97,9 @@ class BadClientTest extends RemoteFixture {
             RawClient.bytesOf(new FrameWriter(Op.CLAIM_CLIENT_ID, 0).putInt(1 << 30)), "cut short"),
         Arguments.of(
             RawClient.bytesOf(new FrameWriter(Op.RESERVE, 0).putInt(1 << 30)), "asked for room"),
+        Arguments.of(
+            RawClient.bytesOf(new FrameWriter(Op.INTERRUPT, 1).payload(new byte[1])),
+            "has a payload"),
         Arguments.of(RawClient.bytesOf(RawClient.login()), "LOGIN frame is out of place"));
   }
 
@@ -136,10 +142,40 @@ class BadClientTest extends RemoteFixture {
   }
 
   @Test
-  void aConsumerThatNeverReads() throws Exception {
-    startWithBystander("networkMemory=1MB&heartbeatTimeout=6s");
-    String text = "x".repeat(1_000_000);
-    send(bystander, "q", text, text);
+  void aCommitBehindASendThatWasNotUnderstoodDoesNotGoThrough() throws Exception {
+    start("");
+    RawClient client = client().logIn();
+    client.call(
+        new FrameWriter(Op.OPEN_SESSION, 1).putChoice(SessionLink.Mode.TRANSACTED).putFlag(false));
+    var bytes = new ByteArrayOutputStream();
+    for (byte[] message :
+        List.of(new MessageBuilder(Address.queue("q")).build().bytes(), new byte[100])) {
+      bytes.write(
+          RawClient.bytesOf(new FrameWriter(Op.SEND, 1).putFlag(true).putLong(0).payload(message)));
+    }
+    bytes.write(RawClient.bytesOf(new FrameWriter(Op.COMMIT, 1).putLong(1)));
+
+    client.write(bytes.toByteArray());
+    client.awaitEnd();
+    listener.close();
+
+    start("");
+    assertThat(drain("q")).isEmpty();
+  }
+
+  @Test
+  void aLargeMessageOnItsWayAmongSmallOnesHoldsUpNoOthers() throws Exception {
+    startWithBystander("networkMemory=1MB&heartbeatTimeout=10m");
+    send(bystander, "q", "x".repeat(3_000_000));
+    fill("q", 100);
+    fetchAndNeverRead();
+
+    send(bystander, "other", "small");
+
+    assertThat(take(consumer(bystander, "other"))).isEqualTo("small");
+  }
+
+  private void fetchAndNeverRead() throws IOException {
     RawClient client = client().logIn();
     client.openSession(1);
     client.call(
@@ -149,6 +185,14 @@ class BadClientTest extends RemoteFixture {
     client.write(
         new FrameWriter(Op.FETCH, 1).putInt(2).putChoice(Lender.Want.WAITING).putInt(1000));
     eventually().until(() -> client.socket.getInputStream().available() > 1000);
+  }
+
+  @Test
+  void aConsumerThatNeverReads() throws Exception {
+    startWithBystander("networkMemory=1MB&heartbeatTimeout=6s");
+    String text = "x".repeat(1_000_000);
+    send(bystander, "q", text, text);
+    fetchAndNeverRead();
 
     MessageConsumer consumer = consumer(bystander, "q");
     assertThat(List.of(take(consumer), take(consumer))).allMatch(text::equals);

@@ -192,6 +192,30 @@ class FailoverTest extends RemoteFixture {
   }
 
   @Test
+  void aMessageThatItsListenerRecoveredComesAgainOnTheNextLink() throws Exception {
+    Session session = throughProxy("redeliveryDelay=1s", "").createSession();
+    List<String> got = new CopyOnWriteArrayList<>();
+    fill("q", 2);
+
+    consumer(session, "q")
+        .setMessageListener(
+            message -> {
+              try {
+                got.add(message.getBody(String.class));
+                if (got.size() == 1) {
+                  session.recover();
+                } else if (got.size() == 2) {
+                  proxy.cut();
+                }
+              } catch (JMSException e) {
+                throw new AssertionError(e);
+              }
+            });
+
+    eventually().untilAsserted(() -> assertThat(got).containsExactlyInAnyOrder("0", "0", "1"));
+  }
+
+  @Test
   void aBranchThatLostItsLinkSendsNothingOutsideItself() throws Exception {
     XASession session = ((XAConnection) throughProxy("", "")).createXASession();
     XAResource xa = session.getXAResource();

@@ -97,6 +97,24 @@ class FlowControlTest extends RemoteFixture {
     assertThat(drain("q")).isEqualTo(numbers(0, 10));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
+  void aSendThatAFullQueueRefusesCostsNoLaterOneToAnother(int mode) throws JMSException {
+    start("destination.full.maxMessages=1&whenFull=fail");
+    Session session = session();
+    MessageProducer free = session.createProducer(session.createQueue("free"));
+    free.setDeliveryMode(mode);
+    free.send(session.createTextMessage("0"));
+    assertThatThrownBy(() -> send(session, "full", "fits", "does not"))
+        .isInstanceOf(ResourceAllocationException.class);
+
+    for (String text : numbers(1, 4)) {
+      free.send(session.createTextMessage(text));
+    }
+
+    assertThat(drain(consumer(session, "free"))).isEqualTo(numbers(0, 4));
+  }
+
   @Test
   void aFullQueueRefusesANonPersistentSendInTheCallItself() throws JMSException {
     start("maxMessages=3&whenFull=fail");

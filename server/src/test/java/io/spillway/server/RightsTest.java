@@ -160,6 +160,8 @@ class RightsTest extends RemoteFixture {
     assertRefused(() -> ann.createBrowser(bobs), "'$temp'");
     assertThatThrownBy(() -> as("root").createConsumer(bobs))
         .isInstanceOf(InvalidDestinationException.class);
+    assertThatThrownBy(() -> as("root").createBrowser(bobs))
+        .isInstanceOf(InvalidDestinationException.class);
     assertThat(drain(bob.createConsumer(bobs))).containsExactly("own", "reply");
   }
 

@@ -74,7 +74,17 @@ public final class Destinations {
   /** Returns the queue at an address, for a client that may read it. */
   public MessageQueue queueToBrowse(Address address, Client client) {
     require(Rights.Right.CONSUME, address, client);
+    requireOwnIfTemporary(address, client);
     return queueAt(address);
+  }
+
+  private void requireOwnIfTemporary(Address source, Client reader) {
+    if (source.isTemporary() && temporary(source).connectionId() != reader.connectionId()) {
+      throw invalid(
+          "Only the connection that created temporary destination "
+              + Printable.quote(source.name())
+              + " may consume from it.");
+    }
   }
 
   /** A connection needs no right to its own temporary destinations. */
@@ -178,12 +188,7 @@ public final class Destinations {
     Address source = spec.source();
     Attachment attachment;
     synchronized (this) {
-      if (source.isTemporary() && temporary(source).connectionId() != client.connectionId()) {
-        throw invalid(
-            "Only the connection that created temporary destination "
-                + Printable.quote(source.name())
-                + " may consume from it.");
-      }
+      requireOwnIfTemporary(source, client);
       require(Rights.Right.CONSUME, source, client);
       MessageQueue queue =
           source.isQueue() ? queueAt(source) : subscriptions.open(spec, selector, client);

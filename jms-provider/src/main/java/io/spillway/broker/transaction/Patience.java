@@ -5,6 +5,7 @@ import io.spillway.link.BrokerException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -12,12 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /** How long one session's sends and commits wait for room, and the means to cut that short. */
 public final class Patience {
+  private static final int MAX_WAITING = 8192;
+
+  /** Each wait takes a thread, and a server must keep some for the consumers that make room. */
+  private static final Semaphore ALL_PLACES = new Semaphore(MAX_WAITING);
+
+  private final Semaphore places;
   private final Duration timeout;
   private final Set<Thread> waiters = ConcurrentHashMap.newKeySet();
   private volatile boolean aborted;
 
   public Patience(Duration timeout) {
+    this(timeout, ALL_PLACES);
+  }
+
+  Patience(Duration timeout, Semaphore places) {
     this.timeout = timeout;
+    this.places = places;
   }
 
   /** Ends every wait, now and from now on. */
@@ -36,6 +48,7 @@ public final class Patience {
   void until(Supplier<@Nullable String> attempt, long retryMillis) {
     long started = System.nanoTime();
     Thread thread = Thread.currentThread();
+    boolean placed = false;
     waiters.add(thread);
     try {
       for (String obstacle = attempt.get(); obstacle != null; obstacle = attempt.get()) {
@@ -58,11 +71,20 @@ public final class Patience {
               BrokerException.Reason.INTERRUPTED,
               obstacle + " and the thread was interrupted while it waited.");
         }
+        placed = placed || places.tryAcquire();
+        if (!placed) {
+          throw new BrokerException(
+              BrokerException.Reason.NO_ROOM,
+              obstacle + " and " + MAX_WAITING + " other calls are waiting for room already.");
+        }
         LockSupport.parkNanos(
             this, Math.min(remaining, TimeUnit.MILLISECONDS.toNanos(retryMillis)));
       }
     } finally {
       waiters.remove(thread);
+      if (placed) {
+        places.release();
+      }
     }
   }
 }

@@ -75,9 +75,13 @@ public final class SessionLedger {
         note(number, 0);
         return completion;
       } catch (RuntimeException e) {
-        note(0, number);
+        noteFailed(number);
         throw e;
       }
+    }
+
+    public void noteFailed(long number) {
+      note(0, number);
     }
 
     private Routed stamp(long number) {

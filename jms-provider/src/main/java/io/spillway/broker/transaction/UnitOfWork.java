@@ -175,8 +175,9 @@ public final class UnitOfWork {
         && !droppedDuplicate;
   }
 
-  /** Commits everything, along with its stamp for the {@link SessionLedger} if it has one. */
+  /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
   public synchronized Completion commit(Patience patience, @Nullable Routed stamp) {
+    checkNotRefusing(); // A close may have rolled the work back, and what is left is not it.
     if (stamp != null) {
       buffer.add(stamp);
     }
@@ -184,7 +185,7 @@ public final class UnitOfWork {
   }
 
   /** Starts to commit everything. If this throws, everything has been rolled back. */
-  public synchronized Completion commit(Patience patience) {
+  synchronized Completion commit(Patience patience) {
     if (isEmpty()) {
       return Completion.DONE;
     }
@@ -312,10 +313,14 @@ public final class UnitOfWork {
   }
 
   private void checkOpen() {
+    checkNotRefusing();
+    checkIntact();
+  }
+
+  private void checkNotRefusing() {
     if (refusal != null) {
       throw new BrokerException(refusal.reason(), String.valueOf(refusal.getMessage()));
     }
-    checkIntact();
   }
 
   private void checkIntact() {

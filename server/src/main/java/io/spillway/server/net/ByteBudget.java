@@ -28,12 +28,18 @@ final class ByteBudget {
    * Takes some bytes and returns true, or joins the line and has an action run once it has them.
    */
   synchronized boolean acquire(long bytes, Runnable granted) {
-    if (waiting.isEmpty() && fits(bytes)) {
-      used += bytes;
+    if (tryAcquire(bytes)) {
       return true;
     }
     waiting.add(new Claim(bytes, granted));
     return false;
+  }
+
+  /** Takes some bytes if they can be had at once. */
+  synchronized boolean tryAcquire(long bytes) {
+    boolean granted = waiting.isEmpty() && fits(bytes);
+    used += granted ? bytes : 0;
+    return granted;
   }
 
   /** Waits for some bytes, and gives up only if the line stands still for a whole timeout. */

@@ -14,9 +14,11 @@ import java.util.function.Supplier;
 /**
  * What all of a listener's connections share. The budget for bytes in flight is split by kind, so
  * that sends which wait for room never keep out the acknowledgements and deliveries that make some,
- * and large messages never hold up small ones.
+ * and large messages do not hold up small ones.
  */
 final class Commons {
+  private static final int MAX_WAITING = 4096;
+
   final Broker broker;
   final ListenerSettings settings;
   final Workers workers;
@@ -28,6 +30,7 @@ final class Commons {
   final ByteBudget smallLoans;
   final ByteBudget largeLoans;
   private final Semaphore places;
+  private final Semaphore waiting = new Semaphore(MAX_WAITING);
 
   Commons(Broker broker, ListenerSettings settings, Workers workers) {
     this.broker = broker;
@@ -45,13 +48,23 @@ final class Commons {
   /** Waits on a worker for part of a budget, for as long as others keep giving theirs back. */
   void acquire(ByteBudget budget, long bytes) {
     Duration timeout = broker.settings().sendTimeout();
-    if (!budget.acquireWhileMoving(bytes, timeout)) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          "The broker has as many bytes in flight as it may (networkMemory=%s), and no room came free within sendTimeout=%s."
-              .formatted(
-                  Units.formatSize(settings.networkMemory()), Units.formatDuration(timeout)));
+    if (!waiting.tryAcquire()) {
+      throw noRoom(MAX_WAITING + " other calls are waiting for room already");
     }
+    try {
+      if (!budget.acquireWhileMoving(bytes, timeout)) {
+        throw noRoom("no room came free within sendTimeout=" + Units.formatDuration(timeout));
+      }
+    } finally {
+      waiting.release();
+    }
+  }
+
+  private BrokerException noRoom(String why) {
+    return new BrokerException(
+        BrokerException.Reason.NO_ROOM,
+        "The broker has as many bytes in flight as it may (networkMemory=%s), and %s."
+            .formatted(Units.formatSize(settings.networkMemory()), why));
   }
 
   /** Opens a session or a consumer, if there is a place for one. */

@@ -125,7 +125,9 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
 
   @Override
   public void accept(Frame frame) {
-    if (loginArrived && intake.arrived()) {
+    if (frame.payload().length > 0 && frame.op() != Op.SEND) {
+      throw new ProtocolViolationException("a " + frame.op() + " frame has a payload");
+    } else if (loginArrived && intake.arrived()) {
       smallFrames += frame.op() == Op.SEND ? 1 : 0;
       connection.accept(frame);
     } else if (frame.op() == Op.LOGIN && !loginArrived) {
@@ -218,6 +220,10 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
       channel.close();
     }
     return first;
+  }
+
+  String host() {
+    return address.replaceFirst(":\\d+$", "");
   }
 
   boolean hasHungUp() {

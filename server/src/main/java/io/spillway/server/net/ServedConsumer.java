@@ -120,6 +120,22 @@ final class ServedConsumer {
     } finally {
       chargeForLoans();
     }
+    chargeAsLargeIfItIs();
+  }
+
+  /**
+   * Keeps one large message among small ones from using up their budget. If there is no room for it
+   * among the large ones either, it stays, since stopping deliveries is what bounds the memory.
+   */
+  private void chargeAsLargeIfItIs() {
+    if (chargedBytes > 2L * Protocol.LOAN_BYTES) {
+      ByteBudget large = account.budgetFor(chargedBytes);
+      if (!large.equals(budget) && large.tryAcquire(chargedBytes)) {
+        account.acquired(large, chargedBytes);
+        account.release(budget, chargedBytes);
+        budget = large;
+      }
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.

@@ -34,8 +34,11 @@ final class ServedSends {
   private final AtomicInteger uncreditedBytes = new AtomicInteger();
   private int handledBytes;
 
-  /** Why the last send found no room. Those already behind it would only wait as long again. */
+  /** Why a pipelined send found no room. Those already behind it would only wait as long again. */
   private @Nullable BrokerException noRoom;
+
+  /** The last failure of a streamed send that the client has been told of. */
+  private @Nullable BrokerException reported;
 
   /** Why a send failed that the client took to be part of its transaction. */
   private @Nullable BrokerException missing;
@@ -68,6 +71,7 @@ final class ServedSends {
     try {
       submit(frame, message, number, pipelined);
     } catch (BrokerException e) {
+      noRoom = pipelined && e.reason() == BrokerException.Reason.NO_ROOM ? e : null;
       refuse(frame, e);
     }
     handledBytes += creditFor(frame);
@@ -83,10 +87,11 @@ final class ServedSends {
   }
 
   private void submit(Frame frame, EncodedMessage message, long number, boolean pipelined) {
+    HostSession host = session.host();
     if (noRoom != null) {
+      host.noteRefused(number);
       throw noRoom;
     }
-    HostSession host = session.host();
     Address destination = message.destination();
     Completion completion =
         number == 0 ? host.send(destination, message) : host.send(destination, message, number);
@@ -96,15 +101,14 @@ final class ServedSends {
   }
 
   private void refuse(Frame frame, BrokerException failure) {
-    boolean repeated = failure.equals(noRoom);
-    noRoom = failure.reason() == BrokerException.Reason.NO_ROOM ? failure : null;
     boolean inTransaction = frame.request() == 0 && session.host().isInTransaction();
     if (inTransaction
         && missing == null
         && failure.reason() != BrokerException.Reason.ROLLED_BACK) {
       missing = failure;
     }
-    if (frame.request() != 0 || !repeated) {
+    if (frame.request() != 0 || !failure.equals(reported)) {
+      reported = frame.request() == 0 ? failure : reported;
       answerAll();
       if (!peer.hasHungUp()) {
         peer.out.send(Answers.refusal(frame, failure).putFlag(inTransaction));

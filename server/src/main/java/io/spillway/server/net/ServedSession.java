@@ -51,25 +51,32 @@ final class ServedSession {
 
   /** Takes a frame on the I/O thread. */
   void accept(Frame frame) {
-    if (frame.op() == Op.ABORT_WAITS) {
-      abortWaits();
-    } else if (frame.op() == Op.INTERRUPT) {
-      interruption.of(frame.readInt());
+    try {
+      if (frame.op() == Op.ABORT_WAITS) {
+        abortWaits();
+      } else if (frame.op() == Op.INTERRUPT) {
+        interruption.of(frame.readInt());
+      }
+    } finally {
+      lane.add(() -> runAndRelease(frame));
     }
-    lane.add(
-        () -> {
-          try {
-            if (!finished && frame.request() == 0) {
-              run(frame);
-            } else if (!finished) {
-              interruption.during(frame.request(), () -> run(frame));
-            }
-          } finally {
-            peer.intake.release(frame);
-          }
-        });
     if (frame.op() == Op.SEND) {
       sends.checkCredit(frame);
+    }
+  }
+
+  private void runAndRelease(Frame frame) {
+    try {
+      if (!finished && frame.request() == 0) {
+        run(frame);
+      } else if (!finished) {
+        interruption.during(frame.request(), () -> run(frame));
+      }
+    } catch (RuntimeException | Error e) {
+      finished = true; // Or a commit behind a send that was lost here would go through without it.
+      throw e;
+    } finally {
+      peer.intake.release(frame);
     }
   }
 

@@ -10,7 +10,9 @@ import java.util.concurrent.TimeUnit;
 
 /** The threads that call the broker. One is busy for each session that has work or is waiting. */
 final class Workers implements Executor {
-  private static final int MAX_THREADS = 4096;
+  /** Above the limits on the calls that may wait for room or for memory. */
+  private static final int MAX_THREADS = 16_384;
+
   private static final long IDLE_SECONDS = 10;
   private static final long RETRY_MILLIS = 10;
 
