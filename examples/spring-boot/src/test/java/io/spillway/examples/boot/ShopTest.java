@@ -2,6 +2,7 @@ package io.spillway.examples.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ class ShopTest {
 
   @Test
   @Tag("slow")
-  void withTheActuatorTheHealthEndpointIncludesTheBroker() throws Exception {
+  void withTheActuatorHealthAndMetricsIncludeTheBroker() throws Exception {
     try (ConfigurableApplicationContext application =
         SpringApplication.run(
             Shop.class,
@@ -69,6 +70,8 @@ class ShopTest {
       assertThat(health)
           .extracting("components.spillway.status.code", "components.spillway.details.broker")
           .containsExactly("UP", "vm://localhost");
+      assertThat(application.getBean(MeterRegistry.class).get("spillway.healthy").gauge().value())
+          .isEqualTo(1);
     }
   }
 }

@@ -15,6 +15,9 @@ export function table(columns, items, { key, empty }) {
       columns.map(([, cell, style]) => h('td', { class: style }, cell(item))))))));
 }
 
+/** Marks a column that a narrow screen does without. */
+export const optional = ([title, cell, style = '']) => [title, cell, `${style} optional`];
+
 export function offsetOf(view) {
   return Math.max(0, Number.parseInt(view.parameters.offset, 10) || 0);
 }

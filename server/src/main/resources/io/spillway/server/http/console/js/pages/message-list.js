@@ -44,7 +44,7 @@ async function load(view, ref) {
 
   const actions = messages.length > 0 && messageActions({
     which: { ...ref, selector },
-    subject: ['every waiting message in ', quoted(titleOf(queue)), selector && [' that matches ', quoted(selector)]],
+    subject: ['every waiting or delayed message in ', quoted(titleOf(queue)), selector && [' that matches ', quoted(selector)]],
     scope: selector ? 'matching' : 'all',
     retries: messages.some(isDeadLetter),
     done: () => view.closed || view.set({ from: '' }),

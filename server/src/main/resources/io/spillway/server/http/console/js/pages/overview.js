@@ -4,7 +4,7 @@ import { ask } from '../dialog.js';
 import { h } from '../dom.js';
 import { bytes, count, duration, plural, rate, short } from '../format.js';
 import { COLUMNS } from '../queue-parts.js';
-import { table } from '../table.js';
+import { optional, table } from '../table.js';
 import { link } from '../view.js';
 import { button, callout, card, figures, heading } from '../widgets.js';
 
@@ -46,7 +46,7 @@ function attention(queues) {
   const why = ['Why', (queue) => queue.diagnosis[0].text, 'prose'];
   return stuck.length > 0 && card('Needs attention',
     h('a', { href: link('queues', { order: 'problems' }) }, stuck.length > ATTENTION_ROWS ? 'See the rest' : 'All queues'),
-    table([COLUMNS.name, COLUMNS.state, why, COLUMNS.depth, COLUMNS.oldest],
+    table([COLUMNS.name, optional(COLUMNS.state), why, optional(COLUMNS.depth), optional(COLUMNS.oldest)],
       stuck.slice(0, ATTENTION_ROWS), { key: (queue) => queue.id }));
 }
 
