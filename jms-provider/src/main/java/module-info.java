@@ -7,6 +7,7 @@ module io.spillway.jms {
   requires transitive java.transaction.xa;
   requires io.spillway.index;
   requires io.spillway.journal;
+  requires java.management;
   requires org.slf4j;
 
   exports io.spillway.admin;

@@ -3,7 +3,7 @@ package io.spillway.admin;
 /**
  * A named queue in JMX, as {@code io.spillway:type=Queue,broker="NAME",name="QUEUE"}, or a durable
  * subscription, as {@code
- * io.spillway:type=Subscription,broker="NAME",topic="TOPIC",name="NAME",id=ID}. See {@link
+ * io.spillway:type=Subscription,broker="NAME",topic="TOPIC",clientId="ID",name="NAME"}. See {@link
  * BrokerAdmin} for what each operation does. An empty selector selects every message.
  */
 public interface QueueMXBean {

@@ -6,6 +6,7 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.jmx.Publisher;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueStatistics;
 import io.spillway.broker.queue.Storage;
@@ -22,6 +23,7 @@ import io.spillway.link.Connector;
 import io.spillway.link.HostLink;
 import io.spillway.message.Address;
 import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
 import io.spillway.store.RecoveryReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,6 +58,7 @@ public final class Broker implements AutoCloseable {
   private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
   private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
   private final AtomicLong lastLinkId = new AtomicLong();
+  private @Nullable Publisher publisher; // Guarded by this.
   private boolean closed; // Guarded by this.
 
   private Broker(
@@ -148,6 +151,11 @@ public final class Broker implements AutoCloseable {
     return administration.as(new User(user, settings.rightsOf(user)), onClose);
   }
 
+  /** Shows the broker in JMX under a name, soon, and until it closes. */
+  synchronized void publishAs(String name, Scheduler scheduler) {
+    publisher = new Publisher(name, administration, admin(), scheduler);
+  }
+
   /** Tells why the store is not taking writes; empty if it is. */
   public String problem() {
     return administration.problem();
@@ -230,6 +238,9 @@ public final class Broker implements AutoCloseable {
         return;
       }
       closed = true;
+      if (publisher != null) {
+        steps.add(publisher::close);
+      }
       steps.add(administration::close);
       connections.forEach(connection -> steps.add(connection::fail));
     }

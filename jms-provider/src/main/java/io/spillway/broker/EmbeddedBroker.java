@@ -111,7 +111,11 @@ final class EmbeddedBroker {
       if (settings.closeAtExit()) {
         Runtime.getRuntime().addShutdownHook(shutdownHook);
       }
-      broker = Broker.open(Platform.system(), settings);
+      Platform platform = Platform.system();
+      broker = Broker.open(platform, settings);
+      if (settings.jmx()) {
+        broker.publishAs(name, platform.scheduler());
+      }
     } catch (RuntimeException e) {
       retire();
       throw Failures.translate(e);

@@ -51,6 +51,10 @@ public final class BrokerSettings {
     return (boolean) get(Setting.CLOSE_AT_EXIT);
   }
 
+  public boolean jmx() {
+    return (boolean) get(Setting.JMX);
+  }
+
   public long memoryLimit() {
     return (long) get(Setting.MEMORY_LIMIT);
   }

@@ -37,6 +37,7 @@ final class PeerOptions {
   private static Map<String, Alias> aliases() {
     Map<String, Alias> all = new LinkedHashMap<>();
     add(all, Setting.PERSISTENT, same -> same, "broker.persistent");
+    add(all, Setting.JMX, same -> same, "broker.useJmx");
     add(all, Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
     add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
     add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");

@@ -49,6 +49,12 @@ public enum Setting {
       new Flag(),
       "true",
       "With false, no shutdown hook closes the broker, so a container can do that in its own order."),
+  JMX(
+      "jmx",
+      BROKER,
+      new Flag(),
+      "true",
+      "With false, an embedded broker or a server registers no JMX beans."),
   MEMORY_LIMIT(
       "memoryLimit",
       BROKER,

@@ -24,10 +24,10 @@ class PeerOptionsTest {
       delimiter = '|',
       textBlock =
           """
-          vm://a?broker.persistent=FALSE&broker.useJmx=false&marshal=false | vm://a?persistent=FALSE
+          vm://a?broker.persistent=FALSE&broker.useJmx=false&marshal=false | vm://a?persistent=FALSE&jmx=false
           vm://a?jms.userName=ann&jms.password=a;b&jms.sendTimeout=0      | vm://a?user=ann&password=***
           vm:(broker:()?brokerName=a&persistent=false)?jms.clientID=c     | vm://a?persistent=false&clientId=c
-          vm:broker:()?useJmx=false                                       | vm://localhost
+          vm:broker:()?useJmx=false                                       | vm://localhost?jmx=false
           failover:(vm://a?create=false)?timeout=5                        | vm://a?create=false&failoverTimeout=5
           nio://h:1?wireFormat.maxInactivityDuration=0&connectionTimeout=5 | tcp://h:1?connectTimeout=5
           failover:(nio+ssl://h:1,auto://i:2)?nested.socket.verifyHostName=true | failover:(ssl://h:1,tcp://i:2)?verifyHostName=true

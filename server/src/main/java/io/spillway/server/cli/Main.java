@@ -48,11 +48,17 @@ public final class Main {
     system.putIfAbsent("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
     system.putIfAbsent("org.slf4j.simpleLogger.showShortLogName", "true");
     system.putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
-    System.exit(commandLine().execute(args));
+    // Describing the admin commands takes picocli longer than a server should wait to start.
+    boolean starting = args.length > 0 && args[0].equals("start");
+    System.exit((starting ? configure(new CommandLine(new Main())) : commandLine()).execute(args));
   }
 
   static CommandLine commandLine() {
-    return new CommandLine(new Main())
+    return configure(new CommandLine(new Main()).addSubcommand(new AdminCommand()));
+  }
+
+  private static CommandLine configure(CommandLine commands) {
+    return commands
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Main::duration)
@@ -61,8 +67,7 @@ public final class Main {
               command
                   .getErr()
                   .println(
-                      "spillway "
-                          + command.getCommandName()
+                      command.getCommandSpec().qualifiedName()
                           + ": "
                           + Printable.escape(describe(failure)));
               return failure instanceof IllegalArgumentException

@@ -1,0 +1,97 @@
+package io.spillway.broker.jmx;
+
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.BrokerMXBean;
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.Overview;
+import io.spillway.admin.QueueInfo;
+import io.spillway.admin.QueueQuery;
+import io.spillway.admin.TopicInfo;
+import io.spillway.admin.TransactionInfo;
+import java.util.List;
+import java.util.Set;
+
+/** A broker in JMX. */
+final class BrokerBean extends Bean implements BrokerMXBean {
+  private final BrokerAdmin admin;
+
+  BrokerBean(BrokerAdmin admin) {
+    super(BrokerMXBean.class);
+    this.admin = admin;
+  }
+
+  @Override
+  public Overview getOverview() {
+    return admin.overview();
+  }
+
+  @Override
+  public boolean isHealthy() {
+    return admin.problem().isEmpty();
+  }
+
+  @Override
+  public long getDepth() {
+    return getOverview().depth();
+  }
+
+  @Override
+  public long getMemoryUsed() {
+    return getOverview().memoryUsed();
+  }
+
+  @Override
+  public long getDiskFree() {
+    return getOverview().diskFree();
+  }
+
+  @Override
+  public List<QueueInfo> queues(String contains, int offset, int limit) {
+    return admin
+        .queues(
+            new QueueQuery(
+                contains, Set.of(QueueInfo.Kind.values()), QueueQuery.Order.DEPTH, offset, limit))
+        .queues();
+  }
+
+  @Override
+  public List<TopicInfo> topics() {
+    return admin.topics();
+  }
+
+  @Override
+  public List<ConnectionInfo> connections() {
+    return admin.connections();
+  }
+
+  @Override
+  public List<ConsumerInfo> consumers() {
+    return admin.consumers();
+  }
+
+  @Override
+  public List<TransactionInfo> transactions() {
+    return admin.transactions();
+  }
+
+  @Override
+  public void closeConnection(long connectionId) {
+    admin.closeConnection(connectionId);
+  }
+
+  @Override
+  public void decide(String xid, boolean commit) {
+    admin.decide(xid, commit);
+  }
+
+  @Override
+  public void forget(String xid) {
+    admin.forget(xid);
+  }
+
+  @Override
+  public void backup(String directory) {
+    admin.backup(directory);
+  }
+}

@@ -1,0 +1,225 @@
+package io.spillway.server.cli;
+
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.QueueInfo;
+import io.spillway.admin.QueueQuery;
+import java.util.Set;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The admin interface on the command line: one subcommand for each of its calls. */
+@Command(name = "admin", description = "Shows what a running broker is doing, and puts it right.")
+final class AdminCommand {
+  private static final String NO_LIMIT = "" + Long.MAX_VALUE;
+  private static final String AT_MOST = "No more than this many.";
+  private static final String XID = "As 'transactions' shows it.";
+
+  @Command(name = "overview", description = "Shows the broker's health, totals, memory and disk.")
+  void overview(@Mixin AdminOptions options) {
+    options.ask(BrokerAdmin::overview, AdminViews::overview);
+  }
+
+  @Command(name = "queues", description = "Lists queues and subscriptions, each with its state.")
+  void queues(
+      @Mixin AdminOptions options,
+      @Option(
+              names = "--contains",
+              paramLabel = "TEXT",
+              defaultValue = "",
+              description = "Only those with this in their name.")
+          String contains,
+      @Option(
+              names = "--order",
+              paramLabel = "ORDER",
+              defaultValue = "problems",
+              description = "problems (the default), depth or name.")
+          QueueQuery.Order order,
+      @Option(names = "--offset", paramLabel = "N", description = "Skips this many.") int offset,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              defaultValue = "100",
+              description = "Default: 100.")
+          int limit) {
+    Set<QueueInfo.Kind> kinds = Set.of(QueueInfo.Kind.values());
+    options.ask(
+        admin -> admin.queues(new QueueQuery(contains, kinds, order, offset, limit)),
+        AdminViews::queues);
+  }
+
+  @Command(
+      name = "queue",
+      description = "Says why a queue's messages are or are not moving, and shows its figures.")
+  void queue(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
+    options.ask(admin -> admin.queue(queue.ref()), AdminViews::queue);
+  }
+
+  @Command(name = "topics", description = "Lists the topics that have subscriptions.")
+  void topics(@Mixin AdminOptions options) {
+    options.ask(BrokerAdmin::topics, AdminViews::topics);
+  }
+
+  @Command(name = "connections", description = "Lists connections.")
+  void connections(@Mixin AdminOptions options) {
+    options.ask(BrokerAdmin::connections, AdminViews::connections);
+  }
+
+  @Command(name = "consumers", description = "Lists consumers.")
+  void consumers(@Mixin AdminOptions options) {
+    options.ask(BrokerAdmin::consumers, AdminViews::consumers);
+  }
+
+  @Command(
+      name = "transactions",
+      description = "Lists uncommitted and unacknowledged work, the oldest first.")
+  void transactions(@Mixin AdminOptions options) {
+    options.ask(BrokerAdmin::transactions, AdminViews::transactions);
+  }
+
+  @Command(name = "messages", description = "Shows a page of waiting and delayed messages.")
+  void messages(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @Option(
+              names = "--selector",
+              paramLabel = "SELECTOR",
+              defaultValue = "",
+              description = "Only those that match.")
+          String selector,
+      @Option(
+              names = "--from",
+              paramLabel = "POSITION",
+              defaultValue = "",
+              description = "Where the page starts.")
+          String from,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              defaultValue = "20",
+              description = "Default: 20.")
+          int limit) {
+    options.ask(admin -> admin.browse(queue.ref(), selector, from, limit), AdminViews::messages);
+  }
+
+  @Command(name = "find", description = "Shows the first message of a selection in full.")
+  void find(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @ArgGroup(multiplicity = "1") SelectionOptions which) {
+    options.ask(admin -> admin.find(queue.ref(), which.selection()), AdminViews::message);
+  }
+
+  @Command(name = "pause", description = "Stops a queue's deliveries, until 'resume' or a restart.")
+  void pause(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
+    options.tell(admin -> admin.pause(queue.ref()), "Paused.");
+  }
+
+  @Command(name = "resume", description = "Starts a paused queue's deliveries again.")
+  void resume(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
+    options.tell(admin -> admin.resume(queue.ref()), "Resumed.");
+  }
+
+  @Command(name = "purge", description = "Destroys messages.")
+  void purge(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @ArgGroup(multiplicity = "1") SelectionOptions which,
+      @Option(names = "--limit", paramLabel = "N", defaultValue = NO_LIMIT, description = AT_MOST)
+          long limit) {
+    options.ask(
+        admin -> admin.purge(queue.ref(), which.selection().atMost(limit)),
+        AdminViews.outcome("Purged"));
+  }
+
+  @Command(name = "delete", description = "Destroys a queue or durable subscription.")
+  void delete(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @Option(names = "--with-messages", description = "Needed unless it is empty.")
+          boolean withMessages) {
+    options.tell(
+        admin -> {
+          long depth = admin.queue(queue.ref()).depth();
+          if (depth > 0 && !withMessages) {
+            throw new IllegalStateException(
+                "It holds " + depth + " message(s). To destroy them too, add --with-messages.");
+          }
+          admin.delete(queue.ref());
+        },
+        "Deleted.");
+  }
+
+  @Command(name = "move", description = "Moves messages to another queue.")
+  void move(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @ArgGroup(multiplicity = "1") SelectionOptions which,
+      @Option(names = "--limit", paramLabel = "N", defaultValue = NO_LIMIT, description = AT_MOST)
+          long limit,
+      @Option(
+              names = "--to",
+              required = true,
+              paramLabel = "QUEUE",
+              description = "It is created if need be.")
+          String to) {
+    options.ask(
+        admin -> admin.move(queue.ref(), which.selection().atMost(limit), to),
+        AdminViews.outcome("Moved"));
+  }
+
+  @Command(name = "retry", description = "Moves dead letters back to where they failed.")
+  void retry(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @ArgGroup(multiplicity = "1") SelectionOptions which,
+      @Option(names = "--limit", paramLabel = "N", defaultValue = NO_LIMIT, description = AT_MOST)
+          long limit) {
+    options.ask(
+        admin -> admin.retry(queue.ref(), which.selection().atMost(limit)),
+        AdminViews.outcome("Retried"));
+  }
+
+  @Command(
+      name = "close-connection",
+      description = "Closes a connection, and gives back what it held.")
+  void closeConnection(
+      @Mixin AdminOptions options,
+      @Parameters(paramLabel = "ID", description = "As 'connections' shows it.") long id) {
+    options.tell(admin -> admin.closeConnection(id), "Closed.");
+  }
+
+  @Command(
+      name = "commit",
+      description = "Commits a prepared XA branch without its transaction manager.")
+  void commit(
+      @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
+    options.tell(admin -> admin.decide(xid, true), "Committed.");
+  }
+
+  @Command(
+      name = "rollback",
+      description = "Rolls back a prepared XA branch without its transaction manager.")
+  void rollback(
+      @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
+    options.tell(admin -> admin.decide(xid, false), "Rolled back.");
+  }
+
+  @Command(name = "forget", description = "Forgets an XA branch that was decided by hand.")
+  void forget(
+      @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
+    options.tell(admin -> admin.forget(xid), "Forgotten.");
+  }
+
+  @Command(name = "backup", description = "Copies the store while the broker goes on working.")
+  void backup(
+      @Mixin AdminOptions options,
+      @Parameters(
+              paramLabel = "DIR",
+              description = "A new directory, as an absolute path on the broker's host.")
+          String directory) {
+    options.tell(admin -> admin.backup(directory), "Backed up.");
+  }
+}

@@ -1,0 +1,70 @@
+package io.spillway.server.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The flags that every admin command has, and its one round trip to the broker. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class AdminOptions {
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec spec;
+
+  @Mixin private BrokerOptions broker;
+
+  @Option(names = "--json", description = "Prints one line of JSON, for scripts.")
+  private boolean json;
+
+  <T> void ask(Function<BrokerAdmin, T> question, BiConsumer<T, PrintWriter> view) {
+    T answer;
+    try (var factory = broker.factory();
+        BrokerAdmin admin = factory.createAdmin()) {
+      answer = question.apply(admin);
+    } catch (AdminException e) {
+      throw e.reason() == AdminException.Reason.BAD_REQUEST
+          ? new IllegalArgumentException(e.getMessage(), e)
+          : e;
+    }
+    PrintWriter out = spec.commandLine().getOut();
+    if (json) {
+      out.println(toJson(answer));
+    } else {
+      view.accept(answer, out);
+    }
+    out.flush();
+  }
+
+  /** Does something that has no result. Its JSON is an empty object. */
+  void tell(Consumer<BrokerAdmin> action, String done) {
+    ask(
+        admin -> {
+          action.accept(admin);
+          return Map.of();
+        },
+        (nothing, out) -> out.println(done));
+  }
+
+  /** It is all ASCII, since some characters beyond that can act on a terminal. */
+  private static String toJson(Object answer) {
+    try {
+      return JsonMapper.builder()
+          .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+          .build()
+          .writeValueAsString(answer);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
