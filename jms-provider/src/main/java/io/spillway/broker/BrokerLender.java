@@ -54,7 +54,6 @@ final class BrokerLender implements Lender {
   public synchronized void confirm() {
     Taken taken = loans.poll();
     if (taken != null) {
-      attachment.consumer().sawMessage(session.nowMillis());
       try {
         Failures.run(() -> session.work().receiveRemotely(taken));
       } finally {
@@ -85,10 +84,6 @@ final class BrokerLender implements Lender {
     if (bytes == 0) {
       endRecall();
     }
-  }
-
-  long sessionId() {
-    return session.id();
   }
 
   /** Returns what completes when nothing is on loan. */

@@ -301,10 +301,6 @@ final class BrokerSession implements HostSession {
     return id;
   }
 
-  long nowMillis() {
-    return broker.nowMillis();
-  }
-
   synchronized int consumerCount() {
     return consumers.size();
   }

@@ -3,7 +3,6 @@ package io.spillway.broker;
 import io.spillway.broker.admin.Clients;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** A broker's connections, as its administration sees them. */
 final class ConnectedClients implements Clients {
@@ -31,10 +30,5 @@ final class ConnectedClients implements Clients {
   @Override
   public void recallLoans(long queueId) {
     broker.loans.recall(queueId).join();
-  }
-
-  @Override
-  public Set<Long> borrowersFrom(long queueId) {
-    return broker.loans.borrowersFrom(queueId);
   }
 }

@@ -5,7 +5,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /** Which consumers of each queue take messages ahead. Safe for several threads. */
 final class Loans {
@@ -27,14 +26,6 @@ final class Loans {
   void remove(long queueId, BrokerLender lender) {
     byQueue.computeIfPresent(
         queueId, (id, lenders) -> lenders.remove(lender) && lenders.isEmpty() ? null : lenders);
-  }
-
-  /** Returns the sessions that have some of a queue's messages on loan. */
-  Set<Long> borrowersFrom(long queueId) {
-    return byQueue.getOrDefault(queueId, Set.of()).stream()
-        .filter(lender -> lender.lentBytes() > 0)
-        .map(BrokerLender::sessionId)
-        .collect(Collectors.toSet());
   }
 
   /** Asks for a queue's loans, and completes once they are settled or the time is up. */

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,6 +88,7 @@ class AdminBrowseTest extends AdminFixture {
   }
 
   @Test
+  @Tag("in-process")
   void aSearchWithNoMatchStopsAndSaysWhereToGoOn() throws JMSException {
     start("journalFileSize=4MB");
     fill("q", 52_000);

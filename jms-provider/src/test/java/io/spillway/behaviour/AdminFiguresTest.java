@@ -15,7 +15,14 @@ import io.spillway.admin.QueueRef;
 import io.spillway.admin.Selection;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.Traffic;
+import io.spillway.admin.TransactionInfo;
 import io.spillway.client.ClientConnection;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.util.List;
@@ -90,6 +97,26 @@ class AdminFiguresTest extends AdminFixture {
     assertThat(info().delayed()).isEqualTo(4003);
     pass(100_000);
     assertThat(info().delayed()).isEqualTo(3);
+  }
+
+  @Test
+  void aSessionThatSettlesOneByOneIsAsOldAsWhatItStillHolds() throws JMSException {
+    start("");
+    fill("q", 2);
+    try (BrokerLink link = broker.broker().connect(null, null, failure -> {})) {
+      SessionLink session = link.openSession(SessionLink.Mode.DIRECT);
+      ConsumerLink consumer =
+          session.openConsumer(
+              new ConsumerSpec(Address.queue("q"), null, false, null, false, false), () -> {});
+      Delivery first = consumer.ask();
+      pass(60_000);
+      consumer.ask();
+      pass(1000);
+      session.acknowledge(first, SessionLink.Acknowledgement.AUTOMATIC);
+      assertThat(admin().transactions())
+          .extracting(TransactionInfo::received, TransactionInfo::ageMillis)
+          .containsExactly(tuple(1L, 1000L));
+    }
   }
 
   @Test

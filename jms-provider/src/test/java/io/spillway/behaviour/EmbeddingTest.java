@@ -16,6 +16,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.Session;
 import java.io.Serializable;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -23,6 +24,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -88,6 +91,40 @@ class EmbeddingTest {
   @Test
   void aThrowawayClassLoaderCanBeCollected() throws Exception {
     loadUseAndClose(2);
+  }
+
+  @Test
+  void aLoaderWhoseBeansHaveBeenUsedCanBeCollected() throws Exception {
+    WeakReference<ClassLoader> loader = runGuestUnderJmx();
+    await().atMost(Duration.ofSeconds(30)).until(() -> isCollected(loader));
+  }
+
+  private static boolean isCollected(WeakReference<ClassLoader> loader) {
+    System.gc();
+    return loader.refersTo(null);
+  }
+
+  private WeakReference<ClassLoader> runGuestUnderJmx() throws Exception {
+    MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+    var name = new ObjectName("io.spillway:type=Queue,broker=\"guest\",name=\"q\"");
+    try (URLClassLoader loader = Guest.newLoader();
+        var factory =
+            (AutoCloseable)
+                loader
+                    .loadClass(SpillwayConnectionFactory.class.getName())
+                    .getConstructor(String.class)
+                    .newInstance("vm://guest?persistent=false")) {
+      Object guest =
+          loader
+              .loadClass(Guest.class.getName())
+              .getConstructor(String.class)
+              .newInstance("vm://guest");
+      ((AutoCloseable) factory.getClass().getMethod("createAdmin").invoke(factory)).close();
+      withContextLoader(loader, (Callable<?>) guest);
+      await().atMost(Duration.ofSeconds(30)).until(() -> server.isRegistered(name));
+      assertThat(server.getAttribute(name, "Info")).isNotNull();
+      return new WeakReference<>(loader);
+    }
   }
 
   @Test

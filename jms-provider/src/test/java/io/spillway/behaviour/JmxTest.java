@@ -165,7 +165,7 @@ class JmxTest {
       assertThat(copy.broker().statistics("q").depth()).isOne();
     }
     broker.closeConnection(broker.connections().get(0).id());
-    assertThatThrownBy(connection::createSession).hasMessageContaining("an administrator asked");
+    assertThatThrownBy(session::commit).hasMessageContaining("an administrator asked");
   }
 
   @Test

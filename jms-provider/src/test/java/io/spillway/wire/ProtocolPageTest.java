@@ -2,14 +2,20 @@ package io.spillway.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.AckSync;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Lender;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import java.io.IOException;
+import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,6 +33,26 @@ class ProtocolPageTest {
     assertThat(page())
         .contains(
             Stream.of(Op.values()).map(op -> "| " + op.code() + " | `" + op + "` |").toList());
+  }
+
+  @Test
+  void eachAdminValueHasItsDocumentedParts() throws IOException {
+    List<String> rows = new ArrayList<>();
+    for (JavaClass each : new ClassFileImporter().importPackagesOf(BrokerAdmin.class)) {
+      Class<?> type = each.reflect();
+      if (type.isRecord()) {
+        rows.add(
+            Stream.of(type.getRecordComponents())
+                .map(RecordComponent::getName)
+                .collect(Collectors.joining(", ", type.getSimpleName() + "` | ", " |")));
+      } else if (type.isEnum()) {
+        rows.add(
+            Stream.of(type.getEnumConstants())
+                .map(String::valueOf)
+                .collect(Collectors.joining("`, `", type.getSimpleName() + "` | `", "` |")));
+      }
+    }
+    assertThat(page()).contains(rows);
   }
 
   @ParameterizedTest

@@ -3,7 +3,6 @@ package io.spillway.broker.admin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.broker.transaction.Holdings;
 import java.util.List;
-import java.util.Set;
 
 /** What administration needs of a broker's connections. */
 public interface Clients {
@@ -20,7 +19,4 @@ public interface Clients {
 
   /** Takes back what remote consumers have fetched ahead, waiting only briefly for it. */
   void recallLoans(long queueId);
-
-  /** Returns the sessions that have fetched ahead from a queue. */
-  Set<Long> borrowersFrom(long queueId);
 }

@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +26,13 @@ final class Diagnosis {
   private final MessageQueue queue;
   private final Reading reading;
   private final Census census;
-  private final Clients clients;
   private final long waiting;
   private final List<Finding> findings = new ArrayList<>();
 
-  Diagnosis(MessageQueue queue, Reading reading, Census census, Clients clients) {
+  Diagnosis(MessageQueue queue, Reading reading, Census census) {
     this.queue = queue;
     this.reading = reading;
     this.census = census;
-    this.clients = clients;
     this.waiting = reading.waiting();
   }
 
@@ -54,7 +51,6 @@ final class Diagnosis {
       explainWaiting();
     }
     explainHeld();
-    explainLoans();
     explainLimit();
     if (reading.delayed() > 0) {
       add(
@@ -98,7 +94,7 @@ final class Diagnosis {
       add(
           Cause.FLOWING,
           false,
-          "Nothing is in the way: %s waiting for %s, and %s are leaving.",
+          "%s waiting for %s, and %s are leaving.",
           Words.messagesAre(waiting),
           Words.count(inTurn.size(), "consumer"),
           String.format(Locale.ROOT, "%,.1f a second", reading.traffic().removedPerSecond()));
@@ -259,25 +255,6 @@ final class Diagnosis {
       case XA_ACTIVE -> " It is rolled back when it times out.";
       default -> " Closing that connection undoes its work.";
     };
-  }
-
-  /** A remote consumer that has fetched everything ahead leaves nothing waiting to explain. */
-  private void explainLoans() {
-    if (waiting > 0 || reading.statistics().inFlight() == 0) {
-      return;
-    }
-    Set<Long> borrowers = clients.borrowersFrom(queue.id());
-    reading.consumers().stream()
-        .filter(consumer -> borrowers.contains(consumer.sessionId()) && isSilent(consumer))
-        .limit(MAX_NAMED)
-        .forEach(
-            consumer ->
-                add(
-                    Cause.STALLED,
-                    true,
-                    "The consumer on %s has fetched messages ahead, and has not asked for one in %s. See what its thread is doing, or close the connection.",
-                    connectionOf(consumer.sessionId()),
-                    Words.time(consumer.quietMillis())));
   }
 
   private void explainLimit() {

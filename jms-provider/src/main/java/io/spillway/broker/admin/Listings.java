@@ -131,7 +131,7 @@ final class Listings {
             settings.lowWatermark(),
             settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
             settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
-        new Diagnosis(queue, reading, census, broker.clients).make(storeTrouble));
+        new Diagnosis(queue, reading, census).make(storeTrouble));
   }
 
   List<TopicInfo> topics() {

@@ -42,6 +42,9 @@ final class Contents {
   /** No delay ends before this. */
   Timer nextDue = Timers.NONE;
 
+  /** While this is false, counting the delayed messages need not ask a store. */
+  boolean mayHaveDelays;
+
   Contents(Storage storage, QueueIdentity identity) {
     long queueId = identity.id();
     QueueSettings settings = identity.settings();
@@ -98,6 +101,7 @@ final class Contents {
   }
 
   void setTimers(long key, long expiration, long notBefore) {
+    mayHaveDelays |= notBefore != 0;
     if (expiration != 0) {
       nextExpiry = Math.min(nextExpiry, expiration);
     }
@@ -121,6 +125,7 @@ final class Contents {
     }
     lookups.dropAll();
     nextExpiry = 0;
+    mayHaveDelays = true;
   }
 
   /** Moves a waiting message, from the head or from beyond it, into flight. */

@@ -152,15 +152,14 @@ public final class Gauge {
 
   private Reading.Taker describe(QueueConsumer consumer, long now) {
     Activity activity = consumer.activity;
-    long sawAt = activity.sawAtMillis.get();
     return new Reading.Taker(
         consumer.owner.sessionId,
         consumer.selector == null ? "" : consumer.selector.text(),
         consumer.exclusive,
         contents.consumers.hasTurn(consumer),
         activity.taken,
-        Math.max(0, now - Math.max(sawAt, activity.tookAtMillis)),
-        Math.max(0, now - Math.max(sawAt, activity.askedAtMillis)),
+        Math.max(0, now - activity.tookAtMillis),
+        Math.max(0, now - activity.askedAtMillis),
         contents.consumers.isWaiting(consumer),
         activity.foundNothing);
   }

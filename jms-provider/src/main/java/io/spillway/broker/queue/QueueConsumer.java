@@ -37,11 +37,6 @@ public final class QueueConsumer {
     rewind();
   }
 
-  /** Notes a sign of life from a consumer that has no need to ask, having fetched ahead. */
-  public void sawMessage(long now) {
-    activity.sawAtMillis.lazySet(now);
-  }
-
   boolean isClosed() {
     return owner.consumer == null;
   }

@@ -30,7 +30,7 @@ public record Reading(
    * A consumer.
    *
    * @param hasTurn false while an exclusive consumer is ahead of it
-   * @param quietMillis since it last asked for a message or got one
+   * @param quietMillis since it last asked for a message
    */
   public record Taker(
       long sessionId,

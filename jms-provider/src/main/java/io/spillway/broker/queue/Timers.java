@@ -41,11 +41,12 @@ final class Timers {
   long delayed(long now) {
     counting = false;
     long count = 0;
-    for (Home home : contents.nextDue.equals(NONE) ? List.<Home>of() : backlog.homes()) {
+    for (Home home : contents.mayHaveDelays ? backlog.homes() : List.<Home>of()) {
       DelayCount.Reading reading = backlog.delayedAfter(home, now);
       count += reading.count();
       counting |= !reading.complete();
     }
+    contents.mayHaveDelays = count > 0 || counting;
     return count;
   }
 

@@ -60,7 +60,7 @@ public final class Holdings {
     return byQueue.values();
   }
 
-  /** Returns when it last ceased to be empty. */
+  /** Returns when the oldest of its work was done. */
   public long sinceMillis() {
     return sinceMillis.get();
   }
@@ -84,6 +84,10 @@ public final class Holdings {
     begin(now);
     add(all.received, messages);
     add(countOf(queueId).received, messages);
+  }
+
+  void setSince(long millis) {
+    sinceMillis.lazySet(millis);
   }
 
   void clear() {

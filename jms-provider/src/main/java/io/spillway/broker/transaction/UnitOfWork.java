@@ -148,6 +148,10 @@ public final class UnitOfWork {
     }
     if (taken != null) {
       holdings.received(delivery.queueId(), -1, 0);
+      if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
+        // A session that always has a few messages in hand is not thereby stuck.
+        holdings.setSince(receipts.all().iterator().next().takenAtMillis());
+      }
     }
     return taken;
   }

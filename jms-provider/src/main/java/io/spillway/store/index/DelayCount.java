@@ -40,12 +40,12 @@ public final class DelayCount {
       count = 0;
     }
     boolean caughtUp = dropBefore(start, queue);
-    if (!to.equals(END)) {
+    if (isBefore(to, END)) {
       List<Timer> rows = queue.timers(Timer.Kind.DUE, to, ROWS_PER_STEP);
       count += rows.size();
       to = rows.size() < ROWS_PER_STEP ? END : rows.get(rows.size() - 1).next();
     }
-    return new Reading(count, caughtUp && to.equals(END));
+    return new Reading(count, caughtUp && !isBefore(to, END));
   }
 
   private boolean dropBefore(Timer start, QueueIndex queue) {

@@ -31,9 +31,11 @@ final class Table {
   }
 
   private static Cell cell(Object value) {
+    if (value instanceof Double rate) {
+      return new Cell(String.format(Locale.ROOT, "%,.1f", rate), true);
+    }
     if (value instanceof Number number) {
-      return new Cell(
-          String.format(Locale.ROOT, number instanceof Double ? "%,.1f" : "%,d", number), true);
+      return new Cell(String.format(Locale.ROOT, "%,d", number.longValue()), true);
     }
     return value instanceof Figure figure
         ? new Cell(figure.text(), true)
