@@ -34,6 +34,7 @@ final class BrokerConnection implements HostLink {
   private volatile ConnectionInfo.State state = ConnectionInfo.State.NEVER_STARTED;
   private volatile String address = "in-process";
   private volatile @Nullable Runnable hangUp;
+  private volatile boolean evicted;
   private volatile boolean lost;
   private boolean closed;
 
@@ -157,6 +158,7 @@ final class BrokerConnection implements HostLink {
     if (remote != null) {
       remote.run();
     } else {
+      evicted = true;
       lost = true;
       onFailure.accept(
           new BrokerException(
@@ -202,7 +204,14 @@ final class BrokerConnection implements HostLink {
 
   private synchronized void checkOpen() {
     if (closed) {
-      throw new BrokerException(BrokerException.Reason.ILLEGAL_STATE, "The connection is closed.");
+      throw closedError("connection");
     }
+  }
+
+  /** An application with no exception listener learns only from this why its calls fail. */
+  BrokerException closedError(String what) {
+    return new BrokerException(
+        BrokerException.Reason.ILLEGAL_STATE,
+        "The " + what + " is closed" + (evicted ? ", because an administrator asked." : "."));
   }
 }

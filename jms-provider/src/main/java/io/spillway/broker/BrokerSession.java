@@ -326,7 +326,7 @@ final class BrokerSession implements HostSession {
 
   void checkOpen() {
     if (closed) {
-      throw new BrokerException(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
+      throw connection.closedError("session");
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.spillway.broker.queue;
 
-
 /** What one consumer has been doing, for a diagnosis. Guarded by its queue's monitor. */
 final class Activity {
   long taken;
