@@ -228,6 +228,19 @@ class MigrateTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"ARTEMIS, java.naming.provider.url=URL?preAcknowledge=true", "CLASSIC, xa=true"})
+  void aFactoryThatBypassesTransactionsIsRefused(Peer.Kind kind, String line) throws Exception {
+    try (Peer peer = Peer.start(kind, directory.resolve("peer"))) {
+      peer.addToJndiFile(line);
+      try (var run =
+          new Migration(
+              directory, peer, Migration.targetUrl(directory), Migration.peerJars(), "orders")) {
+        assertThat(run.exitsWith(1)).contains("acknowledges outside the transaction");
+      }
+    }
+  }
+
   @Test
   void aMessageThatWouldArriveWithoutItsBodyStaysInTheSource() throws Exception {
     try (Peer peer = Peer.start(Peer.Kind.CLASSIC, directory.resolve("peer"));

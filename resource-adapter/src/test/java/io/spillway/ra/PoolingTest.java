@@ -48,6 +48,17 @@ class PoolingTest {
   }
 
   @Test
+  void aTemporaryQueueThatWasDeletedKeepsNoSession() throws Exception {
+    try (Connection connection = pool.factory.createConnection()) {
+      try (Session session = connection.createSession()) {
+        session.createTemporaryQueue().delete();
+      }
+
+      assertThat(pool.idle).hasSize(1);
+    }
+  }
+
+  @Test
   void aConnectionHoldsNothingBetweenItsSessions() throws Exception {
     try (Connection connection = pool.factory.createConnection()) {
       assertThat(pool.created).isEmpty();

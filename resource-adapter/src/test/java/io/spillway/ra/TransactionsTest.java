@@ -3,6 +3,7 @@ package io.spillway.ra;
 import static io.spillway.ra.Container.WAIT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -73,6 +74,36 @@ class TransactionsTest {
   @Test
   void aSendAfterTheContainerHasTimedOutTheTransactionIsRefused() throws Exception {
     resource.start(xid, XAResource.TMNOFLAGS);
+    timeOut();
+
+    assertThatThrownBy(() -> jms.createProducer().send(queue, "stray"))
+        .isInstanceOf(TransactionRolledBackRuntimeException.class);
+    jms.close();
+    try (JMSContext next = pool.factory.createContext()) {
+      next.createProducer().send(queue, "next");
+    }
+    assertThat(container.browse("q")).containsExactly("next");
+  }
+
+  @Test
+  void aReceiveThatIsWaitingAtTheTimeoutTakesNothing() throws Exception {
+    JMSConsumer consumer = jms.createConsumer(queue);
+    resource.start(xid, XAResource.TMNOFLAGS);
+    var receive = new FutureTask<Message>(consumer::receive);
+    var bean = new Thread(receive);
+    bean.start();
+    await().until(() -> bean.getState() == Thread.State.WAITING);
+
+    timeOut();
+    container.send("q", "late");
+
+    assertThatThrownBy(receive::get)
+        .hasCauseInstanceOf(TransactionRolledBackRuntimeException.class);
+    assertThat(container.browse("q")).containsExactly("late");
+  }
+
+  /** Ends the branch as a container's reaper does. */
+  private void timeOut() throws Exception {
     var reaper =
         new FutureTask<>(
             () -> {
@@ -82,14 +113,6 @@ class TransactionsTest {
             });
     new Thread(reaper).start();
     reaper.get();
-
-    assertThatThrownBy(() -> jms.createProducer().send(queue, "stray"))
-        .isInstanceOf(TransactionRolledBackRuntimeException.class);
-    jms.close();
-    try (JMSContext next = pool.factory.createContext()) {
-      next.createProducer().send(queue, "next");
-    }
-    assertThat(container.browse("q")).containsExactly("next");
   }
 
   @Test

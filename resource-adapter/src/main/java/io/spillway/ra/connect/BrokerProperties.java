@@ -68,7 +68,10 @@ public abstract class BrokerProperties implements Serializable {
           "is not set, here or on the resource adapter. Give vm://NAME for an embedded broker, or"
               + " tcp://HOST:PORT for a remote one.");
     }
-    return userName == null ? base : base.as(userName, password);
+    if (userName != null && !userName.equals(base.user())) {
+      return base.as(userName, password);
+    }
+    return password == null ? base : base.as(base.user(), password);
   }
 
   protected final boolean hasSameBroker(BrokerProperties other) {

@@ -11,11 +11,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Enlistment implements XAResource {
   private final XAResource broker;
+  private final Runnable onInterruption;
   private volatile @Nullable Thread worker;
   private volatile boolean interrupted;
 
   public Enlistment(XAResource broker) {
+    this(broker, () -> {});
+  }
+
+  /** Takes what to do, while the session is still in its branch, when another thread fails that. */
+  public Enlistment(XAResource broker, Runnable onInterruption) {
     this.broker = broker;
+    this.onInterruption = onInterruption;
   }
 
   public boolean isActive() {
@@ -46,6 +53,7 @@ public final class Enlistment implements XAResource {
     Thread current = worker;
     if (flags == TMFAIL && current != null && current != Thread.currentThread()) {
       interrupted = true;
+      onInterruption.run();
     }
     try {
       broker.end(xid, flags);

@@ -134,10 +134,10 @@ public final class Activation {
         XASession session = opened.createXASession();
         source.consume(opened, session, new Lane(session, endpoints, work));
       }
-      opened.start();
       // The provider tells a new listener of an earlier failure, so none is missed.
       synchronized (this) {
         if (stopped.getCount() > 0) {
+          opened.start();
           opened.setExceptionListener(failure -> reconnect(opened, failure));
           connection = opened;
           kept = true;

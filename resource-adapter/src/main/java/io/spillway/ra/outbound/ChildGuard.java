@@ -46,7 +46,8 @@ final class ChildGuard extends Guard {
           throw Failures.noAsyncSend();
         }
         session.enlist();
-        yield forward(target(), method, arguments);
+        AutoCloseable producer = target();
+        yield current.lease().send(() -> forward(producer, method, arguments));
       }
       case "receive" -> receive(arguments.length == 0 ? 0 : (long) arguments[0]);
       case "receiveNoWait" -> receive(NO_WAIT);
@@ -67,13 +68,19 @@ final class ChildGuard extends Guard {
     }
     session.enlist();
     var consumer = (MessageConsumer) target();
-    if (timeoutMillis == 0) {
-      return consumer.receive();
-    }
+    Lease lease = current.lease();
+    lease.checkNotInterrupted(); // From here on, a timeout closes this consumer.
     long waitedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNanos);
-    return timeoutMillis > waitedMillis
-        ? consumer.receive(timeoutMillis - waitedMillis)
-        : consumer.receiveNoWait();
+    Message message =
+        timeoutMillis == 0
+            ? consumer.receive()
+            : timeoutMillis > waitedMillis
+                ? consumer.receive(timeoutMillis - waitedMillis)
+                : consumer.receiveNoWait();
+    if (message == null) {
+      lease.checkNotInterrupted();
+    }
+    return message;
   }
 
   private AutoCloseable target() throws JMSException {

@@ -4,6 +4,7 @@ import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;
 import jakarta.jms.ExceptionListener;
+import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueConnection;
@@ -130,6 +131,7 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
     synchronized (this) {
       session = null;
       notifyAll();
+      temporaries.removeIf(this::hasGone);
       if (temporaries.isEmpty()) {
         finished = lease;
         lease = null;
@@ -139,6 +141,18 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
     }
     if (finished != null) {
       finished.close();
+    }
+  }
+
+  /** The application deletes a temporary destination through the provider, so we have to ask. */
+  private boolean hasGone(Destination temporary) {
+    try {
+      if (lease != null && lease.isValid()) {
+        lease.pooled().session().createProducer(temporary).close();
+      }
+      return false;
+    } catch (JMSException e) {
+      return e instanceof InvalidDestinationException;
     }
   }
 

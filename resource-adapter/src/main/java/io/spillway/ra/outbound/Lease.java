@@ -58,11 +58,27 @@ public final class Lease implements AutoCloseable {
         }
       }
     }
-    if (enlistment.wasInterrupted()) {
+    checkNotInterrupted();
+    return enlistment.isActive();
+  }
+
+  void checkNotInterrupted() throws TransactionRolledBackException {
+    PooledSession current = pooled.get();
+    if (current != null && current.enlistment().wasInterrupted()) {
       throw new TransactionRolledBackException(
           "The container has rolled this session's transaction back, probably because it timed out.");
     }
-    return enlistment.isActive();
+  }
+
+  /** Runs a send, which cannot straddle the end of a transaction that times out. */
+  synchronized <T> @Nullable T send(Failures.NullableCall<T> send) throws JMSException {
+    checkNotInterrupted();
+    return send.call();
+  }
+
+  /** Ends the sends and receives under way, which would otherwise go on outside the transaction. */
+  synchronized void halt() {
+    discardAll();
   }
 
   void track(AutoCloseable child) {

@@ -57,7 +57,7 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
       link.leave(onFailure);
       throw e;
     }
-    enlistment = new Enlistment(session.getXAResource());
+    enlistment = new Enlistment(session.getXAResource(), () -> leases.forEach(Lease::halt));
     local = new OnePhaseTransaction(enlistment);
   }
 

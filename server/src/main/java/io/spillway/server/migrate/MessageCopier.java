@@ -4,6 +4,7 @@ import io.spillway.client.message.Messages;
 import io.spillway.message.Address;
 import io.spillway.message.Body;
 import io.spillway.message.MessageBuilder;
+import io.spillway.message.PropertyName;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
@@ -21,6 +22,7 @@ import java.util.Set;
 /** Makes a Spillway message of another provider's. It needs no broker. */
 final class MessageCopier {
   static final String ORIGINAL_ID = "JMS_Spillway_OriginalMessageID";
+  static final String ORIGINAL_DUPLICATE_ID = "JMS_Spillway_OriginalDuplicateId";
   static final String ORIGINAL_TIMESTAMP = "JMS_Spillway_OriginalTimestamp";
 
   /** The first belongs to a delivery. The others have had their effect, and must not again. */
@@ -45,7 +47,8 @@ final class MessageCopier {
         Object value = original.getObjectProperty(name);
         // JMS has no such properties, but Artemis's own clients and its broker set them.
         copy.setObjectProperty(
-            name,
+            // The source has accepted this message, so the target must not drop it as a repeat.
+            name.equals(PropertyName.DUPLICATE_ID.name()) ? ORIGINAL_DUPLICATE_ID : name,
             value instanceof byte[] bytes
                 ? HexFormat.of().formatHex(bytes)
                 : value instanceof Character letter ? letter.toString() : value);

@@ -1,5 +1,6 @@
 package io.spillway.server.migrate;
 
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.ObjectMessage;
@@ -10,7 +11,7 @@ import java.lang.reflect.Field;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** What ActiveMQ Classic's and Artemis's messages can tell beyond the JMS interfaces. */
+/** What ActiveMQ Classic's and Artemis's objects can tell beyond the JMS interfaces. */
 final class PeerMessages {
   private static final String CLASSIC = "org.apache.activemq.command.";
   private static final String ARTEMIS = "org.apache.activemq.artemis.jms.client.";
@@ -78,6 +79,13 @@ final class PeerMessages {
         (boolean) call(own, "isCompressed") ? new InflaterInputStream(stored) : stored) {
       return in.readNBytes(MAX_INFLATED_BYTES + 1);
     }
+  }
+
+  /** Whether a factory's sessions let go of a message on delivery, though they are transacted. */
+  static boolean ignoresTransactions(ConnectionFactory factory) throws JMSException {
+    Object own = JavaxBridge.unwrap(factory);
+    return own.getClass().getName().equals("org.apache.activemq.ActiveMQXAConnectionFactory")
+        || (isOf(ARTEMIS, own) && (boolean) call(own, "isPreAcknowledge"));
   }
 
   private static boolean isOf(String provider, Object own) {

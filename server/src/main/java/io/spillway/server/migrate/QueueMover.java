@@ -64,7 +64,16 @@ final class QueueMover {
       tally.say(
           "the source still has messages. Stop its other consumers and producers, and run this again.");
     }
+    warnIfMatchesMayBeHidden();
     return !left;
+  }
+
+  private void warnIfMatchesMayBeHidden() throws JMSException {
+    if (options.selector() != null
+        && source.createBrowser(queue).getEnumeration().hasMoreElements()) {
+      tally.say(
+          "a broker that pages applies a selector only to what is in memory, so matches may remain behind the other messages.");
+    }
   }
 
   private void move(Message message, MessageProducer producer, Ledger ledger)
@@ -117,6 +126,7 @@ final class QueueMover {
       }
     }
     tally.summary("would move");
+    warnIfMatchesMayBeHidden();
     if (unfit > 0) {
       tally.say("%,d cannot be moved.", unfit);
     }

@@ -51,6 +51,13 @@ final class Source implements AutoCloseable {
     }
     String user = environment.getProperty(Context.SECURITY_PRINCIPAL);
     try {
+      if (PeerMessages.ignoresTransactions(factory)) {
+        throw new MigrationException(
+            Printable.quote(factoryName)
+                + " acknowledges outside the transaction, so a stop would lose messages. Take preAcknowledge=true or xa=true out of "
+                + jndiFile
+                + ", or name a plain factory with --factory.");
+      }
       Connection connection =
           user == null
               ? factory.createConnection()

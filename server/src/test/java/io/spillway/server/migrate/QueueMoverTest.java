@@ -108,6 +108,17 @@ class QueueMoverTest {
 
     assertThat(drain(target, "orders")).containsExactly("b");
     assertThat(drain(source, "orders")).containsExactly("a");
+    assertThat(output.toString()).contains("matches may remain");
+  }
+
+  @Test
+  void aMessageIsMovedThoughTheTargetHasSeenItsDuplicateId() throws Exception {
+    target.createProducer().setProperty("_AMQ_DUPL_ID", "1").send(orders, "a");
+    source.createProducer().setProperty("_AMQ_DUPL_ID", "1").send(orders, "b");
+
+    run(to, "orders");
+
+    assertThat(drain(target, "orders")).containsExactly("a", "b");
   }
 
   @Test
