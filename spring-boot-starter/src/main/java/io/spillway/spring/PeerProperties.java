@@ -74,7 +74,18 @@ final class PeerProperties {
     if (!reported) {
       reported = true;
       reportOthers(replaced);
+      PEERS.stream()
+          .map(Peer::prefix)
+          .filter(prefix -> wanted && !replaced.contains(prefix))
+          .forEach(prefix -> reader.read(prefix + "broker-url", url -> reportPassedOver(prefix)));
     }
+  }
+
+  private static void reportPassedOver(String prefix) {
+    LoggerFactory.getLogger(PeerProperties.class)
+        .warn(
+            "Spillway does not use {}broker-url, because that broker's own client is on the class path. Set spillway.broker-url, or Spillway's broker is embedded.",
+            prefix);
   }
 
   private void readMode(String prefix, SpillwayConnectionFactory factory) {
