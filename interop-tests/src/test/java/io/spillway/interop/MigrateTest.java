@@ -229,15 +229,18 @@ class MigrateTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ARTEMIS, java.naming.provider.url=URL?preAcknowledge=true", "CLASSIC, xa=true"})
-  void aFactoryThatBypassesTransactionsIsRefused(Peer.Kind kind, String line) throws Exception {
-    try (Peer peer = Peer.start(kind, directory.resolve("peer"))) {
-      peer.addToJndiFile(line);
-      try (var run =
-          new Migration(
-              directory, peer, Migration.targetUrl(directory), Migration.peerJars(), "orders")) {
-        assertThat(run.exitsWith(1)).contains("acknowledges outside the transaction");
-      }
+  @EnumSource
+  void aFactoryThatBypassesTransactionsIsRefused(Peer.Kind kind) throws Exception {
+    String option = kind == Peer.Kind.ARTEMIS ? "?preAcknowledge=true" : "\r\nxa=true";
+    try (Peer peer = Peer.start(kind, directory.resolve("peer"));
+        var run =
+            new Migration(
+                directory,
+                new Peer(kind, peer.url() + option, peer),
+                Migration.targetUrl(directory),
+                Migration.peerJars(),
+                "orders")) {
+      assertThat(run.exitsWith(1)).contains("acknowledges outside the transaction");
     }
   }
 

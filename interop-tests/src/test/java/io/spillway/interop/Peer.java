@@ -78,13 +78,8 @@ public record Peer(Kind kind, String url, AutoCloseable broker) implements AutoC
   Path writeJndiFile(Path file) throws IOException {
     return Files.writeString(
         file,
-        "java.naming.factory.initial = %s \r\njava.naming.provider.url = %s\r\nqueue.jms/Orders = orders\r\n%s"
-            .formatted(kind.contextFactory, url, lastLine));
-  }
-
-  /** In the line, URL stands for this broker's. */
-  void addToJndiFile(String line) {
-    lastLine = line.replace("URL", url);
+        "java.naming.factory.initial = %s \r\njava.naming.provider.url = %s\r\nqueue.jms/Orders = orders\r\n"
+            .formatted(kind.contextFactory, url));
   }
 
   @Override

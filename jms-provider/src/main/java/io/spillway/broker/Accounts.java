@@ -51,7 +51,7 @@ public final class Accounts {
   /**
    * Returns the user who has logged in, or null for an anonymous client that is let in.
    *
-   * @param origin the host that the login came from
+   * @param origin where the login came from, as HOST:PORT
    */
   public @Nullable String authenticate(
       @Nullable String user, @Nullable String password, String origin) {
@@ -83,7 +83,7 @@ public final class Accounts {
     BooleanSupplier slowly =
         () -> quickly.getAsBoolean() || (hash.matches(password) && expected != null);
     return inTurn(
-        doors.get(Math.floorMod(origin.hashCode(), DOORS)),
+        doors.get(Math.floorMod(hostOf(origin).hashCode(), DOORS)),
         () -> {
           boolean right = quickly.getAsBoolean() || inTurn(hashing, slowly);
           if (right) {
@@ -91,6 +91,10 @@ public final class Accounts {
           }
           return right;
         });
+  }
+
+  private static String hostOf(String origin) {
+    return origin.substring(0, origin.lastIndexOf(':') + 1);
   }
 
   private static boolean inTurn(Semaphore turn, BooleanSupplier check) {

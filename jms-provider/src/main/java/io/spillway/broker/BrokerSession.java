@@ -49,6 +49,9 @@ final class BrokerSession implements HostSession {
   private final IdentityHashMap<Destinations.Attachment, Runnable> consumers =
       new IdentityHashMap<>(2);
 
+  /** Read by operators, who must not wait behind a consumer that is waiting for a sync. */
+  private volatile int consumerCount;
+
   private volatile boolean closed;
 
   BrokerSession(
@@ -127,6 +130,7 @@ final class BrokerSession implements HostSession {
     Destinations.Attachment attachment = attach(spec, onReady);
     var consumer = new BrokerConsumer(broker.loans, this, attachment);
     consumers.put(attachment, consumer::close);
+    consumerCount = consumers.size();
     return consumer;
   }
 
@@ -135,6 +139,7 @@ final class BrokerSession implements HostSession {
     Destinations.Attachment attachment = attach(spec, onReady);
     var lender = new BrokerLender(broker.loans, this, attachment, onRecall);
     consumers.put(attachment, lender::close);
+    consumerCount = consumers.size();
     return lender;
   }
 
@@ -150,6 +155,7 @@ final class BrokerSession implements HostSession {
       if (consumers.remove(attachment) == null) {
         return;
       }
+      consumerCount = consumers.size();
     }
     Failures.run(() -> broker.destinations.detach(attachment));
   }
@@ -301,8 +307,8 @@ final class BrokerSession implements HostSession {
     return id;
   }
 
-  synchronized int consumerCount() {
-    return consumers.size();
+  int consumerCount() {
+    return consumerCount;
   }
 
   boolean isTransacted() {

@@ -6,6 +6,7 @@ import static io.spillway.admin.AdminException.Reason.NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.Outcome;
@@ -286,6 +287,53 @@ class AdminActionsTest extends AdminFixture {
     assertThat(admin().overview().branchesInDoubt()).isZero();
     assertThat(drain("q")).containsExactly(0, 1);
     assertThat(drain("out")).isEmpty();
+  }
+
+  @Test
+  void aQueueThatAMoveIsWaitingToEnterCannotBeDeleted() throws Exception {
+    startLive("destination.small.maxMessages=1&sendTimeout=1m");
+    fill("q", 2);
+    BrokerAdmin admin = admin();
+    Task<Outcome> move = inAnotherThread(() -> admin.move(Q, Selection.ALL, "small"));
+    eventually().until(() -> depth("small") == 1);
+
+    assertRefused(
+        AdminException.Reason.CONFLICT, "moved to it", () -> admin.delete(QueueRef.named("small")));
+
+    MessageConsumer consumer = consumer(session(), "small");
+    assertThat(numberOf(consumer.receive(PATIENCE_MILLIS))).isZero();
+    assertThat(numberOf(consumer.receive(PATIENCE_MILLIS))).isOne();
+    assertThat(move.future().get().messages()).isEqualTo(2);
+  }
+
+  @Test
+  void aMoveReachesNoQueueOrTopicBeyondItsUsersRights() throws JMSException {
+    start(
+        "users.ann=a&allowAnonymous=true&rights.*.send=q&rights.ann.manage=q,Consumer.ann.>,app.*.*");
+    fill("q", 1);
+
+    try (BrokerAdmin ann = broker.admin("ann", "a")) {
+      assertRefused(
+          AdminException.Reason.FORBIDDEN,
+          "'VirtualTopic.pay'",
+          () -> ann.move(Q, Selection.ALL, "Consumer.ann.VirtualTopic.pay"));
+      assertRefused(
+          AdminException.Reason.FORBIDDEN,
+          "'app.secret'",
+          () -> ann.move(Q, Selection.ALL, "app.secret?consumer.exclusive=true?exclusive=true"));
+    }
+  }
+
+  @Test
+  void aBackupStopsShortOfTheDiskFloor(@TempDir Path elsewhere) {
+    startLive("diskFloor=1000TB");
+
+    assertRefused(
+        AdminException.Reason.CONFLICT,
+        "diskFloor",
+        () -> admin().backup(elsewhere.resolve("copy").toString()));
+
+    assertThat(elsewhere).isEmptyDirectory();
   }
 
   @Test

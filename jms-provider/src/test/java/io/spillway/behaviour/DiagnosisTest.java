@@ -1,5 +1,6 @@
 package io.spillway.behaviour;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +11,9 @@ import io.spillway.client.ClientConnection;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** Each diagnosis is brought about, read, and put right. */
@@ -233,5 +237,24 @@ class DiagnosisTest extends AdminFixture {
     start("");
     sendDelayed("q", 0, 2, 600_000);
     assertFine(Cause.DELAYED, "2 messages are delayed", "10 minutes");
+  }
+
+  @Test
+  void aDamagedFirstMessageIsNamedAndHidesNoFigure() throws Exception {
+    start("");
+    fill("q", 3, (message, number) -> message.setJMSType("mark " + number));
+    restart();
+    for (Path segment : filesIn("journal")) {
+      int at = new String(Files.readAllBytes(segment), ISO_8859_1).indexOf("mark 0");
+      if (at >= 0) {
+        try (var file = new RandomAccessFile(segment.toFile(), "rw")) {
+          file.seek(at);
+          file.write('?');
+        }
+      }
+    }
+
+    assertThat(info().depth()).isEqualTo(3);
+    assertThat(info().diagnosis().get(0).text()).contains("cannot be read from disk", "offset");
   }
 }

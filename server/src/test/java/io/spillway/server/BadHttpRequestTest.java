@@ -25,6 +25,7 @@ class BadHttpRequestTest extends HttpFixture {
             Map.entry("{'name':'q','selecter':'a=1'}", "no parameter 'selecter'"),
             Map.entry("{'name':'q','selector':null}", "'selector' must be a string"),
             Map.entry("{'name':'q','selector':'a=1','selector':''}", "Duplicate"),
+            Map.entry("{'name':'q','selector':' '}", "blank"),
             Map.entry("{'name':'q','selector':'a = = 1'}", "Selector 'a = = 1'"),
             Map.entry("{'name':'q','messageId':''}", "'messageId' is missing or empty"),
             Map.entry("{'name':'q','position':'nowhere'}", "nowhere"),

@@ -133,8 +133,18 @@ public final class Administration implements AutoCloseable {
       throw Refusal.conflict("This broker keeps nothing to back up (persistent=false).");
     }
     try (NewStore copy = begin(directory)) {
-      storage.journal().copyJournalTo(copy.journalDirectory(), (done, total) -> {});
+      Path journal = copy.journalDirectory();
+      storage.journal().copyJournalTo(journal, (done, total) -> checkRoomIn(journal));
       copy.complete();
+    }
+  }
+
+  /** It may be the broker's own volume, where a backup must not be what stops the sends. */
+  private void checkRoomIn(Path directory) {
+    if (platform.disk().usableBytes(directory) - settings.journalFileSize()
+        < settings.diskFloor()) {
+      throw Refusal.conflict(
+          "The backup was given up, since it would take its disk below diskFloor.");
     }
   }
 

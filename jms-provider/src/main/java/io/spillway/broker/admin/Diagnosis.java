@@ -41,6 +41,13 @@ final class Diagnosis {
     if (storeTrouble != null) {
       findings.add(storeTrouble);
     }
+    if (reading.unreadable() != null) {
+      add(
+          Cause.STORE_FAILED,
+          true,
+          "The first message cannot be read from disk. %s",
+          reading.unreadable());
+    }
     if (reading.paused()) {
       add(
           Cause.PAUSED,

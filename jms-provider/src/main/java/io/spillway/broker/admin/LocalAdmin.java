@@ -164,7 +164,7 @@ final class LocalAdmin implements BrokerAdmin {
               + ".");
     }
     String name = Destinations.plainName(given);
-    user.require(Right.MANAGE, name);
+    user.requireToManage(name);
     if (resolve(from).equals(broker.destinations.find(name))) {
       throw Refusal.badRequest("The messages are in " + Printable.quote(name) + " already.");
     }
@@ -283,7 +283,7 @@ final class LocalAdmin implements BrokerAdmin {
   /** The right comes first, so that a refusal does not tell which names exist. */
   private MessageQueue resolve(QueueRef ref) {
     if (ref.id() == 0) {
-      user.require(Right.MANAGE, ref.name());
+      user.requireToManage(ref.name());
       MessageQueue queue = broker.destinations.find(ref.name());
       if (queue == null) {
         throw Refusal.notFound("There is no queue " + Printable.quote(ref.name()) + ".");

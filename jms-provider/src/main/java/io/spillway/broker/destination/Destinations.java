@@ -121,7 +121,12 @@ public final class Destinations {
 
   /** Returns the name of the queue that an address with this name leads to. */
   public static String plainName(String name) {
-    return QueueName.parse(name).name();
+    String plain = name;
+    // To the end, so that the name whose rights were checked is the one that is used.
+    for (String longer = null; !plain.equals(longer); plain = QueueName.parse(longer).name()) {
+      longer = plain;
+    }
+    return plain;
   }
 
   /** Deletes a named queue or a durable subscription, unless it is being consumed from. */
@@ -134,6 +139,11 @@ public final class Destinations {
             BrokerException.Reason.IN_USE,
             "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
                 .formatted(queue, statistics.consumers(), statistics.inFlight()));
+      }
+      if (queue.room().isPinned()) {
+        throw new BrokerException(
+            BrokerException.Reason.IN_USE,
+            queue + " is having messages moved to it. Wait for that to end.");
       }
       String name = requireNonNull(queue.description()).name();
       if (queues.remove(name, queue)) {

@@ -47,8 +47,30 @@ public record User(@Nullable String name, Rights rights) {
   }
 
   public boolean manages(Description queue) {
-    return rights.allow(
-        Right.MANAGE, queue.kind() == QueueInfo.Kind.TEMPORARY ? Rights.TEMPORARY : queue.name());
+    if (queue.kind() == QueueInfo.Kind.TEMPORARY) {
+      return rights.allow(Right.MANAGE, Rights.TEMPORARY);
+    }
+    return rights.allow(Right.MANAGE, queue.name())
+        && (queue.kind() != QueueInfo.Kind.QUEUE || hiddenFeederOf(queue.name()) == null);
+  }
+
+  /** Fails unless the user manages a named queue. */
+  public void requireToManage(String queue) {
+    require(Right.MANAGE, queue);
+    Address feeder = hiddenFeederOf(queue);
+    if (feeder != null) {
+      require(Right.MANAGE, feeder.name());
+    }
+  }
+
+  /** Returns the virtual topic that feeds a queue, if the user may not read that topic. */
+  private @Nullable Address hiddenFeederOf(String queue) {
+    Address feeder = QueueName.virtualTopicOf(queue);
+    return feeder == null
+            || rights.allow(Right.MANAGE, feeder.name())
+            || rights.allow(Right.CONSUME, feeder.name())
+        ? null
+        : feeder;
   }
 
   /** Tells whether something is this user's own, or at a destination that the user manages. */

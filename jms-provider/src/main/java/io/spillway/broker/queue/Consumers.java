@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's consumers: whose turn it is, where their cursors stand, and whom to wake. */
@@ -17,8 +18,10 @@ final class Consumers {
   private final long[] furthestCursors = new long[MessageKey.LANES];
   private final MessageGroups groups = new MessageGroups();
   private final DeliveryHorizon horizon;
+  private final LongSupplier clock;
 
-  Consumers(DeliveryHorizon horizon) {
+  Consumers(DeliveryHorizon horizon, LongSupplier clock) {
+    this.clock = clock;
     this.horizon = horizon;
   }
 
@@ -173,7 +176,7 @@ final class Consumers {
 
   private void wake(QueueConsumer consumer) {
     if (idleLike(consumer).remove(consumer)) {
-      consumer.activity.foundNothing = false;
+      consumer.activity.asked(clock.getAsLong()); // It has been asking until now.
       consumer.onReady.run();
     }
   }

@@ -55,7 +55,7 @@ final class Contents {
     capacity = new Capacity(settings);
     lookups = new Lookups(storage.lookups(), head, backlog);
     horizon = new DeliveryHorizon(backlog, queueId);
-    consumers = new Consumers(horizon);
+    consumers = new Consumers(horizon, storage::now);
   }
 
   void arrive(long messages, long bytes) {

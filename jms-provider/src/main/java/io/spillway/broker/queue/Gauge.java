@@ -1,7 +1,9 @@
 package io.spillway.broker.queue;
 
+import io.spillway.journal.JournalCorruptException;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.index.MessageKey;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +48,14 @@ public final class Gauge {
       QueueStatistics statistics = queue.statistics();
       long notTaken = statistics.depth() - statistics.inFlight();
       long delayed = Math.min(notTaken, delayed(now));
-      Front front = notTaken > delayed && queue.isOpen() ? spilledFront(now) : NO_FRONT;
+      Front front = NO_FRONT;
+      String unreadable = null;
+      try {
+        front = notTaken > delayed && queue.isOpen() ? spilledFront(now) : NO_FRONT;
+      } catch (UncheckedIOException | JournalCorruptException e) {
+        spilledFrontVersion = -1;
+        unreadable = String.valueOf(e.getMessage()); // The other figures matter all the more.
+      }
       long bodiesInMemory =
           statistics.bytesInMemory() - statistics.inMemory() * QueueEntry.costOf(0);
       return new Reading(
@@ -61,7 +70,8 @@ public final class Gauge {
           contents.capacity.reservedCount(),
           contents.capacity.sendersWaiting(),
           consumers(),
-          heldGroups(front, now));
+          heldGroups(front, now),
+          unreadable);
     }
   }
 

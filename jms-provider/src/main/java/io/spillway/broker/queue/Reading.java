@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param limitReached as it is set; null if there is room
  * @param reserved messages that commits have room set aside for
  * @param heldGroups the groups of the first waiting messages that have an owner, one for each owner
+ * @param unreadable why the first message on disk cannot be read; null if it can
  */
 public record Reading(
     QueueStatistics statistics,
@@ -24,7 +25,8 @@ public record Reading(
     long reserved,
     int sendersWaiting,
     List<Taker> consumers,
-    List<HeldGroup> heldGroups) {
+    List<HeldGroup> heldGroups,
+    @Nullable String unreadable) {
 
   /**
    * A consumer.

@@ -9,6 +9,7 @@ public final class Room {
   private final MessageQueue queue;
   private final QueueSettings settings;
   private final Capacity capacity;
+  private int pins;
 
   Room(MessageQueue queue) {
     this.queue = queue;
@@ -71,6 +72,26 @@ public final class Room {
   public void leaveLine(Ticket ticket) {
     synchronized (queue) {
       capacity.leaveLine(ticket);
+    }
+  }
+
+  /** Keeps an operator from deleting the queue, and tells whether it is still there. */
+  public boolean pin() {
+    synchronized (queue) {
+      pins += queue.isDeleted() ? 0 : 1;
+      return !queue.isDeleted();
+    }
+  }
+
+  public void unpin() {
+    synchronized (queue) {
+      pins--;
+    }
+  }
+
+  public boolean isPinned() {
+    synchronized (queue) {
+      return pins > 0;
     }
   }
 

@@ -126,7 +126,7 @@ final class DeadLetters {
       // Any sender can write these properties, so they get no more trust than an argument.
       return Destinations.isValidName(name)
               && user.manages(Description.of(QueueInfo.Kind.QUEUE, Destinations.plainName(name)))
-          ? destinations.queueAt(Address.queue(name))
+          ? destinations.queueAt(Address.queue(Destinations.plainName(name)))
           : null;
     }
     MessageQueue subscription =

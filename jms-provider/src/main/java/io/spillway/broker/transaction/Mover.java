@@ -7,6 +7,7 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +23,7 @@ public final class Mover {
   private final Postbox postbox;
   private final Patience patience;
   private final Function<EncodedMessage, @Nullable Routed> route;
+  private final Set<MessageQueue> pinned = new HashSet<>();
   private long moved;
   private long skipped;
 
@@ -75,6 +77,8 @@ public final class Mover {
         moved += batch.size();
       }
     } finally {
+      pinned.forEach(queue -> queue.room().unpin());
+      pinned.clear();
       sweep.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
       if (!gone.isEmpty()) {
         postbox.afterEarlierWrites().await();
@@ -82,12 +86,25 @@ public final class Mover {
     }
   }
 
+  /** What is sent to a deleted queue is dropped, so each target must last until the step's end. */
+  private @Nullable Routed routeAndPin(EncodedMessage message) {
+    Routed send = route.apply(message);
+    while (send != null && !pinned.contains(send.onlyQueue())) {
+      if (send.onlyQueue().room().pin()) {
+        pinned.add(send.onlyQueue());
+      } else {
+        send = route.apply(message);
+      }
+    }
+    return send;
+  }
+
   /** A message for a queue with a limit goes alone, so that as many go as there is room for. */
   private List<List<Leg>> batches(List<Sweep.Claim> claims) {
     List<List<Leg>> batches = new ArrayList<>();
     boolean open = false;
     for (Sweep.Claim claim : claims) {
-      Routed send = route.apply(claim.taken().entry().message());
+      Routed send = routeAndPin(claim.taken().entry().message());
       if (send == null || send.onlyQueue().equals(claim.taken().queue())) {
         skipped++;
         continue;

@@ -29,7 +29,7 @@ final class Caller {
     }
     String[] login = header == null ? new String[] {"", ""} : loginIn(header);
     try {
-      return accounts.authenticate(login[0], login[1]);
+      return accounts.authenticate(login[0], login[1], request.address());
     } catch (BrokerException e) {
       String reason = String.valueOf(e.getMessage());
       if (e.reason() != BrokerException.Reason.SECURITY) {

@@ -107,6 +107,9 @@ final class Parameters {
     if (Stream.of("selector", "messageId", "position").filter(this::has).count() > 1) {
       throw Refusal.badRequest("Give only one of selector, messageId and position.");
     }
+    if (has("selector") && optional("selector").isBlank()) {
+      throw Refusal.badRequest("The selector is blank. To mean every message, leave it out.");
+    }
     Selection which = Selection.matching(optional("selector"));
     if (has("messageId")) {
       which = Selection.withId(required("messageId"));

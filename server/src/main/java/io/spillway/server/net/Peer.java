@@ -222,10 +222,6 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
     return first;
   }
 
-  String host() {
-    return address.replaceFirst(":\\d+$", "");
-  }
-
   boolean hasHungUp() {
     return hungUp.get();
   }

@@ -75,7 +75,7 @@ final class ServedConnection {
       String user =
           name == null && certifiedName != null
               ? certifiedName
-              : broker.accounts().authenticate(name, password, peer.host());
+              : broker.accounts().authenticate(name, password, peer.address);
       if (takeOver(token, user)) {
         peer.out.send(
             FrameWriter.answering(frame, Op.REPLY)

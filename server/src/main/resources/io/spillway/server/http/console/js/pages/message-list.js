@@ -43,7 +43,7 @@ async function load(view, ref) {
   const { messages, next } = await browse(view, { ...ref, selector, from, limit: PAGE_MESSAGES });
 
   const actions = messages.length > 0 && messageActions({
-    which: { ...ref, selector },
+    which: selector ? { ...ref, selector } : ref,
     subject: ['every waiting or delayed message in ', quoted(titleOf(queue)), selector && [' that matches ', quoted(selector)]],
     scope: selector ? 'matching' : 'all',
     retries: messages.some(isDeadLetter),
