@@ -66,6 +66,13 @@ class DiagnosisTest extends AdminFixture {
   }
 
   @Test
+  void deadLettersWantARetryAndNotAConsumer() throws JMSException {
+    start("deadLetterQueue=q");
+    fill("q", 1);
+    assertProblem(Cause.NO_CONSUMER, "dead-letter queue", "retry or purge");
+  }
+
+  @Test
   void aConnectionThatWasNeverStartedOrHasBeenStopped() throws JMSException {
     start("");
     fill("q", 1);

@@ -3,7 +3,9 @@ package io.spillway.broker.admin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.Finding;
 import io.spillway.admin.Finding.Cause;
+import io.spillway.admin.QueueInfo;
 import io.spillway.admin.TransactionInfo;
+import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Reading;
 import io.spillway.config.Printable;
@@ -89,8 +91,11 @@ final class Diagnosis {
       add(
           Cause.NO_CONSUMER,
           true,
-          "%s waiting, and there is no consumer. Start one, or check the name that it uses.",
-          Words.messagesAre(waiting));
+          "%s waiting, and there is no consumer. %s",
+          Words.messagesAre(waiting),
+          isForDeadLetters()
+              ? "This is the dead-letter queue: read why they failed, then retry or purge them."
+              : "Start one, or check the name that it uses.");
       return;
     }
     List<Reading.Taker> inTurn =
@@ -112,6 +117,12 @@ final class Diagnosis {
       explainSelectors(inTurn.stream().filter(this::selectsNothing).toList());
       explainStalled(inTurn.stream().filter(each -> isStarted(each) && isSilent(each)).toList());
     }
+  }
+
+  private boolean isForDeadLetters() {
+    Description description = Listings.descriptionOf(queue);
+    return description.kind() == QueueInfo.Kind.QUEUE
+        && description.name().equals(queue.settings().deadLetterQueue());
   }
 
   private boolean isStarted(Reading.Taker consumer) {

@@ -11,7 +11,10 @@ final class Words {
 
   /** Returns a number with its noun, such as "1 message" or "2,000 messages". */
   static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    // Formatting is slow, and a listing has a sentence for each of thousands of queues.
+    String digits =
+        number < 1000 ? Long.toString(number) : String.format(Locale.ROOT, "%,d", number);
+    return digits + " " + noun + (number == 1 ? "" : "s");
   }
 
   /** Returns "1 message is" or "2 messages are". */

@@ -102,7 +102,8 @@ final class DeadLetters {
         taken.queue()
             + " delivered it "
             + (taken.entry().deliveries() + 1)
-            + " times without an acknowledgement (maxDeliveries="
+            + (taken.entry().deliveries() == 0 ? " time" : " times")
+            + " without an acknowledgement (maxDeliveries="
             + taken.queue().settings().maxDeliveries()
             + ").";
     Map<String, Object> marks = new LinkedHashMap<>();
