@@ -18,11 +18,15 @@ final class Api {
   private static final String QUEUE = "name id";
   private static final String MESSAGES = QUEUE + " selector messageId position";
 
-  /** What is at one path. An action is a POST, and anything else a GET. */
-  record Route(
-      boolean isAction,
-      List<String> parameters,
-      BiFunction<BrokerAdmin, Parameters, Object> call) {}
+  /** An action is a POST, and the others a GET. A search may have to read a whole queue. */
+  enum Kind {
+    LISTING,
+    SEARCH,
+    ACTION
+  }
+
+  /** What is at one path. */
+  record Route(Kind kind, List<String> parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {}
 
   private final Map<String, Route> routes = new HashMap<>();
 
@@ -64,8 +68,7 @@ final class Api {
                 given.optional("selector"),
                 given.optional("from"),
                 given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE)));
-    listing(
-        "queue/message", MESSAGES, (admin, given) -> admin.find(given.queue(), given.selection()));
+    add(Kind.SEARCH, "queue/message", MESSAGES, (admin, given) -> admin.find(given.queue(), given.selection()));
   }
 
   private void addActions() {
@@ -106,12 +109,12 @@ final class Api {
 
   private void listing(
       String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
-    routes.put("/api/" + path, new Route(false, words(parameters), call));
+    add(Kind.LISTING, path, parameters, call);
   }
 
   private void action(
       String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
-    routes.put("/api/" + path, new Route(true, words(parameters), call));
+    add(Kind.ACTION, path, parameters, call);
   }
 
   /** Adds an action that has nothing to report. */
@@ -125,7 +128,8 @@ final class Api {
         });
   }
 
-  private static List<String> words(String text) {
-    return text.isEmpty() ? List.of() : List.of(text.split(" "));
+  private void add(Kind kind, String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+    List<String> names = parameters.isEmpty() ? List.of() : List.of(parameters.split(" "));
+    routes.put("/api/" + path, new Route(kind, names, call));
   }
 }

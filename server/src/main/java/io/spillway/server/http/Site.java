@@ -20,8 +20,9 @@ final class Site {
   private final Gate gate;
   private final Api api;
 
-  // Each kind waits apart, so that a long purge or a slow scraper never blinds the console.
-  private final Turns reads = new Turns(4, "listings");
+  // Each kind waits apart, so that a long purge, a search or a slow scraper never blinds the console.
+  private final Turns listings = new Turns(4, "listings");
+  private final Turns searches = new Turns(4, "searches");
   private final Turns actions = new Turns(4, "actions");
   private final Turns scrapes = new Turns(1, "scrapes");
 
@@ -47,7 +48,10 @@ final class Site {
   private void route(Request request, Reply reply) throws IOException {
     gate.checkHost(request);
     Api.Route route = api.routeTo(request.path());
-    checkMethod(request, reply, route != null && route.isAction());
+    if (route == null && request.path().startsWith("/api/")) {
+      throw ConsoleFiles.nothingAt(request.path());
+    }
+    checkMethod(request, reply, route != null && route.kind() == Api.Kind.ACTION);
     if (request.path().equals("/health")) {
       sendHealth(reply);
       return;
@@ -69,10 +73,7 @@ final class Site {
     }
   }
 
-  private void checkMethod(Request request, Reply reply, boolean isAction) {
-    if (request.path().startsWith("/api/") && api.routeTo(request.path()) == null) {
-      throw ConsoleFiles.nothingAt(request.path());
-    }
+  private static void checkMethod(Request request, Reply reply, boolean isAction) {
     if (isAction ? !request.method().equals(HttpMethod.POST) : !request.isRead()) {
       reply.setHeader("Allow", isAction ? "POST" : "GET, HEAD");
       throw new Refusal(
@@ -94,7 +95,7 @@ final class Site {
   private void call(Api.Route route, BrokerAdmin admin, Request request, Reply reply)
       throws IOException {
     Parameters given = Parameters.of(request, route.parameters());
-    Turns turns = route.isAction() ? actions : reads;
+    Turns turns = switch (route.kind()) { case LISTING -> listings; case SEARCH -> searches; case ACTION -> actions; };
     turns.take(() -> reply.sendJson(HttpResponseStatus.OK, route.call().apply(admin, given)));
   }
 

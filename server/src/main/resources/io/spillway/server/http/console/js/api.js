@@ -10,8 +10,9 @@ export class ApiError extends Error {
   }
 }
 
-export function get(path, parameters = {}) {
-  const options = { signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS) };
+/** A `patient` call waits for as long as it takes. */
+export function get(path, parameters = {}, { patient = false } = {}) {
+  const options = patient ? {} : { signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS) };
   return call(`api/${path}?${new URLSearchParams(parameters)}`, options, 'The broker does not answer.');
 }
 

@@ -32,8 +32,8 @@ export class View {
   }
 
   /** As `live`, for what should hold still while it is read: it changes only on `refresh`. */
-  still(load) {
-    return this.#region(load, false);
+  still(load, meanwhile) {
+    return this.#region(load, false, meanwhile);
   }
 
   refresh() {
@@ -51,9 +51,9 @@ export class View {
     this.#closed = true;
   }
 
-  #region(load, polls) {
+  #region(load, polls, meanwhile) {
     const failure = h('div', { role: 'alert' });
-    const content = h('div', { class: 'stack' }, h('p', { class: 'empty' }, 'Loading…'));
+    const content = h('div', { class: 'stack' }, h('p', { class: 'empty' }, meanwhile || 'Loading…'));
     let latest = 0;
     let loadedAt = 0;
     let timer;
@@ -66,8 +66,10 @@ export class View {
       clearTimeout(timer);
       if (this.#closed) return;
       const turn = ++latest;
+      content.ariaBusy = polls ? null : 'true';
       const { result, error } = await load().then((result) => ({ result }), (error) => ({ error }));
       if (turn !== latest) return; // A later question has been asked.
+      content.ariaBusy = null;
       // Figures outlast a broker that is away, but not a refusal such as "no such queue".
       const keeps = polls && error?.status === 0 && loadedAt > 0;
       const age = keeps ? ` What follows is from ${clock(loadedAt)}.` : '';

@@ -6,6 +6,7 @@ import { queueLink, refIn, titleOf } from '../queue-parts.js';
 import { link } from '../view.js';
 import { callout, card, facts, heading, muted, userText } from '../widgets.js';
 
+const SEARCHING = 'Searching… The first search by id in a deep queue reads all of it. Later ones are quick.';
 const BODY_NOTES = {
   BYTES: 'Bytes, in hex',
   OBJECT: 'A serialized object, in hex. It is never deserialized.',
@@ -17,7 +18,7 @@ export function messagePage(view) {
   return view.still(async () => {
     const [queue, message] = await Promise.all([
       get('queue', ref),
-      get('queue/message', { ...ref, ...(messageId ? { messageId } : { position }) }),
+      get('queue/message', { ...ref, ...(messageId ? { messageId } : { position }) }, { patient: true }),
     ]);
     const actions = messageActions({
       which: { ...ref, position: message.position },
@@ -32,7 +33,7 @@ export function messagePage(view) {
       h('div', { class: 'columns' }, headers(message), properties(message)),
       body(message),
     ];
-  });
+  }, messageId && SEARCHING);
 }
 
 function headers(message) {

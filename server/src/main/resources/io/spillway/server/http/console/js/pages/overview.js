@@ -9,19 +9,32 @@ import { link } from '../view.js';
 import { button, callout, card, figures, heading } from '../widgets.js';
 
 const ATTENTION_ROWS = 5;
+const PATIENCE_MILLIS = 400;
 
 export function overviewPage(view) {
+  const mostTroubled = withoutWaiting(() => get('queues', { order: 'problems', limit: ATTENTION_ROWS + 1 }));
   return [
     heading('Overview', button('Back up…', askForBackup)),
     view.live(async () => {
-      const [samples, { queues }] = await Promise.all([
-        get('history'),
-        get('queues', { order: 'problems', limit: ATTENTION_ROWS + 1 }),
-      ]);
+      const [samples, page] = await Promise.all([get('history'), mostTroubled()]);
       const now = samples.at(-1);
-      return [warnings(now), totals(now), attention(queues), charts(samples)];
+      return [warnings(now), totals(now), attention(page), charts(samples)];
     }),
   ];
+}
+
+/** Diagnosing thousands of queues takes a while. The charts go ahead with the last answer. */
+function withoutWaiting(load) {
+  let pending = null;
+  let last = null;
+  return () => {
+    pending ??= load().catch(() => last).then((answer) => {
+      pending = null;
+      last = answer;
+    });
+    const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLIS));
+    return Promise.race([pending, patience]).then(() => last);
+  };
 }
 
 function warnings({ problem, branchesInDoubt }) {
@@ -41,8 +54,10 @@ function totals(now) {
     ['Up for', duration(now.uptimeMillis), `${count(now.traffic.added)} messages in`]);
 }
 
-function attention(queues) {
-  const stuck = queues.filter((queue) => queue.diagnosis.some((finding) => finding.problem));
+function attention(page) {
+  // No card at all would read as "all is well".
+  if (!page) return card('Needs attention', null, h('p', { class: 'empty' }, 'Looking at the queues…'));
+  const stuck = page.queues.filter((queue) => queue.diagnosis.some((finding) => finding.problem));
   const why = ['Why', (queue) => queue.diagnosis[0].text, 'prose'];
   return stuck.length > 0 && card('Needs attention',
     h('a', { href: link('queues', { order: 'problems' }) }, stuck.length > ATTENTION_ROWS ? 'See the rest' : 'All queues'),

@@ -2,7 +2,7 @@ import { get, post } from '../api.js';
 import { chart } from '../chart.js';
 import { ask, notify } from '../dialog.js';
 import { h } from '../dom.js';
-import { bytes, count, duration, plural, rate, short, words } from '../format.js';
+import { bytes, count, duration, plural, rate, short, visible, words } from '../format.js';
 import { quoted } from '../message-actions.js';
 import { causeOf, oldestOf, refIn, titleOf, toneOf } from '../queue-parts.js';
 import { PAGE_ROWS, table } from '../table.js';
@@ -21,7 +21,7 @@ export function queuePage(view) {
       samples.push({ nowMillis: Date.now(), depth: queue.depth });
       samples.splice(0, samples.length - MAX_SAMPLES);
       return [
-        heading([userText(titleOf(queue)), ' ', badge('neutral', words(queue.kind))], actions(view, ref, queue)),
+        heading([h('span', { title: visible(titleOf(queue)) }, userText(titleOf(queue))), ' ', badge('neutral', words(queue.kind))], actions(view, ref, queue)),
         queue.diagnosis.map((finding) => callout(toneOf(finding), causeOf(finding), finding.text)),
         totals(queue),
         h('div', { class: 'columns' },
