@@ -55,6 +55,10 @@ class HttpApiTest extends HttpFixture {
     assertThat(names("")).containsExactly("b", "a.two", "a.one");
     assertThat(names("contains=A.&order=name")).containsExactly("a.one", "a.two");
     assertThat(names("offset=1&limit=1")).containsExactly("a.two");
+    fill("busy", 4);
+    consumer(session(), "busy");
+    assertThat(names("order=problems")).containsExactly("b", "a.two", "a.one", "busy");
+    assertThat(names("order=problems&offset=1&limit=1")).containsExactly("a.two");
     assertThat(get("/api/queue?name=b").json().at("/diagnosis/0/cause").asText())
         .isEqualTo("NO_CONSUMER");
   }

@@ -85,12 +85,20 @@ final class Listings {
             .toList();
     Stream<QueueInfo> fromOffset =
         query.order() == QueueQuery.Order.PROBLEMS
-            ? rows.stream()
-                .map(row -> describe(row.queue()))
-                .sorted(Comparator.comparing(queue -> !queue.hasProblem()))
-                .skip(query.offset())
+            ? problemsFirst(rows, (long) query.offset() + query.limit()).skip(query.offset())
             : rows.stream().skip(query.offset()).map(row -> describe(row.queue()));
     return new QueuePage(fromOffset.limit(query.limit()).toList(), rows.size());
+  }
+
+  /** Diagnoses no more queues than it takes to find enough with a problem. */
+  private Stream<QueueInfo> problemsFirst(List<Row> rows, long enough) {
+    List<QueueInfo> troubled = new ArrayList<>();
+    List<QueueInfo> others = new ArrayList<>();
+    for (int i = 0; i < rows.size() && troubled.size() < enough; i++) {
+      QueueInfo queue = describe(rows.get(i).queue());
+      (queue.hasProblem() ? troubled : others).add(queue);
+    }
+    return Stream.concat(troubled.stream(), others.stream());
   }
 
   private Stream<Row> rows(Predicate<Description> wanted) {

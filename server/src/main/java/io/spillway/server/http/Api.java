@@ -26,7 +26,8 @@ final class Api {
   }
 
   /** What is at one path. */
-  record Route(Kind kind, List<String> parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {}
+  record Route(
+      Kind kind, List<String> parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {}
 
   private final Map<String, Route> routes = new HashMap<>();
 
@@ -68,7 +69,11 @@ final class Api {
                 given.optional("selector"),
                 given.optional("from"),
                 given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE)));
-    add(Kind.SEARCH, "queue/message", MESSAGES, (admin, given) -> admin.find(given.queue(), given.selection()));
+    add(
+        Kind.SEARCH,
+        "queue/message",
+        MESSAGES,
+        (admin, given) -> admin.find(given.queue(), given.selection()));
   }
 
   private void addActions() {
@@ -128,7 +133,8 @@ final class Api {
         });
   }
 
-  private void add(Kind kind, String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+  private void add(
+      Kind kind, String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
     List<String> names = parameters.isEmpty() ? List.of() : List.of(parameters.split(" "));
     routes.put("/api/" + path, new Route(kind, names, call));
   }

@@ -6,13 +6,14 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.spillway.admin.Traffic;
 import io.spillway.config.Printable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The one use of Jackson here, so that it is loaded by the first request and not by the start. */
+/** The one use of Jackson here, so that the thread which starts the server never loads it. */
 final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -21,6 +22,11 @@ final class Json {
           .build();
 
   private Json() {}
+
+  /** Loads Jackson, which takes long enough that the first request should not have to. */
+  static void warmUp() {
+    MAPPER.valueToTree(new Traffic(0, 0, 0, 0));
+  }
 
   static void write(Object value, OutputStream out) throws IOException {
     MAPPER.writeValue(out, value);

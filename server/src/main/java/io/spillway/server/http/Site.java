@@ -20,7 +20,8 @@ final class Site {
   private final Gate gate;
   private final Api api;
 
-  // Each kind waits apart, so that a long purge, a search or a slow scraper never blinds the console.
+  // Each kind waits apart, so that a long purge, a search or a slow scraper never blinds the
+  // console.
   private final Turns listings = new Turns(4, "listings");
   private final Turns searches = new Turns(4, "searches");
   private final Turns actions = new Turns(4, "actions");
@@ -95,7 +96,12 @@ final class Site {
   private void call(Api.Route route, BrokerAdmin admin, Request request, Reply reply)
       throws IOException {
     Parameters given = Parameters.of(request, route.parameters());
-    Turns turns = switch (route.kind()) { case LISTING -> listings; case SEARCH -> searches; case ACTION -> actions; };
+    Turns turns =
+        switch (route.kind()) {
+          case LISTING -> listings;
+          case SEARCH -> searches;
+          case ACTION -> actions;
+        };
     turns.take(() -> reply.sendJson(HttpResponseStatus.OK, route.call().apply(admin, given)));
   }
 

@@ -72,6 +72,7 @@ public final class WebServer implements AutoCloseable {
                   bound.cause().getMessage()),
           bound.cause());
     }
+    workers.execute(Json::warmUp);
     LOG.info("Serving the console on {}", url());
   }
 
