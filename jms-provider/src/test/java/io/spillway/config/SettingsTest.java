@@ -23,6 +23,13 @@ class SettingsTest {
   }
 
   @Test
+  void noBreakSpacesAroundAKeyOrValueAreIgnored() {
+    Settings pasted = Settings.none().with("dataDir\u00a0", "\u00a0/var/lib/shop\u202f ");
+
+    assertThat(pasted.broker("b").dataDir()).isEqualTo(Path.of("/var/lib/shop").toAbsolutePath());
+  }
+
+  @Test
   void everySettingHasItsDefault() {
     BrokerSettings broker = broker("");
 

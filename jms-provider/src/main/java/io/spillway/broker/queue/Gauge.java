@@ -1,9 +1,7 @@
 package io.spillway.broker.queue;
 
-import io.spillway.journal.JournalCorruptException;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.index.MessageKey;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,7 +50,7 @@ public final class Gauge {
       String unreadable = null;
       try {
         front = notTaken > delayed && queue.isOpen() ? spilledFront(now) : NO_FRONT;
-      } catch (UncheckedIOException | JournalCorruptException e) {
+      } catch (RuntimeException e) {
         spilledFrontVersion = -1;
         unreadable = String.valueOf(e.getMessage()); // The other figures matter all the more.
       }
