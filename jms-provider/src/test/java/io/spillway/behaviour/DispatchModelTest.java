@@ -81,6 +81,7 @@ class DispatchModelTest extends BrokerFixture {
     random = new Random(seed);
     start(
         settings
+            + "&prefetch=0" // This clock jumps, so over TCP what falls due would wait behind loans.
             + "&maxDeliveries="
             + ModelQueue.MAX_DELIVERIES
             + "&destination.backoff.redeliveryDelay=300ms&redeliveryMultiplier=2");
