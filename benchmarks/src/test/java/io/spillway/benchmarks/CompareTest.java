@@ -55,7 +55,7 @@ class CompareTest {
     assertThat(
             compare(
                 "backlog tcp-tx-100 --providers=spillway,classic,artemis-nio,disk --rounds=1"
-                    + " --backlog=2500 --warm-up=0s --count=1s --jvm=-XX:TieredStopAtLevel=1"
+                    + " --backlog=2500 --warm-up=3s --count=1s --jvm=-XX:TieredStopAtLevel=1"
                     + " --server=../server/target/spillway.jar"))
         .isZero();
 

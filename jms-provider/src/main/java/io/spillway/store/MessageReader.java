@@ -20,6 +20,14 @@ final class MessageReader {
   /** Reading through a gap this small is cheaper than another system call. */
   private static final int MAX_GAP_BYTES = 16 << 10;
 
+  private static final int HUGE_BYTES = 4 << 20;
+
+  /**
+   * Reading a record takes twice its size in heap, which no budget counts, so huge ones are read
+   * one at a time in a JVM. This lock comes before the index's.
+   */
+  static final Object HUGE_READS = new Object();
+
   private final IndexedLog log;
 
   MessageReader(IndexedLog log) {
@@ -31,12 +39,22 @@ final class MessageReader {
     List<EncodedMessage> messages = new ArrayList<>(entries.size());
     while (messages.size() < entries.size()) {
       List<IndexEntry> run = runFrom(entries, messages.size());
-      Span span = log.journal().read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
-      for (IndexEntry entry : run) {
-        messages.add(span != null ? messageAt(span, entry) : readMoved(queueId, entry));
+      if (run.get(0).size() < HUGE_BYTES) {
+        readRun(queueId, run, messages);
+      } else {
+        synchronized (HUGE_READS) {
+          readRun(queueId, run, messages);
+        }
       }
     }
     return messages;
+  }
+
+  private void readRun(long queueId, List<IndexEntry> run, List<EncodedMessage> into) {
+    Span span = log.journal().read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
+    for (IndexEntry entry : run) {
+      into.add(span != null ? messageAt(span, entry) : readMoved(queueId, entry));
+    }
   }
 
   void forEachAdded(long transactionId, long queueId, Consumer<EncodedMessage> action) {

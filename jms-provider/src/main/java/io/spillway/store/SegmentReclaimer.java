@@ -79,6 +79,12 @@ final class SegmentReclaimer {
 
   /** Copies some survivors forward, and tells whether it has reached the end of the segment. */
   boolean step() {
+    synchronized (MessageReader.HUGE_READS) { // It cannot know how large the next record is.
+      return copySome();
+    }
+  }
+
+  private boolean copySome() {
     if (Position.segment(journal.start()) == Position.segment(journal.end())) {
       journal.roll();
     }

@@ -47,6 +47,10 @@ final class FrameScanner {
 
   void skipFrame() {
     position = Position.after(position, Frames.lengthOf(word()));
+    if (chunk.capacity() > CHUNK_BYTES) {
+      chunk = ByteBuffer.allocate(0); // It grew for one record, and a reader may be kept for long.
+      chunkStart = position;
+    }
   }
 
   /** Moves to the next place where a frame could start, and tells whether there is one. */

@@ -155,9 +155,20 @@ final class Head {
         && memory.roomForQueues() > MIN_READ_BACK_BYTES;
   }
 
-  /** Reads back the most urgent messages. Nothing makes way, or two lanes could swap for ever. */
-  void readAhead(long now) {
-    fill(Arrays.stream(lanes).filter(Lane::isSpilled).findFirst().orElseThrow(), now);
+  /**
+   * Reads back the most urgent messages, and tells whether it has. Nothing makes way, or two lanes
+   * could swap for ever. A very large message is left for its consumer to read: several queues'
+   * would not fit in the heap beside the ones being delivered.
+   */
+  boolean readAhead(long now) {
+    Lane lane = Arrays.stream(lanes).filter(Lane::isSpilled).findFirst().orElseThrow();
+    Backlog.Page page = nextPage(lane, now);
+    long mostBytes = Math.max(READ_BACK_BYTES, memory.limit() / 16);
+    if (page.entries().size() == 1 && page.entries().get(0).indexed().size() > mostBytes) {
+      return false;
+    }
+    fill(lane, page);
+    return true;
   }
 
   /** Reads a lane's next messages back into memory. */
@@ -167,14 +178,17 @@ final class Head {
       int kept = Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES);
       shedTo(kept, MessageKey.lane(lane.spilledFrom));
     }
-    fill(lane, now);
+    fill(lane, nextPage(lane, now));
   }
 
-  private void fill(Lane lane, long now) {
+  private Backlog.Page nextPage(Lane lane, long now) {
     int maxCount = Math.max(1, Math.min(READ_BACK_MESSAGES, settings.highWatermark() - count));
     long maxBytes =
         Math.max(MIN_READ_BACK_BYTES, Math.min(READ_BACK_BYTES, memory.roomForQueues()));
-    Backlog.Page page = backlog.page(lane.spilledFrom, maxCount, maxBytes, now);
+    return backlog.page(lane.spilledFrom, maxCount, maxBytes, now);
+  }
+
+  private void fill(Lane lane, Backlog.Page page) {
     backlog.load(page.entries()).forEach(this::insert);
     setSpilledFrom(lane, page.nextKey());
     if (memory.isExceeded()) {

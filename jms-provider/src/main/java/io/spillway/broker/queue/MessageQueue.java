@@ -326,7 +326,7 @@ public final class MessageQueue {
         absorption.step();
       }
       if (readingAhead && contents.head.canReadAhead()) {
-        contents.head.readAhead(now);
+        readingAhead = contents.head.readAhead(now);
       }
       readingAhead &= contents.head.canReadAhead();
       schedule();

@@ -29,6 +29,12 @@ public final class Postbox {
   final DeadLetters deadLetters;
   final Destinations destinations;
 
+  /**
+   * To settle a message that is held on disk is to read it, so huge ones go one at a time. This
+   * lock comes right after a unit of work's.
+   */
+  final Object hugeReadBack = new Object();
+
   public Postbox(
       Storage storage,
       BrokerSettings settings,

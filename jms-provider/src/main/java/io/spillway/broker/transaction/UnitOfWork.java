@@ -35,6 +35,7 @@ public final class UnitOfWork {
   private @Nullable LargeTransaction large;
   private SpaceReservation prepared = SpaceReservation.NONE;
   private boolean droppedDuplicate;
+  private volatile boolean holdsHuge;
   private volatile boolean lost;
   private @Nullable Decision decision;
   private @Nullable RuntimeException failure;
@@ -110,8 +111,14 @@ public final class UnitOfWork {
   /** Holds a message that the application has in another process, and so need not be in memory. */
   public synchronized void receiveRemotely(Taken taken) {
     receive(taken);
-    if (taken.entry().cost() >= LARGE_MESSAGE_BYTES && storage.memory().isExceeded()) {
-      moveToDisk(false, true);
+    long cost = taken.entry().cost();
+    if (cost >= LARGE_MESSAGE_BYTES) {
+      // Even two of the largest, kept beside the next one's reading, can leave no gap in the heap.
+      boolean huge = cost > postbox.settings.memoryLimit() / 8;
+      holdsHuge = holdsHuge || huge;
+      if (huge || storage.memory().isExceeded()) {
+        moveToDisk(false, true);
+      }
     }
   }
 
@@ -158,6 +165,17 @@ public final class UnitOfWork {
 
   /** Acknowledges one message by itself. */
   public Completion acknowledge(Delivery delivery) {
+    if (!holdsHuge) {
+      return acknowledgeNow(delivery);
+    }
+    synchronized (this) {
+      synchronized (postbox.hugeReadBack) {
+        return acknowledgeNow(delivery);
+      }
+    }
+  }
+
+  private Completion acknowledgeNow(Delivery delivery) {
     Taken taken = remove(delivery);
     return taken == null
         ? Completion.DONE
@@ -255,10 +273,13 @@ public final class UnitOfWork {
       long position = storage.journal().submit(alongside);
       decision = new Decision(false, CompoundCommit.completionAt(storage, position));
     }
+    Object turn = holdsHuge ? postbox.hugeReadBack : this;
     prepared.release();
     reset(false);
     if (transaction != null) {
-      transaction.releaseHeld(this::giveBack);
+      synchronized (turn) {
+        transaction.releaseHeld(this::giveBack);
+      }
       transaction.rollback();
     }
     giveBack(received);
@@ -310,6 +331,7 @@ public final class UnitOfWork {
     receipts.clear();
     holdings.clear();
     large = null;
+    holdsHuge = false;
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;
     failure = null;
