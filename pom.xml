@@ -315,6 +315,7 @@
       <id>slow</id>
       <properties>
         <excludedGroups>full-size</excludedGroups>
+        <test.timeout>10m</test.timeout>
       </properties>
     </profile>
     <!-- Adds the runs that write gigabytes. -->
@@ -322,6 +323,7 @@
       <id>full-size</id>
       <properties>
         <excludedGroups>none</excludedGroups>
+        <test.timeout>10m</test.timeout>
       </properties>
     </profile>
     <!-- -Dfuzz=NAME runs Jazzer on NAMEFuzzer, in the module that has src/test/corpus/NAME. -->

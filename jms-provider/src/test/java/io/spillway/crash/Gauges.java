@@ -26,10 +26,7 @@ final class Gauges {
     this.site = site;
   }
 
-  /**
-   * Runs a phase in stretches, checks that the heap is flat over its second half, and prints its
-   * figures.
-   */
+  /** Runs a phase in stretches, checks that the heap does not grow with it, and prints figures. */
   void phase(String name, long count, Stretch stretch) throws JMSException {
     heap.clear();
     long nanos = 0;
@@ -47,12 +44,14 @@ final class Gauges {
         nanos / 1e9,
         count * 1e9 / nanos,
         heap.stream().map(bytes -> bytes / Numbered.MIB).toList());
-    // Buffers and dirty pages come and go, so compare the low points.
-    long middle = Collections.min(heap.subList(3, 6));
-    long end = Collections.min(heap.subList(7, 10));
-    assertThat(end - middle)
+    // Write buffers and dirty pages are bounded, but fill and empty as the threads' timing has it,
+    // by up to 11 MiB. So compare low points, far apart, and allow more than that. Over 600,000
+    // messages this still catches a leak of 30 bytes for each.
+    long start = Collections.min(heap.subList(0, 3));
+    long end = Collections.min(heap.subList(SAMPLES_PER_PHASE - 3, SAMPLES_PER_PHASE));
+    assertThat(end - start)
         .as("growth of the heap")
-        .isLessThan(Runtime.getRuntime().maxMemory() / 12);
+        .isLessThan(Runtime.getRuntime().maxMemory() / 4);
   }
 
   /** Waits for disk use to fall back, and prints how far it did. */

@@ -16,8 +16,14 @@ import java.util.List;
 record Scale(
     int heapMib, long smallMessages, long kibMessages, String settings, long restingDiskBytes)
     implements Serializable {
+  /** The heap leaves room for every bounded buffer to be full at once, which takes some 27 MiB. */
   static final Scale REDUCED =
-      new Scale(32, 600_000, 160_000, "journalFileSize=1MB&spillFileSize=1MB", 32 * Numbered.MIB);
+      new Scale(
+          48,
+          600_000,
+          160_000,
+          "memoryLimit=8MB&journalFileSize=1MB&spillFileSize=1MB",
+          48 * Numbered.MIB);
 
   /** With the default settings. */
   static final Scale FULL = new Scale(128, 10_000_000, 2 * Numbered.MIB, "", 256 * Numbered.MIB);
