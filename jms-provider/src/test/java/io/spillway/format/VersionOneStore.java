@@ -2,32 +2,55 @@ package io.spillway.format;
 
 import static org.awaitility.Awaitility.await;
 
+import io.spillway.link.HostLink;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
+import io.spillway.message.MessageBuilder;
 import io.spillway.platform.Platform;
 import io.spillway.testing.TestBroker;
 import io.spillway.testing.TestClock;
+import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
 import jakarta.jms.XASession;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /**
  * Writes the store that {@link VersionOneTest} keeps a copy of. That copy stands for what users
- * have on disk, so once a format is released it must never be written again.
+ * have on disk, so it must never be written again. A new format gets a store of its own beside it.
  */
 final class VersionOneStore {
-  static final String OPTIONS = "journalFileSize=64KB&largeTransactionMessages=2";
+  static final String OPTIONS =
+      "journalFileSize=64KB&largeTransactionMessages=2&destination.ticks.highWatermark=1";
+
+  static final UUID FAILOVER_SESSION = new UUID(5, 6);
+  static final long LAST_NUMBERED_SEND = 41;
+
+  /** One value of each type that a property can have. */
+  static final Map<String, Object> VALUES =
+      Map.of(
+          "flag", true, "byte", (byte) 1, "short", (short) 2, "int", 3, "long", 4L, "float", 5.5f,
+          "double", 6.5, "text", "grüße €");
 
   private VersionOneStore() {}
 
-  /** Takes the directory to write. */
+  /** Takes the directory to write, whose contents are then zipped. */
   public static void main(String[] args) throws Exception {
     Path directory = Path.of(args[0]);
     // Its clock is in 2027, and the test's stays there.
@@ -42,6 +65,9 @@ final class VersionOneStore {
           .close();
       churnUntilReclaimed(session, directory.resolve("journal/0000000001.log"));
       writeRecentCommands(broker, session);
+      writeEveryBody(session);
+      spillATemporarySubscription(session);
+      sendAsAFailoverSession(broker);
     }
   }
 
@@ -80,6 +106,47 @@ final class VersionOneStore {
     takeInBranch(broker);
     branch.getXAResource().end(new FixedXid(), XAResource.TMSUCCESS);
     branch.getXAResource().prepare(new FixedXid());
+  }
+
+  private static void writeEveryBody(Session session) throws JMSException {
+    Message headers = session.createMessage();
+    headers.setJMSType("type");
+    headers.setJMSCorrelationID("correlation");
+    headers.setJMSReplyTo(session.createTopic("replies"));
+    MapMessage map = session.createMapMessage();
+    for (Map.Entry<String, Object> value : VALUES.entrySet()) {
+      headers.setObjectProperty(value.getKey(), value.getValue());
+      map.setObject(value.getKey(), value.getValue());
+    }
+    BytesMessage bytes = session.createBytesMessage();
+    bytes.writeBytes(new byte[] {1, 2});
+    StreamMessage stream = session.createStreamMessage();
+    stream.writeChar('c');
+    stream.writeBytes(new byte[] {3});
+    stream.writeObject(null);
+    MessageProducer producer = session.createProducer(session.createQueue("bodies"));
+    producer.send(headers, DeliveryMode.PERSISTENT, 7, Duration.ofDays(1).toMillis());
+    for (Message message : List.of(map, bytes, stream, session.createObjectMessage(8L))) {
+      producer.send(message);
+    }
+  }
+
+  /** Only spill files ever hold the definition of something temporary. */
+  private static void spillATemporarySubscription(Session session) throws JMSException {
+    Topic ticks = session.createTopic("ticks");
+    session.createConsumer(ticks);
+    for (int i = 0; i < 3; i++) {
+      session.createProducer(ticks).send(session.createTextMessage("tick"));
+    }
+  }
+
+  private static void sendAsAFailoverSession(TestBroker broker) {
+    var link = (HostLink) broker.broker().connect(null, null, e -> {});
+    Address queue = Address.queue("numbered");
+    link.openSession(SessionLink.Mode.DIRECT, FAILOVER_SESSION)
+        .send(queue, new MessageBuilder(queue).persistent(true).build(), LAST_NUMBERED_SEND)
+        .await();
+    link.lose();
   }
 
   private static void takeInBranch(TestBroker broker) throws JMSException, XAException {

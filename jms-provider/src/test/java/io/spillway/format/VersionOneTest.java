@@ -3,27 +3,32 @@ package io.spillway.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.broker.destination.Definition;
 import io.spillway.index.Index;
-import io.spillway.journal.Journal;
-import io.spillway.journal.JournalReader;
+import io.spillway.link.HostLink;
+import io.spillway.link.SessionLink;
+import io.spillway.link.SessionProgress;
+import io.spillway.message.BodyType;
 import io.spillway.platform.Platform;
+import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
+import io.spillway.store.command.DefineCommand;
+import io.spillway.testing.JournalContents;
 import io.spillway.testing.TestBroker;
 import io.spillway.testing.TestClock;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -36,6 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens a stored copy of a version 1 data directory, which {@link VersionOneStore} wrote. */
 class VersionOneTest {
+  private final TestClock clock = new TestClock();
   @TempDir Path directory;
 
   @BeforeEach
@@ -53,31 +59,73 @@ class VersionOneTest {
 
   @Test
   void itHoldsEveryKindOfCommand() {
-    Set<Class<?>> found = new HashSet<>();
-    try (Journal journal =
-        Journal.open(
-            Platform.system(), new Journal.Options(directory.resolve("journal"), 1 << 16, true))) {
-      JournalReader reader = journal.readFrom(journal.start());
-      Stream.generate(reader::next)
-          .takeWhile(Objects::nonNull)
-          .forEach(record -> found.add(Command.read(record.payload()).getClass()));
+    assertThat(commandsIn("journal").<Class<?>>map(Command::getClass).distinct())
+        .containsExactlyInAnyOrder(Command.class.getPermittedSubclasses());
+  }
+
+  @Test
+  void itHoldsEveryKindOfDefinition() {
+    Stream<Class<?>> found =
+        Stream.concat(commandsIn("journal"), commandsIn("spill"))
+            .filter(DefineCommand.class::isInstance)
+            .map(command -> Definition.decode(((DefineCommand) command).definition()).getClass());
+    assertThat(found.distinct())
+        .containsExactlyInAnyOrder(Definition.class.getPermittedSubclasses());
+  }
+
+  @Test
+  void itHoldsEveryKindOfBody() {
+    Stream<BodyType> found =
+        commandsIn("journal")
+            .filter(AddMessageCommand.class::isInstance)
+            .map(command -> ((AddMessageCommand) command).message().bodyType());
+    assertThat(found.distinct()).containsExactlyInAnyOrder(BodyType.values());
+  }
+
+  @Test
+  void itsMessagesReadAsTheyWereSent() throws JMSException {
+    try (TestBroker broker = open()) {
+      Session session = broker.session(Session.AUTO_ACKNOWLEDGE);
+      MessageConsumer bodies = session.createConsumer(session.createQueue("bodies"));
+      Message headers = bodies.receiveNoWait();
+      assertThat(headers.getJMSType()).isEqualTo("type");
+      assertThat(headers.getJMSCorrelationID()).isEqualTo("correlation");
+      assertThat(headers.getJMSReplyTo()).isEqualTo(session.createTopic("replies"));
+      assertThat(headers.getJMSPriority()).isEqualTo(7);
+      assertThat(headers.getJMSTimestamp()).isEqualTo(clock.millis());
+      assertThat(headers.getJMSExpiration())
+          .isEqualTo(clock.millis() + Duration.ofDays(1).toMillis());
+      for (Map.Entry<String, Object> value : VersionOneStore.VALUES.entrySet()) {
+        assertThat(headers.getObjectProperty(value.getKey())).isEqualTo(value.getValue());
+      }
+      assertThat(bodies.receiveNoWait().getBody(Object.class)).isEqualTo(VersionOneStore.VALUES);
+      assertThat(bodies.receiveNoWait().getBody(byte[].class)).containsExactly(1, 2);
+      var stream = (StreamMessage) bodies.receiveNoWait();
+      assertThat(stream.readObject()).isEqualTo('c');
+      assertThat(stream.readObject()).isEqualTo(new byte[] {3});
+      assertThat(stream.readObject()).isNull();
+      assertThat(bodies.receiveNoWait().getBody(Long.class)).isEqualTo(8L);
     }
-    assertThat(found).containsExactlyInAnyOrder(Command.class.getPermittedSubclasses());
+  }
+
+  @Test
+  void itRemembersHowFarAFailoverSessionCame() {
+    try (TestBroker broker = open();
+        var link = (HostLink) broker.broker().connect(null, null, e -> {})) {
+      assertThat(
+              link.openSession(SessionLink.Mode.DIRECT, VersionOneStore.FAILOVER_SESSION)
+                  .progress())
+          .isEqualTo(new SessionProgress(VersionOneStore.LAST_NUMBERED_SEND, 0));
+    }
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void itOpensWholeWithItsIndexOrWithout(boolean withIndex) throws Exception {
-    Platform system = Platform.system();
     if (!withIndex) {
-      Index.delete(system.disk(), directory.resolve("index"));
+      Index.delete(Platform.system().disk(), directory.resolve("index"));
     }
-    var clock = new TestClock();
-    try (var broker =
-        new TestBroker(
-            new Platform(system.disk(), clock, system.scheduler()),
-            directory,
-            VersionOneStore.OPTIONS)) {
+    try (TestBroker broker = open()) {
       assertThat(broker.broker().recovery().rebuiltIndex()).isEqualTo(!withIndex);
       Session session = broker.session(Session.AUTO_ACKNOWLEDGE);
       MessageConsumer orders = session.createConsumer(session.createQueue("orders"));
@@ -105,6 +153,16 @@ class VersionOneTest {
       assertThatThrownBy(() -> session.unsubscribe("gone"))
           .hasMessageContaining("no durable subscription");
     }
+  }
+
+  private TestBroker open() {
+    Platform system = Platform.system();
+    return new TestBroker(
+        new Platform(system.disk(), clock, system.scheduler()), directory, VersionOneStore.OPTIONS);
+  }
+
+  private Stream<Command> commandsIn(String folder) {
+    return JournalContents.of(Platform.system().disk(), directory.resolve(folder)).stream();
   }
 
   /** Returns each message's text and delivery count. */
