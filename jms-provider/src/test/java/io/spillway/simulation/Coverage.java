@@ -1,6 +1,11 @@
 package io.spillway.simulation;
 
+import io.spillway.store.command.Command;
+import io.spillway.testing.JournalContents;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Counts what a run has met, so that a test can tell that it was not an easy one. */
 final class Coverage {
@@ -23,6 +28,8 @@ final class Coverage {
   }
 
   private final long[] counts = new long[Event.values().length];
+  private final Set<Class<?>> unwritten =
+      new HashSet<>(List.of(Command.class.getPermittedSubclasses()));
 
   void add(Event event) {
     counts[event.ordinal()]++;
@@ -30,6 +37,19 @@ final class Coverage {
 
   long count(Event event) {
     return counts[event.ordinal()];
+  }
+
+  /** Notes the types of command in the journal that a process has left. */
+  void addCommandsOf(Machine machine) {
+    if (!unwritten.isEmpty()) {
+      JournalContents.of(machine.disk, Machine.JOURNAL)
+          .forEach(command -> unwritten.remove(command.getClass()));
+    }
+  }
+
+  /** Returns the types of command that no restart has had to read. */
+  Set<Class<?>> unwrittenCommands() {
+    return Set.copyOf(unwritten);
   }
 
   @Override

@@ -106,6 +106,7 @@ final class Simulation {
       coverage.add(Event.INDEX_DELETED);
     }
     Machine found = machine.copy();
+    coverage.addCommandsOf(found);
     faults.arm();
     machine.disk.interfere(sabotage.or(faults).or(this::observe));
     boolean started = false;
