@@ -3,16 +3,14 @@ package io.spillway.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.spillway.broker.destination.Definition;
 import io.spillway.index.Index;
 import io.spillway.link.HostLink;
 import io.spillway.link.SessionLink;
 import io.spillway.link.SessionProgress;
 import io.spillway.message.BodyType;
+import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.store.command.AddMessageCommand;
-import io.spillway.store.command.Command;
-import io.spillway.store.command.DefineCommand;
 import io.spillway.testing.JournalContents;
 import io.spillway.testing.TestBroker;
 import io.spillway.testing.TestClock;
@@ -41,6 +39,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens a stored copy of a version 1 data directory, which {@link VersionOneStore} wrote. */
 class VersionOneTest {
+  private static final Disk DISK = Platform.system().disk();
+
   private final TestClock clock = new TestClock();
   @TempDir Path directory;
 
@@ -58,25 +58,16 @@ class VersionOneTest {
   }
 
   @Test
-  void itHoldsEveryKindOfCommand() {
-    assertThat(commandsIn("journal").<Class<?>>map(Command::getClass).distinct())
-        .containsExactlyInAnyOrder(Command.class.getPermittedSubclasses());
-  }
-
-  @Test
-  void itHoldsEveryKindOfDefinition() {
-    Stream<Class<?>> found =
-        Stream.concat(commandsIn("journal"), commandsIn("spill"))
-            .filter(DefineCommand.class::isInstance)
-            .map(command -> Definition.decode(((DefineCommand) command).definition()).getClass());
-    assertThat(found.distinct())
-        .containsExactlyInAnyOrder(Definition.class.getPermittedSubclasses());
+  void itHoldsEveryKindOfCommandAndDefinition() {
+    assertThat(Stream.of("journal", "spill"))
+        .flatMap(folder -> JournalContents.kindsIn(DISK, directory.resolve(folder)))
+        .hasSameElementsAs(JournalContents.ALL_KINDS);
   }
 
   @Test
   void itHoldsEveryKindOfBody() {
     Stream<BodyType> found =
-        commandsIn("journal")
+        JournalContents.of(DISK, directory.resolve("journal")).stream()
             .filter(AddMessageCommand.class::isInstance)
             .map(command -> ((AddMessageCommand) command).message().bodyType());
     assertThat(found.distinct()).containsExactlyInAnyOrder(BodyType.values());
@@ -123,7 +114,7 @@ class VersionOneTest {
   @ValueSource(booleans = {true, false})
   void itOpensWholeWithItsIndexOrWithout(boolean withIndex) throws Exception {
     if (!withIndex) {
-      Index.delete(Platform.system().disk(), directory.resolve("index"));
+      Index.delete(DISK, directory.resolve("index"));
     }
     try (TestBroker broker = open()) {
       assertThat(broker.broker().recovery().rebuiltIndex()).isEqualTo(!withIndex);
@@ -159,10 +150,6 @@ class VersionOneTest {
     Platform system = Platform.system();
     return new TestBroker(
         new Platform(system.disk(), clock, system.scheduler()), directory, VersionOneStore.OPTIONS);
-  }
-
-  private Stream<Command> commandsIn(String folder) {
-    return JournalContents.of(Platform.system().disk(), directory.resolve(folder)).stream();
   }
 
   /** Returns each message's text and delivery count. */

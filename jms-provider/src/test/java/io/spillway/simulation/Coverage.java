@@ -1,7 +1,7 @@
 package io.spillway.simulation;
 
-import io.spillway.store.command.Command;
 import io.spillway.testing.JournalContents;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -28,8 +28,7 @@ final class Coverage {
   }
 
   private final long[] counts = new long[Event.values().length];
-  private final Set<Class<?>> unwritten =
-      new HashSet<>(List.of(Command.class.getPermittedSubclasses()));
+  private final Set<Class<?>> unwritten = new HashSet<>(JournalContents.ALL_KINDS);
 
   void add(Event event) {
     counts[event.ordinal()]++;
@@ -39,16 +38,17 @@ final class Coverage {
     return counts[event.ordinal()];
   }
 
-  /** Notes the types of command in the journal that a process has left. */
-  void addCommandsOf(Machine machine) {
-    if (!unwritten.isEmpty()) {
-      JournalContents.of(machine.disk, Machine.JOURNAL)
-          .forEach(command -> unwritten.remove(command.getClass()));
+  /** Notes the kinds of command and definition in the files that a process has left. */
+  void addContentsOf(Machine machine) {
+    for (Path directory : List.of(Machine.JOURNAL, Machine.SPILL)) {
+      if (!unwritten.isEmpty() && machine.disk.exists(directory)) {
+        unwritten.removeAll(JournalContents.kindsIn(machine.disk, directory));
+      }
     }
   }
 
-  /** Returns the types of command that no restart has had to read. */
-  Set<Class<?>> unwrittenCommands() {
+  /** Returns the kinds of command and definition that no restart has found. */
+  Set<Class<?>> unwrittenKinds() {
     return Set.copyOf(unwritten);
   }
 

@@ -34,6 +34,7 @@ final class Simulation {
   private final Traffic traffic;
   private final BrokerSettings settings;
   private final int backlog;
+  private final FailoverClient failover = new FailoverClient();
   private Interference sabotage = Interference.NONE;
   private Ending ending = Ending.CRASH;
   private Path lastTouched = Machine.DATA;
@@ -106,7 +107,7 @@ final class Simulation {
       coverage.add(Event.INDEX_DELETED);
     }
     Machine found = machine.copy();
-    coverage.addCommandsOf(found);
+    coverage.addContentsOf(found);
     faults.arm();
     machine.disk.interfere(sabotage.or(faults).or(this::observe));
     boolean started = false;
@@ -159,7 +160,7 @@ final class Simulation {
   }
 
   private void work(Broker broker) throws XAException {
-    var workload = new Workload(broker, random, model, traffic, faults, backlog);
+    var workload = new Workload(broker, random, model, traffic, faults, failover, backlog);
     int diligence = pick(0, 3, 10); // How well the background keeps up, in tenths.
     boolean closing = random.nextInt(6) == 0;
     for (int calls = random.nextInt(closing ? 30 : MAX_CALLS_PER_LIFE); calls > 0; calls--) {

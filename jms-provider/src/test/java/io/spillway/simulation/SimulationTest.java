@@ -29,7 +29,7 @@ class SimulationTest {
       for (Event event : EnumSet.complementOf(EnumSet.of(Event.FAULT))) {
         assertThat(coverage.count(event)).as("%s", event).isPositive();
       }
-      assertThat(coverage.unwrittenCommands()).as("commands that Workload never caused").isEmpty();
+      assertThat(coverage.unwrittenKinds()).as("kinds that Workload never caused").isEmpty();
     }
   }
 

@@ -7,10 +7,12 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Completion;
 import io.spillway.link.ConsumerLink;
+import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.MessageBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -26,6 +28,7 @@ import javax.transaction.xa.XAResource;
 final class Workload {
   private static final int MAX_PREPARED = 3;
   private static final int MAX_OPEN_MESSAGES = 12;
+  private static final Address TICKS = Address.topic("ticks");
 
   /** A session, and what it has not settled. */
   private static final class Client {
@@ -48,6 +51,7 @@ final class Workload {
   private final Traffic traffic;
   private final Faults faults;
   private final int backlog;
+  private final FailoverClient failover;
   private final BrokerLink link;
   private final Client direct;
   private final Client transacted;
@@ -55,6 +59,7 @@ final class Workload {
   private final Map<Copy, Delivery> unacknowledged = new LinkedHashMap<>();
   private final List<Runnable> unawaited = new ArrayList<>();
   private TestXid branch;
+  private boolean subscribedToTicks;
 
   /** Takes the number of messages that the queues are to hover around. */
   Workload(
@@ -63,12 +68,15 @@ final class Workload {
       Model model,
       Traffic traffic,
       Faults faults,
+      FailoverClient failover,
       int backlog) {
     this.random = random;
     this.model = model;
     this.traffic = traffic;
     this.faults = faults;
     this.backlog = backlog;
+    this.failover = failover;
+    failover.follow(broker);
     this.link = broker.connect(null, null, e -> {});
     this.direct = new Client(link.openSession(SessionLink.Mode.DIRECT));
     this.transacted = new Client(link.openSession(SessionLink.Mode.TRANSACTED));
@@ -77,7 +85,7 @@ final class Workload {
 
   void step() throws XAException {
     boolean sending = random.nextInt(4) < (model.size() < backlog ? 3 : 1);
-    switch (random.nextInt(24)) {
+    switch (random.nextInt(26)) {
       case 0, 1, 2, 3 -> work(transacted, sending);
       case 4, 5 -> finish(transacted);
       case 6, 7, 8 -> workInBranch(sending);
@@ -88,6 +96,8 @@ final class Workload {
       case 14 -> awaitSends();
       case 15 -> finish(direct);
       case 16 -> settleOne();
+      case 17 -> sendNumbered();
+      case 18 -> tick();
       default -> {
         if (sending) {
           send(traffic.next(), random.nextInt(4) > 0);
@@ -116,6 +126,7 @@ final class Workload {
       rollBack(client.finish(), client.session::close);
     }
     model.branches.values().forEach(work -> work.metClose = true);
+    failover.leave();
     link.close();
   }
 
@@ -133,6 +144,33 @@ final class Workload {
       await(completion, outcome);
     } else {
       unawaited.add(() -> await(completion, outcome));
+    }
+  }
+
+  private void sendNumbered() {
+    EncodedMessage message = traffic.next(Address.queue("b")).persistent(true).build();
+    var work = new Work();
+    work.sends.add(model.route(message));
+    Outcome outcome = model.commit(work);
+    Completion completion = faults.unlessFull(() -> failover.send(message, outcome));
+    if (completion == null) {
+      model.undo(outcome);
+    } else {
+      await(completion, outcome);
+    }
+  }
+
+  /** Feeds a subscription that is not durable and is never read, so that it spills. */
+  private void tick() {
+    if (!subscribedToTicks) {
+      subscribedToTicks = true;
+      ConsumerLink ticks =
+          direct.session.openConsumer(ConsumerSpec.of(TICKS, null, false), () -> {});
+      Model.require(ticks.poll(false) == null, "A temporary subscription outlived its process");
+    }
+    EncodedMessage tick = new MessageBuilder(TICKS).persistent(false).build();
+    for (int i = 0; i < 3; i++) {
+      faults.unlessFull(() -> direct.session.send(TICKS, tick));
     }
   }
 
