@@ -70,7 +70,7 @@ public final class Unchecked {
     }
   }
 
-  private static JMSRuntimeException from(JMSException e) {
+  public static JMSRuntimeException from(JMSException e) {
     String text = e.getMessage();
     String code = e.getErrorCode();
     if (e instanceof IllegalStateException) {

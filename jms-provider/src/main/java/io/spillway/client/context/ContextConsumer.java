@@ -1,17 +1,17 @@
 package io.spillway.client.context;
 
-import io.spillway.client.ClientConsumer;
 import io.spillway.client.Unchecked;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer with unchecked exceptions. */
-final class ContextConsumer implements JMSConsumer {
-  private final ClientConsumer consumer;
+/** A consumer with unchecked exceptions. The classic API has no way to receive only a body. */
+public abstract class ContextConsumer implements JMSConsumer {
+  private final MessageConsumer consumer;
 
-  ContextConsumer(ClientConsumer consumer) {
+  protected ContextConsumer(MessageConsumer consumer) {
     this.consumer = consumer;
   }
 
@@ -36,16 +36,6 @@ final class ContextConsumer implements JMSConsumer {
   }
 
   @Override
-  public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
-    return Unchecked.getOrNull(() -> consumer.receiveBody(type, timeoutMillis));
-  }
-
-  @Override
-  public <T> @Nullable T receiveBodyNoWait(Class<T> type) {
-    return Unchecked.getOrNull(() -> consumer.receiveBodyNoWait(type));
-  }
-
-  @Override
   public @Nullable String getMessageSelector() {
     return Unchecked.getOrNull(() -> consumer.getMessageSelector());
   }
@@ -62,6 +52,6 @@ final class ContextConsumer implements JMSConsumer {
 
   @Override
   public void close() {
-    consumer.close();
+    Unchecked.run(consumer::close);
   }
 }

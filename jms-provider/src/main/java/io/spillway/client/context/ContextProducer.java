@@ -19,10 +19,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer with unchecked exceptions, and the headers and properties that it puts on every
- * message. It belongs to its context's thread.
+ * A producer with unchecked exceptions, and the options, headers and properties that it puts on
+ * every message. It may share its {@code MessageProducer} with the context's others, and so sets
+ * that up afresh for each send. It belongs to its context's thread.
  */
 final class ContextProducer implements JMSProducer {
+  private final SessionContext context;
   private final Session session;
   private final MessageProducer producer;
 
@@ -34,9 +36,16 @@ final class ContextProducer implements JMSProducer {
   private @Nullable String type;
   private @Nullable Destination replyTo;
   private @Nullable CompletionListener completionListener;
+  private boolean disableMessageId;
+  private boolean disableTimestamp;
+  private int deliveryMode = Message.DEFAULT_DELIVERY_MODE;
+  private int priority = Message.DEFAULT_PRIORITY;
+  private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
+  private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
 
-  ContextProducer(Session session, MessageProducer producer) {
-    this.session = session;
+  ContextProducer(SessionContext context, MessageProducer producer) {
+    this.context = context;
+    this.session = context.session();
     this.producer = producer;
   }
 
@@ -92,10 +101,13 @@ final class ContextProducer implements JMSProducer {
     if (message != null) {
       decorate(message); // The producer refuses a null one.
     }
+    producer.setDisableMessageID(disableMessageId);
+    producer.setDisableMessageTimestamp(disableTimestamp);
+    producer.setDeliveryDelay(deliveryDelay);
     if (completionListener == null) {
-      producer.send(destination, message);
+      producer.send(destination, message, deliveryMode, priority, timeToLive);
     } else {
-      producer.send(destination, message, completionListener);
+      producer.send(destination, message, deliveryMode, priority, timeToLive, completionListener);
     }
   }
 
@@ -121,72 +133,81 @@ final class ContextProducer implements JMSProducer {
 
   @Override
   public JMSProducer setDisableMessageID(boolean disable) {
-    Unchecked.run(() -> producer.setDisableMessageID(disable));
+    disableMessageId = disable;
     return this;
   }
 
   @Override
   public boolean getDisableMessageID() {
-    return Unchecked.get(producer::getDisableMessageID);
+    return disableMessageId;
   }
 
   @Override
   public JMSProducer setDisableMessageTimestamp(boolean disable) {
-    Unchecked.run(() -> producer.setDisableMessageTimestamp(disable));
+    disableTimestamp = disable;
     return this;
   }
 
   @Override
   public boolean getDisableMessageTimestamp() {
-    return Unchecked.get(producer::getDisableMessageTimestamp);
+    return disableTimestamp;
   }
+
+  // In these four the producer is set only so that it refuses a bad value at once.
 
   @Override
   public JMSProducer setDeliveryMode(int deliveryMode) {
     Unchecked.run(() -> producer.setDeliveryMode(deliveryMode));
+    this.deliveryMode = deliveryMode;
     return this;
   }
 
   @Override
   public int getDeliveryMode() {
-    return Unchecked.get(producer::getDeliveryMode);
+    return deliveryMode;
   }
 
   @Override
   public JMSProducer setPriority(int priority) {
     Unchecked.run(() -> producer.setPriority(priority));
+    this.priority = priority;
     return this;
   }
 
   @Override
   public int getPriority() {
-    return Unchecked.get(producer::getPriority);
+    return priority;
   }
 
   @Override
   public JMSProducer setTimeToLive(long timeToLive) {
     Unchecked.run(() -> producer.setTimeToLive(timeToLive));
+    this.timeToLive = timeToLive;
     return this;
   }
 
   @Override
   public long getTimeToLive() {
-    return Unchecked.get(producer::getTimeToLive);
+    return timeToLive;
   }
 
   @Override
   public JMSProducer setDeliveryDelay(long deliveryDelay) {
     Unchecked.run(() -> producer.setDeliveryDelay(deliveryDelay));
+    this.deliveryDelay = deliveryDelay;
     return this;
   }
 
   @Override
   public long getDeliveryDelay() {
-    return Unchecked.get(producer::getDeliveryDelay);
+    return deliveryDelay;
   }
 
   @Override
   public JMSProducer setAsync(@Nullable CompletionListener completionListener) {
+    if (completionListener != null) {
+      Unchecked.run(context::checkAsyncSend);
+    }
     this.completionListener = completionListener;
     return this;
   }

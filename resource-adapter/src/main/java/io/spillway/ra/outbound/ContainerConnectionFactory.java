@@ -1,5 +1,6 @@
 package io.spillway.ra.outbound;
 
+import io.spillway.client.Unchecked;
 import io.spillway.ra.connect.Login;
 import io.spillway.ra.connect.LoginSource;
 import jakarta.jms.Connection;
@@ -86,7 +87,7 @@ public final class ContainerConnectionFactory
       @Nullable String user, @Nullable String password, int sessionMode) {
     ContainerConnection connection = connection(new Credentials(user, password));
     return new ContainerContext(
-        connection, Failures.get(() -> connection.createSession(sessionMode)));
+        connection, Unchecked.get(() -> connection.createSession(sessionMode)));
   }
 
   /** A wrong password must fail here, and not only when the first session is made. */

@@ -1,5 +1,6 @@
 package io.spillway.ra.outbound;
 
+import io.spillway.client.Unchecked;
 import io.spillway.ra.connect.Enlistment;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackException;
@@ -71,7 +72,7 @@ public final class Lease implements AutoCloseable {
   }
 
   /** Runs a send, which cannot straddle the end of a transaction that times out. */
-  synchronized <T> @Nullable T send(Failures.NullableCall<T> send) throws JMSException {
+  synchronized <T> @Nullable T send(Unchecked.NullableCall<T> send) throws JMSException {
     checkNotInterrupted();
     return send.call();
   }

@@ -1,5 +1,6 @@
 package io.spillway.ra.outbound;
 
+import io.spillway.client.Unchecked;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueSession;
@@ -55,7 +56,7 @@ final class SessionGuard extends Guard {
   @Nullable Object handle(Method method, Object[] arguments) throws JMSException {
     String name = method.getName();
     if (name.equals("run")) {
-      throw Failures.unchecked(Failures.noListeners("Session.run"));
+      throw Unchecked.from(Failures.noListeners("Session.run"));
     }
     Session session = pooled().session();
     checkDomain(name);
@@ -100,7 +101,7 @@ final class SessionGuard extends Guard {
   }
 
   /** Runs a call in a local transaction of its own, which rolls back if the call throws. */
-  <T> @Nullable T atomically(Failures.NullableCall<T> call) throws JMSException {
+  <T> @Nullable T atomically(Unchecked.NullableCall<T> call) throws JMSException {
     LocalTransaction local = pooled().getLocalTransaction();
     try {
       local.begin();

@@ -1,15 +1,15 @@
 package io.spillway.ra.outbound;
 
-import jakarta.jms.JMSConsumer;
+import io.spillway.client.Unchecked;
+import io.spillway.client.context.ContextConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageFormatException;
-import jakarta.jms.MessageListener;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code JMSConsumer} over a guarded consumer. */
-final class ContextConsumer implements JMSConsumer {
+final class ContainerConsumer extends ContextConsumer {
   private static final long NO_WAIT = -1;
 
   /** The longest wait in one local transaction, far below any transaction timeout. */
@@ -19,34 +19,15 @@ final class ContextConsumer implements JMSConsumer {
   private final MessageConsumer consumer;
   private volatile boolean closed;
 
-  ContextConsumer(SessionGuard session, MessageConsumer consumer) {
+  ContainerConsumer(SessionGuard session, MessageConsumer consumer) {
+    super(consumer);
     this.session = session;
     this.consumer = consumer;
   }
 
   @Override
-  public @Nullable Message receive() {
-    return Failures.getOrNull(consumer::receive);
-  }
-
-  @Override
-  public @Nullable Message receive(long timeoutMillis) {
-    return Failures.getOrNull(() -> consumer.receive(timeoutMillis));
-  }
-
-  @Override
-  public @Nullable Message receiveNoWait() {
-    return Failures.getOrNull(consumer::receiveNoWait);
-  }
-
-  @Override
-  public <T> @Nullable T receiveBody(Class<T> type) {
-    return receiveBody(type, 0);
-  }
-
-  @Override
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
-    return Failures.getOrNull(
+    return Unchecked.getOrNull(
         () -> session.enlist() ? body(type, timeoutMillis) : bodyOrNothing(type, timeoutMillis));
   }
 
@@ -81,23 +62,8 @@ final class ContextConsumer implements JMSConsumer {
   }
 
   @Override
-  public @Nullable String getMessageSelector() {
-    return Failures.getOrNull(consumer::getMessageSelector);
-  }
-
-  @Override
-  public @Nullable MessageListener getMessageListener() {
-    return Failures.getOrNull(consumer::getMessageListener);
-  }
-
-  @Override
-  public void setMessageListener(@Nullable MessageListener listener) {
-    Failures.run(() -> consumer.setMessageListener(listener));
-  }
-
-  @Override
   public void close() {
     closed = true;
-    Failures.run(consumer::close);
+    super.close();
   }
 }
