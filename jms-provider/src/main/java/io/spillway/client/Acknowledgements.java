@@ -82,30 +82,18 @@ final class Acknowledgements implements Acknowledger {
   public void acknowledge() throws JMSException {
     checkOpen();
     if (mode == SessionMode.CLIENT || mode.isIndividual()) {
-      try {
-        link.acknowledgeAll().await();
-      } catch (BrokerException e) {
-        throw JmsErrors.from(e);
-      }
+      JmsErrors.run(() -> link.acknowledgeAll().await());
     }
   }
 
   private void acknowledgeOne(Delivery delivery) throws JMSException {
     checkOpen();
-    try {
-      link.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT).await();
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    JmsErrors.run(() -> link.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT).await());
   }
 
   /** Rolls back or recovers. A listener's own message goes back too, and is not acknowledged. */
   void releaseAll() throws JMSException {
-    try {
-      link.rollback();
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    JmsErrors.run(() -> link.rollback());
   }
 
   void close() {

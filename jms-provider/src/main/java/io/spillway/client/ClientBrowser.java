@@ -1,7 +1,6 @@
 package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
-import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
@@ -59,11 +58,7 @@ final class ClientBrowser implements QueueBrowser {
   }
 
   private BrowserLink openCursor() throws JMSException {
-    try {
-      return session.link().openBrowser(address, selector);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    return JmsErrors.get(() -> session.link().openBrowser(address, selector));
   }
 
   private boolean isClosed() {
@@ -109,11 +104,7 @@ final class ClientBrowser implements QueueBrowser {
     }
 
     private List<Delivery> nextPage() throws JMSException {
-      try {
-        return cursor.nextPage();
-      } catch (BrokerException e) {
-        throw JmsErrors.from(e);
-      }
+      return JmsErrors.get(() -> cursor.nextPage());
     }
   }
 }

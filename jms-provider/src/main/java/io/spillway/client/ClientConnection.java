@@ -61,11 +61,9 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     this.domain = domain;
     this.clock = clock;
     messages = new Messages(settings.trustedPackages(), settings.trustAllPackages());
-    try {
-      link = connector.connect(settings.user(), settings.password(), this::onLinkFailure);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    link =
+        JmsErrors.get(
+            () -> connector.connect(settings.user(), settings.password(), this::onLinkFailure));
     if (settings.clientId() != null) {
       try {
         setClientID(settings.clientId());
@@ -246,11 +244,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throw new InvalidClientIDException(
           "A client id must have 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
-    try {
-      link.claimClientId(id);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    JmsErrors.run(() -> link.claimClientId(id));
     clientId = id;
   }
 
@@ -335,30 +329,18 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   }
 
   Address createTemporary(Address.Kind kind) throws JMSException {
-    try {
-      return link.createTemporary(kind);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    return JmsErrors.get(() -> link.createTemporary(kind));
   }
 
   void deleteTemporary(Address address) throws JMSException {
     if (closed) {
       return; // It went with the connection.
     }
-    try {
-      link.deleteTemporary(address);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    JmsErrors.run(() -> link.deleteTemporary(address));
   }
 
   void unsubscribe(String name) throws JMSException {
-    try {
-      link.unsubscribe(name);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    JmsErrors.run(() -> link.unsubscribe(name));
   }
 
   void forget(ClientSession session) {

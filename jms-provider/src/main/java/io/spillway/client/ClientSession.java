@@ -5,7 +5,6 @@ import io.spillway.client.destination.SpillwayQueue;
 import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.client.message.Messages;
 import io.spillway.config.PeerHabit;
-import io.spillway.link.BrokerException;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import jakarta.jms.BytesMessage;
@@ -165,11 +164,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
       return new ClientProducer(this, null, null);
     }
     Address address = Destinations.addressOf(destination);
-    try {
-      link.checkDestination(address);
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    JmsErrors.run(() -> link.checkDestination(address));
     return new ClientProducer(this, destination, address);
   }
 
@@ -291,11 +286,8 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   @Override
   public void commit() throws JMSException {
     prepareToEndTransaction("commit");
-    try {
-      link.commit(++commits).await();
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    long number = ++commits;
+    JmsErrors.run(() -> link.commit(number).await());
   }
 
   @Override

@@ -9,6 +9,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
+import java.util.function.Supplier;
 
 /** The one place where a broker's failures become the exceptions that JMS names. */
 final class JmsErrors {
@@ -32,6 +33,23 @@ final class JmsErrors {
     converted.initCause(failure);
     converted.setLinkedException(failure);
     return converted;
+  }
+
+  /** Makes a call to the broker, and converts its failure. */
+  static <T> T get(Supplier<T> call) throws JMSException {
+    try {
+      return call.get();
+    } catch (BrokerException e) {
+      throw from(e);
+    }
+  }
+
+  static void run(Runnable call) throws JMSException {
+    try {
+      call.run();
+    } catch (BrokerException e) {
+      throw from(e);
+    }
   }
 
   static IllegalStateException closed(String what) {
