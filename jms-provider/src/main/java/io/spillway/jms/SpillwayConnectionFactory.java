@@ -1,23 +1,14 @@
 package io.spillway.jms;
 
 import io.spillway.admin.BrokerAdmin;
-import io.spillway.broker.EmbeddedConnector;
-import io.spillway.client.ClientConnection;
 import io.spillway.client.Domain;
 import io.spillway.client.SessionMode;
 import io.spillway.client.Unchecked;
 import io.spillway.client.context.ClientContext;
 import io.spillway.client.context.XaContext;
-import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientSettings;
-import io.spillway.config.Setting;
-import io.spillway.config.Settings;
-import io.spillway.link.AdminErrors;
-import io.spillway.link.Connector;
-import io.spillway.remote.RemoteConnector;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
-import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueConnection;
@@ -34,11 +25,8 @@ import jakarta.jms.XATopicConnectionFactory;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
-import java.time.InstantSource;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import javax.naming.Reference;
 import javax.naming.Referenceable;
 import javax.naming.StringRefAddr;
@@ -54,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A setter overrides the same setting in the URL, and null takes the override away. The
  * constructor and setters throw {@link IllegalArgumentException} for a bad URL, key or value. The
- * factory is safe for several threads: its monitor guards all its state.
+ * factory is safe for several threads.
  */
 // @Nullable is only a hint, and users should not need its module in order to compile.
 @SuppressWarnings("exports")
@@ -81,12 +69,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
     }
   }
 
-  private transient String urlText;
-  private transient BrokerUrl url;
-  private transient Settings overrides = Settings.none();
-  private transient ClientSettings client;
-  private transient @Nullable Connector connector;
-  private transient boolean closed;
+  private final transient BrokerBinding binding;
 
   /** Creates a factory for {@code vm://localhost}. */
   public SpillwayConnectionFactory() {
@@ -95,9 +78,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
 
   /** Creates a factory, and checks the URL. Nothing starts until the first connection. */
   public SpillwayConnectionFactory(String url) {
-    this.url = parse(url);
-    this.urlText = url;
-    this.client = this.url.settings().client();
+    binding = new BrokerBinding(url);
   }
 
   /**
@@ -125,25 +106,15 @@ public final class SpillwayConnectionFactory extends PeerSetters
     return text != null && (text.contains("://") || text.startsWith("vm:("));
   }
 
-  private static BrokerUrl parse(@Nullable String text) {
-    if (text == null) {
-      throw new IllegalArgumentException(
-          "The broker URL is null: expected vm://NAME or tcp://HOST:PORT.");
-    }
-    BrokerUrl parsed = BrokerUrl.parse(text);
-    parsed.checkConsistent();
-    return parsed;
-  }
-
   @Override
   public Connection createConnection() throws JMSException {
-    return connect(client(), Domain.UNIFIED);
+    return binding.connect(binding.client(), Domain.UNIFIED);
   }
 
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(clientAs(user, password), Domain.UNIFIED);
+    return binding.connect(clientAs(user, password), Domain.UNIFIED);
   }
 
   @Override
@@ -170,35 +141,35 @@ public final class SpillwayConnectionFactory extends PeerSetters
 
   @Override
   public XAConnection createXAConnection() throws JMSException {
-    return connect(client(), Domain.UNIFIED);
+    return binding.connect(binding.client(), Domain.UNIFIED);
   }
 
   @Override
   public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(clientAs(user, password), Domain.UNIFIED);
+    return binding.connect(clientAs(user, password), Domain.UNIFIED);
   }
 
   @Override
   public XAQueueConnection createXAQueueConnection() throws JMSException {
-    return connect(client(), Domain.QUEUES);
+    return binding.connect(binding.client(), Domain.QUEUES);
   }
 
   @Override
   public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(clientAs(user, password), Domain.QUEUES);
+    return binding.connect(clientAs(user, password), Domain.QUEUES);
   }
 
   @Override
   public XATopicConnection createXATopicConnection() throws JMSException {
-    return connect(client(), Domain.TOPICS);
+    return binding.connect(binding.client(), Domain.TOPICS);
   }
 
   @Override
   public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return connect(clientAs(user, password), Domain.TOPICS);
+    return binding.connect(clientAs(user, password), Domain.TOPICS);
   }
 
   @Override
@@ -208,7 +179,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
 
   @Override
   public JMSContext createContext(int sessionMode) {
-    return context(client(), sessionMode);
+    return context(binding.client(), sessionMode);
   }
 
   @Override
@@ -224,12 +195,13 @@ public final class SpillwayConnectionFactory extends PeerSetters
 
   @Override
   public XAJMSContext createXAContext() {
-    return new XaContext(Unchecked.get(() -> connect(client(), Domain.UNIFIED)));
+    return new XaContext(Unchecked.get(() -> binding.connect(binding.client(), Domain.UNIFIED)));
   }
 
   @Override
   public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
-    return new XaContext(Unchecked.get(() -> connect(clientAs(user, password), Domain.UNIFIED)));
+    return new XaContext(
+        Unchecked.get(() -> binding.connect(clientAs(user, password), Domain.UNIFIED)));
   }
 
   /** Opens the admin interface as this factory's user. It must be closed. */
@@ -243,105 +215,37 @@ public final class SpillwayConnectionFactory extends PeerSetters
    * @throws AdminException if the login is wrong or the broker cannot be reached
    */
   public BrokerAdmin createAdmin(@Nullable String user, @Nullable String password) {
-    try {
-      Connector used = Unchecked.get(this::connector);
-      try {
-        return used.admin(user, password);
-      } finally {
-        releaseIfReplaced(used);
-      }
-    } catch (RuntimeException e) {
-      throw AdminErrors.from(e);
-    }
+    return binding.admin(user, password);
   }
 
   private JMSContext context(ClientSettings settings, int sessionMode) {
     SessionMode mode = Unchecked.get(() -> SessionMode.of(sessionMode));
-    return new ClientContext(Unchecked.get(() -> connect(settings, Domain.UNIFIED)), mode);
-  }
-
-  private ClientConnection connect(ClientSettings settings, Domain domain) throws JMSException {
-    Connector used = connector();
-    try {
-      return new ClientConnection(used, settings, InstantSource.system(), domain);
-    } finally {
-      releaseIfReplaced(used);
-    }
-  }
-
-  /** Connecting takes a new hold on the broker if another thread let go of it just before. */
-  private synchronized void releaseIfReplaced(Connector used) {
-    if (used != connector) {
-      used.close();
-    }
-  }
-
-  private synchronized Connector connector() throws JMSException {
-    if (closed) {
-      throw new IllegalStateException("The connection factory is closed. Create a new one.");
-    }
-    if (connector == null) {
-      try {
-        BrokerUrl whole = url.with(overrides);
-        whole.checkConsistent();
-        connector =
-            whole.isEmbedded()
-                ? new EmbeddedConnector(whole.name(), whole.settings().broker(whole.name()))
-                : new RemoteConnector(whole);
-      } catch (IllegalArgumentException e) {
-        // Setters come in any order, so only now can they be checked against each other.
-        JMSException refusal = new JMSException(e.getMessage(), null, e);
-        refusal.initCause(e);
-        throw refusal;
-      }
-    }
-    return connector;
-  }
-
-  private synchronized ClientSettings client() {
-    return client;
+    return new ClientContext(Unchecked.get(() -> binding.connect(settings, Domain.UNIFIED)), mode);
   }
 
   private ClientSettings clientAs(@Nullable String user, @Nullable String password) {
-    ClientSettings usual = client();
+    ClientSettings usual = binding.client();
     return new ClientSettings(
         usual.clientId(), user, password, usual.trustedPackages(), usual.trustAllPackages());
   }
 
   /** Sets any setting by the key that it has in a URL. */
   @Override
-  public synchronized void set(String key, @Nullable String value) {
-    configure(url, value == null ? overrides.without(key) : overrides.with(key, value));
+  public void set(String key, @Nullable String value) {
+    binding.set(key, value);
   }
 
   /** Returns the URL as it was given, with any passwords in it. */
-  public synchronized String getBrokerURL() {
-    return urlText;
+  public String getBrokerURL() {
+    return binding.given().url();
   }
 
-  public synchronized void setBrokerURL(String brokerUrl) {
-    configure(parse(brokerUrl), overrides);
-    urlText = brokerUrl;
-  }
-
-  /** Makes later connections use the new settings. Those that are open keep their broker. */
-  private void configure(BrokerUrl newUrl, Settings newOverrides) {
-    Settings before = url.settings().with(overrides);
-    Settings after = newUrl.settings().with(newOverrides);
-    // Letting go of a broker may close it, which a new password or client id must not do.
-    Predicate<Setting.Scope> ofConnector =
-        scope -> url.isEmbedded() ? scope.isBrokers() : scope != Setting.Scope.CLIENT;
-    if (!newUrl.address().equals(url.address())
-        || !after.only(ofConnector).equals(before.only(ofConnector))) {
-      releaseBroker();
-    }
-    url = newUrl;
-    overrides = newOverrides;
-    client = after.client();
+  public void setBrokerURL(String brokerUrl) {
+    binding.setUrl(brokerUrl);
   }
 
   public @Nullable String getUser() {
-    return client().user();
+    return binding.client().user();
   }
 
   public void setUser(@Nullable String user) {
@@ -358,7 +262,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   public @Nullable String getPassword() {
-    return client().password();
+    return binding.client().password();
   }
 
   public void setPassword(@Nullable String password) {
@@ -366,7 +270,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   public @Nullable String getClientID() {
-    return client().clientId();
+    return binding.client().clientId();
   }
 
   public void setClientID(@Nullable String clientId) {
@@ -374,7 +278,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   public List<String> getTrustedPackages() {
-    return client().trustedPackages();
+    return binding.client().trustedPackages();
   }
 
   /** Names the packages whose classes an {@code ObjectMessage} may deserialize. */
@@ -383,7 +287,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   public boolean isTrustAllPackages() {
-    return client().trustAllPackages();
+    return binding.client().trustAllPackages();
   }
 
   public void setTrustAllPackages(boolean trustAll) {
@@ -391,15 +295,17 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   @Override
-  public synchronized Reference getReference() {
+  public Reference getReference() {
+    BrokerBinding.Given given = binding.given();
     Reference reference = new Reference(getClass().getName(), OBJECT_FACTORY, null);
-    reference.add(new StringRefAddr("brokerURL", urlText));
-    overrides.asMap().forEach((key, value) -> reference.add(new StringRefAddr(key, value)));
+    reference.add(new StringRefAddr("brokerURL", given.url()));
+    given.overrides().forEach((key, value) -> reference.add(new StringRefAddr(key, value)));
     return reference;
   }
 
-  private synchronized Object writeReplace() {
-    return new SerialForm(urlText, new LinkedHashMap<>(overrides.asMap()));
+  private Object writeReplace() {
+    BrokerBinding.Given given = binding.given();
+    return new SerialForm(given.url(), given.overrides());
   }
 
   private void readObject(ObjectInputStream in) throws InvalidObjectException {
@@ -408,22 +314,13 @@ public final class SpillwayConnectionFactory extends PeerSetters
 
   /** Makes no more connections. An embedded broker closes once nothing else uses it. */
   @Override
-  public synchronized void close() {
-    closed = true;
-    releaseBroker();
-  }
-
-  private void releaseBroker() {
-    Connector released = connector;
-    connector = null;
-    if (released != null) {
-      released.close();
-    }
+  public void close() {
+    binding.close();
   }
 
   /** Shows the URL and settings, without passwords. */
   @Override
-  public synchronized String toString() {
-    return "SpillwayConnectionFactory[" + url.with(overrides) + "]";
+  public String toString() {
+    return "SpillwayConnectionFactory[" + binding + "]";
   }
 }
