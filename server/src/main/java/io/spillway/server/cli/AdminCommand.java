@@ -13,8 +13,6 @@ import picocli.CommandLine.Parameters;
 /** The admin interface on the command line: one subcommand for each of its calls. */
 @Command(name = "admin", description = "Shows what a running broker is doing, and puts it right.")
 final class AdminCommand {
-  private static final String NO_LIMIT = "" + Long.MAX_VALUE;
-  private static final String AT_MOST = "No more than this many.";
   private static final String XID = "As 'transactions' shows it.";
 
   @Command(name = "overview", description = "Shows the broker's health, totals, memory and disk.")
@@ -123,15 +121,9 @@ final class AdminCommand {
   }
 
   @Command(name = "purge", description = "Destroys messages.")
-  void purge(
-      @Mixin AdminOptions options,
-      @Mixin QueueOptions queue,
-      @ArgGroup(multiplicity = "1") SelectionOptions which,
-      @Option(names = "--limit", paramLabel = "N", defaultValue = NO_LIMIT, description = AT_MOST)
-          long limit) {
+  void purge(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
     options.ask(
-        admin -> admin.purge(queue.ref(), which.selection().atMost(limit)),
-        AdminViews.outcome("Purged"));
+        admin -> admin.purge(batch.queue(), batch.selection()), AdminViews.outcome("Purged"));
   }
 
   @Command(name = "delete", description = "Destroys a queue or durable subscription.")
@@ -155,10 +147,7 @@ final class AdminCommand {
   @Command(name = "move", description = "Moves messages to another queue.")
   void move(
       @Mixin AdminOptions options,
-      @Mixin QueueOptions queue,
-      @ArgGroup(multiplicity = "1") SelectionOptions which,
-      @Option(names = "--limit", paramLabel = "N", defaultValue = NO_LIMIT, description = AT_MOST)
-          long limit,
+      @Mixin BatchOptions batch,
       @Option(
               names = "--to",
               required = true,
@@ -166,20 +155,13 @@ final class AdminCommand {
               description = "It is created if need be.")
           String to) {
     options.ask(
-        admin -> admin.move(queue.ref(), which.selection().atMost(limit), to),
-        AdminViews.outcome("Moved"));
+        admin -> admin.move(batch.queue(), batch.selection(), to), AdminViews.outcome("Moved"));
   }
 
   @Command(name = "retry", description = "Moves dead letters back to where they failed.")
-  void retry(
-      @Mixin AdminOptions options,
-      @Mixin QueueOptions queue,
-      @ArgGroup(multiplicity = "1") SelectionOptions which,
-      @Option(names = "--limit", paramLabel = "N", defaultValue = NO_LIMIT, description = AT_MOST)
-          long limit) {
+  void retry(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
     options.ask(
-        admin -> admin.retry(queue.ref(), which.selection().atMost(limit)),
-        AdminViews.outcome("Retried"));
+        admin -> admin.retry(batch.queue(), batch.selection()), AdminViews.outcome("Retried"));
   }
 
   @Command(

@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;
 
 /** One line that shows how far a long run has come. A short run shows nothing. */
-public final class ProgressBar implements Progress, AutoCloseable {
+final class ProgressBar implements Progress, AutoCloseable {
   private static final long REDRAW_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final int WIDTH = 30;
 
@@ -16,7 +16,7 @@ public final class ProgressBar implements Progress, AutoCloseable {
   private long done;
   private long total;
 
-  public ProgressBar(PrintWriter out, String label) {
+  ProgressBar(PrintWriter out, String label) {
     this.out = out;
     this.label = label;
   }
