@@ -5,6 +5,8 @@ import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityRuntimeException;
+import java.util.Collections;
+import javax.naming.RefAddr;
 
 /** The application's hold on its broker, from the start of the context to its end. */
 final class BrokerAccess implements AutoCloseable {
@@ -15,12 +17,23 @@ final class BrokerAccess implements AutoCloseable {
 
   BrokerAccess(SpillwayProperties properties) {
     factory = properties.newFactory();
-    probing = properties.newFactory();
+    probing = copyOf(factory);
     probing.setClientID("");
     probing.set("maxReconnectAttempts", "0"); // A health check should answer, not wait.
     if (isEmbedded()) {
       startBroker();
     }
+  }
+
+  /** To read the properties again would give a placeholder such as a random name a new value. */
+  private static SpillwayConnectionFactory copyOf(SpillwayConnectionFactory original) {
+    var copy = new SpillwayConnectionFactory(original.getBrokerURL());
+    for (RefAddr setting : Collections.list(original.getReference().getAll())) {
+      if (!setting.getType().equals("brokerURL")) {
+        copy.set(setting.getType(), (String) setting.getContent());
+      }
+    }
+    return copy;
   }
 
   /** A locked or damaged data directory should stop the application, not its first message. */

@@ -50,14 +50,13 @@ final class PeerProperties {
   private final ConfigurableEnvironment environment;
   private final PropertyReader reader;
   private final Set<String> known = new HashSet<>();
-  private boolean reported;
 
   PeerProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
     this.reader = new PropertyReader(Binder.get(environment));
   }
 
-  /** Applies them if they are wanted, and the first time logs those that have no effect. */
+  /** Applies them if they are wanted, and logs those that have no effect. */
   void applyTo(SpillwayConnectionFactory factory, boolean wanted) {
     List<String> replaced =
         PEERS.stream()
@@ -71,14 +70,11 @@ final class PeerProperties {
         SETTINGS.forEach((name, key) -> read(prefix + name, value -> factory.set(key, value)));
       }
     }
-    if (!reported) {
-      reported = true;
-      reportOthers(replaced);
-      PEERS.stream()
-          .map(Peer::prefix)
-          .filter(prefix -> wanted && !replaced.contains(prefix))
-          .forEach(prefix -> reader.read(prefix + "broker-url", url -> reportPassedOver(prefix)));
-    }
+    reportOthers(replaced);
+    PEERS.stream()
+        .map(Peer::prefix)
+        .filter(prefix -> wanted && !replaced.contains(prefix))
+        .forEach(prefix -> reader.read(prefix + "broker-url", url -> reportPassedOver(prefix)));
   }
 
   private static void reportPassedOver(String prefix) {

@@ -72,6 +72,16 @@ class AutoConfigurationTest {
   }
 
   @Test
+  void aRandomNameStartsOneBroker() {
+    // A second broker would find the data directory locked.
+    try (var context = run(Plain.class, "spillway.broker-url=vm://${random.uuid}")) {
+      JmsTemplate template = context.getBean(JmsTemplate.class);
+      template.convertAndSend("q", "sent");
+      assertThat(template.receiveAndConvert("q")).isEqualTo("sent");
+    }
+  }
+
+  @Test
   void aDataDirectoryThatIsInUseStopsTheStart() {
     try (var first = run(Plain.class)) {
       assertThatThrownBy(() -> run(Plain.class, "spillway.broker-url=vm://second"))
