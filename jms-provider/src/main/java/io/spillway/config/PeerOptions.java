@@ -38,6 +38,7 @@ final class PeerOptions {
     Map<String, Alias> all = new LinkedHashMap<>();
     add(all, Setting.PERSISTENT, same -> same, "broker.persistent");
     add(all, Setting.JMX, same -> same, "broker.useJmx");
+    add(all, Setting.CLOSE_AT_EXIT, same -> same, "broker.useShutdownHook");
     add(all, Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
     add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
     add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");

@@ -113,7 +113,7 @@ final class PeerRules {
           ignored(
               "It tunes a part of ActiveMQ's broker that Spillway's does not have.",
               """
-              broker.brokerName broker.brokerId broker.useShutdownHook
+              broker.brokerName broker.brokerId
               broker.advisorySupport broker.schedulerSupport broker.schedulerDirectory
               broker.enableStatistics broker.tmpDataDirectory broker.useVirtualTopics
               broker.useLoggingForShutdownErrors broker.keepDurableSubsActive

@@ -27,6 +27,8 @@ class PeerOptionsTest {
           vm://a?broker.persistent=FALSE&broker.useJmx=false&marshal=false | vm://a?persistent=FALSE&jmx=false
           vm://a?jms.userName=ann&jms.password=a;b&jms.sendTimeout=0      | vm://a?user=ann&password=***
           vm:(broker:()?brokerName=a&persistent=false)?jms.clientID=c     | vm://a?persistent=false&clientId=c
+          vm://a?broker.useShutdownHook=false                             | vm://a?closeAtExit=false
+          vm:(broker:()?useShutdownHook=false)                            | vm://localhost?closeAtExit=false
           vm:broker:()?useJmx=false                                       | vm://localhost?jmx=false
           failover:(vm://a?create=false)?timeout=5                        | vm://a?create=false&failoverTimeout=5
           nio://h:1?wireFormat.maxInactivityDuration=0&connectionTimeout=5 | tcp://h:1?connectTimeout=5
