@@ -260,9 +260,15 @@ class AdminActionsTest extends AdminFixture {
     assertThat(admin().transactions())
         .containsExactly(
             new TransactionInfo("7:0102:03", TransactionInfo.State.XA_PREPARED, 0, "", 1, 2, 0));
-    assertRefused(CONFLICT, "cannot be forgotten", () -> admin().forget("7:0102:03"));
+    assertRefused(
+        CONFLICT,
+        "is prepared and undecided, and so cannot be forgotten",
+        () -> admin().forget("7:0102:03"));
     admin().decide("7:0102:03", true);
-    assertRefused(CONFLICT, "cannot be decided", () -> admin().decide("7:0102:03", false));
+    assertRefused(
+        CONFLICT,
+        "was decided by hand, and so cannot be decided",
+        () -> admin().decide("7:0102:03", false));
 
     assertThat(info()).extracting(QueueInfo::depth, QueueInfo::inFlight).containsExactly(0L, 0L);
     assertThat(drain("out")).containsExactly(100);

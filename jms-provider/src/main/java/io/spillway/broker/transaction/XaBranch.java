@@ -33,11 +33,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class XaBranch {
   private enum State {
-    ACTIVE,
-    PREPARED,
-    HEURISTIC,
-    ROLLED_BACK,
-    GONE
+    ACTIVE("has not been prepared"),
+    PREPARED("is prepared and undecided"),
+    HEURISTIC("was decided by hand"),
+    ROLLED_BACK("has been rolled back"),
+    GONE("has ended");
+
+    private final String inWords;
+
+    State(String inWords) {
+      this.inWords = inWords;
+    }
   }
 
   private final BranchId xid;
@@ -278,7 +284,7 @@ public final class XaBranch {
     if (state != needed) {
       int code = state == State.GONE ? XAException.XAER_NOTA : XAException.XAER_PROTO;
       throw XaErrors.of(
-          code, "XA branch " + xid + " is " + state + ", and so cannot be " + verb + ".");
+          code, "XA branch " + xid + " " + state.inWords + ", and so cannot be " + verb + ".");
     }
   }
 
