@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,7 +27,6 @@ class ConfigurationPageTest {
 
     assertThat(page)
         .contains(
-            "| Setting of the %s | Default | Meaning | Value |\n|---|---|---|---|\n%s\n"
-                .formatted(scope.name().toLowerCase(Locale.ROOT), rows));
+            "| Setting | Default | Meaning | Value |\n|---|---|---|---|\n%s\n".formatted(rows));
   }
 }
