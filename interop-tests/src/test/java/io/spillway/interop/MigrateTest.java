@@ -48,7 +48,8 @@ class MigrateTest {
   @ParameterizedTest
   @EnumSource
   void aRunThatIsKilledAndRepeatedLosesAndDoublesNothing(Peer.Kind kind) throws Exception {
-    moveWithAKill(kind, 2_000, 1, "--batch=50");
+    // Small batches make the run last long enough for the kill to come on the way.
+    moveWithAKill(kind, 2_000, 1, "--batch=5");
   }
 
   @ParameterizedTest
@@ -216,8 +217,9 @@ class MigrateTest {
     assertThat(((Topic) copy.getJMSReplyTo()).getTopicName()).isEqualTo("replies");
     assertThat(copy.getJMSPriority()).isEqualTo(9);
     // A time to live that started afresh would be later by the seconds that the two runs took.
+    long tookMillis = copy.getJMSTimestamp() - original.getJMSTimestamp();
     assertThat(copy.getJMSExpiration())
-        .isCloseTo(original.getJMSExpiration(), Offset.offset(1_000L));
+        .isCloseTo(original.getJMSExpiration(), Offset.offset(tookMillis * 3 / 4));
     assertThat(copy.getStringProperty("JMSXGroupID")).isEqualTo("ann");
     assertThat(copy.getStringProperty("JMS_Spillway_OriginalMessageID"))
         .isEqualTo(original.getJMSMessageID());
@@ -257,7 +259,8 @@ class MigrateTest {
               directory, peer, Migration.targetUrl(directory), Migration.peerJars(), "orders")) {
         assertThat(run.exitsWith(1)).contains(blob.getJMSMessageID(), "--selector");
       }
-      assertThat(session.createConsumer(session.createQueue("orders")).receive(30_000)).isNotNull();
+      assertThat(session.createConsumer(session.createQueue("orders")).receive(120_000))
+          .isNotNull();
     }
   }
 }

@@ -42,7 +42,7 @@ final class Migration implements AutoCloseable {
         classPath()
             .filter(entry -> !entry.matches(".*(activemq|artemis|test-classes).*"))
             .collect(Collectors.joining(File.pathSeparator)));
-    command.addAll(List.of(MAIN, "migrate", "--idle=1s", "--to=" + target));
+    command.addAll(List.of(MAIN, "migrate", "--idle=6s", "--to=" + target));
     command.add("--from=" + peer.writeJndiFile(directory.resolve("jndi.properties")));
     command.addAll(jars);
     command.addAll(List.of(arguments));

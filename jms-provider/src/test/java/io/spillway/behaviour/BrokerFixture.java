@@ -39,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A broker for each test, and short ways to use it. Messages are numbered by a property. */
 abstract class BrokerFixture {
   static final String NUMBER = "n";
-  static final long PATIENCE_MILLIS = 30_000;
+  static final long PATIENCE_MILLIS = 120_000;
 
   /** Small files make every test cross from one to the next. */
   private static final String SMALL_FILES = "journalFileSize=256KB&spillFileSize=64KB";

@@ -58,7 +58,7 @@ public final class Guest implements Callable<Integer> {
           .createConsumer(queue, "JMSPriority = 4")
           .setMessageListener(message -> awaited.countDown());
       connection.start();
-      awaited.await(30, TimeUnit.SECONDS);
+      awaited.await(2, TimeUnit.MINUTES);
       return 3 - (int) awaited.getCount();
     }
   }

@@ -3,6 +3,8 @@ package io.spillway.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.QueueRef;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -120,7 +122,7 @@ class QueueLimitsTest extends BrokerFixture {
     Session session = transacted();
     send(session, "free", 0, 2);
     send(session, "full", 2, 3);
-    Task<?> commit = commitInAnotherThread(session);
+    Task<?> commit = commitWaitingFor("full", session);
     send(session(), "free", 10, 12);
     assertThat(drain("free")).containsExactly(10, 11);
     assertThat(take(consumer(session(), "full"), 1)).containsExactly(0);
@@ -134,7 +136,7 @@ class QueueLimitsTest extends BrokerFixture {
     fill("q", 10);
     Session large = transacted();
     send(large, "q", 10, 18);
-    Task<?> commit = commitInAnotherThread(large);
+    Task<?> commit = commitWaitingFor("q", large);
     inAnotherThread(() -> send(session(), "q", 18, 40)).onceWaiting();
 
     MessageConsumer consumer = consumer(session(), "q");
@@ -190,12 +192,20 @@ class QueueLimitsTest extends BrokerFixture {
     assertThat(drain("q")).containsExactly(10);
   }
 
-  private Task<?> commitInAnotherThread(Session session) {
-    return inAnotherThread(
+  /** It asks the broker, since a remote commit's thread waits before its request has arrived. */
+  private Task<?> commitWaitingFor(String queue, Session session) {
+    Task<?> commit =
+        inAnotherThread(
             () -> {
               session.commit();
               return null;
-            })
-        .onceWaiting();
+            });
+    BrokerAdmin admin = broker.broker().admin();
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(admin.queue(QueueRef.named(queue)).diagnosis())
+                    .anyMatch(finding -> finding.text().contains("1 sender waiting")));
+    return commit;
   }
 }

@@ -20,7 +20,7 @@ class LinkHealthTest {
     health.setListener(exception -> told.complete(Thread.currentThread()));
     health.fail(failure);
 
-    assertThat(told).succeedsWithin(Duration.ofSeconds(10)).isNotSameAs(Thread.currentThread());
+    assertThat(told).succeedsWithin(Duration.ofMinutes(2)).isNotSameAs(Thread.currentThread());
     assertThatThrownBy(health::check).isInstanceOf(JMSException.class).hasCause(failure);
   }
 
@@ -31,7 +31,7 @@ class LinkHealthTest {
     health.setListener(told::complete);
 
     assertThat(told.thenApply(JMSException::getMessage))
-        .succeedsWithin(Duration.ofSeconds(10))
+        .succeedsWithin(Duration.ofMinutes(2))
         .isEqualTo("the disk failed");
   }
 }

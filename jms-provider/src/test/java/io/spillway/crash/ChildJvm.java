@@ -25,7 +25,7 @@ final class ChildJvm implements AutoCloseable {
   private static final String READY = "ready to be killed";
   private static final int KILLED = 128 + 9;
   private static final int LINES_IN_A_FAILURE = 60;
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration PATIENCE = Duration.ofMinutes(4);
 
   private final Process process;
   private final Path output;

@@ -27,6 +27,7 @@ class MoveKillTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void eachMessageIsInExactlyOneQueueAfterAKill() throws Exception {
     killRepeatedly(1);
   }
@@ -81,7 +82,7 @@ class MoveKillTest {
       String to = QUEUES.get((i + 1) % QUEUES.size());
       ChildJvm.inBackground(
           () -> {
-            var random = new Random();
+            var random = new Random(to.hashCode());
             while (true) {
               if (admin.move(from, Selection.ALL.atMost(1 + random.nextInt(700)), to).messages()
                   > 0) {

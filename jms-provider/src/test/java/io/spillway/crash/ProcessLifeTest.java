@@ -19,12 +19,14 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * How a {@code vm://} broker shares a machine with other processes, and a JVM with its application.
  */
+@Tag("slow")
 class ProcessLifeTest {
   @TempDir Path folder;
 
@@ -71,7 +73,7 @@ class ProcessLifeTest {
               System.out.println("main returns");
             })) {
       child.awaitOutput(lines -> lines.contains("main returns"));
-      await().during(Duration.ofSeconds(1)).until(child::isAlive);
+      await().atMost(Duration.ofMinutes(2)).during(Duration.ofSeconds(1)).until(child::isAlive);
     }
   }
 

@@ -83,7 +83,7 @@ final class RunningBroker implements AutoCloseable {
     List<Path> segments = site.segments();
     assertThat(segments).isNotEmpty();
     await()
-        .atMost(Duration.ofMinutes(1))
+        .atMost(Duration.ofMinutes(3))
         .until(
             () -> {
               churn(Numbered.MIB / 2);

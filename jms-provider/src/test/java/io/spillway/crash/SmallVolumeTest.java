@@ -84,7 +84,9 @@ class SmallVolumeTest {
         send(session);
       }
       // The reserve is built in the background.
-      await().until(() -> new File(site.directory(), "reserve").length() > 32 * Numbered.MIB);
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .until(() -> new File(site.directory(), "reserve").length() > 32 * Numbered.MIB);
       takeAllRoom(ballast);
       sendUntilRefused(session);
       consume(session, 0, () -> takeAllRoom(ballast));

@@ -13,6 +13,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.nio.file.Path;
+import java.time.Duration;
 import javax.naming.InitialContext;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +34,7 @@ class TestBrokerTest {
     assertThat(data).doesNotExist();
     assertThatThrownBy(() -> producer.send(message)).isInstanceOf(JMSException.class);
     await()
+        .atMost(Duration.ofMinutes(2))
         .until(
             () ->
                 Thread.getAllStackTraces().keySet().stream()

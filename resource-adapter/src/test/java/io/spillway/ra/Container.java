@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * in {@code app-server-tests}.
  */
 final class Container implements AutoCloseable {
-  static final long WAIT_MILLIS = 30_000;
+  static final long WAIT_MILLIS = 120_000;
 
   final SpillwayResourceAdapter adapter = new SpillwayResourceAdapter();
 

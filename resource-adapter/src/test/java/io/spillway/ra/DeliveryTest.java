@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import jakarta.jms.JMSContext;
 import jakarta.resource.spi.ActivationSpec;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -67,7 +68,9 @@ class DeliveryTest {
     container.send("q", "poison");
 
     assertThat(bean.awaitCalls(10)).hasSize(10);
-    await().untilAsserted(() -> assertThat(container.browse("DLQ")).containsExactly("poison"));
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .untilAsserted(() -> assertThat(container.browse("DLQ")).containsExactly("poison"));
   }
 
   @Test
@@ -98,7 +101,7 @@ class DeliveryTest {
 
     container.send("q", "a", "b", "c", "d", "e");
 
-    await().until(() -> bean.calls.size() == 3);
+    await().atMost(Duration.ofMinutes(2)).until(() -> bean.calls.size() == 3);
     assertThat(container.browse("q")).containsExactly("d", "e");
     gate.countDown();
     assertThat(bean.awaitCalls(5)).hasSize(5);
@@ -191,11 +194,13 @@ class DeliveryTest {
     var bean = blockedBy(gate);
     var spec = container.deploy(bean, "destination=q", "maxSessions=1");
     container.send("q", "a", "b");
-    await().until(() -> bean.calls.size() == 1);
+    await().atMost(Duration.ofMinutes(2)).until(() -> bean.calls.size() == 1);
 
     var deactivation = new Thread(() -> container.adapter.endpointDeactivation(bean, spec));
     deactivation.start();
-    await().until(() -> deactivation.getState() == Thread.State.WAITING);
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> deactivation.getState() == Thread.State.WAITING);
     gate.countDown();
     deactivation.join();
 

@@ -18,6 +18,7 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.security.PasswordCredential;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -223,6 +224,7 @@ class PoolingTest {
     var thread = new Thread(result);
     thread.start();
     await()
+        .atMost(Duration.ofMinutes(2))
         .until(
             () ->
                 thread.getState() == Thread.State.WAITING

@@ -17,6 +17,7 @@ import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Queue;
 import jakarta.resource.spi.ActivationSpec;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -70,7 +71,7 @@ class RemoteBrokerTest {
           new Bean(true, message -> gate.await(WAIT_MILLIS, MILLISECONDS) ? COMMIT : ROLLBACK);
       var spec = container.deploy(bean, "destination=q", "maxSessions=1", "clientId=c");
       container.send("q", "a", "b");
-      await().until(() -> bean.calls.size() == 1);
+      await().atMost(Duration.ofMinutes(2)).until(() -> bean.calls.size() == 1);
 
       stopBroker();
       startBroker();
@@ -116,7 +117,7 @@ class RemoteBrokerTest {
       pool.factory.createContext().close();
 
       stopBroker();
-      await().until(() -> pool.failed.size() == 2);
+      await().atMost(Duration.ofMinutes(2)).until(() -> pool.failed.size() == 2);
       assertThat(pool.managed.getInvalidConnections(pool.idle)).hasSize(1);
       assertThatThrownBy(() -> producer.send(queue, "during"))
           .isInstanceOf(JMSRuntimeException.class);

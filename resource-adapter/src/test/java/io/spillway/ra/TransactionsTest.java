@@ -12,6 +12,7 @@ import jakarta.jms.MessageFormatRuntimeException;
 import jakarta.jms.Queue;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.resource.spi.LocalTransaction;
+import java.time.Duration;
 import java.util.concurrent.FutureTask;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -92,7 +93,7 @@ class TransactionsTest {
     var receive = new FutureTask<Message>(consumer::receive);
     var bean = new Thread(receive);
     bean.start();
-    await().until(() -> bean.getState() == Thread.State.WAITING);
+    await().atMost(Duration.ofMinutes(2)).until(() -> bean.getState() == Thread.State.WAITING);
 
     timeOut();
     container.send("q", "late");

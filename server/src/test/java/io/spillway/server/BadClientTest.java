@@ -25,12 +25,16 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Each of these costs its own connection and one line in the log, and a bystander nothing. */
+/**
+ * Each of these costs its own connection and one line in the log, and a bystander nothing. The time
+ * limits bind the bystander too, so they are longer than a busy machine stalls.
+ */
 class BadClientTest extends RemoteFixture {
   private Session bystander;
 
@@ -68,18 +72,27 @@ class BadClientTest extends RemoteFixture {
             greeted.get().putInt(9).putInt(0).put((byte) 200).array(), "no frame of kind 200"),
         Arguments.of(
             greeted.get().putInt(9).putInt(0).put((byte) Op.SYNC.code()).array(),
-            "SYNC frame is out of place"),
-        Arguments.of(new byte[] {'S', 'P'}, "did not log in within loginTimeout=1s"));
+            "SYNC frame is out of place"));
   }
 
   @ParameterizedTest
   @MethodSource("beginnings")
   void aBadBeginning(byte[] bytes, String reason) throws Exception {
-    startWithBystander("loginTimeout=1s");
+    startWithBystander("");
     RawClient client = client();
     client.write(bytes);
     client.awaitEnd();
     assertOnlyCost(reason);
+  }
+
+  @Test
+  @Tag("slow")
+  void aLoginThatNeverComes() throws Exception {
+    startWithBystander("loginTimeout=8s");
+    RawClient client = client();
+    client.write(new byte[] {'S', 'P'});
+    client.awaitEnd();
+    assertOnlyCost("did not log in within loginTimeout=8s");
   }
 
   static Stream<Arguments> frames() {
@@ -124,15 +137,18 @@ class BadClientTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void aClientThatFallsSilent() throws Exception {
-    startWithBystander("heartbeatTimeout=2s");
+    startWithBystander("heartbeatTimeout=8s");
     client().logIn().awaitEnd();
-    assertOnlyCost("heartbeatTimeout=2s");
+    assertOnlyCost("heartbeatTimeout=8s");
   }
 
   @Test
+  @Tag("slow")
   void aHalfSentMessageThatHoldsTheRoomForLargeOnes() throws Exception {
-    startWithBystander("networkMemory=1MB&heartbeatTimeout=6s");
+    // The bystander has to outwait the stall, which is noticed within half of the heartbeatTimeout.
+    startWithBystander("networkMemory=1MB&heartbeatTimeout=20s&sendTimeout=2m");
     RawClient client = client().logIn();
     client.call(new FrameWriter(Op.RESERVE, 0).putInt(900_000));
     client.write(ByteBuffer.allocate(1000).putInt(18).putInt(900_000).array());
@@ -188,8 +204,9 @@ class BadClientTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void aConsumerThatNeverReads() throws Exception {
-    startWithBystander("networkMemory=1MB&heartbeatTimeout=6s");
+    startWithBystander("networkMemory=1MB&heartbeatTimeout=20s");
     String text = "x".repeat(1_000_000);
     send(bystander, "q", text, text);
     fetchAndNeverRead();
@@ -200,8 +217,9 @@ class BadClientTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void aClientThatAsksWithoutEndAndNeverReads() throws Exception {
-    startWithBystander("heartbeatTimeout=2s");
+    startWithBystander("heartbeatTimeout=8s");
     RawClient client = client().logIn();
     byte[] request = RawClient.bytesOf(new FrameWriter(Op.SYNC, 9).request(1));
     ByteBuffer flood = ByteBuffer.allocate(1000 * request.length);

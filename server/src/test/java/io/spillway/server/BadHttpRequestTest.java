@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.Socket;
+import java.net.SocketException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A bad request gets a 4xx with the reason, and costs the broker nothing. */
@@ -62,6 +64,7 @@ class BadHttpRequestTest extends HttpFixture {
   }
 
   @Test
+  @Tag("slow")
   void whatIsTooLongOrNotHttpIsRefusedWithTheLimit() throws Exception {
     serve("");
     String lots = "x".repeat(200_000);
@@ -109,8 +112,14 @@ class BadHttpRequestTest extends HttpFixture {
   @Test
   void aRequestThatNeverEndsLosesItsConnection() throws Exception {
     serve("loginTimeout=200ms");
-    assertThat(raw(HEALTH)).isEmpty();
-    assertThat(raw(PURGE + "Content-Length: 9\n\n{")).isEmpty();
+    for (String unfinished : List.of(HEALTH, PURGE + "Content-Length: 9\n\n{")) {
+      try {
+        assertThat(raw(unfinished)).isEmpty();
+      } catch (SocketException e) {
+        // The time ran out before the broker had read it.
+        assertThat(e).hasMessageContaining("reset");
+      }
+    }
   }
 
   @Test

@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -45,7 +46,10 @@ final class Chromium implements AutoCloseable {
     }
     driver =
         new ChromeDriver(
-            new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build(),
+            new ChromeDriverService.Builder()
+                .usingDriverExecutable(onPath("chromedriver"))
+                .withTimeout(Duration.ofMinutes(2))
+                .build(),
             options);
   }
 
@@ -72,7 +76,7 @@ final class Chromium implements AutoCloseable {
     return driver.findElements(By.cssSelector(selector));
   }
 
-  /** Clicks the first link or button with a text. An open dialog hides those behind it. */
+  /** Clicks the first enabled link or button with a text. An open dialog hides those behind it. */
   void click(String text) {
     RemoteFixture.eventually()
         .ignoreExceptionsInstanceOf(WebDriverException.class)
@@ -81,6 +85,7 @@ final class Chromium implements AutoCloseable {
               List<WebElement> found =
                   all(all("dialog[open]").isEmpty() ? "a, button" : "dialog[open] button").stream()
                       .filter(element -> element.getText().equals(text))
+                      .filter(element -> !"true".equals(element.getDomAttribute("aria-disabled")))
                       .limit(1)
                       .toList();
               assertThat(found).as("'%s' in %s", text, text()).isNotEmpty();

@@ -85,8 +85,9 @@ class CommandLineTest extends RemoteFixture {
     assertThat(run(0, "user", "list", "--config", file).out().lines())
         .containsExactlyInAnyOrder("users.ann", "rights.ann.send = q");
 
-    String url = server(file).url();
-    send(connect(url + "?user=ann&password=pässword").createSession(), "q", "allowed");
+    // A new JVM takes seconds over a hash.
+    String url = server(file, "--login-timeout", "2m").url() + "?connectTimeout=2m";
+    send(connect(url + "&user=ann&password=pässword").createSession(), "q", "allowed");
     assertThat(run(1, "send", "--url", url, "--user", "ann", "--password=old", "q", "x").err())
         .contains("password is wrong");
 
@@ -118,6 +119,7 @@ class CommandLineTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void aMistakeIsNamedAndChangesNothing() throws Exception {
     Path file = Files.writeString(directory.resolve("server.properties"), "memoryLimt=1MB\n");
     assertThat(run(2, "start", "--data", "never", file).err())

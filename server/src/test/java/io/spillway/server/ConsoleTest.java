@@ -79,7 +79,8 @@ class ConsoleTest extends HttpFixture {
     browser.photograph("retry");
     assertThat(depth("DLQ")).as("before it is confirmed").isOne();
     browser.click("Retry");
-    browser.sees("Retried 1 message.", "No message is waiting.");
+    browser.sees("Retried 1 message."); // A notice fades, so it is looked for by itself.
+    browser.sees("No message is waiting.");
     assertThat(take(consumer)).isEqualTo(BODY);
 
     browser.click("Queues");
@@ -144,7 +145,8 @@ class ConsoleTest extends HttpFixture {
     browser.sees("Moved 60 messages.");
     browser.click("Delete…");
     browser.click("Delete");
-    browser.sees("Deleted.", "elsewhere");
+    browser.sees("Deleted.");
+    browser.sees("elsewhere");
     get("/api/queue?name=q").isRefused(404, "'q'");
 
     String id =

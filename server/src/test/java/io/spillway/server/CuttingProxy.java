@@ -10,6 +10,7 @@ import java.net.Socket;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -22,11 +23,13 @@ final class CuttingProxy implements AutoCloseable {
   private final ServerSocket server = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicInteger cuts = new AtomicInteger();
+  private final AtomicLong relayedBytes = new AtomicLong();
   private volatile int target;
   private volatile LongSupplier lifeInBytes = () -> Long.MAX_VALUE;
   private volatile boolean droppingRequests;
   private volatile boolean droppingReplies;
   private volatile long droppedBytes;
+  private volatile CountDownLatch held = new CountDownLatch(0);
 
   CuttingProxy(int target) throws IOException {
     this.target = target;
@@ -56,6 +59,19 @@ final class CuttingProxy implements AutoCloseable {
     droppedBytes = 0;
     droppingRequests = requests;
     droppingReplies = replies;
+  }
+
+  /** Delays all that is sent in either direction, until {@link #letThrough}. */
+  void hold() {
+    held = new CountDownLatch(1);
+  }
+
+  void letThrough() {
+    held.countDown();
+  }
+
+  long relayedBytes() {
+    return relayedBytes.get();
   }
 
   boolean hasDropped() {
@@ -104,6 +120,8 @@ final class CuttingProxy implements AutoCloseable {
     try {
       InputStream in = from.getInputStream();
       for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
+        held.await();
+        relayedBytes.addAndGet(count);
         long left = life.getAndAdd(-count);
         if (dropping.getAsBoolean()) {
           droppedBytes = count;
@@ -115,7 +133,7 @@ final class CuttingProxy implements AutoCloseable {
           break;
         }
       }
-    } catch (IOException e) {
+    } catch (IOException | InterruptedException e) {
       // One end has gone, and the other follows.
     }
     closeQuietly(from);
@@ -144,6 +162,7 @@ final class CuttingProxy implements AutoCloseable {
   @Override
   public void close() throws IOException {
     server.close();
+    letThrough();
     cut();
   }
 }

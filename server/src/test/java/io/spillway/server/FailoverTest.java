@@ -3,6 +3,9 @@ package io.spillway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Overview;
+import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
@@ -46,12 +49,23 @@ class FailoverTest extends RemoteFixture {
 
   /** Makes a call whose request or answer is lost, and returns its outcome. */
   private Future<?> interrupted(boolean reachesBroker, Runnable meanwhile, Callable<?> call) {
+    long before = effects();
     proxy.drop(!reachesBroker, reachesBroker);
     Future<?> outcome = inAnotherThread(call);
-    eventually().until(proxy::hasDropped);
+    // What is dropped first may be a heartbeat, or the answer to something earlier.
+    eventually().until(() -> proxy.hasDropped() && (!reachesBroker || effects() > before));
     meanwhile.run();
     proxy.cut();
     return outcome;
+  }
+
+  /** Counts the messages that have reached a queue, and the branches that are prepared. */
+  private long effects() {
+    try (var factory = new SpillwayConnectionFactory("vm://" + brokerName);
+        BrokerAdmin admin = factory.createAdmin()) {
+      Overview now = admin.overview();
+      return now.traffic().added() + now.branchesInDoubt();
+    }
   }
 
   private Runnable outage(Outage outage) {
@@ -247,7 +261,9 @@ class FailoverTest extends RemoteFixture {
     proxy.cut();
 
     send(session, "q", "after");
-    assertThat(drain("q")).containsExactly("after");
+    // In process, where so short a heartbeat cannot end the connection.
+    Session embedded = connect("vm://" + brokerName).createSession();
+    assertThat(drain(consumer(embedded, "q"))).containsExactly("after");
   }
 
   @ParameterizedTest

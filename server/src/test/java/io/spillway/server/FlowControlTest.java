@@ -21,7 +21,7 @@ class FlowControlTest extends RemoteFixture {
   @ParameterizedTest
   @ValueSource(ints = {10, 60_000, 1_000_000})
   void aBlockedProducerHoldsUpNothingElseOnItsConnection(int size) throws Exception {
-    start("destination.full.maxMessages=1&sendTimeout=1m");
+    start("destination.full.maxMessages=1&sendTimeout=10m");
     Connection connection = connect(listener.url());
     String text = "x".repeat(size);
     Session blocked = connection.createSession();
@@ -47,7 +47,7 @@ class FlowControlTest extends RemoteFixture {
 
   @Test
   void aStreamFarLargerThanTheBudgetArrivesWholeAndInOrder() throws Exception {
-    start("networkMemory=1MB&memoryLimit=1MB");
+    start("networkMemory=1MB&memoryLimit=1MB&sendTimeout=2m");
     List<Future<?>> senders = new ArrayList<>();
     for (String queue : numbers(0, 4)) {
       Session session = session();

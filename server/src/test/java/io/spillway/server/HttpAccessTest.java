@@ -156,7 +156,7 @@ class HttpAccessTest extends HttpFixture {
     int jmsPort = freePort();
     String url = "vm://" + brokerName + "?dataDir=" + directory + "&port=" + jmsPort;
     String withHttp;
-    try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    try (var taken = new ServerSocket(freePort(), 1, InetAddress.getLoopbackAddress())) {
       withHttp = url + "&httpPort=" + taken.getLocalPort();
       assertThatThrownBy(() -> BrokerListener.start(withHttp))
           .hasMessageContainingAll("port " + taken.getLocalPort(), "httpPort");

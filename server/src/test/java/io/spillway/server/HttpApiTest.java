@@ -39,8 +39,12 @@ class HttpApiTest extends HttpFixture {
         .containsExactlyInAnyOrder("q", "prices");
     assertThat(get("/api/queue/consumers?name=q").json().findValuesAsText("destination"))
         .containsExactly("q");
-    assertThat(get("/api/transactions").json().findValuesAsText("state"))
-        .contains("UNACKNOWLEDGED");
+    // The client says that it has seen the message without waiting for an answer.
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(get("/api/transactions").json().findValuesAsText("state"))
+                    .contains("UNACKNOWLEDGED"));
     JsonNode subscription = get("/api/queues?kinds=durable_subscription").json().at("/queues/0");
     assertThat(get("/api/queue?id=" + subscription.get("id")).json().get("subscription").asText())
         .isEqualTo("audit");

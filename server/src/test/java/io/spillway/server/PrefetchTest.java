@@ -15,6 +15,8 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class PrefetchTest extends RemoteFixture {
@@ -137,6 +139,27 @@ class PrefetchTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
+  void aMessageThatIsSlowToArriveIsNotFetchedAgainByTheNextReceiveNoWait() throws Exception {
+    start("heartbeatTimeout=10m");
+    String large = "x".repeat(1_000_000);
+    send(session(), "q", large);
+    var proxy = closeLater(new CuttingProxy(listener.port()));
+    MessageConsumer consumer = consumer(connect(proxy.url()).createSession(), "q");
+
+    proxy.hold();
+    assertThat(consumer.receiveNoWait()).as("it gives up on a silent broker").isNull();
+    var again = new FutureTask<>(consumer::receiveNoWait);
+    var thread = new Thread(again);
+    thread.start();
+    eventually().until(() -> thread.getState() == Thread.State.TIMED_WAITING || again.isDone());
+    proxy.letThrough();
+
+    assertThat(large.equals(again.get().getBody(String.class))).isTrue();
+    assertThat(proxy.relayedBytes()).isLessThan(large.length() * 3L / 2);
+  }
+
+  @Test
   void fetchingAheadClaimsNoGroup() throws JMSException {
     start("");
     fill("q", STREAK);
@@ -165,8 +188,10 @@ class PrefetchTest extends RemoteFixture {
     sending.commit();
 
     assertThat(take(consumer)).isEqualTo("first");
-    long expiration = fleeting.getJMSExpiration();
-    eventually().until(() -> System.currentTimeMillis() > expiration + 30);
+    // A loan's life counts from its arrival, and the answer to this call comes behind the loans.
+    consumer(session, "other");
+    long arrived = System.currentTimeMillis();
+    eventually().until(() -> System.currentTimeMillis() > arrived + 41);
     assertThat(take(consumer)).isEqualTo("last");
   }
 

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A listener on a loopback port for each test, its log, and short ways to use it. */
 abstract class RemoteFixture {
-  static final long PATIENCE_MILLIS = 30_000;
+  static final long PATIENCE_MILLIS = 120_000;
 
   @TempDir Path directory;
   BrokerListener listener;

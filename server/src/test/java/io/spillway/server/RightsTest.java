@@ -26,19 +26,20 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RightsTest extends RemoteFixture {
-  private static final String HASH = PasswordHash.of("secret of ann").text();
+  private String annsPassword = "secret of ann";
 
   @BeforeEach
   void startWithUsers() {
     start(
         String.join(
             "&",
-            "users.ann=" + HASH,
+            "users.ann=" + annsPassword,
             "users.bob=secret of bob",
             "users.root=secret of root",
             "rights.ann.send=orders.>, VirtualTopic.>, $temp",
@@ -52,7 +53,7 @@ class RightsTest extends RemoteFixture {
   private XAConnection connectAs(String user) throws JMSException {
     XAConnection connection =
         closeLater(
-            new SpillwayConnectionFactory(listener.url())
+            new SpillwayConnectionFactory(listener.url() + "?connectTimeout=2m")
                 .createXAConnection(user, "secret of " + user));
     connection.start();
     return connection;
@@ -69,15 +70,21 @@ class RightsTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void onlyTheRightPasswordLogsInAndNoneIsEverShown() throws JMSException {
+    String hash = PasswordHash.of(annsPassword).text();
+    annsPassword = hash;
+    listener.close();
+    startWithUsers();
     var factory =
-        new SpillwayConnectionFactory(listener.url() + "?user=ann&password=secret of bob");
+        new SpillwayConnectionFactory(
+            listener.url() + "?connectTimeout=2m&user=ann&password=secret of bob");
     connectAs("ann");
 
     assertThatThrownBy(factory::createConnection)
         .isInstanceOf(JMSSecurityException.class)
         .hasMessage("The user name or password is wrong.");
-    assertRefused(() -> factory.createConnection("ann", HASH), "is wrong");
+    assertRefused(() -> factory.createConnection("ann", hash), "is wrong");
     assertRefused(() -> factory.createConnection("nobody\nforged", "secret of ann"), "is wrong");
     assertRefused(() -> factory.createConnection(null, null), "needs a user name");
     assertThat(factory + log())

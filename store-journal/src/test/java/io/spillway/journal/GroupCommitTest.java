@@ -38,7 +38,7 @@ class GroupCommitTest {
     startCallers(16);
     disk.release(100);
 
-    await().until(() -> outcomes.size() == 16);
+    await().atMost(Duration.ofMinutes(2)).until(() -> outcomes.size() == 16);
     assertThat(outcomes).containsOnly("synced");
     assertThat(syncs).hasValue(2);
   }
@@ -49,7 +49,7 @@ class GroupCommitTest {
     failing = true;
     disk.release(100);
 
-    await().until(() -> outcomes.size() == 8);
+    await().atMost(Duration.ofMinutes(2)).until(() -> outcomes.size() == 8);
     assertThat(outcomes).containsOnly("failed");
   }
 
@@ -58,7 +58,7 @@ class GroupCommitTest {
     startCallers(2).get(1).interrupt();
     disk.release(100);
 
-    await().until(() -> outcomes.size() == 2);
+    await().atMost(Duration.ofMinutes(2)).until(() -> outcomes.size() == 2);
     assertThat(outcomes).containsExactlyInAnyOrder("synced", "synced, interrupted");
   }
 
@@ -70,6 +70,7 @@ class GroupCommitTest {
       caller.start();
       callers.add(caller);
       await()
+          .atMost(Duration.ofMinutes(2))
           .pollInterval(Duration.ofMillis(1))
           .until(() -> caller.getState() == Thread.State.WAITING);
     }

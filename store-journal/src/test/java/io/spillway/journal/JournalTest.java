@@ -207,6 +207,7 @@ class JournalTest {
     try (Journal journal =
         Journal.open(Platform.system(), new Journal.Options(directory, size, true))) {
       await()
+          .atMost(Duration.ofMinutes(2))
           .pollDelay(Duration.ZERO)
           .pollInterval(Duration.ofMillis(1))
           .until(() -> Position.segment(write(journal, "small")) == 2);

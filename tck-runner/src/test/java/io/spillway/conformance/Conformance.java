@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What every conformance test has: a fresh broker, a started connection, and a few verbs. */
 abstract class Conformance {
   /** How long to wait for what must come. */
-  static final long PATIENCE_MILLIS = 10_000;
+  static final long PATIENCE_MILLIS = 120_000;
 
   /** How long to watch for what must not. */
   static final long GLANCE_MILLIS = 150;
@@ -177,11 +177,15 @@ abstract class Conformance {
   }
 
   static void until(ThrowingRunnable assertion) {
-    await().pollInterval(Duration.ofMillis(5)).untilAsserted(assertion);
+    await()
+        .atMost(Duration.ofMillis(PATIENCE_MILLIS))
+        .pollInterval(Duration.ofMillis(5))
+        .untilAsserted(assertion);
   }
 
   static void throughout(ThrowingRunnable assertion) {
     await()
+        .atMost(Duration.ofMillis(PATIENCE_MILLIS))
         .pollInterval(Duration.ofMillis(10))
         .during(Duration.ofMillis(GLANCE_MILLIS))
         .untilAsserted(assertion);

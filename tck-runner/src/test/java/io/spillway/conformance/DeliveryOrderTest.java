@@ -82,7 +82,7 @@ class DeliveryOrderTest extends Conformance {
     for (Destination to : List.of(queue, topic)) {
       sendWith(to, "head", 4, 0);
       sendWith(to, "expires", 4, 30);
-      sendWith(to, "tail", 4, 60_000);
+      sendWith(to, "tail", 4, 3_600_000);
     }
     long expired = System.currentTimeMillis() + 30;
     until(() -> assertThat(System.currentTimeMillis()).isGreaterThan(expired));
@@ -97,11 +97,11 @@ class DeliveryOrderTest extends Conformance {
   @Test
   void aDelayedMessageIsNeverEarlyAndHoldsUpNoOther() throws Exception {
     sendDelayed(queue, "much later", 600_000);
-    Message delayed = sendDelayed(queue, "later", 1000);
     send(queue, "now");
     MessageConsumer consumer = session.createConsumer(queue);
 
     assertThat(describe(take(consumer))).isEqualTo("now");
+    Message delayed = sendDelayed(queue, "later", 300);
     assertThat(describe(take(consumer))).isEqualTo("later");
     assertThat(System.currentTimeMillis()).isGreaterThanOrEqualTo(delayed.getJMSDeliveryTime());
     assertThat(consumer.receiveNoWait()).isNull();

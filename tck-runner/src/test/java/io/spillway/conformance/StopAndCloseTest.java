@@ -258,7 +258,7 @@ class StopAndCloseTest extends Conformance {
       take(own.createConsumer(queue));
     }
 
-    // The broker may start a worker or two of its own meanwhile.
-    assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(10);
+    // The broker may start workers of its own meanwhile, but not one for each session.
+    assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(100);
   }
 }

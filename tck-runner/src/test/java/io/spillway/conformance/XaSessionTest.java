@@ -17,6 +17,7 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -86,11 +87,14 @@ class XaSessionTest extends Conformance {
   }
 
   @Test
+  @Tag("slow")
   void aBranchThatOutlivesItsTimeoutGivesItsMessageBack() throws Exception {
     send(queue, "a");
-    assertThat(resource.setTransactionTimeout(1)).isTrue();
+    MessageConsumer consumer = xaSession.createConsumer(queue);
+    // Long enough that the branch is ended first, also on a machine that stalls.
+    assertThat(resource.setTransactionTimeout(8)).isTrue();
     resource.start(xid, XAResource.TMNOFLAGS);
-    take(xaSession.createConsumer(queue));
+    take(consumer);
     resource.end(xid, XAResource.TMSUCCESS);
 
     assertThat(describe(take(session.createConsumer(queue)))).isEqualTo("a#2");

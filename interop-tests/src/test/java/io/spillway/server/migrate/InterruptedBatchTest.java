@@ -8,6 +8,7 @@ import io.spillway.junit.TestBroker;
 import io.spillway.junit.WithBroker;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.PrintWriter;
@@ -38,20 +39,20 @@ class InterruptedBatchTest {
     try (Peer peer = Peer.start(kind, directory)) {
       fill(peer, 35);
 
-      assertThatThrownBy(() -> run(peer, target, 2, false)).hasMessage("stopped");
+      assertThatThrownBy(() -> run(peer, 35, target, 2, false)).hasMessage("stopped");
       assertThat(target.browse("orders")).hasSize(20);
-      assertThatThrownBy(() -> run(peer, target, 1, false)).hasMessage("stopped");
+      assertThatThrownBy(() -> run(peer, 25, target, 1, false)).hasMessage("stopped");
       target.restart();
-      assertThat(run(peer, target, 0, false))
+      assertThat(run(peer, 25, target, 0, false))
           .contains("moved 15; 10 already moved by an earlier run.");
       assertThat(target.browse(Ledger.QUEUE)).isEmpty();
       assertInOrder(target, 35);
 
       // Its entry stays if the source did commit, and must not swallow messages that look alike.
       fill(peer, 10);
-      assertThatThrownBy(() -> run(peer, target, 1, true)).hasMessage("stopped");
+      assertThatThrownBy(() -> run(peer, 10, target, 1, true)).hasMessage("stopped");
       fill(peer, 10);
-      assertThat(run(peer, target, 0, false)).contains("moved 10.");
+      assertThat(run(peer, 10, target, 0, false)).contains("moved 10.");
       assertThat(target.browse("orders")).hasSize(55);
     }
   }
@@ -89,7 +90,8 @@ class InterruptedBatchTest {
     }
   }
 
-  private static String run(Peer peer, TestBroker target, int stopAtCommit, boolean itHappens)
+  private static String run(
+      Peer peer, int waiting, TestBroker target, int stopAtCommit, boolean itHappens)
       throws Exception {
     var output = new StringWriter();
     try (Connection from = peer.connect("");
@@ -110,7 +112,10 @@ class InterruptedBatchTest {
                       }
                       throw new JMSException("stopped");
                     }
-                    return method.invoke(real, arguments);
+                    Object result = method.invoke(real, arguments);
+                    return result instanceof MessageConsumer consumer
+                        ? patient(consumer, waiting)
+                        : result;
                   });
       new QueueMover(
               stopping,
@@ -120,6 +125,19 @@ class InterruptedBatchTest {
           .moveTo(to.createSession(Session.SESSION_TRANSACTED), "orders");
     }
     return output.toString();
+  }
+
+  /** Waits for each message that is known to be there, so that a slow peer cuts no batch short. */
+  private static MessageConsumer patient(MessageConsumer real, int waiting) {
+    var left = new AtomicInteger(waiting);
+    return (MessageConsumer)
+        Proxy.newProxyInstance(
+            MessageConsumer.class.getClassLoader(),
+            new Class<?>[] {MessageConsumer.class},
+            (proxy, method, arguments) ->
+                method.getName().equals("receive") && left.getAndDecrement() > 0
+                    ? real.receive(120_000)
+                    : method.invoke(real, arguments));
   }
 
   private static void assertInOrder(TestBroker target, int count) {

@@ -84,7 +84,7 @@ class TomcatTest {
     tomcat.getHost().removeChild(first);
     first = null;
     await()
-        .atMost(Duration.ofSeconds(30))
+        .atMost(Duration.ofMinutes(2))
         .until(
             () -> ((StandardHost) tomcat.getHost()).findReloadedContextMemoryLeaks().length == 0);
     deploy();
