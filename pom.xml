@@ -40,7 +40,11 @@
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
     <!-- JUnit tags that are left out. The profiles "slow" and "full-size" let them in. -->
     <excludedGroups>slow,full-size</excludedGroups>
-    <test.timeout>3m</test.timeout>
+    <!-- For the runs of Surefire that have only slow tests, so that no JVM is started for nothing. -->
+    <test.skipSlow>true</test.skipSlow>
+    <!-- The quick tests end before the optimizing compiler could repay its work. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <test.timeout>5m</test.timeout>
     <fuzz.package>io.spillway.fuzz</fuzz.package>
     <fuzz.seconds>300</fuzz.seconds>
   </properties>
@@ -315,6 +319,8 @@
       <id>slow</id>
       <properties>
         <excludedGroups>full-size</excludedGroups>
+        <test.skipSlow>false</test.skipSlow>
+        <argLine/>
         <test.timeout>10m</test.timeout>
       </properties>
     </profile>
@@ -323,6 +329,8 @@
       <id>full-size</id>
       <properties>
         <excludedGroups>none</excludedGroups>
+        <test.skipSlow>false</test.skipSlow>
+        <argLine/>
         <test.timeout>10m</test.timeout>
       </properties>
     </profile>

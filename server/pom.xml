@@ -96,6 +96,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <skip>${test.skipSlow}</skip>
               <testClassesDirectory>${project.basedir}/../jms-provider/target/test-classes</testClassesDirectory>
               <additionalClasspathElements>
                 <element>${project.build.testOutputDirectory}</element>

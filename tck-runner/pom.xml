@@ -64,6 +64,7 @@
               <includes>
                 <include>**/conformance/*Test</include>
               </includes>
+              <skip>${test.skipSlow}</skip>
               <reportNameSuffix>tcp</reportNameSuffix>
               <systemPropertyVariables>
                 <tck.transport>tcp</tck.transport>

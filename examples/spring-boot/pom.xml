@@ -64,6 +64,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <skip>${test.skipSlow}</skip>
           <!-- Spring Boot brings Logback. -->
           <classpathDependencyExcludes>org.slf4j:slf4j-simple</classpathDependencyExcludes>
         </configuration>

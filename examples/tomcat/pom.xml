@@ -54,6 +54,9 @@
           <execution>
             <id>default-test</id>
             <phase>integration-test</phase>
+            <configuration>
+              <skip>${test.skipSlow}</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

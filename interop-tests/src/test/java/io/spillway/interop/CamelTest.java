@@ -13,10 +13,12 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @WithBroker
+@Tag("slow")
 class CamelTest {
   private static final String QUOTES =
       "jms:queue:quotes?replyTo=replies&replyToType=Shared&receiveTimeout=20&requestTimeout=60000";

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -27,6 +28,7 @@ import org.springframework.jms.listener.SessionAwareMessageListener;
 @WithBroker
 @ParameterizedClass
 @EnumSource(Route.Kind.class)
+@Tag("slow")
 class SpringJmsTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 

@@ -28,6 +28,7 @@ class BacklogRestartTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void aRebuildLogsItsProgress() throws Exception {
     Site site = Site.in(folder, "journalFileSize=64KB");
     try (RunningBroker broker = site.open()) {

@@ -33,6 +33,7 @@ class CompoundCommitKillTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void commitsStayWholeAndWithinLimitsAcrossAKill() throws Exception {
     killRepeatedly(1);
   }

@@ -13,6 +13,7 @@ import jakarta.jms.Session;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,6 +25,7 @@ class DeliveryKillTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void aHalfConsumedNonPersistentBacklogIsGoneAfterAKill() throws Exception {
     Site site = Site.in(folder, "highWatermark=1000", "lowWatermark=200", "spillFileSize=64KB");
     try (RunningBroker broker = site.open()) {
@@ -83,6 +85,7 @@ class DeliveryKillTest {
   }
 
   @Test
+  @Tag("slow")
   void aMessageIsADeadLetterExactlyOnceWheneverTheKillComes() throws Exception {
     Site site = Site.in(folder, "maxDeliveries=2", "journalFileSize=64KB");
     int count = 20_000;

@@ -17,11 +17,13 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A prepared branch outlives its connection, its journal segment, its JVM and the index. */
+@Tag("slow")
 class PreparedBranchKillTest {
   private static final Xid PREPARED = new NamedXid("prepared");
 

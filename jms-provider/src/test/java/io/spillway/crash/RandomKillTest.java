@@ -35,6 +35,7 @@ class RandomKillTest {
   private final Map<String, Integer> killsByPhase = new TreeMap<>();
 
   @Test
+  @Tag("slow")
   void whatReturnedSurvivesAFewKills() throws Exception {
     killRepeatedly(4);
   }

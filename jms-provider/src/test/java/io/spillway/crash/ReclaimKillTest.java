@@ -25,6 +25,7 @@ class ReclaimKillTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void stragglersPinNoDiskSpaceAndSurviveAKill() throws Exception {
     leaveStragglers(Site.in(folder, "journalFileSize=256KB"), Numbered.MIB / 8, 4 * Numbered.MIB);
   }
@@ -63,6 +64,7 @@ class ReclaimKillTest {
   }
 
   @Test
+  @Tag("slow")
   void aSubscriptionAndItsSelectorOutliveTheirSegmentAndTheIndex() throws Exception {
     Site deleted = Site.in(folder, "journalFileSize=64KB");
     ChildJvm.crash(

@@ -45,6 +45,7 @@ class TwoPhaseCommitKillTest {
   }
 
   @Test
+  @Tag("slow")
   void recoveryDeliversTheMessageOfARowThatWasCommitted() throws Exception {
     killAndRecover(Step.AFTER_THE_FIRST_COMMIT, false);
   }

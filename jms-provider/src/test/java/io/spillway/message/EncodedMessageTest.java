@@ -9,6 +9,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class EncodedMessageTest {
@@ -149,6 +150,7 @@ class EncodedMessageTest {
   }
 
   @Test
+  @Tag("slow")
   void damagedBytesAreRefusedOrElseCanBeReadInFull() {
     int refused = 0;
     int rounds = 100_000;

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SelectorPropertyTest {
@@ -83,6 +84,7 @@ class SelectorPropertyTest {
   }
 
   @Test
+  @Tag("slow")
   void garbageIsRefusedAsASyntaxErrorOrElseEvaluates() {
     List<String> pieces =
         List.of(

@@ -31,6 +31,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -252,6 +253,7 @@ class StoreToolsTest {
   }
 
   @Test
+  @Tag("slow")
   void aBackupUnderLoadHoldsEachMessageExactlyOnce() throws Exception {
     fill(300);
     var moves = new AtomicLong();

@@ -36,6 +36,7 @@ class ExactlyOnceTest extends RemoteFixture {
   private CuttingProxy proxy;
 
   @Test
+  @Tag("slow")
   void cutsLoseNothingAndDoubleNothing() throws Exception {
     run(500, 0);
   }

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What only a remote administrator meets: rights, lost links, and consumers that fetch ahead. */
@@ -161,6 +162,7 @@ class RemoteAdminTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void aListingMayBeLargerThanAnyMessage() throws JMSException {
     start("maxMessageSize=16KB");
     Session session = session();

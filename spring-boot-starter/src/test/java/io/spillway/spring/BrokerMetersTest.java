@@ -23,6 +23,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jms.core.JmsTemplate;
 
+@Tag("slow")
 class BrokerMetersTest {
   @TempDir Path directory;
 
@@ -68,7 +69,6 @@ class BrokerMetersTest {
   }
 
   @Test
-  @Tag("slow")
   void aNewQueueGetsItsMetersUnasked() {
     try (var context = run("vm://unasked?dataDir=DIR")) {
       context.getBean(JmsTemplate.class).convertAndSend("late", "a");

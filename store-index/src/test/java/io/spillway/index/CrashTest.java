@@ -7,6 +7,7 @@ import io.spillway.index.Index.Safety;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CrashTest {
@@ -15,6 +16,7 @@ class CrashTest {
   private CrashingDisk disk = new CrashingDisk(0);
 
   @Test
+  @Tag("slow")
   void aCrashLeavesExactlyTheLastCutOrTheOneInProgress() {
     int[] outcomes = new int[2];
     for (int seed = 0; seed < 150; seed++) {
@@ -79,6 +81,7 @@ class CrashTest {
   }
 
   @Test
+  @Tag("slow")
   void anInterruptedDeletionLeavesTheIndexWholeOrGone() {
     for (int seed = 0; seed < 400; seed++) {
       disk = new CrashingDisk(seed);

@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.mapdb.DataIO;
@@ -56,6 +57,7 @@ class DamageTest {
   }
 
   @Test
+  @Tag("slow")
   void garbledMapDbBookkeepingIsReportedOrHarmless() throws IOException {
     var random = new Random(2);
     int reported = 0;

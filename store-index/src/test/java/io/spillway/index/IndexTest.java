@@ -34,6 +34,7 @@ class IndexTest {
 
   @ParameterizedTest
   @EnumSource(Safety.class)
+  @Tag("slow")
   void theFileDoesNotGrowWithMessagesPassed(Safety safety) {
     try (Index index = Index.open(disk, directory, safety, 16)) {
       Tree queue = index.tree(1, 2, 3);

@@ -8,6 +8,7 @@ import io.spillway.platform.Platform;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +20,7 @@ class TreePropertyTest {
 
   @ParameterizedTest
   @CsvSource({"DOUBLE_WRITE,1,1", "DOUBLE_WRITE,2,64", "SCRATCH,3,1", "SCRATCH,4,64"})
+  @Tag("slow")
   void treesEqualTreeMapsThroughCutsCompactionAndReopening(
       Safety safety, int seed, int cachePages) {
     var random = new Random(seed);

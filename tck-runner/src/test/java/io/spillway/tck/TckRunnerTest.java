@@ -13,11 +13,13 @@ import java.time.Duration;
 import java.util.spi.ToolProvider;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.Element;
 
 /** Drives the runner with small classes that have the shapes of the TCK's two forms. */
+@Tag("slow")
 class TckRunnerTest {
   private static final String JUNIT_FORM =
       """

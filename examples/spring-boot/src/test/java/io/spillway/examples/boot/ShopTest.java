@@ -14,6 +14,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Runs twice: with Boot 4 in this module, and with Boot 3.5 in the one beside it. */
+@Tag("slow")
 class ShopTest {
   @TempDir Path directory;
 
@@ -55,7 +56,6 @@ class ShopTest {
   }
 
   @Test
-  @Tag("slow")
   void withTheActuatorHealthAndMetricsIncludeTheBroker() throws Exception {
     try (ConfigurableApplicationContext application =
         SpringApplication.run(
