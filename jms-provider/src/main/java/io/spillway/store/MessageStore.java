@@ -37,8 +37,8 @@ import org.slf4j.LoggerFactory;
  * <p>Any method but {@link #await} may be called under a queue's lock.
  */
 public final class MessageStore implements AutoCloseable {
-  /** How soon a sync begins for commands that nobody waits for. */
-  private static final long FLUSH_MILLIS = 5;
+  /** A command that nobody waits for is being synced within twice this time. */
+  private static final long FLUSH_MILLIS = 3;
 
   private static final long RETRY_MILLIS = 100;
 
@@ -49,6 +49,7 @@ public final class MessageStore implements AutoCloseable {
   private final RecoveryReport recovery;
   private final Scheduler.Worker housekeeper;
   private final Scheduler.@Nullable Worker flusher;
+  private long endAtLastFlush; // Owned by the flusher.
   private volatile boolean failing;
 
   private MessageStore(
@@ -136,11 +137,14 @@ public final class MessageStore implements AutoCloseable {
     return journal.end();
   }
 
+  /** Syncs only what has lain for a whole period, so that it keeps out of busy senders' way. */
   private long flush() {
     try {
-      await(journal.end());
+      long overdue = endAtLastFlush;
+      await(overdue);
       failing = false;
-      return Scheduler.UNTIL_WOKEN;
+      endAtLastFlush = journal.end();
+      return endAtLastFlush == overdue ? Scheduler.UNTIL_WOKEN : FLUSH_MILLIS;
     } catch (UncheckedIOException e) {
       report(e);
       return journal.isStopped() ? Scheduler.UNTIL_WOKEN : RETRY_MILLIS;

@@ -2,6 +2,7 @@ package io.spillway.journal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
@@ -13,6 +14,7 @@ import java.util.function.LongSupplier;
 final class GroupCommit {
   private final LongSupplier syncAll;
   private final List<Waiter> waiters = new ArrayList<>(); // Guarded by this.
+  private final AtomicInteger waking = new AtomicInteger();
   private boolean leading; // Guarded by this.
   private volatile long synced;
 
@@ -49,10 +51,19 @@ final class GroupCommit {
     }
     if (waiter.leads) {
       try {
+        letOthersJoin();
         synced = syncAll.getAsLong();
       } finally {
         handOver();
       }
+    }
+  }
+
+  /** Callers that the last sync released are likely to append again as soon as they get a core. */
+  @SuppressWarnings("ThreadPriorityCheck") // Only the size of the batch depends on it.
+  private void letOthersJoin() {
+    if (waking.get() > 0) {
+      Thread.yield();
     }
   }
 
@@ -76,6 +87,7 @@ final class GroupCommit {
       LockSupport.park(this);
       interrupted |= Thread.interrupted();
     }
+    waking.decrementAndGet();
     if (interrupted) {
       waiter.thread.interrupt();
     }
@@ -89,27 +101,32 @@ final class GroupCommit {
     }
   }
 
-  /** Returns the next leader first, so that the disk is busy while the others wake. */
+  /** Returns the next leader last, so that one sync can serve the others too and not two. */
   private synchronized List<Waiter> takeThoseToWake() {
     leading = false;
     if (waiters.isEmpty()) {
       return List.of();
     }
     List<Waiter> woken = new ArrayList<>();
+    Waiter next = null;
     int kept = 0;
     for (int i = 0; i < waiters.size(); i++) {
       Waiter waiter = waiters.get(i);
       if (waiter.position <= synced) {
         woken.add(waiter);
-      } else if (!leading) {
-        leading = true;
-        waiter.leads = true;
-        woken.add(0, waiter);
+      } else if (next == null) {
+        next = waiter;
       } else {
         waiters.set(kept++, waiter);
       }
     }
     waiters.subList(kept, waiters.size()).clear();
+    if (next != null) {
+      leading = true;
+      next.leads = true;
+      woken.add(next);
+    }
+    waking.addAndGet(woken.size());
     return woken;
   }
 }
