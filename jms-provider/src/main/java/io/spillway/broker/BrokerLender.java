@@ -6,10 +6,12 @@ import io.spillway.broker.queue.Taken;
 import io.spillway.link.Delivery;
 import io.spillway.link.Lender;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,14 +53,33 @@ final class BrokerLender implements Lender {
   }
 
   @Override
-  public synchronized void confirm() {
-    Taken taken = loans.poll();
-    if (taken != null) {
-      try {
-        Failures.run(() -> session.work().receiveRemotely(taken));
-      } finally {
-        setLentBytes(lentBytes - taken.entry().message().size());
+  public boolean standsBy() {
+    return attachment.consumer().standsBy();
+  }
+
+  @Override
+  public void confirm(int count) {
+    settleOldest(count, seen -> session.work().receiveRemotely(seen));
+  }
+
+  @Override
+  public void consume(int count) {
+    settleOldest(count, session::consume);
+  }
+
+  private synchronized void settleOldest(int count, Consumer<List<Taken>> how) {
+    List<Taken> oldest = new ArrayList<>();
+    long bytes = 0;
+    while (oldest.size() < count && !loans.isEmpty()) {
+      bytes += loans.element().entry().message().size();
+      oldest.add(loans.remove());
+    }
+    try {
+      if (!oldest.isEmpty()) {
+        Failures.run(() -> how.accept(oldest));
       }
+    } finally {
+      setLentBytes(lentBytes - bytes);
     }
   }
 

@@ -216,6 +216,11 @@ final class BrokerSession implements HostSession {
     }
   }
 
+  /** Acknowledges loans that it never had to hold. */
+  void consume(List<Taken> messages) {
+    broker.postbox.consume(messages);
+  }
+
   @Override
   public Completion acknowledgeAll() {
     checkOpen();

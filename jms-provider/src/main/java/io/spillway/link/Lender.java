@@ -15,14 +15,22 @@ public interface Lender extends AutoCloseable {
     /** The application wants one now, or not at all. */
     NOW,
     /** Nobody is waiting yet, so it must not be a message whose taking decides a group's owner. */
-    AHEAD
+    AHEAD,
+    /** As {@link #AHEAD}, but if there is no message, {@code onReady} is run when there is. */
+    STANDING
   }
 
   /** Lends the next message; null if there is none for this want. */
   @Nullable Delivery lend(Want want);
 
-  /** Makes the oldest loan a delivery that the session holds. Does nothing if there is none. */
-  void confirm();
+  /** Tells whether the last {@link #lend} has left it waiting to be told of a message. */
+  boolean standsBy();
+
+  /** Makes up to so many of the oldest loans deliveries that the session holds. */
+  void confirm(int count);
+
+  /** Acknowledges up to so many of the oldest loans, without waiting for the disk. */
+  void consume(int count);
 
   /** Puts every loan back in its place, and stops waiting for more. */
   void takeBack();

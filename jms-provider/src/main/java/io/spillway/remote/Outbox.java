@@ -1,18 +1,20 @@
 package io.spillway.remote;
 
+import io.spillway.link.Delivery;
 import io.spillway.wire.FrameWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The frames on their way out of one socket. Adding never blocks, so any thread may do it under any
  * lock, the reader too. Whoever flushes writes all that has gathered in one call.
  */
 final class Outbox {
-  private static final long SOON_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final long SOON_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
   private static final int FULL_BYTES = 48 << 10;
   private static final int FIRST_BYTES = 256;
 
@@ -24,6 +26,7 @@ final class Outbox {
   // Guarded by this, which comes after writing.
   private byte[] gathered = new byte[FIRST_BYTES];
   private int length;
+  private @Nullable SeenRun run;
   private boolean flushIsDue;
 
   Outbox(OutputStream out, Consumer<IOException> onFailure) {
@@ -33,9 +36,33 @@ final class Outbox {
 
   /** Adds a frame with a small payload, and tells whether enough has gathered to flush. */
   synchronized boolean add(FrameWriter frame) {
+    endRun();
     gather(frame.head(), frame.headLength());
     gather(frame.payload(), frame.payload().length);
     return length >= FULL_BYTES;
+  }
+
+  /** Has the broker told, soon, that the application has a consumer's oldest loan. */
+  synchronized void reportSeen(int session, int consumer, Delivery delivery) {
+    if (run == null || !run.isOf(consumer)) {
+      endRun();
+      run = new SeenRun(session, consumer);
+      flushSoon();
+    }
+    run.add(delivery);
+  }
+
+  /** Adds an automatic acknowledgement to a report that has yet to leave, if it belongs there. */
+  synchronized boolean acknowledgeWithReport(int session, Delivery delivery) {
+    return run != null && run.acknowledge(session, delivery);
+  }
+
+  private void endRun() {
+    if (run != null) {
+      FrameWriter report = run.toFrame();
+      gather(report.head(), report.headLength());
+      run = null;
+    }
   }
 
   private void gather(byte[] bytes, int count) {
@@ -59,6 +86,7 @@ final class Outbox {
     synchronized (writing) {
       int count;
       synchronized (this) {
+        endRun();
         if (length == 0) {
           return;
         }
@@ -83,7 +111,7 @@ final class Outbox {
   private void flushIfStillDue() {
     synchronized (this) {
       flushIsDue = false;
-      if (length == 0) {
+      if (length == 0 && run == null) {
         return;
       }
     }

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A consumer on a remote broker. It fetches one message at a time, and more at once the longer it
- * keeps up. What it has fetched is only on loan: if that lies unused for a moment, or the broker
- * asks, it all goes back. So nothing is stranded here, and nothing overtakes for long.
+ * keeps up; while it is prompt as well, its fetch stands open for what arrives. What it has fetched
+ * is only on loan: if that lies unused for a moment, or the broker asks, it all goes back. So
+ * nothing is stranded here, and nothing overtakes for long.
  *
  * <p>Guarded by its session's monitor.
  */
@@ -25,6 +26,9 @@ final class RemoteConsumer implements ConsumerLink {
 
   /** A batch is at most this fraction of the messages that were used in a row. */
   private static final int STREAK_PER_LOAN = 16;
+
+  /** A consumer that is back this soon after a message came need not ask for each of the next. */
+  private static final long PROMPT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   /** Its life is measured from its arrival, since the two clocks need not agree. */
   private record Loan(Delivery delivery, long arrivedNanos, long lifeMillis) {
@@ -47,6 +51,7 @@ final class RemoteConsumer implements ConsumerLink {
   private boolean moreIsWaiting;
   private int lastBatch;
   private long streak;
+  private long lastArrivalNanos;
   private boolean asking;
   private boolean watched;
 
@@ -64,14 +69,31 @@ final class RemoteConsumer implements ConsumerLink {
     synchronized (session) {
       line.checkOpen();
       delivery = next();
-      boolean runningLow = moreIsWaiting && batchSize() > 1 && loans.size() <= lastBatch / 2;
-      if (fetching != null || (delivery != null && !runningLow)) {
+      Lender.Want want = delivery == null ? wantWhileWaiting() : wantAhead();
+      if (want == null) {
         return delivery;
       }
-      fetch(delivery == null ? Lender.Want.WAITING : Lender.Want.AHEAD);
+      fetch(want);
     }
     line.outbox.flush();
     return delivery;
+  }
+
+  /** Returns what to fetch now that the application waits; null if it is being fetched. */
+  private Lender.@Nullable Want wantWhileWaiting() {
+    boolean prompt = batchSize() > 1 && System.nanoTime() - lastArrivalNanos < PROMPT_NANOS;
+    if (fetching == Lender.Want.STANDING && !prompt) {
+      giveBack(); // Or messages would go on coming while it is busy and others are idle.
+    }
+    if (fetching != null) {
+      return null;
+    }
+    return prompt ? Lender.Want.STANDING : Lender.Want.WAITING;
+  }
+
+  private Lender.@Nullable Want wantAhead() {
+    boolean runningLow = moreIsWaiting && batchSize() > 1 && loans.size() <= lastBatch / 2;
+    return runningLow && fetching == null ? Lender.Want.AHEAD : null;
   }
 
   @Override
@@ -124,8 +146,9 @@ final class RemoteConsumer implements ConsumerLink {
     }
     loans.remove();
     streak++;
+    lastArrivalNanos = loan.arrivedNanos();
     session.noteWork();
-    line.post(session.frame(Op.SEEN).putInt(id));
+    line.outbox.reportSeen(session.number, id, loan.delivery());
     return loan.delivery();
   }
 
@@ -158,7 +181,7 @@ final class RemoteConsumer implements ConsumerLink {
 
   /** Gives back what has been fetched in vain, if anything has, and goes back to one at a time. */
   void returnUnused() {
-    if (!loans.isEmpty() || fetching == Lender.Want.AHEAD) {
+    if (!loans.isEmpty() || fetching == Lender.Want.AHEAD || fetching == Lender.Want.STANDING) {
       streak = 0;
       startOver();
     }
@@ -185,6 +208,10 @@ final class RemoteConsumer implements ConsumerLink {
         long lifeMillis = frame.readLong();
         loans.add(new Loan(frame.readDelivery(), System.nanoTime(), lifeMillis));
         lastBatch++;
+        if (fetching == Lender.Want.STANDING && loans.size() == 1) {
+          watchLoans();
+          onReady.run();
+        }
       } else {
         fetching = null;
         moreIsWaiting = frame.readFlag();

@@ -115,12 +115,17 @@ final class RemoteSession implements SessionLink {
 
   @Override
   public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
-    var request = frame(Op.ACKNOWLEDGE).putDeliveryName(delivery).putChoice(kind);
-    if (kind == Acknowledgement.AUTOMATIC && line.welcome.ackSync() != AckSync.ALWAYS) {
-      line.post(request);
-      return Completion.DONE;
+    if (kind != Acknowledgement.AUTOMATIC || line.welcome.ackSync() == AckSync.ALWAYS) {
+      return line.send(acknowledgement(delivery, kind))::await;
     }
-    return line.send(request)::await;
+    if (!line.outbox.acknowledgeWithReport(number, delivery)) {
+      line.post(acknowledgement(delivery, kind));
+    }
+    return Completion.DONE;
+  }
+
+  private FrameWriter acknowledgement(Delivery delivery, Acknowledgement kind) {
+    return frame(Op.ACKNOWLEDGE).putDeliveryName(delivery).putChoice(kind);
   }
 
   @Override

@@ -74,6 +74,11 @@ public final class Frame {
     return next(1).get() != 0;
   }
 
+  /** Returns the flag that is next, and leaves it to be read. */
+  public boolean peekFlag() {
+    return head.hasRemaining() && head.get(head.position()) != 0;
+  }
+
   public int readInt() {
     return next(Integer.BYTES).getInt();
   }

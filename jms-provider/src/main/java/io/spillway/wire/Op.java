@@ -74,7 +74,7 @@ public enum Op {
   CLOSE_CONSUMER(48),
   /** Consumer, want, count. Grants credit for one batch, which {@link #FETCHED} ends. */
   FETCH(49),
-  /** Consumer. The application has its oldest loan. */
+  /** Consumer, count, count. The application has so many loans, and has acknowledged so many. */
   SEEN(50),
   /** Consumer. Gives back all other loans and any credit, and begins its next epoch. */
   RETURN(51),

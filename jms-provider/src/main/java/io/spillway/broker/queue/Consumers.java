@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One queue's consumers: whose turn it is, where their cursors stand, and whom to wake. */
 final class Consumers {
+  static final Runnable NOBODY = () -> {};
+
   private final Set<QueueConsumer> all = new LinkedHashSet<>();
   private final Set<QueueConsumer> exclusive = new LinkedHashSet<>();
   private final Set<QueueConsumer> idle = new LinkedHashSet<>();
@@ -144,9 +146,17 @@ final class Consumers {
 
   /** Wakes one consumer. If it leaves messages behind, it wakes the next. */
   void wakeOne() {
-    if (!idle.isEmpty()) {
-      wake((exclusive.isEmpty() ? idle : exclusive).iterator().next());
-    }
+    chooseOne().run();
+  }
+
+  /**
+   * As {@link #wakeOne}, but returns the waking, to be run once the queue's lock is free. A thread
+   * that is woken sooner only runs into that lock.
+   */
+  Runnable chooseOne() {
+    return idle.isEmpty()
+        ? NOBODY
+        : choose((exclusive.isEmpty() ? idle : exclusive).iterator().next());
   }
 
   void wakeAll() {
@@ -175,10 +185,15 @@ final class Consumers {
   }
 
   private void wake(QueueConsumer consumer) {
-    if (idleLike(consumer).remove(consumer)) {
-      consumer.activity.asked(clock.getAsLong()); // It has been asking until now.
-      consumer.onReady.run();
+    choose(consumer).run();
+  }
+
+  private Runnable choose(QueueConsumer consumer) {
+    if (!idleLike(consumer).remove(consumer)) {
+      return NOBODY;
     }
+    consumer.activity.asked(clock.getAsLong()); // It has been asking until now.
+    return consumer.onReady;
   }
 
   private Set<QueueConsumer> idleLike(QueueConsumer consumer) {

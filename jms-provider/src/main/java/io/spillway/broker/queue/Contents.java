@@ -133,10 +133,12 @@ final class Contents {
     claim(entry);
     consumer.activity.took(now);
     GroupOwner owner = consumers.took(consumer, entry);
-    if (head.count() > 0 || head.isSpilling()) {
-      consumers.wakeOne();
-    }
     return new Taken(queue, entry, horizon.deliveryCount(entry), owner, now);
+  }
+
+  /** Returns what wakes the next consumer, if a take has left messages behind. */
+  Runnable successor() {
+    return head.count() > 0 || head.isSpilling() ? consumers.chooseOne() : Consumers.NOBODY;
   }
 
   /** Moves a waiting or delayed message into flight, for no consumer. */

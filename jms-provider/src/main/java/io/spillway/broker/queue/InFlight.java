@@ -17,13 +17,17 @@ public final class InFlight {
     this.redelivery = new Redelivery(contents, queue.settings());
   }
 
-  /** Learns that a message has been removed from its store, if it was in one. */
-  public void removed(Taken taken) {
+  /** Learns that messages have been removed from their stores, if they were in any. */
+  public void removed(List<Taken> messages) {
     synchronized (queue) {
-      contents.settle(taken);
-      if (queue.isLive()) {
+      long bytes = 0;
+      for (Taken taken : messages) {
+        contents.settle(taken);
         contents.lookups.remove(taken.entry());
-        contents.subtract(1, taken.entry().message().size());
+        bytes += taken.entry().message().size();
+      }
+      if (queue.isLive()) {
+        contents.subtract(messages.size(), bytes);
       }
     }
   }

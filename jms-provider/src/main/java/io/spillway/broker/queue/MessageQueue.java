@@ -132,16 +132,20 @@ public final class MessageQueue {
   }
 
   /** Makes messages visible that are now durable in the journal. */
-  public synchronized void enqueue(List<QueueEntry> entries) {
-    if (!isLive()) {
-      return;
+  public void enqueue(List<QueueEntry> entries) {
+    Runnable wakeUp;
+    synchronized (this) {
+      if (!isLive()) {
+        return;
+      }
+      contents.backlog.reveal(MessageKey.sequence(entries.get(entries.size() - 1).key()));
+      for (QueueEntry entry : entries) {
+        contents.arrive(1, entry.message().size());
+        contents.place(entry, notBefore(entry.message()));
+      }
+      wakeUp = arrived();
     }
-    contents.backlog.reveal(MessageKey.sequence(entries.get(entries.size() - 1).key()));
-    for (QueueEntry entry : entries) {
-      contents.arrive(1, entry.message().size());
-      contents.place(entry, notBefore(entry.message()));
-    }
-    arrived();
+    wakeUp.run();
   }
 
   /** Tells whether a message that is not journalled would have to be written to disk. */
@@ -155,17 +159,21 @@ public final class MessageQueue {
   /**
    * Takes a message into memory if it can. If not, the caller spills it and calls {@link #spilled}.
    */
-  public synchronized boolean offer(QueueEntry entry) {
-    if (!isOpen()) {
-      return true;
+  public boolean offer(QueueEntry entry) {
+    Runnable wakeUp;
+    synchronized (this) {
+      if (!isOpen()) {
+        return true;
+      }
+      // Counted now, since a consumer can find it on disk before we are told that it is there.
+      contents.arrive(1, entry.message().size());
+      if (entry.message().delayed() || !contents.head.wouldKeep(entry.key(), entry.cost())) {
+        return false;
+      }
+      contents.place(entry, 0);
+      wakeUp = arrived();
     }
-    // Counted now, since a consumer can find it on disk before we are told that it is there.
-    contents.arrive(1, entry.message().size());
-    if (entry.message().delayed() || !contents.head.wouldKeep(entry.key(), entry.cost())) {
-      return false;
-    }
-    contents.place(entry, 0);
-    arrived();
+    wakeUp.run();
     return true;
   }
 
@@ -173,7 +181,7 @@ public final class MessageQueue {
   public synchronized void spilled(QueueEntry entry, boolean written) {
     if (written && isOpen()) {
       contents.placeOnDisk(entry, notBefore(entry.message()));
-      arrived();
+      arrived().run();
     } else if (!written) {
       contents.subtract(1, entry.message().size());
     }
@@ -206,10 +214,10 @@ public final class MessageQueue {
     return message.delayed() ? Math.max(1, message.deliveryTime()) : 0;
   }
 
-  private void arrived() {
+  private Runnable arrived() {
     contents.head.shedTo(settings().highWatermark());
-    contents.consumers.wakeOne();
     schedule();
+    return contents.consumers.chooseOne();
   }
 
   // Consuming
@@ -248,6 +256,7 @@ public final class MessageQueue {
     while (true) {
       Taken taken;
       long horizonPosition;
+      Runnable wakeUp;
       synchronized (this) {
         contents.consumers.standDown(consumer);
         if (!isOpen() || consumer.isClosed()) {
@@ -262,19 +271,23 @@ public final class MessageQueue {
             continue;
           }
           consumer.activity.foundNothing = !paused;
-          if (want == Lender.Want.WAITING) {
+          if (want == Lender.Want.WAITING || want == Lender.Want.STANDING) {
             contents.consumers.standBy(consumer);
           }
           return null;
         }
-        if (want == Lender.Want.AHEAD && contents.consumers.decidesGroup(consumer, entry)) {
+        boolean ahead = want == Lender.Want.AHEAD || want == Lender.Want.STANDING;
+        if (ahead && contents.consumers.decidesGroup(consumer, entry)) {
+          contents.consumers.wakeOne(); // This one may have been woken for it.
           return null;
         }
         horizonPosition = contents.horizon.cover(entry);
         taken = contents.take(this, consumer, entry, now);
         readingAhead |= contents.head.isAtLowWatermark();
         schedule();
+        wakeUp = contents.successor();
       }
+      wakeUp.run();
       return afterSync(taken, horizonPosition);
     }
   }

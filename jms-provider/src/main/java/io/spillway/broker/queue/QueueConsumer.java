@@ -26,7 +26,7 @@ public final class QueueConsumer {
   /** Whether it has left credit, spent or not, since it last polled. */
   volatile boolean standsBy;
 
-  /** Describes a consumer. Its {@code onReady} runs under the queue's lock. */
+  /** Describes a consumer. Its {@code onReady} may run under the queue's lock. */
   public QueueConsumer(
       long sessionId, @Nullable Selector selector, boolean exclusive, Runnable onReady) {
     this.selector = selector;
@@ -35,6 +35,10 @@ public final class QueueConsumer {
     this.onReady = onReady;
     this.owner = new GroupOwner(sessionId, this);
     rewind();
+  }
+
+  public boolean standsBy() {
+    return standsBy;
   }
 
   boolean isClosed() {

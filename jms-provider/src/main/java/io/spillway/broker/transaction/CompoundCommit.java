@@ -157,8 +157,14 @@ final class CompoundCommit implements MessageStore.Change {
     } catch (RuntimeException e) {
       LOG.error("Spilled messages could not be marked as consumed", e);
     }
-    for (Taken taken : receipts) {
-      reservation.spend(taken.queue(), () -> taken.queue().inFlight().removed(taken));
+    List<Taken> all = List.copyOf(receipts);
+    for (int from = 0, to = 0; from < all.size(); from = to) {
+      MessageQueue queue = all.get(from).queue();
+      while (to < all.size() && all.get(to).queue().equals(queue)) {
+        to++;
+      }
+      List<Taken> run = all.subList(from, to);
+      reservation.spend(queue, () -> queue.inFlight().removed(run));
     }
   }
 

@@ -89,6 +89,24 @@ public final class Postbox {
     }
   }
 
+  /** Starts to remove messages that have been taken. If it cannot, they go back as seen. */
+  public Completion consume(List<Taken> messages) {
+    try {
+      return new CompoundCommit(storage, List.of(), messages, SpaceReservation.NONE).submit();
+    } catch (RuntimeException e) {
+      throw giveBackAfter(e, messages);
+    }
+  }
+
+  private RuntimeException giveBackAfter(RuntimeException cause, List<Taken> messages) {
+    try {
+      deadLetters.giveBack(messages, true);
+    } catch (RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+    return cause;
+  }
+
   /** A duplicate may be reported as sent only once its original is durable. */
   Completion afterEarlierWrites() {
     return CompoundCommit.completionAt(storage, storage.journal().end());

@@ -108,8 +108,22 @@ public final class UnitOfWork {
     holdings.received(taken.queue().id(), 1, taken.takenAtMillis());
   }
 
-  /** Holds a message that the application has in another process, and so need not be in memory. */
-  public synchronized void receiveRemotely(Taken taken) {
+  /**
+   * Holds messages that the application has in another process, and so need not be in memory. Those
+   * that it cannot hold go back.
+   */
+  public synchronized void receiveRemotely(List<Taken> messages) {
+    for (int i = 0; i < messages.size(); i++) {
+      try {
+        receiveRemotely(messages.get(i));
+      } catch (RuntimeException e) {
+        postbox.deadLetters.giveBack(messages.subList(i + 1, messages.size()), false);
+        throw e;
+      }
+    }
+  }
+
+  private void receiveRemotely(Taken taken) {
     receive(taken);
     long cost = taken.entry().cost();
     if (cost >= LARGE_MESSAGE_BYTES) {
@@ -177,9 +191,7 @@ public final class UnitOfWork {
 
   private Completion acknowledgeNow(Delivery delivery) {
     Taken taken = remove(delivery);
-    return taken == null
-        ? Completion.DONE
-        : new CompoundCommit(storage, List.of(), List.of(taken), SpaceReservation.NONE).submit();
+    return taken == null ? Completion.DONE : postbox.consume(List.of(taken));
   }
 
   /** Gives one message back to its queue. */

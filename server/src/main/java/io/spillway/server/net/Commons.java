@@ -22,6 +22,7 @@ final class Commons {
   final Broker broker;
   final ListenerSettings settings;
   final Workers workers;
+  final boolean queuesHaveLimits;
   final UUID runId = UUID.randomUUID();
   final Map<UUID, ServedConnection> byToken = new ConcurrentHashMap<>();
   final ByteBudget requests;
@@ -36,6 +37,7 @@ final class Commons {
     this.broker = broker;
     this.settings = settings;
     this.workers = workers;
+    this.queuesHaveLimits = broker.settings().limitsAnyDestination();
     long eighth = settings.networkMemory() / 8;
     this.requests = new ByteBudget(eighth);
     this.smallSends = new ByteBudget(2 * eighth);

@@ -4,42 +4,53 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 
-/** Runs one session's tasks in order, on a worker that it has only while there are some. */
+/**
+ * Runs one session's tasks in order, and then sends the answers that had to wait for a sync. Brief
+ * tasks are errands of its connection's loop. At any other it moves to a worker, which it keeps
+ * until the tasks have run out.
+ */
 final class Lane implements Executor {
-  private final Executor workers;
-  private final Consumer<Runnable> guard;
-  private final Runnable onIdle;
+  /** So many tasks in a row, and then the loop's other lanes have their turn. */
+  private static final int TASKS_PER_ERRAND = 1024;
+
+  private record Lengthy(Runnable task) implements Runnable {
+    @Override
+    public void run() {
+      task.run();
+    }
+  }
+
+  private final Peer peer;
+  private final Unanswered unanswered;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean running = new AtomicBoolean();
 
-  /**
-   * Makes an empty lane.
-   *
-   * @param guard runs each task, and deals with what it throws
-   * @param onIdle run whenever the tasks have run out
-   */
-  Lane(Executor workers, Consumer<Runnable> guard, Runnable onIdle) {
-    this.workers = workers;
-    this.guard = guard;
-    this.onIdle = onIdle;
+  Lane(Peer peer, Unanswered unanswered) {
+    this.peer = peer;
+    this.unanswered = unanswered;
   }
 
-  /** Adds a task for the next {@link #start}, so that a whole packet costs one hand-off. */
-  void add(Runnable task) {
-    tasks.add(task);
+  /** Adds a task for the next {@link #start}, so that a whole packet is one errand. */
+  void add(Runnable task, boolean brief) {
+    tasks.add(brief ? task : new Lengthy(task));
   }
 
   void start() {
     if (claim()) {
-      workers.execute(this::run);
+      peer.loop.runSoon(this::run);
     }
   }
 
+  /** Adds a brief task, and starts. */
   @Override
   public void execute(Runnable task) {
-    add(task);
+    add(task, true);
+    start();
+  }
+
+  void executeLengthy(Runnable task) {
+    add(task, false);
     start();
   }
 
@@ -47,13 +58,30 @@ final class Lane implements Executor {
     return !running.get() && !tasks.isEmpty() && running.compareAndSet(false, true);
   }
 
-  private void run() {
-    do {
-      for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-        guard.accept(task);
+  private void run(boolean onLoop) {
+    int count = 0;
+    for (Runnable task = tasks.peek(); task != null; task = tasks.peek()) {
+      if (onLoop && task instanceof Lengthy) {
+        peer.commons.workers.execute(() -> run(false));
+        return;
       }
-      guard.accept(onIdle);
-      running.set(false);
-    } while (claim());
+      if (onLoop && ++count > TASKS_PER_ERRAND) {
+        break;
+      }
+      peer.guard(tasks.remove());
+    }
+    if (onLoop && !unanswered.isEmpty()) {
+      peer.loop.syncSoon(anywhere -> finish());
+    } else {
+      finish();
+    }
+  }
+
+  private void finish() {
+    if (!unanswered.isEmpty()) {
+      peer.guard(unanswered::answerAll);
+    }
+    running.set(false);
+    start();
   }
 }

@@ -7,13 +7,10 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.broker.Broker;
 import io.spillway.config.Endpoint;
 import io.spillway.link.BrokerException;
@@ -41,11 +38,10 @@ public final class Listener implements AutoCloseable {
 
   public Listener(Broker broker, ListenerPlan plan) {
     this.plan = ListenerPlan.of(plan.settings(), broker.settings()); // It may have been running.
-    int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    var workers = new Workers();
     this.loops =
-        new MultiThreadIoEventLoopGroup(
-            threads, new DefaultThreadFactory("spillway-io"), NioIoHandler.newFactory());
-    this.commons = new Commons(broker, plan.settings(), new Workers(loops));
+        RelayLoop.group(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), workers);
+    this.commons = new Commons(broker, plan.settings(), workers);
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -114,7 +110,7 @@ public final class Listener implements AutoCloseable {
   }
 
   private void stopThreads() {
-    commons.workers.close();
     loops.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
+    commons.workers.close();
   }
 }

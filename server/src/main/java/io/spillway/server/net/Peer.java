@@ -5,7 +5,6 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.EventLoop;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.util.concurrent.ScheduledFuture;
@@ -39,6 +38,7 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
   private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
 
   final Commons commons;
+  final RelayLoop loop;
   final Outbound out;
   final Intake intake;
   final String address;
@@ -58,8 +58,9 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
     this.channel = channel;
     this.address = String.valueOf(channel.remoteAddress()).replaceFirst("^/", "");
     this.oneTooMany = oneTooMany;
+    this.loop = (RelayLoop) channel.eventLoop();
     this.out = new Outbound(channel);
-    this.intake = new Intake(commons, channel.eventLoop(), this::readOn);
+    this.intake = new Intake(commons, loop, this::readOn);
     this.watchdog = new Watchdog(commons.settings.heartbeatTimeout());
     this.connection = new ServedConnection(this);
   }
@@ -76,7 +77,6 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
                   + ")."));
       return;
     }
-    EventLoop loop = channel.eventLoop();
     long period = watchdog.periodMillis();
     timers.add(loop.scheduleWithFixedDelay(this::keepWatch, period, period, TimeUnit.MILLISECONDS));
     timers.add(
@@ -209,7 +209,7 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
     if (hungUp.compareAndSet(false, true)) {
       LOG.warn("Closed the connection from {}: {}", address, why);
       out.send(new FrameWriter(Op.FAILURE, 0).putFailure(failure));
-      channel.eventLoop().execute(channel::close); // After the write, without waiting for it.
+      loop.execute(channel::close); // After the write, without waiting for it.
     }
   }
 

@@ -23,12 +23,21 @@ final class ServedConsumer {
   private static final class Fetch {
     final Lender.Want want;
     final int count;
+    int lent;
     boolean recalled;
     boolean inLine;
 
     Fetch(Lender.Want want, int count) {
       this.want = want;
       this.count = count;
+    }
+
+    /** Returns why the next message is wanted: the application waits for the first one at most. */
+    Lender.Want next() {
+      if (want == Lender.Want.STANDING) {
+        return lent == 0 ? Lender.Want.WAITING : want;
+      }
+      return lent == 0 ? want : Lender.Want.AHEAD;
     }
   }
 
@@ -64,7 +73,13 @@ final class ServedConsumer {
         }
         case SEEN -> {
           account.settled();
-          lender.confirm();
+          int seen = frame.readInt();
+          int acknowledged = frame.readInt();
+          try {
+            lender.consume(acknowledged);
+          } finally {
+            lender.confirm(seen - acknowledged);
+          }
         }
         default -> {
           fetch = null;
@@ -77,6 +92,16 @@ final class ServedConsumer {
       LOG.debug("A delivery could not be held", e);
     }
     chargeForLoans();
+  }
+
+  /**
+   * Ends a fetch for which the application is not waiting, so that others are woken in its place.
+   */
+  void stopStanding() {
+    if (fetch != null && fetch.next() == Lender.Want.STANDING) {
+      lender.withdraw();
+      endBatch(false);
+    }
   }
 
   private void recall() {
@@ -92,7 +117,8 @@ final class ServedConsumer {
       return;
     }
     long typical = lender.typicalBytes();
-    if (asked.want == Lender.Want.AHEAD && typical > Protocol.LOAN_BYTES / 4) {
+    boolean ahead = asked.want == Lender.Want.AHEAD || asked.lent > 0;
+    if (ahead && typical > Protocol.LOAN_BYTES / 4) {
       endBatch(false);
       return;
     }
@@ -140,31 +166,30 @@ final class ServedConsumer {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
   private void lend(Fetch asked, long typical) {
-    Delivery delivery = lender.lend(asked.want);
-    if (delivery == null) {
-      if (asked.want == Lender.Want.NOW && !asked.recalled) {
-        asked.recalled = true;
-        lender.recallOthers().thenRun(() -> session.lane.execute(this::serve));
-      } else if (asked.want != Lender.Want.WAITING) {
-        endBatch(false);
-      }
-      return;
-    }
     long mostBytes = Math.min(Protocol.LOAN_BYTES, chargedBytes + budget.room()) - typical;
     long nowMillis = session.peer.commons.broker.nowMillis();
-    for (int count = 1; delivery != null; count++) {
+    Delivery delivery = lender.lend(asked.next());
+    while (delivery != null) {
       long expiration = delivery.message().expiration();
       out.add(
           frame(Op.LOAN)
               .putInt(epoch)
               .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - nowMillis)
               .putDelivery(delivery));
-      if (count >= asked.count || lender.lentBytes() > mostBytes) {
-        break;
+      if (++asked.lent >= asked.count || lender.lentBytes() > mostBytes) {
+        endBatch(true);
+        return;
       }
-      delivery = lender.lend(Lender.Want.AHEAD);
+      delivery = lender.lend(asked.next());
     }
-    endBatch(delivery != null);
+    if (asked.next() == Lender.Want.NOW && !asked.recalled) {
+      asked.recalled = true;
+      lender.recallOthers().thenRun(() -> session.lane.execute(this::serve));
+    } else if (asked.next() == Lender.Want.WAITING || lender.standsBy()) {
+      out.flush();
+    } else {
+      endBatch(false);
+    }
   }
 
   private void endBatch(boolean more) {

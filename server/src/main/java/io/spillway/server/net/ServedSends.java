@@ -11,26 +11,19 @@ import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One remote session's sends. Pipelined ones are all submitted before any is waited for, so they
- * share a sync. Owned by the session's lane, but for the count of credit.
- */
+/** One remote session's sends. Owned by its lane, but for the count of credit. */
 final class ServedSends {
   private static final int CREDIT_STEP_BYTES = Protocol.SEND_WINDOW_BYTES / 4;
 
-  private record Submitted(Frame request, Completion completion, boolean takesStream) {}
-
   private final ServedSession session;
   private final Peer peer;
-  private final List<Submitted> unanswered = new ArrayList<>(0);
+  private final Unanswered unanswered;
   private final AtomicInteger uncreditedBytes = new AtomicInteger();
   private int handledBytes;
 
@@ -43,7 +36,8 @@ final class ServedSends {
   /** Why a send failed that the client took to be part of its transaction. */
   private @Nullable BrokerException missing;
 
-  ServedSends(ServedSession session) {
+  ServedSends(ServedSession session, Unanswered unanswered) {
+    this.unanswered = unanswered;
     this.session = session;
     this.peer = session.peer;
   }
@@ -60,12 +54,17 @@ final class ServedSends {
     return size > Protocol.SMALL_PAYLOAD_BYTES ? 0 : size + Protocol.SEND_OVERHEAD_BYTES;
   }
 
+  /** Tells whether the client knows that only the disk could make a send wait. */
+  static boolean isPipelined(Frame frame) {
+    return frame.peekFlag();
+  }
+
   void send(Frame frame) {
     boolean pipelined = frame.readFlag();
     long number = frame.readLong();
     EncodedMessage message = frame.readMessage();
     if (!pipelined) {
-      answerAll();
+      unanswered.answerAll();
       noRoom = null;
     }
     try {
@@ -75,10 +74,8 @@ final class ServedSends {
       refuse(frame, e);
     }
     handledBytes += creditFor(frame);
-    if (!pipelined || handledBytes >= CREDIT_STEP_BYTES) {
-      answerAll();
-    }
     if (handledBytes >= CREDIT_STEP_BYTES) {
+      unanswered.answerAll();
       uncreditedBytes.addAndGet(-handledBytes);
       peer.out.send(
           new FrameWriter(Op.CREDIT, session.number).putInt(handledBytes).putLong(number));
@@ -96,7 +93,9 @@ final class ServedSends {
     Completion completion =
         number == 0 ? host.send(destination, message) : host.send(destination, message, number);
     if (frame.request() != 0) {
-      unanswered.add(new Submitted(frame, completion, pipelined || host.takesStream(destination)));
+      boolean takesStream = pipelined || host.takesStream(destination);
+      unanswered.add(
+          frame, completion, FrameWriter.answering(frame, Op.REPLY).putFlag(takesStream));
     }
   }
 
@@ -109,32 +108,14 @@ final class ServedSends {
     }
     if (frame.request() != 0 || !failure.equals(reported)) {
       reported = frame.request() == 0 ? failure : reported;
-      answerAll();
+      unanswered.answerAll();
       if (!peer.hasHungUp()) {
         peer.out.send(Answers.refusal(frame, failure).putFlag(inTransaction));
       }
     }
   }
 
-  /** Waits until what has been submitted is durable, and says so. */
-  void answerAll() {
-    for (Submitted send : unanswered) {
-      FrameWriter answer =
-          FrameWriter.answering(send.request(), Op.REPLY).putFlag(send.takesStream());
-      try {
-        send.completion().await();
-      } catch (BrokerException e) {
-        answer = Answers.refusal(send.request(), e);
-      }
-      peer.out.add(answer);
-    }
-    if (!unanswered.isEmpty()) {
-      unanswered.clear();
-      peer.out.flush();
-    }
-  }
-
-  void commit(long number) {
+  Completion commit(long number) {
     BrokerException cause = missing;
     if (cause != null) {
       rollback();
@@ -145,7 +126,7 @@ final class ServedSends {
           "The transaction was rolled back, because one of its sends failed. "
               + cause.getMessage());
     }
-    session.host().commit(number).await();
+    return session.host().commit(number);
   }
 
   void rollback() {

@@ -1,6 +1,7 @@
 package io.spillway.server.net;
 
 import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.HostLink;
@@ -26,6 +27,7 @@ final class ServedSession {
   final ServedConnection connection;
   final int number;
   final Lane lane;
+  private final Unanswered unanswered;
   private final ServedSends sends;
   private final Interruption interruption = new Interruption();
   private final Map<Integer, ServedConsumer> consumers = new HashMap<>();
@@ -36,8 +38,9 @@ final class ServedSession {
     this.peer = peer;
     this.connection = connection;
     this.number = number;
-    this.sends = new ServedSends(this);
-    this.lane = new Lane(peer.commons.workers, peer::guard, sends::answerAll);
+    this.unanswered = new Unanswered(peer.out);
+    this.sends = new ServedSends(this, unanswered);
+    this.lane = new Lane(peer, unanswered);
   }
 
   /** Any thread may ask. */
@@ -58,15 +61,29 @@ final class ServedSession {
         interruption.of(frame.readInt());
       }
     } finally {
-      lane.add(() -> runAndRelease(frame));
+      boolean brief = isBrief(frame);
+      lane.add(() -> runAndRelease(frame, brief), brief);
     }
     if (frame.op() == Op.SEND) {
       sends.checkCredit(frame);
     }
   }
 
-  private void runAndRelease(Frame frame) {
+  /** Guesses whether a frame can be handled without a wait for room or a long read. */
+  private boolean isBrief(Frame frame) {
+    return switch (frame.op()) {
+      case FETCH, SEEN, ACKNOWLEDGE, ACKNOWLEDGE_ALL, SYNC -> true;
+      case COMMIT -> !peer.commons.queuesHaveLimits;
+      case SEND -> ServedSends.isPipelined(frame);
+      default -> false;
+    };
+  }
+
+  private void runAndRelease(Frame frame, boolean brief) {
     try {
+      if (!brief && !finished && (frame.op() == Op.SEND || frame.op() == Op.COMMIT)) {
+        consumers.values().forEach(ServedConsumer::stopStanding); // It may wait for room.
+      }
       if (!finished && frame.request() == 0) {
         run(frame);
       } else if (!finished) {
@@ -101,12 +118,32 @@ final class ServedSession {
         }
       }
       case BROWSE -> browse(frame);
+      case COMMIT, ACKNOWLEDGE, ACKNOWLEDGE_ALL -> submit(frame);
       default -> {
         if (frame.request() != 0) {
-          sends.answerAll(); // Earlier sends are not to wait for this.
+          unanswered.answerAll(); // Earlier requests are not to wait for this.
         }
         Answers.answer(peer, frame, reply -> handle(frame, reply));
       }
+    }
+  }
+
+  /** Starts what may need a sync, and leaves its answer for when the lane has nothing else. */
+  private void submit(Frame frame) {
+    try {
+      Completion completion =
+          switch (frame.op()) {
+            case COMMIT -> sends.commit(frame.readLong());
+            case ACKNOWLEDGE_ALL -> host().acknowledgeAll();
+            default ->
+                host()
+                    .acknowledge(
+                        frame.readDeliveryName(),
+                        frame.readChoice(SessionLink.Acknowledgement.class));
+          };
+      unanswered.add(frame, completion, FrameWriter.answering(frame, Op.REPLY));
+    } catch (BrokerException e) {
+      Answers.refuse(peer, frame, e);
     }
   }
 
@@ -130,17 +167,10 @@ final class ServedSession {
   private void settle(Frame frame) throws XAException {
     HostSession session = host();
     switch (frame.op()) {
-      case ACKNOWLEDGE ->
-          session
-              .acknowledge(
-                  frame.readDeliveryName(), frame.readChoice(SessionLink.Acknowledgement.class))
-              .await();
-      case ACKNOWLEDGE_ALL -> session.acknowledgeAll().await();
       case RELEASE -> session.release(frame.readDeliveryName(), frame.readFlag());
       case TRANSFER ->
           session.transfer(
               frame.readDeliveryName(), connection.sessionOf(frame.readId(), frame.readInt()));
-      case COMMIT -> sends.commit(frame.readLong());
       case ROLLBACK -> sends.rollback();
       case XA_START -> session.startBranch(frame.readXid(), frame.readInt(), frame.readInt());
       case XA_END -> sends.endBranch(frame.readXid(), frame.readInt());
@@ -186,7 +216,7 @@ final class ServedSession {
         () -> Answers.answer(peer, frame, reply -> sendPage(frame, queue, selector, fromKey));
     try {
       if (fromKey == 0) {
-        host().recallLoans(queue).thenRun(() -> lane.execute(page));
+        host().recallLoans(queue).thenRun(() -> lane.executeLengthy(page));
       } else {
         page.run();
       }

@@ -1,14 +1,14 @@
 package io.spillway.server.net;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The threads that call the broker. One is busy for each session that has work or is waiting. */
+/** The threads that call the broker: one drives each loop, and one serves each lengthy call. */
 final class Workers implements Executor {
   /** Above the limits on the calls that may wait for room or for memory. */
   private static final int MAX_THREADS = 16_384;
@@ -24,20 +24,14 @@ final class Workers implements Executor {
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
           new DefaultThreadFactory("spillway-worker", true));
-  private final ScheduledExecutorService timer;
-
-  Workers(ScheduledExecutorService timer) {
-    this.timer = timer;
-  }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // The retry cannot fail.
   public void execute(Runnable task) {
     try {
       pool.execute(task);
     } catch (RejectedExecutionException e) {
       if (!pool.isShutdown()) {
-        timer.schedule(() -> execute(task), RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        CompletableFuture.delayedExecutor(RETRY_MILLIS, TimeUnit.MILLISECONDS, this).execute(task);
       }
     }
   }
