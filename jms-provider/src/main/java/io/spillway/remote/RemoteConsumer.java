@@ -190,7 +190,8 @@ final class RemoteConsumer implements ConsumerLink {
   @Override
   public void withdraw() {
     synchronized (session) {
-      if (fetching == Lender.Want.WAITING && lastBatch == 0) {
+      boolean waits = fetching == Lender.Want.WAITING || fetching == Lender.Want.STANDING;
+      if (waits && lastBatch == 0) {
         giveBack();
       }
     }

@@ -2,7 +2,10 @@ package io.spillway.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.QueueRef;
 import io.spillway.client.Unchecked;
+import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -63,6 +66,27 @@ class PromptConsumerTest extends RemoteFixture {
     start("");
     Session sending = session();
     promptConsumerThatStops(session(), sending);
+
+    assertThatANewGroupGoesToAnother(sending);
+  }
+
+  @Test
+  void itClaimsNoGroupAfterItsReceiveTimesOut() throws Exception {
+    start("");
+    Session sending = session();
+    Session receiving = session();
+    fill("q", STREAK);
+    MessageConsumer consumer = consumer(receiving, "q");
+    for (int i = 0; i < STREAK; i++) {
+      take(consumer);
+    }
+    assertThat(consumer.receive(20)).isNull();
+    consumer(receiving, "other"); // Its answer shows that the broker knows of the timeout.
+
+    assertThatANewGroupGoesToAnother(sending);
+  }
+
+  private void assertThatANewGroupGoesToAnother(Session sending) throws JMSException {
     Message grouped = sending.createTextMessage("grouped");
     grouped.setStringProperty("JMSXGroupID", "g");
     sending.createProducer(sending.createQueue("q")).send(grouped);
@@ -83,6 +107,13 @@ class PromptConsumerTest extends RemoteFixture {
               send(blocked, "full", "second");
               return null;
             });
+    BrokerAdmin admin =
+        closeLater(closeLater(new SpillwayConnectionFactory(listener.url())).createAdmin());
+    eventually()
+        .until(
+            () ->
+                admin.queue(QueueRef.named("full")).diagnosis().stream()
+                    .anyMatch(finding -> finding.text().contains("1 sender waiting")));
     send(sending, "q", "next");
 
     assertThat(take(consumer(sending, "q"))).isEqualTo("next");
