@@ -21,6 +21,7 @@ import io.spillway.store.index.Timer;
 import io.spillway.store.index.TransactionIndex;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -37,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * <p>Any method but {@link #await} may be called under a queue's lock.
  */
 public final class MessageStore implements AutoCloseable {
-  /** A command that nobody waits for is being synced within twice this time. */
+  /** A command that nobody waits for is being synced within three of these periods. */
   private static final long FLUSH_MILLIS = 3;
 
   private static final long RETRY_MILLIS = 100;
@@ -49,7 +50,9 @@ public final class MessageStore implements AutoCloseable {
   private final RecoveryReport recovery;
   private final Scheduler.Worker housekeeper;
   private final Scheduler.@Nullable Worker flusher;
+  private final InstantSource clock;
   private long endAtLastFlush; // Owned by the flusher.
+  private long lastFlushMillis; // Likewise.
   private volatile boolean failing;
 
   private MessageStore(
@@ -57,6 +60,7 @@ public final class MessageStore implements AutoCloseable {
     var recoverer = new Recovery(platform.disk(), options, journal);
 
     this.journal = journal;
+    this.clock = platform.clock();
     this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover());
     this.reader = new MessageReader(log);
     this.recovery = recoverer.report();
@@ -137,12 +141,17 @@ public final class MessageStore implements AutoCloseable {
     return journal.end();
   }
 
-  /** Syncs only what has lain for a whole period, so that it keeps out of busy senders' way. */
+  /**
+   * While it keeps time, it syncs only what has lain for a whole period, and so stays out of the
+   * way of busy senders.
+   */
   private long flush() {
     try {
-      long overdue = endAtLastFlush;
+      boolean onTime = clock.millis() - lastFlushMillis < 2 * FLUSH_MILLIS;
+      long overdue = onTime ? endAtLastFlush : journal.end();
       await(overdue);
       failing = false;
+      lastFlushMillis = clock.millis();
       endAtLastFlush = journal.end();
       return endAtLastFlush == overdue ? Scheduler.UNTIL_WOKEN : FLUSH_MILLIS;
     } catch (UncheckedIOException e) {
