@@ -84,6 +84,26 @@ class RelayLoopTest {
   }
 
   @Test
+  void itWaitsForAThreadThatTheSystemRefusesAtFirst() throws Exception {
+    var refusals = new AtomicInteger(3);
+    var scarce =
+        new Workers(
+            task -> {
+              if (refusals.getAndDecrement() > 0) {
+                throw new OutOfMemoryError("unable to create native thread");
+              }
+              return new Thread(task);
+            });
+    EventLoopGroup starved = RelayLoop.group(1, scarce);
+    try {
+      assertThat(starved.submit(refusals::get).get()).isNegative();
+    } finally {
+      starved.shutdownGracefully(0, 1, TimeUnit.MINUTES).sync();
+      scarce.close();
+    }
+  }
+
+  @Test
   void itShutsDownDuringAStalledErrandAndStillRunsLaterOnes() throws Exception {
     stallAnErrand();
     shutDown();
