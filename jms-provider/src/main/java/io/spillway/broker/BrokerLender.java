@@ -27,6 +27,7 @@ final class BrokerLender implements Lender {
   private final Deque<Taken> loans = new ArrayDeque<>(1);
   private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
   private volatile long lentBytes;
+  private volatile boolean standing;
 
   BrokerLender(
       Loans registry,
@@ -43,6 +44,7 @@ final class BrokerLender implements Lender {
 
   @Override
   public synchronized @Nullable Delivery lend(Want want) {
+    standing = want == Want.STANDING;
     Taken taken = Failures.call(() -> queue.take(attachment.consumer(), want));
     if (taken == null) {
       return null;
@@ -104,6 +106,14 @@ final class BrokerLender implements Lender {
     lentBytes = bytes;
     if (bytes == 0) {
       endRecall();
+    }
+  }
+
+  /** Keeps it from taking what others give back, unless its application asks again. */
+  void stopStanding() {
+    if (standing) {
+      standing = false;
+      onRecall.run();
     }
   }
 

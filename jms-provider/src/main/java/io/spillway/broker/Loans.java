@@ -34,6 +34,7 @@ final class Loans {
     if (lenders == null) {
       return CompletableFuture.completedFuture(null);
     }
+    lenders.forEach(BrokerLender::stopStanding);
     return CompletableFuture.allOf(
             lenders.stream().map(BrokerLender::recall).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, RECALL_MILLIS, TimeUnit.MILLISECONDS);

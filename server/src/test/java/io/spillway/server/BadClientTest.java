@@ -128,6 +128,18 @@ class BadClientTest extends RemoteFixture {
   }
 
   @Test
+  void moreAcknowledgementsThanLoans() throws Exception {
+    startWithBystander("");
+    RawClient client = client().logIn();
+    client.openSession(1);
+    var spec = ConsumerSpec.of(Address.queue("q"), null, false);
+    client.call(new FrameWriter(Op.OPEN_CONSUMER, 1).putInt(2).putSpec(spec));
+    client.write(new FrameWriter(Op.SEEN, 1).putInt(2).putInt(0).putInt(1000));
+    client.awaitEnd();
+    assertOnlyCost("acknowledged 1000 of 0 loans");
+  }
+
+  @Test
   void aFrameThatEndsWithItsSocket() throws Exception {
     startWithBystander("");
     try (RawClient client = client().logIn()) {

@@ -62,6 +62,37 @@ class PromptConsumerTest extends RemoteFixture {
   }
 
   @Test
+  void aLargeMessageReachesAConsumerThatWaitsBehindIt() throws Exception {
+    start("");
+    Session sending = session();
+    MessageConsumer other = consumer(session(), "q");
+    promptConsumerThatStops(session(), sending);
+    Future<String> waiting = inAnotherThread(() -> take(other));
+    String large = "x".repeat(400_000);
+    send(sending, "q", large);
+
+    assertThat(large.equals(waiting.get())).isTrue();
+  }
+
+  @Test
+  void receiveNoWaitFindsAMessageBehindSeveralThatHaveStopped() throws Exception {
+    start("");
+    Session sending = session();
+    MessageConsumer other = consumer(session(), "q");
+    MessageConsumer first = promptConsumerThatStops(session(), sending);
+    MessageConsumer second = promptConsumerThatStops(session(), sending);
+    for (int i = 0; i < 20; i++) {
+      for (MessageConsumer prompt : List.of(first, second, first, second)) {
+        send(sending, "q", "keeps it prompt");
+        take(prompt);
+      }
+      send(sending, "q", "wanted");
+
+      assertThat(drain(other)).containsExactly("wanted");
+    }
+  }
+
+  @Test
   void itClaimsNoGroupAfterItStops() throws Exception {
     start("");
     Session sending = session();

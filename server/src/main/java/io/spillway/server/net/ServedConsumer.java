@@ -8,6 +8,8 @@ import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
+import io.spillway.wire.ProtocolViolationException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +19,9 @@ import org.slf4j.LoggerFactory;
  * budget until the client has used them or given them back. Owned by its session's lane.
  */
 final class ServedConsumer {
+  /** After a lull this long, a standing fetch no longer shows that its application is there. */
+  private static final long STANDING_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
   private static final Logger LOG = LoggerFactory.getLogger(ServedConsumer.class);
 
   /** A fetch that has yet to be answered. Two are never the same, even if they ask the same. */
@@ -24,6 +29,7 @@ final class ServedConsumer {
     final Lender.Want want;
     final int count;
     int lent;
+    long lastLoanNanos;
     boolean recalled;
     boolean inLine;
 
@@ -38,6 +44,10 @@ final class ServedConsumer {
         return lent == 0 ? Lender.Want.WAITING : want;
       }
       return lent == 0 ? want : Lender.Want.AHEAD;
+    }
+
+    boolean hasGoneStale() {
+      return lent > 0 && System.nanoTime() - lastLoanNanos > STANDING_NANOS;
     }
   }
 
@@ -71,16 +81,7 @@ final class ServedConsumer {
           fetch = new Fetch(frame.readChoice(Lender.Want.class), frame.readInt());
           serve();
         }
-        case SEEN -> {
-          account.settled();
-          int seen = frame.readInt();
-          int acknowledged = frame.readInt();
-          try {
-            lender.consume(acknowledged);
-          } finally {
-            lender.confirm(seen - acknowledged);
-          }
-        }
+        case SEEN -> settle(frame.readInt(), frame.readInt());
         default -> {
           fetch = null;
           epoch++;
@@ -94,6 +95,19 @@ final class ServedConsumer {
     chargeForLoans();
   }
 
+  private void settle(int seen, int acknowledged) {
+    if (acknowledged < 0 || acknowledged > seen) {
+      throw new ProtocolViolationException(
+          "it acknowledged " + acknowledged + " of " + seen + " loans");
+    }
+    account.settled();
+    try {
+      lender.consume(acknowledged);
+    } finally {
+      lender.confirm(seen - acknowledged);
+    }
+  }
+
   /**
    * Ends a fetch for which the application is not waiting, so that others are woken in its place.
    */
@@ -105,7 +119,11 @@ final class ServedConsumer {
   }
 
   private void recall() {
-    if (!session.isFinished() && lender.lentBytes() > 0) {
+    if (session.isFinished()) {
+      return;
+    }
+    stopStanding();
+    if (lender.lentBytes() > 0) {
       out.send(frame(Op.RECALL));
     }
   }
@@ -118,7 +136,8 @@ final class ServedConsumer {
     }
     long typical = lender.typicalBytes();
     boolean ahead = asked.want == Lender.Want.AHEAD || asked.lent > 0;
-    if (ahead && typical > Protocol.LOAN_BYTES / 4) {
+    if (asked.hasGoneStale() || (ahead && typical > Protocol.LOAN_BYTES / 4)) {
+      lender.withdraw(); // It may have been woken in place of another.
       endBatch(false);
       return;
     }
@@ -168,6 +187,7 @@ final class ServedConsumer {
   private void lend(Fetch asked, long typical) {
     long mostBytes = Math.min(Protocol.LOAN_BYTES, chargedBytes + budget.room()) - typical;
     long nowMillis = session.peer.commons.broker.nowMillis();
+    int lentBefore = asked.lent;
     Delivery delivery = lender.lend(asked.next());
     while (delivery != null) {
       long expiration = delivery.message().expiration();
@@ -182,6 +202,7 @@ final class ServedConsumer {
       }
       delivery = lender.lend(asked.next());
     }
+    asked.lastLoanNanos = asked.lent > lentBefore ? System.nanoTime() : asked.lastLoanNanos;
     if (asked.next() == Lender.Want.NOW && !asked.recalled) {
       asked.recalled = true;
       lender.recallOthers().thenRun(() -> session.lane.execute(this::serve));

@@ -61,8 +61,7 @@ final class ServedSession {
         interruption.of(frame.readInt());
       }
     } finally {
-      boolean brief = isBrief(frame);
-      lane.add(() -> runAndRelease(frame, brief), brief);
+      lane.add(() -> runAndRelease(frame), isBrief(frame));
     }
     if (frame.op() == Op.SEND) {
       sends.checkCredit(frame);
@@ -79,10 +78,14 @@ final class ServedSession {
     };
   }
 
-  private void runAndRelease(Frame frame, boolean brief) {
+  private boolean mayWaitForRoom(Frame frame) {
+    return frame.op() == Op.SEND || (frame.op() == Op.COMMIT && peer.commons.queuesHaveLimits);
+  }
+
+  private void runAndRelease(Frame frame) {
     try {
-      if (!brief && !finished && (frame.op() == Op.SEND || frame.op() == Op.COMMIT)) {
-        consumers.values().forEach(ServedConsumer::stopStanding); // It may wait for room.
+      if (!finished && mayWaitForRoom(frame)) {
+        consumers.values().forEach(ServedConsumer::stopStanding);
       }
       if (!finished && frame.request() == 0) {
         run(frame);
