@@ -34,7 +34,7 @@ class BiteTest {
   void catchesADisabledDoubleWrite() {
     assertCaught(
         ignoring((operation, path) -> operation == Operation.WRITE && path.equals(Machine.BACKUP)),
-        "rebuilt for no cause|is damaged at page|was lost|must not be in|Branch");
+        "rebuilt for no cause|A rebuild gives|is damaged at page|was lost|must not be in|Branch");
   }
 
   @Test
