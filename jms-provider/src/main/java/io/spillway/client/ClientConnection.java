@@ -374,7 +374,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
 
   private void wakeConsumers() {
     for (ClientSession session : sessions) {
-      session.deliveries().signal().raise();
+      session.deliveries().dispatcher().wakeAll();
     }
     for (ServerSessionFeeder feeder : feeders) {
       feeder.wake();

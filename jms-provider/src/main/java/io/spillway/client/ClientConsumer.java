@@ -4,6 +4,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
+import io.spillway.link.SessionLink;
 import jakarta.jms.Destination;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -42,12 +43,20 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
   private volatile boolean closing;
   private volatile boolean closed;
 
-  ClientConsumer(Deliveries session, Destination source, ConsumerSpec spec, ConsumerLink link) {
+  ClientConsumer(
+      Deliveries session, Destination source, ConsumerSpec spec, SessionLink sessionLink) {
     this.session = session;
     this.acknowledgements = session.acknowledgements();
     this.source = source;
     this.spec = spec;
-    this.link = link;
+    this.link = sessionLink.openConsumer(spec, this::wake);
+  }
+
+  private void wake() {
+    if (listening != null) {
+      session.dispatcher().wake(this);
+    }
+    session.signal().raise();
   }
 
   @Override
@@ -171,11 +180,11 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
   }
 
   /**
-   * Gives the listener its next message, and returns whether there was one.
+   * Gives the listener its next message, and returns whether there was one. If not, it stands by.
    *
    * @param beforeCall run once a message is in hand
    */
-  boolean dispatch(boolean standBy, Runnable beforeCall) {
+  boolean dispatch(Runnable beforeCall) {
     delivering.lock();
     try {
       Listening target = listening;
@@ -187,7 +196,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
         return false;
       }
       boolean automatic = acknowledgements.isAutomatic();
-      Delivery delivery = link.poll(standBy);
+      Delivery delivery = link.poll(true);
       if (delivery == null) {
         return false;
       }

@@ -36,7 +36,7 @@ final class Deliveries {
 
   ClientConsumer open(Destination source, ConsumerSpec spec) throws JMSException {
     try {
-      var consumer = new ClientConsumer(this, source, spec, link.openConsumer(spec, signal::raise));
+      var consumer = new ClientConsumer(this, source, spec, link);
       consumers.add(consumer);
       return consumer;
     } catch (BrokerException e) {

@@ -1,8 +1,8 @@
 package io.spillway.client;
 
 import io.spillway.link.BrokerException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -11,26 +11,23 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Calls a session's message listeners, one at a time and by turns, on a thread that exists only
- * while there are any. Its monitor guards changes to the list of consumers and to the thread.
+ * while there are any. Its monitor guards changes to the set of consumers and to the thread.
  */
 final class ListenerDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(ListenerDispatcher.class);
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Signal signal;
-  private final Runnable withdrawCredit = this::withdrawCredit;
+  private final Turns turns = new Turns();
+  private final Runnable becomeBusy = turns::becomeBusy;
+  private final Set<ClientConsumer> consumers = ConcurrentHashMap.newKeySet();
 
   /** Held for each turn. A consumer's delivery lock is taken inside it. */
   private final ReentrantLock turn = new ReentrantLock();
 
-  private volatile List<ClientConsumer> consumers = List.of();
   private volatile @Nullable Thread thread;
   private boolean running;
   private boolean halted;
-
-  // These belong to the thread.
-  private int nextInTurn;
-  private boolean standingBy;
 
   ListenerDispatcher(Signal signal) {
     this.signal = signal;
@@ -40,11 +37,8 @@ final class ListenerDispatcher {
     if (halted) {
       return;
     }
-    if (!consumers.contains(consumer)) {
-      List<ClientConsumer> more = new ArrayList<>(consumers);
-      more.add(consumer);
-      consumers = more;
-    }
+    consumers.add(consumer);
+    turns.add(consumer);
     if (!running) {
       Thread fresh = CallbackThreads.create("listener", this::run);
       thread = fresh;
@@ -55,17 +49,25 @@ final class ListenerDispatcher {
   }
 
   synchronized void remove(ClientConsumer consumer) {
-    if (consumers.contains(consumer)) {
-      List<ClientConsumer> fewer = new ArrayList<>(consumers);
-      fewer.remove(consumer);
-      consumers = fewer;
+    if (consumers.remove(consumer)) {
       signal.raise();
     }
   }
 
   synchronized void halt() {
     halted = true;
-    consumers = List.of();
+    consumers.clear();
+    signal.raise();
+  }
+
+  /** Puts a consumer that has been woken in line. The caller then raises the signal. */
+  void wake(ClientConsumer consumer) {
+    turns.wake(consumer);
+  }
+
+  /** Has every consumer asked again, since what decides whether they may deliver has changed. */
+  void wakeAll() {
+    turns.addAll(consumers);
     signal.raise();
   }
 
@@ -82,21 +84,13 @@ final class ListenerDispatcher {
   }
 
   private void run() {
-    while (true) {
+    while (!consumers.isEmpty() || !retire()) {
       int seen = signal.count();
-      List<ClientConsumer> current = consumers;
-      if (current.isEmpty() && retire()) {
-        return;
-      }
-      try {
-        // Credit is left only after a round without it, so a busy session has none to take back.
-        if (!takeTurn(current, false) && !takeTurn(current, true)) {
-          signal.idle(seen, Signal.FOREVER);
-        }
-      } catch (BrokerException | OutOfMemoryError e) {
-        LOG.warn("A message could not be delivered to its listener. Trying again shortly.", e);
-        withdrawCredit();
-        signal.idle(signal.count(), RETRY_NANOS);
+      ClientConsumer next = turns.next();
+      if (next != null) {
+        takeTurn(next);
+      } else if (!consumers.isEmpty()) {
+        signal.idle(seen, Signal.FOREVER);
       }
     }
   }
@@ -106,29 +100,26 @@ final class ListenerDispatcher {
     return !running;
   }
 
-  /** Delivers one message, asking each consumer in turn; false if none has any. */
-  private boolean takeTurn(List<ClientConsumer> current, boolean standBy) {
-    standingBy |= standBy;
-    turn.lock();
+  private void takeTurn(ClientConsumer consumer) {
     try {
-      for (int asked = 0; asked < current.size(); asked++) {
-        int index = nextInTurn < current.size() ? nextInTurn : 0;
-        nextInTurn = index + 1;
-        if (current.get(index).dispatch(standBy, withdrawCredit)) {
-          return true;
-        }
+      if (dispatch(consumer)) {
+        turns.add(consumer);
       }
-      return false;
-    } finally {
-      turn.unlock();
+    } catch (BrokerException | OutOfMemoryError e) {
+      LOG.warn("A message could not be delivered to its listener. Trying again shortly.", e);
+      turns.becomeBusy();
+      consumer.withdraw();
+      turns.add(consumer);
+      signal.idle(signal.count(), RETRY_NANOS);
     }
   }
 
-  /** A session inside a listener cannot answer a wake-up, which must go to one that can. */
-  private void withdrawCredit() {
-    if (standingBy) {
-      standingBy = false;
-      consumers.forEach(ClientConsumer::withdraw);
+  private boolean dispatch(ClientConsumer consumer) {
+    turn.lock();
+    try {
+      return consumer.dispatch(becomeBusy);
+    } finally {
+      turn.unlock();
     }
   }
 }

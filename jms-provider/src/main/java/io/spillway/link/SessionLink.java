@@ -39,7 +39,8 @@ public interface SessionLink extends AutoCloseable {
    * Opens a consumer.
    *
    * @param onReady see {@link ConsumerLink#poll}; runs on any thread, maybe under the broker's
-   *     locks, so it must only wake another thread and take no lock that is held around a link call
+   *     locks, so it must take no lock that is held around a link call, and make no such call but
+   *     this consumer's {@link ConsumerLink#withdraw}
    */
   ConsumerLink openConsumer(ConsumerSpec spec, Runnable onReady);
 

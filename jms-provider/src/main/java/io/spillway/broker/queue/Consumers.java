@@ -21,6 +21,7 @@ final class Consumers {
   private final MessageGroups groups = new MessageGroups();
   private final DeliveryHorizon horizon;
   private final LongSupplier clock;
+  private int owedWakeUps;
 
   Consumers(DeliveryHorizon horizon, LongSupplier clock) {
     this.clock = clock;
@@ -178,9 +179,18 @@ final class Consumers {
     return !idleLike(consumer).remove(consumer);
   }
 
+  /**
+   * The next consumer may withdraw as it is woken, and so on: that makes a loop, not a recursion.
+   */
   void withdraw(QueueConsumer consumer) {
-    if (standDown(consumer)) {
-      wakeOne();
+    if (standDown(consumer) && owedWakeUps++ == 0) {
+      try {
+        for (; owedWakeUps > 0; owedWakeUps--) {
+          wakeOne();
+        }
+      } finally {
+        owedWakeUps = 0;
+      }
     }
   }
 
