@@ -35,6 +35,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A fixed time for the entries of every archive, so that a build can be repeated bit for bit. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- The last that runs on JDK 17. -->
+    <google-java-format.version>1.28.0</google-java-format.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
@@ -174,7 +176,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -260,6 +262,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The formatter uses the compiler's internals, so a newer JDK needs a newer one. -->
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
     </profile>
     <!-- Adds source and Javadoc jars, for the modules that are installed. -->
     <profile>

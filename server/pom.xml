@@ -141,6 +141,8 @@
                   <mainClass>io.spillway.server.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- MapDB loads LZ4's native library, which Java 24 and later warn of otherwise. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                     <Multi-Release>true</Multi-Release>
                   </manifestEntries>
                 </transformer>

@@ -32,6 +32,7 @@ final class Spillway implements AutoCloseable {
     command.addAll(
         List.of(
             "-Dfile.encoding=UTF-8",
+            "--enable-native-access=ALL-UNNAMED", // As the runnable jar's manifest says.
             "-cp",
             System.getProperty("java.class.path"),
             Main.class.getName()));
