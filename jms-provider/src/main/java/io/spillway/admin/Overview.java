@@ -17,6 +17,7 @@ public record Overview(
     long bytes,
     long inFlight,
     Traffic traffic,
+    Counters counters,
     int connections,
     int consumers,
     int branchesInDoubt,

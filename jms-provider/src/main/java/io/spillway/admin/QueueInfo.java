@@ -35,6 +35,7 @@ public record QueueInfo(
     int consumers,
     boolean paused,
     Traffic traffic,
+    Counters counters,
     Limits limits,
     List<Finding> diagnosis) {
 

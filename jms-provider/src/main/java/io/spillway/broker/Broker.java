@@ -7,6 +7,7 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.jmx.Publisher;
+import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueStatistics;
 import io.spillway.broker.queue.Storage;
@@ -161,6 +162,15 @@ public final class Broker implements AutoCloseable {
     return administration.problem();
   }
 
+  /** Counts a message that a listener turned away, and its destination if that had been read. */
+  public void countRefused(@Nullable Address destination, String reason) {
+    if (destination == null) {
+      storage.totals().count(MessageEvent.REFUSED, 1, "A remote client", reason);
+    } else {
+      destinations.count(MessageEvent.REFUSED, destination, 1, reason);
+    }
+  }
+
   public Accounts accounts() {
     return accounts;
   }
@@ -248,6 +258,7 @@ public final class Broker implements AutoCloseable {
         List.of(
             storage.monitor()::close,
             branches::close,
+            storage.totals()::logRemainingEvents,
             this::save,
             storage::close,
             directory::close));

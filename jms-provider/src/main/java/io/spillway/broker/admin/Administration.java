@@ -58,6 +58,7 @@ public final class Administration implements AutoCloseable {
     this.startedMillis = storage.now();
     this.sampledAtMillis = startedMillis;
     storage.monitor().alsoCheck(this::sample);
+    storage.monitor().alsoCheck(storage.totals()::logEvents);
   }
 
   /** Returns the interface with one user's rights. Closing it runs an action, once. */

@@ -65,6 +65,7 @@ final class Listings {
         all.stream().mapToLong(QueueStatistics::bytes).sum(),
         all.stream().mapToLong(QueueStatistics::inFlight).sum(),
         storage.totals().traffic(now),
+        storage.totals().counters(),
         census.connections().size(),
         all.stream().mapToInt(QueueStatistics::consumers).sum(),
         (int) broker.branches.all().stream().filter(XaBranch::isInDoubt).count(),
@@ -134,6 +135,7 @@ final class Listings {
         statistics.consumers(),
         reading.paused(),
         reading.traffic(),
+        queue.gauge().counters(),
         new QueueInfo.Limits(
             settings.highWatermark(),
             settings.lowWatermark(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueConsumer;
 import io.spillway.broker.queue.QueueStatistics;
@@ -109,6 +110,27 @@ public final class Destinations {
   /** Returns a named queue without creating it; null if there is none. */
   public @Nullable MessageQueue find(String name) {
     return queues.get(name);
+  }
+
+  /**
+   * Counts messages that were sent to an address: for its queue, if that exists, and the broker.
+   */
+  public void count(MessageEvent event, Address address, long messages, String reason) {
+    MessageQueue queue = existingQueueAt(address);
+    if (queue != null) {
+      queue.gauge().count(event, messages, reason);
+    } else {
+      String place = (address.isQueue() ? "Queue " : "Topic ") + Printable.quote(address.name());
+      storage.totals().count(event, messages, place, reason);
+    }
+  }
+
+  private @Nullable MessageQueue existingQueueAt(Address address) {
+    if (address.isTemporary()) {
+      Temporary temporary = temporaries.get(address);
+      return temporary == null ? null : temporary.queue();
+    }
+    return address.isQueue() ? queues.get(QueueName.parse(address.name()).name()) : null;
   }
 
   public synchronized @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {

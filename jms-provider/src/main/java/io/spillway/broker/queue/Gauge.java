@@ -1,5 +1,6 @@
 package io.spillway.broker.queue;
 
+import io.spillway.admin.Counters;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
@@ -23,6 +24,9 @@ public final class Gauge {
   private Front spilledFront = NO_FRONT;
   private long spilledFrontVersion = -1;
 
+  /** Guarded by this, which is the last lock. Null until there is an event, as in most queues. */
+  private long @Nullable [] eventCounts;
+
   /** What is remembered of the first message on disk. */
   private record Front(long key, long dueMillis, @Nullable String group) {}
 
@@ -38,6 +42,33 @@ public final class Gauge {
       rates.sample(now, contents.added, contents.removed);
       delayed(now);
     }
+  }
+
+  /**
+   * Counts messages for this queue and for the broker, unless the queue is the broker's own. It may
+   * be called under any lock.
+   *
+   * @param reason a sentence for the log
+   */
+  public void count(MessageEvent event, long messages, String reason) {
+    if (messages > 0 && queue.description() != null) {
+      add(event, messages);
+      queue.storage.totals().count(event, messages, queue, reason);
+    }
+  }
+
+  @SuppressWarnings("EnumOrdinal") // An EnumMap would take several times the heap.
+  private synchronized void add(MessageEvent event, long messages) {
+    if (eventCounts == null) {
+      eventCounts = new long[MessageEvent.ALL.size()];
+    }
+    eventCounts[event.ordinal()] += messages;
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  public synchronized Counters counters() {
+    long[] counts = eventCounts;
+    return MessageEvent.countersOf(event -> counts == null ? 0 : counts[event.ordinal()]);
   }
 
   public Reading read() {

@@ -6,24 +6,31 @@ import io.spillway.admin.Traffic;
 final class Rates {
   private static final double SECOND_MILLIS = 1000;
 
-  private Sample older;
-  private Sample newer;
-
-  private record Sample(long atMillis, long added, long removed) {}
+  // Two samples, as plain fields since every queue has them.
+  private long olderMillis;
+  private long olderAdded;
+  private long olderRemoved;
+  private long newerMillis;
+  private long newerAdded;
+  private long newerRemoved;
 
   Rates(long now) {
-    older = new Sample(now, 0, 0);
-    newer = older;
+    olderMillis = now;
+    newerMillis = now;
   }
 
   void sample(long now, long added, long removed) {
-    older = newer;
-    newer = new Sample(now, added, removed);
+    olderMillis = newerMillis;
+    olderAdded = newerAdded;
+    olderRemoved = newerRemoved;
+    newerMillis = now;
+    newerAdded = added;
+    newerRemoved = removed;
   }
 
   Traffic read(long now, long added, long removed) {
-    double seconds = Math.max(1, (now - older.atMillis()) / SECOND_MILLIS);
+    double seconds = Math.max(1, (now - olderMillis) / SECOND_MILLIS);
     return new Traffic(
-        added, removed, (added - older.added()) / seconds, (removed - older.removed()) / seconds);
+        added, removed, (added - olderAdded) / seconds, (removed - olderRemoved) / seconds);
   }
 }

@@ -1,0 +1,34 @@
+package io.spillway.broker.queue;
+
+import io.spillway.admin.Counters;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/**
+ * A way in which a message leaves the usual path. Each is counted and logged: see {@link Counters}.
+ */
+public enum MessageEvent {
+  EXPIRED("Expired"),
+  DEAD_LETTERED("Dead-lettered"),
+  REDELIVERED("Redelivered"),
+  DROPPED("Dropped"),
+  REFUSED("Refused");
+
+  static final List<MessageEvent> ALL = List.of(values());
+
+  /** What the log calls such messages. */
+  final String adjective;
+
+  MessageEvent(String adjective) {
+    this.adjective = adjective;
+  }
+
+  static Counters countersOf(ToLongFunction<MessageEvent> count) {
+    return new Counters(
+        count.applyAsLong(EXPIRED),
+        count.applyAsLong(DEAD_LETTERED),
+        count.applyAsLong(REDELIVERED),
+        count.applyAsLong(DROPPED),
+        count.applyAsLong(REFUSED));
+  }
+}
