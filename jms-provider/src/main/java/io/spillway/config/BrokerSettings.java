@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class BrokerSettings {
   private static final long MAX_DEFAULT_MEMORY_LIMIT = 256 * Units.MB;
   private static final long MAX_DEFAULT_MESSAGE_SIZE = 100 * Units.MB;
+  private static final long MAX_DEFAULT_DESTINATIONS = 100_000;
+  private static final long HEAP_BYTES_PER_DESTINATION = 8 * Units.KB;
 
   private final Settings given;
   private final Map<String, String> users;
@@ -123,7 +125,10 @@ public final class BrokerSettings {
     return Rights.of(given, user);
   }
 
-  /** Tells whether any destination at all may have maxMessages or maxBytes. */
+  /**
+   * Tells whether maxMessages or maxBytes was given. An expiry queue's default limit does not
+   * count.
+   */
   public boolean limitsAnyDestination() {
     return given.assignments().stream()
         .anyMatch(
@@ -163,6 +168,8 @@ public final class BrokerSettings {
       case DATA_DIR -> Path.of("spillway-data", brokerName).toAbsolutePath();
       case MEMORY_LIMIT -> Math.min(MAX_DEFAULT_MEMORY_LIMIT, heapBytes / 4);
       case MAX_MESSAGE_SIZE -> Math.min(MAX_DEFAULT_MESSAGE_SIZE, heapBytes / 8);
+      case MAX_DESTINATIONS ->
+          Math.min(MAX_DEFAULT_DESTINATIONS, heapBytes / HEAP_BYTES_PER_DESTINATION);
       case ALLOW_ANONYMOUS -> users.isEmpty();
       default -> setting.constantDefault();
     };

@@ -101,6 +101,15 @@ public record BrokerUrl(
     return settings.given(Setting.ACK_SYNC) == AckSync.ALWAYS;
   }
 
+  /** The settings in a remote URL that only the server can be given. */
+  public Settings settingsForTheServer() {
+    Settings rest = settings.only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
+    for (Setting honoured : ClientRedelivery.SETTINGS) {
+      rest = rest.without(honoured.key());
+    }
+    return needsSyncedAcknowledgements() ? rest.without(Setting.ACK_SYNC.key()) : rest;
+  }
+
   /** Returns this URL with some settings added or replaced. */
   public BrokerUrl with(Settings overrides) {
     return new BrokerUrl(name, endpoints, failover, settings.with(overrides));

@@ -9,10 +9,17 @@ public record ClientSettings(
     @Nullable String user,
     @Nullable String password,
     List<String> trustedPackages,
-    boolean trustAllPackages) {
+    boolean trustAllPackages,
+    boolean alwaysSyncSend) {
 
   public ClientSettings {
     trustedPackages = List.copyOf(trustedPackages);
+  }
+
+  /** Returns these settings with another login. */
+  public ClientSettings withLogin(@Nullable String otherUser, @Nullable String otherPassword) {
+    return new ClientSettings(
+        clientId, otherUser, otherPassword, trustedPackages, trustAllPackages, alwaysSyncSend);
   }
 
   @Override

@@ -4,13 +4,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Works out a destination's settings from the defaults, the plain keys and the patterns. */
 final class DestinationRules {
   private static final int HIGH_PER_LOW_WATERMARK = 10;
+  private static final long EXPIRY_QUEUE_BYTES = 256 * Units.MB;
 
   private record Rule(DestinationPattern pattern, Assignment assignment)
       implements Comparable<Rule> {
@@ -25,6 +28,9 @@ final class DestinationRules {
 
   /** The least specific first, so that a later rule overrides an earlier one. */
   private final List<Rule> rules = new ArrayList<>();
+
+  /** The queues that keep only their newest messages, so that expiry frees the disk. */
+  private final Set<String> cappedQueues;
 
   private final QueueSettings withoutRules;
 
@@ -46,11 +52,36 @@ final class DestinationRules {
       }
     }
     Collections.sort(rules);
+    cappedQueues = queuesNamedBy(Setting.EXPIRY_QUEUE);
+    // Dead letters wait for an operator, and must not be pushed out by expired messages.
+    cappedQueues.removeAll(queuesNamedBy(Setting.DEAD_LETTER_QUEUE));
+    cappedQueues.removeIf(this::isLimitedByPattern);
     withoutRules = toSettings(valuesFor(""));
   }
 
+  private Set<String> queuesNamedBy(Setting setting) {
+    Set<String> names = new HashSet<>();
+    names.add((String) get(common, setting));
+    for (Rule rule : rules) {
+      if (rule.assignment.setting() == setting) {
+        names.add((String) rule.assignment.value());
+      }
+    }
+    names.remove("");
+    return names;
+  }
+
+  private boolean isLimitedByPattern(String name) {
+    return rules.stream()
+        .filter(rule -> rule.pattern.covers(name))
+        .map(rule -> rule.assignment.setting())
+        .anyMatch(setting -> setting == Setting.MAX_BYTES || setting == Setting.MAX_MESSAGES);
+  }
+
   QueueSettings forDestination(String name) {
-    return rules.isEmpty() ? withoutRules : toSettings(valuesFor(name));
+    return rules.isEmpty() && !cappedQueues.contains(name)
+        ? withoutRules
+        : toSettings(valuesFor(name));
   }
 
   /** The value in force where a key applies, whether or not that very key was given. */
@@ -71,6 +102,11 @@ final class DestinationRules {
   /** The values for a name or a pattern; for the empty name, those of the plain keys. */
   private Map<Setting, Object> valuesFor(String name) {
     Map<Setting, Object> values = new EnumMap<>(common);
+    if (cappedQueues.contains(name)) {
+      values.put(
+          Setting.MAX_BYTES, Math.min(EXPIRY_QUEUE_BYTES, (long) get(common, Setting.MAX_BYTES)));
+      values.put(Setting.WHEN_FULL, WhenFull.DROP_OLDEST);
+    }
     for (Rule rule : rules) {
       if (!name.isEmpty() && rule.pattern.covers(name)) {
         values.put(rule.assignment.setting(), rule.assignment.value());
@@ -87,6 +123,7 @@ final class DestinationRules {
   private static QueueSettings toSettings(Map<Setting, Object> values) {
     Duration delay = (Duration) get(values, Setting.REDELIVERY_DELAY);
     Duration maxDelay = (Duration) get(values, Setting.MAX_REDELIVERY_DELAY);
+    String expiryQueue = (String) get(values, Setting.EXPIRY_QUEUE);
     return new QueueSettings(
         Math.toIntExact((long) get(values, Setting.HIGH_WATERMARK)),
         Math.toIntExact((long) get(values, Setting.LOW_WATERMARK)),
@@ -98,7 +135,8 @@ final class DestinationRules {
         (double) get(values, Setting.REDELIVERY_MULTIPLIER),
         maxDelay.compareTo(delay) < 0 ? delay : maxDelay,
         (String) get(values, Setting.DEAD_LETTER_QUEUE),
-        (boolean) get(values, Setting.EXCLUSIVE));
+        (boolean) get(values, Setting.EXCLUSIVE),
+        expiryQueue.isEmpty() ? null : expiryQueue);
   }
 
   private static Object get(Map<Setting, Object> values, Setting setting) {

@@ -6,6 +6,8 @@ import java.time.Duration;
 public record NetworkSettings(
     Duration connectTimeout,
     int prefetch,
+    boolean alwaysSyncSend,
+    ClientRedelivery redelivery,
     long maxReconnectAttempts,
     Duration initialReconnectDelay,
     Duration maxReconnectDelay,
@@ -17,6 +19,8 @@ public record NetworkSettings(
     return new NetworkSettings(
         (Duration) given.valueOf(Setting.CONNECT_TIMEOUT),
         Math.toIntExact((long) given.valueOf(Setting.PREFETCH)),
+        (boolean) given.valueOf(Setting.ALWAYS_SYNC_SEND),
+        ClientRedelivery.of(given),
         (long) given.valueOf(Setting.MAX_RECONNECT_ATTEMPTS),
         (Duration) given.valueOf(Setting.INITIAL_RECONNECT_DELAY),
         (Duration) given.valueOf(Setting.MAX_RECONNECT_DELAY),

@@ -17,7 +17,6 @@ public enum PeerHabit {
   QUEUE_WILDCARD("is one queue, since only a topic's name can be a pattern."),
   ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
   DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
-  EXPIRY("gets no expired messages, which are discarded."),
   REPETITION("is an ordinary property: the message is delivered once, on no schedule."),
   LAST_VALUE("is an ordinary property: the message replaces no earlier one.");
 
@@ -56,11 +55,10 @@ public enum PeerHabit {
           ? ADVISORY
           : null;
     }
-    return switch (name) {
-      case "ActiveMQ.DLQ" -> DEAD_LETTERS;
-      case "ExpiryQueue" -> EXPIRY;
-      default -> hasWildcard(name) ? QUEUE_WILDCARD : null;
-    };
+    if (name.equals("ActiveMQ.DLQ")) {
+      return DEAD_LETTERS;
+    }
+    return hasWildcard(name) ? QUEUE_WILDCARD : null;
   }
 
   private static boolean hasWildcard(String name) {

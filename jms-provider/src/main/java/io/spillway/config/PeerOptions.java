@@ -42,6 +42,7 @@ final class PeerOptions {
     add(all, Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
     add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
     add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");
+    add(all, Setting.ALWAYS_SYNC_SEND, same -> same, "blockOnNonDurableSend");
     add(all, Setting.SEND_TIMEOUT, millis -> number(millis) > 0 ? millis : null, "jms.sendTimeout");
     add(all, Setting.EXCLUSIVE, flag -> isTrue(flag) ? "true" : null, "exclusiveConsumer");
     add(

@@ -18,7 +18,7 @@ final class PeerRules {
           ignored(
               "A persistent send waits for the disk, unless it has a CompletionListener or a transaction.",
               """
-              useAsyncSend alwaysSyncSend blockOnDurableSend blockOnNonDurableSend
+              useAsyncSend blockOnDurableSend
               confirmationWindowSize copyMessageOnSend objectMessageSerializationDefered
               """),
           ignored(

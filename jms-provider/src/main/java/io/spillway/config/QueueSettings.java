@@ -1,10 +1,13 @@
 package io.spillway.config;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of one queue, or of each subscription to one topic. {@link Setting} says what each
  * means. A limit that is not set has the largest value of its type.
+ *
+ * @param expiryQueue null if expired messages are discarded
  */
 public record QueueSettings(
     int highWatermark,
@@ -17,4 +20,34 @@ public record QueueSettings(
     double redeliveryMultiplier,
     Duration maxRedeliveryDelay,
     String deadLetterQueue,
-    boolean exclusive) {}
+    boolean exclusive,
+    @Nullable String expiryQueue) {
+
+  /** Settings with no expiry queue. */
+  public QueueSettings(
+      int highWatermark,
+      int lowWatermark,
+      long maxMessages,
+      long maxBytes,
+      WhenFull whenFull,
+      int maxDeliveries,
+      Duration redeliveryDelay,
+      double redeliveryMultiplier,
+      Duration maxRedeliveryDelay,
+      String deadLetterQueue,
+      boolean exclusive) {
+    this(
+        highWatermark,
+        lowWatermark,
+        maxMessages,
+        maxBytes,
+        whenFull,
+        maxDeliveries,
+        redeliveryDelay,
+        redeliveryMultiplier,
+        maxRedeliveryDelay,
+        deadLetterQueue,
+        exclusive,
+        null);
+  }
+}

@@ -121,12 +121,12 @@ public enum Setting {
       BROKER,
       new Count(0, Integer.MAX_VALUE, false),
       "20000",
-      "How many recent duplicate ids are remembered."),
+      "How many recent duplicate ids are remembered for each destination."),
   MAX_DESTINATIONS(
       "maxDestinations",
       BROKER,
       new Count(1, Integer.MAX_VALUE, false),
-      "100000",
+      "one for each 8KB of heap, at most 100000",
       "The most destinations that can exist at once."),
   USERS(
       "users.NAME",
@@ -216,9 +216,15 @@ public enum Setting {
   DEAD_LETTER_QUEUE(
       "deadLetterQueue",
       DESTINATION,
-      new QueueName(),
+      new QueueName(false),
       "DLQ",
       "Where a message goes after maxDeliveries."),
+  EXPIRY_QUEUE(
+      "expiryQueue",
+      DESTINATION,
+      new QueueName(true),
+      "ExpiryQueue",
+      "Where a persistent message goes when it expires. With none, it is discarded."),
   EXCLUSIVE(
       "exclusive",
       DESTINATION,
@@ -265,6 +271,12 @@ public enum Setting {
       new Count(0, 65_536, false),
       "1000",
       "The most messages that a fast consumer fetches ahead."),
+  ALWAYS_SYNC_SEND(
+      "alwaysSyncSend",
+      NETWORK,
+      new Flag(),
+      "false",
+      "Whether every send waits for the broker's answer, even if non-persistent or in a transaction."),
   MAX_RECONNECT_ATTEMPTS(
       "maxReconnectAttempts",
       NETWORK,

@@ -113,7 +113,8 @@ public final class Settings {
         textOf(Setting.USER),
         textOf(Setting.PASSWORD),
         given(Setting.TRUSTED_PACKAGES) instanceof String[] names ? List.of(names) : List.of(),
-        Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)));
+        Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)),
+        (boolean) valueOf(Setting.ALWAYS_SYNC_SEND));
   }
 
   Collection<Assignment> assignments() {

@@ -150,17 +150,23 @@ sealed interface ValueType {
     }
   }
 
-  /** A {@link String} that names one queue. */
-  record QueueName() implements ValueType {
+  /** A {@link String} that names one queue. With {@code orNone}, that word gives an empty one. */
+  record QueueName(boolean orNone) implements ValueType {
     @Override
     public @Nullable Object parse(String text) {
+      if (orNone && text.equalsIgnoreCase("none")) {
+        return "";
+      }
       boolean fits = !text.isEmpty() && text.length() <= DestinationPattern.MAX_LENGTH;
       return fits && !DestinationPattern.isWildcard(text) ? text : null;
     }
 
     @Override
     public String expected() {
-      return "a queue name of 1 to " + DestinationPattern.MAX_LENGTH + " characters, no wildcards";
+      return "a queue name of 1 to "
+          + DestinationPattern.MAX_LENGTH
+          + " characters, no wildcards"
+          + (orNone ? ", or none" : "");
     }
   }
 

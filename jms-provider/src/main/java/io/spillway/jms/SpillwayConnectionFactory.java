@@ -224,9 +224,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   private ClientSettings clientAs(@Nullable String user, @Nullable String password) {
-    ClientSettings usual = binding.client();
-    return new ClientSettings(
-        usual.clientId(), user, password, usual.trustedPackages(), usual.trustAllPackages());
+    return binding.client().withLogin(user, password);
   }
 
   /** Sets any setting by the key that it has in a URL. */

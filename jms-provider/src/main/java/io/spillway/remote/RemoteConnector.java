@@ -5,7 +5,6 @@ import io.spillway.config.AckSync;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.NetworkSettings;
 import io.spillway.config.Printable;
-import io.spillway.config.Setting;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -26,12 +25,7 @@ public final class RemoteConnector implements Connector {
     this.url = url;
     this.settings = NetworkSettings.of(url.settings());
     this.dialer = new Dialer(settings);
-    Settings unchecked =
-        url.needsSyncedAcknowledgements()
-            ? url.settings().without(Setting.ACK_SYNC.key())
-            : url.settings();
-    Settings misplaced =
-        unchecked.only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
+    Settings misplaced = url.settingsForTheServer();
     if (!misplaced.equals(Settings.none())) {
       LoggerFactory.getLogger(RemoteConnector.class)
           .warn(

@@ -38,17 +38,17 @@ class PeerHabitTest {
     try (var factory = new SpillwayConnectionFactory("vm://habits?persistent=false");
         JMSContext jms = factory.createContext()) {
       for (String body : new String[] {"first", "second"}) {
-        Queue queue = jms.createQueue("ExpiryQueue");
+        Queue queue = jms.createQueue("activemq::prices");
         jms.createProducer().setProperty("_AMQ_LVQ_NAME", "price").send(queue, body);
       }
-      assertThat(jms.createConsumer(jms.createQueue("ExpiryQueue")).receiveBody(String.class))
+      assertThat(jms.createConsumer(jms.createQueue("activemq::prices")).receiveBody(String.class))
           .isEqualTo("first");
     } finally {
       System.setErr(usual);
     }
 
     assertThat(log.toString(UTF_8))
-        .containsOnlyOnce("'ExpiryQueue' gets no expired messages")
+        .containsOnlyOnce("'activemq::prices' is one name")
         .containsOnlyOnce("'_AMQ_LVQ_NAME' is an ordinary property");
   }
 }

@@ -62,9 +62,10 @@ class SettingsTest {
                 1,
                 Duration.ofHours(1),
                 "DLQ",
-                false));
+                false,
+                "ExpiryQueue"));
     assertThat(Settings.none().client())
-        .isEqualTo(new ClientSettings(null, null, null, List.of(), false));
+        .isEqualTo(new ClientSettings(null, null, null, List.of(), false, false));
   }
 
   @Test
@@ -72,6 +73,7 @@ class SettingsTest {
     BrokerSettings small = new BrokerSettings("b", Settings.none(), 128 * MB);
 
     assertThat(small.memoryLimit()).isEqualTo(32 * MB);
+    assertThat(small.maxDestinations()).isEqualTo(16_384);
     assertThat(small.maxMessageSize()).isEqualTo(16 * MB);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> new BrokerSettings("b", settings("maxMessageSize=17MB"), 128 * MB))
@@ -182,6 +184,32 @@ class SettingsTest {
         .withMessageContainingAll("destination.a.b.lowWatermark", "highWatermark=9");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "'', ExpiryQueue, 268435456, DROP_OLDEST",
+    "maxBytes=1GB, ExpiryQueue, 268435456, DROP_OLDEST",
+    "maxBytes=1KB, ExpiryQueue, 1024, DROP_OLDEST",
+    "destination.a.>.expiryQueue=stale, stale, 268435456, DROP_OLDEST",
+    "destination.ExpiryQueue.maxBytes=1GB, ExpiryQueue, 1073741824, WAIT",
+    "expiryQueue=None, ExpiryQueue, 9223372036854775807, WAIT",
+    "expiryQueue=DLQ, DLQ, 9223372036854775807, WAIT"
+  })
+  void anExpiryQueueKeepsItsNewestMessagesUnlessItHasALimitOrDeadLetters(
+      String query, String queue, long maxBytes, WhenFull whenFull) {
+    assertThat(broker(query).forDestination(queue))
+        .extracting(QueueSettings::maxBytes, QueueSettings::whenFull)
+        .containsExactly(maxBytes, whenFull);
+  }
+
+  @Test
+  void aClientsRedeliveryPolicyReplacesOnlyThePartsThatItGives() {
+    Settings client = settings("jms.redeliveryPolicy.maximumRedeliveries=-1");
+    QueueSettings queue = broker("maxDeliveries=3&redeliveryDelay=5s").forDestination("q");
+
+    assertThat(NetworkSettings.of(client).redelivery().applyTo(queue))
+        .isEqualTo(broker("maxDeliveries=unlimited&redeliveryDelay=5s").forDestination("q"));
+  }
+
   @Test
   void theLongestRedeliveryDelayIsNeverBelowTheFirst() {
     assertThat(broker("redeliveryDelay=2h").forDestination("q").maxRedeliveryDelay()).hasHours(2);
@@ -216,7 +244,7 @@ class SettingsTest {
     Settings settings = settings("clientID=c&userName=u&password=hush&trustedPackages=a.b, c");
 
     assertThat(settings.client())
-        .isEqualTo(new ClientSettings("c", "u", "hush", List.of("a.b", "c"), false));
+        .isEqualTo(new ClientSettings("c", "u", "hush", List.of("a.b", "c"), false, false));
     assertThat(settings.asMap())
         .containsOnlyKeys("clientId", "user", "password", "trustedPackages");
     assertThat(settings.client() + " " + settings).doesNotContain("hush");

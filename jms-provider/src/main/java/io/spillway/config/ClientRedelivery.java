@@ -1,0 +1,59 @@
+package io.spillway.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's own redelivery policy, for the messages that its connection gives back. Where a part
+ * is null, the destination's setting of that name applies.
+ *
+ * @param maxDeliveries counts the first delivery too; {@link Integer#MAX_VALUE} for no limit
+ */
+public record ClientRedelivery(
+    @Nullable Integer maxDeliveries,
+    @Nullable Duration delay,
+    @Nullable Double multiplier,
+    @Nullable Duration maxDelay) {
+  /** Leaves everything to the destination. */
+  public static final ClientRedelivery NONE = new ClientRedelivery(null, null, null, null);
+
+  static final List<Setting> SETTINGS =
+      List.of(
+          Setting.MAX_DELIVERIES,
+          Setting.REDELIVERY_DELAY,
+          Setting.REDELIVERY_MULTIPLIER,
+          Setting.MAX_REDELIVERY_DELAY);
+
+  static ClientRedelivery of(Settings given) {
+    return new ClientRedelivery(
+        given.given(Setting.MAX_DELIVERIES) instanceof Long count ? Math.toIntExact(count) : null,
+        (Duration) given.given(Setting.REDELIVERY_DELAY),
+        (Double) given.given(Setting.REDELIVERY_MULTIPLIER),
+        (Duration) given.given(Setting.MAX_REDELIVERY_DELAY));
+  }
+
+  /** Returns a queue's settings with this policy in place of its own. */
+  public QueueSettings applyTo(QueueSettings queue) {
+    if (equals(NONE)) {
+      return queue;
+    }
+    Duration first = requireNonNullElse(delay, queue.redeliveryDelay());
+    Duration longest = requireNonNullElse(maxDelay, queue.maxRedeliveryDelay());
+    return new QueueSettings(
+        queue.highWatermark(),
+        queue.lowWatermark(),
+        queue.maxMessages(),
+        queue.maxBytes(),
+        queue.whenFull(),
+        requireNonNullElse(maxDeliveries, queue.maxDeliveries()),
+        first,
+        requireNonNullElse(multiplier, queue.redeliveryMultiplier()),
+        longest.compareTo(first) < 0 ? first : longest,
+        queue.deadLetterQueue(),
+        queue.exclusive(),
+        queue.expiryQueue());
+  }
+}
