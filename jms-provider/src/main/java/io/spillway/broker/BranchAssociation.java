@@ -20,6 +20,7 @@ final class BranchAssociation {
   private final User user;
   private final Map<BranchId, XaBranch> suspended = new HashMap<>();
   private volatile @Nullable XaBranch active;
+  private boolean lacksSend;
 
   BranchAssociation(XaBranches branches, User user) {
     this.user = user;
@@ -74,6 +75,7 @@ final class BranchAssociation {
     XaBranch branch = active;
     if (branch != null && branch.xid().equals(id)) {
       active = null;
+      lacksSend = false;
     } else if (flags != XAResource.TMSUSPEND && suspended.containsKey(id)) {
       branch = suspended.remove(id);
     } else {
@@ -90,13 +92,32 @@ final class BranchAssociation {
     }
   }
 
-  /** Rolls back the branch that the session is in the middle of. */
-  synchronized void close() {
+  /** Notes that a send failed after its client had taken it to be part of the active branch. */
+  synchronized void noteMissingSend() {
+    lacksSend = active != null;
+  }
+
+  void close() {
+    close(false);
+  }
+
+  /**
+   * Ends the session's work in its branches.
+   *
+   * @param byApplication true leaves the active branch to its transaction manager, or its timeout;
+   *     false rolls it back, since some of its work may never have arrived
+   */
+  synchronized void close(boolean byApplication) {
     XaBranch branch = active;
     active = null;
-    suspended.values().forEach(XaBranch::endSuspended);
+    suspended.values().forEach(XaBranch::detach);
     suspended.clear();
-    if (branch != null) {
+    if (branch == null) {
+      return;
+    }
+    if (byApplication && !lacksSend) {
+      branch.detach();
+    } else {
       branch.desert();
     }
   }

@@ -6,7 +6,6 @@ import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_PROTO;
 import static javax.transaction.xa.XAException.XA_HEURCOM;
 import static javax.transaction.xa.XAException.XA_HEURRB;
-import static javax.transaction.xa.XAException.XA_RBCOMMFAIL;
 import static javax.transaction.xa.XAException.XA_RBOTHER;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
 import static javax.transaction.xa.XAException.XA_RBTIMEOUT;
@@ -243,15 +242,6 @@ class XaTest extends BrokerFixture {
     xa.end(ONE, TMFAIL);
     assertCode(XA_RBROLLBACK, () -> xa.start(ONE, TMJOIN));
     assertCode(XA_RBROLLBACK, () -> xa.prepare(ONE));
-    assertOutcome(false);
-  }
-
-  @Test
-  void closingASessionInMidBranchRollsItBack() throws Exception {
-    begin(ONE);
-    session.close();
-    reconnect();
-    assertCode(XA_RBCOMMFAIL, () -> xa.commit(ONE, true));
     assertOutcome(false);
   }
 

@@ -143,8 +143,8 @@ public final class XaBranch {
     require(State.ACTIVE, "worked in");
   }
 
-  /** Counts the work of a session that closes while suspended as ended. */
-  public void endSuspended() {
+  /** Counts the work of a session that closes as ended, and decides nothing. */
+  public void detach() {
     sessions.decrementAndGet();
   }
 
@@ -158,7 +158,7 @@ public final class XaBranch {
     }
   }
 
-  /** Rolls the branch back for a session that closes while working in it. */
+  /** Rolls the branch back for a session whose work in it may be incomplete. */
   public synchronized void desert() {
     sessions.decrementAndGet();
     abandon(XAException.XA_RBCOMMFAIL, "lost a session that had not ended its work");

@@ -4,6 +4,7 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.SpillMonitor;
 import io.spillway.broker.queue.Storage;
+import io.spillway.config.Units;
 import io.spillway.link.BranchId;
 import io.spillway.link.XaErrors;
 import io.spillway.link.XaLink;
@@ -19,6 +20,11 @@ import javax.transaction.xa.Xid;
  * Every XA branch of a broker. Any connection may complete any of them. Safe for several threads.
  */
 public final class XaBranches {
+  /** A branch takes about 2 KB, so all of them together take an eighth of {@code memoryLimit}. */
+  private static final long MEMORY_LIMIT_PER_BRANCH_BYTES = 16 << 10;
+
+  private static final long BRANCHES_ALWAYS_ALLOWED = 1024;
+
   private final Postbox postbox;
   private final Storage storage;
   private final Map<BranchId, XaBranch> branches = new ConcurrentHashMap<>();
@@ -49,6 +55,7 @@ public final class XaBranches {
             ? TimeUnit.SECONDS.toMillis(timeoutSeconds)
             : postbox.settings.transactionTimeout().toMillis();
     BranchId id = idOf(xid);
+    checkRoomForBranch();
     var branch =
         new XaBranch(
             id,
@@ -61,6 +68,17 @@ public final class XaBranches {
       throw XaErrors.of(XAException.XAER_DUPID, "XA branch " + id + " exists already.");
     }
     return branch;
+  }
+
+  private void checkRoomForBranch() throws XAException {
+    long memoryLimit = postbox.settings.memoryLimit();
+    long most = Math.max(BRANCHES_ALWAYS_ALLOWED, memoryLimit / MEMORY_LIMIT_PER_BRANCH_BYTES);
+    if (branches.size() >= most) {
+      throw XaErrors.of(
+          XAException.XAER_RMERR,
+          "There are %d XA branches already, which is as many as memoryLimit=%s allows. Complete some first."
+              .formatted(most, Units.formatSize(memoryLimit)));
+    }
   }
 
   /** Finds a branch that a user may work in or complete. */
