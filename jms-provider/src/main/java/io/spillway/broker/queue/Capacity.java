@@ -51,6 +51,10 @@ final class Capacity {
         new Load(need.count() > 0 ? total.count() : 0, need.bytes() > 0 ? total.bytes() : 0));
   }
 
+  boolean isOverLimit() {
+    return count > settings.maxMessages() || bytes > settings.maxBytes();
+  }
+
   static @Nullable String exceededBy(QueueSettings settings, Load load) {
     if (load.count() > settings.maxMessages()) {
       return "maxMessages=" + settings.maxMessages();

@@ -30,7 +30,7 @@ public final class Room {
   public @Nullable String tryReserve(Ticket ticket, Load need) {
     synchronized (queue) {
       String obstacle = queue.isOpen() ? capacity.obstacle(ticket, need) : null;
-      while (obstacle != null && settings.whenFull() == WhenFull.DROP_OLDEST && dropOldest()) {
+      while (obstacle != null && settings.whenFull() == WhenFull.DROP_OLDEST && dropForRoom()) {
         obstacle = capacity.obstacle(ticket, need);
       }
       if (obstacle == null) {
@@ -40,6 +40,27 @@ public final class Room {
       }
       return obstacle;
     }
+  }
+
+  /** Brings a queue that drops its oldest messages back within its limits, if it can. */
+  public void trim() {
+    boolean over = settings.whenFull() == WhenFull.DROP_OLDEST;
+    while (over) {
+      synchronized (queue) {
+        over = queue.isLive() && capacity.isOverLimit() && dropForRoom();
+      }
+    }
+  }
+
+  private boolean dropForRoom() {
+    boolean dropped = dropOldest();
+    if (dropped) {
+      queue
+          .gauge()
+          .count(
+              MessageEvent.DROPPED, 1, "It was the oldest in a full queue (whenFull=dropOldest).");
+    }
+    return dropped;
   }
 
   /** Reserves room whether or not there is any, for a promise made before a restart. */

@@ -5,13 +5,11 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueEntry;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
-import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.RemoveMessageCommand;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -32,6 +30,7 @@ final class CompoundCommit implements MessageStore.Change {
   private final List<Routed> sends;
   private final Collection<Taken> receipts;
   private final SpaceReservation reservation;
+  private boolean trimsTargets;
   private long firstSequence;
 
   CompoundCommit(
@@ -43,6 +42,16 @@ final class CompoundCommit implements MessageStore.Change {
     this.sends = sends;
     this.receipts = receipts;
     this.reservation = reservation;
+  }
+
+  /**
+   * Starts a move that has no sender to refuse, and so never waits for room. A target that is set
+   * to drop its oldest messages does so, and any other goes over its limits.
+   */
+  static Completion move(Storage storage, List<Routed> sends, Collection<Taken> receipts) {
+    var commit = new CompoundCommit(storage, sends, receipts, SpaceReservation.NONE);
+    commit.trimsTargets = true;
+    return commit.submit();
   }
 
   /** Starts the commit. If this throws, the journal has not been given it. */
@@ -72,16 +81,7 @@ final class CompoundCommit implements MessageStore.Change {
   }
 
   static Completion completionAt(Storage storage, long position) {
-    return () -> {
-      try {
-        storage.journal().await(position);
-      } catch (UncheckedIOException e) {
-        throw new BrokerException(
-            BrokerException.Reason.OUTCOME_UNKNOWN,
-            "It is not known whether this reached the disk. " + e.getMessage(),
-            e);
-      }
-    };
+    return new Submitted(storage.journal(), position);
   }
 
   private boolean touchesJournal() {
@@ -144,6 +144,9 @@ final class CompoundCommit implements MessageStore.Change {
       if (!sends.get(place).others().isEmpty()) {
         sends.get(place).deliverToOthers(storage, firstSequence + place, reservation);
       }
+    }
+    if (trimsTargets) {
+      sends.stream().map(Routed::onlyQueue).distinct().forEach(queue -> queue.room().trim());
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
@@ -37,6 +38,7 @@ public final class UnitOfWork {
   private boolean droppedDuplicate;
   private volatile boolean holdsHuge;
   private volatile boolean lost;
+  private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private @Nullable Decision decision;
   private @Nullable RuntimeException failure;
   private @Nullable BrokerException refusal;
@@ -60,6 +62,11 @@ public final class UnitOfWork {
       postbox.duplicateIds.restore(unit.claims, store, transactionId);
     }
     return unit;
+  }
+
+  /** Sets a client's own policy, which overrides a queue's for whatever this work gives back. */
+  public void setRedelivery(ClientRedelivery policy) {
+    redelivery = policy;
   }
 
   /** Returns the tally of this work, which can be read while a commit waits. */
