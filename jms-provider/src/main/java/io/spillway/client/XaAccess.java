@@ -1,0 +1,67 @@
+package io.spillway.client;
+
+import io.spillway.config.ClientSettings;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import io.spillway.link.XaErrors;
+import java.util.function.BooleanSupplier;
+import javax.transaction.xa.XAException;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A transaction manager's way to a connection's broker. Applications close their connections before
+ * the transaction ends, so from then on each call has a link of its own. Safe for several threads.
+ */
+final class XaAccess {
+  /** Something to ask of the broker. */
+  interface Call<T> {
+    T on(BrokerLink link) throws XAException;
+  }
+
+  private final BrokerLink link;
+  private final BooleanSupplier connectionClosed;
+  private final Connector connector;
+  private final ClientSettings settings;
+
+  XaAccess(
+      BrokerLink link,
+      BooleanSupplier connectionClosed,
+      Connector connector,
+      ClientSettings settings) {
+    this.link = link;
+    this.connectionClosed = connectionClosed;
+    this.connector = connector;
+    this.settings = settings;
+  }
+
+  <T> T call(Call<T> call) throws XAException {
+    try {
+      if (!connectionClosed.getAsBoolean()) {
+        return call.on(link);
+      }
+      BrokerLink temporary = connector.connect(settings.user(), settings.password(), why -> {});
+      try {
+        return call.on(temporary);
+      } finally {
+        closeQuietly(temporary::close);
+      }
+    } catch (BrokerException e) {
+      throw unavailable(e);
+    }
+  }
+
+  /** A failure to close must not hide the outcome of the call that came before it. */
+  static void closeQuietly(Runnable close) {
+    try {
+      close.run();
+    } catch (BrokerException e) {
+      LoggerFactory.getLogger(XaAccess.class).debug("Closing failed after an XA call.", e);
+    }
+  }
+
+  /** This code claims nothing about the branch, so the transaction manager will ask again. */
+  static XAException unavailable(BrokerException cause) {
+    return XaErrors.of(XAException.XAER_RMFAIL, cause);
+  }
+}
