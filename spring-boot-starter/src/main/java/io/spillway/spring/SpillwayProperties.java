@@ -49,7 +49,7 @@ final class SpillwayProperties {
 
   /** Makes a factory with every property applied, or throws naming the property at fault. */
   SpillwayConnectionFactory newFactory() {
-    var factory = new SpillwayConnectionFactory();
+    var factory = new SpillwayConnectionFactory("vm://localhost");
     peers.applyTo(factory, !binder.bind(PREFIX + URL, String.class).isBound());
     reader.read(PREFIX + URL, factory::setBrokerURL);
     // The context closes the factory, from a shutdown hook that runs beside the broker's own.
