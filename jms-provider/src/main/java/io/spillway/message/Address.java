@@ -5,6 +5,9 @@ public record Address(Kind kind, String name) {
   /** The longest name, in characters. */
   public static final int MAX_NAME_LENGTH = 4096;
 
+  /** Marks a temporary destination's name, so that the name alone is enough to reply to it. */
+  private static final String TEMPORARY_PREFIX = "spillway-temp-";
+
   /** The four kinds of destination. */
   public enum Kind {
     QUEUE,
@@ -19,6 +22,19 @@ public record Address(Kind kind, String name) {
 
   public static Address topic(String name) {
     return new Address(Kind.TOPIC, name);
+  }
+
+  /** Returns a new temporary destination's address, from text that no other has had. */
+  public static Address temporary(Kind kind, String unique) {
+    return new Address(kind, TEMPORARY_PREFIX + unique);
+  }
+
+  /** Returns the address that an application means by a name, which may be a temporary one's. */
+  public static Address named(String name, boolean isQueue) {
+    if (name.startsWith(TEMPORARY_PREFIX)) {
+      return new Address(isQueue ? Kind.TEMPORARY_QUEUE : Kind.TEMPORARY_TOPIC, name);
+    }
+    return isQueue ? queue(name) : topic(name);
   }
 
   public boolean isQueue() {

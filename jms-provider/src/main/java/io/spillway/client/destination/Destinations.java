@@ -63,6 +63,16 @@ public final class Destinations {
     };
   }
 
+  /** Returns the queue of a name, which is a {@link TemporaryQueue} if the name is one's. */
+  public static Queue queue(String name) {
+    return (Queue) of(Address.named(name, true));
+  }
+
+  /** Returns the topic of a name, which is a {@link TemporaryTopic} if the name is one's. */
+  public static Topic topic(String name) {
+    return (Topic) of(Address.named(name, false));
+  }
+
   /** Returns the object for the creator of a temporary queue. */
   public static TemporaryQueue temporaryQueue(Address address, Deleter deleter) {
     return new SpillwayTemporaryQueue(address.name(), deleter);

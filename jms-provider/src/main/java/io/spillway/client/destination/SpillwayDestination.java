@@ -38,6 +38,9 @@ public abstract sealed class SpillwayDestination implements Destination, Seriali
     Address known = address;
     if (known == null) {
       known = new Address(kind(), name);
+      if (!known.isTemporary()) {
+        known = Address.named(name, known.isQueue());
+      }
       address = known;
     }
     return known;
