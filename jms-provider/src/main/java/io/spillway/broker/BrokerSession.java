@@ -276,6 +276,11 @@ final class BrokerSession implements HostSession {
   }
 
   @Override
+  public void noteMissingSend() {
+    association.noteMissingSend();
+  }
+
+  @Override
   public void endBranch(Xid xid, int flags) throws XAException {
     association.end(xid, flags);
   }
@@ -301,7 +306,11 @@ final class BrokerSession implements HostSession {
       work().markLost();
     }
     own.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
-    steps.addAll(List.of(own::rollback, association::close, () -> connection.forget(this)));
+    steps.addAll(
+        List.of(
+            own::rollback,
+            () -> association.close(!isLost() && !broker.isClosed()),
+            () -> connection.forget(this)));
     if (ledger != null) {
       steps.add(() -> broker.ledger.leave(ledger, isLost() || broker.isClosed()));
     }

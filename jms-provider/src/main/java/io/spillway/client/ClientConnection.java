@@ -44,6 +44,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   private final InstantSource clock;
   private final Messages messages;
   private final BrokerLink link;
+  private final XaAccess xa;
 
   private volatile @Nullable String clientId;
   private volatile boolean used;
@@ -64,6 +65,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     link =
         JmsErrors.get(
             () -> connector.connect(settings.user(), settings.password(), this::onLinkFailure));
+    xa = new XaAccess(link, () -> closed, connector, settings);
     if (settings.clientId() != null) {
       try {
         setClientID(settings.clientId());
@@ -349,6 +351,10 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
 
   void forget(ServerSessionFeeder feeder) {
     feeders.remove(feeder);
+  }
+
+  XaAccess xa() {
+    return xa;
   }
 
   DeliverySwitch delivery() {

@@ -13,4 +13,13 @@ public interface Completion {
    * @throws BrokerException with {@code OUTCOME_UNKNOWN} if the work may or may not have been done
    */
   void await();
+
+  /**
+   * Returns once the work would outlive this process, though not yet a power cut: it has been
+   * written to the journal file, or to the socket. Where there is nothing cheaper, it waits in
+   * full.
+   */
+  default void awaitWritten() {
+    await();
+  }
 }

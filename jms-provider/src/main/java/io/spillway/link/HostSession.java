@@ -17,6 +17,9 @@ public interface HostSession extends SessionLink {
   /** Notes that a numbered send was refused before it came here, so that no later one covers it. */
   void noteRefused(long number);
 
+  /** Notes that a send failed unknown to its client, so that closing rolls its XA branch back. */
+  void noteMissingSend();
+
   /**
    * Tells whether, once one send to an address has worked, only the disk can make a later one wait
    * or fail. A client need then not wait for each answer.

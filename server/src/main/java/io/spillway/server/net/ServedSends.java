@@ -105,6 +105,7 @@ final class ServedSends {
         && missing == null
         && failure.reason() != BrokerException.Reason.ROLLED_BACK) {
       missing = failure;
+      session.host().noteMissingSend();
     }
     if (frame.request() != 0 || !failure.equals(reported)) {
       reported = frame.request() == 0 ? failure : reported;
