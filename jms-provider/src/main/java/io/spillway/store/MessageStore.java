@@ -112,6 +112,14 @@ public final class MessageStore implements AutoCloseable {
     return submitted(log.withIndex(index -> log.append(commands)));
   }
 
+  /**
+   * Records that messages were given back. When the disk is short of room, only the index does, so
+   * a crash may forget an attempt. A transaction that held any of them must then roll back.
+   */
+  public void submitReturns(List<Command> returns) {
+    submit(returns);
+  }
+
   private long submitted(long position) {
     housekeeper.wakeWithin(log.isCheckpointDue() ? 0 : Housekeeping.QUIET_MILLIS);
     if (flusher != null) {
@@ -130,6 +138,14 @@ public final class MessageStore implements AutoCloseable {
   public void await(long position) {
     journal.sync(position);
     effects.run(position, journal.synced());
+  }
+
+  /**
+   * Returns once what was submitted up to a position would survive the death of this process,
+   * though not a power cut. It costs at most one write, runs no effects, and waits for no sync.
+   */
+  public void awaitWritten(long position) {
+    journal.writeUpTo(position);
   }
 
   public boolean isSynced(long position) {
@@ -176,6 +192,11 @@ public final class MessageStore implements AutoCloseable {
   /** Throws, with the disk's reason, unless it is taking this store's writes. */
   public void checkWritable() {
     journal.checkWritable();
+  }
+
+  /** Tells why this store cannot do its work; empty if it can. It does not wait for the disk. */
+  public Optional<String> fault() {
+    return journal.fault();
   }
 
   /** Has the background look for work now: after a commit, a deletion, or when room is short. */

@@ -21,6 +21,7 @@ final class AppendBuffer {
   private volatile long end;
   private volatile long waitingBytes;
   private int segmentToLeave;
+  private boolean headerDue = true;
 
   AppendBuffer(Frames frames, int segmentSize, long end) {
     this.frames = frames;
@@ -45,14 +46,14 @@ final class AppendBuffer {
     Batch batch = batchWithRoomFor(bytes);
     ByteBuffer out = batch.bytes();
     long first = batch.end();
-    int before = out.position();
+    int kept = out.position();
     try {
       for (int i = 0; i < records.size(); i++) {
         frames.putRecord(out, batch.end(), records.get(i), i + 1 < records.size());
       }
-    } catch (RuntimeException e) {
-      out.position(before);
-      throw e;
+      kept = out.position();
+    } finally {
+      out.position(kept); // Half an append must never reach the disk.
     }
     end = batch.end();
     waitingBytes = waitingBytes + bytes;
@@ -64,12 +65,19 @@ final class AppendBuffer {
     segmentToLeave = segment;
   }
 
-  /** Removes and returns all the batches gathered so far. */
-  synchronized List<Batch> drain() {
-    List<Batch> drained = List.copyOf(batches);
-    batches.clear();
+  /** Makes the next batch start with a header, since there is a sync for it to record. */
+  synchronized void requireHeader() {
+    headerDue = true;
+  }
+
+  /** Moves all the batches gathered so far to a queue. */
+  synchronized void drainTo(Deque<Batch> drained, boolean headerNext) {
+    while (!batches.isEmpty()) {
+      drained.add(batches.element());
+      batches.remove();
+    }
     waitingBytes = 0;
-    return drained;
+    headerDue |= headerNext;
   }
 
   /** Takes back the buffer of a batch that has been written. */
@@ -85,21 +93,29 @@ final class AppendBuffer {
         Position.offset(end) > SegmentHeader.BYTES
             && Position.offset(end) + Frames.BATCH_HEADER_BYTES + bytes > segmentSize;
     if (full || Position.segment(end) == segmentToLeave) {
-      return begin(Position.of(Position.segment(end) + 1, SegmentHeader.BYTES), bytes);
+      return begin(Position.of(Position.segment(end) + 1, SegmentHeader.BYTES), bytes, true);
     }
+    // An empty append is made for the sake of its header.
+    boolean header = headerDue || bytes == 0;
     Batch last = batches.peekLast();
-    return last != null && last.bytes().remaining() >= bytes ? last : begin(end, bytes);
+    if (last == null) {
+      return begin(end, bytes, header);
+    }
+    boolean fits = last.bytes().remaining() >= bytes && (last.hasHeader() || !header);
+    return fits ? last : begin(end, bytes, true);
   }
 
-  private Batch begin(long start, int bytes) {
+  private Batch begin(long start, int bytes, boolean header) {
     int needed = Frames.BATCH_HEADER_BYTES + bytes;
     ByteBuffer buffer = keptBuffers.poll();
     if (buffer == null || buffer.capacity() < needed) {
       long ample = Math.max(FIRST_CAPACITY, 2 * (waitingBytes + needed));
       buffer = ByteBuffer.allocate((int) Math.max(needed, Math.min(ample, MAX_KEPT_CAPACITY)));
     }
-    var batch = new Batch(start, buffer.clear().position(Frames.BATCH_HEADER_BYTES));
+    var batch =
+        new Batch(start, buffer.clear().position(header ? Frames.BATCH_HEADER_BYTES : 0), header);
     batches.add(batch);
+    headerDue = false;
     end = batch.end();
     return batch;
   }

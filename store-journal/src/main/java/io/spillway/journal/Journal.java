@@ -7,6 +7,7 @@ import io.spillway.platform.Scheduler;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -181,11 +182,33 @@ public final class Journal implements AutoCloseable {
     return writer.isStopped();
   }
 
+  /** Tells why the disk is not taking writes, as of the last attempt; empty if it is. */
+  public Optional<String> fault() {
+    RuntimeException failure = writer.failure();
+    if (failure != null) {
+      return Optional.of(
+          "The journal takes no more writes after this failure: "
+              + failure.getMessage()
+              + ". Check the disk, and restart the broker.");
+    }
+    return writer.isStalled()
+        ? Optional.of("The files in " + options.directory() + " cannot be written. Check the disk.")
+        : Optional.empty();
+  }
+
   /** Bounds the buffer: writes it out, without a sync, if it has grown large. */
   public void writeBehind() {
     if (buffer.waitingBytes() >= WRITE_BEHIND_BYTES) {
       writer.flush(false);
     }
+  }
+
+  /**
+   * Returns once everything before a position is in the file, where it outlives this process but
+   * not a power cut. It does not wait for another thread's sync, except to begin a new segment.
+   */
+  public void writeUpTo(long position) {
+    writer.writeUpTo(position);
   }
 
   /** Returns once everything before a position is on stable storage. */
@@ -309,12 +332,6 @@ public final class Journal implements AutoCloseable {
   private long sizeOf(int segment) {
     try (DiskFile file = disk.openToRead(files.path(segment))) {
       return file.size();
-    }
-  }
-
-  private void writeUpTo(long position) {
-    if (writer.written() < position) {
-      writer.flush(false);
     }
   }
 

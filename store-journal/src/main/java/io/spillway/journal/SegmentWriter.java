@@ -10,7 +10,9 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes batches to the last segment, syncs it, and rolls on to the next. Guarded by its monitor.
+ * Writes batches to the last segment, syncs it, and rolls on to the next. Writes are guarded by its
+ * monitor, and syncs by {@code syncLock}, which comes after it. So a write waits for a sync only to
+ * roll.
  *
  * <p>A failed write, to a full disk say, is tried again by the next flush: we still have its bytes.
  * A failed sync is final. The kernel may have dropped the dirty pages, so a second one could
@@ -27,7 +29,8 @@ final class SegmentWriter implements AutoCloseable {
   private final AppendBuffer buffer;
   private final boolean durable;
   private final Deque<Batch> drained = new ArrayDeque<>();
-  private DiskFile file;
+  private final Object syncLock = new Object();
+  private DiskFile file; // Replaced under both locks.
   private int fileSegment;
   private volatile boolean stalled;
   private volatile long preparedEnd;
@@ -101,6 +104,10 @@ final class SegmentWriter implements AutoCloseable {
     return failure != null;
   }
 
+  @Nullable RuntimeException failure() {
+    return failure;
+  }
+
   void throwIfStopped() {
     RuntimeException cause = failure;
     if (cause != null) {
@@ -111,20 +118,36 @@ final class SegmentWriter implements AutoCloseable {
   }
 
   /** Writes all that has been appended, and syncs it if asked to. */
-  synchronized void flush(boolean sync) {
+  void flush(boolean sync) {
+    writeAll(true);
+    if (sync) {
+      syncWritten();
+      buffer.requireHeader();
+    }
+  }
+
+  /** Makes sure that the log is written up to a position. A run of these shares a batch header. */
+  void writeUpTo(long position) {
+    if (written < position) {
+      synchronized (this) {
+        if (written < position) {
+          writeAll(false);
+        }
+      }
+    }
+  }
+
+  private synchronized void writeAll(boolean headerNext) {
     throwIfStopped();
+    boolean done = false;
     try {
       // While the disk refuses these, later records stay in the buffer, which counts them.
       writeDrained();
-      drained.addAll(buffer.drain());
+      buffer.drainTo(drained, headerNext);
       writeDrained();
-      stalled = false;
-    } catch (RuntimeException e) {
-      stalled = true;
-      throw e;
-    }
-    if (sync) {
-      syncWritten();
+      done = true;
+    } finally {
+      stalled = !done;
     }
   }
 
@@ -140,15 +163,21 @@ final class SegmentWriter implements AutoCloseable {
     if (segment != fileSegment) {
       rollTo(segment);
     }
-    frames.putBatchHeader(batch.bytes(), batch.start(), synced, oldestSegment);
+    if (batch.hasHeader()) {
+      frames.putBatchHeader(batch.bytes(), batch.start(), synced, oldestSegment);
+    }
     file.write(Position.offset(batch.start()), batch.bytes().array(), 0, batch.bytes().position());
     written = batch.end();
   }
 
   private void syncWritten() {
-    if (synced < written) {
-      orStop(file::sync);
-      synced = written;
+    synchronized (syncLock) {
+      throwIfStopped();
+      long target = written; // What is written during the sync may miss it.
+      if (synced < target) {
+        orStop(file::sync);
+        synced = target;
+      }
     }
   }
 
@@ -178,7 +207,9 @@ final class SegmentWriter implements AutoCloseable {
       orStop(() -> disk.syncDirectory(directory));
     }
     DiskFile previous = file;
-    file = disk.open(files.path(segment));
+    synchronized (syncLock) {
+      file = disk.open(files.path(segment));
+    }
     fileSegment = segment;
     previous.close();
     preparedEnd = Position.of(segment, file.size());
@@ -216,9 +247,11 @@ final class SegmentWriter implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (failure == null) {
-      failure = new IllegalStateException("it was closed");
+    synchronized (syncLock) {
+      if (failure == null) {
+        failure = new IllegalStateException("it was closed");
+      }
+      file.close();
     }
-    file.close();
   }
 }

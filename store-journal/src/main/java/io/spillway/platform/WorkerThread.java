@@ -3,14 +3,16 @@ package io.spillway.platform;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs one worker's steps on a daemon thread. */
+/** Runs one worker's steps on a daemon thread. A step that fails is tried again. */
 final class WorkerThread implements Scheduler.Worker {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerThread.class);
   private static final long RETRY_MILLIS = 1000;
   private static final long LONGEST_SLEEP_MILLIS = TimeUnit.DAYS.toMillis(1);
+  private static final long REPORT_PERIOD_NANOS = TimeUnit.MINUTES.toNanos(1);
   private static final long NEVER = Long.MAX_VALUE;
 
   private final long originNanos = System.nanoTime();
@@ -18,6 +20,8 @@ final class WorkerThread implements Scheduler.Worker {
   private final Scheduler.Step step;
   private final Thread thread;
   private volatile boolean closed;
+  private @Nullable Class<?> lastReported; // Owned by the thread.
+  private long quietUntilNanos; // Likewise.
 
   private WorkerThread(String name, Scheduler.Step step) {
     this.step = step;
@@ -63,10 +67,24 @@ final class WorkerThread implements Scheduler.Worker {
       dueNanos.set(NEVER);
       try {
         bringForward(step.run());
-      } catch (RuntimeException | OutOfMemoryError e) {
-        LOG.error("{} failed and will try again", thread.getName(), e);
+      } catch (RuntimeException | Error e) {
+        // If this thread ended, whoever depends on its work would wait for ever.
         bringForward(RETRY_MILLIS);
+        report(e);
       }
+    }
+  }
+
+  private void report(Throwable failure) {
+    if (nowNanos() < quietUntilNanos && failure.getClass().equals(lastReported)) {
+      return;
+    }
+    try {
+      LOG.error("{} failed and will try again", thread.getName(), failure);
+      lastReported = failure.getClass();
+      quietUntilNanos = nowNanos() + REPORT_PERIOD_NANOS;
+    } catch (OutOfMemoryError e) {
+      lastReported = null; // There was no heap to log it with. The next failure tries again.
     }
   }
 

@@ -47,6 +47,14 @@ public final class DiskFloor {
     return spare >= 0;
   }
 
+  /**
+   * As {@link #admit}, for writes that go with consuming but that it can do without, such as a
+   * transaction's holds. They may use the top quarter of the floor.
+   */
+  public boolean admitUpkeep(long bytes) {
+    return disk.usableBytes(directory) - promised.get() - bytes >= floorBytes / 4 * 3;
+  }
+
   /** Holds room for bytes that an open transaction will write; a negative number gives it back. */
   public void promise(long bytes) {
     promised.addAndGet(bytes);
@@ -65,6 +73,15 @@ public final class DiskFloor {
   public boolean isInTheWay() {
     return freeBytes() - floorBytes - promised.get() < MIN_ALLOWANCE_BYTES
         || (reached && Math.abs(clock.millis() - measuredAtMillis) < MAX_ALLOWANCE_MILLIS);
+  }
+
+  /** Says why {@link #admitUpkeep} refuses. */
+  public String describeUpkeep() {
+    return "The disk that holds "
+        + directory
+        + " is well below its floor (diskFloor="
+        + Units.formatSize(floorBytes)
+        + ")";
   }
 
   public String describe() {

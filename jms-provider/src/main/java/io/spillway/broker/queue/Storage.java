@@ -2,13 +2,16 @@ package io.spillway.broker.queue;
 
 import io.spillway.config.BrokerSettings;
 import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
 import io.spillway.store.DiskReserve;
 import io.spillway.store.MessageStore;
 import io.spillway.store.SpillFiles;
 import io.spillway.store.StoreOptions;
+import io.spillway.store.WorkerHealth;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -23,6 +26,7 @@ public final class Storage implements AutoCloseable {
   private final InstantSource clock;
   private final MemoryBudget memory;
   private final Totals totals;
+  private final WorkerHealth workers;
   private final DiskReserve reserve;
   private final DiskFloor diskFloor;
   private final MessageStore journal;
@@ -39,8 +43,14 @@ public final class Storage implements AutoCloseable {
                 MIN_CACHE_PAGES,
                 Math.min(MAX_CACHE_PAGES, settings.memoryLimit() / 16 / PAGE_BYTES));
     Path spillDirectory = directory.resolve("spill");
-    reserve = new DiskReserve(machine, directory, settings.diskFloor(), settings.journalFileSize());
-    var platform = new Platform(reserve, machine.clock(), machine.scheduler());
+    workers = new WorkerHealth(machine.scheduler());
+    reserve =
+        new DiskReserve(
+            new Platform(machine.disk(), machine.clock(), workers),
+            directory,
+            settings.diskFloor(),
+            settings.journalFileSize());
+    var platform = new Platform(reserve, machine.clock(), workers);
     clock = platform.clock();
     memory = new MemoryBudget(settings.memoryLimit());
     totals = new Totals(clock.millis());
@@ -73,6 +83,22 @@ public final class Storage implements AutoCloseable {
 
   public long now() {
     return clock.millis();
+  }
+
+  /**
+   * Tells what makes the broker unhealthy: a disk that refuses writes, a failed sync, an index that
+   * cannot be rebuilt, or background work that is failing. It takes no lock and does no I/O.
+   */
+  public Optional<String> fault() {
+    return openStores().values().stream()
+        .flatMap(store -> store.fault().stream())
+        .findFirst()
+        .or(workers::fault);
+  }
+
+  /** Returns the scheduler for background work whose failure is a {@link #fault}. */
+  public Scheduler scheduler() {
+    return workers;
   }
 
   public MemoryBudget memory() {
