@@ -16,6 +16,15 @@ record Submitted(MessageStore journal, long position) implements Completion {
     }
   }
 
+  @Override
+  public void awaitWritten() {
+    try {
+      journal.awaitWritten(position);
+    } catch (UncheckedIOException e) {
+      throw outcomeUnknown(e);
+    }
+  }
+
   private static BrokerException outcomeUnknown(UncheckedIOException cause) {
     return new BrokerException(
         BrokerException.Reason.OUTCOME_UNKNOWN,
