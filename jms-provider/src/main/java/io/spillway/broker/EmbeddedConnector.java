@@ -46,6 +46,16 @@ public final class EmbeddedConnector implements Connector {
   }
 
   @Override
+  public synchronized BrokerLink reconnect(@Nullable String user, @Nullable String password) {
+    if (broker == null) {
+      throw new BrokerException(
+          BrokerException.Reason.UNAVAILABLE,
+          "The connection and its factory have both been closed. Recover through a new one.");
+    }
+    return connect(user, password, failure -> {});
+  }
+
+  @Override
   public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
     String known = broker().accounts().authenticate(user, password);
     synchronized (this) {

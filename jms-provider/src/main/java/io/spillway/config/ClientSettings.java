@@ -10,7 +10,8 @@ public record ClientSettings(
     @Nullable String password,
     List<String> trustedPackages,
     boolean trustAllPackages,
-    boolean alwaysSyncSend) {
+    boolean alwaysSyncSend,
+    ClientRedelivery redelivery) {
 
   public ClientSettings {
     trustedPackages = List.copyOf(trustedPackages);
@@ -19,7 +20,13 @@ public record ClientSettings(
   /** Returns these settings with another login. */
   public ClientSettings withLogin(@Nullable String otherUser, @Nullable String otherPassword) {
     return new ClientSettings(
-        clientId, otherUser, otherPassword, trustedPackages, trustAllPackages, alwaysSyncSend);
+        clientId,
+        otherUser,
+        otherPassword,
+        trustedPackages,
+        trustAllPackages,
+        alwaysSyncSend,
+        redelivery);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.spillway.config;
 
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -17,14 +16,7 @@ public enum PeerHabit {
   QUEUE_WILDCARD("is one queue, since only a topic's name can be a pattern."),
   ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
   DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
-  REPETITION("is an ordinary property: the message is delivered once, on no schedule."),
   LAST_VALUE("is an ordinary property: the message replaces no earlier one.");
-
-  private static final Map<String, PeerHabit> BY_PROPERTY =
-      Map.of(
-          "AMQ_SCHEDULED_CRON", REPETITION,
-          "AMQ_SCHEDULED_REPEAT", REPETITION,
-          "_AMQ_LVQ_NAME", LAST_VALUE);
 
   private final String difference;
 
@@ -70,9 +62,8 @@ public enum PeerHabit {
 
   /** The same for the name of a message's property. */
   public static void noticeProperty(String name) {
-    PeerHabit habit = BY_PROPERTY.get(name);
-    if (habit != null) {
-      habit.logOnce(name);
+    if (name.equals("_AMQ_LVQ_NAME")) {
+      LAST_VALUE.logOnce(name);
     }
   }
 

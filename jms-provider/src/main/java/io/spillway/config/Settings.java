@@ -114,7 +114,8 @@ public final class Settings {
         textOf(Setting.PASSWORD),
         given(Setting.TRUSTED_PACKAGES) instanceof String[] names ? List.of(names) : List.of(),
         Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)),
-        (boolean) valueOf(Setting.ALWAYS_SYNC_SEND));
+        (boolean) valueOf(Setting.ALWAYS_SYNC_SEND),
+        ClientRedelivery.of(this));
   }
 
   Collection<Assignment> assignments() {

@@ -14,6 +14,11 @@ public interface Connector extends AutoCloseable {
   BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure);
 
+  /** Opens a short-lived connection for one that has been closed. It never starts a broker. */
+  default BrokerLink reconnect(@Nullable String user, @Nullable String password) {
+    return connect(user, password, failure -> {});
+  }
+
   /** Logs in to the admin interface. An embedded broker runs at least until that is closed. */
   BrokerAdmin admin(@Nullable String user, @Nullable String password);
 

@@ -34,6 +34,11 @@ final class Reconnection {
     this.opener = opener;
   }
 
+  /** Makes a connection's first link. */
+  void runFirst(Caller caller) {
+    run(caller, Math.max(1, settings.maxReconnectAttempts()), settings.failoverTimeout().toNanos());
+  }
+
   /**
    * Returns once a link has been adopted. It gives up at once on a refusal that would not change.
    */

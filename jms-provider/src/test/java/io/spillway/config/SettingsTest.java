@@ -65,7 +65,8 @@ class SettingsTest {
                 false,
                 "ExpiryQueue"));
     assertThat(Settings.none().client())
-        .isEqualTo(new ClientSettings(null, null, null, List.of(), false, false));
+        .isEqualTo(
+            new ClientSettings(null, null, null, List.of(), false, false, ClientRedelivery.NONE));
   }
 
   @Test
@@ -244,7 +245,9 @@ class SettingsTest {
     Settings settings = settings("clientID=c&userName=u&password=hush&trustedPackages=a.b, c");
 
     assertThat(settings.client())
-        .isEqualTo(new ClientSettings("c", "u", "hush", List.of("a.b", "c"), false, false));
+        .isEqualTo(
+            new ClientSettings(
+                "c", "u", "hush", List.of("a.b", "c"), false, false, ClientRedelivery.NONE));
     assertThat(settings.asMap())
         .containsOnlyKeys("clientId", "user", "password", "trustedPackages");
     assertThat(settings.client() + " " + settings).doesNotContain("hush");
