@@ -39,6 +39,14 @@ final class Backlog {
    * @param nextKey where to go on from, or {@link MessageKey#NONE} at the end of the lane
    */
   record Page(List<StoredEntry> entries, long nextKey) {
+    long bytes() {
+      long bytes = 0;
+      for (StoredEntry entry : entries) {
+        bytes += entry.indexed().size();
+      }
+      return bytes;
+    }
+
     /** Returns where a walk over all lanes goes on from, given the lane that this page is of. */
     long nextKeyFromLane(int lane) {
       return nextKey != MessageKey.NONE || lane + 1 == MessageKey.LANES
@@ -95,6 +103,14 @@ final class Backlog {
     if (entry.home() != Home.MEMORY) {
       inFlight.remove(entry.key());
     }
+  }
+
+  void markInFlight(long key) {
+    inFlight.add(key);
+  }
+
+  void clearInFlight(long key) {
+    inFlight.remove(key);
   }
 
   /** Tells whether a message is the queue's to deliver or discard, delay aside. */

@@ -41,15 +41,17 @@ final class DeliveryHorizon {
     long sequence = MessageKey.sequence(entry.key());
     boolean doubtful =
         (entry.home() == Home.JOURNAL && sequence <= suspect)
-            || (lost != null && sequence <= lost[MessageKey.lane(entry.key())]);
+            || (entry.deliveries() == 0
+                && lost != null
+                && sequence <= lost[MessageKey.lane(entry.key())]);
     return entry.deliveries() + (doubtful ? 2 : 1);
   }
 
   /** Treats a message that went out over a lost link, and those before it, as after a crash. */
-  void doubt(QueueEntry entry) {
+  void doubt(long key) {
     lost = lost != null ? lost : new long[MessageKey.LANES];
-    int lane = MessageKey.lane(entry.key());
-    lost[lane] = Math.max(lost[lane], MessageKey.sequence(entry.key()));
+    int lane = MessageKey.lane(key);
+    lost[lane] = Math.max(lost[lane], MessageKey.sequence(key));
   }
 
   /** Returns the journal position that must be synced before a message is handed over. */

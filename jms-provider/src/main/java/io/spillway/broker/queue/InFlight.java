@@ -1,5 +1,6 @@
 package io.spillway.broker.queue;
 
+import io.spillway.config.QueueSettings;
 import io.spillway.store.index.IndexEntry;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,12 +10,10 @@ import java.util.Set;
 public final class InFlight {
   private final MessageQueue queue;
   private final Contents contents;
-  private final Redelivery redelivery;
 
   InFlight(MessageQueue queue) {
     this.queue = queue;
     this.contents = queue.contents;
-    this.redelivery = new Redelivery(contents, queue.settings());
   }
 
   /** Learns that messages have been removed from their stores, if they were in any. */
@@ -83,15 +82,26 @@ public final class InFlight {
   /** Has messages flagged as redelivered from now on, at the cost of no attempt. */
   public void doubt(List<Taken> messages) {
     synchronized (queue) {
-      messages.forEach(taken -> contents.horizon.doubt(taken.entry()));
+      messages.forEach(taken -> contents.horizon.doubt(taken.key()));
     }
   }
 
   /** Puts messages back in their places, with one more attempt used up if they were seen. */
   public void giveBack(List<Taken> messages, boolean seen) {
+    giveBack(messages, seen, queue.settings());
+  }
+
+  /** As {@link #giveBack(List, boolean)}, with the redelivery delays of a client's own policy. */
+  public void giveBack(List<Taken> messages, boolean seen, QueueSettings policy) {
     synchronized (queue) {
       if (queue.isLive()) {
-        redelivery.giveBack(messages, seen, queue.storage.now());
+        new Redelivery(contents, policy).giveBack(messages, seen, queue.storage.now());
+        queue
+            .gauge()
+            .count(
+                MessageEvent.REDELIVERED,
+                seen ? messages.size() : 0,
+                "It was not acknowledged, and will be delivered again.");
         queue.schedule();
       } else {
         messages.forEach(contents::settle);

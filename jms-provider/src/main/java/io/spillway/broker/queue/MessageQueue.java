@@ -10,6 +10,7 @@ import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -253,6 +254,16 @@ public final class MessageQueue {
 
   /** Takes the next message for a consumer. If there is none, it may stand by to be woken. */
   public @Nullable Taken take(QueueConsumer consumer, Lender.Want want) {
+    return take(consumer, want, size -> true);
+  }
+
+  /**
+   * As {@link #take(QueueConsumer, Lender.Want)}, within a budget of the caller's.
+   *
+   * @param admit asked, under the queue's lock and perhaps several times, with the size of a
+   *     message that is about to be read or taken. After a no, the consumer does not stand by.
+   */
+  public @Nullable Taken take(QueueConsumer consumer, Lender.Want want, LongPredicate admit) {
     while (true) {
       Taken taken;
       long horizonPosition;
@@ -277,7 +288,8 @@ public final class MessageQueue {
           return null;
         }
         boolean ahead = want == Lender.Want.AHEAD || want == Lender.Want.STANDING;
-        if (ahead && contents.consumers.decidesGroup(consumer, entry)) {
+        if ((ahead && contents.consumers.decidesGroup(consumer, entry))
+            || !admit.test(entry.message().size())) {
           contents.consumers.wakeOne(); // This one may have been woken for it.
           return null;
         }

@@ -29,7 +29,9 @@ final class Redelivery {
                   contents.backlog.queueId(), entry.key(), deliveries, notBefore(deliveries, now)));
         }
       }
-      contents.backlog.submit(home, commands);
+      if (!commands.isEmpty()) {
+        contents.backlog.definedIn(home).submitReturns(commands);
+      }
     }
     // Last first, since the front of a lane is cheap to add to.
     for (int i = messages.size() - 1; i >= 0; i--) {

@@ -28,7 +28,9 @@ public final class SpillMonitor implements AutoCloseable {
   private final Map<Long, MessageQueue> queues = new ConcurrentHashMap<>();
   private final Map<Long, MessageQueue> watched = new ConcurrentHashMap<>();
   private final List<LongConsumer> periodicChecks = new CopyOnWriteArrayList<>();
+  private final Retries retries = new Retries();
   private final Scheduler.Worker worker;
+  private volatile ExpiryHandler expiryHandler = SpillMonitor::giveBack;
   private volatile Runnable onListChange = () -> {};
   private volatile boolean crowded;
 
@@ -47,6 +49,21 @@ public final class SpillMonitor implements AutoCloseable {
   /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
   public void onListChange(Runnable listener) {
     onListChange = listener;
+  }
+
+  /**
+   * Sets who takes the expired messages that are to be kept. Until then they stay where they are.
+   */
+  public void onExpiry(ExpiryHandler handler) {
+    expiryHandler = handler;
+  }
+
+  private static void giveBack(List<Taken> messages) {
+    messages.forEach(taken -> taken.queue().inFlight().giveBack(List.of(taken), false));
+  }
+
+  public Retries retries() {
+    return retries;
   }
 
   /** Returns every queue and subscription, by id. */
@@ -93,6 +110,7 @@ public final class SpillMonitor implements AutoCloseable {
   }
 
   private long step() {
+    retries.retry();
     long now = clock.millis();
     long next = now + PERIOD_MILLIS;
     for (MessageQueue queue : watched.values()) {
@@ -137,5 +155,6 @@ public final class SpillMonitor implements AutoCloseable {
   @Override
   public void close() {
     worker.close();
+    retries.retry();
   }
 }

@@ -13,7 +13,28 @@ public record Taken(
     QueueEntry entry,
     int deliveryCount,
     @Nullable GroupOwner owner,
-    long takenAtMillis) {
+    long takenAtMillis)
+    implements Receipt {
+  @Override
+  public long key() {
+    return entry.key();
+  }
+
+  @Override
+  public Home home() {
+    return entry.home();
+  }
+
+  @Override
+  public int size() {
+    return entry.message().size();
+  }
+
+  @Override
+  public long cost() {
+    return entry.cost();
+  }
+
   public Delivery delivery() {
     return new Delivery(queue.id(), entry.key(), entry.message(), deliveryCount);
   }
