@@ -157,6 +157,7 @@ final class ClientProducer implements QueueSender, TopicPublisher {
     if (message == null) {
       throw new MessageFormatException("The message to send is null.");
     }
+    Destinations.refuseList(toAddress);
     if (listener != null) {
       session.asyncSends().awaitRoom();
     }

@@ -1,6 +1,7 @@
 package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
+import io.spillway.client.message.Messages;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import jakarta.jms.Destination;
@@ -18,7 +19,21 @@ final class ConsumerSpecs {
       @Nullable Destination source, @Nullable String selector, boolean noLocal)
       throws JMSException {
     Address address = Destinations.addressOf(source);
-    return ConsumerSpec.of(address, selectorOrNull(selector), noLocal && !address.isQueue());
+    return ConsumerSpec.of(address, selectorOrNull(selector), noLocal);
+  }
+
+  /**
+   * Returns what to ask of the broker. A queue does not record who sent a message, so there noLocal
+   * becomes a selector.
+   */
+  static ConsumerSpec forBroker(ConsumerSpec spec, Messages messages) {
+    if (!spec.noLocal() || !spec.source().isQueue()) {
+      return spec;
+    }
+    String others = messages.selectorForOthers();
+    String selector =
+        spec.selector() == null ? others : "(" + spec.selector() + ") AND (" + others + ")";
+    return ConsumerSpec.of(spec.source(), selector, false);
   }
 
   static ConsumerSpec durable(

@@ -10,10 +10,21 @@ public record Address(Kind kind, String name) {
 
   /** The four kinds of destination. */
   public enum Kind {
-    QUEUE,
-    TOPIC,
-    TEMPORARY_QUEUE,
-    TEMPORARY_TOPIC
+    QUEUE("queue://"),
+    TOPIC("topic://"),
+    TEMPORARY_QUEUE("temp-queue://"),
+    TEMPORARY_TOPIC("temp-topic://");
+
+    private final String scheme;
+
+    Kind(String scheme) {
+      this.scheme = scheme;
+    }
+
+    /** Returns what comes before the name in a destination's text, as ActiveMQ Classic has it. */
+    public String scheme() {
+      return scheme;
+    }
   }
 
   public static Address queue(String name) {

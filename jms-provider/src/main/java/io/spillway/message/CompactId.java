@@ -12,7 +12,11 @@ public record CompactId(long origin, long sequence) {
   /** Returns the id as {@code JMSMessageID} shows it. */
   @Override
   public String toString() {
-    HexFormat hex = HexFormat.of();
-    return "ID:" + hex.toHexDigits(origin) + "-" + hex.toHexDigits(sequence);
+    return prefix(origin) + HexFormat.of().toHexDigits(sequence);
+  }
+
+  /** Returns the text with which every id of one origin starts. */
+  public static String prefix(long origin) {
+    return "ID:" + HexFormat.of().toHexDigits(origin) + "-";
   }
 }

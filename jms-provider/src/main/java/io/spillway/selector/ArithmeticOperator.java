@@ -2,12 +2,13 @@ package io.spillway.selector;
 
 import org.jspecify.annotations.Nullable;
 
-/** The four operations, with Java's promotion, overflow and rounding. */
+/** The five operations, with Java's promotion, overflow and rounding. */
 enum ArithmeticOperator {
   PLUS,
   MINUS,
   TIMES,
-  DIVIDE;
+  DIVIDE,
+  REMAINDER;
 
   static ArithmeticOperator of(String symbol) {
     return switch (symbol) {
@@ -15,6 +16,7 @@ enum ArithmeticOperator {
       case "-" -> MINUS;
       case "*" -> TIMES;
       case "/" -> DIVIDE;
+      case "%" -> REMAINDER;
       default -> throw new IllegalArgumentException(symbol);
     };
   }
@@ -23,7 +25,7 @@ enum ArithmeticOperator {
   @Nullable Number apply(Number left, Number right) {
     NumericType type = NumericType.promote(left, right);
     boolean whole = type == NumericType.INT || type == NumericType.LONG;
-    if (this == DIVIDE && whole && right.longValue() == 0) {
+    if ((this == DIVIDE || this == REMAINDER) && whole && right.longValue() == 0) {
       return null;
     }
     // Computing in the wider type and narrowing gives the very result of the narrower type.
@@ -41,6 +43,7 @@ enum ArithmeticOperator {
       case MINUS -> left - right;
       case TIMES -> left * right;
       case DIVIDE -> left / right;
+      case REMAINDER -> left % right;
     };
   }
 
@@ -50,6 +53,7 @@ enum ArithmeticOperator {
       case MINUS -> left - right;
       case TIMES -> left * right;
       case DIVIDE -> left / right;
+      case REMAINDER -> left % right;
     };
   }
 }

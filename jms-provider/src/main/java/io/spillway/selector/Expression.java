@@ -108,6 +108,40 @@ sealed interface Expression {
     }
   }
 
+  /** Reads a string as the other side's type. No index can serve it, since '4' then equals 4. */
+  record ConvertingComparison(Expression left, ComparisonOperator operator, Expression right)
+      implements Expression {
+    @Override
+    public @Nullable Object evaluate(EncodedMessage message, int deliveryCount) {
+      Object one = left.evaluate(message, deliveryCount);
+      Object other = right.evaluate(message, deliveryCount);
+      if (one == null || other == null) {
+        return null;
+      }
+      return operator.test(readAs(other, one), readAs(one, other));
+    }
+
+    private static Object readAs(Object model, Object value) {
+      if (!(value instanceof String text) || model instanceof String) {
+        return value;
+      }
+      if (model instanceof Boolean) {
+        return Boolean.valueOf(text);
+      }
+      try {
+        if (model instanceof Float) {
+          return Float.valueOf(text);
+        }
+        if (model instanceof Double) {
+          return Double.valueOf(text);
+        }
+        return Long.valueOf(text);
+      } catch (NumberFormatException notANumber) {
+        return text;
+      }
+    }
+  }
+
   /** Like any comparison of unlike types, false of a value that is no string, negated or not. */
   record In(Identifier identifier, Set<String> strings, boolean negated) implements Expression {
     @Override

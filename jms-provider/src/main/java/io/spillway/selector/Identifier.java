@@ -1,5 +1,6 @@
 package io.spillway.selector;
 
+import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.PropertyName;
 import java.util.OptionalLong;
@@ -18,7 +19,12 @@ public final class Identifier {
     EXPIRATION,
     DELIVERY_TIME,
     REDELIVERED,
-    DELIVERY_COUNT
+    DELIVERY_COUNT,
+    DESTINATION,
+    REPLY_TO,
+    GROUP_ID,
+    DURABLE,
+    SIZE
   }
 
   private final PropertyName name;
@@ -29,19 +35,25 @@ public final class Identifier {
     this.source = source;
   }
 
+  /** The names that start with AMQ or _AMQ are Artemis's. */
   public static Identifier of(String name) {
     Source source =
         switch (name) {
-          case "JMSMessageID" -> Source.MESSAGE_ID;
+          case "JMSMessageID", "AMQUserID" -> Source.MESSAGE_ID;
           case "JMSCorrelationID" -> Source.CORRELATION_ID;
           case "JMSType" -> Source.TYPE;
           case "JMSDeliveryMode" -> Source.DELIVERY_MODE;
-          case "JMSPriority" -> Source.PRIORITY;
-          case "JMSTimestamp" -> Source.TIMESTAMP;
-          case "JMSExpiration" -> Source.EXPIRATION;
+          case "JMSPriority", "AMQPriority" -> Source.PRIORITY;
+          case "JMSTimestamp", "AMQTimestamp" -> Source.TIMESTAMP;
+          case "JMSExpiration", "AMQExpiration" -> Source.EXPIRATION;
           case "JMSDeliveryTime" -> Source.DELIVERY_TIME;
           case "JMSRedelivered" -> Source.REDELIVERED;
           case "JMSXDeliveryCount" -> Source.DELIVERY_COUNT;
+          case "JMSDestination" -> Source.DESTINATION;
+          case "JMSReplyTo" -> Source.REPLY_TO;
+          case "_AMQ_GROUP_ID" -> Source.GROUP_ID;
+          case "AMQDurable" -> Source.DURABLE;
+          case "AMQSize" -> Source.SIZE;
           default -> Source.PROPERTY;
         };
     return new Identifier(name, source);
@@ -73,7 +85,22 @@ public final class Identifier {
       case DELIVERY_TIME -> message.deliveryTime();
       case REDELIVERED -> deliveryCount > 1;
       case DELIVERY_COUNT -> deliveryCount;
+      case DESTINATION -> asText(message.destination());
+      case REPLY_TO -> asText(message.replyTo());
+      case GROUP_ID -> groupOf(message);
+      case DURABLE -> message.persistent() ? "DURABLE" : "NON_DURABLE";
+      case SIZE -> message.size();
     };
+  }
+
+  /** A stored message may have Artemis's name for its group as a plain property. */
+  private @Nullable Object groupOf(EncodedMessage message) {
+    String group = message.groupId();
+    return group != null ? group : message.property(name);
+  }
+
+  private static @Nullable String asText(@Nullable Address address) {
+    return address == null ? null : address.kind().scheme() + address.name();
   }
 
   /** Whether the value is part of the stored message, so that an index of it stays true. */
@@ -85,8 +112,8 @@ public final class Identifier {
   int selectivity() {
     return switch (source) {
       case MESSAGE_ID, CORRELATION_ID -> 3;
-      case PROPERTY -> 2;
-      case DELIVERY_MODE, PRIORITY -> 0;
+      case PROPERTY, GROUP_ID -> 2;
+      case DELIVERY_MODE, DURABLE, PRIORITY, DESTINATION -> 0;
       default -> 1;
     };
   }

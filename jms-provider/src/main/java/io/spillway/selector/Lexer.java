@@ -5,23 +5,26 @@ import java.util.Locale;
 
 /** Cuts a selector into tokens, one at a time. Owned by one parser. */
 final class Lexer {
+  static final String USE_SINGLE_QUOTES = "write a string in plain single quotes";
+
   private final String text;
+  private final boolean hyphens;
   private int at;
 
-  Lexer(String text) {
+  Lexer(String text, Prefixes prefixes) {
     this.text = text;
+    this.hyphens = prefixes.hyphens();
+    this.at = prefixes.length();
   }
 
   Token next() {
-    while (at < text.length() && " \t\f\n\r".indexOf(text.charAt(at)) >= 0) {
-      at++;
-    }
+    skipSpacesAndComments();
     if (at == text.length()) {
       return new Token(Kind.END, "", at);
     }
     int first = text.codePointAt(at);
-    if (first == '\'') {
-      return string();
+    if (first == '\'' || first == '"') {
+      return quoted((char) first);
     }
     if (isDigit(at) || (first == '.' && isDigit(at + 1))) {
       return number();
@@ -29,16 +32,34 @@ final class Lexer {
     return Character.isJavaIdentifierStart(first) ? word() : symbol(first);
   }
 
-  private Token string() {
+  private void skipSpacesAndComments() {
+    while (at < text.length()) {
+      if (text.startsWith("/*", at)) {
+        int end = text.indexOf("*/", at + 2);
+        if (end < 0) {
+          throw new SelectorSyntaxException(text, at, "this comment has no end");
+        }
+        at = end + 2;
+      } else if (" \t\f\n\r".indexOf(text.charAt(at)) >= 0) {
+        at++;
+      } else {
+        return;
+      }
+    }
+  }
+
+  private Token quoted(char quote) {
     int start = at;
     // A doubled quote reads as the end of one string and the start of the next.
-    while (at < text.length() && text.charAt(at) == '\'') {
-      at = text.indexOf('\'', at + 1) + 1;
+    while (at < text.length() && text.charAt(at) == quote) {
+      at = text.indexOf(quote, at + 1) + 1;
       if (at == 0) {
         throw new SelectorSyntaxException(text, start, "this string has no closing quote");
       }
     }
-    return new Token(Kind.STRING, text.substring(start + 1, at - 1).replace("''", "'"), start);
+    String one = String.valueOf(quote);
+    String inner = text.substring(start + 1, at - 1).replace(one + one, one);
+    return new Token(quote == '"' ? Kind.QUOTED : Kind.STRING, inner, start);
   }
 
   /** Takes all that could belong to a number, and leaves the judging to {@link NumericLiteral}. */
@@ -58,11 +79,15 @@ final class Lexer {
 
   private Token word() {
     int start = at;
-    while (at < text.length() && Character.isJavaIdentifierPart(text.codePointAt(at))) {
+    while (at < text.length() && isWordPart(text.codePointAt(at))) {
       at += Character.charCount(text.codePointAt(at));
     }
     String word = text.substring(start, at);
     return new Token(kindOfWord(word), word, start);
+  }
+
+  private boolean isWordPart(int character) {
+    return Character.isJavaIdentifierPart(character) || (hyphens && character == '-');
   }
 
   private static Kind kindOfWord(String word) {
@@ -90,7 +115,7 @@ final class Lexer {
           case '+' -> Kind.PLUS;
           case '-' -> Kind.MINUS;
           case '*' -> Kind.TIMES;
-          case '/' -> Kind.DIVIDE;
+          case '/', '%' -> Kind.DIVIDE;
           case '(' -> Kind.OPEN;
           case ')' -> Kind.CLOSE;
           case ',' -> Kind.COMMA;
@@ -104,7 +129,7 @@ final class Lexer {
 
   private static String strayCharacter(int character) {
     return switch (character) {
-      case '"', '‘', '’', '“', '”' -> "write a string in plain single quotes";
+      case '‘', '’', '“', '”' -> USE_SINGLE_QUOTES;
       case '!' -> "write <> for not equal, and NOT for negation";
       case '&', '|' -> "write AND or OR";
       default -> "this character is allowed only within a string";

@@ -26,19 +26,22 @@ import java.util.Set;
  * predicate = sum [comparison sum | [NOT] BETWEEN sum AND sum]
  *           | identifier ([NOT] IN (string, ...) | [NOT] LIKE string [ESCAPE string] | IS [NOT] NULL)
  * sum       = product {(+ | -) product}
- * product   = signed {(* | /) signed}
+ * product   = signed {(* | / | %) signed}
  * signed    = (+ | -) signed | literal | identifier | (or)
  * </pre>
  */
 final class Parser {
   private final String text;
   private final Lexer lexer;
+  private final boolean convertsStrings;
   private Token next;
   private int depth;
 
   Parser(String text) {
     this.text = text;
-    this.lexer = new Lexer(text);
+    Prefixes prefixes = Prefixes.of(text);
+    this.lexer = new Lexer(text, prefixes);
+    this.convertsStrings = prefixes.convertsStrings();
     this.next = lexer.next();
   }
 
@@ -108,6 +111,10 @@ final class Parser {
   private Expression comparison(Expression left, Token leftStart) {
     ComparisonOperator operator = ComparisonOperator.of(take().text());
     Token rightStart = next;
+    if (rightStart.kind() == Kind.QUOTED && !operator.ordersNumbers()) {
+      // Read as an identifier, the usual mistake region = "eu" would match nothing, silently.
+      throw error(rightStart, Lexer.USE_SINGLE_QUOTES);
+    }
     Expression right = sum();
     if (operator.ordersNumbers()) {
       require(Expression.Type.NUMBER, left, leftStart);
@@ -115,7 +122,13 @@ final class Parser {
     } else if (left.type() != Expression.Type.ANY) {
       require(left.type(), right, rightStart);
     }
-    return new Comparison(left, operator, right);
+    return compare(left, operator, right);
+  }
+
+  private Expression compare(Expression left, ComparisonOperator operator, Expression right) {
+    return convertsStrings
+        ? new Expression.ConvertingComparison(left, operator, right)
+        : new Comparison(left, operator, right);
   }
 
   private Expression between(Expression value, boolean negated) {
@@ -125,13 +138,13 @@ final class Parser {
     if (negated) {
       return Junction.or(
           List.of(
-              new Comparison(value, ComparisonOperator.LESS, low),
-              new Comparison(value, ComparisonOperator.GREATER, high)));
+              compare(value, ComparisonOperator.LESS, low),
+              compare(value, ComparisonOperator.GREATER, high)));
     }
     return Junction.and(
         List.of(
-            new Comparison(value, ComparisonOperator.AT_LEAST, low),
-            new Comparison(value, ComparisonOperator.AT_MOST, high)));
+            compare(value, ComparisonOperator.AT_LEAST, low),
+            compare(value, ComparisonOperator.AT_MOST, high)));
   }
 
   private Expression bound() {
@@ -198,7 +211,7 @@ final class Parser {
       case NUMBER -> number(token, false);
       case STRING -> new Literal(token.text());
       case TRUE, FALSE -> new Literal(token.kind() == Kind.TRUE);
-      case IDENTIFIER -> reference(token);
+      case IDENTIFIER, QUOTED -> new Reference(Identifier.of(token.text()));
       case OPEN -> parenthesized(token);
       case NULL -> throw error(token, "NULL can be used only in IS NULL and IS NOT NULL");
       default -> throw error(token, "expected an identifier, a literal or '('");
@@ -225,13 +238,6 @@ final class Parser {
       throw error(token, "expected a number in Java's syntax, within the range of its type");
     }
     return new Literal(value);
-  }
-
-  private Expression reference(Token token) {
-    if (token.text().equals("JMSDestination") || token.text().equals("JMSReplyTo")) {
-      throw error(token, "a selector cannot refer to this header");
-    }
-    return new Reference(Identifier.of(token.text()));
   }
 
   private Expression parenthesized(Token open) {

@@ -3,12 +3,14 @@ package io.spillway.selector;
 /**
  * One word or symbol of a selector.
  *
- * @param text as written, except that a string has lost its quoting
+ * @param text as written, except that a string or identifier has lost its quoting
  * @param start its index in the selector
  */
 record Token(Kind kind, String text, int start) {
   enum Kind {
     IDENTIFIER,
+    /** An identifier in double quotes, which may have any characters. */
+    QUOTED,
     STRING,
     NUMBER,
     NULL,
@@ -26,6 +28,7 @@ record Token(Kind kind, String text, int start) {
     PLUS,
     MINUS,
     TIMES,
+    /** A division or a remainder. */
     DIVIDE,
     OPEN,
     CLOSE,

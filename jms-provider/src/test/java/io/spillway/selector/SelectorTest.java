@@ -64,6 +64,12 @@ class SelectorTest {
       strings = {
         "JMSDeliveryMode = 'PERSISTENT' AND JMSPriority = 7 AND JMSMessageID = 'ID:1'",
         "JMSCorrelationID = 'c-42' AND JMSType = 'it''s'",
+        "i % 2 = 1 AND -i % 10 = -9 AND 1 + i % 4 * 3 = 4 AND d % 0.75 = 0.25",
+        "\"i\" = /* a comment */ 29 AND \"no such-name\" IS NULL",
+        "JMSDestination LIKE 'queue://%' AND JMSReplyTo IS NULL",
+        "AMQPriority = 7 AND AMQDurable = 'DURABLE' AND AMQTimestamp = 100 AND AMQSize > 52",
+        "convert_string_expressions:two > 1 AND i = '29' AND yes = 'true' AND NOT (s > 1)",
+        "hyphenated_props:convert_string_expressions:i-b IS NULL AND i - b = 26 AND two = 2",
         "JMSTimestamp = 100 AND JMSDeliveryTime = 200 AND JMSExpiration = 300",
         "i = 035 AND i = 0x1D AND i = 0b1_1101 AND i = 29L AND i = 2_9 AND i = +29",
         "d = 7E3 AND d = 7000. AND d = .7e+4 AND d = 7000d AND d = 7e3F AND 0x1.8p1 = b",
@@ -158,6 +164,7 @@ class SelectorTest {
       a = "b";                    5; single quotes
       a != 1;                     3; <>
       a == 1;                     4; expected an identifier
+      a /* b;                     3; no end
       a = NULL;                   5; IS NULL
       TRUE = 0;                   8; but this is a number
       escape = 0;                 1; expected an identifier
@@ -178,7 +185,6 @@ class SelectorTest {
       a = 1_;                     5; Java's syntax
       a = 1e999;                  5; range
       a = 9223372036854775808;    5; range
-      JMSReplyTo IS NULL;         1; this header
       """)
   void aMalformedSelectorIsRefusedWithItsPosition(String selector, int position, String problem) {
     assertThatExceptionOfType(SelectorSyntaxException.class)

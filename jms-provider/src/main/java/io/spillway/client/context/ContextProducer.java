@@ -116,6 +116,7 @@ final class ContextProducer implements JMSProducer {
       for (String name : getPropertyNames()) {
         message.setObjectProperty(name, getObjectProperty(name));
       }
+      copyHeaders(properties, message);
     }
     if (correlationId != null) {
       message.setJMSCorrelationID(correlationId);
@@ -128,6 +129,19 @@ final class ContextProducer implements JMSProducer {
     }
     if (replyTo != null) {
       message.setJMSReplyTo(replyTo);
+    }
+  }
+
+  /** These three can be set as properties, and are not listed among them. */
+  private static void copyHeaders(Message from, Message to) throws JMSException {
+    if (from.getJMSCorrelationID() != null) {
+      to.setJMSCorrelationID(from.getJMSCorrelationID());
+    }
+    if (from.getJMSType() != null) {
+      to.setJMSType(from.getJMSType());
+    }
+    if (from.getJMSReplyTo() != null) {
+      to.setJMSReplyTo(from.getJMSReplyTo());
     }
   }
 

@@ -11,10 +11,14 @@ import jakarta.jms.Queue;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JMS destinations and the broker's addresses. */
 public final class Destinations {
+  /** The characters of ordinary names and of {@code topic://}. Any other makes it one odd name. */
+  private static final Pattern LIST_OF_NAMES = Pattern.compile("[\\p{L}\\p{N}_.:/$@, -]+");
+
   /** Deletes a temporary destination through the connection that created it. */
   public interface Deleter {
     void delete(Address address) throws JMSException;
@@ -73,6 +77,31 @@ public final class Destinations {
     return (Topic) of(Address.named(name, false));
   }
 
+  /** Reads a destination's {@code toString()}. A bare name is a queue's. */
+  public static Destination parse(String text) {
+    for (Kind kind : Kind.values()) {
+      if (text.startsWith(kind.scheme())) {
+        return of(new Address(kind, text.substring(kind.scheme().length())));
+      }
+    }
+    return queue(text);
+  }
+
+  /**
+   * Refuses a send to what ActiveMQ Classic takes for a list of destinations. It would be stranded
+   * in one queue that none of their consumers reads.
+   */
+  public static void refuseList(Address address) throws InvalidDestinationException {
+    String name = address.name();
+    if (name.indexOf(',') > 0 && LIST_OF_NAMES.matcher(name).matches()) {
+      throw new InvalidDestinationException(
+          "Cannot send to "
+              + Printable.quote(name)
+              + ": Spillway has no composite destinations. Send to each in one transaction, or use"
+              + " a virtual topic. If it is one name, choose one with no comma.");
+    }
+  }
+
   /** Returns the object for the creator of a temporary queue. */
   public static TemporaryQueue temporaryQueue(Address address, Deleter deleter) {
     return new SpillwayTemporaryQueue(address.name(), deleter);
@@ -83,15 +112,11 @@ public final class Destinations {
     return new SpillwayTemporaryTopic(address.name(), deleter);
   }
 
+  /** Does nothing through a copy, such as a {@code JMSReplyTo}: it is not the replier's to end. */
   static void delete(SpillwayDestination temporary, @Nullable Deleter deleter) throws JMSException {
-    if (deleter == null) {
-      throw new JMSException(
-          "Cannot delete "
-              + temporary
-              + " through a copy. Call delete() on the object that was returned when it was"
-              + " created, or close the connection that created it.");
+    if (deleter != null) {
+      deleter.delete(temporary.address());
     }
-    deleter.delete(temporary.address());
   }
 
   private static Address foreign(Destination destination) throws InvalidDestinationException {
@@ -99,13 +124,15 @@ public final class Destinations {
       // Some providers have one class for both kinds, and answer null for the other's name.
       String queueName = destination instanceof Queue queue ? queue.getQueueName() : null;
       if (queueName != null) {
-        boolean temporary = destination instanceof TemporaryQueue;
-        return new Address(temporary ? Kind.TEMPORARY_QUEUE : Kind.QUEUE, queueName);
+        return destination instanceof TemporaryQueue
+            ? new Address(Kind.TEMPORARY_QUEUE, queueName)
+            : Address.named(queueName, true);
       }
       String topicName = destination instanceof Topic topic ? topic.getTopicName() : null;
       if (topicName != null) {
-        boolean temporary = destination instanceof TemporaryTopic;
-        return new Address(temporary ? Kind.TEMPORARY_TOPIC : Kind.TOPIC, topicName);
+        return destination instanceof TemporaryTopic
+            ? new Address(Kind.TEMPORARY_TOPIC, topicName)
+            : Address.named(topicName, false);
       }
     } catch (JMSException e) {
       InvalidDestinationException refusal = nameless(destination);

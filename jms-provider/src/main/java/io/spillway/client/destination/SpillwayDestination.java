@@ -65,12 +65,7 @@ public abstract sealed class SpillwayDestination implements Destination, Seriali
 
   @Override
   public final String toString() {
-    return switch (kind()) {
-      case QUEUE -> "queue://" + name;
-      case TOPIC -> "topic://" + name;
-      case TEMPORARY_QUEUE -> "temp-queue://" + name;
-      case TEMPORARY_TOPIC -> "temp-topic://" + name;
-    };
+    return kind().scheme() + name;
   }
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {

@@ -74,7 +74,7 @@ final class MessageProperties {
   }
 
   /** Takes any name, also one that no selector can spell: frameworks use '-' and '.' freely. */
-  void set(@Nullable String name, @Nullable Object value) throws JMSException {
+  void checkSettable(@Nullable String name, @Nullable Object value) throws JMSException {
     if (name == null || name.isEmpty()) {
       throw new IllegalArgumentException("A property's name cannot be null or empty.");
     }
@@ -94,10 +94,17 @@ final class MessageProperties {
               + ". Give a Boolean, Byte, Short, Integer, Long, Float, Double or String.");
     }
     PeerHabit.noticeProperty(name);
+  }
+
+  void put(String name, @Nullable Object value) {
     if (values == null) {
       values = new LinkedHashMap<>();
     }
     values.put(name, value);
+  }
+
+  boolean isReadOnly() {
+    return receipt != null;
   }
 
   void clear() {

@@ -34,6 +34,8 @@ public final class Messages {
   /** Starts anywhere, so that even two connections that draw the same origin keep apart. */
   private final AtomicLong idSequence = new AtomicLong(System.nanoTime());
 
+  private volatile boolean idsNeeded;
+
   /**
    * Sets what a received object may be made of, besides the JDK's value types.
    *
@@ -114,6 +116,15 @@ public final class Messages {
     };
   }
 
+  /**
+   * Returns a selector for the messages that this connection did not send. It goes by their ids, so
+   * from here on the hint to disable those is ignored.
+   */
+  public String selectorForOthers() {
+    idsNeeded = true;
+    return "JMSMessageID IS NULL OR JMSMessageID NOT LIKE '" + CompactId.prefix(idOrigin) + "%'";
+  }
+
   private static void check(SendOptions options) throws JMSException {
     int mode = options.deliveryMode();
     if (mode != DeliveryMode.PERSISTENT && mode != DeliveryMode.NON_PERSISTENT) {
@@ -128,14 +139,20 @@ public final class Messages {
       SpillwayMessage message, Destination destination, SendOptions options, long now)
       throws JMSException {
     Headers headers = message.headers();
-    headers.deliveryTime = SendTimes.deliveryTime(options, message.properties().all(), now);
-    headers.expiration = SendTimes.expiration(options, now);
+    MessageProperties properties = message.properties();
+    if (!properties.isReadOnly()) {
+      // A forwarder has asked for nothing, and could not remove the one property.
+      SendTimes.refuseSchedules(properties.all());
+    }
+    SendTimes.set(headers, options, properties.all(), now);
     headers.timestamp = options.disableTimestamp() ? 0 : now;
     headers.destination = destination;
     headers.deliveryMode = options.deliveryMode();
     headers.priority = options.priority();
     headers.id =
-        options.disableMessageId() ? null : new CompactId(idOrigin, idSequence.incrementAndGet());
+        options.disableMessageId() && !idsNeeded
+            ? null
+            : new CompactId(idOrigin, idSequence.incrementAndGet());
   }
 
   private static EncodedMessage encode(SpillwayMessage message, Address address, long now)
@@ -172,12 +189,14 @@ public final class Messages {
    */
   private static Map<String, ?> travelling(Map<String, @Nullable Object> properties) {
     if (!properties.containsKey(MessageProperties.DELIVERY_COUNT)
-        && !properties.containsKey(SendTimes.SCHEDULED_DELAY)) {
+        && !properties.containsKey(SendTimes.SCHEDULED_DELAY)
+        && !properties.containsKey(SendTimes.SCHEDULED_PERIOD)) {
       return properties;
     }
     Map<String, @Nullable Object> rest = new LinkedHashMap<>(properties);
     rest.remove(MessageProperties.DELIVERY_COUNT);
     rest.remove(SendTimes.SCHEDULED_DELAY);
+    rest.remove(SendTimes.SCHEDULED_PERIOD);
     return rest;
   }
 }

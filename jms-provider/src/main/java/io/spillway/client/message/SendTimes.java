@@ -9,20 +9,54 @@ final class SendTimes {
   /** ActiveMQ Classic's property for a delay in milliseconds. */
   static final String SCHEDULED_DELAY = "AMQ_SCHEDULED_DELAY";
 
+  /** Classic's time between repeats, which is also the delay of a message that has none. */
+  static final String SCHEDULED_PERIOD = "AMQ_SCHEDULED_PERIOD";
+
   /** Artemis's property for a time of delivery. */
   static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
 
+  private static final String SCHEDULED_REPEAT = "AMQ_SCHEDULED_REPEAT";
+  private static final String SCHEDULED_CRON = "AMQ_SCHEDULED_CRON";
+  private static final String SCHEDULER_ACTION = "AMQ_SCHEDULER_ACTION";
+
   private SendTimes() {}
 
-  static long expiration(SendOptions options, long now) {
-    return options.timeToLive() > 0 ? after(now, options.timeToLive()) : 0;
+  /** Sets both times. The delivery time is the latest that is asked for, and never a past one. */
+  static void set(
+      Headers headers, SendOptions options, Map<String, @Nullable Object> properties, long now)
+      throws MessageFormatException {
+    long classicDelay = number(properties, SCHEDULED_DELAY);
+    if (classicDelay <= 0) {
+      classicDelay = number(properties, SCHEDULED_PERIOD);
+    }
+    long delay = Math.max(0, Math.max(options.deliveryDelay(), classicDelay));
+    headers.deliveryTime = Math.max(after(now, delay), number(properties, SCHEDULED_DELIVERY));
+    // The specification counts a lifetime from the send, and Classic's scheduler from the delivery.
+    long born = classicDelay > 0 ? headers.deliveryTime : now;
+    headers.expiration = options.timeToLive() > 0 ? after(born, options.timeToLive()) : 0;
   }
 
-  /** Returns the latest time that the producer or a property asks for, and never a past one. */
-  static long deliveryTime(SendOptions options, Map<String, @Nullable Object> properties, long now)
+  /** Refuses what only Classic's scheduler can do, which would otherwise be one delivery now. */
+  static void refuseSchedules(Map<String, @Nullable Object> properties)
       throws MessageFormatException {
-    long delay = Math.max(options.deliveryDelay(), millis(properties, SCHEDULED_DELAY));
-    return Math.max(after(now, Math.max(delay, 0)), millis(properties, SCHEDULED_DELIVERY));
+    Object cron = properties.get(SCHEDULED_CRON);
+    if (cron != null && !cron.toString().isBlank()) {
+      throw unsupported(SCHEDULED_CRON, "Work out the next time, and send with a delay.");
+    }
+    if (number(properties, SCHEDULED_REPEAT) != 0) {
+      throw unsupported(SCHEDULED_REPEAT, "Send each repeat with a delay of its own.");
+    }
+    if (properties.get(SCHEDULER_ACTION) != null) {
+      throw unsupported(SCHEDULER_ACTION, "An administrator can list and remove delayed messages.");
+    }
+  }
+
+  private static MessageFormatException unsupported(String property, String remedy) {
+    return new MessageFormatException(
+        "Cannot send the message: Spillway has no scheduler to act on its property '"
+            + property
+            + "'. "
+            + remedy);
   }
 
   /** Stops at the end of time, so that {@code Long.MAX_VALUE} does not wrap into the past. */
@@ -30,7 +64,7 @@ final class SendTimes {
     return millis > Long.MAX_VALUE - now ? Long.MAX_VALUE : now + millis;
   }
 
-  private static long millis(Map<String, @Nullable Object> properties, String name)
+  private static long number(Map<String, @Nullable Object> properties, String name)
       throws MessageFormatException {
     Object value = properties.get(name);
     if (value == null) {
@@ -39,7 +73,8 @@ final class SendTimes {
     try {
       return value instanceof Number number ? number.longValue() : Long.parseLong(value.toString());
     } catch (NumberFormatException e) {
-      throw FormatErrors.causedBy(e, "Property '" + name + "' must be a number of milliseconds.");
+      String unit = name.equals(SCHEDULED_REPEAT) ? "repeats" : "milliseconds";
+      throw FormatErrors.causedBy(e, "Property '" + name + "' must be a number of " + unit + ".");
     }
   }
 }

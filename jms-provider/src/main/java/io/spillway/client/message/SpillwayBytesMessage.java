@@ -123,7 +123,8 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
   public int readBytes(byte[] target, int length) throws JMSException {
     checkReadable();
     Objects.checkFromIndexSize(0, length, target.length);
-    if (!buffer.hasRemaining()) {
+    // As for an InputStream: an empty body read into an array of its length is not cut short.
+    if (length > 0 && !buffer.hasRemaining()) {
       return -1;
     }
     int count = Math.min(length, buffer.remaining());

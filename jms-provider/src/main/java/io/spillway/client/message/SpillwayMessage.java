@@ -247,7 +247,8 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public final boolean propertyExists(String name) {
-    return properties.contains(name);
+    return properties.contains(name)
+        || (name != null && ReservedProperties.get(this, name) != null);
   }
 
   @Override
@@ -257,92 +258,107 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public final boolean getBooleanProperty(String name) throws JMSException {
-    return Conversions.toBoolean(properties.get(name));
+    return Conversions.toBoolean(property(name));
   }
 
   @Override
   public final byte getByteProperty(String name) throws JMSException {
-    return Conversions.toByte(properties.get(name));
+    return Conversions.toByte(property(name));
   }
 
   @Override
   public final short getShortProperty(String name) throws JMSException {
-    return Conversions.toShort(properties.get(name));
+    return Conversions.toShort(property(name));
   }
 
   @Override
   public final int getIntProperty(String name) throws JMSException {
-    return Conversions.toInt(properties.get(name));
+    return Conversions.toInt(property(name));
   }
 
   @Override
   public final long getLongProperty(String name) throws JMSException {
-    return Conversions.toLong(properties.get(name));
+    return Conversions.toLong(property(name));
   }
 
   @Override
   public final float getFloatProperty(String name) throws JMSException {
-    return Conversions.toFloat(properties.get(name));
+    return Conversions.toFloat(property(name));
   }
 
   @Override
   public final double getDoubleProperty(String name) throws JMSException {
-    return Conversions.toDouble(properties.get(name));
+    return Conversions.toDouble(property(name));
   }
 
   @Override
   public final @Nullable String getStringProperty(String name) throws JMSException {
-    return Conversions.toText(properties.get(name));
+    return Conversions.toText(property(name));
   }
 
   @Override
   public final @Nullable Object getObjectProperty(String name) {
-    return properties.get(name);
+    return property(name);
   }
 
   @Override
   public final void setBooleanProperty(String name, boolean value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setByteProperty(String name, byte value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setShortProperty(String name, short value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setIntProperty(String name, int value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setLongProperty(String name, long value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setFloatProperty(String name, float value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setDoubleProperty(String name, double value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setStringProperty(String name, @Nullable String value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
   }
 
   @Override
   public final void setObjectProperty(String name, @Nullable Object value) throws JMSException {
-    properties.set(name, value);
+    setProperty(name, value);
+  }
+
+  private @Nullable Object property(@Nullable String name) {
+    Object value = properties.get(name);
+    if (value != null || name == null) {
+      return value;
+    }
+    return ReservedProperties.isCounter(name)
+        ? Integer.valueOf(0)
+        : ReservedProperties.get(this, name);
+  }
+
+  private void setProperty(String name, @Nullable Object value) throws JMSException {
+    properties.checkSettable(name, value);
+    ReservedProperties.set(this, name, value);
   }
 
   /** Names the message in one line. Bodies and properties may be private, so it shows neither. */

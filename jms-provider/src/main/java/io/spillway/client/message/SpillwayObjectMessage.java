@@ -5,6 +5,7 @@ import io.spillway.message.EncodedMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.ObjectMessage;
 import java.io.Serializable;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,17 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
     return serialized == null
         ? null
         : ObjectCodec.deserialize(serialized, 0, serialized.length, TrustedClasses.ALL);
+  }
+
+  /**
+   * Returns a copy of the body as Java serialization wrote it, or null. Nothing is deserialized.
+   */
+  public byte @Nullable [] serializedBytes() {
+    if (received != null && !received.hasNullBody()) {
+      int from = received.bodyOffset();
+      return Arrays.copyOfRange(received.bytes(), from, from + received.bodyLength());
+    }
+    return serialized == null ? null : serialized.clone();
   }
 
   @Override

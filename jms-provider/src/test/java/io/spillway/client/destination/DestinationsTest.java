@@ -83,10 +83,9 @@ class DestinationsTest {
     List<Address> deleted = new ArrayList<>();
     TemporaryQueue created = Destinations.temporaryQueue(queue, deleted::add);
 
-    assertThatThrownBy(((TemporaryQueue) serializedCopy(created))::delete)
-        .isInstanceOf(JMSException.class);
-    assertThatThrownBy(((TemporaryTopic) Destinations.of(topic))::delete)
-        .isInstanceOf(JMSException.class);
+    ((TemporaryQueue) serializedCopy(created)).delete();
+    ((TemporaryTopic) Destinations.of(topic)).delete();
+    assertThat(deleted).isEmpty();
     created.delete();
     Destinations.temporaryTopic(topic, deleted::add).delete();
 
