@@ -1,8 +1,12 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Pointers;
 import io.spillway.broker.queue.QueueEntry;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.Retries;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
 import io.spillway.link.Completion;
@@ -15,28 +19,30 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Sends and acknowledgements, over any number of queues, that succeed or fail together. With its
  * room reserved, it is one atomic append to the journal. Once that is synced each queue is filled
- * in turn, which can neither fail nor wait, and the room is released.
+ * in turn, which never waits, and the room is released.
+ *
+ * <p>The spill files are not part of that append. Once the commit is decided, whatever they refuse
+ * is left to {@link Retries}, and so is late but never lost.
  */
 final class CompoundCommit implements MessageStore.Change {
-  private static final Logger LOG = LoggerFactory.getLogger(CompoundCommit.class);
+  private static final Runnable NOTHING = () -> {};
 
   private final Storage storage;
   private final List<Routed> sends;
-  private final Collection<Taken> receipts;
+  private final Collection<? extends Receipt> receipts;
   private final SpaceReservation reservation;
+  private Runnable onDecided = NOTHING;
   private boolean trimsTargets;
   private long firstSequence;
 
   CompoundCommit(
       Storage storage,
       List<Routed> sends,
-      Collection<Taken> receipts,
+      Collection<? extends Receipt> receipts,
       SpaceReservation reservation) {
     this.storage = storage;
     this.sends = sends;
@@ -54,14 +60,20 @@ final class CompoundCommit implements MessageStore.Change {
     return commit.submit();
   }
 
-  /** Starts the commit. If this throws, the journal has not been given it. */
+  /** Sets what is run once the messages are durable and their queues take them over. */
+  CompoundCommit onDecided(Runnable action) {
+    onDecided = action;
+    return this;
+  }
+
+  /** Starts the commit. If this throws, nothing has been done. */
   Completion submit() {
     try {
+      if (hasUnjournalledSends()) {
+        retries().checkNoDeliveryWaits();
+      }
       if (!touchesJournal()) {
-        firstSequence = sends.isEmpty() ? 0 : storage.takeNumbers(sends.size());
-        deliverToOthers(); // First, since a failure to spill must leave the receipts to roll back.
-        removeReceived();
-        reservation.release();
+        commitWithoutJournal();
         return Completion.DONE;
       }
       for (Routed send : sends) {
@@ -84,18 +96,54 @@ final class CompoundCommit implements MessageStore.Change {
     return new Submitted(storage.journal(), position);
   }
 
+  private boolean hasUnjournalledSends() {
+    for (Routed send : sends) {
+      if (!send.others().isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean touchesJournal() {
     for (Routed send : sends) {
       if (!send.journalled().isEmpty()) {
         return true;
       }
     }
-    for (Taken taken : receipts) {
-      if (taken.entry().home() == Home.JOURNAL) {
+    for (Receipt receipt : receipts) {
+      if (receipt.home() == Home.JOURNAL) {
         return true;
       }
     }
     return false;
+  }
+
+  /** With no record to decide it, the commit is decided when its first message arrives. */
+  private void commitWithoutJournal() {
+    if (sends.isEmpty()) {
+      removeReceived();
+      return;
+    }
+    var others =
+        new UnjournalledSends(storage, sends, storage.takeNumbers(sends.size()), reservation);
+    RuntimeException failure = null;
+    try {
+      others.deliver();
+    } catch (RuntimeException e) {
+      if (!others.hasBegun()) {
+        others.cancel();
+        throw e;
+      }
+      failure = e;
+    }
+    onDecided.run();
+    removeReceived();
+    if (failure == null) {
+      finish();
+    } else {
+      deliverLater(others, failure);
+    }
   }
 
   @Override
@@ -113,17 +161,42 @@ final class CompoundCommit implements MessageStore.Change {
     return commands;
   }
 
+  /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
   @Override
   public void takeEffect() {
+    onDecided.run();
     removeReceived(); // First, since the sends may be counting on the room that this frees.
-    try {
-      fillJournalled();
-      deliverToOthers();
-    } catch (RuntimeException e) {
-      // This may be any thread, waiting for a commit of its own. What is durable stays so.
-      LOG.error("Non-persistent messages could not be spilled after a commit, and are lost", e);
+    fillJournalled();
+    if (hasUnjournalledSends()) {
+      var others = new UnjournalledSends(storage, sends, firstSequence, reservation);
+      try {
+        others.deliver();
+      } catch (RuntimeException e) {
+        deliverLater(others, e);
+        return;
+      }
     }
+    finish();
+  }
+
+  private void deliverLater(UnjournalledSends others, RuntimeException failure) {
+    retries()
+        .addDelivery(
+            () -> {
+              others.deliver();
+              finish();
+            },
+            failure);
+  }
+
+  private void finish() {
     reservation.release();
+    if (trimsTargets) {
+      sends.stream()
+          .map(Routed::onlyQueue)
+          .distinct()
+          .forEach(queue -> retries().run(queue.room()::trim));
+    }
   }
 
   private void fillJournalled() {
@@ -136,21 +209,21 @@ final class CompoundCommit implements MessageStore.Change {
         arrivals.computeIfAbsent(queue, key -> new ArrayList<>()).add(entry);
       }
     }
-    arrivals.forEach((queue, entries) -> reservation.spend(queue, () -> queue.enqueue(entries)));
-  }
-
-  private void deliverToOthers() {
-    for (int place = 0; place < sends.size(); place++) {
-      if (!sends.get(place).others().isEmpty()) {
-        sends.get(place).deliverToOthers(storage, firstSequence + place, reservation);
-      }
-    }
-    if (trimsTargets) {
-      sends.stream().map(Routed::onlyQueue).distinct().forEach(queue -> queue.room().trim());
-    }
+    arrivals.forEach(
+        (queue, entries) -> {
+          try {
+            reservation.spend(queue, () -> queue.enqueue(entries));
+          } catch (RuntimeException e) {
+            retries().add(() -> queue.enqueue(entries), e);
+          }
+        });
   }
 
   private void removeReceived() {
+    if (receipts.isEmpty()) {
+      return;
+    }
+    List<Receipt> removed = List.copyOf(receipts);
     List<Command> removes = new ArrayList<>();
     addRemoves(Home.SPILL, removes);
     try {
@@ -158,24 +231,55 @@ final class CompoundCommit implements MessageStore.Change {
         storage.store(Home.SPILL).submit(removes);
       }
     } catch (RuntimeException e) {
-      LOG.error("Spilled messages could not be marked as consumed", e);
+      // They stay in flight meanwhile, or they would be delivered again.
+      List<Receipt> spilled = removed.stream().filter(each -> each.home() == Home.SPILL).toList();
+      removed = removed.stream().filter(each -> each.home() != Home.SPILL).toList();
+      retries()
+          .add(
+              () -> {
+                storage.store(Home.SPILL).submit(removes);
+                tellQueues(spilled, SpaceReservation.NONE);
+              },
+              e);
     }
-    List<Taken> all = List.copyOf(receipts);
-    for (int from = 0, to = 0; from < all.size(); from = to) {
-      MessageQueue queue = all.get(from).queue();
-      while (to < all.size() && all.get(to).queue().equals(queue)) {
+    tellQueues(removed, reservation);
+  }
+
+  private static void tellQueues(List<Receipt> removed, SpaceReservation room) {
+    for (int from = 0, to = 0; from < removed.size(); from = to) {
+      MessageQueue queue = removed.get(from).queue();
+      Class<?> form = removed.get(from).getClass();
+      while (to < removed.size()
+          && removed.get(to).queue().equals(queue)
+          && form.isInstance(removed.get(to))) {
         to++;
       }
-      List<Taken> run = all.subList(from, to);
-      reservation.spend(queue, () -> queue.inFlight().removed(run));
+      List<Receipt> run = removed.subList(from, to);
+      room.spend(
+          queue,
+          form.equals(Taken.class)
+              ? () -> queue.inFlight().removed(as(Taken.class, run))
+              : () -> new Pointers(queue).removed(as(MessagePointer.class, run)));
     }
   }
 
+  private static <T> List<T> as(Class<T> form, List<Receipt> run) {
+    List<T> cast = new ArrayList<>(run.size());
+    for (Receipt receipt : run) {
+      cast.add(form.cast(receipt));
+    }
+    return cast;
+  }
+
   private void addRemoves(Home home, List<Command> commands) {
-    for (Taken taken : receipts) {
-      if (taken.entry().home() == home) {
-        commands.add(new RemoveMessageCommand(taken.queue().id(), taken.entry().key()));
+    for (Receipt receipt : receipts) {
+      if (receipt.home() == home) {
+        commands.add(new RemoveMessageCommand(receipt.queue().id(), receipt.key()));
       }
     }
+  }
+
+  private Retries retries() {
+    return storage.monitor().retries();
   }
 }

@@ -3,7 +3,7 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.Load;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Taken;
+import io.spillway.broker.queue.Receipt;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import java.util.Collection;
@@ -17,7 +17,7 @@ final class Demand {
   private final Map<MessageQueue, Load> added = new LinkedHashMap<>();
   private final Map<MessageQueue, Load> removed = new HashMap<>();
 
-  static Demand of(List<Routed> sends, Collection<Taken> receipts) {
+  static Demand of(List<Routed> sends, Collection<? extends Receipt> receipts) {
     var demand = new Demand();
     for (Routed send : sends) {
       for (Home store : Home.STORES) {
@@ -27,8 +27,7 @@ final class Demand {
       }
     }
     if (!demand.isEmpty()) {
-      receipts.forEach(
-          taken -> demand.remove(taken.queue(), Load.ofOne(taken.entry().message().size())));
+      receipts.forEach(receipt -> demand.remove(receipt.queue(), Load.ofOne(receipt.size())));
     }
     return demand;
   }

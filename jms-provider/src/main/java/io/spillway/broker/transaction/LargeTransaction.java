@@ -1,12 +1,13 @@
 package io.spillway.broker.transaction;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.broker.queue.GroupOwner;
 import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.Load;
+import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueEntry;
+import io.spillway.broker.queue.Pointers;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.Retries;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
 import io.spillway.link.Completion;
@@ -21,18 +22,17 @@ import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.TransactionIndex;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Large-transaction indirection. Past a threshold, what a transaction has sent and received moves
@@ -42,13 +42,15 @@ import org.slf4j.LoggerFactory;
  */
 final class LargeTransaction {
   private static final int ROWS_PER_READ = 1024;
-  private static final int BYTES_PER_READ = 1 << 20;
 
   private final Storage storage;
   private final long id;
   private final Map<MessageQueue, Tally> tallies = new LinkedHashMap<>();
   private final Set<Home> stores = EnumSet.noneOf(Home.class);
   private long nextPlace;
+
+  /** The key that a rollback has reached in each store, for the first queue that has a tally. */
+  private final Map<Home, Long> releasedTo = new EnumMap<>(Home.class);
 
   /** What the transaction has done to one queue. */
   private static final class Tally {
@@ -119,6 +121,10 @@ final class LargeTransaction {
     return id;
   }
 
+  int queueCount() {
+    return tallies.size();
+  }
+
   /** Writes sent messages to disk as one run, where no reader of their queues can see them. */
   void add(List<Routed> sends) {
     long firstPlace = nextPlace;
@@ -138,52 +144,69 @@ final class LargeTransaction {
     }
   }
 
-  /** Marks received messages as this transaction's on disk, and lets memory forget them. */
-  void hold(Collection<Taken> receipts, Receipts source) {
-    Map<Home, List<Command>> commands =
-        Map.of(Home.JOURNAL, new ArrayList<>(), Home.SPILL, new ArrayList<>());
-    for (Taken taken : receipts) {
-      QueueEntry entry = taken.entry();
-      long queueId = taken.queue().id();
-      Home store = entry.home() == Home.JOURNAL ? Home.JOURNAL : Home.SPILL;
-      taken.queue().defineIn(store);
-      requireNonNull(commands.get(store))
-          .add(
-              entry.home() == Home.MEMORY
-                  ? entry.toAdd(queueId, -id)
-                  : new HoldMessageCommand(id, queueId, entry.key()));
-    }
-    Home.STORES.forEach(store -> submit(store, requireNonNull(commands.get(store))));
-    source.clear();
-    for (Taken taken : receipts) {
-      Tally tally =
-          tally(
-              taken.queue(),
-              taken.entry().home(),
-              true,
-              Load.ofOne(taken.entry().message().size()));
-      taken.queue().inFlight().heldOnDisk(taken, tally.groupOwners);
+  /**
+   * Marks received messages as this transaction's on disk, and lets memory forget them. If it
+   * throws, each is still held in one place or the other.
+   */
+  void hold(Receipts receipts) {
+    for (Home store : Home.STORES) {
+      List<Receipt> some = receipts.belongingIn(store);
+      submit(store, some.stream().map(receipt -> toHold(receipt, store)).toList());
+      receipts.removeBelongingIn(store);
+      for (Receipt receipt : some) {
+        MessageQueue queue = receipt.queue();
+        Set<GroupOwner> owners = tally(queue, store, true, Load.ofOne(receipt.size())).groupOwners;
+        if (receipt instanceof Taken taken) {
+          queue.inFlight().heldOnDisk(taken, owners);
+        } else {
+          new Pointers(queue).heldOnDisk((MessagePointer) receipt, owners);
+        }
+      }
     }
   }
 
-  /** Takes one held message back into memory; null if this transaction does not hold it. */
-  @Nullable Taken takeBack(Delivery delivery) {
+  private Command toHold(Receipt receipt, Home store) {
+    receipt.queue().defineIn(store);
+    return receipt instanceof Taken taken && taken.home() == Home.MEMORY
+        ? taken.entry().toAdd(taken.queue().id(), -id)
+        : new HoldMessageCommand(id, receipt.queue().id(), receipt.key());
+  }
+
+  /** Stops holding one message, and returns it; null if this transaction does not hold it. */
+  @Nullable MessagePointer takeBack(Delivery delivery) {
     MessageQueue queue = storage.monitor().queues().get(delivery.queueId());
     for (Home home : stores) {
       IndexEntry entry = storage.store(home).entry(delivery.queueId(), delivery.key()).orElse(null);
       if (queue != null && entry != null && entry.gate() == -id) {
-        List<Taken> taken = queue.inFlight().repossess(home, List.of(entry));
-        submit(
-            home,
-            List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
-        Tally tally = tally(queue, home, true, Load.NONE.minus(Load.ofOne(entry.size())));
-        if (tally.held.count() == 0) {
-          queue.inFlight().letGo(tally.groupOwners);
-        }
-        return taken.isEmpty() ? null : taken.get(0);
+        return takeBack(queue, home, entry);
       }
     }
     return null;
+  }
+
+  private MessagePointer takeBack(MessageQueue queue, Home home, IndexEntry entry) {
+    var pointers = new Pointers(queue);
+    MessagePointer pointer = pointers.repossess(home, List.of(entry)).get(0);
+    try {
+      // Always logged, or after a crash a later commit would take the message with it.
+      submit(
+          home, List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
+    } catch (RuntimeException e) {
+      pointers.heldOnDisk(pointer, new HashSet<>());
+      throw e;
+    }
+    Tally tally = tally(queue, home, true, Load.NONE.minus(Load.ofOne(entry.size())));
+    if (tally.held.count() == 0) {
+      queue.inFlight().letGo(tally.groupOwners);
+    }
+    return pointer;
+  }
+
+  /** Throws if its non-persistent messages would overtake some that are held up. */
+  void checkCanCommit() {
+    if (stores.contains(Home.SPILL)) {
+      storage.monitor().retries().checkNoDeliveryWaits();
+    }
   }
 
   Demand demand() {
@@ -212,70 +235,98 @@ final class LargeTransaction {
 
           @Override
           public void takeEffect() {
-            try {
-              fillQueues(firstSequence, reservation);
-            } catch (RuntimeException e) {
-              LoggerFactory.getLogger(LargeTransaction.class)
-                  .error(
-                      "A committed transaction's messages could not all be made visible before a restart",
-                      e);
-            }
-            reservation.release();
+            fillQueues(firstSequence, reservation);
           }
         };
     return CompoundCommit.completionAt(storage, storage.journal().submit(change));
   }
 
+  /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
   private void fillQueues(long firstSequence, SpaceReservation reservation) {
+    Retries retries = storage.monitor().retries();
+    try {
+      finishCommit(firstSequence, reservation);
+    } catch (RuntimeException e) {
+      // What the journal has need not wait for the spill files.
+      tallies.forEach(
+          (queue, tally) -> {
+            Load durable = tally.added.remove(Home.JOURNAL);
+            if (durable != null) {
+              Runnable fill =
+                  () ->
+                      queue.committed(
+                          id, firstSequence, nextPlace, Map.of(Home.JOURNAL, durable), Load.NONE);
+              retries.run(() -> reservation.spend(queue, fill));
+            }
+          });
+      retries.addDelivery(() -> finishCommit(firstSequence, reservation), e);
+    }
+  }
+
+  /** If it throws, another call carries on. */
+  private void finishCommit(long firstSequence, SpaceReservation reservation) {
     if (stores.contains(Home.SPILL)) {
       submit(Home.SPILL, List.of(new CommitCommand(id, firstSequence, nextPlace)));
+      stores.remove(Home.SPILL);
     }
-    tallies.forEach(
-        (queue, tally) ->
-            reservation.spend(
-                queue,
-                () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held)));
-    tallies.forEach((queue, tally) -> queue.inFlight().letGo(tally.groupOwners));
+    for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
+        each.hasNext();
+        each.remove()) {
+      Map.Entry<MessageQueue, Tally> next = each.next();
+      MessageQueue queue = next.getKey();
+      Tally tally = next.getValue();
+      reservation.spend(
+          queue, () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held));
+      queue.inFlight().letGo(tally.groupOwners);
+    }
+    reservation.release();
     storage.openStores().values().forEach(MessageStore::tidySoon);
   }
 
-  /** Hands every held message to an action, in order and a bounded number at a time. */
-  void releaseHeld(Consumer<List<Taken>> action) {
-    tallies.forEach(
-        (queue, tally) -> {
-          for (Home home : tally.held.count() > 0 ? stores : Set.<Home>of()) {
-            List<IndexEntry> some = heldIn(queue, home, 0);
-            while (!some.isEmpty() && !queue.isDeleted()) {
-              action.accept(queue.inFlight().repossess(home, some));
-              some = heldIn(queue, home, some.get(some.size() - 1).key() + 1);
-            }
-          }
-          tally.held = Load.NONE;
-          queue.inFlight().letGo(tally.groupOwners);
-        });
-  }
-
-  private List<IndexEntry> heldIn(MessageQueue queue, Home home, long fromKey) {
-    List<IndexEntry> entries = new ArrayList<>();
-    long bytes = 0;
-    for (TransactionIndex.Row row :
-        storage.store(home).transactionRows(id, queue.id(), true, fromKey, ROWS_PER_READ)) {
-      if (row.queueId() != queue.id() || bytes >= BYTES_PER_READ) {
-        break;
+  /**
+   * Gives back every held message, in order and a bounded number at a time. If it throws, another
+   * call carries on.
+   */
+  void releaseHeld(GiveBack giveBack) {
+    giveBack.run();
+    for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
+        each.hasNext();
+        each.remove()) {
+      Map.Entry<MessageQueue, Tally> next = each.next();
+      for (Home home : next.getValue().held.count() > 0 ? stores : Set.<Home>of()) {
+        releaseHeld(next.getKey(), home, giveBack);
       }
-      entries.add(row.entry());
-      bytes += row.entry().size();
+      releasedTo.clear();
+      next.getKey().inFlight().letGo(next.getValue().groupOwners);
     }
-    return entries;
   }
 
-  /** Drops what was sent. */
-  void rollback() {
-    if (stores.contains(Home.SPILL)) {
-      submit(Home.SPILL, List.of(new RollbackCommand(id)));
+  private void releaseHeld(MessageQueue queue, Home home, GiveBack giveBack) {
+    for (List<IndexEntry> some = nextHeld(queue, home);
+        !some.isEmpty() && !queue.isDeleted();
+        some = nextHeld(queue, home)) {
+      giveBack.add(new Pointers(queue).repossess(home, some));
+      releasedTo.put(home, some.get(some.size() - 1).key() + 1);
+      giveBack.run();
     }
-    storage.journal().submit(List.of(new RollbackCommand(id)));
-    storage.openStores().values().forEach(MessageStore::tidySoon);
+  }
+
+  private List<IndexEntry> nextHeld(MessageQueue queue, Home home) {
+    return storage
+        .store(home)
+        .transactionRows(id, queue.id(), true, releasedTo.getOrDefault(home, 0L), ROWS_PER_READ)
+        .stream()
+        .takeWhile(row -> row.queueId() == queue.id())
+        .map(TransactionIndex.Row::entry)
+        .toList();
+  }
+
+  /** Drops what was sent. It may be called again. */
+  void rollback() {
+    for (Home home : stores) {
+      storage.store(home).submit(List.of(new RollbackCommand(id)));
+      storage.store(home).tidySoon();
+    }
   }
 
   private void submit(Home store, List<Command> commands) {

@@ -3,10 +3,12 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.Taken;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
@@ -28,12 +30,14 @@ public final class Postbox {
   final DuplicateIds duplicateIds;
   final DeadLetters deadLetters;
   final Destinations destinations;
+  final SessionBudgets budgets;
+  final PrepareCredit prepareCredit;
 
   /**
-   * To settle a message that is held on disk is to read it, so huge ones go one at a time. This
-   * lock comes right after a unit of work's.
+   * Held by whoever reads back bodies that a session had let go of, so that one batch at a time is
+   * in the heap. This lock comes right after a unit of work's.
    */
-  final Object hugeReadBack = new Object();
+  final Object readBack = new Object();
 
   public Postbox(
       Storage storage,
@@ -43,6 +47,8 @@ public final class Postbox {
     this.storage = storage;
     this.settings = settings;
     this.destinations = destinations;
+    this.budgets = new SessionBudgets(settings.memoryLimit());
+    this.prepareCredit = new PrepareCredit(storage.diskFloor(), settings.diskFloor());
     this.duplicateIds = duplicateIds;
     this.deadLetters = new DeadLetters(storage, destinations);
   }
@@ -61,6 +67,19 @@ public final class Postbox {
 
   /** Sends outside any transaction, with the stamp for the {@link SessionLedger} if it has one. */
   public Completion send(
+      Address destination,
+      EncodedMessage message,
+      Client sender,
+      Patience patience,
+      @Nullable Routed stamp) {
+    try {
+      return sendAlone(destination, message, sender, patience, stamp);
+    } catch (RuntimeException e) {
+      throw refused(destination, e);
+    }
+  }
+
+  private Completion sendAlone(
       Address destination,
       EncodedMessage message,
       Client sender,
@@ -89,22 +108,34 @@ public final class Postbox {
     }
   }
 
+  /** Counts a send that has failed, and returns its failure. */
+  RuntimeException refused(Address destination, RuntimeException cause) {
+    destinations.count(MessageEvent.REFUSED, destination, 1, String.valueOf(cause.getMessage()));
+    return cause;
+  }
+
+  /** Counts the sends of a transaction that could not be committed. */
+  void countRefused(Holdings holdings, RuntimeException cause) {
+    String reason = String.valueOf(cause.getMessage());
+    long elsewhere = holdings.total().sent();
+    for (Holdings.Count count : holdings.byQueue()) {
+      MessageQueue queue = storage.monitor().queues().get(count.queueId());
+      if (queue != null) {
+        queue.gauge().count(MessageEvent.REFUSED, count.sent(), reason);
+        elsewhere -= count.sent();
+      }
+    }
+    storage.totals().count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
+  }
+
   /** Starts to remove messages that have been taken. If it cannot, they go back as seen. */
-  public Completion consume(List<Taken> messages) {
+  public Completion consume(List<? extends Receipt> messages) {
     try {
       return new CompoundCommit(storage, List.of(), messages, SpaceReservation.NONE).submit();
     } catch (RuntimeException e) {
-      throw giveBackAfter(e, messages);
+      new GiveBack(this, GiveBack.Seen.YES, ClientRedelivery.NONE).add(messages).start();
+      throw e;
     }
-  }
-
-  private RuntimeException giveBackAfter(RuntimeException cause, List<Taken> messages) {
-    try {
-      deadLetters.giveBack(messages, true);
-    } catch (RuntimeException e) {
-      cause.addSuppressed(e);
-    }
-    return cause;
   }
 
   /** A duplicate may be reported as sent only once its original is durable. */
@@ -144,12 +175,18 @@ public final class Postbox {
   }
 
   /** Reserves room and submits one compound commit. If this throws, nothing has been done. */
-  Completion commit(List<Routed> sends, Collection<Taken> receipts, Patience patience) {
+  Completion commit(List<Routed> sends, Collection<? extends Receipt> receipts, Patience patience) {
+    return reserve(sends, receipts, patience).submit();
+  }
+
+  /** Returns a commit whose room is reserved, and that must be submitted. */
+  CompoundCommit reserve(
+      List<Routed> sends, Collection<? extends Receipt> receipts, Patience patience) {
     SpaceReservation reservation =
         needsRoom(sends)
             ? SpaceReservation.acquire(Demand.of(sends, receipts), storage, patience)
             : SpaceReservation.NONE;
-    return new CompoundCommit(storage, sends, receipts, reservation).submit();
+    return new CompoundCommit(storage, sends, receipts, reservation);
   }
 
   private static boolean needsRoom(List<Routed> sends) {

@@ -1,60 +1,140 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.MessagePointer;
+import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.Taken;
 import io.spillway.link.Delivery;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that a unit of work has received and keeps in memory. Guarded by that unit. */
+/**
+ * The messages that a unit of work has received and keeps in memory, in order. A stored message
+ * keeps its body only while memory is plentiful, which saves reading it again after a rollback. One
+ * that no store has brings its share of {@code memoryLimit} with it from its queue. Guarded by that
+ * unit.
+ */
 final class Receipts {
-  private Deque<Taken> held = new ArrayDeque<>(1);
+  /** When memory is short they move to disk early, but not in runs smaller than these. */
+  private static final int MIN_RUN_BYTES = 32 << 10;
+
+  private static final int MIN_RUN_MESSAGES = 32;
+
+  private static final int OVERRUN_BYTES = 256 << 10;
+
+  /** The disk that a hold takes: its record and index rows, and the record of its end. */
+  private static final int HOLD_BYTES = 160;
+
+  private final Postbox postbox;
+  private final SessionBudgets.Budget budget;
+  private Deque<Receipt> held = new ArrayDeque<>(1);
   private long bytes;
 
-  Collection<Taken> all() {
+  Receipts(Postbox postbox) {
+    this.postbox = postbox;
+    this.budget = postbox.budgets.receipts;
+  }
+
+  Collection<Receipt> all() {
     return held;
   }
 
-  long bytes() {
-    return bytes;
+  void add(Receipt receipt) {
+    Receipt kept =
+        receipt instanceof Taken taken && taken.home() != Home.MEMORY && !hasRoomForBody(taken)
+            ? MessagePointer.inPlaceOf(taken)
+            : receipt;
+    held.add(kept);
+    count(kept.cost());
   }
 
-  void add(Taken taken) {
-    held.add(taken);
-    bytes += taken.entry().cost();
+  private boolean hasRoomForBody(Taken taken) {
+    return bytes + taken.cost() <= postbox.settings.largeTransactionSize() / 2
+        && budget.fitsInHalf(taken.cost())
+        && !postbox.storage.memory().isExceeded();
   }
 
-  @Nullable Taken remove(Delivery delivery) {
-    Taken taken = held.peekLast();
-    if (taken != null && is(taken, delivery)) {
+  /** Tells whether these should move to disk before more are added. */
+  boolean isFull() {
+    return held.size() >= postbox.settings.largeTransactionMessages()
+        || bytes >= postbox.settings.largeTransactionSize()
+        || (held.size() >= MIN_RUN_MESSAGES && budget.isExceeded());
+  }
+
+  /** Tells whether they are so few that more may be added after all, if the disk has no room. */
+  boolean canOverrun() {
+    return bytes < OVERRUN_BYTES && !budget.isExceeded();
+  }
+
+  /** Tells whether others need the memory that these take. */
+  boolean isInTheWay() {
+    return bytes >= MIN_RUN_BYTES && (budget.isExceeded() || postbox.storage.memory().isExceeded());
+  }
+
+  /** Returns about how much disk it takes to hold them there. */
+  long diskBytes() {
+    long sum = 0;
+    for (Receipt receipt : held) {
+      sum += HOLD_BYTES + (receipt.home() == Home.MEMORY ? receipt.size() : 0);
+    }
+    return sum;
+  }
+
+  /** Returns those that a store has, or would be given if they moved to disk. */
+  List<Receipt> belongingIn(Home store) {
+    return held.stream().filter(receipt -> storeOf(receipt) == store).toList();
+  }
+
+  /** Forgets those that {@link #belongingIn} returns. */
+  void removeBelongingIn(Home store) {
+    count(-belongingIn(store).stream().mapToLong(Receipt::cost).sum());
+    held.removeIf(receipt -> storeOf(receipt) == store);
+  }
+
+  private static Home storeOf(Receipt receipt) {
+    return receipt.home() == Home.JOURNAL ? Home.JOURNAL : Home.SPILL;
+  }
+
+  @Nullable Receipt remove(Delivery delivery) {
+    Receipt receipt = held.peekLast();
+    if (receipt != null && is(receipt, delivery)) {
       held.removeLast();
     } else {
-      taken = removeEarlier(delivery);
+      receipt = removeEarlier(delivery);
     }
-    bytes -= taken == null ? 0 : taken.entry().cost();
-    return taken;
+    count(receipt == null ? 0 : -receipt.cost());
+    return receipt;
   }
 
-  private @Nullable Taken removeEarlier(Delivery delivery) {
-    for (Iterator<Taken> each = held.iterator(); each.hasNext(); ) {
-      Taken taken = each.next();
-      if (is(taken, delivery)) {
+  private @Nullable Receipt removeEarlier(Delivery delivery) {
+    for (Iterator<Receipt> each = held.iterator(); each.hasNext(); ) {
+      Receipt receipt = each.next();
+      if (is(receipt, delivery)) {
         each.remove();
-        return taken;
+        return receipt;
       }
     }
     return null;
   }
 
-  private static boolean is(Taken taken, Delivery delivery) {
-    return taken.entry().key() == delivery.key() && taken.queue().id() == delivery.queueId();
+  private static boolean is(Receipt receipt, Delivery delivery) {
+    return receipt.key() == delivery.key() && receipt.queue().id() == delivery.queueId();
   }
 
   /** Starts afresh. The collection that {@link #all} returned is left as it was. */
   void clear() {
-    held = new ArrayDeque<>(held.size());
-    bytes = 0;
+    held = new ArrayDeque<>(Math.min(held.size(), MIN_RUN_MESSAGES));
+    count(-bytes);
+  }
+
+  private void count(long amount) {
+    if (amount != 0) {
+      bytes += amount;
+      budget.add(amount);
+    }
   }
 }

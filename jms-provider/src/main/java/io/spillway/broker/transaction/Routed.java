@@ -3,7 +3,6 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueEntry;
-import io.spillway.broker.queue.Storage;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Target;
@@ -67,39 +66,6 @@ public record Routed(
   void defineQueuesIn(Home store) {
     for (MessageQueue queue : queuesIn(store)) {
       queue.defineIn(store);
-    }
-  }
-
-  /**
-   * Hands it to the queues that do not journal it. Those that are full share one spilled record.
-   */
-  void deliverToOthers(Storage storage, long sequence, SpaceReservation room) {
-    var entry = new QueueEntry(keyAt(sequence), message, 0, Home.MEMORY);
-    List<MessageQueue> full = null;
-    for (MessageQueue queue : others) {
-      if (!room.offer(queue, entry)) {
-        full = full != null ? full : new ArrayList<>();
-        full.add(queue);
-      }
-    }
-    if (full != null) {
-      spill(storage, sequence, full);
-    }
-  }
-
-  private void spill(Storage storage, long sequence, List<MessageQueue> full) {
-    boolean written = false;
-    try {
-      full.forEach(queue -> queue.defineIn(Home.SPILL));
-      storage
-          .store(Home.SPILL)
-          .submit(List.of(toAdd(sequence, AddMessageCommand.NO_TRANSACTION, full)));
-      written = true;
-    } finally {
-      var entry = new QueueEntry(keyAt(sequence), message, 0, Home.SPILL);
-      for (MessageQueue queue : full) {
-        queue.spilled(entry, written);
-      }
     }
   }
 }

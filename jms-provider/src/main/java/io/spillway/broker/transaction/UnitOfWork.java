@@ -3,6 +3,9 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Client;
+import io.spillway.broker.queue.MessagePointer;
+import io.spillway.broker.queue.Pointers;
+import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
 import io.spillway.config.ClientRedelivery;
@@ -13,7 +16,6 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
-import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,21 +24,21 @@ import org.jspecify.annotations.Nullable;
  * After a commit or a rollback it is empty, and can be used again. Guarded by its monitor.
  */
 public final class UnitOfWork {
-  /** When memory is short, a unit moves to disk early, but not in runs smaller than this. */
-  private static final int MIN_RUN_BYTES = 32 << 10;
-
-  private static final int LARGE_MESSAGE_BYTES = 1 << 20;
+  /** The disk that a branch's own records take, from its prepare to its end. */
+  private static final int BRANCH_BYTES = 512;
 
   private final Postbox postbox;
   private final Storage storage;
   private final WriteBuffer buffer;
-  private final Receipts receipts = new Receipts();
+  private final Receipts receipts;
+  private final Bookkeeping bookkeeping;
   private final Holdings holdings = new Holdings();
   private final DuplicateIds.Claims claims = new DuplicateIds.Claims();
   private @Nullable LargeTransaction large;
   private SpaceReservation prepared = SpaceReservation.NONE;
+  private long prepareBytes;
   private boolean droppedDuplicate;
-  private volatile boolean holdsHuge;
+  private volatile boolean overfull;
   private volatile boolean lost;
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private @Nullable Decision decision;
@@ -49,7 +51,9 @@ public final class UnitOfWork {
   public UnitOfWork(Postbox postbox) {
     this.postbox = postbox;
     this.storage = postbox.storage;
-    this.buffer = new WriteBuffer(storage);
+    this.buffer = new WriteBuffer(postbox);
+    this.receipts = new Receipts(postbox);
+    this.bookkeeping = new Bookkeeping(postbox);
   }
 
   /** Returns the work of a branch that was prepared before a restart, with its reservations. */
@@ -57,6 +61,7 @@ public final class UnitOfWork {
     var unit = new UnitOfWork(postbox);
     unit.large = LargeTransaction.restore(postbox.storage, transactionId);
     unit.large.announce(unit.holdings);
+    unit.bookkeeping.setQueues(unit.large.queueCount());
     unit.prepared = SpaceReservation.restore(unit.large.demand());
     for (MessageStore store : postbox.storage.openStores().values()) {
       postbox.duplicateIds.restore(unit.claims, store, transactionId);
@@ -76,136 +81,177 @@ public final class UnitOfWork {
 
   /** Adds a message to be sent at commit. */
   public void send(Address destination, EncodedMessage message, Client sender, Patience patience) {
-    Routed send = postbox.route(destination, message, sender);
-    postbox.awaitDisk(send, true, patience);
-    synchronized (this) {
-      checkOpen();
-      if (message.duplicateId() != null) {
-        Routed marker = postbox.duplicateIds.claim(claims, destination, message, patience);
-        if (marker == null) {
-          droppedDuplicate = true;
-          return;
-        }
-        buffer.add(marker);
+    try {
+      Routed send = postbox.route(destination, message, sender);
+      postbox.awaitDisk(send, true, patience);
+      add(destination, send, patience);
+    } catch (RuntimeException e) {
+      throw postbox.refused(destination, e);
+    }
+  }
+
+  private synchronized void add(Address destination, Routed send, Patience patience) {
+    checkOpen();
+    bookkeeping.checkRoom(send.journalled().size() + send.others().size());
+    if (send.message().duplicateId() != null) {
+      Routed marker = postbox.duplicateIds.claim(claims, destination, send.message(), patience);
+      if (marker == null) {
+        droppedDuplicate = true;
+        return;
       }
-      buffer.add(send);
-      holdings.sent(1, holdings.isEmpty() ? storage.now() : 0);
-      if (destination.isQueue()) {
-        holdings.sentTo(send.onlyQueue().id(), 1);
-      }
-      if (isTooLarge(buffer.sends().size(), buffer.bytes())) {
-        moveToDisk(true, false);
-      }
+      bookkeeping.addId();
+      buffer.add(marker);
+    }
+    buffer.add(send);
+    holdings.sent(1, holdings.isEmpty() ? storage.now() : 0);
+    if (destination.isQueue()) {
+      holdings.sentTo(send.onlyQueue().id(), 1);
+    }
+    if (buffer.isFull()) {
+      moveSendsToDisk();
     }
   }
 
   /** Holds a message that has been taken from its queue. If it cannot, the message goes back. */
-  public synchronized void receive(Taken taken) {
+  public synchronized void receive(Receipt message) {
     try {
       checkOpen();
       // The newest stays in memory, so that acknowledging it at once costs nothing more.
-      if (isTooLarge(receipts.all().size(), receipts.bytes())) {
-        moveToDisk(false, true);
-      }
+      makeRoomToReceive();
     } catch (RuntimeException e) {
-      postbox.deadLetters.giveBack(List.of(taken), false);
+      giveBack(GiveBack.Seen.NO).add(List.of(message)).start();
       throw e;
     }
-    receipts.add(taken);
-    holdings.received(taken.queue().id(), 1, taken.takenAtMillis());
+    hold(message);
   }
 
   /**
-   * Holds messages that the application has in another process, and so need not be in memory. Those
-   * that it cannot hold go back.
+   * Holds messages that the application already has, in another process. It is too late to refuse
+   * them for lack of room, so {@link #checkCanReceive} refuses the next. If the work is over, they
+   * go back.
    */
   public synchronized void receiveRemotely(List<Taken> messages) {
-    for (int i = 0; i < messages.size(); i++) {
-      try {
-        receiveRemotely(messages.get(i));
-      } catch (RuntimeException e) {
-        postbox.deadLetters.giveBack(messages.subList(i + 1, messages.size()), false);
-        throw e;
-      }
-    }
-  }
-
-  private void receiveRemotely(Taken taken) {
-    receive(taken);
-    long cost = taken.entry().cost();
-    if (cost >= LARGE_MESSAGE_BYTES) {
-      // Even two of the largest, kept beside the next one's reading, can leave no gap in the heap.
-      boolean huge = cost > postbox.settings.memoryLimit() / 8;
-      holdsHuge = holdsHuge || huge;
-      if (huge || storage.memory().isExceeded()) {
-        moveToDisk(false, true);
-      }
-    }
-  }
-
-  private boolean isTooLarge(int count, long bytes) {
-    return count >= postbox.settings.largeTransactionMessages()
-        || bytes >= postbox.settings.largeTransactionSize()
-        || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
-  }
-
-  private LargeTransaction moveToDisk(boolean sent, boolean received) {
-    if (large == null) {
-      large = new LargeTransaction(storage, storage.takeNumbers(1));
-    }
     try {
-      if (sent) {
-        large.add(buffer.sends());
-        buffer.clear();
+      checkOpen();
+    } catch (RuntimeException e) {
+      giveBack(GiveBack.Seen.NO).add(messages).start();
+      throw e;
+    }
+    for (Taken taken : messages) {
+      try {
+        if (!overfull) {
+          makeRoomToReceive();
+        }
+      } catch (RuntimeException e) {
+        overfull = true;
       }
-      if (received) {
-        large.hold(receipts.all(), receipts);
+      hold(taken);
+    }
+  }
+
+  /** Throws, with the limit's name, if a remote consumer must be lent no more for now. */
+  public void checkCanReceive() {
+    if (overfull) {
+      synchronized (this) {
+        makeRoomToReceive();
+        overfull = false;
       }
-      return large;
+    }
+  }
+
+  private void hold(Receipt message) {
+    receipts.add(message);
+    holdings.received(message.queue().id(), 1, message.takenAtMillis());
+  }
+
+  private void makeRoomToReceive() {
+    if (receipts.isFull()) {
+      bookkeeping.checkRoom(0);
+      if (storage.diskFloor().admitUpkeep(receipts.diskBytes())) {
+        moveReceiptsToDisk();
+      } else if (!receipts.canOverrun()) {
+        throw noDisk("record that this session holds " + holdings.total().received() + " messages");
+      }
+    } else if (receipts.isInTheWay() && storage.diskFloor().admit(receipts.diskBytes())) {
+      moveReceiptsToDisk();
+    }
+  }
+
+  private BrokerException noDisk(String purpose) {
+    return new BrokerException(
+        BrokerException.Reason.NO_ROOM,
+        storage.diskFloor().describeUpkeep()
+            + ", and has no room to "
+            + purpose
+            + ". Acknowledge or commit fewer at a time, or free some room.");
+  }
+
+  private void moveSendsToDisk() {
+    try {
+      onDisk().add(buffer.sends());
     } catch (RuntimeException e) {
       failure = e; // Part of it may have been written, so it can now only be rolled back.
       throw e;
     }
+    buffer.clear();
+    bookkeeping.setQueues(onDisk().queueCount());
+  }
+
+  private void moveReceiptsToDisk() {
+    onDisk().hold(receipts);
+    bookkeeping.setQueues(onDisk().queueCount());
+  }
+
+  private LargeTransaction onDisk() {
+    if (large == null) {
+      large = new LargeTransaction(storage, storage.takeNumbers(1));
+    }
+    return large;
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
-  public synchronized @Nullable Taken remove(Delivery delivery) {
-    Taken taken = receipts.remove(delivery);
-    if (taken == null && large != null) {
-      taken = large.takeBack(delivery);
+  private synchronized @Nullable Receipt takeOut(Delivery delivery) {
+    Receipt receipt = receipts.remove(delivery);
+    if (receipt == null && large != null) {
+      receipt = large.takeBack(delivery);
     }
-    if (taken != null) {
+    if (receipt != null) {
       holdings.received(delivery.queueId(), -1, 0);
       if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
         // A session that always has a few messages in hand is not thereby stuck.
         holdings.setSince(receipts.all().iterator().next().takenAtMillis());
       }
     }
-    return taken;
+    return receipt;
+  }
+
+  /** Stops holding one message, and returns it; null if it is not held. */
+  public @Nullable Taken remove(Delivery delivery) {
+    Receipt receipt = takeOut(delivery);
+    return receipt instanceof MessagePointer pointer
+        ? new Pointers(pointer.queue()).load(List.of(pointer)).get(0)
+        : (Taken) receipt;
+  }
+
+  /** Hands one message to another unit of work, if it is held here. */
+  public void transfer(Delivery delivery, UnitOfWork to) {
+    Receipt receipt = takeOut(delivery);
+    if (receipt != null) {
+      to.receive(receipt);
+    }
   }
 
   /** Acknowledges one message by itself. */
   public Completion acknowledge(Delivery delivery) {
-    if (!holdsHuge) {
-      return acknowledgeNow(delivery);
-    }
-    synchronized (this) {
-      synchronized (postbox.hugeReadBack) {
-        return acknowledgeNow(delivery);
-      }
-    }
-  }
-
-  private Completion acknowledgeNow(Delivery delivery) {
-    Taken taken = remove(delivery);
-    return taken == null ? Completion.DONE : postbox.consume(List.of(taken));
+    Receipt receipt = takeOut(delivery);
+    return receipt == null ? Completion.DONE : postbox.consume(List.of(receipt));
   }
 
   /** Gives one message back to its queue. */
   public void release(Delivery delivery, boolean seen) {
-    Taken taken = remove(delivery);
-    if (taken != null) {
-      postbox.deadLetters.giveBack(List.of(taken), seen);
+    Receipt receipt = takeOut(delivery);
+    if (receipt != null) {
+      giveBack(seen ? GiveBack.Seen.YES : GiveBack.Seen.NO).add(List.of(receipt)).start();
     }
   }
 
@@ -234,7 +280,7 @@ public final class UnitOfWork {
       checkIntact();
       Completion completion =
           large == null
-              ? postbox.commit(buffer.sends(), receipts.all(), patience)
+              ? commitFromMemory(patience)
               : reserveOnDisk(patience).commit(prepared, List.of());
       if (droppedDuplicate && completion.equals(Completion.DONE)) {
         completion = postbox.afterEarlierWrites();
@@ -246,6 +292,16 @@ public final class UnitOfWork {
     }
   }
 
+  private Completion commitFromMemory(Patience patience) {
+    Completion completion =
+        postbox
+            .reserve(buffer.sends(), receipts.all(), patience)
+            .onDecided(buffer.release())
+            .submit();
+    buffer.handOver();
+    return completion;
+  }
+
   /**
    * Puts everything on disk, reserves its room, and returns its id. If this throws, everything has
    * been rolled back.
@@ -253,16 +309,30 @@ public final class UnitOfWork {
   synchronized long prepare(Patience patience) {
     try {
       checkIntact();
+      admitPrepare();
       return reserveOnDisk(patience).id();
     } catch (RuntimeException e) {
       throw rollBackAfter(e);
     }
   }
 
+  /** One that has sent something was admitted then. Others could prepare and roll back for ever. */
+  private void admitPrepare() {
+    if (holdings.total().sent() == 0) {
+      prepareBytes = BRANCH_BYTES + receipts.diskBytes();
+      if (!postbox.prepareCredit.admit(prepareBytes)) {
+        lost = true; // The messages are not to blame, and so lose no attempt.
+        throw noDisk("prepare a branch");
+      }
+    }
+  }
+
   private LargeTransaction reserveOnDisk(Patience patience) {
-    LargeTransaction transaction = moveToDisk(true, true);
-    prepared = SpaceReservation.acquire(transaction.demand(), storage, patience);
-    return transaction;
+    moveSendsToDisk();
+    moveReceiptsToDisk();
+    onDisk().checkCanCommit();
+    prepared = SpaceReservation.acquire(onDisk().demand(), storage, patience);
+    return onDisk();
   }
 
   /** Commits what was prepared, atomically with some other commands. It cannot lack room. */
@@ -271,6 +341,7 @@ public final class UnitOfWork {
       decision = new Decision(true, requireNonNull(large).commit(prepared, alongside));
     }
     awaitDecision(true);
+    postbox.prepareCredit.repay(prepareBytes);
     reset(true);
   }
 
@@ -286,22 +357,29 @@ public final class UnitOfWork {
       return;
     }
     LargeTransaction transaction = large;
-    Collection<Taken> received = receipts.all();
     if (!alongside.isEmpty()) {
       // First, or a crash could leave a branch that is still prepared but has let go of messages.
       long position = storage.journal().submit(alongside);
       decision = new Decision(false, CompoundCommit.completionAt(storage, position));
     }
-    Object turn = holdsHuge ? postbox.hugeReadBack : this;
+    GiveBack.Seen seen = lost ? GiveBack.Seen.MAYBE : GiveBack.Seen.YES;
+    GiveBack fromMemory = giveBack(seen).add(receipts.all());
     prepared.release();
     reset(false);
-    if (transaction != null) {
-      synchronized (turn) {
-        transaction.releaseHeld(this::giveBack);
-      }
-      transaction.rollback();
+    if (transaction == null) {
+      fromMemory.start();
+    } else {
+      GiveBack fromDisk = giveBack(seen);
+      storage
+          .monitor()
+          .retries()
+          .run(
+              () -> {
+                transaction.releaseHeld(fromDisk);
+                fromMemory.run();
+                transaction.rollback();
+              });
     }
-    giveBack(received);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
       decision = new Decision(false, postbox.afterEarlierWrites());
@@ -314,11 +392,8 @@ public final class UnitOfWork {
     lost = true;
   }
 
-  private void giveBack(Collection<Taken> messages) {
-    if (lost) {
-      messages.forEach(taken -> taken.queue().inFlight().doubt(List.of(taken)));
-    }
-    postbox.deadLetters.giveBack(messages, !lost);
+  private GiveBack giveBack(GiveBack.Seen seen) {
+    return new GiveBack(postbox, seen, redelivery);
   }
 
   private void awaitDecision(boolean commit) {
@@ -337,6 +412,7 @@ public final class UnitOfWork {
   }
 
   private RuntimeException rollBackAfter(RuntimeException cause) {
+    postbox.countRefused(holdings, cause);
     try {
       rollback();
     } catch (RuntimeException e) {
@@ -350,7 +426,8 @@ public final class UnitOfWork {
     receipts.clear();
     holdings.clear();
     large = null;
-    holdsHuge = false;
+    overfull = false;
+    bookkeeping.clear();
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;
     failure = null;

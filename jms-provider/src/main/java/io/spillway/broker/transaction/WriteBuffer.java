@@ -9,36 +9,65 @@ import java.util.List;
  * are later read back from adjacent bytes. Guarded by its unit of work.
  */
 final class WriteBuffer {
+  /**
+   * When the queues leave little memory it moves to disk early, but not in runs smaller than this.
+   */
+  private static final int MIN_RUN_BYTES = 32 << 10;
+
+  private final Postbox postbox;
   private final Storage storage;
   private List<Routed> sends = new ArrayList<>();
   private long bytes;
 
-  WriteBuffer(Storage storage) {
-    this.storage = storage;
+  WriteBuffer(Postbox postbox) {
+    this.postbox = postbox;
+    this.storage = postbox.storage;
   }
 
   List<Routed> sends() {
     return sends;
   }
 
-  long bytes() {
-    return bytes;
-  }
-
   void add(Routed send) {
     sends.add(send);
     bytes += send.cost();
-    storage.memory().charge(send.cost());
+    charge(send.cost());
     storage.diskFloor().promise(send.cost());
+  }
+
+  /** Tells whether it is time to move the messages to disk. */
+  boolean isFull() {
+    return sends.size() >= postbox.settings.largeTransactionMessages()
+        || bytes >= postbox.settings.largeTransactionSize()
+        || postbox.budgets.sends.isExceeded()
+        || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
+  }
+
+  /** Returns what releases the messages' memory, for a commit to run once they are durable. */
+  Runnable release() {
+    long charged = bytes;
+    return () -> charge(-charged);
+  }
+
+  /** Starts afresh, and leaves the memory to a commit that has been given {@link #release}. */
+  void handOver() {
+    if (!sends.isEmpty()) {
+      storage.diskFloor().promise(-bytes);
+      sends = new ArrayList<>();
+      bytes = 0;
+    }
   }
 
   /** Starts afresh. The list that {@link #sends} returned is left as it was. */
   void clear() {
-    if (!sends.isEmpty()) {
-      storage.memory().release(bytes);
-      storage.diskFloor().promise(-bytes);
-      sends = new ArrayList<>();
-      bytes = 0;
+    charge(-bytes);
+    handOver();
+  }
+
+  private void charge(long amount) {
+    if (amount != 0) {
+      storage.memory().charge(amount);
+      postbox.budgets.sends.add(amount);
     }
   }
 }

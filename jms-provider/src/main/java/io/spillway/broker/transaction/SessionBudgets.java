@@ -1,0 +1,58 @@
+package io.spillway.broker.transaction;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The parts of {@code memoryLimit} that all sessions and XA branches share. A threshold for each
+ * session cannot bound the heap, since there may be thousands that each hold a little.
+ */
+final class SessionBudgets {
+  private static final long MIN_BYTES = 256 << 10;
+
+  /** Enough for one transaction with a whole window of duplicate ids. */
+  private static final long MIN_BOOKKEEPING_BYTES = 8 << 20;
+
+  /** Write buffers, until their commits are durable. Past it, sends go straight to disk. */
+  final Budget sends;
+
+  /** Received messages. Past half of it, they are held by pointer, and past all of it on disk. */
+  final Budget receipts;
+
+  /**
+   * What cannot move to disk: a tally for each queue, and duplicate ids. Past it, work is refused.
+   */
+  final Budget bookkeeping;
+
+  SessionBudgets(long memoryLimit) {
+    sends = new Budget(Math.max(MIN_BYTES, memoryLimit / 4));
+    receipts = new Budget(Math.max(MIN_BYTES, memoryLimit / 4));
+    bookkeeping = new Budget(Math.max(MIN_BOOKKEEPING_BYTES, memoryLimit / 4));
+  }
+
+  /** A count of bytes against a limit, safe for several threads. */
+  static final class Budget {
+    private final long limit;
+    private final AtomicLong used = new AtomicLong();
+
+    private Budget(long limit) {
+      this.limit = limit;
+    }
+
+    /** Counts bytes, or with a negative number gives them back. */
+    void add(long bytes) {
+      used.addAndGet(bytes);
+    }
+
+    boolean isExceeded() {
+      return !fits(0);
+    }
+
+    boolean fits(long bytes) {
+      return used.get() + bytes <= limit;
+    }
+
+    boolean fitsInHalf(long bytes) {
+      return used.get() + bytes <= limit / 2;
+    }
+  }
+}
