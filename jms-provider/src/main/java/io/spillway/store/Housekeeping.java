@@ -1,12 +1,14 @@
 package io.spillway.store;
 
-import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import java.time.InstantSource;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A store's background work: settling, checkpoints, reclaim and compaction. Owned by its worker.
+ * A store's background work: settling, checkpoints, reclaim and compaction. Its steps are taken by
+ * its worker, and by writers that {@link WritePacer} has told to help. They run under one lock,
+ * which comes after a queue's and before the checkpoint's.
  */
 final class Housekeeping implements Scheduler.Step {
   /** How long a quiet store goes before what little has changed is checkpointed. */
@@ -15,20 +17,44 @@ final class Housekeeping implements Scheduler.Step {
   private final IndexedLog log;
   private final SegmentReclaimer reclaimer;
   private final InstantSource clock;
-  private final BooleanSupplier diskIsFull;
+  private final DiskLimits limits;
+  private final Lock lock = new ReentrantLock(true); // Fair, or a busy worker would keep it.
+  private volatile long steps;
   private long lastCheckpointMillis;
+  private boolean stopped;
 
-  Housekeeping(
-      IndexedLog log, StoreOptions options, Platform platform, BooleanSupplier diskIsFull) {
+  Housekeeping(IndexedLog log, SegmentReclaimer reclaimer, InstantSource clock, DiskLimits limits) {
     this.log = log;
-    this.reclaimer = new SegmentReclaimer(log, options, platform.disk());
-    this.clock = platform.clock();
-    this.diskIsFull = diskIsFull;
+    this.reclaimer = reclaimer;
+    this.clock = clock;
+    this.limits = limits;
     this.lastCheckpointMillis = clock.millis();
+  }
+
+  /** Returns how many steps have been taken, by anybody. */
+  long steps() {
+    return steps;
   }
 
   @Override
   public long run() {
+    lock.lock();
+    try {
+      steps = steps + 1;
+      return stopped ? Scheduler.UNTIL_WOKEN : step();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits for the step under way, and lets no other begin. */
+  void stop() {
+    lock.lock();
+    stopped = true;
+    lock.unlock();
+  }
+
+  private long step() {
     boolean settled = log.withIndex(index -> index.settlement().step(false));
     if (log.isCheckpointDue()) {
       checkpoint();
@@ -38,7 +64,7 @@ final class Housekeeping implements Scheduler.Step {
     }
     if (reclaimer.isUnderWay()
         || (Math.abs(clock.millis() - lastCheckpointMillis) < QUIET_MILLIS / 2
-            && !diskIsFull.getAsBoolean())) {
+            && !limits.isReached())) {
       return reclaim();
     }
     checkpoint();
@@ -46,11 +72,10 @@ final class Housekeeping implements Scheduler.Step {
   }
 
   private long reclaim() {
-    boolean urgent = diskIsFull.getAsBoolean();
-    if (urgent) {
+    if (isUrgent()) {
       log.journal().giveUpSpareRoom();
     }
-    if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile(urgent)) {
+    if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile()) {
       return log.hasChangedSinceCheckpoint() ? QUIET_MILLIS : Scheduler.UNTIL_WOKEN;
     }
     if (!reclaimer.hasRoom()) {
@@ -66,9 +91,13 @@ final class Housekeeping implements Scheduler.Step {
     return log.journal().start() == start ? QUIET_MILLIS : 0;
   }
 
+  private boolean isUrgent() {
+    return limits.isReached() || limits.isRefusingUpkeep() || reclaimer.isShortOfWorkingRoom();
+  }
+
   private void checkpoint() {
     log.checkpoint();
-    log.compactIfSparse(diskIsFull.getAsBoolean());
+    log.compactIfSparse(isUrgent());
     lastCheckpointMillis = clock.millis();
   }
 }

@@ -69,17 +69,20 @@ final class MessageReader {
 
   /** It reads under the lock, since no queue could say where reclaim had moved the record. */
   private @Nullable Added addedFrom(long transactionId, long queueId, long key) {
-    return log.withIndex(
-        index -> {
-          TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
-          List<TransactionIndex.Row> rows =
-              transaction == null ? List.of() : transaction.rows(queueId, false, key, 1);
-          if (rows.isEmpty() || rows.get(0).queueId() != queueId || rows.get(0).held()) {
-            return null;
-          }
-          IndexEntry entry = rows.get(0).entry();
-          return new Added(entry.key(), read(queueId, List.of(entry)).get(0));
-        });
+    synchronized (HUGE_READS) { // The record may be huge, and this lock comes before the index's.
+      return log.withIndex(
+          index -> {
+            TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
+            List<TransactionIndex.Row> rows =
+                transaction == null ? List.of() : transaction.rows(queueId, false, key, 1);
+            if (rows.isEmpty() || rows.get(0).queueId() != queueId || rows.get(0).held()) {
+              return null;
+            }
+            IndexEntry entry = rows.get(0).entry();
+            return new Added(
+                entry.key(), log.besideIndex(() -> read(queueId, List.of(entry))).get(0));
+          });
+    }
   }
 
   private static List<IndexEntry> runFrom(List<IndexEntry> entries, int first) {

@@ -8,10 +8,13 @@ import io.spillway.journal.JournalReader;
 import io.spillway.journal.JournalRecord;
 import io.spillway.journal.Span;
 import io.spillway.message.EncodedMessage;
+import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
+import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
+import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.QueueIndex;
@@ -43,11 +46,17 @@ public final class MessageStore implements AutoCloseable {
 
   private static final long RETRY_MILLIS = 100;
 
+  /** A return record, and the batch header that it may have to itself. */
+  private static final long RETURN_BYTES = 64;
+
   private final IndexedLog log;
   private final Journal journal;
   private final MessageReader reader;
   private final SyncedEffects effects = new SyncedEffects();
   private final RecoveryReport recovery;
+  private final DiskLimits limits;
+  private final Housekeeping housekeeping;
+  private final WritePacer pacer;
   private final Scheduler.Worker housekeeper;
   private final Scheduler.@Nullable Worker flusher;
   private final InstantSource clock;
@@ -56,7 +65,7 @@ public final class MessageStore implements AutoCloseable {
   private volatile boolean failing;
 
   private MessageStore(
-      Platform platform, StoreOptions options, Journal journal, BooleanSupplier diskIsFull) {
+      Platform platform, StoreOptions options, Journal journal, DiskLimits limits) {
     var recoverer = new Recovery(platform.disk(), options, journal);
 
     this.journal = journal;
@@ -64,24 +73,41 @@ public final class MessageStore implements AutoCloseable {
     this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover());
     this.reader = new MessageReader(log);
     this.recovery = recoverer.report();
+    this.limits = limits;
+    var reclaimer = new SegmentReclaimer(log, options, platform.disk(), limits);
+    this.housekeeping = new Housekeeping(log, reclaimer, clock, limits);
+    this.pacer = new WritePacer(log, reclaimer, housekeeping, options.segmentSize());
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
-    this.housekeeper = scheduler.start(name, new Housekeeping(log, options, platform, diskIsFull));
+    this.housekeeper = scheduler.start(name, housekeeping);
     this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
     housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
   }
 
   /** Opens a store, creating it or recovering it as need be. */
-  public static MessageStore open(
-      Platform platform, StoreOptions options, BooleanSupplier diskIsFull) {
+  public static MessageStore open(Platform platform, StoreOptions options, DiskLimits limits) {
     Index.checkVersion(platform.disk(), options.indexDirectory());
     Journal journal = Journal.open(platform, options.journal());
+    MessageStore store = null;
     try {
-      return new MessageStore(platform, options, journal, diskIsFull);
-    } catch (RuntimeException e) {
-      journal.close();
-      throw e;
+      store = new MessageStore(platform, options, journal, limits);
+      return store;
+    } finally {
+      if (store == null) {
+        journal.close();
+      }
     }
+  }
+
+  /** Opens a store with no limits. */
+  public static MessageStore open(Platform platform, StoreOptions options, BooleanSupplier unused) {
+    return open(platform, options, DiskLimits.NONE);
+  }
+
+  /** Throws {@link NewerFormatException} if a later release wrote a store. Changes nothing. */
+  public static void checkVersion(Disk disk, StoreOptions options) {
+    Index.checkVersion(disk, options.indexDirectory());
+    Journal.checkVersion(disk, options.journalDirectory());
   }
 
   /**
@@ -97,10 +123,11 @@ public final class MessageStore implements AutoCloseable {
 
   /** Appends a change to the durable store, and returns the position to {@link #await}. */
   public long submit(Change change) {
+    pacer.beforeWrite(true);
     long position =
         log.withIndex(
             index -> {
-              long end = log.append(change.commands());
+              long end = append(log.besideIndex(change::commands), true);
               effects.add(end, change::takeEffect);
               return end;
             });
@@ -109,7 +136,16 @@ public final class MessageStore implements AutoCloseable {
 
   /** Appends commands atomically, and returns the position to {@link #await}. */
   public long submit(List<Command> commands) {
-    return submitted(log.withIndex(index -> log.append(commands)));
+    boolean sending = !commands.isEmpty() && commands.get(0) instanceof AddMessageCommand;
+    pacer.beforeWrite(sending);
+    return submitted(log.withIndex(index -> append(commands, sending)));
+  }
+
+  private long append(List<Command> commands, boolean sending) {
+    long start = journal.end();
+    long end = log.append(commands);
+    pacer.wrote(start, end, sending);
+    return end;
   }
 
   /**
@@ -117,7 +153,16 @@ public final class MessageStore implements AutoCloseable {
    * a crash may forget an attempt. A transaction that held any of them must then roll back.
    */
   public void submitReturns(List<Command> returns) {
-    submit(returns);
+    if (limits.admitUpkeep(RETURN_BYTES * returns.size())) {
+      submit(returns);
+    } else {
+      log.withIndex(
+          index -> {
+            returns.forEach(command -> index.visitor().giveBack((ReturnMessageCommand) command));
+            index.catalogue().boundPending();
+            return null;
+          });
+    }
   }
 
   private long submitted(long position) {
@@ -196,7 +241,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** Tells why this store cannot do its work; empty if it can. It does not wait for the disk. */
   public Optional<String> fault() {
-    return journal.fault();
+    return journal.fault().or(log::fault);
   }
 
   /** Has the background look for work now: after a commit, a deletion, or when room is short. */
@@ -221,6 +266,13 @@ public final class MessageStore implements AutoCloseable {
     return journal.storeId();
   }
 
+  /**
+   * Returns about how many messages it holds, counting each once for every queue. It takes no lock.
+   */
+  public long entryCount() {
+    return log.entries();
+  }
+
   /** Returns the greatest sequence or id that this store has seen. */
   public long lastNumber() {
     return log.withIndex(index -> index.visitor().lastNumber());
@@ -232,10 +284,14 @@ public final class MessageStore implements AutoCloseable {
   }
 
   private StoredQueue describe(QueueIndex queue) {
-    Span span = requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
-    var define = (DefineCommand) Command.read(span.record(queue.definitionLocation()));
+    DefineCommand define = log.besideIndex(() -> definitionOf(queue));
     return new StoredQueue(
         queue.id(), define.definition(), queue.count(), queue.bytes(), queue.horizon());
+  }
+
+  private DefineCommand definitionOf(QueueIndex queue) {
+    Span span = requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
+    return (DefineCommand) Command.read(span.record(queue.definitionLocation()));
   }
 
   /** Returns at most {@code limit} of a queue's entries, with keys from one up to another. */
@@ -339,6 +395,7 @@ public final class MessageStore implements AutoCloseable {
 
   private void stopWorkers() {
     housekeeper.close();
+    housekeeping.stop();
     if (flusher != null) {
       flusher.close();
     }

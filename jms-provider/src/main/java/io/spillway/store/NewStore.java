@@ -60,7 +60,7 @@ public final class NewStore implements AutoCloseable {
     }
     closeJournal();
     try (MessageStore store =
-        MessageStore.open(platform, StoreOptions.offline(partial), () -> false)) {
+        MessageStore.open(platform, StoreOptions.offline(partial), DiskLimits.NONE)) {
       store.seal();
     }
     disk.delete(target);

@@ -10,6 +10,9 @@ import io.spillway.journal.JournalRecord;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
+import io.spillway.store.command.HoldMessageCommand;
+import java.io.UncheckedIOException;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +29,7 @@ import org.slf4j.LoggerFactory;
  * is missing, damaged or another store's      rebuild: delete it, and replay from the start
  * is ahead, in the journal's last segment     rebuild: the tail was cut by hand
  * is ahead by a segment or more               corruption: a segment is missing
+ * is in the way, on a full disk               rebuild, without the holds that would be undone
  * </pre>
  */
 final class Recovery {
@@ -36,9 +40,20 @@ final class Recovery {
 
   private static final int SEGMENTS_PER_PROGRESS_LINE = 8;
 
+  /** Older spill files do not say what was consumed, so replaying them would deliver it twice. */
+  private static final int FIRST_VERSION_TO_LOG_SPILL_REMOVES = 2;
+
+  private static final long NO_ROOM_BYTES = 32 << 10;
+
+  // About what a rebuilt index takes.
+  private static final long ENTRY_BYTES = 48;
+  private static final long PAGE_BYTES = 4096;
+  private static final int FIXED_PAGES = 512;
+
   private final Disk disk;
   private final StoreOptions options;
   private final Journal journal;
+  private Set<Long> undoneHolders = Set.of();
   private boolean rebuilt;
   private long replayed;
 
@@ -53,6 +68,23 @@ final class Recovery {
   }
 
   LiveIndex recover() {
+    LiveIndex index;
+    try {
+      index = resumeOrRebuild();
+    } catch (UncheckedIOException e) {
+      if (!options.durable() || usableBytes() > NO_ROOM_BYTES) {
+        throw e;
+      }
+      return rebuildSmaller();
+    }
+    if (!takesRoomThatReclaimNeeds(index)) {
+      return index;
+    }
+    index.pages().close();
+    return rebuildSmaller();
+  }
+
+  private LiveIndex resumeOrRebuild() {
     try {
       LiveIndex index = withNewlyOpenedIndex(this::resume);
       return index != null ? index : rebuild("is missing or does not match the journal");
@@ -61,8 +93,28 @@ final class Recovery {
     }
   }
 
+  private boolean takesRoomThatReclaimNeeds(LiveIndex index) {
+    long needed =
+        ENTRY_BYTES * index.catalogue().usage().entries()
+            + PAGE_BYTES * (index.catalogue().queues().size() + FIXED_PAGES);
+    long usable = usableBytes();
+    return options.durable()
+        && usable < options.segmentSize()
+        && Math.max(index.pages().fileBytes(), index.pages().usedBytes()) - needed > usable;
+  }
+
+  private long usableBytes() {
+    return disk.usableBytes(options.journalDirectory());
+  }
+
+  /** The index is the one thing on a full volume that can be made smaller at no loss. */
+  private LiveIndex rebuildSmaller() {
+    undoneHolders = UndoneHolds.transactionsIn(journal);
+    return rebuild("takes room that the full disk needs");
+  }
+
   LiveIndex rebuild(String reason) {
-    if (!options.durable()) {
+    if (!options.durable() && journal.oldestVersion() < FIRST_VERSION_TO_LOG_SPILL_REMOVES) {
       throw new IllegalStateException("The index in " + options.indexDirectory() + " " + reason);
     }
     LOG.warn(
@@ -125,7 +177,13 @@ final class Recovery {
     JournalReader reader = journal.readFrom(from);
     int reported = Position.segment(from);
     for (JournalRecord record = reader.next(); record != null; record = reader.next()) {
-      index.visitor().apply(Command.read(record.payload()), record.position());
+      Command command = Command.read(record.payload());
+      if (command instanceof HoldMessageCommand hold
+          && undoneHolders.contains(hold.transactionId())) {
+        index.visitor().open(hold.transactionId()); // Its rollback must still reach the journal.
+      } else {
+        index.visitor().apply(command, record.position());
+      }
       replayed++;
       if (reader.betweenAppends()) {
         index.visitor().endAppend(reader.position());

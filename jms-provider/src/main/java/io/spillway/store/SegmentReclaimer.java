@@ -9,16 +9,20 @@ import io.spillway.store.command.Command;
 import io.spillway.store.index.SegmentUsage;
 import io.spillway.store.index.Survivors;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Frees the oldest segment, when the log is mostly garbage, by copying its survivors to the end.
  * Only the oldest may go: deleting a middle one would lose removes whose adds are still in the log.
- * Owned by the store's housekeeping worker.
+ * Guarded by the lock of {@link Housekeeping}.
  */
 final class SegmentReclaimer {
-  private static final int BYTES_PER_STEP = 1 << 20;
+  static final int BYTES_PER_STEP = 1 << 20;
+
+  /** Taking the index's lock for each record would leave reclaim one turn among many senders'. */
+  private static final int BYTES_PER_BATCH = 64 << 10;
 
   private static final int LEAST_MARGIN_BYTES = 64 << 10;
 
@@ -27,10 +31,12 @@ final class SegmentReclaimer {
   private final IndexedLog log;
   private final Journal journal;
   private final long segmentSize;
+  private final DiskLimits limits;
   private @Nullable JournalReader reader;
   private int segment;
 
-  SegmentReclaimer(IndexedLog log, StoreOptions options, Disk disk) {
+  SegmentReclaimer(IndexedLog log, StoreOptions options, Disk disk, DiskLimits limits) {
+    this.limits = limits;
     this.disk = disk;
     this.directory = options.journalDirectory();
     this.log = log;
@@ -41,19 +47,30 @@ final class SegmentReclaimer {
   /**
    * Tells whether copying would pay. It starts before garbage equals live data, so that it is done
    * before the log is twice that size.
-   *
-   * @param urgent whether the disk is so full that sends are being refused
    */
-  boolean isWorthwhile(boolean urgent) {
+  boolean isWorthwhile() {
+    boolean desperate = limits.isRefusingUpkeep() || isShortOfWorkingRoom();
+    boolean urgent = desperate || limits.isReached();
+    long atMost = desperate ? Math.max(segmentSize / 16, marginBytes()) : Long.MAX_VALUE;
     return log.withIndex(
         index -> {
           index.catalogue().settleQueues();
           SegmentUsage usage = index.catalogue().usage();
           return usage.garbageBytes()
               > (urgent
-                  ? usage.liveBytes() / 8 + segmentSize / 16
+                  ? Math.min(atMost, usage.liveBytes() / 8 + segmentSize / 16)
                   : usage.liveBytes() / 4 * 3 + 2 * segmentSize);
         });
+  }
+
+  /** Any thread may ask. */
+  boolean isShortOfWorkingRoom() {
+    return disk.usableBytes(directory) < limits.workingBytes();
+  }
+
+  /** Returns how much of the working room other writers may use during one pass over the log. */
+  long marginBytes() {
+    return Math.max(1, limits.workingBytes() / 6);
   }
 
   /**
@@ -98,14 +115,29 @@ final class SegmentReclaimer {
       return true;
     }
     for (long limit = records.position() + BYTES_PER_STEP; records.position() < limit; ) {
-      JournalRecord record = records.next();
-      if (record == null || Position.segment(record.position()) != segment) {
+      List<Located> batch = new ArrayList<>();
+      boolean more = readBatch(records, batch);
+      copyForward(batch);
+      if (!more) {
         return true;
       }
-      copyForward(Command.read(record.payload()), record.position());
     }
     reader = records;
     return false;
+  }
+
+  private record Located(Command command, long location) {}
+
+  /** Tells whether the segment has more records. */
+  private boolean readBatch(JournalReader records, List<Located> into) {
+    for (long limit = records.position() + BYTES_PER_BATCH; records.position() < limit; ) {
+      JournalRecord record = records.next();
+      if (record == null || Position.segment(record.position()) != segment) {
+        return false;
+      }
+      into.add(new Located(Command.read(record.payload()), record.position()));
+    }
+    return true;
   }
 
   private boolean isDead() {
@@ -113,11 +145,17 @@ final class SegmentReclaimer {
   }
 
   /** Deciding and appending under one lock means that no remove can come between them. */
-  private void copyForward(Command command, long location) {
+  private void copyForward(List<Located> batch) {
     log.withIndex(
         index -> {
-          List<Command> restated = Survivors.restate(index.catalogue(), command, location);
-          return restated.isEmpty() ? location : log.append(restated);
+          for (Located record : batch) {
+            List<Command> restated =
+                Survivors.restate(index.catalogue(), record.command(), record.location());
+            if (!restated.isEmpty()) {
+              log.append(restated);
+            }
+          }
+          return null;
         });
     journal.writeBehind();
   }

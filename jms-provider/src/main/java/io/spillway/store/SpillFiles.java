@@ -6,7 +6,6 @@ import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import java.nio.file.Path;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,22 +17,23 @@ import org.slf4j.LoggerFactory;
  */
 public final class SpillFiles implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SpillFiles.class);
+  private static final String NO_CURSORS = "its cursors are missing or damaged";
 
   private final Platform platform;
   private final Disk disk;
   private final StoreOptions options;
-  private final BooleanSupplier diskIsFull;
+  private final DiskLimits limits;
   private final Path cursorsFile;
   private volatile @Nullable MessageStore store;
   private boolean closed;
 
   public SpillFiles(
-      Platform platform, Path directory, int fileSize, int cachePages, BooleanSupplier diskIsFull) {
+      Platform platform, Path directory, int fileSize, int cachePages, DiskLimits limits) {
     this.platform = platform;
     this.disk = platform.disk();
     this.options =
         new StoreOptions(directory, directory.resolve("index"), fileSize, false, cachePages);
-    this.diskIsFull = diskIsFull;
+    this.limits = limits;
     this.cursorsFile = directory.resolve("cursors");
   }
 
@@ -50,6 +50,14 @@ public final class SpillFiles implements AutoCloseable {
     }
   }
 
+  /** Deletes the files unless an orderly close left them. */
+  public synchronized void discardAfterCrash() {
+    if (!disk.list(options.journalDirectory()).isEmpty()
+        && SpillCursors.readFrom(disk, cursorsFile) == null) {
+      discardBecause(NO_CURSORS);
+    }
+  }
+
   /** Takes up what an orderly close left for this journal, and deletes anything else. */
   public synchronized void resume(long storeId) {
     Path directory = options.journalDirectory();
@@ -61,13 +69,18 @@ public final class SpillFiles implements AutoCloseable {
     // From here on, a crash must find no cursors: messages are about to be delivered.
     disk.delete(cursorsFile);
     disk.syncDirectory(directory);
-    String problem =
-        cursors == null ? "its cursors are missing or damaged" : reopen(cursors, storeId);
+    String problem = cursors == null ? NO_CURSORS : reopen(cursors, storeId);
     if (problem != null) {
-      LOG.warn(
-          "Discarding the non-persistent messages in {}, as after a crash: {}", directory, problem);
-      discard();
+      discardBecause(problem);
     }
+  }
+
+  private void discardBecause(String problem) {
+    LOG.warn(
+        "Discarding the non-persistent messages in {}, as after a crash: {}",
+        options.journalDirectory(),
+        problem);
+    discard();
   }
 
   /** Returns what is wrong with the files, or null if they are as their cursors say. */
@@ -103,7 +116,7 @@ public final class SpillFiles implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("The broker is closed");
     }
-    MessageStore opened = store != null ? store : MessageStore.open(platform, options, diskIsFull);
+    MessageStore opened = store != null ? store : MessageStore.open(platform, options, limits);
     store = opened;
     return opened;
   }

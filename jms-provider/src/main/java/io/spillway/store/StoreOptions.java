@@ -8,7 +8,7 @@ import java.nio.file.Path;
 /**
  * Where and how a message store is kept.
  *
- * @param durable false for the spill store, which is never replayed and so is not synced
+ * @param durable false for the spill store, which a crash discards and so is not synced
  * @param cachePages how many index pages stay in memory
  */
 public record StoreOptions(

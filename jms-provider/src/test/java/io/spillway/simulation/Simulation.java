@@ -5,6 +5,7 @@ import static io.spillway.simulation.Model.require;
 import io.spillway.broker.Broker;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
+import io.spillway.platform.DiskFile;
 import io.spillway.simulation.Coverage.Event;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
@@ -23,6 +24,8 @@ final class Simulation {
 
   /** Garbage that reclaim leaves, spare files and the segment being written. */
   private static final int SLACK_SEGMENTS = 8;
+
+  private static final int RESERVE_BYTES = 4 << 20;
 
   private final long seed;
   private final Faults.Kind kind;
@@ -106,6 +109,9 @@ final class Simulation {
       hasIndex = false;
       coverage.add(Event.INDEX_DELETED);
     }
+    if (kind == Faults.Kind.NO_SPACE) {
+      topUpReserve();
+    }
     Machine found = machine.copy();
     coverage.addContentsOf(found);
     faults.arm();
@@ -135,6 +141,25 @@ final class Simulation {
     } else {
       machine.disk.cutPower();
       coverage.add(Event.POWER_CUT);
+    }
+  }
+
+  /**
+   * Leaves a reserve just short of the floor, as a run with a higher floor would. On the full
+   * volume sends are then refused, and all else draws on the reserve. The model does not know what
+   * is given up further down, which {@link DiskFloorTest} covers.
+   */
+  private void topUpReserve() {
+    machine.disk.leaveFree(Long.MAX_VALUE);
+    machine.disk.createDirectories(Machine.DATA);
+    try (DiskFile reserve = machine.disk.open(Machine.DATA.resolve("reserve"))) {
+      int missing = (int) (RESERVE_BYTES - reserve.size());
+      reserve.write(reserve.size(), new byte[missing], 0, missing);
+      reserve.sync();
+    }
+    machine.disk.syncDirectory(Machine.DATA);
+    if (faults.isFull()) {
+      machine.disk.leaveFree(0);
     }
   }
 
@@ -225,7 +250,7 @@ final class Simulation {
     }
   }
 
-  private void close(Broker broker, Workload workload) {
+  private void close(Broker broker, Workload workload) throws XAException {
     workload.close();
     pass(Duration.ofMillis(10));
     if (faults.hasFailed() || faults.isFull()) {

@@ -115,8 +115,18 @@ final class Workload {
   }
 
   /** Ends every session, ahead of an orderly close. */
-  void close() {
+  void close() throws XAException {
     awaitSends();
+    if (branch != null) {
+      // Closing its session would leave it to the transaction manager.
+      Work work = xa.finish();
+      model.rollBack(work);
+      xa.session.endBranch(branch, XAResource.TMSUCCESS);
+      link.xa().rollback(branch);
+      if (!faults.hasFailed()) {
+        model.rolledBack(work);
+      }
+    }
     if (!model.branches.isEmpty()) {
       // A crash may yet come. This one will show whether the branches' own were kept.
       var witness = traffic.next(Address.queue("a")).persistent(false).build();

@@ -55,6 +55,7 @@ public final class Index implements AutoCloseable {
     if (cachePages < 1) {
       throw new IllegalArgumentException("cachePages must be at least 1, not " + cachePages + ".");
     }
+    Libraries.require();
     var files = new IndexFiles(disk, directory);
     return new Index(files, safety, cachePages, files.recover());
   }
@@ -101,6 +102,15 @@ public final class Index implements AutoCloseable {
               .formatted(Node.MAX_KEY_WORDS, Node.MAX_VALUE_WORDS, keyWords, valueWords));
     }
     return new Tree(pages, new BTree(pages, catalogue, id, keyWords, valueWords));
+  }
+
+  public int cachePages() {
+    return pages.cachePages();
+  }
+
+  /** Returns the size of the pages that are in use, which is what {@link #compact} writes. */
+  public long usedBytes() {
+    return pages.usedBytes();
   }
 
   /** Returns how many changed pages are in memory, waiting for the next freeze. */

@@ -1,6 +1,5 @@
 package io.spillway.index;
 
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 public final class IndexDamagedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  /** Reports an index that an I/O failure left half changed. */
-  public IndexDamagedException(Path directory, UncheckedIOException cause) {
-    super("The index in " + directory + " was left half changed: " + cause.getMessage(), cause);
+  /** Reports an index that its user has found it cannot trust. */
+  public IndexDamagedException(Path directory, String reason) {
+    super("The index in " + directory + " " + reason);
   }
 
   IndexDamagedException(Path file, long page, String problem) {

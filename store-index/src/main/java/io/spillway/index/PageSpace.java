@@ -120,6 +120,14 @@ final class PageSpace {
     return list;
   }
 
+  int cachePages() {
+    return cachePages;
+  }
+
+  long usedBytes() {
+    return (long) (pageCount - freePages) * Page.BYTES;
+  }
+
   /** Returns by how much the free pages outweigh those in use; negative if they do not. */
   long surplusBytes() {
     return (2L * freePages - pageCount) * Page.BYTES;

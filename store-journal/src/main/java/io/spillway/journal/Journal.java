@@ -107,6 +107,10 @@ public final class Journal implements AutoCloseable {
         disk.syncDirectory(options.directory());
       }
       var journal = new Journal(platform, options, files, spares, last.storeId(), tail);
+      if (last.version() < SegmentHeader.VERSION) {
+        // An older release must refuse the log before it meets a record that it would misread.
+        journal.buffer.leave(last.number());
+      }
       segments.stream()
           .filter(number -> number < tail.oldestSegment())
           .forEach(number -> disk.delete(files.path(number)));
@@ -144,6 +148,11 @@ public final class Journal implements AutoCloseable {
   /** Returns the position before the oldest record. */
   public long start() {
     return Position.of(writer.oldestSegment(), 0);
+  }
+
+  /** Returns the format version of the oldest segment. */
+  public int oldestVersion() {
+    return files.header(writer.oldestSegment()).version();
   }
 
   /** Returns the position after the newest record. */

@@ -12,16 +12,20 @@ import java.util.zip.CRC32C;
  * @param previousEnd where the log ended in the segment before this one
  * @param oldestSegment the first segment that was still needed when this one was begun
  */
-record SegmentHeader(long storeId, int number, long previousEnd, int oldestSegment) {
+record SegmentHeader(int version, long storeId, int number, long previousEnd, int oldestSegment) {
+  static final int VERSION = 2;
   static final int BYTES = 40;
   static final int STORE_ID_OFFSET = 16;
   private static final long MAGIC = 0x5350_494C_4C4A_4E4CL; // "SPILLJNL"
-  private static final int VERSION = 1;
   private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
+
+  SegmentHeader(long storeId, int number, long previousEnd, int oldestSegment) {
+    this(VERSION, storeId, number, previousEnd, oldestSegment);
+  }
 
   void writeTo(DiskFile file) {
     ByteBuffer out = ByteBuffer.allocate(BYTES);
-    out.putLong(MAGIC).putInt(VERSION).putInt(number).putLong(storeId).putLong(previousEnd);
+    out.putLong(MAGIC).putInt(version).putInt(number).putLong(storeId).putLong(previousEnd);
     out.putInt(oldestSegment).putInt(checksum(out));
     file.write(0, out.array(), 0, BYTES);
   }
@@ -39,7 +43,7 @@ record SegmentHeader(long storeId, int number, long previousEnd, int oldestSegme
       throw new JournalCorruptException(path, 0, "its header fails its checksum");
     }
     int number = in.getInt();
-    var header = new SegmentHeader(in.getLong(), number, in.getLong(), in.getInt());
+    var header = new SegmentHeader(version, in.getLong(), number, in.getLong(), in.getInt());
     if (!canStartAt(header.oldestSegment, number)) {
       throw new JournalCorruptException(
           path, 0, "its header says that the log starts at segment " + header.oldestSegment);

@@ -194,11 +194,11 @@ class JournalTest {
   void aNewerFormatIsRefused() throws IOException {
     open().close();
     byte[] bytes = Files.readAllBytes(segment(1));
-    Files.write(segment(1), ByteBuffer.wrap(bytes).putInt(8, 2).array());
+    Files.write(segment(1), ByteBuffer.wrap(bytes).putInt(8, 3).array());
 
     assertThatThrownBy(this::open)
         .isInstanceOf(NewerFormatException.class)
-        .hasMessageContaining("version 2");
+        .hasMessageContaining("version 3");
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all of a broker's queues share: the two stores, the budgets, the numbers and the monitor.
@@ -37,11 +38,7 @@ public final class Storage implements AutoCloseable {
 
   /** Opens the stores in a data directory that the caller has locked, and recovers them. */
   public Storage(Platform machine, Path directory, BrokerSettings settings) {
-    int cachePages =
-        (int)
-            Math.max(
-                MIN_CACHE_PAGES,
-                Math.min(MAX_CACHE_PAGES, settings.memoryLimit() / 16 / PAGE_BYTES));
+    int cachePages = cachePagesFor(settings);
     Path spillDirectory = directory.resolve("spill");
     workers = new WorkerHealth(machine.scheduler());
     reserve =
@@ -54,31 +51,47 @@ public final class Storage implements AutoCloseable {
     clock = platform.clock();
     memory = new MemoryBudget(settings.memoryLimit());
     totals = new Totals(clock.millis());
-    diskFloor = new DiskFloor(reserve, clock, directory, settings.diskFloor());
+    diskFloor =
+        new DiskFloor(reserve, clock, directory, settings.diskFloor(), () -> openStores().values());
     spill =
-        new SpillFiles(
-            platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor::isReached);
+        new SpillFiles(platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor);
     lookups = new LookupFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
     var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
+    MessageStore opened = null;
+    boolean complete = false;
     try {
       spill.checkVersion();
-      journal = MessageStore.open(platform, options, diskFloor::isReached);
-    } catch (RuntimeException e) {
-      reserve.close();
-      throw e;
-    }
-    try {
+      MessageStore.checkVersion(reserve, options);
+      spill.discardAfterCrash(); // First, since recovery may need the room.
+      opened = MessageStore.open(platform, options, diskFloor);
+      journal = opened;
       spill.resume(journal.storeId());
       openStores()
           .values()
           .forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
-    } catch (RuntimeException e) {
-      spill.close();
-      journal.close();
-      reserve.close();
-      throw e;
+      complete = true;
+    } finally {
+      if (!complete) {
+        abandon(opened);
+      }
     }
     monitor = new SpillMonitor(platform, memory);
+  }
+
+  /** A checkpoint may write a few times this many pages, and they have to fit below the floor. */
+  private static int cachePagesFor(BrokerSettings settings) {
+    long bytes = settings.memoryLimit() / 16;
+    if (settings.diskFloor() > 0) {
+      bytes = Math.min(bytes, settings.diskFloor() / 8);
+    }
+    return (int) Math.max(MIN_CACHE_PAGES, Math.min(MAX_CACHE_PAGES, bytes / PAGE_BYTES));
+  }
+
+  private void abandon(@Nullable MessageStore opened) {
+    try (reserve;
+        opened) {
+      spill.close();
+    }
   }
 
   public long now() {

@@ -16,10 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Every queue and unfinished transaction of one store, and the index that holds their trees. */
 public final class Catalogue {
-  /** Bounds the pending sets, and the pages that settling them can dirty. */
+  /**
+   * Bounds the pending sets, and the pages that settling them can dirty. A small cache lowers it.
+   */
   private static final int MAX_PENDING_COST = 32 << 10;
 
+  private static final int QUEUES_WITH_HANDLES = 251;
+
   private final Index index;
+  private final int maxPendingCost;
+  private final @Nullable QueueTrees[] handles = new QueueTrees[QUEUES_WITH_HANDLES];
   private final Tree queueRows;
   private final Tree transactionRows;
   private final Tree commits;
@@ -32,6 +38,8 @@ public final class Catalogue {
 
   public Catalogue(Index index) {
     this.index = index;
+    this.maxPendingCost =
+        Math.min(MAX_PENDING_COST, QueueIndex.SCATTERED_COST * index.cachePages());
     this.queueRows = Trees.queues(index);
     this.transactionRows = Trees.transactions(index);
     this.commits = Trees.commits(index);
@@ -40,7 +48,7 @@ public final class Catalogue {
         queueRows,
         QueueIndex.ROW_WORDS,
         row -> {
-          QueueIndex queue = new QueueIndex(this, index, row[0]).restore(row);
+          QueueIndex queue = new QueueIndex(this, row[0]).restore(row);
           (queue.isDeleted() ? deletedQueues : queues).put(queue.id(), queue);
         });
     Trees.forEach(
@@ -81,7 +89,7 @@ public final class Catalogue {
 
   /** Moves the pending changes into pages if there are too many. */
   public void boundPending() {
-    if (pendingCost > MAX_PENDING_COST) {
+    if (pendingCost > maxPendingCost) {
       settleQueues();
     }
   }
@@ -118,8 +126,18 @@ public final class Catalogue {
     }
   }
 
+  QueueTrees treesOf(long queueId) {
+    int slot = Math.floorMod(queueId, QUEUES_WITH_HANDLES);
+    QueueTrees trees = handles[slot];
+    if (trees == null || trees.queueId() != queueId) {
+      trees = QueueTrees.of(index, queueId);
+      handles[slot] = trees;
+    }
+    return trees;
+  }
+
   QueueIndex createQueue(long id) {
-    return queues.computeIfAbsent(id, key -> new QueueIndex(this, index, key));
+    return queues.computeIfAbsent(id, key -> new QueueIndex(this, key));
   }
 
   boolean isBeingDeleted(long id) {

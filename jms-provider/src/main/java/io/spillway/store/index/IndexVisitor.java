@@ -54,6 +54,11 @@ public final class IndexVisitor implements CommandVisitor {
     }
   }
 
+  /** Makes a transaction known, with nothing in it. */
+  public void open(long transactionId) {
+    begin(transactionId);
+  }
+
   /** Returns the greatest sequence or id that any command has used. None may be used again. */
   public long lastNumber() {
     return lastNumber;

@@ -1,6 +1,5 @@
 package io.spillway.store.index;
 
-import io.spillway.index.Index;
 import io.spillway.index.Tree;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,16 +10,12 @@ public final class QueueIndex {
   static final int ROW_WORDS = 7;
 
   /** What a change that may dirty a page of its own costs, against 1 for one beside the last. */
-  private static final int SCATTERED_COST = 16;
+  static final int SCATTERED_COST = 16;
 
   private static final int NEARBY_KEYS = 64;
 
   private final Catalogue catalogue;
   private final long id;
-  private final Tree messages;
-  private final Tree expiries;
-  private final Tree dues;
-  private final long[] row = new long[1 + IndexEntry.VALUE_WORDS];
   private @Nullable PendingSet pending;
   private @Nullable DelayCount delays;
   private long lastRemovedKey;
@@ -31,12 +26,9 @@ public final class QueueIndex {
   private long horizon;
   private boolean deleted;
 
-  QueueIndex(Catalogue catalogue, Index index, long id) {
+  QueueIndex(Catalogue catalogue, long id) {
     this.catalogue = catalogue;
     this.id = id;
-    this.messages = Trees.messages(index, id);
-    this.expiries = Trees.timers(index, id, Timer.Kind.EXPIRY);
-    this.dues = Trees.timers(index, id, Timer.Kind.DUE);
   }
 
   QueueIndex restore(long[] saved) {
@@ -46,6 +38,7 @@ public final class QueueIndex {
     bytes = saved[4];
     horizon = saved[5];
     deleted = saved[6] != 0;
+    catalogue.usage().countEntries(count);
     return this;
   }
 
@@ -96,18 +89,22 @@ public final class QueueIndex {
         settle();
       }
     }
+    QueueTrees trees = catalogue.treesOf(id);
+    long[] row = trees.row();
     row[0] = key;
-    return messages.get(row) ? IndexEntry.read(row, 0) : null;
+    return trees.messages().get(row) ? IndexEntry.read(row, 0) : null;
   }
 
   /** Returns at most {@code limit} entries with keys in a range, which excludes its end. */
   public List<IndexEntry> entries(long fromKey, long toKey, int limit) {
     settle();
-    long[] rows = new long[(int) Math.min(limit, count) * row.length];
+    int most = (int) Math.min(limit, count);
+    int words = QueueTrees.ROW_WORDS;
+    long[] rows = new long[most * words];
     int found =
-        rows.length == 0 ? 0 : messages.scan(new long[] {fromKey}, rows, rows.length / row.length);
+        most == 0 ? 0 : catalogue.treesOf(id).messages().scan(new long[] {fromKey}, rows, most);
     List<IndexEntry> entries = new ArrayList<>(found);
-    for (int at = 0; at < found * row.length && rows[at] < toKey; at += row.length) {
+    for (int at = 0; at < found * words && rows[at] < toKey; at += words) {
       entries.add(IndexEntry.read(rows, at));
     }
     return entries;
@@ -117,7 +114,8 @@ public final class QueueIndex {
   public List<Timer> timers(Timer.Kind kind, Timer from, int limit) {
     settle();
     long[] rows = new long[2 * limit];
-    Tree tree = kind == Timer.Kind.EXPIRY ? expiries : dues;
+    QueueTrees trees = catalogue.treesOf(id);
+    Tree tree = kind == Timer.Kind.EXPIRY ? trees.expiries() : trees.dues();
     int found = tree.scan(new long[] {from.time(), from.key()}, rows, limit);
     List<Timer> timers = new ArrayList<>(found);
     for (int i = 0; i < found; i++) {
@@ -129,6 +127,10 @@ public final class QueueIndex {
   /** Counts the messages whose delays end after a time, with a bounded amount of work. */
   public DelayCount.Reading delayedAfter(long now) {
     settle();
+    if (count == 0 || catalogue.treesOf(id).dues().isEmpty()) {
+      delays = null;
+      return DelayCount.Reading.NONE;
+    }
     delays = delays != null ? delays : new DelayCount();
     return delays.read(this, now);
   }
@@ -164,7 +166,8 @@ public final class QueueIndex {
     PendingSet changes = pending;
     if (changes != null) {
       pending = null;
-      changes.drainTo(this::removeFromTrees, this::addToTrees);
+      QueueTrees trees = catalogue.treesOf(id);
+      changes.drainTo(key -> removeFrom(trees, key), entry -> addTo(trees, entry));
     }
   }
 
@@ -205,25 +208,29 @@ public final class QueueIndex {
     count += sign;
     bytes += (long) sign * entry.size();
     catalogue.usage().add(entry.location(), sign * entry.weight());
+    catalogue.usage().countEntries(sign);
   }
 
-  private void addToTrees(IndexEntry entry) {
-    messages.put(entry.write(row, 0));
+  private void addTo(QueueTrees trees, IndexEntry entry) {
+    trees.messages().put(entry.write(trees.row(), 0));
     if (entry.isHeld()) {
       catalogue.transaction(-entry.gate()).addHeld(id, entry);
       return;
     }
     if (entry.expiration() != 0) {
-      expiries.put(new long[] {entry.expiration(), entry.key()});
+      trees.expiries().put(new long[] {entry.expiration(), entry.key()});
     }
-    if (entry.gate() != 0 && dues.put(new long[] {entry.gate(), entry.key()}) && delays != null) {
+    if (entry.gate() != 0
+        && trees.dues().put(new long[] {entry.gate(), entry.key()})
+        && delays != null) {
       delays.changed(new Timer(entry.gate(), entry.key()), 1);
     }
   }
 
-  private void removeFromTrees(long key) {
+  private void removeFrom(QueueTrees trees, long key) {
+    long[] row = trees.row();
     row[0] = key;
-    if (!messages.remove(row)) {
+    if (!trees.messages().remove(row)) {
       return; // A rebuild meets removes whose adds were reclaimed long ago.
     }
     IndexEntry entry = IndexEntry.read(row, 0);
@@ -236,9 +243,11 @@ public final class QueueIndex {
       return;
     }
     if (entry.expiration() != 0) {
-      expiries.remove(new long[] {entry.expiration(), key});
+      trees.expiries().remove(new long[] {entry.expiration(), key});
     }
-    if (entry.gate() != 0 && dues.remove(new long[] {entry.gate(), key}) && delays != null) {
+    if (entry.gate() != 0
+        && trees.dues().remove(new long[] {entry.gate(), key})
+        && delays != null) {
       delays.changed(new Timer(entry.gate(), key), -1);
     }
   }

@@ -18,6 +18,7 @@ public final class SegmentUsage {
   private @Nullable Segment recent;
   private long liveBytes;
   private long totalBytes;
+  private long entries;
 
   private static final class Segment {
     final int number;
@@ -47,6 +48,15 @@ public final class SegmentUsage {
 
   public long liveBytes() {
     return liveBytes;
+  }
+
+  /** Returns how many messages are stored, counting each once for every queue that it is in. */
+  public long entries() {
+    return entries;
+  }
+
+  void countEntries(long change) {
+    entries += change;
   }
 
   public long liveBytesIn(int number) {

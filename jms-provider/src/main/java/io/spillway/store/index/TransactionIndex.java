@@ -35,6 +35,9 @@ public final class TransactionIndex {
   private State state;
   private long firstSequence;
 
+  /** How many added rows {@code usage} counts. Those from before a restart are not among them. */
+  private long counted;
+
   TransactionIndex(Index index, SegmentUsage usage, long id, State state, long firstSequence) {
     this.id = id;
     this.tree = Trees.transaction(index, id);
@@ -79,6 +82,8 @@ public final class TransactionIndex {
     row[0] = slot(queueId, false);
     tree.put(entry.write(row, 1));
     usage.add(entry.location(), entry.weight());
+    counted++;
+    usage.countEntries(1);
   }
 
   void removeAdded(long queueId, long key) {
@@ -87,6 +92,10 @@ public final class TransactionIndex {
     if (tree.remove(row)) {
       IndexEntry entry = IndexEntry.read(row, 1);
       usage.add(entry.location(), -entry.weight());
+      if (counted > 0) {
+        counted--;
+        usage.countEntries(-1);
+      }
     }
   }
 
