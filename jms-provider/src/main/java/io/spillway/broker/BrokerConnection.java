@@ -8,6 +8,8 @@ import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.transaction.Patience;
 import io.spillway.broker.transaction.SessionLedger;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.config.ClientSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
@@ -36,6 +38,8 @@ final class BrokerConnection implements HostLink {
   private volatile @Nullable Runnable hangUp;
   private volatile boolean evicted;
   private volatile boolean lost;
+  private volatile boolean dead;
+  private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private boolean closed;
 
   BrokerConnection(
@@ -132,6 +136,21 @@ final class BrokerConnection implements HostLink {
     hangUp = hangUpOnClient;
   }
 
+  /** In process every send is synchronous anyway. */
+  @Override
+  public void configure(ClientSettings settings) {
+    setRedelivery(settings.redelivery());
+  }
+
+  @Override
+  public void setRedelivery(ClientRedelivery policy) {
+    redelivery = policy;
+  }
+
+  ClientRedelivery redelivery() {
+    return redelivery;
+  }
+
   Clients.Connection describe() {
     List<BrokerSession> open;
     synchronized (this) {
@@ -170,6 +189,7 @@ final class BrokerConnection implements HostLink {
 
   /** Closes the connection from the broker's side, and tells the client. */
   void fail() {
+    lost = true; // Before a listener that hears of this can close a session.
     onFailure.accept(Broker.closedError()); // First, so that no refusal is taken for an answer.
     close();
   }
@@ -180,8 +200,19 @@ final class BrokerConnection implements HostLink {
     close();
   }
 
+  @Override
+  public void closeDead() {
+    dead = true;
+    lose();
+  }
+
+  /** Tells whether it has ended without its application having closed it. */
   boolean isLost() {
     return lost;
+  }
+
+  boolean isDead() {
+    return dead;
   }
 
   @Override

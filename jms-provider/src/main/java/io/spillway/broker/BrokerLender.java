@@ -3,6 +3,7 @@ package io.spillway.broker;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Taken;
+import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.Lender;
 import java.util.ArrayDeque;
@@ -11,7 +12,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +45,9 @@ final class BrokerLender implements Lender {
   }
 
   @Override
-  public synchronized @Nullable Delivery lend(Want want) {
+  public synchronized @Nullable Delivery lend(Want want, LongPredicate admit) {
     standing = want == Want.STANDING;
-    Taken taken = Failures.call(() -> queue.take(attachment.consumer(), want));
+    Taken taken = Failures.call(() -> queue.take(attachment.consumer(), want, admit));
     if (taken == null) {
       return null;
     }
@@ -61,25 +63,31 @@ final class BrokerLender implements Lender {
 
   @Override
   public void confirm(int count) {
-    settleOldest(count, seen -> session.work().receiveRemotely(seen));
+    settleOldest(
+        count,
+        seen -> {
+          session.work().receiveRemotely(seen);
+          return Completion.DONE;
+        });
   }
 
   @Override
-  public void consume(int count) {
-    settleOldest(count, session::consume);
+  public Completion consume(int count) {
+    return settleOldest(count, session::consume);
   }
 
-  private synchronized void settleOldest(int count, Consumer<List<Taken>> how) {
-    List<Taken> oldest = new ArrayList<>();
+  private synchronized Completion settleOldest(int count, Function<List<Taken>, Completion> how) {
+    if (count == 0 || loans.isEmpty()) {
+      return Completion.DONE;
+    }
+    List<Taken> oldest = new ArrayList<>(Math.min(count, loans.size()));
     long bytes = 0;
     while (oldest.size() < count && !loans.isEmpty()) {
       bytes += loans.element().entry().message().size();
       oldest.add(loans.remove());
     }
     try {
-      if (!oldest.isEmpty()) {
-        Failures.run(() -> how.accept(oldest));
-      }
+      return Failures.call(() -> how.apply(oldest));
     } finally {
       setLentBytes(lentBytes - bytes);
     }
@@ -149,11 +157,6 @@ final class BrokerLender implements Lender {
   @Override
   public long lentBytes() {
     return lentBytes;
-  }
-
-  @Override
-  public long typicalBytes() {
-    return queue.statistics().meanBytes();
   }
 
   @Override

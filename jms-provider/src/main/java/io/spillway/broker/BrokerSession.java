@@ -11,6 +11,7 @@ import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.broker.transaction.UnitOfWork;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.config.AckSync;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
 import io.spillway.link.Completion;
@@ -30,6 +31,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +64,7 @@ final class BrokerSession implements HostSession {
     this.mode = mode;
     this.id = broker.nextLinkId();
     this.own = new UnitOfWork(broker.postbox);
+    own.setRedelivery(connection.redelivery());
     this.association = new BranchAssociation(broker.branches(), connection.client().user());
     this.patience = new Patience(broker.settings.sendTimeout());
   }
@@ -75,6 +78,21 @@ final class BrokerSession implements HostSession {
   @Override
   public SessionProgress progress() {
     return ledger == null ? SessionProgress.NONE : ledger.progress();
+  }
+
+  @Override
+  public boolean isResumed() {
+    return ledger != null && ledger.isResumed();
+  }
+
+  @Override
+  public void markStaging() {
+    own.markLost();
+  }
+
+  @Override
+  public boolean holdsDeliveries() {
+    return own.holdings().total().received() > 0 || work().holdings().total().received() > 0;
   }
 
   @Override
@@ -172,19 +190,15 @@ final class BrokerSession implements HostSession {
   }
 
   @Override
-  public List<Delivery> browse(Address address, @Nullable String selector, long fromKey) {
-    var browser = new Browser(compile(selector), fromKey);
+  public List<Delivery> browse(
+      Address address, @Nullable String selector, long fromKey, LongPredicate admit) {
+    var browser = new Browser(compile(selector), fromKey, admit);
     return Failures.call(() -> queueToBrowse(address).browse(browser));
   }
 
   @Override
   public CompletableFuture<Void> recallLoans(Address address) {
     return broker.loans.recall(queueToBrowse(address).id());
-  }
-
-  @Override
-  public long typicalBytes(Address address) {
-    return queueToBrowse(address).statistics().meanBytes();
   }
 
   @Override
@@ -217,8 +231,8 @@ final class BrokerSession implements HostSession {
   }
 
   /** Acknowledges loans that it never had to hold. */
-  void consume(List<Taken> messages) {
-    broker.postbox.consume(messages);
+  Completion consume(List<Taken> messages) {
+    return Unsynced.of(broker.postbox.consume(messages));
   }
 
   @Override
@@ -232,7 +246,7 @@ final class BrokerSession implements HostSession {
     return ackSync == AckSync.ALWAYS
             || (ackSync == AckSync.EXPLICIT && kind == Acknowledgement.EXPLICIT)
         ? completion
-        : Completion.DONE;
+        : Unsynced.of(completion);
   }
 
   @Override
@@ -273,6 +287,9 @@ final class BrokerSession implements HostSession {
       throw XaErrors.of(XAException.XAER_RMFAIL, "The session is closed.");
     }
     association.start(xid, flags, timeoutSeconds);
+    if (!connection.redelivery().equals(ClientRedelivery.NONE)) {
+      work().setRedelivery(connection.redelivery());
+    }
   }
 
   @Override
@@ -301,7 +318,7 @@ final class BrokerSession implements HostSession {
       closed = true;
       steps.addAll(consumers.values());
     }
-    if (isLost()) {
+    if (isLost() && !connection.isDead()) {
       own.markLost();
       work().markLost();
     }

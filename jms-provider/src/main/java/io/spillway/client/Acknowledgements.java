@@ -3,6 +3,7 @@ package io.spillway.client;
 import io.spillway.client.message.Acknowledger;
 import io.spillway.client.message.Messages;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
 import jakarta.jms.IllegalStateException;
@@ -22,6 +23,11 @@ final class Acknowledgements implements Acknowledger {
 
   private volatile boolean inBranch;
   private volatile boolean closed;
+
+  /** The last automatic acknowledgement, which may still be inside this process. */
+  private volatile Completion previous = Completion.DONE;
+
+  private volatile boolean writesAreFailing;
 
   Acknowledgements(SessionLink link, SessionMode mode, Messages messages) {
     this.link = link;
@@ -43,15 +49,38 @@ final class Acknowledgements implements Acknowledger {
   }
 
   /** Makes the application's message, whose {@code acknowledge} does what the mode says. */
-  Message decode(Delivery delivery) {
+  Message handOver(Delivery delivery) {
+    writePrevious();
     Acknowledger acknowledger = mode.isIndividual() ? () -> acknowledgeOne(delivery) : this;
     return messages.decode(delivery.message(), delivery.deliveryCount(), acknowledger);
+  }
+
+  /**
+   * Leaves only the last message to come again if this process dies. Waiting until the next is in
+   * hand often lets another write take the acknowledgement along.
+   */
+  private void writePrevious() {
+    Completion acknowledgement = previous;
+    if (acknowledgement.equals(Completion.DONE)) {
+      return;
+    }
+    previous = Completion.DONE;
+    try {
+      acknowledgement.awaitWritten();
+      writesAreFailing = false;
+    } catch (BrokerException e) {
+      // Consuming must go on, since that is what frees a full disk.
+      if (!writesAreFailing) {
+        LOG.warn("Acknowledgements cannot be written, so a crash may repeat their messages.", e);
+      }
+      writesAreFailing = true;
+    }
   }
 
   /** Calls a message listener, and returns whether it ended normally. */
   boolean call(MessageListener listener, Delivery delivery) {
     try {
-      listener.onMessage(decode(delivery));
+      listener.onMessage(handOver(delivery));
       return true;
     } catch (Exception | Error e) {
       // Whatever a listener throws, the session's other messages must still be delivered.
@@ -71,7 +100,12 @@ final class Acknowledgements implements Acknowledger {
 
   void acknowledgeAutomatically(Delivery delivery) {
     try {
-      link.acknowledge(delivery, SessionLink.Acknowledgement.AUTOMATIC).await();
+      Completion acknowledgement =
+          link.acknowledge(delivery, SessionLink.Acknowledgement.AUTOMATIC);
+      acknowledgement.await();
+      if (mode != SessionMode.DUPS_OK && delivery.message().persistent()) {
+        previous = acknowledgement;
+      }
     } catch (BrokerException e) {
       // It may have taken effect, so keeping the message from the application could lose it.
       LOG.warn("A message could not be acknowledged, and may be delivered again.", e);

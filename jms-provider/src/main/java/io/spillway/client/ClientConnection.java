@@ -28,6 +28,7 @@ import jakarta.jms.XATopicSession;
 import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     link =
         JmsErrors.get(
             () -> connector.connect(settings.user(), settings.password(), this::onLinkFailure));
+    link.configure(settings);
     xa = new XaAccess(link, () -> closed, connector, settings);
     if (settings.clientId() != null) {
       try {
@@ -123,8 +125,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     checkOpen();
     SessionMode mode = transacted ? SessionMode.TRANSACTED : SessionMode.of(acknowledgeMode);
     if (!transacted && mode == SessionMode.TRANSACTED) {
-      throw new JMSException(
-          "A session that is not transacted cannot have the mode SESSION_TRANSACTED.");
+      mode = SessionMode.AUTO; // Code written for a container passes 0, where the mode is ignored.
     }
     SessionLink sessionLink =
         openLink(transacted ? SessionLink.Mode.TRANSACTED : SessionLink.Mode.DIRECT);
@@ -142,9 +143,13 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   }
 
   private SessionLink openLink(SessionLink.Mode mode) throws JMSException {
+    return openLink(() -> link.openSession(mode));
+  }
+
+  private SessionLink openLink(Supplier<SessionLink> opener) throws JMSException {
     used = true;
     try {
-      SessionLink opened = link.openSession(mode);
+      SessionLink opened = opener.get();
       if (delivery.isClosing()) {
         // A listener that close() is waiting for must not make it wait for room.
         opened.abortWaits();
@@ -213,7 +218,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throw new JMSException(
           "A ConnectionConsumer needs a ServerSessionPool, and a maxMessages of 1 or more.");
     }
-    SessionLink feederLink = openLink(SessionLink.Mode.DIRECT);
+    SessionLink feederLink = openLink(link::openStagingSession);
     try {
       var feeder = new ServerSessionFeeder(this, feederLink, spec, pool, maxMessages);
       feeders.add(feeder);
@@ -234,6 +239,9 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   @Override
   public synchronized void setClientID(@Nullable String id) throws JMSException {
     checkOpen();
+    if (id == null || id.isEmpty()) {
+      return; // A blank setting means no client id.
+    }
     if (clientId != null) {
       throw new IllegalStateException(
           "The connection already has the client id '" + clientId + "', which cannot be changed.");
@@ -242,7 +250,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throw new IllegalStateException(
           "The connection is already in use. Set the client id straight after creating it.");
     }
-    if (id == null || id.isEmpty() || id.length() > Address.MAX_NAME_LENGTH) {
+    if (id.length() > Address.MAX_NAME_LENGTH) {
       throw new InvalidClientIDException(
           "A client id must have 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }

@@ -49,7 +49,8 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     this.acknowledgements = session.acknowledgements();
     this.source = source;
     this.spec = spec;
-    this.link = sessionLink.openConsumer(spec, this::wake);
+    this.link =
+        sessionLink.openConsumer(ConsumerSpecs.forBroker(spec, session.messages()), this::wake);
   }
 
   private void wake() {
@@ -149,7 +150,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
       if (delivery == null) {
         return null;
       }
-      Message message = acknowledgements.decode(delivery);
+      Message message = acknowledgements.handOver(delivery);
       Object received = bodyType == null ? message : body(message, bodyType, delivery, automatic);
       if (automatic) {
         acknowledgements.acknowledgeAutomatically(delivery);

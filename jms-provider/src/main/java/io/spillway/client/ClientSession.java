@@ -1,8 +1,6 @@
 package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
-import io.spillway.client.destination.SpillwayQueue;
-import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.client.message.Messages;
 import io.spillway.config.PeerHabit;
 import io.spillway.link.SessionLink;
@@ -110,13 +108,13 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   @Override
   public Queue createQueue(String name) throws JMSException {
     checkQueues("createQueue");
-    return new SpillwayQueue(destinationName(name, true));
+    return Destinations.queue(destinationName(name, true));
   }
 
   @Override
   public Topic createTopic(String name) throws JMSException {
     checkTopics("createTopic");
-    return new SpillwayTopic(destinationName(name, false));
+    return Destinations.topic(destinationName(name, false));
   }
 
   private static String destinationName(@Nullable String name, boolean isQueue)

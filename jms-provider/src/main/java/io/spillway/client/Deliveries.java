@@ -1,5 +1,6 @@
 package io.spillway.client;
 
+import io.spillway.client.message.Messages;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
@@ -120,6 +121,10 @@ final class Deliveries {
 
   Acknowledgements acknowledgements() {
     return acknowledgements;
+  }
+
+  Messages messages() {
+    return connection.messages();
   }
 
   LinkHealth health() {

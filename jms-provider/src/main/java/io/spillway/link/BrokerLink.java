@@ -1,5 +1,6 @@
 package io.spillway.link;
 
+import io.spillway.config.ClientSettings;
 import io.spillway.message.Address;
 
 /**
@@ -7,6 +8,9 @@ import io.spillway.message.Address;
  * opens, reports failure as a {@link BrokerException}.
  */
 public interface BrokerLink extends AutoCloseable {
+  /** Takes the connection's redelivery policy and way of sending, before any session is opened. */
+  void configure(ClientSettings settings);
+
   /** Takes a client id, which no other open connection may have. */
   void claimClientId(String clientId);
 
@@ -14,6 +18,14 @@ public interface BrokerLink extends AutoCloseable {
   void setStarted(boolean started);
 
   SessionLink openSession(SessionLink.Mode mode);
+
+  /**
+   * Opens a session that holds messages only until it transfers them to another. The application
+   * has not seen those, so they use up no delivery attempt if its process dies.
+   */
+  default SessionLink openStagingSession() {
+    return openSession(SessionLink.Mode.DIRECT);
+  }
 
   /** Creates a temporary destination that lives until it is deleted or this link closes. */
   Address createTemporary(Address.Kind kind);

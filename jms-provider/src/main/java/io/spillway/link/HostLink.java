@@ -1,5 +1,6 @@
 package io.spillway.link;
 
+import io.spillway.config.ClientRedelivery;
 import io.spillway.message.Address;
 import java.util.UUID;
 
@@ -24,9 +25,15 @@ public interface HostLink extends BrokerLink {
    */
   void setRemote(String address, Runnable hangUp);
 
+  /** Sets the client's own redelivery policy, for the sessions that are opened from now on. */
+  void setRedelivery(ClientRedelivery policy);
+
   /**
-   * Closes for a client that has gone. What it may have seen goes back flagged as redelivered, with
-   * no delivery attempt used up.
+   * Closes a link that has ended through no fault of its client. What that may have seen goes back
+   * flagged as redelivered, with no delivery attempt used up.
    */
   void lose();
+
+  /** As {@link #lose} for a client that has died: what it was given uses up an attempt. */
+  void closeDead();
 }

@@ -4,12 +4,22 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's end of a session, with what a listener needs to serve a remote client. */
 public interface HostSession extends SessionLink {
   /** Tells how far earlier sessions with this one's ledger id came. */
   SessionProgress progress();
+
+  /** Tells whether the broker knew this session's ledger id before it was opened. */
+  boolean isResumed();
+
+  /** Makes this a session as {@link BrokerLink#openStagingSession} describes. */
+  void markStaging();
+
+  /** Tells whether it holds any delivery, itself or in its active XA branch. */
+  boolean holdsDeliveries();
 
   /** Sends outside a transaction, under a number greater than that of any earlier send. */
   Completion send(Address destination, EncodedMessage message, long number);
@@ -38,12 +48,13 @@ public interface HostSession extends SessionLink {
   /** Asks for all that a queue has on loan, and completes once it is back or a second is up. */
   CompletableFuture<Void> recallLoans(Address queue);
 
-  /** Returns the mean size of a queue's messages. */
-  long typicalBytes(Address queue);
-
   /** Tells whether a send would now be part of a transaction or an XA branch. */
   boolean isInTransaction();
 
-  /** Returns a page of a queue's waiting messages from a key on; none at the end. */
-  List<Delivery> browse(Address queue, @Nullable String selector, long fromKey);
+  /**
+   * Returns a page of a queue's waiting messages from a key on; none at the end, or if {@code
+   * admit} finds no room for the bytes that are about to be read.
+   */
+  List<Delivery> browse(
+      Address queue, @Nullable String selector, long fromKey, LongPredicate admit);
 }

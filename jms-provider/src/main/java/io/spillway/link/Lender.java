@@ -1,6 +1,7 @@
 package io.spillway.link;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +21,13 @@ public interface Lender extends AutoCloseable {
     STANDING
   }
 
-  /** Lends the next message; null if there is none for this want. */
-  @Nullable Delivery lend(Want want);
+  /**
+   * Lends the next message; null if there is none for this want, or no room for it.
+   *
+   * @param admit tells whether there is room for so many bytes, before they are read; it runs under
+   *     the queue's lock
+   */
+  @Nullable Delivery lend(Want want, LongPredicate admit);
 
   /** Tells whether the last {@link #lend} has left it waiting to be told of a message. */
   boolean standsBy();
@@ -30,7 +36,7 @@ public interface Lender extends AutoCloseable {
   void confirm(int count);
 
   /** Acknowledges up to so many of the oldest loans, without waiting for the disk. */
-  void consume(int count);
+  Completion consume(int count);
 
   /** Puts every loan back in its place, and stops waiting for more. */
   void takeBack();
@@ -39,9 +45,6 @@ public interface Lender extends AutoCloseable {
   void withdraw();
 
   long lentBytes();
-
-  /** Returns the mean size of the messages in its queue. */
-  long typicalBytes();
 
   /** As {@link HostSession#recallLoans}, for the other consumers of its queue. */
   CompletableFuture<Void> recallOthers();

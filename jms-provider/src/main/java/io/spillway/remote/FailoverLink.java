@@ -2,6 +2,7 @@ package io.spillway.remote;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.config.ClientSettings;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -29,11 +30,14 @@ import org.slf4j.LoggerFactory;
 final class FailoverLink implements BrokerLink, Reconnection.Caller {
   private static final Logger LOG = LoggerFactory.getLogger(FailoverLink.class);
 
+  final RecentAcknowledgements recent = new RecentAcknowledgements();
+
   private final Reconnection reconnection;
   private final Consumer<BrokerException> onFailure;
   private final Set<FailoverSession> sessions = new LinkedHashSet<>();
   private final Map<Address, Long> temporaries = new HashMap<>();
   private final AtomicLong lastTemporary = new AtomicLong();
+  private @Nullable ClientSettings settings;
   private @Nullable String clientId;
   private @Nullable Boolean started;
   private @Nullable RemoteLink current;
@@ -46,8 +50,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   static FailoverLink open(Reconnection reconnection, Consumer<BrokerException> onFailure) {
     var link = new FailoverLink(reconnection, onFailure);
-    reconnection.run(
-        link, Math.max(1, reconnection.settings.maxReconnectAttempts()), link.timeoutNanos());
+    reconnection.runFirst(link);
     return link;
   }
 
@@ -59,6 +62,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
       }
       current = null;
     }
+    recent.onLoss();
     LOG.warn("{} Reconnecting.", why.getMessage());
     try {
       reconnection.run(this, reconnection.settings.maxReconnectAttempts(), Monitors.FOREVER);
@@ -76,10 +80,14 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
     Map<Address, Long> addresses;
     List<FailoverSession> open;
     synchronized (this) {
+      if (settings != null) {
+        link.configure(settings);
+      }
       id = clientId;
       addresses = Map.copyOf(temporaries);
       open = List.copyOf(sessions);
     }
+    recent.onLink(link.line.welcome);
     if (id != null) {
       link.claimClientId(id);
     }
@@ -175,6 +183,11 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   }
 
   @Override
+  public void configure(ClientSettings given) {
+    retry(link -> link.configure(given), () -> settings = given);
+  }
+
+  @Override
   public void claimClientId(String id) {
     retry(link -> link.claimClientId(id), () -> clientId = id);
   }
@@ -189,7 +202,15 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   @Override
   public SessionLink openSession(SessionLink.Mode mode) {
-    return retry(() -> false, link -> new FailoverSession(this, link, mode), sessions::add);
+    return retry(() -> false, link -> new FailoverSession(this, link, mode, false), sessions::add);
+  }
+
+  @Override
+  public SessionLink openStagingSession() {
+    return retry(
+        () -> false,
+        link -> new FailoverSession(this, link, SessionLink.Mode.DIRECT, true),
+        sessions::add);
   }
 
   synchronized void forget(FailoverSession session) {
@@ -248,6 +269,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   private synchronized boolean finish(BrokerException why) {
     boolean first = end == null;
     end = first ? why : end;
+    recent.close();
     notifyAll();
     return first;
   }

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 final class FailoverSession implements SessionLink {
   private final FailoverLink link;
   private final Mode mode;
+  private final boolean staging;
   private final UUID ledgerId = UUID.randomUUID();
   private final Set<FailoverConsumer> consumers = ConcurrentHashMap.newKeySet();
   private final Resender resender;
   private final UnsettledWork work = new UnsettledWork();
-  private final RecentAcknowledgements recent = new RecentAcknowledgements();
   private volatile RemoteSession remote;
 
   /** Where the XA branch that the session is in was started. It can go on nowhere else. */
@@ -39,16 +39,16 @@ final class FailoverSession implements SessionLink {
   private volatile boolean aborted;
   private volatile boolean closed;
 
-  FailoverSession(FailoverLink link, RemoteLink first, Mode mode) {
+  FailoverSession(FailoverLink link, RemoteLink first, Mode mode, boolean staging) {
     this.link = link;
     this.mode = mode;
-    this.remote = first.openSession(mode, ledgerId);
+    this.staging = staging;
+    this.remote = first.openSession(mode, ledgerId, staging);
     this.resender = new Resender(remote, this::current);
   }
 
   void restoreOn(RemoteLink next) {
-    RemoteSession restored = next.openSession(mode, ledgerId);
-    recent.onReconnect(restored.hasStoreOf(remote));
+    RemoteSession restored = next.openSession(mode, ledgerId, staging);
     consumers.forEach(consumer -> consumer.restoreOn(restored));
     remote = restored;
     if (closed) {
@@ -128,7 +128,7 @@ final class FailoverSession implements SessionLink {
     if (from.isInBranch()) {
       return true;
     }
-    if (recent.wasAcknowledged(delivery)) {
+    if (RecentAcknowledgements.wasAcknowledged(delivery, from.line.welcome)) {
       acknowledgeOn(from, delivery, Acknowledgement.AUTOMATIC).await();
       return false;
     }
@@ -151,6 +151,9 @@ final class FailoverSession implements SessionLink {
     if (holder == null && kind == Acknowledgement.EXPLICIT) {
       throw notAcknowledged();
     }
+    if (holder == null) {
+      link.recent.doubt(delivery);
+    }
     return acknowledgeOn(holder == null ? remote : holder, delivery, kind);
   }
 
@@ -158,9 +161,15 @@ final class FailoverSession implements SessionLink {
     if (kind == Acknowledgement.EXPLICIT) {
       return session.acknowledge(delivery, kind);
     }
-    recent.add(delivery);
-    Line.unlessLost(() -> session.acknowledge(delivery, kind).await());
-    return Completion.DONE;
+    link.recent.add(delivery, session.line);
+    try {
+      Completion acknowledgement = session.acknowledge(delivery, kind);
+      acknowledgement.await();
+      return acknowledgement;
+    } catch (BrokerException e) {
+      Line.throwUnlessLoss(e);
+      return Completion.DONE;
+    }
   }
 
   @Override
@@ -221,6 +230,9 @@ final class FailoverSession implements SessionLink {
       RemoteSession next = current();
       if (!next.hasStoreOf(lost)) {
         throw Resender.unknown(Resender.OTHER_STORE);
+      }
+      if (next.isForgottenSince(lost)) {
+        throw Resender.unknown(Resender.FORGOTTEN);
       }
       return next;
     } catch (BrokerException e) {

@@ -39,6 +39,9 @@ final class Line {
   interface Receiver {
     void onFrame(Frame frame);
 
+    /** Called before the reader waits for memory, which the loans at hand may be taking up. */
+    void onPause();
+
     /** Called once, on any thread, when the line has been closed or lost. */
     void onEnd(BrokerException why);
   }
@@ -104,7 +107,7 @@ final class Line {
               + ", and this client "
               + Protocol.VERSION);
     }
-    Frame reply = read(0);
+    Frame reply = new Frame(readHead(in.readLong(), 0), new byte[0]);
     if (reply.op() == Op.FAILURE) {
       throw reply.readFailure();
     }
@@ -118,7 +121,7 @@ final class Line {
   private void readAll(Receiver receiver) {
     try {
       while (true) {
-        dispatch(read(MAX_PAYLOAD_BYTES), receiver);
+        readAndDispatch(receiver);
       }
     } catch (IOException e) {
       end(e);
@@ -129,16 +132,32 @@ final class Line {
     receiver.onEnd(lost(BrokerException.Reason.UNAVAILABLE, ""));
   }
 
-  private Frame read(int maxPayloadBytes) throws IOException {
+  private void readAndDispatch(Receiver receiver) throws IOException {
     long lengths = in.readLong();
-    int headBytes = (int) (lengths >> Integer.SIZE);
+    byte[] head = readHead(lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
-    Frame.checkLengths(headBytes, payloadBytes, Protocol.MAX_HEAD_BYTES, maxPayloadBytes);
+    boolean loan = head[0] == Op.LOAN.code();
+    if (loan && !PrefetchMemory.SHARED.tryCharge(payloadBytes)) {
+      receiver.onPause();
+      PrefetchMemory.SHARED.awaitAndCharge(payloadBytes);
+    }
+    try {
+      byte[] payload = new byte[payloadBytes];
+      in.readFully(payload);
+      dispatch(new Frame(head, payload), receiver);
+    } finally {
+      if (loan) {
+        PrefetchMemory.SHARED.release(payloadBytes); // A consumer that keeps it has charged for it.
+      }
+    }
+  }
+
+  private byte[] readHead(long lengths, int maxPayloadBytes) throws IOException {
+    int headBytes = (int) (lengths >> Integer.SIZE);
+    Frame.checkLengths(headBytes, (int) lengths, Protocol.MAX_HEAD_BYTES, maxPayloadBytes);
     byte[] head = new byte[headBytes];
-    byte[] payload = new byte[payloadBytes];
     in.readFully(head);
-    in.readFully(payload);
-    return new Frame(head, payload);
+    return head;
   }
 
   private void dispatch(Frame frame, Receiver receiver) throws IOException {

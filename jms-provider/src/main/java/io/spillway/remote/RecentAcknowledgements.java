@@ -2,45 +2,106 @@ package io.spillway.remote;
 
 import io.spillway.link.Delivery;
 import io.spillway.message.CompactId;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.spillway.message.EncodedMessage;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.CRC32C;
 
 /**
- * A failover session's latest automatic acknowledgements. Nobody waits for those, so a lost link
- * brings some of their messages back, and they are then kept from the application. Guarded by its
- * monitor.
+ * A failover connection's latest automatic acknowledgements. Nobody waits for their answers, so a
+ * lost link brings some of their messages back, and those are then kept from the application.
+ * Guarded by its monitor.
  */
 final class RecentAcknowledgements {
-  private static final int MAX_REMEMBERED = 8192;
+  private static final int MAX_REMEMBERED = 32_768;
+  private static final int LONGS_PER_NAME = 3;
 
-  /** The id guards against a key that has been given out again after a crash. */
-  private record Name(long queueId, long key, @Nullable CompactId id) {
+  /** The open connections that have lost a link. A message may come back to any consumer. */
+  private static final Set<RecentAcknowledgements> AFTER_A_LOSS = ConcurrentHashMap.newKeySet();
+
+  /** The fingerprint guards against a key that has been given out again after a crash. */
+  private record Name(long queueId, long key, long fingerprint) {
     Name(Delivery delivery) {
-      this(delivery.queueId(), delivery.key(), delivery.message().compactId());
+      this(delivery.queueId(), delivery.key(), fingerprintOf(delivery.message()));
     }
   }
 
-  private final Deque<Name> latest = new ArrayDeque<>(0);
-  private Set<Name> inDoubt = Set.of();
+  /** A ring of names, which grows as it first fills. */
+  private long[] latest = {};
 
-  synchronized void add(Delivery delivery) {
+  private long added;
+  private Set<Name> inDoubt = new HashSet<>();
+  private String storeId = "";
+  private boolean closed;
+
+  private static long fingerprintOf(EncodedMessage message) {
+    CompactId id = message.compactId();
+    if (id != null) {
+      return id.origin() + id.sequence();
+    }
+    var checksum = new CRC32C();
+    checksum.update(message.bytes());
+    return checksum.getValue();
+  }
+
+  /** Notes an acknowledgement that is about to go out on a line. */
+  synchronized void add(Delivery delivery, Line line) {
+    int at = (int) (added++ % MAX_REMEMBERED) * LONGS_PER_NAME;
+    if (at == latest.length) {
+      latest = Arrays.copyOf(latest, Math.max(LONGS_PER_NAME, 2 * at));
+    }
+    latest[at] = delivery.queueId();
+    latest[at + 1] = delivery.key();
+    latest[at + 2] = fingerprintOf(delivery.message());
+    if (line.hasEnded()) {
+      doubt(delivery);
+    }
+  }
+
+  /** Notes the acknowledgement of a delivery whose link has been lost. */
+  synchronized void doubt(Delivery delivery) {
+    inDoubt.add(new Name(delivery));
+  }
+
+  /** Puts in doubt all that it remembers. */
+  synchronized void onLoss() {
+    inDoubt = new HashSet<>();
+    for (int at = 0; at < Math.min(added * LONGS_PER_NAME, latest.length); at += LONGS_PER_NAME) {
+      inDoubt.add(new Name(latest[at], latest[at + 1], latest[at + 2]));
+    }
+    if (!closed) {
+      AFTER_A_LOSS.add(this);
+    }
+  }
+
+  /** Called for each link, before any consumer is opened on it. */
+  synchronized void onLink(Welcome welcome) {
+    if (storeId.equals(welcome.storeId())) {
+      onLoss(); // A link that was lost while it was being set up may have delivered too.
+    } else {
+      storeId = welcome.storeId();
+      added = 0;
+      inDoubt = new HashSet<>();
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    AFTER_A_LOSS.remove(this);
+  }
+
+  /** Tells whether any connection of this JVM acknowledged a message before it lost its link. */
+  static boolean wasAcknowledged(Delivery delivery, Welcome from) {
+    if (!delivery.redelivered() || AFTER_A_LOSS.isEmpty()) {
+      return false;
+    }
     var name = new Name(delivery);
-    if (name.id() != null && latest.add(name) && latest.size() > MAX_REMEMBERED) {
-      latest.remove();
-    }
+    return AFTER_A_LOSS.stream().anyMatch(each -> each.remove(name, from.storeId()));
   }
 
-  synchronized void onReconnect(boolean sameStore) {
-    if (!sameStore) {
-      latest.clear();
-    }
-    inDoubt = new HashSet<>(latest);
-  }
-
-  synchronized boolean wasAcknowledged(Delivery delivery) {
-    return delivery.redelivered() && !inDoubt.isEmpty() && inDoubt.remove(new Name(delivery));
+  private synchronized boolean remove(Name name, String ofStore) {
+    return storeId.equals(ofStore) && inDoubt.remove(name);
   }
 }

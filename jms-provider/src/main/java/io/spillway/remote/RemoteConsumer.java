@@ -1,5 +1,6 @@
 package io.spillway.remote;
 
+import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.Delivery;
 import io.spillway.link.Lender;
@@ -26,6 +27,9 @@ final class RemoteConsumer implements ConsumerLink {
 
   /** A batch is at most this fraction of the messages that were used in a row. */
   private static final int STREAK_PER_LOAN = 16;
+
+  /** After so many messages in a row, a consumer fetches more than one at a time. */
+  private static final int FAST_STREAK = 2 * STREAK_PER_LOAN;
 
   /** A consumer that is back this soon after a message came need not ask for each of the next. */
   private static final long PROMPT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -55,6 +59,9 @@ final class RemoteConsumer implements ConsumerLink {
   private boolean asking;
   private boolean watched;
 
+  /** Why the last fetch failed, until the application has been told. */
+  private @Nullable BrokerException failure;
+
   RemoteConsumer(RemoteSession session, int id, Runnable onReady) {
     this.session = session;
     this.line = session.line;
@@ -70,13 +77,23 @@ final class RemoteConsumer implements ConsumerLink {
       line.checkOpen();
       delivery = next();
       Lender.Want want = delivery == null ? wantWhileWaiting() : wantAhead();
-      if (want == null) {
+      if (want != null) {
+        fetch(want);
+      } else if (delivery == null || mayReportLater(delivery)) {
         return delivery;
       }
-      fetch(want);
     }
     line.outbox.flush();
     return delivery;
+  }
+
+  /**
+   * Tells whether the application may have a message before the broker has been told so. If it then
+   * dies of it, the message uses up no attempt. But it comes back flagged, so that happens only
+   * once, and a stream of non-persistent messages is spared a write for each.
+   */
+  private boolean mayReportLater(Delivery delivery) {
+    return streak > FAST_STREAK && !delivery.redelivered() && !delivery.message().persistent();
   }
 
   /** Returns what to fetch now that the application waits; null if it is being fetched. */
@@ -98,6 +115,14 @@ final class RemoteConsumer implements ConsumerLink {
 
   @Override
   public @Nullable Delivery ask() {
+    Delivery delivery = fetchNow();
+    if (delivery != null) {
+      line.outbox.flush(); // The broker must know that it was handed over.
+    }
+    return delivery;
+  }
+
+  private @Nullable Delivery fetchNow() {
     while (true) {
       synchronized (session) {
         line.checkOpen();
@@ -123,7 +148,8 @@ final class RemoteConsumer implements ConsumerLink {
       line.outbox.flush();
       synchronized (session) {
         boolean answered =
-            Monitors.await(session, () -> fetching == null || line.hasEnded(), ASK_NANOS);
+            Monitors.await(
+                session, () -> fetching == null || !loans.isEmpty() || line.hasEnded(), ASK_NANOS);
         asking = false;
         line.checkOpen();
         Delivery delivery = next();
@@ -142,14 +168,24 @@ final class RemoteConsumer implements ConsumerLink {
       return null;
     }
     if (loan == null) {
+      throwFailure();
       return null;
     }
     loans.remove();
+    PrefetchMemory.SHARED.release(loan.delivery().message().size());
     streak++;
     lastArrivalNanos = loan.arrivedNanos();
     session.noteWork();
     line.outbox.reportSeen(session.number, id, loan.delivery());
     return loan.delivery();
+  }
+
+  private void throwFailure() {
+    BrokerException cause = failure;
+    failure = null;
+    if (cause != null) {
+      throw new BrokerException(cause.reason(), String.valueOf(cause.getMessage()));
+    }
   }
 
   private int batchSize() {
@@ -167,9 +203,24 @@ final class RemoteConsumer implements ConsumerLink {
       epoch++;
       fetching = null;
       moreIsWaiting = false;
-      loans.clear();
+      dropLoans();
       line.post(session.frame(Op.RETURN).putInt(id));
       session.notifyAll();
+    }
+  }
+
+  void dropLoans() {
+    for (Loan loan = loans.poll(); loan != null; loan = loans.poll()) {
+      PrefetchMemory.SHARED.release(loan.delivery().message().size());
+    }
+  }
+
+  /** Has the loans at hand used or given back, without waiting for the rest of their batch. */
+  void offerLoans() {
+    if (!loans.isEmpty()) {
+      watchLoans();
+      session.notifyAll();
+      onReady.run();
     }
   }
 
@@ -208,6 +259,7 @@ final class RemoteConsumer implements ConsumerLink {
       } else if (frame.op() == Op.LOAN) {
         long lifeMillis = frame.readLong();
         loans.add(new Loan(frame.readDelivery(), System.nanoTime(), lifeMillis));
+        PrefetchMemory.SHARED.charge(frame.payload().length);
         lastBatch++;
         if (fetching == Lender.Want.STANDING && loans.size() == 1) {
           watchLoans();
@@ -215,7 +267,8 @@ final class RemoteConsumer implements ConsumerLink {
         }
       } else {
         fetching = null;
-        moreIsWaiting = frame.readFlag();
+        failure = frame.op() == Op.FETCH_FAILED ? frame.readFailure() : null;
+        moreIsWaiting = failure == null && frame.readFlag();
         watchLoans();
         session.notifyAll();
         onReady.run();
@@ -248,7 +301,7 @@ final class RemoteConsumer implements ConsumerLink {
   @Override
   public void close() {
     synchronized (session) {
-      loans.clear();
+      dropLoans();
       epoch++;
       session.forget(id);
     }

@@ -1,5 +1,7 @@
 package io.spillway.remote;
 
+import io.spillway.config.ClientRedelivery;
+import io.spillway.config.ClientSettings;
 import io.spillway.config.Endpoint;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -30,6 +32,8 @@ final class RemoteLink implements BrokerLink {
   final StreamedSends streamed;
   private final Map<Integer, RemoteSession> sessions = new ConcurrentHashMap<>();
   private final AtomicInteger lastNumber = new AtomicInteger();
+  private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
+  private volatile boolean alwaysSyncSend;
   private volatile boolean closed;
 
   RemoteLink(
@@ -53,6 +57,11 @@ final class RemoteLink implements BrokerLink {
           }
 
           @Override
+          public void onPause() {
+            sessions.values().forEach(RemoteSession::onPause);
+          }
+
+          @Override
           public void onEnd(BrokerException why) {
             sessions.values().forEach(RemoteSession::onEnd);
             if (!closed) {
@@ -60,6 +69,16 @@ final class RemoteLink implements BrokerLink {
             }
           }
         });
+  }
+
+  @Override
+  public void configure(ClientSettings settings) {
+    redelivery = settings.redelivery();
+    alwaysSyncSend = settings.alwaysSyncSend();
+  }
+
+  boolean alwaysSyncSend() {
+    return alwaysSyncSend;
   }
 
   @Override
@@ -74,18 +93,35 @@ final class RemoteLink implements BrokerLink {
 
   @Override
   public RemoteSession openSession(SessionLink.Mode mode) {
-    return openSession(mode, null);
+    return openSession(mode, null, false);
+  }
+
+  @Override
+  public RemoteSession openStagingSession() {
+    return openSession(SessionLink.Mode.DIRECT, null, true);
   }
 
   /** Opens a session whose progress the broker remembers, if it is given an id. */
-  RemoteSession openSession(SessionLink.Mode mode, @Nullable UUID ledgerId) {
+  RemoteSession openSession(SessionLink.Mode mode, @Nullable UUID ledgerId, boolean staging) {
     int number = nextNumber();
     var request =
         new FrameWriter(Op.OPEN_SESSION, number).putChoice(mode).putFlag(ledgerId != null);
-    Frame reply = line.call(ledgerId == null ? request : request.putId(ledgerId));
-    var session =
-        new RemoteSession(
-            this, number, mode, new SessionProgress(reply.readLong(), reply.readLong()));
+    if (ledgerId != null) {
+      request.putId(ledgerId);
+    }
+    boolean hasPolicy = !redelivery.equals(ClientRedelivery.NONE);
+    request.putFlag(staging).putFlag(hasPolicy);
+    Frame reply = line.call(hasPolicy ? request.putRedelivery(redelivery) : request);
+    var progress = new SessionProgress(reply.readLong(), reply.readLong());
+    var session = new RemoteSession(this, number, mode, progress, reply.readOptionalFlag());
+    if (hasPolicy && !reply.readOptionalFlag()) {
+      session.close();
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE,
+          "The broker at "
+              + line
+              + " is too old to take a client's redelivery policy. Upgrade it, or give the policy to the broker.");
+    }
     sessions.put(number, session);
     return session;
   }

@@ -35,20 +35,36 @@ final class RemoteSession implements SessionLink {
   /** How far earlier sessions with its ledger id had come. */
   final SessionProgress inherited;
 
+  private final boolean hasNewLedger;
   private final Mode mode;
+
+  /** An automatic acknowledgement that is in the outbox. */
+  private final Completion posted =
+      new Completion() {
+        @Override
+        public void await() {}
+
+        @Override
+        public void awaitWritten() {
+          line.outbox.flush();
+        }
+      };
+
   private final Map<Integer, RemoteConsumer> consumers = new ConcurrentHashMap<>();
   private volatile @Nullable Xid branch;
 
   /** Whether a commit would have anything to do. */
   private volatile boolean hasWork;
 
-  RemoteSession(RemoteLink link, int number, Mode mode, SessionProgress inherited) {
+  RemoteSession(
+      RemoteLink link, int number, Mode mode, SessionProgress inherited, boolean hasNewLedger) {
+    this.hasNewLedger = hasNewLedger;
     this.link = link;
     this.line = link.line;
     this.number = number;
     this.mode = mode;
     this.inherited = inherited;
-    this.sender = new Sender(line, number, link.streamed);
+    this.sender = new Sender(line, number, link.streamed, link.alwaysSyncSend());
   }
 
   FrameWriter frame(Op op) {
@@ -57,6 +73,18 @@ final class RemoteSession implements SessionLink {
 
   boolean hasStoreOf(RemoteSession other) {
     return line.welcome.storeId().equals(other.line.welcome.storeId());
+  }
+
+  /** Tells whether the broker has not restarted between another session's link and this one's. */
+  boolean hasRunOf(RemoteSession other) {
+    return line.welcome.runId().equals(other.line.welcome.runId());
+  }
+
+  /**
+   * Tells whether the broker has dropped what it knew of an earlier session with this ledger id.
+   */
+  boolean isForgottenSince(RemoteSession earlier) {
+    return hasNewLedger && hasRunOf(earlier);
   }
 
   boolean isInBranch() {
@@ -121,7 +149,7 @@ final class RemoteSession implements SessionLink {
     if (!line.outbox.acknowledgeWithReport(number, delivery)) {
       line.post(acknowledgement(delivery, kind));
     }
-    return Completion.DONE;
+    return posted;
   }
 
   private FrameWriter acknowledgement(Delivery delivery, Acknowledgement kind) {
@@ -250,9 +278,14 @@ final class RemoteSession implements SessionLink {
     }
   }
 
+  synchronized void onPause() {
+    consumers.values().forEach(RemoteConsumer::offerLoans);
+  }
+
   void onEnd() {
     sender.onEnd();
     synchronized (this) {
+      consumers.values().forEach(RemoteConsumer::dropLoans);
       notifyAll();
     }
   }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Resender {
   static final String OTHER_STORE = "The broker that has taken over has other data.";
+  static final String FORGOTTEN = "The broker no longer remembers how far this session had come.";
 
   private final Supplier<RemoteSession> current;
   private final Queue<Send> unanswered = new ConcurrentLinkedQueue<>();
@@ -45,7 +46,9 @@ final class Resender {
         attempt = session.send(destination, message, number);
       } catch (BrokerException e) {
         attempt = failing(e);
-        decided = !Line.isLoss(e);
+        if (!Line.isLoss(e)) {
+          markDecided();
+        }
       }
     }
 
@@ -56,12 +59,12 @@ final class Resender {
       try {
         attempt.await();
         if (message.persistent() || message.size() > Protocol.SMALL_PAYLOAD_BYTES) {
-          decided = true;
+          markDecided();
         }
         return true;
       } catch (BrokerException e) {
         if (!Line.isLoss(e)) {
-          decided = true;
+          markDecided();
         }
         return !Line.isLoss(e);
       }
@@ -69,7 +72,15 @@ final class Resender {
 
     void decide(Completion outcome) {
       attempt = outcome;
-      decided = true;
+      markDecided();
+    }
+
+    /** Frees the message at once, since a streamed send ahead of it may wait long for credit. */
+    private void markDecided() {
+      if (!decided) {
+        decided = true;
+        unanswered.remove(this);
+      }
     }
 
     @Override
@@ -91,22 +102,21 @@ final class Resender {
   synchronized Completion send(Address destination, EncodedMessage message) {
     RemoteSession session = resume();
     for (Send oldest = unanswered.peek();
-        oldest != null && isOver(oldest);
+        oldest != null && isCredited(oldest);
         oldest = unanswered.peek()) {
-      unanswered.remove();
+      unanswered.remove(oldest);
     }
     var send = new Send(destination, message);
+    unanswered.add(send);
     send.transmit(session);
     if (send.decided) {
       send.await(); // A refusal comes from the call itself, as it does in process.
     }
-    unanswered.add(send);
     return send;
   }
 
-  private boolean isOver(Send send) {
-    return send.decided
-        || (!send.message.persistent() && send.number <= sentOn.sender.creditedNumber());
+  private boolean isCredited(Send send) {
+    return !send.message.persistent() && send.number <= sentOn.sender.creditedNumber();
   }
 
   private synchronized void resumeFor(@Nullable Send waiter) {
@@ -164,11 +174,12 @@ final class Resender {
 
   private static void resolve(Send send, RemoteSession lost, RemoteSession next) {
     SessionProgress progress = next.inherited;
-    if (!send.message.persistent()
-        && !next.line.welcome.runId().equals(lost.line.welcome.runId())) {
+    if (!send.message.persistent() && !next.hasRunOf(lost)) {
       send.decide(Completion.DONE); // It may have been delivered, and at most once is the promise.
     } else if (!next.hasStoreOf(lost)) {
       send.decide(failing(unknown(OTHER_STORE)));
+    } else if (next.isForgottenSince(lost)) {
+      send.decide(failing(unknown(FORGOTTEN)));
     } else if (send.number <= progress.failed()) {
       send.decide(failing(unknown("The broker refused this send or a later one.")));
     } else if (send.number <= progress.done()) {

@@ -31,6 +31,7 @@ final class Sender {
   private final Line line;
   private final int session;
   private final StreamedSends streamers;
+  private final boolean alwaysSync;
   private final Set<Address> takingStreams = new HashSet<>();
   private long uncreditedBytes;
   private long lastSendNanos = System.nanoTime() - BURST_NANOS;
@@ -39,7 +40,8 @@ final class Sender {
   private @Nullable BrokerException lateFailure;
   private volatile long creditedNumber;
 
-  Sender(Line line, int session, StreamedSends streamers) {
+  Sender(Line line, int session, StreamedSends streamers, boolean alwaysSync) {
+    this.alwaysSync = alwaysSync;
     this.streamers = streamers;
     this.line = line;
     this.session = session;
@@ -66,7 +68,7 @@ final class Sender {
             .putFlag(pipelined)
             .putLong(number)
             .payload(message.bytes());
-    if (pipelined && (inTransaction || !message.persistent())) {
+    if (pipelined && !alwaysSync && (inTransaction || !message.persistent())) {
       stream(frame, inTransaction);
       return Completion.DONE;
     }
@@ -77,7 +79,7 @@ final class Sender {
       line.outbox.add(frame);
       line.outbox.flush();
     }
-    if (pipelined) {
+    if (pipelined && !inTransaction) {
       // A failover session waits more than once, and the reply can be read only once.
       var read = new AtomicBoolean();
       return () -> {

@@ -1,5 +1,6 @@
 package io.spillway.wire;
 
+import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
@@ -9,6 +10,7 @@ import io.spillway.message.EncodedMessage;
 import io.spillway.message.MalformedMessageException;
 import io.spillway.message.Text;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Frame {
   /** The kind, the session and the request number. */
   public static final int MIN_HEAD_BYTES = 9;
+
+  private static final int MAX_MULTIPLIER = 1000;
+  private static final Duration MAX_DELAY = Duration.ofDays(3650);
 
   private final ByteBuffer head;
   private final byte[] payload;
@@ -77,6 +82,19 @@ public final class Frame {
   /** Returns the flag that is next, and leaves it to be read. */
   public boolean peekFlag() {
     return head.hasRemaining() && head.get(head.position()) != 0;
+  }
+
+  /** Reads a flag that an earlier release does not send, and that is then clear. */
+  public boolean readOptionalFlag() {
+    return head.hasRemaining() && readFlag();
+  }
+
+  /** Returns the text that is next, and leaves it to be read. */
+  public String peekText() {
+    int start = head.position();
+    String text = readText();
+    head.position(start);
+    return text;
   }
 
   public int readInt() {
@@ -146,6 +164,26 @@ public final class Frame {
       checkName(name);
     }
     return spec;
+  }
+
+  /** Reads a client's redelivery policy, whose parts must be within the settings' own ranges. */
+  public ClientRedelivery readRedelivery() {
+    Integer maxDeliveries = readFlag() ? readInt() : null;
+    Duration delay = readDelayOrNull();
+    Double multiplier = readFlag() ? Double.longBitsToDouble(readLong()) : null;
+    if ((maxDeliveries != null && maxDeliveries < 1)
+        || (multiplier != null && !(multiplier >= 1 && multiplier <= MAX_MULTIPLIER))) {
+      throw malformed("a redelivery policy that is out of range");
+    }
+    return new ClientRedelivery(maxDeliveries, delay, multiplier, readDelayOrNull());
+  }
+
+  private @Nullable Duration readDelayOrNull() {
+    Duration delay = readFlag() ? Duration.ofMillis(readLong()) : null;
+    if (delay != null && (delay.isNegative() || delay.compareTo(MAX_DELAY) > 0)) {
+      throw malformed("a redelivery delay that is out of range");
+    }
+    return delay;
   }
 
   /** Reads what names a delivery, into one that has no message. */

@@ -1,11 +1,13 @@
 package io.spillway.wire;
 
+import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
 import io.spillway.message.Text;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
 import javax.transaction.xa.XAException;
@@ -85,6 +87,25 @@ public final class FrameWriter {
         .putText(spec.subscriptionName())
         .putFlag(spec.durable())
         .putFlag(spec.shared());
+  }
+
+  /** Writes each part as a flag, and if that is set its value. */
+  public FrameWriter putRedelivery(ClientRedelivery policy) {
+    Integer maxDeliveries = policy.maxDeliveries();
+    Double multiplier = policy.multiplier();
+    putFlag(maxDeliveries != null);
+    if (maxDeliveries != null) {
+      putInt(maxDeliveries);
+    }
+    putDelay(policy.delay()).putFlag(multiplier != null);
+    if (multiplier != null) {
+      putLong(Double.doubleToLongBits(multiplier));
+    }
+    return putDelay(policy.maxDelay());
+  }
+
+  private FrameWriter putDelay(@Nullable Duration delay) {
+    return delay == null ? putFlag(false) : putFlag(true).putLong(delay.toMillis());
   }
 
   /** Writes what names a delivery to the broker. */

@@ -38,7 +38,11 @@ public enum Op {
 
   // From the client, for a session, which handles them in order
 
-  /** Mode, whether it has a ledger id, that id → numbers done and failed. */
+  /**
+   * Mode, whether it has a ledger id, that id, whether it is for staging, whether it has a
+   * redelivery policy, that policy → numbers done and failed, whether the ledger id is new, whether
+   * the policy was taken.
+   */
   OPEN_SESSION(32),
   /** →. */
   CLOSE_SESSION(33),
@@ -98,6 +102,8 @@ public enum Op {
   FETCHED(70),
   /** Consumer. Asks for a {@link #RETURN}. */
   RECALL(71),
+  /** Consumer, epoch, reason, XA code, text. Ends a fetch in place of {@link #FETCHED}. */
+  FETCH_FAILED(72),
 
   // From the client, for the connection
 

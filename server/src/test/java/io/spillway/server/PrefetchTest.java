@@ -194,32 +194,4 @@ class PrefetchTest extends RemoteFixture {
     eventually().until(() -> System.currentTimeMillis() > arrived + 41);
     assertThat(take(consumer)).isEqualTo("last");
   }
-
-  @Test
-  void whatWasOutOverALostLinkIsFlaggedAndKeepsItsAttempts() throws Exception {
-    start("maxDeliveries=2");
-    fill("q", 2);
-    var proxy = closeLater(new CuttingProxy(listener.port()));
-    for (int i = 0; i < 4; i++) {
-      assertThat(
-              take(consumer(connect(proxy.url()).createSession(Session.CLIENT_ACKNOWLEDGE), "q")))
-          .isEqualTo("0");
-      proxy.cut();
-      Session browsing = session();
-      eventually()
-          .until(
-              () ->
-                  Collections.list(
-                              (Enumeration<?>)
-                                  browsing
-                                      .createBrowser(browsing.createQueue("q"))
-                                      .getEnumeration())
-                          .size()
-                      == 2);
-    }
-
-    MessageConsumer consumer = consumer(session(), "q");
-    assertThat(consumer.receiveNoWait().getIntProperty("JMSXDeliveryCount")).isEqualTo(2);
-    assertThat(consumer.receiveNoWait().getJMSRedelivered()).isFalse();
-  }
 }

@@ -32,10 +32,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Guarded by its monitor, which comes before any queue's.
  */
 public final class SessionLedger {
-  /** How long, and for how many sessions, a client that has gone is waited for. */
+  /** How long a client that has gone is waited for. */
   private static final long RETENTION_MILLIS = TimeUnit.DAYS.toMillis(7);
 
-  private static final int MAX_ABSENT = 50_000;
+  /** A page and its stamp take about 500 bytes, so this is at most a thirtieth of the heap. */
+  private static final long MAX_ABSENT =
+      Math.min(50_000, Runtime.getRuntime().maxMemory() / (16 << 10));
 
   /** Stamps are taken off this often, while they are still in memory. */
   private static final int BATCH = 256;
@@ -53,10 +55,16 @@ public final class SessionLedger {
     private long done;
     private long failed;
     private long leftAtMillis;
+    private volatile boolean resumed;
     private @Nullable Taken lastStamp;
 
     private Page(UUID id) {
       this.id = id;
+    }
+
+    /** Tells whether it was there already when its session was opened. */
+    public boolean isResumed() {
+      return resumed;
     }
 
     public synchronized SessionProgress progress() {
@@ -128,6 +136,7 @@ public final class SessionLedger {
       if (page == null) {
         return present.computeIfAbsent(id, Page::new);
       }
+      page.resumed = true;
       present.put(id, page);
     }
     try {
@@ -147,6 +156,8 @@ public final class SessionLedger {
     if (!lost) {
       collect();
       drop(page);
+    } else if (absent.size() > MAX_ABSENT) {
+      tidy(page.leftAtMillis);
     }
   }
 

@@ -57,11 +57,21 @@ final class ByteBudget {
           .join()) {
         return true;
       }
-      if (releases() == before && leaveLine(new Claim(bytes, grant))) {
-        release(0); // Those behind may fit.
+      if (releases() == before && cancel(bytes, grant)) {
         return false;
       }
     }
+  }
+
+  /**
+   * Takes a claim out of the line, and tells whether that was in time to keep it from its bytes.
+   */
+  boolean cancel(long bytes, Runnable granted) {
+    boolean left = leaveLine(new Claim(bytes, granted));
+    if (left) {
+      release(0); // Those behind may fit.
+    }
+    return left;
   }
 
   private synchronized boolean leaveLine(Claim claim) {
@@ -88,11 +98,6 @@ final class ByteBudget {
 
   private boolean fits(long bytes) {
     return used == 0 || used + bytes <= limit;
-  }
-
-  /** Returns how much could be had at once. */
-  synchronized long room() {
-    return waiting.isEmpty() ? limit - used : 0;
   }
 
   synchronized long used() {

@@ -25,11 +25,17 @@ final class Commons {
   final boolean queuesHaveLimits;
   final UUID runId = UUID.randomUUID();
   final Map<UUID, ServedConnection> byToken = new ConcurrentHashMap<>();
+
+  /** The connections with a client id whose link has ended, and which are not yet closed. */
+  final Map<String, ServedConnection> awaitedByClientId = new ConcurrentHashMap<>();
+
+  final ByteBudget clientState = new ByteBudget(StateAccount.LIMIT_BYTES);
   final ByteBudget requests;
   final ByteBudget smallSends;
   final ByteBudget largeSends;
   final ByteBudget smallLoans;
   final ByteBudget largeLoans;
+  final ByteBudget adminAnswers;
   private final Semaphore places;
   private final Semaphore waiting = new Semaphore(MAX_WAITING);
 
@@ -43,7 +49,8 @@ final class Commons {
     this.smallSends = new ByteBudget(2 * eighth);
     this.largeSends = new ByteBudget(2 * eighth);
     this.smallLoans = new ByteBudget(eighth);
-    this.largeLoans = new ByteBudget(2 * eighth);
+    this.largeLoans = new ByteBudget(eighth * 3 / 2);
+    this.adminAnswers = new ByteBudget(eighth / 2);
     this.places = new Semaphore(settings.maxSessions());
   }
 

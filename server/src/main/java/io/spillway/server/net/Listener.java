@@ -47,6 +47,8 @@ public final class Listener implements AutoCloseable {
             .group(loops)
             .channel(NioServerSocketChannel.class)
             .option(ChannelOption.SO_BACKLOG, BACKLOG)
+            // A write to a client that has died must not discard what it had sent.
+            .childOption(ChannelOption.AUTO_CLOSE, false)
             .childOption(
                 ChannelOption.RECVBUF_ALLOCATOR,
                 new AdaptiveRecvByteBufAllocator(64, 512, MAX_READ_BYTES))

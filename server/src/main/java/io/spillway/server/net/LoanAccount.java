@@ -3,32 +3,84 @@ package io.spillway.server.net;
 import io.spillway.wire.Protocol;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** How much of the budgets for deliveries one connection holds. Safe for several threads. */
+/**
+ * How much one connection holds of the budgets for what goes out to clients. Safe for several
+ * threads.
+ */
 final class LoanAccount {
-  private final Commons commons;
-  private final AtomicLong small = new AtomicLong();
-  private final AtomicLong large = new AtomicLong();
+  /** So little that waits for the socket is not worth a task on the I/O thread. */
+  private static final int SLACK_BYTES = 8 << 10;
+
+  final Share small;
+  final Share large;
+  final Share admin;
+
+  private final Peer peer;
   private final AtomicLong settlements = new AtomicLong();
 
-  LoanAccount(Commons commons) {
-    this.commons = commons;
-  }
+  /** The connection's part of one budget. */
+  final class Share {
+    final ByteBudget budget;
+    private final AtomicLong held = new AtomicLong();
 
-  ByteBudget budgetFor(long typicalBytes) {
-    return typicalBytes > Protocol.SMALL_PAYLOAD_BYTES ? commons.largeLoans : commons.smallLoans;
-  }
-
-  /** Notes bytes that have been acquired. */
-  void acquired(ByteBudget budget, long bytes) {
-    (budget.equals(commons.smallLoans) ? small : large).addAndGet(bytes);
-  }
-
-  /** Gives bytes back, or with a negative number takes more. */
-  void release(ByteBudget budget, long bytes) {
-    if (bytes != 0) {
-      acquired(budget, -bytes);
-      budget.release(bytes);
+    private Share(ByteBudget budget) {
+      this.budget = budget;
     }
+
+    boolean tryAcquire(long bytes) {
+      boolean granted = budget.tryAcquire(bytes);
+      if (granted) {
+        acquired(bytes);
+      }
+      return granted;
+    }
+
+    /** Waits for room, on a worker. */
+    void acquire(long bytes) {
+      peer.commons.acquire(budget, bytes);
+      acquired(bytes);
+    }
+
+    /** Notes bytes that the budget has granted. */
+    void acquired(long bytes) {
+      held.addAndGet(bytes);
+    }
+
+    /** Gives bytes back, or with a negative number takes more. */
+    void release(long bytes) {
+      if (bytes != 0) {
+        held.addAndGet(-bytes);
+        budget.release(bytes);
+      }
+    }
+
+    /** Gives back the room of payloads, once they are no longer waiting for the socket either. */
+    void releaseOnceWritten(long bytes) {
+      if (bytes == 0 || peer.hasHungUp() || peer.out.unwrittenBytes() <= SLACK_BYTES) {
+        release(bytes);
+      } else {
+        peer.out.whenWritten(
+            () -> {
+              settled();
+              release(bytes);
+            });
+      }
+    }
+
+    private boolean isInTheWay() {
+      return held.get() > 0 && budget.isContended();
+    }
+  }
+
+  LoanAccount(Peer peer) {
+    this.peer = peer;
+    this.small = new Share(peer.commons.smallLoans);
+    this.large = new Share(peer.commons.largeLoans);
+    this.admin = new Share(peer.commons.adminAnswers);
+  }
+
+  Share shareFor(long bytes) {
+    return bytes > Protocol.SMALL_PAYLOAD_BYTES ? large : small;
   }
 
   /** Notes that the client has made use of a loan. */
@@ -41,7 +93,6 @@ final class LoanAccount {
   }
 
   boolean isInTheWay() {
-    return (small.get() > 0 && commons.smallLoans.isContended())
-        || (large.get() > 0 && commons.largeLoans.isContended());
+    return small.isInTheWay() || large.isInTheWay() || admin.isInTheWay();
   }
 }

@@ -3,6 +3,7 @@ package io.spillway.server.net;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Protocol;
 import java.util.ArrayList;
@@ -10,17 +11,19 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The frames on their way to one client. Any thread adds; the I/O thread writes all that it finds.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the channel.
+@SuppressWarnings("FutureReturnValueIgnored") // After a write that fails, the reading ends too.
 final class Outbound {
   private static final int PIECE_BYTES = 256 << 10;
 
   private final Channel channel;
   private final Queue<FrameWriter> frames = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean flushIsDue = new AtomicBoolean();
+  private final AtomicLong unwrittenBytes = new AtomicLong();
   private long piecesWritten; // Owned by the I/O thread.
 
   Outbound(Channel channel) {
@@ -28,6 +31,9 @@ final class Outbound {
   }
 
   void add(FrameWriter frame) {
+    if (frame.payload().length > 0) {
+      unwrittenBytes.addAndGet(frame.payload().length);
+    }
     frames.add(frame);
   }
 
@@ -51,6 +57,11 @@ final class Outbound {
               writeAll();
               channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> action.run());
             });
+  }
+
+  /** Returns the size of the payloads that have been added and have yet to leave. */
+  long unwrittenBytes() {
+    return unwrittenBytes.get();
   }
 
   /** Counts the pieces of large messages that have left, which shows that the client is reading. */
@@ -79,17 +90,24 @@ final class Outbound {
   /** Writes some frames as one buffer. Only the last may be large. */
   private void write(List<FrameWriter> run, int bytes) {
     ByteBuf buffer = channel.alloc().ioBuffer(bytes);
+    long payloadBytes = 0;
     for (FrameWriter frame : run) {
+      payloadBytes += frame.payload().length;
       buffer.writeBytes(frame.head(), 0, frame.headLength());
       buffer.writeBytes(frame.payload(), 0, isLarge(frame) ? 0 : frame.payload().length);
     }
-    channel.write(buffer);
+    ChannelFuture lastWrite = channel.write(buffer);
     FrameWriter last = run.get(run.size() - 1);
     for (int at = 0; isLarge(last) && at < last.payload().length; at += PIECE_BYTES) {
       int length = Math.min(PIECE_BYTES, last.payload().length - at);
-      channel
-          .write(Unpooled.wrappedBuffer(last.payload(), at, length))
-          .addListener(written -> piecesWritten++);
+      lastWrite =
+          channel
+              .write(Unpooled.wrappedBuffer(last.payload(), at, length))
+              .addListener(written -> piecesWritten++);
+    }
+    if (payloadBytes > 0) {
+      long left = payloadBytes;
+      lastWrite.addListener(written -> unwrittenBytes.addAndGet(-left));
     }
     run.clear();
   }

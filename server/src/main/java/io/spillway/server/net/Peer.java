@@ -5,6 +5,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelOutputShutdownEvent;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.util.concurrent.ScheduledFuture;
@@ -23,6 +24,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +38,7 @@ import org.slf4j.LoggerFactory;
     "FutureReturnValueIgnored") // Nothing can be done about a write or close that fails.
 final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Sink {
   private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
+  private static final long WARNING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   final Commons commons;
   final RelayLoop loop;
@@ -50,8 +53,10 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
   private final Deque<ByteBuf> unread = new ArrayDeque<>(1);
   private final List<ScheduledFuture<?>> timers = new ArrayList<>(2);
   private final AtomicBoolean hungUp = new AtomicBoolean();
+  private final AtomicLong lastWarningNanos = new AtomicLong(System.nanoTime() - WARNING_NANOS);
   private long smallFrames;
   private boolean loginArrived;
+  private boolean outputFailed;
 
   Peer(Commons commons, Channel channel, boolean oneTooMany) {
     this.commons = commons;
@@ -97,6 +102,15 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
     readOn();
   }
 
+  /** After a failed write, it reads on to the end, since acknowledgements may be waiting there. */
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof ChannelOutputShutdownEvent) {
+      outputFailed = true;
+      readOn();
+    }
+  }
+
   /** A client that does not read its answers gets to ask nothing more. */
   private void readOn() {
     guard(
@@ -106,7 +120,7 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
           }
         });
     connection.startLanes();
-    channel.config().setAutoRead(unread.isEmpty() && channel.isWritable());
+    channel.config().setAutoRead(unread.isEmpty() && (outputFailed || channel.isWritable()));
   }
 
   @Override
@@ -165,6 +179,15 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
     }
   }
 
+  /** Logs a failure that leaves the connection open, at most once in ten seconds. */
+  void warn(String what, BrokerException failure) {
+    long now = System.nanoTime();
+    long last = lastWarningNanos.get();
+    if (now - last >= WARNING_NANOS && lastWarningNanos.compareAndSet(last, now)) {
+      LOG.warn("{} the client at {}. {}", what, address, failure.getMessage());
+    }
+  }
+
   /** Runs a task. Whatever it throws costs this connection, and no other. */
   void guard(Runnable task) {
     try {
@@ -213,8 +236,12 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
     }
   }
 
-  /** Closes the socket without a word, and tells whether it was still open. */
+  /**
+   * Closes the socket without a word and through no fault of the client's, and tells whether it was
+   * still open.
+   */
   boolean hangUp() {
+    connection.departure.excuse();
     boolean first = hungUp.compareAndSet(false, true);
     if (first) {
       channel.close();
@@ -228,7 +255,8 @@ final class Peer extends ChannelInboundHandlerAdapter implements FrameDecoder.Si
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
-    if (hangUp() && (decoder.isInFrame() || (connection.isLoggedIn() && !connection.isEnding()))) {
+    if (hungUp.compareAndSet(false, true)
+        && (decoder.isInFrame() || (connection.isLoggedIn() && !connection.isEnding()))) {
       LOG.warn(
           "Lost the connection from {}{}",
           address,

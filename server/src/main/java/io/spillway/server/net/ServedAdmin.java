@@ -1,9 +1,18 @@
 package io.spillway.server.net;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.MessageInfo;
+import io.spillway.admin.MessagePage;
+import io.spillway.admin.QueuePage;
+import io.spillway.link.BrokerException;
 import io.spillway.wire.AdminCalls;
 import io.spillway.wire.Frame;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's calls of the admin interface, each on a worker of its own. */
@@ -11,26 +20,58 @@ final class ServedAdmin {
   /** An answer can be megabytes, so only a few may be in the making or waiting to be read. */
   private static final int MAX_ANSWERS = 4;
 
+  /** What is set aside for a listing, whose size is known only once it has been made. */
+  private static final int LISTING_BYTES = 4 << 20;
+
+  private static final Set<String> LISTINGS =
+      Stream.of(BrokerAdmin.class.getMethods())
+          .filter(
+              method ->
+                  Set.of(List.class, QueuePage.class, MessagePage.class, MessageInfo.class)
+                      .contains(method.getReturnType()))
+          .map(Method::getName)
+          .collect(Collectors.toUnmodifiableSet());
+
   private final Peer peer;
+  private final LoanAccount.Share share;
   private final Semaphore answers = new Semaphore(MAX_ANSWERS, true);
 
-  ServedAdmin(Peer peer) {
+  ServedAdmin(Peer peer, LoanAccount account) {
     this.peer = peer;
+    this.share = account.admin;
   }
 
   void answer(Frame request, @Nullable String user) {
     answers.acquireUninterruptibly();
     try {
       if (!peer.hasHungUp()) {
-        BrokerAdmin admin = peer.commons.broker.adminAs(user);
-        Answers.answer(peer, request, reply -> reply.payload(AdminCalls.serve(request, admin)));
+        serve(request, peer.commons.broker.adminAs(user));
       }
+    } catch (BrokerException e) {
+      Answers.refuse(peer, request, e);
     } finally {
       if (peer.hasHungUp()) {
         answers.release();
       } else {
         peer.out.whenWritten(answers::release);
       }
+    }
+  }
+
+  /** Only listings wait for room, so that a long purge or backup holds none. */
+  private void serve(Frame request, BrokerAdmin admin) {
+    long heldBytes = 0;
+    if (LISTINGS.contains(request.peekText())) {
+      share.acquire(LISTING_BYTES);
+      heldBytes = LISTING_BYTES;
+    }
+    try {
+      byte[] outcome = AdminCalls.serve(request, admin);
+      share.release(heldBytes - outcome.length);
+      heldBytes = outcome.length;
+      Answers.answer(peer, request, reply -> reply.payload(outcome));
+    } finally {
+      share.releaseOnceWritten(heldBytes);
     }
   }
 }

@@ -12,6 +12,7 @@ import io.spillway.message.Fingerprint;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -35,6 +36,8 @@ final class ServedConnection {
   private static final long TAKE_OVER_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   final LoanAccount loans;
+  final StateAccount state;
+  final Departure departure;
 
   /** Completes, with true, once the broker holds nothing more for it. */
   final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -44,6 +47,7 @@ final class ServedConnection {
   private final ServedAdmin admin;
   private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
   private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the I/O thread.
+  private final Set<Address> temporaries = new HashSet<>(); // Guarded by itself.
   private final Semaphore calls = new Semaphore(MAX_CALLS);
   private volatile @Nullable Admission admission;
   private boolean ending; // Guarded by this.
@@ -53,8 +57,10 @@ final class ServedConnection {
   ServedConnection(Peer peer) {
     this.peer = peer;
     this.commons = peer.commons;
-    this.admin = new ServedAdmin(peer);
-    this.loans = new LoanAccount(commons);
+    this.loans = new LoanAccount(peer);
+    this.admin = new ServedAdmin(peer, loans);
+    this.state = new StateAccount(commons);
+    this.departure = new Departure(commons, this);
   }
 
   boolean isLoggedIn() {
@@ -134,6 +140,7 @@ final class ServedConnection {
   }
 
   private void evict() {
+    departure.excuse();
     peer.drop("an administrator asked");
     peer.awaitEnd(TAKE_OVER_NANOS);
   }
@@ -214,17 +221,10 @@ final class ServedConnection {
     HostLink link = link();
     switch (frame.op()) {
       case RESERVE -> peer.intake.reserve(frame.readInt());
-      case CLAIM_CLIENT_ID -> link.claimClientId(frame.readName());
-      case CREATE_TEMPORARY -> {
-        Address.Kind kind = frame.readChoice(Address.Kind.class);
-        var address =
-            new Address(
-                kind,
-                Fingerprint.hexOf(requireNonNull(admission).token() + " " + frame.readLong()));
-        link.createTemporary(address);
-        reply.putAddress(address);
-      }
-      case DELETE_TEMPORARY -> link.deleteTemporary(frame.readAddress());
+      case CLAIM_CLIENT_ID -> claimClientId(frame.readName());
+      case CREATE_TEMPORARY ->
+          reply.putAddress(createTemporary(frame.readChoice(Address.Kind.class), frame.readLong()));
+      case DELETE_TEMPORARY -> deleteTemporary(frame.readAddress());
       case UNSUBSCRIBE -> link.unsubscribe(frame.readName());
       case XA_PREPARE -> reply.putInt(link.xa().prepare(frame.readXid()));
       case XA_COMMIT -> link.xa().commit(frame.readXid(), frame.readFlag());
@@ -235,6 +235,41 @@ final class ServedConnection {
               .recover()
               .forEach(xid -> peer.out.add(FrameWriter.answering(frame, Op.ITEM).putXid(xid)));
       default -> throw frame.unexpected();
+    }
+  }
+
+  /** A client that has been started afresh need not wait for its dead predecessor to come back. */
+  private void claimClientId(String clientId) {
+    ServedConnection predecessor = commons.awaitedByClientId.get(clientId);
+    if (predecessor != null) {
+      predecessor.departure.stopWaiting();
+      predecessor.peer.awaitEnd(TAKE_OVER_NANOS);
+    }
+    link().claimClientId(clientId);
+    departure.setClientId(clientId);
+  }
+
+  private Address createTemporary(Address.Kind kind, long number) {
+    Address address =
+        Address.temporary(
+            kind, Fingerprint.hexOf(requireNonNull(admission).token() + " " + number));
+    synchronized (temporaries) {
+      return state.open(
+          StateAccount.TEMPORARY_BYTES,
+          () -> {
+            link().createTemporary(address);
+            temporaries.add(address);
+            return address;
+          });
+    }
+  }
+
+  private void deleteTemporary(Address address) {
+    synchronized (temporaries) {
+      link().deleteTemporary(address);
+      if (temporaries.remove(address)) {
+        state.release(StateAccount.TEMPORARY_BYTES);
+      }
     }
   }
 
@@ -257,28 +292,40 @@ final class ServedConnection {
             sessions.values().stream()
                 .map(ServedSession::finish)
                 .toArray(CompletableFuture<?>[]::new))
-        .thenRunAsync(
-            () -> {
-              peer.guard(() -> closeLink(lost));
+        .thenCompose(finished -> departure.verdict(lost && isWorthWaitingFor()))
+        .thenAcceptAsync(
+            dead -> {
+              peer.guard(() -> closeLink(lost, dead));
+              departure.finish();
               ended.complete(true);
               then.run();
             },
             commons.workers);
   }
 
-  private void closeLink(boolean lost) {
+  private boolean isWorthWaitingFor() {
+    return sessions.values().stream().anyMatch(ServedSession::mayResumeWithDeliveries);
+  }
+
+  private void closeLink(boolean lost, boolean dead) {
     Admission admitted = admission;
     if (admitted == null) {
       return;
     }
     try {
-      if (lost) {
+      if (lost && dead) {
+        admitted.link().closeDead();
+      } else if (lost) {
         admitted.link().lose();
       } else {
         admitted.link().close();
       }
     } finally {
       sessions.values().forEach(ServedSession::releaseAll);
+      synchronized (temporaries) {
+        state.release((long) temporaries.size() * StateAccount.TEMPORARY_BYTES);
+        temporaries.clear();
+      }
       commons.byToken.remove(admitted.token(), this);
     }
   }

@@ -1,5 +1,7 @@
 package io.spillway.server.net;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
@@ -10,9 +12,8 @@ import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One remote consumer. It answers each fetch with one batch of loans, which are charged to the
@@ -22,8 +23,6 @@ final class ServedConsumer {
   /** After a lull this long, a standing fetch no longer shows that its application is there. */
   private static final long STANDING_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private static final Logger LOG = LoggerFactory.getLogger(ServedConsumer.class);
-
   /** A fetch that has yet to be answered. Two are never the same, even if they ask the same. */
   private static final class Fetch {
     final Lender.Want want;
@@ -31,7 +30,9 @@ final class ServedConsumer {
     int lent;
     long lastLoanNanos;
     boolean recalled;
-    boolean inLine;
+
+    /** Set while it waits for room, and takes it out of that line. */
+    @Nullable Runnable leaveLine;
 
     Fetch(Lender.Want want, int count) {
       this.want = want;
@@ -46,6 +47,10 @@ final class ServedConsumer {
       return lent == 0 ? want : Lender.Want.AHEAD;
     }
 
+    boolean isAhead() {
+      return want == Lender.Want.AHEAD || lent > 0;
+    }
+
     boolean hasGoneStale() {
       return lent > 0 && System.nanoTime() - lastLoanNanos > STANDING_NANOS;
     }
@@ -56,43 +61,49 @@ final class ServedConsumer {
   private final Outbound out;
   private final int id;
   private final Lender lender;
+  private final LoanCharges charges;
+  private final LongPredicate admit = this::admit;
+  private final long stateBytes;
   private @Nullable Fetch fetch;
   private int epoch;
-  private ByteBudget budget;
-  private long chargedBytes;
+
+  /** The size of the message that the last lend found no room for; 0 if none. */
+  private long refusedBytes;
 
   ServedConsumer(ServedSession session, int id, ConsumerSpec spec) {
     this.session = session;
     this.account = session.connection.loans;
+    this.charges = new LoanCharges(account);
     this.out = session.peer.out;
     this.id = id;
-    this.budget = account.budgetFor(0);
+    this.stateBytes = StateAccount.CONSUMER_BYTES + StateAccount.costOf(spec.selector());
     Lane lane = session.lane;
     this.lender =
-        session
-            .host()
-            .openLender(spec, () -> lane.execute(this::serve), () -> lane.execute(this::recall));
+        session.connection.state.open(
+            stateBytes,
+            () ->
+                session
+                    .host()
+                    .openLender(
+                        spec, () -> lane.execute(this::serve), () -> lane.execute(this::recall)));
   }
 
   void handle(Frame frame) {
     try {
       switch (frame.op()) {
         case FETCH -> {
+          forgetFetch();
           fetch = new Fetch(frame.readChoice(Lender.Want.class), frame.readInt());
+          session.acknowledgements.write();
           serve();
         }
         case SEEN -> settle(frame.readInt(), frame.readInt());
-        default -> {
-          fetch = null;
-          epoch++;
-          lender.takeBack();
-        }
+        default -> takeBack();
       }
     } catch (BrokerException e) {
-      // The message is back in its queue, and the transaction that refused it can only roll back.
-      LOG.debug("A delivery could not be held", e);
+      // The message is back in its queue, and a transaction that refused it can only roll back.
+      session.acknowledgements.failed(e);
     }
-    chargeForLoans();
   }
 
   private void settle(int seen, int acknowledged) {
@@ -102,10 +113,37 @@ final class ServedConsumer {
     }
     account.settled();
     try {
-      lender.consume(acknowledged);
+      try {
+        session.acknowledgements.add(lender.consume(acknowledged));
+      } finally {
+        lender.confirm(seen - acknowledged);
+      }
     } finally {
-      lender.confirm(seen - acknowledged);
+      charges.settle(seen);
     }
+  }
+
+  private void takeBack() {
+    forgetFetch();
+    epoch++;
+    try {
+      lender.takeBack();
+    } finally {
+      charges.settleAll();
+    }
+  }
+
+  /** Stops waiting for messages or for room, so that other consumers get them. */
+  void stop() {
+    forgetFetch();
+    lender.withdraw();
+  }
+
+  private void forgetFetch() {
+    if (fetch != null && fetch.leaveLine != null) {
+      fetch.leaveLine.run();
+    }
+    fetch = null;
   }
 
   /**
@@ -128,81 +166,69 @@ final class ServedConsumer {
     }
   }
 
-  /** Answers the fetch once there is room for a message of the usual size. */
   private void serve() {
     Fetch asked = fetch;
-    if (asked == null || asked.inLine || session.isFinished()) {
+    if (asked == null || asked.leaveLine != null || session.isFinished()) {
       return;
     }
-    long typical = lender.typicalBytes();
-    boolean ahead = asked.want == Lender.Want.AHEAD || asked.lent > 0;
-    if (asked.hasGoneStale() || (ahead && typical > Protocol.LOAN_BYTES / 4)) {
+    if (asked.hasGoneStale()) {
       lender.withdraw(); // It may have been woken in place of another.
       endBatch(false);
       return;
     }
-    budget = chargedBytes == 0 ? account.budgetFor(typical) : budget;
-    ByteBudget from = budget;
-    asked.inLine =
-        !from.acquire(typical, () -> session.lane.execute(() -> granted(asked, from, typical)));
-    if (asked.inLine) {
-      lender.withdraw();
-    } else {
-      granted(asked, from, typical);
-    }
-  }
-
-  private void granted(Fetch asked, ByteBudget from, long bytes) {
-    asked.inLine = false;
-    if (!asked.equals(fetch) || session.isFinished()) {
-      from.release(bytes);
-      return;
-    }
-    account.acquired(from, bytes);
-    chargedBytes += bytes;
+    boolean full;
     try {
-      lend(asked, bytes);
+      full = lendBatch(asked);
+    } catch (BrokerException e) {
+      fail(asked, e);
+      return;
     } finally {
-      chargeForLoans();
+      charges.releaseReserved();
     }
-    chargeAsLargeIfItIs();
-  }
-
-  /**
-   * Keeps one large message among small ones from using up their budget. If there is no room for it
-   * among the large ones either, it stays, since stopping deliveries is what bounds the memory.
-   */
-  private void chargeAsLargeIfItIs() {
-    if (chargedBytes > 2L * Protocol.LOAN_BYTES) {
-      ByteBudget large = account.budgetFor(chargedBytes);
-      if (!large.equals(budget) && large.tryAcquire(chargedBytes)) {
-        account.acquired(large, chargedBytes);
-        account.release(budget, chargedBytes);
-        budget = large;
-      }
+    if (full) {
+      endBatch(true);
+    } else if (refusedBytes == 0) {
+      foundNoMore(asked);
+    } else if (asked.isAhead()) {
+      endBatch(false);
+    } else {
+      awaitRoom(asked, LoanCharges.costOf(refusedBytes));
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
-  private void lend(Fetch asked, long typical) {
-    long mostBytes = Math.min(Protocol.LOAN_BYTES, chargedBytes + budget.room()) - typical;
+  /** Lends what there is, and tells whether that was as much as one batch may have. */
+  private boolean lendBatch(Fetch asked) {
     long nowMillis = session.peer.commons.broker.nowMillis();
     int lentBefore = asked.lent;
-    Delivery delivery = lender.lend(asked.next());
-    while (delivery != null) {
+    refusedBytes = 0;
+    for (Delivery delivery = lender.lend(asked.next(), admit);
+        delivery != null;
+        delivery = lender.lend(asked.next(), admit)) {
+      charges.lent(delivery.message().size());
       long expiration = delivery.message().expiration();
       out.add(
           frame(Op.LOAN)
               .putInt(epoch)
               .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - nowMillis)
               .putDelivery(delivery));
-      if (++asked.lent >= asked.count || lender.lentBytes() > mostBytes) {
-        endBatch(true);
-        return;
+      if (++asked.lent >= asked.count || lender.lentBytes() >= Protocol.LOAN_BYTES) {
+        return true;
       }
-      delivery = lender.lend(asked.next());
     }
     asked.lastLoanNanos = asked.lent > lentBefore ? System.nanoTime() : asked.lastLoanNanos;
+    return false;
+  }
+
+  /** Runs under the queue's lock, before it reads a message. A large one is never lent ahead. */
+  private boolean admit(long messageBytes) {
+    boolean tooLarge = messageBytes > Protocol.LOAN_BYTES / 4 && requireNonNull(fetch).isAhead();
+    boolean admitted = !tooLarge && charges.tryReserve(messageBytes);
+    refusedBytes = admitted ? 0 : messageBytes;
+    return admitted;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
+  private void foundNoMore(Fetch asked) {
     if (asked.next() == Lender.Want.NOW && !asked.recalled) {
       asked.recalled = true;
       lender.recallOthers().thenRun(() -> session.lane.execute(this::serve));
@@ -213,6 +239,39 @@ final class ServedConsumer {
     }
   }
 
+  private void awaitRoom(Fetch asked, long cost) {
+    ByteBudget budget = account.shareFor(cost).budget;
+    Runnable onRoom = () -> session.lane.execute(() -> granted(asked, cost));
+    asked.leaveLine = () -> budget.cancel(cost, onRoom);
+    if (budget.acquire(cost, onRoom)) {
+      onRoom.run();
+    }
+  }
+
+  private void granted(Fetch asked, long cost) {
+    LoanAccount.Share share = account.shareFor(cost);
+    share.acquired(cost);
+    asked.leaveLine = null;
+    if (asked.equals(fetch) && !session.isFinished()) {
+      charges.reserved(cost);
+      serve();
+    } else {
+      share.release(cost);
+    }
+  }
+
+  /** Only an application that is waiting is told. Otherwise its next fetch meets the same fault. */
+  private void fail(Fetch asked, BrokerException failure) {
+    lender.withdraw();
+    if (asked.isAhead()) {
+      endBatch(false);
+      return;
+    }
+    session.peer.warn("A message could not be delivered to", failure);
+    fetch = null;
+    out.send(frame(Op.FETCH_FAILED).putInt(epoch).putFailure(failure));
+  }
+
   private void endBatch(boolean more) {
     fetch = null;
     out.send(frame(Op.FETCHED).putInt(epoch).putFlag(more));
@@ -220,12 +279,6 @@ final class ServedConsumer {
 
   private FrameWriter frame(Op op) {
     return new FrameWriter(op, session.number).putInt(id);
-  }
-
-  private void chargeForLoans() {
-    long lent = lender.lentBytes();
-    account.release(budget, chargedBytes - lent);
-    chargedBytes = lent;
   }
 
   void close() {
@@ -238,9 +291,9 @@ final class ServedConsumer {
 
   /** Gives back what it holds of the listener's, once its lender has been closed. */
   void releaseAll() {
-    fetch = null;
-    account.release(budget, chargedBytes);
-    chargedBytes = 0;
+    forgetFetch();
+    charges.settleAll();
+    session.connection.state.release(stateBytes);
     session.peer.commons.leavePlace();
   }
 }

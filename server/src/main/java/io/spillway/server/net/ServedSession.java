@@ -3,12 +3,10 @@ package io.spillway.server.net;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.ConsumerSpec;
-import io.spillway.link.Delivery;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
 import io.spillway.link.SessionLink;
 import io.spillway.link.SessionProgress;
-import io.spillway.message.Address;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
@@ -16,29 +14,31 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /** One remote session. Unless a method says otherwise, it runs on the session's lane. */
 final class ServedSession {
-  private static final int PAGE_BYTES = 512 << 10;
-
   final Peer peer;
   final ServedConnection connection;
   final int number;
   final Lane lane;
+  final AutomaticAcknowledgements acknowledgements;
   private final Unanswered unanswered;
   private final ServedSends sends;
   private final Interruption interruption = new Interruption();
   private final Map<Integer, ServedConsumer> consumers = new HashMap<>();
   private volatile @Nullable HostSession host;
   private volatile boolean finished;
+  private volatile boolean resumable;
 
   ServedSession(Peer peer, ServedConnection connection, int number) {
     this.peer = peer;
     this.connection = connection;
     this.number = number;
-    this.unanswered = new Unanswered(peer.out);
+    this.unanswered = new Unanswered(peer.out, peer.intake);
+    this.acknowledgements = new AutomaticAcknowledgements(peer);
     this.sends = new ServedSends(this, unanswered);
     this.lane = new Lane(peer, unanswered);
   }
@@ -96,7 +96,7 @@ final class ServedSession {
       finished = true; // Or a commit behind a send that was lost here would go through without it.
       throw e;
     } finally {
-      peer.intake.release(frame);
+      unanswered.release(frame);
     }
   }
 
@@ -120,7 +120,7 @@ final class ServedSession {
           consumer.handle(frame);
         }
       }
-      case BROWSE -> browse(frame);
+      case BROWSE -> new ServedPage(this, frame).start();
       case COMMIT, ACKNOWLEDGE, ACKNOWLEDGE_ALL -> submit(frame);
       default -> {
         if (frame.request() != 0) {
@@ -144,8 +144,15 @@ final class ServedSession {
                         frame.readDeliveryName(),
                         frame.readChoice(SessionLink.Acknowledgement.class));
           };
-      unanswered.add(frame, completion, FrameWriter.answering(frame, Op.REPLY));
+      if (frame.request() == 0) {
+        acknowledgements.add(completion);
+      } else {
+        unanswered.add(frame, completion, FrameWriter.answering(frame, Op.REPLY));
+      }
     } catch (BrokerException e) {
+      if (frame.request() == 0) {
+        acknowledgements.failed(e);
+      }
       Answers.refuse(peer, frame, e);
     }
   }
@@ -187,17 +194,27 @@ final class ServedSession {
     }
     SessionLink.Mode mode = frame.readChoice(SessionLink.Mode.class);
     UUID ledgerId = frame.readFlag() ? frame.readId() : null;
+    boolean staging = frame.readOptionalFlag();
+    boolean hasPolicy = frame.readOptionalFlag();
     HostLink link = connection.link();
+    if (hasPolicy) {
+      link.setRedelivery(frame.readRedelivery());
+    }
+    Supplier<HostSession> opener =
+        () -> ledgerId == null ? link.openSession(mode) : link.openSession(mode, ledgerId);
     try {
-      host =
-          peer.commons.inPlace(
-              () -> ledgerId == null ? link.openSession(mode) : link.openSession(mode, ledgerId));
+      host = peer.commons.inPlace(() -> connection.state.open(StateAccount.SESSION_BYTES, opener));
     } catch (BrokerException e) {
       connection.forget(number);
       throw e;
     }
+    resumable = ledgerId != null;
+    if (staging) {
+      host().markStaging();
+    }
     SessionProgress progress = host().progress();
     reply.putLong(progress.done()).putLong(progress.failed());
+    reply.putFlag(!host().isResumed()).putFlag(hasPolicy);
   }
 
   private void openConsumer(Frame frame) {
@@ -209,50 +226,9 @@ final class ServedSession {
     consumers.put(id, peer.commons.inPlace(() -> new ServedConsumer(this, id, spec)));
   }
 
-  /** The first page waits for what is on loan, so that a browser sees what a receive would. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
-  private void browse(Frame frame) {
-    Address queue = frame.readAddress();
-    String selector = frame.readTextOrNull();
-    long fromKey = frame.readLong();
-    Runnable page =
-        () -> Answers.answer(peer, frame, reply -> sendPage(frame, queue, selector, fromKey));
-    try {
-      if (fromKey == 0) {
-        host().recallLoans(queue).thenRun(() -> lane.executeLengthy(page));
-      } else {
-        page.run();
-      }
-    } catch (BrokerException e) {
-      Answers.refuse(peer, frame, e);
-    }
-  }
-
-  private void sendPage(Frame request, Address queue, @Nullable String selector, long fromKey) {
-    long typical = host().typicalBytes(queue);
-    long room = Math.max(PAGE_BYTES, typical);
-    ByteBudget budget = connection.loans.budgetFor(room);
-    peer.commons.acquire(budget, room);
-    connection.loans.acquired(budget, room);
-    try {
-      long bytes = 0;
-      for (Delivery delivery : host().browse(queue, selector, fromKey)) {
-        if (bytes < PAGE_BYTES) {
-          peer.out.add(FrameWriter.answering(request, Op.ITEM).putDelivery(delivery));
-        }
-        bytes += delivery.message().size();
-      }
-    } finally {
-      peer.out.whenWritten(
-          () -> {
-            connection.loans.settled();
-            connection.loans.release(budget, room);
-          });
-    }
-  }
-
   private void close() {
     try {
+      acknowledgements.write();
       host().close();
     } finally {
       releaseAll();
@@ -267,9 +243,19 @@ final class ServedSession {
     lane.execute(
         () -> {
           finished = true;
-          done.complete(null);
+          try {
+            consumers.values().forEach(ServedConsumer::stop);
+          } finally {
+            done.complete(null);
+          }
         });
     return done;
+  }
+
+  /** Tells whether it is a failover client's, and holds messages that the application was given. */
+  boolean mayResumeWithDeliveries() {
+    HostSession open = host;
+    return resumable && open != null && open.holdsDeliveries();
   }
 
   boolean isFinished() {
@@ -282,6 +268,7 @@ final class ServedSession {
     consumers.clear();
     if (host != null) {
       host = null;
+      connection.state.release(StateAccount.SESSION_BYTES);
       peer.commons.leavePlace();
     }
   }

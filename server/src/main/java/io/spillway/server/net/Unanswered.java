@@ -15,9 +15,12 @@ final class Unanswered {
   private record Submitted(Frame request, Completion completion, FrameWriter reply) {}
 
   private final Outbound out;
+  private final Intake intake;
+  private final List<Frame> kept = new ArrayList<>(0);
   private final List<Submitted> submitted = new ArrayList<>(0);
 
-  Unanswered(Outbound out) {
+  Unanswered(Outbound out, Intake intake) {
+    this.intake = intake;
     this.out = out;
   }
 
@@ -25,6 +28,15 @@ final class Unanswered {
   void add(Frame request, Completion completion, FrameWriter reply) {
     if (request.request() != 0) {
       submitted.add(new Submitted(request, completion, reply));
+    }
+  }
+
+  /** Gives back a frame's memory, but not while its message is held here, waiting for a sync. */
+  void release(Frame frame) {
+    if (frame.payload().length > 0 && !submitted.isEmpty()) {
+      kept.add(frame);
+    } else {
+      intake.release(frame);
     }
   }
 
@@ -37,16 +49,22 @@ final class Unanswered {
     if (submitted.isEmpty()) {
       return;
     }
-    for (Submitted each : submitted) {
-      FrameWriter answer = each.reply();
-      try {
-        each.completion().await();
-      } catch (BrokerException e) {
-        answer = Answers.refusal(each.request(), e);
-      }
-      out.add(answer);
+    try {
+      submitted.forEach(each -> out.add(answerTo(each)));
+    } finally {
+      submitted.clear();
+      kept.forEach(intake::release);
+      kept.clear();
     }
-    submitted.clear();
     out.flush();
+  }
+
+  private static FrameWriter answerTo(Submitted work) {
+    try {
+      work.completion().await();
+      return work.reply();
+    } catch (BrokerException e) {
+      return Answers.refusal(work.request(), e);
+    }
   }
 }
