@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The machine's own file system. */
+/** The machine's own file system. What it creates is for the owner only. */
 final class LocalDisk implements Disk {
   /** Windows cannot open a directory; NTFS journals its changes by itself. */
   private static final boolean DIRECTORIES_SYNC = File.separatorChar == '/';
@@ -49,7 +49,10 @@ final class LocalDisk implements Disk {
     Path parent = directory.toAbsolutePath().getParent();
     if (parent != null && !Files.isDirectory(directory)) {
       createDirectories(parent);
-      call("create the directory", directory, () -> Files.createDirectories(directory));
+      call(
+          "create the directory",
+          directory,
+          () -> Files.createDirectories(directory, OwnerOnly.directory(directory)));
       syncDirectory(parent);
     }
   }

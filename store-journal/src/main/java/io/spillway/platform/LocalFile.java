@@ -7,6 +7,7 @@ import java.io.RandomAccessFile;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,20 +23,30 @@ final class LocalFile implements DiskFile {
 
   private final Path path;
   private final RandomAccessFile file;
-  private @Nullable AsynchronousFileChannel syncChannel;
+  private final @Nullable AsynchronousFileChannel syncChannel;
   private long pointer;
 
   LocalFile(Path path, String mode) throws IOException {
     this.path = path;
-    this.file = new RandomAccessFile(path.toFile(), mode);
-    if (!mode.equals("r")) {
-      try {
-        syncChannel = AsynchronousFileChannel.open(path, StandardOpenOption.WRITE);
-      } catch (IOException e) {
-        file.close();
-        throw e;
+    // The channel comes first, since only it can create a file with permissions.
+    this.syncChannel = mode.equals("r") ? null : createOrOpen(path);
+    try {
+      this.file = new RandomAccessFile(path.toFile(), mode);
+    } catch (IOException e) {
+      if (syncChannel != null) {
+        syncChannel.close();
       }
+      throw e;
     }
+  }
+
+  /** Opens a file to write. If it is missing, it is created for its owner only. */
+  static AsynchronousFileChannel createOrOpen(Path path) throws IOException {
+    return AsynchronousFileChannel.open(
+        path,
+        Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+        /* executor= */ null,
+        OwnerOnly.file(path));
   }
 
   @Override

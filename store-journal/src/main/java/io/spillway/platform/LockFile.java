@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +35,7 @@ final class LockFile implements Disk.Lock {
     AsynchronousFileChannel channel = null;
     boolean locked = false;
     try {
-      channel =
-          AsynchronousFileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      channel = LocalFile.createOrOpen(path);
       locked = channel.tryLock() != null;
       return locked ? Optional.of(new LockFile(path, guard, channel)) : Optional.empty();
     } finally {
