@@ -4,6 +4,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.platform.Disk;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 
 /** A broker's directory, locked against every other broker for as long as it is open. */
@@ -34,6 +35,23 @@ final class DataDirectory implements AutoCloseable {
 
   Path path() {
     return path;
+  }
+
+  /** Deletes all that is stored, and nothing else in the directory. */
+  void deleteStore() {
+    // The journal goes last, and by one rename: a crash in between leaves a whole store or none.
+    Path discarded = path.resolve("journal.deleted");
+    for (String name : List.of("lookup", "spill", "index", "journal.deleted")) {
+      if (disk.exists(path.resolve(name))) {
+        delete(path.resolve(name));
+      }
+    }
+    if (disk.exists(path.resolve("journal"))) {
+      disk.syncDirectory(path);
+      disk.rename(path.resolve("journal"), discarded);
+      disk.syncDirectory(path);
+      delete(discarded);
+    }
   }
 
   @Override
