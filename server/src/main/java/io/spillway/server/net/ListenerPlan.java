@@ -3,7 +3,6 @@ package io.spillway.server.net;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.ListenerSettings;
 import io.spillway.config.Printable;
-import io.spillway.wire.Tls;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import javax.net.ssl.SSLContext;
@@ -34,8 +33,7 @@ public record ListenerPlan(
               + address.getHostAddress()
               + " could use this broker. Add users, or require client certificates, or set allowInsecure=true.");
     }
-    return new ListenerPlan(
-        settings, address, settings.tls().keys() == null ? null : Tls.context(settings.tls()));
+    return new ListenerPlan(settings, address, ListenerKeys.context(settings));
   }
 
   /** Returns the TLS state for one new connection; null if there is to be none. */

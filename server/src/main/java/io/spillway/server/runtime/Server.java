@@ -4,14 +4,21 @@ import io.spillway.broker.EmbeddedConnector;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Endpoint;
 import io.spillway.config.ListenerSettings;
+import io.spillway.config.Setting;
 import io.spillway.config.Settings;
+import io.spillway.link.BrokerException;
 import io.spillway.server.http.WebServer;
 import io.spillway.server.net.Listener;
 import io.spillway.server.net.ListenerPlan;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A running broker with its listener, and its web server if it has an {@code httpPort}. */
 public final class Server implements AutoCloseable {
+  private static final long LOCK_POLL_MILLIS = 100;
+
   private final EmbeddedConnector connector;
   private final Listener listener;
   private final @Nullable WebServer web;
@@ -31,10 +38,52 @@ public final class Server implements AutoCloseable {
   /** Checks every setting before it touches the disk, and listens only once it has recovered. */
   public static Server start(String brokerName, Settings settings) {
     BrokerSettings brokerSettings = settings.broker(brokerName);
-    var plan = ListenerPlan.of(ListenerSettings.of(settings), brokerSettings);
-    var connector = new EmbeddedConnector(brokerName, brokerSettings);
+    ListenerPlan plan = plan(settings, brokerSettings);
+    return listen(new EmbeddedConnector(brokerName, brokerSettings), () -> plan);
+  }
+
+  /**
+   * As {@link #start}, but waits while another broker has the data directory.
+   *
+   * @param onStandby is run once, if it has to wait
+   */
+  public static Server startWhenFree(String brokerName, Settings settings, Runnable onStandby)
+      throws InterruptedException {
+    BrokerSettings brokerSettings = settings.broker(brokerName);
+    plan(settings, brokerSettings); // A mistake must show now, not when the other broker dies.
+    for (boolean first = true; ; first = false) {
+      try {
+        // The certificate may have been renewed during the wait.
+        return listen(
+            new EmbeddedConnector(brokerName, brokerSettings),
+            () -> plan(settings, brokerSettings));
+      } catch (BrokerException e) {
+        if (e.reason() != BrokerException.Reason.IN_USE) {
+          throw e;
+        }
+        if (first) {
+          onStandby.run();
+        }
+        Thread.sleep(LOCK_POLL_MILLIS);
+      }
+    }
+  }
+
+  private static ListenerPlan plan(Settings settings, BrokerSettings brokerSettings) {
+    Set<String> given = settings.asMap().keySet();
+    for (Setting forTls : List.of(Setting.KEY_STORE_PASSWORD, Setting.TRUST_STORE)) {
+      if (given.contains(forTls.key()) && !given.contains(Setting.KEY_STORE.key())) {
+        throw new IllegalArgumentException(
+            "Setting '%s' is for TLS, but without a keyStore the listener speaks plain TCP. Add a keyStore, or remove it."
+                .formatted(forTls.key()));
+      }
+    }
+    return ListenerPlan.of(ListenerSettings.of(settings), brokerSettings);
+  }
+
+  private static Server listen(EmbeddedConnector connector, Supplier<ListenerPlan> plan) {
     try {
-      return new Server(connector, plan);
+      return new Server(connector, plan.get());
     } catch (RuntimeException e) {
       connector.close();
       throw e;
