@@ -79,7 +79,7 @@ class CommandLineTest extends RemoteFixture {
             Spillway.withInput(directory, "pässword\r\n", "user", "add", "ann", "--config", file))
         .exits(0);
     assertThat(Files.readString(file))
-        .startsWith("# Ours\r\n")
+        .startsWith("\uFEFF# Ours\r\n")
         .containsOnlyOnce("users.ann=pbkdf2")
         .doesNotContain("pässword");
     assertThat(run(0, "user", "list", "--config", file).out().lines())

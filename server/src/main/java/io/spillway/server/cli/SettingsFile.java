@@ -1,96 +1,182 @@
 package io.spillway.server.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.spillway.config.Printable;
+import io.spillway.config.PropertiesReader;
+import io.spillway.config.PropertiesReader.Entry;
 import io.spillway.config.Settings;
 import io.spillway.config.Units;
 import java.io.IOException;
-import java.io.StringReader;
+import java.io.InputStream;
 import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** The server's {@code .properties} file, in UTF-8. A change leaves every other line as it was. */
+/** The text of the server's {@code .properties} file, and what it says. Immutable. */
 final class SettingsFile {
   private static final int MAX_BYTES = 4 << 20;
-  private static final String BYTE_ORDER_MARK = "\uFEFF";
-
-  /** The place after a line end that no backslash carries on to the next line. */
-  private static final Pattern ENTRY_END = Pattern.compile("(?<=\n)(?<!\\\\\n)(?<!\\\\\r\n)");
+  private static final char UNDECODABLE = '\uFFFD';
+  private static final Pattern LINE_END = Pattern.compile("\r\n|\r|\n");
+  private static final Pattern AFTER_LINE_END = Pattern.compile("(?<=\n)|(?<=\r)(?!\n)");
 
   private final Path path;
+  private final String text;
+  private final List<Entry> entries;
+  private final Settings settings;
 
-  SettingsFile(Path path) {
+  /** For each setting, in its standard spelling, the entry that gave it. */
+  private final Map<String, Entry> origins = new LinkedHashMap<>();
+
+  /** Throws {@link IllegalArgumentException} with the path and number of the first bad line. */
+  SettingsFile(Path path, String text) {
     this.path = path;
-  }
-
-  Settings settings() throws IOException {
+    this.text = text;
     try {
-      Settings settings = Settings.none();
-      for (Map.Entry<String, String> entry : entriesIn(read()).entrySet()) {
-        settings = settings.with(entry.getKey(), entry.getValue());
-      }
-      return settings;
+      this.entries = PropertiesReader.read(text);
+      this.settings = interpret();
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(path + ": " + e.getMessage(), e);
     }
   }
 
-  private String read() throws IOException {
-    if (Files.size(path) > MAX_BYTES) {
-      throw new IllegalArgumentException(
-          "A file of settings may have at most " + Units.formatSize(MAX_BYTES) + ".");
+  static SettingsFile read(Path path) throws IOException {
+    if (Files.isDirectory(path)) {
+      throw new IllegalArgumentException(path + " is a directory, not a file of settings.");
     }
-    try {
-      String text = Files.readString(path);
-      return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException("The file is not UTF-8. Save it as that.", e);
+    byte[] bytes;
+    try (InputStream in = Files.newInputStream(path)) {
+      bytes = in.readNBytes(MAX_BYTES + 1);
+    }
+    if (bytes.length > MAX_BYTES) {
+      throw new IllegalArgumentException(
+          path + ": A file of settings may have at most " + Units.formatSize(MAX_BYTES) + ".");
+    }
+    String text = new String(bytes, UTF_8);
+    int damage = text.indexOf(UNDECODABLE);
+    if (damage >= 0) {
+      throw new IllegalArgumentException(
+          "%s: Line %d: It is not UTF-8. Save the file as that."
+              .formatted(path, text.substring(0, damage + 1).lines().count()));
+    }
+    return new SettingsFile(path, text);
+  }
+
+  private Settings interpret() {
+    Settings all = Settings.none();
+    Map<String, String> given = new HashMap<>();
+    for (Entry entry : entries) {
+      try {
+        all = all.with(entry.key(), entry.value());
+        Settings.none()
+            .with(entry.key(), entry.value())
+            .asMap()
+            .forEach((key, value) -> record(entry, key, value, given));
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("Line " + entry.line() + ": " + e.getMessage(), e);
+      }
+    }
+    return all;
+  }
+
+  /** Two spellings of a key, such as ours and ActiveMQ's, must not give it two values. */
+  private void record(Entry entry, String key, String value, Map<String, String> given) {
+    Entry earlier = origins.put(key, entry);
+    String earlierValue = given.put(key, value);
+    if (earlier != null
+        && !value.equals(earlierValue)
+        && !(isPartOfAPolicy(earlier) && isPartOfAPolicy(entry))) {
+      throw new IllegalArgumentException(
+          "%s already has another value, from %s on line %d. Remove one of the two."
+              .formatted(Printable.quote(key), Printable.quote(earlier.key()), earlier.line()));
     }
   }
 
-  private static Map<String, String> entriesIn(String text) throws IOException {
-    var properties = new Properties();
-    properties.load(new StringReader(text));
-    Map<String, String> entries = new TreeMap<>();
-    properties
-        .stringPropertyNames()
-        .forEach(key -> entries.put(key, properties.getProperty(key).strip()));
-    return entries;
+  /** The parts of ActiveMQ's redelivery policy decide our settings together. */
+  private static boolean isPartOfAPolicy(Entry entry) {
+    return entry.key().contains("redeliveryPolicy.");
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  String text() {
+    return text;
+  }
+
+  /** Returns the keys as they are spelt in the file, with their values, in a new map. */
+  Map<String, String> entries() {
+    Map<String, String> map = new LinkedHashMap<>();
+    entries.forEach(entry -> map.put(entry.key(), entry.value()));
+    return map;
   }
 
   /**
-   * Takes out the entries with some keys and adds others, all at once. It creates the file if need
-   * be.
+   * Says on which lines the settings that an error names were given, as a sentence to add to it.
+   *
+   * @param inForce leaves out the lines that a flag has overridden
    */
-  void replace(Set<String> removed, Map<String, String> added) throws IOException {
-    String before = Files.exists(path) ? read() : "";
-    String lineEnd = before.contains("\r\n") ? "\r\n" : "\n";
-    var after = new StringBuilder();
-    for (String entry : ENTRY_END.split(before, -1)) {
-      if (Collections.disjoint(entriesIn(entry).keySet(), removed)) {
-        after.append(entry.isEmpty() || entry.endsWith("\n") ? entry : entry + lineEnd);
+  String linesNamedIn(String error, Settings inForce) {
+    Map<String, String> ours = settings.asMap();
+    Map<String, String> effective = inForce.asMap();
+    List<String> places = new ArrayList<>();
+    origins.forEach(
+        (key, entry) -> {
+          Pattern asAWord = Pattern.compile("(?<![\\w.])" + Pattern.quote(key) + "(?!\\.?\\w)");
+          if (ours.getOrDefault(key, "").equals(effective.get(key))
+              && asAWord.matcher(error).find()) {
+            places.add(entry.key() + " on line " + entry.line());
+          }
+        });
+    return places.isEmpty() ? "" : " (" + path + " has " + String.join(", ", places) + ".)";
+  }
+
+  /** Returns a file with just these entries. The lines of those that stay the same are kept. */
+  SettingsFile withEntries(Map<String, String> wanted) throws IOException {
+    String[] lines = AFTER_LINE_END.split(text);
+    Map<String, String> added = new LinkedHashMap<>(wanted);
+    for (Entry entry : entries) {
+      if (entry.value().equals(wanted.get(entry.key()))) {
+        added.remove(entry.key());
+      } else {
+        Arrays.fill(lines, entry.line() - 1, entry.lastLine(), "");
       }
+    }
+    String lineEnd =
+        LINE_END.matcher(text).results().map(MatchResult::group).findFirst().orElse("\n");
+    var after = new StringBuilder(String.join("", lines));
+    if (!after.isEmpty() && "\r\n".indexOf(after.charAt(after.length() - 1)) < 0) {
+      after.append(lineEnd);
     }
     for (Map.Entry<String, String> entry : added.entrySet()) {
       after.append(lineFor(entry.getKey(), entry.getValue())).append(lineEnd);
     }
-    // A new temporary file can be read by its owner alone, which suits password hashes.
-    Path target = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
-    Path draft = Files.createTempFile(target.getParent(), "spillway", ".tmp");
-    if (Files.exists(target)) {
-      Files.copy(
-          target, draft, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
+    return checked(after.toString(), wanted);
+  }
+
+  private SettingsFile checked(String newText, Map<String, String> wanted) {
+    SettingsFile changed;
+    try {
+      changed = new SettingsFile(path, newText);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Nothing was changed, as the server would refuse the result. " + e.getMessage(), e);
     }
-    Files.writeString(draft, after, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
-    Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    if (!changed.entries().equals(wanted)) {
+      throw new IllegalArgumentException(
+          "Nothing was changed, as " + path + " would not read back as meant. Edit it by hand.");
+    }
+    return changed;
   }
 
   private static String lineFor(String key, String value) throws IOException {

@@ -2,10 +2,10 @@ package io.spillway.server.cli;
 
 import io.spillway.config.Setting;
 import io.spillway.config.Settings;
-import io.spillway.link.BrokerException;
 import io.spillway.server.runtime.Server;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -34,7 +35,6 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StartCommand implements Callable<Integer> {
   private static final String BROKER_NAME = "server";
-  private static final long LOCK_POLL_MILLIS = 100;
 
   @Spec private CommandSpec spec;
 
@@ -55,17 +55,32 @@ final class StartCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Server server = start(settings());
+    List<SettingsFile> files = new ArrayList<>();
+    for (Path given : Stream.of(file, config).filter(Objects::nonNull).toList()) {
+      files.add(SettingsFile.read(given));
+    }
+    Settings settings = settings(files);
+    Server server;
+    try {
+      server = start(settings);
+    } catch (IllegalArgumentException e) {
+      String error = String.valueOf(e.getMessage());
+      String lines =
+          files.stream()
+              .map(each -> each.linesNamedIn(error, settings))
+              .collect(Collectors.joining());
+      throw new IllegalArgumentException(error + lines, e);
+    }
     Runtime.getRuntime().addShutdownHook(new Thread(server::close, "spillway-stop"));
     spec.commandLine().getOut().println("Spillway is ready at " + server.endpoint());
     Thread.currentThread().join();
     return CommandLine.ExitCode.OK;
   }
 
-  private Settings settings() throws IOException {
+  private Settings settings(List<SettingsFile> files) {
     Settings settings = Settings.none();
-    for (Path given : Stream.of(file, config).filter(Objects::nonNull).toList()) {
-      settings = settings.with(new SettingsFile(given).settings());
+    for (SettingsFile given : files) {
+      settings = settings.with(given.settings());
     }
     for (Map.Entry<String, String> assignment : assignments.entrySet()) {
       settings = settings.with(assignment.getKey(), assignment.getValue());
@@ -74,6 +89,10 @@ final class StartCommand implements Callable<Integer> {
       String value = spec.findOption(SettingFlags.flagOf(setting)).getValue();
       settings = value == null ? settings : settings.with(setting.key(), value);
     }
+    return settings;
+  }
+
+  private Server start(Settings settings) throws InterruptedException {
     Set<String> misplaced = settings.only(scope -> !SettingFlags.isServers(scope)).asMap().keySet();
     if (!misplaced.isEmpty()) {
       throw new IllegalArgumentException(
@@ -81,23 +100,13 @@ final class StartCommand implements Callable<Integer> {
               + String.join(", ", misplaced)
               + ".");
     }
-    return settings;
-  }
-
-  private Server start(Settings settings) throws InterruptedException {
-    for (boolean first = true; ; first = false) {
-      try {
-        return Server.start(BROKER_NAME, settings);
-      } catch (BrokerException e) {
-        if (!waitForLock || e.reason() != BrokerException.Reason.IN_USE) {
-          throw e;
-        }
-        if (first) {
-          spec.commandLine().getOut().println("Standing by until the data directory is free");
-        }
-        Thread.sleep(LOCK_POLL_MILLIS);
-      }
+    if (!waitForLock) {
+      return Server.start(BROKER_NAME, settings);
     }
+    return Server.startWhenFree(
+        BROKER_NAME,
+        settings,
+        () -> spec.commandLine().getOut().println("Standing by until the data directory is free"));
   }
 
   /**

@@ -12,9 +12,9 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -34,6 +34,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class UserCommand {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}._@-]{1,100}");
+  private static final Pattern MISREAD = Pattern.compile("[\\x00\\uFEFF\\uFFFD]");
   private static final int MAX_PASSWORD_LENGTH = 200;
   private static final String FILE = "The server's .properties file.";
 
@@ -77,7 +78,7 @@ final class UserCommand {
           }
         });
     entries.forEach(Settings.none()::with); // Refuses what the server would.
-    new SettingsFile(file).replace(entries.keySet(), entries);
+    editor(file).edit(all -> all.putAll(entries));
     spec.commandLine().getOut().println("Saved user " + name + " in " + file);
   }
 
@@ -87,29 +88,42 @@ final class UserCommand {
       @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
           Path path)
       throws IOException {
-    var file = new SettingsFile(path);
-    Map<String, String> entries = file.settings().asMap();
-    if (!entries.containsKey("users." + name)) {
+    editor(path).edit(entries -> remove(name, entries, path));
+  }
+
+  private static void remove(String name, Map<String, String> entries, Path path) {
+    boolean hadRights = hasAny("rights.", entries);
+    boolean hadUsers = hasAny("users.", entries);
+    Set<String> keys = new HashSet<>(Set.of("users." + name));
+    Stream.of(Rights.Right.values()).forEach(right -> keys.add("rights." + name + "." + right));
+    if (!entries
+        .keySet()
+        .removeIf(key -> !Collections.disjoint(standardKeys(key, entries), keys))) {
       throw new IllegalArgumentException(
           "There is no user " + Printable.quote(name) + " in " + path + ".");
     }
-    Set<String> keys = new HashSet<>(Set.of("users." + name));
-    Stream.of(Rights.Right.values()).forEach(right -> keys.add("rights." + name + "." + right));
     // With no user, or no right, the file would go back to letting everybody do everything.
-    Map<String, String> guards = new LinkedHashMap<>();
-    if (isLastOfItsKind("rights.", entries.keySet(), keys)) {
-      guards.put("rights.*.send", "");
+    if (hadRights && !hasAny("rights.", entries)) {
+      entries.put("rights.*.send", "");
     }
-    if (isLastOfItsKind("users.", entries.keySet(), keys)) {
-      guards.put("allowAnonymous", entries.getOrDefault("allowAnonymous", "false"));
+    if (hadUsers && !hasAny("users.", entries) && !hasAny("allowAnonymous", entries)) {
+      entries.put("allowAnonymous", "false");
     }
-    keys.addAll(guards.keySet());
-    file.replace(keys, guards);
   }
 
-  private static boolean isLastOfItsKind(String prefix, Set<String> all, Set<String> removed) {
-    List<String> ofKind = all.stream().filter(key -> key.startsWith(prefix)).toList();
-    return !ofKind.isEmpty() && removed.containsAll(ofKind);
+  private static boolean hasAny(String prefix, Map<String, String> entries) {
+    return entries.keySet().stream()
+        .flatMap(key -> standardKeys(key, entries).stream())
+        .anyMatch(key -> key.startsWith(prefix));
+  }
+
+  /** A key in the file may have a prefix, such as ActiveMQ's {@code broker.}. */
+  private static Set<String> standardKeys(String key, Map<String, String> entries) {
+    return Settings.none().with(key, entries.getOrDefault(key, "")).asMap().keySet();
+  }
+
+  private SettingsEditor editor(Path file) {
+    return new SettingsEditor(file, spec.commandLine().getErr());
   }
 
   @Command(name = "list", description = "Lists the users and their rights.")
@@ -118,7 +132,7 @@ final class UserCommand {
           Path file)
       throws IOException {
     PrintWriter out = spec.commandLine().getOut();
-    new SettingsFile(file)
+    SettingsFile.read(file)
         .settings()
         .asMap()
         .forEach(
@@ -137,6 +151,10 @@ final class UserCommand {
         typed != null
             ? new String(typed)
             : new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+    if (password != null && MISREAD.matcher(password).find()) {
+      throw new IllegalArgumentException(
+          "The password is not UTF-8 without a byte order mark, so no client could give it.");
+    }
     if (password == null || password.isEmpty() || password.length() > MAX_PASSWORD_LENGTH) {
       throw new IllegalArgumentException(
           "A password has 1 to " + MAX_PASSWORD_LENGTH + " characters.");

@@ -1,0 +1,90 @@
+package io.spillway.server.cli;
+
+import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
+import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Changes the server's file all at once or not at all, by way of a draft beside it. */
+final class SettingsEditor {
+  private final Path path;
+  private final PrintWriter notices;
+
+  SettingsEditor(Path path, PrintWriter notices) {
+    this.path = path;
+    this.notices = notices;
+  }
+
+  /** Lets {@code change} edit the entries, and saves the result. It creates the file if need be. */
+  void edit(Consumer<Map<String, String>> change) throws IOException {
+    Path target = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
+    Path draft = target.resolveSibling(target.getFileName() + ".partial");
+    // The draft is also a lock. It comes before the read, or two edits at once could lose one.
+    create(draft);
+    try {
+      boolean exists = Files.exists(target);
+      SettingsFile before = exists ? SettingsFile.read(path) : new SettingsFile(path, "");
+      Map<String, String> entries = before.entries();
+      change.accept(entries);
+      String after = before.withEntries(entries).text();
+      Files.writeString(draft, after, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      if (exists && isPosix(target)) {
+        keepAccess(target, draft);
+      }
+      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException | RuntimeException e) {
+      Files.deleteIfExists(draft);
+      throw e;
+    }
+  }
+
+  private static void create(Path draft) throws IOException {
+    try {
+      if (isPosix(draft)) {
+        Files.createFile(
+            draft,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      } else {
+        Files.createFile(draft);
+      }
+    } catch (FileAlreadyExistsException e) {
+      throw new IOException(
+          draft + " is in the way: another run is editing the file, or was killed. Delete it.", e);
+    }
+  }
+
+  /**
+   * A file that is closed to everybody but a group was set up so on purpose, often for the server's
+   * own account. One that everybody could read is left for its owner only.
+   */
+  private void keepAccess(Path target, Path draft) throws IOException {
+    PosixFileAttributes old = Files.readAttributes(target, PosixFileAttributes.class);
+    var access = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
+    access.setOwner(old.owner());
+    if (Collections.disjoint(old.permissions(), Set.of(OTHERS_READ, OTHERS_WRITE))) {
+      access.setGroup(old.group());
+      access.setPermissions(old.permissions());
+    } else {
+      notices.printf(
+          "From now on only %s can read %s. If the server runs as another user, give that user the file.%n",
+          old.owner().getName(), path);
+    }
+  }
+
+  private static boolean isPosix(Path file) {
+    return file.getFileSystem().supportedFileAttributeViews().contains("posix");
+  }
+}
