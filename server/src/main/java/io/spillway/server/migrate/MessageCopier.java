@@ -27,7 +27,13 @@ final class MessageCopier {
 
   /** The first belongs to a delivery. The others have had their effect, and must not again. */
   private static final Set<String> SPENT =
-      Set.of("JMSXDeliveryCount", "AMQ_SCHEDULED_DELAY", "_AMQ_SCHED_DELIVERY");
+      Set.of(
+          "JMSXDeliveryCount",
+          "AMQ_SCHEDULED_CRON",
+          "AMQ_SCHEDULED_DELAY",
+          "AMQ_SCHEDULED_PERIOD",
+          "AMQ_SCHEDULED_REPEAT",
+          "_AMQ_SCHED_DELIVERY");
 
   private final Messages messages = new Messages(List.of(), false);
   private final boolean mayDeserialize;

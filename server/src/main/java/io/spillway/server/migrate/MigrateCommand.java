@@ -169,16 +169,29 @@ public final class MigrateCommand implements Callable<Integer> {
             targetUrl == null
                 ? new SpillwayConnectionFactory()
                 : new SpillwayConnectionFactory(targetUrl)) {
-      for (String name : queues) {
-        complete &= migrate(source, name, target);
+      for (Map.Entry<String, Queue> queue : lookUpAll(source).entrySet()) {
+        complete &= migrate(source, queue.getKey(), queue.getValue(), target);
       }
     }
     return complete;
   }
 
-  private boolean migrate(Source source, String name, SpillwayConnectionFactory target)
+  /** Every name is checked before the first message moves. */
+  private Map<String, Queue> lookUpAll(Source source) throws JMSException, MigrationException {
+    Map<String, Queue> found = new LinkedHashMap<>();
+    for (String name : queues) {
+      Queue queue = source.queue(name);
+      require(
+          !PeerQueues.standsForSeveral(queue),
+          Printable.quote(queue.getQueueName())
+              + " stands for several queues, which would arrive as one. Name each queue by itself.");
+      found.put(name, queue);
+    }
+    return found;
+  }
+
+  private boolean migrate(Source source, String name, Queue queue, SpillwayConnectionFactory target)
       throws JMSException, MigrationException {
-    Queue queue = source.queue(name);
     String oldName = queue.getQueueName();
     String newName = newNames.getOrDefault(name, oldName);
     var tally =

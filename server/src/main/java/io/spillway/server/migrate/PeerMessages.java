@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What ActiveMQ Classic's and Artemis's objects can tell beyond the JMS interfaces. */
 final class PeerMessages {
-  private static final String CLASSIC = "org.apache.activemq.command.";
-  private static final String ARTEMIS = "org.apache.activemq.artemis.jms.client.";
+  static final String CLASSIC = "org.apache.activemq.command.";
+  static final String ARTEMIS = "org.apache.activemq.artemis.jms.client.";
 
   /** The largest body that any Spillway broker takes. */
   private static final int MAX_INFLATED_BYTES = 1 << 30;
@@ -88,11 +88,11 @@ final class PeerMessages {
         || (isOf(ARTEMIS, own) && (boolean) call(own, "isPreAcknowledge"));
   }
 
-  private static boolean isOf(String provider, Object own) {
+  static boolean isOf(String provider, Object own) {
     return own.getClass().getName().startsWith(provider);
   }
 
-  private static Object call(Object target, String getter) throws JMSException {
+  static Object call(Object target, String getter) throws JMSException {
     try {
       return target.getClass().getMethod(getter).invoke(target);
     } catch (ReflectiveOperationException e) {
@@ -100,7 +100,7 @@ final class PeerMessages {
     }
   }
 
-  private static JMSException unreadable(Object target, Exception cause) {
+  static JMSException unreadable(Object target, Exception cause) {
     JMSException failure = new JMSException("Cannot read a " + target.getClass().getName() + ".");
     failure.initCause(cause);
     return failure;

@@ -7,6 +7,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
 import jakarta.jms.Session;
 import java.time.Duration;
 import java.util.Enumeration;
@@ -58,21 +59,50 @@ final class QueueMover {
     }
     consumer.close();
     tally.summary("moved");
-    boolean left =
-        source.createBrowser(queue, options.selector()).getEnumeration().hasMoreElements();
-    if (left) {
-      tally.say(
-          "the source still has messages. Stop its other consumers and producers, and run this again.");
-    }
-    warnIfMatchesMayBeHidden();
-    return !left;
+    return isSourceDrained();
   }
 
-  private void warnIfMatchesMayBeHidden() throws JMSException {
-    if (options.selector() != null
-        && source.createBrowser(queue).getEnumeration().hasMoreElements()) {
+  private boolean isSourceDrained() throws JMSException {
+    boolean mayHideMatches = warnIfMatchesMayBeHidden();
+    if (countUpTo(1, options.selector()) > 0) {
+      tally.say(
+          "the source still has messages. Stop its other consumers and producers, and run this again.");
+      return false;
+    }
+    long unseen = unseen(0);
+    if (unseen > 0) {
+      tally.say(
+          "the source still has %,d that are delayed, or that another consumer holds. Run this again later.",
+          unseen);
+    }
+    return unseen == 0 && !mayHideMatches;
+  }
+
+  /** How many messages the source admits to beyond those that a browser showed. */
+  private long unseen(long shown) throws JMSException {
+    return options.selector() != null
+        ? 0
+        : Math.max(0, PeerQueues.depth(source, queue).orElse(0) - shown);
+  }
+
+  /** Returns whether so many others are in the way that the source is known to stop looking. */
+  private boolean warnIfMatchesMayBeHidden() throws JMSException {
+    int others = options.selector() == null ? 0 : countUpTo(PeerQueues.CLASSIC_PAGE_SIZE, null);
+    if (others > 0) {
       tally.say(
           "a broker that pages applies a selector only to what is in memory, so matches may remain behind the other messages.");
+    }
+    return others == PeerQueues.CLASSIC_PAGE_SIZE && PeerQueues.isClassic(queue);
+  }
+
+  private int countUpTo(int limit, @Nullable String selector) throws JMSException {
+    try (QueueBrowser browser = source.createBrowser(queue, selector)) {
+      Enumeration<?> all = browser.getEnumeration();
+      int count = 0;
+      while (count < limit && all.hasMoreElements()) {
+        count += all.nextElement() == null ? 0 : 1;
+      }
+      return count;
     }
   }
 
@@ -125,12 +155,28 @@ final class QueueMover {
         }
       }
     }
-    tally.summary("would move");
-    warnIfMatchesMayBeHidden();
+    boolean sawAll = summarizeRehearsal(tally.moved + tally.expired + unfit);
     if (unfit > 0) {
       tally.say("%,d cannot be moved.", unfit);
     }
-    return unfit == 0;
+    return unfit == 0 && sawAll;
+  }
+
+  /** Returns false if there is a sign that the source holds more than it showed. */
+  private boolean summarizeRehearsal(long shown) throws JMSException {
+    boolean classic = PeerQueues.isClassic(queue);
+    boolean cutShort = classic && shown == PeerQueues.CLASSIC_BROWSE_LIMIT;
+    tally.summary(cutShort ? "would move at least" : "would move");
+    if (classic && shown > 0) {
+      tally.say(
+          "ActiveMQ Classic ends a browse at its maxBrowsePageSize (%d) or its memory limit, so there may be more, unchecked. Compare with the queue's size in its console. A real run is not limited so.",
+          PeerQueues.CLASSIC_BROWSE_LIMIT);
+    }
+    long unseen = unseen(shown);
+    if (unseen > 0) {
+      tally.say("%,d more are delayed, or another consumer holds them.", unseen);
+    }
+    return !warnIfMatchesMayBeHidden() && unseen == 0 && !cutShort;
   }
 
   private void rehearse(Message message) throws JMSException, MigrationException {

@@ -41,6 +41,10 @@ final class Tally {
         moved,
         clause(alreadyThere, "already moved by an earlier run"),
         clause(expired, "expired"));
+    if (moved + alreadyThere + expired == 0) {
+      say(
+          "if you expected messages, check the name: most brokers create a queue that is asked for.");
+    }
     if (anonymous > 0) {
       say("%,d have no JMSMessageID. A stop in mid-batch could double such messages.", anonymous);
     }
