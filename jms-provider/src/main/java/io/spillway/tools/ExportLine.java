@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One line of an export: a word, then {@code key=value} fields whose values are URL-encoded. */
 record ExportLine(String word, Map<String, String> fields) {
   static final String HEADER = "spillway-export";
+  static final String DUPLICATE_IDS = "duplicate-ids";
   static final String VERSION = "1";
   private static final char UNDECODABLE = 0xFFFD;
 

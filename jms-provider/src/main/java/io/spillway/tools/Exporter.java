@@ -32,7 +32,7 @@ final class Exporter {
     this.progress = progress;
   }
 
-  /** Returns how many messages it wrote. */
+  /** Returns how many messages it wrote, not counting the markers that remember duplicate ids. */
   long run() throws IOException {
     Map<StoredQueue, ExportLine> queues = new TreeMap<>(Comparator.comparingLong(StoredQueue::id));
     for (StoredQueue queue : store.queues()) {
@@ -43,13 +43,16 @@ final class Exporter {
       }
     }
     ExportLine.of(ExportLine.HEADER).with("version", ExportLine.VERSION).writeTo(out);
+    long markers = 0;
     for (Map.Entry<StoredQueue, ExportLine> queue : queues.entrySet()) {
       queue.getValue().writeTo(out);
+      long before = written;
       writeMessages(queue.getKey());
+      markers += queue.getValue().word().equals(ExportLine.DUPLICATE_IDS) ? written - before : 0;
     }
     ExportLine.of("end").with("queues", queues.size()).with("messages", written).writeTo(out);
     out.flush();
-    return written;
+    return written - markers;
   }
 
   /** Returns null for what no restart would bring back. */
@@ -73,7 +76,9 @@ final class Exporter {
               + branch.xid()
               + " is in doubt, and an export cannot hold it. Let its transaction manager complete it first.");
     }
-    return definition instanceof Definition.DuplicateIds ? ExportLine.of("duplicate-ids") : null;
+    return definition instanceof Definition.DuplicateIds
+        ? ExportLine.of(ExportLine.DUPLICATE_IDS)
+        : null;
   }
 
   private void writeMessages(StoredQueue queue) throws IOException {

@@ -37,6 +37,8 @@ final class Importer {
   private long lastNumber;
   private long queueId;
   private long messages;
+  private boolean inDuplicateIds;
+  private long markers;
 
   Importer(Reader in, Consumer<List<Command>> sink, Progress progress) {
     this.lines =
@@ -45,7 +47,7 @@ final class Importer {
     this.progress = progress;
   }
 
-  /** Returns how many messages it read. */
+  /** Returns how many messages it read, not counting the markers that remember duplicate ids. */
   long run() throws IOException {
     try {
       ExportLine header = next();
@@ -64,7 +66,7 @@ final class Importer {
       }
       checkEnd(line);
       progress.report(messages, messages);
-      return messages;
+      return messages - markers;
     } catch (IllegalArgumentException | MalformedMessageException e) {
       throw new StoreToolException(
           "Line "
@@ -92,7 +94,7 @@ final class Importer {
         define(queue, queue);
       }
       case "subscription" -> defineSubscription(line);
-      case "duplicate-ids" -> define(new Definition.DuplicateIds(), line.word());
+      case ExportLine.DUPLICATE_IDS -> define(new Definition.DuplicateIds(), line.word());
       default ->
           throw new IllegalArgumentException("no line starts with " + Printable.quote(line.word()));
     }
@@ -133,6 +135,7 @@ final class Importer {
       throw new IllegalArgumentException("that queue or subscription has come before");
     }
     queueId = ++lastNumber;
+    inDuplicateIds = definition instanceof Definition.DuplicateIds;
     Arrays.fill(lanesPastHorizon, false);
     sink.accept(
         List.of(
@@ -159,6 +162,7 @@ final class Importer {
                 AddMessageCommand.NO_TRANSACTION,
                 List.of(target),
                 message)));
+    markers += inDuplicateIds ? 1 : 0;
     if (++messages % MESSAGES_PER_REPORT == 0) {
       progress.report(messages, -1);
     }

@@ -2,6 +2,8 @@ package io.spillway.tools;
 
 import io.spillway.broker.EmbeddedConnector;
 import io.spillway.broker.destination.Definition;
+import io.spillway.platform.Disk;
+import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
 import io.spillway.store.MessageStore;
 import io.spillway.store.NewStore;
@@ -69,6 +71,30 @@ public final class StoreTools {
                     new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8)),
                     progress)
                 .run();
+          }
+        });
+  }
+
+  /**
+   * Writes a store as text to a new file that only its owner can read, syncs it, and returns the
+   * number of messages. If it fails, it leaves no file.
+   */
+  public static long export(Path dataDir, Path newFile, Progress progress) {
+    return attempt(
+        platform -> {
+          Path file = newFile.toAbsolutePath();
+          Disk disk = platform.disk();
+          if (disk.exists(file)) {
+            throw new StoreToolException(file + " exists already. Name a new file.");
+          }
+          try (DiskFile written = disk.open(file)) {
+            long messages = export(dataDir, new DiskFileOutput(written), progress);
+            written.sync();
+            disk.syncDirectory(Objects.requireNonNull(file.getParent()));
+            return messages;
+          } catch (RuntimeException e) {
+            disk.delete(file);
+            throw e;
           }
         });
   }

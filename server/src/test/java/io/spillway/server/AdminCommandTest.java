@@ -179,7 +179,7 @@ class AdminCommandTest extends RemoteFixture {
     assertThat(run(2, "purge", "q", "--all", "--limit", "0").err()).contains("1 or more");
     assertThat(run(2, "purge", "--all").err()).contains("name or an id");
     assertThat(run(2, "purge", "q", "--selector", "a ==").err()).contains("a ==");
-    assertThat(out("purge", "q", "--message-id", "")).contains("Purged 0");
+    assertThat(run(3, "purge", "q", "--message-id", "").out()).contains("Purged 0");
     assertThat(drain("q")).hasSize(1);
   }
 

@@ -1,11 +1,15 @@
 package io.spillway.server.cli;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Outcome;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -13,6 +17,7 @@ import picocli.CommandLine.Parameters;
 /** The admin interface on the command line: one subcommand for each of its calls. */
 @Command(name = "admin", description = "Shows what a running broker is doing, and puts it right.")
 final class AdminCommand {
+  private static final String PURGED = "Purged";
   private static final String XID = "As 'transactions' shows it.";
 
   @Command(name = "overview", description = "Shows the broker's health, totals, memory and disk.")
@@ -110,7 +115,7 @@ final class AdminCommand {
     options.ask(admin -> admin.find(queue.ref(), which.selection()), AdminViews::message);
   }
 
-  @Command(name = "pause", description = "Stops a queue's deliveries, until 'resume' or a restart.")
+  @Command(name = "pause", description = "Stops a queue's deliveries, until 'resume'.")
   void pause(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
     options.tell(admin -> admin.pause(queue.ref()), "Paused.");
   }
@@ -121,9 +126,39 @@ final class AdminCommand {
   }
 
   @Command(name = "purge", description = "Destroys messages.")
-  void purge(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
-    options.ask(
-        admin -> admin.purge(batch.queue(), batch.selection()), AdminViews.outcome("Purged"));
+  int purge(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
+    return take(options, batch, PURGED, admin -> admin.purge(batch.queue(), batch.selection()));
+  }
+
+  /** Runs an action that takes messages from a queue, and returns the exit code. */
+  private static int take(
+      AdminOptions options,
+      BatchOptions batch,
+      String verb,
+      Function<BrokerAdmin, Outcome> action) {
+    var inFlight = new AtomicLong();
+    Outcome outcome =
+        options.ask(
+            admin -> {
+              Outcome done = action.apply(admin);
+              if (batch.wantsEmptyQueue(done.messages())) {
+                inFlight.set(admin.queue(batch.queue()).inFlight());
+              }
+              return done;
+            },
+            AdminViews.outcome(verb));
+    if (outcome.skipped() > 0) {
+      return options.fellShort("Some messages were left. 'move' can take them to a named queue.");
+    }
+    if (inFlight.get() > 0) {
+      return options.fellShort(
+          "The queue still has " + inFlight + " in flight. 'consumers' shows who holds them.");
+    }
+    // To purge a queue that is empty already is to get what was asked for.
+    boolean wasEmpty = verb.equals(PURGED) && batch.wantsEmptyQueue(0);
+    return outcome.messages() > 0 || wasEmpty
+        ? ExitCode.OK
+        : options.fellShort("No waiting or delayed message was selected.");
   }
 
   @Command(name = "delete", description = "Destroys a queue or durable subscription.")
@@ -145,7 +180,7 @@ final class AdminCommand {
   }
 
   @Command(name = "move", description = "Moves messages to another queue.")
-  void move(
+  int move(
       @Mixin AdminOptions options,
       @Mixin BatchOptions batch,
       @Option(
@@ -154,14 +189,12 @@ final class AdminCommand {
               paramLabel = "QUEUE",
               description = "It is created if need be.")
           String to) {
-    options.ask(
-        admin -> admin.move(batch.queue(), batch.selection(), to), AdminViews.outcome("Moved"));
+    return take(options, batch, "Moved", admin -> admin.move(batch.queue(), batch.selection(), to));
   }
 
   @Command(name = "retry", description = "Moves dead letters back to where they failed.")
-  void retry(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
-    options.ask(
-        admin -> admin.retry(batch.queue(), batch.selection()), AdminViews.outcome("Retried"));
+  int retry(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
+    return take(options, batch, "Retried", admin -> admin.retry(batch.queue(), batch.selection()));
   }
 
   @Command(

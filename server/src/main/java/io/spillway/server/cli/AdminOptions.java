@@ -27,7 +27,8 @@ final class AdminOptions {
   @Option(names = "--json", description = "Prints one line of JSON, for scripts.")
   private boolean json;
 
-  <T> void ask(Function<BrokerAdmin, T> question, BiConsumer<T, PrintWriter> view) {
+  /** Shows the answer, and returns it. */
+  <T> T ask(Function<BrokerAdmin, T> question, BiConsumer<T, PrintWriter> view) {
     T answer;
     try (var factory = broker.factory();
         BrokerAdmin admin = factory.createAdmin()) {
@@ -44,6 +45,13 @@ final class AdminOptions {
       view.accept(answer, out);
     }
     out.flush();
+    return answer;
+  }
+
+  /** Says why a command did less than it was asked to, and returns the exit code for that. */
+  int fellShort(String why) {
+    spec.commandLine().getErr().println(spec.qualifiedName() + ": " + why);
+    return Main.FELL_SHORT;
   }
 
   /** Does something that has no result. Its JSON is an empty object. */

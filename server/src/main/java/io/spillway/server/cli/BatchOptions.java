@@ -24,4 +24,9 @@ final class BatchOptions {
   Selection selection() {
     return which.selection().atMost(limit);
   }
+
+  /** Whether the queue was meant to end up empty, given how many messages were taken. */
+  boolean wantsEmptyQueue(long taken) {
+    return which.selection().equals(Selection.ALL) && taken < limit;
+  }
 }

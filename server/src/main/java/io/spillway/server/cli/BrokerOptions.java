@@ -1,5 +1,6 @@
 package io.spillway.server.cli;
 
+import io.spillway.config.BrokerUrl;
 import io.spillway.jms.SpillwayConnectionFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -24,6 +25,12 @@ final class BrokerOptions {
       paramLabel = "PASSWORD",
       description = "Without a value it is asked for. Default: SPILLWAY_PASSWORD.")
   private @Nullable String password;
+
+  /** Whether the broker would live in this process, and keep nothing after it. */
+  boolean forgetsAtExit() {
+    BrokerUrl parsed = BrokerUrl.parse(url);
+    return parsed.isEmbedded() && !parsed.settings().broker(parsed.name()).persistent();
+  }
 
   SpillwayConnectionFactory factory() {
     var factory = new SpillwayConnectionFactory(url);

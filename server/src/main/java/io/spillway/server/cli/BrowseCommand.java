@@ -33,19 +33,21 @@ final class BrowseCommand implements Callable<Integer> {
   private @Nullable String selector;
 
   @Option(names = "--count", paramLabel = "N", description = "Stops after this many. Default: all.")
-  private long count = Long.MAX_VALUE;
+  private @Nullable Long count;
 
   @Override
   @SuppressWarnings("JdkObsolete") // JMS browses with an Enumeration.
   public Integer call() throws JMSException, IOException {
+    long wanted = Main.countOrAll(count);
+    long shown = 0;
     try (var factory = broker.factory();
         JMSContext context = factory.createContext()) {
       Enumeration<?> messages =
           context.createBrowser(context.createQueue(name), selector).getEnumeration();
-      for (long shown = 0; shown < count && messages.hasMoreElements(); shown++) {
+      for (; shown < wanted && messages.hasMoreElements(); shown++) {
         printer.print((Message) messages.nextElement(), spec.commandLine().getOut());
       }
     }
-    return CommandLine.ExitCode.OK;
+    return count != null && shown < wanted ? Main.FELL_SHORT : CommandLine.ExitCode.OK;
   }
 }

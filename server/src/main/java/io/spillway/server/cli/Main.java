@@ -3,9 +3,13 @@ package io.spillway.server.cli;
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
 import io.spillway.server.migrate.MigrateCommand;
+import java.io.File;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -23,7 +27,7 @@ import picocli.CommandLine.ScopeType;
       "0:Done",
       "1:Failed",
       "2:A flag or setting is wrong",
-      "3:Fell short: damage was found, or fewer messages came than were asked for"
+      "3:Fell short: damage was found, or it dealt with fewer messages than were asked for"
     },
     subcommands = {
       StartCommand.class,
@@ -50,7 +54,36 @@ public final class Main {
     system.putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
     // Describing the admin commands takes picocli longer than a server should wait to start.
     boolean starting = args.length > 0 && args[0].equals("start");
-    System.exit((starting ? configure(new CommandLine(new Main())) : commandLine()).execute(args));
+    CommandLine commands = starting ? configure(new CommandLine(new Main())) : commandLine();
+    if (File.separatorChar == '/') {
+      // Under cron or in a container the locale is ASCII, and a received 'é' would print as '?'.
+      commands.setOut(new PrintWriter(System.out, true, StandardCharsets.UTF_8));
+    }
+    System.exit(commands.execute(args));
+  }
+
+  /** Returns what a {@code --count} flag asks for. */
+  static long countOrAll(@Nullable Long count) {
+    if (count != null && count < 1) {
+      throw new IllegalArgumentException("--count must be 1 or more.");
+    }
+    return count == null ? Long.MAX_VALUE : count;
+  }
+
+  private static int execute(CommandLine.ParseResult parsed) {
+    CommandLine commands = parsed.commandSpec().commandLine();
+    if (parsed.originalArgs().stream().anyMatch(argument -> argument.contains("\uFFFD"))) {
+      throw new CommandLine.ParameterException(
+          commands,
+          "An argument has characters that Java could not read in this locale. Use a UTF-8 one, such as LC_ALL=C.UTF-8.");
+    }
+    int exitCode = new CommandLine.RunLast().execute(parsed);
+    if (exitCode == CommandLine.ExitCode.OK
+        && (commands.getOut().checkError() || System.out.checkError())) {
+      commands.getErr().println("spillway: Standard output did not take all of the result.");
+      return CommandLine.ExitCode.SOFTWARE;
+    }
+    return exitCode;
   }
 
   static CommandLine commandLine() {
@@ -60,6 +93,7 @@ public final class Main {
   private static CommandLine configure(CommandLine commands) {
     return commands
         .setExpandAtFiles(false)
+        .setExecutionStrategy(Main::execute)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Main::duration)
         .setExecutionExceptionHandler(

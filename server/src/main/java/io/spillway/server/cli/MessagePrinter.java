@@ -2,12 +2,13 @@ package io.spillway.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.spillway.client.message.SpillwayObjectMessage;
 import io.spillway.config.Printable;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
-import jakarta.jms.ObjectMessage;
+import jakarta.jms.MessageEOFException;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.io.IOException;
@@ -15,9 +16,9 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Enumeration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /**
@@ -70,19 +71,47 @@ final class MessagePrinter {
             + " has neither text nor bytes, and stays in its queue.");
   }
 
+  /** The whole of it, since {@code receive} then takes the message away. */
+  @SuppressWarnings("JdkObsolete") // JMS lists names with an Enumeration.
   private static String describeBody(Message message) throws JMSException, IOException {
     if (message instanceof TextMessage text) {
       return Objects.requireNonNullElse(text.getText(), "");
     }
     if (message instanceof BytesMessage) {
-      return "base64:" + Base64.getEncoder().encodeToString(rawBody(message));
+      return describe(rawBody(message));
     }
-    if (message instanceof MapMessage) {
-      return String.valueOf((Object) message.getBody(Map.class));
+    if (message instanceof MapMessage map) {
+      var entries = new StringJoiner(", ", "{", "}");
+      for (Enumeration<?> names = map.getMapNames(); names.hasMoreElements(); ) {
+        String name = (String) names.nextElement();
+        entries.add(name + "=" + describe(map.getObject(name)));
+      }
+      return entries.toString();
+    }
+    if (message instanceof StreamMessage stream) {
+      return describeValues(stream);
     }
     // An object is never deserialized to be shown.
-    return message instanceof ObjectMessage
-        ? "(a serialized object)"
-        : message instanceof StreamMessage ? "(a stream of values)" : "(no body)";
+    byte[] object = message instanceof SpillwayObjectMessage it ? it.serializedBytes() : null;
+    return object == null
+        ? "(no body)"
+        : "serialized:" + Base64.getEncoder().encodeToString(object);
+  }
+
+  private static String describeValues(StreamMessage stream) throws JMSException {
+    var values = new StringJoiner(", ", "[", "]");
+    try {
+      while (true) {
+        values.add(describe(stream.readObject()));
+      }
+    } catch (MessageEOFException end) { // JMS has no other way to tell.
+      return values.toString();
+    }
+  }
+
+  private static String describe(@Nullable Object value) {
+    return value instanceof byte[] bytes
+        ? "base64:" + Base64.getEncoder().encodeToString(bytes)
+        : String.valueOf(value);
   }
 }

@@ -54,7 +54,7 @@ final class ReceiveCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws JMSException, IOException {
-    long wanted = count == null ? Long.MAX_VALUE : count;
+    long wanted = Main.countOrAll(count);
     long received = 0;
     try (var factory = broker.factory();
         JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {

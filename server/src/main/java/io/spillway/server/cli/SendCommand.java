@@ -10,6 +10,7 @@ import jakarta.jms.Message;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,19 +85,37 @@ final class SendCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if ((text != null && file != null) || count < 1) {
-      throw new IllegalArgumentException(
-          "Give a text or --file but not both, and a --count of 1 or more.");
-    }
+    checkOptions();
     try (var factory = broker.factory();
         JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
       sendAll(context);
+    } catch (CharacterCodingException e) {
+      throw new IOException("Standard input is not UTF-8. To send bytes, use --file.", e);
     } finally {
       spec.commandLine()
           .getErr()
           .println("Sent " + committed + (committed == 1 ? " message" : " messages"));
     }
     return CommandLine.ExitCode.OK;
+  }
+
+  private void checkOptions() {
+    if ((text != null && file != null) || count < 1) {
+      throw new IllegalArgumentException(
+          "Give a text or --file but not both, and a --count of 1 or more.");
+    }
+    if (count > 1 && text == null && file == null) {
+      throw new IllegalArgumentException(
+          "--count repeats a text or --file. Each line of standard input is sent once.");
+    }
+    if (!timeToLive.isZero() && timeToLive.compareTo(delay) <= 0) {
+      throw new IllegalArgumentException(
+          "The message would expire before it is due: --time-to-live must be longer than --delay.");
+    }
+    if (broker.forgetsAtExit()) {
+      throw new IllegalArgumentException(
+          "A vm:// broker with persistent=false would lose the message when this command ends.");
+    }
   }
 
   private void sendAll(JMSContext context) throws IOException {

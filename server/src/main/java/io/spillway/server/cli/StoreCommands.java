@@ -3,16 +3,13 @@ package io.spillway.server.cli;
 import io.spillway.config.Printable;
 import io.spillway.tools.CheckReport;
 import io.spillway.tools.Progress;
-import io.spillway.tools.StoreToolException;
 import io.spillway.tools.StoreTools;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -92,19 +89,15 @@ final class StoreCommands {
     @Nullable Path file;
 
     @Override
-    public Integer call() throws IOException {
-      try (OutputStream out =
-          file == null
-              ? new FileOutputStream(FileDescriptor.out)
-              : Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)) {
-        long messages = withBar("Exporting", bar -> StoreTools.export(dataDir, out, bar));
-        spec.commandLine().getErr().println("Exported " + messages + " messages");
-      } catch (StoreToolException e) {
-        if (file != null) {
-          Files.delete(file);
-        }
-        throw e;
-      }
+    public Integer call() {
+      long messages =
+          withBar(
+              "Exporting",
+              bar ->
+                  file == null
+                      ? StoreTools.export(dataDir, new FileOutputStream(FileDescriptor.out), bar)
+                      : StoreTools.export(dataDir, file, bar));
+      spec.commandLine().getErr().println("Exported " + messages + " messages");
       return CommandLine.ExitCode.OK;
     }
   }
