@@ -4,6 +4,7 @@ import io.spillway.journal.JournalSurvey;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
+import io.spillway.store.DiskLimits;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ final class OfflineStore implements AutoCloseable {
     return MessageStore.open(
         new Platform(platform.disk(), platform.clock(), (name, step) -> new Idle()),
         options,
-        () -> false);
+        DiskLimits.NONE);
   }
 
   @Override
