@@ -13,7 +13,10 @@ public interface BrokerAdmin extends AutoCloseable {
   /** The most messages on one page. */
   int MAX_PAGE = 1000;
 
-  /** Tells why the store is not taking writes; empty if it is. It waits for no queue. */
+  /**
+   * Tells why the store is not taking writes; empty if it is. It waits for no queue, and needs no
+   * right, but only a user who manages something is told the details.
+   */
   String problem();
 
   Overview overview();
@@ -48,7 +51,7 @@ public interface BrokerAdmin extends AutoCloseable {
    */
   MessageInfo find(QueueRef queue, Selection which);
 
-  /** Stops deliveries, until {@link #resume} or a restart. Sends go on. */
+  /** Stops deliveries, until {@link #resume}, across restarts too. Sends go on. */
   void pause(QueueRef queue);
 
   void resume(QueueRef queue);

@@ -11,6 +11,11 @@ public interface BrokerMXBean {
 
   boolean isHealthy();
 
+  /** Tells why the broker is not healthy; empty if it is. */
+  String getProblem();
+
+  Counters getCounters();
+
   long getDepth();
 
   long getMemoryUsed();
@@ -19,6 +24,12 @@ public interface BrokerMXBean {
 
   /** Lists the deepest queues and subscriptions whose names contain some text. */
   List<QueueInfo> queues(String contains, int offset, int limit);
+
+  /**
+   * Makes sure that a queue or durable subscription has a bean, and returns its name. At most 1,000
+   * have one, so another may lose its own.
+   */
+  String showQueue(long queueId);
 
   List<TopicInfo> topics();
 

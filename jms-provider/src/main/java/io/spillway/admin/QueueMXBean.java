@@ -17,6 +17,8 @@ public interface QueueMXBean {
 
   boolean isPaused();
 
+  Counters getCounters();
+
   String getDiagnosis();
 
   MessagePage browse(String selector, String from, int limit);

@@ -12,6 +12,7 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueStatistics;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.transaction.DuplicateIds;
+import io.spillway.broker.transaction.ExpiredMessages;
 import io.spillway.broker.transaction.Postbox;
 import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.broker.transaction.XaBranches;
@@ -55,6 +56,7 @@ public final class Broker implements AutoCloseable {
   final Administration administration;
   private final Accounts accounts;
   private final XaBranches branches;
+  private final DuplicateIds duplicateIds;
   private final DataDirectory directory;
   private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
   private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
@@ -71,9 +73,14 @@ public final class Broker implements AutoCloseable {
     this.destinations = new Destinations(storage, factory);
     var restart = new Restart(storage, factory, destinations);
     restart.restoreQueues();
-    var duplicateIds =
+    this.duplicateIds =
         new DuplicateIds(
-            restart.hidden(new Definition.DuplicateIds()), settings.duplicateIdWindow());
+            storage,
+            destinations,
+            restart.hidden(new Definition.DuplicateIds()),
+            settings,
+            platform.disk(),
+            directory.path().resolve("spill").resolve("duplicate-ids"));
     this.postbox = new Postbox(storage, settings, destinations, duplicateIds);
     this.accounts = new Accounts(settings);
     this.ledger = new SessionLedger(storage, restart.hidden(new Definition.SessionLedger()));
@@ -82,14 +89,18 @@ public final class Broker implements AutoCloseable {
     this.administration =
         new Administration(platform, postbox, branches, new ConnectedClients(this));
     storage.monitor().alsoCheck(branches::checkTimeouts);
-    storage.monitor().alsoCheck(now -> duplicateIds.trim());
+    storage.monitor().alsoCheck(duplicateIds::trim);
     storage.monitor().alsoCheck(ledger::tidy);
+    var expired = new ExpiredMessages(postbox);
+    storage.monitor().alsoCheck(expired::freeDisk);
+    storage.monitor().onExpiry(expired);
   }
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
   public static Broker open(Platform platform, BrokerSettings settings) {
     DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
     Storage storage = null;
+    boolean opened = false;
     try {
       storage = new Storage(platform, directory.path(), settings);
       var broker = new Broker(platform, settings, directory, storage);
@@ -99,14 +110,19 @@ public final class Broker implements AutoCloseable {
           directory.path(),
           recovery.replayedCommands(),
           recovery.rebuiltIndex() ? "rebuilt" : "intact");
+      opened = true;
       return broker;
     } catch (RuntimeException e) {
-      try (directory) {
-        if (storage != null) {
-          storage.close();
+      throw Failures.translate(e);
+    } finally {
+      // After an Error too, or the lock would keep out the next attempt in this JVM.
+      if (!opened) {
+        try (directory) {
+          if (storage != null) {
+            storage.close();
+          }
         }
       }
-      throw Failures.translate(e);
     }
   }
 
@@ -258,6 +274,7 @@ public final class Broker implements AutoCloseable {
         List.of(
             storage.monitor()::close,
             branches::close,
+            duplicateIds::close,
             storage.totals()::logRemainingEvents,
             this::save,
             storage::close,

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** The table of metrics. Those that start with {@code QUEUE_} have a series for each queue. */
 public enum Metric {
   HEALTHY(Kind.PLAIN, "1 while the store takes writes, and otherwise 0."),
+  PROBLEM(Kind.PLAIN, "1, with the reason as a label, while the broker is not healthy."),
   UPTIME(Kind.SECONDS, "Time since the broker started."),
   QUEUES(Kind.PLAIN, "Queues and subscriptions, temporary ones included."),
   QUEUES_UNREPORTED(Kind.PLAIN, "Queues and durable subscriptions beyond the limit on series."),
@@ -14,6 +15,11 @@ public enum Metric {
   MESSAGES_IN_FLIGHT(Kind.PLAIN, "Messages that are taken and not settled."),
   MESSAGES_ADDED(Kind.COUNTER, "Messages that have entered a queue."),
   MESSAGES_REMOVED(Kind.COUNTER, "Messages acknowledged, expired, dropped, moved or purged."),
+  MESSAGES_EXPIRED(Kind.COUNTER, "Messages whose time to live ran out."),
+  MESSAGES_DEAD_LETTERED(Kind.COUNTER, "Messages moved to a dead-letter queue."),
+  MESSAGES_REDELIVERED(Kind.COUNTER, "Returns to a queue after a failed attempt."),
+  MESSAGES_DROPPED(Kind.COUNTER, "Messages dropped to make room, or as duplicates."),
+  MESSAGES_REFUSED(Kind.COUNTER, "Messages whose send or commit failed."),
   CONNECTIONS(Kind.PLAIN, "Open connections."),
   CONSUMERS(Kind.PLAIN, "Open consumers."),
   BRANCHES_IN_DOUBT(Kind.PLAIN, "XA branches that are prepared, or decided and not forgotten."),
@@ -31,6 +37,11 @@ public enum Metric {
   QUEUE_CONSUMERS(Kind.PLAIN, "Open consumers."),
   QUEUE_ADDED(Kind.COUNTER, "Messages that have entered the queue."),
   QUEUE_REMOVED(Kind.COUNTER, "Messages acknowledged, expired, dropped, moved or purged."),
+  QUEUE_EXPIRED(Kind.COUNTER, "Messages whose time to live ran out."),
+  QUEUE_DEAD_LETTERED(Kind.COUNTER, "Messages moved to a dead-letter queue."),
+  QUEUE_REDELIVERED(Kind.COUNTER, "Returns to a queue after a failed attempt."),
+  QUEUE_DROPPED(Kind.COUNTER, "Messages dropped to make room, or as duplicates."),
+  QUEUE_REFUSED(Kind.COUNTER, "Messages whose send or commit failed."),
   QUEUE_FILL(Kind.RATIO, "The share of maxMessages or maxBytes in use, for a queue with either."),
   QUEUE_PROBLEM(Kind.PLAIN, "1 for each cause in the diagnosis that needs somebody to act.");
 

@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** Reads every metric of a broker. */
 public final class Readings {
-  /** The most queues with series of their own. A registry keeps about ten meters for each. */
+  /** The most queues with series of their own. A registry keeps about fifteen meters for each. */
   private static final int MAX_QUEUES = 1000;
 
   private static final int MAX_LABEL_CHARACTERS = 200;
@@ -44,6 +44,9 @@ public final class Readings {
 
   private void addBroker(Overview broker) {
     add(Metric.HEALTHY, broker.problem().isEmpty() ? 1 : 0);
+    if (!broker.problem().isEmpty()) {
+      add(Metric.PROBLEM, List.of("reason", label(broker.problem())), 1);
+    }
     add(Metric.UPTIME, List.of(), broker.uptimeMillis() / 1000.0);
     add(Metric.QUEUES, broker.queues());
     add(Metric.MESSAGES_STORED, broker.depth());
@@ -51,6 +54,11 @@ public final class Readings {
     add(Metric.MESSAGES_IN_FLIGHT, broker.inFlight());
     add(Metric.MESSAGES_ADDED, broker.traffic().added());
     add(Metric.MESSAGES_REMOVED, broker.traffic().removed());
+    add(Metric.MESSAGES_EXPIRED, broker.counters().expired());
+    add(Metric.MESSAGES_DEAD_LETTERED, broker.counters().deadLettered());
+    add(Metric.MESSAGES_REDELIVERED, broker.counters().redelivered());
+    add(Metric.MESSAGES_DROPPED, broker.counters().dropped());
+    add(Metric.MESSAGES_REFUSED, broker.counters().refused());
     add(Metric.CONNECTIONS, broker.connections());
     add(Metric.CONSUMERS, broker.consumers());
     add(Metric.BRANCHES_IN_DOUBT, broker.branchesInDoubt());
@@ -76,6 +84,11 @@ public final class Readings {
     add(Metric.QUEUE_CONSUMERS, tags, queue.consumers());
     add(Metric.QUEUE_ADDED, tags, queue.traffic().added());
     add(Metric.QUEUE_REMOVED, tags, queue.traffic().removed());
+    add(Metric.QUEUE_EXPIRED, tags, queue.counters().expired());
+    add(Metric.QUEUE_DEAD_LETTERED, tags, queue.counters().deadLettered());
+    add(Metric.QUEUE_REDELIVERED, tags, queue.counters().redelivered());
+    add(Metric.QUEUE_DROPPED, tags, queue.counters().dropped());
+    add(Metric.QUEUE_REFUSED, tags, queue.counters().refused());
     QueueInfo.Limits limits = queue.limits();
     if (limits.maxMessages() > 0 || limits.maxBytes() > 0) {
       double byCount = share(queue.depth(), limits.maxMessages());

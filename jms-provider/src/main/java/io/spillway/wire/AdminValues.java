@@ -3,6 +3,7 @@ package io.spillway.wire;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.AdminException;
+import io.spillway.admin.Counters;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -48,11 +49,31 @@ final class AdminValues {
     @Nullable Object run() throws ReflectiveOperationException;
   }
 
-  private AdminValues() {}
+  /** A reply is built whole, in an array that doubles, so it must be a small part of the heap. */
+  private static final long MAX_BYTES = Math.max(8 << 20, Runtime.getRuntime().maxMemory() / 32);
 
-  static void write(FrameWriter out, Type type, @Nullable Object given) {
+  private static final Counters NO_COUNTERS = new Counters(0, 0, 0, 0, 0);
+
+  /** Whether {@link Counters} travel, which they do only if both sides know them. */
+  private final boolean withCounters;
+
+  AdminValues(boolean withCounters) {
+    this.withCounters = withCounters;
+  }
+
+  void write(FrameWriter out, Type type, @Nullable Object given) {
     if (given == null) {
       throw new AdminException(AdminException.Reason.BAD_REQUEST, "An argument is null.");
+    }
+    if (out.headLength() > MAX_BYTES) {
+      throw new AdminException(
+          AdminException.Reason.CONFLICT,
+          "This would take over "
+              + (MAX_BYTES >> 20)
+              + "MB to send. Ask for less at once, or ask over HTTP, which streams its answers.");
+    }
+    if (type == Counters.class && !withCounters) {
+      return;
     }
     Scalar scalar = SCALARS.get(type);
     if (scalar != null) {
@@ -73,7 +94,10 @@ final class AdminValues {
     }
   }
 
-  static Object read(Frame in, Type type) {
+  Object read(Frame in, Type type) {
+    if (type == Counters.class && !withCounters) {
+      return NO_COUNTERS;
+    }
     Scalar scalar = SCALARS.get(type);
     if (scalar != null) {
       return scalar.reader().apply(in);
@@ -92,7 +116,7 @@ final class AdminValues {
   }
 
   /** Nothing is allocated by the count, so a false one merely runs into the end of the frame. */
-  private static Collection<Object> readElements(Frame in, ParameterizedType type) {
+  private Collection<Object> readElements(Frame in, ParameterizedType type) {
     List<Object> elements = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       elements.add(read(in, type.getActualTypeArguments()[0]));

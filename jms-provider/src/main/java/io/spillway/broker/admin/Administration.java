@@ -3,8 +3,10 @@ package io.spillway.broker.admin;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Finding;
+import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.DiskFloor;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Storage;
@@ -19,6 +21,8 @@ import io.spillway.store.NewStore;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +38,7 @@ public final class Administration implements AutoCloseable {
   final XaBranches branches;
   final Clients clients;
   final Patience patience;
+  final ReadBudget reads = new ReadBudget();
   final long startedMillis;
   private final Platform platform;
 
@@ -43,6 +48,7 @@ public final class Administration implements AutoCloseable {
    */
   private final ReadWriteLock steps = new ReentrantReadWriteLock();
 
+  private final AtomicBoolean backingUp = new AtomicBoolean();
   private volatile boolean closed;
   private long sampledAtMillis; // Owned by the monitor thread.
 
@@ -81,6 +87,14 @@ public final class Administration implements AutoCloseable {
         .toList();
   }
 
+  /** Tells whether dead letters or expired messages are moved to a queue, as far as it shows. */
+  public boolean collectsFailures(MessageQueue queue) {
+    Description description = Listings.descriptionOf(queue);
+    return (description.kind() == QueueInfo.Kind.QUEUE
+            && description.name().equals(queue.settings().deadLetterQueue()))
+        || destinations.expiryQueues().contains(queue);
+  }
+
   /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
   public void onListChange(Runnable listener) {
     storage.monitor().onListChange(listener);
@@ -95,6 +109,10 @@ public final class Administration implements AutoCloseable {
   @Nullable Finding storeTrouble() {
     try {
       storage.openStores().values().forEach(MessageStore::checkWritable);
+      Optional<String> fault = storage.fault();
+      if (fault.isPresent()) {
+        return storeFailed(fault.get());
+      }
       DiskFloor floor = storage.diskFloor();
       return floor.isInTheWay()
           ? new Finding(
@@ -133,10 +151,16 @@ public final class Administration implements AutoCloseable {
     if (!settings.persistent()) {
       throw Refusal.conflict("This broker keeps nothing to back up (persistent=false).");
     }
+    // Each would see the same free space, and together they could go below the floor.
+    if (!backingUp.compareAndSet(false, true)) {
+      throw Refusal.conflict("Another backup is under way. Wait for it to end.");
+    }
     try (NewStore copy = begin(directory)) {
       Path journal = copy.journalDirectory();
       storage.journal().copyJournalTo(journal, (done, total) -> checkRoomIn(journal));
       copy.complete();
+    } finally {
+      backingUp.set(false);
     }
   }
 

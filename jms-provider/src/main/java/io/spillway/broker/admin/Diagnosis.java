@@ -9,6 +9,7 @@ import io.spillway.broker.queue.Description;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Reading;
 import io.spillway.config.Printable;
+import io.spillway.config.WhenFull;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,13 +29,15 @@ final class Diagnosis {
   private final MessageQueue queue;
   private final Reading reading;
   private final Census census;
+  private final boolean isExpiryQueue;
   private final long waiting;
   private final List<Finding> findings = new ArrayList<>();
 
-  Diagnosis(MessageQueue queue, Reading reading, Census census) {
+  Diagnosis(MessageQueue queue, Reading reading, Census census, boolean isExpiryQueue) {
     this.queue = queue;
     this.reading = reading;
     this.census = census;
+    this.isExpiryQueue = isExpiryQueue;
     this.waiting = reading.waiting();
   }
 
@@ -86,7 +89,20 @@ final class Diagnosis {
     return List.copyOf(findings);
   }
 
+  /** An expiry queue that drops its oldest messages needs nobody to read it. */
+  private boolean looksAfterItself() {
+    return isExpiryQueue && queue.settings().whenFull() == WhenFull.DROP_OLDEST;
+  }
+
   private void explainWaiting() {
+    if (reading.consumers().isEmpty() && looksAfterItself()) {
+      add(
+          Cause.NO_CONSUMER,
+          false,
+          "%s kept here after expiring. Retry or purge them, or let newer ones push them out.",
+          Words.messagesAre(waiting));
+      return;
+    }
     if (reading.consumers().isEmpty()) {
       add(
           Cause.NO_CONSUMER,
@@ -296,7 +312,7 @@ final class Diagnosis {
             : "";
     add(
         Cause.FULL,
-        true,
+        !looksAfterItself(),
         "The queue is at its limit (%s), so %s.%s",
         reading.limitReached(),
         effect,

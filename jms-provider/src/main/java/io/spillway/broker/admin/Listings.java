@@ -41,6 +41,7 @@ final class Listings {
   private final User user;
   private final Census census;
   private final @Nullable Finding storeTrouble;
+  private final List<MessageQueue> expiryQueues;
 
   /** The depth is read once, since a sort must not see it change. */
   private record Row(MessageQueue queue, Description description, long depth) {}
@@ -50,24 +51,37 @@ final class Listings {
     this.user = user;
     this.census = new Census(broker);
     this.storeTrouble = broker.storeTrouble();
+    this.expiryQueues = broker.destinations.expiryQueues();
   }
 
   Overview overview() {
-    List<QueueStatistics> all = broker.queues().stream().map(MessageQueue::statistics).toList();
+    int queues = 0;
+    long depth = 0;
+    long bytes = 0;
+    long inFlight = 0;
+    int consumers = 0;
+    for (MessageQueue queue : broker.queues()) {
+      QueueStatistics statistics = queue.statistics();
+      queues++;
+      depth += statistics.depth();
+      bytes += statistics.bytes();
+      inFlight += statistics.inFlight();
+      consumers += statistics.consumers();
+    }
     Storage storage = broker.storage;
     long now = storage.now();
     return new Overview(
         storeTrouble == null ? "" : storeTrouble.text(),
         now,
         Math.max(0, now - broker.startedMillis),
-        all.size(),
-        all.stream().mapToLong(QueueStatistics::depth).sum(),
-        all.stream().mapToLong(QueueStatistics::bytes).sum(),
-        all.stream().mapToLong(QueueStatistics::inFlight).sum(),
+        queues,
+        depth,
+        bytes,
+        inFlight,
         storage.totals().traffic(now),
         storage.totals().counters(),
         census.connections().size(),
-        all.stream().mapToInt(QueueStatistics::consumers).sum(),
+        consumers,
         (int) broker.branches.all().stream().filter(XaBranch::isInDoubt).count(),
         storage.memory().used(),
         broker.settings.memoryLimit(),
@@ -97,7 +111,11 @@ final class Listings {
     List<QueueInfo> others = new ArrayList<>();
     for (int i = 0; i < rows.size() && troubled.size() < enough; i++) {
       QueueInfo queue = describe(rows.get(i).queue());
-      (queue.hasProblem() ? troubled : others).add(queue);
+      if (queue.hasProblem()) {
+        troubled.add(queue);
+      } else if (others.size() < enough) {
+        others.add(queue);
+      }
     }
     return Stream.concat(troubled.stream(), others.stream());
   }
@@ -141,7 +159,7 @@ final class Listings {
             settings.lowWatermark(),
             settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
             settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
-        new Diagnosis(queue, reading, census).make(storeTrouble));
+        new Diagnosis(queue, reading, census, expiryQueues.contains(queue)).make(storeTrouble));
   }
 
   List<TopicInfo> topics() {

@@ -55,8 +55,12 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public String problem() {
-    checkUsable();
-    return broker.problem();
+    checkNotClosed();
+    String problem = broker.problem();
+    // Any application's health check may ask, but the reason can name the broker's files.
+    return problem.isEmpty() || user.rights().allowAnywhere(Right.MANAGE)
+        ? problem
+        : "The store is not taking writes. A user with the right 'manage' can see why.";
   }
 
   @Override
@@ -110,14 +114,22 @@ final class LocalAdmin implements BrokerAdmin {
         queue,
         "pause",
         found -> {
-          found.setPaused(true);
-          broker.clients.recallLoans(found.id());
+          try {
+            setPaused(found, true);
+          } finally {
+            broker.clients.recallLoans(found.id());
+          }
         });
   }
 
   @Override
   public void resume(QueueRef queue) {
-    change(queue, "resume", found -> found.setPaused(false));
+    change(queue, "resume", found -> setPaused(found, false));
+  }
+
+  private void setPaused(MessageQueue queue, boolean paused) {
+    broker.step(() -> broker.destinations.setPaused(queue, paused));
+    broker.awaitDurable();
   }
 
   @Override
@@ -318,10 +330,14 @@ final class LocalAdmin implements BrokerAdmin {
     }
   }
 
-  private void checkUsable() {
+  private void checkNotClosed() {
     if (closed.get()) {
       throw AdminErrors.closed();
     }
+  }
+
+  private void checkUsable() {
+    checkNotClosed();
     if (!user.rights().allowAnywhere(Right.MANAGE)) {
       throw new AdminException(
           AdminException.Reason.FORBIDDEN, user + " lacks the right 'manage'.");

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +50,15 @@ final class QueueActions {
     long chars = 0;
     for (int step = 0; step < MAX_STEPS_PER_PAGE && !sweep.isAtEnd(); step++) {
       // One more than the page takes tells whether there is a next page, and where it starts.
-      for (Sweep.Found found : sweep.look(limit + 1L - page.size())) {
+      for (MessageInfo view : view(sweep, limit + 1L - page.size(), MessageViews::brief)) {
         if (page.size() == limit || chars > MAX_PAGE_CHARS) {
-          return new MessagePage(List.copyOf(page), Positions.format(found.entry().key()));
+          return new MessagePage(List.copyOf(page), view.position());
         }
-        page.add(MessageViews.brief(found));
-        chars += MessageViews.weight(page.get(page.size() - 1));
+        page.add(view);
+        chars += MessageViews.weight(view);
       }
+      // A step that reads a large message counts as the many that its size would fill.
+      step += (int) (sweep.lastStepBytes() / Sweep.STEP_BYTES);
     }
     return new MessagePage(
         List.copyOf(page), sweep.isAtEnd() ? "" : Positions.format(sweep.cursor()));
@@ -63,9 +66,9 @@ final class QueueActions {
 
   MessageInfo find(Selection which) {
     for (Sweep sweep = sweep(which); !sweep.isAtEnd(); ) {
-      List<Sweep.Found> found = sweep.look(1);
+      List<MessageInfo> found = view(sweep, 1, MessageViews::full);
       if (!found.isEmpty()) {
-        return MessageViews.full(found.get(0));
+        return found.get(0);
       }
     }
     long inFlight = queue.statistics().inFlight();
@@ -77,14 +80,21 @@ final class QueueActions {
                 : " " + Words.messagesAre(inFlight) + " in flight, where no search looks."));
   }
 
+  private List<MessageInfo> view(Sweep sweep, long limit, Function<Sweep.Found, MessageInfo> how) {
+    List<MessageInfo> views = new ArrayList<>();
+    broker.reads.look(sweep, () -> sweep.look(limit).forEach(found -> views.add(how.apply(found))));
+    return views;
+  }
+
   Outcome purge(Selection which) {
     var purged = new AtomicLong();
     Sweep sweep = sweep(which);
+    Runnable step = () -> purged.addAndGet(sweep.discard(which.limit() - purged.get()));
     repeat(
         "purged",
         purged::get,
         () -> sweep.isAtEnd() || purged.get() == which.limit(),
-        () -> purged.addAndGet(sweep.discard(which.limit() - purged.get())));
+        () -> broker.reads.look(sweep, () -> broker.step(step)));
     broker.awaitDurable();
     broker.storage.openStores().values().forEach(MessageStore::tidySoon);
     return new Outcome(purged.get(), 0);
@@ -92,11 +102,12 @@ final class QueueActions {
 
   Outcome move(Selection which, Mover mover) {
     Sweep sweep = sweep(which);
+    Runnable step = () -> mover.step(sweep, which.limit() - mover.moved());
     repeat(
         "moved",
         mover::moved,
         () -> sweep.isAtEnd() || mover.moved() == which.limit(),
-        () -> mover.step(sweep, which.limit() - mover.moved()));
+        () -> broker.reads.move(sweep, () -> broker.step(step)));
     return new Outcome(mover.moved(), mover.skipped());
   }
 
@@ -104,7 +115,7 @@ final class QueueActions {
   private void repeat(String verb, LongSupplier soFar, BooleanSupplier done, Runnable step) {
     try {
       while (!done.getAsBoolean()) {
-        broker.step(step);
+        step.run();
       }
     } catch (RuntimeException e) {
       AdminException cause = AdminErrors.from(e);

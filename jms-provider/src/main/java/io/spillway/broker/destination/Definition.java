@@ -16,7 +16,15 @@ public sealed interface Definition {
   byte SESSION_LEDGER = 6;
 
   /** A named queue. */
-  record Queue(String name) implements Definition {}
+  record Queue(String name, boolean paused) implements Definition {
+    public Queue(String name) {
+      this(name, false);
+    }
+
+    public Queue withPaused(boolean value) {
+      return new Queue(name, value);
+    }
+  }
 
   /**
    * A subscription to a topic, or to all that match a pattern. Only an unnamed one has no name.
@@ -30,8 +38,31 @@ public sealed interface Definition {
       Address topic,
       @Nullable String selector,
       boolean noLocal,
-      @Nullable String owner)
-      implements Definition {}
+      @Nullable String owner,
+      boolean paused)
+      implements Definition {
+    public Subscription(
+        @Nullable String clientId,
+        @Nullable String name,
+        boolean shared,
+        Address topic,
+        @Nullable String selector,
+        boolean noLocal,
+        @Nullable String owner) {
+      this(clientId, name, shared, topic, selector, noLocal, owner, false);
+    }
+
+    public Subscription withPaused(boolean value) {
+      return new Subscription(clientId, name, shared, topic, selector, noLocal, owner, value);
+    }
+
+    private int flags() {
+      return (shared ? 1 : 0)
+          | (noLocal ? 2 : 0)
+          | (topic.isTemporary() ? 4 : 0)
+          | (paused ? 8 : 0);
+    }
+  }
 
   /**
    * An XA branch that has been prepared.
@@ -53,12 +84,10 @@ public sealed interface Definition {
   /** Returns the bytes that a store keeps. */
   default ByteBuffer encode() {
     if (this instanceof Queue queue) {
-      return new Fields(QUEUE, 0).add(queue.name()).finish();
+      return new Fields(QUEUE, queue.paused() ? 1 : 0).add(queue.name()).finish();
     }
     if (this instanceof Subscription it) {
-      int flags =
-          (it.shared() ? 1 : 0) | (it.noLocal() ? 2 : 0) | (it.topic().isTemporary() ? 4 : 0);
-      return new Fields(SUBSCRIPTION, flags)
+      return new Fields(SUBSCRIPTION, it.flags())
           .add(it.clientId())
           .add(it.name())
           .add(it.topic().name())
@@ -95,7 +124,7 @@ public sealed interface Definition {
     byte kind = in.get();
     int flags = in.get();
     return switch (kind) {
-      case QUEUE -> new Queue(Fields.text(in));
+      case QUEUE -> new Queue(Fields.text(in), (flags & 1) != 0);
       case SUBSCRIPTION -> {
         String clientId = Fields.textOrNull(in);
         String name = Fields.textOrNull(in);
@@ -109,7 +138,8 @@ public sealed interface Definition {
             topic,
             Fields.textOrNull(in),
             (flags & 2) != 0,
-            Fields.textOrNull(in));
+            Fields.textOrNull(in),
+            (flags & 8) != 0);
       }
       case BRANCH ->
           new Branch(

@@ -19,6 +19,7 @@ import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -51,14 +52,29 @@ public final class Destinations {
 
   /** Brings back a named queue that a store knows. */
   public synchronized MessageQueue restore(long id, Definition.Queue definition) {
-    return register(
-        definition.name(),
-        factory.restore(id, label(definition.name()), described(definition.name()), definition));
+    String name = definition.name();
+    MessageQueue queue =
+        factory.restore(id, label(name), described(name), definition.withPaused(false));
+    queue.setPaused(definition.paused());
+    return register(name, queue);
   }
 
   /** Brings back a durable subscription that a store knows. */
   public synchronized MessageQueue restore(long id, Definition.Subscription definition) {
-    return subscriptions.restore(id, definition);
+    MessageQueue queue = subscriptions.restore(id, definition.withPaused(false));
+    queue.setPaused(definition.paused());
+    return queue;
+  }
+
+  /** Stops or resumes a queue's deliveries. That is durable once the journal is next synced. */
+  public synchronized void setPaused(MessageQueue queue, boolean paused) {
+    Definition.Subscription subscription = subscriptions.definitionOf(queue);
+    factory.setPaused(
+        queue,
+        paused,
+        subscription != null
+            ? subscription.withPaused(paused)
+            : new Definition.Queue(requireNonNull(queue.description()).name(), paused));
   }
 
   /** Returns the queues that get a message which is sent to an address. */
@@ -104,7 +120,7 @@ public final class Destinations {
       return requireNonNull(temporary(address).queue());
     }
     MessageQueue queue = queues.get(address.name());
-    return queue != null ? queue : namedQueue(QueueName.parse(address.name()).name());
+    return queue != null ? queue : namedQueue(QueueName.parse(address.name()).name(), true);
   }
 
   /** Returns a named queue without creating it; null if there is none. */
@@ -173,17 +189,38 @@ public final class Destinations {
         if (topic != null) {
           routes.remove(fedBy(topic, queue));
         }
-        queue.delete();
+        factory.delete(queue);
       } else {
         subscriptions.delete(queue);
       }
     }
   }
 
-  private synchronized MessageQueue namedQueue(String name) {
+  /**
+   * Returns a dead-letter or expiry queue. It is created even past {@code maxDestinations}, since
+   * only the settings can name one, and messages would otherwise be stuck where they are.
+   */
+  public MessageQueue configuredQueue(String name) {
+    MessageQueue queue = queues.get(name);
+    return queue != null ? queue : namedQueue(plainName(name), false);
+  }
+
+  /** Returns the queues that exist and that expired messages are moved to. */
+  public List<MessageQueue> expiryQueues() {
+    return factory.expiryQueueNames().stream().map(queues::get).filter(Objects::nonNull).toList();
+  }
+
+  private synchronized MessageQueue namedQueue(String name, boolean withinLimits) {
     MessageQueue queue = queues.get(name);
     if (queue == null) {
-      queue = factory.create(label(name), described(name), new Definition.Queue(name));
+      var definition = new Definition.Queue(name);
+      if (withinLimits && QueueName.virtualTopicOf(name) != null) {
+        factory.checkDiskFor(label(name), definition);
+      }
+      queue =
+          withinLimits
+              ? factory.create(label(name), described(name), definition)
+              : factory.restore(storage.takeNumbers(1), label(name), described(name), definition);
       if (queue.isDurable() && QueueName.virtualTopicOf(name) != null) {
         queue.defineIn(Home.JOURNAL); // It is a subscription, so it must survive even while empty.
       }
@@ -263,7 +300,7 @@ public final class Destinations {
 
   /** Returns an address that no temporary destination has had. */
   public Address newTemporaryAddress(Address.Kind kind) {
-    return new Address(kind, temporaryPrefix + storage.takeNumbers(1));
+    return Address.temporary(kind, temporaryPrefix + storage.takeNumbers(1));
   }
 
   public synchronized void createTemporary(Address address, Client client) {
@@ -272,13 +309,13 @@ public final class Destinations {
       throw invalid(label + " cannot be created under that name.");
     }
     factory.checkRoomFor(label, temporaries.size());
-    MessageQueue queue =
-        address.isQueue()
-            ? factory.create(
-                label,
-                Description.of(QueueInfo.Kind.TEMPORARY, address.name()),
-                new Definition.Temporary())
-            : null;
+    MessageQueue queue = null;
+    if (address.isQueue()) {
+      queue = factory.create(label, described(address), new Definition.Temporary());
+    } else {
+      factory.names.check(label, described(address));
+      factory.names.charge(described(address));
+    }
     temporaries.put(address, new Temporary(client.connectionId(), queue));
   }
 
@@ -300,7 +337,9 @@ public final class Destinations {
     }
     temporaries.remove(address);
     if (queue != null) {
-      queue.delete();
+      factory.delete(queue);
+    } else {
+      factory.names.release(described(address));
     }
     subscriptions.deleteAllOn(address);
   }
@@ -318,6 +357,10 @@ public final class Destinations {
 
   private static Description described(String queueName) {
     return Description.of(QueueInfo.Kind.QUEUE, queueName);
+  }
+
+  private static Description described(Address temporary) {
+    return Description.of(QueueInfo.Kind.TEMPORARY, temporary.name());
   }
 
   private static String label(String queueName) {

@@ -1,6 +1,11 @@
 package io.spillway.broker.destination;
 
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.QueueInfo;
 import io.spillway.broker.queue.Description;
+import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueIdentity;
 import io.spillway.broker.queue.Storage;
@@ -8,23 +13,62 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
+import io.spillway.store.command.DefineCommand;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the queues behind every kind of destination, up to {@code maxDestinations}. */
 public final class QueueFactory {
+  private static final int DEFINITION_OVERHEAD_BYTES = 256;
+
   private final Storage storage;
   private final BrokerSettings settings;
+  final NameBudget names;
+
+  /** Queues with equal settings share them. Only the patterns in the settings make them differ. */
+  private final Map<QueueSettings, QueueSettings> distinctSettings = new ConcurrentHashMap<>();
+
+  private final Set<String> expiryQueueNames = ConcurrentHashMap.newKeySet();
 
   public QueueFactory(Storage storage, BrokerSettings settings) {
     this.storage = storage;
     this.settings = settings;
+    this.names = new NameBudget(settings.memoryLimit());
   }
 
   /** Makes a new, empty queue, with the settings for a destination's name. */
   MessageQueue create(String label, Description description, Definition definition) {
-    checkRoomFor(label, storage.monitor().queues().size());
+    checkLimits(label, description);
     return restore(storage.takeNumbers(1), label, description, definition);
+  }
+
+  /** As {@link #create}, for a subscription that ends with its consumers. */
+  MessageQueue createNonDurable(String label, Description description) {
+    checkLimits(label, description);
+    names.charge(description);
+    // Its subscribers miss messages whenever they are away, so what expires here is not kept.
+    QueueSettings own = shared(withoutExpiryQueue(settings.forDestination(description.name())));
+    return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
+  }
+
+  private void checkLimits(String label, Description description) {
+    checkRoomFor(label, storage.monitor().queues().size());
+    names.check(label, description);
+  }
+
+  /** Fails unless the disk has room for a definition that is written while its queue is empty. */
+  void checkDiskFor(String label, Definition definition) {
+    DiskFloor floor = storage.diskFloor();
+    if (settings.persistent()
+        && !floor.admitUpkeep(DEFINITION_OVERHEAD_BYTES + definition.encode().remaining())) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          label + " cannot be created. " + floor.describeUpkeep() + ".");
+    }
   }
 
   void checkRoomFor(String label, int existing) {
@@ -38,9 +82,61 @@ public final class QueueFactory {
     }
   }
 
-  /** Makes the queue for an id that a store knows. */
+  /** Makes a queue whatever the limits, as for an id that a store knows. */
   MessageQueue restore(long id, String label, Description description, Definition definition) {
-    return make(id, label, settings.forDestination(description.name()), definition, description);
+    names.charge(description);
+    return make(id, label, settingsFor(description), definition, description);
+  }
+
+  private QueueSettings settingsFor(Description description) {
+    QueueSettings given = settings.forDestination(description.name());
+    String expiryQueue = given.expiryQueue();
+    if (expiryQueue != null) {
+      expiryQueue = Destinations.plainName(expiryQueue);
+      expiryQueueNames.add(expiryQueue);
+    }
+    // What expires in its own expiry queue has nowhere further to go.
+    boolean isOwn =
+        description.kind() == QueueInfo.Kind.QUEUE && description.name().equals(expiryQueue);
+    return shared(isOwn ? withoutExpiryQueue(given) : given);
+  }
+
+  private QueueSettings shared(QueueSettings queueSettings) {
+    return distinctSettings.computeIfAbsent(queueSettings, key -> key);
+  }
+
+  private static QueueSettings withoutExpiryQueue(QueueSettings it) {
+    return new QueueSettings(
+        it.highWatermark(),
+        it.lowWatermark(),
+        it.maxMessages(),
+        it.maxBytes(),
+        it.whenFull(),
+        it.maxDeliveries(),
+        it.redeliveryDelay(),
+        it.redeliveryMultiplier(),
+        it.maxRedeliveryDelay(),
+        it.deadLetterQueue(),
+        it.exclusive(),
+        null);
+  }
+
+  Set<String> expiryQueueNames() {
+    return expiryQueueNames;
+  }
+
+  /** Pauses or resumes a queue. If it is durable, the journal gets its new definition. */
+  void setPaused(MessageQueue queue, boolean paused, Definition definition) {
+    queue.setPaused(paused); // First, so that deliveries stop even if the disk has failed.
+    if (queue.isDurable() && !queue.isDeleted()) {
+      queue.defineIn(Home.JOURNAL); // Or its first message would write the plain definition.
+      storage.journal().submit(List.of(new DefineCommand(queue.id(), definition.encode())));
+    }
+  }
+
+  void delete(MessageQueue queue) {
+    names.release(requireNonNull(queue.description()));
+    queue.delete();
   }
 
   /** Makes a queue of the broker's own, which has no limits. */

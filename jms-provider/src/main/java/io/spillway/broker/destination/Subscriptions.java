@@ -63,15 +63,23 @@ final class Subscriptions {
       if (existing.definition().equals(wanted)) {
         return existing.queue();
       }
+    }
+    if (spec.durable()) {
+      factory.checkDiskFor(label(wanted), wanted);
+    }
+    if (existing != null) {
       delete(existing);
     }
     MessageQueue queue =
-        factory.create(
-            label(wanted),
-            describe(wanted, spec.durable()),
-            spec.durable() ? wanted : new Definition.Temporary());
+        spec.durable()
+            ? factory.create(label(wanted), describe(wanted, true), wanted)
+            : factory.createNonDurable(label(wanted), describe(wanted, false));
     if (queue.isDurable()) {
       queue.defineIn(Home.JOURNAL);
+    }
+    if (existing != null && existing.queue().isPaused()) {
+      // To the operator who paused it, a new selector does not make it another subscription.
+      factory.setPaused(queue, true, wanted.withPaused(true));
     }
     add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue));
     return queue;
@@ -149,6 +157,12 @@ final class Subscriptions {
     return found == null ? null : found.queue();
   }
 
+  /** Returns null if the queue is not a subscription's. */
+  Definition.@Nullable Subscription definitionOf(MessageQueue queue) {
+    Subscription found = byQueueId.get(queue.id());
+    return found == null ? null : found.definition();
+  }
+
   /** Deletes the durable subscriptions to a temporary topic that is going. */
   void deleteAllOn(Address topic) {
     on(topic).forEach(this::delete);
@@ -185,7 +199,7 @@ final class Subscriptions {
     routes.remove(subscription);
     named.remove(Name.of(subscription));
     byQueueId.remove(subscription.queue().id());
-    subscription.queue().delete();
+    factory.delete(subscription.queue());
   }
 
   private static boolean isActive(Subscription subscription) {

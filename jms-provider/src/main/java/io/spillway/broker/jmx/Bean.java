@@ -20,6 +20,7 @@ abstract class Bean extends StandardMBean {
   private static final Map<String, List<String>> PARAMETERS =
       Map.ofEntries(
           Map.entry("queues", List.of("contains", "offset", "limit")),
+          Map.entry("showQueue", List.of("queueId")),
           Map.entry("closeConnection", List.of("connectionId")),
           Map.entry("decide", List.of("xid", "commit")),
           Map.entry("forget", List.of("xid")),

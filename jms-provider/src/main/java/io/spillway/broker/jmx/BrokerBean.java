@@ -4,6 +4,7 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.BrokerMXBean;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.Counters;
 import io.spillway.admin.Overview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
@@ -11,14 +12,17 @@ import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongFunction;
 
 /** A broker in JMX. */
 final class BrokerBean extends Bean implements BrokerMXBean {
   private final BrokerAdmin admin;
+  private final LongFunction<String> showQueue;
 
-  BrokerBean(BrokerAdmin admin) {
+  BrokerBean(BrokerAdmin admin, LongFunction<String> showQueue) {
     super(BrokerMXBean.class);
     this.admin = admin;
+    this.showQueue = showQueue;
   }
 
   @Override
@@ -29,6 +33,16 @@ final class BrokerBean extends Bean implements BrokerMXBean {
   @Override
   public boolean isHealthy() {
     return admin.problem().isEmpty();
+  }
+
+  @Override
+  public String getProblem() {
+    return admin.problem();
+  }
+
+  @Override
+  public Counters getCounters() {
+    return getOverview().counters();
   }
 
   @Override
@@ -53,6 +67,11 @@ final class BrokerBean extends Bean implements BrokerMXBean {
             new QueueQuery(
                 contains, Set.of(QueueInfo.Kind.values()), QueueQuery.Order.DEPTH, offset, limit))
         .queues();
+  }
+
+  @Override
+  public String showQueue(long queueId) {
+    return showQueue.apply(queueId);
   }
 
   @Override

@@ -32,10 +32,10 @@ public final class Publisher implements AutoCloseable {
   private long step() {
     Beans current = beans;
     if (current == null) {
-      current = new Beans(brokerName, admin);
+      current = new Beans(brokerName, administration, admin);
       beans = current;
     }
-    current.show(administration.queues(), () -> closed);
+    current.show(() -> closed);
     return Scheduler.UNTIL_WOKEN;
   }
 

@@ -1,6 +1,7 @@
 package io.spillway.broker.jmx;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Counters;
 import io.spillway.admin.Finding;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
@@ -51,6 +52,11 @@ final class QueueBean extends Bean implements QueueMXBean {
   @Override
   public boolean isPaused() {
     return queue.isPaused();
+  }
+
+  @Override
+  public Counters getCounters() {
+    return queue.gauge().counters();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.spillway.broker.queue;
 
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Equality;
 import io.spillway.selector.Identifier;
 import io.spillway.selector.Selector;
@@ -9,6 +12,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sweep {
   private static final int STEP_MESSAGES = 256;
-  private static final int STEP_BYTES = 512 << 10;
+  public static final int STEP_BYTES = 512 << 10;
   private static final Identifier MESSAGE_ID = Identifier.of("JMSMessageID");
 
   private final MessageQueue queue;
@@ -27,6 +31,9 @@ public final class Sweep {
   private final long lastKey;
   private final long lastSequence;
   private long cursor;
+  private boolean largeAllowed = true;
+  private boolean atLarge;
+  private long lastStepBytes;
 
   /**
    * A message that a step has come to.
@@ -55,6 +62,21 @@ public final class Sweep {
   /** Returns the key at which the next step starts. */
   public long cursor() {
     return cursor;
+  }
+
+  /** Sets whether a step may read a message that is larger than a step, or must stop before it. */
+  public void allowLargeMessage(boolean allowed) {
+    largeAllowed = allowed;
+  }
+
+  /** Tells whether the last step stopped before such a message. */
+  public boolean isAtLargeMessage() {
+    return atLarge;
+  }
+
+  /** Returns the size of the messages that the last step looked at. */
+  public long lastStepBytes() {
+    return lastStepBytes;
   }
 
   /** Takes a step, and returns the selected messages that it came to, which may be none. */
@@ -118,6 +140,17 @@ public final class Sweep {
     }
   }
 
+  /** Takes a step, and destroys those of the selected messages that pass a test. */
+  public void discardIf(Predicate<EncodedMessage> unwanted) {
+    synchronized (queue) {
+      for (Found found : look(STEP_MESSAGES)) {
+        if (unwanted.test(found.entry().message())) {
+          contents.discard(found.entry());
+        }
+      }
+    }
+  }
+
   /** Does a piece of whatever must be done before the queue can be read, if anything. */
   private boolean isReady(long now) {
     if (!queue.isOpen() || isAtEnd()) {
@@ -134,11 +167,17 @@ public final class Sweep {
   }
 
   /** A message that is known by its index entry, or is in memory. */
-  private record Candidate(long key, @Nullable StoredEntry stored, @Nullable QueueEntry inMemory) {}
+  private record Candidate(long key, @Nullable StoredEntry stored, @Nullable QueueEntry inMemory) {
+    int size() {
+      return inMemory != null ? inMemory.message().size() : requireNonNull(stored).indexed().size();
+    }
+  }
 
   private List<Found> select(long limit, long now) {
     List<Candidate> candidates =
-        nextCandidates(selector == null ? (int) Math.min(limit, STEP_MESSAGES) : STEP_MESSAGES);
+        withinStep(
+            nextCandidates(
+                selector == null ? (int) Math.min(limit, STEP_MESSAGES) : STEP_MESSAGES));
     Iterator<QueueEntry> loaded = contents.backlog.load(onDiskOnly(candidates)).iterator();
     List<Found> found = new ArrayList<>();
     for (Candidate each : candidates) {
@@ -157,6 +196,22 @@ public final class Sweep {
     return found;
   }
 
+  /** Those in memory count too, since a move or a view makes copies. */
+  private List<Candidate> withinStep(List<Candidate> candidates) {
+    atLarge = false;
+    lastStepBytes = 0;
+    for (int i = 0; i < candidates.size(); i++) {
+      Candidate each = candidates.get(i);
+      if (lastStepBytes + each.size() > STEP_BYTES && (i > 0 || !largeAllowed)) {
+        atLarge = each.size() > STEP_BYTES;
+        cursor = each.key();
+        return candidates.subList(0, i);
+      }
+      lastStepBytes += each.size();
+    }
+    return candidates;
+  }
+
   private static List<StoredEntry> onDiskOnly(List<Candidate> candidates) {
     return candidates.stream().map(Candidate::stored).filter(Objects::nonNull).toList();
   }
@@ -166,11 +221,11 @@ public final class Sweep {
     Equality equality = selector == null ? null : selector.equality().orElse(null);
     LookupTree tree =
         equality != null
-                && (equality.identifier().equals(MESSAGE_ID)
+                && ((equality.identifier().equals(MESSAGE_ID) && !diskIsFull())
                     || contents.lookups.has(equality.identifier()))
             ? contents.lookups.treeFor(equality.identifier(), contents.capacity.count())
             : null;
-    if (equality == null || tree == null) {
+    if (equality == null || tree == null || (!tree.isBuilt() && diskIsFull())) {
       return nextInLane(limit, STEP_BYTES);
     }
     if (!tree.isBuilt()) {
@@ -178,6 +233,11 @@ public final class Sweep {
       return List.of();
     }
     return nextInTree(tree, equality.valueHashes(), limit);
+  }
+
+  /** A tree takes disk, and a scan finds the same messages with none. */
+  private boolean diskIsFull() {
+    return queue.storage.diskFloor().isInTheWay();
   }
 
   private List<Candidate> nextInTree(LookupTree tree, long[] hashes, int limit) {

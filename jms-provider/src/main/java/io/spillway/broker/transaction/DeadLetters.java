@@ -6,13 +6,16 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.Description;
+import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -35,8 +38,21 @@ final class DeadLetters {
   private static final Set<String> MARKS =
       Set.of(DESTINATION, EXPIRATION, REASON, QUEUE, SUBSCRIPTION, CLIENT_ID);
 
+  /** A letter is a copy, so only about so many bytes of them are made at a time. */
+  private static final long BATCH_BYTES = 1 << 20;
+
+  /** A message that cannot be moved steps aside for this long, so that others can be consumed. */
+  private static final Duration STUCK_DELAY = Duration.ofSeconds(10);
+
+  private static final ClientRedelivery STUCK =
+      new ClientRedelivery(null, STUCK_DELAY, 1.0, STUCK_DELAY);
+
   private final Storage storage;
   private final Destinations destinations;
+  private final RateLimitedWarning stuck =
+      new RateLimitedWarning(
+          LOG,
+          "{} keeps a message that is out of delivery attempts, and will deliver it again. {}");
 
   DeadLetters(Storage storage, Destinations destinations) {
     this.storage = storage;
@@ -45,50 +61,91 @@ final class DeadLetters {
 
   /** Returns once every message is back in its place or on its dead-letter queue. */
   void giveBack(Collection<Taken> messages, boolean seen) {
-    Map<MessageQueue, List<Taken>> returning = new LinkedHashMap<>();
+    giveBack(messages, seen, ClientRedelivery.NONE);
+  }
+
+  /** As {@link #giveBack(Collection, boolean)}, under a client's own redelivery policy. */
+  void giveBack(Collection<Taken> messages, boolean seen, ClientRedelivery policy) {
+    List<Taken> returning = new ArrayList<>();
     List<Taken> dead = new ArrayList<>();
-    List<Routed> letters = new ArrayList<>();
     for (Taken taken : messages) {
-      MessageQueue deadLetterQueue = seen ? deadLetterQueueFor(taken) : null;
-      if (deadLetterQueue == null) {
-        returning.computeIfAbsent(taken.queue(), key -> new ArrayList<>()).add(taken);
-      } else {
-        dead.add(taken);
-        letters.add(Routed.of(letter(taken), List.of(deadLetterQueue)));
-      }
+      (seen && isDead(taken, policy) ? dead : returning).add(taken);
     }
-    returning.forEach((queue, some) -> queue.inFlight().giveBack(some, seen));
-    if (!dead.isEmpty()) {
-      // One append removes and adds, so a crash leaves each message in exactly one queue. It
-      // ignores the dead-letter queue's limits, since there is no sender to refuse.
-      awaitMove(new CompoundCommit(storage, letters, dead, SpaceReservation.NONE).submit());
+    try {
+      putBack(returning, seen, policy);
+    } finally {
+      moveInBatches(dead, policy);
     }
   }
 
-  /** The move stands even if it cannot be written yet, so the rest of a rollback must go on. */
-  private static void awaitMove(Completion move) {
+  private static void putBack(List<Taken> messages, boolean seen, ClientRedelivery policy) {
+    byQueue(messages)
+        .forEach(
+            (queue, some) ->
+                queue.inFlight().giveBack(some, seen, policy.applyTo(queue.settings())));
+  }
+
+  static Map<MessageQueue, List<Taken>> byQueue(List<Taken> messages) {
+    Map<MessageQueue, List<Taken>> byQueue = new LinkedHashMap<>();
+    for (Taken taken : messages) {
+      byQueue.computeIfAbsent(taken.queue(), key -> new ArrayList<>()).add(taken);
+    }
+    return byQueue;
+  }
+
+  /** A message stays if it has attempts left, has expired, or is a dead letter already. */
+  private boolean isDead(Taken taken, ClientRedelivery policy) {
+    MessageQueue queue = taken.queue();
+    return taken.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
+        && !queue.isDeleted()
+        && !hasExpired(taken.entry().message())
+        && !queue.equals(
+            destinations.find(Destinations.plainName(queue.settings().deadLetterQueue())));
+  }
+
+  private void moveInBatches(List<Taken> dead, ClientRedelivery policy) {
+    List<Taken> unmoved = new ArrayList<>();
+    for (int from = 0, to = 0; from < dead.size(); from = to) {
+      for (long bytes = 0; to < dead.size() && bytes < BATCH_BYTES; to++) {
+        bytes += dead.get(to).entry().cost();
+      }
+      List<Taken> batch = dead.subList(from, to);
+      try {
+        move(batch, policy);
+      } catch (RuntimeException e) {
+        stuck.log(storage.now(), batch.get(0).queue(), e.getMessage());
+        unmoved.addAll(batch);
+      }
+    }
+    putBack(unmoved, true, STUCK);
+  }
+
+  /** If this throws, nothing has moved. */
+  private void move(List<Taken> dead, ClientRedelivery policy) {
+    List<Routed> letters = new ArrayList<>();
+    for (Taken taken : dead) {
+      MessageQueue target =
+          destinations.configuredQueue(taken.queue().settings().deadLetterQueue());
+      letters.add(Routed.of(letter(taken, reasonFor(taken, policy)), List.of(target)));
+    }
+    if (!storage.diskFloor().admitUpkeep(letters.stream().mapToLong(Routed::cost).sum())) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM, storage.diskFloor().describeUpkeep() + ".");
+    }
+    // One append removes and adds, so a crash leaves each message in exactly one queue.
+    Completion move = CompoundCommit.move(storage, letters, dead);
+    for (Taken taken : dead) {
+      taken.queue().gauge().count(MessageEvent.DEAD_LETTERED, 1, "It is out of delivery attempts.");
+    }
+    awaitMove(move);
+  }
+
+  /** The move stands even if it cannot be written yet, so the caller's work must go on. */
+  static void awaitMove(Completion move) {
     try {
       move.await();
     } catch (BrokerException e) {
-      LOG.warn("Dead letters will arrive only once the journal is written. {}", e.getMessage());
-    }
-  }
-
-  /** Returns null if the message stays: it has attempts left, or is a dead letter already. */
-  private @Nullable MessageQueue deadLetterQueueFor(Taken taken) {
-    MessageQueue queue = taken.queue();
-    if (taken.entry().deliveries() + 1L < queue.settings().maxDeliveries()
-        || queue.isDeleted()
-        || hasExpired(taken.entry().message())) {
-      return null;
-    }
-    try {
-      MessageQueue deadLetterQueue =
-          destinations.queueAt(Address.queue(queue.settings().deadLetterQueue()));
-      return deadLetterQueue.equals(queue) ? null : deadLetterQueue;
-    } catch (BrokerException e) {
-      LOG.warn("{} keeps a message that is out of delivery attempts. {}", queue, e.getMessage());
-      return null;
+      LOG.warn("Moved messages will arrive only once the journal is written. {}", e.getMessage());
     }
   }
 
@@ -96,16 +153,19 @@ final class DeadLetters {
     return message.expiration() != 0 && message.expiration() <= storage.now();
   }
 
-  private static EncodedMessage letter(Taken taken) {
+  private static String reasonFor(Taken taken, ClientRedelivery policy) {
+    return taken.queue()
+        + " delivered it "
+        + (taken.entry().deliveries() + 1)
+        + (taken.entry().deliveries() == 0 ? " time" : " times")
+        + " without an acknowledgement (maxDeliveries="
+        + policy.applyTo(taken.queue().settings()).maxDeliveries()
+        + ").";
+  }
+
+  /** Returns a copy of a message that does not expire, and says where it failed and why. */
+  static EncodedMessage letter(Taken taken, String reason) {
     EncodedMessage message = taken.entry().message();
-    String reason =
-        taken.queue()
-            + " delivered it "
-            + (taken.entry().deliveries() + 1)
-            + (taken.entry().deliveries() == 0 ? " time" : " times")
-            + " without an acknowledgement (maxDeliveries="
-            + taken.queue().settings().maxDeliveries()
-            + ").";
     Map<String, Object> marks = new LinkedHashMap<>();
     marks.put(DESTINATION, message.destination().name());
     marks.put(EXPIRATION, message.expiration());

@@ -5,6 +5,7 @@ import static io.spillway.server.cli.Table.time;
 
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.Counters;
 import io.spillway.admin.Finding;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
@@ -28,7 +29,8 @@ final class AdminViews {
   private AdminViews() {}
 
   static void overview(Overview it, PrintWriter out) {
-    new Table()
+    Table table = new Table();
+    table
         .row("Health", it.problem().isEmpty() ? "good" : it.problem())
         .row("Up for", time(it.uptimeMillis()))
         .row("Queues", it.queues())
@@ -36,7 +38,8 @@ final class AdminViews {
         .row("Size", size(it.bytes()))
         .row("In flight", it.inFlight())
         .row("In a second", it.traffic().addedPerSecond())
-        .row("Out a second", it.traffic().removedPerSecond())
+        .row("Out a second", it.traffic().removedPerSecond());
+    withCounters(table, it.counters())
         .row("Connections", it.connections())
         .row("Consumers", it.consumers())
         .row("XA in doubt", it.branchesInDoubt())
@@ -105,8 +108,17 @@ final class AdminViews {
         .row("Oldest", time(it.oldestAgeMillis()))
         .row("Consumers", it.consumers())
         .row("In a second", it.traffic().addedPerSecond())
-        .row("Out a second", it.traffic().removedPerSecond())
-        .printAsList(out);
+        .row("Out a second", it.traffic().removedPerSecond());
+    withCounters(table, it.counters()).printAsList(out);
+  }
+
+  private static Table withCounters(Table table, Counters it) {
+    return table
+        .row("Expired", it.expired())
+        .row("Dead-lettered", it.deadLettered())
+        .row("Redelivered", it.redelivered())
+        .row("Dropped", it.dropped())
+        .row("Refused", it.refused());
   }
 
   static void topics(List<TopicInfo> topics, PrintWriter out) {

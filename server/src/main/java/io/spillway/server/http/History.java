@@ -1,7 +1,6 @@
 package io.spillway.server.http;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Overview;
 import java.util.ArrayDeque;
@@ -35,7 +34,7 @@ final class History implements AutoCloseable {
   private void sample() {
     try {
       add(admin.overview());
-    } catch (AdminException e) {
+    } catch (RuntimeException e) { // Any other kind would end the timer, and the charts, for good.
       LOG.debug("The charts will lack a sample", e);
     }
   }

@@ -7,6 +7,7 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.config.Printable;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,7 +55,7 @@ final class Site {
     }
     checkMethod(request, reply, route != null && route.kind() == Api.Kind.ACTION);
     if (request.path().equals("/health")) {
-      sendHealth(reply);
+      sendHealth(request, reply);
       return;
     }
     if (!request.isRead()) {
@@ -83,14 +84,19 @@ final class Site {
     }
   }
 
-  /** A probe has no login, so it is told whether the store takes writes, and not why. */
-  private void sendHealth(Reply reply) throws IOException {
-    try (BrokerAdmin admin = broker.admin()) {
-      boolean good = admin.problem().isEmpty();
-      reply.sendJson(
-          good ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
-          Map.of("status", good ? "UP" : "DOWN"));
+  private void sendHealth(Request request, Reply reply) throws IOException {
+    if (broker.problem().isEmpty()) {
+      reply.sendJson(HttpResponseStatus.OK, Map.of("status", "UP"));
+      return;
     }
+    Map<String, String> health = new LinkedHashMap<>(Map.of("status", "DOWN"));
+    // A probe needs no login, but the reason can name the broker's files, and so does.
+    try (BrokerAdmin admin = broker.adminAs(Caller.of(request, broker.accounts()))) {
+      health.put("reason", admin.problem());
+    } catch (Refusal stranger) {
+      LOG.debug("Gave {} no reason for the broker's health", request.address(), stranger);
+    }
+    reply.sendJson(HttpResponseStatus.SERVICE_UNAVAILABLE, health);
   }
 
   private void call(Api.Route route, BrokerAdmin admin, Request request, Reply reply)

@@ -3,7 +3,7 @@
 import { h } from './dom.js';
 import { count, duration, visible, words } from './format.js';
 import { link } from './view.js';
-import { badge, muted, userText } from './widgets.js';
+import { badge, figures, muted, userText } from './widgets.js';
 
 const CAUSES = {
   NOT_STARTED: 'Connection not started',
@@ -46,3 +46,13 @@ export const COLUMNS = {
   depth: ['Depth', (queue) => count(queue.depth), 'number'],
   oldest: ['Oldest', oldestOf, 'number'],
 };
+
+/** The messages that have left the usual path since the broker started. */
+export function counterFigures(counters) {
+  return figures(
+    ['Expired', count(counters.expired), 'past their time to live'],
+    ['Dead-lettered', count(counters.deadLettered), 'out of attempts'],
+    ['Redelivered', count(counters.redelivered), 'failed attempts'],
+    ['Dropped', count(counters.dropped), 'for room, or duplicates'],
+    ['Refused', count(counters.refused), 'failed sends']);
+}

@@ -3,7 +3,7 @@ import { chart } from '../chart.js';
 import { ask } from '../dialog.js';
 import { h } from '../dom.js';
 import { bytes, count, duration, plural, rate, short } from '../format.js';
-import { COLUMNS } from '../queue-parts.js';
+import { COLUMNS, counterFigures } from '../queue-parts.js';
 import { optional, table } from '../table.js';
 import { link } from '../view.js';
 import { button, callout, card, figures, heading } from '../widgets.js';
@@ -18,7 +18,7 @@ export function overviewPage(view) {
     view.live(async () => {
       const [samples, page] = await Promise.all([get('history'), mostTroubled()]);
       const now = samples.at(-1);
-      return [warnings(now), totals(now), attention(page), charts(samples)];
+      return [warnings(now), totals(now), attention(page), charts(samples), counterFigures(now.counters)];
     }),
   ];
 }

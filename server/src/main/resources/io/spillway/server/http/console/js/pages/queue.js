@@ -4,7 +4,7 @@ import { ask, notify } from '../dialog.js';
 import { h } from '../dom.js';
 import { bytes, count, duration, plural, rate, short, visible, words } from '../format.js';
 import { quoted } from '../message-actions.js';
-import { causeOf, oldestOf, refIn, titleOf, toneOf } from '../queue-parts.js';
+import { causeOf, counterFigures, oldestOf, refIn, titleOf, toneOf } from '../queue-parts.js';
 import { PAGE_ROWS, table } from '../table.js';
 import { link } from '../view.js';
 import { badge, button, callout, card, facts, figures, heading, muted, userText } from '../widgets.js';
@@ -24,6 +24,7 @@ export function queuePage(view) {
         heading([h('span', { title: visible(titleOf(queue)) }, userText(titleOf(queue))), ' ', badge('neutral', words(queue.kind))], actions(view, ref, queue)),
         queue.diagnosis.map((finding) => callout(toneOf(finding), causeOf(finding), finding.text)),
         totals(queue),
+        counterFigures(queue.counters),
         h('div', { class: 'columns' },
           storage(queue),
           chart('Depth', samples, [['Messages', (at) => at.depth, 'first']], { format: count, tick: short })),

@@ -1,0 +1,56 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.AdminException;
+import io.spillway.broker.queue.Sweep;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Bounds the bodies that all operators together have in the heap. A step of a {@link Sweep} holds
+ * up to 512KB, or else one larger message, and each kind of step has a few permits.
+ */
+final class ReadBudget {
+  private static final long MAX_WAIT_SECONDS = 60;
+
+  // Apart, since a move can wait for room in its target, and must not hold up a browse.
+  private final Semaphore looks = new Semaphore(2, true);
+  private final Semaphore moves = new Semaphore(8, true);
+  private final Semaphore largeMessage = new Semaphore(1, true);
+
+  /** Takes a step that reads messages, and is done with their bodies when it returns. */
+  void look(Sweep sweep, Runnable step) {
+    take(looks, sweep, step);
+  }
+
+  void move(Sweep sweep, Runnable step) {
+    take(moves, sweep, step);
+  }
+
+  private void take(Semaphore usual, Sweep sweep, Runnable step) {
+    boolean large = sweep.isAtLargeMessage();
+    Semaphore permits = large ? largeMessage : usual;
+    acquire(permits);
+    try {
+      sweep.allowLargeMessage(large);
+      step.run();
+    } finally {
+      permits.release();
+    }
+  }
+
+  private static void acquire(Semaphore permits) {
+    try {
+      if (!permits.tryAcquire(MAX_WAIT_SECONDS, TimeUnit.SECONDS)) {
+        throw Refusal.conflict(
+            "Other operators' calls have been reading messages for "
+                + MAX_WAIT_SECONDS
+                + " seconds, and this one got no turn. Try again.");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new AdminException(
+          AdminException.Reason.UNAVAILABLE,
+          "The thread was interrupted while it waited its turn.");
+    }
+  }
+}
