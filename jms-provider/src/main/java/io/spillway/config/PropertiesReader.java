@@ -39,8 +39,19 @@ public final class PropertiesReader {
   private static final String BACKSLASH_REMEDY =
       " Write each backslash twice (\\\\), or use / in a path.";
 
-  /** What may follow a backslash and stand for itself. A letter may not: see {@code C:\temp}. */
-  private static final String ESCAPABLE = "\\ :=#!;\"'$";
+  private static final String SINGLE_BACKSLASH =
+      "It has a single backslash, which would be lost." + BACKSLASH_REMEDY;
+
+  /** A backslash before a letter is no escape here: see {@code C:\temp}. */
+  private static final Pattern ESCAPE_IN_A_KEY = Pattern.compile("\\\\[\\\\:=#! ]");
+
+  /**
+   * What {@link java.util.Properties#store} escapes, and other characters only where this reader
+   * would refuse them bare. Anywhere else the backslash may be part of a password.
+   */
+  private static final Pattern ESCAPE_IN_A_VALUE =
+      Pattern.compile(
+          "\\\\([\\\\:=#!]|\\$(?=\\{))|^\\\\[ ;\"'`\\u2018-\\u201E\\u00AB]|(?<=[ \\t])\\\\;");
 
   private static final List<Ambiguity> IN_ANY_LINE =
       List.of(
@@ -75,6 +86,7 @@ public final class PropertiesReader {
 
   private static final List<Ambiguity> IN_A_VALUE =
       List.of(
+          new Ambiguity("^[A-Za-z]:\\\\[^\\\\]", SINGLE_BACKSLASH),
           // A '#' alone, or after a comma, is a wildcard in a list of patterns.
           new Ambiguity(
               "[^, \\t][ \\t]+#|(^|[ \\t])(#|!|;|//)[ \\t]+[^, \\t]|[ \\t];\\p{L}",
@@ -145,7 +157,7 @@ public final class PropertiesReader {
       refuse(AT_THE_START, line);
       String whole = withContinuations(line);
       int keyEnd = endOfKey(whole);
-      String key = unescape(whole.substring(0, keyEnd));
+      String key = unescape(whole.substring(0, keyEnd), ESCAPE_IN_A_KEY);
       if (wanted.test(key)) {
         var entry = new Entry(first, lineNumber, key, value(whole.substring(keyEnd)));
         Entry earlier = byKey.putIfAbsent(key, entry);
@@ -228,29 +240,30 @@ public final class PropertiesReader {
     String rest = trim(afterKey);
     String value = rest.startsWith("=") || rest.startsWith(":") ? trim(rest.substring(1)) : rest;
     refuse(IN_A_VALUE, value);
-    return unescape(value);
+    return unescape(value, ESCAPE_IN_A_VALUE);
   }
 
-  private String unescape(String text) {
+  private String unescape(String text, Pattern escapes) {
     Matcher invisible = INVISIBLE.matcher(text);
     if (invisible.find()) {
       throw refusal(
           "It has the invisible character U+%04X. Retype it."
               .formatted(invisible.group().codePointAt(0)));
     }
+    Matcher escape = escapes.matcher(text).useTransparentBounds(true).useAnchoringBounds(false);
     var plain = new StringBuilder();
     int at = 0;
     while (at < text.length()) {
       char letter = text.charAt(at++);
       if (letter != '\\') {
         plain.append(letter);
-      } else if (at < text.length() && ESCAPABLE.indexOf(text.charAt(at)) >= 0) {
+      } else if (escape.region(at - 1, text.length()).lookingAt()) {
         plain.append(text.charAt(at++));
       } else if (UNICODE_ESCAPE.matcher(text).region(at, text.length()).lookingAt()) {
         plain.append((char) HexFormat.fromHexDigits(text, at + 1, at + 5));
         at += 5;
       } else {
-        throw refusal("It has a single backslash, which would be lost." + BACKSLASH_REMEDY);
+        throw refusal(SINGLE_BACKSLASH);
       }
     }
     return plain.toString();
