@@ -46,6 +46,10 @@ record ExportLine(String word, Map<String, String> fields) {
         : withRaw(key, URLEncoder.encode(asBytes(value.toString()), StandardCharsets.ISO_8859_1));
   }
 
+  ExportLine withFlagIfSet(String key, boolean set) {
+    return set ? with(key, true) : this;
+  }
+
   /** Returns a character for each byte. The store's own encoding keeps even a lone surrogate. */
   private static String asBytes(String text) {
     return new String(Text.encode(text), StandardCharsets.ISO_8859_1);
@@ -89,6 +93,10 @@ record ExportLine(String word, Map<String, String> fields) {
           key + " must be a number from 0 to " + max + ", not " + Printable.quote(text));
     }
     return Long.parseLong(text);
+  }
+
+  boolean takeFlagIfPresent(String key) {
+    return fields.containsKey(key) && takeFlag(key);
   }
 
   boolean takeFlag(String key) {

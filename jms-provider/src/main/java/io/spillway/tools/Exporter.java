@@ -58,7 +58,9 @@ final class Exporter {
   /** Returns null for what no restart would bring back. */
   private static @Nullable ExportLine headingOf(Definition definition) {
     if (definition instanceof Definition.Queue queue) {
-      return ExportLine.of("queue").with("name", queue.name());
+      return ExportLine.of("queue")
+          .with("name", queue.name())
+          .withFlagIfSet("paused", queue.paused());
     }
     if (definition instanceof Definition.Subscription it && !it.topic().isTemporary()) {
       return ExportLine.of("subscription")
@@ -68,7 +70,8 @@ final class Exporter {
           .with("selector", it.selector())
           .with("shared", it.shared())
           .with("noLocal", it.noLocal())
-          .with("owner", it.owner());
+          .with("owner", it.owner())
+          .withFlagIfSet("paused", it.paused());
     }
     if (definition instanceof Definition.Branch branch) {
       throw new StoreToolException(

@@ -90,8 +90,8 @@ final class Importer {
     switch (line.word()) {
       case "message" -> add(line);
       case "queue" -> {
-        var queue = new Definition.Queue(destinationName(line.take("name")));
-        define(queue, queue);
+        String name = destinationName(line.take("name"));
+        define(new Definition.Queue(name, line.takeFlagIfPresent("paused")), Address.queue(name));
       }
       case "subscription" -> defineSubscription(line);
       case ExportLine.DUPLICATE_IDS -> define(new Definition.DuplicateIds(), line.word());
@@ -118,7 +118,8 @@ final class Importer {
             topic,
             checked,
             line.takeFlag("noLocal"),
-            line.takeIfPresent("owner")),
+            line.takeIfPresent("owner"),
+            line.takeFlagIfPresent("paused")),
         Arrays.asList(clientId, name));
   }
 
