@@ -5,6 +5,11 @@ import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.link.BrokerLink;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
+import io.spillway.message.Body;
+import io.spillway.message.MessageBuilder;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -15,6 +20,9 @@ import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import java.util.ArrayList;
 import java.util.List;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,7 +133,7 @@ class SessionMemoryTest extends BrokerFixture {
     for (int i = 0; i < 500; i++) {
       subscriber.createConsumer(topic);
     }
-    List<Session> sessions = sessions(80);
+    List<Session> sessions = sessions(60);
 
     assertThatThrownBy(
             () -> {
@@ -145,6 +153,54 @@ class SessionMemoryTest extends BrokerFixture {
       session.rollback();
     }
     assertThat(broker.broker().memoryUsed()).isZero();
+  }
+
+  @Tag("in-process")
+  @Test
+  void sendsThatNobodyWaitsForCannotOutrunTheDisk() {
+    start(SMALL);
+    Address queue = Address.queue("q");
+    var message = new MessageBuilder(queue).persistent(true).body(Body.bytes(new byte[100_000]));
+    try (BrokerLink link = broker.broker().connect(null, null, failure -> {})) {
+      SessionLink session = link.openSession(SessionLink.Mode.DIRECT);
+
+      for (int sent = 1; sent <= 40; sent++) {
+        session.send(queue, message.build());
+
+        // A message is counted in its queue once it has been synced.
+        assertThat((sent - depth("q")) * 100_000).isLessThan(LIMIT / 4);
+      }
+    }
+  }
+
+  @Tag("in-process")
+  @Test
+  void theNumberOfXaBranchesIsLimited() throws XAException {
+    start(SMALL);
+    try (BrokerLink link = broker.broker().connect(null, null, failure -> {})) {
+      SessionLink session = link.openSession(SessionLink.Mode.DIRECT);
+      for (int number = 0; number < 1024; number++) {
+        session.startBranch(new NumberedXid(number), XAResource.TMNOFLAGS, 0);
+        session.endBranch(new NumberedXid(number), XAResource.TMSUCCESS);
+      }
+
+      assertThatThrownBy(() -> session.startBranch(new NumberedXid(1024), XAResource.TMNOFLAGS, 0))
+          .hasMessageContaining("memoryLimit=2MB");
+      link.xa().rollback(new NumberedXid(0));
+      session.startBranch(new NumberedXid(1024), XAResource.TMNOFLAGS, 0);
+    }
+  }
+
+  private record NumberedXid(int getFormatId) implements Xid {
+    @Override
+    public byte[] getGlobalTransactionId() {
+      return new byte[] {1};
+    }
+
+    @Override
+    public byte[] getBranchQualifier() {
+      return new byte[] {1};
+    }
   }
 
   private List<Session> sessions(int count) throws JMSException {

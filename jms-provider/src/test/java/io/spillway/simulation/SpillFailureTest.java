@@ -9,6 +9,8 @@ import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
 import java.time.Duration;
 import java.util.List;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,7 +37,7 @@ class SpillFailureTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aCommitThatHasBegunToArriveArrivesWholeAndInOrder(boolean withPersistent) {
-    start("");
+    start();
     breakSpillFiles();
     sendBatch("q", false);
     if (withPersistent) {
@@ -54,7 +56,7 @@ class SpillFailureTest {
 
   @Test
   void aCommitOfWhichNothingCanArriveIsRolledBack() {
-    start("");
+    start();
     for (long number = 0; number < 4; number++) {
       session.send("q", number, false, 10);
     }
@@ -74,7 +76,7 @@ class SpillFailureTest {
 
   @Test
   void anOrderlyCloseFinishesACommitThatWasHeldUp() {
-    start("");
+    start();
     breakSpillFiles();
     sendBatch("q", false);
     session.commit();
@@ -88,20 +90,27 @@ class SpillFailureTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @CsvSource({"true, 1000", "true, 2", "false, 1000", "false, 2"})
-  void aDecisionStandsWhileTheSpillFilesRefuseCommands(boolean commit, int largeAt) {
-    start("&largeTransactionMessages=" + largeAt);
+  @CsvSource({"true, false", "true, true", "false, true"})
+  void aDecisionStandsWhileTheSpillFilesRefuseCommands(boolean commit, boolean prepared)
+      throws XAException {
+    start();
     sendBatch("in", false);
     session.commit();
+    var xid = new TestXid(1);
+    session.session.startBranch(xid, XAResource.TMNOFLAGS, 0);
     session.receive("in", MESSAGES);
     sendBatch("q", false);
     sendBatch("durable", true);
+    session.session.endBranch(xid, XAResource.TMSUCCESS);
+    if (prepared) {
+      session.link.xa().prepare(xid);
+    }
     stallSpillFiles();
 
     if (commit) {
-      session.commit();
+      session.link.xa().commit(xid, !prepared);
     } else {
-      session.session.rollback();
+      session.link.xa().rollback(xid);
     }
     assertThat(drain("durable")).hasSize(commit ? MESSAGES : 0);
     mendSpillFiles();
@@ -112,8 +121,8 @@ class SpillFailureTest {
     assertNothingIsLeft();
   }
 
-  private void start(String options) {
-    clerk = new Clerk("highWatermark=4&memoryLimit=4MB" + options);
+  private void start() {
+    clerk = new Clerk("highWatermark=4&memoryLimit=4MB");
     session = new LinkSession(clerk.broker());
   }
 

@@ -135,6 +135,6 @@ final class GiveBack implements Runnable {
     if (seen == Seen.MAYBE) {
       messages.forEach(taken -> taken.queue().inFlight().doubt(List.of(taken)));
     }
-    postbox.deadLetters.giveBack(messages, seen == Seen.YES);
+    postbox.deadLetters.giveBack(messages, seen == Seen.YES, policy);
   }
 }

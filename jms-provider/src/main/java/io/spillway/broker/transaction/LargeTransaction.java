@@ -41,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  * Guarded by its unit of work.
  */
 final class LargeTransaction {
+  /** The disk that even the smallest takes: its records, and a page of its tree with a backup. */
+  static final int LEAST_DISK_BYTES = 9 << 10;
+
   private static final int ROWS_PER_READ = 1024;
 
   private final Storage storage;
@@ -125,6 +128,17 @@ final class LargeTransaction {
     return tallies.size();
   }
 
+  /** Returns how many of a send's queues have no tally yet. */
+  int newQueuesOf(Routed send) {
+    int count = 0;
+    for (Home store : Home.STORES) {
+      for (MessageQueue queue : send.queuesIn(store)) {
+        count += tallies.containsKey(queue) ? 0 : 1;
+      }
+    }
+    return count;
+  }
+
   /** Writes sent messages to disk as one run, where no reader of their queues can see them. */
   void add(List<Routed> sends) {
     long firstPlace = nextPlace;
@@ -204,7 +218,7 @@ final class LargeTransaction {
 
   /** Throws if its non-persistent messages would overtake some that are held up. */
   void checkCanCommit() {
-    if (stores.contains(Home.SPILL)) {
+    if (tallies.values().stream().anyMatch(tally -> tally.added.containsKey(Home.SPILL))) {
       storage.monitor().retries().checkNoDeliveryWaits();
     }
   }

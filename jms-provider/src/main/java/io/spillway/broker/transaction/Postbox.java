@@ -88,7 +88,7 @@ public final class Postbox {
     Routed send = route(destination, message, sender);
     awaitDisk(send, false, patience);
     if (message.duplicateId() == null) {
-      return commit(stamp == null ? List.of(send) : List.of(send, stamp), List.of(), patience);
+      return commitAlone(stamp == null ? List.of(send) : List.of(send, stamp), patience);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
@@ -97,15 +97,28 @@ public final class Postbox {
       Completion completion =
           marker == null
               ? afterEarlierWrites()
-              : commit(
-                  stamp == null ? List.of(send, marker) : List.of(send, marker, stamp),
-                  List.of(),
-                  patience);
+              : commitAlone(
+                  stamp == null ? List.of(send, marker) : List.of(send, marker, stamp), patience);
       submitted = true;
       return completion;
     } finally {
       duplicateIds.decide(claims, submitted);
     }
+  }
+
+  /** An asynchronous sender does not wait for its sync, and so could outrun a slow disk. */
+  private Completion commitAlone(List<Routed> sends, Patience patience) {
+    if (sends.get(0).journalled().isEmpty()) {
+      return commit(sends, List.of(), patience);
+    }
+    if (budgets.unsynced.isExceeded()) {
+      storage.journal().await(storage.journal().end());
+    }
+    long cost = sends.get(0).cost();
+    Completion completion =
+        reserve(sends, List.of(), patience).onDecided(() -> budgets.unsynced.add(-cost)).submit();
+    budgets.unsynced.add(cost);
+    return completion;
   }
 
   /** Counts a send that has failed, and returns its failure. */

@@ -8,25 +8,25 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class SessionBudgets {
   private static final long MIN_BYTES = 256 << 10;
-
-  /** Enough for one transaction with a whole window of duplicate ids. */
-  private static final long MIN_BOOKKEEPING_BYTES = 8 << 20;
+  private static final long MIN_TALLY_BYTES = 4 << 20;
 
   /** Write buffers, until their commits are durable. Past it, sends go straight to disk. */
   final Budget sends;
 
+  /** Sends outside transactions, until they are durable. Past it, a sender waits for a sync. */
+  final Budget unsynced;
+
   /** Received messages. Past half of it, they are held by pointer, and past all of it on disk. */
   final Budget receipts;
 
-  /**
-   * What cannot move to disk: a tally for each queue, and duplicate ids. Past it, work is refused.
-   */
-  final Budget bookkeeping;
+  /** The tallies of transactions that are on disk. Past it, work is refused. */
+  final Budget tallies;
 
   SessionBudgets(long memoryLimit) {
     sends = new Budget(Math.max(MIN_BYTES, memoryLimit / 4));
+    unsynced = new Budget(Math.max(MIN_BYTES, memoryLimit / 8));
     receipts = new Budget(Math.max(MIN_BYTES, memoryLimit / 4));
-    bookkeeping = new Budget(Math.max(MIN_BOOKKEEPING_BYTES, memoryLimit / 4));
+    tallies = new Budget(Math.max(MIN_TALLY_BYTES, memoryLimit / 4));
   }
 
   /** A count of bytes against a limit, safe for several threads. */

@@ -24,17 +24,10 @@ import org.jspecify.annotations.Nullable;
  * After a commit or a rollback it is empty, and can be used again. Guarded by its monitor.
  */
 public final class UnitOfWork {
-  /** The disk that a branch's own records take, from its prepare to its end. */
-  private static final int BRANCH_BYTES = 512;
-
   private final Postbox postbox;
   private final Storage storage;
-  private final WriteBuffer buffer;
-  private final Receipts receipts;
-  private final Bookkeeping bookkeeping;
-  private final Holdings holdings = new Holdings();
+  private final PendingWork pending;
   private final DuplicateIds.Claims claims = new DuplicateIds.Claims();
-  private @Nullable LargeTransaction large;
   private SpaceReservation prepared = SpaceReservation.NONE;
   private long prepareBytes;
   private boolean droppedDuplicate;
@@ -42,7 +35,6 @@ public final class UnitOfWork {
   private volatile boolean lost;
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private @Nullable Decision decision;
-  private @Nullable RuntimeException failure;
   private @Nullable BrokerException refusal;
 
   /** A prepared branch's end. If a failed write holds it up, a second call only waits again. */
@@ -51,18 +43,14 @@ public final class UnitOfWork {
   public UnitOfWork(Postbox postbox) {
     this.postbox = postbox;
     this.storage = postbox.storage;
-    this.buffer = new WriteBuffer(postbox);
-    this.receipts = new Receipts(postbox);
-    this.bookkeeping = new Bookkeeping(postbox);
+    this.pending = new PendingWork(postbox);
   }
 
   /** Returns the work of a branch that was prepared before a restart, with its reservations. */
   static UnitOfWork restore(Postbox postbox, long transactionId) {
     var unit = new UnitOfWork(postbox);
-    unit.large = LargeTransaction.restore(postbox.storage, transactionId);
-    unit.large.announce(unit.holdings);
-    unit.bookkeeping.setQueues(unit.large.queueCount());
-    unit.prepared = SpaceReservation.restore(unit.large.demand());
+    unit.pending.restore(transactionId);
+    unit.prepared = SpaceReservation.restore(unit.pending.onDisk().demand());
     for (MessageStore store : postbox.storage.openStores().values()) {
       postbox.duplicateIds.restore(unit.claims, store, transactionId);
     }
@@ -76,7 +64,7 @@ public final class UnitOfWork {
 
   /** Returns the tally of this work, which can be read while a commit waits. */
   public Holdings holdings() {
-    return holdings;
+    return pending.holdings;
   }
 
   /** Adds a message to be sent at commit. */
@@ -92,24 +80,16 @@ public final class UnitOfWork {
 
   private synchronized void add(Address destination, Routed send, Patience patience) {
     checkOpen();
-    bookkeeping.checkRoom(send.journalled().size() + send.others().size());
+    pending.checkRoomFor(send);
     if (send.message().duplicateId() != null) {
       Routed marker = postbox.duplicateIds.claim(claims, destination, send.message(), patience);
       if (marker == null) {
         droppedDuplicate = true;
         return;
       }
-      bookkeeping.addId();
-      buffer.add(marker);
+      pending.addMarker(marker);
     }
-    buffer.add(send);
-    holdings.sent(1, holdings.isEmpty() ? storage.now() : 0);
-    if (destination.isQueue()) {
-      holdings.sentTo(send.onlyQueue().id(), 1);
-    }
-    if (buffer.isFull()) {
-      moveSendsToDisk();
-    }
+    pending.addSend(destination, send);
   }
 
   /** Holds a message that has been taken from its queue. If it cannot, the message goes back. */
@@ -117,12 +97,12 @@ public final class UnitOfWork {
     try {
       checkOpen();
       // The newest stays in memory, so that acknowledging it at once costs nothing more.
-      makeRoomToReceive();
+      pending.makeRoomToReceive();
     } catch (RuntimeException e) {
       giveBack(GiveBack.Seen.NO).add(List.of(message)).start();
       throw e;
     }
-    hold(message);
+    pending.addReceipt(message);
   }
 
   /**
@@ -140,12 +120,12 @@ public final class UnitOfWork {
     for (Taken taken : messages) {
       try {
         if (!overfull) {
-          makeRoomToReceive();
+          pending.makeRoomToReceive();
         }
       } catch (RuntimeException e) {
         overfull = true;
       }
-      hold(taken);
+      pending.addReceipt(taken);
     }
   }
 
@@ -153,76 +133,15 @@ public final class UnitOfWork {
   public void checkCanReceive() {
     if (overfull) {
       synchronized (this) {
-        makeRoomToReceive();
+        pending.makeRoomToReceive();
         overfull = false;
       }
     }
   }
 
-  private void hold(Receipt message) {
-    receipts.add(message);
-    holdings.received(message.queue().id(), 1, message.takenAtMillis());
-  }
-
-  private void makeRoomToReceive() {
-    if (receipts.isFull()) {
-      bookkeeping.checkRoom(0);
-      if (storage.diskFloor().admitUpkeep(receipts.diskBytes())) {
-        moveReceiptsToDisk();
-      } else if (!receipts.canOverrun()) {
-        throw noDisk("record that this session holds " + holdings.total().received() + " messages");
-      }
-    } else if (receipts.isInTheWay() && storage.diskFloor().admit(receipts.diskBytes())) {
-      moveReceiptsToDisk();
-    }
-  }
-
-  private BrokerException noDisk(String purpose) {
-    return new BrokerException(
-        BrokerException.Reason.NO_ROOM,
-        storage.diskFloor().describeUpkeep()
-            + ", and has no room to "
-            + purpose
-            + ". Acknowledge or commit fewer at a time, or free some room.");
-  }
-
-  private void moveSendsToDisk() {
-    try {
-      onDisk().add(buffer.sends());
-    } catch (RuntimeException e) {
-      failure = e; // Part of it may have been written, so it can now only be rolled back.
-      throw e;
-    }
-    buffer.clear();
-    bookkeeping.setQueues(onDisk().queueCount());
-  }
-
-  private void moveReceiptsToDisk() {
-    onDisk().hold(receipts);
-    bookkeeping.setQueues(onDisk().queueCount());
-  }
-
-  private LargeTransaction onDisk() {
-    if (large == null) {
-      large = new LargeTransaction(storage, storage.takeNumbers(1));
-    }
-    return large;
-  }
-
   /** Stops holding one message, and returns it; null if it is not held. */
   private synchronized @Nullable Receipt takeOut(Delivery delivery) {
-    Receipt receipt = receipts.remove(delivery);
-    if (receipt == null && large != null) {
-      receipt = large.takeBack(delivery);
-    }
-    if (receipt != null) {
-      holdings.received(delivery.queueId(), -1, 0);
-      if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
-        // A session that always has a few messages in hand is not thereby stuck.
-        holdings.setSince(receipts.all().iterator().next().takenAtMillis());
-      }
-    }
-    return receipt;
+    return pending.removeReceipt(delivery);
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
@@ -256,17 +175,14 @@ public final class UnitOfWork {
   }
 
   synchronized boolean isEmpty() {
-    return buffer.sends().isEmpty()
-        && receipts.all().isEmpty()
-        && large == null
-        && !droppedDuplicate;
+    return pending.isEmpty() && !droppedDuplicate;
   }
 
   /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
   public synchronized Completion commit(Patience patience, @Nullable Routed stamp) {
     checkNotRefusing(); // A close may have rolled the work back, and what is left is not it.
     if (stamp != null) {
-      buffer.add(stamp);
+      pending.addMarker(stamp);
     }
     return commit(patience);
   }
@@ -277,10 +193,10 @@ public final class UnitOfWork {
       return Completion.DONE;
     }
     try {
-      checkIntact();
+      pending.checkIntact();
       Completion completion =
-          large == null
-              ? commitFromMemory(patience)
+          pending.isAllInMemory()
+              ? pending.commitFromMemory(patience)
               : reserveOnDisk(patience).commit(prepared, List.of());
       if (droppedDuplicate && completion.equals(Completion.DONE)) {
         completion = postbox.afterEarlierWrites();
@@ -292,23 +208,13 @@ public final class UnitOfWork {
     }
   }
 
-  private Completion commitFromMemory(Patience patience) {
-    Completion completion =
-        postbox
-            .reserve(buffer.sends(), receipts.all(), patience)
-            .onDecided(buffer.release())
-            .submit();
-    buffer.handOver();
-    return completion;
-  }
-
   /**
    * Puts everything on disk, reserves its room, and returns its id. If this throws, everything has
    * been rolled back.
    */
   synchronized long prepare(Patience patience) {
     try {
-      checkIntact();
+      pending.checkIntact();
       admitPrepare();
       return reserveOnDisk(patience).id();
     } catch (RuntimeException e) {
@@ -318,27 +224,29 @@ public final class UnitOfWork {
 
   /** One that has sent something was admitted then. Others could prepare and roll back for ever. */
   private void admitPrepare() {
-    if (holdings.total().sent() == 0) {
-      prepareBytes = BRANCH_BYTES + receipts.diskBytes();
+    if (pending.holdings.total().sent() == 0) {
+      prepareBytes = LargeTransaction.LEAST_DISK_BYTES + pending.receiptDiskBytes();
       if (!postbox.prepareCredit.admit(prepareBytes)) {
         lost = true; // The messages are not to blame, and so lose no attempt.
-        throw noDisk("prepare a branch");
+        throw new BrokerException(
+            BrokerException.Reason.NO_ROOM,
+            storage.diskFloor().describeUpkeep()
+                + ", and has no room to prepare more XA branches. Commit those that are prepared, or free some room.");
       }
     }
   }
 
   private LargeTransaction reserveOnDisk(Patience patience) {
-    moveSendsToDisk();
-    moveReceiptsToDisk();
-    onDisk().checkCanCommit();
-    prepared = SpaceReservation.acquire(onDisk().demand(), storage, patience);
-    return onDisk();
+    LargeTransaction transaction = pending.moveAllToDisk();
+    transaction.checkCanCommit();
+    prepared = SpaceReservation.acquire(transaction.demand(), storage, patience);
+    return transaction;
   }
 
   /** Commits what was prepared, atomically with some other commands. It cannot lack room. */
   synchronized void commitPrepared(List<Command> alongside) {
     if (decision == null) {
-      decision = new Decision(true, requireNonNull(large).commit(prepared, alongside));
+      decision = new Decision(true, pending.onDisk().commit(prepared, alongside));
     }
     awaitDecision(true);
     postbox.prepareCredit.repay(prepareBytes);
@@ -356,30 +264,16 @@ public final class UnitOfWork {
       awaitDecision(false);
       return;
     }
-    LargeTransaction transaction = large;
     if (!alongside.isEmpty()) {
       // First, or a crash could leave a branch that is still prepared but has let go of messages.
       long position = storage.journal().submit(alongside);
       decision = new Decision(false, CompoundCommit.completionAt(storage, position));
     }
     GiveBack.Seen seen = lost ? GiveBack.Seen.MAYBE : GiveBack.Seen.YES;
-    GiveBack fromMemory = giveBack(seen).add(receipts.all());
+    Runnable undo = pending.toUndo(() -> giveBack(seen));
     prepared.release();
     reset(false);
-    if (transaction == null) {
-      fromMemory.start();
-    } else {
-      GiveBack fromDisk = giveBack(seen);
-      storage
-          .monitor()
-          .retries()
-          .run(
-              () -> {
-                transaction.releaseHeld(fromDisk);
-                fromMemory.run();
-                transaction.rollback();
-              });
-    }
+    storage.monitor().retries().run(undo);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
       decision = new Decision(false, postbox.afterEarlierWrites());
@@ -412,7 +306,7 @@ public final class UnitOfWork {
   }
 
   private RuntimeException rollBackAfter(RuntimeException cause) {
-    postbox.countRefused(holdings, cause);
+    postbox.countRefused(pending.holdings, cause);
     try {
       rollback();
     } catch (RuntimeException e) {
@@ -422,36 +316,21 @@ public final class UnitOfWork {
   }
 
   private void reset(boolean committed) {
-    buffer.clear();
-    receipts.clear();
-    holdings.clear();
-    large = null;
+    pending.clear();
     overfull = false;
-    bookkeeping.clear();
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;
-    failure = null;
     postbox.duplicateIds.decide(claims, committed);
   }
 
   private void checkOpen() {
     checkNotRefusing();
-    checkIntact();
+    pending.checkIntact();
   }
 
   private void checkNotRefusing() {
     if (refusal != null) {
       throw new BrokerException(refusal.reason(), String.valueOf(refusal.getMessage()));
-    }
-  }
-
-  private void checkIntact() {
-    if (failure != null) {
-      throw new BrokerException(
-          BrokerException.Reason.UNAVAILABLE,
-          "The transaction could not be written, and can only be rolled back. "
-              + failure.getMessage(),
-          failure);
     }
   }
 }

@@ -29,10 +29,12 @@ final class WriteBuffer {
   }
 
   void add(Routed send) {
+    storage
+        .diskFloor()
+        .promise(send.cost() + (sends.isEmpty() ? LargeTransaction.LEAST_DISK_BYTES : 0));
     sends.add(send);
     bytes += send.cost();
     charge(send.cost());
-    storage.diskFloor().promise(send.cost());
   }
 
   /** Tells whether it is time to move the messages to disk. */
@@ -52,7 +54,7 @@ final class WriteBuffer {
   /** Starts afresh, and leaves the memory to a commit that has been given {@link #release}. */
   void handOver() {
     if (!sends.isEmpty()) {
-      storage.diskFloor().promise(-bytes);
+      storage.diskFloor().promise(-bytes - LargeTransaction.LEAST_DISK_BYTES);
       sends = new ArrayList<>();
       bytes = 0;
     }
