@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.admin.BrokerMXBean;
+import io.spillway.admin.Counters;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
@@ -93,6 +94,23 @@ class JmxTest {
 
   private BrokerMXBean broker() throws MalformedObjectNameException {
     return JMX.newMXBeanProxy(server, registered("type=Broker,name=BROKER"), BrokerMXBean.class);
+  }
+
+  @Test
+  @Tag("slow")
+  void beansAreLimitedButTheDeadLetterQueueAndAnyThatIsAskedForGetOne() throws Exception {
+    for (int i = 0; i < 1010; i++) {
+      session.createConsumer(session.createQueue("q" + i)).close();
+    }
+    eventually().until(() -> names().size() > 1000);
+    session.createConsumer(session.createQueue("DLQ")).close();
+    assertThat(queue("DLQ").getCounters()).isEqualTo(new Counters(0, 0, 0, 0, 0));
+
+    long last = broker().queues("q1009", 0, 1).get(0).id();
+    assertThat(server.getAttribute(new ObjectName(broker().showQueue(last)), "Depth"))
+        .isEqualTo(0L);
+    assertThat(names()).hasSize(1001);
+    assertThat(broker().getProblem()).isEmpty();
   }
 
   @Test

@@ -109,7 +109,9 @@ class MetricsTest extends HttpFixture {
   void theManualNamesEveryMetricAndNoOther() throws Exception {
     serve("maxMessages=4");
     fill("q", 1);
-    assertThat(metricsIn(Files.readString(MANUAL))).isEqualTo(metricsIn(scrape()));
+    // That series is there only while the broker is not healthy.
+    assertThat(metricsIn(Files.readString(MANUAL)))
+        .isEqualTo(metricsIn(scrape() + " spillway_problem"));
   }
 
   private static List<String> metricsIn(String text) {
@@ -144,10 +146,33 @@ class MetricsTest extends HttpFixture {
   }
 
   @Test
+  void onlyAUserIsToldWhyHealthIsBad() throws Exception {
+    serve("diskFloor=1000TB&users.ops=secret");
+    assertThat(get("/health").response().body()).isEqualTo("{\"status\":\"DOWN\"}");
+    login = "ops:secret";
+    assertThat(get("/health").response().body()).contains("diskFloor");
+  }
+
+  @Test
+  void countersAreInTheMetricsAndTheApi() throws Exception {
+    serve("maxDeliveries=1");
+    deadLetters("orders", "a", "b");
+    assertThat(scrape().lines())
+        .contains(
+            "spillway_messages_dead_lettered_total 2.0",
+            "spillway_queue_dead_lettered_total{client_id=\"\",queue=\"orders\",subscription=\"\"} 2.0");
+    assertThat(get("/api/queue?name=orders").json().at("/counters/deadLettered").asLong())
+        .isEqualTo(2);
+  }
+
+  @Test
   void healthIsBadAtTheDiskFloor() throws Exception {
     serve("diskFloor=1000TB");
     eventually().until(() -> get("/health").response().statusCode() == 503);
-    assertThat(get("/health").response().body()).isEqualTo("{\"status\":\"DOWN\"}");
+    assertThat(get("/health").response().body())
+        .startsWith("{\"status\":\"DOWN\",\"reason\":")
+        .contains("diskFloor");
+    assertThat(series("spillway_problem{")).singleElement().asString().contains("diskFloor");
     assertThat(get("/api/overview").json().get("problem").asText()).contains("diskFloor");
     assertThat(series("spillway_healthy")).containsExactly("spillway_healthy 0.0");
   }

@@ -76,7 +76,6 @@ class RemoteAdminTest extends RemoteFixture {
     fill(SHOP.name(), 2);
     Map<String, Consumer<BrokerAdmin>> calls = new HashMap<>(callsOn(SHOP));
     calls.putAll(callsOnTheBroker());
-    calls.put("problem", BrokerAdmin::problem);
     calls.put("queues", admin -> admin.queues(QueueQuery.deepest(1)));
     calls.put("topics", BrokerAdmin::topics);
     calls.put("consumers", BrokerAdmin::consumers);
@@ -84,7 +83,7 @@ class RemoteAdminTest extends RemoteFixture {
             Stream.of(BrokerAdmin.class.getMethods())
                 .map(Method::getName)
                 .filter(name -> !calls.containsKey(name)))
-        .containsExactly("close");
+        .containsExactlyInAnyOrder("close", "problem");
 
     assertForbidden(admin(listener.url(), "app", "a"), calls);
     assertForbidden(admin(listener.url(), null, null), calls);
@@ -94,6 +93,15 @@ class RemoteAdminTest extends RemoteFixture {
             e -> assertThat(e.reason()).isEqualTo(AdminException.Reason.FORBIDDEN));
     assertThat(drain(SHOP.name())).containsExactly("0", "1");
     assertThat(directory.resolve("copy")).doesNotExist();
+  }
+
+  @Test
+  void anyUserMayAskForHealthButOnlyAManagerIsToldWhy() {
+    start(USERS + "&diskFloor=1000TB");
+    assertThat(admin(listener.url(), "app", "a").problem())
+        .isNotEmpty()
+        .doesNotContain("diskFloor");
+    assertThat(admin(listener.url(), "shop", "s").problem()).contains("diskFloor");
   }
 
   @Test

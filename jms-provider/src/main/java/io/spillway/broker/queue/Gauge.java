@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gauge {
   private static final int GROUP_SAMPLES_PER_LANE = 32;
+
+  /** Every queue remembers its front outside any budget, and a group id can be megabytes. */
+  private static final int MAX_KEPT_GROUP_CHARS = 128;
+
   private static final Front NO_FRONT = new Front(MessageKey.NONE, Long.MAX_VALUE, null);
 
   private final MessageQueue queue;
@@ -153,7 +157,9 @@ public final class Gauge {
       spilledFront = NO_FRONT;
     } else if (first.key() != spilledFront.key()) {
       EncodedMessage message = contents.backlog.load(List.of(first)).get(0).message();
-      spilledFront = new Front(first.key(), dueMillis(message), message.groupId());
+      String group = message.groupId();
+      boolean kept = group != null && group.length() <= MAX_KEPT_GROUP_CHARS;
+      spilledFront = new Front(first.key(), dueMillis(message), kept ? group : null);
     }
     return spilledFront;
   }

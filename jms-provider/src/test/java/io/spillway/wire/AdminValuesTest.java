@@ -1,0 +1,32 @@
+package io.spillway.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.admin.Counters;
+import io.spillway.admin.Overview;
+import io.spillway.admin.Traffic;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+
+/** Admin answers between sides that may not both know every part of them. */
+class AdminValuesTest {
+  private static Overview overview(Counters counters) {
+    return new Overview(
+        "", 1, 2, 3, 4, 5, 6, new Traffic(7, 8, 9, 10), counters, 11, 12, 13, 14, 15, 16, 17);
+  }
+
+  private static Object roundTrip(Overview overview, boolean withCounters) {
+    var out = new FrameWriter(Op.REPLY, 0);
+    new AdminValues(withCounters).write(out, Overview.class, overview);
+    byte[] head = Arrays.copyOfRange(out.head(), Protocol.LENGTHS_BYTES, out.headLength());
+    return new AdminValues(withCounters)
+        .read(new Frame(head, FrameWriter.NO_PAYLOAD), Overview.class);
+  }
+
+  @Test
+  void countersTravelOnlyIfBothSidesKnowThem() {
+    Overview counted = overview(new Counters(1, 2, 3, 4, 5));
+    assertThat(roundTrip(counted, true)).isEqualTo(counted);
+    assertThat(roundTrip(counted, false)).isEqualTo(overview(new Counters(0, 0, 0, 0, 0)));
+  }
+}
