@@ -35,6 +35,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- As with Boot's own starters, an application that turns pooling on brings the pool. -->
+    <dependency>
+      <groupId>org.messaginghub</groupId>
+      <artifactId>pooled-jms</artifactId>
+      <version>3.2.6</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- The health API of each generation. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -77,6 +84,11 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-actuator-autoconfigure</artifactId>
       <version>${spring-boot-3.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-server</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -41,6 +41,16 @@
       <artifactId>spring-boot-starter-actuator</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.messaginghub</groupId>
+      <artifactId>pooled-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

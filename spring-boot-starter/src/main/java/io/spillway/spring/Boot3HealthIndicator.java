@@ -16,7 +16,11 @@ final class Boot3HealthIndicator extends AbstractHealthIndicator {
   @Override
   protected void doHealthCheck(Health.Builder health) throws JMSException {
     health.withDetail("broker", broker.location());
-    broker.probe();
-    health.up();
+    String problem = broker.problem();
+    if (problem.isEmpty()) {
+      health.up();
+    } else {
+      health.down().withDetail("problem", problem);
+    }
   }
 }

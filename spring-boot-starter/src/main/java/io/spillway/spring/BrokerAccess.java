@@ -1,5 +1,6 @@
 package io.spillway.spring;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.BrokerUrl;
 import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
@@ -58,9 +59,12 @@ final class BrokerAccess implements AutoCloseable {
     return BrokerUrl.parse(factory.getBrokerURL()).address();
   }
 
-  void probe() throws JMSException {
-    try (Connection connection = probing.createConnection()) {
+  /** Logs in, and returns why the broker is unhealthy; empty if it is healthy. */
+  String problem() throws JMSException {
+    try (Connection connection = probing.createConnection();
+        BrokerAdmin admin = probing.createAdmin()) {
       connection.createSession().close();
+      return admin.problem();
     }
   }
 

@@ -2,13 +2,14 @@ package io.spillway.spring;
 
 import io.spillway.config.Printable;
 import io.spillway.jms.SpillwayConnectionFactory;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -16,112 +17,115 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.util.ClassUtils;
 
 /**
- * The properties of Boot's ActiveMQ and Artemis starters. An application that only swapped its
- * starter must not end up on an embedded broker unawares. For one thread.
+ * The properties of Boot's ActiveMQ and Artemis starters. They count even if that peer's client is
+ * on the class path, since Spillway then supplies the only connection factory. For one thread.
  */
 final class PeerProperties {
-  /** Boot's prefix for a peer, and a class that shows that peer to be still in use. */
-  private record Peer(String prefix, String client) {}
+  /** A value, and the full name under which it was found. */
+  record Property<T>(String name, T value) {}
 
-  private static final List<Peer> PEERS =
-      List.of(
-          new Peer("spring.activemq.", "org.apache.activemq.ActiveMQConnectionFactory"),
-          new Peer(
-              "spring.artemis.",
-              "org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory"));
-
-  private static final Map<String, String> SETTINGS =
-      Map.of(
-          "user", "user",
-          "password", "password",
-          "packages.trusted", "trustedPackages",
-          "packages.trust-all", "trustAllPackages",
-          "embedded.persistent", "persistent");
-
-  /** The values that rule an embedded broker out, so that Boot goes to {@link #DEFAULT_SERVER}. */
-  private static final Map<String, String> NOT_EMBEDDED =
-      Map.of("mode", "native", "embedded.enabled", "false", "in-memory", "false");
-
-  private static final String DEFAULT_SERVER = "tcp://localhost:61616";
+  private static final List<String> PREFIXES = List.of("spring.activemq.", "spring.artemis.");
 
   private final ConfigurableEnvironment environment;
-  private final PropertyReader reader;
-  private final Set<String> known = new HashSet<>();
+  private final Binder binder;
+  private final Set<String> used = new HashSet<>();
 
   PeerProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
-    this.reader = new PropertyReader(Binder.get(environment));
+    this.binder = Binder.get(environment);
   }
 
-  /** Applies them if they are wanted, and logs those that have no effect. */
-  void applyTo(SpillwayConnectionFactory factory, boolean wanted) {
-    List<String> replaced =
-        PEERS.stream()
-            .filter(peer -> !ClassUtils.isPresent(peer.client(), null))
-            .map(Peer::prefix)
+  /** Reads a property under either prefix, converted as Boot would, and counts it as used. */
+  <T> Optional<Property<T>> find(String key, Class<T> type) {
+    return find(key, name -> Optional.ofNullable(binder.bind(name, type).orElse(null)));
+  }
+
+  private <T> Optional<Property<T>> find(String key, Function<String, Optional<T>> read) {
+    List<Property<T>> found =
+        PREFIXES.stream()
+            .map(prefix -> prefix + key)
+            .flatMap(name -> read.apply(name).map(value -> new Property<>(name, value)).stream())
             .toList();
-    if (wanted) {
-      replaced.forEach(prefix -> readMode(prefix, factory));
-      for (String prefix : replaced) {
-        read(prefix + "broker-url", factory::setBrokerURL);
-        SETTINGS.forEach((name, key) -> read(prefix + name, value -> factory.set(key, value)));
+    if (found.size() > 1 && !found.get(0).value().equals(found.get(1).value())) {
+      throw conflict(found.get(0).name(), found.get(1).name());
+    }
+    found.forEach(property -> used.add(lettersOf(property.name())));
+    return found.stream().findFirst();
+  }
+
+  <T> Optional<T> value(String key, Class<T> type) {
+    return find(key, type).map(Property::value);
+  }
+
+  /** Tells whether a property is set, without counting it as used. */
+  boolean has(String key) {
+    return PREFIXES.stream().anyMatch(prefix -> binder.bind(prefix + key, String.class).isBound());
+  }
+
+  static IllegalArgumentException conflict(String one, String other) {
+    return new IllegalArgumentException(
+        "Properties '%s' and '%s' contradict each other, and Spillway reads both. Remove one."
+            .formatted(one, other));
+  }
+
+  void applyLogin(SpillwayConnectionFactory factory) {
+    find("user", String.class)
+        .filter(user -> !user.value().isBlank())
+        .ifPresent(
+            user -> {
+              set(factory, "user", user);
+              find("password", String.class).ifPresent(found -> set(factory, "password", found));
+            });
+  }
+
+  void applyEmbeddedSettings(SpillwayConnectionFactory factory) {
+    find("embedded.persistent", Boolean.class)
+        .ifPresent(found -> set(factory, "persistent", found));
+    find("embedded.data-directory", String.class)
+        .ifPresent(found -> set(factory, "dataDir", found));
+  }
+
+  /** Passes on those that are options of Classic's client, which the provider knows by name. */
+  void applyClientOptions(SpillwayConnectionFactory factory) {
+    find("packages.trusted", new PropertyReader(binder)::text)
+        .ifPresent(found -> set(factory, "trustedPackages", found));
+    find("packages.trust-all", Boolean.class)
+        .ifPresent(found -> set(factory, "trustAllPackages", found));
+    find("non-blocking-redelivery", Boolean.class)
+        .ifPresent(found -> set(factory, "nonBlockingRedelivery", found));
+    find("send-timeout", Duration.class).ifPresent(found -> set(factory, "jms.sendTimeout", found));
+    find("close-timeout", Duration.class).ifPresent(found -> set(factory, "closeTimeout", found));
+  }
+
+  private static void set(SpillwayConnectionFactory factory, String key, Property<?> property) {
+    Object value = property.value() instanceof Duration time ? time.toMillis() : property.value();
+    PropertyReader.apply(property.name(), value.toString(), text -> factory.set(key, text));
+  }
+
+  /** Logs the names of those that nothing has read. */
+  void reportUnused() {
+    Set<String> unused = new TreeSet<>();
+    for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+      if (source instanceof IterableConfigurationPropertySource names) {
+        names.stream()
+            .map(ConfigurationPropertyName::toString)
+            .filter(name -> PREFIXES.stream().anyMatch(name::startsWith))
+            .filter(name -> !used.contains(lettersOf(name)))
+            .forEach(unused::add);
       }
     }
-    reportOthers(replaced);
-    PEERS.stream()
-        .map(Peer::prefix)
-        .filter(prefix -> wanted && !replaced.contains(prefix))
-        .forEach(prefix -> reader.read(prefix + "broker-url", url -> reportPassedOver(prefix)));
-  }
-
-  private static void reportPassedOver(String prefix) {
-    LoggerFactory.getLogger(PeerProperties.class)
-        .warn(
-            "Spillway does not use {}broker-url, because that broker's own client is on the class path. Set spillway.broker-url, or Spillway's broker is embedded.",
-            prefix);
-  }
-
-  private void readMode(String prefix, SpillwayConnectionFactory factory) {
-    NOT_EMBEDDED.forEach(
-        (name, remote) ->
-            read(
-                prefix + name,
-                value -> {
-                  if (value.strip().equalsIgnoreCase(remote)) {
-                    factory.setBrokerURL(DEFAULT_SERVER);
-                  }
-                }));
-  }
-
-  private void read(String name, Consumer<String> use) {
-    known.add(lettersOf(name));
-    reader.read(name, use);
+    if (!unused.isEmpty()) {
+      LoggerFactory.getLogger(PeerProperties.class)
+          .warn(
+              "These properties have no effect on Spillway, whose own start with 'spillway.': {}",
+              Printable.escape(unused.toString()));
+    }
   }
 
   /** What all the spellings of a name have in common, whether it is a list's or a variable's. */
   private static String lettersOf(String name) {
     return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");
-  }
-
-  private void reportOthers(List<String> prefixes) {
-    Set<String> others = new TreeSet<>();
-    for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-      if (source instanceof IterableConfigurationPropertySource names) {
-        names.stream()
-            .map(ConfigurationPropertyName::toString)
-            .filter(name -> prefixes.stream().anyMatch(name::startsWith))
-            .filter(name -> !known.contains(lettersOf(name)))
-            .forEach(others::add);
-      }
-    }
-    if (!others.isEmpty()) {
-      LoggerFactory.getLogger(PeerProperties.class)
-          .warn(
-              "These properties have no effect on Spillway, whose own start with 'spillway.': {}",
-              Printable.escape(others.toString()));
-    }
   }
 }

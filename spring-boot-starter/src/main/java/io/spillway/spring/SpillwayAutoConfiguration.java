@@ -1,6 +1,7 @@
 package io.spillway.spring;
 
 import jakarta.jms.ConnectionFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -12,12 +13,15 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.jms.connection.CachingConnectionFactory;
 
 /** Supplies the application's {@link ConnectionFactory}, unless it has one. */
 // Boot 4 moved these classes, so each is named for both generations.
 @AutoConfiguration(
     beforeName = {
+      "org.springframework.boot.autoconfigure.jms.activemq.ActiveMQAutoConfiguration",
+      "org.springframework.boot.activemq.autoconfigure.ActiveMQAutoConfiguration",
+      "org.springframework.boot.autoconfigure.jms.artemis.ArtemisAutoConfiguration",
+      "org.springframework.boot.artemis.autoconfigure.ArtemisAutoConfiguration",
       "org.springframework.boot.autoconfigure.jms.JmsAutoConfiguration",
       "org.springframework.boot.jms.autoconfigure.JmsAutoConfiguration",
       "org.springframework.boot.actuate.autoconfigure.jms.JmsHealthContributorAutoConfiguration",
@@ -33,28 +37,46 @@ public final class SpillwayAutoConfiguration {
   SpillwayAutoConfiguration() {}
 
   @Bean
-  BrokerAccess spillwayBrokerAccess(ConfigurableEnvironment environment) {
-    return new BrokerAccess(new SpillwayProperties(environment));
+  SpillwayProperties spillwayProperties(ConfigurableEnvironment environment) {
+    return new SpillwayProperties(environment);
   }
 
   @Bean
+  BrokerAccess spillwayBrokerAccess(SpillwayProperties properties, ListableBeanFactory beans) {
+    PeerBeans.check(beans, properties.hasOwnUrl());
+    return new BrokerAccess(properties);
+  }
+
+  /** Chooses as Boot does for its own starters: JTA, else a pool, else a cache. */
+  @Bean
   ConnectionFactory jmsConnectionFactory(
       BrokerAccess broker,
+      SpillwayProperties properties,
       ObjectProvider<XAConnectionFactoryWrapper> jta,
       ConfigurableEnvironment environment)
       throws Exception {
     XAConnectionFactoryWrapper enlisting = jta.getIfAvailable();
-    if (enlisting != null) {
-      return enlisting.wrapConnectionFactory(broker.factory());
-    }
-    Binder binder = Binder.get(environment);
+    ConnectionFactory factory =
+        enlisting != null
+            ? enlisting.wrapConnectionFactory(broker.factory())
+            : properties
+                .pool()
+                .map(settings -> PooledFactory.over(broker.factory(), settings))
+                .orElseGet(() -> cachedIfWanted(broker, Binder.get(environment)));
+    properties.reportUnused();
+    return factory;
+  }
+
+  private static ConnectionFactory cachedIfWanted(BrokerAccess broker, Binder binder) {
     // An embedded connection costs nothing to open, and a cached one would keep the JVM running.
-    if (!binder.bind("spring.jms.cache.enabled", Boolean.class).orElse(!broker.isEmbedded())) {
+    // But a cached consumer keeps its subscription between receives, which changes what it gets.
+    boolean consumers = binder.bind("spring.jms.cache.consumers", Boolean.class).orElse(false);
+    boolean byDefault = consumers || !broker.isEmbedded();
+    if (!binder.bind("spring.jms.cache.enabled", Boolean.class).orElse(byDefault)) {
       return broker.factory();
     }
-    var caching = new CachingConnectionFactory(broker.factory());
-    caching.setCacheConsumers(
-        binder.bind("spring.jms.cache.consumers", Boolean.class).orElse(false));
+    var caching = new TransactionSharingCache(broker.factory());
+    caching.setCacheConsumers(consumers);
     binder.bind("spring.jms.cache.producers", Boolean.class).ifBound(caching::setCacheProducers);
     binder
         .bind("spring.jms.cache.session-cache-size", Integer.class)

@@ -1,5 +1,6 @@
 package io.spillway.spring;
 
+import io.spillway.config.BrokerUrl;
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import io.spillway.jms.SpillwayConnectionFactory;
@@ -7,6 +8,7 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -49,9 +51,20 @@ final class SpillwayProperties {
 
   /** Makes a factory with every property applied, or throws naming the property at fault. */
   SpillwayConnectionFactory newFactory() {
-    var factory = new SpillwayConnectionFactory("vm://localhost");
-    peers.applyTo(factory, !binder.bind(PREFIX + URL, String.class).isBound());
-    reader.read(PREFIX + URL, factory::setBrokerURL);
+    var factory = new SpillwayConnectionFactory(BrokerLocation.DEFAULT_EMBEDDED);
+    if (hasOwnUrl()) {
+      reader.read(PREFIX + URL, factory::setBrokerURL);
+    } else {
+      PeerProperties.Property<String> url = new BrokerLocation(binder, peers).url();
+      PropertyReader.apply(url.name(), url.value(), factory::setBrokerURL);
+      if (BrokerUrl.parse(url.value()).isEmbedded()) {
+        peers.applyEmbeddedSettings(factory);
+      }
+    }
+    if (takesPeersLogin(factory)) {
+      peers.applyLogin(factory);
+    }
+    peers.applyClientOptions(factory);
     // The context closes the factory, from a shutdown hook that runs beside the broker's own.
     if (!factory.getBrokerURL().contains(Setting.SHUTDOWN_GRACE.key())
         && binder.bind("spring.main.register-shutdown-hook", Boolean.class).orElse(true)) {
@@ -64,6 +77,24 @@ final class SpillwayProperties {
       }
     }
     return factory;
+  }
+
+  boolean hasOwnUrl() {
+    return binder.bind(PREFIX + URL, String.class).isBound();
+  }
+
+  /** A password that was meant for one broker is never offered to another. */
+  private boolean takesPeersLogin(SpillwayConnectionFactory factory) {
+    return !hasOwnUrl() || (!peers.has(URL) && factory.getUser() == null);
+  }
+
+  Optional<PoolSettings> pool() {
+    return PoolSettings.of(peers);
+  }
+
+  /** Logs the peers' properties that have no effect, once all the others have been read. */
+  void reportUnused() {
+    peers.reportUnused();
   }
 
   /**

@@ -53,7 +53,7 @@ class MetadataTest {
             "spillway.broker-url",
             TEXT,
             "The broker. A vm:// one runs inside the application.",
-            "vm://localhost"));
+            "vm://localhost, unless a property points at a server"));
     properties.add(
         property(
             "spillway.destination",

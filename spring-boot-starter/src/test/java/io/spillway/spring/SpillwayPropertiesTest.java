@@ -30,20 +30,23 @@ import org.springframework.core.io.ByteArrayResource;
 
 class SpillwayPropertiesTest {
   /** What a factory is given, from sources in order of precedence. */
-  private static Map<String, Object> settings(PropertySource<?>... sources) {
+  static Map<String, Object> settings(PropertySource<?>... sources) {
     var environment = new StandardEnvironment();
     environment.getPropertySources().remove("systemEnvironment");
     Arrays.stream(sources).forEach(environment.getPropertySources()::addLast);
-    Reference reference = new SpillwayProperties(environment).newFactory().getReference();
+    var properties = new SpillwayProperties(environment);
+    Reference reference = properties.newFactory().getReference();
+    properties.pool();
+    properties.reportUnused();
     return Collections.list(reference.getAll()).stream()
         .collect(Collectors.toMap(RefAddr::getType, RefAddr::getContent));
   }
 
-  private static PropertySource<?> file(String... lines) {
+  static PropertySource<?> file(String... lines) {
     return new MapPropertySource("file" + Arrays.hashCode(lines), map(lines));
   }
 
-  private static PropertySource<?> variables(String... lines) {
+  static PropertySource<?> variables(String... lines) {
     return new SystemEnvironmentPropertySource("systemEnvironment", map(lines));
   }
 
@@ -161,8 +164,13 @@ class SpillwayPropertiesTest {
               "spring.activemq.packages.trusted[0]=com.acme",
               "spring.activemq.packages.trustAll=false",
               "spring.activemq.pool.enabled=true",
+              "spring.activemq.pool.max-conections=5",
               "spring.artemis.embedded.cluster-password=secret"));
-      settings(file("spillway.broker-url=vm://new", "spring.activemq.user=ann"));
+      settings(
+          file(
+              "spillway.broker-url=vm://new",
+              "spring.activemq.broker-url=vm://old",
+              "spring.activemq.user=ann"));
     } finally {
       logger.detachAppender(log);
     }
@@ -170,8 +178,8 @@ class SpillwayPropertiesTest {
     assertThat(log.list)
         .extracting(event -> event.getFormattedMessage().replaceFirst(".*\\[(.*)].*", "$1"))
         .containsExactly(
-            "spring.activemq.pool.enabled, spring.artemis.embedded.cluster-password",
-            "spring.activemq.user");
+            "spring.activemq.pool.max-conections, spring.artemis.embedded.cluster-password",
+            "spring.activemq.broker-url, spring.activemq.user");
   }
 
   @ParameterizedTest
