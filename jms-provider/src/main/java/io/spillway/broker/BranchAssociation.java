@@ -97,10 +97,6 @@ final class BranchAssociation {
     lacksSend = active != null;
   }
 
-  void close() {
-    close(false);
-  }
-
   /**
    * Ends the session's work in its branches.
    *

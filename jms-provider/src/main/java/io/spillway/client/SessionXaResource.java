@@ -2,6 +2,8 @@ package io.spillway.client;
 
 import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.SessionLink;
 import io.spillway.link.XaErrors;
 import io.spillway.link.XaLink;
 import javax.transaction.xa.XAException;
@@ -11,13 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a transaction manager sees of an XA session. The broker keeps the branches and their rules;
- * this only notes which one the session is in. Any thread may call it.
+ * this only notes which one the session is in. It outlives the session and its connection, since
+ * closing those decides nothing. Any thread may call it.
  */
 final class SessionXaResource implements XAResource {
   private static final int SCAN_FLAGS = TMSTARTRSCAN | TMENDRSCAN;
 
+  /** A call to the broker that has no result. */
+  private interface Step {
+    void on(BrokerLink link) throws XAException;
+  }
+
   private final ClientSession session;
   private final XaLink xa;
+  private final XaAccess broker;
 
   private volatile @Nullable Xid current;
   private volatile int timeoutSeconds;
@@ -25,22 +34,42 @@ final class SessionXaResource implements XAResource {
   SessionXaResource(ClientSession session, XaLink xa) {
     this.session = session;
     this.xa = xa;
+    this.broker = session.connection().xa();
   }
 
   @Override
   public void start(Xid xid, int flags) throws XAException {
+    required(xid);
+    if (flags == TMRESUME && session.isClosed()) {
+      endAfterClose(xid, TMSUCCESS); // There is no work to resume, so this only checks the branch.
+      return;
+    }
     try {
-      session.link().startBranch(required(xid), flags, timeoutSeconds);
+      session.link().startBranch(xid, flags, timeoutSeconds);
       enter(xid);
       session.deliveries().inbox().onBranchStarted();
     } catch (BrokerException e) {
-      throw unavailable(e);
+      throw XaAccess.unavailable(e);
     }
   }
 
   @Override
   public void end(Xid xid, int flags) throws XAException {
     required(xid);
+    if (!session.isClosed()) {
+      try {
+        endInSession(xid, flags);
+        return;
+      } catch (XAException e) {
+        if (!session.isClosed()) {
+          throw e; // Otherwise another thread has closed the session under the call.
+        }
+      }
+    }
+    endAfterClose(xid, flags == TMSUSPEND ? TMSUCCESS : flags);
+  }
+
+  private void endInSession(Xid xid, int flags) throws XAException {
     if ((flags & TMFAIL) == 0) {
       session.asyncSends().awaitAll();
     }
@@ -53,8 +82,28 @@ final class SessionXaResource implements XAResource {
       }
       throw e;
     } catch (BrokerException e) {
-      throw unavailable(e);
+      throw XaAccess.unavailable(e);
     }
+  }
+
+  /**
+   * Closing took the session out of its branch. Another joins in its place, so that {@code TMFAIL}
+   * takes effect and the manager hears of a branch that has been rolled back.
+   */
+  private void endAfterClose(Xid xid, int flags) throws XAException {
+    synchronized (session) {
+      leave(xid); // A close holds this monitor until the broker has handled it.
+    }
+    run(
+        link -> {
+          SessionLink substitute = link.openSession(SessionLink.Mode.DIRECT);
+          try {
+            substitute.startBranch(xid, TMJOIN, 0);
+            substitute.endBranch(xid, flags);
+          } finally {
+            XaAccess.closeQuietly(substitute::close);
+          }
+        });
   }
 
   private void enter(@Nullable Xid xid) {
@@ -70,38 +119,30 @@ final class SessionXaResource implements XAResource {
 
   @Override
   public int prepare(Xid xid) throws XAException {
-    try {
-      return xa.prepare(required(xid));
-    } catch (BrokerException e) {
-      throw unavailable(e);
-    }
+    return broker.call(link -> link.xa().prepare(required(xid)));
   }
 
   @Override
   public void commit(Xid xid, boolean onePhase) throws XAException {
-    try {
-      xa.commit(required(xid), onePhase);
-    } catch (BrokerException e) {
-      throw unavailable(e);
-    }
+    run(link -> link.xa().commit(required(xid), onePhase));
   }
 
   @Override
   public void rollback(Xid xid) throws XAException {
-    try {
-      xa.rollback(required(xid));
-    } catch (BrokerException e) {
-      throw unavailable(e);
-    }
+    run(link -> link.xa().rollback(required(xid)));
   }
 
   @Override
   public void forget(Xid xid) throws XAException {
-    try {
-      xa.forget(required(xid));
-    } catch (BrokerException e) {
-      throw unavailable(e);
-    }
+    run(link -> link.xa().forget(required(xid)));
+  }
+
+  private void run(Step step) throws XAException {
+    broker.call(
+        link -> {
+          step.on(link);
+          return true;
+        });
   }
 
   /** Returns every branch at the start of a scan, so that the rest of the scan is empty. */
@@ -110,20 +151,20 @@ final class SessionXaResource implements XAResource {
     if ((flags & ~SCAN_FLAGS) != 0) {
       throw XaErrors.of(XAException.XAER_INVAL, "recover takes only TMSTARTRSCAN and TMENDRSCAN.");
     }
-    try {
-      return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : xa.recover().toArray(new Xid[0]);
-    } catch (BrokerException e) {
-      throw unavailable(e);
-    }
+    return (flags & TMSTARTRSCAN) == 0
+        ? new Xid[0]
+        : broker.call(link -> link.xa().recover()).toArray(new Xid[0]);
   }
 
+  /** False for another user, who could neither join this one's branches nor recover them. */
   @Override
   public boolean isSameRM(@Nullable XAResource other) throws XAException {
     try {
       return other instanceof SessionXaResource ours
+          && broker.hasUserOf(ours.broker)
           && xa.resourceManagerId().equals(ours.xa.resourceManagerId());
     } catch (BrokerException e) {
-      throw unavailable(e);
+      throw XaAccess.unavailable(e);
     }
   }
 
@@ -146,10 +187,5 @@ final class SessionXaResource implements XAResource {
       throw XaErrors.of(XAException.XAER_INVAL, "The Xid is null.");
     }
     return xid;
-  }
-
-  /** This code claims nothing about the branch, so the transaction manager will ask again. */
-  private static XAException unavailable(BrokerException cause) {
-    return XaErrors.of(XAException.XAER_RMFAIL, cause);
   }
 }

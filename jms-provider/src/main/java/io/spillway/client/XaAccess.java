@@ -5,6 +5,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.XaErrors;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import javax.transaction.xa.XAException;
 import org.slf4j.LoggerFactory;
@@ -35,12 +36,16 @@ final class XaAccess {
     this.settings = settings;
   }
 
+  boolean hasUserOf(XaAccess other) {
+    return Objects.equals(settings.user(), other.settings.user());
+  }
+
   <T> T call(Call<T> call) throws XAException {
     try {
       if (!connectionClosed.getAsBoolean()) {
         return call.on(link);
       }
-      BrokerLink temporary = connector.connect(settings.user(), settings.password(), why -> {});
+      BrokerLink temporary = connector.reconnect(settings.user(), settings.password());
       try {
         return call.on(temporary);
       } finally {

@@ -187,10 +187,12 @@ public final class XaBranches {
   /** Rolls back every branch that is not prepared, and takes no more calls. */
   public void close() {
     closed = true;
-    branches
-        .values()
-        .forEach(
-            branch -> branch.abandon(XAException.XA_RBCOMMFAIL, "was open when the broker closed"));
+    for (XaBranch branch : branches.values()) {
+      if (!branch.isOver()) {
+        branch.work().markLost(); // A restart is not the application's doing, and costs no attempt.
+        branch.abandon(XAException.XA_RBCOMMFAIL, "was open when the broker closed");
+      }
+    }
   }
 
   private void checkOpen() throws XAException {
