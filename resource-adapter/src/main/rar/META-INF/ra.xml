@@ -21,6 +21,36 @@
       <config-property-type>java.lang.String</config-property-type>
       <config-property-confidential>true</config-property-confidential>
     </config-property>
+    <!-- Those of ActiveMQ's adapters that can change a result. -->
+    <config-property><config-property-name>serverUrl</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>maximumRedeliveries</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>initialRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>maximumRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>redeliveryBackOffMultiplier</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>redeliveryUseExponentialBackOff</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>trustStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>trustStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+    <config-property><config-property-name>keyStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>keyStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+    <config-property><config-property-name>blockOnAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>blockOnNonDurableSend</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>deserializationAllowList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>deserializationWhiteList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>deserializationDenyList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>deserializationBlackList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>autoGroup</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>groupID</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>preAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>enable1xPrefixes</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>connectorClassName</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>connectionParameters</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>discoveryAddress</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>jgroupsFile</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>brokerXmlConfig</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>useSessionArgs</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>useInboundSession</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>useLocalTx</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+    <config-property><config-property-name>clientid</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
     <outbound-resourceadapter>
       <connection-definition>
         <managedconnectionfactory-class>io.spillway.ra.outbound.SpillwayManagedConnectionFactory</managedconnectionfactory-class>
@@ -45,6 +75,34 @@
           <config-property-name>clientId</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
+        <!-- Those of ActiveMQ's adapters that can change a result. -->
+        <config-property><config-property-name>serverUrl</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>maximumRedeliveries</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>initialRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>maximumRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>redeliveryBackOffMultiplier</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>redeliveryUseExponentialBackOff</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>trustStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>trustStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+        <config-property><config-property-name>keyStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>keyStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+        <config-property><config-property-name>blockOnAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>blockOnNonDurableSend</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationAllowList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationWhiteList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationDenyList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationBlackList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>autoGroup</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>groupID</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>preAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>enable1xPrefixes</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>connectorClassName</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>connectionParameters</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>discoveryAddress</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>jgroupsFile</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>useSessionArgs</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>allowLocalTransactions</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>useInboundSession</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
         <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.spillway.ra.outbound.ContainerConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.Connection</connection-interface>
@@ -73,6 +131,34 @@
           <config-property-name>clientId</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
+        <!-- Those of ActiveMQ's adapters that can change a result. -->
+        <config-property><config-property-name>serverUrl</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>maximumRedeliveries</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>initialRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>maximumRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>redeliveryBackOffMultiplier</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>redeliveryUseExponentialBackOff</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>trustStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>trustStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+        <config-property><config-property-name>keyStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>keyStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+        <config-property><config-property-name>blockOnAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>blockOnNonDurableSend</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationAllowList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationWhiteList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationDenyList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationBlackList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>autoGroup</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>groupID</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>preAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>enable1xPrefixes</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>connectorClassName</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>connectionParameters</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>discoveryAddress</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>jgroupsFile</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>useSessionArgs</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>allowLocalTransactions</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>useInboundSession</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
         <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.spillway.ra.outbound.ContainerConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.QueueConnection</connection-interface>
@@ -101,6 +187,34 @@
           <config-property-name>clientId</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
+        <!-- Those of ActiveMQ's adapters that can change a result. -->
+        <config-property><config-property-name>serverUrl</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>maximumRedeliveries</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>initialRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>maximumRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>redeliveryBackOffMultiplier</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>redeliveryUseExponentialBackOff</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>trustStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>trustStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+        <config-property><config-property-name>keyStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>keyStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+        <config-property><config-property-name>blockOnAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>blockOnNonDurableSend</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationAllowList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationWhiteList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationDenyList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>deserializationBlackList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>autoGroup</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>groupID</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>preAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>enable1xPrefixes</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>connectorClassName</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>connectionParameters</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>discoveryAddress</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>jgroupsFile</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>useSessionArgs</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>allowLocalTransactions</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+        <config-property><config-property-name>useInboundSession</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
         <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.spillway.ra.outbound.ContainerConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.TopicConnection</connection-interface>
@@ -184,6 +298,38 @@
               <config-property-type>java.lang.String</config-property-type>
               <config-property-confidential>true</config-property-confidential>
             </config-property>
+            <!-- Those of ActiveMQ's adapters that can change a result. -->
+            <config-property><config-property-name>maximumRedeliveries</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>initialRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>maximumRedeliveryDelay</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>trustStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>trustStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+            <config-property><config-property-name>keyStore</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>keyStorePassword</config-property-name><config-property-type>java.lang.String</config-property-type><config-property-confidential>true</config-property-confidential></config-property>
+            <config-property><config-property-name>blockOnAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>blockOnNonDurableSend</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>deserializationAllowList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>deserializationWhiteList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>deserializationDenyList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>deserializationBlackList</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>autoGroup</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>groupID</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>preAcknowledge</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>enable1xPrefixes</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>connectorClassName</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>connectionParameters</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>discoveryAddress</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>jgroupsFile</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>allowLocalTransactions</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>useLocalTx</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>backOffMultiplier</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>useExponentialBackOff</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>useRAManagedTransaction</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>shareSubscriptions</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>transactionTimeout</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>queuePrefix</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>topicPrefix</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
+            <config-property><config-property-name>jndiParams</config-property-name><config-property-type>java.lang.String</config-property-type></config-property>
           </activationspec>
         </messagelistener>
       </messageadapter>

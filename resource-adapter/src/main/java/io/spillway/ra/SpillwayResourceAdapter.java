@@ -4,6 +4,7 @@ import io.spillway.ra.connect.BrokerAccess;
 import io.spillway.ra.connect.BrokerProperties;
 import io.spillway.ra.connect.Brokers;
 import io.spillway.ra.connect.Login;
+import io.spillway.ra.connect.PropertyText;
 import io.spillway.ra.connect.RecoveryResource;
 import io.spillway.ra.inbound.Activation;
 import io.spillway.ra.inbound.SpillwayActivationSpec;
@@ -18,7 +19,8 @@ import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.WorkManager;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.transaction.xa.XAResource;
@@ -49,9 +51,10 @@ public final class SpillwayResourceAdapter extends BrokerProperties
       brokers = Brokers.closedByContainer();
     }
     try {
+      refusePropertiesThatReachNobody();
       Login login = defaultLogin();
       if (login != null) {
-        Brokers.check(login.url());
+        Brokers.check(login);
         startIfEmbedded(login);
       }
     } catch (InvalidPropertyException | JMSException e) {
@@ -59,6 +62,19 @@ public final class SpillwayResourceAdapter extends BrokerProperties
       throw new ResourceAdapterInternalException("Spillway cannot start. " + e.getMessage(), e);
     }
     running = new Running(context.getWorkManager(), new ConcurrentHashMap<>());
+  }
+
+  private void refusePropertiesThatReachNobody() throws InvalidPropertyException {
+    if (getClientid() != null) {
+      throw PropertyText.invalid(
+          "clientid",
+          "cannot be set on the adapter, because only one connection can hold it. Give 'clientId' to"
+              + " a connection factory or a bean.");
+    }
+    if (getBrokerURL() == null && hasClientOptions()) {
+      throw PropertyText.invalid(
+          "brokerURL", "is not set, so no factory or bean would inherit the adapter's options.");
+    }
   }
 
   /** The first connection decides a broker's settings, so it must be the one with this URL. */
@@ -113,17 +129,22 @@ public final class SpillwayResourceAdapter extends BrokerProperties
     }
   }
 
-  /** Returns one resource for each broker that the beans use. None connects until it is called. */
+  /**
+   * Returns one resource for each user of each broker among the beans, since a broker shows an
+   * ordinary user only their own branches. None connects until it is called.
+   */
   @Override
   public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
-    Map<String, XAResource> byUrl = new LinkedHashMap<>();
+    List<RecoveryResource> resources = new ArrayList<>();
     for (ActivationSpec spec : specs) {
       if (spec instanceof SpillwayActivationSpec ours) {
-        Login login = ours.loginThrough(this);
-        byUrl.putIfAbsent(login.url(), new RecoveryResource(brokers(), login));
+        var resource = new RecoveryResource(brokers(), ours.loginThrough(this));
+        if (resources.stream().noneMatch(resource::isSameRM)) {
+          resources.add(resource);
+        }
       }
     }
-    return byUrl.values().toArray(new XAResource[0]);
+    return resources.toArray(new XAResource[0]);
   }
 
   @Override
@@ -137,6 +158,23 @@ public final class SpillwayResourceAdapter extends BrokerProperties
   @Override
   public @Nullable Login defaultLogin() throws InvalidPropertyException {
     return getBrokerURL() == null ? null : loginOver(null);
+  }
+
+  /** Classic's and Artemis's adapters have a client id, which this one refuses. */
+  public @Nullable String getClientid() {
+    return given("clientid");
+  }
+
+  public void setClientid(@Nullable String value) {
+    give("clientid", value);
+  }
+
+  public @Nullable String getClientID() {
+    return getClientid();
+  }
+
+  public void setClientID(@Nullable String value) {
+    setClientid(value);
   }
 
   @Override

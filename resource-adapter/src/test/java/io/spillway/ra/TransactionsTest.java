@@ -155,12 +155,14 @@ class TransactionsTest {
   }
 
   @Test
-  void aBodyOfTheWrongTypeStaysInItsQueue() {
+  void aBodyOfTheWrongTypeStaysInItsQueueHoweverOftenItIsTried() {
     container.send("q", "a", "b");
     JMSConsumer consumer = jms.createConsumer(queue);
 
-    assertThatThrownBy(() -> consumer.receiveBody(Integer.class))
-        .isInstanceOf(MessageFormatRuntimeException.class);
+    for (int i = 0; i < 11; i++) {
+      assertThatThrownBy(() -> consumer.receiveBody(Integer.class))
+          .isInstanceOf(MessageFormatRuntimeException.class);
+    }
 
     assertThat(consumer.receiveBody(String.class)).isEqualTo("a");
     assertThat(consumer.receiveBodyNoWait(String.class)).isEqualTo("b");

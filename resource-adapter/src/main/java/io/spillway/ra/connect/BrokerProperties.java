@@ -1,29 +1,40 @@
 package io.spillway.ra.connect;
 
 import jakarta.resource.spi.InvalidPropertyException;
-import java.io.Serializable;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The properties that name a broker, which the adapter, its connection factories and its
  * activations all have. The container sets them before it shares the object between threads.
  */
-public abstract class BrokerProperties implements Serializable {
+public abstract class BrokerProperties extends PeerProperties {
   private static final long serialVersionUID = 1L;
 
   private @Nullable String url;
+  private @Nullable String serverUrl;
   private @Nullable String userName;
   private @Nullable String password;
 
   protected BrokerProperties() {}
 
   public @Nullable String getBrokerURL() {
-    return url;
+    return url != null ? url : serverUrl;
   }
 
   public void setBrokerURL(@Nullable String brokerUrl) {
     url = PropertyText.text(brokerUrl);
+  }
+
+  /** The same as {@code brokerURL}, by the name that ActiveMQ Classic gives it. */
+  public @Nullable String getServerUrl() {
+    return serverUrl;
+  }
+
+  public void setServerUrl(@Nullable String serverUrl) {
+    this.serverUrl = PropertyText.text(serverUrl);
   }
 
   public @Nullable String getUserName() {
@@ -56,12 +67,22 @@ public abstract class BrokerProperties implements Serializable {
 
   /** Returns the login that these properties give, with what they leave out taken from another. */
   public final Login loginOver(@Nullable Login inherited) throws InvalidPropertyException {
+    if (url != null && serverUrl != null && !url.equals(serverUrl)) {
+      throw PropertyText.invalid("serverUrl", "differs from 'brokerURL'. Remove one of them.");
+    }
+    Map<String, String> options = new TreeMap<>(inherited == null ? Map.of() : inherited.options());
+    options.putAll(PeerRules.clientOptions(peerProperties()));
+    return credentialsOver(inherited).withOptions(options);
+  }
+
+  private Login credentialsOver(@Nullable Login inherited) throws InvalidPropertyException {
+    String own = getBrokerURL();
     Login base;
-    if (inherited != null && (url == null || url.equals(inherited.url()))) {
+    if (inherited != null && (own == null || own.equals(inherited.url()))) {
       base = inherited.withClientId(null);
-    } else if (url != null) {
+    } else if (own != null) {
       // One broker's credentials are never offered to another.
-      base = new Login(url, null, null, null);
+      base = new Login(own, null, null, null);
     } else {
       throw PropertyText.invalid(
           "brokerURL",
@@ -74,13 +95,18 @@ public abstract class BrokerProperties implements Serializable {
     return password == null ? base : base.as(base.user(), password);
   }
 
+  protected final boolean hasClientOptions() throws InvalidPropertyException {
+    return !PeerRules.clientOptions(peerProperties()).isEmpty();
+  }
+
   protected final boolean hasSameBroker(BrokerProperties other) {
-    return Objects.equals(url, other.url)
+    return Objects.equals(getBrokerURL(), other.getBrokerURL())
+        && peerProperties().equals(other.peerProperties())
         && Objects.equals(userName, other.userName)
         && Objects.equals(password, other.password);
   }
 
   protected final int brokerHash() {
-    return Objects.hash(url, userName);
+    return Objects.hash(getBrokerURL(), userName);
   }
 }

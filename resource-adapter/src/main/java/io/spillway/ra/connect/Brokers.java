@@ -8,11 +8,14 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The provider's factory for each URL in use. Holding them keeps an embedded broker running while
- * the pools are empty. The monitor guards the map, and is not held while connecting.
+ * The provider's factory for each URL and set of options in use. Holding them keeps an embedded
+ * broker running while the pools are empty. The monitor guards the map, and is not held while
+ * connecting.
  */
 public final class Brokers implements AutoCloseable {
-  private final Map<String, SpillwayConnectionFactory> factories = new HashMap<>();
+  private record Key(String url, Map<String, String> options) {}
+
+  private final Map<Key, SpillwayConnectionFactory> factories = new HashMap<>();
   private final boolean closeAtExit;
   private boolean closed;
 
@@ -33,9 +36,16 @@ public final class Brokers implements AutoCloseable {
     return new Brokers(true);
   }
 
-  /** Checks a URL without connecting to it. */
-  public static void check(String url) throws InvalidPropertyException {
-    try (var factory = new SpillwayConnectionFactory(url)) {
+  /** Checks a URL and options without connecting. */
+  public static void check(Login login) throws InvalidPropertyException {
+    try (var factory = new SpillwayConnectionFactory(login.url())) {
+      for (Map.Entry<String, String> option : login.options().entrySet()) {
+        try {
+          factory.set(PeerRules.keyOf(option.getKey()), option.getValue());
+        } catch (IllegalArgumentException e) {
+          throw PropertyText.refused(option.getKey(), e);
+        }
+      }
       if (factory.getClientID() != null) {
         throw PropertyText.invalid(
             "brokerURL",
@@ -70,9 +80,10 @@ public final class Brokers implements AutoCloseable {
       throw new jakarta.jms.IllegalStateException("The resource adapter has been stopped.");
     }
     return factories.computeIfAbsent(
-        login.url(),
-        url -> {
-          var factory = new SpillwayConnectionFactory(url);
+        new Key(login.url(), login.options()),
+        key -> {
+          var factory = new SpillwayConnectionFactory(key.url());
+          key.options().forEach((name, value) -> factory.set(PeerRules.keyOf(name), value));
           if (login.isEmbedded() && !closeAtExit) {
             factory.set("closeAtExit", "false");
           }

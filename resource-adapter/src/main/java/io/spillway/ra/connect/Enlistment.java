@@ -96,7 +96,9 @@ public final class Enlistment implements XAResource {
     return broker.recover(flags);
   }
 
-  /** True for the same broker, so that a container may put two sessions into one branch. */
+  /**
+   * True for the same broker and user, so that a container may put two sessions into one branch.
+   */
   @Override
   public boolean isSameRM(@Nullable XAResource other) throws XAException {
     return broker.isSameRM(other instanceof Enlistment ours ? ours.broker : other);

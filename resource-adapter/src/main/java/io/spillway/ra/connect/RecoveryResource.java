@@ -8,7 +8,7 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a transaction manager list and complete a broker's prepared branches. A container never says
+ * Lets a transaction manager list and complete one user's prepared branches. A container never says
  * when it has finished with one of these, so each call has a connection of its own: nothing leaks,
  * and nothing goes stale when the broker restarts.
  */
@@ -48,7 +48,7 @@ public record RecoveryResource(Brokers brokers, Login login) implements XAResour
 
   @Override
   public boolean isSameRM(@Nullable XAResource other) {
-    return other instanceof RecoveryResource that && login.url().equals(that.login.url());
+    return other instanceof RecoveryResource that && login.isSameUser(that.login);
   }
 
   @Override

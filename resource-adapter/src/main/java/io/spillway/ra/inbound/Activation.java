@@ -3,6 +3,7 @@ package io.spillway.ra.inbound;
 import io.spillway.ra.connect.BrokerAccess;
 import io.spillway.ra.connect.Brokers;
 import io.spillway.ra.connect.Login;
+import io.spillway.ra.connect.PeerProperties;
 import io.spillway.ra.connect.PropertyText;
 import jakarta.jms.Connection;
 import jakarta.jms.InvalidClientIDException;
@@ -72,9 +73,10 @@ public final class Activation {
       SpillwayActivationSpec spec)
       throws ResourceException {
     spec.validate();
-    var activation =
-        new Activation(
-            adapter.brokers(), spec.loginThrough(adapter), Source.of(spec), work, endpoints);
+    Login login = spec.loginThrough(adapter);
+    Brokers.check(login);
+    refuseLocalTransactions(spec, endpoints);
+    var activation = new Activation(adapter.brokers(), login, Source.of(spec), work, endpoints);
     work.scheduleWork(new Task(activation::connectPatiently));
     Optional<InvalidPropertyException> refusal =
         activation
@@ -85,6 +87,28 @@ public final class Activation {
       throw refusal.get();
     }
     return activation;
+  }
+
+  /**
+   * The peers can keep a bean's message out of its container transaction. For a bean that has none,
+   * their local transaction does what happens here anyway: an exception brings the message again.
+   */
+  private static void refuseLocalTransactions(
+      SpillwayActivationSpec spec, MessageEndpointFactory endpoints) throws ResourceException {
+    String localTx = spec.getUseLocalTx();
+    if (localTx == null && spec.getResourceAdapter() instanceof PeerProperties adapter) {
+      localTx = adapter.getUseLocalTx();
+    }
+    boolean artemis = Source.choice("useLocalTx", localTx, "false", "true");
+    boolean classic =
+        Source.choice(
+            "useRAManagedTransaction", spec.getUseRAManagedTransaction(), "false", "true");
+    if ((artemis || classic) && Lane.isTransacted(endpoints)) {
+      throw PropertyText.invalid(
+          artemis ? "useLocalTx" : "useRAManagedTransaction",
+          "cannot be true for a bean with container transactions, which each message joins. Remove"
+              + " it, or make onMessage NOT_SUPPORTED.");
+    }
   }
 
   /** Returns once the deliveries that are under way have ended. */

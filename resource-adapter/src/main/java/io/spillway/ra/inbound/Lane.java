@@ -44,11 +44,19 @@ final class Lane implements ServerSessionPool, ServerSession {
     this.endpoints = endpoints;
     this.work = work;
     try {
-      transacted = endpoints.isDeliveryTransacted(ON_MESSAGE);
-    } catch (NoSuchMethodException e) {
-      throw failed("The bean is not a MessageListener.", e);
+      transacted = isTransacted(endpoints);
+    } catch (ResourceException e) {
+      throw failed("The bean cannot be called.", e);
     }
     session.setMessageListener(listener);
+  }
+
+  static boolean isTransacted(MessageEndpointFactory endpoints) throws ResourceException {
+    try {
+      return endpoints.isDeliveryTransacted(ON_MESSAGE);
+    } catch (NoSuchMethodException e) {
+      throw new ResourceException("The bean is not a MessageListener.", e);
+    }
   }
 
   @Override

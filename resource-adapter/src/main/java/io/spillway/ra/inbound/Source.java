@@ -1,5 +1,7 @@
 package io.spillway.ra.inbound;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.spillway.ra.connect.PropertyText;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -38,6 +40,7 @@ record Source(
     isJndiName(spec);
     isTopic(spec);
     lanes(spec);
+    refuseUnsupported(spec);
     String subscription = spec.getSubscriptionName();
     if (subscription != null && subscription.length() > MAX_NAME_LENGTH) {
       // The broker would refuse it in the same way as a bad destination.
@@ -47,6 +50,24 @@ record Source(
     if (isDurable(spec) && subscription == null) {
       throw PropertyText.invalid(
           "subscriptionName", "is not set, and a durable subscription needs it.");
+    }
+  }
+
+  private static void refuseUnsupported(SpillwayActivationSpec spec)
+      throws InvalidPropertyException {
+    if (spec.getJndiParams() != null) {
+      throw PropertyText.invalid(
+          "jndiParams", "cannot be honoured. Bind the name in the server's own JNDI.");
+    }
+    if (spec.getTransactionTimeout() != null && !spec.getTransactionTimeout().equals("0")) {
+      throw PropertyText.invalid(
+          "transactionTimeout", "cannot be honoured. Set the bean's timeout in the server.");
+    }
+    if (!mayShare(spec) && isDurable(spec) && spec.getClientId() == null) {
+      throw PropertyText.invalid(
+          "shareSubscriptions",
+          "is false, but any bean with this subscriptionName would share it. Give the bean a"
+              + " 'clientId', which only one can hold.");
     }
   }
 
@@ -69,6 +90,8 @@ record Source(
       }
       name = found.name();
       topic = found.topic();
+    } else {
+      name = requireNonNullElse(topic ? spec.getTopicPrefix() : spec.getQueuePrefix(), "") + name;
     }
     if (!topic && isDurable(spec)) {
       throw PropertyText.invalid(
@@ -96,9 +119,15 @@ record Source(
     }
   }
 
-  private static String subscription(SpillwayActivationSpec spec) {
+  private static String subscription(SpillwayActivationSpec spec) throws InvalidPropertyException {
     String given = spec.getSubscriptionName();
-    return given != null ? given : "bean-" + UUID.randomUUID();
+    return given != null && (isDurable(spec) || mayShare(spec))
+        ? given
+        : "bean-" + UUID.randomUUID();
+  }
+
+  private static boolean mayShare(SpillwayActivationSpec spec) throws InvalidPropertyException {
+    return !choice("shareSubscriptions", spec.getShareSubscriptions(), "true", "false");
   }
 
   private static boolean isJndiName(SpillwayActivationSpec spec) throws InvalidPropertyException {
@@ -120,7 +149,7 @@ record Source(
   }
 
   /** Returns whether a value is the second of two words, whatever its case. */
-  private static boolean choice(String property, @Nullable String value, String usual, String other)
+  static boolean choice(String property, @Nullable String value, String usual, String other)
       throws InvalidPropertyException {
     if (value == null || value.equalsIgnoreCase(usual)) {
       return false;

@@ -37,9 +37,8 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   @Override
   public void validate() throws InvalidPropertyException {
     Source.check(this);
-    String url = getBrokerURL();
-    if (url != null) {
-      Brokers.check(url);
+    if (getBrokerURL() != null) {
+      Brokers.check(loginOver(null));
     }
   }
 
@@ -182,5 +181,71 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
     if (PropertyText.text(value) != null) {
       setMaxSessions(value);
     }
+  }
+
+  // The rest are those of the peers' properties that only a bean has.
+
+  public @Nullable String getBackOffMultiplier() {
+    return given("backOffMultiplier");
+  }
+
+  public void setBackOffMultiplier(@Nullable String value) {
+    give("backOffMultiplier", value);
+  }
+
+  public @Nullable String getUseExponentialBackOff() {
+    return given("useExponentialBackOff");
+  }
+
+  public void setUseExponentialBackOff(@Nullable String value) {
+    give("useExponentialBackOff", value);
+  }
+
+  public @Nullable String getUseRAManagedTransaction() {
+    return given("useRAManagedTransaction");
+  }
+
+  public void setUseRAManagedTransaction(@Nullable String value) {
+    give("useRAManagedTransaction", value);
+  }
+
+  public @Nullable String getShareSubscriptions() {
+    return given("shareSubscriptions");
+  }
+
+  public void setShareSubscriptions(@Nullable String value) {
+    give("shareSubscriptions", value);
+  }
+
+  public @Nullable String getTransactionTimeout() {
+    return given("transactionTimeout");
+  }
+
+  public void setTransactionTimeout(@Nullable String value) {
+    give("transactionTimeout", value);
+  }
+
+  public @Nullable String getQueuePrefix() {
+    return given("queuePrefix");
+  }
+
+  public void setQueuePrefix(@Nullable String value) {
+    give("queuePrefix", value);
+  }
+
+  public @Nullable String getTopicPrefix() {
+    return given("topicPrefix");
+  }
+
+  public void setTopicPrefix(@Nullable String value) {
+    give("topicPrefix", value);
+  }
+
+  public @Nullable String getJndiParams() {
+    return given("jndiParams");
+  }
+
+  public void setJndiParams(@Nullable String value) {
+    give("jndiParams", value);
   }
 }

@@ -2,10 +2,10 @@ package io.spillway.ra.outbound;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.client.ClientConsumer;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
  * it can follow its session to another pooled session. Any thread may close it.
  */
 final class ChildGuard extends Guard {
-  private static final long NO_WAIT = -1;
+  static final long NO_WAIT = -1;
+
+  /** One of the provider's ways to receive. A timeout of zero never expires. */
+  interface Receive<T> {
+    @Nullable T from(ClientConsumer consumer, long timeoutMillis) throws JMSException;
+  }
 
   private final SessionGuard session;
   private final Method creation;
@@ -62,25 +67,28 @@ final class ChildGuard extends Guard {
   }
 
   private @Nullable Message receive(long timeoutMillis) throws JMSException {
+    return receive(
+        timeoutMillis,
+        (consumer, millis) -> millis < 0 ? consumer.receiveNoWait() : consumer.receive(millis));
+  }
+
+  <T> @Nullable T receive(long timeoutMillis, Receive<T> way) throws JMSException {
+    target(); // A closed consumer is refused, even if its connection has not been started.
     long beganNanos = System.nanoTime();
     if (!session.connection().awaitStart(timeoutMillis, () -> closed || session.isClosed())) {
       return null;
     }
     session.enlist();
-    var consumer = (MessageConsumer) target();
+    var consumer = (ClientConsumer) target();
     Lease lease = current.lease();
     lease.checkNotInterrupted(); // From here on, a timeout closes this consumer.
     long waitedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNanos);
-    Message message =
-        timeoutMillis == 0
-            ? consumer.receive()
-            : timeoutMillis > waitedMillis
-                ? consumer.receive(timeoutMillis - waitedMillis)
-                : consumer.receiveNoWait();
-    if (message == null) {
+    long leftMillis = timeoutMillis > waitedMillis ? timeoutMillis - waitedMillis : NO_WAIT;
+    T received = way.from(consumer, timeoutMillis == 0 ? 0 : leftMillis);
+    if (received == null) {
       lease.checkNotInterrupted();
     }
-    return message;
+    return received;
   }
 
   private AutoCloseable target() throws JMSException {

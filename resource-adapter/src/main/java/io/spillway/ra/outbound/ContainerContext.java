@@ -54,8 +54,8 @@ final class ContainerContext extends SessionContext {
   }
 
   @Override
-  protected JMSConsumer adapt(MessageConsumer consumer) throws JMSException {
-    return new ContainerConsumer(connection.session(), consumer);
+  protected JMSConsumer adapt(MessageConsumer consumer) {
+    return new ContainerConsumer(consumer);
   }
 
   @Override

@@ -142,6 +142,12 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
     }
     cleanup();
     try {
+      // Closing leaves a branch to its manager, and a local transaction's branch has none.
+      local.rollback();
+    } catch (ResourceException e) {
+      LOG.debug("A local transaction went with its connection.", e);
+    }
+    try {
       session.close();
     } catch (JMSException e) {
       LOG.warn("A pooled session could not be closed.", e);

@@ -8,9 +8,7 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.TopicSession;
-import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
-import jakarta.resource.spi.LocalTransaction;
 import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -98,23 +96,6 @@ final class SessionGuard extends Guard {
   /** Joins the caller's transaction, and returns whether there is one. */
   boolean enlist() throws JMSException {
     return lease().enlist(manager);
-  }
-
-  /** Runs a call in a local transaction of its own, which rolls back if the call throws. */
-  <T> @Nullable T atomically(Unchecked.NullableCall<T> call) throws JMSException {
-    LocalTransaction local = pooled().getLocalTransaction();
-    try {
-      local.begin();
-      try {
-        T result = call.call();
-        local.commit();
-        return result;
-      } finally {
-        local.rollback();
-      }
-    } catch (ResourceException e) {
-      throw Failures.forApplication(e);
-    }
   }
 
   PooledSession pooled() throws JMSException {

@@ -49,9 +49,29 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
     this.clientId = PropertyText.text(clientId);
   }
 
+  /** Artemis's spelling. Dropped, it would lead to other durable subscriptions. */
+  public @Nullable String getClientID() {
+    return clientId;
+  }
+
+  public void setClientID(@Nullable String value) {
+    if (PropertyText.text(value) != null) {
+      setClientId(value);
+    }
+  }
+
+  /** Classic's spelling. */
+  public @Nullable String getClientid() {
+    return clientId;
+  }
+
+  public void setClientid(@Nullable String value) {
+    setClientID(value);
+  }
+
   @Override
   public Object createConnectionFactory(ConnectionManager manager) throws ResourceException {
-    Brokers.check(login().url());
+    Brokers.check(login());
     return new ContainerConnectionFactory(this, manager);
   }
 
@@ -64,7 +84,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
     Login login = login(subject, request);
-    Brokers.check(login.url());
+    Brokers.check(login);
     try {
       return PooledSession.open(this, login, links());
     } catch (JMSException e) {
