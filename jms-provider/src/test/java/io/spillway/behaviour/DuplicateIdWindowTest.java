@@ -3,6 +3,7 @@ package io.spillway.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.platform.Platform;
+import io.spillway.store.DiskLimits;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
 import io.spillway.store.StoredQueue;
@@ -66,7 +67,7 @@ class DuplicateIdWindowTest extends AdminFixture {
     broker.close();
 
     var options = StoreOptions.durable(directory, 256 << 10, 256);
-    try (var store = MessageStore.open(Platform.system(), options, () -> false)) {
+    try (var store = MessageStore.open(Platform.system(), options, DiskLimits.NONE)) {
       assertThat(store.queues().stream().mapToLong(StoredQueue::count).sum()).isBetween(10L, 15L);
     }
   }
