@@ -6,6 +6,8 @@ import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +19,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class SpillFiles implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SpillFiles.class);
+  private static final Set<String> OWN_FOLDERS = Set.of("index", "lookup");
   private static final String NO_CURSORS = "its cursors are missing or damaged";
 
   private final Platform platform;
@@ -52,8 +55,7 @@ public final class SpillFiles implements AutoCloseable {
 
   /** Deletes the files unless an orderly close left them. */
   public synchronized void discardAfterCrash() {
-    if (!disk.list(options.journalDirectory()).isEmpty()
-        && SpillCursors.readFrom(disk, cursorsFile) == null) {
+    if (!ownFiles().isEmpty() && SpillCursors.readFrom(disk, cursorsFile) == null) {
       discardBecause(NO_CURSORS);
     }
   }
@@ -62,7 +64,7 @@ public final class SpillFiles implements AutoCloseable {
   public synchronized void resume(long storeId) {
     Path directory = options.journalDirectory();
     disk.createDirectories(directory);
-    if (disk.list(directory).isEmpty()) {
+    if (ownFiles().isEmpty()) {
       return;
     }
     SpillCursors cursors = SpillCursors.readFrom(disk, cursorsFile);
@@ -140,17 +142,20 @@ public final class SpillFiles implements AutoCloseable {
   /** Deletes everything that has spilled. */
   public synchronized void discard() {
     release();
-    deleteWithin(options.journalDirectory());
-  }
-
-  private void deleteWithin(Path directory) {
-    for (String name : disk.list(directory)) {
-      Path path = directory.resolve(name);
-      if (name.equals("index") || name.equals("lookup")) {
-        deleteWithin(path);
+    for (String name : ownFiles()) {
+      Path path = options.journalDirectory().resolve(name);
+      if (OWN_FOLDERS.contains(name)) {
+        disk.list(path).forEach(file -> disk.delete(path.resolve(file)));
       }
       disk.delete(path);
     }
+  }
+
+  /** Other parts of the broker keep scratch files in the same directory, and see to them. */
+  private List<String> ownFiles() {
+    return disk.list(options.journalDirectory()).stream()
+        .filter(name -> OWN_FOLDERS.contains(name) || name.matches("cursors|\\d+\\.(log|spare)"))
+        .toList();
   }
 
   private void release() {

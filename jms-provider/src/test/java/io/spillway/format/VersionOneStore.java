@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -52,7 +53,11 @@ final class VersionOneStore {
 
   /** Takes the directory to write, whose contents are then zipped. */
   public static void main(String[] args) throws Exception {
-    Path directory = Path.of(args[0]);
+    write(Path.of(args[0]), broker -> {});
+  }
+
+  /** Writes all that version 1 could hold, and then whatever a later version adds. */
+  static void write(Path directory, Consumer<TestBroker> additions) throws Exception {
     // Its clock is in 2027, and the test's stays there.
     Platform system = Platform.system();
     try (var broker =
@@ -68,6 +73,7 @@ final class VersionOneStore {
       writeEveryBody(session);
       spillATemporarySubscription(session);
       sendAsAFailoverSession(broker);
+      additions.accept(broker);
     }
   }
 

@@ -21,10 +21,12 @@ import jakarta.jms.Session;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -39,14 +41,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens a stored copy of a version 1 data directory, which {@link VersionOneStore} wrote. */
 class VersionOneTest {
-  private static final Disk DISK = Platform.system().disk();
+  static final Disk DISK = Platform.system().disk();
 
   private final TestClock clock = new TestClock();
   @TempDir Path directory;
 
+  String archive() {
+    return "version-1.zip";
+  }
+
   @BeforeEach
   void unpack() throws IOException {
-    try (var zip = new ZipInputStream(getClass().getResourceAsStream("version-1.zip"))) {
+    try (var zip = new ZipInputStream(getClass().getResourceAsStream(archive()))) {
       for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
         Path file = directory.resolve(entry.getName());
         if (!entry.isDirectory()) {
@@ -100,6 +106,18 @@ class VersionOneTest {
   }
 
   @Test
+  void whatIsWrittenToItIsInASegmentThatVersionOneRefuses() throws Exception {
+    try (TestBroker broker = open()) {
+      Session session = broker.session(Session.AUTO_ACKNOWLEDGE);
+      session.createProducer(session.createQueue("new")).send(session.createMessage());
+    }
+
+    Path journal = directory.resolve("journal");
+    byte[] last = Files.readAllBytes(journal.resolve(Collections.max(DISK.list(journal))));
+    assertThat(ByteBuffer.wrap(last).getInt(8)).isGreaterThan(1);
+  }
+
+  @Test
   void itRemembersHowFarAFailoverSessionCame() {
     try (TestBroker broker = open();
         var link = (HostLink) broker.broker().connect(null, null, e -> {})) {
@@ -146,14 +164,14 @@ class VersionOneTest {
     }
   }
 
-  private TestBroker open() {
+  TestBroker open() {
     Platform system = Platform.system();
     return new TestBroker(
         new Platform(system.disk(), clock, system.scheduler()), directory, VersionOneStore.OPTIONS);
   }
 
   /** Returns each message's text and delivery count. */
-  private static List<String> drain(MessageConsumer consumer) throws JMSException {
+  static List<String> drain(MessageConsumer consumer) throws JMSException {
     List<String> received = new ArrayList<>();
     for (Message message = consumer.receiveNoWait();
         message != null;

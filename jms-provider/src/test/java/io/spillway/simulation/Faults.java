@@ -125,7 +125,7 @@ final class Faults implements Interference {
     return failedPath != null;
   }
 
-  /** Tells whether non-persistent messages may have been dropped, for want of a place to go. */
+  /** Tells whether non-persistent messages may be held up, until the spill files work again. */
   boolean hasSpillFailed() {
     return hasFailed() && failedPath.startsWith(Machine.SPILL);
   }

@@ -88,6 +88,19 @@ class IndexHealingTest {
   }
 
   @Test
+  void discardingSpillFilesAfterACrashLeavesOtherScratchFilesAlone() {
+    var fixture = new StoreFixture(Home.SPILL, "diskFloor=0");
+    fixture.add(fixture.defineQueue(), 10, 10);
+    fixture.disk.createDirectories(Machine.SPILL.resolve("duplicate-ids"));
+    fixture.disk.open(Machine.SPILL.resolve("duplicate-ids/index.pages")).close();
+    fixture.disk.kill();
+
+    fixture.start();
+
+    assertThat(fixture.disk.list(Machine.SPILL)).containsExactly("duplicate-ids");
+  }
+
+  @Test
   void aJournalThatRefusesWritesIsNoCauseForARebuild() {
     var fixture = new StoreFixture(Home.JOURNAL, "diskFloor=0");
     long queue = fixture.defineQueue();

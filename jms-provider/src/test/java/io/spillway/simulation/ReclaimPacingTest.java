@@ -23,7 +23,7 @@ class ReclaimPacingTest {
     long old = fixture.defineQueue();
     long busy = fixture.defineQueue();
     List<Long> longLived = fixture.add(old, 1000, BODY_BYTES);
-    fixture.store().awaitWritten(fixture.store().end());
+    fixture.sync();
     Path directory = home == Home.JOURNAL ? Machine.JOURNAL : Machine.SPILL;
     long live = fixture.disk.allocatedBytes(directory);
     long peak = 0;

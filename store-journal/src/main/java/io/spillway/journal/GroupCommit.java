@@ -1,10 +1,9 @@
 package io.spillway.journal;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the syncs of concurrent callers, without a timer or a writer thread. The first caller to
@@ -13,8 +12,9 @@ import java.util.function.LongSupplier;
  */
 final class GroupCommit {
   private final LongSupplier syncAll;
-  private final List<Waiter> waiters = new ArrayList<>(); // Guarded by this.
   private final AtomicInteger waking = new AtomicInteger();
+  private @Nullable Waiter first; // Guarded by this.
+  private @Nullable Waiter last; // Likewise.
   private boolean leading; // Guarded by this.
   private volatile long synced;
 
@@ -22,6 +22,7 @@ final class GroupCommit {
   private static final class Waiter {
     final Thread thread = Thread.currentThread();
     final long position;
+    @Nullable Waiter next;
     boolean leads;
     volatile boolean released;
 
@@ -73,7 +74,7 @@ final class GroupCommit {
       return false;
     }
     if (leading) {
-      waiters.add(waiter);
+      enqueue(waiter);
       return true;
     }
     leading = true;
@@ -93,40 +94,61 @@ final class GroupCommit {
     }
   }
 
-  /** After a failure the waiters lead one by one, and so each learns of it. */
+  private void enqueue(Waiter waiter) {
+    waiter.next = null;
+    if (last == null) {
+      first = waiter;
+    } else {
+      last.next = waiter;
+    }
+    last = waiter;
+  }
+
+  /**
+   * After a failure the waiters lead one by one, and so each learns of it. This allocates nothing,
+   * since a leader that ran out of heap here would leave them parked for ever.
+   */
   private void handOver() {
-    for (Waiter waiter : takeThoseToWake()) {
+    for (Waiter waiter = takeThoseToWake(); waiter != null; waiter = waiter.next) {
       waiter.released = true;
       LockSupport.unpark(waiter.thread);
     }
   }
 
-  /** Returns the next leader last, so that one sync can serve the others too and not two. */
-  private synchronized List<Waiter> takeThoseToWake() {
-    leading = false;
-    if (waiters.isEmpty()) {
-      return List.of();
-    }
-    List<Waiter> woken = new ArrayList<>();
-    Waiter next = null;
-    int kept = 0;
-    for (int i = 0; i < waiters.size(); i++) {
-      Waiter waiter = waiters.get(i);
+  /** Returns a chain with the next leader last, so that one sync can serve the others too. */
+  private synchronized @Nullable Waiter takeThoseToWake() {
+    Waiter rest = first;
+    first = null;
+    last = null;
+    Waiter woken = null;
+    Waiter lastWoken = null;
+    Waiter leader = null;
+    while (rest != null) {
+      Waiter waiter = rest;
+      rest = waiter.next;
+      waiter.next = null;
       if (waiter.position <= synced) {
-        woken.add(waiter);
-      } else if (next == null) {
-        next = waiter;
+        woken = woken == null ? waiter : woken;
+        lastWoken = chain(lastWoken, waiter);
+      } else if (leader == null) {
+        leader = waiter;
       } else {
-        waiters.set(kept++, waiter);
+        enqueue(waiter);
       }
     }
-    waiters.subList(kept, waiters.size()).clear();
-    if (next != null) {
-      leading = true;
-      next.leads = true;
-      woken.add(next);
+    leading = leader != null;
+    if (leader != null) {
+      leader.leads = true;
+      chain(lastWoken, leader);
     }
-    waking.addAndGet(woken.size());
+    return woken == null ? leader : woken;
+  }
+
+  private Waiter chain(@Nullable Waiter previous, Waiter woken) {
+    if (previous != null) {
+      previous.next = woken;
+    }
+    waking.incrementAndGet();
     return woken;
   }
 }

@@ -205,9 +205,13 @@ public final class Journal implements AutoCloseable {
         : Optional.empty();
   }
 
-  /** Bounds the buffer: writes it out, without a sync, if it has grown large. */
+  /**
+   * Bounds the buffer: writes it out, without a sync, if it has grown large. It first lets a sync
+   * that is under way finish, so that a slow disk holds back those who do not wait for one.
+   */
   public void writeBehind() {
     if (buffer.waitingBytes() >= WRITE_BEHIND_BYTES) {
+      writer.awaitSyncUnderWay();
       writer.flush(false);
     }
   }

@@ -137,6 +137,12 @@ final class SegmentWriter implements AutoCloseable {
     }
   }
 
+  void awaitSyncUnderWay() {
+    synchronized (syncLock) {
+      throwIfStopped();
+    }
+  }
+
   private synchronized void writeAll(boolean headerNext) {
     throwIfStopped();
     boolean done = false;

@@ -10,6 +10,9 @@ import java.util.List;
 public final class Settlement {
   private static final int ROWS_PER_STEP = 1024;
 
+  /** Bounds the pages that one step can dirty, however many transactions end together. */
+  private static final int TRANSACTIONS_PER_STEP = 16;
+
   private final Catalogue catalogue;
 
   /**
@@ -50,9 +53,13 @@ public final class Settlement {
    */
   public boolean step(boolean absorbing) {
     boolean worked = false;
+    int pieces = 0;
     for (TransactionIndex transaction : List.copyOf(catalogue.transactions())) {
-      if (transaction.state() != TransactionIndex.State.OPEN) {
-        worked |= settle(transaction, absorbing);
+      if (transaction.state() != TransactionIndex.State.OPEN && settle(transaction, absorbing)) {
+        worked = true;
+        if (++pieces == TRANSACTIONS_PER_STEP) {
+          break;
+        }
       }
     }
     int budget = ROWS_PER_STEP;
