@@ -11,6 +11,7 @@ import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.RedeliveryPolicy;
 import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.transport.InactivityMonitor;
 import org.apache.activemq.transport.failover.FailoverTransport;
 import org.apache.activemq.transport.tcp.SslTransport;
@@ -55,6 +56,13 @@ class PeerClientOptionsTest {
         .filteredOn(option -> !Settings.isKey(option))
         .as("These are not for a URL")
         .containsOnly("jms.brokerURL");
+  }
+
+  @Test
+  void everyOptionOfClassicsEmbeddedBrokerIsKnown() {
+    assertThat(optionsOf("broker.", BrokerService.class))
+        .hasSizeGreaterThan(40)
+        .allMatch(Settings::isKey);
   }
 
   @Test

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A {@code vm://} broker, shared by name within the JVM. It starts with its first connection, and
@@ -27,10 +28,13 @@ import org.jspecify.annotations.Nullable;
 final class EmbeddedBroker {
   private static final Map<String, EmbeddedBroker> BY_NAME = new ConcurrentHashMap<>();
 
+  /** Notified whenever a broker has started. No other lock is taken under it. */
+  private static final Object STARTS = new Object();
+
   private final String name;
   private final KeepAlive keepAlive = new KeepAlive();
   private final Thread shutdownHook;
-  private @Nullable Broker broker;
+  private volatile @Nullable Broker broker;
   private int users;
 
   /** The {@code shutdownGrace} of each connector that holds it. */
@@ -52,6 +56,27 @@ final class EmbeddedBroker {
         return shared;
       }
     }
+  }
+
+  /** Waits until the broker of a name has been started, or the time is up. */
+  static void awaitStart(String name, Duration timeout) {
+    long startNanos = System.nanoTime();
+    synchronized (STARTS) {
+      try {
+        long leftNanos = timeout.toNanos();
+        while (leftNanos > 0 && !hasStarted(name)) {
+          TimeUnit.NANOSECONDS.timedWait(STARTS, leftNanos);
+          leftNanos = timeout.toNanos() - (System.nanoTime() - startNanos);
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static boolean hasStarted(String name) {
+    EmbeddedBroker shared = BY_NAME.get(name);
+    return shared != null && shared.broker != null;
   }
 
   /** Runs an action on the broker of a name, which stays open meanwhile. It does not start one. */
@@ -112,13 +137,30 @@ final class EmbeddedBroker {
         Runtime.getRuntime().addShutdownHook(shutdownHook);
       }
       Platform platform = Platform.system();
-      broker = Broker.open(platform, settings);
+      if (settings.deleteAllMessagesOnStartup() && settings.persistent()) {
+        deleteStore(platform, settings);
+      }
+      Broker opened = Broker.open(platform, settings);
+      broker = opened;
       if (settings.jmx()) {
-        broker.publishAs(name, platform.scheduler());
+        opened.publishAs(name, platform.scheduler());
       }
     } catch (RuntimeException e) {
       retire();
       throw Failures.translate(e);
+    }
+    synchronized (STARTS) {
+      STARTS.notifyAll();
+    }
+  }
+
+  private static void deleteStore(Platform platform, BrokerSettings settings) {
+    try (var directory = new DataDirectory(platform.disk(), settings)) {
+      LoggerFactory.getLogger(EmbeddedBroker.class)
+          .warn(
+              "Deleting all that is stored in {} (deleteAllMessagesOnStartup=true).",
+              directory.path());
+      directory.deleteStore();
     }
   }
 

@@ -26,6 +26,9 @@ public final class EmbeddedConnector implements Connector {
 
   /** Returns the broker, starting it if need be. It runs at least until this is closed. */
   public Broker broker() {
+    if (!settings.waitForStart().isZero()) {
+      EmbeddedBroker.awaitStart(brokerName, settings.waitForStart());
+    }
     return held().broker();
   }
 

@@ -1,25 +1,63 @@
 package io.spillway.config;
 
-/** One checked {@code key=value}: the value as it was written, and as its type reads it. */
-record Assignment(SettingKey key, String text, Object value) {
+import java.util.regex.Pattern;
+
+/**
+ * One checked {@code key=value}: the value as it was written, and as its type reads it.
+ *
+ * @param implied whether it is a peer's default, which gives way to any value that is given
+ */
+record Assignment(SettingKey key, String text, Object value, boolean implied) {
+  /** How Artemis writes a password that its codec is to decode. */
+  private static final Pattern MASKED = Pattern.compile("ENC\\(.+\\)");
+
   static Assignment parse(String keyText, String valueText) {
     SettingKey key = SettingKey.parse(trim(keyText));
     Setting setting = key.setting();
     String text = setting.isSecret() ? valueText : trim(valueText);
-    Object value = setting.type().parse(text);
+    Object value;
+    try {
+      refuseMisreadText(setting, text);
+      value = setting.type().parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Setting " + Printable.quote(key.text()) + " is invalid. " + e.getMessage(), e);
+    }
     if (value == null) {
       throw new IllegalArgumentException(
           "Setting %s cannot be %s: expected %s."
               .formatted(
                   Printable.quote(key.text()),
-                  setting.isSecret() ? "what was given" : Printable.quote(text),
+                  setting.isSecret() ? "what was given" : Secrets.quoteValue(text),
                   setting.expected()));
     }
-    return new Assignment(key, text, value);
+    return new Assignment(key, text, value, false);
+  }
+
+  static Assignment implied(Setting setting, String text) {
+    Assignment given = parse(setting.key(), text);
+    return new Assignment(given.key, text, given.value, true);
+  }
+
+  private static void refuseMisreadText(Setting setting, String text) {
+    if (setting.isSecret()) {
+      if (!setting.isPerUser() && MASKED.matcher(text).matches()) {
+        throw new IllegalArgumentException("It is masked with ENC(). Give the password itself.");
+      }
+      return;
+    }
+    WrittenText.check(text);
+    if (setting.type() instanceof ValueType.Location) {
+      WrittenText.checkPath(text);
+    }
+    if (Secrets.holdsPassword(text)) {
+      throw new IllegalArgumentException(
+          "Its value holds a password's key too. Separate settings with '&', or with line breaks.");
+    }
   }
 
   /** No-break spaces go too. They come with text from a web page, and would change a path. */
-  private static String trim(String text) {
+  static String trim(String text) {
     int from = 0;
     int to = text.length();
     while (from < to && isSpace(text.charAt(from))) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,10 @@ public final class BrokerSettings {
 
   public boolean persistent() {
     return (boolean) get(Setting.PERSISTENT);
+  }
+
+  public boolean deleteAllMessagesOnStartup() {
+    return (boolean) get(Setting.DELETE_ALL_MESSAGES_ON_STARTUP);
   }
 
   public boolean closeAtExit() {
@@ -108,6 +113,11 @@ public final class BrokerSettings {
   /** Whether the factory that gave these settings may start the broker. */
   public boolean create() {
     return (boolean) given.valueOf(Setting.CREATE);
+  }
+
+  /** How long that factory waits for another to start it. */
+  public Duration waitForStart() {
+    return (Duration) given.valueOf(Setting.WAIT_FOR_START);
   }
 
   /** How long, at JVM exit, the broker waits for that factory. */
@@ -180,6 +190,7 @@ public final class BrokerSettings {
       case MEMORY_LIMIT -> checkAtMost(assignment, heapBytes, "the heap");
       case MAX_MESSAGE_SIZE -> checkAtMost(assignment, heapBytes / 8, "an eighth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
+      case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
       case ALLOW_ANONYMOUS -> {
         if (!allowAnonymous()
             && users.isEmpty()
@@ -189,6 +200,25 @@ public final class BrokerSettings {
         }
       }
       default -> {}
+    }
+  }
+
+  /** A right for a misspelt name would be nobody's. A certificate's user needs no password. */
+  private void checkGrantee(SettingKey right) {
+    String name = right.qualifier();
+    if (users.isEmpty() || users.containsKey(name) || name.equals(Rights.EVERYBODY)) {
+      return;
+    }
+    Optional<String> inOtherCase = users.keySet().stream().filter(name::equalsIgnoreCase).findAny();
+    if (inOtherCase.isPresent()
+        || given.valueOf(Setting.CLIENT_CERTIFICATES) == ListenerSettings.ClientCertificates.OFF) {
+      throw new IllegalArgumentException(
+          "Setting %s is for a user who does not exist. %s"
+              .formatted(
+                  Printable.quote(right.text()),
+                  inOtherCase
+                      .map(user -> "Names are case-sensitive: write " + Printable.quote(user) + ".")
+                      .orElse("Correct the name, add the user, or remove the right.")));
     }
   }
 

@@ -1,10 +1,7 @@
 package io.spillway.config;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -24,25 +21,26 @@ public record BrokerUrl(
   /** The longest broker name. It is the default name of the data directory. */
   static final int MAX_NAME_LENGTH = 100;
 
-  private static final int MAX_ENDPOINTS = 64;
   private static final String PREFIX = "vm://";
-
-  /** Classic writes the list with or without brackets, and Artemis with the brackets alone. */
-  private static final Pattern FAILOVER =
-      Pattern.compile(
-          "(?:failover:(?://)?)?\\s*+\\(([^)]*+)\\)\\s*+(\\?.*)?|failover:(?://)?([^(?]*+)(\\?.*)?",
-          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
   /** In Artemis's URLs it is options, and not the scheme, that ask for TLS and for reconnection. */
   public BrokerUrl {
-    if ((boolean) settings.valueOf(Setting.USE_TLS)) {
-      endpoints =
-          endpoints.stream().map(plain -> new Endpoint(plain.host(), plain.port(), true)).toList();
-    }
+    endpoints = endpoints.stream().map(endpoint -> withTlsIfAsked(endpoint, settings)).toList();
     failover |=
         !endpoints.isEmpty()
             && settings.given(Setting.MAX_RECONNECT_ATTEMPTS) instanceof Long rounds
             && rounds > 0;
+  }
+
+  private static Endpoint withTlsIfAsked(Endpoint endpoint, Settings settings) {
+    return (boolean) settings.with(endpoint.options()).valueOf(Setting.USE_TLS)
+        ? new Endpoint(endpoint.host(), endpoint.port(), true, endpoint.options())
+        : endpoint;
+  }
+
+  /** Where a factory with no URL connects, which is where ActiveMQ's clients would. */
+  public static String byDefault() {
+    return PeerUrls.byDefault();
   }
 
   /**
@@ -56,29 +54,10 @@ public record BrokerUrl(
           "The broker URL has %d characters, and the limit is %d."
               .formatted(text.length(), MAX_LENGTH));
     }
-    String url = PeerUrls.rewrite(text.strip());
-    if (url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-      return new BrokerUrl(nameIn(url), List.of(), false, UrlQuery.of(url));
-    }
-    Matcher list = FAILOVER.matcher(url);
-    if (!list.matches()) {
-      return new BrokerUrl("", List.of(endpointIn(url, url)), false, UrlQuery.of(url));
-    }
-    int group = list.group(1) != null ? 1 : 3;
-    String[] members = list.group(group).split(",(?=\\s*+\\w++://)", -1);
-    if (members.length > MAX_ENDPOINTS) {
-      throw new IllegalArgumentException(
-          "The broker URL lists %d brokers, and the limit is %d."
-              .formatted(members.length, MAX_ENDPOINTS));
-    }
-    List<Endpoint> endpoints = new ArrayList<>();
-    Settings settings = Settings.none();
-    for (String member : members) {
-      endpoints.add(endpointIn(member, url));
-      settings = settings.with(UrlQuery.of(member));
-    }
-    String outer = Objects.requireNonNullElse(list.group(group + 1), "");
-    return new BrokerUrl("", List.copyOf(endpoints), true, settings.with(UrlQuery.of(outer)));
+    String url = PeerUrls.rewrite(Assignment.trim(text));
+    return url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())
+        ? new BrokerUrl(nameIn(url), List.of(), false, new UrlQuery(url).read(url))
+        : RemoteUrls.parse(url);
   }
 
   public boolean isEmbedded() {
@@ -87,13 +66,38 @@ public record BrokerUrl(
 
   /** Refuses settings that contradict each other, do not fit the heap, or would be in vain. */
   public void checkConsistent() {
+    settings.checkRedelivery();
     if (isEmbedded()) {
       settings.broker(name);
-    } else if ((boolean) settings.valueOf(Setting.EXCLUSIVE)) {
-      throw new IllegalArgumentException(
-          "A client cannot make all of a server's queues exclusive (exclusive, exclusiveConsumer)."
-              + " Give the server exclusive=true instead, or name each queue as NAME?exclusive=true.");
+      return;
     }
+    for (Assignment given : settingsForTheServer().assignments()) {
+      if (changesResults(given)) {
+        throw new IllegalArgumentException(
+            "Setting %s cannot be given to a client of %s. Give it to the server.%s"
+                .formatted(
+                    Printable.quote(given.key().text()), address(), otherWay(given.setting())));
+      }
+    }
+  }
+
+  /** The others say how an embedded broker would run, which is all one to a server's client. */
+  private static boolean changesResults(Assignment given) {
+    return switch (given.setting()) {
+      case HIGH_WATERMARK, LOW_WATERMARK -> false;
+      case DELETE_ALL_MESSAGES_ON_STARTUP, EXCLUSIVE -> (boolean) given.value();
+      default -> given.setting().scope() == Setting.Scope.DESTINATION;
+    };
+  }
+
+  private static String otherWay(Setting setting) {
+    return switch (setting) {
+      case EXCLUSIVE ->
+          " In place of exclusiveConsumer, a client can name a queue as NAME?exclusive=true.";
+      case MAX_DELIVERIES, REDELIVERY_DELAY, REDELIVERY_MULTIPLIER, MAX_REDELIVERY_DELAY ->
+          " A client's own policy is redeliveryPolicy.maximumRedeliveries and the like.";
+      default -> "";
+    };
   }
 
   /** Whether it asks that every acknowledgement be waited for. */
@@ -104,48 +108,53 @@ public record BrokerUrl(
   /** The settings in a remote URL that only the server can be given. */
   public Settings settingsForTheServer() {
     Settings rest = settings.only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
-    for (Setting honoured : ClientRedelivery.SETTINGS) {
-      rest = rest.without(honoured.key());
-    }
     return needsSyncedAcknowledgements() ? rest.without(Setting.ACK_SYNC.key()) : rest;
   }
 
-  /** Returns this URL with some settings added or replaced. */
+  /** Returns this URL with some settings added or replaced, for every member of a list. */
   public BrokerUrl with(Settings overrides) {
-    return new BrokerUrl(name, endpoints, failover, settings.with(overrides));
+    return new BrokerUrl(
+        name,
+        endpoints.stream()
+            .map(each -> each.withOptions(each.options().without(overrides)))
+            .toList(),
+        failover,
+        settings.with(overrides));
+  }
+
+  /** Returns those of some settings that neither this URL nor any of its members has. */
+  public Settings notGivenAmong(Settings defaults) {
+    Settings rest = defaults.without(settings);
+    for (Endpoint endpoint : endpoints) {
+      rest = rest.without(endpoint.options());
+    }
+    return rest;
   }
 
   /** Returns the URL without its settings. */
   public String address() {
-    String all = endpoints.stream().map(Endpoint::toString).collect(Collectors.joining(","));
+    return addressWith(Endpoint::toString);
+  }
+
+  private String addressWith(Function<Endpoint, String> member) {
+    String all = endpoints.stream().map(member).collect(Collectors.joining(","));
     return isEmbedded() ? PREFIX + name : failover ? "failover:(" + all + ")" : all;
   }
 
-  private static String beforeQuery(String url) {
+  static String beforeQuery(String url) {
     return url.contains("?") ? url.substring(0, url.indexOf('?')) : url;
   }
 
-  private static Endpoint endpointIn(String member, String url) {
-    Endpoint endpoint = Endpoint.parse(beforeQuery(member));
-    if (endpoint == null) {
-      throw new IllegalArgumentException(
-          ("Broker URL %s is malformed: expected vm://NAME, tcp://HOST:PORT, ssl://HOST:PORT or"
-                  + " failover:(URL,URL), and then any settings as ?key=value&key=value.")
-              .formatted(withoutSecrets(url)));
-    }
-    return endpoint;
-  }
-
+  /** Classic's URLs may have a port after the name, which means nothing. */
   private static String nameIn(String url) {
-    String name = beforeQuery(url).substring(PREFIX.length()).strip();
-    if (name.endsWith("/")) {
-      name = name.substring(0, name.length() - 1);
-    }
+    String name =
+        beforeQuery(url).substring(PREFIX.length()).strip().replaceFirst("(:\\d{1,5})?/?$", "");
     if (!isName(name)) {
-      throw new IllegalArgumentException(
-          ("Broker URL %s has no valid broker name: expected 1 to %d letters, digits, '-', '_' or"
-                  + " '.', not starting with '.'. Settings, the user and password too, follow a '?'.")
-              .formatted(withoutSecrets(url), MAX_NAME_LENGTH));
+      throw refusal(
+          url,
+          ("has no valid broker name: expected 1 to %d letters, digits, '-', '_' or '.', not"
+                  + " starting with '.'. Settings, the user and password too, follow a '?'.")
+              .formatted(MAX_NAME_LENGTH));
     }
     return name;
   }
@@ -160,19 +169,25 @@ public record BrokerUrl(
     return !name.isEmpty() && name.length() <= MAX_NAME_LENGTH && !name.startsWith(".");
   }
 
-  /** Stops where a password might start: at {@code user:password@}, or at a misplaced {@code =}. */
-  private static String withoutSecrets(String url) {
-    int end = url.indexOf('=') < 0 ? url.length() : url.indexOf('=') + 1;
-    if (url.indexOf('@') >= 0) {
-      end = Math.min(end, url.indexOf(':') + 1);
+  /** Says what is wrong with a URL, and adds the cause if that is quotes, a comment or the like. */
+  static IllegalArgumentException refusal(String url, String problem) {
+    String message = "Broker URL " + Secrets.quoteValue(url) + " " + problem;
+    try {
+      WrittenText.check(url);
+      return new IllegalArgumentException(message);
+    } catch (IllegalArgumentException cause) {
+      return new IllegalArgumentException(message + " " + cause.getMessage(), cause);
     }
-    return Printable.quote(end < url.length() ? url.substring(0, end) + "..." : url);
   }
 
   /** For people to read: passwords are hidden, and nothing is percent-encoded. */
   @Override
   public String toString() {
-    String query = settings.toString();
-    return address() + (query.isEmpty() ? "" : "?" + query);
+    return addressWith(member -> member + query(member.options())) + query(settings);
+  }
+
+  private static String query(Settings options) {
+    String query = options.toString();
+    return query.isEmpty() ? "" : "?" + query;
   }
 }

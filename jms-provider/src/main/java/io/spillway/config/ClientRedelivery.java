@@ -3,7 +3,6 @@ package io.spillway.config;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,21 +18,6 @@ public record ClientRedelivery(
     @Nullable Duration maxDelay) {
   /** Leaves everything to the destination. */
   public static final ClientRedelivery NONE = new ClientRedelivery(null, null, null, null);
-
-  static final List<Setting> SETTINGS =
-      List.of(
-          Setting.MAX_DELIVERIES,
-          Setting.REDELIVERY_DELAY,
-          Setting.REDELIVERY_MULTIPLIER,
-          Setting.MAX_REDELIVERY_DELAY);
-
-  static ClientRedelivery of(Settings given) {
-    return new ClientRedelivery(
-        given.given(Setting.MAX_DELIVERIES) instanceof Long count ? Math.toIntExact(count) : null,
-        (Duration) given.given(Setting.REDELIVERY_DELAY),
-        (Double) given.given(Setting.REDELIVERY_MULTIPLIER),
-        (Duration) given.given(Setting.MAX_REDELIVERY_DELAY));
-  }
 
   /** Returns a queue's settings with this policy in place of its own. */
   public QueueSettings applyTo(QueueSettings queue) {

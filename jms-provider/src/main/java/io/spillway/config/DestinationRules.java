@@ -55,7 +55,6 @@ final class DestinationRules {
     cappedQueues = queuesNamedBy(Setting.EXPIRY_QUEUE);
     // Dead letters wait for an operator, and must not be pushed out by expired messages.
     cappedQueues.removeAll(queuesNamedBy(Setting.DEAD_LETTER_QUEUE));
-    cappedQueues.removeIf(this::isLimitedByPattern);
     withoutRules = toSettings(valuesFor(""));
   }
 
@@ -103,9 +102,11 @@ final class DestinationRules {
   private Map<Setting, Object> valuesFor(String name) {
     Map<Setting, Object> values = new EnumMap<>(common);
     if (cappedQueues.contains(name)) {
-      values.put(
-          Setting.MAX_BYTES, Math.min(EXPIRY_QUEUE_BYTES, (long) get(common, Setting.MAX_BYTES)));
-      values.put(Setting.WHEN_FULL, WhenFull.DROP_OLDEST);
+      values.put(Setting.WHEN_FULL, WhenFull.DROP_OLDEST); // Expiry has no sender that could wait.
+      if (!isLimitedByPattern(name)) {
+        values.put(
+            Setting.MAX_BYTES, Math.min(EXPIRY_QUEUE_BYTES, (long) get(common, Setting.MAX_BYTES)));
+      }
     }
     for (Rule rule : rules) {
       if (!name.isEmpty() && rule.pattern.covers(name)) {

@@ -4,13 +4,25 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where a broker listens, and whether it speaks TLS there. */
-public record Endpoint(String host, int port, boolean tls) {
+/**
+ * Where a broker listens, and whether it speaks TLS there.
+ *
+ * @param options what a member of a failover list has of its own
+ */
+public record Endpoint(String host, int port, boolean tls, Settings options) {
   private static final int DEFAULT_PORT = 61_616;
   private static final Pattern FORM =
       Pattern.compile(
           "(tcp|ssl)://(\\[[\\p{XDigit}:.]++(?:%\\w++)?]|[\\w.-]++)(?::(\\d{1,5}))?/?",
           Pattern.CASE_INSENSITIVE);
+
+  public Endpoint(String host, int port, boolean tls) {
+    this(host, port, tls, Settings.none());
+  }
+
+  Endpoint withOptions(Settings own) {
+    return new Endpoint(host, port, tls, own);
+  }
 
   /** Reads {@code tcp://HOST:PORT} or {@code ssl://HOST:PORT}; null if it is neither. */
   static @Nullable Endpoint parse(String text) {
@@ -25,6 +37,7 @@ public record Endpoint(String host, int port, boolean tls) {
         : null;
   }
 
+  /** Leaves the options out. */
   @Override
   public String toString() {
     return (tls ? "ssl://" : "tcp://")

@@ -17,6 +17,9 @@ public record ListenerSettings(
     Duration heartbeatTimeout,
     Duration loginTimeout,
     TlsSettings tls) {
+  private static final long MAX_DEFAULT_CONNECTIONS = 10_000;
+  private static final long HEAP_BYTES_PER_CONNECTION = 32 * Units.KB;
+
   /** Whether a TLS listener asks its clients for certificates. */
   public enum ClientCertificates {
     OFF,
@@ -33,6 +36,7 @@ public record ListenerSettings(
   }
 
   public static ListenerSettings of(Settings given) {
+    long heapBytes = Runtime.getRuntime().maxMemory();
     return new ListenerSettings(
         (String) given.valueOf(Setting.HOST),
         count(given, Setting.PORT),
@@ -40,11 +44,11 @@ public record ListenerSettings(
         given.given(Setting.HTTP_HOST_NAMES) instanceof String[] names ? List.of(names) : List.of(),
         (boolean) given.valueOf(Setting.ALLOW_INSECURE),
         (ClientCertificates) given.valueOf(Setting.CLIENT_CERTIFICATES),
-        count(given, Setting.MAX_CONNECTIONS),
+        given.given(Setting.MAX_CONNECTIONS) instanceof Long count
+            ? Math.toIntExact(count)
+            : (int) Math.min(MAX_DEFAULT_CONNECTIONS, heapBytes / HEAP_BYTES_PER_CONNECTION),
         count(given, Setting.MAX_SESSIONS),
-        given.given(Setting.NETWORK_MEMORY) instanceof Long bytes
-            ? bytes
-            : Runtime.getRuntime().maxMemory() / 4,
+        given.given(Setting.NETWORK_MEMORY) instanceof Long bytes ? bytes : heapBytes / 4,
         (Duration) given.valueOf(Setting.HEARTBEAT_TIMEOUT),
         (Duration) given.valueOf(Setting.LOGIN_TIMEOUT),
         TlsSettings.of(given));

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The options that ActiveMQ's users append to a destination's name, as in {@code
@@ -15,20 +16,33 @@ import java.util.Set;
  */
 public final class NameOptions {
   private static final Set<String> EXCLUSIVE = Set.of("consumer.exclusive", "exclusive");
+  private static final String ROUTING_TYPE = "routing-type";
 
   static final List<PeerRule> RULES =
       List.of(
           ignored(
               "Spillway decides buffering and dispatch by itself.",
               """
-              consumer.prefetchSize consumer.maximumPendingMessageLimit consumer.dispatchAsync
-              producer.windowSize producer.dispatchAsync consumers-before-dispatch
-              delay-before-dispatch group-buckets group-rebalance group-rebalance-pause-dispatch
+              consumer.prefetchSize consumer.dispatchAsync producer.windowSize
+              producer.dispatchAsync group-buckets group-rebalance group-rebalance-pause-dispatch
               """),
-          ignored("Consumers have no priorities.", "consumer.priority consumer-priority"),
           ignored(
-              "A queue is durable and is never deleted by itself.",
-              "routing-type durable auto-delete auto-delete-delay auto-delete-message-count"),
+              "An empty queue is never deleted by itself, and costs little.",
+              "auto-delete auto-delete-delay"),
+          refusedUnless(
+              "0",
+              "Consumers have no priorities. Use exclusive=true to have others stand by.",
+              "consumer.priority consumer-priority"),
+          refusedUnless(
+              "-1|0",
+              "A queue delivers as soon as it has one consumer.",
+              "consumers-before-dispatch delay-before-dispatch"),
+          refusedUnless(
+              "-1|0",
+              "Give the broker maxMessages and whenFull=dropOldest for the topic.",
+              "consumer.maximumPendingMessageLimit"),
+          refusedUnless("true", "Use a temporary queue, or non-persistent messages.", "durable"),
+          refusedUnless("0", "A queue keeps its messages.", "auto-delete-message-count"),
           refused("Give the selector to createConsumer.", "consumer.selector filter-string"),
           refusedUnless(
               "false",
@@ -42,6 +56,14 @@ public final class NameOptions {
               "Spillway has no such queues.",
               "last-value last-value-key non-destructive purge-on-no-consumers group-first-key"),
           refusedUnless("true", "A queue cannot be disabled.", "enabled"));
+
+  private static final List<String> KNOWN =
+      Stream.of(
+              EXCLUSIVE.stream(),
+              Stream.of(ROUTING_TYPE),
+              RULES.stream().flatMap(rule -> rule.keys().stream()))
+          .flatMap(keys -> keys)
+          .toList();
 
   private NameOptions() {}
 
@@ -68,15 +90,28 @@ public final class NameOptions {
     }
     boolean exclusive = false;
     for (Map.Entry<String, String> option : options.entrySet()) {
-      exclusive |= asksForExclusive(option.getKey(), option.getValue());
+      if (option.getKey().equals(ROUTING_TYPE)) {
+        checkRoutingType(option.getValue(), isQueue);
+      } else {
+        exclusive |= asksForExclusive(option.getKey(), option.getValue());
+      }
     }
     return name.substring(0, mark) + (exclusive && isQueue ? "?exclusive=true" : "");
   }
 
+  /** A misspelt option counts, so that it is refused. */
   private static boolean looksLikeAnOption(String key) {
     return key.startsWith("consumer.")
-        || EXCLUSIVE.contains(key)
-        || PeerRule.find(RULES, key) != null;
+        || key.startsWith("producer.")
+        || KNOWN.contains(key)
+        || KNOWN.stream().anyMatch(known -> Spelling.isNear(key, known));
+  }
+
+  private static void checkRoutingType(String type, boolean isQueue) {
+    if (!type.equalsIgnoreCase(isQueue ? "ANYCAST" : "MULTICAST")) {
+      throw new IllegalArgumentException(
+          "Option 'routing-type' cannot be honoured. Use a queue for ANYCAST, and a topic for MULTICAST.");
+    }
   }
 
   private static boolean asksForExclusive(String key, String value) {

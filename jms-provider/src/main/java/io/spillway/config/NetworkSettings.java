@@ -2,31 +2,57 @@ package io.spillway.config;
 
 import java.time.Duration;
 
-/** How one factory reaches a remote broker. {@link Setting} says what each means. */
+/**
+ * How one factory reaches a remote broker. {@link Setting} says what each means, and {@link
+ * SocketSettings} has those that can differ within a failover list.
+ *
+ * @param startupTimeout bounds the search for a new connection's first broker
+ */
 public record NetworkSettings(
-    Duration connectTimeout,
     int prefetch,
-    boolean alwaysSyncSend,
-    ClientRedelivery redelivery,
     long maxReconnectAttempts,
+    long startupAttempts,
+    Duration startupTimeout,
     Duration initialReconnectDelay,
+    double reconnectMultiplier,
     Duration maxReconnectDelay,
     Duration failoverTimeout,
-    boolean randomize,
-    boolean verifyHostName,
-    TlsSettings tls) {
-  public static NetworkSettings of(Settings given) {
+    boolean randomize) {
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
+  /** As in ActiveMQ Classic, so that a count of attempts rides out as long an outage as there. */
+  private static final Duration LONGEST_PAUSE_OF_LIMITED_ATTEMPTS = Duration.ofSeconds(30);
+
+  private static final Duration NO_TIMEOUT = Duration.ofDays(3650);
+
+  public static NetworkSettings of(BrokerUrl url) {
+    Settings given = url.settings();
+    long attempts = (long) given.valueOf(Setting.MAX_RECONNECT_ATTEMPTS);
+    long startupAttempts = url.failover() ? attempts : 1;
+    Duration failoverTimeout = (Duration) given.valueOf(Setting.FAILOVER_TIMEOUT);
+    Duration startupTimeout = failoverTimeout;
+    if (given.given(Setting.STARTUP_MAX_RECONNECT_ATTEMPTS) instanceof Long asked) {
+      startupAttempts = asked;
+      // A default must not cut short the attempts that were asked for.
+      startupTimeout = given.given(Setting.FAILOVER_TIMEOUT) == null ? NO_TIMEOUT : failoverTimeout;
+    }
+    Duration first = (Duration) given.valueOf(Setting.INITIAL_RECONNECT_DELAY);
+    Duration longest =
+        Math.min(attempts, startupAttempts) == Long.MAX_VALUE
+            ? LONGEST_PAUSE
+            : LONGEST_PAUSE_OF_LIMITED_ATTEMPTS;
+    if (given.given(Setting.MAX_RECONNECT_DELAY) instanceof Duration asked) {
+      longest = asked;
+    }
     return new NetworkSettings(
-        (Duration) given.valueOf(Setting.CONNECT_TIMEOUT),
         Math.toIntExact((long) given.valueOf(Setting.PREFETCH)),
-        (boolean) given.valueOf(Setting.ALWAYS_SYNC_SEND),
-        ClientRedelivery.of(given),
-        (long) given.valueOf(Setting.MAX_RECONNECT_ATTEMPTS),
-        (Duration) given.valueOf(Setting.INITIAL_RECONNECT_DELAY),
-        (Duration) given.valueOf(Setting.MAX_RECONNECT_DELAY),
-        (Duration) given.valueOf(Setting.FAILOVER_TIMEOUT),
-        (boolean) given.valueOf(Setting.RANDOMIZE),
-        (boolean) given.valueOf(Setting.VERIFY_HOST_NAME),
-        TlsSettings.of(given));
+        attempts,
+        Math.max(1, startupAttempts),
+        startupTimeout,
+        first,
+        (double) given.valueOf(Setting.RECONNECT_MULTIPLIER),
+        longest.compareTo(first) < 0 ? first : longest,
+        failoverTimeout,
+        (boolean) given.valueOf(Setting.RANDOMIZE));
   }
 }

@@ -2,12 +2,13 @@ package io.spillway.config;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,9 +20,12 @@ final class PeerOptions {
   private static final Pattern PREFIX = Pattern.compile("^(jms|nested)\\.");
 
   /** The longest duration that a setting takes. */
-  private static final String FOREVER = "3650d";
+  static final String FOREVER = "3650d";
 
   private static final int MAX_PREFETCH = 65_536;
+
+  private static final Set<String> ARTEMIS_ATTEMPTS =
+      Set.of("reconnectAttempts", "initialConnectAttempts");
 
   /**
    * A peer's option that a setting stands for.
@@ -37,6 +41,12 @@ final class PeerOptions {
   private static Map<String, Alias> aliases() {
     Map<String, Alias> all = new LinkedHashMap<>();
     add(all, Setting.PERSISTENT, same -> same, "broker.persistent");
+    add(
+        all,
+        Setting.DELETE_ALL_MESSAGES_ON_STARTUP,
+        same -> same,
+        "broker.deleteAllMessagesOnStartup");
+    add(all, Setting.WAIT_FOR_START, millis -> isMinusOne(millis) ? "0" : millis, "waitForStart");
     add(all, Setting.JMX, same -> same, "broker.useJmx");
     add(all, Setting.CLOSE_AT_EXIT, same -> same, "broker.useShutdownHook");
     add(all, Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
@@ -50,6 +60,11 @@ final class PeerOptions {
         Setting.TRUSTED_PACKAGES,
         same -> same,
         "deserializationAllowList deserializationWhiteList");
+    addForTheNetwork(all);
+    return Collections.unmodifiableMap(all);
+  }
+
+  private static void addForTheNetwork(Map<String, Alias> all) {
     add(
         all,
         Setting.PREFETCH,
@@ -64,25 +79,44 @@ final class PeerOptions {
     add(
         all,
         Setting.MAX_RECONNECT_ATTEMPTS,
-        count -> count.strip().equals("-1") ? "unlimited" : count,
+        PeerOptions::attempts,
         "maxReconnectAttempts reconnectAttempts");
+    // To Classic, -1 means "as maxReconnectAttempts". To Artemis it means "for ever".
+    add(
+        all,
+        Setting.STARTUP_MAX_RECONNECT_ATTEMPTS,
+        count -> isMinusOne(count) ? null : count,
+        "startupMaxReconnectAttempts");
+    add(
+        all,
+        Setting.STARTUP_MAX_RECONNECT_ATTEMPTS,
+        PeerOptions::attempts,
+        "initialConnectAttempts");
+    add(
+        all,
+        Setting.RECONNECT_MULTIPLIER,
+        same -> same,
+        "backOffMultiplier reconnectDelayExponent retryIntervalMultiplier");
+    add(
+        all,
+        Setting.RECONNECT_MULTIPLIER,
+        flag -> isTrue(flag) ? null : "1",
+        "useExponentialBackOff");
     add(
         all,
         Setting.INITIAL_RECONNECT_DELAY,
         PeerOptions::aboveZero,
-        "initialReconnectDelay retryInterval");
+        "initialReconnectDelay reconnectDelay retryInterval");
     add(all, Setting.MAX_RECONNECT_DELAY, PeerOptions::aboveZero, "maxRetryInterval");
     add(
         all,
         Setting.FAILOVER_TIMEOUT,
         millis -> number(millis) > 0 ? millis : FOREVER,
         "timeout callFailoverTimeout");
-    // A list's members share their settings, and one's false must not undo another's true.
-    add(all, Setting.USE_TLS, flag -> isTrue(flag) ? "true" : null, "sslEnabled");
+    add(all, Setting.USE_TLS, same -> same, "sslEnabled");
     add(all, Setting.VERIFY_HOST_NAME, same -> same, "verifyHost socket.verifyHostName");
     add(all, Setting.KEY_STORE, same -> same, "keyStorePath");
     add(all, Setting.TRUST_STORE, same -> same, "trustStorePath");
-    return Collections.unmodifiableMap(all);
   }
 
   private static void add(
@@ -95,6 +129,14 @@ final class PeerOptions {
     }
   }
 
+  private static boolean isMinusOne(String text) {
+    return text.strip().equals("-1");
+  }
+
+  private static String attempts(String count) {
+    return isMinusOne(count) ? "unlimited" : count;
+  }
+
   private static String aboveZero(String millis) {
     return millis.strip().equals("0") ? "1" : millis;
   }
@@ -104,15 +146,17 @@ final class PeerOptions {
       return flag;
     }
     throw new IllegalArgumentException(
-        "Expected true or false, not " + Printable.quote(text) + ".");
+        "Expected true or false, not " + Secrets.quoteValue(text) + ".");
   }
 
+  @SuppressWarnings("UnusedException")
   static long number(String text) {
     try {
       return Long.parseLong(text.strip());
     } catch (NumberFormatException e) {
+      // Not its cause, whose message has the whole text.
       throw new IllegalArgumentException(
-          "Expected a whole number, not " + Printable.quote(text) + ".", e);
+          "Expected a whole number, not " + Secrets.quoteValue(text) + ".");
     }
   }
 
@@ -121,7 +165,7 @@ final class PeerOptions {
     return ALIASES.containsKey(key) ? key : PREFIX.matcher(key).replaceFirst("");
   }
 
-  /** Whether a bare key is a peer's option that needs {@link #translate}. */
+  /** Whether a bare key is a peer's option. */
   static boolean isOption(String key) {
     return ALIASES.containsKey(key)
         || RedeliveryPolicy.KEYS.contains(key)
@@ -129,45 +173,72 @@ final class PeerOptions {
   }
 
   /**
-   * The settings that an option stands for, which are none if it is ignored.
+   * The settings that an alias or a rule's option stands for, which are none if it is ignored.
    *
-   * @param policy the parts of a redelivery policy so far, this option included
    * @throws IllegalArgumentException if its value is bad, or it is not safe to ignore
    */
-  static List<Assignment> translate(String key, String value, RedeliveryPolicy policy) {
+  static List<Assignment> translate(String key, String value) {
     Alias alias = ALIASES.get(key);
-    if (alias == null && !RedeliveryPolicy.KEYS.contains(key)) {
-      requireNonNull(PeerRule.find(PeerRules.ALL, key)).apply(key, value);
+    if (alias == null) {
+      PeerRule rule = requireNonNull(PeerRule.find(PeerRules.ALL, key));
+      // A prefix such as socket.* must not hide a misspelling of an option that matters.
+      Optional<String> meant =
+          rule.keys().contains(key) ? Optional.empty() : Spelling.nearest(key, keysThatMatter());
+      if (meant.isPresent()) {
+        throw SettingKey.unknown(key, meant.get());
+      }
+      rule.apply(key, value);
       return List.of();
     }
     try {
-      if (alias == null) {
-        return policy.assignments();
-      }
       String ours = alias.value().apply(value);
       if (ours == null) {
         PeerRule.logOnce(
             key, "With that value, the setting " + alias.setting().key() + " stays as it is.");
         return List.of();
       }
-      return List.of(Assignment.parse(alias.setting().key(), ours));
+      return withPeersDefaults(key, Assignment.parse(alias.setting().key(), ours));
     } catch (IllegalArgumentException e) {
-      throw alias != null && key.equals(alias.setting().key())
-          ? e
-          : new IllegalArgumentException(
-              "Option " + Printable.quote(key) + " is invalid. " + e.getMessage(), e);
+      throw key.equals(alias.setting().key()) ? e : invalid(key, e);
     }
   }
 
-  /** The option that an unknown key is a slip of the pen away from, if there is one. */
-  static Optional<String> nearMiss(String key) {
+  /** A count of attempts says how long an outage may last only together with the pauses. */
+  private static List<Assignment> withPeersDefaults(String key, Assignment given) {
+    List<Assignment> all = new ArrayList<>(List.of(given));
+    if (ARTEMIS_ATTEMPTS.contains(key)
+        && given.value() instanceof Long count
+        && count > 1
+        && count < Long.MAX_VALUE) {
+      all.add(Assignment.implied(Setting.INITIAL_RECONNECT_DELAY, "2s"));
+      all.add(Assignment.implied(Setting.RECONNECT_MULTIPLIER, "1"));
+      all.add(Assignment.implied(Setting.MAX_RECONNECT_DELAY, "2s"));
+    }
+    return all;
+  }
+
+  static IllegalArgumentException invalid(String key, IllegalArgumentException problem) {
+    return new IllegalArgumentException(
+        "Option " + Printable.quote(key) + " is invalid. " + problem.getMessage(), problem);
+  }
+
+  /** The options that are honoured or refused, as against those that are always ignored. */
+  static Stream<String> keysThatMatter() {
     return Stream.of(
             ALIASES.keySet().stream(),
             RedeliveryPolicy.KEYS.stream(),
-            PeerRules.ALL.stream().flatMap(rule -> rule.keys().stream()))
-        .flatMap(keys -> keys)
-        .filter(known -> known.length() >= 10 && Math.abs(known.length() - key.length()) <= 2)
-        .filter(known -> SettingKey.editDistance(key, known) <= 2)
-        .min(Comparator.comparingInt(known -> SettingKey.editDistance(key, known)));
+            PeerRules.ALL.stream()
+                .filter(rule -> !rule.ignoresEveryValue())
+                .flatMap(rule -> rule.keys().stream()))
+        .flatMap(keys -> keys);
+  }
+
+  /** The option that an unknown key is a misspelling of, if there is one. */
+  static Optional<String> nearMiss(String key) {
+    return Spelling.nearest(
+        key,
+        Stream.concat(
+                keysThatMatter(), PeerRules.ALL.stream().flatMap(rule -> rule.keys().stream()))
+            .filter(known -> known.length() >= 10));
   }
 }

@@ -9,12 +9,13 @@ import java.util.List;
 /** The client options of ActiveMQ Classic and Artemis that no setting stands for. */
 final class PeerRules {
   private static final String OFF = "false|";
+  private static final String NO_LIMIT = "-1|0";
 
   static final List<PeerRule> ALL =
       List.of(
           ignored(
               "Every factory has the queue, topic and XA forms.",
-              "xa type xaAckMode rmIdFromConnectionId ignoreJTA"),
+              "xa type rmIdFromConnectionId ignoreJTA"),
           ignored(
               "A persistent send waits for the disk, unless it has a CompletionListener or a transaction.",
               """
@@ -32,14 +33,13 @@ final class PeerRules {
               """
               prefetchPolicy.topicPrefetch prefetchPolicy.durableTopicPrefetch
               prefetchPolicy.optimizeDurableTopicPrefetch prefetchPolicy.queueBrowserPrefetch
-              prefetchPolicy.maximumPendingMessageLimit producerWindowSize
+              producerWindowSize
               """),
-          ignored("Spillway limits no rates.", "consumerMaxRate producerMaxRate"),
           ignored(
-              "The broker redelivers, with no random spread, and later messages pass one that waits.",
+              "The broker redelivers, with no random spread.",
               """
               redeliveryPolicy.useCollisionAvoidance redeliveryPolicy.collisionAvoidancePercent
-              redeliveryPolicy.preDispatchCheck nonBlockingRedelivery
+              redeliveryPolicy.preDispatchCheck
               """),
           ignored(
               "Priority, expiry and timestamps always work as the specification says.",
@@ -67,7 +67,7 @@ final class PeerRules {
               closeAsync diffServ typeOfService trafficClass useLocalHost minmumWireFormatVersion
               ignoreAllWireFormatInfo ignoreRemoteWireFormat tcpSendBufferSize tcpReceiveBufferSize
               writeBufferHighWaterMark writeBufferLowWaterMark batchDelay useNio useEpoll useKQueue
-              protocolManagerFactoryStr protocols localAddress localPort activemqServerName serverId
+              protocolManagerFactoryStr protocols activemqServerName serverId
               connectionsAllowed httpClientIdleTime httpClientIdleScanPeriod httpRequiresSessionId
               httpUpgradeEndpoint servletPath
               """),
@@ -80,13 +80,11 @@ final class PeerRules {
               onMessageCloseTimeout connectAttemptTimeout handshake-timeout
               """),
           ignored(
-              "Failover tries the listed brokers in turn, with pauses that double, up to failoverTimeout.",
+              "Failover tries the listed brokers in turn, and learns of no others.",
               """
-              ha backup backupPoolSize priorityBackup priorityURIs useExponentialBackOff
-              backOffMultiplier reconnectDelay reconnectDelayExponent retryIntervalMultiplier
-              startupMaxReconnectAttempts initialConnectAttempts failoverAttempts
+              ha backup backupPoolSize priorityURIs failoverAttempts
               failoverOnInitialConnection failoverOnServerShutdown warnAfterReconnectAttempts
-              reconnectSupported updateURIsSupported updateURIsURL rebalanceUpdateURIs
+              reconnectSupported updateURIsSupported rebalanceUpdateURIs
               useTopologyForLoadBalancing connectionLoadBalancingPolicyClassName
               """),
           ignored(
@@ -102,25 +100,66 @@ final class PeerRules {
               jmxPort warnAboutUnstartedConnectionTimeout clientIDPrefix connectionIDPrefix
               """),
           ignored(
-              "TLS is the JDK's, which tells PKCS #12 from JKS by itself.",
-              "sslProvider keyStoreType trustStoreType keyStoreProvider trustStoreProvider forceSSLParameters"),
-          ignored(
-              "With create=false, a connection fails at once if the broker is not running.",
-              "waitForStart"),
-          ignored(
-              "Stored messages are kept. Use persistent=false for an empty broker.",
-              "broker.deleteAllMessagesOnStartup"),
+              "TLS is the JDK's. A store that is given is used, and with none the JVM's default context.",
+              "sslProvider forceSSLParameters useDefaultSslContext"),
           ignored(
               "It tunes a part of ActiveMQ's broker that Spillway's does not have.",
               """
-              broker.brokerName broker.brokerId
-              broker.advisorySupport broker.schedulerSupport broker.schedulerDirectory
-              broker.enableStatistics broker.tmpDataDirectory broker.useVirtualTopics
+              broker.brokerName broker.brokerId broker.useLocalHostBrokerName
+              broker.advisorySupport broker.anonymousProducerAdvisorySupport
+              broker.schedulerSupport broker.schedulerDirectory broker.schedulerDirectoryFile
+              broker.maxSchedulerRepeatAllowed broker.enableStatistics broker.tmpDataDirectory
               broker.useLoggingForShutdownErrors broker.keepDurableSubsActive
-              broker.dedicatedTaskRunner broker.cacheTempDestinations broker.startAsync
-              broker.systemExitOnShutdown broker.schedulePeriodForDestinationPurge
-              broker.offlineDurableSubscriberTimeout broker.offlineDurableSubscriberTaskSchedule
+              broker.enableMessageExpirationOnActiveDurableSubs broker.dedicatedTaskRunner
+              broker.virtualThreadTaskRunner broker.taskRunnerPriority
+              broker.persistenceThreadPriority broker.cacheTempDestinations
+              broker.timeBeforePurgeTempDestinations broker.useTempMirroredQueues broker.startAsync
+              broker.networkConnectorStartAsync broker.restartAllowed
+              broker.systemExitOnShutdownExitCode broker.schedulePeriodForDestinationPurge
+              broker.maxPurgedDestinationsPerSweep broker.offlineDurableSubscriberTaskSchedule
+              broker.splitSystemUsageForProducersConsumers broker.producerSystemUsagePortion
+              broker.consumerSystemUsagePortion broker.adjustUsageLimits
+              broker.diskUsageCheckRegrowThreshold broker.monitorConnectionSplits
+              broker.shutdownOnMasterFailure broker.shutdownOnSlaveFailure broker.waitForSlave
+              broker.waitForSlaveTimeout broker.passiveSlave broker.populateUserNameInMBeans
+              broker.mbeanInvocationTimeout broker.storeOpenWireVersion
+              broker.rollbackOnlyOnAsyncException broker.maxInflatedDataSize
+              broker.schedulePeriodForDiskUsageCheck broker.useVirtualDestSubs
+              broker.useVirtualDestSubsOnCreation
               """),
+          refusedUnless(
+              OFF,
+              "Spillway's broker has no such mode.",
+              """
+              broker.useMirroredQueues broker.rejectDurableConsumers
+              broker.allowTempAutoCreationOnSend broker.systemExitOnShutdown
+              """),
+          refusedUnless("true", "Virtual topics are always on.", "broker.useVirtualTopics"),
+          refusedUnless(
+              NO_LIMIT,
+              "A durable subscription stays until it is unsubscribed. Bound it with maxBytes.",
+              "broker.offlineDurableSubscriberTimeout"),
+          refusedUnless(
+              NO_LIMIT, "A transaction may be of any size.", "broker.maxUncommittedCount"),
+          refusedUnless(
+              NO_LIMIT,
+              "Give the broker maxMessages and whenFull=dropOldest for the topic.",
+              "prefetchPolicy.maximumPendingMessageLimit"),
+          refusedUnless(
+              NO_LIMIT,
+              "Spillway limits no rates. Pace the application.",
+              "consumerMaxRate producerMaxRate"),
+          refusedUnless(
+              "-1|0|1|3",
+              "Outside a transaction, an XA session acknowledges by itself.",
+              "xaAckMode"),
+          refusedUnless(
+              OFF, "A connection stays with its broker until the link is lost.", "priorityBackup"),
+          refused("List the brokers in the URL.", "updateURIsURL"),
+          refusedUnless(
+              "JKS|JCEKS|PKCS12|SUN|SunJCE|SunJSSE|",
+              "For a store that is no PKCS #12 or JKS file, give none, and set the JVM's default context.",
+              "keyStoreType trustStoreType keyStoreProvider trustStoreProvider"),
           refused(
               "Give the broker destination.PATTERN.maxDeliveries and the like.",
               """
@@ -167,7 +206,7 @@ final class PeerRules {
               OFF,
               "Give a trustStore, and a keyStore that has one key and one password.",
               """
-              trustAll trustManagerFactoryPlugin useDefaultSslContext keyStoreAlias keyPassword
+              trustAll trustManagerFactoryPlugin keyStoreAlias keyPassword
               keyStoreKeyPassword sniHost crlPath crcOptions ocspResponderURL
               """));
 

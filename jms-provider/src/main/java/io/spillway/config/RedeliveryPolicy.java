@@ -1,16 +1,16 @@
 package io.spillway.config;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of ActiveMQ Classic's {@code redeliveryPolicy} that have been given. They come in any
- * order, and one changes what another means, so each is translated with all that came before it.
+ * order, and one changes what another means, so they are kept as written and translated together.
  */
 record RedeliveryPolicy(Map<String, String> parts) {
   static final RedeliveryPolicy NONE = new RedeliveryPolicy(Map.of());
@@ -21,58 +21,93 @@ record RedeliveryPolicy(Map<String, String> parts) {
   private static final String MAX_DELAY = "redeliveryPolicy.maximumRedeliveryDelay";
   private static final String BACK_OFF = "redeliveryPolicy.useExponentialBackOff";
   private static final String MULTIPLIER = "redeliveryPolicy.backOffMultiplier";
+  private static final String NON_BLOCKING = "nonBlockingRedelivery";
 
   static final List<String> KEYS =
-      List.of(LIMIT, FIRST_DELAY, LATER_DELAY, MAX_DELAY, BACK_OFF, MULTIPLIER);
+      List.of(LIMIT, FIRST_DELAY, LATER_DELAY, MAX_DELAY, BACK_OFF, MULTIPLIER, NON_BLOCKING);
 
-  private static final String CLASSIC_DELAY = "1000";
-  private static final String CLASSIC_MULTIPLIER = "5";
+  private static final Duration CLASSIC_DELAY = Duration.ofSeconds(1);
+  private static final double CLASSIC_MULTIPLIER = 5;
 
+  RedeliveryPolicy {
+    parts = Collections.unmodifiableMap(new TreeMap<>(parts));
+  }
+
+  /** Adds one of the {@link #KEYS}, and checks its value. */
   RedeliveryPolicy with(String key, String value) {
-    return KEYS.contains(key) ? with(new RedeliveryPolicy(Map.of(key, value))) : this;
+    try {
+      read(key, value);
+    } catch (IllegalArgumentException e) {
+      throw PeerOptions.invalid(key, e);
+    }
+    return with(new RedeliveryPolicy(Map.of(key, value.strip())));
   }
 
   RedeliveryPolicy with(RedeliveryPolicy others) {
-    Map<String, String> all = new HashMap<>(parts);
+    Map<String, String> all = new TreeMap<>(parts);
     all.putAll(others.parts);
-    return new RedeliveryPolicy(Map.copyOf(all));
+    return new RedeliveryPolicy(all);
   }
 
-  /** The settings that the parts stand for. Those that no part speaks of keep their defaults. */
-  List<Assignment> assignments() {
-    Map<Setting, String> values = new EnumMap<>(Setting.class);
-    String limit = parts.get(LIMIT);
-    if (limit != null) {
-      long redeliveries = PeerOptions.number(limit);
-      values.put(
-          Setting.MAX_DELIVERIES,
-          redeliveries == -1 || redeliveries >= Integer.MAX_VALUE
-              ? "unlimited"
-              : Long.toString(redeliveries + 1));
-    }
-    boolean backOff = PeerOptions.isTrue(parts.getOrDefault(BACK_OFF, "false"));
-    String first = parts.get(FIRST_DELAY);
-    String later = parts.get(LATER_DELAY);
-    if (backOff) {
+  RedeliveryPolicy without(String key) {
+    Map<String, String> rest = new TreeMap<>(parts);
+    rest.remove(key);
+    return new RedeliveryPolicy(rest);
+  }
+
+  /** What the parts ask for. What none of them speaks of is left to the destination. */
+  ClientRedelivery translate() {
+    Duration first = (Duration) part(FIRST_DELAY);
+    Duration later = (Duration) part(LATER_DELAY);
+    Duration delay = later != null ? later : first;
+    Double multiplier = null;
+    if (Boolean.TRUE.equals(part(BACK_OFF))) {
       // Nothing grows from no delay, so Classic then starts from the later one.
-      boolean growsFromFirst = first == null || PeerOptions.number(first) > 0;
-      values.put(
-          Setting.REDELIVERY_DELAY,
-          Objects.requireNonNullElse(growsFromFirst ? first : later, CLASSIC_DELAY));
-    } else if (later != null || first != null) {
-      values.put(Setting.REDELIVERY_DELAY, later != null ? later : requireNonNull(first));
+      delay =
+          Objects.requireNonNullElse(Duration.ZERO.equals(first) ? later : first, CLASSIC_DELAY);
+      multiplier = Objects.requireNonNullElse((Double) part(MULTIPLIER), CLASSIC_MULTIPLIER);
+    } else if (parts.containsKey(BACK_OFF)) {
+      multiplier = 1.0;
     }
-    if (parts.containsKey(BACK_OFF)) {
-      values.put(
-          Setting.REDELIVERY_MULTIPLIER,
-          backOff ? parts.getOrDefault(MULTIPLIER, CLASSIC_MULTIPLIER) : "1");
+    return new ClientRedelivery(
+        (Integer) part(LIMIT), delay, multiplier, (Duration) part(MAX_DELAY));
+  }
+
+  void checkConsistent() {
+    Duration delay = translate().delay();
+    if (Boolean.FALSE.equals(part(NON_BLOCKING)) && delay != null && !delay.isZero()) {
+      throw new IllegalArgumentException(
+          "Option 'nonBlockingRedelivery' cannot be false beside a redelivery delay: later messages"
+              + " pass one that waits. Remove it, and keep order with JMSXGroupID or an exclusive consumer.");
     }
-    String max = parts.get(MAX_DELAY);
-    if (max != null) {
-      values.put(Setting.MAX_REDELIVERY_DELAY, PeerOptions.number(max) == -1 ? "3650d" : max);
+  }
+
+  private @Nullable Object part(String key) {
+    String text = parts.get(key);
+    return text == null ? null : read(key, text);
+  }
+
+  private static Object read(String key, String text) {
+    return switch (key) {
+      case LIMIT -> deliveries(PeerOptions.number(text));
+      case FIRST_DELAY, LATER_DELAY -> as(Setting.REDELIVERY_DELAY, text);
+      case MAX_DELAY ->
+          as(Setting.MAX_REDELIVERY_DELAY, text.strip().equals("-1") ? PeerOptions.FOREVER : text);
+      case MULTIPLIER -> as(Setting.REDELIVERY_MULTIPLIER, text);
+      default -> PeerOptions.isTrue(text);
+    };
+  }
+
+  private static int deliveries(long redeliveries) {
+    if (redeliveries < -1) {
+      throw new IllegalArgumentException("Expected a count, or -1 for no limit.");
     }
-    return values.entrySet().stream()
-        .map(value -> Assignment.parse(value.getKey().key(), value.getValue()))
-        .toList();
+    return redeliveries == -1 || redeliveries >= Integer.MAX_VALUE
+        ? Integer.MAX_VALUE
+        : (int) redeliveries + 1;
+  }
+
+  private static Object as(Setting setting, String text) {
+    return Assignment.parse(setting.key(), text).value();
   }
 }

@@ -16,7 +16,7 @@ public final class Rights {
   /** The rights of every user of a broker that names none. */
   public static final Rights ALL = new Rights(null);
 
-  private static final String EVERYBODY = "*";
+  static final String EVERYBODY = "*";
 
   /** A kind of right. None implies another. */
   public enum Right {

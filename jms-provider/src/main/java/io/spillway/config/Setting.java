@@ -43,6 +43,12 @@ public enum Setting {
       new Flag(),
       "true",
       "With false, nothing is kept across restarts; overflow goes to a temporary folder."),
+  DELETE_ALL_MESSAGES_ON_STARTUP(
+      "deleteAllMessagesOnStartup",
+      BROKER,
+      new Flag(),
+      "false",
+      "With true, each start deletes all stored messages, subscriptions and prepared transactions."),
   CLOSE_AT_EXIT(
       "closeAtExit",
       BROKER,
@@ -253,6 +259,12 @@ public enum Setting {
       new Flag(),
       "true",
       "With false, the factory only joins an embedded broker that is running."),
+  WAIT_FOR_START(
+      "waitForStart",
+      CLIENT,
+      new Time(0, false),
+      "0",
+      "How long the factory waits for another to start the embedded broker, before create applies."),
   SHUTDOWN_GRACE(
       "shutdownGrace",
       CLIENT,
@@ -265,6 +277,13 @@ public enum Setting {
       new Time(1, false),
       "10s",
       "How long one attempt to connect and log in may take."),
+  LOCAL_ADDRESS("localAddress", NETWORK, new Text(), "none", "The local address to connect from."),
+  LOCAL_PORT(
+      "localPort",
+      NETWORK,
+      new Count(0, 65_535, false),
+      "0",
+      "The local port to connect from; 0 for any free one."),
   PREFETCH(
       "prefetch",
       NETWORK,
@@ -283,14 +302,30 @@ public enum Setting {
       new Count(0, Long.MAX_VALUE, true),
       "unlimited",
       "How many rounds of a failover list may fail before the connection is broken for good."),
+  STARTUP_MAX_RECONNECT_ATTEMPTS(
+      "startupMaxReconnectAttempts",
+      NETWORK,
+      new Count(0, Long.MAX_VALUE, true),
+      "maxReconnectAttempts, or 1 with no failover",
+      "How many rounds a new connection may take to find a broker."),
   INITIAL_RECONNECT_DELAY(
       "initialReconnectDelay",
       NETWORK,
       new Time(1, false),
       "10ms",
-      "The pause after the first failed round. Each further one is twice as long."),
+      "The pause after the first failed round."),
+  RECONNECT_MULTIPLIER(
+      "reconnectMultiplier",
+      NETWORK,
+      new Factor(1, 1000),
+      "2",
+      "Each further pause is this many times the one before."),
   MAX_RECONNECT_DELAY(
-      "maxReconnectDelay", NETWORK, new Time(1, false), "2s", "The longest such pause."),
+      "maxReconnectDelay",
+      NETWORK,
+      new Time(1, false),
+      "2s, or 30s if the attempts are limited",
+      "The longest such pause. It is never less than the first."),
   FAILOVER_TIMEOUT(
       "failoverTimeout",
       NETWORK,
@@ -363,14 +398,14 @@ public enum Setting {
       "maxConnections",
       LISTENER,
       new Count(1, Integer.MAX_VALUE, false),
-      "10000",
+      "one for each 32KB of heap, at most 10000",
       "The most open connections."),
   MAX_SESSIONS(
       "maxSessions",
       LISTENER,
       new Count(1, Integer.MAX_VALUE, false),
       "100000",
-      "The most sessions and consumers, over all connections."),
+      "The most sessions and consumers, over all connections. They must also fit in an eighth of the heap."),
   NETWORK_MEMORY(
       "networkMemory",
       LISTENER,
@@ -453,6 +488,14 @@ public enum Setting {
   /** Tells whether its key names a user. */
   boolean isPerUser() {
     return key.contains("NAME");
+  }
+
+  /** Tells whether each member of a failover list can have a value of its own. */
+  boolean isPerEndpoint() {
+    return switch (this) {
+      case CONNECT_TIMEOUT, LOCAL_ADDRESS, LOCAL_PORT, USE_TLS, VERIFY_HOST_NAME -> true;
+      default -> scope == TLS;
+    };
   }
 
   ValueType type() {

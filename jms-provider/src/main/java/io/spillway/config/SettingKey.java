@@ -19,6 +19,15 @@ record SettingKey(String text, Setting setting, String qualifier) {
   private static final int MAX_COMPARED = 64;
 
   static SettingKey parse(String key) {
+    SettingKey parsed = parseAnyQualifier(key);
+    if (WrittenText.isQuoted(parsed.qualifier)) {
+      throw new IllegalArgumentException(
+          "Setting %s has quotes in its key. Leave them out.".formatted(Printable.quote(key)));
+    }
+    return parsed;
+  }
+
+  private static SettingKey parseAnyQualifier(String key) {
     if (key.startsWith(USERS) && key.length() > USERS.length()) {
       return new SettingKey(key, Setting.USERS, key.substring(USERS.length()));
     }
@@ -79,10 +88,14 @@ record SettingKey(String text, Setting setting, String qualifier) {
     return null;
   }
 
-  private static IllegalArgumentException unknown(String key, String nearest) {
+  static IllegalArgumentException unknown(String key, String nearest) {
     return new IllegalArgumentException(
         "Unknown setting %s. The nearest known one is %s."
-            .formatted(Printable.quote(key), Printable.quote(nearest)));
+            .formatted(
+                Secrets.quoteKey(key),
+                key.startsWith(DESTINATION)
+                    ? Secrets.quoteKey(nearest)
+                    : Printable.quote(nearest)));
   }
 
   /** Allows for a prefix, as in {@code spillway.persistent} or {@code user.alice}. */
@@ -105,28 +118,12 @@ record SettingKey(String text, Setting setting, String qualifier) {
       String known = setting.key().toLowerCase(Locale.ROOT);
       // Relative to the length, or short keys would be near everything.
       double distance =
-          (double) editDistance(wanted, known) / Math.max(wanted.length(), known.length());
+          (double) Spelling.editDistance(wanted, known) / Math.max(wanted.length(), known.length());
       if (distance < least && (!forDestination || setting.scope() == Setting.Scope.DESTINATION)) {
         nearest = setting;
         least = distance;
       }
     }
     return nearest;
-  }
-
-  static int editDistance(String from, String to) {
-    int[] row = new int[to.length() + 1];
-    for (int j = 0; j < row.length; j++) {
-      row[j] = j;
-    }
-    for (int i = 0; i < from.length(); i++) {
-      int diagonal = row[0]++;
-      for (int j = 1; j < row.length; j++) {
-        int replace = diagonal + (from.charAt(i) == to.charAt(j - 1) ? 0 : 1);
-        diagonal = row[j];
-        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
-      }
-    }
-    return row[to.length()];
   }
 }

@@ -15,7 +15,6 @@ public final class Settings {
 
   private final Map<String, Assignment> byKey;
 
-  /** What {@link #byKey} holds the translation of. */
   private final RedeliveryPolicy policy;
 
   private Settings(Map<String, Assignment> byKey, RedeliveryPolicy policy) {
@@ -30,7 +29,7 @@ public final class Settings {
   /** Whether {@link #with} knows the key. */
   public static boolean isKey(String key) {
     try {
-      String bare = PeerOptions.bare(key.strip());
+      String bare = PeerOptions.bare(Assignment.trim(key));
       if (!PeerOptions.isOption(bare)) {
         SettingKey.parse(bare);
       }
@@ -47,14 +46,28 @@ public final class Settings {
    * @throws IllegalArgumentException if the key is unknown, or the value does not suit it
    */
   public Settings with(String key, String value) {
-    String bare = PeerOptions.bare(key.strip());
-    RedeliveryPolicy newPolicy = policy.with(bare, value);
-    List<Assignment> assignments =
+    String bare = PeerOptions.bare(Assignment.trim(key));
+    if (RedeliveryPolicy.KEYS.contains(bare)) {
+      return new Settings(byKey, policy.with(bare, value));
+    }
+    return with(
         PeerOptions.isOption(bare)
-            ? PeerOptions.translate(bare, value, newPolicy)
-            : List.of(Assignment.parse(bare, value));
+            ? PeerOptions.translate(bare, value)
+            : List.of(Assignment.parse(bare, value)),
+        policy);
+  }
+
+  /** These settings, with the others added or replacing them. */
+  public Settings with(Settings others) {
+    return with(others.byKey.values(), policy.with(others.policy));
+  }
+
+  private Settings with(Collection<Assignment> assignments, RedeliveryPolicy newPolicy) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    assignments.forEach(assignment -> copy.put(assignment.key().text(), assignment));
+    for (Assignment assignment : assignments) {
+      copy.merge(
+          assignment.key().text(), assignment, (old, added) -> added.implied() ? old : added);
+    }
     return new Settings(copy, newPolicy);
   }
 
@@ -65,28 +78,32 @@ public final class Settings {
     PeerOptions.Alias alias = PeerOptions.ALIASES.get(bare);
     if (alias != null) {
       copy.remove(alias.setting().key());
-    } else if (PeerRule.find(PeerRules.ALL, bare) == null) {
+    } else if (!PeerOptions.isOption(bare)) {
       copy.remove(SettingKey.parse(bare).text());
     }
-    return new Settings(copy, policy);
+    return new Settings(copy, policy.without(bare));
   }
 
-  /** Those of these settings whose scope passes a test. */
-  public Settings only(Predicate<Setting.Scope> wanted) {
-    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    copy.values().removeIf(given -> !wanted.test(given.setting().scope()));
-    return new Settings(copy, policy);
-  }
-
-  /** These settings, with the others added or replacing them. */
-  public Settings with(Settings others) {
-    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    RedeliveryPolicy both = policy.with(others.policy);
-    copy.putAll(others.byKey);
-    if (!others.policy.parts().isEmpty() && !policy.parts().isEmpty()) {
-      both.assignments().forEach(assignment -> copy.put(assignment.key().text(), assignment));
+  /** These settings without the keys that the others have. */
+  public Settings without(Settings others) {
+    Settings rest = this;
+    for (String key : others.asMap().keySet()) {
+      rest = rest.without(key);
     }
-    return new Settings(copy, both);
+    return rest;
+  }
+
+  /** Those of these settings whose scope passes a test. A redelivery policy counts as CLIENT. */
+  public Settings only(Predicate<Setting.Scope> wanted) {
+    Settings kept = where(given -> wanted.test(given.setting().scope()));
+    return wanted.test(Setting.Scope.CLIENT) ? new Settings(kept.byKey, policy) : kept;
+  }
+
+  /** Those that pass a test, with no redelivery policy. */
+  Settings where(Predicate<Assignment> wanted) {
+    Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
+    copy.values().removeIf(wanted.negate());
+    return new Settings(copy, RedeliveryPolicy.NONE);
   }
 
   /** The keys in their standard spelling and the values as written, passwords included. */
@@ -95,6 +112,7 @@ public final class Settings {
     for (Assignment assignment : byKey.values()) {
       map.put(assignment.key().text(), assignment.text());
     }
+    map.putAll(policy.parts());
     return Collections.unmodifiableMap(map);
   }
 
@@ -115,7 +133,15 @@ public final class Settings {
         given(Setting.TRUSTED_PACKAGES) instanceof String[] names ? List.of(names) : List.of(),
         Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)),
         (boolean) valueOf(Setting.ALWAYS_SYNC_SEND),
-        ClientRedelivery.of(this));
+        redelivery());
+  }
+
+  ClientRedelivery redelivery() {
+    return policy.translate();
+  }
+
+  void checkRedelivery() {
+    policy.checkConsistent();
   }
 
   Collection<Assignment> assignments() {
@@ -140,7 +166,7 @@ public final class Settings {
     return assignment == null ? null : assignment.value();
   }
 
-  private @Nullable String textOf(Setting setting) {
+  @Nullable String textOf(Setting setting) {
     return given(setting) instanceof String text && !text.isEmpty() ? text : null;
   }
 
@@ -161,6 +187,7 @@ public final class Settings {
     for (Assignment assignment : byKey.values()) {
       query.add(assignment.toString());
     }
+    policy.parts().forEach((key, value) -> query.add(key + "=" + value));
     return query.toString();
   }
 }

@@ -1,15 +1,21 @@
 package io.spillway.config;
 
+import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The key and trust stores of one end of a TLS link. {@link Setting} says what each means. */
 public record TlsSettings(@Nullable Store keys, @Nullable Store trust) {
-  /** A PKCS #12 or JKS file. */
-  public record Store(String key, Path file, @Nullable String password) {
+  /**
+   * A PKCS #12 or JKS file.
+   *
+   * @param key the setting or system property that names it
+   * @param resource where it is read from, if it is on the class path instead
+   */
+  public record Store(String key, Path file, @Nullable String password, @Nullable URI resource) {
     @Override
     public String toString() {
-      return key + " " + Printable.quote(file.toString());
+      return key + " " + Printable.quote(resource != null ? resource.toString() : file.toString());
     }
   }
 
@@ -21,7 +27,7 @@ public record TlsSettings(@Nullable Store keys, @Nullable Store trust) {
 
   private static @Nullable Store store(Settings given, Setting file, Setting password) {
     return given.given(file) instanceof Path path
-        ? new Store(file.key(), path, (String) given.given(password))
+        ? new Store(file.key(), path, (String) given.given(password), null)
         : null;
   }
 }

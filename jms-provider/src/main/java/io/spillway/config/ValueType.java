@@ -1,11 +1,12 @@
 package io.spillway.config;
 
-import java.nio.file.InvalidPathException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -132,16 +133,27 @@ sealed interface ValueType {
     }
   }
 
-  /** An absolute {@link Path}. */
+  /**
+   * An absolute {@link Path}. It may be written as a {@code file:} URL, or start with {@code ~/}.
+   */
   record Location(String kind) implements ValueType {
     @Override
     public @Nullable Object parse(String text) {
       try {
         boolean valid = !text.isEmpty() && !text.startsWith("\"");
-        return valid ? Path.of(text).toAbsolutePath().normalize() : null;
-      } catch (InvalidPathException e) {
+        return valid ? pathOf(text).toAbsolutePath().normalize() : null;
+      } catch (IllegalArgumentException e) {
         return null;
       }
+    }
+
+    private static Path pathOf(String text) {
+      if (text.startsWith("file:/")) {
+        return Path.of(URI.create(text.replace(" ", "%20")));
+      }
+      return text.equals("~") || text.startsWith("~/") || text.startsWith("~\\")
+          ? Path.of(System.getProperty("user.home"), text.substring(1))
+          : Path.of(text.replaceFirst("^file:", ""));
     }
 
     @Override
@@ -198,10 +210,17 @@ sealed interface ValueType {
 
   /** The destinations to which a right is given. */
   record Patterns(Rights.Right right) implements ValueType {
+    /** Brackets or quotes around a pattern, or a separator other than a comma. */
+    private static final Pattern OTHER_LIST =
+        Pattern.compile("(^|,)\\s*+[\\[{\"']|[*>#]\\s*+\\||[*>#]\\s++[^,]|;");
+
     record Value(Rights.Right right, List<DestinationPattern> all) {}
 
     @Override
-    public Object parse(String text) {
+    public @Nullable Object parse(String text) {
+      if (OTHER_LIST.matcher(text).find()) {
+        return null;
+      }
       return new Value(
           right,
           Stream.of(text.split(",", -1))

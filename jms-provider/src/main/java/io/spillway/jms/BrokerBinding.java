@@ -76,6 +76,7 @@ final class BrokerBinding {
     Predicate<Setting.Scope> ofConnector =
         scope -> url.isEmbedded() ? scope.isBrokers() : scope != Setting.Scope.CLIENT;
     if (!newUrl.address().equals(url.address())
+        || !newUrl.endpoints().equals(url.endpoints())
         || !after.only(ofConnector).equals(before.only(ofConnector))) {
       releaseBroker();
     }

@@ -6,6 +6,7 @@ import io.spillway.client.SessionMode;
 import io.spillway.client.Unchecked;
 import io.spillway.client.context.ClientContext;
 import io.spillway.client.context.XaContext;
+import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientSettings;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
@@ -57,7 +58,6 @@ public final class SpillwayConnectionFactory extends PeerSetters
         Serializable,
         AutoCloseable {
   private static final long serialVersionUID = 1L;
-  private static final String DEFAULT_URL = "vm://localhost";
   private static final String OBJECT_FACTORY = "io.spillway.jndi.SpillwayObjectFactory";
 
   /** What is serialized: only text, which is checked again when it is read. */
@@ -71,9 +71,11 @@ public final class SpillwayConnectionFactory extends PeerSetters
 
   private final transient BrokerBinding binding;
 
-  /** Creates a factory for {@code vm://localhost}. */
+  /**
+   * Creates a factory for {@code tcp://localhost:61616}, as ActiveMQ's factories are by default.
+   */
   public SpillwayConnectionFactory() {
-    this(DEFAULT_URL);
+    this(BrokerUrl.byDefault());
   }
 
   /** Creates a factory, and checks the URL. Nothing starts until the first connection. */
@@ -103,7 +105,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   }
 
   private static boolean isUrl(@Nullable String text) {
-    return text != null && (text.contains("://") || text.startsWith("vm:("));
+    return text != null && (text.contains("://") || text.startsWith("vm:"));
   }
 
   @Override

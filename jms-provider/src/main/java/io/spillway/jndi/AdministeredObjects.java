@@ -7,6 +7,7 @@ import io.spillway.config.NameOptions;
 import io.spillway.config.PeerHabit;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
+import io.spillway.config.WrittenText;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.message.Address;
 import jakarta.jms.Queue;
@@ -38,6 +39,16 @@ final class AdministeredObjects {
   static BrokerUrl url(String key, String url) throws ConfigurationException {
     try {
       return BrokerUrl.parse(url);
+    } catch (IllegalArgumentException e) {
+      throw invalid(key, e);
+    }
+  }
+
+  /** Returns a value from a file, unless it has quotes, a comment or the like in it. */
+  static String written(String key, String value) throws ConfigurationException {
+    try {
+      WrittenText.check(value);
+      return value;
     } catch (IllegalArgumentException e) {
       throw invalid(key, e);
     }

@@ -1,20 +1,27 @@
 package io.spillway.jndi;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.spillway.jndi.JndiKeys.BROKER_URL;
+import static io.spillway.jndi.JndiKeys.FACTORY;
+import static io.spillway.jndi.JndiKeys.FACTORY_NAMES;
+import static io.spillway.jndi.JndiKeys.FOR_ONE_FACTORY;
+import static io.spillway.jndi.JndiKeys.QUEUE;
+import static io.spillway.jndi.JndiKeys.TOPIC;
+import static javax.naming.Context.PROVIDER_URL;
 
+import io.spillway.config.BrokerUrl;
 import io.spillway.config.Printable;
+import io.spillway.config.Setting;
 import io.spillway.config.Settings;
-import jakarta.jms.ConnectionFactory;
-import java.util.HashSet;
+import io.spillway.config.Spelling;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.Properties;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.naming.ConfigurationException;
 import javax.naming.Context;
@@ -25,15 +32,8 @@ import org.slf4j.LoggerFactory;
 final class EnvironmentReader {
   private static final Logger LOG = LoggerFactory.getLogger(EnvironmentReader.class);
 
-  private static final String FACTORY = "connectionFactory.";
-  private static final String QUEUE = "queue.";
-  private static final String TOPIC = "topic.";
-  private static final String BROKER_URL = "brokerURL";
-  private static final String FACTORY_NAMES = "connectionFactoryNames";
-  private static final String FOR_ONE_FACTORY = "connection.";
-
-  /** Where ActiveMQ Classic's factories go when a file names no broker. */
-  private static final String DEFAULT_URL = "failover:(tcp://localhost:61616)";
+  private static final Pattern LIKE_A_BROKER_URL =
+      Pattern.compile("(?i)(failover:|\\(?(vm|tcp|ssl|nio)://)");
 
   private static final List<String> DEFAULT_FACTORIES =
       List.of(
@@ -44,133 +44,77 @@ final class EnvironmentReader {
           "XAQueueConnectionFactory",
           "XATopicConnectionFactory");
 
-  /** A byte order mark, and the same as the JDK reads it from a file, taking it for Latin-1. */
-  private static final List<String> BYTE_ORDER_MARKS = List.of("\uFEFF", "\u00EF\u00BB\u00BF");
-
-  /** Sorted, so that of several mistakes the same one is always reported. */
-  private final NavigableMap<String, String> entries = new TreeMap<>();
-
+  private final NavigableMap<String, String> entries;
   private final NavigableMap<String, Object> bindings = new TreeMap<>();
-  private final Set<String> usedEntries = new HashSet<>();
-  private Settings forAllFactories = Settings.none();
+  private final List<String> factoryNames = new ArrayList<>();
+  private final Settings forAllFactories;
 
-  private EnvironmentReader() {}
+  private EnvironmentReader(NavigableMap<String, String> entries) throws ConfigurationException {
+    this.entries = entries;
+    this.forAllFactories =
+        credential(Context.SECURITY_PRINCIPAL, Setting.USER)
+            .with(credential(Context.SECURITY_CREDENTIALS, Setting.PASSWORD))
+            .with(settingsUnder(""));
+  }
 
   static NavigableMap<String, Object> bindingsIn(Hashtable<?, ?> environment)
       throws ConfigurationException {
-    EnvironmentReader reader = new EnvironmentReader();
-    reader.readEntries(environment);
-    reader.refuseMisreadEntries();
-    reader.readSettings();
+    EnvironmentReader reader = new EnvironmentReader(Entries.of(environment));
+    reader.refuseNearMisses();
     reader.bindNamedObjects();
     reader.bindDefaultFactories();
-    reader.reportUnusedEntries();
+    reader.checkEntriesForOneFactory();
     return reader.bindings;
   }
 
-  private void readEntries(Hashtable<?, ?> environment) {
-    if (environment instanceof Properties properties) {
-      // These include its defaults, which its entries leave out.
-      for (String key : properties.stringPropertyNames()) {
-        readEntry(key, properties.getProperty(key));
-      }
-    }
-    for (Map.Entry<?, ?> entry : environment.entrySet()) {
-      readEntry(entry.getKey(), entry.getValue());
-    }
-  }
-
-  private void readEntry(Object rawKey, Object value) {
-    String key = rawKey.toString().strip();
-    for (String mark : BYTE_ORDER_MARKS) {
-      key = key.startsWith(mark) ? key.substring(mark.length()) : key;
-    }
-    // Behind a byte order mark, a comment or a blank line is taken for a key.
-    if (!key.isEmpty() && !key.startsWith("#") && !key.startsWith("!")) {
-      entries.put(key, (value instanceof char[] c ? new String(c) : value.toString()).strip());
-    }
-  }
-
-  /** These would otherwise name, without a word, another queue than the one that was meant. */
-  private void refuseMisreadEntries() throws ConfigurationException {
-    for (Map.Entry<String, String> entry : entries.entrySet()) {
-      String key = entry.getKey();
-      String value = entry.getValue();
-      if (isUtf8ReadAsLatin1(key + value) && System.getProperty(key) == null) {
-        throw AdministeredObjects.invalid(
-            key,
-            "It was saved as UTF-8, but properties files are read as Latin-1."
-                + " Write each character outside ASCII as \\uXXXX.");
-      }
-      if ((namesAnObject(key) || shapesFactories(key))
-          && value.startsWith("\"")
-          && value.endsWith("\"")) {
-        throw AdministeredObjects.invalid(key, "Remove the quotes around its value.");
+  private void refuseNearMisses() throws ConfigurationException {
+    for (String key : entries.keySet()) {
+      if (!JndiKeys.isOurs(key) && !key.startsWith(FOR_ONE_FACTORY)) {
+        JndiKeys.refuseNearMiss(key, key);
       }
     }
   }
 
-  private static boolean isUtf8ReadAsLatin1(String text) {
-    String reread = new String(text.getBytes(ISO_8859_1), UTF_8);
-    return !reread.equals(text) && new String(reread.getBytes(UTF_8), ISO_8859_1).equals(text);
+  private Settings credential(String key, Setting setting) throws ConfigurationException {
+    return entries.containsKey(key) ? with(Settings.none(), key, setting.key()) : Settings.none();
   }
 
-  private void readSettings() throws ConfigurationException {
-    forAllFactories =
-        forAllFactories
-            .with(credential(Context.SECURITY_PRINCIPAL, "user"))
-            .with(credential(Context.SECURITY_CREDENTIALS, "password"));
-    for (Map.Entry<String, String> entry : entries.entrySet()) {
-      String key = entry.getKey();
-      if (namesAnObject(key) || shapesFactories(key) || belongsToJndi(key)) {
+  /** The settings among the entries whose keys start with a prefix. */
+  private Settings settingsUnder(String prefix) throws ConfigurationException {
+    Settings all = Settings.none();
+    Map<String, String> keysBySetting = new HashMap<>();
+    for (String key : entriesUnder(prefix).keySet()) {
+      String setting = key.substring(prefix.length());
+      if (!Settings.isKey(setting)) {
         continue;
       }
-      try {
-        forAllFactories = forAllFactories.with(key, entry.getValue());
-      } catch (IllegalArgumentException e) {
-        // Some applications hand over all of System.getProperties().
-        if (Settings.isKey(key) || System.getProperty(key) == null) {
-          throw AdministeredObjects.invalid(key, withAdvice(key, e));
+      Settings one = with(Settings.none(), key, setting);
+      // Entries have no order, so of user and userName neither could win.
+      for (String standard : one.only(scope -> scope == Setting.Scope.CLIENT).asMap().keySet()) {
+        String other = keysBySetting.put(standard, key);
+        if (other != null && !all.with(one).equals(all)) {
+          throw AdministeredObjects.invalid(
+              key, Printable.quote(other) + " gives the same setting another value. Remove one.");
         }
       }
+      all = all.with(one);
     }
-  }
-
-  private Settings credential(String key, String setting) {
-    String value = entries.get(key);
-    return value == null ? Settings.none() : Settings.none().with(setting, value);
-  }
-
-  private static String withAdvice(String key, IllegalArgumentException problem) {
-    return Settings.isKey(key)
-        ? String.valueOf(problem.getMessage())
-        : problem.getMessage()
-            + " To bind a name, use queue.NAME, topic.NAME or "
-            + FACTORY
-            + "NAME.";
-  }
-
-  private static boolean namesAnObject(String key) {
-    return key.startsWith(FACTORY) || key.startsWith(QUEUE) || key.startsWith(TOPIC);
-  }
-
-  private static boolean shapesFactories(String key) {
-    return key.equals(BROKER_URL) || key.equals(FACTORY_NAMES) || key.startsWith(FOR_ONE_FACTORY);
-  }
-
-  private static boolean belongsToJndi(String key) {
-    return key.startsWith("java.naming.") || key.startsWith("com.sun.");
+    return all;
   }
 
   private void bindNamedObjects() throws ConfigurationException {
     for (Map.Entry<String, String> entry : entries.entrySet()) {
       String key = entry.getKey();
       if (key.startsWith(FACTORY)) {
-        bind(key, factory(key.substring(FACTORY.length()), key));
+        bind(key, artemisFactory(key));
       } else if (key.startsWith(QUEUE)) {
-        bind(key, AdministeredObjects.queue(key, entry.getValue()));
+        bind(
+            key,
+            AdministeredObjects.queue(key, AdministeredObjects.written(key, entry.getValue())));
       } else if (key.startsWith(TOPIC)) {
-        bind(key, AdministeredObjects.topic(key, entry.getValue()));
+        bind(
+            key,
+            AdministeredObjects.topic(key, AdministeredObjects.written(key, entry.getValue())));
       }
     }
   }
@@ -187,96 +131,129 @@ final class EnvironmentReader {
   }
 
   private void bindDefaultFactories() throws ConfigurationException {
-    List<String> names =
-        Stream.of(entries.getOrDefault(FACTORY_NAMES, "").split(","))
-            .map(String::strip)
-            .filter(name -> !name.isEmpty())
-            .toList();
-    String urlKey = urlKey();
+    List<String> names = new ArrayList<>();
+    for (String name :
+        AdministeredObjects.written(FACTORY_NAMES, valueOf(FACTORY_NAMES)).split(",", -1)) {
+      if (!name.isBlank()) {
+        names.add(AdministeredObjects.written(FACTORY_NAMES, name.strip()));
+      }
+    }
     // In Artemis's dialect, a file that has only named factories has no default ones.
-    if (names.isEmpty() && !isGiven(urlKey) && !entriesUnder(FACTORY).isEmpty()) {
+    if (names.isEmpty()
+        && firstGiven(BROKER_URL, PROVIDER_URL).isEmpty()
+        && !entriesUnder(FACTORY).isEmpty()) {
       return;
     }
     for (String name : names.isEmpty() ? DEFAULT_FACTORIES : names) {
       if (!bindings.containsKey(name)) {
-        bindings.put(name, factory(name, urlKey));
+        bindings.put(name, classicFactory(name));
       }
     }
   }
 
-  private String urlKey() {
-    if (!isGiven(Context.PROVIDER_URL)) {
-      return BROKER_URL;
+  /** As in Classic, its own entries win over those for all factories, and those over its URL. */
+  private Object classicFactory(String name) throws ConfigurationException {
+    String prefix = FOR_ONE_FACTORY + name + ".";
+    Optional<String> providerKey = firstGiven(prefix + PROVIDER_URL, PROVIDER_URL);
+    Optional<String> urlKey = firstGiven(prefix + BROKER_URL, BROKER_URL).or(() -> providerKey);
+    String key = urlKey.orElse(PROVIDER_URL);
+    String text = urlKey.isPresent() ? valueOf(key) : defaultUrl();
+    BrokerUrl url = AdministeredObjects.url(key, text);
+    Settings settings = Settings.none();
+    if (providerKey.isPresent() && !providerKey.equals(urlKey)) {
+      // Classic has applied that URL's jms.* options before brokerURL replaces it.
+      Settings replaced =
+          AdministeredObjects.url(providerKey.get(), valueOf(providerKey.get())).settings();
+      settings = url.notGivenAmong(replaced.only(scope -> scope == Setting.Scope.CLIENT));
     }
-    if (isGiven(BROKER_URL)
-        && !Objects.equals(entries.get(BROKER_URL), entries.get(Context.PROVIDER_URL))) {
-      LOG.warn(
-          "JNDI entry '{}' is ignored, because '{}' is given too. Remove one of them.",
-          BROKER_URL,
-          Context.PROVIDER_URL);
-    }
-    return Context.PROVIDER_URL;
+    factoryNames.add(name);
+    return AdministeredObjects.factory(
+        key, text, settings.with(forAllFactoriesOf(url)).with(settingsUnder(prefix)));
   }
 
-  private boolean isGiven(String key) {
-    return !entries.getOrDefault(key, "").isEmpty();
+  /** Artemis knows no entries for all factories, so they give only what its URL leaves out. */
+  private Object artemisFactory(String usualKey) throws ConfigurationException {
+    String name = usualKey.substring(FACTORY.length());
+    String prefix = FOR_ONE_FACTORY + name + ".";
+    String key = firstGiven(prefix + BROKER_URL, prefix + PROVIDER_URL).orElse(usualKey);
+    BrokerUrl url = AdministeredObjects.url(key, valueOf(key));
+    factoryNames.add(name);
+    return AdministeredObjects.factory(
+        key, valueOf(key), url.notGivenAmong(forAllFactoriesOf(url)).with(settingsUnder(prefix)));
+  }
+
+  /** Where a file names an embedded broker and a server, a broker's settings are for the first. */
+  private Settings forAllFactoriesOf(BrokerUrl url) {
+    boolean anyEmbedded =
+        entries.entrySet().stream()
+            .anyMatch(
+                entry -> JndiKeys.isOurs(entry.getKey()) && entry.getValue().startsWith("vm:"));
+    return anyEmbedded && !url.isEmbedded()
+        ? forAllFactories.without(url.with(forAllFactories).settingsForTheServer())
+        : forAllFactories;
+  }
+
+  /** Where Classic's factories go when a file names no broker, unless it has tried to name one. */
+  private String defaultUrl() throws ConfigurationException {
+    for (Map.Entry<String, String> entry : entries.entrySet()) {
+      if (!JndiKeys.isOurs(entry.getKey())
+          && LIKE_A_BROKER_URL.matcher(entry.getValue()).lookingAt()) {
+        throw JndiKeys.unknown(
+            entry.getKey(),
+            "It seems to name the broker, and nothing else does. Use " + PROVIDER_URL + ".");
+      }
+    }
+    return "failover:(" + BrokerUrl.byDefault() + ")";
+  }
+
+  /** Looks at the {@code connection.NAME.} entries that no factory has used. */
+  private void checkEntriesForOneFactory() throws ConfigurationException {
+    for (String key : entriesUnder(FOR_ONE_FACTORY).keySet()) {
+      String rest = key.substring(FOR_ONE_FACTORY.length());
+      List<String> properties =
+          factoryNames.stream()
+              .filter(name -> rest.startsWith(name + "."))
+              .map(name -> rest.substring(name.length() + 1))
+              .toList();
+      if (properties.stream().anyMatch(each -> JndiKeys.isUrl(each) || Settings.isKey(each))) {
+        continue;
+      }
+      for (String property : properties) {
+        JndiKeys.refuseNearMiss(key, property);
+      }
+      if (properties.isEmpty() && JndiKeys.isOurs(key)) {
+        reportUnboundFactory(key, rest.substring(0, rest.indexOf('.')));
+      }
+    }
+  }
+
+  private void reportUnboundFactory(String key, String name) throws ConfigurationException {
+    Optional<String> meant = Spelling.nearest(name, factoryNames.stream());
+    if (meant.isPresent()) {
+      throw JndiKeys.unknown(key, "The nearest factory is " + Printable.quote(meant.get()) + ".");
+    }
+    LOG.warn(
+        "JNDI entry {} is ignored: no such factory is in {}.", Printable.quote(key), FACTORY_NAMES);
+  }
+
+  private Optional<String> firstGiven(String... keys) {
+    return Stream.of(keys).filter(key -> !valueOf(key).isEmpty()).findFirst();
+  }
+
+  private String valueOf(String key) {
+    return entries.getOrDefault(key, "");
   }
 
   private Map<String, String> entriesUnder(String prefix) {
     return entries.subMap(prefix, prefix + Character.MAX_VALUE);
   }
 
-  /**
-   * Its {@code connection.NAME.} entries win over its URL, and that over those for all factories.
-   */
-  private Object factory(String name, String usualUrlKey) throws ConfigurationException {
-    String prefix = FOR_ONE_FACTORY + name + ".";
-    String urlKey = usualUrlKey;
-    Settings own = Settings.none();
-    for (Map.Entry<String, String> entry : entriesUnder(prefix).entrySet()) {
-      String key = entry.getKey();
-      String property = key.substring(prefix.length());
-      if (property.equals(BROKER_URL) || property.equals(Context.PROVIDER_URL)) {
-        urlKey = key;
-      } else if (!Settings.isKey(property) && property.contains(".")) {
-        continue; // It may be for a factory whose name starts with this one's.
-      } else {
-        own = with(own, key, property);
-      }
-      usedEntries.add(key);
-    }
-    String url =
-        urlKey.equals(BROKER_URL) && !isGiven(urlKey)
-            ? DEFAULT_URL
-            : entries.getOrDefault(urlKey, "");
-    Settings inUrl = AdministeredObjects.url(urlKey, url).settings();
-    return AdministeredObjects.factory(urlKey, url, forAllFactories.with(inUrl).with(own));
-  }
-
   private Settings with(Settings settings, String key, String setting)
       throws ConfigurationException {
     try {
-      return settings.with(setting, entries.getOrDefault(key, ""));
+      return settings.with(setting, valueOf(key));
     } catch (IllegalArgumentException e) {
       throw AdministeredObjects.invalid(key, e);
-    }
-  }
-
-  private void reportUnusedEntries() throws ConfigurationException {
-    for (String key : entriesUnder(FOR_ONE_FACTORY).keySet()) {
-      if (usedEntries.contains(key) || System.getProperty(key) != null) {
-        continue;
-      }
-      for (Map.Entry<String, Object> bound : bindings.entrySet()) {
-        String prefix = FOR_ONE_FACTORY + bound.getKey() + ".";
-        if (key.startsWith(prefix) && bound.getValue() instanceof ConnectionFactory) {
-          with(Settings.none(), key, key.substring(prefix.length())); // Says what is wrong with it.
-        }
-      }
-      LOG.warn(
-          "JNDI entry {} is ignored: no such factory is in {}.",
-          Printable.quote(key),
-          FACTORY_NAMES);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.spillway.jndi;
 
 import io.spillway.client.destination.SpillwayQueue;
 import io.spillway.client.destination.SpillwayTopic;
+import io.spillway.config.BrokerUrl;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
@@ -130,19 +131,23 @@ public final class SpillwayObjectFactory implements ObjectFactory {
 
   private static Object factory(Map<String, String> addresses) throws ConfigurationException {
     String url = addresses.remove(URL);
-    if (url == null) {
-      throw new ConfigurationException(
-          "The reference to a connection factory has no " + URL + ". Add one, such as vm://NAME.");
-    }
     Settings settings = Settings.none();
     for (Map.Entry<String, String> address : addresses.entrySet()) {
-      try {
-        settings = settings.with(address.getKey(), address.getValue());
-      } catch (IllegalArgumentException e) {
-        throw AdministeredObjects.invalid(address.getKey(), e);
+      String key = address.getKey();
+      if (Settings.isKey(key)) {
+        try {
+          settings = settings.with(key, address.getValue());
+        } catch (IllegalArgumentException e) {
+          throw AdministeredObjects.invalid(key, e);
+        }
+      } else if (url == null) {
+        throw JndiKeys.unknown(
+            key, "It may be meant to name the broker, since there is no " + URL + ".");
+      } else {
+        JndiKeys.refuseNearMiss(key, key);
       }
     }
-    return AdministeredObjects.factory(URL, url, settings);
+    return AdministeredObjects.factory(URL, url == null ? BrokerUrl.byDefault() : url, settings);
   }
 
   private static Map.Entry<String, String> nameAmong(Map<String, String> addresses)

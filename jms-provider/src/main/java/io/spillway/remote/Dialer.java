@@ -1,21 +1,26 @@
 package io.spillway.remote;
 
+import io.spillway.config.BrokerUrl;
 import io.spillway.config.Endpoint;
-import io.spillway.config.NetworkSettings;
+import io.spillway.config.SocketSettings;
+import io.spillway.config.TlsSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.wire.Tls;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
-import org.jspecify.annotations.Nullable;
 
 /** Opens sockets to brokers, with TLS where the URL asks for it. Safe for several threads. */
 final class Dialer {
-  private final NetworkSettings settings;
-  private @Nullable SSLContext tls; // Guarded by this.
+  private final Map<Endpoint, SocketSettings> byEndpoint = new HashMap<>();
+  private final Map<TlsSettings, SSLContext> contexts = new HashMap<>(); // Guarded by this.
 
   /**
    * An open socket.
@@ -24,42 +29,62 @@ final class Dialer {
    */
   record Sockets(Socket plain, Socket outer) {}
 
-  Dialer(NetworkSettings settings) {
-    this.settings = settings;
+  /** Looks for the stores now, since a thread that reconnects may have another class path. */
+  Dialer(BrokerUrl url) {
+    for (Endpoint endpoint : url.endpoints()) {
+      byEndpoint.put(endpoint, SocketSettings.of(url, endpoint));
+    }
   }
 
   Sockets dial(Endpoint endpoint) throws IOException {
-    SSLContext context = endpoint.tls() ? tls() : null;
+    SocketSettings settings = Objects.requireNonNull(byEndpoint.get(endpoint));
+    SSLContext context = endpoint.tls() ? context(settings.tls()) : null;
     int timeoutMillis = (int) Math.min(Integer.MAX_VALUE, settings.connectTimeout().toMillis());
     var plain = new Socket();
     try {
       plain.setTcpNoDelay(true);
       plain.setSoTimeout(timeoutMillis);
+      if (settings.localAddress() != null) {
+        plain.bind(new InetSocketAddress(settings.localAddress(), settings.localPort()));
+      } else if (settings.localPort() != 0) {
+        plain.bind(new InetSocketAddress(settings.localPort()));
+      }
       plain.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), timeoutMillis);
-      return new Sockets(plain, context == null ? plain : secure(context, plain, endpoint));
+      return new Sockets(
+          plain,
+          context == null ? plain : secure(context, plain, endpoint, settings.verifyHostName()));
     } catch (IOException e) {
       plain.close();
       throw e;
     }
   }
 
-  private Socket secure(SSLContext context, Socket plain, Endpoint endpoint) throws IOException {
+  private static Socket secure(
+      SSLContext context, Socket plain, Endpoint endpoint, boolean verifyHostName)
+      throws IOException {
     var socket =
         (SSLSocket)
             context.getSocketFactory().createSocket(plain, endpoint.host(), endpoint.port(), true);
     SSLParameters parameters = socket.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm(settings.verifyHostName() ? "HTTPS" : null);
+    parameters.setEndpointIdentificationAlgorithm(verifyHostName ? "HTTPS" : null);
     socket.setSSLParameters(parameters);
     socket.startHandshake();
     return socket;
   }
 
-  private synchronized SSLContext tls() {
+  /** With no store to load, it is the JVM's default, which the application may have set. */
+  private synchronized SSLContext context(TlsSettings stores) {
     try {
-      tls = tls != null ? tls : Tls.context(settings.tls());
-      return tls;
+      return stores.keys() == null && stores.trust() == null
+          ? SSLContext.getDefault()
+          : contexts.computeIfAbsent(stores, Tls::context);
     } catch (IllegalArgumentException e) {
       throw new BrokerException(BrokerException.Reason.SECURITY, String.valueOf(e.getMessage()), e);
+    } catch (NoSuchAlgorithmException e) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY,
+          "The JVM's default TLS context cannot be made. Check the javax.net.ssl.* properties.",
+          e);
     }
   }
 }

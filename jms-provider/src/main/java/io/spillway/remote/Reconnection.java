@@ -36,7 +36,7 @@ final class Reconnection {
 
   /** Makes a connection's first link. */
   void runFirst(Caller caller) {
-    run(caller, Math.max(1, settings.maxReconnectAttempts()), settings.failoverTimeout().toNanos());
+    run(caller, settings.startupAttempts(), settings.startupTimeout().toNanos());
   }
 
   /**
@@ -60,17 +60,20 @@ final class Reconnection {
       }
       long leftNanos = timeoutNanos - (System.nanoTime() - started);
       // Pauses differ, so that the clients of a broker that has died do not all return at once.
-      long nanos = ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
+      long nanos = ThreadLocalRandom.current().nextLong(pauseNanos, pauseNanos + pauseNanos / 2);
       if (round == maxRounds || leftNanos <= 0 || !caller.pause(Math.min(nanos, leftNanos))) {
         break;
       }
-      pauseNanos = Math.min(2 * pauseNanos, settings.maxReconnectDelay().toNanos());
+      pauseNanos =
+          Math.min(
+              (long) (pauseNanos * settings.reconnectMultiplier()),
+              settings.maxReconnectDelay().toNanos());
     }
     throw new BrokerException(
         BrokerException.Reason.UNAVAILABLE,
         "No broker of "
             + endpoints
-            + " could be reached within failoverTimeout and maxReconnectAttempts. "
+            + " could be reached within failoverTimeout and maxReconnectAttempts (for a new connection, startupMaxReconnectAttempts). "
             + String.join(" ", problems.values()));
   }
 

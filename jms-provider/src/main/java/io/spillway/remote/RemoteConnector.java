@@ -23,8 +23,8 @@ public final class RemoteConnector implements Connector {
 
   public RemoteConnector(BrokerUrl url) {
     this.url = url;
-    this.settings = NetworkSettings.of(url.settings());
-    this.dialer = new Dialer(settings);
+    this.settings = NetworkSettings.of(url);
+    this.dialer = new Dialer(url);
     Settings misplaced = url.settingsForTheServer();
     if (!misplaced.equals(Settings.none())) {
       LoggerFactory.getLogger(RemoteConnector.class)
@@ -48,8 +48,12 @@ public final class RemoteConnector implements Connector {
                     settings.prefetch(),
                     streamed,
                     onLoss));
+    var reconnection = new Reconnection(url.endpoints(), settings, opener);
     if (url.failover()) {
-      return FailoverLink.open(new Reconnection(url.endpoints(), settings, opener), onFailure);
+      return FailoverLink.open(reconnection, onFailure);
+    }
+    if (settings.startupAttempts() > 1) {
+      return FirstLink.open(reconnection, onFailure);
     }
     return opener.open(url.endpoints().get(0), (link, why) -> onFailure.accept(why));
   }

@@ -2,6 +2,7 @@ package io.spillway.wire;
 
 import io.spillway.config.TlsSettings;
 import java.io.IOException;
+import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
@@ -48,11 +49,23 @@ public final class Tls {
     if (store == null) {
       return null;
     }
-    KeyStore loaded = KeyStore.getInstance(store.file().toFile(), password(store));
+    KeyStore loaded = read(store);
     if (loaded.size() == 0) {
       throw new KeyStoreException("it holds nothing that can be read without its password");
     }
     return loaded;
+  }
+
+  private static KeyStore read(TlsSettings.Store store)
+      throws IOException, GeneralSecurityException {
+    if (store.resource() == null) {
+      return KeyStore.getInstance(store.file().toFile(), password(store));
+    }
+    try (InputStream in = store.resource().toURL().openStream()) {
+      KeyStore loaded = KeyStore.getInstance("PKCS12"); // It reads JKS too.
+      loaded.load(in, password(store));
+      return loaded;
+    }
   }
 
   private static char @Nullable [] password(TlsSettings.@Nullable Store store) {

@@ -36,10 +36,17 @@ class PeerOptionsTest {
           failover://tcp://h:1?maxReconnectAttempts=-1&initialReconnectDelay=0 | failover:(tcp://h:1)?maxReconnectAttempts=unlimited&initialReconnectDelay=1
           tcp://h:1?jms.prefetchPolicy.all=100000                         | tcp://h:1?prefetch=65536
           tcp://h:1?consumerWindowSize=0;type=XA_CF;reconnectAttempts=0   | tcp://h:1?prefetch=0&maxReconnectAttempts=0
-          tcp://h:1?reconnectAttempts=3&retryInterval=50                  | failover:(tcp://h:1)?maxReconnectAttempts=3&initialReconnectDelay=50
+          tcp://h:1?reconnectAttempts=3&retryInterval=50                  | failover:(tcp://h:1)?maxReconnectAttempts=3&initialReconnectDelay=50&reconnectMultiplier=1&maxReconnectDelay=2s
           (tcp://h:1,tcp://i:2)?ha=true&preAcknowledge=false              | failover:(tcp://h:1,tcp://i:2)
           tcp://h:1?sslEnabled=true;trustStorePath=t.p12;verifyHost=false | ssl://h:1?useTls=true&trustStore=t.p12&verifyHostName=false
-          (tcp://h:1?sslEnabled=true,tcp://i:2?sslEnabled=false)          | failover:(ssl://h:1,ssl://i:2)?useTls=true
+          (tcp://h:1?sslEnabled=true,tcp://i:2?sslEnabled=false)          | failover:(ssl://h:1?useTls=true,tcp://i:2?useTls=false)
+          failover:(tcp://h:1?sslEnabled=true,tcp://i:2)                  | failover:(ssl://h:1?useTls=true,ssl://i:2?useTls=true)
+          failover:(ssl://h:1?verifyHostName=false,ssl://i:2)             | failover:(ssl://h:1?verifyHostName=false,ssl://i:2)
+          (tcp://h:1?sslEnabled=true&verifyHost=false,tcp://i:2)          | failover:(ssl://h:1?useTls=true&verifyHostName=false,ssl://i:2?useTls=true)
+          vm://a:61616?broker.persistent=false,useShutdownHook=false      | vm://a?persistent=false&closeAtExit=false
+          vm://a?broker.splitSystemUsageForProducersConsumers=true        | vm://a
+          vm://a?broker.deleteAllMessagesOnStartup=true&waitForStart=5    | vm://a?deleteAllMessagesOnStartup=true&waitForStart=5
+          tcp://h:1?initialConnectAttempts=-1                             | tcp://h:1?startupMaxReconnectAttempts=unlimited
           vm://a?blockOnAcknowledge=true&jms.exclusiveConsumer=true       | vm://a?ackSync=always&exclusive=true
           """)
   void aPeersUrlBecomesOurs(String theirs, String ours) {
@@ -67,9 +74,14 @@ class PeerOptionsTest {
         layered = layered.with(Settings.none().with(pair[0], pair[1]));
       }
 
-      assertThat(inOnePlace.toString().split("&")).containsExactlyInAnyOrder(ours.split(" "));
+      assertThat(inOnePlace.redelivery().applyTo(queueWith("")))
+          .isEqualTo(queueWith(ours.replace(' ', '&')));
       assertThat(layered).isEqualTo(inOnePlace);
     }
+  }
+
+  private static QueueSettings queueWith(String query) {
+    return BrokerUrl.parse("vm://a?" + query).settings().broker("a").forDestination("q");
   }
 
   @ParameterizedTest
@@ -78,9 +90,22 @@ class PeerOptionsTest {
     "tcp://h:1?socket.enabledProtocols=secret, socket.enabledProtocols",
     "tcp://h:1?socksPassword=secret, socksPassword",
     "tcp://h:1?trustAll=true, trustAll",
+    "tcp://h:1?consumerMaxRate=10, consumerMaxRate",
+    "tcp://h:1?keyStoreType=PKCS11, keyStoreType",
+    "tcp://h:1?socket.enabledProtocol=secret, socket.enabledProtocols",
+    "tcp://h:1?password=ENC(secret), masked",
+    "tcp://h:1?deadLetterQueue=dead, Give it to the server",
+    "tcp://h:1?broker.deleteAllMessagesOnStartup=true, deleteAllMessagesOnStartup",
+    "tcp://h:1?clientID=a;sslEnabeld=true, sslEnabled",
+    "'tcp://h:1?ha=true,sslEnabled=true', another option",
+    "'tcp://h:1?ha=true,tcp://i:2', another URL",
+    "tcp://h:1?nonBlockingRedelivery=false&redeliveryPolicy.redeliveryDelay=1, JMSXGroupID",
+    "failover:(tcp://h:1)?priorityBackup=true, priorityBackup",
+    "'failover:(tcp://h:1?user=a,tcp://i:2?user=b)', differs",
+    "vm://a?broker.useVirtualTopics=false, useVirtualTopics",
     "tcp://h:1?sslEnabled=yes, sslEnabled",
     "tcp://h:1?sslEnabeld=true, sslEnabled",
-    "tcp://h:1?jms.exclusiveConsumer=true, exclusive=true",
+    "tcp://h:1?jms.exclusiveConsumer=true, NAME?exclusive=true",
     "vm://a?broker.persistant=false, broker.persistent",
     "vm://a?jms.redeliveryPolicy.maximumRedeliveries=few, maximumRedeliveries",
     "vm:(broker:(tcp://h:1)), BrokerListener"

@@ -191,11 +191,12 @@ class SettingsTest {
     "maxBytes=1GB, ExpiryQueue, 268435456, DROP_OLDEST",
     "maxBytes=1KB, ExpiryQueue, 1024, DROP_OLDEST",
     "destination.a.>.expiryQueue=stale, stale, 268435456, DROP_OLDEST",
-    "destination.ExpiryQueue.maxBytes=1GB, ExpiryQueue, 1073741824, WAIT",
+    "destination.ExpiryQueue.maxBytes=1GB, ExpiryQueue, 1073741824, DROP_OLDEST",
+    "destination.ExpiryQueue.whenFull=fail, ExpiryQueue, 268435456, FAIL",
     "expiryQueue=None, ExpiryQueue, 9223372036854775807, WAIT",
     "expiryQueue=DLQ, DLQ, 9223372036854775807, WAIT"
   })
-  void anExpiryQueueKeepsItsNewestMessagesUnlessItHasALimitOrDeadLetters(
+  void anExpiryQueueKeepsItsNewestMessagesUnlessItHasDeadLettersToo(
       String query, String queue, long maxBytes, WhenFull whenFull) {
     assertThat(broker(query).forDestination(queue))
         .extracting(QueueSettings::maxBytes, QueueSettings::whenFull)
@@ -207,7 +208,7 @@ class SettingsTest {
     Settings client = settings("jms.redeliveryPolicy.maximumRedeliveries=-1");
     QueueSettings queue = broker("maxDeliveries=3&redeliveryDelay=5s").forDestination("q");
 
-    assertThat(NetworkSettings.of(client).redelivery().applyTo(queue))
+    assertThat(client.client().redelivery().applyTo(queue))
         .isEqualTo(broker("maxDeliveries=unlimited&redeliveryDelay=5s").forDestination("q"));
   }
 

@@ -34,6 +34,11 @@ class SpillwayConnectionFactoryTest {
   }
 
   @Test
+  void withNoUrlItNamesAServerAndNoEmbeddedBroker() {
+    assertThat(new SpillwayConnectionFactory().getBrokerURL()).isEqualTo("tcp://localhost:61616");
+  }
+
+  @Test
   void settersThatContradictEachOtherFailTheFirstConnection(@TempDir Path dir) {
     var factory = new SpillwayConnectionFactory("vm://contradictory?dataDir=" + dir);
     factory.set("highWatermark", "5");
@@ -113,7 +118,7 @@ class SpillwayConnectionFactoryTest {
 
   @Test
   void aClosedFactoryMakesNoConnection() {
-    var factory = new SpillwayConnectionFactory();
+    var factory = new SpillwayConnectionFactory("vm://closed");
     factory.close();
 
     assertThatThrownBy(factory::createConnection).isInstanceOf(IllegalStateException.class);

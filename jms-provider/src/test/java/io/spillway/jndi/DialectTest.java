@@ -98,11 +98,11 @@ class DialectTest {
   @CsvSource({
     "java.naming.provider.url=vm://a, vm://a",
     "brokerURL=vm://b, vm://b",
-    "java.naming.provider.url=vm://a;brokerURL=vm://b, vm://a",
+    "java.naming.provider.url=vm://a;brokerURL=vm://b, vm://b",
     "java.naming.provider.url=;brokerURL=vm://b, vm://b",
     "queue.q=q, failover:(tcp://localhost:61616)"
   })
-  void theBrokerIsTheProviderUrlOrElseTheBrokerUrl(String entries, String url) throws Exception {
+  void theBrokerIsTheBrokerUrlOrElseTheProviderUrl(String entries, String url) throws Exception {
     load(entries.replace(';', '\n'));
 
     assertThat(factory("ConnectionFactory").getBrokerURL()).isEqualTo(url);
@@ -131,7 +131,8 @@ class DialectTest {
             clientID = all
             connection.a.clientID = first
             connection.a.prefetchPolicy.queuePrefetch = 1
-            connection.a.b.brokerURL = vm://other?jms.clientID=second
+            connection.a.b.brokerURL = vm://other?jms.clientID=outdone
+            connection.a.b.clientID = second
             connection.forgotten.clientID = nobody
             """);
 

@@ -67,9 +67,9 @@ class InitialContextTest {
   }
 
   @Test
-  void aPlainSettingAppliesToEveryFactoryWhoseUrlDoesNotSayOtherwise() throws Exception {
+  void aPlainSettingAppliesToEveryFactoryButANamedOneWhoseUrlSaysOtherwise() throws Exception {
     assertThat(setting(context(FILE), "ConnectionFactory", "memoryLimit")).isEqualTo("2mb");
-    assertThat(setting(context(FILE), "jms/audit", "memoryLimit")).isEqualTo("1MB");
+    assertThat(context(FILE).lookup("jms/audit").toString()).contains("memoryLimit=1MB");
   }
 
   @Test

@@ -67,7 +67,7 @@ class ObjectFactoryTest {
 
   @ParameterizedTest
   @CsvSource({
-    "jakarta.jms.ConnectionFactory,user,ann,no brokerURL",
+    "jakarta.jms.ConnectionFactory,url,vm://b,no brokerURL",
     "jakarta.jms.ConnectionFactory,brokerURL,b,malformed",
     "jakarta.jms.Queue,physicalname,q,physicalname",
     "jakarta.jms.Queue,auth,Container,no name",

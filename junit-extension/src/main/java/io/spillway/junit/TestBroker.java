@@ -36,7 +36,7 @@ public final class TestBroker implements AutoCloseable {
   private final List<JMSContext> contexts = new ArrayList<>();
   private final Path directory;
   private String name = "";
-  private SpillwayConnectionFactory factory = new SpillwayConnectionFactory();
+  private SpillwayConnectionFactory factory = new SpillwayConnectionFactory("vm://unopened");
 
   /** Keeps the broker running even if the code under test closes its factory. */
   private @Nullable SpillwayConnectionFactory keeper;

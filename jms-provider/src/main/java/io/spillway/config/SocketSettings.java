@@ -1,0 +1,23 @@
+package io.spillway.config;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** How a client opens its socket to one broker. {@link Setting} says what each means. */
+public record SocketSettings(
+    Duration connectTimeout,
+    @Nullable String localAddress,
+    int localPort,
+    boolean verifyHostName,
+    TlsSettings tls) {
+  /** Returns the settings for one of a URL's endpoints. */
+  public static SocketSettings of(BrokerUrl url, Endpoint endpoint) {
+    Settings given = url.settings().with(endpoint.options());
+    return new SocketSettings(
+        (Duration) given.valueOf(Setting.CONNECT_TIMEOUT),
+        given.textOf(Setting.LOCAL_ADDRESS),
+        Math.toIntExact((long) given.valueOf(Setting.LOCAL_PORT)),
+        (boolean) given.valueOf(Setting.VERIFY_HOST_NAME),
+        endpoint.tls() ? ClientStores.find(given) : new TlsSettings(null, null));
+  }
+}
