@@ -155,6 +155,34 @@ class SessionMemoryTest extends BrokerFixture {
     assertThat(broker.broker().memoryUsed()).isZero();
   }
 
+  @Tag("slow")
+  @Test
+  void onAFullDiskOnlyTheSessionThatDoesNotAcknowledgeIsRefused() throws JMSException {
+    start(SMALL + "&diskFloor=64MB&largeTransactionMessages=100");
+    fill("q", 8000);
+    disk.setUsableBytes(32 << 20);
+    Session hoarder = broker.session(Session.CLIENT_ACKNOWLEDGE);
+    MessageConsumer consumer = consumer(hoarder, "q");
+    List<Message> held = new ArrayList<>();
+
+    assertThatThrownBy(
+            () -> {
+              while (held.size() < 8000) {
+                held.add(consumer.receive(PATIENCE_MILLIS));
+              }
+            })
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContaining("diskFloor=64MB");
+    int next = held.size();
+    try (Session other = session()) {
+      assertThat(take(consumer(other, "q"), 10)).isEqualTo(range(next, next + 10));
+    }
+    held.get(0).acknowledge();
+
+    assertThat(numberOf(consumer.receive(PATIENCE_MILLIS))).isEqualTo(next + 10);
+    assertThat(depth("q")).isEqualTo(8000 - next - 10);
+  }
+
   @Tag("in-process")
   @Test
   void sendsThatNobodyWaitsForCannotOutrunTheDisk() {

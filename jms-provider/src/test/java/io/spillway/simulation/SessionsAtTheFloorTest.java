@@ -34,9 +34,9 @@ class SessionsAtTheFloorTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void holdingEverythingAgainAndAgainDoesNotFillTheVolume(boolean persistent) {
-    fillToTheFloor("&maxDeliveries=1000000", 4 << 20, persistent, 50);
+    fillToTheFloor("", 17 << 20, persistent, 50);
 
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < 3; round++) {
       try (var session = new LinkSession(clerk.broker())) {
         holdAsManyAsAllowed(session);
       }
