@@ -1,6 +1,7 @@
 package io.spillway.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.platform.Platform;
 import io.spillway.store.DiskLimits;
@@ -9,6 +10,9 @@ import io.spillway.store.StoreOptions;
 import io.spillway.store.StoredQueue;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +56,27 @@ class DuplicateIdWindowTest extends AdminFixture {
     sendWithIds(session(), "payments", 0, 1);
 
     assertThat(drain("payments")).containsExactly(0);
+  }
+
+  @Test
+  @Tag("in-process")
+  void anIndexThatCannotBeWrittenIsBuiltAgainWithNoIdLost() throws Exception {
+    start("memoryLimit=4MB");
+    sendWithIds(session(), "payments", 0, 1);
+    Session open = transacted();
+    sendWithIds(open, "payments", 1, 2);
+    // The index has not needed its directory yet, and now cannot make it.
+    Path obstacle = Files.createFile(directory.resolve("spill/duplicate-ids"));
+    Session clicks = transacted();
+    assertThatThrownBy(() -> sendWithIds(clicks, "clicks", 0, 20_000))
+        .hasMessageContaining("duplicate-ids");
+    clicks.rollback();
+
+    Files.delete(obstacle);
+    sendWithIds(session(), "payments", 0, 1);
+    open.commit();
+    sendWithIds(session(), "payments", 0, 3);
+    assertThat(drain("payments")).containsExactly(0, 1, 2);
   }
 
   @Test
