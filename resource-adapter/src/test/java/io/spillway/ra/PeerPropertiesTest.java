@@ -1,12 +1,17 @@
 package io.spillway.ra;
 
 import static io.spillway.ra.Bean.Outcome.COMMIT;
+import static io.spillway.ra.Bean.Outcome.ROLLBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.spillway.server.BrokerListener;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
+import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +24,34 @@ class PeerPropertiesTest {
   @AutoClose private final Container container = new Container();
 
   PeerPropertiesTest() throws Exception {}
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @Tag("slow")
+  void aBeansRedeliveryPolicyIsItsOwn(boolean remote) throws Exception {
+    String url = Container.newUrl();
+    try (var server = remote ? BrokerListener.start(url + "&port=0") : null;
+        var own = new Container(remote ? server.url() : url)) {
+      var strict = new Bean(true, message -> ROLLBACK);
+      var patient = new Bean(false, message -> throwUntil(15, message));
+      var usual = new Bean(true, message -> ROLLBACK);
+      own.deploy(strict, "destination=a", "maximumRedeliveries=1", "initialRedeliveryDelay=0");
+      own.deploy(patient, "destination=b", "maximumRedeliveries=-1", "initialRedeliveryDelay=0");
+      own.deploy(usual, "destination=c");
+
+      own.send("a", "a");
+      own.send("b", "b");
+      own.send("c", "c");
+
+      await()
+          .atMost(Duration.ofMillis(Container.WAIT_MILLIS))
+          .until(() -> own.browse("DLQ").size() >= 2);
+      assertThat(strict.calls).hasSize(2);
+      assertThat(usual.calls).hasSize(10);
+      assertThat(own.browse("DLQ")).containsExactlyInAnyOrder("a", "c");
+      assertThat(patient.awaitCalls(15)).hasSize(15);
+    }
+  }
 
   private static Bean.Outcome throwUntil(int delivery, Message message) throws Exception {
     if (message.getIntProperty("JMSXDeliveryCount") < delivery) {
