@@ -58,7 +58,6 @@ public final class SpillwayConnectionFactory extends PeerSetters
         Serializable,
         AutoCloseable {
   private static final long serialVersionUID = 1L;
-  private static final String OBJECT_FACTORY = "io.spillway.jndi.SpillwayObjectFactory";
 
   /** What is serialized: only text, which is checked again when it is read. */
   private record SerialForm(String url, Map<String, String> overrides) implements Serializable {
@@ -297,7 +296,7 @@ public final class SpillwayConnectionFactory extends PeerSetters
   @Override
   public Reference getReference() {
     BrokerBinding.Given given = binding.given();
-    Reference reference = new Reference(getClass().getName(), OBJECT_FACTORY, null);
+    Reference reference = new FactoryReference(getClass().getName());
     reference.add(new StringRefAddr("brokerURL", given.url()));
     given.overrides().forEach((key, value) -> reference.add(new StringRefAddr(key, value)));
     return reference;

@@ -83,6 +83,7 @@ class SpillwayConnectionFactoryTest {
     factory.setPassword("hush4");
 
     assertThat(factory.toString()).contains("vm://a").doesNotContain("hush");
+    assertThat(factory.getReference().toString()).doesNotContain("hush");
   }
 
   @Test

@@ -80,6 +80,18 @@ class ObjectFactoryTest {
   }
 
   @Test
+  void aForeignAttributePassesAndAMisspeltOneIsRefused() throws Exception {
+    Reference resource = resource("jakarta.jms.ConnectionFactory", "brokerURL", "vm://b");
+    resource.add(new StringRefAddr("brokerName", "LocalActiveMQBroker"));
+    assertThat(build(resource)).hasToString("SpillwayConnectionFactory[vm://b]");
+
+    resource.add(new StringRefAddr("clientid", "shop"));
+    assertThatExceptionOfType(ConfigurationException.class)
+        .isThrownBy(() -> build(resource))
+        .withMessageContainingAll("'clientid'", "'clientId'");
+  }
+
+  @Test
   void otherObjectsAreLeftToOtherFactories() throws Exception {
     SpillwayObjectFactory factory = new SpillwayObjectFactory();
 
