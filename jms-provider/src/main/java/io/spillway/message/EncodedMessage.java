@@ -1,9 +1,11 @@
 package io.spillway.message;
 
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +133,11 @@ public final class EncodedMessage {
     return propertyFields().entries();
   }
 
+  /** Decodes the properties in order, holding one at a time. */
+  public void forEachProperty(BiConsumer<String, @Nullable Object> action) {
+    propertyFields().forEachEntry(action);
+  }
+
   public @Nullable String groupId() {
     return has(Layout.GROUPED) ? propertyAsText(PropertyName.GROUP_ID) : null;
   }
@@ -183,12 +190,15 @@ public final class EncodedMessage {
   /** As {@link #amended(Map, long)}, with some properties taken away first. */
   public EncodedMessage amended(
       Set<String> droppedProperties, Map<String, Object> addedProperties, long newExpiration) {
-    Map<String, @Nullable Object> properties = properties();
-    properties.keySet().removeAll(droppedProperties);
-    properties.remove(PropertyName.DUPLICATE_ID.name());
-    properties.putAll(addedProperties);
+    Set<String> leftOut = new HashSet<>(droppedProperties);
+    leftOut.add(PropertyName.DUPLICATE_ID.name());
+    leftOut.addAll(addedProperties.keySet());
+    // As bytes, since a map of many small properties takes ten times their size.
     return MessageBuilder.copyOf(this)
-        .properties(properties)
+        .encodedProperties(
+            propertyFields().entriesExcept(leftOut),
+            has(Layout.GROUPED) && !leftOut.contains(PropertyName.GROUP_ID.name()))
+        .properties(addedProperties)
         .expiration(newExpiration)
         .delayed(false)
         .build();

@@ -6,6 +6,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +96,27 @@ final class FieldReader {
       }
     }
     return entries;
+  }
+
+  /** Reads the rest of the section as named values, one at a time. */
+  void forEachEntry(BiConsumer<String, @Nullable Object> action) {
+    while (hasMore()) {
+      action.accept(string(), value());
+    }
+  }
+
+  /** Returns the bytes of the rest of the section's named values, without some names' values. */
+  ByteBuffer entriesExcept(Set<String> names) {
+    ByteBuffer kept = ByteBuffer.allocate(end - position);
+    while (hasMore()) {
+      int start = position;
+      boolean wanted = !names.contains(string());
+      skipValue();
+      if (wanted) {
+        kept.put(bytes, start, position - start);
+      }
+    }
+    return kept.flip();
   }
 
   /** Moves over named values to the value that has this name, and tells whether there is one. */

@@ -23,6 +23,8 @@ public final class MessageBuilder {
   private @Nullable Object correlationId;
   private @Nullable String type;
   private Map<String, ?> properties = Map.of();
+  private @Nullable ByteBuffer encodedProperties;
+  private boolean encodedGroup;
   private Body body = Body.NONE;
 
   /** Starts a persistent message of priority 4 that has no id, times, properties or body. */
@@ -116,6 +118,13 @@ public final class MessageBuilder {
     return this;
   }
 
+  /** Sets properties that are encoded already. They come first, and have no duplicate id. */
+  MessageBuilder encodedProperties(ByteBuffer entries, boolean includeGroup) {
+    this.encodedProperties = entries;
+    this.encodedGroup = includeGroup;
+    return this;
+  }
+
   public MessageBuilder body(Body body) {
     this.body = body;
     return this;
@@ -129,7 +138,9 @@ public final class MessageBuilder {
   public EncodedMessage build() {
     long propertiesOffset = Layout.HEADER_SIZE + sizeOfVariableHeaders();
     long bodyOffset =
-        propertiesOffset + (properties.isEmpty() ? 0 : FieldWriter.sizeOfEntries(properties));
+        propertiesOffset
+            + (encodedProperties == null ? 0 : encodedProperties.remaining())
+            + (properties.isEmpty() ? 0 : FieldWriter.sizeOfEntries(properties));
     long size = bodyOffset + body.size();
     if (size > Layout.MAX_SIZE) {
       throw new IllegalArgumentException(
@@ -148,6 +159,9 @@ public final class MessageBuilder {
     fields.value(correlationId);
     fields.value(type);
     fields.value(textId);
+    if (encodedProperties != null) {
+      out.put(encodedProperties.duplicate());
+    }
     if (!properties.isEmpty()) {
       fields.entries(properties);
     }
@@ -168,7 +182,7 @@ public final class MessageBuilder {
         ((persistent ? Layout.PERSISTENT : 0)
             | (delayed ? Layout.DELAYED : 0)
             | (compactId != null ? Layout.COMPACT_ID : 0)
-            | (has(PropertyName.GROUP_ID) ? Layout.GROUPED : 0)
+            | (encodedGroup || has(PropertyName.GROUP_ID) ? Layout.GROUPED : 0)
             | (has(PropertyName.DUPLICATE_ID) ? Layout.HAS_DUPLICATE_ID : 0)
             | (body.isNull() ? Layout.NULL_BODY : 0));
   }

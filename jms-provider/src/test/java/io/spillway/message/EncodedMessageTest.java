@@ -3,12 +3,14 @@ package io.spillway.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -168,6 +170,21 @@ class EncodedMessageTest {
       assertThat(decodedBody(copy)).isEqualTo(decodedBody(message));
     }
     assertThat(refused).as("both outcomes are exercised").isBetween(rounds / 10, rounds * 9 / 10);
+  }
+
+  @Test
+  void anAmendedCopyReplacesAndDropsPropertiesByName() {
+    EncodedMessage original =
+        builder().properties(Map.of("JMSXGroupID", "g", "why", "old", "kept", 1)).build();
+
+    EncodedMessage copy =
+        EncodedMessage.parse(
+            original.amended(Set.of("JMSXGroupID"), Map.of("why", "new"), 0).bytes());
+
+    List<String> seen = new ArrayList<>();
+    copy.forEachProperty((name, value) -> seen.add(name + "=" + value));
+    assertThat(seen).containsExactly("kept=1", "why=new");
+    assertThat(copy.groupId()).isNull();
   }
 
   @Test

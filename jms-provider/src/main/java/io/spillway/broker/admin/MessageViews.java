@@ -90,17 +90,17 @@ final class MessageViews {
   }
 
   private Map<String, String> properties(EncodedMessage message) {
-    Map<String, @Nullable Object> all = message.properties();
     Map<String, String> shown = new LinkedHashMap<>();
-    all.forEach(
+    message.forEachProperty(
         (name, value) -> {
           // A dead letter's reason is set last, and is what an operator came to read.
           if (shown.size() < maxProperties
               || (name.startsWith("JMS_Spillway_") && shown.size() < 2 * maxProperties)) {
             shown.put(text(name, valueChars), text(String.valueOf(value), valueChars));
+          } else {
+            truncated = true;
           }
         });
-    truncated |= shown.size() < all.size();
     return Collections.unmodifiableMap(shown);
   }
 

@@ -1,6 +1,8 @@
 package io.spillway.client.message;
 
+import java.io.InvalidObjectException;
 import java.io.ObjectInputFilter;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Guards the deserialization of one body, and remembers why it refused. Used by one thread. */
@@ -13,19 +15,32 @@ final class BodyFilter implements ObjectInputFilter {
 
   private static final int SPARE_ARRAY_ROOM = 1024;
 
+  /**
+   * Enough for any honest {@code nCopies}, and still far from the two billion that can be asked.
+   */
+  private static final int SPARE_ARRAY_ROOM_IF_ALL_ARE_TRUSTED = 1 << 24;
+
   private static final String HOW_TO_LIFT =
       " If you trust every sender, set trustAllPackages=true to lift this limit.";
 
   private final TrustedClasses trusted;
+  private final HashingBudget hashing;
+  private final IntSupplier position;
 
   /** Shared by all arrays, or nested ones could each claim the whole body. */
   private long arrayRoom;
 
   private @Nullable String refusal;
 
-  BodyFilter(TrustedClasses trusted, int bodyLength) {
+  /** Takes a body, and a way to ask how many of its bytes the stream has read. */
+  BodyFilter(TrustedClasses trusted, byte[] bytes, int offset, int length, IntSupplier position) {
+    boolean all = trusted.includesAll();
     this.trusted = trusted;
-    this.arrayRoom = (long) ARRAY_ROOM_PER_BYTE * bodyLength + SPARE_ARRAY_ROOM;
+    this.position = position;
+    this.hashing = new HashingBudget(new SerialOutline(bytes, offset, length), length, all);
+    this.arrayRoom =
+        (long) ARRAY_ROOM_PER_BYTE * length
+            + (all ? SPARE_ARRAY_ROOM_IF_ALL_ARE_TRUSTED : SPARE_ARRAY_ROOM);
   }
 
   @Nullable String refusal() {
@@ -34,40 +49,49 @@ final class BodyFilter implements ObjectInputFilter {
 
   @Override
   public Status checkInput(FilterInfo info) {
-    if (refusal == null && !trusted.includesAll()) {
+    if (refusal == null) {
       refusal = objection(info);
     }
     return refusal == null ? Status.ALLOWED : Status.REJECTED;
   }
 
+  /** Sees each object once it is made, and before whatever holds it does. */
+  void checkObject(@Nullable Object object) throws InvalidObjectException {
+    if (refusal == null) {
+      refusal = hashing.onObject(object, position.getAsInt());
+    }
+    if (refusal != null) {
+      throw new InvalidObjectException(refusal);
+    }
+  }
+
+  /** Whether a missing class may be in a field that the application's own class has dropped. */
+  boolean maySkipMissingClass() {
+    return hashing.hasApplicationClass();
+  }
+
   private @Nullable String objection(FilterInfo info) {
-    if (info.depth() > MAX_DEPTH) {
+    if (!trusted.includesAll() && info.depth() > MAX_DEPTH) {
       return "The message's object is nested over " + MAX_DEPTH + " deep." + HOW_TO_LIFT;
     }
-    if (info.references() > MAX_REFERENCES) {
+    if (!trusted.includesAll() && info.references() > MAX_REFERENCES) {
       return "The message's object has over " + MAX_REFERENCES + " references." + HOW_TO_LIFT;
     }
     Class<?> type = info.serialClass();
     if (type == null) {
-      return null;
+      return hashing.onReference(position.getAsInt());
     }
     if (info.arrayLength() > 0) {
       arrayRoom -= info.arrayLength() * leastBytesOf(type.getComponentType());
       if (arrayRoom < 0) {
         return "The message's object asks for an array of "
             + info.arrayLength()
-            + " elements, which its body is too short to hold."
-            + HOW_TO_LIFT;
+            + " elements, which its body is too short to hold.";
       }
+      hashing.onArray((int) info.arrayLength(), position.getAsInt());
     }
-    if (!trusted.includes(type)) {
-      return "The message's object contains a "
-          + type.getName()
-          + ", which is not trusted. To accept it, add '"
-          + (type.getPackageName().isEmpty() ? type.getName() : type.getPackageName())
-          + "' to the setting trustedPackages.";
-    }
-    return null;
+    hashing.onClass(type);
+    return trusted.objectionTo(type);
   }
 
   private static int leastBytesOf(@Nullable Class<?> element) {

@@ -28,24 +28,21 @@ final class ObjectCodec {
     return bytes.toByteArray();
   }
 
+  /**
+   * Reads an object.
+   *
+   * @param trusted null for bytes that never left this process, to which no limit applies
+   */
   static @Nullable Serializable deserialize(
-      byte[] bytes, int offset, int length, TrustedClasses trusted) throws MessageFormatException {
-    BodyFilter filter = new BodyFilter(trusted, length);
-    try (ObjectInputStream in =
-        new ContextStream(new ByteArrayInputStream(bytes, offset, length))) {
-      // A stream's own filter would replace the JVM-wide one, which must keep its say.
-      in.setObjectInputFilter(ObjectInputFilter.merge(filter, in.getObjectInputFilter()));
-      return (Serializable) in.readObject();
-    } catch (ClassNotFoundException e) {
-      throw FormatErrors.causedBy(
-          e,
-          "The message's object needs the class "
-              + e.getMessage()
-              + ", which this thread's context class loader cannot find.");
-    } catch (IOException | RuntimeException e) {
-      String refusal = filter.refusal();
-      throw FormatErrors.causedBy(
-          e, refusal != null ? refusal : "Cannot deserialize the message's object: " + e);
+      byte[] bytes, int offset, int length, @Nullable TrustedClasses trusted)
+      throws MessageFormatException {
+    var source = new ByteArrayInputStream(bytes, offset, length);
+    try {
+      return read(
+          source,
+          trusted == null
+              ? null
+              : new BodyFilter(trusted, bytes, offset, length, () -> length - source.available()));
     } catch (StackOverflowError e) {
       // No filter can foresee this: a set whose element contains itself is small and shallow.
       throw new MessageFormatException(
@@ -53,12 +50,51 @@ final class ObjectCodec {
     }
   }
 
+  private static @Nullable Serializable read(InputStream source, @Nullable BodyFilter filter)
+      throws MessageFormatException {
+    try (ObjectInputStream in = new ContextStream(source, filter)) {
+      return (Serializable) in.readObject();
+    } catch (ClassNotFoundException e) {
+      throw missing(e);
+    } catch (IOException | RuntimeException e) {
+      if (e.getCause() instanceof ClassNotFoundException cause) {
+        throw missing(cause);
+      }
+      String refusal = filter == null ? null : filter.refusal();
+      throw FormatErrors.causedBy(
+          e, refusal != null ? refusal : "Cannot deserialize the message's object: " + e);
+    }
+  }
+
+  private static MessageFormatException missing(ClassNotFoundException e) {
+    return FormatErrors.causedBy(
+        e,
+        "The message's object needs the class "
+            + e.getMessage()
+            + ", which this thread's context class loader cannot find.");
+  }
+
   /** Looks for classes where the application is, which in a container is not where we are. */
   private static final class ContextStream extends ObjectInputStream {
     private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    private final @Nullable BodyFilter filter;
 
-    ContextStream(InputStream in) throws IOException {
+    ContextStream(InputStream in, @Nullable BodyFilter filter) throws IOException {
       super(in);
+      this.filter = filter;
+      if (filter != null) {
+        // A stream's own filter would replace the JVM-wide one, which must keep its say.
+        setObjectInputFilter(ObjectInputFilter.merge(filter, getObjectInputFilter()));
+        enableResolveObject(true);
+      }
+    }
+
+    @Override
+    protected @Nullable Object resolveObject(@Nullable Object object) throws IOException {
+      if (filter != null) {
+        filter.checkObject(object);
+      }
+      return object;
     }
 
     @Override
@@ -67,8 +103,20 @@ final class ObjectCodec {
       try {
         return Class.forName(descriptor.getName(), false, loader);
       } catch (ClassNotFoundException notInContext) {
-        return super.resolveClass(descriptor);
+        try {
+          return super.resolveClass(descriptor);
+        } catch (ClassNotFoundException e) {
+          throw deferred(e);
+        }
       }
+    }
+
+    /** The stream reads on past a missing class, unless it is told of it by an IOException. */
+    private ClassNotFoundException deferred(ClassNotFoundException missing) throws IOException {
+      if (filter != null && !filter.maySkipMissingClass()) {
+        throw new IOException(missing);
+      }
+      return missing;
     }
 
     @Override
@@ -82,7 +130,11 @@ final class ObjectCodec {
         }
         return Proxy.getProxyClass(loader, interfaces);
       } catch (ClassNotFoundException | IllegalArgumentException notInContext) {
-        return super.resolveProxyClass(names);
+        try {
+          return super.resolveProxyClass(names);
+        } catch (ClassNotFoundException e) {
+          throw deferred(e);
+        }
       }
     }
   }

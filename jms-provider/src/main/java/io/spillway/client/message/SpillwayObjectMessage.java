@@ -42,7 +42,7 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
     // These bytes never left this object, so the application is only trusting itself.
     return serialized == null
         ? null
-        : ObjectCodec.deserialize(serialized, 0, serialized.length, TrustedClasses.ALL);
+        : ObjectCodec.deserialize(serialized, 0, serialized.length, null);
   }
 
   /**

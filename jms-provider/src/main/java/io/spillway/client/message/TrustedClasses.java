@@ -2,9 +2,10 @@ package io.spillway.client.message;
 
 import io.spillway.client.destination.SpillwayQueue;
 import java.lang.reflect.Proxy;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The classes that a received object may be made of: values, and what the user has added. */
 final class TrustedClasses {
@@ -48,37 +49,78 @@ final class TrustedClasses {
 
   private static final Set<String> THROWABLE_PACKAGES = Set.of("java.lang", "java.io");
 
-  private final boolean all;
-  private final List<String> names = new ArrayList<>();
+  private static final String CLASSIC_ALLOWED = "org.apache.activemq.SERIALIZABLE_PACKAGES";
+  private static final String ARTEMIS = "org.apache.activemq.artemis.jms.deserialization.";
 
+  private final boolean all;
+  private final List<String> allowed;
+  private final List<String> denied;
+
+  /** As in both peers, their system properties stand in for a list that the factory lacks. */
   TrustedClasses(List<String> trustedPackages, boolean trustAllPackages) {
-    for (String entry : trustedPackages) {
-      String name = entry.strip();
-      names.add(name.endsWith(".*") ? name.substring(0, name.length() - 2) : name);
-    }
-    this.all = trustAllPackages || names.contains("*");
+    allowed =
+        trustedPackages.isEmpty()
+            ? systemLists(CLASSIC_ALLOWED, ARTEMIS + "allowlist", ARTEMIS + "whitelist")
+            : names(trustedPackages.stream());
+    denied = systemLists(ARTEMIS + "denylist", ARTEMIS + "blacklist");
+    all = trustAllPackages || allowed.contains("*");
+  }
+
+  private static List<String> systemLists(String... keys) {
+    return names(Stream.of(keys).flatMap(key -> Stream.of(System.getProperty(key, "").split(","))));
+  }
+
+  private static List<String> names(Stream<String> entries) {
+    return entries
+        .map(String::strip)
+        .filter(name -> !name.isEmpty())
+        .map(name -> name.endsWith(".*") ? name.substring(0, name.length() - 2) : name)
+        .toList();
   }
 
   boolean includesAll() {
     return all;
   }
 
-  boolean includes(Class<?> type) {
-    // These run no code of their own. The stream asks separately about an array's elements, and
-    // about a proxy's interfaces, superclass and handler.
-    if (all || type.isPrimitive() || type.isArray() || Proxy.isProxyClass(type)) {
-      return true;
+  /** Returns why a class may not be read, or null if it may. */
+  @Nullable String objectionTo(Class<?> type) {
+    String start = "The message's object contains a ";
+    if (!runsNoCode(type) && covers(denied, type.getName())) {
+      return start
+          + type.getName()
+          + ", which the system property "
+          + ARTEMIS
+          + "denylist (or blacklist) denies.";
     }
-    return VALUE_PACKAGES.contains(type.getPackageName())
-        || VALUE_CLASSES.contains(type.getName())
-        || (Throwable.class.isAssignableFrom(type)
-            && THROWABLE_PACKAGES.contains(type.getPackageName()))
-        || wasAdded(type.getName());
+    if (all || isBuiltIn(type) || covers(allowed, type.getName())) {
+      return null;
+    }
+    return start
+        + type.getName()
+        + ", which is not trusted. To accept it, add '"
+        + (type.getPackageName().isEmpty() ? type.getName() : type.getPackageName())
+        + "' to the setting trustedPackages.";
   }
 
-  private boolean wasAdded(String className) {
+  /** Whether a class is trusted with no setting. */
+  static boolean isBuiltIn(Class<?> type) {
+    return runsNoCode(type)
+        || VALUE_PACKAGES.contains(type.getPackageName())
+        || VALUE_CLASSES.contains(type.getName())
+        || (Throwable.class.isAssignableFrom(type)
+            && THROWABLE_PACKAGES.contains(type.getPackageName()));
+  }
+
+  /**
+   * The stream asks separately about an array's elements, and about all that a proxy is made of.
+   */
+  private static boolean runsNoCode(Class<?> type) {
+    return type.isPrimitive() || type.isArray() || Proxy.isProxyClass(type);
+  }
+
+  private static boolean covers(List<String> names, String className) {
     for (String name : names) {
-      if (className.equals(name) || className.startsWith(name + ".")) {
+      if (name.equals("*") || className.equals(name) || className.startsWith(name + ".")) {
         return true;
       }
     }

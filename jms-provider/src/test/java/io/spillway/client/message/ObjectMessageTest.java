@@ -120,6 +120,36 @@ class ObjectMessageTest {
     assertThat(received(new Order(), trusted).getObject()).isInstanceOf(Order.class);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "org.apache.activemq.SERIALIZABLE_PACKAGES",
+        "org.apache.activemq.artemis.jms.deserialization.allowlist",
+        "org.apache.activemq.artemis.jms.deserialization.whitelist"
+      })
+  void aPeersSystemPropertyStandsInForTrustedPackages(String key) throws Exception {
+    System.setProperty(key, "java.lang, io.spillway.client");
+    try {
+      assertThat(received(new Order()).getObject()).isInstanceOf(Order.class);
+      assertThatThrownBy(received(new Order(), "com.example")::getObject)
+          .hasMessageContaining("is not trusted");
+    } finally {
+      System.clearProperty(key);
+    }
+  }
+
+  @Test
+  void artemissDenyListOverridesAllTrust() throws Exception {
+    String key = "org.apache.activemq.artemis.jms.deserialization.denylist";
+    System.setProperty(key, "io.spillway.client");
+    try {
+      assertThatThrownBy(received(new Order(), "*")::getObject).hasMessageContaining(key);
+      assertThat(received(1, "*").getObject()).isEqualTo(1);
+    } finally {
+      System.clearProperty(key);
+    }
+  }
+
   @Test
   void onlyReadingTheBodyDeserializes() throws Exception {
     int reads = Order.READS.get();
