@@ -47,7 +47,13 @@ final class BrokerLender implements Lender {
   @Override
   public synchronized @Nullable Delivery lend(Want want, LongPredicate admit) {
     standing = want == Want.STANDING;
-    Taken taken = Failures.call(() -> queue.take(attachment.consumer(), want, admit));
+    Taken taken;
+    try {
+      session.work().checkCanReceive();
+      taken = queue.take(attachment.consumer(), want, admit);
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    }
     if (taken == null) {
       return null;
     }

@@ -256,13 +256,7 @@ final class BrokerSession implements HostSession {
 
   @Override
   public void transfer(Delivery delivery, SessionLink to) {
-    Failures.run(
-        () -> {
-          Taken taken = own.remove(delivery);
-          if (taken != null) {
-            ((BrokerSession) to).work().receive(taken);
-          }
-        });
+    Failures.run(() -> own.transfer(delivery, ((BrokerSession) to).work()));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.spillway.client;
 
 import io.spillway.link.BrokerException;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +17,7 @@ import org.slf4j.LoggerFactory;
 final class ListenerDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(ListenerDispatcher.class);
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long WARNING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final Signal signal;
   private final Turns turns = new Turns();
@@ -28,6 +30,11 @@ final class ListenerDispatcher {
   private volatile @Nullable Thread thread;
   private boolean running;
   private boolean halted;
+
+  // Owned by the thread: the consumers whose last turn failed, and when they get another.
+  private final Set<ClientConsumer> failed = new HashSet<>();
+  private long retryAtNanos;
+  private long warnedAtNanos = System.nanoTime() - WARNING_NANOS;
 
   ListenerDispatcher(Signal signal) {
     this.signal = signal;
@@ -86,13 +93,28 @@ final class ListenerDispatcher {
   private void run() {
     while (!consumers.isEmpty() || !retire()) {
       int seen = signal.count();
+      long patienceNanos = retryFailed();
       ClientConsumer next = turns.next();
       if (next != null) {
         takeTurn(next);
       } else if (!consumers.isEmpty()) {
-        signal.idle(seen, Signal.FOREVER);
+        signal.idle(seen, patienceNanos);
       }
     }
+  }
+
+  /** Puts the failed consumers in line if it is time, and returns how long the thread may idle. */
+  private long retryFailed() {
+    if (failed.isEmpty()) {
+      return Signal.FOREVER;
+    }
+    long leftNanos = retryAtNanos - System.nanoTime();
+    if (leftNanos > 0) {
+      return leftNanos;
+    }
+    turns.addAll(failed);
+    failed.clear();
+    return Signal.FOREVER;
   }
 
   private synchronized boolean retire() {
@@ -106,12 +128,23 @@ final class ListenerDispatcher {
         turns.add(consumer);
       }
     } catch (BrokerException | OutOfMemoryError e) {
-      LOG.warn("A message could not be delivered to its listener. Trying again shortly.", e);
-      turns.becomeBusy();
-      consumer.withdraw();
-      turns.add(consumer);
-      signal.idle(signal.count(), RETRY_NANOS);
+      putOff(consumer, e);
     }
+  }
+
+  /** The session's other listeners go on meanwhile. */
+  private void putOff(ClientConsumer consumer, Throwable failure) {
+    long now = System.nanoTime();
+    if (now - warnedAtNanos >= WARNING_NANOS) {
+      warnedAtNanos = now;
+      LOG.warn(
+          "A message could not be delivered to its listener. Trying again each second.", failure);
+    }
+    consumer.withdraw();
+    if (failed.isEmpty()) {
+      retryAtNanos = now + RETRY_NANOS;
+    }
+    failed.add(consumer);
   }
 
   private boolean dispatch(ClientConsumer consumer) {
