@@ -3,8 +3,6 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Client;
-import io.spillway.broker.queue.MessagePointer;
-import io.spillway.broker.queue.Pointers;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
@@ -142,14 +140,6 @@ public final class UnitOfWork {
   /** Stops holding one message, and returns it; null if it is not held. */
   private synchronized @Nullable Receipt takeOut(Delivery delivery) {
     return pending.removeReceipt(delivery);
-  }
-
-  /** Stops holding one message, and returns it; null if it is not held. */
-  public @Nullable Taken remove(Delivery delivery) {
-    Receipt receipt = takeOut(delivery);
-    return receipt instanceof MessagePointer pointer
-        ? new Pointers(pointer.queue()).load(List.of(pointer)).get(0)
-        : (Taken) receipt;
   }
 
   /** Hands one message to another unit of work, if it is held here. */
