@@ -20,6 +20,14 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- The tests run a server, which needs a later Netty than the one that Boot 3.5 picks. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.21.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
