@@ -55,7 +55,7 @@ public final class Retries {
    */
   public void checkNoDeliveryWaits() {
     if (!deliveries.isEmpty()) {
-      retry(deliveries);
+      retry(deliveries, true);
     }
     if (!deliveries.isEmpty()) {
       throw new BrokerException(
@@ -65,13 +65,13 @@ public final class Retries {
     }
   }
 
-  /** Tries every step once more. Call it with no lock held. */
+  /** Runs the steps again, until one fails. Call it with no lock held. */
   public void retry() {
-    retry(deliveries);
-    retry(others);
+    retry(deliveries, true);
+    retry(others, false);
   }
 
-  private void retry(Queue<Runnable> steps) {
+  private void retry(Queue<Runnable> steps, boolean inOrder) {
     if (!steps.isEmpty() && retrying.compareAndSet(false, true)) {
       try {
         for (Runnable step = steps.peek(); step != null; step = steps.peek()) {
@@ -80,8 +80,8 @@ public final class Retries {
         }
       } catch (RuntimeException e) {
         lastFailure = String.valueOf(e.getMessage());
-        if (steps.equals(others)) {
-          others.add(others.remove()); // These have no order, and one must not hold up the rest.
+        if (!inOrder) {
+          steps.add(steps.remove()); // One that keeps failing must not hold up the rest.
         }
       } finally {
         retrying.set(false);
