@@ -229,7 +229,7 @@ final class IndexedLog implements AutoCloseable {
 
   /**
    * Copies the index to a smaller file if it is mostly free pages. Every queue waits meanwhile, so
-   * it is put off while the free pages fit in the quarter of the live data that reclaim leaves
+   * it is put off while the free pages fit in the eighth of the live data that reclaim leaves
    * unused of the bound on disk use.
    *
    * @param urgent whether the disk is so full that sends are being refused
@@ -244,7 +244,7 @@ final class IndexedLog implements AutoCloseable {
 
   /** A copy that filled the disk would take the room that acknowledgements need. */
   private boolean isWorthCompacting(LiveIndex live, boolean urgent) {
-    return live.pages().isMostlyFree(urgent ? 0 : live.catalogue().usage().liveBytes() / 4)
+    return live.pages().isMostlyFree(urgent ? 0 : live.catalogue().usage().liveBytes() / 8)
         && live.pages().usedBytes() / 4 * 5
             < besideIndex(() -> disk.usableBytes(options.journalDirectory()));
   }

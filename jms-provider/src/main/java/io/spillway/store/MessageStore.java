@@ -28,7 +28,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +78,7 @@ public final class MessageStore implements AutoCloseable {
     this.pacer = new WritePacer(log, reclaimer, housekeeping, options.segmentSize());
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
-    this.housekeeper = scheduler.start(name, housekeeping);
+    this.housekeeper = scheduler.start(name, options.durable() ? housekeeping : this::tidySpill);
     this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
     housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
   }
@@ -97,11 +96,6 @@ public final class MessageStore implements AutoCloseable {
         journal.close();
       }
     }
-  }
-
-  /** Opens a store with no limits. */
-  public static MessageStore open(Platform platform, StoreOptions options, BooleanSupplier unused) {
-    return open(platform, options, DiskLimits.NONE);
   }
 
   /** Throws {@link NewerFormatException} if a later release wrote a store. Changes nothing. */
@@ -221,6 +215,15 @@ public final class MessageStore implements AutoCloseable {
     }
   }
 
+  /** The spill store has no flusher to repeat a write that failed. */
+  private long tidySpill() {
+    long pause = housekeeping.run();
+    if (pause > 0) {
+      journal.checkWritable();
+    }
+    return pause;
+  }
+
   /** Logs the first of a run of failures. */
   private void report(UncheckedIOException failure) {
     if (!failing) {
@@ -241,7 +244,11 @@ public final class MessageStore implements AutoCloseable {
 
   /** Tells why this store cannot do its work; empty if it can. It does not wait for the disk. */
   public Optional<String> fault() {
-    return journal.fault().or(log::fault);
+    Optional<String> fault = journal.fault().or(log::fault);
+    if (fault.isPresent() && !journal.isStopped()) {
+      housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS); // An idle store would not try again.
+    }
+    return fault;
   }
 
   /** Has the background look for work now: after a commit, a deletion, or when room is short. */

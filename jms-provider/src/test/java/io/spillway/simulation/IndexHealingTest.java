@@ -10,11 +10,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whatever interrupts a change to an index, nothing is lost and no restart is needed. */
+@Tag("slow")
 class IndexHealingTest {
   private final CapturedLog log = new CapturedLog();
 
@@ -134,6 +136,23 @@ class IndexHealingTest {
     fixture.disk.interfere(Interference.NONE);
     fixture.background.rest();
     assertThat(fixture.storage.fault()).isEmpty();
+  }
+
+  @Test
+  void anIdleSpillStoreFindsOutThatItsDiskWorksAgain() {
+    var fixture = new StoreFixture(Home.SPILL, "diskFloor=0");
+    long queue = fixture.defineQueue();
+    List<Long> keys = fixture.add(queue, 3, 10);
+    fixture.background.rest();
+    fixture.disk.interfere(failingWritesTo("0000000001.log"));
+    assertThatThrownBy(() -> fixture.keys(queue)).hasMessageContaining("0000000001.log");
+    assertThat(fixture.storage.fault()).isPresent();
+
+    fixture.disk.interfere(Interference.NONE);
+    fixture.background.rest();
+
+    assertThat(fixture.storage.fault()).isEmpty();
+    assertThat(fixture.keys(queue)).isEqualTo(keys);
   }
 
   private static Interference failingWritesTo(String name) {
