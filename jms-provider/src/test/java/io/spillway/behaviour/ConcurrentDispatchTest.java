@@ -60,7 +60,8 @@ class ConcurrentDispatchTest extends BrokerFixture {
     boolean done = outstanding.await(2, TimeUnit.MINUTES);
     assertThat(faults).isEmpty();
     assertThat(done).as("all received, with %s", statistics("work")).isTrue();
-    eventually().until(() -> depth("work") == 0 && broker.broker().memoryUsed() == 0);
+    long groupBytes = 160L * lastOfGroup.size(); // The open consumers still have their groups.
+    eventually().until(() -> depth("work") == 0 && broker.broker().memoryUsed() == groupBytes);
     assertThat(range(0, commits.length())).allMatch(number -> commits.get(number) == 1);
     broker.restart();
     assertThat(depth("work")).isZero();
@@ -130,9 +131,7 @@ class ConcurrentDispatchTest extends BrokerFixture {
       }
       int number = numberOf(message);
       String group = message.getStringProperty("JMSXGroupID");
-      // Only first deliveries have an order, since others overtake one that is backing off.
-      Integer before =
-          group == null || message.getJMSRedelivered() ? null : lastOfGroup.put(group, number);
+      Integer before = group == null ? null : lastOfGroup.put(group, number);
       if (before != null && before > number) {
         fault(number + " came after " + before + " in group " + group);
       }

@@ -58,6 +58,9 @@ class DeepQueueTest extends BrokerFixture {
     fill("replies", count, correlated);
     Session session = session();
     assertThat(lookUp(session, "JMSCorrelationID = 'none'")).isEmpty();
+    assertThat(statistics("replies").messagesRead()).isLessThanOrEqualTo(count + 2048);
+    // This finishes the tree, if the monitor has not.
+    assertThat(lookUp(session, "JMSCorrelationID = 'nor this'")).isEmpty();
     long read = statistics("replies").messagesRead();
 
     send(session, producer(session, "replies"), count, count + 1, correlated);

@@ -34,7 +34,8 @@ class DelayAndExpiryTest extends BrokerFixture {
   @ParameterizedTest
   @CsvSource({"2, journal", "1, spill"})
   void spaceReturnsBehindALastingHeadWithNoConsumer(int mode, String folder) throws Exception {
-    start("highWatermark=50&journalFileSize=64KB");
+    start(
+        "highWatermark=50&journalFileSize=64KB&destination.ExpiryQueue.maxMessages=10&destination.ExpiryQueue.whenFull=dropOldest");
     Session session = session();
     sendShortLivedBetweenTwoLasting(session, producer(session, "q"), mode);
     catchUp();
@@ -48,7 +49,8 @@ class DelayAndExpiryTest extends BrokerFixture {
 
   @Test
   void spaceReturnsFromAnOfflineSubscriptionAfterARestart() throws Exception {
-    start("highWatermark=50&journalFileSize=64KB");
+    start(
+        "highWatermark=50&journalFileSize=64KB&destination.ExpiryQueue.maxMessages=10&destination.ExpiryQueue.whenFull=dropOldest");
     Session session = session();
     Topic topic = session.createTopic("t");
     session.createSharedDurableConsumer(topic, "offline").close();

@@ -234,6 +234,10 @@ class DispatchModelTest extends BrokerFixture {
     }
     checkDepths();
     assertThat(QUEUES).allSatisfy(queue -> assertThat(statistics(queue).bytes()).isZero());
+    for (ModelSession.Reader reader : List.copyOf(session.readers())) {
+      session.close(reader);
+    }
+    catchUp();
     assertThat(broker.broker().memoryUsed()).isZero();
   }
 

@@ -69,6 +69,7 @@ final class ModelQueue {
     Entry entry =
         available(taker.filter, now)
             .filter(each -> !groups.getOrDefault(each.sent().group(), taker).keepsOut(taker))
+            .filter(each -> !waitsForRedelivery(each, now))
             .findFirst()
             .orElse(null);
     if (entry != null) {
@@ -80,6 +81,15 @@ final class ModelQueue {
       }
     }
     return entry;
+  }
+
+  private boolean waitsForRedelivery(Entry entry, long now) {
+    String group = entry.sent().group();
+    return group != null
+        && waiting.headSet(entry).stream()
+            .filter(earlier -> earlier.deliveries() > 0 && earlier.dueAt() > now)
+            .filter(earlier -> now < earlier.sent().expiresAt())
+            .anyMatch(earlier -> group.equals(earlier.sent().group()));
   }
 
   private Stream<Entry> available(Filter filter, long now) {

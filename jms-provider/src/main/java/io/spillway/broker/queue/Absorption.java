@@ -1,11 +1,13 @@
 package io.spillway.broker.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Settlement;
-import io.spillway.store.index.Timer;
 import java.util.Comparator;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the messages of committed large transactions into one queue's tree. The commit stored only
@@ -14,60 +16,63 @@ import java.util.PriorityQueue;
 final class Absorption {
   private static final int PER_STEP = 1024;
 
-  private final Storage storage;
   private final Contents contents;
-  private final PriorityQueue<Run> runs =
-      new PriorityQueue<>(Comparator.comparingLong(Run::nextKey));
+  private @Nullable PriorityQueue<Run> runs;
 
   private record Run(long transactionId, Home home, long firstSequence, long nextKey) {}
 
-  Absorption(Storage storage, Contents contents) {
-    this.storage = storage;
+  Absorption(Contents contents) {
     this.contents = contents;
   }
 
   void add(long transactionId, Home home, long firstSequence) {
-    runs.add(new Run(transactionId, home, firstSequence, 0));
+    add(new Run(transactionId, home, firstSequence, 0));
+  }
+
+  private void add(Run run) {
+    runs = runs != null ? runs : new PriorityQueue<>(Comparator.comparingLong(Run::nextKey));
+    runs.add(run);
   }
 
   /** Returns the key from which the queue still lacks messages, or {@link MessageKey#NONE}. */
   long frontier() {
-    Run first = runs.peek();
-    return first == null ? MessageKey.NONE : first.nextKey();
+    return runs == null ? MessageKey.NONE : runs.element().nextKey();
   }
 
   boolean isDone() {
-    return runs.isEmpty();
+    return runs == null;
   }
 
+  /** If it throws, nothing has changed. */
   void step() {
-    Run run = runs.element();
+    Run run = requireNonNull(runs).element();
     Settlement.Absorbed absorbed =
-        storage.store(run.home()).absorb(run.transactionId(), contents.backlog.queueId(), PER_STEP);
+        contents
+            .queue
+            .storage
+            .store(run.home())
+            .absorb(run.transactionId(), contents.backlog.queueId(), PER_STEP);
     runs.remove();
+    runs = runs.isEmpty() ? null : runs;
     if (absorbed.nextKey() != MessageKey.NONE) {
-      runs.add(new Run(run.transactionId(), run.home(), run.firstSequence(), absorbed.nextKey()));
+      add(new Run(run.transactionId(), run.home(), run.firstSequence(), absorbed.nextKey()));
     }
     if (absorbed.entries().isEmpty()) {
       // The index was rebuilt meanwhile, and that moved them all.
       contents.rediscoverFrom(run.firstSequence());
-      contents.nextDue = Timer.FIRST;
     }
     int lane = -1;
     for (IndexEntry entry : absorbed.entries()) {
       contents.setTimers(entry.key(), entry.expiration(), entry.gate());
+      contents.lookups.addStored(entry.key());
       if (entry.gate() == 0 && MessageKey.lane(entry.key()) != lane) {
         lane = MessageKey.lane(entry.key());
         contents.placeFrom(entry.key());
       }
     }
-    if (!contents.lookups.isEmpty()) {
-      contents.lookups.addStored(
-          absorbed.entries().stream().map(entry -> new StoredEntry(entry, run.home())).toList());
-    }
   }
 
   void clear() {
-    runs.clear();
+    runs = null;
   }
 }

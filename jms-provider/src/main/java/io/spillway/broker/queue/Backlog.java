@@ -1,5 +1,7 @@
 package io.spillway.broker.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
@@ -10,7 +12,6 @@ import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -19,16 +20,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One queue's messages on disk, in the journal and the spill files, seen as one ordered run. */
 final class Backlog {
   private static final int MIN_ROWS_PER_PAGE = 16;
   private static final int SPILL_BATCH_BYTES = 512 << 10;
+  private static final int KEPT_IN_FLIGHT = 64;
+  private static final List<Home> ONLY_JOURNAL = List.of(Home.JOURNAL);
+  private static final List<Home> ONLY_SPILL = List.of(Home.SPILL);
 
   private final Storage storage;
-  private final long queueId;
-  private final ByteBuffer definition;
-  private final Set<Long> inFlight = new HashSet<>();
+  private final QueueIdentity identity;
+  private @Nullable Set<Long> inFlight;
+  private boolean inFlightHasGrown;
+  private @Nullable Unspilled unspilled;
   private volatile List<Home> homes = List.of();
   private long visibleSequence;
   private long messagesRead;
@@ -55,10 +61,9 @@ final class Backlog {
     }
   }
 
-  Backlog(Storage storage, long queueId, ByteBuffer definition) {
+  Backlog(Storage storage, QueueIdentity identity) {
     this.storage = storage;
-    this.queueId = queueId;
-    this.definition = definition;
+    this.identity = identity;
   }
 
   /** Returns the stores that know this queue. It may be read without the queue's lock. */
@@ -67,7 +72,7 @@ final class Backlog {
   }
 
   long queueId() {
-    return queueId;
+    return identity.id();
   }
 
   long messagesRead() {
@@ -78,14 +83,14 @@ final class Backlog {
   MessageStore definedIn(Home home) {
     MessageStore store = storage.store(home);
     if (!homes.contains(home)) {
-      store.submit(List.of(new DefineCommand(queueId, definition)));
+      store.submit(List.of(new DefineCommand(queueId(), identity.definition())));
       foundIn(home);
     }
     return store;
   }
 
   void foundIn(Home home) {
-    homes = homes.isEmpty() ? List.of(home) : Home.STORES;
+    homes = !homes.isEmpty() ? Home.STORES : home == Home.JOURNAL ? ONLY_JOURNAL : ONLY_SPILL;
   }
 
   /** The index has a message before it is synced. Only this lets a reader see it. */
@@ -93,35 +98,57 @@ final class Backlog {
     visibleSequence = Math.max(visibleSequence, sequence);
   }
 
+  /** Learns that a waiting message has gone into flight. */
   void markInFlight(QueueEntry entry) {
     if (entry.home() != Home.MEMORY) {
-      inFlight.add(entry.key());
+      markInFlight(entry.key());
     }
+    forgetUnspilled(entry.key());
   }
 
   void clearInFlight(QueueEntry entry) {
     if (entry.home() != Home.MEMORY) {
-      inFlight.remove(entry.key());
+      clearInFlight(entry.key());
     }
   }
 
   void markInFlight(long key) {
+    inFlight = inFlight != null ? inFlight : new HashSet<>();
     inFlight.add(key);
+    inFlightHasGrown |= inFlight.size() > KEPT_IN_FLIGHT;
   }
 
   void clearInFlight(long key) {
-    inFlight.remove(key);
+    if (inFlight != null && inFlight.remove(key) && inFlightHasGrown) {
+      shrink(); // A set never gives back the room that it has grown to.
+    }
+  }
+
+  void shrink() {
+    if (inFlight != null && inFlight.isEmpty()) {
+      inFlight = null;
+      inFlightHasGrown = false;
+    }
   }
 
   /** Tells whether a message is the queue's to deliver or discard, delay aside. */
   boolean isUnclaimed(StoredEntry entry) {
     return !entry.indexed().isHeld()
-        && (entry.home() == Home.SPILL || MessageKey.sequence(entry.key()) <= visibleSequence)
-        && (inFlight.isEmpty() || !inFlight.contains(entry.key()));
+        && (entry.home() != Home.JOURNAL || MessageKey.sequence(entry.key()) <= visibleSequence)
+        && (inFlight == null || inFlight.isEmpty() || !inFlight.contains(entry.key()));
   }
 
+  /** An expired message that may be kept is the {@link Expiry} sweep's, and nobody else's. */
   boolean isWaiting(StoredEntry entry, long now) {
-    return entry.indexed().isDue(now) && isUnclaimed(entry);
+    return entry.indexed().isDue(now)
+        && isUnclaimed(entry)
+        && !(entry.hasExpired(now) && mayKeepExpired(entry));
+  }
+
+  /** Only persistent messages are kept, and a durable queue has all of those in the journal. */
+  boolean mayKeepExpired(StoredEntry entry) {
+    return identity.settings().expiryQueue() != null
+        && (entry.home() == Home.JOURNAL || !identity.durable());
   }
 
   /** Returns the next waiting messages of a lane: up to the limits, but one if there is one. */
@@ -131,13 +158,11 @@ final class Backlog {
 
   Page page(long fromKey, int maxCount, long maxBytes, Predicate<StoredEntry> wanted) {
     int rows = Math.max(maxCount, MIN_ROWS_PER_PAGE);
+    long endKey = MessageKey.endOfLane(MessageKey.lane(fromKey));
     long nextKey = MessageKey.NONE;
     List<StoredEntry> found = new ArrayList<>();
     for (Home home : homes) {
-      List<IndexEntry> some =
-          storage
-              .store(home)
-              .entries(queueId, fromKey, MessageKey.endOfLane(MessageKey.lane(fromKey)), rows);
+      List<IndexEntry> some = storage.store(home).entries(queueId(), fromKey, endKey, rows);
       for (IndexEntry indexed : some) {
         found.add(new StoredEntry(indexed, home));
       }
@@ -145,7 +170,14 @@ final class Backlog {
         nextKey = Math.min(nextKey, some.get(rows - 1).key() + 1);
       }
     }
-    if (homes.size() > 1) {
+    if (unspilled != null) {
+      List<Unspilled.Waiting> some = unspilled.range(fromKey, endKey, rows);
+      some.forEach(message -> found.add(message.asStored()));
+      if (some.size() == rows) {
+        nextKey = Math.min(nextKey, some.get(rows - 1).entry().key() + 1);
+      }
+    }
+    if (homes.size() > 1 || unspilled != null) {
       found.sort(Comparator.comparingLong(StoredEntry::key));
     }
     return cut(found, nextKey, maxCount, maxBytes, wanted);
@@ -173,20 +205,34 @@ final class Backlog {
 
   @Nullable StoredEntry find(long key) {
     for (Home home : homes) {
-      Optional<IndexEntry> indexed = storage.store(home).entry(queueId, key);
+      Optional<IndexEntry> indexed = storage.store(home).entry(queueId(), key);
       if (indexed.isPresent()) {
         return new StoredEntry(indexed.get(), home);
       }
     }
-    return null;
+    Unspilled.Waiting message = findUnspilled(key);
+    return message == null ? null : message.asStored();
   }
 
-  List<Timer> timers(Home home, Timer.Kind kind, Timer from, int limit) {
-    return storage.store(home).timers(queueId, kind, from, limit);
+  private Unspilled.@Nullable Waiting findUnspilled(long key) {
+    return unspilled == null
+        ? null
+        : unspilled.range(key, key + 1, 1).stream().findFirst().orElse(null);
+  }
+
+  /** Returns the first timers from a given one on, in time order. */
+  List<Timer> timers(Timer.Kind kind, Timer from, int limit) {
+    List<Timer> timers = new ArrayList<>();
+    homes.forEach(home -> timers.addAll(storage.store(home).timers(queueId(), kind, from, limit)));
+    if (unspilled != null) {
+      timers.addAll(unspilled.timers(kind, from, limit));
+    }
+    timers.sort(Timers.ORDER);
+    return timers.subList(0, Math.min(limit, timers.size()));
   }
 
   DelayCount.Reading delayedAfter(Home home, long now) {
-    return storage.store(home).delayedAfter(queueId, now);
+    return storage.store(home).delayedAfter(queueId(), now);
   }
 
   /** Reads the bodies of entries, keeping their order. */
@@ -199,40 +245,104 @@ final class Backlog {
           there.add(entry.indexed());
         }
       }
-      List<EncodedMessage> messages = storage.store(home).read(queueId, there);
+      List<EncodedMessage> messages = storage.store(home).read(queueId(), there);
       for (int i = 0; i < there.size(); i++) {
         loaded.add(
             new QueueEntry(there.get(i).key(), messages.get(i), there.get(i).deliveries(), home));
       }
     }
-    if (homes.size() > 1) {
+    for (StoredEntry entry : unspilled == null ? List.<StoredEntry>of() : entries) {
+      if (entry.home() == Home.MEMORY) {
+        loaded.add(requireNonNull(findUnspilled(entry.key())).entry());
+      }
+    }
+    if (homes.size() > 1 || unspilled != null) {
       loaded.sort(Comparator.comparingLong(QueueEntry::key));
     }
     messagesRead += loaded.size();
     return loaded;
   }
 
-  /** Writes to the spill files those of some entries that have no other home. */
-  void spill(List<QueueEntry> entries) {
-    List<Command> batch = new ArrayList<>();
+  /**
+   * Writes to the spill files those of some entries that have no other home. It does not fail: what
+   * cannot be written is {@link Unspilled}.
+   *
+   * @param notBefore when their delay ends, or 0
+   */
+  void spill(List<QueueEntry> entries, long notBefore) {
+    spill(
+        entries.stream()
+            .filter(entry -> entry.home() == Home.MEMORY)
+            .map(entry -> new Unspilled.Waiting(entry, notBefore))
+            .toList());
+  }
+
+  private void spill(List<Unspilled.Waiting> messages) {
+    int from = 0;
     long bytes = 0;
-    for (QueueEntry entry : entries) {
-      if (entry.home() == Home.MEMORY) {
-        batch.add(entry.toAdd(queueId, 0));
-        bytes += entry.cost();
-      }
-      if (bytes >= SPILL_BATCH_BYTES) {
-        submit(Home.SPILL, batch);
-        batch = new ArrayList<>();
+    for (int i = 0; i < messages.size(); i++) {
+      bytes += messages.get(i).entry().cost();
+      if (bytes >= SPILL_BATCH_BYTES || i + 1 == messages.size()) {
+        List<Unspilled.Waiting> batch = messages.subList(from, i + 1);
+        if (storage.diskFloor().admitUpkeep(bytes) && write(batch)) {
+          batch.forEach(message -> forgetUnspilled(message.entry().key()));
+        } else {
+          unspilled = unspilled != null ? unspilled : new Unspilled(storage.memory());
+          batch.forEach(unspilled::add);
+        }
+        from = i + 1;
         bytes = 0;
       }
     }
-    submit(Home.SPILL, batch);
   }
 
-  void remove(Home home, long key) {
-    if (home != Home.MEMORY) {
-      submit(home, List.of(new RemoveMessageCommand(queueId, key)));
+  private boolean write(List<Unspilled.Waiting> batch) {
+    try {
+      submit(
+          Home.SPILL,
+          batch.stream()
+              .<Command>map(each -> each.entry().toAdd(queueId(), each.notBefore()))
+              .toList());
+      return true;
+    } catch (RuntimeException e) {
+      if (unspilled == null) {
+        LoggerFactory.getLogger(Backlog.class)
+            .warn("{} keeps in memory what it cannot spill. {}", identity.label(), e.getMessage());
+      }
+      return false;
+    }
+  }
+
+  boolean hasUnspilled() {
+    return unspilled != null;
+  }
+
+  /** Tries again to write what could not be, and returns how many messages are still left. */
+  int spillAgain() {
+    spill(allUnspilled());
+    return allUnspilled().size();
+  }
+
+  private List<Unspilled.Waiting> allUnspilled() {
+    return unspilled == null ? List.of() : unspilled.range(0, MessageKey.NONE, Integer.MAX_VALUE);
+  }
+
+  /** Learns that a message which may have been {@link Unspilled} is now somewhere else. */
+  void forgetUnspilled(long key) {
+    if (unspilled != null) {
+      unspilled.remove(key);
+      unspilled = unspilled.isEmpty() ? null : unspilled;
+    }
+  }
+
+  /** Removes waiting messages from where they are kept. */
+  void remove(Home home, List<Long> keys) {
+    if (home == Home.MEMORY) {
+      keys.forEach(this::forgetUnspilled);
+    } else {
+      submit(
+          home,
+          keys.stream().<Command>map(key -> new RemoveMessageCommand(queueId(), key)).toList());
     }
   }
 
@@ -244,8 +354,9 @@ final class Backlog {
 
   /** Deletes the queue from every store that knows it. */
   void delete() {
+    allUnspilled().forEach(message -> forgetUnspilled(message.entry().key()));
     for (Home home : homes) {
-      submit(home, List.of(new DeleteCommand(queueId)));
+      submit(home, List.of(new DeleteCommand(queueId())));
       storage.store(home).tidySoon();
     }
   }

@@ -2,30 +2,26 @@ package io.spillway.broker.queue;
 
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.index.MessageKey;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's consumers: whose turn it is, where their cursors stand, and whom to wake. */
+/**
+ * One queue's consumers: whose turn it is, what each may have, and whom to wake. Its parts exist
+ * only while they are needed, since most queues have no consumer most of the time.
+ */
 final class Consumers {
   static final Runnable NOBODY = () -> {};
 
-  private final Set<QueueConsumer> all = new LinkedHashSet<>();
-  private final Set<QueueConsumer> exclusive = new LinkedHashSet<>();
-  private final Set<QueueConsumer> idle = new LinkedHashSet<>();
-  private final Set<QueueConsumer> idleWithSelector = new LinkedHashSet<>();
-  private final long[] furthestCursors = new long[MessageKey.LANES];
-  private final MessageGroups groups = new MessageGroups();
-  private final DeliveryHorizon horizon;
-  private final LongSupplier clock;
-  private int owedWakeUps;
+  private final Contents contents;
+  private Set<QueueConsumer> all = Set.of();
+  private Set<QueueConsumer> exclusive = Set.of();
+  private @Nullable IdleConsumers idle;
+  private @Nullable Cursors cursors;
+  private @Nullable GroupHolds holds;
 
-  Consumers(DeliveryHorizon horizon, LongSupplier clock) {
-    this.clock = clock;
-    this.horizon = horizon;
+  Consumers(Contents contents) {
+    this.contents = contents;
   }
 
   int count() {
@@ -37,112 +33,177 @@ final class Consumers {
   }
 
   MessageGroups groups() {
-    return groups;
+    return (holds != null ? holds : newHolds()).groups;
+  }
+
+  GroupHolds holds() {
+    holds = holds != null ? holds : newHolds();
+    return holds;
+  }
+
+  private GroupHolds newHolds() {
+    return new GroupHolds(contents.queue.storage, this::revisit, this::wakeAll);
+  }
+
+  void trimGroups() {
+    if (holds != null) {
+      holds.groups.trim();
+    }
   }
 
   boolean isWaiting(QueueConsumer consumer) {
-    return idleLike(consumer).contains(consumer);
+    return idle != null && idle.contains(consumer);
   }
 
   void add(QueueConsumer consumer) {
+    if (all.isEmpty()) {
+      all = new LinkedHashSet<>();
+      exclusive = new LinkedHashSet<>();
+      idle = new IdleConsumers(contents.queue.storage, exclusive);
+    }
     all.add(consumer);
     if (consumer.exclusive) {
       exclusive.add(consumer);
     }
+    if (cursors != null && cursors.inherit(consumer.cursor) && holds != null) {
+      holds.revisitOwn(consumer);
+    }
   }
 
   void remove(QueueConsumer consumer) {
-    if (all.remove(consumer)) {
-      withdraw(consumer);
-      consumer.owner.consumer = null;
-      if (exclusive.remove(consumer) || consumer.owner.passedOver) {
-        startOver();
-      }
+    if (!all.contains(consumer)) {
+      return;
     }
+    all.remove(consumer);
+    boolean wasExclusive = exclusive.remove(consumer);
+    withdraw(consumer);
+    consumer.owner.consumer = null;
+    if (cursors != null) {
+      cursors.close(consumer.cursor);
+    }
+    if (holds != null) {
+      holds.close(consumer.owner);
+    }
+    if (wasExclusive) {
+      wakeAll();
+    }
+  }
+
+  /** Lets go of what a queue with no consumers does not need. */
+  void shrink() {
+    all = Set.of();
+    exclusive = Set.of();
+    idle = null;
+    if (cursors != null && contents.capacity.count() == 0) {
+      cursors.dropKept();
+    }
+    cursors = cursors == null || cursors.isEmpty() ? null : cursors;
+    holds = holds == null || holds.isEmpty() ? null : holds;
   }
 
   /** Tells whether no exclusive consumer is ahead of this one. */
   boolean hasTurn(QueueConsumer consumer) {
-    return exclusive.isEmpty() || exclusive.iterator().next().equals(consumer);
+    return (exclusive.isEmpty() || exclusive.iterator().next().equals(consumer))
+        && (holds == null || holds.admits(consumer));
   }
 
   boolean accepts(QueueConsumer consumer, QueueEntry entry) {
-    return selects(consumer, entry) && groups.allow(consumer, entry.message());
+    if (!selects(consumer.cursor, entry)) {
+      return false;
+    }
+    DelayedRedeliveries delayed = contents.delayedRedeliveries;
+    long group =
+        holds == null && delayed == null ? MessageGroup.NO_ID : MessageGroups.idOf(entry.message());
+    return group == MessageGroup.NO_ID
+        || ((holds == null || holds.groups.allow(consumer.owner, group, entry.key()))
+            && (delayed == null || !delayed.holdsUp(group, entry.key())));
   }
 
-  private boolean selects(QueueConsumer consumer, QueueEntry entry) {
-    return consumer.selector == null
-        || consumer.selector.matches(entry.message(), horizon.deliveryCount(entry));
+  private boolean selects(Cursor cursor, QueueEntry entry) {
+    return cursor.selector == null
+        || cursor.selector.matches(entry.message(), contents.horizon.deliveryCount(entry));
   }
 
-  /** Tells whether taking a message would give its group a new owner, or close it. */
+  /** Tells whether taking a message would give its group a new owner, or end it. */
   boolean decidesGroup(QueueConsumer consumer, QueueEntry entry) {
     EncodedMessage message = entry.message();
-    return message.groupId() != null
-        && (!consumer.owner.equals(groups.ownerOf(message)) || MessageGroups.closesGroup(message));
+    long group = MessageGroups.idOf(message);
+    return group != MessageGroup.NO_ID
+        && (!consumer.owner.equals(holds().groups.ownerOf(group))
+            || MessageGroups.endsGroup(message));
   }
 
-  /** Moves a cursor forward to a key, past messages that are not for its consumer. */
+  /** Moves a consumer's cursor past a message that is not for it. */
+  void skip(QueueConsumer consumer, long key) {
+    consumer.skippedInARow++;
+    consumer.cursor.skip(key);
+    moved(consumer, key);
+  }
+
+  /** Moves a consumer's cursor forward to a key. */
   void advance(QueueConsumer consumer, long key) {
-    int lane = MessageKey.lane(key);
-    consumer.cursors[lane] = key;
-    furthestCursors[lane] = Math.max(furthestCursors[lane], key);
+    consumer.cursor.advance(key);
+    moved(consumer, key);
   }
 
-  /** Returns the hold that lasts until the message is settled; null if it is in no group. */
-  @Nullable GroupOwner took(QueueConsumer consumer, QueueEntry entry) {
-    String group = entry.message().groupId();
-    if (group == null) {
-      return null;
-    }
-    consumer.owner.unsettled++;
-    if (groups.assign(consumer, group, entry.message())) {
-      startOver();
-    }
-    return consumer.owner;
+  private void moved(QueueConsumer consumer, long key) {
+    cursors = cursors != null ? cursors : new Cursors();
+    cursors.moved(consumer.cursor, MessageKey.lane(key));
   }
 
-  void settled(@Nullable GroupOwner owner) {
-    if (owner != null) {
-      owner.unsettled--;
-      if (owner.hasLetGo() && owner.passedOver) {
-        startOver();
-      }
+  /** Returns the hold that lasts until the message is settled; null if its order is free. */
+  @Nullable MessageGroup took(QueueConsumer consumer, QueueEntry entry) {
+    consumer.skippedInARow = 0;
+    consumer.cursor.took();
+    if (consumer.cursor.isRevisiting()) {
+      advance(consumer, entry.key() + 1);
+    }
+    return consumer.exclusive || entry.message().groupId() != null
+        ? holds().take(consumer, entry)
+        : null;
+  }
+
+  void settled(@Nullable MessageGroup group) {
+    if (group != null) {
+      holds().settle(group);
     }
   }
 
   /** Makes a waiting message known to those with a claim on it. {@link #wakeOne} tells the rest. */
   void announce(QueueEntry entry) {
-    int lane = MessageKey.lane(entry.key());
-    if (entry.key() < furthestCursors[lane]) {
-      for (QueueConsumer consumer : all) {
-        if (entry.key() < consumer.cursors[lane] && selects(consumer, entry)) {
-          consumer.cursors[lane] = entry.key();
-        }
-      }
+    if (cursors != null) {
+      cursors.revisit(entry.key(), entry.key() + 1, cursor -> selects(cursor, entry));
     }
-    GroupOwner owner = groups.ownerOf(entry.message());
+    if (idle == null) {
+      return;
+    }
+    GroupOwner owner = holds == null ? null : holds.groups.ownerOf(entry.message().groupId());
     if (owner != null && owner.consumer != null) {
-      wake(owner.consumer);
+      idle.wake(owner.consumer);
     } else if (owner != null) {
       wakeAll();
     }
-    if (!idleWithSelector.isEmpty()) {
-      idleWithSelector.stream()
-          .filter(consumer -> accepts(consumer, entry))
-          .toList()
-          .forEach(this::wake);
+    if (idle.hasSelective()) {
+      idle.wakeSelective(consumer -> accepts(consumer, entry));
     }
   }
 
-  /** Makes known that messages from a key on, which are not at hand, may now be waiting. */
-  void announceFrom(long key) {
-    int lane = MessageKey.lane(key);
-    if (key < furthestCursors[lane]) {
-      all.forEach(consumer -> consumer.cursors[lane] = Math.min(consumer.cursors[lane], key));
-      furthestCursors[lane] = key;
+  /** Makes known that messages which are not at hand may be waiting, in some keys of one lane. */
+  void announce(long fromKey, long toKey) {
+    if (cursors != null) {
+      cursors.revisit(fromKey, toKey, cursor -> true);
     }
     wakeAll();
+  }
+
+  /** Makes known that messages which were skipped may have become anybody's. */
+  void revisit(SkippedKeys keys) {
+    if (!keys.isEmpty()) {
+      if (cursors != null) {
+        cursors.revisit(keys);
+      }
+      wakeAll();
+    }
   }
 
   /** Wakes one consumer. If it leaves messages behind, it wakes the next. */
@@ -150,70 +211,34 @@ final class Consumers {
     chooseOne().run();
   }
 
-  /**
-   * As {@link #wakeOne}, but returns the waking, to be run once the queue's lock is free. A thread
-   * that is woken sooner only runs into that lock.
-   */
+  /** As {@link IdleConsumers#chooseOne}. */
   Runnable chooseOne() {
-    return idle.isEmpty()
-        ? NOBODY
-        : choose((exclusive.isEmpty() ? idle : exclusive).iterator().next());
+    return idle == null ? NOBODY : idle.chooseOne();
   }
 
   void wakeAll() {
-    List.copyOf(idle).forEach(this::wake);
-    List.copyOf(idleWithSelector).forEach(this::wake);
+    if (idle != null) {
+      idle.wakeAll();
+    }
   }
 
   void standBy(QueueConsumer consumer) {
-    consumer.standsBy = true;
-    idleLike(consumer).add(consumer);
-  }
-
-  /** Takes back a consumer's credit, and tells whether it had been spent. */
-  boolean standDown(QueueConsumer consumer) {
-    if (!consumer.standsBy) {
-      return false;
+    if (idle != null) {
+      idle.add(consumer);
     }
-    consumer.standsBy = false;
-    return !idleLike(consumer).remove(consumer);
   }
 
-  /**
-   * The next consumer may withdraw as it is woken, and so on: that makes a loop, not a recursion.
-   */
+  /** Takes back a consumer's credit. */
+  void standDown(QueueConsumer consumer) {
+    if (idle != null) {
+      idle.remove(consumer);
+    }
+  }
+
+  /** As {@link #standDown}, and wakes another consumer if the credit had been spent. */
   void withdraw(QueueConsumer consumer) {
-    if (standDown(consumer) && owedWakeUps++ == 0) {
-      try {
-        for (; owedWakeUps > 0; owedWakeUps--) {
-          wakeOne();
-        }
-      } finally {
-        owedWakeUps = 0;
-      }
+    if (idle != null) {
+      idle.withdraw(consumer);
     }
-  }
-
-  private void wake(QueueConsumer consumer) {
-    choose(consumer).run();
-  }
-
-  private Runnable choose(QueueConsumer consumer) {
-    if (!idleLike(consumer).remove(consumer)) {
-      return NOBODY;
-    }
-    consumer.activity.asked(clock.getAsLong()); // It has been asking until now.
-    return consumer.onReady;
-  }
-
-  private Set<QueueConsumer> idleLike(QueueConsumer consumer) {
-    return consumer.selector == null ? idle : idleWithSelector;
-  }
-
-  /** Messages that were passed over have become anybody's. */
-  private void startOver() {
-    all.forEach(QueueConsumer::rewind);
-    Arrays.fill(furthestCursors, 0);
-    wakeAll();
   }
 }

@@ -1,11 +1,7 @@
 package io.spillway.broker.queue;
 
-import io.spillway.config.QueueSettings;
-import io.spillway.store.command.Command;
-import io.spillway.store.command.RemoveMessageCommand;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,14 +10,13 @@ import org.jspecify.annotations.Nullable;
  * backlog, the depth, the look-up trees and the consumers' cursors stay in step.
  */
 final class Contents {
+  final MessageQueue queue;
   final Backlog backlog;
   final Head head;
   final Capacity capacity;
   final Lookups lookups;
   final DeliveryHorizon horizon;
   final Consumers consumers;
-  private final MemoryBudget memory;
-  private final @Nullable Totals totals;
 
   /** Messages that have arrived, and that have left, since the broker started. */
   long added;
@@ -42,27 +37,37 @@ final class Contents {
   /** No delay ends before this. */
   Timer nextDue = Timers.NONE;
 
-  /** While this is false, counting the delayed messages need not ask a store. */
-  boolean mayHaveDelays;
+  /** While this is false, no message is waiting out a redelivery delay. */
+  boolean mayDelayRedeliveries;
 
-  Contents(Storage storage, QueueIdentity identity) {
-    long queueId = identity.id();
-    QueueSettings settings = identity.settings();
-    totals = identity.description() == null ? null : storage.totals();
-    memory = storage.memory();
-    backlog = new Backlog(storage, queueId, identity.definition());
-    head = new Head(storage, backlog, settings);
-    capacity = new Capacity(settings);
-    lookups = new Lookups(storage.lookups(), head, backlog);
-    horizon = new DeliveryHorizon(backlog, queueId);
-    consumers = new Consumers(horizon, storage::now);
+  /** Null until a consumer needs to know them. */
+  @Nullable DelayedRedeliveries delayedRedeliveries;
+
+  Contents(MessageQueue queue, Storage storage, QueueIdentity identity) {
+    this.queue = queue;
+    backlog = new Backlog(storage, identity);
+    head = new Head(storage, backlog, identity.settings());
+    capacity = new Capacity(identity.settings());
+    lookups = new Lookups(this);
+    horizon = new DeliveryHorizon(backlog);
+    consumers = new Consumers(this);
+  }
+
+  /** Returns how many messages are waiting or delayed. */
+  long notTaken() {
+    return capacity.count() - inFlight;
+  }
+
+  boolean hasDelays() {
+    return nextDue.time() != SpillMonitor.NEVER;
   }
 
   void arrive(long messages, long bytes) {
     capacity.add(messages, bytes);
     added += messages;
-    if (totals != null) {
-      totals.added.add(messages);
+    horizon.arrived(messages);
+    if (queue.description() != null) {
+      queue.storage.totals().added.add(messages);
     }
   }
 
@@ -74,10 +79,10 @@ final class Contents {
   void place(QueueEntry entry, long notBefore) {
     if (notBefore == 0 && head.wouldKeep(entry.key(), entry.cost())) {
       head.insert(entry);
-      know(entry, 0);
+      announce(entry, 0);
     } else {
       if (entry.home() == Home.MEMORY) {
-        backlog.submit(Home.SPILL, List.of(entry.toAdd(backlog.queueId(), notBefore)));
+        backlog.spill(List.of(entry), notBefore);
       }
       placeOnDisk(entry, notBefore);
     }
@@ -88,20 +93,61 @@ final class Contents {
     if (notBefore == 0) {
       head.spillFrom(entry.key());
     }
-    know(entry, notBefore);
+    announce(entry, notBefore);
   }
 
-  private void know(QueueEntry entry, long notBefore) {
+  /** Tells the trees, the timers and the consumers of a message that is in its place. */
+  void announce(QueueEntry entry, long notBefore) {
     version++;
-    lookups.add(entry);
+    lookups.add(entry, notBefore != 0);
     setTimers(entry.key(), entry.message().expiration(), notBefore);
     if (notBefore == 0) {
       consumers.announce(entry);
+    } else if (entry.deliveries() > 0) {
+      mayDelayRedeliveries = true;
+      if (delayedRedeliveries != null) {
+        delayedRedeliveries.add(entry);
+      }
+    }
+  }
+
+  DelayedRedeliveries trackDelayedRedeliveries() {
+    if (delayedRedeliveries == null) {
+      delayedRedeliveries = new DelayedRedeliveries(this);
+    }
+    return delayedRedeliveries;
+  }
+
+  /** Frees whatever a message may have held up while it waited to be redelivered. */
+  void endDelay(long key) {
+    if (delayedRedeliveries != null) {
+      boolean wasFirst = delayedRedeliveries.firstKey() == key;
+      consumers.revisit(delayedRedeliveries.remove(key));
+      if (wasFirst || delayedRedeliveries.isLost()) {
+        consumers.wakeAll();
+      }
+    }
+  }
+
+  /** Learns that {@link #nextDue} has moved on. */
+  void delaysReleased() {
+    mayDelayRedeliveries &= hasDelays();
+    if (delayedRedeliveries != null && (!hasDelays() || delayedRedeliveries.isLost())) {
+      forgetDelayedRedeliveries();
+    }
+  }
+
+  void forgetDelayedRedeliveries() {
+    DelayedRedeliveries forgotten = delayedRedeliveries;
+    if (forgotten != null) {
+      boolean heldUpAny = forgotten.firstKey() != MessageKey.NONE || forgotten.isLost();
+      forgotten.drop();
+      delayedRedeliveries = null;
+      consumers.revisit(heldUpAny ? SkippedKeys.ALL : SkippedKeys.NONE);
     }
   }
 
   void setTimers(long key, long expiration, long notBefore) {
-    mayHaveDelays |= notBefore != 0;
     if (expiration != 0) {
       nextExpiry = Math.min(nextExpiry, expiration);
     }
@@ -111,11 +157,20 @@ final class Contents {
     }
   }
 
+  /** Notes a message that is waiting in a store, without reading it unless a tree needs it. */
+  void placeStored(long key, long expiration) {
+    version++;
+    head.spillFrom(key);
+    lookups.addStored(key);
+    setTimers(key, expiration, 0);
+    consumers.announce(key, key + 1);
+  }
+
   /** Notes that waiting messages from a key on may be on disk only. */
   void placeFrom(long key) {
     version++;
     head.spillFrom(key);
-    consumers.announceFrom(key);
+    consumers.announce(key, MessageKey.endOfLane(MessageKey.lane(key)));
   }
 
   /** Forgets all that was known of the messages from a sequence on, to learn it again from disk. */
@@ -125,15 +180,25 @@ final class Contents {
     }
     lookups.dropAll();
     nextExpiry = 0;
-    mayHaveDelays = true;
+    nextDue = Timer.FIRST;
+  }
+
+  /** Notes that the stores have messages from before the broker started. */
+  void restore(long now) {
+    version++;
+    head.restore();
+    nextExpiry = 0;
+    nextDue = new Timer(now, 0);
+    mayDelayRedeliveries = true;
   }
 
   /** Moves a waiting message, from the head or from beyond it, into flight. */
-  Taken take(MessageQueue queue, QueueConsumer consumer, QueueEntry entry, long now) {
+  Taken take(QueueConsumer consumer, QueueEntry entry, long now) {
     claim(entry);
+    head.consumed(entry);
     consumer.activity.took(now);
-    GroupOwner owner = consumers.took(consumer, entry);
-    return new Taken(queue, entry, horizon.deliveryCount(entry), owner, now);
+    MessageGroup group = consumers.took(consumer, entry);
+    return new Taken(queue, entry, horizon.deliveryCount(entry), group, now);
   }
 
   /** Returns what wakes the next consumer, if a take has left messages behind. */
@@ -147,7 +212,11 @@ final class Contents {
     if (lane.find(entry.key()) != null) {
       head.takeOut(lane, lane.ceiling(entry.key()));
     } else {
-      memory.charge(entry.cost());
+      queue.storage.memory().charge(entry.cost());
+    }
+    lookups.remove(entry);
+    if (entry.deliveries() > 0) {
+      endDelay(entry.key());
     }
     backlog.markInFlight(entry);
     countInFlight(1, entry.message().size());
@@ -157,6 +226,18 @@ final class Contents {
     inFlight += messages;
     inFlightBytes += bytes;
     version++;
+    if (inFlight == 0) {
+      shrinkIfIdle();
+    }
+  }
+
+  /** A broker may have a hundred thousand queues, so one with no consumer keeps next to nothing. */
+  void shrinkIfIdle() {
+    if (consumers.count() == 0) {
+      consumers.shrink();
+      backlog.shrink();
+      head.shrink();
+    }
   }
 
   /** Ends a message's flight, whatever has become of it. */
@@ -167,15 +248,15 @@ final class Contents {
 
   /** Lets memory forget that a message is in flight. */
   void land(Taken taken) {
-    memory.release(taken.entry().cost());
+    queue.storage.memory().release(taken.entry().cost());
     backlog.clearInFlight(taken.entry());
     consumers.settled(taken.owner());
   }
 
   /** Removes a waiting message that will never be delivered. */
   void discard(QueueEntry entry) {
-    lookups.remove(entry);
     discard(entry.home(), entry.key(), entry.message().size());
+    lookups.remove(entry);
   }
 
   void discard(StoredEntry entry) {
@@ -184,23 +265,18 @@ final class Contents {
 
   /** Removes messages that are on disk only, with one append to each store. */
   void discardAll(List<StoredEntry> entries) {
-    for (Home home : backlog.homes()) {
-      List<Command> removes = new ArrayList<>();
-      long bytes = 0;
-      for (StoredEntry entry : entries) {
-        if (entry.home() == home) {
-          removes.add(new RemoveMessageCommand(backlog.queueId(), entry.key()));
-          bytes += entry.indexed().size();
-        }
-      }
-      backlog.submit(home, removes);
-      subtract(removes.size(), bytes);
+    for (Home home : Home.values()) {
+      List<StoredEntry> there = entries.stream().filter(entry -> entry.home() == home).toList();
+      backlog.remove(home, there.stream().map(StoredEntry::key).toList());
+      there.forEach(entry -> endDelay(entry.key()));
+      subtract(there.size(), there.stream().mapToLong(entry -> entry.indexed().size()).sum());
     }
   }
 
   private void discard(Home home, long key, int size) {
-    backlog.remove(home, key);
+    backlog.remove(home, List.of(key));
     head.forget(key);
+    endDelay(key);
     subtract(1, size);
   }
 
@@ -208,10 +284,13 @@ final class Contents {
     capacity.remove(messages, bytes);
     removed += messages;
     version++;
-    if (totals != null) {
-      totals.removed.add(messages);
+    if (queue.description() != null) {
+      queue.storage.totals().removed.add(messages);
     }
     lookups.dropIfStale(capacity.count());
+    if (capacity.count() == 0) {
+      shrinkIfIdle();
+    }
   }
 
   /** Discards the waiting message that was sent first, and tells whether there was one. */
@@ -220,7 +299,7 @@ final class Contents {
     for (int number = 0; number < MessageKey.LANES; number++) {
       Lane lane = head.lane(number);
       while (lane.size() == 0 && lane.isSpilled()) {
-        head.readBack(lane, now);
+        head.fill(lane, head.planReadBack(lane, now));
       }
       if (lane.size() > 0
           && (oldest == null

@@ -8,32 +8,50 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a restart know what may have been delivered, without a sync for each delivery. A horizon is
- * journalled well ahead of the consumers, and nothing beyond it is delivered until it has moved on.
+ * journalled ahead of the consumers, and nothing beyond it is delivered until it has moved on. It
+ * is leased for a fifth of a second's deliveries, but at least 64, and drawn back when they stop.
  */
 final class DeliveryHorizon {
-  private static final long LEASE = 1 << 16;
+  private static final int MIN_LEASE = 64;
+  private static final int MAX_LEASE = 1 << 16;
+  private static final int MAX_GROWTH = 8;
+  private static final long LEASE_MILLIS = 200;
+  private static final long REVIEW_MILLIS = 1000;
 
   private final Backlog backlog;
-  private final long queueId;
   private long suspect;
 
   /** For each lane, the last message that was out over a link when that was lost. */
   private long @Nullable [] lost;
 
-  private long leased;
-  private long previouslyLeased;
-  private long leasePosition;
-  private long previousLeasePosition;
+  /** Null until the first delivery. */
+  private @Nullable Lease lease;
 
-  DeliveryHorizon(Backlog backlog, long queueId) {
+  /** Its figures are sequence numbers, which all of a broker's queues share. */
+  private static final class Lease {
+    long end;
+    long previousEnd;
+    long position;
+    long previousPosition;
+    int length = MIN_LEASE;
+
+    /** The key that has the highest sequence of all that were delivered. */
+    long furthestKey;
+
+    long startSequence;
+    long startMillis;
+    int deliveries;
+
+    /** How many messages have come under it since it was last reviewed. */
+    int unreviewed;
+  }
+
+  DeliveryHorizon(Backlog backlog) {
     this.backlog = backlog;
-    this.queueId = queueId;
   }
 
   void restore(long horizon) {
     suspect = horizon;
-    leased = horizon;
-    previouslyLeased = horizon;
   }
 
   /** A message that may have been delivered before a crash is flagged, but loses no attempt. */
@@ -55,28 +73,100 @@ final class DeliveryHorizon {
   }
 
   /** Returns the journal position that must be synced before a message is handed over. */
-  long cover(QueueEntry entry) {
+  long cover(QueueEntry entry, long now) {
     if (entry.home() != Home.JOURNAL) {
       return 0;
     }
     long sequence = MessageKey.sequence(entry.key());
-    if (sequence + LEASE / 2 > leased) {
-      previouslyLeased = leased;
-      previousLeasePosition = leasePosition;
-      leased = sequence + LEASE;
-      leasePosition = write(leased);
+    Lease current = lease != null ? lease : firstLease(sequence, now);
+    current.deliveries += current.deliveries < MAX_LEASE ? 1 : 0;
+    if (sequence + current.length / 2 > current.end) {
+      renew(current, sequence, now);
     }
-    return sequence <= previouslyLeased ? previousLeasePosition : leasePosition;
+    if (sequence > MessageKey.sequence(current.furthestKey)) {
+      current.furthestKey = entry.key();
+    }
+    return sequence <= current.previousEnd ? current.previousPosition : current.position;
   }
 
-  /** At an orderly close all delivery counts are known, so only the older doubt remains. */
+  private Lease firstLease(long sequence, long now) {
+    lease = new Lease();
+    lease.end = suspect;
+    lease.previousEnd = suspect;
+    lease.startSequence = sequence;
+    lease.startMillis = now;
+    return lease;
+  }
+
+  private void renew(Lease current, long sequence, long now) {
+    long advance = Math.min(MAX_LEASE, Math.max(0, sequence - current.startSequence));
+    long millis = Math.max(LEASE_MILLIS / MAX_GROWTH, now - current.startMillis);
+    long wanted =
+        Math.max(advance * MIN_LEASE / current.deliveries, advance * LEASE_MILLIS / millis);
+    int length = (int) Math.max(MIN_LEASE, Math.min(MAX_LEASE, wanted));
+    long end = Math.max(current.end, sequence + length);
+    long position = write(end); // First, so that a failure leaves the old lease as it was.
+    current.previousEnd = current.end;
+    current.previousPosition = current.position;
+    current.end = end;
+    current.position = position;
+    current.length = length;
+    current.startSequence = sequence;
+    current.startMillis = now;
+    current.deliveries = 0;
+    current.unreviewed = MAX_LEASE;
+  }
+
+  void arrived(long messages) {
+    if (lease != null) {
+      lease.unreviewed = (int) Math.min(MAX_LEASE, lease.unreviewed + messages);
+    }
+  }
+
+  /** Returns when a lease that may cover too many of so many waiting messages is to be reviewed. */
+  long nextReview(long waiting) {
+    return lease != null
+            && waiting > 2 * MIN_LEASE
+            && lease.unreviewed > MIN_LEASE
+            && lease.end > Math.max(suspect, MessageKey.sequence(lease.furthestKey) + 2 * MIN_LEASE)
+        ? lease.startMillis + REVIEW_MILLIS
+        : SpillMonitor.NEVER;
+  }
+
+  /** Draws the horizon back if the consumers have slowed down or stopped. */
+  void review(long waiting, long now) {
+    Lease current = lease;
+    if (current == null || nextReview(waiting) > now) {
+      return;
+    }
+    current.unreviewed = 0;
+    current.startMillis = now;
+    List<StoredEntry> ahead =
+        backlog
+            .page(current.furthestKey + 1, 2 * MIN_LEASE, Long.MAX_VALUE, backlog::isUnclaimed)
+            .entries();
+    long furthest = MessageKey.sequence(current.furthestKey);
+    boolean few = ahead.size() < 2 * MIN_LEASE;
+    if (few || MessageKey.sequence(ahead.get(ahead.size() - 1).key()) < current.end) {
+      // If few wait in this lane, the many must be in others.
+      long end = few ? furthest + MIN_LEASE : MessageKey.sequence(ahead.get(MIN_LEASE - 1).key());
+      current.end = Math.max(suspect, end);
+      current.previousEnd = Math.min(current.previousEnd, current.end);
+      current.length = (int) (end - furthest);
+      write(current.end);
+    }
+  }
+
+  /** On a clean shutdown, lowers the horizon so that undelivered messages are not flagged. */
   void surrender() {
-    if (leased != suspect) {
+    if (lease != null && lease.end != suspect) {
       write(lost == null ? suspect : Arrays.stream(lost).reduce(suspect, Math::max));
     }
   }
 
   private long write(long sequence) {
-    return backlog.definedIn(Home.JOURNAL).submit(List.of(new HorizonCommand(queueId, sequence)));
+    return backlog
+        .definedIn(Home.JOURNAL)
+        .submit(List.of(new HorizonCommand(backlog.queueId(), sequence)));
   }
 }

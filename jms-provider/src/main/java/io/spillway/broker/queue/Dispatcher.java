@@ -3,72 +3,128 @@ package io.spillway.broker.queue;
 import io.spillway.selector.Equality;
 import io.spillway.store.index.MessageKey;
 import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the first message that a consumer may have: the most urgent lane first, and within it the
- * head and then the backlog, so that the answer is the same whatever is in memory. One search does
- * a bounded amount of work, and leaves the consumer's cursors where it stopped.
+ * One search for the first message that a consumer may have: the most urgent lane first, and within
+ * it the head and then the backlog, so that the answer is the same whatever is in memory. It does a
+ * bounded amount of work, and leaves the consumer's cursor where it stopped.
  */
 final class Dispatcher {
-  private static final int MAX_STRIDE = 1024;
   private static final int MAX_STRIDE_BYTES = 1 << 20;
   private static final int MAX_LOOKUPS = 64;
 
+  /** A smaller message is read without asking the consumer's budget first. */
+  private static final int LARGE_BYTES = 64 << 10;
+
+  private final MessageQueue queue;
   private final Contents contents;
   private final Head head;
   private final Backlog backlog;
-  private final Consumers consumers;
-  private final Timers timers;
-  private final Absorption absorption;
-  private boolean unfinished;
+  private final QueueConsumer consumer;
+  private final LongPredicate admit;
+  private final long now;
+  private Outcome outcome = Outcome.NOTHING;
 
-  Dispatcher(Contents contents, Timers timers, Absorption absorption) {
-    this.timers = timers;
-    this.absorption = absorption;
-    this.contents = contents;
-    this.head = contents.head;
-    this.backlog = contents.backlog;
-    this.consumers = contents.consumers;
+  /** Why a search has returned no message. */
+  enum Outcome {
+    NOTHING,
+    /** It has done its share of work, and should be made again. */
+    UNFINISHED,
+    /** The consumer's budget has no room for the next message. */
+    NOT_ADMITTED
   }
 
-  /** Tells whether the last search, if it found nothing, should be made again. */
-  boolean isUnfinished() {
-    return unfinished;
+  Dispatcher(MessageQueue queue, QueueConsumer consumer, LongPredicate admit, long now) {
+    this.queue = queue;
+    this.contents = queue.contents;
+    this.head = contents.head;
+    this.backlog = contents.backlog;
+    this.consumer = consumer;
+    this.admit = admit;
+    this.now = now;
+  }
+
+  Outcome outcome() {
+    return outcome;
   }
 
   /** Returns the message, which is left in its place; null if none has been found. */
-  @Nullable QueueEntry search(QueueConsumer consumer, long now) {
-    unfinished = timers.releaseDue(now);
-    if (unfinished || !consumers.hasTurn(consumer)) {
+  @Nullable QueueEntry search() {
+    if (queue.timers.releaseDue(now)) {
+      return stop(Outcome.UNFINISHED);
+    }
+    if (!contents.consumers.hasTurn(consumer)) {
       return null;
     }
-    QueueEntry entry = searchPresent(consumer, now);
-    boolean conclusive =
-        entry != null ? entry.key() < absorption.frontier() : unfinished || absorption.isDone();
-    if (conclusive) {
-      return entry;
+    QueueEntry entry = searchPresent();
+    if (outcome == Outcome.NOTHING
+        && queue.absorption.frontier() < (entry != null ? entry.key() : MessageKey.NONE)) {
+      // A committed transaction may have a message that comes before this one.
+      queue.absorption.step();
+      return stop(Outcome.UNFINISHED);
     }
-    // A committed transaction may have a message that comes before this one.
-    absorption.step();
-    unfinished = true;
+    return entry == null || mustWaitForRedelivery(entry) || !isAdmitted(entry.message().size())
+        ? null
+        : entry;
+  }
+
+  private @Nullable QueueEntry stop(Outcome why) {
+    outcome = why;
     return null;
   }
 
-  private @Nullable QueueEntry searchPresent(QueueConsumer consumer, long now) {
-    Equality equality = consumer.equality;
-    LookupTree tree =
-        equality == null
-            ? null
-            : contents.lookups.treeFor(equality.identifier(), contents.capacity.count());
-    if (equality != null && tree != null) {
-      return lookUp(consumer, tree, equality.valueHashes(), now);
+  private boolean isAdmitted(long bytes) {
+    outcome = admit.test(bytes) ? outcome : Outcome.NOT_ADMITTED;
+    return outcome != Outcome.NOT_ADMITTED;
+  }
+
+  private boolean mayRead(Backlog.Page page) {
+    return page.entries().size() != 1 || page.bytes() < LARGE_BYTES || isAdmitted(page.bytes());
+  }
+
+  private boolean mustWaitForRedelivery(QueueEntry entry) {
+    if (!contents.mayDelayRedeliveries
+        || (!consumer.exclusive && entry.message().groupId() == null)) {
+      return false;
     }
-    for (int number = 0; number < MessageKey.LANES && !unfinished; number++) {
+    DelayedRedeliveries delayed = contents.trackDelayedRedeliveries();
+    long firstKey = consumer.exclusive ? delayed.firstKey() : MessageKey.NONE;
+    if (delayed.isLost()) {
+      queue.timers.retryDelayedRedeliveries(now);
+    } else if (!delayed.isComplete()) {
+      delayed.scan();
+      outcome = Outcome.UNFINISHED;
+    } else {
+      return firstKey < entry.key();
+    }
+    return true;
+  }
+
+  private @Nullable QueueEntry searchPresent() {
+    Equality equality = consumer.equality;
+    LookupTree tree = equality == null ? null : contents.lookups.find(equality.identifier());
+    if (equality != null && tree != null && tree.isBuilt()) {
+      return lookUp(tree, equality.valueHashes());
+    }
+    QueueEntry entry = scan(tree);
+    if (equality != null && tree == null && consumer.skippedInARow > Lookups.DEEP) {
+      consumer.skippedInARow = 0;
+      contents.lookups.start(equality.identifier(), false);
+    }
+    return entry;
+  }
+
+  private @Nullable QueueEntry scan(@Nullable LookupTree unbuilt) {
+    for (int number = 0; number < MessageKey.LANES && outcome == Outcome.NOTHING; number++) {
       Lane lane = head.lane(number);
-      QueueEntry entry = lane.size() == 0 ? null : searchHead(consumer, number, now);
+      QueueEntry entry = lane.size() == 0 ? null : scanHead(lane, number);
       if (entry == null && lane.isSpilled()) {
-        entry = searchBacklog(consumer, number, now);
+        entry =
+            lane.size() == 0 && consumer.cursor.at(number) <= lane.spilledFrom
+                ? readBack(lane, number)
+                : scanBacklog(lane, number, unbuilt);
       }
       if (entry != null) {
         return entry;
@@ -77,112 +133,120 @@ final class Dispatcher {
     return null;
   }
 
-  private @Nullable QueueEntry searchHead(QueueConsumer consumer, int number, long now) {
-    Lane lane = head.lane(number);
-    for (int index = lane.ceiling(consumer.cursors[number]); index < lane.size(); ) {
+  private @Nullable QueueEntry scanHead(Lane lane, int number) {
+    for (int index = lane.ceiling(consumer.cursor.at(number));
+        index < lane.size();
+        index = lane.ceiling(consumer.cursor.at(number))) {
       QueueEntry entry = lane.get(index);
-      if (entry.hasExpired(now)) {
-        contents.discard(entry);
-      } else if (consumers.accepts(consumer, entry)) {
+      if (offer(entry)) {
         return entry;
-      } else {
-        consumers.advance(consumer, entry.key() + 1);
-        index++;
       }
     }
     return null;
   }
 
-  private @Nullable QueueEntry searchBacklog(QueueConsumer consumer, int number, long now) {
-    Lane lane = head.lane(number);
-    long cursor = consumer.cursors[number];
-    if (lane.size() == 0 && cursor <= lane.spilledFrom) {
-      head.readBack(lane, now);
-      QueueEntry entry = searchHead(consumer, number, now);
-      unfinished = lane.isSpilled();
-      return entry;
+  private @Nullable QueueEntry readBack(Lane lane, int number) {
+    Backlog.Page page = head.planReadBack(lane, now);
+    if (!mayRead(page)) {
+      return null;
     }
-    Backlog.Page page =
-        backlog.page(Math.max(cursor, lane.spilledFrom), consumer.stride, MAX_STRIDE_BYTES, now);
-    for (QueueEntry entry : backlog.load(page.entries())) {
-      if (offer(consumer, entry, now)) {
-        consumer.stride = QueueConsumer.FIRST_STRIDE;
+    head.fill(lane, page);
+    QueueEntry entry = scanHead(lane, number);
+    if (entry == null) {
+      head.trim();
+      outcome = head.lane(number).isSpilled() ? Outcome.UNFINISHED : outcome;
+    }
+    return entry;
+  }
+
+  private @Nullable QueueEntry scanBacklog(Lane lane, int number, @Nullable LookupTree unbuilt) {
+    Cursor cursor = consumer.cursor;
+    long fromKey = Math.max(cursor.at(number), lane.spilledFrom);
+    Backlog.Page page = backlog.page(fromKey, cursor.stride(), MAX_STRIDE_BYTES, now);
+    if (!mayRead(page)) {
+      return null;
+    }
+    List<QueueEntry> entries = backlog.load(page.entries());
+    boolean learnt = unbuilt != null && Lookups.learn(unbuilt, fromKey, entries, page.nextKey());
+    cursor.lengthenStride();
+    for (QueueEntry entry : entries) {
+      if (!cursor.isPast(entry.key()) && offer(entry)) {
         return entry;
       }
     }
-    unfinished = page.nextKey() != MessageKey.NONE;
-    if (unfinished) {
-      consumers.advance(consumer, page.nextKey());
-      consumer.stride = Math.min(MAX_STRIDE, 2 * consumer.stride);
+    if (page.nextKey() == MessageKey.NONE) {
+      return null;
     }
-    return null;
+    contents.consumers.advance(consumer, page.nextKey());
+    if (unbuilt != null && !learnt) {
+      // Many consumers that scan one backlog then share the work of building its tree.
+      contents.lookups.build(unbuilt);
+    }
+    return stop(Outcome.UNFINISHED);
   }
 
-  /** Tells whether a consumer takes a waiting message, and moves its cursor past it if not. */
-  private boolean offer(QueueConsumer consumer, QueueEntry entry, long now) {
+  /** Tells whether the consumer takes a waiting message, and moves its cursor past it if not. */
+  private boolean offer(QueueEntry entry) {
     if (entry.hasExpired(now)) {
-      contents.discard(entry);
-    } else if (consumers.accepts(consumer, entry)) {
+      if (queue.expiry.expire(entry)) {
+        return false; // It has gone, so the cursor can stay.
+      }
+    } else if (contents.consumers.accepts(consumer, entry)) {
       return true;
     }
-    consumers.advance(consumer, entry.key() + 1);
+    contents.consumers.skip(consumer, entry.key());
     return false;
   }
 
-  private @Nullable QueueEntry lookUp(
-      QueueConsumer consumer, LookupTree tree, long[] hashes, long now) {
-    unfinished = true;
-    if (!tree.isBuilt()) {
-      contents.lookups.build(tree);
-      return null;
-    }
-    // Discarding the last message drops the tree, which ends the search too.
-    for (int i = 0; i < MAX_LOOKUPS && !contents.lookups.isEmpty(); i++) {
+  private @Nullable QueueEntry lookUp(LookupTree tree, long[] hashes) {
+    for (int i = 0; i < MAX_LOOKUPS; i++) {
       long key = MessageKey.NONE;
       long keyHash = 0;
       for (long hash : hashes) {
-        long candidate = firstUnseen(consumer, tree, hash);
+        long candidate = firstUnseen(tree, hash);
         if (candidate < key) {
           key = candidate;
           keyHash = hash;
         }
       }
-      if (key == MessageKey.NONE) {
-        unfinished = false;
+      if (tree.isLost()) {
+        break; // It has failed, or has gone with the queue's last message.
+      }
+      QueueEntry entry = key == MessageKey.NONE ? null : fetch(tree, keyHash, key);
+      if (key == MessageKey.NONE || outcome == Outcome.NOT_ADMITTED) {
         return null;
       }
-      QueueEntry entry = fetch(tree, keyHash, key, now);
       if (entry == null) {
-        consumers.advance(consumer, key + 1);
-      } else if (offer(consumer, entry, now)) {
+        contents.consumers.skip(consumer, key);
+      } else if (offer(entry)) {
         return entry;
       }
     }
-    return null;
+    return stop(Outcome.UNFINISHED);
   }
 
-  private static long firstUnseen(QueueConsumer consumer, LookupTree tree, long hash) {
-    long key = tree.firstKey(hash, consumer.cursors[0]);
-    while (key != MessageKey.NONE && key < consumer.cursors[MessageKey.lane(key)]) {
-      key = tree.firstKey(hash, consumer.cursors[MessageKey.lane(key)]);
+  private long firstUnseen(LookupTree tree, long hash) {
+    Cursor cursor = consumer.cursor;
+    long key = tree.firstKey(hash, cursor.at(0));
+    while (key != MessageKey.NONE && cursor.isPast(key)) {
+      key = tree.firstKey(hash, cursor.at(MessageKey.lane(key)));
     }
     return key;
   }
 
-  /** Returns the message that a row names if it is waiting, and drops the row if it has gone. */
-  private @Nullable QueueEntry fetch(LookupTree tree, long hash, long key, long now) {
+  /** Returns the message that a row names if it is waiting, and otherwise drops the row. */
+  private @Nullable QueueEntry fetch(LookupTree tree, long hash, long key) {
     Lane lane = head.laneOf(key);
     QueueEntry entry = lane.find(key);
     if (entry != null) {
       return entry;
     }
     StoredEntry stored = backlog.find(key);
-    if (stored == null) {
+    if (stored == null || key < lane.spilledFrom || !backlog.isWaiting(stored, now)) {
       tree.remove(hash, key);
       return null;
     }
-    return key >= lane.spilledFrom && backlog.isWaiting(stored, now)
-        ? backlog.load(List.of(stored)).get(0)
-        : null;
+    var page = new Backlog.Page(List.of(stored), key + 1);
+    return mayRead(page) ? backlog.load(page.entries()).get(0) : null;
   }
 }

@@ -17,33 +17,75 @@ final class Head {
   private static final int MAX_PEEKS = 64;
   private static final int READ_BACK_BYTES = 512 << 10;
 
-  /** A consumer can always read this much, so that a full budget slows it but never stops it. */
-  private static final int MIN_READ_BACK_BYTES = 64 << 10;
+  /** With less room than this, it asks the other queues to give some up. */
+  private static final int MIN_ROOM_BYTES = 64 << 10;
 
-  private final Lane[] lanes = new Lane[MessageKey.LANES];
+  private static final int ALL_LANES = (1 << MessageKey.LANES) - 1;
+  private static final @Nullable Lane[] NO_LANES = new Lane[MessageKey.LANES];
+
   private final Storage storage;
-  private final MemoryBudget memory;
   private final Backlog backlog;
   private final QueueSettings settings;
+  private @Nullable Lane[] lanes = NO_LANES;
   private int count;
   private long bytes;
+  private int timesShed;
+
+  /** A bit for each lane that has waiting messages on disk only, or may have. */
   private int spilledLanes;
-  private long timesShed;
+
+  /**
+   * The most bytes that it reads back to. It grows by what consumers take, and falls when the queue
+   * has to give up memory, so that many queues in a small budget do not push each other out.
+   */
+  private int readAheadBytes = READ_BACK_BYTES;
 
   Head(Storage storage, Backlog backlog, QueueSettings settings) {
     this.storage = storage;
-    this.memory = storage.memory();
     this.backlog = backlog;
     this.settings = settings;
-    Arrays.setAll(lanes, lane -> new Lane());
   }
 
   Lane lane(int number) {
-    return lanes[number];
+    Lane lane = lanes[number];
+    if (lane != null) {
+      return lane;
+    }
+    return (spilledLanes & 1 << number) != 0 ? openLane(number) : Lane.NONE;
+  }
+
+  private Lane openLane(int number) {
+    lanes = lanes == NO_LANES ? new Lane[MessageKey.LANES] : lanes;
+    Lane lane = lanes[number];
+    if (lane == null) {
+      lane = new Lane();
+      lane.spilledFrom =
+          (spilledLanes & 1 << number) != 0 ? MessageKey.inLane(number, 0) : MessageKey.NONE;
+      lanes[number] = lane;
+    }
+    return lane;
+  }
+
+  /** Notes that a queue which has just been opened has all its messages on disk. */
+  void restore() {
+    spilledLanes = ALL_LANES;
+  }
+
+  /** Frees the room that it keeps for traffic. */
+  void shrink() {
+    for (int number = 0; number < lanes.length; number++) {
+      Lane lane = lanes[number];
+      if (lane != null && lane.size() == 0 && !lane.isSpilled()) {
+        lanes[number] = null;
+      } else if (lane != null) {
+        lane.shrink();
+      }
+    }
+    lanes = Arrays.equals(lanes, NO_LANES) ? NO_LANES : lanes;
   }
 
   Lane laneOf(long key) {
-    return lanes[MessageKey.lane(key)];
+    return lane(MessageKey.lane(key));
   }
 
   int count() {
@@ -59,7 +101,7 @@ final class Head {
   }
 
   boolean isSpilling() {
-    return spilledLanes > 0;
+    return spilledLanes != 0;
   }
 
   /** Tells whether a message would be kept in memory. */
@@ -73,18 +115,19 @@ final class Head {
     if (count >= settings.highWatermark()) {
       return false;
     }
-    boolean fits = cost <= memory.roomForQueues();
-    if (!fits && bytes + cost < memory.limit() / 16) {
+    boolean fits = cost <= storage.memory().roomForQueues();
+    if (!fits && bytes + cost < storage.memory().limit() / 16) {
       storage.monitor().makeRoom();
     }
     return fits;
   }
 
   void insert(QueueEntry entry) {
-    laneOf(entry.key()).insert(entry);
+    backlog.forgetUnspilled(entry.key());
+    openLane(MessageKey.lane(entry.key())).insert(entry);
     count++;
     bytes += entry.cost();
-    memory.charge(entry.cost());
+    storage.memory().charge(entry.cost());
   }
 
   /** Takes an entry out, and leaves its memory charged to whoever has it next. */
@@ -99,27 +142,27 @@ final class Head {
   void forget(long key) {
     Lane lane = laneOf(key);
     if (lane.find(key) != null) {
-      memory.release(takeOut(lane, lane.ceiling(key)).cost());
+      storage.memory().release(takeOut(lane, lane.ceiling(key)).cost());
     }
   }
 
   /** Notes that a waiting message is on disk only. Those behind it leave memory too. */
   void spillFrom(long key) {
-    Lane lane = laneOf(key);
-    if (key >= lane.spilledFrom) {
+    if (key >= laneOf(key).spilledFrom) {
       return;
     }
+    Lane lane = openLane(MessageKey.lane(key));
     int keep = lane.ceiling(key);
     List<QueueEntry> leaving = new ArrayList<>();
     for (int i = keep; i < lane.size(); i++) {
       leaving.add(lane.get(i));
     }
-    backlog.spill(leaving);
+    backlog.spill(leaving, 0);
     timesShed++;
     while (lane.size() > keep) {
-      memory.release(takeOut(lane, lane.size() - 1).cost());
+      storage.memory().release(takeOut(lane, lane.size() - 1).cost());
     }
-    setSpilledFrom(lane, key);
+    setSpilledFrom(MessageKey.lane(key), key);
   }
 
   /** Moves messages to disk, the last in line first, until this many are left. */
@@ -130,7 +173,7 @@ final class Head {
   /** As {@link #shedTo(int)}, but leaves alone the lanes that are more urgent than a given one. */
   private void shedTo(int kept, int firstLane) {
     for (int number = lanes.length - 1; count > kept && number >= firstLane; number--) {
-      Lane lane = lanes[number];
+      Lane lane = lane(number);
       if (lane.size() > 0) {
         spillFrom(lane.get(Math.max(0, lane.size() - (count - kept))).key());
       }
@@ -140,19 +183,40 @@ final class Head {
   /** Restores the limits after messages were put back in front of others. */
   void trim() {
     shedTo(settings.highWatermark());
-    if (memory.isExceeded()) {
-      shedTo(count / 2);
+    if (storage.memory().isExceeded()) {
+      shedHalf();
     }
   }
 
+  /** Gives up half of its memory, and tells whether it could. */
+  boolean shedHalf() {
+    long unwritten = 0;
+    List<QueueEntry> entries = entries();
+    for (QueueEntry entry : entries.subList(count / 2, count)) {
+      unwritten += entry.home() == Home.MEMORY ? entry.cost() : 0;
+    }
+    if (count == 0 || (unwritten > 0 && !storage.diskFloor().admit(unwritten))) {
+      return false;
+    }
+    shedTo(count / 2);
+    readAheadBytes = (int) Math.min(bytes, Integer.MAX_VALUE);
+    return true;
+  }
+
+  /** Learns that a consumer has taken a message. */
+  void consumed(QueueEntry entry) {
+    readAheadBytes = (int) Math.min(readAheadBytes + entry.cost(), Integer.MAX_VALUE);
+  }
+
   boolean isAtLowWatermark() {
-    return count <= settings.lowWatermark() && canReadAhead();
+    return count <= settings.lowWatermark() && bytes <= readAheadBytes / 2 && canReadAhead();
   }
 
   boolean canReadAhead() {
     return isSpilling()
         && count < settings.highWatermark()
-        && memory.roomForQueues() > MIN_READ_BACK_BYTES;
+        && bytes < readAheadBytes
+        && storage.memory().roomForQueues() > MIN_ROOM_BYTES;
   }
 
   /**
@@ -161,39 +225,42 @@ final class Head {
    * would not fit in the heap beside the ones being delivered.
    */
   boolean readAhead(long now) {
-    Lane lane = Arrays.stream(lanes).filter(Lane::isSpilled).findFirst().orElseThrow();
+    Lane lane = lane(Integer.numberOfTrailingZeros(spilledLanes));
     Backlog.Page page = nextPage(lane, now);
-    long mostBytes = Math.max(READ_BACK_BYTES, memory.limit() / 16);
-    if (page.entries().size() == 1 && page.entries().get(0).indexed().size() > mostBytes) {
+    if (page.bytes()
+        > Math.min(
+            storage.memory().roomForQueues(),
+            Math.max(READ_BACK_BYTES, storage.memory().limit() / 16))) {
       return false;
     }
     fill(lane, page);
     return true;
   }
 
-  /** Reads a lane's next messages back into memory. */
-  void readBack(Lane lane, long now) {
-    if (lane.size() == 0) {
-      // Only less urgent lanes make way, or two lanes would push each other out for ever.
-      int kept = Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES);
-      shedTo(kept, MessageKey.lane(lane.spilledFrom));
-    }
-    fill(lane, nextPage(lane, now));
+  /** Returns the next messages of a lane that has none in memory, for {@link #fill}. */
+  Backlog.Page planReadBack(Lane lane, long now) {
+    // Only less urgent lanes make way, or two lanes would push each other out for ever.
+    int kept = Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES);
+    shedTo(kept, MessageKey.lane(lane.spilledFrom));
+    return nextPage(lane, now);
   }
 
+  /** It has at least one message, so that a full budget slows a consumer but never stops it. */
   private Backlog.Page nextPage(Lane lane, long now) {
     int maxCount = Math.max(1, Math.min(READ_BACK_MESSAGES, settings.highWatermark() - count));
-    long maxBytes =
-        Math.max(MIN_READ_BACK_BYTES, Math.min(READ_BACK_BYTES, memory.roomForQueues()));
+    long room = storage.memory().roomForQueues();
+    if (room < MIN_ROOM_BYTES) {
+      room = Math.min(MIN_ROOM_BYTES, (storage.memory().limit() - storage.memory().used()) / 8);
+      storage.monitor().makeRoom();
+    }
+    long maxBytes = Math.min(room, Math.min(READ_BACK_BYTES, readAheadBytes));
     return backlog.page(lane.spilledFrom, maxCount, maxBytes, now);
   }
 
-  private void fill(Lane lane, Backlog.Page page) {
+  /** Reads a lane's next messages back into memory. */
+  void fill(Lane lane, Backlog.Page page) {
     backlog.load(page.entries()).forEach(this::insert);
-    setSpilledFrom(lane, page.nextKey());
-    if (memory.isExceeded()) {
-      storage.monitor().makeRoom();
-    }
+    setSpilledFrom(MessageKey.lane(lane.spilledFrom), page.nextKey());
   }
 
   /**
@@ -206,15 +273,15 @@ final class Head {
       if (!page.entries().isEmpty()) {
         return page.entries().get(0);
       }
-      setSpilledFrom(lane, page.nextKey());
+      setSpilledFrom(MessageKey.lane(lane.spilledFrom), page.nextKey());
     }
     return null;
   }
 
   /** Drops everything, for a queue that has been deleted. */
   void clear() {
-    memory.release(bytes);
-    Arrays.setAll(lanes, lane -> new Lane());
+    storage.memory().release(bytes);
+    lanes = NO_LANES;
     count = 0;
     bytes = 0;
     spilledLanes = 0;
@@ -223,16 +290,19 @@ final class Head {
   List<QueueEntry> entries() {
     List<QueueEntry> all = new ArrayList<>(count);
     for (Lane lane : lanes) {
-      for (int i = 0; i < lane.size(); i++) {
+      for (int i = 0; lane != null && i < lane.size(); i++) {
         all.add(lane.get(i));
       }
     }
     return all;
   }
 
-  private void setSpilledFrom(Lane lane, long key) {
-    spilledLanes -= lane.isSpilled() ? 1 : 0;
+  private void setSpilledFrom(int number, long key) {
+    Lane lane = openLane(number);
     lane.spilledFrom = key;
-    spilledLanes += lane.isSpilled() ? 1 : 0;
+    spilledLanes = lane.isSpilled() ? spilledLanes | 1 << number : spilledLanes & ~(1 << number);
+    if (lane.size() == 0 && !lane.isSpilled()) {
+      lanes[number] = null;
+    }
   }
 }

@@ -2,7 +2,6 @@ package io.spillway.broker.queue;
 
 import io.spillway.config.QueueSettings;
 import io.spillway.store.index.IndexEntry;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -22,7 +21,6 @@ public final class InFlight {
       long bytes = 0;
       for (Taken taken : messages) {
         contents.settle(taken);
-        contents.lookups.remove(taken.entry());
         bytes += taken.entry().message().size();
       }
       if (queue.isLive()) {
@@ -38,9 +36,8 @@ public final class InFlight {
    */
   public void heldOnDisk(Taken taken, Set<GroupOwner> owners) {
     synchronized (queue) {
-      GroupOwner owner = taken.owner();
-      if (owner != null && owners.add(owner)) {
-        owner.unsettled++;
+      if (taken.owner() != null) {
+        contents.consumers.holds().holdOnDisk(taken.owner(), owners);
       }
       contents.land(taken);
     }
@@ -53,29 +50,36 @@ public final class InFlight {
     }
   }
 
-  /** Ends the holds on groups of a transaction that no longer has any message on disk here. */
-  public void letGo(Set<GroupOwner> owners) {
+  /**
+   * Keeps later messages from overtaking one that a prepared branch has held since before a
+   * restart.
+   *
+   * @param owners as for {@link #heldOnDisk}
+   */
+  public void restoreHold(Home home, IndexEntry held, Set<GroupOwner> owners) {
     synchronized (queue) {
-      owners.forEach(contents.consumers::settled);
-      owners.clear();
+      long group = groupOf(new StoredEntry(held, home));
+      boolean exclusive = queue.settings().exclusive();
+      if (exclusive || group != MessageGroup.NO_ID) {
+        contents.consumers.holds().restore(group, exclusive, owners);
+      }
     }
   }
 
-  /** Reads back messages that a transaction holds on disk. */
-  public List<Taken> repossess(Home home, List<IndexEntry> held) {
+  private long groupOf(StoredEntry entry) {
+    try {
+      return MessageGroups.idOf(contents.backlog.load(List.of(entry)).get(0).message());
+    } catch (RuntimeException e) {
+      return MessageGroup.NO_ID; // This must not stop a start. Its next consumer is told.
+    }
+  }
+
+  /** Ends the holds on groups of a transaction that no longer has any message on disk here. */
+  public void letGo(Set<GroupOwner> owners) {
     synchronized (queue) {
-      if (!queue.isOpen()) {
-        return List.of();
-      }
-      long now = queue.storage.now();
-      List<Taken> messages = new ArrayList<>();
-      for (QueueEntry entry :
-          contents.backlog.load(held.stream().map(each -> new StoredEntry(each, home)).toList())) {
-        queue.storage.memory().charge(entry.cost());
-        contents.backlog.markInFlight(entry);
-        messages.add(new Taken(queue, entry, contents.horizon.deliveryCount(entry), null, now));
-      }
-      return messages;
+      owners.forEach(owner -> contents.consumers.holds().endTransaction(owner));
+      owners.clear();
+      contents.shrinkIfIdle();
     }
   }
 

@@ -10,8 +10,13 @@ import org.jspecify.annotations.Nullable;
  * an array that is cheap at both ends, since nearly all traffic is there.
  */
 final class Lane {
-  private static final int MIN_CAPACITY = 16;
   private static final @Nullable QueueEntry[] EMPTY = {};
+
+  /** Stands for every lane that has nothing, in memory or on disk. It is never changed. */
+  static final Lane NONE = new Lane();
+
+  private static final int MIN_CAPACITY = 4;
+  private static final int KEPT_CAPACITY = 256;
 
   private @Nullable QueueEntry[] slots = EMPTY;
   private int first;
@@ -79,17 +84,24 @@ final class Lane {
       System.arraycopy(slots, first + index + 1, slots, first + index, size() - index - 1);
       slots[--end] = null;
     }
-    if (size() == 0 && slots.length > MIN_CAPACITY * MIN_CAPACITY) {
+    if (slots.length > KEPT_CAPACITY && size() < slots.length / 16) {
       recentre();
     }
     return entry;
+  }
+
+  /** Frees the room that it keeps for traffic. */
+  void shrink() {
+    if (slots.length > 2 * MIN_CAPACITY + 6 * size()) {
+      recentre();
+    }
   }
 
   /** Moves the entries to an array with room on both sides, and most of it behind them. */
   private void recentre() {
     int size = size();
     @Nullable QueueEntry[] moved = new QueueEntry[MIN_CAPACITY + 3 * size];
-    int start = 2 + size / 2;
+    int start = 1 + size / 2;
     System.arraycopy(slots, first, moved, start, size);
     slots = moved;
     first = start;

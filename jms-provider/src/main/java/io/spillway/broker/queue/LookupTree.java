@@ -1,69 +1,112 @@
 package io.spillway.broker.queue;
 
-import io.spillway.index.Tree;
 import io.spillway.selector.Identifier;
 import io.spillway.store.index.MessageKey;
 import java.util.Arrays;
 import java.util.OptionalLong;
 
 /**
- * Finds one queue's messages by the value of one identifier. Its keys are hashes, and it may name
- * messages that have gone, so each hit has to be checked.
+ * Finds one queue's waiting messages by the value of one identifier. Its keys are hashes, and it
+ * may name messages that have gone, so each hit has to be checked.
  */
 final class LookupTree {
   private static final int PLACE_BITS = 18;
   private static final int MAX_GATHERED = 1 << PLACE_BITS;
+  private static final int MIN_GATHERED = 64;
+  private static final long END = MessageKey.inLane(MessageKey.LANES, 0);
+  private static final long[] NOTHING = {};
+
+  final Identifier identifier;
+
+  /** Whether it has the delayed messages too, for an operator. */
+  final boolean withDelayed;
 
   private final LookupFile file;
-  private final Identifier identifier;
-  private final Tree tree;
-  private long[] gathered = {};
+  private final ScratchTree tree;
+  private final KeyRanges covered = new KeyRanges();
+  private boolean built;
+  private long[] gathered = NOTHING;
   private int gatheredCount;
-  private long rows;
 
-  /** Where the scan that builds this tree goes on from, or {@link MessageKey#NONE} once built. */
-  long buildFrom;
-
-  LookupTree(LookupFile file, Identifier identifier) {
-    this.file = file;
+  LookupTree(Storage storage, Identifier identifier, boolean withDelayed) {
+    this.withDelayed = withDelayed;
+    this.file = storage.lookups();
     this.identifier = identifier;
-    this.tree = file.newTree();
+    this.tree = new ScratchTree(storage, 2, 0);
   }
 
   boolean isBuilt() {
-    return buildFrom == MessageKey.NONE;
+    return built;
+  }
+
+  boolean isLost() {
+    return tree.isLost();
   }
 
   long rows() {
-    return rows;
+    return tree.rows();
+  }
+
+  /** Returns the first key that the scan that builds it has yet to cover. */
+  long firstUncovered() {
+    return covered.skip(0);
+  }
+
+  boolean covers(long from, long to) {
+    return covered.skip(from) >= to;
+  }
+
+  /** Notes that it has been given every waiting message in a range of keys. */
+  void cover(long from, long to) {
+    covered.add(from, to);
+    if (covers(0, END)) {
+      flush();
+      built = true;
+    }
   }
 
   void add(QueueEntry entry) {
     OptionalLong hash = identifier.hashOf(entry.message());
-    if (hash.isPresent()) {
-      if (2 * gatheredCount == gathered.length) {
-        gathered = Arrays.copyOf(gathered, Math.max(2, 4 * gatheredCount));
-      }
+    if (hash.isEmpty()) {
+      return;
+    }
+    if (built || !makeRoomToGather()) {
+      tree.put(hash.getAsLong(), entry.key());
+    } else {
       gathered[2 * gatheredCount] = hash.getAsLong();
       gathered[2 * gatheredCount++ + 1] = entry.key();
-      if (isBuilt() || gatheredCount == MAX_GATHERED) {
-        flush();
-      }
     }
   }
 
+  private boolean makeRoomToGather() {
+    int capacity = gathered.length / 2;
+    if (gatheredCount < capacity) {
+      return true;
+    }
+    int more = Math.max(MIN_GATHERED, capacity);
+    if (capacity < MAX_GATHERED && file.reserveGathered(more)) {
+      gathered = Arrays.copyOf(gathered, 2 * (capacity + more));
+      return true;
+    }
+    flush();
+    return false;
+  }
+
   /** Inserts what the scan has gathered in hash order, so that each page is visited once. */
-  void flush() {
+  private void flush() {
     long[] order = new long[gatheredCount];
     Arrays.setAll(order, place -> (gathered[2 * place] & -MAX_GATHERED) | place);
     Arrays.sort(order);
-    synchronized (file) {
-      for (long packed : order) {
-        int place = (int) packed & MAX_GATHERED - 1;
-        rows += tree.put(new long[] {gathered[2 * place], gathered[2 * place + 1]}) ? 1 : 0;
-      }
+    for (long packed : order) {
+      int place = (int) packed & MAX_GATHERED - 1;
+      tree.put(gathered[2 * place], gathered[2 * place + 1]);
     }
-    gathered = new long[0];
+    dropGathered();
+  }
+
+  private void dropGathered() {
+    file.reserveGathered(-gathered.length / 2);
+    gathered = NOTHING;
     gatheredCount = 0;
   }
 
@@ -72,24 +115,17 @@ final class LookupTree {
   }
 
   void remove(long hash, long key) {
-    synchronized (file) {
-      rows -= tree.remove(new long[] {hash, key}) ? 1 : 0;
-    }
+    tree.remove(hash, key);
   }
 
   /** Returns the first key from a given one on that has this hash, or {@link MessageKey#NONE}. */
   long firstKey(long hash, long fromKey) {
-    long[] row = new long[2];
-    synchronized (file) {
-      return tree.scan(new long[] {hash, fromKey}, row, 1) == 1 && row[0] == hash
-          ? row[1]
-          : MessageKey.NONE;
-    }
+    long[] row = {hash, fromKey};
+    return tree.ceiling(row) && row[0] == hash ? row[1] : MessageKey.NONE;
   }
 
   void drop() {
-    synchronized (file) {
-      tree.clear();
-    }
+    dropGathered();
+    tree.drop();
   }
 }

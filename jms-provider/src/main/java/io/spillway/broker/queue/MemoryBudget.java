@@ -10,9 +10,15 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class MemoryBudget {
   private final long limit;
   private final AtomicLong used = new AtomicLong();
+  private final GroupBudget groups;
 
   MemoryBudget(long limit) {
     this.limit = limit;
+    this.groups = new GroupBudget(this, limit);
+  }
+
+  GroupBudget groups() {
+    return groups;
   }
 
   public void charge(long bytes) {

@@ -1,67 +1,196 @@
 package io.spillway.broker.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.message.EncodedMessage;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Which consumer gets each {@code JMSXGroupID} of one queue. */
+/**
+ * Which consumer gets each {@code JMSXGroupID} of one queue. Past the {@link GroupBudget}, the
+ * group that has been idle longest is forgotten, but never one with an unsettled message: a group
+ * that a large transaction holds moves to disk, as its messages have.
+ */
 final class MessageGroups {
-  /** Past this, the group that has gone longest without a delivery is forgotten. */
-  private static final int MAX_GROUPS = 32_768;
+  private static final int EVICTION_TRIES = 4;
 
-  private static final int MAX_ID_LENGTH = 64;
+  private final Storage storage;
+  private final GroupBudget budget;
+  private final Consumer<SkippedKeys> onFreed;
+  private final List<GroupOwner> ownersOnDisk = new ArrayList<>(0);
 
-  private final Map<String, GroupOwner> owners = new LinkedHashMap<>();
+  /** The one that has gone longest without a delivery is first. */
+  private Map<Long, MessageGroup> groups = new LinkedHashMap<>();
 
-  boolean isEmpty() {
-    return owners.isEmpty();
+  /** How many of them have owners that have let go. */
+  private int abandoned;
+
+  /** Tells {@code onFreed} of skipped messages that have become anybody's. */
+  MessageGroups(Storage storage, Consumer<SkippedKeys> onFreed) {
+    this.storage = storage;
+    this.budget = storage.memory().groups();
+    this.onFreed = onFreed;
   }
 
-  /** Returns whoever has the message's group, if it has one and anybody does. */
-  @Nullable GroupOwner ownerOf(EncodedMessage message) {
-    return owners.isEmpty() ? null : ownerOf(message.groupId());
+  /** Returns the hash of a message's group id, or {@link MessageGroup#NO_ID}. */
+  static long idOf(EncodedMessage message) {
+    String name = message.groupId();
+    return name == null ? MessageGroup.NO_ID : idOf(name);
   }
 
-  @Nullable GroupOwner ownerOf(@Nullable String group) {
-    GroupOwner owner = group == null ? null : owners.get(shortened(group));
-    return owner == null || owner.hasLetGo() ? null : owner;
-  }
-
-  /** Tells whether a consumer may have a message, and notes it if it has to pass over it. */
-  boolean allow(QueueConsumer consumer, EncodedMessage message) {
-    GroupOwner owner = ownerOf(message);
-    if (owner == null
-        || owner.equals(consumer.owner)
-        || (owner.consumer == null && owner.sessionId == consumer.owner.sessionId)) {
-      return true;
+  private static long idOf(String name) {
+    long hash = name.length();
+    for (int i = 0; i < name.length(); i++) {
+      hash = Long.rotateLeft((hash ^ name.charAt(i)) * 0x9E3779B97F4A7C15L, 31);
     }
-    owner.passedOver = true;
-    return false;
+    return hash == MessageGroup.NO_ID ? 1 : hash;
   }
 
-  /** Gives a message's group to its taker, and tells whether that freed a group others wait for. */
-  boolean assign(QueueConsumer consumer, String group, EncodedMessage message) {
-    GroupOwner previous = owners.remove(shortened(group));
-    consumer.owner.passedOver |= previous != null && previous.passedOver;
-    if (closesGroup(message)) {
-      return consumer.owner.passedOver;
-    }
-    owners.put(shortened(group), consumer.owner);
-    return owners.size() > MAX_GROUPS
-        && requireNonNull(owners.remove(owners.keySet().iterator().next())).passedOver;
-  }
-
-  static boolean closesGroup(EncodedMessage message) {
+  static boolean endsGroup(EncodedMessage message) {
     return message.property("JMSXGroupSeq") instanceof Number number && number.longValue() < 0;
   }
 
-  /** Two long ids that collide merely share a consumer. */
-  private static String shortened(String group) {
-    return group.length() <= MAX_ID_LENGTH
-        ? group
-        : group.substring(0, MAX_ID_LENGTH) + group.hashCode();
+  boolean isEmpty() {
+    return groups.isEmpty() && ownersOnDisk.isEmpty();
+  }
+
+  @Nullable GroupOwner ownerOf(@Nullable String name) {
+    return name == null ? null : ownerOf(idOf(name));
+  }
+
+  @Nullable GroupOwner ownerOf(long id) {
+    MessageGroup group = groups.get(id);
+    if (group != null && !group.owner.hasLetGo()) {
+      return group.owner;
+    }
+    for (GroupOwner owner : ownersOnDisk) {
+      if (hasOnDisk(owner, id)) {
+        return owner;
+      }
+    }
+    return null;
+  }
+
+  /** If its tree has been lost, any group may be among them. */
+  private static boolean hasOnDisk(GroupOwner owner, long id) {
+    ScratchTree tree = owner.groupsOnDisk;
+    return tree != null && (tree.get(id) || tree.isLost());
+  }
+
+  /** Tells whether a consumer may have a group's message, and notes it if it has to skip it. */
+  boolean allow(GroupOwner taker, long id, long key) {
+    MessageGroup group = groups.get(id);
+    if (group != null && !group.owner.hasLetGo()) {
+      if (group.owner.admits(taker)) {
+        return true;
+      }
+      group.skipped = group.skipped.plus(key);
+      group.owner.skipped = group.owner.skipped.plus(key);
+      return false;
+    }
+    for (GroupOwner owner : ownersOnDisk) {
+      if (!owner.admits(taker) && hasOnDisk(owner, id)) {
+        owner.skippedOnDisk = owner.skippedOnDisk.plus(key);
+        owner.skipped = owner.skipped.plus(key);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Gives a group to the taker of one of its messages, which counts as unsettled. */
+  MessageGroup assign(GroupOwner taker, long id) {
+    int before = groups.size();
+    MessageGroup previous = groups.remove(id);
+    MessageGroup group = previous;
+    if (group == null || !group.owner.equals(taker)) {
+      group = new MessageGroup(id, taker);
+      taker.groups++;
+      if (previous != null) {
+        group.skipped = previous.owner.hasLetGo() ? SkippedKeys.NONE : previous.skipped;
+        taker.skipped = taker.skipped.plus(group.skipped);
+        uncount(previous);
+      }
+      if (hasOnDisk(taker, id)) {
+        group.markHeldOnDisk();
+      }
+    }
+    group.unsettled++;
+    groups.put(id, group);
+    budget.resized(before, groups.size());
+    trim(EVICTION_TRIES);
+    return group;
+  }
+
+  /** Forgets idle groups until this queue is within its share. */
+  void trim() {
+    trim(groups.size());
+  }
+
+  private void trim(int tries) {
+    for (int i = 0; i < tries && budget.isOverShare(groups.size()); i++) {
+      MessageGroup idlest = groups.values().iterator().next();
+      if (idlest.unsettled == 0) {
+        forget(idlest);
+      } else {
+        groups.remove(idlest.id);
+        groups.put(idlest.id, idlest);
+      }
+    }
+  }
+
+  /** Takes a group out of memory. It stays its owner's if a transaction holds it on disk. */
+  void forget(MessageGroup group) {
+    if (!groups.remove(group.id, group)) {
+      return;
+    }
+    budget.resized(groups.size() + 1, groups.size());
+    uncount(group);
+    GroupOwner owner = group.owner;
+    if (!group.isHeldOnDisk()) {
+      onFreed.accept(owner.hasLetGo() ? SkippedKeys.NONE : group.skipped);
+      return;
+    }
+    if (owner.groupsOnDisk == null) {
+      owner.groupsOnDisk = new ScratchTree(storage, 1, 0);
+      ownersOnDisk.add(owner);
+    }
+    owner.groupsOnDisk.put(group.id);
+    owner.skippedOnDisk = owner.skippedOnDisk.plus(group.skipped);
+  }
+
+  private void uncount(MessageGroup group) {
+    group.owner.groups--;
+    abandoned -= group.owner.hasLetGo() ? 1 : 0;
+  }
+
+  /** Learns that no transaction holds an owner's messages on disk any longer. */
+  void dropOnDisk(GroupOwner owner) {
+    if (owner.groupsOnDisk != null) {
+      owner.groupsOnDisk.drop();
+      owner.groupsOnDisk = null;
+      ownersOnDisk.remove(owner);
+      SkippedKeys skipped = owner.skippedOnDisk;
+      owner.skippedOnDisk = SkippedKeys.NONE;
+      onFreed.accept(skipped);
+    }
+  }
+
+  /** Learns that an owner has let go. Its groups leave memory once they are half of all. */
+  void abandon(GroupOwner owner) {
+    abandoned += owner.groups;
+    if (abandoned > 0 && abandoned >= groups.size() / 2) {
+      Map<Long, MessageGroup> kept = new LinkedHashMap<>();
+      for (MessageGroup group : groups.values()) {
+        if (!group.owner.hasLetGo()) {
+          kept.put(group.id, group);
+        }
+      }
+      budget.resized(groups.size(), kept.size());
+      groups = kept;
+      abandoned = 0;
+    }
   }
 }

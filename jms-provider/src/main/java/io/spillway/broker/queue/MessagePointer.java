@@ -17,7 +17,7 @@ public record MessagePointer(
     int size,
     int deliveries,
     long expiration,
-    @Nullable GroupOwner owner,
+    @Nullable MessageGroup owner,
     long takenAtMillis,
     boolean heldInIndex)
     implements Receipt {

@@ -7,11 +7,11 @@ import io.spillway.link.Lender;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.StoredQueue;
 import io.spillway.store.index.MessageKey;
-import io.spillway.store.index.Timer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A queue or a subscription, safe for several threads. Messages arrive and are taken here. Its
@@ -22,14 +22,15 @@ import org.jspecify.annotations.Nullable;
  * the backlog, is done in steps with the monitor released between them.
  */
 public final class MessageQueue {
+  private static final long RETRY_MILLIS = 1000;
+
   final Storage storage;
   final Contents contents;
   final Timers timers;
+  final Expiry expiry;
   final Absorption absorption;
   private final QueueIdentity identity;
-  private final Dispatcher dispatcher;
   private final Room room;
-  private final InFlight inFlight;
   private final Gauge gauge;
   private long maintainAt = SpillMonitor.NEVER;
   private boolean readingAhead;
@@ -40,13 +41,11 @@ public final class MessageQueue {
   private MessageQueue(Storage storage, QueueIdentity identity) {
     this.identity = identity;
     this.storage = storage;
-    this.contents = new Contents(storage, identity);
-
+    this.contents = new Contents(this, storage, identity);
     this.timers = new Timers(contents);
-    this.absorption = new Absorption(storage, contents);
-    this.dispatcher = new Dispatcher(contents, timers, absorption);
+    this.expiry = new Expiry(contents);
+    this.absorption = new Absorption(contents);
     this.room = new Room(this);
-    this.inFlight = new InFlight(this);
     this.gauge = new Gauge(this);
   }
 
@@ -66,8 +65,7 @@ public final class MessageQueue {
       contents.horizon.restore(stored.horizon());
     }
     if (stored.count() > 0) {
-      contents.rediscoverFrom(0);
-      contents.nextDue = new Timer(storage.now(), 0);
+      contents.restore(storage.now());
       schedule();
     }
   }
@@ -94,7 +92,7 @@ public final class MessageQueue {
   }
 
   public InFlight inFlight() {
-    return inFlight;
+    return new InFlight(this);
   }
 
   public Gauge gauge() {
@@ -204,8 +202,13 @@ public final class MessageQueue {
         });
     contents.countInFlight(-removed.count(), -removed.bytes());
     contents.subtract(removed.count(), removed.bytes());
-    for (int i = 0; i < added.size(); i++) {
-      absorption.step();
+    try {
+      for (int i = 0; i < added.size(); i++) {
+        absorption.step();
+      }
+    } catch (RuntimeException e) {
+      // The commit stands. The monitor, or a consumer, takes the step again.
+      LoggerFactory.getLogger(MessageQueue.class).debug("{} is behind a commit", this, e);
     }
     contents.consumers.wakeAll();
     schedule();
@@ -230,6 +233,7 @@ public final class MessageQueue {
 
   public synchronized void removeConsumer(QueueConsumer consumer) {
     contents.consumers.remove(consumer);
+    contents.shrinkIfIdle();
   }
 
   public void withdraw(QueueConsumer consumer) {
@@ -275,26 +279,22 @@ public final class MessageQueue {
         }
         long now = storage.now();
         consumer.activity.asked(now);
-        QueueEntry entry = paused ? null : dispatcher.search(consumer, now);
-        if (entry == null) {
+        var dispatcher = new Dispatcher(this, consumer, admit, now);
+        QueueEntry entry = paused ? null : dispatcher.search();
+        if (dispatcher.outcome() == Dispatcher.Outcome.UNFINISHED) {
           schedule();
-          if (!paused && dispatcher.isUnfinished()) {
-            continue;
-          }
-          consumer.activity.foundNothing = !paused;
-          if (want == Lender.Want.WAITING || want == Lender.Want.STANDING) {
-            contents.consumers.standBy(consumer);
-          }
-          return null;
+          continue;
         }
         boolean ahead = want == Lender.Want.AHEAD || want == Lender.Want.STANDING;
-        if ((ahead && contents.consumers.decidesGroup(consumer, entry))
-            || !admit.test(entry.message().size())) {
-          contents.consumers.wakeOne(); // This one may have been woken for it.
+        if (entry == null || (ahead && contents.consumers.decidesGroup(consumer, entry))) {
+          leaveEmptyHanded(
+              consumer,
+              want,
+              entry != null || dispatcher.outcome() == Dispatcher.Outcome.NOT_ADMITTED);
           return null;
         }
-        horizonPosition = contents.horizon.cover(entry);
-        taken = contents.take(this, consumer, entry, now);
+        horizonPosition = contents.horizon.cover(entry, now);
+        taken = contents.take(consumer, entry, now);
         readingAhead |= contents.head.isAtLowWatermark();
         schedule();
         wakeUp = contents.successor();
@@ -304,6 +304,21 @@ public final class MessageQueue {
     }
   }
 
+  /** Ends a take that has found no message, or has declined one. */
+  private void leaveEmptyHanded(QueueConsumer consumer, Lender.Want want, boolean declined) {
+    if (declined) {
+      contents.head.trim();
+      contents.consumers.wakeOne(); // This one may have been woken for it.
+    } else {
+      consumer.skippedInARow = 0;
+      consumer.activity.foundNothing = !paused;
+      if (want == Lender.Want.WAITING || want == Lender.Want.STANDING) {
+        contents.consumers.standBy(consumer);
+      }
+    }
+    schedule();
+  }
+
   private Taken afterSync(Taken taken, long position) {
     try {
       if (!storage.journal().isSynced(position)) {
@@ -311,7 +326,7 @@ public final class MessageQueue {
       }
       return taken;
     } catch (RuntimeException e) {
-      inFlight.giveBack(List.of(taken), false);
+      inFlight().giveBack(List.of(taken), false);
       throw e;
     }
   }
@@ -338,43 +353,77 @@ public final class MessageQueue {
 
   // Upkeep
 
-  /** Does a piece of any background work that is due, and returns when there will be more. */
-  synchronized long maintain() {
+  /**
+   * Does a piece of any background work that is due, and returns when there will be more.
+   *
+   * @param expired is given the expired messages that are to be kept, which are then in flight
+   */
+  synchronized long maintain(List<Taken> expired) {
     long now = storage.now();
     if (maintainAt <= now && isLive()) {
-      maintainAt = SpillMonitor.NEVER; // If this fails, the next use of the queue asks again.
+      maintainAt = now + RETRY_MILLIS;
+      boolean failed = true;
+      try {
+        maintain(now, expired);
+        failed = false;
+      } finally {
+        if (failed) {
+          contents.consumers.wakeAll(); // They meet the same failure, and so are told of it.
+        }
+      }
+      maintainAt = SpillMonitor.NEVER;
       storage.monitor().watch(this, SpillMonitor.NEVER);
-      timers.releaseDue(now);
-      timers.sweep(now);
-      timers.goOnCounting(now);
-      if (!absorption.isDone()) {
-        absorption.step();
-      }
-      if (readingAhead && contents.head.canReadAhead()) {
-        readingAhead = contents.head.readAhead(now);
-      }
-      readingAhead &= contents.head.canReadAhead();
       schedule();
     }
     return maintainAt;
   }
 
+  private void maintain(long now, List<Taken> expired) {
+    timers.releaseDue(now);
+    timers.goOnCounting(now);
+    if (!absorption.isDone()) {
+      absorption.step();
+    }
+    if (readingAhead) {
+      readingAhead = false; // If the read fails, it is left to the consumer that needs it.
+      readingAhead =
+          contents.head.canReadAhead()
+              && contents.head.readAhead(now)
+              && contents.head.canReadAhead();
+    }
+    contents.lookups.buildInBackground();
+    contents.backlog.spillAgain();
+    contents.horizon.review(contents.notTaken(), now);
+    expiry.sweep(now, expired);
+  }
+
   void schedule() {
-    long at = readingAhead || !absorption.isDone() ? 0 : timers.next();
+    long at = 0;
+    if (!readingAhead && absorption.isDone() && !contents.lookups.isBuilding()) {
+      at = Math.min(timers.next(), expiry.next());
+      at = Math.min(at, contents.horizon.nextReview(contents.notTaken()));
+      at = contents.backlog.hasUnspilled() ? Math.min(at, storage.now() + RETRY_MILLIS) : at;
+    }
     if (at < maintainAt) {
       maintainAt = at;
       storage.monitor().watch(this, at);
     }
   }
 
+  synchronized long bytesInMemory() {
+    return contents.head.bytes();
+  }
+
   /** Moves half of the head to disk, and tells whether it could. */
   synchronized boolean shedHalf() {
-    boolean able = !shutDown && storage.diskFloor().admit(contents.head.bytes() / 2);
-    if (able) {
-      readingAhead = false;
-      contents.head.shedTo(contents.head.count() / 2);
-    }
-    return able;
+    boolean shed = isLive() && contents.head.shedHalf() && !contents.backlog.hasUnspilled();
+    readingAhead &= !shed;
+    schedule();
+    return shed;
+  }
+
+  synchronized void trimGroups() {
+    contents.consumers.trimGroups();
   }
 
   /** Deletes the queue and its messages. Whatever is sent to it afterwards is dropped. */
@@ -385,6 +434,7 @@ public final class MessageQueue {
       absorption.clear();
       contents.head.clear();
       contents.lookups.dropAll();
+      contents.forgetDelayedRedeliveries();
       contents.subtract(contents.capacity.count(), contents.capacity.bytes());
       contents.backlog.delete();
     }
@@ -400,6 +450,10 @@ public final class MessageQueue {
       delete();
     } else if (!deleted) {
       contents.head.shedTo(0);
+      gauge.count(
+          MessageEvent.DROPPED,
+          contents.backlog.spillAgain(),
+          "It was not persistent, and could not be written to disk when the broker closed.");
       contents.horizon.surrender();
     }
     shutDown = true;

@@ -39,9 +39,8 @@ public final class Pointers {
   /** As {@link InFlight#heldOnDisk}. */
   public void heldOnDisk(MessagePointer message, Set<GroupOwner> owners) {
     synchronized (queue) {
-      GroupOwner owner = message.owner();
-      if (owner != null && owners.add(owner)) {
-        owner.unsettled++;
+      if (message.owner() != null) {
+        contents.consumers.holds().holdOnDisk(message.owner(), owners);
       }
       forget(message);
     }
@@ -50,11 +49,6 @@ public final class Pointers {
   /** Returns pointers to messages that a transaction holds on disk. */
   public List<MessagePointer> repossess(Home home, List<IndexEntry> held) {
     synchronized (queue) {
-      if (home == Home.SPILL) {
-        // A tree that was built while they were in flight, and in memory only, has no rows for
-        // them.
-        contents.lookups.dropAll();
-      }
       long now = queue.storage.now();
       List<MessagePointer> messages = new ArrayList<>(held.size());
       for (IndexEntry entry : held) {
@@ -100,8 +94,7 @@ public final class Pointers {
         Home.STORES.forEach(home -> recordReturns(home, messages, seen));
         for (MessagePointer message : messages) {
           // Consumers look only once the monitor is free, and so after the messages are settled.
-          contents.placeFrom(message.key());
-          contents.setTimers(message.key(), message.expiration(), 0);
+          contents.placeStored(message.key(), message.expiration());
         }
         queue
             .gauge()

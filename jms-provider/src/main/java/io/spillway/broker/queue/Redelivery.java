@@ -4,7 +4,10 @@ import io.spillway.config.QueueSettings;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.ReturnMessageCommand;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /** What becomes of messages that are given back to one queue. */
 final class Redelivery {
@@ -18,19 +21,10 @@ final class Redelivery {
 
   /** Puts messages back in their places, with one more attempt used up if they were seen. */
   void giveBack(List<Taken> messages, boolean seen, long now) {
+    Set<Home> unrecorded = EnumSet.noneOf(Home.class);
     for (Home home : seen ? contents.backlog.homes() : List.<Home>of()) {
-      List<Command> commands = new ArrayList<>();
-      for (Taken taken : messages) {
-        QueueEntry entry = taken.entry();
-        if (entry.home() == home) {
-          int deliveries = entry.deliveries() + 1;
-          commands.add(
-              new ReturnMessageCommand(
-                  contents.backlog.queueId(), entry.key(), deliveries, notBefore(deliveries, now)));
-        }
-      }
-      if (!commands.isEmpty()) {
-        contents.backlog.definedIn(home).submitReturns(commands);
+      if (!record(home, messages, now)) {
+        unrecorded.add(home);
       }
     }
     // Last first, since the front of a lane is cheap to add to.
@@ -40,10 +34,34 @@ final class Redelivery {
       contents.settle(messages.get(i));
       contents.place(
           new QueueEntry(entry.key(), entry.message(), deliveries, entry.home()),
-          seen ? notBefore(deliveries, now) : 0);
+          seen && !unrecorded.contains(entry.home()) ? notBefore(deliveries, now) : 0);
     }
     contents.head.trim();
     contents.consumers.wakeOne();
+  }
+
+  /** Tells whether it could. If not, the messages still go back, but a store cannot delay them. */
+  private boolean record(Home home, List<Taken> messages, long now) {
+    List<Command> returns = new ArrayList<>();
+    for (Taken taken : messages) {
+      QueueEntry entry = taken.entry();
+      if (entry.home() == home) {
+        int deliveries = entry.deliveries() + 1;
+        returns.add(
+            new ReturnMessageCommand(
+                contents.backlog.queueId(), entry.key(), deliveries, notBefore(deliveries, now)));
+      }
+    }
+    try {
+      if (!returns.isEmpty()) {
+        contents.backlog.definedIn(home).submitReturns(returns);
+      }
+      return true;
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(Redelivery.class)
+          .warn("{} could not save a delivery count. {}", contents.queue, e.getMessage());
+      return false;
+    }
   }
 
   private long notBefore(int deliveries, long now) {

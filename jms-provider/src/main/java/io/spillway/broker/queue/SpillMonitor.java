@@ -3,14 +3,14 @@ package io.spillway.broker.queue;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongConsumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The monitor thread. It reads messages back ahead of consumers, ends delays, expires messages, and
@@ -20,7 +20,6 @@ public final class SpillMonitor implements AutoCloseable {
   /** The time for something that need never be done. */
   public static final long NEVER = Long.MAX_VALUE;
 
-  private static final Logger LOG = LoggerFactory.getLogger(SpillMonitor.class);
   private static final long PERIOD_MILLIS = 1000;
 
   private final InstantSource clock;
@@ -113,43 +112,77 @@ public final class SpillMonitor implements AutoCloseable {
     retries.retry();
     long now = clock.millis();
     long next = now + PERIOD_MILLIS;
+    RuntimeException failure = null;
+    var expired = new ExpiredBatch();
     for (MessageQueue queue : watched.values()) {
-      next = Math.min(next, maintain(queue));
+      try {
+        next = Math.min(next, queue.maintain(expired.messages));
+      } catch (RuntimeException e) {
+        // One queue that cannot be read must not hold up the others.
+        failure = new IllegalStateException(queue + " cannot be maintained. " + e.getMessage(), e);
+      }
+      expired.handOverIfFull();
     }
+    expired.handOver();
     periodicChecks.forEach(check -> check.accept(now));
-    return shedLargest() ? 0 : Math.max(0, next - clock.millis());
+    if (memory.groups().needsTrimming()) {
+      queues.values().forEach(MessageQueue::trimGroups);
+    }
+    boolean shed = shedLargest();
+    if (failure != null) {
+      worker.wakeWithin(shed ? 0 : Math.max(0, next - clock.millis()));
+      throw failure; // The scheduler logs it, and health shows it.
+    }
+    return shed ? 0 : Math.max(0, next - clock.millis());
   }
 
-  /** One queue that cannot be read must not hold up the others. */
-  private static long maintain(MessageQueue queue) {
-    try {
-      return queue.maintain();
-    } catch (RuntimeException e) {
-      LOG.error("{} could not be maintained", queue, e);
-      return NEVER;
+  /** Expired messages of several queues, which share one commit. */
+  private final class ExpiredBatch {
+    private static final int MAX_BYTES = 512 << 10;
+
+    final List<Taken> messages = new ArrayList<>();
+    private int counted;
+    private long bytes;
+
+    void handOverIfFull() {
+      for (; counted < messages.size(); counted++) {
+        bytes += messages.get(counted).cost();
+      }
+      if (bytes >= MAX_BYTES) {
+        handOver();
+      }
+    }
+
+    void handOver() {
+      List<Taken> batch = List.copyOf(messages);
+      messages.clear();
+      counted = 0;
+      bytes = 0;
+      if (!batch.isEmpty()) {
+        expiryHandler.expire(batch);
+      }
     }
   }
 
+  /** Halves every head that is at least of the mean size, and tells whether any was. */
   private boolean shedLargest() {
     if (!crowded && !memory.isExceeded()) {
       return false;
     }
-    MessageQueue largest = null;
-    long largestBytes = memory.isExceeded() ? 0 : memory.limit() / 8;
-    for (MessageQueue queue : queues.values()) {
-      long bytes = queue.statistics().bytesInMemory();
-      if (bytes > largestBytes) {
-        largest = queue;
-        largestBytes = bytes;
+    LongSummaryStatistics heads =
+        queues.values().stream()
+            .mapToLong(MessageQueue::bytesInMemory)
+            .filter(bytes -> bytes > 0)
+            .summaryStatistics();
+    boolean shed = false;
+    if (memory.isExceeded() || heads.getSum() > memory.limit() / 8) {
+      for (MessageQueue queue : queues.values()) {
+        shed |= queue.bytesInMemory() >= Math.max(1, heads.getAverage()) && queue.shedHalf();
       }
     }
-    // If no head is large, asking again at once would be no use: the next check hears it again.
-    if (largest != null && largest.shedHalf()) {
-      crowded = false;
-      return true;
-    }
-    crowded = memory.roomForQueues() < memory.limit() / 16;
-    return false;
+    // If the heads have nothing to give, asking again at once is no use: the next check hears it.
+    crowded = !shed && memory.roomForQueues() < memory.limit() / 16;
+    return shed;
   }
 
   @Override

@@ -12,7 +12,7 @@ public record Taken(
     MessageQueue queue,
     QueueEntry entry,
     int deliveryCount,
-    @Nullable GroupOwner owner,
+    @Nullable MessageGroup owner,
     long takenAtMillis)
     implements Receipt {
   @Override

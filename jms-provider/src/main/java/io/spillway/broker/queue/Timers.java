@@ -2,51 +2,40 @@ package io.spillway.broker.queue;
 
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.Timer;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** Ends the delays of one queue's messages, and expires them, from its time-ordered trees. */
+/** Ends the delays of one queue's messages, from its time-ordered tree. */
 final class Timers {
   static final Timer NONE = new Timer(SpillMonitor.NEVER, 0);
-
-  private static final Comparator<Timer> ORDER =
+  static final Comparator<Timer> ORDER =
       Comparator.comparingLong(Timer::time).thenComparingLong(Timer::key);
-  private static final int PER_STEP = 256;
 
-  /** Consumers never get an expired message. Sweeping only frees room, so it need not be prompt. */
-  private static final long SWEEP_MILLIS = 1000;
+  private static final int PER_STEP = 256;
+  private static final long RETRY_MILLIS = 1000;
 
   private final Contents contents;
-  private final Backlog backlog;
-  private @Nullable Timer sweepFrom;
   private long releasedUpTo;
   private boolean counting;
 
   Timers(Contents contents) {
     this.contents = contents;
-    this.backlog = contents.backlog;
   }
 
   /** Returns when there is next something to do. */
   long next() {
-    return sweepFrom != null || counting
-        ? 0
-        : Math.min(contents.nextDue.time(), contents.nextExpiry);
+    return counting ? 0 : contents.nextDue.time();
   }
 
   /** Returns how many messages are delayed. If that takes long, the monitor finishes the count. */
   long delayed(long now) {
     counting = false;
     long count = 0;
-    for (Home home : contents.mayHaveDelays ? backlog.homes() : List.<Home>of()) {
-      DelayCount.Reading reading = backlog.delayedAfter(home, now);
+    for (Home home : contents.hasDelays() ? contents.backlog.homes() : List.<Home>of()) {
+      DelayCount.Reading reading = contents.backlog.delayedAfter(home, now);
       count += reading.count();
       counting |= !reading.complete();
     }
-    contents.mayHaveDelays = count > 0 || counting;
     return count;
   }
 
@@ -54,6 +43,11 @@ final class Timers {
     if (counting) {
       delayed(now);
     }
+  }
+
+  /** Has the delayed redeliveries, whose trees have been lost, looked for again in a while. */
+  void retryDelayedRedeliveries(long now) {
+    contents.setTimers(0, 0, now + RETRY_MILLIS);
   }
 
   /** Places some of the messages whose delays have ended, and tells whether any had. */
@@ -66,78 +60,44 @@ final class Timers {
     if (contents.nextDue.time() > now) {
       return false;
     }
-    contents.nextDue = visit(Timer.Kind.DUE, contents.nextDue, now, entry -> release(entry, now));
+    List<Timer> timers = contents.backlog.timers(Timer.Kind.DUE, contents.nextDue, PER_STEP + 1);
+    int done = 0;
+    for (; done < Math.min(timers.size(), PER_STEP) && timers.get(done).time() <= now; done++) {
+      release(timers.get(done).key(), now);
+    }
+    contents.nextDue = done < timers.size() ? timers.get(done) : NONE;
     releasedUpTo = now;
+    contents.delaysReleased();
     contents.head.trim();
     contents.consumers.wakeOne();
     return true;
   }
 
-  private void release(StoredEntry entry, long now) {
+  private void release(long key, long now) {
+    contents.endDelay(key);
     Head head = contents.head;
-    if (!backlog.isWaiting(entry, now) || head.laneOf(entry.key()).find(entry.key()) != null) {
+    StoredEntry stored = contents.backlog.find(key);
+    if (stored == null || !contents.backlog.isWaiting(stored, now)) {
       return;
     }
-    if (head.wouldKeep(entry.key(), QueueEntry.costOf(entry.indexed().size()))) {
-      contents.place(backlog.load(List.of(entry)).get(0), 0);
-      head.trim();
-    } else {
-      contents.placeFrom(entry.key());
+    QueueEntry readAhead = head.laneOf(key).find(key);
+    if (readAhead != null) {
+      contents.announce(readAhead, 0);
+    } else if (!head.wouldKeep(key, QueueEntry.costOf(stored.indexed().size())) || !load(stored)) {
+      contents.placeStored(key, stored.indexed().expiration());
     }
   }
 
-  /** Discards some of the messages that have expired. */
-  void sweep(long now) {
-    if (sweepFrom == null && contents.nextExpiry > now) {
-      return;
+  /** One that cannot be read takes its place on disk, and its consumer gets the error in turn. */
+  private boolean load(StoredEntry stored) {
+    QueueEntry entry;
+    try {
+      entry = contents.backlog.load(List.of(stored)).get(0);
+    } catch (RuntimeException e) {
+      return false;
     }
-    if (sweepFrom == null) {
-      contents.nextExpiry = SpillMonitor.NEVER;
-      sweepFrom = Timer.FIRST;
-      sweepHead(now);
-    }
-    Timer next =
-        visit(
-            Timer.Kind.EXPIRY,
-            sweepFrom,
-            now,
-            entry -> {
-              if (backlog.isUnclaimed(entry)) {
-                contents.discard(entry);
-              }
-            });
-    sweepFrom = next.time() <= now ? next : null;
-    if (sweepFrom == null) {
-      contents.nextExpiry =
-          Math.max(now + SWEEP_MILLIS, Math.min(contents.nextExpiry, next.time()));
-    }
-  }
-
-  private void sweepHead(long now) {
-    for (QueueEntry entry : contents.head.entries()) {
-      if (entry.hasExpired(now)) {
-        contents.discard(entry);
-      } else {
-        contents.setTimers(entry.key(), entry.message().expiration(), 0);
-      }
-    }
-  }
-
-  /** Acts on some timers that are up, over both stores in time order, and returns the next one. */
-  private Timer visit(Timer.Kind kind, Timer from, long now, Consumer<StoredEntry> action) {
-    List<Timer> timers = new ArrayList<>();
-    backlog.homes().forEach(home -> timers.addAll(backlog.timers(home, kind, from, PER_STEP + 1)));
-    timers.sort(ORDER);
-    for (int i = 0; i < timers.size(); i++) {
-      Timer timer = timers.get(i);
-      if (i == PER_STEP || timer.time() > now) {
-        return timer;
-      }
-      StoredEntry entry = backlog.find(timer.key());
-      if (entry != null) {
-        action.accept(entry);
-      }
-    }
-    return NONE;
+    contents.place(entry, 0);
+    contents.head.trim();
+    return true;
   }
 }

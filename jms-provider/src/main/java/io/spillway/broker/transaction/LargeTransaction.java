@@ -106,7 +106,10 @@ final class LargeTransaction {
     }
     MessageQueue queue = storage.monitor().queues().get(row.queueId());
     if (queue != null) {
-      tally(queue, home, row.held(), Load.ofOne(row.entry().size()));
+      Tally tally = tally(queue, home, row.held(), Load.ofOne(row.entry().size()));
+      if (row.held()) {
+        queue.inFlight().restoreHold(home, row.entry(), tally.groupOwners);
+      }
     }
   }
 

@@ -1,0 +1,110 @@
+package io.spillway.broker.queue;
+
+import io.spillway.selector.Selector;
+import io.spillway.store.index.MessageKey;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a consumer has scanned each lane of its queue. Every waiting message below the cursor has
+ * been looked at, and is not for it. When a message comes back, the cursor returns for that message
+ * alone, and then jumps to where it was. Guarded by the queue's monitor.
+ */
+final class Cursor {
+  private static final int FIRST_STRIDE = 2;
+  private static final int MAX_STRIDE = 1024;
+
+  final @Nullable Selector selector;
+  private final long[] next = new long[MessageKey.LANES];
+  private @Nullable KeyRanges scannedAhead;
+  private int stride = FIRST_STRIDE;
+  private long skipped;
+
+  Cursor(@Nullable Selector selector) {
+    this.selector = selector;
+    Arrays.setAll(next, lane -> MessageKey.inLane(lane, 0));
+  }
+
+  long at(int lane) {
+    return next[lane];
+  }
+
+  boolean isPast(long key) {
+    return key < next[MessageKey.lane(key)];
+  }
+
+  /** Returns how many messages it has skipped, which is what a new cursor would have to repeat. */
+  long skipped() {
+    return skipped;
+  }
+
+  /** Returns how many messages to read from disk at once. It grows while none is a match. */
+  int stride() {
+    return stride;
+  }
+
+  void lengthenStride() {
+    stride = Math.min(MAX_STRIDE, 2 * stride);
+  }
+
+  void skip(long key) {
+    skipped++;
+    advance(key + 1);
+  }
+
+  void advance(long key) {
+    int lane = MessageKey.lane(key);
+    next[lane] = Math.max(next[lane], key);
+    if (scannedAhead != null && scannedAhead.skip(next[lane]) > next[lane]) {
+      next[lane] = scannedAhead.skip(next[lane]);
+      stride = FIRST_STRIDE;
+      scannedAhead.remove(MessageKey.inLane(lane, 0), next[lane]);
+      scannedAhead = scannedAhead.isEmpty() ? null : scannedAhead;
+    }
+  }
+
+  /** Tells whether it has gone back, and has yet to return to where it was. */
+  boolean isRevisiting() {
+    return scannedAhead != null;
+  }
+
+  void took() {
+    stride = FIRST_STRIDE;
+  }
+
+  /** Makes it look again at the keys of one lane, from one up to but not including another. */
+  void revisit(long from, long to) {
+    int lane = MessageKey.lane(from);
+    if (scannedAhead != null) {
+      scannedAhead.remove(from, to);
+    }
+    if (to < next[lane]) {
+      scannedAhead = scannedAhead != null ? scannedAhead : new KeyRanges();
+      scannedAhead.add(to, next[lane]);
+    }
+    if (from < next[lane]) {
+      next[lane] = from;
+      stride = FIRST_STRIDE;
+    }
+  }
+
+  void revisit(SkippedKeys keys) {
+    for (int lane = 0; lane < MessageKey.LANES; lane++) {
+      if (keys.hasLane(lane)) {
+        revisit(
+            MessageKey.inLane(lane, keys.firstSequence()),
+            MessageKey.inLane(lane, keys.lastSequence() + 1));
+      }
+    }
+  }
+
+  /** Takes the position of a cursor with the same selector. */
+  void moveTo(Cursor other) {
+    System.arraycopy(other.next, 0, next, 0, next.length);
+    skipped = other.skipped;
+    if (other.scannedAhead != null) {
+      scannedAhead = new KeyRanges();
+      scannedAhead.addAll(other.scannedAhead);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.spillway.broker.queue;
+
+import io.spillway.selector.Selector;
+import io.spillway.store.index.MessageKey;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cursors of one queue that have moved. One outlives its consumer, since frameworks open a new
+ * consumer for every poll, which would otherwise scan the backlog from its start each time.
+ */
+final class Cursors {
+  private static final int WORTH_KEEPING = 64;
+  private static final int MAX_KEPT_SELECTOR_LENGTH = 1000;
+  private static final int MAX_CANDIDATES = 16;
+
+  private final Set<Cursor> moved = new LinkedHashSet<>();
+  private final long[] furthest = new long[MessageKey.LANES];
+  private @Nullable Cursor kept;
+  private @Nullable Cursor lastMoved;
+
+  boolean isEmpty() {
+    return moved.isEmpty();
+  }
+
+  /** Notes that a cursor has moved in a lane. */
+  void moved(Cursor cursor, int lane) {
+    if (!cursor.equals(lastMoved)) {
+      moved.add(cursor);
+      lastMoved = cursor;
+    }
+    furthest[lane] = Math.max(furthest[lane], cursor.at(lane));
+  }
+
+  /** Starts a new cursor where one with the same selector stands, and tells whether it did. */
+  boolean inherit(Cursor cursor) {
+    Cursor donor =
+        kept != null && Objects.equals(kept.selector, cursor.selector)
+            ? kept
+            : moved.stream()
+                .limit(MAX_CANDIDATES)
+                .filter(each -> Objects.equals(each.selector, cursor.selector))
+                .findFirst()
+                .orElse(null);
+    if (donor != null) {
+      cursor.moveTo(donor);
+      moved.add(cursor);
+    }
+    return donor != null;
+  }
+
+  void close(Cursor cursor) {
+    Selector selector = cursor.selector;
+    if (cursor.skipped() >= WORTH_KEEPING
+        && (selector == null || selector.text().length() <= MAX_KEPT_SELECTOR_LENGTH)) {
+      dropKept();
+      kept = cursor;
+    } else {
+      moved.remove(cursor);
+    }
+    lastMoved = null;
+  }
+
+  void dropKept() {
+    if (kept != null) {
+      moved.remove(kept);
+      kept = null;
+    }
+  }
+
+  /** Has the cursors that a test picks look again at some keys of one lane. */
+  void revisit(long from, long to, Predicate<Cursor> concerned) {
+    if (from < furthest[MessageKey.lane(from)]) {
+      for (Cursor cursor : moved) {
+        if (concerned.test(cursor)) {
+          cursor.revisit(from, to);
+        }
+      }
+    }
+  }
+
+  void revisit(SkippedKeys keys) {
+    moved.forEach(cursor -> cursor.revisit(keys));
+  }
+}
