@@ -248,6 +248,9 @@ public final class Sweep {
       for (long hash : hashes) {
         key = Math.min(key, tree.firstKey(hash, cursor));
       }
+      if (tree.isLost()) {
+        return candidates; // It reads as empty. The next step starts afresh.
+      }
       if (key != MessageKey.NONE && isCovered(key)) {
         QueueEntry entry = contents.head.laneOf(key).find(key);
         StoredEntry stored = entry == null ? contents.backlog.find(key) : null;
