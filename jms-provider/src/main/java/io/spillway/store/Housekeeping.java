@@ -2,6 +2,7 @@ package io.spillway.store;
 
 import io.spillway.platform.Scheduler;
 import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -19,7 +20,7 @@ final class Housekeeping implements Scheduler.Step {
   private final InstantSource clock;
   private final DiskLimits limits;
   private final Lock lock = new ReentrantLock(true); // Fair, or a busy worker would keep it.
-  private volatile long steps;
+  private final AtomicLong steps = new AtomicLong();
   private long lastCheckpointMillis;
   private boolean stopped;
 
@@ -33,14 +34,14 @@ final class Housekeeping implements Scheduler.Step {
 
   /** Returns how many steps have been taken, by anybody. */
   long steps() {
-    return steps;
+    return steps.get();
   }
 
   @Override
   public long run() {
     lock.lock();
     try {
-      steps = steps + 1;
+      steps.incrementAndGet();
       return stopped ? Scheduler.UNTIL_WOKEN : step();
     } finally {
       lock.unlock();
@@ -50,8 +51,11 @@ final class Housekeeping implements Scheduler.Step {
   /** Waits for the step under way, and lets no other begin. */
   void stop() {
     lock.lock();
-    stopped = true;
-    lock.unlock();
+    try {
+      stopped = true;
+    } finally {
+      lock.unlock();
+    }
   }
 
   private long step() {

@@ -58,6 +58,7 @@ final class Faults implements Interference {
   private boolean full;
   private Path failedPath;
   private boolean syncFailed;
+  private boolean givingBack;
 
   Faults(SplittableRandom random, Kind kind) {
     this.random = random;
@@ -68,6 +69,7 @@ final class Faults implements Interference {
   void arm() {
     failedPath = null;
     syncFailed = false;
+    givingBack = false;
     // Nearly all operations are appends, so the rarer sorts get fuses of their own.
     crash =
         switch (random.nextInt(10)) {
@@ -112,7 +114,8 @@ final class Faults implements Interference {
     if (crash.burnsOut(operation, path)) {
       return Verdict.CRASH;
     }
-    if (!failure.burnsOut(operation, path)) {
+    boolean spared = givingBack && operation == Operation.READ && !path.startsWith(Machine.INDEX);
+    if (spared || !failure.burnsOut(operation, path)) {
       return Verdict.PROCEED;
     }
     failedPath = path;
@@ -128,6 +131,22 @@ final class Faults implements Interference {
   /** Tells whether non-persistent messages may be held up, until the spill files work again. */
   boolean hasSpillFailed() {
     return hasFailed() && failedPath.startsWith(Machine.SPILL);
+  }
+
+  /**
+   * Notes that messages are being given back, when none of their reads fails. One that cannot be
+   * read goes back with no delay and no move, and the model could not tell which that was.
+   */
+  void beginGivingBack() {
+    givingBack = true;
+  }
+
+  /** Ends the process if the journal has stopped, since the rest then waits for a restart. */
+  void endGivingBack() {
+    givingBack = false;
+    if (kind == Kind.FAILED_SYNC && hasFailed() && failedPath.startsWith(Machine.JOURNAL)) {
+      throw new BrokerException(BrokerException.Reason.UNAVAILABLE, "A rollback may be held up.");
+    }
   }
 
   boolean isFull() {

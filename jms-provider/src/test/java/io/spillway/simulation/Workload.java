@@ -122,7 +122,9 @@ final class Workload {
       Work work = xa.finish();
       model.rollBack(work);
       xa.session.endBranch(branch, XAResource.TMSUCCESS);
+      faults.beginGivingBack();
       link.xa().rollback(branch);
+      faults.endGivingBack();
       if (!faults.hasFailed()) {
         model.rolledBack(work);
       }
@@ -301,7 +303,9 @@ final class Workload {
 
   private void rollBack(Work work, Runnable call) {
     model.rollBack(work);
+    faults.beginGivingBack();
     call.run();
+    faults.endGivingBack();
     if (!faults.hasFailed()) {
       model.rolledBack(work);
     }
@@ -354,7 +358,9 @@ final class Workload {
     if (random.nextInt(3) == 0 && !work.metClose) {
       work.stage = Work.Stage.ROLLING_BACK;
       model.rollBack(work);
+      faults.beginGivingBack();
       faults.untilKnown(() -> link.xa().rollback(xid));
+      faults.endGivingBack();
       model.rolledBack(work);
       work.receipts.forEach(copy -> copy.durableAttempts = copy.attempts);
     } else {
