@@ -124,6 +124,21 @@ class SessionMemoryTest extends BrokerFixture {
     assertThat(drain("DLQ")).isEqualTo(range(0, 3));
   }
 
+  @Test
+  void aSelectorOnADeepQueueFindsAMessageThatCameBackByPointer() throws JMSException {
+    start(SMALL);
+    fill("q", 1500);
+    Session session = transacted();
+    producer(session, "q").send(sized(session, 5000, 600_000));
+    session.commit();
+    MessageConsumer consumer = consumer(session, "q", NUMBER + " = 5000");
+    assertThat(drain(consumer)).containsExactly(5000);
+
+    session.rollback();
+
+    assertThat(drain(consumer)).containsExactly(5000);
+  }
+
   @Tag("slow")
   @Test
   void transactionsOverVeryManyQueuesAreRefusedWhileSmallOnesGoOn() throws JMSException {

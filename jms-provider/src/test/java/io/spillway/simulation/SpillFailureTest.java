@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.message.Address;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
 import java.time.Duration;
@@ -90,7 +93,7 @@ class SpillFailureTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @CsvSource({"true, false", "true, true", "false, true"})
+  @CsvSource({"true, false", "true, true", "false, false", "false, true"})
   void aDecisionStandsWhileTheSpillFilesRefuseCommands(boolean commit, boolean prepared)
       throws XAException {
     start();
@@ -119,6 +122,36 @@ class SpillFailureTest {
     assertThat(drain("in")).isEqualTo(numbers(0, commit ? 0 : MESSAGES));
     drain("ballast");
     assertNothingIsLeft();
+  }
+
+  @Tag("slow")
+  @Test
+  void aLookUpTreeThatCannotBeWrittenStrandsNoCommittedMessage() {
+    start();
+    int batch = 2000;
+    for (int number = 0; number < batch; number++) {
+      session.send("q", number, true, 1);
+    }
+    session.commit();
+    var selecting = new LinkSession(clerk.broker());
+    ConsumerSpec spec = ConsumerSpec.of(Address.queue("q"), "JMSTimestamp = 149999", false);
+    ConsumerLink selector = selecting.session.openConsumer(spec, () -> {});
+    assertThat(selector.poll(false)).isNull();
+    breakSpillFiles();
+
+    // Enough rows for the tree to outgrow its cache.
+    for (int number = batch; number < 150_000; number++) {
+      session.send("q", number, true, 1);
+      if (number % batch == batch - 1) {
+        session.send("durable", number, true, 1);
+        session.commit();
+      }
+    }
+    mendSpillFiles();
+
+    assertThat(clerk.broker().statistics("q").depth()).isEqualTo(150_000);
+    assertThat(drain("durable")).hasSize(150_000 / batch - 1);
+    assertThat(selector.poll(false).message().timestamp()).isEqualTo(149_999);
   }
 
   private void start() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** How full one queue is, with what has been reserved there and who is waiting for room. */
 final class Capacity {
   private final QueueSettings settings;
-  private final Map<Ticket, Load> line = new HashMap<>();
+  private Map<Ticket, Load> line = Map.of(); // Few queues ever have one, and idle ones stay small.
   private Load reserved = Load.NONE;
   private long count;
   private long bytes;
@@ -92,11 +92,15 @@ final class Capacity {
   }
 
   void joinLine(Ticket ticket, Load need) {
+    line = line.isEmpty() ? new HashMap<>() : line;
     line.put(ticket, need);
   }
 
   void leaveLine(Ticket ticket) {
-    line.remove(ticket);
+    if (line.containsKey(ticket)) {
+      line.remove(ticket);
+      line = line.isEmpty() ? Map.of() : line;
+    }
     wakeLine();
   }
 
