@@ -1,5 +1,6 @@
 package io.spillway.server;
 
+import io.spillway.config.ClientRedelivery;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
@@ -42,6 +43,10 @@ public final class BrokerListener implements AutoCloseable {
     Settings all = url.settings();
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       all = all.with(setting.getKey(), setting.getValue());
+    }
+    if (!all.client().redelivery().equals(ClientRedelivery.NONE)) {
+      throw new IllegalArgumentException(
+          "A redeliveryPolicy is one client's own, and a listener has none. For all clients, give maxDeliveries and redeliveryDelay.");
     }
     try {
       return new BrokerListener(Server.start(url.name(), all));

@@ -92,18 +92,11 @@ final class SettingsFile {
   private void record(Entry entry, String key, String value, Map<String, String> given) {
     Entry earlier = origins.put(key, entry);
     String earlierValue = given.put(key, value);
-    if (earlier != null
-        && !value.equals(earlierValue)
-        && !(isPartOfAPolicy(earlier) && isPartOfAPolicy(entry))) {
+    if (earlier != null && !value.equals(earlierValue)) {
       throw new IllegalArgumentException(
           "%s already has another value, from %s on line %d. Remove one of the two."
               .formatted(Printable.quote(key), Printable.quote(earlier.key()), earlier.line()));
     }
-  }
-
-  /** The parts of ActiveMQ's redelivery policy decide our settings together. */
-  private static boolean isPartOfAPolicy(Entry entry) {
-    return entry.key().contains("redeliveryPolicy.");
   }
 
   Settings settings() {
