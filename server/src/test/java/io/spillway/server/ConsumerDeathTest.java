@@ -28,8 +28,8 @@ class ConsumerDeathTest extends RemoteFixture {
         closeLater(new SpillwayConnectionFactory("vm://" + brokerName)).createAdmin());
   }
 
-  private void dieOfTheFatalOne(ClientProcess.Way way, String url) throws Exception {
-    ClientProcess.dieOf("" + FATAL, way, url, directory);
+  private void dieOf(int fatal, ClientProcess.Way way, String url) throws Exception {
+    ClientProcess.dieOf("" + fatal, way, url, directory);
     BrokerAdmin admin = admin();
     eventually()
         .until(
@@ -50,7 +50,7 @@ class ConsumerDeathTest extends RemoteFixture {
       throws Exception {
     start("maxDeliveries=1");
     fill("q", COUNT);
-    dieOfTheFatalOne(way, url.formatted(listener.url()) + "?clientId=doomed");
+    dieOf(FATAL, way, url.formatted(listener.url()) + "?clientId=doomed");
     assertThat(drain("DLQ")).containsExactly("" + FATAL);
     assertThat(drain("q")).isEqualTo(numbers(FATAL + 1, COUNT));
   }
@@ -60,7 +60,7 @@ class ConsumerDeathTest extends RemoteFixture {
     start("");
     fill("q", COUNT);
     for (int death = 0; death < 3; death++) {
-      dieOfTheFatalOne(ClientProcess.Way.TRANSACTED, listener.url() + "?clientId=doomed");
+      dieOf(FATAL, ClientProcess.Way.TRANSACTED, listener.url() + "?clientId=doomed");
     }
     Message fatal = consumer(session(), "q").receiveNoWait();
     assertThat(fatal.getBody(String.class)).isEqualTo("" + FATAL);
@@ -78,7 +78,7 @@ class ConsumerDeathTest extends RemoteFixture {
     session.commit();
     List<String> dead = new ArrayList<>();
     for (int death = 0; death < 2 && !dead.contains("" + FATAL); death++) {
-      dieOfTheFatalOne(ClientProcess.Way.AUTO_LISTENER, listener.url() + "?clientId=doomed");
+      dieOf(FATAL, ClientProcess.Way.AUTO_LISTENER, listener.url() + "?clientId=doomed");
       dead.addAll(drain("DLQ"));
     }
     assertThat(dead).contains("" + FATAL);
@@ -93,16 +93,18 @@ class ConsumerDeathTest extends RemoteFixture {
   })
   void atMostTheLastAutomaticallyAcknowledgedMessageComesAgain(
       ClientProcess.Way way, boolean embedded) throws Exception {
+    int warmUp = 8000; // The faster it consumes, the more a late acknowledgement would repeat.
+    int fatal = FATAL + warmUp;
     start("");
-    fill("q", COUNT);
+    fill("q", COUNT + warmUp);
     if (embedded) {
       listener.close();
       String url = "vm://doomed?journalFileSize=1MB&dataDir=" + directory.resolve("data");
-      ClientProcess.dieOf("" + FATAL, way, url, directory);
+      ClientProcess.dieOf("" + fatal, way, url, directory);
       start("");
     } else {
-      dieOfTheFatalOne(way, listener.url() + "?clientId=doomed");
+      dieOf(fatal, way, listener.url() + "?clientId=doomed");
     }
-    assertThat(drain("q")).isIn(numbers(FATAL, COUNT), numbers(FATAL + 1, COUNT));
+    assertThat(drain("q")).isIn(numbers(fatal, COUNT + warmUp), numbers(fatal + 1, COUNT + warmUp));
   }
 }
