@@ -19,12 +19,13 @@ class CountersTest extends AdminFixture {
   @Test
   void eachKindIsCountedForItsQueueAndForTheBroker() throws JMSException {
     start(
-        "maxDeliveries=3&destination.q.maxMessages=2&destination.q.whenFull=dropOldest&maxMessageSize=1KB");
+        "maxDeliveries=3&destination.q.maxMessages=2&destination.q.whenFull=dropOldest&sendTimeout=0");
     Session session = session();
     send(session, "q", 0, 5);
-    assertThatThrownBy(
-            () -> producer(session, "q").send(session.createTextMessage("x".repeat(2000))))
-        .isInstanceOf(JMSException.class);
+    disk.setUsableBytes(0);
+    pass(1000);
+    assertThatThrownBy(() -> send(session, "q", 5, 6)).hasMessageContaining("diskFloor");
+    disk.setUsableBytes(1L << 40);
     Session failing = transacted();
     MessageConsumer consumer = consumer(failing, "q");
     for (int attempt = 0; attempt < 3; attempt++) {

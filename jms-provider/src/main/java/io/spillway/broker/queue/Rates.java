@@ -6,31 +6,36 @@ import io.spillway.admin.Traffic;
 final class Rates {
   private static final double SECOND_MILLIS = 1000;
 
-  // Two samples, as plain fields since every queue has them.
-  private long olderMillis;
-  private long olderAdded;
-  private long olderRemoved;
-  private long newerMillis;
-  private long newerAdded;
-  private long newerRemoved;
+  // Two samples. Every queue has them, so only the low 32 bits of each figure are kept. The
+  // differences over ten seconds are far smaller than that, and so come out right.
+  private int olderMillis;
+  private int olderAdded;
+  private int olderRemoved;
+  private int newerMillis;
+  private int newerAdded;
+  private int newerRemoved;
 
   Rates(long now) {
-    olderMillis = now;
-    newerMillis = now;
+    olderMillis = (int) now;
+    newerMillis = (int) now;
   }
 
   void sample(long now, long added, long removed) {
     olderMillis = newerMillis;
     olderAdded = newerAdded;
     olderRemoved = newerRemoved;
-    newerMillis = now;
-    newerAdded = added;
-    newerRemoved = removed;
+    newerMillis = (int) now;
+    newerAdded = (int) added;
+    newerRemoved = (int) removed;
   }
 
   Traffic read(long now, long added, long removed) {
-    double seconds = Math.max(1, (now - olderMillis) / SECOND_MILLIS);
+    double seconds = Math.max(1, since(olderMillis, now) / SECOND_MILLIS);
     return new Traffic(
-        added, removed, (added - olderAdded) / seconds, (removed - olderRemoved) / seconds);
+        added, removed, since(olderAdded, added) / seconds, since(olderRemoved, removed) / seconds);
+  }
+
+  private static int since(int sampled, long current) {
+    return (int) current - sampled;
   }
 }
