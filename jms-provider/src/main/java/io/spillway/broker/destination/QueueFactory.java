@@ -168,6 +168,6 @@ public final class QueueFactory {
     boolean durable = settings.persistent() && !(definition instanceof Definition.Temporary);
     return MessageQueue.create(
         storage,
-        new QueueIdentity(id, label, definition.encode(), durable, queueSettings, description));
+        new QueueIdentity(id, label, definition::encode, durable, queueSettings, description));
   }
 }

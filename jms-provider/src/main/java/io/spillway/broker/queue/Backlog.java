@@ -83,7 +83,7 @@ final class Backlog {
   MessageStore definedIn(Home home) {
     MessageStore store = storage.store(home);
     if (!homes.contains(home)) {
-      store.submit(List.of(new DefineCommand(queueId(), identity.definition())));
+      store.submit(List.of(new DefineCommand(queueId(), identity.definition().get())));
       foundIn(home);
     }
     return store;
@@ -307,7 +307,7 @@ final class Backlog {
     } catch (RuntimeException e) {
       if (unspilled == null) {
         LoggerFactory.getLogger(Backlog.class)
-            .warn("{} keeps in memory what it cannot spill. {}", identity.label(), e.getMessage());
+            .warn("{} keeps in memory what it cannot spill. {}", identity, e.getMessage());
       }
       return false;
     }

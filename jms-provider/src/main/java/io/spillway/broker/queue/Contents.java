@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * backlog, the depth, the look-up trees and the consumers' cursors stay in step.
  */
 final class Contents {
+  private static final int SHALLOW = 16;
+
   final MessageQueue queue;
   final Backlog backlog;
   final Head head;
@@ -53,11 +55,6 @@ final class Contents {
     consumers = new Consumers(this);
   }
 
-  /** Returns how many messages are waiting or delayed. */
-  long notTaken() {
-    return capacity.count() - inFlight;
-  }
-
   boolean hasDelays() {
     return nextDue.time() != SpillMonitor.NEVER;
   }
@@ -94,6 +91,9 @@ final class Contents {
       head.spillFrom(entry.key());
     }
     announce(entry, notBefore);
+    if (capacity.count() <= SHALLOW) {
+      shrinkIfIdle();
+    }
   }
 
   /** Tells the trees, the timers and the consumers of a message that is in its place. */
@@ -236,7 +236,7 @@ final class Contents {
     if (consumers.count() == 0) {
       consumers.shrink();
       backlog.shrink();
-      head.shrink();
+      head.shrink(capacity.count() <= SHALLOW);
     }
   }
 

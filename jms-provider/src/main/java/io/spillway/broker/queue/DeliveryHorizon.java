@@ -17,6 +17,7 @@ final class DeliveryHorizon {
   private static final int MAX_GROWTH = 8;
   private static final long LEASE_MILLIS = 200;
   private static final long REVIEW_MILLIS = 1000;
+  private static final long IDLE_MILLIS = 10_000;
 
   private final Backlog backlog;
   private long suspect;
@@ -24,7 +25,7 @@ final class DeliveryHorizon {
   /** For each lane, the last message that was out over a link when that was lost. */
   private long @Nullable [] lost;
 
-  /** Null until the first delivery. */
+  /** Null until the first delivery, and again once the queue has been empty for a while. */
   private @Nullable Lease lease;
 
   /** Its figures are sequence numbers, which all of a broker's queues share. */
@@ -123,10 +124,12 @@ final class DeliveryHorizon {
     }
   }
 
-  /** Returns when a lease that may cover too many of so many waiting messages is to be reviewed. */
-  long nextReview(long waiting) {
-    return lease != null
-            && waiting > 2 * MIN_LEASE
+  /** Returns when the lease may have become too long, or needless, for a queue of some depth. */
+  long nextReview(long depth) {
+    if (lease == null || depth == 0) {
+      return lease == null ? SpillMonitor.NEVER : lease.startMillis + IDLE_MILLIS;
+    }
+    return depth > 2 * MIN_LEASE
             && lease.unreviewed > MIN_LEASE
             && lease.end > Math.max(suspect, MessageKey.sequence(lease.furthestKey) + 2 * MIN_LEASE)
         ? lease.startMillis + REVIEW_MILLIS
@@ -134,9 +137,14 @@ final class DeliveryHorizon {
   }
 
   /** Draws the horizon back if the consumers have slowed down or stopped. */
-  void review(long waiting, long now) {
+  void review(long depth, long now) {
     Lease current = lease;
-    if (current == null || nextReview(waiting) > now) {
+    if (current == null || nextReview(depth) > now) {
+      return;
+    }
+    if (depth == 0) {
+      write(suspect); // It follows the last acknowledgement in the log.
+      lease = null;
       return;
     }
     current.unreviewed = 0;

@@ -188,7 +188,7 @@ final class Dispatcher {
   /** Tells whether the consumer takes a waiting message, and moves its cursor past it if not. */
   private boolean offer(QueueEntry entry) {
     if (entry.hasExpired(now)) {
-      if (queue.expiry.expire(entry)) {
+      if (queue.expiry().expire(entry)) {
         return false; // It has gone, so the cursor can stay.
       }
     } else if (contents.consumers.accepts(consumer, entry)) {

@@ -71,11 +71,15 @@ final class Head {
     spilledLanes = ALL_LANES;
   }
 
-  /** Frees the room that it keeps for traffic. */
-  void shrink() {
+  /**
+   * Frees the room that it keeps for traffic.
+   *
+   * @param shallow whether the queue has so few messages that finding them again costs nothing
+   */
+  void shrink(boolean shallow) {
     for (int number = 0; number < lanes.length; number++) {
       Lane lane = lanes[number];
-      if (lane != null && lane.size() == 0 && !lane.isSpilled()) {
+      if (lane != null && lane.size() == 0 && (shallow || !lane.isSpilled())) {
         lanes[number] = null;
       } else if (lane != null) {
         lane.shrink();

@@ -25,6 +25,7 @@ public final class InFlight {
       }
       if (queue.isLive()) {
         contents.subtract(messages.size(), bytes);
+        queue.schedule();
       }
     }
   }

@@ -27,11 +27,11 @@ public final class MessageQueue {
   final Storage storage;
   final Contents contents;
   final Timers timers;
-  final Expiry expiry;
   final Absorption absorption;
   private final QueueIdentity identity;
   private final Room room;
   private final Gauge gauge;
+  private @Nullable Expiry expiry;
   private long maintainAt = SpillMonitor.NEVER;
   private boolean readingAhead;
   private boolean paused;
@@ -43,7 +43,6 @@ public final class MessageQueue {
     this.storage = storage;
     this.contents = new Contents(this, storage, identity);
     this.timers = new Timers(contents);
-    this.expiry = new Expiry(contents);
     this.absorption = new Absorption(contents);
     this.room = new Room(this);
     this.gauge = new Gauge(this);
@@ -114,7 +113,7 @@ public final class MessageQueue {
 
   @Override
   public String toString() {
-    return identity.label();
+    return identity.toString();
   }
 
   // Arriving
@@ -393,15 +392,21 @@ public final class MessageQueue {
     }
     contents.lookups.buildInBackground();
     contents.backlog.spillAgain();
-    contents.horizon.review(contents.notTaken(), now);
-    expiry.sweep(now, expired);
+    contents.horizon.review(contents.capacity.count(), now);
+    expiry().sweep(now, expired);
+    expiry = expiry().next() == SpillMonitor.NEVER ? null : expiry;
+  }
+
+  Expiry expiry() {
+    expiry = expiry != null ? expiry : new Expiry(contents);
+    return expiry;
   }
 
   void schedule() {
     long at = 0;
     if (!readingAhead && absorption.isDone() && !contents.lookups.isBuilding()) {
-      at = Math.min(timers.next(), expiry.next());
-      at = Math.min(at, contents.horizon.nextReview(contents.notTaken()));
+      at = Math.min(timers.next(), expiry == null ? contents.nextExpiry : expiry.next());
+      at = Math.min(at, contents.horizon.nextReview(contents.capacity.count()));
       at = contents.backlog.hasUnspilled() ? Math.min(at, storage.now() + RETRY_MILLIS) : at;
     }
     if (at < maintainAt) {
@@ -418,6 +423,7 @@ public final class MessageQueue {
   synchronized boolean shedHalf() {
     boolean shed = isLive() && contents.head.shedHalf() && !contents.backlog.hasUnspilled();
     readingAhead &= !shed;
+    contents.shrinkIfIdle();
     schedule();
     return shed;
   }
