@@ -23,20 +23,9 @@ public record QueueSettings(
     boolean exclusive,
     @Nullable String expiryQueue) {
 
-  /** Settings with no expiry queue. */
-  public QueueSettings(
-      int highWatermark,
-      int lowWatermark,
-      long maxMessages,
-      long maxBytes,
-      WhenFull whenFull,
-      int maxDeliveries,
-      Duration redeliveryDelay,
-      double redeliveryMultiplier,
-      Duration maxRedeliveryDelay,
-      String deadLetterQueue,
-      boolean exclusive) {
-    this(
+  /** Returns these settings, but with expired messages discarded. */
+  public QueueSettings withoutExpiryQueue() {
+    return new QueueSettings(
         highWatermark,
         lowWatermark,
         maxMessages,

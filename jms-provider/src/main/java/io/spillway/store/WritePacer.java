@@ -2,6 +2,7 @@ package io.spillway.store;
 
 import io.spillway.journal.Position;
 import io.spillway.store.index.SegmentUsage;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -31,9 +32,8 @@ final class WritePacer {
   private final long segmentSize;
   private final long stepBytes;
 
-  // Changed under the index's lock.
-  private volatile long writtenBytes;
-  private volatile long chargedBytes;
+  private final AtomicLong writtenBytes = new AtomicLong();
+  private final AtomicLong chargedBytes = new AtomicLong();
 
   private volatile long nextMeasurementBytes;
   private volatile boolean shortOfRoom;
@@ -53,16 +53,17 @@ final class WritePacer {
   /** Counts an append between two positions. Call it under the index's lock. */
   void wrote(long from, long to, boolean sending) {
     long bytes = Position.segment(from) == Position.segment(to) ? to - from : Position.offset(to);
-    writtenBytes = writtenBytes + bytes;
+    writtenBytes.addAndGet(bytes);
     if (sending || shortOfRoom) {
-      chargedBytes = chargedBytes + bytes;
+      chargedBytes.addAndGet(bytes);
     }
   }
 
   /** Does the work that earlier writes owe, if any. Call it without the index's lock. */
   void beforeWrite(boolean sending) {
-    if (writtenBytes >= nextMeasurementBytes) {
-      nextMeasurementBytes = writtenBytes + stepBytes / 2;
+    long written = writtenBytes.get();
+    if (written >= nextMeasurementBytes) {
+      nextMeasurementBytes = written + stepBytes / 2;
       shortOfRoom = reclaimer.isShortOfWorkingRoom();
     }
     if ((sending || shortOfRoom) && isPaymentDue()) {
@@ -71,14 +72,14 @@ final class WritePacer {
   }
 
   private boolean isPaymentDue() {
-    return chargedBytes - paidBytes >= stepBytes / 8;
+    return chargedBytes.get() - paidBytes >= stepBytes / 8;
   }
 
   private synchronized void pay() {
     if (!isPaymentDue()) {
       return;
     }
-    long charged = chargedBytes;
+    long charged = chargedBytes.get();
     try {
       long goal = stepsWhenPaid + Math.round((double) ratio() * (charged - paidBytes) / stepBytes);
       boolean more = true;

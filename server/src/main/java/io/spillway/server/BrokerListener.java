@@ -1,7 +1,7 @@
 package io.spillway.server;
 
-import io.spillway.config.ClientRedelivery;
 import io.spillway.config.BrokerUrl;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
 import io.spillway.server.runtime.Server;

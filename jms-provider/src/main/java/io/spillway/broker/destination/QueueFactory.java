@@ -51,7 +51,7 @@ public final class QueueFactory {
     checkLimits(label, description);
     names.charge(description);
     // Its subscribers miss messages whenever they are away, so what expires here is not kept.
-    QueueSettings own = shared(withoutExpiryQueue(settings.forDestination(description.name())));
+    QueueSettings own = shared(settings.forDestination(description.name()).withoutExpiryQueue());
     return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
   }
 
@@ -98,27 +98,11 @@ public final class QueueFactory {
     // What expires in its own expiry queue has nowhere further to go.
     boolean isOwn =
         description.kind() == QueueInfo.Kind.QUEUE && description.name().equals(expiryQueue);
-    return shared(isOwn ? withoutExpiryQueue(given) : given);
+    return shared(isOwn ? given.withoutExpiryQueue() : given);
   }
 
   private QueueSettings shared(QueueSettings queueSettings) {
     return distinctSettings.computeIfAbsent(queueSettings, key -> key);
-  }
-
-  private static QueueSettings withoutExpiryQueue(QueueSettings it) {
-    return new QueueSettings(
-        it.highWatermark(),
-        it.lowWatermark(),
-        it.maxMessages(),
-        it.maxBytes(),
-        it.whenFull(),
-        it.maxDeliveries(),
-        it.redeliveryDelay(),
-        it.redeliveryMultiplier(),
-        it.maxRedeliveryDelay(),
-        it.deadLetterQueue(),
-        it.exclusive(),
-        null);
   }
 
   Set<String> expiryQueueNames() {
@@ -155,7 +139,8 @@ public final class QueueFactory {
             1,
             Duration.ZERO,
             "",
-            false);
+            false,
+            null);
     return make(id, label, unlimited, definition, null);
   }
 

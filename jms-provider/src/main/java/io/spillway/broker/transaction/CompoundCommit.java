@@ -29,13 +29,11 @@ import java.util.Map;
  * is left to {@link Retries}, and so is late but never lost.
  */
 final class CompoundCommit implements MessageStore.Change {
-  private static final Runnable NOTHING = () -> {};
-
   private final Storage storage;
   private final List<Routed> sends;
   private final Collection<? extends Receipt> receipts;
   private final SpaceReservation reservation;
-  private Runnable onDecided = NOTHING;
+  private Runnable onDecided = () -> {};
   private boolean trimsTargets;
   private long firstSequence;
 

@@ -85,7 +85,7 @@ final class KeyTable {
   void insert(Object key, StepCounter counter) {
     if (layout == Layout.SORTED) {
       counter.compare(key, 1);
-    } else if (layout != Layout.TREES || byHash != null || !staysOrdered(key, counter)) {
+    } else if (layout != Layout.TREES || byHash != null || !staysOrdered(key)) {
       hash(key, counter);
     }
   }
@@ -97,7 +97,7 @@ final class KeyTable {
     ordered = null;
   }
 
-  private boolean staysOrdered(Object key, StepCounter counter) {
+  private boolean staysOrdered(Object key) {
     List<Object> earlier = ordered == null ? new ArrayList<>() : ordered;
     if (isCheapToOrder(key) && (earlier.isEmpty() || earlier.get(0).getClass() == key.getClass())) {
       earlier.add(key);
