@@ -1,12 +1,15 @@
 package io.spillway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
+import io.spillway.message.Body;
 import io.spillway.message.MessageBuilder;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
@@ -55,6 +58,42 @@ class DeliveryHorizonTest {
       assertThat(consumer.poll(false)).isNotNull();
     }
     assertThat(syncs).hasValueLessThan(5);
+  }
+
+  @Test
+  void aHorizonThatCannotBeWrittenIsReportedAndWrittenBeforeTheNextDelivery() {
+    send(QUEUE, 1);
+    ConsumerLink consumer = consumer();
+    stallJournal();
+
+    assertThatThrownBy(() -> consumer.poll(false))
+        .isInstanceOf(BrokerException.class)
+        .hasMessageContaining(".log");
+
+    clerk.machine.disk.interfere(Interference.NONE);
+    clerk.machine.background().pass(Duration.ofSeconds(5));
+    assertThat(consumer.poll(false)).isNotNull();
+    clerk.cutPowerAndStart();
+    assertThat(flagged()).isOne();
+  }
+
+  /** Fails the journal's writes until so much waits that it refuses further commands. */
+  private void stallJournal() {
+    clerk.machine.disk.interfere(
+        (operation, path) ->
+            operation != Operation.READ && path.startsWith(Machine.JOURNAL)
+                ? Verdict.FAIL
+                : Verdict.PROCEED);
+    Address ballast = Address.queue("ballast");
+    SessionLink session = open(SessionLink.Mode.DIRECT);
+    var message = new MessageBuilder(ballast).persistent(true).body(Body.bytes(new byte[1 << 20]));
+    assertThatThrownBy(
+            () -> {
+              for (int i = 0; i < 100; i++) {
+                session.send(ballast, message.build());
+              }
+            })
+        .isInstanceOf(BrokerException.class);
   }
 
   private AtomicInteger countSyncs() {
