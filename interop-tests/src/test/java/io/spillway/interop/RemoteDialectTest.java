@@ -14,6 +14,7 @@ import java.io.StringReader;
 import java.util.Properties;
 import javax.naming.Context;
 import javax.naming.InitialContext;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -44,6 +45,7 @@ class RemoteDialectTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @EnumSource
   void aPeersFileReachesASpillwayServerWithOnlyTheFactoryClassChanged(Peer.Kind kind)
       throws Exception {

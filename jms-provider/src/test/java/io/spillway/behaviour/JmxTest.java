@@ -114,6 +114,7 @@ class JmxTest {
   }
 
   @Test
+  @Tag("slow")
   void lastingQueuesHaveBeansUnderQuotedNamesThatFollowTheirQueues() throws Exception {
     session.createTemporaryQueue();
     session.createConsumer(session.createTopic("t"));
@@ -138,6 +139,7 @@ class JmxTest {
   }
 
   @Test
+  @Tag("slow")
   void everyActionOnAQueue() throws Exception {
     send(session, "DLQ", 9, 10);
     send(session, "q", 0, 5);
@@ -187,6 +189,7 @@ class JmxTest {
   }
 
   @Test
+  @Tag("slow")
   void aClientNeedsNoneOfOurClassesToReadAnErrorOrASignature() throws Exception {
     send(session, "q", 0, 1);
     ObjectName queue = nameOf("q");

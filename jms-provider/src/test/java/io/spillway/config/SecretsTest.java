@@ -12,6 +12,7 @@ import java.util.Properties;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import javax.naming.NamingException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -149,6 +150,7 @@ class SecretsTest {
   }
 
   @Test
+  @Tag("slow")
   void noJndiFileShowsAPassword() throws Exception {
     for (int round = 0; round < ROUNDS; round++) {
       String file =

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +23,7 @@ class SimulationTest {
   private static final long CUTS = Long.getLong("simulation.cuts", 1500);
 
   @Test
+  @Tag("slow")
   void powerCutsLoseNothingAndDoubleNothing() {
     Coverage coverage = simulate(Faults.Kind.NONE, CUTS);
 
@@ -34,6 +36,7 @@ class SimulationTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
   void nothingIsLostWhenTheDiskAlsoFails(Faults.Kind kind) {
     Coverage coverage = simulate(kind, CUTS / 8);
@@ -41,6 +44,17 @@ class SimulationTest {
     if (Long.getLong("simulation.seed") == null) {
       assertThat(coverage.count(Event.FAULT)).isPositive();
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void oneHistoryOfEachKindLosesNothing(Faults.Kind kind) {
+    var coverage = new Coverage();
+
+    new Simulation(0, kind, coverage).run();
+
+    assertThat(coverage.count(Event.POWER_CUT)).isPositive();
+    assertThat(coverage.count(Event.FAULT) > 0).isEqualTo(kind != Faults.Kind.NONE);
   }
 
   @Test

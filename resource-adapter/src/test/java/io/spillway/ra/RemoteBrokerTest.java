@@ -23,6 +23,7 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +64,7 @@ class RemoteBrokerTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {TCP, FAILOVER})
   void aMessageThatABeanHadWhenTheBrokerWentComesAgain(String url) throws Exception {
     try (var container = new Container(url.formatted(port))) {
@@ -86,6 +88,7 @@ class RemoteBrokerTest {
   }
 
   @Test
+  @Tag("slow")
   void aBeanDeploysWhileTheBrokerIsDown() throws Exception {
     stopBroker();
     try (var container = new Container(TCP.formatted(port))) {
@@ -108,6 +111,7 @@ class RemoteBrokerTest {
   }
 
   @Test
+  @Tag("slow")
   void thePoolHearsOfALostBrokerAndAnOpenContextCarriesOn() throws Exception {
     try (var container = new Container(TCP.formatted(port));
         Pool pool = container.pool("clientId=c");
@@ -129,6 +133,7 @@ class RemoteBrokerTest {
   }
 
   @Test
+  @Tag("slow")
   void recoveryOutlastsABrokerThatIsDown() throws Exception {
     try (var container = new Container(TCP.formatted(port))) {
       var bean = new Bean(true, message -> LEAVE_PREPARED);

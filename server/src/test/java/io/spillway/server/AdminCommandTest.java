@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each admin command, against a broker on a real socket. */
@@ -45,6 +46,7 @@ class AdminCommandTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void listingsAreTablesOrJson() throws Exception {
     start("");
     fill("orders", 1200);
@@ -78,6 +80,7 @@ class AdminCommandTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void nothingThatAUserWroteCanActOnTheTerminal() throws Exception {
     start("");
     Connection connection =
@@ -113,6 +116,7 @@ class AdminCommandTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void everyActionOnAQueue() throws Exception {
     start("maxDeliveries=1");
     fill("q", 6);
@@ -184,6 +188,7 @@ class AdminCommandTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void everyCommandIsRefusedWithoutManage() throws JMSException {
     start("users.app=a&allowAnonymous=true&rights.*.send=>&rights.*.consume=>");
     fill("q", 1);

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs the real command, in JVMs of its own. */
+@Tag("slow")
 class CommandLineTest extends RemoteFixture {
   private Spillway run(int exitCode, Object... arguments) throws Exception {
     return closeLater(Spillway.start(directory, arguments)).exits(exitCode);
@@ -45,7 +46,6 @@ class CommandLineTest extends RemoteFixture {
   }
 
   @Test
-  @Tag("slow")
   void messagesAreSentBrowsedAndReceived() throws Exception {
     start("");
     String url = "--url=" + listener.url();
@@ -65,7 +65,6 @@ class CommandLineTest extends RemoteFixture {
   }
 
   @Test
-  @Tag("slow")
   void usersAreKeptAsHashesInAFileAsPeopleSaveIt() throws Exception {
     Path file =
         Files.writeString(
@@ -96,7 +95,6 @@ class CommandLineTest extends RemoteFixture {
   }
 
   @Test
-  @Tag("slow")
   void aStoreIsCheckedExportedImportedAndSalvaged() throws Exception {
     start("");
     fill("q", 1000);
@@ -119,7 +117,6 @@ class CommandLineTest extends RemoteFixture {
   }
 
   @Test
-  @Tag("slow")
   void aMistakeIsNamedAndChangesNothing() throws Exception {
     Path file = Files.writeString(directory.resolve("server.properties"), "memoryLimt=1MB\n");
     assertThat(run(2, "start", "--data", "never", file).err())

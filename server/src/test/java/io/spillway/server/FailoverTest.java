@@ -26,6 +26,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -126,6 +127,7 @@ class FailoverTest extends RemoteFixture {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"no broker", "another store", "no failover"})
   void anOutcomeThatCannotBeLearntIsAnErrorOfItsOwn(String why) throws Exception {
     Connection connection =
@@ -254,6 +256,7 @@ class FailoverTest extends RemoteFixture {
   }
 
   @Test
+  @Tag("slow")
   void aSilentLinkIsNoticedByItsHeartbeat() throws Exception {
     Session session = throughProxy("heartbeatTimeout=1s", "").createSession();
     proxy.drop(true, true);

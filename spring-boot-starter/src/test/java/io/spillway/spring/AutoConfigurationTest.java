@@ -10,6 +10,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.actuate.health.HealthIndicator;
@@ -72,6 +73,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @Tag("slow")
   void aRandomNameStartsOneBroker() {
     // A second broker would find the data directory locked.
     try (var context = run(Plain.class, "spillway.broker-url=vm://${random.uuid}")) {
@@ -82,6 +84,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @Tag("slow")
   void aDataDirectoryThatIsInUseStopsTheStart() {
     try (var first = run(Plain.class)) {
       assertThatThrownBy(() -> run(Plain.class, "spillway.broker-url=vm://second"))
@@ -113,6 +116,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @Tag("slow")
   void theIndicatorCanBeTurnedOff() {
     try (var context = run(Plain.class, "management.health.defaults.enabled=false")) {
       assertThat(context.getBeansOfType(HealthIndicator.class)).isEmpty();
@@ -120,6 +124,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @Tag("slow")
   void cachingFollowsBootsProperties() {
     try (var context =
         run(
@@ -135,6 +140,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @Tag("slow")
   void aTransactionManagersWrapperGetsTheXaFactory() {
     try (var context = run(WithJta.class)) {
       assertThat(context.getBean(DelegatingConnectionFactory.class).getTargetConnectionFactory())
@@ -143,6 +149,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @Tag("slow")
   void nothingIsStartedForAnApplicationThatHasAFactoryOrWantsNone() {
     try (var own = run(WithItsOwnFactory.class);
         var none = run(Plain.class, "spillway.enabled=false")) {

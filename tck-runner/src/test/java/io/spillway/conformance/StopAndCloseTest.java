@@ -13,6 +13,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,6 +36,7 @@ class StopAndCloseTest extends Conformance {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"stop", "connection", "session", "consumer"})
   void endingWaitsForAListenerWhichKeepsItsSession(String what) throws Exception {
     Gate gate = gate();
@@ -155,6 +157,7 @@ class StopAndCloseTest extends Conformance {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"connection", "session"})
   void closingReleasesASenderThatWaitsForRoom(String what) throws Exception {
     Queue small = session.createQueue("small");
