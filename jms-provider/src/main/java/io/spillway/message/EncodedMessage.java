@@ -180,16 +180,10 @@ public final class EncodedMessage {
   }
 
   /**
-   * Returns a copy for a dead-letter queue, with more properties and another expiration. The copy
-   * is not delayed, and has no duplicate id, for which it could be taken for a repeat and dropped.
+   * Starts a copy for another queue, with some properties taken away and some added. It has no
+   * duplicate id, for which it could be taken for a repeat and dropped.
    */
-  public EncodedMessage amended(Map<String, Object> addedProperties, long newExpiration) {
-    return amended(Set.of(), addedProperties, newExpiration);
-  }
-
-  /** As {@link #amended(Map, long)}, with some properties taken away first. */
-  public EncodedMessage amended(
-      Set<String> droppedProperties, Map<String, Object> addedProperties, long newExpiration) {
+  public MessageBuilder amend(Set<String> droppedProperties, Map<String, Object> addedProperties) {
     Set<String> leftOut = new HashSet<>(droppedProperties);
     leftOut.add(PropertyName.DUPLICATE_ID.name());
     leftOut.addAll(addedProperties.keySet());
@@ -198,10 +192,7 @@ public final class EncodedMessage {
         .encodedProperties(
             propertyFields().entriesExcept(leftOut),
             has(Layout.GROUPED) && !leftOut.contains(PropertyName.GROUP_ID.name()))
-        .properties(addedProperties)
-        .expiration(newExpiration)
-        .delayed(false)
-        .build();
+        .properties(addedProperties);
   }
 
   /** Returns the id, unless there is none or it is text. */

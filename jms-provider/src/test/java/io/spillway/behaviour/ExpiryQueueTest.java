@@ -66,6 +66,21 @@ class ExpiryQueueTest extends AdminFixture {
   }
 
   @Test
+  void oneThatExpiredBeforeItWasDueStillWaitsAfterARetry() throws JMSException {
+    start("");
+    Session session = session();
+    MessageProducer producer = producer(session, "q");
+    producer.setTimeToLive(LIFE_MILLIS);
+    producer.setDeliveryDelay(60_000);
+    send(session, producer, 0, 1);
+    idle();
+    assertThat(admin().retry(EXPIRED, Selection.ALL)).isEqualTo(new Outcome(1, 0));
+    assertThat(drain("q")).isEmpty();
+    pass(60_000);
+    assertThat(drain("q")).containsExactly(0);
+  }
+
+  @Test
   void whatAConsumerPassesOverIsKeptToo() throws JMSException {
     start("");
     sendMortal("q", 0, 3);

@@ -7,6 +7,7 @@ import io.spillway.message.MalformedMessageException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Bytes that pass for a message can be read in full, and any others are refused as malformed. */
 public final class MessagesFuzzer {
@@ -20,8 +21,7 @@ public final class MessagesFuzzer {
       return;
     }
     assertThat(message.priority()).isBetween(0, 9);
-    EncodedMessage copy =
-        EncodedMessage.parse(message.amended(Map.of(), message.expiration()).bytes());
+    EncodedMessage copy = EncodedMessage.parse(message.amend(Set.of(), Map.of()).build().bytes());
     assertThat(contentOf(copy))
         .usingRecursiveComparison()
         .withEqualsForType(Double::equals, Double.class) // The default has NaN unequal to itself.

@@ -134,7 +134,14 @@ class EncodedMessageTest {
       EncodedMessage original =
           MessageBuilder.copyOf(plain).properties(properties).delayed(true).expiration(5).build();
 
-      EncodedMessage copy = EncodedMessage.parse(original.amended(Map.of("why", "x"), 9).bytes());
+      EncodedMessage copy =
+          EncodedMessage.parse(
+              original
+                  .amend(Set.of(), Map.of("why", "x"))
+                  .expiration(9)
+                  .delayed(false)
+                  .build()
+                  .bytes());
 
       properties.remove("_AMQ_DUPL_ID");
       properties.put("why", "x");
@@ -164,7 +171,7 @@ class EncodedMessageTest {
         refused++;
         continue;
       }
-      EncodedMessage copy = EncodedMessage.parse(message.amended(Map.of(), 0).bytes());
+      EncodedMessage copy = EncodedMessage.parse(message.amend(Set.of(), Map.of()).build().bytes());
       assertThat(headersOf(copy)).isEqualTo(headersOf(message));
       assertThat(copy.groupId()).isEqualTo(message.groupId());
       assertThat(decodedBody(copy)).isEqualTo(decodedBody(message));
@@ -179,7 +186,7 @@ class EncodedMessageTest {
 
     EncodedMessage copy =
         EncodedMessage.parse(
-            original.amended(Set.of("JMSXGroupID"), Map.of("why", "new"), 0).bytes());
+            original.amend(Set.of("JMSXGroupID"), Map.of("why", "new")).build().bytes());
 
     List<String> seen = new ArrayList<>();
     copy.forEachProperty((name, value) -> seen.add(name + "=" + value));

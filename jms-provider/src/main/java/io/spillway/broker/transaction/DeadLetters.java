@@ -178,7 +178,7 @@ final class DeadLetters {
       marks.put(SUBSCRIPTION, source.subscription());
       marks.put(CLIENT_ID, source.clientId());
     }
-    return message.amended(MARKS, marks, 0);
+    return message.amend(MARKS, marks).expiration(0).delayed(false).build();
   }
 
   /** Returns where a dead letter failed, if that is known and a user may put it back there. */
@@ -202,6 +202,10 @@ final class DeadLetters {
 
   /** Returns a dead letter as it was sent, but with no expiry, which may well have passed. */
   static EncodedMessage revived(EncodedMessage letter) {
-    return letter.amended(MARKS, Map.of(), 0);
+    boolean expiredBeforeItWasDue =
+        letter.property(EXPIRATION) instanceof Long expiration
+            && expiration != 0
+            && expiration < letter.deliveryTime();
+    return letter.amend(MARKS, Map.of()).expiration(0).delayed(expiredBeforeItWasDue).build();
   }
 }
