@@ -16,6 +16,7 @@ import io.spillway.simulation.Interference.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -77,23 +78,23 @@ class DeliveryHorizonTest {
     assertThat(flagged()).isOne();
   }
 
-  /** Fails the journal's writes until so much waits that it refuses further commands. */
+  /** The journal refuses commands once a write has failed and over 16 MB wait behind it. */
   private void stallJournal() {
-    clerk.machine.disk.interfere(
-        (operation, path) ->
-            operation != Operation.READ && path.startsWith(Machine.JOURNAL)
-                ? Verdict.FAIL
-                : Verdict.PROCEED);
     Address ballast = Address.queue("ballast");
     SessionLink session = open(SessionLink.Mode.DIRECT);
-    var message = new MessageBuilder(ballast).persistent(true).body(Body.bytes(new byte[1 << 20]));
-    assertThatThrownBy(
-            () -> {
-              for (int i = 0; i < 100; i++) {
-                session.send(ballast, message.build());
-              }
-            })
-        .isInstanceOf(BrokerException.class);
+    var message = new MessageBuilder(ballast).persistent(true).body(Body.bytes(new byte[17 << 20]));
+    var firstWrite = new AtomicBoolean(true);
+    clerk.machine.disk.interfere(
+        (operation, path) -> {
+          if (operation != Operation.WRITE || !Machine.isSegment(path)) {
+            return Verdict.PROCEED;
+          }
+          if (firstWrite.getAndSet(false)) {
+            session.send(ballast, message.build()); // It arrives while that write is under way.
+          }
+          return Verdict.FAIL;
+        });
+    assertThatThrownBy(() -> clerk.send("other", true)).hasMessageContaining(".log");
   }
 
   private AtomicInteger countSyncs() {
