@@ -12,6 +12,7 @@ import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -52,6 +53,31 @@ class ExactlyOnceTest extends RemoteFixture {
   @Timeout(value = 30, unit = TimeUnit.MINUTES)
   void norAHundredThousand() throws Exception {
     run(34_000, 20);
+  }
+
+  @Test
+  @Tag("slow")
+  void aKilledServerRepeatsNoAutomaticallyAcknowledgedMessage() throws Exception {
+    Spillway server = server();
+    proxy = closeLater(new CuttingProxy(server.port()));
+    List<String> sent = numbers(0, 3000);
+    Session sender = throughProxy(Session.SESSION_TRANSACTED);
+    send(sender, "q", sent.toArray(String[]::new));
+    sender.commit();
+    MessageConsumer consumer = consumer(throughProxy(Session.AUTO_ACKNOWLEDGE), "q");
+
+    List<String> received = new ArrayList<>();
+    while (received.size() < sent.size()) {
+      received.add(take(consumer));
+      if (received.size() % 1000 == 500) {
+        server.close();
+        server = server();
+        proxy.pointAt(server.port());
+      }
+    }
+
+    assertThat(received).isEqualTo(sent);
+    assertThat(consumer.receiveNoWait()).isNull();
   }
 
   private Spillway server() throws IOException {
