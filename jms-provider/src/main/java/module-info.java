@@ -30,6 +30,8 @@ module io.spillway.jms {
   exports io.spillway.metrics to
       io.spillway.server,
       io.spillway.spring;
+  exports io.spillway.selector to
+      io.spillway.server;
   exports io.spillway.wire to
       io.spillway.server;
 

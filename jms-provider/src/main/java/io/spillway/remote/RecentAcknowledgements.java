@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.zip.CRC32C;
 
 /**
@@ -16,7 +17,16 @@ import java.util.zip.CRC32C;
  */
 final class RecentAcknowledgements {
   private static final int MAX_REMEMBERED = 32_768;
+  private static final int MIN_REMEMBERED = 1024;
   private static final int LONGS_PER_NAME = 3;
+
+  /** A name's place in the ring, and in the set after a loss. */
+  private static final int BYTES_PER_NAME = 104;
+
+  /** The names that all connections may remember beyond their minimum: a sixteenth of the heap. */
+  private static final Semaphore SHARED =
+      new Semaphore(
+          (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16 / BYTES_PER_NAME));
 
   /** The open connections that have lost a link. A message may come back to any consumer. */
   private static final Set<RecentAcknowledgements> AFTER_A_LOSS = ConcurrentHashMap.newKeySet();
@@ -31,7 +41,9 @@ final class RecentAcknowledgements {
   /** A ring of names, which grows as it first fills. */
   private long[] latest = {};
 
-  private long added;
+  private int next;
+  private int used;
+  private int permits;
   private Set<Name> inDoubt = new HashSet<>();
   private String storeId = "";
   private boolean closed;
@@ -48,16 +60,28 @@ final class RecentAcknowledgements {
 
   /** Notes an acknowledgement that is about to go out on a line. */
   synchronized void add(Delivery delivery, Line line) {
-    int at = (int) (added++ % MAX_REMEMBERED) * LONGS_PER_NAME;
-    if (at == latest.length) {
-      latest = Arrays.copyOf(latest, Math.max(LONGS_PER_NAME, 2 * at));
-    }
+    int at = next < latest.length || grow() ? next : 0;
+    next = at + LONGS_PER_NAME;
+    used = Math.max(used, next);
     latest[at] = delivery.queueId();
     latest[at + 1] = delivery.key();
     latest[at + 2] = fingerprintOf(delivery.message());
     if (line.hasEnded()) {
       doubt(delivery);
     }
+  }
+
+  /** Doubles the ring, if it may. */
+  private boolean grow() {
+    int names = latest.length / LONGS_PER_NAME;
+    if (names >= MIN_REMEMBERED) {
+      if (closed || names == MAX_REMEMBERED || !SHARED.tryAcquire(names)) {
+        return false;
+      }
+      permits += names;
+    }
+    latest = Arrays.copyOf(latest, Math.max(LONGS_PER_NAME, 2 * latest.length));
+    return true;
   }
 
   /** Notes the acknowledgement of a delivery whose link has been lost. */
@@ -68,7 +92,7 @@ final class RecentAcknowledgements {
   /** Puts in doubt all that it remembers. */
   synchronized void onLoss() {
     inDoubt = new HashSet<>();
-    for (int at = 0; at < Math.min(added * LONGS_PER_NAME, latest.length); at += LONGS_PER_NAME) {
+    for (int at = 0; at < used; at += LONGS_PER_NAME) {
       inDoubt.add(new Name(latest[at], latest[at + 1], latest[at + 2]));
     }
     if (!closed) {
@@ -82,13 +106,16 @@ final class RecentAcknowledgements {
       onLoss(); // A link that was lost while it was being set up may have delivered too.
     } else {
       storeId = welcome.storeId();
-      added = 0;
+      next = 0;
+      used = 0;
       inDoubt = new HashSet<>();
     }
   }
 
   synchronized void close() {
     closed = true;
+    SHARED.release(permits);
+    permits = 0;
     AFTER_A_LOSS.remove(this);
   }
 

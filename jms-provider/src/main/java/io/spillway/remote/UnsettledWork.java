@@ -1,8 +1,9 @@
 package io.spillway.remote;
 
 import io.spillway.link.Delivery;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,20 +11,15 @@ import org.jspecify.annotations.Nullable;
  * acknowledged, and whether some of that went with an earlier link. Guarded by its monitor.
  */
 final class UnsettledWork {
-  /** What names a delivery. */
-  private record Name(long queueId, long key) {
-    Name(Delivery delivery) {
-      this(delivery.queueId(), delivery.key());
-    }
-  }
-
   private @Nullable RemoteSession holder;
   private boolean lost;
 
   /**
    * Once some work is lost, the deliveries that are not. Until then there is no need to list them.
+   * One that the application has let go of is never asked about, so a long transaction fills no
+   * heap.
    */
-  private final Set<Name> sinceLoss = new HashSet<>();
+  private final Set<Delivery> sinceLoss = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** Notes a delivery, or with null a send. */
   synchronized void add(RemoteSession session, @Nullable Delivery delivery) {
@@ -33,14 +29,14 @@ final class UnsettledWork {
     }
     holder = session;
     if (lost && delivery != null) {
-      sinceLoss.add(new Name(delivery));
+      sinceLoss.add(delivery);
     }
   }
 
   /** Forgets a delivery, and returns the session that holds it; null if none does any more. */
   synchronized @Nullable RemoteSession remove(Delivery delivery) {
     RemoteSession session = holder;
-    if (session == null || (lost && !sinceLoss.remove(new Name(delivery)))) {
+    if (session == null || (lost && !sinceLoss.remove(delivery))) {
       return null;
     }
     boolean ended = session.line.hasEnded();

@@ -15,6 +15,9 @@ public final class Selector {
   /** The longest LIKE pattern, which bounds the steps taken for each character of a value. */
   public static final int MAX_LIKE_LENGTH = 1000;
 
+  private static final int HEAP_BYTES_PER_TOKEN = 96;
+  private static final int HEAP_BYTES_PER_CHAR = 6;
+
   private final String text;
   private final Expression condition;
   private final Optional<Equality> equality;
@@ -36,6 +39,20 @@ public final class Selector {
           text, MAX_LENGTH, "it is longer than the limit of " + MAX_LENGTH + " characters");
     }
     return new Selector(text, new Parser(text).parse());
+  }
+
+  /** Returns about how much heap a selector takes once compiled, without compiling it. */
+  public static long heapBytes(String text) {
+    long tokens = 0;
+    try {
+      var lexer = new Lexer(text, Prefixes.of(text));
+      while (lexer.next().kind() != Token.Kind.END) {
+        tokens++;
+      }
+    } catch (SelectorSyntaxException e) {
+      // Compiling stops here too, and reports it.
+    }
+    return tokens * HEAP_BYTES_PER_TOKEN + (long) text.length() * HEAP_BYTES_PER_CHAR;
   }
 
   /**

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringTokenizer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 record ExportLine(String word, Map<String, String> fields) {
   static final String HEADER = "spillway-export";
   static final String DUPLICATE_IDS = "duplicate-ids";
-  static final String VERSION = "1";
+  static final String VERSION = "2";
+
+  /** Version 1 differs only in having no pauses. */
+  static final Set<String> READABLE_VERSIONS = Set.of("1", VERSION);
+
   private static final char UNDECODABLE = 0xFFFD;
 
   static ExportLine of(String word) {

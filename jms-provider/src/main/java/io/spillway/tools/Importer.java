@@ -52,13 +52,13 @@ final class Importer {
     try {
       ExportLine header = next();
       if (!header.word().equals(ExportLine.HEADER)
-          || !header.takeRaw("version").equals(ExportLine.VERSION)) {
+          || !ExportLine.READABLE_VERSIONS.contains(header.takeRaw("version"))) {
         throw new IllegalArgumentException(
             "an export that this release reads starts with '"
                 + ExportLine.HEADER
                 + " version="
                 + ExportLine.VERSION
-                + "'");
+                + "', or a lower version");
       }
       ExportLine line = next();
       for (; !line.word().equals("end"); line = next()) {

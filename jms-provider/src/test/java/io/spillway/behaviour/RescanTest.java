@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,6 +131,39 @@ class RescanTest extends BrokerFixture {
       assertThat(drain(consumer)).containsExactly(500, 501);
     }
     assertThat(read() - before).isLessThan(100);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void groupsThatKeepFailingCauseNoRescanAndThenResumeInOrder(int groups) throws JMSException {
+    start("highWatermark=100&prefetch=0&redeliveryDelay=100&maxDeliveries=100");
+    fill(
+        "q",
+        DEPTH,
+        (message, number) -> message.setStringProperty("JMSXGroupID", "g" + number % groups));
+    Session session = transacted();
+    MessageConsumer consumer = consumer(session, "q");
+    MessageConsumer other = consumer(session(), "q");
+    long before = 0;
+    for (int round = 0; round < 10; round++) {
+      for (int group = 0; group < groups; group++) {
+        assertThat(take(consumer, 1)).containsExactly(group);
+        session.rollback();
+      }
+      send(session(), "q", DEPTH + round, DEPTH + round + 1);
+      assertThat(drain(consumer)).containsExactly(DEPTH + round);
+      session.commit();
+      assertThat(drain(other)).isEmpty();
+      before = round == 0 ? read() : before;
+      pass(100);
+      assertThat(drain(other)).isEmpty();
+    }
+    assertThat(read() - before).isLessThan(DEPTH / 2);
+
+    assertThat(take(consumer, 700)).isEqualTo(IntStream.range(0, 700).boxed().toList());
+    session.commit();
+    consumer.close();
+    assertThat(drain(other)).isEqualTo(IntStream.range(700, DEPTH).boxed().toList());
   }
 
   @Test

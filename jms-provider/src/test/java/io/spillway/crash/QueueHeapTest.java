@@ -10,6 +10,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
@@ -76,6 +77,30 @@ class QueueHeapTest {
               subscriber.close();
             }
             assertThat(broker.broker().memoryUsed()).isZero();
+          }
+        });
+  }
+
+  @Test
+  void closedConsumersLeaveLittleOfTheirSelectorsBehind() throws Exception {
+    Site site = Site.in(folder, "memoryLimit=1MB", "jmx=false");
+    run(
+        () -> {
+          int queues = 200;
+          try (RunningBroker broker = site.open()) {
+            sendToEach(broker, queues, 65, Numbered.SMALL);
+            sendToEach(broker, 2, 1100, Numbered.SMALL);
+            Session session = broker.session(AUTO_ACKNOWLEDGE);
+            long before = lowestHeap();
+            for (int i = 0; i < queues + 16; i++) {
+              String selector =
+                  i < queues ? "a+".repeat(490) + "a = 1" : "x".repeat(200_000) + i + " = 1";
+              Queue queue = session.createQueue("q" + (i < queues ? i : i % 2));
+              try (MessageConsumer consumer = session.createConsumer(queue, selector)) {
+                assertThat(consumer.receiveNoWait()).isNull();
+              }
+            }
+            assertThat(lowestHeap() - before).isLessThan(2 * Numbered.MIB);
           }
         });
   }

@@ -9,6 +9,7 @@ import io.spillway.admin.Selection;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Sweep;
 import io.spillway.broker.transaction.Mover;
+import io.spillway.config.Units;
 import io.spillway.link.AdminErrors;
 import io.spillway.selector.Selector;
 import io.spillway.selector.SelectorSyntaxException;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What an operator does to the messages of one queue. Rights have been checked by now. */
 final class QueueActions {
+  private static final long MAX_SELECTOR_BYTES = Runtime.getRuntime().maxMemory() / 64;
+
   /** With a sweep's step, this bounds a page's search: 51,200 messages or 100MB. */
   private static final int MAX_STEPS_PER_PAGE = 200;
 
@@ -142,6 +145,12 @@ final class QueueActions {
   }
 
   private static @Nullable Selector compile(String selector) {
+    if (Selector.heapBytes(selector) > MAX_SELECTOR_BYTES) {
+      throw Refusal.badRequest(
+          "The selector would take over "
+              + Units.formatSize(MAX_SELECTOR_BYTES)
+              + " of the broker's heap (a 64th of -Xmx). Split it into several calls.");
+    }
     try {
       return selector.isBlank() ? null : Selector.compile(selector);
     } catch (SelectorSyntaxException e) {

@@ -5,6 +5,7 @@ import io.spillway.broker.queue.Description;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
+import io.spillway.selector.Selector;
 
 /**
  * Bounds the heap that long names and subscriptions' selectors take. Short ones are free, since
@@ -17,8 +18,8 @@ final class NameBudget {
   /** A name is held as text, in a stored definition and in a JMX name. */
   private static final int BYTES_PER_NAME_CHAR = 8;
 
-  /** A selector or a wildcard is held as an object for every few characters. */
-  private static final int BYTES_PER_COMPILED_CHAR = 20;
+  /** A wildcard is held as an object for every few characters. */
+  private static final int BYTES_PER_WILDCARD_CHAR = 20;
 
   private final long limitBytes;
   private long usedBytes;
@@ -50,11 +51,10 @@ final class NameBudget {
 
   private static long costOf(Description it) {
     long names = (long) it.name().length() + it.subscription().length() + it.clientId().length();
-    long compiled = it.selector().length();
+    long compiled = Selector.heapBytes(it.selector());
     if (it.kind() != QueueInfo.Kind.QUEUE && DestinationPattern.isWildcard(it.name())) {
-      compiled += it.name().length();
+      compiled += (long) it.name().length() * BYTES_PER_WILDCARD_CHAR;
     }
-    return Math.max(
-        0, names * BYTES_PER_NAME_CHAR + compiled * BYTES_PER_COMPILED_CHAR - FREE_BYTES);
+    return Math.max(0, names * BYTES_PER_NAME_CHAR + compiled - FREE_BYTES);
   }
 }

@@ -115,8 +115,8 @@ final class Consumers {
     long group =
         holds == null && delayed == null ? MessageGroup.NO_ID : MessageGroups.idOf(entry.message());
     return group == MessageGroup.NO_ID
-        || ((holds == null || holds.groups.allow(consumer.owner, group, entry.key()))
-            && (delayed == null || !delayed.holdsUp(group, entry.key())));
+        || ((delayed == null || !delayed.holdsUp(group, entry.key()))
+            && (holds == null || holds.groups.allow(consumer.owner, group, entry.key())));
   }
 
   private boolean selects(Cursor cursor, QueueEntry entry) {
@@ -198,12 +198,24 @@ final class Consumers {
 
   /** Makes known that messages which were skipped may have become anybody's. */
   void revisit(SkippedKeys keys) {
-    if (!keys.isEmpty()) {
-      if (cursors != null) {
-        cursors.revisit(keys);
-      }
+    if (cursors != null && (!keys.isEmpty() || cursors.haveGroupBacklogs())) {
+      cursors.revisit(keys);
       wakeAll();
     }
+  }
+
+  /** Makes known that a group no longer waits for a redelivery. */
+  void resume(long group, SkippedKeys keys) {
+    if (cursors != null && !keys.isEmpty()) {
+      cursors.revisitGradually(group, keys);
+      wakeAll();
+    }
+  }
+
+  /** Tells whether a group is free, or is this consumer's. */
+  boolean mayOwn(QueueConsumer consumer, long group) {
+    GroupOwner owner = holds == null ? null : holds.groups.ownerOf(group);
+    return owner == null || owner.admits(consumer.owner);
   }
 
   /** Wakes one consumer. If it leaves messages behind, it wakes the next. */

@@ -122,7 +122,7 @@ final class Contents {
   void endDelay(long key) {
     if (delayedRedeliveries != null) {
       boolean wasFirst = delayedRedeliveries.firstKey() == key;
-      consumers.revisit(delayedRedeliveries.remove(key));
+      delayedRedeliveries.remove(key);
       if (wasFirst || delayedRedeliveries.isLost()) {
         consumers.wakeAll();
       }

@@ -14,14 +14,19 @@ final class Cursor {
   private static final int FIRST_STRIDE = 2;
   private static final int MAX_STRIDE = 1024;
 
-  final @Nullable Selector selector;
+  /** Null if there is none, and once its consumer has closed. */
+  @Nullable Selector selector;
+
+  final @Nullable String selectorText;
   private final long[] next = new long[MessageKey.LANES];
   private @Nullable KeyRanges scannedAhead;
+  private @Nullable GroupBacklogs groupBacklogs;
   private int stride = FIRST_STRIDE;
   private long skipped;
 
   Cursor(@Nullable Selector selector) {
     this.selector = selector;
+    this.selectorText = selector == null ? null : selector.text();
     Arrays.setAll(next, lane -> MessageKey.inLane(lane, 0));
   }
 
@@ -91,17 +96,39 @@ final class Cursor {
   void revisit(SkippedKeys keys) {
     for (int lane = 0; lane < MessageKey.LANES; lane++) {
       if (keys.hasLane(lane)) {
-        revisit(
-            MessageKey.inLane(lane, keys.firstSequence()),
-            MessageKey.inLane(lane, keys.lastSequence() + 1));
+        revisit(keys.from(lane), keys.to(lane));
       }
     }
+  }
+
+  /** As {@link #revisit(SkippedKeys)}, but a long stretch is left for {@link GroupBacklogs}. */
+  void revisitGradually(long group, SkippedKeys keys) {
+    if (keys.lastSequence() - keys.firstSequence() < GroupBacklogs.SHORT) {
+      revisit(keys);
+      return;
+    }
+    groupBacklogs = groupBacklogs != null ? groupBacklogs : new GroupBacklogs(this);
+    for (int lane = 0; lane < MessageKey.LANES; lane++) {
+      if (keys.hasLane(lane)) {
+        groupBacklogs.add(group, keys.from(lane), keys.to(lane));
+      }
+    }
+  }
+
+  /** Returns null if it has none left to scan. */
+  @Nullable GroupBacklogs groupBacklogs() {
+    groupBacklogs = groupBacklogs == null || groupBacklogs.isEmpty() ? null : groupBacklogs;
+    return groupBacklogs;
   }
 
   /** Takes the position of a cursor with the same selector. */
   void moveTo(Cursor other) {
     System.arraycopy(other.next, 0, next, 0, next.length);
     skipped = other.skipped;
+    if (other.groupBacklogs != null) {
+      groupBacklogs = new GroupBacklogs(this);
+      groupBacklogs.addAll(other.groupBacklogs);
+    }
     if (other.scannedAhead != null) {
       scannedAhead = new KeyRanges();
       scannedAhead.addAll(other.scannedAhead);

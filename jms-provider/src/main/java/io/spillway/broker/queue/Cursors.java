@@ -1,6 +1,5 @@
 package io.spillway.broker.queue;
 
-import io.spillway.selector.Selector;
 import io.spillway.store.index.MessageKey;
 import java.util.LinkedHashSet;
 import java.util.Objects;
@@ -21,6 +20,7 @@ final class Cursors {
   private final long[] furthest = new long[MessageKey.LANES];
   private @Nullable Cursor kept;
   private @Nullable Cursor lastMoved;
+  private boolean mayHaveGroupBacklogs;
 
   boolean isEmpty() {
     return moved.isEmpty();
@@ -38,11 +38,11 @@ final class Cursors {
   /** Starts a new cursor where one with the same selector stands, and tells whether it did. */
   boolean inherit(Cursor cursor) {
     Cursor donor =
-        kept != null && Objects.equals(kept.selector, cursor.selector)
+        kept != null && Objects.equals(kept.selectorText, cursor.selectorText)
             ? kept
             : moved.stream()
                 .limit(MAX_CANDIDATES)
-                .filter(each -> Objects.equals(each.selector, cursor.selector))
+                .filter(each -> Objects.equals(each.selectorText, cursor.selectorText))
                 .findFirst()
                 .orElse(null);
     if (donor != null) {
@@ -53,11 +53,13 @@ final class Cursors {
   }
 
   void close(Cursor cursor) {
-    Selector selector = cursor.selector;
+    String selector = cursor.selectorText;
     if (cursor.skipped() >= WORTH_KEEPING
-        && (selector == null || selector.text().length() <= MAX_KEPT_SELECTOR_LENGTH)) {
+        && (selector == null || selector.length() <= MAX_KEPT_SELECTOR_LENGTH)) {
       dropKept();
       kept = cursor;
+      // The compiled form is up to 80 times the text. Without it, whatever comes back is revisited.
+      cursor.selector = null;
     } else {
       moved.remove(cursor);
     }
@@ -84,5 +86,16 @@ final class Cursors {
 
   void revisit(SkippedKeys keys) {
     moved.forEach(cursor -> cursor.revisit(keys));
+  }
+
+  void revisitGradually(long group, SkippedKeys keys) {
+    moved.forEach(cursor -> cursor.revisitGradually(group, keys));
+    mayHaveGroupBacklogs = true;
+  }
+
+  boolean haveGroupBacklogs() {
+    mayHaveGroupBacklogs =
+        mayHaveGroupBacklogs && moved.stream().anyMatch(cursor -> cursor.groupBacklogs() != null);
+    return mayHaveGroupBacklogs;
   }
 }

@@ -66,12 +66,14 @@ final class DelayedRedeliveries {
     }
   }
 
-  /** Forgets a message that has come due or has gone, and returns what it was holding up. */
-  SkippedKeys remove(long key) {
+  /** Forgets a message that has come due or has gone, and frees what it was holding up. */
+  void remove(long key) {
     long[] keyRow = {key, 0};
     boolean grouped = byKey.remove(keyRow) && keyRow[1] != MessageGroup.NO_ID;
     long[] row = {keyRow[1], key, 0, 0, 0};
-    return grouped && byGroup.remove(row) ? skippedIn(row) : SkippedKeys.NONE;
+    if (grouped && byGroup.remove(row)) {
+      contents.consumers.resume(keyRow[1], skippedIn(row));
+    }
   }
 
   /** Tells whether a message must wait for an earlier one of its group, and notes it if so. */

@@ -1,9 +1,11 @@
 package io.spillway.broker.queue;
 
+import io.spillway.broker.queue.GroupBacklogs.Stretch;
 import io.spillway.selector.Equality;
 import io.spillway.store.index.MessageKey;
 import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +61,9 @@ final class Dispatcher {
       return null;
     }
     QueueEntry entry = searchPresent();
+    if (outcome != Outcome.NOT_ADMITTED && goesBackForGroup(entry)) {
+      return stop(Outcome.UNFINISHED);
+    }
     if (outcome == Outcome.NOTHING
         && queue.absorption.frontier() < (entry != null ? entry.key() : MessageKey.NONE)) {
       // A committed transaction may have a message that comes before this one.
@@ -82,6 +87,37 @@ final class Dispatcher {
 
   private boolean mayRead(Backlog.Page page) {
     return page.entries().size() != 1 || page.bytes() < LARGE_BYTES || isAdmitted(page.bytes());
+  }
+
+  /** Sends the cursor back if a resumed group may have a message before what it has reached. */
+  private boolean goesBackForGroup(@Nullable QueueEntry found) {
+    GroupBacklogs backlogs = consumer.cursor.groupBacklogs();
+    if (backlogs == null) {
+      return false;
+    }
+    if (contents.capacity.count() <= GroupBacklogs.SHORT) {
+      backlogs.revisitAll();
+      return true;
+    }
+    Predicate<Stretch> reached =
+        each -> hasReached(each.from(), found) && contents.consumers.mayOwn(consumer, each.group());
+    DelayedRedeliveries delayed = contents.delayedRedeliveries;
+    for (Stretch next = backlogs.first(reached); next != null; next = backlogs.first(reached)) {
+      if (delayed == null
+          || !delayed.holdsUp(next.group(), next.from())
+          || !delayed.holdsUp(next.group(), next.to() - 1)) {
+        backlogs.revisitWindow(next);
+        return true;
+      }
+      backlogs.remove(next); // The group has failed again, and its new delay has noted the stretch.
+    }
+    return false;
+  }
+
+  private boolean hasReached(long key, @Nullable QueueEntry found) {
+    return found != null
+        ? key < found.key()
+        : outcome == Outcome.NOTHING || key <= consumer.cursor.at(MessageKey.lane(key));
   }
 
   private boolean mustWaitForRedelivery(QueueEntry entry) {

@@ -18,6 +18,7 @@ final class Lookups {
   static final int DEEP = 1024;
 
   private static final int MAX_TREES = 8;
+  private static final int MAX_NAME_LENGTH = 256;
   private static final int BUILD_MESSAGES = 1024;
   private static final int BUILD_BYTES = 1 << 20;
 
@@ -69,6 +70,7 @@ final class Lookups {
   @Nullable LookupTree start(Identifier identifier, boolean withDelayed) {
     Storage storage = contents.queue.storage;
     if (trees.size() == MAX_TREES
+        || identifier.name().length() > MAX_NAME_LENGTH
         || storage.lookups().hasFailedLately(storage.now())
         || storage.diskFloor().isInTheWay()) {
       return null;

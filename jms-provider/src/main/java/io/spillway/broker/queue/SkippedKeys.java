@@ -21,6 +21,16 @@ record SkippedKeys(int lanes, long firstSequence, long lastSequence) {
     return (lanes & 1 << lane) != 0;
   }
 
+  /** Returns the first of its keys in a lane. */
+  long from(int lane) {
+    return MessageKey.inLane(lane, firstSequence);
+  }
+
+  /** Returns the key after the last of its keys in a lane. */
+  long to(int lane) {
+    return MessageKey.inLane(lane, lastSequence + 1);
+  }
+
   SkippedKeys plus(long key) {
     long sequence = MessageKey.sequence(key);
     return plus(new SkippedKeys(1 << MessageKey.lane(key), sequence, sequence));

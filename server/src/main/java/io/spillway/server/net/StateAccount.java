@@ -2,6 +2,7 @@ package io.spillway.server.net;
 
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
+import io.spillway.selector.Selector;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +17,6 @@ final class StateAccount {
   static final int CONSUMER_BYTES = 1 << 10;
   static final int TEMPORARY_BYTES = 4 << 10;
 
-  /** A compiled selector has a node or a string for every few characters. */
-  private static final int BYTES_PER_SELECTOR_CHAR = 32;
-
   private final ByteBudget shared;
   private final ByteBudget own = new ByteBudget(LIMIT_BYTES / 4 * 3);
 
@@ -27,7 +25,7 @@ final class StateAccount {
   }
 
   static long costOf(@Nullable String selector) {
-    return selector == null ? 0 : (long) selector.length() * BYTES_PER_SELECTOR_CHAR;
+    return selector == null ? 0 : Selector.heapBytes(selector);
   }
 
   /** Opens something if there is room for it, which is then taken until {@link #release}. */
