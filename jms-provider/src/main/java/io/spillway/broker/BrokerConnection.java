@@ -122,7 +122,7 @@ final class BrokerConnection implements HostLink {
 
   @Override
   public XaLink xa() {
-    return broker.branches().linkFor(broker.storeId(), patience, client.user());
+    return broker.branches().linkFor(broker.storeId(), patience, client.user(), this::redelivery);
   }
 
   @Override

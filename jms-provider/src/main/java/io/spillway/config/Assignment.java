@@ -11,6 +11,9 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
   /** How Artemis writes a password that its codec is to decode. */
   private static final Pattern MASKED = Pattern.compile("ENC\\(.+\\)");
 
+  /** As a user's password, the variable's name would let in anyone who can guess it. */
+  private static final Pattern VARIABLE = Pattern.compile("\\$[A-Z_]++|\\$\\{.+}|%[A-Z_]++%");
+
   static Assignment parse(String keyText, String valueText) {
     SettingKey key = SettingKey.parse(trim(keyText));
     Setting setting = key.setting();
@@ -29,7 +32,8 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
               .formatted(
                   Printable.quote(key.text()),
                   setting.isSecret() ? "what was given" : Secrets.quoteValue(text),
-                  setting.expected()));
+                  setting.expected()
+                      + (Units.mayMeanThousands(text) ? ", with no dot for thousands" : "")));
     }
     return new Assignment(key, text, value, false);
   }
@@ -41,8 +45,12 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
 
   private static void refuseMisreadText(Setting setting, String text) {
     if (setting.isSecret()) {
-      if (!setting.isPerUser() && MASKED.matcher(text).matches()) {
+      if (MASKED.matcher(text).matches()) {
         throw new IllegalArgumentException("It is masked with ENC(). Give the password itself.");
+      }
+      if (setting.isPerUser() && VARIABLE.matcher(text).matches()) {
+        throw new IllegalArgumentException(
+            "It is a variable that nothing has expanded. Give the password itself, or its hash.");
       }
       return;
     }

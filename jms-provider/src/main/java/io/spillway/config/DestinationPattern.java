@@ -40,6 +40,18 @@ public final class DestinationPattern {
     return new DestinationPattern(pattern);
   }
 
+  /**
+   * As {@link #of}, but refuses ActiveMQ's ways to write a pattern that would match nothing here.
+   */
+  static DestinationPattern ofSetting(String pattern) {
+    NameOptions.refuseScheme(pattern);
+    if (pattern.contains(",")) {
+      throw new IllegalArgumentException(
+          "A pattern cannot be a list. Give each one a key of its own.");
+    }
+    return of(pattern);
+  }
+
   /** Whether any word of the name is a wildcard. */
   public static boolean isWildcard(String name) {
     int start = 0;

@@ -4,6 +4,7 @@ import static io.spillway.config.PeerRule.ignored;
 import static io.spillway.config.PeerRule.refused;
 import static io.spillway.config.PeerRule.refusedUnless;
 
+import io.spillway.message.Address;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  */
 public final class NameOptions {
   private static final Set<String> EXCLUSIVE = Set.of("consumer.exclusive", "exclusive");
+  private static final String EXCLUSIVE_SUFFIX = "?exclusive=true";
   private static final String ROUTING_TYPE = "routing-type";
 
   static final List<PeerRule> RULES =
@@ -96,7 +98,7 @@ public final class NameOptions {
         exclusive |= asksForExclusive(option.getKey(), option.getValue());
       }
     }
-    return name.substring(0, mark) + (exclusive && isQueue ? "?exclusive=true" : "");
+    return name.substring(0, mark) + (exclusive && isQueue ? EXCLUSIVE_SUFFIX : "");
   }
 
   /** A misspelt option counts, so that it is refused. */
@@ -125,5 +127,30 @@ public final class NameOptions {
     }
     rule.apply(key, value);
     return false;
+  }
+
+  /**
+   * Returns the queue that a client would reach by a name which an operator has given as a target.
+   *
+   * @throws IllegalArgumentException if messages put there would be out of that client's reach
+   */
+  public static String targetQueue(String name) {
+    refuseScheme(name);
+    if (Address.named(name, true).isTemporary()) {
+      throw new IllegalArgumentException("That is a temporary queue's name. Give an ordinary one.");
+    }
+    String resolved = resolve(name, true);
+    return resolved.endsWith(EXCLUSIVE_SUFFIX)
+        ? resolved.substring(0, resolved.length() - EXCLUSIVE_SUFFIX.length())
+        : resolved;
+  }
+
+  /** In ActiveMQ Classic a scheme gives the kind of destination, and is no part of its name. */
+  static void refuseScheme(String name) {
+    for (Address.Kind kind : Address.Kind.values()) {
+      if (name.startsWith(kind.scheme())) {
+        throw new IllegalArgumentException("Give the name without '" + kind.scheme() + "'.");
+      }
+    }
   }
 }

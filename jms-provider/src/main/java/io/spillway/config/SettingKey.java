@@ -70,7 +70,12 @@ record SettingKey(String text, Setting setting, String qualifier) {
               .formatted(Printable.quote(key), setting.key()));
     }
     String pattern = key.substring(DESTINATION.length(), lastDot);
-    return new SettingKey(key, setting, DestinationPattern.of(pattern).toString());
+    try {
+      return new SettingKey(key, setting, DestinationPattern.ofSetting(pattern).toString());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Setting " + Printable.quote(key) + " is invalid. " + e.getMessage(), e);
+    }
   }
 
   private static @Nullable Setting find(String key) {

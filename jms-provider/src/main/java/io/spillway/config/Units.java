@@ -3,6 +3,7 @@ package io.spillway.config;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Reads and writes sizes and durations with units. A kilobyte is 1024 bytes, however spelt. */
 public final class Units {
@@ -20,6 +21,8 @@ public final class Units {
   static final long INVALID = -1;
 
   private static final int MAX_DIGITS = 30;
+
+  private static final Pattern GROUPED_THOUSANDS = Pattern.compile("[1-9]\\d{0,2}\\.\\d{3}(?!\\d)");
 
   private Units() {}
 
@@ -60,6 +63,10 @@ public final class Units {
     return scale(text, factor);
   }
 
+  static boolean mayMeanThousands(String text) {
+    return GROUPED_THOUSANDS.matcher(text).lookingAt();
+  }
+
   static boolean hasUnit(String text) {
     return numberLength(text) < text.length();
   }
@@ -79,8 +86,8 @@ public final class Units {
     }
     try {
       BigDecimal number = new BigDecimal(text.substring(0, length));
-      // "1.000" may be meant as a thousand, so a fraction needs a unit above the smallest.
-      if (factor == 1 && number.scale() > 0) {
+      // "1.000" may be meant as a thousand, and the smallest unit has no fractions.
+      if (mayMeanThousands(text) || (factor == 1 && number.scale() > 0)) {
         return INVALID;
       }
       return number.multiply(BigDecimal.valueOf(factor)).toBigInteger().longValueExact();

@@ -164,13 +164,19 @@ sealed interface ValueType {
 
   /** A {@link String} that names one queue. With {@code orNone}, that word gives an empty one. */
   record QueueName(boolean orNone) implements ValueType {
+    /** A word that is meant as a switch, a list, or a template. */
+    private static final Pattern NOT_ONE_NAME =
+        Pattern.compile("(?i)none|null|true|false|on|off|yes|no|disabled|.*[,{}].*");
+
     @Override
     public @Nullable Object parse(String text) {
       if (orNone && text.equalsIgnoreCase("none")) {
         return "";
       }
       boolean fits = !text.isEmpty() && text.length() <= DestinationPattern.MAX_LENGTH;
-      return fits && !DestinationPattern.isWildcard(text) ? text : null;
+      return fits && !DestinationPattern.isWildcard(text) && !NOT_ONE_NAME.matcher(text).matches()
+          ? NameOptions.targetQueue(text)
+          : null;
     }
 
     @Override
@@ -226,7 +232,7 @@ sealed interface ValueType {
           Stream.of(text.split(",", -1))
               .map(String::strip)
               .filter(pattern -> !pattern.isEmpty())
-              .map(DestinationPattern::of)
+              .map(DestinationPattern::ofSetting)
               .toList());
     }
 

@@ -134,6 +134,9 @@ final class EnvironmentReader {
     List<String> names = new ArrayList<>();
     for (String name :
         AdministeredObjects.written(FACTORY_NAMES, valueOf(FACTORY_NAMES)).split(",", -1)) {
+      if (name.contains(";") || name.contains("|")) {
+        throw AdministeredObjects.invalid(FACTORY_NAMES, "Separate the names with commas.");
+      }
       if (!name.isBlank()) {
         names.add(AdministeredObjects.written(FACTORY_NAMES, name.strip()));
       }

@@ -358,4 +358,34 @@ class AdminActionsTest extends AdminFixture {
           .isEqualTo(range(0, 20));
     }
   }
+
+  @Test
+  void aMovesTargetIsTheQueueThatAClientReachesByThatName() throws JMSException {
+    start("");
+    fill("q", 2);
+    assertRefused(BAD_REQUEST, "spelling", () -> admin().move(Q, Selection.ALL, "r?exclusiv=true"));
+    assertRefused(
+        BAD_REQUEST, "temporary", () -> admin().move(Q, Selection.ALL, "spillway-temp-1"));
+    admin().move(Q, Selection.ALL, "r?consumer.prefetchSize=1");
+
+    assertThat(drain("r")).containsExactly(0, 1);
+  }
+
+  @Test
+  void aRetryLeavesALetterWhoseSubscriptionIsNowToAnotherTopic() throws JMSException {
+    start("maxDeliveries=1");
+    Session session = transacted();
+    Topic topic = session.createTopic("prices");
+    try (MessageConsumer consumer = session.createSharedDurableConsumer(topic, "s")) {
+      send(session, session.createProducer(topic), 0, 1);
+      session.commit();
+      assertThat(take(consumer, 1)).containsExactly(0);
+      session.rollback();
+    }
+    MessageConsumer other = session.createSharedDurableConsumer(session.createTopic("news"), "s");
+    admin().retry(DLQ, Selection.ALL);
+
+    assertThat(drain(other)).isEmpty();
+    assertThat(drain("DLQ")).containsExactly(0);
+  }
 }

@@ -47,4 +47,14 @@ class DeadLetterRoomTest extends AdminFixture {
     session.rollback();
     assertThat(drain("DLQ")).containsExactly(0);
   }
+
+  @Test
+  void theBrokersOwnQueuesDoNotCountAsDestinations() throws JMSException {
+    start("maxDestinations=2");
+    Session session = session();
+    consumer(session, "a");
+    consumer(session, "b");
+
+    assertThatThrownBy(() -> consumer(session, "c")).hasMessageContaining("maxDestinations=2");
+  }
 }

@@ -96,4 +96,13 @@ class DuplicateIdWindowTest extends AdminFixture {
       assertThat(store.queues().stream().mapToLong(StoredQueue::count).sum()).isBetween(10L, 15L);
     }
   }
+
+  @Test
+  void anOptionOnAQueuesNameMakesNoOtherWindow() throws JMSException {
+    start("");
+    sendWithIds(session(), "q", 0, 1);
+    sendWithIds(session(), "q?consumer.exclusive=true", 0, 2);
+
+    assertThat(drain("q")).containsExactly(0, 1);
+  }
 }

@@ -52,7 +52,7 @@ class EmbeddingTest {
 
   /** With so few destinations allowed, any that stayed behind would soon be noticed. */
   private void request(int count) throws JMSException {
-    try (var factory = new SpillwayConnectionFactory(url("&maxDestinations=4"));
+    try (var factory = new SpillwayConnectionFactory(url("&maxDestinations=2"));
         Connection server = factory.createConnection()) {
       server.start();
       Session serving = server.createSession();

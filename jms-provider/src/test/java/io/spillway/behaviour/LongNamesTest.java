@@ -39,7 +39,7 @@ class LongNamesTest extends AdminFixture {
     start("memoryLimit=16MB");
     Session session = session();
     Topic topic = session.createTopic("t");
-    String selector = "name = '" + "x".repeat(120_000) + "'";
+    String selector = "name = '" + "x".repeat(120_000) + "'" + " OR n = 1".repeat(4000);
     session.createSharedDurableConsumer(topic, "one", selector).close();
     assertThatThrownBy(() -> session.createSharedDurableConsumer(topic, "two", selector))
         .isInstanceOf(ResourceAllocationException.class)

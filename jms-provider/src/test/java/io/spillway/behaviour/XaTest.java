@@ -398,4 +398,16 @@ class XaTest extends BrokerFixture {
     xa.commit(ONE, false);
     assertOutcome(true);
   }
+
+  @Test
+  void aClientsRedeliveryPolicyHoldsForABranchThatIsRolledBackAfterARestart() throws Exception {
+    broker.close();
+    start("jms.redeliveryPolicy.maximumRedeliveries=0");
+    reconnect();
+    prepare(ONE);
+    restart();
+    xa.rollback(ONE);
+
+    assertThat(drain("DLQ")).containsExactly(0);
+  }
 }

@@ -35,6 +35,20 @@ class MisreadValuesTest {
           dataDir                       | C:Shop data              | backslash
           dataDir                       | data\temp                | backslash
           dataDir                       | datamaxBytes = 1GB       | backslash
+          memoryLimit                   | 256.000KB                | thousands
+          sendTimeout                   | 1.500s                   | thousands
+          destination.a,b.maxBytes      | 1GB                      | list
+          destination.queue://a.maxBytes | 1GB                     | without 'queue://'
+          rights.ann.send               | news, queue://orders     | without 'queue://'
+          deadLetterQueue               | none                     | queue name
+          deadLetterQueue               | queue://dead             | without 'queue://'
+          deadLetterQueue               | dead?exclusiv=true       | spelling
+          deadLetterQueue               | spillway-temp-1          | temporary
+          expiryQueue                   | OFF                      | or none
+          expiryQueue                   | old,stale                | queue name
+          users.ann                     | ENC(abc)                 | masked
+          users.ann                     | $ANN_PASSWORD            | variable
+          users.ann                     | ${ann.password}          | variable
           """)
   void whatCannotHaveBeenMeantIsRefused(String key, String value, String cause) {
     assertThatIllegalArgumentException()
@@ -51,6 +65,8 @@ class MisreadValuesTest {
           clientId        | worker #1
           user            | CN=O'Neil, O=Shop
           password        | "a # b"
+          users.ann       | $ecret
+          sendTimeout     | 0.125s
           rights.ann.send | my orders.>, #, $temp
           dataDir         | C:\\Shop data
           """)

@@ -57,6 +57,7 @@ class JndiMistakesTest {
           user.ann = secret                              ¦ user.ann    ¦ users.NAME
           Queue.a = orders                               ¦ Queue.a     ¦ queue.NAME
           connection.connectionfactory.clientID = shop   ¦ clientID    ¦ 'ConnectionFactory'
+          connectionFactoryNames = A; jms/Shop           ¦ Names       ¦ commas
           user = ann|userName = bob                      ¦ userName    ¦ another value
           """)
   void aMistakeIsRefusedWithItsPlaceAndCause(String lines, String place, String cause) {

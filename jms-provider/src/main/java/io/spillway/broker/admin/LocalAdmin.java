@@ -20,6 +20,7 @@ import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.transaction.Mover;
 import io.spillway.broker.transaction.XaBranch;
+import io.spillway.config.NameOptions;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
@@ -176,6 +177,15 @@ final class LocalAdmin implements BrokerAdmin {
               + ".");
     }
     String name = Destinations.plainName(given);
+    try {
+      name =
+          broker.destinations.find(name) != null
+              ? name
+              : Destinations.plainName(NameOptions.targetQueue(name));
+    } catch (IllegalArgumentException e) {
+      throw Refusal.badRequest(
+          "Cannot move messages to " + Printable.quote(given) + ". " + e.getMessage());
+    }
     user.requireToManage(name);
     if (resolve(from).equals(broker.destinations.find(name))) {
       throw Refusal.badRequest("The messages are in " + Printable.quote(name) + " already.");

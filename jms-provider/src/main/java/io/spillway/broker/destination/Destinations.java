@@ -167,6 +167,11 @@ public final class Destinations {
     return plain;
   }
 
+  /** Returns the name of the queue or topic that an address leads to. */
+  public static String plainName(Address address) {
+    return address.isQueue() ? plainName(address.name()) : address.name();
+  }
+
   /** Deletes a named queue or a durable subscription, unless it is being consumed from. */
   public synchronized void delete(MessageQueue queue) {
     // Under the queue's monitor too, so that no operator takes a message after the check.

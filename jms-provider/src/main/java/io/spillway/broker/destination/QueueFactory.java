@@ -34,6 +34,9 @@ public final class QueueFactory {
 
   private final Set<String> expiryQueueNames = ConcurrentHashMap.newKeySet();
 
+  /** They are all made while the broker starts. */
+  private int hiddenQueues;
+
   public QueueFactory(Storage storage, BrokerSettings settings) {
     this.storage = storage;
     this.settings = settings;
@@ -56,7 +59,7 @@ public final class QueueFactory {
   }
 
   private void checkLimits(String label, Description description) {
-    checkRoomFor(label, storage.monitor().queues().size());
+    checkRoomFor(label, storage.monitor().queues().size() - hiddenQueues);
     names.check(label, description);
   }
 
@@ -141,6 +144,7 @@ public final class QueueFactory {
             "",
             false,
             null);
+    hiddenQueues++;
     return make(id, label, unlimited, definition, null);
   }
 

@@ -30,7 +30,8 @@ final class EventLog {
   void count(long messages, Object place, String reason) {
     total.add(messages);
     if (example == null) {
-      example = place + ": " + reason;
+      String where = place.toString();
+      example = reason.startsWith(where) ? reason : where + ": " + reason;
     }
   }
 

@@ -11,6 +11,7 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Storage;
 import io.spillway.broker.queue.Taken;
 import io.spillway.config.ClientRedelivery;
+import io.spillway.config.DestinationPattern;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.message.Address;
@@ -167,7 +168,7 @@ final class DeadLetters {
   static EncodedMessage letter(Taken taken, String reason) {
     EncodedMessage message = taken.entry().message();
     Map<String, Object> marks = new LinkedHashMap<>();
-    marks.put(DESTINATION, message.destination().name());
+    marks.put(DESTINATION, Destinations.plainName(message.destination()));
     marks.put(EXPIRATION, message.expiration());
     marks.put(REASON, reason);
     // The destination is not enough: a topic has many subscriptions, and a message can be moved.
@@ -195,7 +196,11 @@ final class DeadLetters {
                 && letter.property(CLIENT_ID) instanceof String clientId
             ? destinations.findDurable(clientId.isEmpty() ? null : clientId, name)
             : null;
-    return subscription != null && user.manages(requireNonNull(subscription.description()))
+    Description found = subscription == null ? null : subscription.description();
+    // The name may since have been given to a subscription to another topic.
+    return found != null
+            && user.manages(found)
+            && DestinationPattern.of(found.name()).matches(letter.destination().name())
         ? subscription
         : null;
   }

@@ -2,6 +2,7 @@ package io.spillway.broker.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.broker.destination.Destinations;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.Fingerprint;
@@ -25,7 +26,7 @@ record DuplicateId(long high, long low, long window, long use) {
   private static final int MARKER_PRIORITY = 4;
 
   static DuplicateId of(Address destination, String id) {
-    String name = destination.name();
+    String name = Destinations.plainName(destination);
     String place = destination.kind() + " " + name.length() + " " + name;
     ByteBuffer digest = ByteBuffer.wrap(Fingerprint.of(place + id));
     return new DuplicateId(

@@ -31,6 +31,7 @@ public final class UnitOfWork {
   private boolean droppedDuplicate;
   private volatile boolean overfull;
   private volatile boolean lost;
+  private boolean restored;
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private @Nullable Decision decision;
   private @Nullable BrokerException refusal;
@@ -52,12 +53,20 @@ public final class UnitOfWork {
     for (MessageStore store : postbox.storage.openStores().values()) {
       postbox.duplicateIds.restore(unit.claims, store, transactionId);
     }
+    unit.restored = true;
     return unit;
   }
 
   /** Sets a client's own policy, which overrides a queue's for whatever this work gives back. */
   public void setRedelivery(ClientRedelivery policy) {
     redelivery = policy;
+  }
+
+  /** A policy is not stored, so restored work takes that of the client which completes it. */
+  void adoptRedelivery(ClientRedelivery policy) {
+    if (restored) {
+      redelivery = policy;
+    }
   }
 
   /** Returns the tally of this work, which can be read while a commit waits. */

@@ -4,6 +4,7 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.SpillMonitor;
 import io.spillway.broker.queue.Storage;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.config.Units;
 import io.spillway.link.BranchId;
 import io.spillway.link.XaErrors;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
@@ -141,7 +143,8 @@ public final class XaBranches {
   }
 
   /** Returns the view of these branches for one connection, whose waits for room it can abort. */
-  public XaLink linkFor(String resourceManagerId, Patience patience, User user) {
+  public XaLink linkFor(
+      String resourceManagerId, Patience patience, User user, Supplier<ClientRedelivery> policy) {
     return new XaLink() {
       @Override
       public String resourceManagerId() {
@@ -164,7 +167,9 @@ public final class XaBranches {
 
       @Override
       public void rollback(Xid xid) throws XAException {
-        find(xid, user).rollback();
+        XaBranch branch = find(xid, user);
+        branch.work().adoptRedelivery(policy.get());
+        branch.rollback();
       }
 
       @Override
