@@ -14,19 +14,21 @@
   <modules>
     <module>store-journal</module>
     <module>store-index</module>
+    <module>core</module>
+    <module>broker</module>
     <module>jms-provider</module>
-    <module>junit-extension</module>
-    <module>spring-boot-starter</module>
+    <module>integrations/junit-extension</module>
+    <module>integrations/spring-boot-starter</module>
     <module>server</module>
     <module>examples</module>
     <module>examples/spring-boot</module>
     <module>examples/spring-boot-3</module>
     <module>examples/tomcat</module>
     <module>tck-runner</module>
-    <module>interop-tests</module>
-    <module>resource-adapter</module>
+    <module>system-tests/interop</module>
+    <module>integrations/resource-adapter</module>
     <module>examples/message-driven-bean</module>
-    <module>app-server-tests</module>
+    <module>system-tests/app-servers</module>
     <module>benchmarks</module>
   </modules>
 
@@ -65,6 +67,16 @@
       </dependency>
       <dependency>
         <groupId>io.spillway</groupId>
+        <artifactId>spillway-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
         <artifactId>spillway-jms</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -82,6 +94,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
@@ -139,6 +156,15 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <!-- Tests reach into other modules, and use JDK modules that the product does not require. -->
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -11,7 +11,7 @@
 
   <artifactId>spillway-jms</artifactId>
   <name>Spillway JMS provider</name>
-  <description>The JMS objects, the broker and JNDI.</description>
+  <description>The JMS objects, JNDI and the TCP client.</description>
 
   <dependencies>
     <dependency>
@@ -24,16 +24,16 @@
     </dependency>
     <dependency>
       <groupId>io.spillway</groupId>
-      <artifactId>spillway-store-journal</artifactId>
+      <artifactId>spillway-core</artifactId>
     </dependency>
     <dependency>
+      <!-- Needed only for vm:// URLs and the store tools. A client of a server can exclude it. -->
       <groupId>io.spillway</groupId>
-      <artifactId>spillway-store-index</artifactId>
+      <artifactId>spillway-broker</artifactId>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -63,21 +63,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <!-- Tests use JDK modules, such as java.sql, that the provider does not require. -->
-              <useModulePath>false</useModulePath>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

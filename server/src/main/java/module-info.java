@@ -10,6 +10,7 @@ module io.spillway.server {
   requires io.netty.common;
   requires io.netty.handler;
   requires io.netty.transport;
+  requires io.spillway.broker;
   requires transitive io.spillway.jms;
   requires java.naming;
   requires micrometer.core;

@@ -13,5 +13,5 @@ module io.spillway.index {
   requires kotlin.stdlib;
 
   exports io.spillway.index to
-      io.spillway.jms;
+      io.spillway.broker;
 }

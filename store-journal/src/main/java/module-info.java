@@ -6,7 +6,7 @@ module io.spillway.journal {
 
   exports io.spillway.platform to
       io.spillway.index,
-      io.spillway.jms;
+      io.spillway.broker;
   exports io.spillway.journal to
-      io.spillway.jms;
+      io.spillway.broker;
 }

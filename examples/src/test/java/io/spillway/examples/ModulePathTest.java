@@ -20,7 +20,7 @@ class ModulePathTest {
   /** {@code spillway-jms} and what it brings, as jars or as the build's class folders. */
   private static final Pattern RUNTIME =
       Pattern.compile(
-          "(jms-provider|store-journal|store-index).target.classes$|(spillway-(jms|store)|jakarta.jms-api"
+          "(jms-provider|core|broker|store-[a-z]+).target.classes$|(spillway-(jms|core|broker|store)|jakarta.jms-api"
               + "|slf4j-api|mapdb|kotlin-stdlib|eclipse-collections|elsa|lz4-java)[^/\\\\]*jar$");
 
   @TempDir Path directory;

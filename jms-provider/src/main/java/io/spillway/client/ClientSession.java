@@ -2,7 +2,7 @@ package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
 import io.spillway.client.message.Messages;
-import io.spillway.config.PeerHabit;
+import io.spillway.config.ActiveMqConvention;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import jakarta.jms.BytesMessage;
@@ -123,7 +123,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
       throw new InvalidDestinationException(
           "A destination needs a name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
-    PeerHabit.noticeName(name, isQueue);
+    ActiveMqConvention.noticeName(name, isQueue);
     return name;
   }
 

@@ -20,7 +20,7 @@ final class ListenerDispatcher {
   private static final long WARNING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final Signal signal;
-  private final Turns turns = new Turns();
+  private final ReadyConsumers turns = new ReadyConsumers();
   private final Runnable becomeBusy = turns::becomeBusy;
   private final Set<ClientConsumer> consumers = ConcurrentHashMap.newKeySet();
 

@@ -1,7 +1,6 @@
 package io.spillway.jms;
 
 import io.spillway.admin.BrokerAdmin;
-import io.spillway.broker.EmbeddedConnector;
 import io.spillway.client.ClientConnection;
 import io.spillway.client.Domain;
 import io.spillway.client.Unchecked;
@@ -11,12 +10,14 @@ import io.spillway.config.Setting;
 import io.spillway.config.Settings;
 import io.spillway.link.AdminErrors;
 import io.spillway.link.Connector;
+import io.spillway.link.EmbeddedConnectorFactory;
 import io.spillway.remote.RemoteConnector;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -124,7 +125,7 @@ final class BrokerBinding {
         whole.checkConsistent();
         connector =
             whole.isEmbedded()
-                ? new EmbeddedConnector(whole.name(), whole.settings().broker(whole.name()))
+                ? embeddedConnectors().create(whole.name(), whole.settings().broker(whole.name()))
                 : new RemoteConnector(whole);
       } catch (IllegalArgumentException e) {
         // Setters come in any order, so only now can they be checked against each other.
@@ -134,6 +135,15 @@ final class BrokerBinding {
       }
     }
     return connector;
+  }
+
+  private static EmbeddedConnectorFactory embeddedConnectors() throws JMSException {
+    return ServiceLoader.load(EmbeddedConnectorFactory.class, BrokerBinding.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new JMSException(
+                    "A vm:// URL needs the dependency io.spillway:spillway-broker, which is missing. Add it, or connect to a server with tcp://HOST:PORT."));
   }
 
   synchronized void close() {

@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 // @Nullable is only a hint, and users should not need its module in order to compile.
 @SuppressWarnings("exports")
-public final class SpillwayConnectionFactory extends PeerSetters
+public final class SpillwayConnectionFactory extends ActiveMqSetters
     implements ConnectionFactory,
         QueueConnectionFactory,
         TopicConnectionFactory,

@@ -2,9 +2,9 @@ package io.spillway.jndi;
 
 import io.spillway.client.destination.SpillwayQueue;
 import io.spillway.client.destination.SpillwayTopic;
+import io.spillway.config.ActiveMqConvention;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.NameOptions;
-import io.spillway.config.PeerHabit;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.config.WrittenText;
@@ -84,7 +84,7 @@ final class AdministeredObjects {
     } catch (IllegalArgumentException e) {
       throw invalid(key, e);
     }
-    PeerHabit.noticeName(name, isQueue);
+    ActiveMqConvention.noticeName(name, isQueue);
     return name;
   }
 }

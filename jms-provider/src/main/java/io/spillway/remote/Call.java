@@ -44,7 +44,7 @@ final class Call {
   }
 
   /** As {@link #await}, and tells the broker if the thread is interrupted meanwhile. */
-  Frame awaitRoom(Line line, int session) {
+  Frame awaitRoom(ClientTransport line, int session) {
     try {
       return outcome.get().get();
     } catch (InterruptedException e) {

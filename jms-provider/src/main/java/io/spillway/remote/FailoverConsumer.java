@@ -64,7 +64,7 @@ final class FailoverConsumer implements ConsumerLink {
       }
       return delivery;
     } catch (BrokerException e) {
-      Line.throwUnlessLoss(e);
+      ClientTransport.throwUnlessLoss(e);
       return null;
     }
   }
@@ -78,6 +78,6 @@ final class FailoverConsumer implements ConsumerLink {
   public void close() {
     closed = true;
     session.forget(this);
-    Line.unlessLost(remote::close);
+    ClientTransport.unlessLost(remote::close);
   }
 }

@@ -167,7 +167,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
           }
         }
       } catch (BrokerException e) {
-        Line.throwUnlessLoss(e);
+        ClientTransport.throwUnlessLoss(e);
       }
     }
   }
@@ -262,7 +262,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
       last = current;
     }
     if (last != null) {
-      Line.unlessLost(last::close);
+      ClientTransport.unlessLost(last::close);
     }
   }
 

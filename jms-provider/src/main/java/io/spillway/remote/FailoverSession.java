@@ -94,14 +94,14 @@ final class FailoverSession implements SessionLink {
   public Completion send(Address destination, EncodedMessage message) {
     RemoteSession inBranch = branchOn;
     if (inBranch != null) {
-      Line.unlessLost(() -> inBranch.send(destination, message));
+      ClientTransport.unlessLost(() -> inBranch.send(destination, message));
       checkBranch();
     } else if (mode == Mode.DIRECT) {
       return resender.send(destination, message);
     } else if (!work.isLost()) {
       RemoteSession session = current();
       work.add(session, null);
-      Line.unlessLost(() -> session.send(destination, message));
+      ClientTransport.unlessLost(() -> session.send(destination, message));
     }
     return Completion.DONE;
   }
@@ -167,7 +167,7 @@ final class FailoverSession implements SessionLink {
       acknowledgement.await();
       return acknowledgement;
     } catch (BrokerException e) {
-      Line.throwUnlessLoss(e);
+      ClientTransport.throwUnlessLoss(e);
       return Completion.DONE;
     }
   }
@@ -186,7 +186,7 @@ final class FailoverSession implements SessionLink {
   public void release(Delivery delivery, boolean seen) {
     RemoteSession holder = branchOn != null ? branchOn : work.remove(delivery);
     if (holder != null) {
-      Line.unlessLost(() -> holder.release(delivery, seen));
+      ClientTransport.unlessLost(() -> holder.release(delivery, seen));
     }
   }
 
@@ -215,7 +215,8 @@ final class FailoverSession implements SessionLink {
       throw rolledBack("transaction");
     }
     RemoteSession holder = work.clear();
-    if (holder == null || Line.unlessLost(() -> holder.commit(transactionNumber).await())) {
+    if (holder == null
+        || ClientTransport.unlessLost(() -> holder.commit(transactionNumber).await())) {
       return Completion.DONE;
     }
     RemoteSession next = awaitSuccessorOf(holder);
@@ -246,7 +247,7 @@ final class FailoverSession implements SessionLink {
   public void rollback() {
     // A restored consumer can deliver before its session has become the current one.
     RemoteSession holder = work.clear();
-    Line.unlessLost((holder != null ? holder : remote)::rollback);
+    ClientTransport.unlessLost((holder != null ? holder : remote)::rollback);
   }
 
   @Override
@@ -267,7 +268,7 @@ final class FailoverSession implements SessionLink {
     try {
       inBranch.endBranch(xid, flags);
     } catch (BrokerException e) {
-      Line.throwUnlessLoss(e);
+      ClientTransport.throwUnlessLoss(e);
       throw XaErrors.of(
           XAException.XA_RBCOMMFAIL, String.valueOf(rolledBack("XA branch").getMessage()));
     } finally {
@@ -287,7 +288,7 @@ final class FailoverSession implements SessionLink {
     resender.finish();
     closed = true;
     link.forget(this);
-    Line.unlessLost(remote::close);
+    ClientTransport.unlessLost(remote::close);
   }
 
   private static BrokerException rolledBack(String what) {

@@ -59,7 +59,7 @@ final class RecentAcknowledgements {
   }
 
   /** Notes an acknowledgement that is about to go out on a line. */
-  synchronized void add(Delivery delivery, Line line) {
+  synchronized void add(Delivery delivery, ClientTransport line) {
     int at = next < latest.length || grow() ? next : 0;
     next = at + LONGS_PER_NAME;
     used = Math.max(used, next);

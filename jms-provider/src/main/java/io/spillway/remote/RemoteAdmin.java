@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RemoteAdmin implements InvocationHandler {
   private final BrokerLink link;
-  private final Supplier<Line> line;
+  private final Supplier<ClientTransport> line;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private RemoteAdmin(BrokerLink link) {
@@ -46,7 +46,7 @@ final class RemoteAdmin implements InvocationHandler {
         case "equals" -> proxy == arguments[0];
         case "close" -> {
           if (closed.compareAndSet(false, true)) {
-            Line.unlessLost(link::close);
+            ClientTransport.unlessLost(link::close);
           }
           yield null;
         }

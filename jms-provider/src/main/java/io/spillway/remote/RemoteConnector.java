@@ -43,7 +43,7 @@ public final class RemoteConnector implements Connector {
         (endpoint, onLoss) ->
             checked(
                 new RemoteLink(
-                    Line.open(dialer, endpoint, login),
+                    ClientTransport.open(dialer, endpoint, login),
                     login.token(),
                     settings.prefetch(),
                     streamed,

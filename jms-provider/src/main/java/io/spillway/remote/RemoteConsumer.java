@@ -3,7 +3,7 @@ package io.spillway.remote;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.Delivery;
-import io.spillway.link.Lender;
+import io.spillway.link.PrefetchConsumer;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Op;
 import java.util.ArrayDeque;
@@ -43,7 +43,7 @@ final class RemoteConsumer implements ConsumerLink {
   }
 
   final RemoteSession session;
-  private final Line line;
+  private final ClientTransport line;
   private final int id;
   private final Runnable onReady;
   private final Deque<Loan> loans = new ArrayDeque<>(1);
@@ -51,7 +51,7 @@ final class RemoteConsumer implements ConsumerLink {
   /** Counts returns, so that what was on its way at the time of one is known to be void. */
   private int epoch;
 
-  private Lender.@Nullable Want fetching;
+  private PrefetchConsumer.@Nullable Want fetching;
   private boolean moreIsWaiting;
   private int lastBatch;
   private long streak;
@@ -76,7 +76,7 @@ final class RemoteConsumer implements ConsumerLink {
     synchronized (session) {
       line.checkOpen();
       delivery = next();
-      Lender.Want want = delivery == null ? wantWhileWaiting() : wantAhead();
+      PrefetchConsumer.Want want = delivery == null ? wantWhileWaiting() : wantAhead();
       if (want != null) {
         fetch(want);
       } else if (delivery == null || mayReportLater(delivery)) {
@@ -97,20 +97,20 @@ final class RemoteConsumer implements ConsumerLink {
   }
 
   /** Returns what to fetch now that the application waits; null if it is being fetched. */
-  private Lender.@Nullable Want wantWhileWaiting() {
+  private PrefetchConsumer.@Nullable Want wantWhileWaiting() {
     boolean prompt = batchSize() > 1 && System.nanoTime() - lastArrivalNanos < PROMPT_NANOS;
-    if (fetching == Lender.Want.STANDING && !prompt) {
+    if (fetching == PrefetchConsumer.Want.STANDING && !prompt) {
       giveBack(); // Or messages would go on coming while it is busy and others are idle.
     }
     if (fetching != null) {
       return null;
     }
-    return prompt ? Lender.Want.STANDING : Lender.Want.WAITING;
+    return prompt ? PrefetchConsumer.Want.STANDING : PrefetchConsumer.Want.WAITING;
   }
 
-  private Lender.@Nullable Want wantAhead() {
+  private PrefetchConsumer.@Nullable Want wantAhead() {
     boolean runningLow = moreIsWaiting && batchSize() > 1 && loans.size() <= lastBatch / 2;
-    return runningLow && fetching == null ? Lender.Want.AHEAD : null;
+    return runningLow && fetching == null ? PrefetchConsumer.Want.AHEAD : null;
   }
 
   @Override
@@ -137,10 +137,10 @@ final class RemoteConsumer implements ConsumerLink {
       synchronized (session) {
         // An earlier call may have given up on a message that is still on its way. Were that given
         // back each time, one that takes long to arrive would never do so.
-        fresh = fetching != Lender.Want.NOW;
+        fresh = fetching != PrefetchConsumer.Want.NOW;
         if (fresh) {
           giveBack();
-          fetch(Lender.Want.NOW);
+          fetch(PrefetchConsumer.Want.NOW);
         }
         asked = epoch;
         asking = true;
@@ -192,7 +192,7 @@ final class RemoteConsumer implements ConsumerLink {
     return (int) Math.max(1, Math.min(session.link.prefetch * 2L / 3, streak / STREAK_PER_LOAN));
   }
 
-  private void fetch(Lender.Want want) {
+  private void fetch(PrefetchConsumer.Want want) {
     fetching = want;
     lastBatch = 0;
     line.outbox.add(session.frame(Op.FETCH).putInt(id).putChoice(want).putInt(batchSize()));
@@ -232,7 +232,9 @@ final class RemoteConsumer implements ConsumerLink {
 
   /** Gives back what has been fetched in vain, if anything has, and goes back to one at a time. */
   void returnUnused() {
-    if (!loans.isEmpty() || fetching == Lender.Want.AHEAD || fetching == Lender.Want.STANDING) {
+    if (!loans.isEmpty()
+        || fetching == PrefetchConsumer.Want.AHEAD
+        || fetching == PrefetchConsumer.Want.STANDING) {
       streak = 0;
       startOver();
     }
@@ -241,7 +243,8 @@ final class RemoteConsumer implements ConsumerLink {
   @Override
   public void withdraw() {
     synchronized (session) {
-      boolean waits = fetching == Lender.Want.WAITING || fetching == Lender.Want.STANDING;
+      boolean waits =
+          fetching == PrefetchConsumer.Want.WAITING || fetching == PrefetchConsumer.Want.STANDING;
       if (waits && lastBatch == 0) {
         giveBack();
       }
@@ -261,7 +264,7 @@ final class RemoteConsumer implements ConsumerLink {
         loans.add(new Loan(frame.readDelivery(), System.nanoTime(), lifeMillis));
         PrefetchMemory.SHARED.charge(frame.payload().length);
         lastBatch++;
-        if (fetching == Lender.Want.STANDING && loans.size() == 1) {
+        if (fetching == PrefetchConsumer.Want.STANDING && loans.size() == 1) {
           watchLoans();
           onReady.run();
         }

@@ -26,7 +26,7 @@ final class RemoteLink implements BrokerLink {
     RemoteLink open(Endpoint endpoint, BiConsumer<RemoteLink, BrokerException> onLoss);
   }
 
-  final Line line;
+  final ClientTransport line;
   final UUID token;
   final int prefetch;
   final StreamedSends streamed;
@@ -37,7 +37,7 @@ final class RemoteLink implements BrokerLink {
   private volatile boolean closed;
 
   RemoteLink(
-      Line line,
+      ClientTransport line,
       UUID token,
       int prefetch,
       StreamedSends streamed,
@@ -47,7 +47,7 @@ final class RemoteLink implements BrokerLink {
     this.token = token;
     this.prefetch = prefetch;
     line.start(
-        new Line.Receiver() {
+        new ClientTransport.Receiver() {
           @Override
           public void onFrame(Frame frame) {
             RemoteSession session = sessions.get(frame.session());

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RemoteSession implements SessionLink {
   final RemoteLink link;
-  final Line line;
+  final ClientTransport line;
   final int number;
   final Sender sender;
 

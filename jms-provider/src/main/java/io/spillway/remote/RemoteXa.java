@@ -16,10 +16,10 @@ import javax.transaction.xa.Xid;
  * it fails as unavailable, and the transaction manager's recovery finds out.
  */
 final class RemoteXa implements XaLink {
-  private final Supplier<Line> line;
+  private final Supplier<ClientTransport> line;
   private volatile String storeId;
 
-  RemoteXa(Supplier<Line> line) {
+  RemoteXa(Supplier<ClientTransport> line) {
     this.line = line;
     this.storeId = line.get().welcome.storeId();
   }
@@ -56,8 +56,8 @@ final class RemoteXa implements XaLink {
         .toList();
   }
 
-  private Line line() {
-    Line current = line.get();
+  private ClientTransport line() {
+    ClientTransport current = line.get();
     storeId = current.welcome.storeId();
     return current;
   }
@@ -69,7 +69,7 @@ final class RemoteXa implements XaLink {
     return new FrameWriter(op, session).putXid(xid);
   }
 
-  static Frame call(Line line, FrameWriter request) throws XAException {
+  static Frame call(ClientTransport line, FrameWriter request) throws XAException {
     try {
       return line.call(request);
     } catch (BrokerException e) {

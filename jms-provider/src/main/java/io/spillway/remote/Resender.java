@@ -46,7 +46,7 @@ final class Resender {
         attempt = session.send(destination, message, number);
       } catch (BrokerException e) {
         attempt = failing(e);
-        if (!Line.isLoss(e)) {
+        if (!ClientTransport.isLoss(e)) {
           markDecided();
         }
       }
@@ -63,10 +63,10 @@ final class Resender {
         }
         return true;
       } catch (BrokerException e) {
-        if (!Line.isLoss(e)) {
+        if (!ClientTransport.isLoss(e)) {
           markDecided();
         }
-        return !Line.isLoss(e);
+        return !ClientTransport.isLoss(e);
       }
     }
 

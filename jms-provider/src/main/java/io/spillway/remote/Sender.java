@@ -28,7 +28,7 @@ final class Sender {
   /** Sends that follow each other more closely than this share a packet. */
   private static final long BURST_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 
-  private final Line line;
+  private final ClientTransport line;
   private final int session;
   private final StreamedSends streamers;
   private final boolean alwaysSync;
@@ -40,7 +40,7 @@ final class Sender {
   private @Nullable BrokerException lateFailure;
   private volatile long creditedNumber;
 
-  Sender(Line line, int session, StreamedSends streamers, boolean alwaysSync) {
+  Sender(ClientTransport line, int session, StreamedSends streamers, boolean alwaysSync) {
     this.alwaysSync = alwaysSync;
     this.streamers = streamers;
     this.line = line;

@@ -19,21 +19,22 @@ import org.junit.jupiter.api.Test;
  */
 class PublicApiTest {
   private static final Path ROOT = Path.of("..");
-  private static final String RA_XML = "resource-adapter/src/main/rar/META-INF/ra.xml";
+  private static final String RA_XML = "integrations/resource-adapter/src/main/rar/META-INF/ra.xml";
   private static final String BOOT_IMPORTS =
-      "spring-boot-starter/src/main/resources/META-INF/spring/"
+      "integrations/spring-boot-starter/src/main/resources/META-INF/spring/"
           + "org.springframework.boot.autoconfigure.AutoConfiguration.imports";
   private static final Pattern CREATED_BY_A_SERVER =
       Pattern.compile("(?<!impl)-class>(io\\.spillway[\\w.]+)<");
   private static final Pattern EXPORT_TO_ALL = Pattern.compile("exports\\s+([\\w.]+)\\s*;");
   private static final Pattern PUBLIC_TYPE =
       Pattern.compile("(?m)^public [a-z -]*(?:class|@?interface|record|enum) (\\w+)");
+  private static final Pattern MODULE = Pattern.compile("<module>(.+)</module>");
   private static final Pattern CODE = Pattern.compile("`([^`]+)`");
 
   @Test
   void theExportedTypesAreExactlyThoseOnTheReleasePage() throws IOException {
     Map<String, List<String>> exported = new TreeMap<>();
-    for (Path module : list(ROOT)) {
+    for (Path module : modules()) {
       Path sources = module.resolve("src/main/java");
       Path descriptor = sources.resolve("module-info.java");
       if (Files.exists(descriptor)) {
@@ -54,6 +55,12 @@ class PublicApiTest {
     promised("| Package | Classes |")
         .forEach((name, types) -> types.forEach(type -> promised.add(name + "." + type)));
     assertThat(named).containsExactlyInAnyOrderElementsOf(promised);
+  }
+
+  private static List<Path> modules() throws IOException {
+    return matches(MODULE, Files.readString(ROOT.resolve("pom.xml"))).stream()
+        .map(ROOT::resolve)
+        .toList();
   }
 
   private static Map<String, List<String>> promised(String heading) throws IOException {

@@ -2,7 +2,7 @@ package io.spillway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.StorageTier;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.CommitCommand;
 import io.spillway.store.command.DefineCommand;
@@ -35,7 +35,7 @@ class DiskFloorTest {
     log.close();
   }
 
-  private final StoreFixture fixture = new StoreFixture(Home.JOURNAL, OPTIONS);
+  private final StoreFixture fixture = new StoreFixture(StorageTier.JOURNAL, OPTIONS);
   private final long queue = fixture.defineQueue();
 
   @Test

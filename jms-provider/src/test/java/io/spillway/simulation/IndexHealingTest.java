@@ -3,7 +3,7 @@ package io.spillway.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.StorageTier;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
 import java.time.Duration;
@@ -27,7 +27,7 @@ class IndexHealingTest {
 
   @ParameterizedTest
   @EnumSource(names = {"JOURNAL", "SPILL"})
-  void anErrorWhilePendingChangesReachTheTreeLosesNoEntry(Home home) {
+  void anErrorWhilePendingChangesReachTheTreeLosesNoEntry(StorageTier home) {
     var fixture = new StoreFixture(home, "diskFloor=0");
     long queue = fixture.defineQueue();
     List<Long> keys = fixture.add(queue, 500, 10);
@@ -54,7 +54,7 @@ class IndexHealingTest {
 
   @Test
   void aSpillIndexThatCouldNotBeWrittenHealsAndBringsNothingBack() {
-    var fixture = new StoreFixture(Home.SPILL, "diskFloor=0&memoryLimit=1MB");
+    var fixture = new StoreFixture(StorageTier.SPILL, "diskFloor=0&memoryLimit=1MB");
     long queue = fixture.defineQueue();
     List<Long> keys = fixture.add(queue, 100, 10);
     fixture.remove(queue, keys.remove(7));
@@ -76,7 +76,7 @@ class IndexHealingTest {
 
   @Test
   void aSpillIndexThatIsFoundDamagedAtAStartIsRebuilt() {
-    var fixture = new StoreFixture(Home.SPILL, "diskFloor=0");
+    var fixture = new StoreFixture(StorageTier.SPILL, "diskFloor=0");
     long queue = fixture.defineQueue();
     List<Long> keys = fixture.add(queue, 100, 2000);
     fixture.remove(queue, keys.remove(7));
@@ -91,7 +91,7 @@ class IndexHealingTest {
 
   @Test
   void discardingSpillFilesAfterACrashLeavesOtherScratchFilesAlone() {
-    var fixture = new StoreFixture(Home.SPILL, "diskFloor=0");
+    var fixture = new StoreFixture(StorageTier.SPILL, "diskFloor=0");
     fixture.add(fixture.defineQueue(), 10, 10);
     fixture.disk.createDirectories(Machine.SPILL.resolve("duplicate-ids"));
     fixture.disk.open(Machine.SPILL.resolve("duplicate-ids/index.pages")).close();
@@ -104,7 +104,7 @@ class IndexHealingTest {
 
   @Test
   void aJournalThatRefusesWritesIsNoCauseForARebuild() {
-    var fixture = new StoreFixture(Home.JOURNAL, "diskFloor=0");
+    var fixture = new StoreFixture(StorageTier.JOURNAL, "diskFloor=0");
     long queue = fixture.defineQueue();
     List<Long> keys = new ArrayList<>();
     fixture.disk.interfere(failingWritesTo("0000000001.log"));
@@ -123,7 +123,7 @@ class IndexHealingTest {
 
   @Test
   void checkpointsThatKeepFailingAreAFaultUntilOneWorks() {
-    var fixture = new StoreFixture(Home.JOURNAL, "diskFloor=0");
+    var fixture = new StoreFixture(StorageTier.JOURNAL, "diskFloor=0");
     fixture.add(fixture.defineQueue(), 10, 10);
     fixture.disk.interfere(failingWritesTo("index.backup"));
     fixture.background.rest();
@@ -140,7 +140,7 @@ class IndexHealingTest {
 
   @Test
   void anIdleSpillStoreFindsOutThatItsDiskWorksAgain() {
-    var fixture = new StoreFixture(Home.SPILL, "diskFloor=0");
+    var fixture = new StoreFixture(StorageTier.SPILL, "diskFloor=0");
     long queue = fixture.defineQueue();
     List<Long> keys = fixture.add(queue, 3, 10);
     fixture.background.rest();

@@ -2,7 +2,7 @@ package io.spillway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.broker.queue.Home;
+import io.spillway.broker.queue.StorageTier;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
 import java.nio.file.Path;
@@ -18,13 +18,13 @@ class ReclaimPacingTest {
 
   @ParameterizedTest
   @EnumSource(names = {"JOURNAL", "SPILL"})
-  void diskUseStaysWithinTwiceTheLiveDataHoweverFarTheBackgroundFallsBehind(Home home) {
+  void diskUseStaysWithinTwiceTheLiveDataHoweverFarTheBackgroundFallsBehind(StorageTier home) {
     var fixture = new StoreFixture(home, "diskFloor=0");
     long old = fixture.defineQueue();
     long busy = fixture.defineQueue();
     List<Long> longLived = fixture.add(old, 1000, BODY_BYTES);
     fixture.sync();
-    Path directory = home == Home.JOURNAL ? Machine.JOURNAL : Machine.SPILL;
+    Path directory = home == StorageTier.JOURNAL ? Machine.JOURNAL : Machine.SPILL;
     long live = fixture.disk.allocatedBytes(directory);
     long peak = 0;
     long mostForOneSend = 0;
@@ -44,7 +44,7 @@ class ReclaimPacingTest {
 
   @Test
   void aSenderDoesNoneOfTheBackgroundsWorkWhileThereIsLittleGarbage() {
-    var fixture = new StoreFixture(Home.JOURNAL, "diskFloor=0");
+    var fixture = new StoreFixture(StorageTier.JOURNAL, "diskFloor=0");
     long queue = fixture.defineQueue();
     List<Path> touched = new ArrayList<>();
     fixture.disk.interfere(

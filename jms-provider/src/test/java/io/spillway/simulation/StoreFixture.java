@@ -1,7 +1,7 @@
 package io.spillway.simulation;
 
-import io.spillway.broker.queue.Home;
 import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.StorageTier;
 import io.spillway.config.BrokerSettings;
 import io.spillway.message.Address;
 import io.spillway.message.Body;
@@ -26,11 +26,11 @@ final class StoreFixture {
   final SimulatedDisk disk = machine.disk;
   final List<RuntimeException> backgroundFailures = new ArrayList<>();
   private final BrokerSettings settings;
-  private final Home home;
+  private final StorageTier home;
   SteppedScheduler background;
   Storage storage;
 
-  StoreFixture(Home home, String options) {
+  StoreFixture(StorageTier home, String options) {
     this.home = home;
     this.settings = Machine.settings(options);
     disk.createDirectories(Machine.DATA);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.link.ConsumerSpec;
-import io.spillway.link.Lender;
+import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.message.MessageBuilder;
@@ -211,7 +211,10 @@ class BadClientTest extends RemoteFixture {
             .putInt(2)
             .putSpec(ConsumerSpec.of(Address.queue("q"), null, false)));
     client.write(
-        new FrameWriter(Op.FETCH, 1).putInt(2).putChoice(Lender.Want.WAITING).putInt(1000));
+        new FrameWriter(Op.FETCH, 1)
+            .putInt(2)
+            .putChoice(PrefetchConsumer.Want.WAITING)
+            .putInt(1000));
     eventually().until(() -> client.socket.getInputStream().available() > 1000);
   }
 

@@ -6,7 +6,7 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.QueueRef;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.link.ConsumerSpec;
-import io.spillway.link.Lender;
+import io.spillway.link.PrefetchConsumer;
 import io.spillway.message.Address;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
@@ -96,7 +96,10 @@ class LostLinkTest extends RemoteFixture {
     }
     for (int id = 2; id <= 3; id++) {
       client.write(
-          new FrameWriter(Op.FETCH, 1).putInt(id).putChoice(Lender.Want.WAITING).putInt(1));
+          new FrameWriter(Op.FETCH, 1)
+              .putInt(id)
+              .putChoice(PrefetchConsumer.Want.WAITING)
+              .putInt(1));
     }
     // The broker reads nothing from a client that has so much yet to read.
     eventually().until(() -> client.socket.getInputStream().available() > 1000);

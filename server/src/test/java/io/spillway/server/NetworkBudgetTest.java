@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillway.config.BrokerUrl;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.ConsumerSpec;
-import io.spillway.link.Lender;
+import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
@@ -109,7 +109,10 @@ class NetworkBudgetTest extends RemoteFixture {
     for (int i = 0; i < 30; i++) {
       burst.write(
           RawClient.bytesOf(
-              new FrameWriter(Op.FETCH, 1).putInt(2).putChoice(Lender.Want.WAITING).putInt(1)));
+              new FrameWriter(Op.FETCH, 1)
+                  .putInt(2)
+                  .putChoice(PrefetchConsumer.Want.WAITING)
+                  .putInt(1)));
       burst.write(RawClient.bytesOf(new FrameWriter(Op.RETURN, 1).putInt(2)));
     }
     burst.write(RawClient.bytesOf(new FrameWriter(Op.SYNC, 1).request(7)));

@@ -8,7 +8,7 @@ import java.nio.file.Path;
  * #freeze frozen} into a cut, which reaches the disk whole or not at all.
  *
  * <p>Not thread-safe: the caller holds one lock around every call on the index and its trees,
- * except {@link Cut#write}. Any call may throw {@link IndexDamagedException}.
+ * except {@link PageSnapshot#write}. Any call may throw {@link IndexDamagedException}.
  */
 public final class Index implements AutoCloseable {
   /** The most bytes of its own that the caller can keep with a cut. */
@@ -119,9 +119,9 @@ public final class Index implements AutoCloseable {
   }
 
   /** Takes a snapshot of the changed pages. The previous cut must have been written. */
-  public Cut freeze(byte[] state) {
+  public PageSnapshot freeze(byte[] state) {
     byte[] kept = beginCut(state);
-    Cut cut = store.freeze(pages.takeDirtyPages(), pages.metadata(kept));
+    PageSnapshot cut = store.freeze(pages.takeDirtyPages(), pages.metadata(kept));
     this.state = kept;
     return cut;
   }

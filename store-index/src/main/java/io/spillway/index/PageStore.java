@@ -25,7 +25,7 @@ final class PageStore {
   /** The pages of the outstanding cut that have not been handed to MapDB yet. */
   private Map<Integer, byte[]> frozen = new HashMap<>();
 
-  private @Nullable Cut outstanding;
+  private @Nullable PageSnapshot outstanding;
 
   /** Without a backup file, pages may be written at any time and no crash is survived. */
   PageStore(LazyFile file, @Nullable BackupFile backup, Metadata opened) {
@@ -66,7 +66,7 @@ final class PageStore {
     return outstanding != null;
   }
 
-  synchronized Cut freeze(Map<Integer, byte[]> pages, Metadata metadata) {
+  synchronized PageSnapshot freeze(Map<Integer, byte[]> pages, Metadata metadata) {
     frozen = pages;
     outstanding = new FrozenCut(metadata);
     return outstanding;
@@ -108,7 +108,7 @@ final class PageStore {
   }
 
   /** Owned by the one thread that is writing it. */
-  private final class FrozenCut implements Cut {
+  private final class FrozenCut implements PageSnapshot {
     private final Metadata metadata;
     private boolean handedOver;
     private boolean written;

@@ -55,7 +55,7 @@ class CrashTest {
         disk.failAfter(random.nextInt(14));
         return succeeds(() -> index.compact(state));
       }
-      Cut cut = index.freeze(state);
+      PageSnapshot cut = index.freeze(state);
       disk.failAfter(random.nextInt(16));
       if (succeeds(cut::write)) {
         return true;
@@ -115,7 +115,7 @@ class CrashTest {
       Model model = new Model();
       try (Index index = open()) {
         model.attach(index).work(random, 3000);
-        Cut cut = index.freeze(new byte[1]);
+        PageSnapshot cut = index.freeze(new byte[1]);
         disk.failAfter(steps / 2);
         succeeds(cut::write);
         model.work(random, 3000);

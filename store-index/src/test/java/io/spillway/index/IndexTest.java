@@ -175,7 +175,7 @@ class IndexTest {
     assertThatIllegalArgumentException().isThrownBy(() -> tree.put(new long[4]));
     assertThatIllegalArgumentException().isThrownBy(() -> tree.scan(new long[2], new long[9], 2));
     assertThatIllegalArgumentException().isThrownBy(() -> index.freeze(new byte[1025]));
-    Cut cut = index.freeze(new byte[1024]);
+    PageSnapshot cut = index.freeze(new byte[1024]);
     assertThatIllegalStateException().isThrownBy(() -> index.freeze(NO_STATE));
     assertThatIllegalStateException().isThrownBy(() -> index.compact(NO_STATE));
     assertThat(tree.isEmpty()).isTrue();

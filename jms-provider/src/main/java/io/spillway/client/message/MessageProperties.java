@@ -1,6 +1,6 @@
 package io.spillway.client.message;
 
-import io.spillway.config.PeerHabit;
+import io.spillway.config.ActiveMqConvention;
 import io.spillway.message.PropertyName;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
@@ -93,7 +93,7 @@ final class MessageProperties {
               + value.getClass().getTypeName()
               + ". Give a Boolean, Byte, Short, Integer, Long, Float, Double or String.");
     }
-    PeerHabit.noticeProperty(name);
+    ActiveMqConvention.noticeProperty(name);
   }
 
   void put(String name, @Nullable Object value) {

@@ -86,7 +86,8 @@ public final class WebServer implements AutoCloseable {
     if (engine != null) {
       accepted.pipeline().addLast(new SslHandler(engine));
     }
-    new Visitor(accepted, site, workers, plan.settings().loginTimeout()).install(places::release);
+    new HttpConnection(accepted, site, workers, plan.settings().loginTimeout())
+        .install(places::release);
   }
 
   /** Returns the address of the console. */

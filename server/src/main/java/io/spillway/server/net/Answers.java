@@ -16,23 +16,23 @@ final class Answers {
   private Answers() {}
 
   /** Runs a handler, and sends its reply or its refusal if the client wants one. */
-  static void answer(Peer peer, Frame request, Handler handler) {
+  static void answer(ConnectionHandler handler, Frame request, Handler work) {
     FrameWriter answer = FrameWriter.answering(request, Op.REPLY);
     try {
-      handler.handle(answer);
+      work.handle(answer);
     } catch (BrokerException | XAException e) {
       answer = refusal(request, e);
     }
-    send(peer, request, answer);
+    send(handler, request, answer);
   }
 
-  static void refuse(Peer peer, Frame request, BrokerException failure) {
-    send(peer, request, refusal(request, failure));
+  static void refuse(ConnectionHandler handler, Frame request, BrokerException failure) {
+    send(handler, request, refusal(request, failure));
   }
 
-  private static void send(Peer peer, Frame request, FrameWriter answer) {
-    if (request.request() != 0 && !peer.hasHungUp()) {
-      peer.out.send(answer);
+  private static void send(ConnectionHandler handler, Frame request, FrameWriter answer) {
+    if (request.request() != 0 && !handler.hasHungUp()) {
+      handler.out.send(answer);
     }
   }
 

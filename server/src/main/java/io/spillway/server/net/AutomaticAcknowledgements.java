@@ -7,11 +7,11 @@ import io.spillway.link.Completion;
  * One session's acknowledgements that its client does not wait for. Owned by the session's lane.
  */
 final class AutomaticAcknowledgements {
-  private final Peer peer;
+  private final ConnectionHandler handler;
   private Completion last = Completion.DONE;
 
-  AutomaticAcknowledgements(Peer peer) {
-    this.peer = peer;
+  AutomaticAcknowledgements(ConnectionHandler handler) {
+    this.handler = handler;
   }
 
   void add(Completion acknowledgement) {
@@ -36,7 +36,7 @@ final class AutomaticAcknowledgements {
 
   /** The client hears nothing of such a failure, so the log must. */
   void failed(BrokerException failure) {
-    peer.warn(
+    handler.warn(
         "Messages may come again, since the broker could not record what became of them at",
         failure);
   }

@@ -18,8 +18,8 @@ final class Departure {
   private final CompletableFuture<Boolean> dead = new CompletableFuture<>();
   private volatile @Nullable String clientId;
 
-  Departure(Commons commons, ServedConnection connection) {
-    this.awaitedByClientId = commons.awaitedByClientId;
+  Departure(ListenerResources resources, ServedConnection connection) {
+    this.awaitedByClientId = resources.awaitedByClientId;
     this.connection = connection;
   }
 

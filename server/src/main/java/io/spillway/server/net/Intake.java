@@ -15,7 +15,7 @@ final class Intake {
   /** What a queued frame takes beside its bytes. */
   private static final int OVERHEAD_BYTES = 160;
 
-  private final Commons commons;
+  private final ListenerResources resources;
   private final Executor loop;
   private final Runnable onRoom;
 
@@ -39,11 +39,11 @@ final class Intake {
   /**
    * Makes an account. {@code onRoom} is run on the I/O thread when a frame may be offered again.
    */
-  Intake(Commons commons, Executor loop, Runnable onRoom) {
-    this.commons = commons;
+  Intake(ListenerResources resources, Executor loop, Runnable onRoom) {
+    this.resources = resources;
     this.loop = loop;
     this.onRoom = onRoom;
-    this.ownRequests = new ByteBudget(commons.settings.networkMemory() / 32);
+    this.ownRequests = new ByteBudget(resources.settings.networkMemory() / 32);
   }
 
   boolean admit(int headBytes, int payloadBytes) {
@@ -53,10 +53,10 @@ final class Intake {
       return false;
     }
     if (payloadBytes != 0 && !large) {
-      return !holds.isEmpty() || hold(commons.smallSends, cost);
+      return !holds.isEmpty() || hold(resources.smallSends, cost);
     }
     if ((holds.isEmpty() && !hold(ownRequests, cost))
-        || (holds.size() == 1 && !hold(commons.requests, cost))) {
+        || (holds.size() == 1 && !hold(resources.requests, cost))) {
       return false;
     }
     if (large) {
@@ -93,7 +93,7 @@ final class Intake {
           "it began a message of " + bytes + " bytes with no room reserved");
     }
     reserved -= bytes;
-    holds.add(new Hold(commons.largeSends, bytes));
+    holds.add(new Hold(resources.largeSends, bytes));
   }
 
   /**
@@ -110,31 +110,31 @@ final class Intake {
     int payloadBytes = frame.payload().length;
     long cost = costOf(frame.headLength(), payloadBytes);
     if (payloadBytes != 0 && payloadBytes <= Protocol.SMALL_PAYLOAD_BYTES) {
-      commons.smallSends.release(cost);
+      resources.smallSends.release(cost);
       return;
     }
     ownRequests.release(cost);
-    commons.requests.release(cost);
+    resources.requests.release(cost);
     if (payloadBytes != 0) {
-      commons.largeSends.release(payloadBytes);
+      resources.largeSends.release(payloadBytes);
     }
   }
 
   /** Sets room aside for a large message, waiting for it on a worker. */
   void reserve(int bytes) {
     if (bytes <= Protocol.SMALL_PAYLOAD_BYTES
-        || bytes > commons.broker.settings().maxMessageSize()) {
+        || bytes > resources.broker.settings().maxMessageSize()) {
       throw new ProtocolViolationException(
           "it asked for room for a message of " + bytes + " bytes");
     }
-    commons.acquire(commons.largeSends, bytes);
+    resources.acquire(resources.largeSends, bytes);
     synchronized (this) {
       if (!closed) {
         reserved += bytes;
         return;
       }
     }
-    commons.largeSends.release(bytes);
+    resources.largeSends.release(bytes);
   }
 
   /** Tells whether it is we, and not the client, who keep its bytes from arriving. */
@@ -144,7 +144,7 @@ final class Intake {
 
   /** Tells whether others are waiting for room that this one holds for bytes yet to come. */
   synchronized boolean isInTheWay() {
-    return (reserved > 0 && commons.largeSends.isContended())
+    return (reserved > 0 && resources.largeSends.isContended())
         || holds.stream().anyMatch(hold -> hold.budget().isContended());
   }
 
@@ -160,7 +160,7 @@ final class Intake {
   void close() {
     synchronized (this) {
       closed = true;
-      holds.add(new Hold(commons.largeSends, reserved));
+      holds.add(new Hold(resources.largeSends, reserved));
       reserved = 0;
     }
     holds.forEach(Hold::release);

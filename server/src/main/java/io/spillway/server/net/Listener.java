@@ -32,8 +32,8 @@ public final class Listener implements AutoCloseable {
 
   private final ListenerPlan plan;
   private final EventLoopGroup loops;
-  private final Commons commons;
-  private final Set<Peer> peers = ConcurrentHashMap.newKeySet();
+  private final ListenerResources resources;
+  private final Set<ConnectionHandler> handlers = ConcurrentHashMap.newKeySet();
   private final Channel channel;
 
   public Listener(Broker broker, ListenerPlan plan) {
@@ -41,7 +41,7 @@ public final class Listener implements AutoCloseable {
     var workers = new Workers();
     this.loops =
         RelayLoop.group(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), workers);
-    this.commons = new Commons(broker, plan.settings(), workers);
+    this.resources = new ListenerResources(broker, plan.settings(), workers);
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -82,14 +82,16 @@ public final class Listener implements AutoCloseable {
   private void welcome(Channel accepted) {
     SSLEngine engine = plan.newEngine();
     if (engine != null) {
-      var handler = new SslHandler(engine, commons.workers);
+      var handler = new SslHandler(engine, resources.workers);
       handler.setHandshakeTimeoutMillis(0); // The login's timeout covers it.
       accepted.pipeline().addLast(handler);
     }
-    var peer = new Peer(commons, accepted, peers.size() >= plan.settings().maxConnections());
-    accepted.pipeline().addLast(peer);
-    peers.add(peer);
-    peer.whenEnded(() -> peers.remove(peer));
+    var handler =
+        new ConnectionHandler(
+            resources, accepted, handlers.size() >= plan.settings().maxConnections());
+    accepted.pipeline().addLast(handler);
+    handlers.add(handler);
+    handler.whenEnded(() -> handlers.remove(handler));
   }
 
   public Endpoint endpoint() {
@@ -104,15 +106,15 @@ public final class Listener implements AutoCloseable {
       return;
     }
     channel.close().awaitUninterruptibly();
-    List<Peer> open = List.copyOf(peers);
-    open.forEach(Peer::hangUp);
+    List<ConnectionHandler> open = List.copyOf(handlers);
+    open.forEach(ConnectionHandler::hangUp);
     long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(CLOSE_SECONDS);
-    open.forEach(peer -> peer.awaitEnd(deadlineNanos - System.nanoTime()));
+    open.forEach(handler -> handler.awaitEnd(deadlineNanos - System.nanoTime()));
     stopThreads();
   }
 
   private void stopThreads() {
     loops.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
-    commons.workers.close();
+    resources.workers.close();
   }
 }

@@ -15,7 +15,7 @@ final class LoanAccount {
   final Share large;
   final Share admin;
 
-  private final Peer peer;
+  private final ConnectionHandler handler;
   private final AtomicLong settlements = new AtomicLong();
 
   /** The connection's part of one budget. */
@@ -37,7 +37,7 @@ final class LoanAccount {
 
     /** Waits for room, on a worker. */
     void acquire(long bytes) {
-      peer.commons.acquire(budget, bytes);
+      handler.resources.acquire(budget, bytes);
       acquired(bytes);
     }
 
@@ -56,10 +56,10 @@ final class LoanAccount {
 
     /** Gives back the room of payloads, once they are no longer waiting for the socket either. */
     void releaseOnceWritten(long bytes) {
-      if (bytes == 0 || peer.hasHungUp() || peer.out.unwrittenBytes() <= SLACK_BYTES) {
+      if (bytes == 0 || handler.hasHungUp() || handler.out.unwrittenBytes() <= SLACK_BYTES) {
         release(bytes);
       } else {
-        peer.out.whenWritten(
+        handler.out.whenWritten(
             () -> {
               settled();
               release(bytes);
@@ -72,11 +72,11 @@ final class LoanAccount {
     }
   }
 
-  LoanAccount(Peer peer) {
-    this.peer = peer;
-    this.small = new Share(peer.commons.smallLoans);
-    this.large = new Share(peer.commons.largeLoans);
-    this.admin = new Share(peer.commons.adminAnswers);
+  LoanAccount(ConnectionHandler handler) {
+    this.handler = handler;
+    this.small = new Share(handler.resources.smallLoans);
+    this.large = new Share(handler.resources.largeLoans);
+    this.admin = new Share(handler.resources.adminAnswers);
   }
 
   Share shareFor(long bytes) {

@@ -32,28 +32,28 @@ final class ServedAdmin {
           .map(Method::getName)
           .collect(Collectors.toUnmodifiableSet());
 
-  private final Peer peer;
+  private final ConnectionHandler handler;
   private final LoanAccount.Share share;
   private final Semaphore answers = new Semaphore(MAX_ANSWERS, true);
 
-  ServedAdmin(Peer peer, LoanAccount account) {
-    this.peer = peer;
+  ServedAdmin(ConnectionHandler handler, LoanAccount account) {
+    this.handler = handler;
     this.share = account.admin;
   }
 
   void answer(Frame request, @Nullable String user) {
     answers.acquireUninterruptibly();
     try {
-      if (!peer.hasHungUp()) {
-        serve(request, peer.commons.broker.adminAs(user));
+      if (!handler.hasHungUp()) {
+        serve(request, handler.resources.broker.adminAs(user));
       }
     } catch (BrokerException e) {
-      Answers.refuse(peer, request, e);
+      Answers.refuse(handler, request, e);
     } finally {
-      if (peer.hasHungUp()) {
+      if (handler.hasHungUp()) {
         answers.release();
       } else {
-        peer.out.whenWritten(answers::release);
+        handler.out.whenWritten(answers::release);
       }
     }
   }
@@ -69,7 +69,7 @@ final class ServedAdmin {
       byte[] outcome = AdminCalls.serve(request, admin);
       share.release(heldBytes - outcome.length);
       heldBytes = outcome.length;
-      Answers.answer(peer, request, reply -> reply.payload(outcome));
+      Answers.answer(handler, request, reply -> reply.payload(outcome));
     } finally {
       share.releaseOnceWritten(heldBytes);
     }

@@ -42,8 +42,8 @@ final class ServedConnection {
   /** Completes, with true, once the broker holds nothing more for it. */
   final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-  private final Peer peer;
-  private final Commons commons;
+  private final ConnectionHandler handler;
+  private final ListenerResources resources;
   private final ServedAdmin admin;
   private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
   private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the I/O thread.
@@ -54,13 +54,13 @@ final class ServedConnection {
 
   private record Admission(UUID token, @Nullable String user, HostLink link) {}
 
-  ServedConnection(Peer peer) {
-    this.peer = peer;
-    this.commons = peer.commons;
-    this.loans = new LoanAccount(peer);
-    this.admin = new ServedAdmin(peer, loans);
-    this.state = new StateAccount(commons);
-    this.departure = new Departure(commons, this);
+  ServedConnection(ConnectionHandler handler) {
+    this.handler = handler;
+    this.resources = handler.resources;
+    this.loans = new LoanAccount(handler);
+    this.admin = new ServedAdmin(handler, loans);
+    this.state = new StateAccount(resources);
+    this.departure = new Departure(resources, this);
   }
 
   boolean isLoggedIn() {
@@ -76,27 +76,27 @@ final class ServedConnection {
     UUID token = frame.readId();
     String name = frame.readTextOrNull();
     String password = frame.readTextOrNull();
-    Broker broker = commons.broker;
+    Broker broker = resources.broker;
     try {
       String user =
           name == null && certifiedName != null
               ? certifiedName
-              : broker.accounts().authenticate(name, password, peer.address);
+              : broker.accounts().authenticate(name, password, handler.address);
       if (takeOver(token, user)) {
-        peer.out.send(
+        handler.out.send(
             FrameWriter.answering(frame, Op.REPLY)
                 .putText(broker.storeId())
-                .putId(commons.runId)
+                .putId(resources.runId)
                 .putInt(broker.settings().maxMessageSize())
                 .putChoice(broker.settings().ackSync())
                 .putInt(
                     (int)
                         Math.min(
-                            Integer.MAX_VALUE, commons.settings.heartbeatTimeout().toMillis())));
+                            Integer.MAX_VALUE, resources.settings.heartbeatTimeout().toMillis())));
       }
     } catch (BrokerException e) {
       String who = name == null ? "an anonymous login" : "the login of " + Printable.quote(name);
-      peer.refuse(e, who + " was refused. " + e.getMessage());
+      handler.refuse(e, who + " was refused. " + e.getMessage());
     }
   }
 
@@ -108,7 +108,7 @@ final class ServedConnection {
         if (ending) {
           return false;
         }
-        earlier = commons.byToken.putIfAbsent(token, this);
+        earlier = resources.byToken.putIfAbsent(token, this);
         if (earlier == null) {
           admit(token, user);
           return true;
@@ -119,8 +119,8 @@ final class ServedConnection {
         throw new BrokerException(
             BrokerException.Reason.SECURITY, "That connection is another user's.");
       }
-      earlier.peer.hangUp();
-      if (!earlier.peer.awaitEnd(TAKE_OVER_NANOS)) {
+      earlier.handler.hangUp();
+      if (!earlier.handler.awaitEnd(TAKE_OVER_NANOS)) {
         throw new BrokerException(
             BrokerException.Reason.UNAVAILABLE,
             "The connection's last link is still being closed.");
@@ -131,22 +131,22 @@ final class ServedConnection {
   private void admit(UUID token, @Nullable String user) {
     try {
       admission =
-          new Admission(token, user, commons.broker.connectAs(user, why -> onBrokerClosing()));
-      link().setRemote(peer.address, this::evict);
+          new Admission(token, user, resources.broker.connectAs(user, why -> onBrokerClosing()));
+      link().setRemote(handler.address, this::evict);
     } catch (BrokerException e) {
-      commons.byToken.remove(token, this);
+      resources.byToken.remove(token, this);
       throw e;
     }
   }
 
   private void evict() {
     departure.excuse();
-    peer.drop("an administrator asked");
-    peer.awaitEnd(TAKE_OVER_NANOS);
+    handler.drop("an administrator asked");
+    handler.awaitEnd(TAKE_OVER_NANOS);
   }
 
   private void onBrokerClosing() {
-    peer.hangUp();
+    handler.hangUp();
     if (isLoggedIn()) {
       link().lose(); // Before the broker closes it as if the client had asked.
     }
@@ -159,14 +159,14 @@ final class ServedConnection {
       unstarted.add(session);
       session.accept(frame);
     } else if (frame.op() == Op.STARTED) {
-      peer.intake.release(frame);
+      handler.intake.release(frame);
       link().setStarted(frame.readFlag()); // Here, since workers could change their order.
     } else if (frame.session() == 0 && frame.op() != Op.PONG && calls.tryAcquire()) {
-      commons.workers.execute(() -> peer.guard(() -> call(frame)));
+      resources.workers.execute(() -> handler.guard(() -> call(frame)));
     } else {
-      peer.intake.release(frame);
+      handler.intake.release(frame);
       Answers.refuse(
-          peer,
+          handler,
           frame,
           frame.session() != 0
               ? Answers.closed("session")
@@ -178,13 +178,14 @@ final class ServedConnection {
 
   private synchronized @Nullable ServedSession sessionFor(Frame frame) {
     return frame.op() == Op.OPEN_SESSION && !ending
-        ? sessions.computeIfAbsent(frame.session(), number -> new ServedSession(peer, this, number))
+        ? sessions.computeIfAbsent(
+            frame.session(), number -> new ServedSession(handler, this, number))
         : sessions.get(frame.session());
   }
 
   /** Sets going the sessions that have been given frames. */
   void startLanes() {
-    unstarted.forEach(session -> session.lane.start());
+    unstarted.forEach(session -> session.executor.start());
     unstarted.clear();
   }
 
@@ -194,7 +195,7 @@ final class ServedConnection {
 
   /** Finds a session of any connection, which only the client that has its token can name. */
   HostSession sessionOf(UUID token, int number) {
-    ServedConnection owner = commons.byToken.get(token);
+    ServedConnection owner = resources.byToken.get(token);
     ServedSession session = owner == null ? null : owner.sessions.get(number);
     if (session == null) {
       throw Answers.closed("session");
@@ -205,22 +206,22 @@ final class ServedConnection {
   private void call(Frame frame) {
     try {
       if (frame.op() == Op.CLOSE) {
-        end(false, () -> Answers.answer(peer, frame, reply -> {}));
+        end(false, () -> Answers.answer(handler, frame, reply -> {}));
       } else if (frame.op() == Op.ADMIN) {
         admin.answer(frame, requireNonNull(admission).user());
       } else {
-        Answers.answer(peer, frame, reply -> handle(frame, reply));
+        Answers.answer(handler, frame, reply -> handle(frame, reply));
       }
     } finally {
       calls.release();
-      peer.intake.release(frame);
+      handler.intake.release(frame);
     }
   }
 
   private void handle(Frame frame, FrameWriter reply) throws XAException {
     HostLink link = link();
     switch (frame.op()) {
-      case RESERVE -> peer.intake.reserve(frame.readInt());
+      case RESERVE -> handler.intake.reserve(frame.readInt());
       case CLAIM_CLIENT_ID -> claimClientId(frame.readName());
       case CREATE_TEMPORARY ->
           reply.putAddress(createTemporary(frame.readChoice(Address.Kind.class), frame.readLong()));
@@ -233,17 +234,17 @@ final class ServedConnection {
       case XA_RECOVER ->
           link.xa()
               .recover()
-              .forEach(xid -> peer.out.add(FrameWriter.answering(frame, Op.ITEM).putXid(xid)));
+              .forEach(xid -> handler.out.add(FrameWriter.answering(frame, Op.ITEM).putXid(xid)));
       default -> throw frame.unexpected();
     }
   }
 
   /** A client that has been started afresh need not wait for its dead predecessor to come back. */
   private void claimClientId(String clientId) {
-    ServedConnection predecessor = commons.awaitedByClientId.get(clientId);
+    ServedConnection predecessor = resources.awaitedByClientId.get(clientId);
     if (predecessor != null) {
       predecessor.departure.stopWaiting();
-      predecessor.peer.awaitEnd(TAKE_OVER_NANOS);
+      predecessor.handler.awaitEnd(TAKE_OVER_NANOS);
     }
     link().claimClientId(clientId);
     departure.setClientId(clientId);
@@ -295,12 +296,12 @@ final class ServedConnection {
         .thenCompose(finished -> departure.verdict(lost && isWorthWaitingFor()))
         .thenAcceptAsync(
             dead -> {
-              peer.guard(() -> closeLink(lost, dead));
+              handler.guard(() -> closeLink(lost, dead));
               departure.finish();
               ended.complete(true);
               then.run();
             },
-            commons.workers);
+            resources.workers);
   }
 
   private boolean isWorthWaitingFor() {
@@ -326,7 +327,7 @@ final class ServedConnection {
         state.release((long) temporaries.size() * StateAccount.TEMPORARY_BYTES);
         temporaries.clear();
       }
-      commons.byToken.remove(admitted.token(), this);
+      resources.byToken.remove(admitted.token(), this);
     }
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
-import io.spillway.link.Lender;
+import io.spillway.link.PrefetchConsumer;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
@@ -25,7 +25,7 @@ final class ServedConsumer {
 
   /** A fetch that has yet to be answered. Two are never the same, even if they ask the same. */
   private static final class Fetch {
-    final Lender.Want want;
+    final PrefetchConsumer.Want want;
     final int count;
     int lent;
     long lastLoanNanos;
@@ -34,21 +34,21 @@ final class ServedConsumer {
     /** Set while it waits for room, and takes it out of that line. */
     @Nullable Runnable leaveLine;
 
-    Fetch(Lender.Want want, int count) {
+    Fetch(PrefetchConsumer.Want want, int count) {
       this.want = want;
       this.count = count;
     }
 
     /** Returns why the next message is wanted: the application waits for the first one at most. */
-    Lender.Want next() {
-      if (want == Lender.Want.STANDING) {
-        return lent == 0 ? Lender.Want.WAITING : want;
+    PrefetchConsumer.Want next() {
+      if (want == PrefetchConsumer.Want.STANDING) {
+        return lent == 0 ? PrefetchConsumer.Want.WAITING : want;
       }
-      return lent == 0 ? want : Lender.Want.AHEAD;
+      return lent == 0 ? want : PrefetchConsumer.Want.AHEAD;
     }
 
     boolean isAhead() {
-      return want == Lender.Want.AHEAD || lent > 0;
+      return want == PrefetchConsumer.Want.AHEAD || lent > 0;
     }
 
     boolean hasGoneStale() {
@@ -60,7 +60,7 @@ final class ServedConsumer {
   private final LoanAccount account;
   private final Outbound out;
   private final int id;
-  private final Lender lender;
+  private final PrefetchConsumer prefetcher;
   private final LoanCharges charges;
   private final LongPredicate admit = this::admit;
   private final long stateBytes;
@@ -74,18 +74,20 @@ final class ServedConsumer {
     this.session = session;
     this.account = session.connection.loans;
     this.charges = new LoanCharges(account);
-    this.out = session.peer.out;
+    this.out = session.handler.out;
     this.id = id;
     this.stateBytes = StateAccount.CONSUMER_BYTES + StateAccount.costOf(spec.selector());
-    Lane lane = session.lane;
-    this.lender =
+    SessionExecutor executor = session.executor;
+    this.prefetcher =
         session.connection.state.open(
             stateBytes,
             () ->
                 session
                     .host()
-                    .openLender(
-                        spec, () -> lane.execute(this::serve), () -> lane.execute(this::recall)));
+                    .openPrefetchConsumer(
+                        spec,
+                        () -> executor.execute(this::serve),
+                        () -> executor.execute(this::recall)));
   }
 
   void handle(Frame frame) {
@@ -93,7 +95,7 @@ final class ServedConsumer {
       switch (frame.op()) {
         case FETCH -> {
           forgetFetch();
-          fetch = new Fetch(frame.readChoice(Lender.Want.class), frame.readInt());
+          fetch = new Fetch(frame.readChoice(PrefetchConsumer.Want.class), frame.readInt());
           session.acknowledgements.write();
           serve();
         }
@@ -114,9 +116,9 @@ final class ServedConsumer {
     account.settled();
     try {
       try {
-        session.acknowledgements.add(lender.consume(acknowledged));
+        session.acknowledgements.add(prefetcher.consume(acknowledged));
       } finally {
-        lender.confirm(seen - acknowledged);
+        prefetcher.confirm(seen - acknowledged);
       }
     } finally {
       charges.settle(seen);
@@ -127,7 +129,7 @@ final class ServedConsumer {
     forgetFetch();
     epoch++;
     try {
-      lender.takeBack();
+      prefetcher.takeBack();
     } finally {
       charges.settleAll();
     }
@@ -136,7 +138,7 @@ final class ServedConsumer {
   /** Stops waiting for messages or for room, so that other consumers get them. */
   void stop() {
     forgetFetch();
-    lender.withdraw();
+    prefetcher.withdraw();
   }
 
   private void forgetFetch() {
@@ -150,8 +152,8 @@ final class ServedConsumer {
    * Ends a fetch for which the application is not waiting, so that others are woken in its place.
    */
   void stopStanding() {
-    if (fetch != null && fetch.next() == Lender.Want.STANDING) {
-      lender.withdraw();
+    if (fetch != null && fetch.next() == PrefetchConsumer.Want.STANDING) {
+      prefetcher.withdraw();
       endBatch(false);
     }
   }
@@ -161,7 +163,7 @@ final class ServedConsumer {
       return;
     }
     stopStanding();
-    if (lender.lentBytes() > 0) {
+    if (prefetcher.lentBytes() > 0) {
       out.send(frame(Op.RECALL));
     }
   }
@@ -172,7 +174,7 @@ final class ServedConsumer {
       return;
     }
     if (asked.hasGoneStale()) {
-      lender.withdraw(); // It may have been woken in place of another.
+      prefetcher.withdraw(); // It may have been woken in place of another.
       endBatch(false);
       return;
     }
@@ -198,12 +200,12 @@ final class ServedConsumer {
 
   /** Lends what there is, and tells whether that was as much as one batch may have. */
   private boolean lendBatch(Fetch asked) {
-    long nowMillis = session.peer.commons.broker.nowMillis();
+    long nowMillis = session.handler.resources.broker.nowMillis();
     int lentBefore = asked.lent;
     refusedBytes = 0;
-    for (Delivery delivery = lender.lend(asked.next(), admit);
+    for (Delivery delivery = prefetcher.lend(asked.next(), admit);
         delivery != null;
-        delivery = lender.lend(asked.next(), admit)) {
+        delivery = prefetcher.lend(asked.next(), admit)) {
       charges.lent(delivery.message().size());
       long expiration = delivery.message().expiration();
       out.add(
@@ -211,7 +213,7 @@ final class ServedConsumer {
               .putInt(epoch)
               .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - nowMillis)
               .putDelivery(delivery));
-      if (++asked.lent >= asked.count || lender.lentBytes() >= Protocol.LOAN_BYTES) {
+      if (++asked.lent >= asked.count || prefetcher.lentBytes() >= Protocol.LOAN_BYTES) {
         return true;
       }
     }
@@ -229,10 +231,10 @@ final class ServedConsumer {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The lane's guard deals with failures.
   private void foundNoMore(Fetch asked) {
-    if (asked.next() == Lender.Want.NOW && !asked.recalled) {
+    if (asked.next() == PrefetchConsumer.Want.NOW && !asked.recalled) {
       asked.recalled = true;
-      lender.recallOthers().thenRun(() -> session.lane.execute(this::serve));
-    } else if (asked.next() == Lender.Want.WAITING || lender.standsBy()) {
+      prefetcher.recallOthers().thenRun(() -> session.executor.execute(this::serve));
+    } else if (asked.next() == PrefetchConsumer.Want.WAITING || prefetcher.standsBy()) {
       out.flush();
     } else {
       endBatch(false);
@@ -241,7 +243,7 @@ final class ServedConsumer {
 
   private void awaitRoom(Fetch asked, long cost) {
     ByteBudget budget = account.shareFor(cost).budget;
-    Runnable onRoom = () -> session.lane.execute(() -> granted(asked, cost));
+    Runnable onRoom = () -> session.executor.execute(() -> granted(asked, cost));
     asked.leaveLine = () -> budget.cancel(cost, onRoom);
     if (budget.acquire(cost, onRoom)) {
       onRoom.run();
@@ -262,12 +264,12 @@ final class ServedConsumer {
 
   /** Only an application that is waiting is told. Otherwise its next fetch meets the same fault. */
   private void fail(Fetch asked, BrokerException failure) {
-    lender.withdraw();
+    prefetcher.withdraw();
     if (asked.isAhead()) {
       endBatch(false);
       return;
     }
-    session.peer.warn("A message could not be delivered to", failure);
+    session.handler.warn("A message could not be delivered to", failure);
     fetch = null;
     out.send(frame(Op.FETCH_FAILED).putInt(epoch).putFailure(failure));
   }
@@ -283,7 +285,7 @@ final class ServedConsumer {
 
   void close() {
     try {
-      lender.close();
+      prefetcher.close();
     } finally {
       releaseAll();
     }
@@ -294,6 +296,6 @@ final class ServedConsumer {
     forgetFetch();
     charges.settleAll();
     session.connection.state.release(stateBytes);
-    session.peer.commons.leavePlace();
+    session.handler.resources.leavePlace();
   }
 }

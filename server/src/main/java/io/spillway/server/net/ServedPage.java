@@ -36,7 +36,7 @@ final class ServedPage {
     Runnable page =
         () -> {
           try {
-            Answers.answer(session.peer, request, reply -> send());
+            Answers.answer(session.handler, request, reply -> send());
           } finally {
             state.release(stateBytes);
           }
@@ -45,12 +45,12 @@ final class ServedPage {
       if (fromKey == 0) {
         state
             .open(stateBytes, () -> session.host().recallLoans(queue))
-            .thenRun(() -> session.lane.executeLengthy(page));
+            .thenRun(() -> session.executor.executeLengthy(page));
       } else {
         state.open(stateBytes, () -> page).run();
       }
     } catch (BrokerException e) {
-      Answers.refuse(session.peer, request, e);
+      Answers.refuse(session.handler, request, e);
     }
   }
 
@@ -58,7 +58,7 @@ final class ServedPage {
     try {
       long bytes = 0;
       for (Delivery delivery : read()) {
-        session.peer.out.add(FrameWriter.answering(request, Op.ITEM).putDelivery(delivery));
+        session.handler.out.add(FrameWriter.answering(request, Op.ITEM).putDelivery(delivery));
         bytes += delivery.message().size();
       }
       charges.lent(bytes);

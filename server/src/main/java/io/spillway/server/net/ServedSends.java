@@ -22,8 +22,8 @@ final class ServedSends {
   private static final int CREDIT_STEP_BYTES = Protocol.SEND_WINDOW_BYTES / 4;
 
   private final ServedSession session;
-  private final Peer peer;
-  private final Unanswered unanswered;
+  private final ConnectionHandler handler;
+  private final PendingReplies replies;
   private final AtomicInteger uncreditedBytes = new AtomicInteger();
   private int handledBytes;
 
@@ -36,10 +36,10 @@ final class ServedSends {
   /** Why a send failed that the client took to be part of its transaction. */
   private @Nullable BrokerException missing;
 
-  ServedSends(ServedSession session, Unanswered unanswered) {
-    this.unanswered = unanswered;
+  ServedSends(ServedSession session, PendingReplies replies) {
+    this.replies = replies;
     this.session = session;
-    this.peer = session.peer;
+    this.handler = session.handler;
   }
 
   /** Counts a send as it arrives, on the I/O thread. */
@@ -64,7 +64,7 @@ final class ServedSends {
     long number = frame.readLong();
     EncodedMessage message = frame.readMessage();
     if (!pipelined) {
-      unanswered.answerAll();
+      replies.answerAll();
       noRoom = null;
     }
     try {
@@ -75,9 +75,9 @@ final class ServedSends {
     }
     handledBytes += creditFor(frame);
     if (handledBytes >= CREDIT_STEP_BYTES) {
-      unanswered.answerAll();
+      replies.answerAll();
       uncreditedBytes.addAndGet(-handledBytes);
-      peer.out.send(
+      handler.out.send(
           new FrameWriter(Op.CREDIT, session.number).putInt(handledBytes).putLong(number));
       handledBytes = 0;
     }
@@ -94,8 +94,7 @@ final class ServedSends {
         number == 0 ? host.send(destination, message) : host.send(destination, message, number);
     if (frame.request() != 0) {
       boolean takesStream = pipelined || host.takesStream(destination);
-      unanswered.add(
-          frame, completion, FrameWriter.answering(frame, Op.REPLY).putFlag(takesStream));
+      replies.add(frame, completion, FrameWriter.answering(frame, Op.REPLY).putFlag(takesStream));
     }
   }
 
@@ -109,9 +108,9 @@ final class ServedSends {
     }
     if (frame.request() != 0 || !failure.equals(reported)) {
       reported = frame.request() == 0 ? failure : reported;
-      unanswered.answerAll();
-      if (!peer.hasHungUp()) {
-        peer.out.send(Answers.refusal(frame, failure).putFlag(inTransaction));
+      replies.answerAll();
+      if (!handler.hasHungUp()) {
+        handler.out.send(Answers.refusal(frame, failure).putFlag(inTransaction));
       }
     }
   }

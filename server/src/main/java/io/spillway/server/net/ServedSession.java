@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One remote session. Unless a method says otherwise, it runs on the session's lane. */
 final class ServedSession {
-  final Peer peer;
+  final ConnectionHandler handler;
   final ServedConnection connection;
   final int number;
-  final Lane lane;
+  final SessionExecutor executor;
   final AutomaticAcknowledgements acknowledgements;
-  private final Unanswered unanswered;
+  private final PendingReplies replies;
   private final ServedSends sends;
   private final Interruption interruption = new Interruption();
   private final Map<Integer, ServedConsumer> consumers = new HashMap<>();
@@ -33,14 +33,14 @@ final class ServedSession {
   private volatile boolean finished;
   private volatile boolean resumable;
 
-  ServedSession(Peer peer, ServedConnection connection, int number) {
-    this.peer = peer;
+  ServedSession(ConnectionHandler handler, ServedConnection connection, int number) {
+    this.handler = handler;
     this.connection = connection;
     this.number = number;
-    this.unanswered = new Unanswered(peer.out, peer.intake);
-    this.acknowledgements = new AutomaticAcknowledgements(peer);
-    this.sends = new ServedSends(this, unanswered);
-    this.lane = new Lane(peer, unanswered);
+    this.replies = new PendingReplies(handler.out, handler.intake);
+    this.acknowledgements = new AutomaticAcknowledgements(handler);
+    this.sends = new ServedSends(this, replies);
+    this.executor = new SessionExecutor(handler, replies);
   }
 
   /** Any thread may ask. */
@@ -61,7 +61,7 @@ final class ServedSession {
         interruption.of(frame.readInt());
       }
     } finally {
-      lane.add(() -> runAndRelease(frame), isBrief(frame));
+      executor.add(() -> runAndRelease(frame), isBrief(frame));
     }
     if (frame.op() == Op.SEND) {
       sends.checkCredit(frame);
@@ -72,14 +72,14 @@ final class ServedSession {
   private boolean isBrief(Frame frame) {
     return switch (frame.op()) {
       case FETCH, SEEN, ACKNOWLEDGE, ACKNOWLEDGE_ALL, SYNC -> true;
-      case COMMIT -> !peer.commons.queuesHaveLimits;
+      case COMMIT -> !handler.resources.queuesHaveLimits;
       case SEND -> ServedSends.isPipelined(frame);
       default -> false;
     };
   }
 
   private boolean mayWaitForRoom(Frame frame) {
-    return frame.op() == Op.SEND || (frame.op() == Op.COMMIT && peer.commons.queuesHaveLimits);
+    return frame.op() == Op.SEND || (frame.op() == Op.COMMIT && handler.resources.queuesHaveLimits);
   }
 
   private void runAndRelease(Frame frame) {
@@ -96,7 +96,7 @@ final class ServedSession {
       finished = true; // Or a commit behind a send that was lost here would go through without it.
       throw e;
     } finally {
-      unanswered.release(frame);
+      replies.release(frame);
     }
   }
 
@@ -109,7 +109,7 @@ final class ServedSession {
 
   private void run(Frame frame) {
     if (host == null && frame.op() != Op.OPEN_SESSION) {
-      Answers.refuse(peer, frame, Answers.closed("session"));
+      Answers.refuse(handler, frame, Answers.closed("session"));
       return;
     }
     switch (frame.op()) {
@@ -124,9 +124,9 @@ final class ServedSession {
       case COMMIT, ACKNOWLEDGE, ACKNOWLEDGE_ALL -> submit(frame);
       default -> {
         if (frame.request() != 0) {
-          unanswered.answerAll(); // Earlier requests are not to wait for this.
+          replies.answerAll(); // Earlier requests are not to wait for this.
         }
-        Answers.answer(peer, frame, reply -> handle(frame, reply));
+        Answers.answer(handler, frame, reply -> handle(frame, reply));
       }
     }
   }
@@ -147,13 +147,13 @@ final class ServedSession {
       if (frame.request() == 0) {
         acknowledgements.add(completion);
       } else {
-        unanswered.add(frame, completion, FrameWriter.answering(frame, Op.REPLY));
+        replies.add(frame, completion, FrameWriter.answering(frame, Op.REPLY));
       }
     } catch (BrokerException e) {
       if (frame.request() == 0) {
         acknowledgements.failed(e);
       }
-      Answers.refuse(peer, frame, e);
+      Answers.refuse(handler, frame, e);
     }
   }
 
@@ -203,7 +203,9 @@ final class ServedSession {
     Supplier<HostSession> opener =
         () -> ledgerId == null ? link.openSession(mode) : link.openSession(mode, ledgerId);
     try {
-      host = peer.commons.inPlace(() -> connection.state.open(StateAccount.SESSION_BYTES, opener));
+      host =
+          handler.resources.inPlace(
+              () -> connection.state.open(StateAccount.SESSION_BYTES, opener));
     } catch (BrokerException e) {
       connection.forget(number);
       throw e;
@@ -223,7 +225,7 @@ final class ServedSession {
     if (consumers.containsKey(id)) {
       throw frame.unexpected();
     }
-    consumers.put(id, peer.commons.inPlace(() -> new ServedConsumer(this, id, spec)));
+    consumers.put(id, handler.resources.inPlace(() -> new ServedConsumer(this, id, spec)));
   }
 
   private void close() {
@@ -240,7 +242,7 @@ final class ServedSession {
   CompletableFuture<Void> finish() {
     abortWaits();
     var done = new CompletableFuture<Void>();
-    lane.execute(
+    executor.execute(
         () -> {
           finished = true;
           try {
@@ -269,7 +271,7 @@ final class ServedSession {
     if (host != null) {
       host = null;
       connection.state.release(StateAccount.SESSION_BYTES);
-      peer.commons.leavePlace();
+      handler.resources.leavePlace();
     }
   }
 }

@@ -20,8 +20,8 @@ final class StateAccount {
   private final ByteBudget shared;
   private final ByteBudget own = new ByteBudget(LIMIT_BYTES / 4 * 3);
 
-  StateAccount(Commons commons) {
-    this.shared = commons.clientState;
+  StateAccount(ListenerResources resources) {
+    this.shared = resources.clientState;
   }
 
   static long costOf(@Nullable String selector) {

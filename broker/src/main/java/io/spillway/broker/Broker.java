@@ -1,0 +1,299 @@
+package io.spillway.broker;
+
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.admin.Administration;
+import io.spillway.broker.destination.Definition;
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.jmx.Publisher;
+import io.spillway.broker.queue.MessageEvent;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueStatistics;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.transaction.DuplicateIds;
+import io.spillway.broker.transaction.ExpiredMessages;
+import io.spillway.broker.transaction.MessageRouter;
+import io.spillway.broker.transaction.SessionLedger;
+import io.spillway.broker.transaction.XaBranches;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerLink;
+import io.spillway.link.Connector;
+import io.spillway.link.HostLink;
+import io.spillway.message.Address;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import io.spillway.store.RecoveryReport;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One running broker: its data directory, its destinations, and the connections to it. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+  /** What the log calls whoever acts through JMX or the server itself. */
+  private static final String TRUSTED = "(this JVM)";
+
+  final BrokerSettings settings;
+  final Storage storage;
+  final Destinations destinations;
+  final MessageRouter router;
+  final SessionLedger ledger;
+  final PrefetchRegistry loans = new PrefetchRegistry();
+  final Administration administration;
+  private final Accounts accounts;
+  private final XaBranches branches;
+  private final DuplicateIds duplicateIds;
+  private final DataDirectory directory;
+  private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
+  private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
+  private final AtomicLong lastLinkId = new AtomicLong();
+  private @Nullable Publisher publisher; // Guarded by this.
+  private boolean closed; // Guarded by this.
+
+  private Broker(
+      Platform platform, BrokerSettings settings, DataDirectory directory, Storage storage) {
+    this.settings = settings;
+    this.directory = directory;
+    this.storage = storage;
+    var factory = new QueueFactory(storage, settings);
+    this.destinations = new Destinations(storage, factory);
+    var restart = new BrokerRecovery(storage, factory, destinations);
+    restart.restoreQueues();
+    this.duplicateIds =
+        new DuplicateIds(
+            storage,
+            destinations,
+            restart.hidden(new Definition.DuplicateIds()),
+            settings,
+            platform.disk(),
+            directory.path().resolve("spill").resolve("duplicate-ids"));
+    this.router = new MessageRouter(storage, settings, destinations, duplicateIds);
+    this.accounts = new Accounts(settings);
+    this.ledger = new SessionLedger(storage, restart.hidden(new Definition.SessionLedger()));
+    this.branches = new XaBranches(router);
+    restart.restoreBranches(branches);
+    this.administration =
+        new Administration(platform, router, branches, new ConnectedClients(this));
+    storage.monitor().alsoCheck(branches::checkTimeouts);
+    storage.monitor().alsoCheck(duplicateIds::trim);
+    storage.monitor().alsoCheck(ledger::tidy);
+    var expired = new ExpiredMessages(router);
+    storage.monitor().alsoCheck(expired::freeDisk);
+    storage.monitor().onExpiry(expired);
+  }
+
+  /** Locks the data directory, recovers what it holds, and starts the background work. */
+  public static Broker open(Platform platform, BrokerSettings settings) {
+    DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
+    Storage storage = null;
+    boolean opened = false;
+    try {
+      storage = new Storage(platform, directory.path(), settings);
+      var broker = new Broker(platform, settings, directory, storage);
+      RecoveryReport recovery = broker.recovery();
+      LOG.info(
+          "Opened {}: replayed {} commands, index {}",
+          directory.path(),
+          recovery.replayedCommands(),
+          recovery.rebuiltIndex() ? "rebuilt" : "intact");
+      opened = true;
+      return broker;
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    } finally {
+      // After an Error too, or the lock would keep out the next attempt in this JVM.
+      if (!opened) {
+        try (directory) {
+          if (storage != null) {
+            storage.close();
+          }
+        }
+      }
+    }
+  }
+
+  /** Opens a connection, as {@link Connector#connect} does. */
+  public BrokerLink connect(
+      @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
+    return connectAs(accounts.authenticate(user, password), onFailure);
+  }
+
+  /** Opens a connection for a user who has been authenticated, or with null for nobody. */
+  public HostLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
+    return connectAs(user, onFailure, () -> {});
+  }
+
+  synchronized HostLink connectAs(
+      @Nullable String name, Consumer<BrokerException> onFailure, Runnable onClose) {
+    if (closed) {
+      throw closedError();
+    }
+    var user = new User(name, settings.rightsOf(name));
+    var connection = new BrokerConnection(this, user, onFailure, onClose);
+    connections.add(connection);
+    return connection;
+  }
+
+  synchronized List<BrokerConnection> connections() {
+    return List.copyOf(connections);
+  }
+
+  /** Returns the admin interface with every right, for code that is trusted. It holds nothing. */
+  public BrokerAdmin admin() {
+    return administration.as(new User(TRUSTED, Rights.ALL), () -> {});
+  }
+
+  /**
+   * As {@link #admin}, with the rights of a user who has been authenticated, or null for nobody.
+   */
+  public BrokerAdmin adminAs(@Nullable String user) {
+    return adminAs(user, () -> {});
+  }
+
+  BrokerAdmin adminAs(@Nullable String user, Runnable onClose) {
+    return administration.as(new User(user, settings.rightsOf(user)), onClose);
+  }
+
+  /** Shows the broker in JMX under a name, soon, and until it closes. */
+  synchronized void publishAs(String name, Scheduler scheduler) {
+    publisher = new Publisher(name, administration, admin(), scheduler);
+  }
+
+  /** Tells why the store is not taking writes; empty if it is. */
+  public String problem() {
+    return administration.problem();
+  }
+
+  /** Counts a message that a listener turned away, and its destination if that had been read. */
+  public void countRefused(@Nullable Address destination, String reason) {
+    if (destination == null) {
+      storage.totals().count(MessageEvent.REFUSED, 1, "A remote client", reason);
+    } else {
+      destinations.count(MessageEvent.REFUSED, destination, 1, reason);
+    }
+  }
+
+  public Accounts accounts() {
+    return accounts;
+  }
+
+  public long nowMillis() {
+    return storage.now();
+  }
+
+  public BrokerSettings settings() {
+    return settings;
+  }
+
+  /** Returns what tells this broker's data from any other's, across restarts too. */
+  public String storeId() {
+    return Long.toHexString(storage.journal().storeId());
+  }
+
+  /** Tells what opening the store took. */
+  public RecoveryReport recovery() {
+    return storage.journal().recovery();
+  }
+
+  public QueueStatistics statistics(String queueName) {
+    return destinations.queueAt(Address.queue(queueName)).statistics();
+  }
+
+  /** Returns how much of {@code memoryLimit} is in use. */
+  public long memoryUsed() {
+    return storage.memory().used();
+  }
+
+  /** Returns the XA branches, which can be listed and decided by hand. */
+  public XaBranches branches() {
+    return branches;
+  }
+
+  /** Copies the journal as it is now, while the broker goes on working. */
+  public void copyJournalTo(Path target, BiConsumer<Long, Long> progress) {
+    storage.journal().copyJournalTo(target, progress);
+  }
+
+  long nextLinkId() {
+    return lastLinkId.incrementAndGet();
+  }
+
+  void claimClientId(String clientId) {
+    if (!clientIds.add(clientId)) {
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_CLIENT_ID,
+          "Client id " + Printable.quote(clientId) + " is in use by another connection.");
+    }
+  }
+
+  synchronized void disconnect(BrokerConnection connection, @Nullable String clientId) {
+    connections.remove(connection);
+    if (clientId != null) {
+      clientIds.remove(clientId);
+    }
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  static BrokerException closedError() {
+    return new BrokerException(BrokerException.Reason.UNAVAILABLE, "The broker has been closed.");
+  }
+
+  /** Makes an orderly close: open work is rolled back, and all that is in memory is saved. */
+  @Override
+  public void close() {
+    List<Runnable> steps = new ArrayList<>();
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      if (publisher != null) {
+        steps.add(publisher::close);
+      }
+      steps.add(administration::close);
+      connections.forEach(connection -> steps.add(connection::fail));
+    }
+    steps.addAll(
+        List.of(
+            storage.monitor()::close,
+            branches::close,
+            duplicateIds::close,
+            storage.totals()::logRemainingEvents,
+            this::save,
+            storage::close,
+            directory::close));
+    try {
+      Failures.runAll(steps);
+    } catch (BrokerException e) {
+      LOG.error(
+          "{} was not closed in order, and will be recovered as after a crash",
+          directory.path(),
+          e);
+    }
+  }
+
+  private void save() {
+    if (settings.persistent()) {
+      storage.journal().await(storage.journal().end());
+      List.copyOf(storage.monitor().queues().values()).forEach(MessageQueue::shutDown);
+      storage.seal();
+    }
+  }
+}

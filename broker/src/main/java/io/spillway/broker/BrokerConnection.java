@@ -1,0 +1,248 @@
+package io.spillway.broker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.broker.admin.Clients;
+import io.spillway.broker.destination.Client;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.transaction.SendWaiter;
+import io.spillway.broker.transaction.SessionLedger;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.config.ClientSettings;
+import io.spillway.link.BrokerException;
+import io.spillway.link.HostLink;
+import io.spillway.link.HostSession;
+import io.spillway.link.SessionLink;
+import io.spillway.link.XaLink;
+import io.spillway.message.Address;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's side of one connection. Its sets are guarded by its monitor. */
+final class BrokerConnection implements HostLink {
+  private final Broker broker;
+  private final Consumer<BrokerException> onFailure;
+  private final Runnable onClose;
+  private final SendWaiter waiter;
+  private final Set<BrokerSession> sessions = new HashSet<>();
+  private final Set<Address> temporaries = new HashSet<>();
+  private volatile Client client;
+  private volatile ConnectionInfo.State state = ConnectionInfo.State.NEVER_STARTED;
+  private volatile String address = "in-process";
+  private volatile @Nullable Runnable hangUp;
+  private volatile boolean evicted;
+  private volatile boolean lost;
+  private volatile boolean dead;
+  private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
+  private boolean closed;
+
+  BrokerConnection(
+      Broker broker, User user, Consumer<BrokerException> onFailure, Runnable onClose) {
+    this.broker = broker;
+    this.onFailure = onFailure;
+    this.onClose = onClose;
+    this.waiter = new SendWaiter(broker.settings.sendTimeout());
+    this.client = new Client(broker.nextLinkId(), null, user);
+  }
+
+  Client client() {
+    return client;
+  }
+
+  @Override
+  public synchronized void claimClientId(String clientId) {
+    checkOpen();
+    if (client.clientId() != null) {
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE, "This connection has a client id already.");
+    }
+    broker.claimClientId(clientId);
+    client = new Client(client.connectionId(), clientId, client.user());
+  }
+
+  @Override
+  public HostSession openSession(SessionLink.Mode mode) {
+    return register(new BrokerSession(broker, this, mode, null));
+  }
+
+  @Override
+  public HostSession openSession(SessionLink.Mode mode, UUID ledgerId) {
+    SessionLedger.Page page = Failures.call(() -> broker.ledger.open(ledgerId));
+    try {
+      return register(new BrokerSession(broker, this, mode, page));
+    } catch (BrokerException e) {
+      broker.ledger.leave(page, true);
+      throw e;
+    }
+  }
+
+  private synchronized HostSession register(BrokerSession session) {
+    checkOpen();
+    sessions.add(session);
+    return session;
+  }
+
+  synchronized void forget(BrokerSession session) {
+    sessions.remove(session);
+  }
+
+  @Override
+  public Address createTemporary(Address.Kind kind) {
+    Address address = broker.destinations.newTemporaryAddress(kind);
+    createTemporary(address);
+    return address;
+  }
+
+  @Override
+  public synchronized void createTemporary(Address address) {
+    checkOpen();
+    broker.destinations.createTemporary(address, client);
+    temporaries.add(address);
+  }
+
+  @Override
+  public synchronized void deleteTemporary(Address address) {
+    if (temporaries.contains(address)) {
+      Failures.run(() -> broker.destinations.deleteTemporary(address));
+      temporaries.remove(address);
+    }
+  }
+
+  @Override
+  public void unsubscribe(String subscriptionName) {
+    checkOpen();
+    Failures.run(() -> broker.destinations.unsubscribe(subscriptionName, client));
+  }
+
+  @Override
+  public XaLink xa() {
+    return broker.branches().linkFor(broker.storeId(), waiter, client.user(), this::redelivery);
+  }
+
+  @Override
+  public void setStarted(boolean started) {
+    state = started ? ConnectionInfo.State.STARTED : ConnectionInfo.State.STOPPED;
+  }
+
+  @Override
+  public void setRemote(String clientAddress, Runnable hangUpOnClient) {
+    address = clientAddress;
+    hangUp = hangUpOnClient;
+  }
+
+  /** In process every send is synchronous anyway. */
+  @Override
+  public void configure(ClientSettings settings) {
+    setRedelivery(settings.redelivery());
+  }
+
+  @Override
+  public void setRedelivery(ClientRedelivery policy) {
+    redelivery = policy;
+  }
+
+  ClientRedelivery redelivery() {
+    return redelivery;
+  }
+
+  Clients.Connection describe() {
+    List<BrokerSession> open;
+    synchronized (this) {
+      open = List.copyOf(sessions);
+    }
+    Client who = client;
+    return new Clients.Connection(
+        new ConnectionInfo(
+            who.connectionId(),
+            requireNonNullElse(who.user().name(), ""),
+            requireNonNullElse(who.clientId(), ""),
+            address,
+            state,
+            open.size(),
+            open.stream().mapToInt(BrokerSession::consumerCount).sum()),
+        open.stream()
+            .map(each -> new Clients.Session(each.id(), each.isTransacted(), each.stats()))
+            .toList());
+  }
+
+  /** Closes the connection for an operator. */
+  void evict() {
+    Runnable remote = hangUp;
+    if (remote != null) {
+      remote.run();
+    } else {
+      evicted = true;
+      lost = true;
+      onFailure.accept(
+          new BrokerException(
+              BrokerException.Reason.UNAVAILABLE,
+              "The broker closed the connection, because an administrator asked."));
+      close();
+    }
+  }
+
+  /** Closes the connection from the broker's side, and tells the client. */
+  void fail() {
+    lost = true; // Before a listener that hears of this can close a session.
+    onFailure.accept(Broker.closedError()); // First, so that no refusal is taken for an answer.
+    close();
+  }
+
+  @Override
+  public void lose() {
+    lost = true;
+    close();
+  }
+
+  @Override
+  public void closeDead() {
+    dead = true;
+    lose();
+  }
+
+  /** Tells whether it has ended without its application having closed it. */
+  boolean isLost() {
+    return lost;
+  }
+
+  boolean isDead() {
+    return dead;
+  }
+
+  @Override
+  public void close() {
+    List<Runnable> steps = new ArrayList<>();
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      waiter.abort();
+      sessions.forEach(BrokerSession::abortWaits);
+      sessions.forEach(session -> steps.add(session::close));
+      temporaries.forEach(address -> steps.add(() -> deleteTemporary(address)));
+    }
+    steps.add(() -> broker.disconnect(this, client.clientId()));
+    steps.add(onClose);
+    Failures.runAll(steps);
+  }
+
+  private synchronized void checkOpen() {
+    if (closed) {
+      throw closedError("connection");
+    }
+  }
+
+  /** An application with no exception listener learns only from this why its calls fail. */
+  BrokerException closedError(String what) {
+    return new BrokerException(
+        BrokerException.Reason.ILLEGAL_STATE,
+        "The " + what + " is closed" + (evicted ? ", because an administrator asked." : "."));
+  }
+}

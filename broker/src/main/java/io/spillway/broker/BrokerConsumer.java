@@ -1,0 +1,62 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.Delivery;
+import io.spillway.link.PrefetchConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** An in-process consumer. It takes straight from its queue, with no buffer and no other thread. */
+final class BrokerConsumer implements ConsumerLink {
+  private final PrefetchRegistry loans;
+  private final BrokerSession session;
+  private final Destinations.Attachment attachment;
+
+  BrokerConsumer(
+      PrefetchRegistry loans, BrokerSession session, Destinations.Attachment attachment) {
+    this.loans = loans;
+    this.session = session;
+    this.attachment = attachment;
+  }
+
+  @Override
+  public @Nullable Delivery poll(boolean standBy) {
+    session.checkOpen();
+    try {
+      InFlightMessage taken =
+          attachment
+              .queue()
+              .take(
+                  attachment.consumer(),
+                  standBy ? PrefetchConsumer.Want.WAITING : PrefetchConsumer.Want.NOW);
+      if (taken == null) {
+        return null;
+      }
+      session.work().receive(taken);
+      return taken.delivery();
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    }
+  }
+
+  @Override
+  public @Nullable Delivery ask() {
+    Delivery delivery = poll(false);
+    if (delivery != null) {
+      return delivery;
+    }
+    loans.recall(attachment.queue().id()).join();
+    return poll(false);
+  }
+
+  @Override
+  public void withdraw() {
+    attachment.queue().withdraw(attachment.consumer());
+  }
+
+  @Override
+  public void close() {
+    session.detach(attachment);
+  }
+}

@@ -1,0 +1,175 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.link.Completion;
+import io.spillway.link.Delivery;
+import io.spillway.link.PrefetchConsumer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends a queue's messages to a remote consumer. Guarded by its monitor, which comes before a unit
+ * of work's. What others may ask of it takes no lock.
+ */
+final class BrokerPrefetchConsumer implements PrefetchConsumer {
+  private final PrefetchRegistry registry;
+  private final BrokerSession session;
+  private final Destinations.Attachment attachment;
+  private final MessageQueue queue;
+  private final Runnable onRecall;
+  private final Deque<InFlightMessage> loans = new ArrayDeque<>(1);
+  private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
+  private volatile long lentBytes;
+  private volatile boolean standing;
+
+  BrokerPrefetchConsumer(
+      PrefetchRegistry registry,
+      BrokerSession session,
+      Destinations.Attachment attachment,
+      Runnable onRecall) {
+    this.registry = registry;
+    this.session = session;
+    this.attachment = attachment;
+    this.queue = attachment.queue();
+    this.onRecall = onRecall;
+    registry.add(queue.id(), this);
+  }
+
+  @Override
+  public synchronized @Nullable Delivery lend(Want want, LongPredicate admit) {
+    standing = want == Want.STANDING;
+    InFlightMessage taken;
+    try {
+      session.work().checkCanReceive();
+      taken = queue.take(attachment.consumer(), want, admit);
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    }
+    if (taken == null) {
+      return null;
+    }
+    loans.add(taken);
+    lentBytes = lentBytes + taken.entry().message().size();
+    return taken.delivery();
+  }
+
+  @Override
+  public boolean standsBy() {
+    return attachment.consumer().standsBy();
+  }
+
+  @Override
+  public void confirm(int count) {
+    settleOldest(
+        count,
+        seen -> {
+          session.work().receiveRemotely(seen);
+          return Completion.DONE;
+        });
+  }
+
+  @Override
+  public Completion consume(int count) {
+    return settleOldest(count, session::consume);
+  }
+
+  private synchronized Completion settleOldest(
+      int count, Function<List<InFlightMessage>, Completion> how) {
+    if (count == 0 || loans.isEmpty()) {
+      return Completion.DONE;
+    }
+    List<InFlightMessage> oldest = new ArrayList<>(Math.min(count, loans.size()));
+    long bytes = 0;
+    while (oldest.size() < count && !loans.isEmpty()) {
+      bytes += loans.element().entry().message().size();
+      oldest.add(loans.remove());
+    }
+    try {
+      return Failures.call(() -> how.apply(oldest));
+    } finally {
+      setLentBytes(lentBytes - bytes);
+    }
+  }
+
+  @Override
+  public synchronized void takeBack() {
+    withdraw();
+    List<InFlightMessage> unseen = List.copyOf(loans);
+    loans.clear();
+    try {
+      if (!unseen.isEmpty()) {
+        if (session.isLost()) {
+          queue.inFlight().doubt(unseen);
+        }
+        Failures.run(() -> queue.inFlight().giveBack(unseen, false));
+      }
+    } finally {
+      setLentBytes(0);
+    }
+  }
+
+  private void setLentBytes(long bytes) {
+    lentBytes = bytes;
+    if (bytes == 0) {
+      endRecall();
+    }
+  }
+
+  /** Keeps it from taking what others give back, unless its application asks again. */
+  void stopStanding() {
+    if (standing) {
+      standing = false;
+      onRecall.run();
+    }
+  }
+
+  /** Returns what completes when nothing is on loan. */
+  CompletableFuture<Void> recall() {
+    var settled = new CompletableFuture<Void>();
+    CompletableFuture<Void> underWay = recall.compareAndExchange(null, settled);
+    if (lentBytes == 0) {
+      endRecall();
+    } else if (underWay == null) {
+      onRecall.run();
+    }
+    return underWay != null ? underWay : settled;
+  }
+
+  private void endRecall() {
+    CompletableFuture<Void> settled = recall.getAndSet(null);
+    if (settled != null) {
+      settled.complete(null);
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> recallOthers() {
+    return registry.recall(queue.id());
+  }
+
+  @Override
+  public void withdraw() {
+    queue.withdraw(attachment.consumer());
+  }
+
+  @Override
+  public long lentBytes() {
+    return lentBytes;
+  }
+
+  @Override
+  public synchronized void close() {
+    registry.remove(queue.id(), this);
+    // Loans first, so that a closed consumer's groups move on with their messages in order.
+    Failures.runAll(List.of(this::takeBack, () -> session.detach(attachment)));
+  }
+}

@@ -1,0 +1,100 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.Definition;
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.transaction.XaBranches;
+import io.spillway.store.MessageStore;
+import io.spillway.store.StoredQueue;
+import io.spillway.store.command.DeleteCommand;
+import io.spillway.store.command.RollbackCommand;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a broker's queues, subscriptions and prepared branches again from what its stores hold. */
+final class BrokerRecovery {
+
+  private final Storage storage;
+  private final QueueFactory factory;
+  private final Destinations destinations;
+  private final Map<Long, Definition.Branch> branches = new LinkedHashMap<>();
+  private final Map<Class<?>, MessageQueue> hidden = new HashMap<>();
+
+  BrokerRecovery(Storage storage, QueueFactory factory, Destinations destinations) {
+    this.storage = storage;
+    this.factory = factory;
+    this.destinations = destinations;
+  }
+
+  /** Brings back every queue, and undoes the transactions that were open and not prepared. */
+  void restoreQueues() {
+    Map<StorageTier, List<StoredQueue>> found = new TreeMap<>();
+    storage.openStores().forEach((tier, store) -> found.put(tier, store.queues()));
+    found.values().forEach(definitions -> definitions.forEach(this::noteBranch));
+    storage.openStores().values().forEach(this::rollBackOpenTransactions);
+    found.forEach((tier, definitions) -> definitions.forEach(stored -> restore(tier, stored)));
+  }
+
+  /** Returns one of the broker's own queues, which is new unless a store knew it. */
+  MessageQueue hidden(Definition definition) {
+    return hidden.computeIfAbsent(
+        definition.getClass(), kind -> factory.hidden(storage.takeNumbers(1), definition));
+  }
+
+  void restoreBranches(XaBranches into) {
+    branches.forEach(into::restore);
+  }
+
+  private void noteBranch(StoredQueue stored) {
+    if (Definition.decode(stored.definition()) instanceof Definition.Branch branch) {
+      branches.put(stored.id(), branch);
+    }
+  }
+
+  private void rollBackOpenTransactions(MessageStore store) {
+    for (long id : store.openTransactionIds()) {
+      Definition.Branch branch = branches.get(id);
+      if (branch == null || branch.heuristicCode() != 0) {
+        store.submit(List.of(new RollbackCommand(id)));
+      }
+    }
+    store.settleAll();
+  }
+
+  private void restore(StorageTier tier, StoredQueue stored) {
+    Definition definition = Definition.decode(stored.definition());
+    if (definition instanceof Definition.Branch) {
+      return;
+    }
+    MessageQueue queue = storage.monitor().queues().get(stored.id());
+    queue = queue != null ? queue : make(stored.id(), definition);
+    if (queue != null) {
+      queue.restore(tier, stored);
+    } else {
+      storage.store(tier).submit(List.of(new DeleteCommand(stored.id())));
+    }
+  }
+
+  /** Returns null for what went with its connection. */
+  private @Nullable MessageQueue make(long id, Definition definition) {
+    if (definition instanceof Definition.Queue queue) {
+      return destinations.restore(id, queue);
+    }
+    if (definition instanceof Definition.Subscription subscription
+        && !subscription.topic().isTemporary()) {
+      return destinations.restore(id, subscription);
+    }
+    if (definition instanceof Definition.DuplicateIds
+        || definition instanceof Definition.SessionLedger) {
+      return hidden.computeIfAbsent(definition.getClass(), kind -> factory.hidden(id, definition));
+    }
+    return null;
+  }
+}

@@ -1,0 +1,364 @@
+package io.spillway.broker;
+
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.Browser;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.transaction.RoutedMessage;
+import io.spillway.broker.transaction.SendWaiter;
+import io.spillway.broker.transaction.SessionLedger;
+import io.spillway.broker.transaction.TransactionStats;
+import io.spillway.broker.transaction.UnitOfWork;
+import io.spillway.broker.transaction.XaBranch;
+import io.spillway.config.AckSync;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrowserLink;
+import io.spillway.link.Completion;
+import io.spillway.link.ConsumerLink;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.Delivery;
+import io.spillway.link.HostSession;
+import io.spillway.link.PrefetchConsumer;
+import io.spillway.link.SessionLink;
+import io.spillway.link.SessionProgress;
+import io.spillway.link.XaErrors;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.selector.Selector;
+import io.spillway.selector.SelectorSyntaxException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's side of one session. Its monitor guards only its set of consumers. */
+final class BrokerSession implements HostSession {
+  private final Broker broker;
+  private final BrokerConnection connection;
+  private final Mode mode;
+  private final long id;
+  private final UnitOfWork own;
+  private final BranchAssociation association;
+  private final SendWaiter waiter;
+  private final SessionLedger.@Nullable Page ledger;
+
+  /** The means to close each consumer. */
+  private final IdentityHashMap<Destinations.Attachment, Runnable> consumers =
+      new IdentityHashMap<>(2);
+
+  /** Read by operators, who must not wait behind a consumer that is waiting for a sync. */
+  private volatile int consumerCount;
+
+  private volatile boolean closed;
+
+  BrokerSession(
+      Broker broker, BrokerConnection connection, Mode mode, SessionLedger.@Nullable Page ledger) {
+    this.ledger = ledger;
+    this.broker = broker;
+    this.connection = connection;
+    this.mode = mode;
+    this.id = broker.nextLinkId();
+    this.own = new UnitOfWork(broker.router);
+    own.setRedelivery(connection.redelivery());
+    this.association = new BranchAssociation(broker.branches(), connection.client().user());
+    this.waiter = new SendWaiter(broker.settings.sendTimeout());
+  }
+
+  @Override
+  public void checkDestination(Address address) {
+    checkOpen();
+    broker.destinations.checkSend(address, connection.client());
+  }
+
+  @Override
+  public SessionProgress progress() {
+    return ledger == null ? SessionProgress.NONE : ledger.progress();
+  }
+
+  @Override
+  public boolean isResumed() {
+    return ledger != null && ledger.isResumed();
+  }
+
+  @Override
+  public void markStaging() {
+    own.markLost();
+  }
+
+  @Override
+  public boolean holdsDeliveries() {
+    return own.stats().total().received() > 0 || work().stats().total().received() > 0;
+  }
+
+  @Override
+  public boolean takesStream(Address destination) {
+    if (destination.isTemporary() || mode == Mode.TRANSACTED) {
+      return !destination.isTemporary(); // A transaction meets limits only at its commit.
+    }
+    return destination.isQueue()
+        ? !broker.destinations.queueAt(destination).quota().hasLimit()
+        : !broker.settings.limitsAnyDestination();
+  }
+
+  @Override
+  public Completion send(Address destination, EncodedMessage message, long number) {
+    return ledger == null
+        ? send(destination, message)
+        : Failures.call(
+            () ->
+                ledger.record(
+                    number,
+                    message.persistent(),
+                    stamp -> sendStamped(destination, message, stamp)));
+  }
+
+  @Override
+  public void noteRefused(long number) {
+    if (ledger != null) {
+      ledger.noteFailed(number);
+    }
+  }
+
+  @Override
+  public Completion send(Address destination, EncodedMessage message) {
+    return sendStamped(destination, message, null);
+  }
+
+  private Completion sendStamped(
+      Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
+    checkOpen();
+    try {
+      if (!isInTransaction()) {
+        return broker.router.send(destination, message, connection.client(), waiter, stamp);
+      }
+      work().send(destination, message, connection.client(), waiter);
+      return Completion.DONE;
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    }
+  }
+
+  @Override
+  public synchronized ConsumerLink openConsumer(ConsumerSpec spec, Runnable onReady) {
+    Destinations.Attachment attachment = attach(spec, onReady);
+    var consumer = new BrokerConsumer(broker.loans, this, attachment);
+    consumers.put(attachment, consumer::close);
+    consumerCount = consumers.size();
+    return consumer;
+  }
+
+  @Override
+  public synchronized PrefetchConsumer openPrefetchConsumer(
+      ConsumerSpec spec, Runnable onReady, Runnable onRecall) {
+    Destinations.Attachment attachment = attach(spec, onReady);
+    var prefetcher = new BrokerPrefetchConsumer(broker.loans, this, attachment, onRecall);
+    consumers.put(attachment, prefetcher::close);
+    consumerCount = consumers.size();
+    return prefetcher;
+  }
+
+  private Destinations.Attachment attach(ConsumerSpec spec, Runnable onReady) {
+    checkOpen();
+    Selector selector = compile(spec.selector());
+    return Failures.call(
+        () -> broker.destinations.attach(spec, selector, connection.client(), id, onReady));
+  }
+
+  void detach(Destinations.Attachment attachment) {
+    synchronized (this) {
+      if (consumers.remove(attachment) == null) {
+        return;
+      }
+      consumerCount = consumers.size();
+    }
+    Failures.run(() -> broker.destinations.detach(attachment));
+  }
+
+  @Override
+  public BrowserLink openBrowser(Address address, @Nullable String selector) {
+    var browser = new Browser(compile(selector));
+    MessageQueue queue = queueToBrowse(address);
+    recallLoans(address).join();
+    return () -> {
+      checkOpen();
+      return Failures.call(() -> queue.browse(browser));
+    };
+  }
+
+  @Override
+  public List<Delivery> browse(
+      Address address, @Nullable String selector, long fromKey, LongPredicate admit) {
+    var browser = new Browser(compile(selector), fromKey, admit);
+    return Failures.call(() -> queueToBrowse(address).browse(browser));
+  }
+
+  @Override
+  public CompletableFuture<Void> recallLoans(Address address) {
+    return broker.loans.recall(queueToBrowse(address).id());
+  }
+
+  @Override
+  public boolean isInTransaction() {
+    return mode == Mode.TRANSACTED || association.active() != null;
+  }
+
+  private MessageQueue queueToBrowse(Address address) {
+    checkOpen();
+    return Failures.call(() -> broker.destinations.queueToBrowse(address, connection.client()));
+  }
+
+  private static @Nullable Selector compile(@Nullable String selector) {
+    try {
+      return selector == null || selector.isBlank() ? null : Selector.compile(selector);
+    } catch (SelectorSyntaxException e) {
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_SELECTOR, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  @Override
+  public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
+    checkOpen();
+    try {
+      return asAckSyncSays(kind, own.acknowledge(delivery));
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    }
+  }
+
+  /** Acknowledges loans that it never had to hold. */
+  Completion consume(List<InFlightMessage> messages) {
+    return UnsyncedAcknowledgement.of(broker.router.consume(messages));
+  }
+
+  @Override
+  public Completion acknowledgeAll() {
+    checkOpen();
+    return asAckSyncSays(Acknowledgement.EXPLICIT, Failures.call(() -> own.commit(waiter, null)));
+  }
+
+  private Completion asAckSyncSays(Acknowledgement kind, Completion completion) {
+    AckSync ackSync = broker.settings.ackSync();
+    return ackSync == AckSync.ALWAYS
+            || (ackSync == AckSync.EXPLICIT && kind == Acknowledgement.EXPLICIT)
+        ? completion
+        : UnsyncedAcknowledgement.of(completion);
+  }
+
+  @Override
+  public void release(Delivery delivery, boolean seen) {
+    Failures.run(() -> work().release(delivery, seen));
+  }
+
+  @Override
+  public void transfer(Delivery delivery, SessionLink to) {
+    Failures.run(() -> own.transfer(delivery, ((BrokerSession) to).work()));
+  }
+
+  @Override
+  public Completion commit(long transactionNumber) {
+    checkOpen();
+    return Failures.call(
+        () ->
+            ledger == null
+                ? own.commit(waiter, null)
+                : ledger.record(transactionNumber, true, stamp -> own.commit(waiter, stamp)));
+  }
+
+  @Override
+  public void rollback() {
+    checkOpen();
+    Failures.run(own::rollback);
+  }
+
+  @Override
+  public void startBranch(Xid xid, int flags, int timeoutSeconds) throws XAException {
+    if (closed) {
+      throw XaErrors.of(XAException.XAER_RMFAIL, "The session is closed.");
+    }
+    association.start(xid, flags, timeoutSeconds);
+    if (!connection.redelivery().equals(ClientRedelivery.NONE)) {
+      work().setRedelivery(connection.redelivery());
+    }
+  }
+
+  @Override
+  public void noteMissingSend() {
+    association.noteMissingSend();
+  }
+
+  @Override
+  public void endBranch(Xid xid, int flags) throws XAException {
+    association.end(xid, flags);
+  }
+
+  @Override
+  public void abortWaits() {
+    waiter.abort();
+  }
+
+  @Override
+  public void close() {
+    abortWaits();
+    List<Runnable> steps = new ArrayList<>();
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      steps.addAll(consumers.values());
+    }
+    if (isLost() && !connection.isDead()) {
+      own.markLost();
+      work().markLost();
+    }
+    own.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
+    steps.addAll(
+        List.of(
+            own::rollback,
+            () -> association.close(!isLost() && !broker.isClosed()),
+            () -> connection.forget(this)));
+    if (ledger != null) {
+      steps.add(() -> broker.ledger.leave(ledger, isLost() || broker.isClosed()));
+    }
+    Failures.runAll(steps);
+  }
+
+  long id() {
+    return id;
+  }
+
+  int consumerCount() {
+    return consumerCount;
+  }
+
+  boolean isTransacted() {
+    return mode == Mode.TRANSACTED;
+  }
+
+  /** Returns what it holds outside any XA branch. */
+  TransactionStats stats() {
+    return own.stats();
+  }
+
+  boolean isLost() {
+    return connection.isLost();
+  }
+
+  /** Returns where sends and deliveries count just now. */
+  UnitOfWork work() {
+    XaBranch branch = association.active();
+    return branch != null ? branch.work() : own;
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw connection.closedError("session");
+    }
+  }
+}

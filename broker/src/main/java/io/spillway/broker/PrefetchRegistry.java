@@ -1,0 +1,45 @@
+package io.spillway.broker;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** Which consumers of each queue take messages ahead. Safe for several threads. */
+final class PrefetchRegistry {
+  /** A client that is alive answers at once, so this is only the wait for one that hangs. */
+  private static final long RECALL_MILLIS = 1000;
+
+  private final Map<Long, Set<BrokerPrefetchConsumer>> byQueue = new ConcurrentHashMap<>();
+
+  void add(long queueId, BrokerPrefetchConsumer prefetcher) {
+    byQueue.compute(
+        queueId,
+        (id, known) -> {
+          Set<BrokerPrefetchConsumer> lenders =
+              known != null ? known : ConcurrentHashMap.newKeySet();
+          lenders.add(prefetcher);
+          return lenders;
+        });
+  }
+
+  void remove(long queueId, BrokerPrefetchConsumer prefetcher) {
+    byQueue.computeIfPresent(
+        queueId, (id, lenders) -> lenders.remove(prefetcher) && lenders.isEmpty() ? null : lenders);
+  }
+
+  /** Asks for a queue's loans, and completes once they are settled or the time is up. */
+  CompletableFuture<Void> recall(long queueId) {
+    Set<BrokerPrefetchConsumer> lenders = byQueue.get(queueId);
+    if (lenders == null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    lenders.forEach(BrokerPrefetchConsumer::stopStanding);
+    return CompletableFuture.allOf(
+            lenders.stream()
+                .map(BrokerPrefetchConsumer::recall)
+                .toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, RECALL_MILLIS, TimeUnit.MILLISECONDS);
+  }
+}

@@ -1,0 +1,213 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Finding;
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.transaction.MessageRouter;
+import io.spillway.broker.transaction.SendWaiter;
+import io.spillway.broker.transaction.XaBranches;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.platform.Platform;
+import io.spillway.store.MessageStore;
+import io.spillway.store.NewStore;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/** What all of one broker's administrators share. Safe for several threads. */
+public final class Administration implements AutoCloseable {
+  private static final long SAMPLE_MILLIS = 5000;
+
+  final BrokerSettings settings;
+  final Storage storage;
+  final Destinations destinations;
+  final MessageRouter router;
+  final XaBranches branches;
+  final Clients clients;
+  final SendWaiter waiter;
+  final ReadBudget reads = new ReadBudget();
+  final long startedMillis;
+  private final Platform platform;
+
+  /**
+   * Each step that changes a queue holds this to read, and closing holds it to write, so that no
+   * message is in an operator's hands when the queues are saved. It comes before every other lock.
+   */
+  private final ReadWriteLock steps = new ReentrantReadWriteLock();
+
+  private final AtomicBoolean backingUp = new AtomicBoolean();
+  private volatile boolean closed;
+  private long sampledAtMillis; // Owned by the monitor thread.
+
+  public Administration(
+      Platform platform, MessageRouter router, XaBranches branches, Clients clients) {
+    this.platform = platform;
+    this.router = router;
+    this.settings = router.settings();
+    this.storage = router.storage();
+    this.destinations = router.destinations();
+    this.branches = branches;
+    this.clients = clients;
+    this.waiter = new SendWaiter(settings.sendTimeout());
+    this.startedMillis = storage.now();
+    this.sampledAtMillis = startedMillis;
+    storage.monitor().alsoCheck(this::sample);
+    storage.monitor().alsoCheck(storage.totals()::logEvents);
+  }
+
+  /** Returns the interface with one user's rights. Closing it runs an action, once. */
+  public BrokerAdmin as(User user, Runnable onClose) {
+    return new LocalAdmin(this, user, onClose);
+  }
+
+  private void sample(long now) {
+    if (Math.abs(now - sampledAtMillis) >= SAMPLE_MILLIS) {
+      sampledAtMillis = now;
+      storage.totals().sample(now);
+      queues().forEach(queue -> queue.meter().sample(now));
+    }
+  }
+
+  /** Returns every queue and subscription that is not the broker's own. */
+  public List<MessageQueue> queues() {
+    return storage.monitor().queues().values().stream()
+        .filter(queue -> queue.description() != null)
+        .toList();
+  }
+
+  /** Tells whether dead letters or expired messages are moved to a queue, as far as it shows. */
+  public boolean collectsFailures(MessageQueue queue) {
+    QueueDescription description = Listings.descriptionOf(queue);
+    return (description.kind() == QueueInfo.Kind.QUEUE
+            && description.name().equals(queue.settings().deadLetterQueue()))
+        || destinations.expiryQueues().contains(queue);
+  }
+
+  /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
+  public void onListChange(Runnable listener) {
+    storage.monitor().onListChange(listener);
+  }
+
+  /** Tells why the store is not taking writes; empty if it is. */
+  public String problem() {
+    Finding trouble = closed ? storeFailed("The broker has been closed.") : storeTrouble();
+    return trouble == null ? "" : trouble.text();
+  }
+
+  @Nullable Finding storeTrouble() {
+    try {
+      storage.openStores().values().forEach(MessageStore::checkWritable);
+      Optional<String> fault = storage.fault();
+      if (fault.isPresent()) {
+        return storeFailed(fault.get());
+      }
+      DiskFloor floor = storage.diskFloor();
+      return floor.isInTheWay()
+          ? new Finding(
+              Finding.Cause.DISK_AT_FLOOR,
+              true,
+              floor.describe()
+                  + ", so sends wait and then fail. Free some space, or consume or purge messages.")
+          : null;
+    } catch (UncheckedIOException e) {
+      return storeFailed(
+          "The store is not taking writes. Check the disk, and restart the broker if this lasts. "
+              + e.getMessage());
+    }
+  }
+
+  private static Finding storeFailed(String text) {
+    return new Finding(Finding.Cause.STORE_FAILED, true, text);
+  }
+
+  /** Takes one bounded step of a change. The broker does not close in the middle of it. */
+  void step(Runnable step) {
+    steps.readLock().lock();
+    try {
+      checkOpen();
+      step.run();
+    } finally {
+      steps.readLock().unlock();
+    }
+  }
+
+  void awaitDurable() {
+    storage.journal().await(storage.journal().end());
+  }
+
+  void backUp(String directory) {
+    if (!settings.persistent()) {
+      throw Refusal.conflict("This broker keeps nothing to back up (persistent=false).");
+    }
+    // Each would see the same free space, and together they could go below the floor.
+    if (!backingUp.compareAndSet(false, true)) {
+      throw Refusal.conflict("Another backup is under way. Wait for it to end.");
+    }
+    try (NewStore copy = begin(directory)) {
+      Path journal = copy.journalDirectory();
+      storage.journal().copyJournalTo(journal, (done, total) -> checkRoomIn(journal));
+      copy.complete();
+    } finally {
+      backingUp.set(false);
+    }
+  }
+
+  /** It may be the broker's own volume, where a backup must not be what stops the sends. */
+  private void checkRoomIn(Path directory) {
+    if (platform.disk().usableBytes(directory) - settings.journalFileSize()
+        < settings.diskFloor()) {
+      throw Refusal.conflict(
+          "The backup was given up, since it would take its disk below diskFloor.");
+    }
+  }
+
+  private NewStore begin(String directory) {
+    try {
+      Path target = Path.of(directory).normalize();
+      if (!target.isAbsolute() || target.startsWith(settings.dataDir().normalize())) {
+        throw Refusal.badRequest(
+            "A backup needs an absolute path on the broker's host, outside its data directory, and not "
+                + Printable.quote(directory)
+                + ".");
+      }
+      return new NewStore(platform, target);
+    } catch (IllegalArgumentException | UncheckedIOException e) {
+      throw Refusal.badRequest(
+          "No backup can be made in "
+              + Printable.quote(directory)
+              + ". "
+              + Printable.escape(String.valueOf(e.getMessage())));
+    }
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw new AdminException(AdminException.Reason.UNAVAILABLE, "The broker has been closed.");
+    }
+  }
+
+  /** Waits for the steps under way, and allows no more. */
+  @Override
+  public void close() {
+    waiter.abort();
+    steps.writeLock().lock();
+    try {
+      closed = true;
+    } finally {
+      steps.writeLock().unlock();
+    }
+  }
+}

@@ -1,0 +1,332 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.admin.Finding;
+import io.spillway.admin.Finding.Cause;
+import io.spillway.admin.QueueInfo;
+import io.spillway.admin.TransactionInfo;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.queue.Reading;
+import io.spillway.config.Printable;
+import io.spillway.config.WhenFull;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Says in words why one queue's messages are, or are not, moving. It looks only at figures. */
+final class Diagnosis {
+  /** How long a consumer may be silent, or a transaction open, before that is a problem. */
+  static final long STALL_MILLIS = 30_000;
+
+  /** The most consumers, groups or transactions that are named for one cause. */
+  private static final int MAX_NAMED = 3;
+
+  private final MessageQueue queue;
+  private final Reading reading;
+  private final SessionSnapshot snapshot;
+  private final boolean isExpiryQueue;
+  private final long waiting;
+  private final List<Finding> findings = new ArrayList<>();
+
+  Diagnosis(MessageQueue queue, Reading reading, SessionSnapshot snapshot, boolean isExpiryQueue) {
+    this.queue = queue;
+    this.reading = reading;
+    this.snapshot = snapshot;
+    this.isExpiryQueue = isExpiryQueue;
+    this.waiting = reading.waiting();
+  }
+
+  /** Returns at least one finding, with the problems first. */
+  List<Finding> make(@Nullable Finding storeTrouble) {
+    if (storeTrouble != null) {
+      findings.add(storeTrouble);
+    }
+    if (reading.unreadable() != null) {
+      add(
+          Cause.STORE_FAILED,
+          true,
+          "The first message cannot be read from disk. %s",
+          reading.unreadable());
+    }
+    if (reading.paused()) {
+      add(
+          Cause.PAUSED,
+          true,
+          "Deliveries are paused, and %s waiting. Resume the queue.",
+          Words.messagesAre(waiting));
+    } else if (waiting > 0) {
+      explainWaiting();
+    }
+    explainHeld();
+    explainLimit();
+    if (reading.delayed() > 0) {
+      add(
+          Cause.DELAYED,
+          false,
+          "%s delayed, and none is due for %s.",
+          Words.messagesAre(reading.delayed()),
+          Words.time(reading.nextDueMillis()));
+    }
+    if (reading.statistics().depth() == 0) {
+      add(
+          Cause.EMPTY,
+          false,
+          "The queue is empty, and has %s.",
+          Words.count(reading.consumers().size(), "consumer"));
+    } else if (findings.isEmpty()) {
+      add(
+          Cause.FLOWING,
+          false,
+          "Nothing is in the way: %s on the way to consumers.",
+          Words.messagesAre(reading.statistics().inFlight()));
+    }
+    findings.sort(Comparator.comparing(finding -> !finding.problem()));
+    return List.copyOf(findings);
+  }
+
+  /** An expiry queue that drops its oldest messages needs nobody to read it. */
+  private boolean looksAfterItself() {
+    return isExpiryQueue && queue.settings().whenFull() == WhenFull.DROP_OLDEST;
+  }
+
+  private void explainWaiting() {
+    if (reading.consumers().isEmpty() && looksAfterItself()) {
+      add(
+          Cause.NO_CONSUMER,
+          false,
+          "%s kept here after expiring. Retry or purge them, or let newer ones push them out.",
+          Words.messagesAre(waiting));
+      return;
+    }
+    if (reading.consumers().isEmpty()) {
+      add(
+          Cause.NO_CONSUMER,
+          true,
+          "%s waiting, and there is no consumer. %s",
+          Words.messagesAre(waiting),
+          isForDeadLetters()
+              ? "This is the dead-letter queue: read why they failed, then retry or purge them."
+              : "Start one, or check the name that it uses.");
+      return;
+    }
+    List<Reading.Taker> inTurn =
+        reading.consumers().stream().filter(Reading.Taker::hasTurn).toList();
+    // With no other consumer to take them, a group is not what holds its messages back.
+    boolean groupHeld = explainGroups(inTurn.size() > 1);
+    if (inTurn.stream().anyMatch(this::isWorking)) {
+      add(
+          Cause.FLOWING,
+          false,
+          "%s waiting for %s, and %s are leaving.",
+          Words.messagesAre(waiting),
+          Words.count(inTurn.size(), "consumer"),
+          String.format(Locale.ROOT, "%,.1f a second", reading.traffic().removedPerSecond()));
+      return;
+    }
+    explainUnstarted(inTurn.stream().filter(each -> !isStarted(each)).toList());
+    if (!groupHeld) {
+      explainSelectors(inTurn.stream().filter(this::selectsNothing).toList());
+      explainStalled(inTurn.stream().filter(each -> isStarted(each) && isSilent(each)).toList());
+    }
+  }
+
+  private boolean isForDeadLetters() {
+    QueueDescription description = Listings.descriptionOf(queue);
+    return description.kind() == QueueInfo.Kind.QUEUE
+        && description.name().equals(queue.settings().deadLetterQueue());
+  }
+
+  private boolean isStarted(Reading.Taker consumer) {
+    ConnectionInfo connection = snapshot.connectionOf(consumer.sessionId());
+    return connection == null || connection.state() == ConnectionInfo.State.STARTED;
+  }
+
+  private static boolean isSilent(Reading.Taker consumer) {
+    return !consumer.waiting() && consumer.quietMillis() >= STALL_MILLIS;
+  }
+
+  private boolean selectsNothing(Reading.Taker consumer) {
+    return isStarted(consumer)
+        && !isSilent(consumer)
+        && consumer.foundNothing()
+        && !consumer.selector().isEmpty();
+  }
+
+  private boolean isWorking(Reading.Taker consumer) {
+    return isStarted(consumer) && !isSilent(consumer) && !selectsNothing(consumer);
+  }
+
+  private void explainUnstarted(List<Reading.Taker> consumers) {
+    consumers.stream()
+        .map(consumer -> snapshot.connectionOf(consumer.sessionId()))
+        .filter(Objects::nonNull)
+        .distinct()
+        .limit(MAX_NAMED)
+        .forEach(
+            connection ->
+                add(
+                    Cause.NOT_STARTED,
+                    true,
+                    "%s waiting for a consumer whose %s %s. The application must call Connection.start().%s",
+                    Words.messagesAre(waiting),
+                    Words.connection(connection),
+                    connection.state() == ConnectionInfo.State.STOPPED
+                        ? "has been stopped"
+                        : "was never started",
+                    exclusiveNote(consumers.get(0))));
+  }
+
+  private void explainSelectors(List<Reading.Taker> consumers) {
+    List<String> selectors = consumers.stream().map(Reading.Taker::selector).distinct().toList();
+    if (!selectors.isEmpty()) {
+      String named =
+          selectors.stream()
+              .limit(MAX_NAMED)
+              .map(Printable::quote)
+              .collect(Collectors.joining(", "));
+      add(
+          Cause.NO_SELECTOR_MATCHES,
+          true,
+          "%s waiting that no consumer's selector matches: %s%s. Compare a message's properties, and their types, with that.%s",
+          Words.messagesAre(waiting),
+          named,
+          selectors.size() > MAX_NAMED ? " and " + (selectors.size() - MAX_NAMED) + " more" : "",
+          exclusiveNote(consumers.get(0)));
+    }
+  }
+
+  private void explainStalled(List<Reading.Taker> consumers) {
+    for (Reading.Taker consumer : consumers.stream().limit(MAX_NAMED).toList()) {
+      add(
+          Cause.STALLED,
+          true,
+          "%s waiting, and the consumer on %s has not asked for one in %s. See what its thread is doing, or close the connection.%s",
+          Words.messagesAre(waiting),
+          connectionOf(consumer.sessionId()),
+          Words.time(consumer.quietMillis()),
+          exclusiveNote(consumer));
+    }
+  }
+
+  private String exclusiveNote(Reading.Taker consumer) {
+    int others = reading.consumers().size() - 1;
+    return consumer.exclusive() && others > 0
+        ? " It is exclusive, and keeps out " + Words.count(others, "other consumer") + "."
+        : "";
+  }
+
+  /** Tells whether there was anything to say. */
+  private boolean explainGroups(boolean contested) {
+    int named = 0;
+    for (Reading.HeldGroup group : reading.heldGroups()) {
+      String trouble = contested || group.consumer() == null ? troubleWith(group) : null;
+      if (trouble != null && named++ < MAX_NAMED) {
+        add(
+            Cause.GROUP_HELD,
+            true,
+            "Messages of group %s are waiting for a consumer on %s, which %s. Closing that connection gives the group to another.",
+            Printable.quote(group.name()),
+            connectionOf(group.sessionId()),
+            trouble);
+      }
+    }
+    return named > 0;
+  }
+
+  private @Nullable String troubleWith(Reading.HeldGroup group) {
+    Reading.Taker owner = group.consumer();
+    if (owner == null) {
+      return "has been closed with some of them unsettled";
+    }
+    if (!isStarted(owner)) {
+      return "is stopped";
+    }
+    if (isSilent(owner)) {
+      return "has not asked for a message in " + Words.time(owner.quietMillis());
+    }
+    return selectsNothing(owner) ? "has a selector that they do not match" : null;
+  }
+
+  /** Work that has been open only briefly is mentioned only if it is all that there is to see. */
+  private void explainHeld() {
+    for (SessionSnapshot.Stake stake :
+        snapshot.stakesIn(queue.id()).stream().limit(MAX_NAMED).toList()) {
+      TransactionInfo transaction = stake.transaction();
+      boolean overdue = transaction.ageMillis() >= STALL_MILLIS;
+      if (overdue || waiting == 0) {
+        add(
+            Cause.HELD,
+            overdue,
+            "%s %s, and has been open for %s.%s",
+            Words.capitalized(stake.holder()),
+            doings(stake),
+            Words.time(transaction.ageMillis()),
+            overdue ? remedy(transaction) : "");
+      }
+    }
+  }
+
+  private static String doings(SessionSnapshot.Stake stake) {
+    List<String> parts = new ArrayList<>();
+    if (stake.received() > 0) {
+      boolean plain = stake.transaction().state() == TransactionInfo.State.UNACKNOWLEDGED;
+      parts.add(
+          "holds " + Words.count(stake.received(), plain ? "unacknowledged message" : "message"));
+    }
+    if (stake.sent() > 0) {
+      parts.add("has sent " + Words.count(stake.sent(), "uncommitted message"));
+    }
+    return String.join(" and ", parts);
+  }
+
+  private static String remedy(TransactionInfo transaction) {
+    return switch (transaction.state()) {
+      case XA_PREPARED -> " Let its transaction manager recover it, or decide it by hand.";
+      case XA_ACTIVE -> " It is rolled back when it times out.";
+      default -> " Closing that connection undoes its work.";
+    };
+  }
+
+  private void explainLimit() {
+    if (reading.limitReached() == null) {
+      return;
+    }
+    String effect =
+        switch (queue.settings().whenFull()) {
+          case WAIT ->
+              "sends wait and then fail ("
+                  + Words.count(reading.sendersWaiting(), "sender")
+                  + " waiting now)";
+          case FAIL -> "sends fail";
+          case DROP_OLDEST -> "each send drops the oldest message";
+        };
+    String reserved =
+        reading.reserved() > 0
+            ? " Commits under way or in doubt have reserved room for "
+                + Words.count(reading.reserved(), "message")
+                + "."
+            : "";
+    add(
+        Cause.FULL,
+        !looksAfterItself(),
+        "The queue is at its limit (%s), so %s.%s",
+        reading.limitReached(),
+        effect,
+        reserved);
+  }
+
+  private String connectionOf(long sessionId) {
+    ConnectionInfo connection = snapshot.connectionOf(sessionId);
+    return connection == null ? "a connection that has closed" : Words.connection(connection);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // That annotation would be a dependency.
+  private void add(Cause cause, boolean problem, String format, Object... parts) {
+    findings.add(new Finding(cause, problem, format.formatted(parts)));
+  }
+}

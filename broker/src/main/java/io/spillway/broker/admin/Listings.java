@@ -1,0 +1,209 @@
+package io.spillway.broker.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.Finding;
+import io.spillway.admin.Overview;
+import io.spillway.admin.QueueInfo;
+import io.spillway.admin.QueuePage;
+import io.spillway.admin.QueueQuery;
+import io.spillway.admin.TopicInfo;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.queue.QueueStatistics;
+import io.spillway.broker.queue.Reading;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.transaction.XaBranch;
+import io.spillway.config.QueueSettings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers one request for figures, leaving out the queues that its user does not manage. */
+final class Listings {
+  private static final Comparator<Row> BY_NAME =
+      Comparator.comparing((Row row) -> row.description().name())
+          .thenComparing(row -> row.description().subscription())
+          .thenComparingLong(row -> row.queue().id());
+  private static final Comparator<Row> BY_DEPTH =
+      Comparator.comparingLong(Row::depth).reversed().thenComparing(BY_NAME);
+
+  private final Administration broker;
+  private final User user;
+  private final SessionSnapshot snapshot;
+  private final @Nullable Finding storeTrouble;
+  private final List<MessageQueue> expiryQueues;
+
+  /** The depth is read once, since a sort must not see it change. */
+  private record Row(MessageQueue queue, QueueDescription description, long depth) {}
+
+  Listings(Administration broker, User user) {
+    this.broker = broker;
+    this.user = user;
+    this.snapshot = new SessionSnapshot(broker);
+    this.storeTrouble = broker.storeTrouble();
+    this.expiryQueues = broker.destinations.expiryQueues();
+  }
+
+  Overview overview() {
+    int queues = 0;
+    long depth = 0;
+    long bytes = 0;
+    long inFlight = 0;
+    int consumers = 0;
+    for (MessageQueue queue : broker.queues()) {
+      QueueStatistics statistics = queue.statistics();
+      queues++;
+      depth += statistics.depth();
+      bytes += statistics.bytes();
+      inFlight += statistics.inFlight();
+      consumers += statistics.consumers();
+    }
+    Storage storage = broker.storage;
+    long now = storage.now();
+    return new Overview(
+        storeTrouble == null ? "" : storeTrouble.text(),
+        now,
+        Math.max(0, now - broker.startedMillis),
+        queues,
+        depth,
+        bytes,
+        inFlight,
+        storage.totals().traffic(now),
+        storage.totals().counters(),
+        snapshot.connections().size(),
+        consumers,
+        (int) broker.branches.all().stream().filter(XaBranch::isInDoubt).count(),
+        storage.memory().used(),
+        broker.settings.memoryLimit(),
+        storage.diskFloor().freeBytes(),
+        broker.settings.diskFloor());
+  }
+
+  QueuePage queues(QueueQuery query) {
+    String part = query.contains().toLowerCase(Locale.ROOT);
+    List<Row> rows =
+        rows(each ->
+                query.kinds().contains(each.kind())
+                    && (each.name().toLowerCase(Locale.ROOT).contains(part)
+                        || each.subscription().toLowerCase(Locale.ROOT).contains(part)))
+            .sorted(query.order() == QueueQuery.Order.NAME ? BY_NAME : BY_DEPTH)
+            .toList();
+    Stream<QueueInfo> fromOffset =
+        query.order() == QueueQuery.Order.PROBLEMS
+            ? problemsFirst(rows, (long) query.offset() + query.limit()).skip(query.offset())
+            : rows.stream().skip(query.offset()).map(row -> describe(row.queue()));
+    return new QueuePage(fromOffset.limit(query.limit()).toList(), rows.size());
+  }
+
+  /** Diagnoses no more queues than it takes to find enough with a problem. */
+  private Stream<QueueInfo> problemsFirst(List<Row> rows, long enough) {
+    List<QueueInfo> troubled = new ArrayList<>();
+    List<QueueInfo> others = new ArrayList<>();
+    for (int i = 0; i < rows.size() && troubled.size() < enough; i++) {
+      QueueInfo queue = describe(rows.get(i).queue());
+      if (queue.hasProblem()) {
+        troubled.add(queue);
+      } else if (others.size() < enough) {
+        others.add(queue);
+      }
+    }
+    return Stream.concat(troubled.stream(), others.stream());
+  }
+
+  private Stream<Row> rows(Predicate<QueueDescription> wanted) {
+    return broker.queues().stream()
+        .filter(queue -> wanted.test(descriptionOf(queue)) && user.manages(descriptionOf(queue)))
+        .map(queue -> new Row(queue, descriptionOf(queue), queue.statistics().depth()));
+  }
+
+  static QueueDescription descriptionOf(MessageQueue queue) {
+    return requireNonNull(queue.description());
+  }
+
+  QueueInfo describe(MessageQueue queue) {
+    QueueDescription description = descriptionOf(queue);
+    Reading reading = queue.meter().read();
+    QueueStatistics statistics = reading.statistics();
+    QueueSettings settings = queue.settings();
+    return new QueueInfo(
+        queue.id(),
+        description.kind(),
+        description.name(),
+        description.subscription(),
+        description.clientId(),
+        MessageViews.shortened(description.selector()),
+        statistics.depth(),
+        statistics.bytes(),
+        statistics.inFlight(),
+        reading.delayed(),
+        statistics.inMemory(),
+        statistics.bytesInMemory(),
+        reading.bytesSpilled(),
+        reading.oldestAgeMillis(),
+        statistics.consumers(),
+        reading.paused(),
+        reading.traffic(),
+        queue.meter().counters(),
+        new QueueInfo.Limits(
+            settings.highWatermark(),
+            settings.lowWatermark(),
+            settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
+            settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
+        new Diagnosis(queue, reading, snapshot, expiryQueues.contains(queue)).make(storeTrouble));
+  }
+
+  List<TopicInfo> topics() {
+    Map<String, TopicInfo> topics = new TreeMap<>();
+    rows(each ->
+            each.kind() == QueueInfo.Kind.DURABLE_SUBSCRIPTION
+                || each.kind() == QueueInfo.Kind.SUBSCRIPTION)
+        .map(
+            row ->
+                new TopicInfo(
+                    row.description().name(), 1, row.queue().statistics().consumers(), row.depth()))
+        .forEach(topic -> topics.merge(topic.name(), topic, Listings::sum));
+    return List.copyOf(topics.values());
+  }
+
+  private static TopicInfo sum(TopicInfo one, TopicInfo other) {
+    return new TopicInfo(
+        one.name(),
+        one.subscriptions() + other.subscriptions(),
+        one.consumers() + other.consumers(),
+        one.depth() + other.depth());
+  }
+
+  List<ConsumerInfo> consumers() {
+    List<ConsumerInfo> consumers = new ArrayList<>();
+    for (Row row : rows(each -> true).sorted(BY_NAME).toList()) {
+      for (Reading.Taker taker : row.queue().meter().consumers()) {
+        ConnectionInfo connection = snapshot.connectionOf(taker.sessionId());
+        if (connection != null) {
+          consumers.add(
+              new ConsumerInfo(
+                  row.queue().id(),
+                  row.description().name(),
+                  connection,
+                  taker.sessionId(),
+                  MessageViews.shortened(
+                      taker.selector().isEmpty() ? row.description().selector() : taker.selector()),
+                  taker.exclusive(),
+                  taker.taken(),
+                  taker.idleMillis(),
+                  taker.waiting()));
+        }
+      }
+    }
+    return List.copyOf(consumers);
+  }
+}

@@ -1,0 +1,160 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.MessageInfo;
+import io.spillway.admin.MessagePage;
+import io.spillway.admin.Outcome;
+import io.spillway.admin.Selection;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.transaction.MessageMover;
+import io.spillway.config.Units;
+import io.spillway.link.AdminErrors;
+import io.spillway.selector.Selector;
+import io.spillway.selector.SelectorSyntaxException;
+import io.spillway.store.MessageStore;
+import io.spillway.store.index.MessageKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator does to the messages of one queue. Rights have been checked by now. */
+final class QueueActions {
+  private static final long MAX_SELECTOR_BYTES = Runtime.getRuntime().maxMemory() / 64;
+
+  /** With a sweep's step, this bounds a page's search: 51,200 messages or 100MB. */
+  private static final int MAX_STEPS_PER_PAGE = 200;
+
+  private static final int MAX_PAGE_CHARS = 1 << 20;
+
+  private final Administration broker;
+  private final MessageQueue queue;
+
+  QueueActions(Administration broker, MessageQueue queue) {
+    this.broker = broker;
+    this.queue = queue;
+  }
+
+  MessagePage browse(String selector, String from, int limit) {
+    if (limit < 1 || limit > BrokerAdmin.MAX_PAGE) {
+      throw Refusal.badRequest(
+          "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
+    }
+    Sweep sweep =
+        from.isEmpty()
+            ? sweep(Selection.matching(selector))
+            : new Sweep(queue, compile(selector), Positions.parse(from), MessageKey.NONE);
+    List<MessageInfo> page = new ArrayList<>();
+    long chars = 0;
+    for (int step = 0; step < MAX_STEPS_PER_PAGE && !sweep.isAtEnd(); step++) {
+      // One more than the page takes tells whether there is a next page, and where it starts.
+      for (MessageInfo view : view(sweep, limit + 1L - page.size(), MessageViews::brief)) {
+        if (page.size() == limit || chars > MAX_PAGE_CHARS) {
+          return new MessagePage(List.copyOf(page), view.position());
+        }
+        page.add(view);
+        chars += MessageViews.weight(view);
+      }
+      // A step that reads a large message counts as the many that its size would fill.
+      step += (int) (sweep.lastStepBytes() / Sweep.STEP_BYTES);
+    }
+    return new MessagePage(
+        List.copyOf(page), sweep.isAtEnd() ? "" : Positions.format(sweep.cursor()));
+  }
+
+  MessageInfo find(Selection which) {
+    for (Sweep sweep = sweep(which); !sweep.isAtEnd(); ) {
+      List<MessageInfo> found = view(sweep, 1, MessageViews::full);
+      if (!found.isEmpty()) {
+        return found.get(0);
+      }
+    }
+    long inFlight = queue.statistics().inFlight();
+    throw Refusal.notFound(
+        queue
+            + " has no such message waiting."
+            + (inFlight == 0
+                ? ""
+                : " " + Words.messagesAre(inFlight) + " in flight, where no search looks."));
+  }
+
+  private List<MessageInfo> view(Sweep sweep, long limit, Function<Sweep.Found, MessageInfo> how) {
+    List<MessageInfo> views = new ArrayList<>();
+    broker.reads.look(sweep, () -> sweep.look(limit).forEach(found -> views.add(how.apply(found))));
+    return views;
+  }
+
+  Outcome purge(Selection which) {
+    var purged = new AtomicLong();
+    Sweep sweep = sweep(which);
+    Runnable step = () -> purged.addAndGet(sweep.discard(which.limit() - purged.get()));
+    repeat(
+        "purged",
+        purged::get,
+        () -> sweep.isAtEnd() || purged.get() == which.limit(),
+        () -> broker.reads.look(sweep, () -> broker.step(step)));
+    broker.awaitDurable();
+    broker.storage.openStores().values().forEach(MessageStore::tidySoon);
+    return new Outcome(purged.get(), 0);
+  }
+
+  Outcome move(Selection which, MessageMover mover) {
+    Sweep sweep = sweep(which);
+    Runnable step = () -> mover.step(sweep, which.limit() - mover.moved());
+    repeat(
+        "moved",
+        mover::moved,
+        () -> sweep.isAtEnd() || mover.moved() == which.limit(),
+        () -> broker.reads.move(sweep, () -> broker.step(step)));
+    return new Outcome(mover.moved(), mover.skipped());
+  }
+
+  /** Takes steps until the work is done. A failure says how much of it stands. */
+  private void repeat(String verb, LongSupplier soFar, BooleanSupplier done, Runnable step) {
+    try {
+      while (!done.getAsBoolean()) {
+        step.run();
+      }
+    } catch (RuntimeException e) {
+      AdminException cause = AdminErrors.from(e);
+      var failure =
+          new AdminException(
+              cause.reason(),
+              cause.getMessage()
+                  + " "
+                  + Words.count(soFar.getAsLong(), "message")
+                  + " had been "
+                  + verb
+                  + " by then.");
+      failure.initCause(e);
+      throw failure;
+    }
+  }
+
+  private Sweep sweep(Selection which) {
+    Selector selector = compile(which.selector());
+    boolean anywhere = which.position().isEmpty();
+    long first = anywhere ? 0 : Positions.parse(which.position());
+    broker.clients.recallLoans(queue.id());
+    return new Sweep(queue, selector, first, anywhere ? MessageKey.NONE : first);
+  }
+
+  private static @Nullable Selector compile(String selector) {
+    if (Selector.heapBytes(selector) > MAX_SELECTOR_BYTES) {
+      throw Refusal.badRequest(
+          "The selector would take over "
+              + Units.formatSize(MAX_SELECTOR_BYTES)
+              + " of the broker's heap (a 64th of -Xmx). Split it into several calls.");
+    }
+    try {
+      return selector.isBlank() ? null : Selector.compile(selector);
+    } catch (SelectorSyntaxException e) {
+      throw Refusal.badRequest(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package io.spillway.broker.admin;
+
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.admin.TransactionInfo;
+import io.spillway.broker.transaction.TransactionStats;
+import io.spillway.broker.transaction.XaBranch;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections and unsettled work of a broker at one moment, taken once for a whole request. It
+ * waits for no session or transaction.
+ */
+final class SessionSnapshot {
+  private final List<ConnectionInfo> connections = new ArrayList<>();
+  private final Map<Long, ConnectionInfo> bySession = new HashMap<>();
+  private final List<TransactionInfo> transactions = new ArrayList<>();
+  private final Map<Long, List<Stake>> byQueue = new HashMap<>();
+
+  /**
+   * What one transaction has sent to a queue, and taken from it.
+   *
+   * @param holder what to call it in the middle of a sentence
+   */
+  record Stake(TransactionInfo transaction, String holder, long sent, long received) {}
+
+  SessionSnapshot(Administration broker) {
+    long now = broker.storage.now();
+    for (Clients.Connection connection : broker.clients.connections()) {
+      connections.add(connection.info());
+      connection.sessions().forEach(session -> add(connection.info(), session, now));
+    }
+    for (XaBranch branch : broker.branches.all()) {
+      TransactionInfo info = branch.describe(now);
+      if (info != null) {
+        String kind = info.state() == TransactionInfo.State.XA_PREPARED ? "prepared " : "";
+        add(info, kind + "XA branch " + info.id(), branch.work().stats());
+      }
+    }
+    connections.sort(Comparator.comparingLong(ConnectionInfo::id));
+    transactions.sort(Comparator.comparingLong(TransactionInfo::ageMillis).reversed());
+  }
+
+  private void add(ConnectionInfo connection, Clients.Session session, long now) {
+    bySession.put(session.id(), connection);
+    TransactionStats stats = session.stats();
+    if (!stats.isEmpty()) {
+      add(
+          new TransactionInfo(
+              Long.toString(session.id()),
+              session.transacted()
+                  ? TransactionInfo.State.LOCAL
+                  : TransactionInfo.State.UNACKNOWLEDGED,
+              connection.id(),
+              connection.user(),
+              stats.total().sent(),
+              stats.total().received(),
+              Math.max(0, now - stats.sinceMillis())),
+          (session.transacted() ? "transaction " : "session ")
+              + session.id()
+              + " on "
+              + Words.connection(connection),
+          stats);
+    }
+  }
+
+  private void add(TransactionInfo transaction, String holder, TransactionStats stats) {
+    transactions.add(transaction);
+    for (TransactionStats.Count count : stats.byQueue()) {
+      if (!count.isEmpty()) {
+        byQueue
+            .computeIfAbsent(count.queueId(), id -> new ArrayList<>())
+            .add(new Stake(transaction, holder, count.sent(), count.received()));
+      }
+    }
+  }
+
+  List<ConnectionInfo> connections() {
+    return List.copyOf(connections);
+  }
+
+  /** Returns the oldest first. */
+  List<TransactionInfo> transactions() {
+    return List.copyOf(transactions);
+  }
+
+  /** Returns null for a session that has been opened or closed just now. */
+  @Nullable ConnectionInfo connectionOf(long sessionId) {
+    return bySession.get(sessionId);
+  }
+
+  /** Returns the oldest first. */
+  List<Stake> stakesIn(long queueId) {
+    return byQueue.getOrDefault(queueId, List.of()).stream()
+        .sorted(Comparator.comparingLong(stake -> -stake.transaction().ageMillis()))
+        .toList();
+  }
+}

@@ -1,0 +1,162 @@
+package io.spillway.broker.destination;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.queue.QueueIdentity;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.QueueSettings;
+import io.spillway.config.WhenFull;
+import io.spillway.link.BrokerException;
+import io.spillway.store.command.DefineCommand;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the queues behind every kind of destination, up to {@code maxDestinations}. */
+public final class QueueFactory {
+  private static final int DEFINITION_OVERHEAD_BYTES = 256;
+
+  private final Storage storage;
+  private final BrokerSettings settings;
+  final NameBudget names;
+
+  /** Queues with equal settings share them. Only the patterns in the settings make them differ. */
+  private final Map<QueueSettings, QueueSettings> distinctSettings = new ConcurrentHashMap<>();
+
+  private final Set<String> expiryQueueNames = ConcurrentHashMap.newKeySet();
+
+  /** They are all made while the broker starts. */
+  private int hiddenQueues;
+
+  public QueueFactory(Storage storage, BrokerSettings settings) {
+    this.storage = storage;
+    this.settings = settings;
+    this.names = new NameBudget(settings.memoryLimit());
+  }
+
+  /** Makes a new, empty queue, with the settings for a destination's name. */
+  MessageQueue create(String label, QueueDescription description, Definition definition) {
+    checkLimits(label, description);
+    return restore(storage.takeNumbers(1), label, description, definition);
+  }
+
+  /** As {@link #create}, for a subscription that ends with its consumers. */
+  MessageQueue createNonDurable(String label, QueueDescription description) {
+    checkLimits(label, description);
+    names.charge(description);
+    // Its subscribers miss messages whenever they are away, so what expires here is not kept.
+    QueueSettings own = shared(settings.forDestination(description.name()).withoutExpiryQueue());
+    return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
+  }
+
+  private void checkLimits(String label, QueueDescription description) {
+    checkRoomFor(label, storage.monitor().queues().size() - hiddenQueues);
+    names.check(label, description);
+  }
+
+  /** Fails unless the disk has room for a definition that is written while its queue is empty. */
+  void checkDiskFor(String label, Definition definition) {
+    DiskFloor floor = storage.diskFloor();
+    if (settings.persistent()
+        && !floor.admitUpkeep(DEFINITION_OVERHEAD_BYTES + definition.encode().remaining())) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          label + " cannot be created. " + floor.describeUpkeep() + ".");
+    }
+  }
+
+  void checkRoomFor(String label, int existing) {
+    if (existing >= settings.maxDestinations()) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          label
+              + " cannot be created: the broker has as many destinations and subscriptions as it may (maxDestinations="
+              + settings.maxDestinations()
+              + ").");
+    }
+  }
+
+  /** Makes a queue whatever the limits, as for an id that a store knows. */
+  MessageQueue restore(long id, String label, QueueDescription description, Definition definition) {
+    names.charge(description);
+    return make(id, label, settingsFor(description), definition, description);
+  }
+
+  private QueueSettings settingsFor(QueueDescription description) {
+    QueueSettings given = settings.forDestination(description.name());
+    String expiryQueue = given.expiryQueue();
+    if (expiryQueue != null) {
+      expiryQueue = Destinations.plainName(expiryQueue);
+      expiryQueueNames.add(expiryQueue);
+    }
+    // What expires in its own expiry queue has nowhere further to go.
+    boolean isOwn =
+        description.kind() == QueueInfo.Kind.QUEUE && description.name().equals(expiryQueue);
+    return shared(isOwn ? given.withoutExpiryQueue() : given);
+  }
+
+  private QueueSettings shared(QueueSettings queueSettings) {
+    return distinctSettings.computeIfAbsent(queueSettings, key -> key);
+  }
+
+  Set<String> expiryQueueNames() {
+    return expiryQueueNames;
+  }
+
+  /** Pauses or resumes a queue. If it is durable, the journal gets its new definition. */
+  void setPaused(MessageQueue queue, boolean paused, Definition definition) {
+    queue.setPaused(paused); // First, so that deliveries stop even if the disk has failed.
+    if (queue.isDurable() && !queue.isDeleted()) {
+      queue.defineIn(StorageTier.JOURNAL); // Or its first message would write the plain definition.
+      storage.journal().submit(List.of(new DefineCommand(queue.id(), definition.encode())));
+    }
+  }
+
+  void delete(MessageQueue queue) {
+    names.release(requireNonNull(queue.description()));
+    queue.delete();
+  }
+
+  /** Makes a queue of the broker's own, which has no limits. */
+  public MessageQueue hidden(long id, Definition definition) {
+    String label =
+        definition instanceof Definition.DuplicateIds ? "The duplicate ids" : "The session ledger";
+    var unlimited =
+        new QueueSettings(
+            512,
+            64,
+            Long.MAX_VALUE,
+            Long.MAX_VALUE,
+            WhenFull.WAIT,
+            Integer.MAX_VALUE,
+            Duration.ZERO,
+            1,
+            Duration.ZERO,
+            "",
+            false,
+            null);
+    hiddenQueues++;
+    return make(id, label, unlimited, definition, null);
+  }
+
+  private MessageQueue make(
+      long id,
+      String label,
+      QueueSettings queueSettings,
+      Definition definition,
+      @Nullable QueueDescription description) {
+    boolean durable = settings.persistent() && !(definition instanceof Definition.Temporary);
+    return MessageQueue.create(
+        storage,
+        new QueueIdentity(id, label, definition::encode, durable, queueSettings, description));
+  }
+}

@@ -1,0 +1,226 @@
+package io.spillway.broker.destination;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.message.Address;
+import io.spillway.selector.Selector;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The four kinds of subscription, and the rules on their names. Guarded by {@link Destinations}.
+ */
+final class Subscriptions {
+  private final QueueFactory factory;
+  private final TopicRoutes routes;
+  private final Map<Name, Subscription> named = new HashMap<>();
+  private final Map<Long, Subscription> byQueueId = new HashMap<>();
+
+  /** Durable and non-durable subscriptions may share a name. */
+  private record Name(boolean durable, @Nullable String clientId, @Nullable String name) {
+    static Name of(Subscription subscription) {
+      return new Name(
+          subscription.durable(),
+          subscription.definition().clientId(),
+          subscription.definition().name());
+    }
+  }
+
+  Subscriptions(QueueFactory factory, TopicRoutes routes) {
+    this.factory = factory;
+    this.routes = routes;
+  }
+
+  /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
+  MessageQueue open(ConsumerSpec spec, @Nullable Selector selector, Client client) {
+    if (spec.durable() && !spec.shared() && client.clientId() == null) {
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE,
+          "An unshared durable subscription needs a client id. Set one on the connection.");
+    }
+    Subscription existing =
+        find(new Name(spec.durable(), client.clientId(), spec.subscriptionName()), client.user());
+    var wanted =
+        new Definition.Subscription(
+            client.clientId(),
+            spec.subscriptionName(),
+            spec.shared(),
+            spec.source(),
+            selector == null ? null : selector.text(),
+            spec.noLocal(),
+            existing != null ? existing.definition().owner() : client.user().name());
+    if (existing != null) {
+      checkCanJoin(existing, wanted);
+      if (existing.definition().equals(wanted)) {
+        return existing.queue();
+      }
+    }
+    if (spec.durable()) {
+      factory.checkDiskFor(label(wanted), wanted);
+    }
+    if (existing != null) {
+      delete(existing);
+    }
+    MessageQueue queue =
+        spec.durable()
+            ? factory.create(label(wanted), describe(wanted, true), wanted)
+            : factory.createNonDurable(label(wanted), describe(wanted, false));
+    if (queue.isDurable()) {
+      queue.defineIn(StorageTier.JOURNAL);
+    }
+    if (existing != null && existing.queue().isPaused()) {
+      // To the operator who paused it, a new selector does not make it another subscription.
+      factory.setPaused(queue, true, wanted.withPaused(true));
+    }
+    add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue));
+    return queue;
+  }
+
+  /** Returns the subscription of a name, if there is one, and fails if it is another user's. */
+  private @Nullable Subscription find(Name name, User user) {
+    Subscription found = named.get(name);
+    if (found != null
+        && !user.mayUse(found.definition().owner(), found.definition().topic().name())) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY,
+          "Subscription "
+              + Printable.quote(String.valueOf(name.name()))
+              + " belongs to another user.");
+    }
+    return found;
+  }
+
+  private static void checkCanJoin(Subscription existing, Definition.Subscription wanted) {
+    String problem = null;
+    if (existing.definition().shared() != wanted.shared()) {
+      problem =
+          " exists already, and is "
+              + (wanted.shared() ? "not shared" : "shared")
+              + ". Unsubscribe first, or use another name.";
+    } else if (isActive(existing) && !wanted.shared()) {
+      problem = " is not shared, and has a consumer already.";
+    } else if (isActive(existing) && !existing.definition().equals(wanted)) {
+      problem = " has consumers, so its topic and selector cannot be changed.";
+    }
+    if (problem != null) {
+      throw new BrokerException(BrokerException.Reason.IN_USE, existing.queue() + problem);
+    }
+  }
+
+  MessageQueue restore(long id, Definition.Subscription definition) {
+    MessageQueue queue =
+        factory.restore(id, label(definition), describe(definition, true), definition);
+    String selector = definition.selector();
+    add(
+        new Subscription(
+            definition, true, 0, selector == null ? null : Selector.compile(selector), queue));
+    return queue;
+  }
+
+  /** Ends a non-durable subscription once its last consumer has gone. */
+  void consumerLeft(MessageQueue queue) {
+    Subscription subscription = byQueueId.get(queue.id());
+    if (subscription != null && !subscription.durable() && !isActive(subscription)) {
+      delete(subscription);
+    }
+  }
+
+  void unsubscribe(String name, Client client) {
+    Subscription subscription = find(new Name(true, client.clientId(), name), client.user());
+    if (subscription == null) {
+      String owner =
+          client.clientId() == null
+              ? " without a client id"
+              : " for client id " + Printable.quote(client.clientId());
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_DESTINATION,
+          "There is no durable subscription " + Printable.quote(name) + owner + ".");
+    }
+    if (isActive(subscription)) {
+      throw new BrokerException(
+          BrokerException.Reason.IN_USE, subscription.queue() + " has a consumer. Close it first.");
+    }
+    delete(subscription);
+  }
+
+  @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {
+    Subscription found = named.get(new Name(true, clientId, name));
+    return found == null ? null : found.queue();
+  }
+
+  /** Returns null if the queue is not a subscription's. */
+  Definition.@Nullable Subscription definitionOf(MessageQueue queue) {
+    Subscription found = byQueueId.get(queue.id());
+    return found == null ? null : found.definition();
+  }
+
+  /** Deletes the durable subscriptions to a temporary topic that is going. */
+  void deleteAllOn(Address topic) {
+    on(topic).forEach(this::delete);
+  }
+
+  boolean hasConsumersOn(Address topic) {
+    return on(topic).stream().anyMatch(Subscriptions::isActive);
+  }
+
+  private List<Subscription> on(Address topic) {
+    return routes.hasSubscribers(topic)
+        ? byQueueId.values().stream()
+            .filter(each -> each.definition().topic().equals(topic))
+            .toList()
+        : List.of();
+  }
+
+  private void add(Subscription subscription) {
+    if (subscription.definition().name() != null) {
+      named.put(Name.of(subscription), subscription);
+    }
+    byQueueId.put(subscription.queue().id(), subscription);
+    routes.add(subscription);
+  }
+
+  void delete(MessageQueue queue) {
+    Subscription subscription = byQueueId.get(queue.id());
+    if (subscription != null) {
+      delete(subscription);
+    }
+  }
+
+  private void delete(Subscription subscription) {
+    routes.remove(subscription);
+    named.remove(Name.of(subscription));
+    byQueueId.remove(subscription.queue().id());
+    factory.delete(subscription.queue());
+  }
+
+  private static boolean isActive(Subscription subscription) {
+    return subscription.queue().statistics().consumers() > 0;
+  }
+
+  private static QueueDescription describe(Definition.Subscription definition, boolean durable) {
+    QueueInfo.Kind kind =
+        durable ? QueueInfo.Kind.DURABLE_SUBSCRIPTION : QueueInfo.Kind.SUBSCRIPTION;
+    return new QueueDescription(
+        definition.topic().isTemporary() ? QueueInfo.Kind.TEMPORARY : kind,
+        definition.topic().name(),
+        requireNonNullElse(definition.name(), ""),
+        requireNonNullElse(definition.clientId(), ""),
+        requireNonNullElse(definition.selector(), ""));
+  }
+
+  private static String label(Definition.Subscription definition) {
+    String topic = Printable.quote(definition.topic().name());
+    return definition.name() == null
+        ? "A subscription to " + topic
+        : "Subscription " + Printable.quote(definition.name()) + " to " + topic;
+  }
+}

@@ -1,0 +1,85 @@
+package io.spillway.broker.destination;
+
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
+import io.spillway.config.Rights.Right;
+import io.spillway.link.BrokerException;
+import io.spillway.message.Address;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is behind a connection, and the checks of what they may do.
+ *
+ * @param name null if anonymous
+ */
+public record User(@Nullable String name, Rights rights) {
+  /**
+   * Fails unless the user has a right to a named destination, or to all that a wildcard matches.
+   */
+  public void require(Right right, Address address) {
+    if (rights.equals(Rights.ALL)) {
+      return;
+    }
+    if (address.isTemporary()) {
+      require(right, Rights.TEMPORARY);
+    } else if (address.isQueue()) {
+      String queue = QueueName.parse(address.name()).name();
+      require(right, queue);
+      // Such a queue is a subscription, and must not be a way round the topic's rights.
+      Address feeder = QueueName.virtualTopicOf(queue);
+      if (feeder != null && right == Right.CONSUME) {
+        require(right, feeder.name());
+      }
+    } else {
+      require(right, address.name());
+    }
+  }
+
+  public void require(Right right, String destination) {
+    if (!rights.allow(right, destination)) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY,
+          this + " lacks the right '" + right + "' for " + Printable.quote(destination) + ".");
+    }
+  }
+
+  public boolean manages(QueueDescription queue) {
+    if (queue.kind() == QueueInfo.Kind.TEMPORARY) {
+      return rights.allow(Right.MANAGE, Rights.TEMPORARY);
+    }
+    return rights.allow(Right.MANAGE, queue.name())
+        && (queue.kind() != QueueInfo.Kind.QUEUE || hiddenFeederOf(queue.name()) == null);
+  }
+
+  /** Fails unless the user manages a named queue. */
+  public void requireToManage(String queue) {
+    require(Right.MANAGE, queue);
+    Address feeder = hiddenFeederOf(queue);
+    if (feeder != null) {
+      require(Right.MANAGE, feeder.name());
+    }
+  }
+
+  /** Returns the virtual topic that feeds a queue, if the user may not read that topic. */
+  private @Nullable Address hiddenFeederOf(String queue) {
+    Address feeder = QueueName.virtualTopicOf(queue);
+    return feeder == null
+            || rights.allow(Right.MANAGE, feeder.name())
+            || rights.allow(Right.CONSUME, feeder.name())
+        ? null
+        : feeder;
+  }
+
+  /** Tells whether something is this user's own, or at a destination that the user manages. */
+  public boolean mayUse(@Nullable String owner, String destination) {
+    return Objects.equals(owner, name) || rights.allow(Right.MANAGE, destination);
+  }
+
+  @Override
+  public String toString() {
+    return name == null ? "An anonymous client" : "User " + Printable.quote(name);
+  }
+}

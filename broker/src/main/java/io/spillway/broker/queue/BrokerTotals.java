@@ -1,0 +1,60 @@
+package io.spillway.broker.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.Counters;
+import io.spillway.admin.Traffic;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What has gone in and out of all of a broker's queues, those that have been deleted included. */
+public final class BrokerTotals {
+  final LongAdder added = new LongAdder();
+  final LongAdder removed = new LongAdder();
+  private final Rates rates; // Guarded by this.
+
+  private final Map<MessageEvent, EventLog> events = new EnumMap<>(MessageEvent.class);
+
+  BrokerTotals(long now) {
+    rates = new Rates(now);
+    MessageEvent.ALL.forEach(event -> events.put(event, new EventLog(event)));
+  }
+
+  /**
+   * Counts messages for the broker alone. Where there is a queue, use {@link QueueMeter#count}.
+   *
+   * @param place what the log names as where it happened
+   */
+  public void count(MessageEvent event, long messages, Object place, String reason) {
+    if (messages > 0) {
+      logOf(event).count(messages, place, reason);
+    }
+  }
+
+  public Counters counters() {
+    return MessageEvent.countersOf(event -> logOf(event).total());
+  }
+
+  private EventLog logOf(MessageEvent event) {
+    return requireNonNull(events.get(event));
+  }
+
+  /** Writes the log lines that are due. Call it with no lock held. */
+  public void logEvents(long now) {
+    events.values().forEach(log -> log.logIfDue(now));
+  }
+
+  /** Writes all that is not in the log yet, for a broker that is closing. */
+  public void logRemainingEvents() {
+    events.values().forEach(EventLog::log);
+  }
+
+  public synchronized Traffic traffic(long now) {
+    return rates.read(now, added.sum(), removed.sum());
+  }
+
+  public synchronized void sample(long now) {
+    rates.sample(now, added.sum(), removed.sum());
+  }
+}

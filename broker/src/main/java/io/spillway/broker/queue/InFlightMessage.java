@@ -1,0 +1,41 @@
+package io.spillway.broker.queue;
+
+import io.spillway.link.Delivery;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message in flight: taken from its queue, and not yet acknowledged or given back.
+ *
+ * @param owner the consumer's hold on its group, which lasts while this is unsettled; null if none
+ */
+public record InFlightMessage(
+    MessageQueue queue,
+    QueueEntry entry,
+    int deliveryCount,
+    @Nullable MessageGroup owner,
+    long takenAtMillis)
+    implements Receipt {
+  @Override
+  public long key() {
+    return entry.key();
+  }
+
+  @Override
+  public StorageTier tier() {
+    return entry.tier();
+  }
+
+  @Override
+  public int size() {
+    return entry.message().size();
+  }
+
+  @Override
+  public long cost() {
+    return entry.cost();
+  }
+
+  public Delivery delivery() {
+    return new Delivery(queue.id(), entry.key(), entry.message(), deliveryCount);
+  }
+}

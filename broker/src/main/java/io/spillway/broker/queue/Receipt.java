@@ -1,0 +1,18 @@
+package io.spillway.broker.queue;
+
+/** A message in flight, with its body in memory or as a pointer to where a store has it. */
+public interface Receipt {
+  MessageQueue queue();
+
+  long key();
+
+  StorageTier tier();
+
+  /** Returns the size of the encoded message. */
+  int size();
+
+  /** Returns how much of the memory budget it takes. */
+  long cost();
+
+  long takenAtMillis();
+}

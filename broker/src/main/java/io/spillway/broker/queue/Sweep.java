@@ -1,0 +1,299 @@
+package io.spillway.broker.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.message.EncodedMessage;
+import io.spillway.selector.Equality;
+import io.spillway.selector.Identifier;
+import io.spillway.selector.Selector;
+import io.spillway.store.index.MessageKey;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operator's way through one queue: its waiting and delayed messages, in key order, that were
+ * there when it began. Each step does a bounded amount of work under the queue's monitor. Used by
+ * one thread.
+ */
+public final class Sweep {
+  private static final int STEP_MESSAGES = 256;
+  public static final int STEP_BYTES = 512 << 10;
+  private static final Identifier MESSAGE_ID = Identifier.of("JMSMessageID");
+
+  private final MessageQueue queue;
+  private final Contents contents;
+  private final @Nullable Selector selector;
+  private final long lastKey;
+  private final long lastSequence;
+  private long cursor;
+  private boolean largeAllowed = true;
+  private boolean atLarge;
+  private long lastStepBytes;
+
+  /**
+   * A message that a step has come to.
+   *
+   * @param notBefore when its delay ends, or 0 if it is not delayed
+   */
+  public record Found(QueueEntry entry, long notBefore) {}
+
+  /** A message that is in flight until it has been moved or {@linkplain #giveBack given back}. */
+  public record Claim(InFlightMessage taken, long notBefore) {}
+
+  /** Covers the keys from one up to and including another. */
+  public Sweep(MessageQueue queue, @Nullable Selector selector, long firstKey, long lastKey) {
+    this.queue = queue;
+    this.contents = queue.contents;
+    this.selector = selector;
+    this.cursor = firstKey;
+    this.lastKey = lastKey;
+    this.lastSequence = queue.storage.takeNumbers(0) - 1;
+  }
+
+  public boolean isAtEnd() {
+    return cursor == MessageKey.NONE;
+  }
+
+  /** Returns the key at which the next step starts. */
+  public long cursor() {
+    return cursor;
+  }
+
+  /** Sets whether a step may read a message that is larger than a step, or must stop before it. */
+  public void allowLargeMessage(boolean allowed) {
+    largeAllowed = allowed;
+  }
+
+  /** Tells whether the last step stopped before such a message. */
+  public boolean isAtLargeMessage() {
+    return atLarge;
+  }
+
+  /** Returns the size of the messages that the last step looked at. */
+  public long lastStepBytes() {
+    return lastStepBytes;
+  }
+
+  /** Takes a step, and returns the selected messages that it came to, which may be none. */
+  public List<Found> look(long limit) {
+    synchronized (queue) {
+      long now = queue.storage.now();
+      return isReady(now) ? select(limit, now) : List.of();
+    }
+  }
+
+  /** As {@link #look}, and puts the messages in flight. */
+  public List<Claim> claim(long limit) {
+    synchronized (queue) {
+      long now = queue.storage.now();
+      List<Claim> claims = new ArrayList<>();
+      for (Found found : look(limit)) {
+        contents.claim(found.entry());
+        claims.add(
+            new Claim(new InFlightMessage(queue, found.entry(), 0, null, now), found.notBefore()));
+      }
+      return claims;
+    }
+  }
+
+  /** Puts claimed messages back as they were, delays included. */
+  public void giveBack(List<Claim> claims) {
+    synchronized (queue) {
+      long now = queue.storage.now();
+      for (Claim claim : claims) {
+        if (claim.notBefore() > now && queue.isLive()) {
+          contents.settle(claim.taken());
+          contents.place(claim.taken().entry(), claim.notBefore());
+          queue.schedule();
+        } else {
+          queue.inFlight().giveBack(List.of(claim.taken()), false);
+        }
+      }
+    }
+  }
+
+  /** As {@link #look}, but destroys the messages and returns their number. */
+  public int discard(long limit) {
+    synchronized (queue) {
+      long now = queue.storage.now();
+      if (!isReady(now)) {
+        return 0;
+      }
+      if (selector != null) {
+        List<Found> found = select(limit, now);
+        found.forEach(each -> contents.discard(each.entry()));
+        return found.size();
+      }
+      // No body is needed, so none is read.
+      List<Candidate> candidates = nextInLane((int) Math.min(limit, STEP_MESSAGES), Long.MAX_VALUE);
+      for (Candidate each : candidates) {
+        if (each.inMemory() != null) {
+          contents.discard(each.inMemory());
+        }
+      }
+      contents.discardAll(onDiskOnly(candidates));
+      return candidates.size();
+    }
+  }
+
+  /** Takes a step, and destroys those of the selected messages that pass a test. */
+  public void discardIf(Predicate<EncodedMessage> unwanted) {
+    synchronized (queue) {
+      for (Found found : look(STEP_MESSAGES)) {
+        if (unwanted.test(found.entry().message())) {
+          contents.discard(found.entry());
+        }
+      }
+    }
+  }
+
+  /** Does a piece of whatever must be done before the queue can be read, if anything. */
+  private boolean isReady(long now) {
+    if (!queue.isOpen() || isAtEnd()) {
+      cursor = MessageKey.NONE;
+      return false;
+    }
+    boolean absorbing = !queue.merger.isDone();
+    if (absorbing) {
+      queue.merger.step();
+    }
+    queue.timers.releaseDue(now);
+    queue.schedule();
+    return !absorbing;
+  }
+
+  /** A message that is known by its index entry, or is in memory. */
+  private record Candidate(long key, @Nullable StoredEntry stored, @Nullable QueueEntry inMemory) {
+    int size() {
+      return inMemory != null ? inMemory.message().size() : requireNonNull(stored).indexed().size();
+    }
+  }
+
+  private List<Found> select(long limit, long now) {
+    List<Candidate> candidates =
+        withinStep(
+            nextCandidates(
+                selector == null ? (int) Math.min(limit, STEP_MESSAGES) : STEP_MESSAGES));
+    Iterator<QueueEntry> loaded = contents.backlog.load(onDiskOnly(candidates)).iterator();
+    List<Found> found = new ArrayList<>();
+    for (Candidate each : candidates) {
+      QueueEntry entry = each.inMemory() != null ? each.inMemory() : loaded.next();
+      if (found.size() == limit) {
+        cursor = each.key();
+        break;
+      }
+      if (!entry.hasExpired(now)
+          && (selector == null
+              || selector.matches(entry.message(), contents.horizon.deliveryCount(entry)))) {
+        long gate = each.stored() == null ? 0 : each.stored().indexed().gate();
+        found.add(new Found(entry, gate > now ? gate : 0));
+      }
+    }
+    return found;
+  }
+
+  /** Those in memory count too, since a move or a view makes copies. */
+  private List<Candidate> withinStep(List<Candidate> candidates) {
+    atLarge = false;
+    lastStepBytes = 0;
+    for (int i = 0; i < candidates.size(); i++) {
+      Candidate each = candidates.get(i);
+      if (lastStepBytes + each.size() > STEP_BYTES && (i > 0 || !largeAllowed)) {
+        atLarge = each.size() > STEP_BYTES;
+        cursor = each.key();
+        return candidates.subList(0, i);
+      }
+      lastStepBytes += each.size();
+    }
+    return candidates;
+  }
+
+  private static List<StoredEntry> onDiskOnly(List<Candidate> candidates) {
+    return candidates.stream().map(Candidate::stored).filter(Objects::nonNull).toList();
+  }
+
+  /** An operator's passing question gets no tree of its own, as each is a cost on every send. */
+  private List<Candidate> nextCandidates(int limit) {
+    Equality equality = selector == null ? null : selector.equality().orElse(null);
+    LookupTree tree =
+        equality != null
+                && ((equality.identifier().equals(MESSAGE_ID) && !diskIsFull())
+                    || contents.lookups.has(equality.identifier()))
+            ? contents.lookups.treeFor(equality.identifier(), contents.capacity.count())
+            : null;
+    if (equality == null || tree == null || (!tree.isBuilt() && diskIsFull())) {
+      return nextInLane(limit, STEP_BYTES);
+    }
+    if (!tree.isBuilt()) {
+      contents.lookups.build(tree);
+      return List.of();
+    }
+    return nextInTree(tree, equality.valueHashes(), limit);
+  }
+
+  /** A tree takes disk, and a scan finds the same messages with none. */
+  private boolean diskIsFull() {
+    return queue.storage.diskFloor().isInTheWay();
+  }
+
+  private List<Candidate> nextInTree(LookupTree tree, long[] hashes, int limit) {
+    List<Candidate> candidates = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < limit && bytes < STEP_BYTES && !isAtEnd(); i += hashes.length) {
+      long key = MessageKey.NONE;
+      for (long hash : hashes) {
+        key = Math.min(key, tree.firstKey(hash, cursor));
+      }
+      if (tree.isLost()) {
+        return candidates; // It reads as empty. The next step starts afresh.
+      }
+      if (key != MessageKey.NONE && isCovered(key)) {
+        QueueEntry entry = contents.head.laneOf(key).find(key);
+        StoredEntry stored = entry == null ? contents.backlog.find(key) : null;
+        if (entry != null || (stored != null && contents.backlog.isUnclaimed(stored))) {
+          candidates.add(new Candidate(key, stored, entry));
+          bytes += stored == null ? 0 : stored.indexed().size();
+        }
+      }
+      moveTo(key == MessageKey.NONE ? key : key + 1);
+    }
+    return candidates;
+  }
+
+  /** Merges the head with the stores, since delayed messages lie among those in memory. */
+  private List<Candidate> nextInLane(int limit, long maxBytes) {
+    int number = MessageKey.lane(cursor);
+    PriorityBucket lane = contents.head.lane(number);
+    Backlog.Page page =
+        contents.backlog.page(
+            cursor,
+            limit,
+            maxBytes,
+            entry -> contents.backlog.isUnclaimed(entry) && lane.find(entry.key()) == null);
+    List<Candidate> candidates = new ArrayList<>();
+    page.entries().forEach(entry -> candidates.add(new Candidate(entry.key(), entry, null)));
+    int first = lane.ceiling(cursor);
+    int end = Math.min(lane.ceiling(page.nextKey()), first + limit + 1);
+    for (int i = first; i < end; i++) {
+      candidates.add(new Candidate(lane.get(i).key(), null, lane.get(i)));
+    }
+    candidates.sort(Comparator.comparingLong(Candidate::key));
+    long next = candidates.size() > limit ? candidates.get(limit).key() : page.nextKey();
+    boolean laneIsDone = next == MessageKey.NONE || MessageKey.sequence(next) > lastSequence;
+    moveTo(laneIsDone ? MessageKey.inLane(number + 1, 0) : next);
+    return candidates.stream().limit(limit).filter(each -> isCovered(each.key())).toList();
+  }
+
+  private boolean isCovered(long key) {
+    return key <= lastKey && MessageKey.sequence(key) <= lastSequence;
+  }
+
+  private void moveTo(long key) {
+    cursor = key > lastKey || MessageKey.lane(key) >= MessageKey.LANES ? MessageKey.NONE : key;
+  }
+}

@@ -1,0 +1,285 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessagePointer;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Pointers;
+import io.spillway.broker.queue.QueueEntry;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.Retries;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.link.Completion;
+import io.spillway.store.MessageStore;
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.RemoveMessageCommand;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Sends and acknowledgements, over any number of queues, that succeed or fail together. With its
+ * room reserved, it is one atomic append to the journal. Once that is synced each queue is filled
+ * in turn, which never waits, and the room is released.
+ *
+ * <p>The spill files are not part of that append. Once the commit is decided, whatever they refuse
+ * is left to {@link Retries}, and so is late but never lost.
+ */
+final class CompoundCommit implements MessageStore.Change {
+  private final Storage storage;
+  private final List<RoutedMessage> sends;
+  private final Collection<? extends Receipt> receipts;
+  private final SpaceReservation reservation;
+  private Runnable onDecided = () -> {};
+  private boolean trimsTargets;
+  private long firstSequence;
+
+  CompoundCommit(
+      Storage storage,
+      List<RoutedMessage> sends,
+      Collection<? extends Receipt> receipts,
+      SpaceReservation reservation) {
+    this.storage = storage;
+    this.sends = sends;
+    this.receipts = receipts;
+    this.reservation = reservation;
+  }
+
+  /**
+   * Starts a move that has no sender to refuse, and so never waits for room. A target that is set
+   * to drop its oldest messages does so, and any other goes over its limits.
+   */
+  static Completion move(
+      Storage storage, List<RoutedMessage> sends, Collection<InFlightMessage> receipts) {
+    var commit = new CompoundCommit(storage, sends, receipts, SpaceReservation.NONE);
+    commit.trimsTargets = true;
+    return commit.submit();
+  }
+
+  /** Sets what is run once the messages are durable and their queues take them over. */
+  CompoundCommit onDecided(Runnable action) {
+    onDecided = action;
+    return this;
+  }
+
+  /** Starts the commit. If this throws, nothing has been done. */
+  Completion submit() {
+    try {
+      if (hasUnjournalledSends()) {
+        retries().checkNoDeliveryWaits();
+      }
+      if (!touchesJournal()) {
+        commitWithoutJournal();
+        return Completion.DONE;
+      }
+      for (RoutedMessage send : sends) {
+        send.defineQueuesIn(StorageTier.JOURNAL);
+      }
+      if (!sends.isEmpty()) {
+        return completionAt(storage, storage.journal().submit(this));
+      }
+      // Nothing is lost if a remove is undone by a crash, so the queues need not wait for its sync.
+      long position = storage.journal().submit(commands());
+      removeReceived();
+      return completionAt(storage, position);
+    } catch (RuntimeException e) {
+      reservation.release();
+      throw e;
+    }
+  }
+
+  static Completion completionAt(Storage storage, long position) {
+    return new Submitted(storage.journal(), position);
+  }
+
+  private boolean hasUnjournalledSends() {
+    for (RoutedMessage send : sends) {
+      if (!send.others().isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean touchesJournal() {
+    for (RoutedMessage send : sends) {
+      if (!send.journalled().isEmpty()) {
+        return true;
+      }
+    }
+    for (Receipt receipt : receipts) {
+      if (receipt.tier() == StorageTier.JOURNAL) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** With no record to decide it, the commit is decided when its first message arrives. */
+  private void commitWithoutJournal() {
+    if (sends.isEmpty()) {
+      removeReceived();
+      return;
+    }
+    var others =
+        new UnjournalledSends(storage, sends, storage.takeNumbers(sends.size()), reservation);
+    RuntimeException failure = null;
+    try {
+      others.deliver();
+    } catch (RuntimeException e) {
+      if (!others.hasBegun()) {
+        others.cancel();
+        throw e;
+      }
+      failure = e;
+    }
+    onDecided.run();
+    removeReceived();
+    if (failure == null) {
+      finish();
+    } else {
+      deliverLater(others, failure);
+    }
+  }
+
+  @Override
+  public List<Command> commands() {
+    firstSequence = sends.isEmpty() ? 0 : storage.takeNumbers(sends.size());
+    List<Command> commands = new ArrayList<>(sends.size() + receipts.size());
+    for (int place = 0; place < sends.size(); place++) {
+      RoutedMessage send = sends.get(place);
+      if (!send.journalled().isEmpty()) {
+        commands.add(
+            send.toAdd(firstSequence + place, AddMessageCommand.NO_TRANSACTION, send.journalled()));
+      }
+    }
+    addRemoves(StorageTier.JOURNAL, commands);
+    return commands;
+  }
+
+  /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
+  @Override
+  public void takeEffect() {
+    onDecided.run();
+    removeReceived(); // First, since the sends may be counting on the room that this frees.
+    fillJournalled();
+    if (hasUnjournalledSends()) {
+      var others = new UnjournalledSends(storage, sends, firstSequence, reservation);
+      try {
+        others.deliver();
+      } catch (RuntimeException e) {
+        deliverLater(others, e);
+        return;
+      }
+    }
+    finish();
+  }
+
+  private void deliverLater(UnjournalledSends others, RuntimeException failure) {
+    retries()
+        .addDelivery(
+            () -> {
+              others.deliver();
+              finish();
+            },
+            failure);
+  }
+
+  private void finish() {
+    reservation.release();
+    if (trimsTargets) {
+      sends.stream()
+          .map(RoutedMessage::onlyQueue)
+          .distinct()
+          .forEach(queue -> retries().run(queue.quota()::trim));
+    }
+  }
+
+  private void fillJournalled() {
+    Map<MessageQueue, List<QueueEntry>> arrivals = new LinkedHashMap<>();
+    for (int place = 0; place < sends.size(); place++) {
+      RoutedMessage send = sends.get(place);
+      var entry =
+          new QueueEntry(send.keyAt(firstSequence + place), send.message(), 0, StorageTier.JOURNAL);
+      for (MessageQueue queue : send.journalled()) {
+        arrivals.computeIfAbsent(queue, key -> new ArrayList<>()).add(entry);
+      }
+    }
+    arrivals.forEach(
+        (queue, entries) -> {
+          try {
+            reservation.spend(queue, () -> queue.enqueue(entries));
+          } catch (RuntimeException e) {
+            retries().add(() -> queue.enqueue(entries), e);
+          }
+        });
+  }
+
+  private void removeReceived() {
+    if (receipts.isEmpty()) {
+      return;
+    }
+    List<Receipt> removed = List.copyOf(receipts);
+    List<Command> removes = new ArrayList<>();
+    addRemoves(StorageTier.SPILL, removes);
+    try {
+      if (!removes.isEmpty()) {
+        storage.store(StorageTier.SPILL).submit(removes);
+      }
+    } catch (RuntimeException e) {
+      // They stay in flight meanwhile, or they would be delivered again.
+      List<Receipt> spilled =
+          removed.stream().filter(each -> each.tier() == StorageTier.SPILL).toList();
+      removed = removed.stream().filter(each -> each.tier() != StorageTier.SPILL).toList();
+      retries()
+          .add(
+              () -> {
+                storage.store(StorageTier.SPILL).submit(removes);
+                tellQueues(spilled, SpaceReservation.NONE);
+              },
+              e);
+    }
+    tellQueues(removed, reservation);
+  }
+
+  private static void tellQueues(List<Receipt> removed, SpaceReservation room) {
+    for (int from = 0, to = 0; from < removed.size(); from = to) {
+      MessageQueue queue = removed.get(from).queue();
+      Class<?> form = removed.get(from).getClass();
+      while (to < removed.size()
+          && removed.get(to).queue().equals(queue)
+          && form.isInstance(removed.get(to))) {
+        to++;
+      }
+      List<Receipt> run = removed.subList(from, to);
+      room.spend(
+          queue,
+          form.equals(InFlightMessage.class)
+              ? () -> queue.inFlight().removed(as(InFlightMessage.class, run))
+              : () -> new Pointers(queue).removed(as(MessagePointer.class, run)));
+    }
+  }
+
+  private static <T> List<T> as(Class<T> form, List<Receipt> run) {
+    List<T> cast = new ArrayList<>(run.size());
+    for (Receipt receipt : run) {
+      cast.add(form.cast(receipt));
+    }
+    return cast;
+  }
+
+  private void addRemoves(StorageTier tier, List<Command> commands) {
+    for (Receipt receipt : receipts) {
+      if (receipt.tier() == tier) {
+        commands.add(new RemoveMessageCommand(receipt.queue().id(), receipt.key()));
+      }
+    }
+  }
+
+  private Retries retries() {
+    return storage.monitor().retries();
+  }
+}

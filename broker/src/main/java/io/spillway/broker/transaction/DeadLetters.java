@@ -1,0 +1,218 @@
+package io.spillway.broker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.QueueInfo;
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessageEvent;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.queue.Storage;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.config.DestinationPattern;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives messages back to their queues, and moves those that are out of attempts to another. */
+final class DeadLetters {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+  private static final String DESTINATION = "JMS_Spillway_OriginalDestination";
+  private static final String EXPIRATION = "JMS_Spillway_OriginalExpiration";
+  private static final String REASON = "JMS_Spillway_DeadLetterReason";
+  private static final String QUEUE = "JMS_Spillway_OriginalQueue";
+  private static final String SUBSCRIPTION = "JMS_Spillway_OriginalSubscription";
+  private static final String CLIENT_ID = "JMS_Spillway_OriginalClientId";
+  private static final Set<String> MARKS =
+      Set.of(DESTINATION, EXPIRATION, REASON, QUEUE, SUBSCRIPTION, CLIENT_ID);
+
+  /** A letter is a copy, so only about so many bytes of them are made at a time. */
+  private static final long BATCH_BYTES = 1 << 20;
+
+  /** A message that cannot be moved steps aside for this long, so that others can be consumed. */
+  private static final Duration STUCK_DELAY = Duration.ofSeconds(10);
+
+  private static final ClientRedelivery STUCK =
+      new ClientRedelivery(null, STUCK_DELAY, 1.0, STUCK_DELAY);
+
+  private final Storage storage;
+  private final Destinations destinations;
+  private final RateLimitedWarning stuck =
+      new RateLimitedWarning(
+          LOG,
+          "{} keeps a message that is out of delivery attempts, and will deliver it again. {}");
+
+  DeadLetters(Storage storage, Destinations destinations) {
+    this.storage = storage;
+    this.destinations = destinations;
+  }
+
+  /** Returns once every message is back in its place or on its dead-letter queue. */
+  void giveBack(Collection<InFlightMessage> messages, boolean seen) {
+    giveBack(messages, seen, ClientRedelivery.NONE);
+  }
+
+  /** As {@link #giveBack(Collection, boolean)}, under a client's own redelivery policy. */
+  void giveBack(Collection<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
+    List<InFlightMessage> returning = new ArrayList<>();
+    List<InFlightMessage> dead = new ArrayList<>();
+    for (InFlightMessage taken : messages) {
+      (seen && isDead(taken, policy) ? dead : returning).add(taken);
+    }
+    try {
+      putBack(returning, seen, policy);
+    } finally {
+      moveInBatches(dead, policy);
+    }
+  }
+
+  private static void putBack(
+      List<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
+    byQueue(messages)
+        .forEach(
+            (queue, some) ->
+                queue.inFlight().giveBack(some, seen, policy.applyTo(queue.settings())));
+  }
+
+  static Map<MessageQueue, List<InFlightMessage>> byQueue(List<InFlightMessage> messages) {
+    Map<MessageQueue, List<InFlightMessage>> byQueue = new LinkedHashMap<>();
+    for (InFlightMessage taken : messages) {
+      byQueue.computeIfAbsent(taken.queue(), key -> new ArrayList<>()).add(taken);
+    }
+    return byQueue;
+  }
+
+  /** A message stays if it has attempts left, has expired, or is a dead letter already. */
+  private boolean isDead(InFlightMessage taken, ClientRedelivery policy) {
+    MessageQueue queue = taken.queue();
+    return taken.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
+        && !queue.isDeleted()
+        && !hasExpired(taken.entry().message())
+        && !queue.equals(
+            destinations.find(Destinations.plainName(queue.settings().deadLetterQueue())));
+  }
+
+  private void moveInBatches(List<InFlightMessage> dead, ClientRedelivery policy) {
+    List<InFlightMessage> unmoved = new ArrayList<>();
+    for (int from = 0, to = 0; from < dead.size(); from = to) {
+      for (long bytes = 0; to < dead.size() && bytes < BATCH_BYTES; to++) {
+        bytes += dead.get(to).entry().cost();
+      }
+      List<InFlightMessage> batch = dead.subList(from, to);
+      try {
+        move(batch, policy);
+      } catch (RuntimeException e) {
+        stuck.log(storage.now(), batch.get(0).queue(), e.getMessage());
+        unmoved.addAll(batch);
+      }
+    }
+    putBack(unmoved, true, STUCK);
+  }
+
+  /** If this throws, nothing has moved. */
+  private void move(List<InFlightMessage> dead, ClientRedelivery policy) {
+    List<RoutedMessage> letters = new ArrayList<>();
+    for (InFlightMessage taken : dead) {
+      MessageQueue target =
+          destinations.configuredQueue(taken.queue().settings().deadLetterQueue());
+      letters.add(RoutedMessage.of(letter(taken, reasonFor(taken, policy)), List.of(target)));
+    }
+    if (!storage.diskFloor().admitUpkeep(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM, storage.diskFloor().describeUpkeep() + ".");
+    }
+    // One append removes and adds, so a crash leaves each message in exactly one queue.
+    Completion move = CompoundCommit.move(storage, letters, dead);
+    for (InFlightMessage taken : dead) {
+      taken.queue().meter().count(MessageEvent.DEAD_LETTERED, 1, "It is out of delivery attempts.");
+    }
+    awaitMove(move);
+  }
+
+  /** The move stands even if it cannot be written yet, so the caller's work must go on. */
+  static void awaitMove(Completion move) {
+    try {
+      move.await();
+    } catch (BrokerException e) {
+      LOG.warn("Moved messages will arrive only once the journal is written. {}", e.getMessage());
+    }
+  }
+
+  private boolean hasExpired(EncodedMessage message) {
+    return message.expiration() != 0 && message.expiration() <= storage.now();
+  }
+
+  private static String reasonFor(InFlightMessage taken, ClientRedelivery policy) {
+    return taken.queue()
+        + " delivered it "
+        + (taken.entry().deliveries() + 1)
+        + (taken.entry().deliveries() == 0 ? " time" : " times")
+        + " without an acknowledgement (maxDeliveries="
+        + policy.applyTo(taken.queue().settings()).maxDeliveries()
+        + ").";
+  }
+
+  /** Returns a copy of a message that does not expire, and says where it failed and why. */
+  static EncodedMessage letter(InFlightMessage taken, String reason) {
+    EncodedMessage message = taken.entry().message();
+    Map<String, Object> marks = new LinkedHashMap<>();
+    marks.put(DESTINATION, Destinations.plainName(message.destination()));
+    marks.put(EXPIRATION, message.expiration());
+    marks.put(REASON, reason);
+    // The destination is not enough: a topic has many subscriptions, and a message can be moved.
+    QueueDescription source = requireNonNull(taken.queue().description());
+    if (source.kind() == QueueInfo.Kind.QUEUE) {
+      marks.put(QUEUE, source.name());
+    } else if (source.kind() == QueueInfo.Kind.DURABLE_SUBSCRIPTION) {
+      marks.put(SUBSCRIPTION, source.subscription());
+      marks.put(CLIENT_ID, source.clientId());
+    }
+    return message.amend(MARKS, marks).expiration(0).delayed(false).build();
+  }
+
+  /** Returns where a dead letter failed, if that is known and a user may put it back there. */
+  @Nullable MessageQueue originOf(EncodedMessage letter, User user) {
+    if (letter.property(QUEUE) instanceof String name) {
+      // Any sender can write these properties, so they get no more trust than an argument.
+      return Destinations.isValidName(name)
+              && user.manages(
+                  QueueDescription.of(QueueInfo.Kind.QUEUE, Destinations.plainName(name)))
+          ? destinations.queueAt(Address.queue(Destinations.plainName(name)))
+          : null;
+    }
+    MessageQueue subscription =
+        letter.property(SUBSCRIPTION) instanceof String name
+                && letter.property(CLIENT_ID) instanceof String clientId
+            ? destinations.findDurable(clientId.isEmpty() ? null : clientId, name)
+            : null;
+    QueueDescription found = subscription == null ? null : subscription.description();
+    // The name may since have been given to a subscription to another topic.
+    return found != null
+            && user.manages(found)
+            && DestinationPattern.of(found.name()).matches(letter.destination().name())
+        ? subscription
+        : null;
+  }
+
+  /** Returns a dead letter as it was sent, but with no expiry, which may well have passed. */
+  static EncodedMessage revived(EncodedMessage letter) {
+    boolean expiredBeforeItWasDue =
+        letter.property(EXPIRATION) instanceof Long expiration
+            && expiration != 0
+            && expiration < letter.deliveryTime();
+    return letter.amend(MARKS, Map.of()).expiration(0).delayed(expiredBeforeItWasDue).build();
+  }
+}

@@ -1,0 +1,137 @@
+package io.spillway.broker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.queue.ExpiryHandler;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessageEvent;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Storage;
+import io.spillway.config.WhenFull;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves expired messages to their expiry queues, marked as dead letters are, so that a retry can
+ * put them back. A moved message no longer expires, so none can go round in a loop. Used by the
+ * monitor thread.
+ */
+public final class ExpiredMessages implements ExpiryHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(ExpiredMessages.class);
+  private static final long CHECK_MILLIS = 1000;
+  private static final int MAX_DROPS_AT_ONCE = 16_384;
+  private static final long MAX_DROPPED_BYTES_AT_ONCE = 32 << 20;
+
+  private final Storage storage;
+  private final Destinations destinations;
+
+  /** What an expiry queue keeps at the disk floor: half of the room that upkeep has there. */
+  private final long bytesKeptAtFloor;
+
+  private final RateLimitedWarning stuck =
+      new RateLimitedWarning(LOG, "{} keeps expired messages that cannot be moved yet. {}");
+
+  private long checkedAtMillis;
+
+  public ExpiredMessages(MessageRouter router) {
+    this.storage = router.storage;
+    this.destinations = router.destinations;
+    this.bytesKeptAtFloor = router.settings.diskFloor() / 8;
+  }
+
+  @Override
+  public void expire(List<InFlightMessage> messages) {
+    Map<String, List<InFlightMessage>> byTarget = new LinkedHashMap<>();
+    for (InFlightMessage taken : messages) {
+      String target = requireNonNull(taken.queue().settings().expiryQueue());
+      byTarget.computeIfAbsent(target, key -> new ArrayList<>()).add(taken);
+    }
+    byTarget.forEach(this::settle);
+  }
+
+  private void settle(String target, List<InFlightMessage> messages) {
+    Completion completion;
+    try {
+      completion = submit(destinations.configuredQueue(target), messages);
+    } catch (RuntimeException e) {
+      stuck.log(storage.now(), messages.get(0).queue(), e.getMessage());
+      DeadLetters.byQueue(messages)
+          .forEach((queue, some) -> queue.inFlight().giveBack(some, false));
+      return;
+    }
+    for (InFlightMessage taken : messages) {
+      taken
+          .queue()
+          .meter()
+          .count(MessageEvent.EXPIRED, 1, "Its time to live ran out. See expiryQueue.");
+    }
+    DeadLetters.awaitMove(completion);
+  }
+
+  /** If this throws, nothing has been done. */
+  private Completion submit(MessageQueue target, List<InFlightMessage> messages) {
+    List<RoutedMessage> letters = new ArrayList<>();
+    for (InFlightMessage taken : messages) {
+      String reason = taken.queue() + " held it until its time to live ran out.";
+      letters.add(RoutedMessage.of(DeadLetters.letter(taken, reason), List.of(target)));
+    }
+    DiskFloor floor = storage.diskFloor();
+    if (floor.admitUpkeep(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
+      // One append removes and adds, so a crash leaves each message in exactly one queue.
+      return CompoundCommit.move(storage, letters, messages);
+    }
+    if (!mayDrop(target)) {
+      throw new BrokerException(BrokerException.Reason.NO_ROOM, floor.describeUpkeep() + ".");
+    }
+    // Left where they are, they would hold on to the very disk that their move is waiting for.
+    Completion removal = CompoundCommit.move(storage, List.of(), messages);
+    target.meter().count(MessageEvent.DROPPED, messages.size(), floor.describeUpkeep() + ".");
+    return removal;
+  }
+
+  /** Has expired messages make way for new ones while the disk is at its floor. */
+  public void freeDisk(long now) {
+    if (Math.abs(now - checkedAtMillis) < CHECK_MILLIS) {
+      return;
+    }
+    checkedAtMillis = now;
+    for (MessageQueue queue : destinations.expiryQueues()) {
+      if (mayDrop(queue)
+          && queue.statistics().bytes() > bytesKeptAtFloor
+          && storage.diskFloor().isInTheWay()) {
+        dropSome(queue);
+      }
+    }
+  }
+
+  private void dropSome(MessageQueue queue) {
+    long goal = Math.max(bytesKeptAtFloor, queue.statistics().bytes() - MAX_DROPPED_BYTES_AT_ONCE);
+    int dropped = 0;
+    try {
+      while (dropped < MAX_DROPS_AT_ONCE
+          && queue.statistics().bytes() > goal
+          && queue.quota().dropOldest()) {
+        dropped++;
+      }
+    } catch (RuntimeException e) {
+      stuck.log(storage.now(), queue, e.getMessage());
+    }
+    queue.meter().count(MessageEvent.DROPPED, dropped, storage.diskFloor().describe() + ".");
+    storage.journal().tidySoon();
+  }
+
+  /** Tells whether a queue is set to keep only its newest messages, and holds no dead letters. */
+  private boolean mayDrop(MessageQueue queue) {
+    return queue.quota().hasLimit()
+        && queue.settings().whenFull() == WhenFull.DROP_OLDEST
+        && !queue.equals(destinations.find(queue.settings().deadLetterQueue()));
+  }
+}

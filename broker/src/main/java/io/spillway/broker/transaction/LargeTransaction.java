@@ -1,0 +1,359 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.GroupOwner;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.Load;
+import io.spillway.broker.queue.MessagePointer;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Pointers;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.Retries;
+import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.link.Completion;
+import io.spillway.link.Delivery;
+import io.spillway.store.MessageStore;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.CommitCommand;
+import io.spillway.store.command.HoldMessageCommand;
+import io.spillway.store.command.ReturnMessageCommand;
+import io.spillway.store.command.RollbackCommand;
+import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.MessageKey;
+import io.spillway.store.index.TransactionIndex;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Large-transaction indirection. Past a threshold, what a transaction has sent and received moves
+ * to disk, as contiguous runs of records under its id. Memory keeps only a tally for each queue,
+ * and the commit stores one pointer. A prepared XA branch takes this form too, whatever its size.
+ * Guarded by its unit of work.
+ */
+final class LargeTransaction {
+  /** The disk that even the smallest takes: its records, and a page of its tree with a backup. */
+  static final int LEAST_DISK_BYTES = 9 << 10;
+
+  private static final int ROWS_PER_READ = 1024;
+
+  private final Storage storage;
+  private final long id;
+  private final Map<MessageQueue, Tally> tallies = new LinkedHashMap<>();
+  private final Set<StorageTier> stores = EnumSet.noneOf(StorageTier.class);
+  private long nextPlace;
+
+  /** The key that a rollback has reached in each store, for the first queue that has a tally. */
+  private final Map<StorageTier, Long> releasedTo = new EnumMap<>(StorageTier.class);
+
+  /** What the transaction has done to one queue. */
+  private static final class Tally {
+    final Map<StorageTier, Load> added = new TreeMap<>();
+    final Set<GroupOwner> groupOwners = new HashSet<>();
+    Load held = Load.NONE;
+  }
+
+  LargeTransaction(Storage storage, long id) {
+    this.storage = storage;
+    this.id = id;
+  }
+
+  /** Counts what the stores hold for a branch that was prepared before a restart. */
+  static LargeTransaction restore(Storage storage, long id) {
+    var transaction = new LargeTransaction(storage, id);
+    storage
+        .openStores()
+        .forEach(
+            (tier, store) -> {
+              List<TransactionIndex.Row> rows =
+                  store.transactionRows(id, 0, false, 0, ROWS_PER_READ);
+              while (!rows.isEmpty()) {
+                rows.forEach(row -> transaction.count(tier, row));
+                TransactionIndex.Row last = rows.get(rows.size() - 1);
+                rows =
+                    store.transactionRows(
+                        id, last.queueId(), last.held(), last.entry().key() + 1, ROWS_PER_READ);
+              }
+            });
+    return transaction;
+  }
+
+  /** Tells its queues, and an operator, what a restored branch has sent and holds. */
+  void announce(TransactionStats stats) {
+    long now = storage.now();
+    tallies.forEach(
+        (queue, tally) -> {
+          queue.inFlight().restore(tally.held);
+          stats.received(queue.id(), tally.held.count(), now);
+          tally.added.values().forEach(load -> stats.sentTo(queue.id(), load.count()));
+        });
+    stats.sent(nextPlace, now);
+  }
+
+  private void count(StorageTier tier, TransactionIndex.Row row) {
+    stores.add(tier);
+    if (!row.held()) {
+      nextPlace = Math.max(nextPlace, MessageKey.sequence(row.entry().key()) + 1);
+    }
+    MessageQueue queue = storage.monitor().queues().get(row.queueId());
+    if (queue != null) {
+      Tally tally = tally(queue, tier, row.held(), Load.ofOne(row.entry().size()));
+      if (row.held()) {
+        queue.inFlight().restoreHold(tier, row.entry(), tally.groupOwners);
+      }
+    }
+  }
+
+  private Tally tally(MessageQueue queue, StorageTier tier, boolean held, Load load) {
+    Tally tally = tallies.computeIfAbsent(queue, key -> new Tally());
+    if (held) {
+      tally.held = tally.held.plus(load);
+    } else {
+      tally.added.merge(tier, load, Load::plus);
+    }
+    return tally;
+  }
+
+  long id() {
+    return id;
+  }
+
+  int queueCount() {
+    return tallies.size();
+  }
+
+  /** Returns how many of a send's queues have no tally yet. */
+  int newQueuesOf(RoutedMessage send) {
+    int count = 0;
+    for (StorageTier store : StorageTier.STORES) {
+      for (MessageQueue queue : send.queuesIn(store)) {
+        count += tallies.containsKey(queue) ? 0 : 1;
+      }
+    }
+    return count;
+  }
+
+  /** Writes sent messages to disk as one run, where no reader of their queues can see them. */
+  void add(List<RoutedMessage> sends) {
+    long firstPlace = nextPlace;
+    nextPlace += sends.size();
+    for (StorageTier store : StorageTier.STORES) {
+      List<Command> commands = new ArrayList<>();
+      for (int i = 0; i < sends.size(); i++) {
+        RoutedMessage send = sends.get(i);
+        List<MessageQueue> queues = send.queuesIn(store);
+        if (!queues.isEmpty()) {
+          send.defineQueuesIn(store);
+          commands.add(send.toAdd(firstPlace + i, id, queues));
+          queues.forEach(queue -> tally(queue, store, false, Load.ofOne(send.message().size())));
+        }
+      }
+      submit(store, commands);
+    }
+  }
+
+  /**
+   * Marks received messages as this transaction's on disk, and lets memory forget them. If it
+   * throws, each is still held in one place or the other.
+   */
+  void hold(Receipts receipts) {
+    for (StorageTier store : StorageTier.STORES) {
+      List<Receipt> some = receipts.belongingIn(store);
+      submit(store, some.stream().map(receipt -> toHold(receipt, store)).toList());
+      receipts.removeBelongingIn(store);
+      for (Receipt receipt : some) {
+        MessageQueue queue = receipt.queue();
+        Set<GroupOwner> owners = tally(queue, store, true, Load.ofOne(receipt.size())).groupOwners;
+        if (receipt instanceof InFlightMessage taken) {
+          queue.inFlight().heldOnDisk(taken, owners);
+        } else {
+          new Pointers(queue).heldOnDisk((MessagePointer) receipt, owners);
+        }
+      }
+    }
+  }
+
+  private Command toHold(Receipt receipt, StorageTier store) {
+    receipt.queue().defineIn(store);
+    return receipt instanceof InFlightMessage taken && taken.tier() == StorageTier.MEMORY
+        ? taken.entry().toAdd(taken.queue().id(), -id)
+        : new HoldMessageCommand(id, receipt.queue().id(), receipt.key());
+  }
+
+  /** Stops holding one message, and returns it; null if this transaction does not hold it. */
+  @Nullable MessagePointer takeBack(Delivery delivery) {
+    MessageQueue queue = storage.monitor().queues().get(delivery.queueId());
+    for (StorageTier tier : stores) {
+      IndexEntry entry = storage.store(tier).entry(delivery.queueId(), delivery.key()).orElse(null);
+      if (queue != null && entry != null && entry.gate() == -id) {
+        return takeBack(queue, tier, entry);
+      }
+    }
+    return null;
+  }
+
+  private MessagePointer takeBack(MessageQueue queue, StorageTier tier, IndexEntry entry) {
+    var pointers = new Pointers(queue);
+    MessagePointer pointer = pointers.repossess(tier, List.of(entry)).get(0);
+    try {
+      // Always logged, or after a crash a later commit would take the message with it.
+      submit(
+          tier, List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
+    } catch (RuntimeException e) {
+      pointers.heldOnDisk(pointer, new HashSet<>());
+      throw e;
+    }
+    Tally tally = tally(queue, tier, true, Load.NONE.minus(Load.ofOne(entry.size())));
+    if (tally.held.count() == 0) {
+      queue.inFlight().letGo(tally.groupOwners);
+    }
+    return pointer;
+  }
+
+  /** Throws if its non-persistent messages would overtake some that are held up. */
+  void checkCanCommit() {
+    if (tallies.values().stream().anyMatch(tally -> tally.added.containsKey(StorageTier.SPILL))) {
+      storage.monitor().retries().checkNoDeliveryWaits();
+    }
+  }
+
+  SpaceDemand demand() {
+    var demand = new SpaceDemand();
+    tallies.forEach(
+        (queue, tally) -> {
+          tally.added.values().forEach(load -> demand.add(queue, load));
+          demand.remove(queue, tally.held);
+        });
+    return demand;
+  }
+
+  /** Commits with one small record, and any other commands that must share its fate. */
+  Completion commit(SpaceReservation reservation, List<Command> alongside) {
+    var change =
+        new MessageStore.Change() {
+          private long firstSequence;
+
+          @Override
+          public List<Command> commands() {
+            firstSequence = storage.takeNumbers(nextPlace);
+            return Stream.concat(
+                    Stream.of(new CommitCommand(id, firstSequence, nextPlace)), alongside.stream())
+                .toList();
+          }
+
+          @Override
+          public void takeEffect() {
+            fillQueues(firstSequence, reservation);
+          }
+        };
+    return CompoundCommit.completionAt(storage, storage.journal().submit(change));
+  }
+
+  /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
+  private void fillQueues(long firstSequence, SpaceReservation reservation) {
+    Retries retries = storage.monitor().retries();
+    try {
+      finishCommit(firstSequence, reservation);
+    } catch (RuntimeException e) {
+      // What the journal has need not wait for the spill files.
+      tallies.forEach(
+          (queue, tally) -> {
+            Load durable = tally.added.remove(StorageTier.JOURNAL);
+            if (durable != null) {
+              Runnable fill =
+                  () ->
+                      queue.committed(
+                          id,
+                          firstSequence,
+                          nextPlace,
+                          Map.of(StorageTier.JOURNAL, durable),
+                          Load.NONE);
+              retries.run(() -> reservation.spend(queue, fill));
+            }
+          });
+      retries.addDelivery(() -> finishCommit(firstSequence, reservation), e);
+    }
+  }
+
+  /** If it throws, another call carries on. */
+  private void finishCommit(long firstSequence, SpaceReservation reservation) {
+    if (stores.contains(StorageTier.SPILL)) {
+      submit(StorageTier.SPILL, List.of(new CommitCommand(id, firstSequence, nextPlace)));
+      stores.remove(StorageTier.SPILL);
+    }
+    for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
+        each.hasNext();
+        each.remove()) {
+      Map.Entry<MessageQueue, Tally> next = each.next();
+      MessageQueue queue = next.getKey();
+      Tally tally = next.getValue();
+      reservation.spend(
+          queue, () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held));
+      queue.inFlight().letGo(tally.groupOwners);
+    }
+    reservation.release();
+    storage.openStores().values().forEach(MessageStore::tidySoon);
+  }
+
+  /**
+   * Gives back every held message, in order and a bounded number at a time. If it throws, another
+   * call carries on.
+   */
+  void releaseHeld(MessageRelease giveBack) {
+    giveBack.run();
+    for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
+        each.hasNext();
+        each.remove()) {
+      Map.Entry<MessageQueue, Tally> next = each.next();
+      for (StorageTier tier : next.getValue().held.count() > 0 ? stores : Set.<StorageTier>of()) {
+        releaseHeld(next.getKey(), tier, giveBack);
+      }
+      releasedTo.clear();
+      next.getKey().inFlight().letGo(next.getValue().groupOwners);
+    }
+  }
+
+  private void releaseHeld(MessageQueue queue, StorageTier tier, MessageRelease giveBack) {
+    for (List<IndexEntry> some = nextHeld(queue, tier);
+        !some.isEmpty() && !queue.isDeleted();
+        some = nextHeld(queue, tier)) {
+      giveBack.add(new Pointers(queue).repossess(tier, some));
+      releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
+      giveBack.run();
+    }
+  }
+
+  private List<IndexEntry> nextHeld(MessageQueue queue, StorageTier tier) {
+    return storage
+        .store(tier)
+        .transactionRows(id, queue.id(), true, releasedTo.getOrDefault(tier, 0L), ROWS_PER_READ)
+        .stream()
+        .takeWhile(row -> row.queueId() == queue.id())
+        .map(TransactionIndex.Row::entry)
+        .toList();
+  }
+
+  /** Drops what was sent. It may be called again. */
+  void rollback() {
+    for (StorageTier tier : stores) {
+      storage.store(tier).submit(List.of(new RollbackCommand(id)));
+      storage.store(tier).tidySoon();
+    }
+  }
+
+  private void submit(StorageTier store, List<Command> commands) {
+    if (!commands.isEmpty()) {
+      stores.add(store);
+      storage.store(store).submit(commands);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Sweep;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves an operator's selection to other queues, a batch at a time. A message's remove and its add
+ * are in one atomic append, so a crash leaves it in exactly one queue. Unlike a dead letter, it
+ * respects its new queue's limits and the disk floor, as a send would. Used by one thread.
+ */
+public final class MessageMover {
+  private final MessageRouter router;
+  private final SendWaiter waiter;
+  private final Function<EncodedMessage, @Nullable RoutedMessage> route;
+  private final Set<MessageQueue> pinned = new HashSet<>();
+  private long moved;
+  private long skipped;
+
+  private record Leg(Sweep.Claim claim, RoutedMessage send) {}
+
+  private MessageMover(
+      MessageRouter router,
+      SendWaiter waiter,
+      Function<EncodedMessage, @Nullable RoutedMessage> route) {
+    this.router = router;
+    this.waiter = waiter;
+    this.route = route;
+  }
+
+  /** Moves messages, unchanged, to a named queue. */
+  public static MessageMover to(String queueName, MessageRouter router, SendWaiter waiter) {
+    Address target = Address.queue(queueName);
+    return new MessageMover(
+        router,
+        waiter,
+        message -> RoutedMessage.of(message, List.of(router.destinations.queueAt(target))));
+  }
+
+  /** Moves dead letters to where they failed. */
+  public static MessageMover back(User user, MessageRouter router, SendWaiter waiter) {
+    return new MessageMover(
+        router,
+        waiter,
+        letter -> {
+          MessageQueue origin = router.deadLetters.originOf(letter, user);
+          return origin == null
+              ? null
+              : RoutedMessage.of(DeadLetters.revived(letter), List.of(origin));
+        });
+  }
+
+  public long moved() {
+    return moved;
+  }
+
+  public long skipped() {
+    return skipped;
+  }
+
+  /** Moves what one step of a sweep comes to. Whatever happens, it leaves nothing in flight. */
+  public void step(Sweep sweep, long limit) {
+    List<Sweep.Claim> claims = sweep.claim(limit);
+    Set<Sweep.Claim> gone = Collections.newSetFromMap(new IdentityHashMap<>());
+    try {
+      for (List<Leg> batch : batches(claims)) {
+        List<RoutedMessage> sends = batch.stream().map(Leg::send).toList();
+        sends.forEach(send -> router.awaitDisk(send, false, waiter));
+        router.commit(sends, batch.stream().map(leg -> leg.claim().taken()).toList(), waiter);
+        batch.forEach(leg -> gone.add(leg.claim()));
+        moved += batch.size();
+      }
+    } finally {
+      pinned.forEach(queue -> queue.quota().unpin());
+      pinned.clear();
+      sweep.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
+      if (!gone.isEmpty()) {
+        router.afterEarlierWrites().await();
+      }
+    }
+  }
+
+  /** What is sent to a deleted queue is dropped, so each target must last until the step's end. */
+  private @Nullable RoutedMessage routeAndPin(EncodedMessage message) {
+    RoutedMessage send = route.apply(message);
+    while (send != null && !pinned.contains(send.onlyQueue())) {
+      if (send.onlyQueue().quota().pin()) {
+        pinned.add(send.onlyQueue());
+      } else {
+        send = route.apply(message);
+      }
+    }
+    return send;
+  }
+
+  /** A message for a queue with a limit goes alone, so that as many go as there is room for. */
+  private List<List<Leg>> batches(List<Sweep.Claim> claims) {
+    List<List<Leg>> batches = new ArrayList<>();
+    boolean open = false;
+    for (Sweep.Claim claim : claims) {
+      RoutedMessage send = routeAndPin(claim.taken().entry().message());
+      if (send == null || send.onlyQueue().equals(claim.taken().queue())) {
+        skipped++;
+        continue;
+      }
+      // One that is not journalled goes alone too, or a failure to spill it could undo half a
+      // batch.
+      boolean alone = send.onlyQueue().quota().hasLimit() || send.journalled().isEmpty();
+      if (alone || !open) {
+        batches.add(new ArrayList<>());
+      }
+      batches.get(batches.size() - 1).add(new Leg(claim, send));
+      open = !alone;
+    }
+    return batches;
+  }
+}

@@ -1,0 +1,140 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessagePointer;
+import io.spillway.broker.queue.Pointers;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.config.QueueSettings;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives received messages back, each queue's in the order received. A pointer's body is read only
+ * if the message is to be delayed or dead-lettered. If {@link #run} throws, another call carries
+ * on. Used by one thread at a time.
+ */
+final class MessageRelease implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(MessageRelease.class);
+  private static final int MESSAGES_PER_STEP = 1024;
+  private static final int BYTES_PER_READ = 1 << 20;
+
+  /** What the application knows of the messages. */
+  enum Seen {
+    /** It has not had them. */
+    NO,
+    /** It may have, but is not the cause. They are flagged as redelivered, and lose no attempt. */
+    MAYBE,
+    /** It has had them, and they use up an attempt. */
+    YES
+  }
+
+  private final MessageRouter router;
+  private final Seen seen;
+  private final ClientRedelivery policy;
+  private final Deque<Receipt> pending = new ArrayDeque<>();
+
+  MessageRelease(MessageRouter router, Seen seen, ClientRedelivery policy) {
+    this.router = router;
+    this.seen = seen;
+    this.policy = policy;
+  }
+
+  MessageRelease add(Collection<? extends Receipt> messages) {
+    messages.stream()
+        .sorted(Comparator.comparingLong(receipt -> receipt.queue().id()))
+        .forEach(pending::add);
+    return this;
+  }
+
+  /** Runs now, and again later for whatever a failing disk holds up. */
+  void start() {
+    router.storage.monitor().retries().run(this);
+  }
+
+  @Override
+  public void run() {
+    while (!pending.isEmpty()) {
+      if (pending.element() instanceof MessagePointer first) {
+        giveBackPointers(first);
+      } else {
+        List<InFlightMessage> whole = new ArrayList<>();
+        while (pending.peek() instanceof InFlightMessage) {
+          whole.add((InFlightMessage) pending.remove());
+        }
+        giveBack(whole);
+      }
+    }
+  }
+
+  private void giveBackPointers(MessagePointer first) {
+    QueueSettings settings = policy.applyTo(first.queue().settings());
+    List<MessagePointer> some = leadingPointersLike(first, settings);
+    var pointers = new Pointers(first.queue());
+    if (needsBody(first, settings) && readAndGiveBack(pointers, some)) {
+      return;
+    }
+    if (seen == Seen.MAYBE) {
+      pointers.doubt(some);
+    }
+    pointers.giveBack(some, seen == Seen.YES);
+    some.forEach(done -> pending.remove());
+  }
+
+  /** Tells whether it could read them. If not, the next consumer is told why. */
+  private boolean readAndGiveBack(Pointers pointers, List<MessagePointer> some) {
+    synchronized (router.readBack) {
+      List<InFlightMessage> whole;
+      try {
+        whole = pointers.load(some);
+      } catch (RuntimeException e) {
+        LOG.warn(
+            "{} takes back messages that cannot be read. {}", some.get(0).queue(), e.toString());
+        return false;
+      }
+      some.forEach(done -> pending.remove());
+      giveBack(whole);
+      return true;
+    }
+  }
+
+  private List<MessagePointer> leadingPointersLike(MessagePointer first, QueueSettings settings) {
+    boolean reading = needsBody(first, settings);
+    List<MessagePointer> some = new ArrayList<>();
+    long bytes = 0;
+    for (Receipt receipt : pending) {
+      if (!(receipt instanceof MessagePointer pointer)
+          || !pointer.queue().equals(first.queue())
+          || needsBody(pointer, settings) != reading) {
+        break;
+      }
+      bytes += reading ? pointer.size() : 0;
+      if (some.size() == MESSAGES_PER_STEP || (!some.isEmpty() && bytes > BYTES_PER_READ)) {
+        break;
+      }
+      some.add(pointer);
+    }
+    return some;
+  }
+
+  /** A dead letter is a copy, and a delayed message holds up the group that its properties name. */
+  private boolean needsBody(MessagePointer pointer, QueueSettings settings) {
+    return seen == Seen.YES
+        && !pointer.queue().isDeleted()
+        && (pointer.deliveries() + 1L >= settings.maxDeliveries()
+            || !settings.redeliveryDelay().isZero());
+  }
+
+  private void giveBack(List<InFlightMessage> messages) {
+    if (seen == Seen.MAYBE) {
+      messages.forEach(taken -> taken.queue().inFlight().doubt(List.of(taken)));
+    }
+    router.deadLetters.giveBack(messages, seen == Seen.YES, policy);
+  }
+}

@@ -1,0 +1,187 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.Storage;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.link.Delivery;
+import io.spillway.message.Address;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a unit of work keeps what it has sent and received: in memory within the {@link
+ * SessionBudgets}, and past them in a {@link LargeTransaction}. Guarded by that unit.
+ */
+final class PendingWork {
+  final TransactionStats stats = new TransactionStats();
+  private final MessageRouter router;
+  private final Storage storage;
+  private final WriteBuffer buffer;
+  private final Receipts receipts;
+  private final TallyBudget tallies;
+  private @Nullable LargeTransaction large;
+  private @Nullable RuntimeException failure;
+
+  PendingWork(MessageRouter router) {
+    this.router = router;
+    this.storage = router.storage;
+    this.buffer = new WriteBuffer(router);
+    this.receipts = new Receipts(router);
+    this.tallies = new TallyBudget(router);
+  }
+
+  /** Takes up what the stores hold for a branch that was prepared before a restart. */
+  void restore(long transactionId) {
+    large = LargeTransaction.restore(storage, transactionId);
+    large.announce(stats);
+    tallies.set(large.queueCount());
+  }
+
+  boolean isEmpty() {
+    return buffer.sends().isEmpty() && receipts.all().isEmpty() && large == null;
+  }
+
+  boolean isAllInMemory() {
+    return large == null;
+  }
+
+  /** Adds one of the broker's own messages, which is to share the fate of the rest. */
+  void addMarker(RoutedMessage marker) {
+    buffer.add(marker);
+  }
+
+  /** Throws if there is no heap to tally the queues that a send goes to. */
+  void checkRoomFor(RoutedMessage send) {
+    tallies.checkRoom(
+        large == null ? send.journalled().size() + send.others().size() : large.newQueuesOf(send));
+  }
+
+  void addSend(Address destination, RoutedMessage send) {
+    buffer.add(send);
+    if (buffer.isFull()) {
+      moveSendsToDisk();
+    }
+    stats.sent(1, stats.isEmpty() ? storage.now() : 0);
+    if (destination.isQueue()) {
+      stats.sentTo(send.onlyQueue().id(), 1);
+    }
+  }
+
+  /** Moves receipts to disk if that is due, or throws with the limit that is in the way. */
+  void makeRoomToReceive() {
+    if (receipts.isFull()) {
+      tallies.checkRoom(0);
+      if (storage.diskFloor().admitUpkeep(receipts.diskBytes())) {
+        moveReceiptsToDisk();
+      } else if (!receipts.canOverrun()) {
+        throw new BrokerException(
+            BrokerException.Reason.NO_ROOM,
+            storage.diskFloor().describeUpkeep()
+                + ", and has no room to record that this session holds "
+                + stats.total().received()
+                + " messages. Acknowledge or commit them, or free some room.");
+      }
+    } else if (receipts.isInTheWay() && storage.diskFloor().admit(receipts.diskBytes())) {
+      moveReceiptsToDisk();
+    }
+  }
+
+  void addReceipt(Receipt message) {
+    receipts.add(message);
+    stats.received(message.queue().id(), 1, message.takenAtMillis());
+  }
+
+  /** Stops holding one message, and returns it; null if it is not held. */
+  @Nullable Receipt removeReceipt(Delivery delivery) {
+    Receipt receipt = receipts.remove(delivery);
+    if (receipt == null && large != null) {
+      receipt = large.takeBack(delivery);
+    }
+    if (receipt != null) {
+      stats.received(delivery.queueId(), -1, 0);
+      if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
+        // A session that always has a few messages in hand is not thereby stuck.
+        stats.setSince(receipts.all().iterator().next().takenAtMillis());
+      }
+    }
+    return receipt;
+  }
+
+  /** Returns about how much disk the receipts that are in memory would take. */
+  long receiptDiskBytes() {
+    return receipts.diskBytes();
+  }
+
+  /** Starts to commit work that {@link #isAllInMemory}. */
+  Completion commitFromMemory(SendWaiter waiter) {
+    Completion completion =
+        router.reserve(buffer.sends(), receipts.all(), waiter).onDecided(buffer.release()).submit();
+    buffer.handOver();
+    return completion;
+  }
+
+  LargeTransaction moveAllToDisk() {
+    moveSendsToDisk();
+    moveReceiptsToDisk();
+    return onDisk();
+  }
+
+  private void moveSendsToDisk() {
+    try {
+      onDisk().add(buffer.sends());
+    } catch (RuntimeException e) {
+      failure = e; // Part of it may have been written, so it can now only be rolled back.
+      throw e;
+    }
+    buffer.clear();
+    tallies.set(onDisk().queueCount());
+  }
+
+  private void moveReceiptsToDisk() {
+    onDisk().hold(receipts);
+    tallies.set(onDisk().queueCount());
+  }
+
+  /** Returns the part that is on disk, which may be empty. */
+  LargeTransaction onDisk() {
+    if (large == null) {
+      large = new LargeTransaction(storage, storage.takeNumbers(1));
+    }
+    return large;
+  }
+
+  /** Returns the step that undoes everything. Call {@link #clear} before it is run. */
+  Runnable toUndo(Supplier<MessageRelease> giveBack) {
+    MessageRelease newer = giveBack.get().add(receipts.all());
+    LargeTransaction transaction = large;
+    if (transaction == null) {
+      return newer;
+    }
+    MessageRelease older = giveBack.get();
+    return () -> {
+      transaction.releaseHeld(older);
+      newer.run();
+      transaction.rollback();
+    };
+  }
+
+  void clear() {
+    buffer.clear();
+    receipts.clear();
+    stats.clear();
+    tallies.set(0);
+    large = null;
+    failure = null;
+  }
+
+  void checkIntact() {
+    if (failure != null) {
+      throw new BrokerException(
+          BrokerException.Reason.UNAVAILABLE,
+          "The transaction could not be written, and can only be rolled back. "
+              + failure.getMessage(),
+          failure);
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessagePointer;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.link.Delivery;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages that a unit of work has received and keeps in memory, in order. A stored message
+ * keeps its body only while memory is plentiful, which saves reading it again after a rollback. One
+ * that no store has brings its share of {@code memoryLimit} with it from its queue. Guarded by that
+ * unit.
+ */
+final class Receipts {
+  /** When memory is short they move to disk early, but not in runs smaller than these. */
+  private static final int MIN_RUN_BYTES = 32 << 10;
+
+  private static final int MIN_RUN_MESSAGES = 32;
+
+  private static final int OVERRUN_BYTES = 256 << 10;
+
+  /** The disk that a hold takes: its record and index rows, and the record of its end. */
+  private static final int HOLD_BYTES = 160;
+
+  private final MessageRouter router;
+  private final SessionBudgets.Budget budget;
+  private Deque<Receipt> held = new ArrayDeque<>(1);
+  private long bytes;
+
+  Receipts(MessageRouter router) {
+    this.router = router;
+    this.budget = router.budgets.receipts;
+  }
+
+  Collection<Receipt> all() {
+    return held;
+  }
+
+  void add(Receipt receipt) {
+    Receipt kept =
+        receipt instanceof InFlightMessage taken
+                && taken.tier() != StorageTier.MEMORY
+                && !hasRoomForBody(taken)
+            ? MessagePointer.inPlaceOf(taken)
+            : receipt;
+    held.add(kept);
+    count(kept.cost());
+  }
+
+  private boolean hasRoomForBody(InFlightMessage taken) {
+    return bytes + taken.cost() <= router.settings.largeTransactionSize() / 2
+        && budget.fitsInHalf(taken.cost())
+        && !router.storage.memory().isExceeded();
+  }
+
+  /** Tells whether these should move to disk before more are added. */
+  boolean isFull() {
+    return held.size() >= router.settings.largeTransactionMessages()
+        || bytes >= router.settings.largeTransactionSize()
+        || (held.size() >= MIN_RUN_MESSAGES && budget.isExceeded());
+  }
+
+  /** Tells whether they are so few that more may be added after all, if the disk has no room. */
+  boolean canOverrun() {
+    return bytes < OVERRUN_BYTES && !budget.isExceeded();
+  }
+
+  /** Tells whether others need the memory that these take. */
+  boolean isInTheWay() {
+    return bytes >= MIN_RUN_BYTES && (budget.isExceeded() || router.storage.memory().isExceeded());
+  }
+
+  /** Returns about how much disk it takes to hold them there. */
+  long diskBytes() {
+    long sum = 0;
+    for (Receipt receipt : held) {
+      sum += HOLD_BYTES + (receipt.tier() == StorageTier.MEMORY ? receipt.size() : 0);
+    }
+    return sum;
+  }
+
+  /** Returns those that a store has, or would be given if they moved to disk. */
+  List<Receipt> belongingIn(StorageTier store) {
+    return held.stream().filter(receipt -> storeOf(receipt) == store).toList();
+  }
+
+  /** Forgets those that {@link #belongingIn} returns. */
+  void removeBelongingIn(StorageTier store) {
+    count(-belongingIn(store).stream().mapToLong(Receipt::cost).sum());
+    held.removeIf(receipt -> storeOf(receipt) == store);
+  }
+
+  private static StorageTier storeOf(Receipt receipt) {
+    return receipt.tier() == StorageTier.JOURNAL ? StorageTier.JOURNAL : StorageTier.SPILL;
+  }
+
+  @Nullable Receipt remove(Delivery delivery) {
+    Receipt receipt = held.peekLast();
+    if (receipt != null && is(receipt, delivery)) {
+      held.removeLast();
+    } else {
+      receipt = removeEarlier(delivery);
+    }
+    count(receipt == null ? 0 : -receipt.cost());
+    return receipt;
+  }
+
+  private @Nullable Receipt removeEarlier(Delivery delivery) {
+    for (Iterator<Receipt> each = held.iterator(); each.hasNext(); ) {
+      Receipt receipt = each.next();
+      if (is(receipt, delivery)) {
+        each.remove();
+        return receipt;
+      }
+    }
+    return null;
+  }
+
+  private static boolean is(Receipt receipt, Delivery delivery) {
+    return receipt.key() == delivery.key() && receipt.queue().id() == delivery.queueId();
+  }
+
+  /** Starts afresh. The collection that {@link #all} returned is left as it was. */
+  void clear() {
+    held = new ArrayDeque<>(Math.min(held.size(), MIN_RUN_MESSAGES));
+    count(-bytes);
+  }
+
+  private void count(long amount) {
+    if (amount != 0) {
+      bytes += amount;
+      budget.add(amount);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueEntry;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Target;
+import io.spillway.store.index.MessageKey;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A message and the queues that it goes to.
+ *
+ * @param journalled those for which it is written to the journal, once for them all
+ * @param others those that keep it in memory, or spill it
+ */
+public record RoutedMessage(
+    EncodedMessage message, List<MessageQueue> journalled, List<MessageQueue> others) {
+  public static RoutedMessage of(EncodedMessage message, List<MessageQueue> queues) {
+    int durable = 0;
+    for (int i = 0; message.persistent() && i < queues.size(); i++) {
+      durable += queues.get(i).isDurable() ? 1 : 0;
+    }
+    if (durable == 0 || durable == queues.size()) {
+      return durable == 0
+          ? new RoutedMessage(message, List.of(), queues)
+          : new RoutedMessage(message, queues, List.of());
+    }
+    return new RoutedMessage(
+        message,
+        queues.stream().filter(MessageQueue::isDurable).toList(),
+        queues.stream().filter(queue -> !queue.isDurable()).toList());
+  }
+
+  /** Returns the queues for which it would be written to a store. */
+  List<MessageQueue> queuesIn(StorageTier store) {
+    return store == StorageTier.JOURNAL ? journalled : others;
+  }
+
+  /** Returns the one queue that a message for a queue's address goes to. */
+  MessageQueue onlyQueue() {
+    return (journalled.isEmpty() ? others : journalled).get(0);
+  }
+
+  /** Returns about how many bytes it takes, in memory or on disk. */
+  long cost() {
+    return QueueEntry.costOf(message.size()) + 64L * (journalled.size() + others.size());
+  }
+
+  /** Returns the command that stores it for some queues. */
+  AddMessageCommand toAdd(long sequence, long transactionId, List<MessageQueue> queues) {
+    long notBefore = MessageQueue.notBefore(message);
+    List<Target> targets = new ArrayList<>(queues.size());
+    for (MessageQueue queue : queues) {
+      targets.add(new Target(queue.id(), 0, notBefore));
+    }
+    return new AddMessageCommand(keyAt(sequence), transactionId, targets, message);
+  }
+
+  long keyAt(long sequence) {
+    return MessageKey.of(message.priority(), sequence);
+  }
+
+  void defineQueuesIn(StorageTier store) {
+    for (MessageQueue queue : queuesIn(store)) {
+      queue.defineIn(store);
+    }
+  }
+}

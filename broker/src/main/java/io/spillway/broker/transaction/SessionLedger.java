@@ -1,0 +1,218 @@
+package io.spillway.broker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueConsumer;
+import io.spillway.broker.queue.Storage;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.link.PrefetchConsumer;
+import io.spillway.link.SessionProgress;
+import io.spillway.message.Address;
+import io.spillway.message.MessageBuilder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers how far each failover session has come, so that a client whose answer was lost can ask.
+ * Each durable send or commit carries a stamp into a hidden queue, and so shares its fate in a
+ * crash. The ledger takes the stamps off that queue, and acknowledges all but each session's last.
+ *
+ * <p>Guarded by its monitor, which comes before any queue's.
+ */
+public final class SessionLedger {
+  /** How long a client that has gone is waited for. */
+  private static final long RETENTION_MILLIS = TimeUnit.DAYS.toMillis(7);
+
+  /** A page and its stamp take about 500 bytes, so this is at most a thirtieth of the heap. */
+  private static final long MAX_ABSENT =
+      Math.min(50_000, Runtime.getRuntime().maxMemory() / (16 << 10));
+
+  /** Stamps are taken off this often, while they are still in memory. */
+  private static final int BATCH = 256;
+
+  private final Storage storage;
+  private final MessageQueue stamps;
+  private final QueueConsumer reader = new QueueConsumer(0, null, false, () -> {});
+  private final Map<UUID, Page> present = new HashMap<>();
+  private final Map<UUID, Page> absent = new LinkedHashMap<>();
+  private final AtomicInteger stamped = new AtomicInteger();
+
+  /** One session's page of the ledger. Its numbers are guarded by its own monitor. */
+  public final class Page {
+    private final UUID id;
+    private long done;
+    private long failed;
+    private long leftAtMillis;
+    private volatile boolean resumed;
+    private @Nullable InFlightMessage lastStamp;
+
+    private Page(UUID id) {
+      this.id = id;
+    }
+
+    /** Tells whether it was there already when its session was opened. */
+    public boolean isResumed() {
+      return resumed;
+    }
+
+    public synchronized SessionProgress progress() {
+      return new SessionProgress(done, failed);
+    }
+
+    /**
+     * Runs a send or commit, and notes whether it was submitted.
+     *
+     * @param work is given the stamp to commit along with it, which is null unless it is durable
+     */
+    public Completion record(
+        long number, boolean durable, Function<@Nullable RoutedMessage, Completion> work) {
+      try {
+        Completion completion = work.apply(durable ? stamp(number) : null);
+        note(number, 0);
+        return completion;
+      } catch (RuntimeException e) {
+        noteFailed(number);
+        throw e;
+      }
+    }
+
+    public void noteFailed(long number) {
+      note(0, number);
+    }
+
+    private RoutedMessage stamp(long number) {
+      if (stamped.incrementAndGet() % BATCH == 0) {
+        collect();
+      }
+      byte[] fields =
+          ByteBuffer.allocate(4 * Long.BYTES)
+              .putLong(id.getMostSignificantBits())
+              .putLong(id.getLeastSignificantBits())
+              .putLong(number)
+              .putLong(progress().failed())
+              .array();
+      return RoutedMessage.of(
+          new MessageBuilder(Address.queue("-"))
+              .persistent(true)
+              .correlationIdBytes(fields)
+              .build(),
+          List.of(stamps));
+    }
+
+    private synchronized void note(long newlyDone, long newlyFailed) {
+      done = Math.max(done, newlyDone);
+      failed = Math.max(failed, newlyFailed);
+    }
+  }
+
+  public SessionLedger(Storage storage, MessageQueue stamps) {
+    this.storage = storage;
+    this.stamps = stamps;
+    stamps.addConsumer(reader);
+  }
+
+  /** Returns a session's page, once all that it says is durable. */
+  public Page open(UUID id) {
+    Page page;
+    synchronized (this) {
+      collect();
+      if (present.containsKey(id)) {
+        throw new BrokerException(
+            BrokerException.Reason.UNAVAILABLE, "The session's last link is still being closed.");
+      }
+      page = absent.remove(id);
+      if (page == null) {
+        return present.computeIfAbsent(id, Page::new);
+      }
+      page.resumed = true;
+      present.put(id, page);
+    }
+    try {
+      storage.journal().await(storage.journal().end());
+      return page;
+    } catch (RuntimeException e) {
+      leave(page, true);
+      throw e;
+    }
+  }
+
+  /** Ends a session's use of its page, which is kept only if its client may come back. */
+  public synchronized void leave(Page page, boolean lost) {
+    present.remove(page.id);
+    page.leftAtMillis = storage.now();
+    absent.put(page.id, page);
+    if (!lost) {
+      collect();
+      drop(page);
+    } else if (absent.size() > MAX_ABSENT) {
+      tidy(page.leftAtMillis);
+    }
+  }
+
+  /** Lets go of the stamps that are outdated, and of sessions that have been gone too long. */
+  public synchronized void tidy(long nowMillis) {
+    collect();
+    while (!absent.isEmpty()) {
+      Page oldest = absent.values().iterator().next();
+      if (absent.size() <= MAX_ABSENT && nowMillis - oldest.leftAtMillis < RETENTION_MILLIS) {
+        return;
+      }
+      drop(oldest);
+    }
+  }
+
+  private void drop(Page page) {
+    absent.remove(page.id);
+    acknowledge(page.lastStamp == null ? List.of() : List.of(page.lastStamp));
+  }
+
+  private synchronized void collect() {
+    List<InFlightMessage> outdated = new ArrayList<>();
+    try {
+      for (InFlightMessage stamp = next(); stamp != null; stamp = next()) {
+        var fields =
+            ByteBuffer.wrap((byte[]) requireNonNull(stamp.entry().message().rawCorrelationId()));
+        Page page = pageOf(new UUID(fields.getLong(), fields.getLong()));
+        page.note(fields.getLong(), fields.getLong());
+        if (page.lastStamp != null) {
+          outdated.add(page.lastStamp);
+        }
+        page.lastStamp = stamp;
+      }
+    } finally {
+      acknowledge(outdated);
+    }
+  }
+
+  private @Nullable InFlightMessage next() {
+    return stamps.take(reader, PrefetchConsumer.Want.NOW);
+  }
+
+  private Page pageOf(UUID id) {
+    Page page = present.containsKey(id) ? present.get(id) : absent.get(id);
+    if (page == null) {
+      page = new Page(id);
+      page.leftAtMillis = storage.now();
+      absent.put(id, page);
+    }
+    return page;
+  }
+
+  private void acknowledge(List<InFlightMessage> outdated) {
+    if (!outdated.isEmpty()) {
+      new CompoundCommit(storage, List.of(), outdated, SpaceReservation.NONE).submit();
+    }
+  }
+}

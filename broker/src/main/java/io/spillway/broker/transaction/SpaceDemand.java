@@ -1,0 +1,84 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.Load;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.StorageTier;
+import io.spillway.config.WhenFull;
+import io.spillway.link.BrokerException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What one commit adds to, and removes from, the queues that have limits. Others cost nothing. */
+final class SpaceDemand {
+  private final Map<MessageQueue, Load> added = new LinkedHashMap<>();
+  private final Map<MessageQueue, Load> removed = new HashMap<>();
+
+  static SpaceDemand of(List<RoutedMessage> sends, Collection<? extends Receipt> receipts) {
+    var demand = new SpaceDemand();
+    for (RoutedMessage send : sends) {
+      for (StorageTier store : StorageTier.STORES) {
+        for (MessageQueue queue : send.queuesIn(store)) {
+          demand.add(queue, Load.ofOne(send.message().size()));
+        }
+      }
+    }
+    if (!demand.isEmpty()) {
+      receipts.forEach(receipt -> demand.remove(receipt.queue(), Load.ofOne(receipt.size())));
+    }
+    return demand;
+  }
+
+  void add(MessageQueue queue, Load load) {
+    if (queue.quota().hasLimit()) {
+      added.merge(queue, load, Load::plus);
+    }
+  }
+
+  void remove(MessageQueue queue, Load load) {
+    if (queue.quota().hasLimit()) {
+      removed.merge(queue, load, Load::plus);
+    }
+  }
+
+  boolean isEmpty() {
+    return added.isEmpty();
+  }
+
+  /** Fails if no amount of waiting could make room. */
+  void checkCanEverFit() {
+    added.forEach(
+        (queue, load) -> {
+          String limit = queue.quota().limitBelow(load);
+          if (limit != null) {
+            throw new BrokerException(
+                BrokerException.Reason.NO_ROOM,
+                queue
+                    + " can never hold "
+                    + load.count()
+                    + " message(s) of "
+                    + load.bytes()
+                    + " bytes in all ("
+                    + limit
+                    + "). Send less at once, or raise the limit.");
+          }
+        });
+  }
+
+  /** Returns the room to reserve, with queues that drop messages to make it coming last. */
+  Map<MessageQueue, Load> needs() {
+    Map<MessageQueue, Load> needs = new LinkedHashMap<>();
+    added.forEach(
+        (queue, load) ->
+            needs.put(queue, load.minus(removed.getOrDefault(queue, Load.NONE)).atLeastNone()));
+    for (MessageQueue queue : added.keySet()) {
+      if (queue.settings().whenFull() == WhenFull.DROP_OLDEST) {
+        needs.put(queue, needs.remove(queue));
+      }
+    }
+    return needs;
+  }
+}

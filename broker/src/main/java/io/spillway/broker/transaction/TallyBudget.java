@@ -1,0 +1,42 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.config.Units;
+import io.spillway.link.BrokerException;
+
+/**
+ * The heap that one unit of work needs however much of it has moved to disk: a tally for each queue
+ * that it involves. Guarded by that unit.
+ */
+final class TallyBudget {
+  private static final long TALLY_BYTES = 400;
+
+  /** A unit may always have this many, so that large transactions cannot stop small ones. */
+  private static final int OWN_TALLIES = 10;
+
+  private final MessageRouter router;
+  private int tallies;
+
+  TallyBudget(MessageRouter router) {
+    this.router = router;
+  }
+
+  /** Throws unless there is room for so many more. */
+  void checkRoom(int more) {
+    if (tallies + more > OWN_TALLIES && !router.budgets.tallies.fits(more * TALLY_BYTES)) {
+      throw new BrokerException(
+          BrokerException.Reason.NO_ROOM,
+          "Open transactions involve more queues and subscriptions than memoryLimit="
+              + Units.formatSize(router.settings.memoryLimit())
+              + " allows. Commit sooner, or raise the limit.");
+    }
+  }
+
+  void set(int count) {
+    long growth = (count - tallies) * TALLY_BYTES;
+    tallies = count;
+    if (growth != 0) {
+      router.budgets.tallies.add(growth);
+      router.storage.memory().charge(growth);
+    }
+  }
+}

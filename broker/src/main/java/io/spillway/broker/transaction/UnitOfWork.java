@@ -1,0 +1,337 @@
+package io.spillway.broker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.destination.Client;
+import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.Storage;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
+import io.spillway.link.Delivery;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.MessageStore;
+import io.spillway.store.command.Command;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a session or an XA branch has sent and received and not yet settled, in bounded memory.
+ * After a commit or a rollback it is empty, and can be used again. Guarded by its monitor.
+ */
+public final class UnitOfWork {
+  private final MessageRouter router;
+  private final Storage storage;
+  private final PendingWork pending;
+  private final DuplicateIds.Claims claims = new DuplicateIds.Claims();
+  private SpaceReservation prepared = SpaceReservation.NONE;
+  private long prepareBytes;
+  private boolean droppedDuplicate;
+  private volatile boolean overfull;
+  private volatile boolean lost;
+  private boolean restored;
+  private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
+  private @Nullable Decision decision;
+  private @Nullable BrokerException refusal;
+
+  /** A prepared branch's end. If a failed write holds it up, a second call only waits again. */
+  private record Decision(boolean commit, Completion completion) {}
+
+  public UnitOfWork(MessageRouter router) {
+    this.router = router;
+    this.storage = router.storage;
+    this.pending = new PendingWork(router);
+  }
+
+  /** Returns the work of a branch that was prepared before a restart, with its reservations. */
+  static UnitOfWork restore(MessageRouter router, long transactionId) {
+    var unit = new UnitOfWork(router);
+    unit.pending.restore(transactionId);
+    unit.prepared = SpaceReservation.restore(unit.pending.onDisk().demand());
+    for (MessageStore store : router.storage.openStores().values()) {
+      router.duplicateIds.restore(unit.claims, store, transactionId);
+    }
+    unit.restored = true;
+    return unit;
+  }
+
+  /** Sets a client's own policy, which overrides a queue's for whatever this work gives back. */
+  public void setRedelivery(ClientRedelivery policy) {
+    redelivery = policy;
+  }
+
+  /** A policy is not stored, so restored work takes that of the client which completes it. */
+  void adoptRedelivery(ClientRedelivery policy) {
+    if (restored) {
+      redelivery = policy;
+    }
+  }
+
+  /** Returns the tally of this work, which can be read while a commit waits. */
+  public TransactionStats stats() {
+    return pending.stats;
+  }
+
+  /** Adds a message to be sent at commit. */
+  public void send(Address destination, EncodedMessage message, Client sender, SendWaiter waiter) {
+    try {
+      RoutedMessage send = router.route(destination, message, sender);
+      router.awaitDisk(send, true, waiter);
+      add(destination, send, waiter);
+    } catch (RuntimeException e) {
+      throw router.refused(destination, e);
+    }
+  }
+
+  private synchronized void add(Address destination, RoutedMessage send, SendWaiter waiter) {
+    checkOpen();
+    pending.checkRoomFor(send);
+    if (send.message().duplicateId() != null) {
+      RoutedMessage marker = router.duplicateIds.claim(claims, destination, send.message(), waiter);
+      if (marker == null) {
+        droppedDuplicate = true;
+        return;
+      }
+      pending.addMarker(marker);
+    }
+    pending.addSend(destination, send);
+  }
+
+  /** Holds a message that has been taken from its queue. If it cannot, the message goes back. */
+  public synchronized void receive(Receipt message) {
+    try {
+      checkOpen();
+      // The newest stays in memory, so that acknowledging it at once costs nothing more.
+      pending.makeRoomToReceive();
+    } catch (RuntimeException e) {
+      giveBack(MessageRelease.Seen.NO).add(List.of(message)).start();
+      throw e;
+    }
+    pending.addReceipt(message);
+  }
+
+  /**
+   * Holds messages that the application already has, in another process. It is too late to refuse
+   * them for lack of room, so {@link #checkCanReceive} refuses the next. If the work is over, they
+   * go back.
+   */
+  public synchronized void receiveRemotely(List<InFlightMessage> messages) {
+    try {
+      checkOpen();
+    } catch (RuntimeException e) {
+      giveBack(MessageRelease.Seen.NO).add(messages).start();
+      throw e;
+    }
+    for (InFlightMessage taken : messages) {
+      try {
+        if (!overfull) {
+          pending.makeRoomToReceive();
+        }
+      } catch (RuntimeException e) {
+        overfull = true;
+      }
+      pending.addReceipt(taken);
+    }
+  }
+
+  /** Throws, with the limit's name, if a remote consumer must be lent no more for now. */
+  public void checkCanReceive() {
+    if (overfull) {
+      synchronized (this) {
+        pending.makeRoomToReceive();
+        overfull = false;
+      }
+    }
+  }
+
+  /** Stops holding one message, and returns it; null if it is not held. */
+  private synchronized @Nullable Receipt takeOut(Delivery delivery) {
+    return pending.removeReceipt(delivery);
+  }
+
+  /** Hands one message to another unit of work, if it is held here. */
+  public void transfer(Delivery delivery, UnitOfWork to) {
+    Receipt receipt = takeOut(delivery);
+    if (receipt != null) {
+      to.receive(receipt);
+    }
+  }
+
+  /** Acknowledges one message by itself. */
+  public Completion acknowledge(Delivery delivery) {
+    Receipt receipt = takeOut(delivery);
+    return receipt == null ? Completion.DONE : router.consume(List.of(receipt));
+  }
+
+  /** Gives one message back to its queue. */
+  public void release(Delivery delivery, boolean seen) {
+    Receipt receipt = takeOut(delivery);
+    if (receipt != null) {
+      giveBack(seen ? MessageRelease.Seen.YES : MessageRelease.Seen.NO)
+          .add(List.of(receipt))
+          .start();
+    }
+  }
+
+  synchronized boolean isEmpty() {
+    return pending.isEmpty() && !droppedDuplicate;
+  }
+
+  /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
+  public synchronized Completion commit(SendWaiter waiter, @Nullable RoutedMessage stamp) {
+    checkNotRefusing(); // A close may have rolled the work back, and what is left is not it.
+    if (stamp != null) {
+      pending.addMarker(stamp);
+    }
+    return commit(waiter);
+  }
+
+  /** Starts to commit everything. If this throws, everything has been rolled back. */
+  synchronized Completion commit(SendWaiter waiter) {
+    if (isEmpty()) {
+      return Completion.DONE;
+    }
+    try {
+      pending.checkIntact();
+      Completion completion =
+          pending.isAllInMemory()
+              ? pending.commitFromMemory(waiter)
+              : reserveOnDisk(waiter).commit(prepared, List.of());
+      if (droppedDuplicate && completion.equals(Completion.DONE)) {
+        completion = router.afterEarlierWrites();
+      }
+      reset(true);
+      return completion;
+    } catch (RuntimeException e) {
+      throw rollBackAfter(e);
+    }
+  }
+
+  /**
+   * Puts everything on disk, reserves its room, and returns its id. If this throws, everything has
+   * been rolled back.
+   */
+  synchronized long prepare(SendWaiter waiter) {
+    try {
+      pending.checkIntact();
+      admitPrepare();
+      return reserveOnDisk(waiter).id();
+    } catch (RuntimeException e) {
+      throw rollBackAfter(e);
+    }
+  }
+
+  /** One that has sent something was admitted then. Others could prepare and roll back for ever. */
+  private void admitPrepare() {
+    if (pending.stats.total().sent() == 0) {
+      prepareBytes = LargeTransaction.LEAST_DISK_BYTES + pending.receiptDiskBytes();
+      if (!router.prepareCredit.admit(prepareBytes)) {
+        lost = true; // The messages are not to blame, and so lose no attempt.
+        throw new BrokerException(
+            BrokerException.Reason.NO_ROOM,
+            storage.diskFloor().describeUpkeep()
+                + ", and has no room to prepare more XA branches. Commit those that are prepared, or free some room.");
+      }
+    }
+  }
+
+  private LargeTransaction reserveOnDisk(SendWaiter waiter) {
+    LargeTransaction transaction = pending.moveAllToDisk();
+    transaction.checkCanCommit();
+    prepared = SpaceReservation.acquire(transaction.demand(), storage, waiter);
+    return transaction;
+  }
+
+  /** Commits what was prepared, atomically with some other commands. It cannot lack room. */
+  synchronized void commitPrepared(List<Command> alongside) {
+    if (decision == null) {
+      decision = new Decision(true, pending.onDisk().commit(prepared, alongside));
+    }
+    awaitDecision(true);
+    router.prepareCredit.repay(prepareBytes);
+    reset(true);
+  }
+
+  /** Drops what was sent, and gives back what was received as seen. */
+  public void rollback() {
+    rollback(List.of());
+  }
+
+  /** Rolls back, and waits until the commands that record that decision are durable. */
+  synchronized void rollback(List<Command> alongside) {
+    if (decision != null) {
+      awaitDecision(false);
+      return;
+    }
+    if (!alongside.isEmpty()) {
+      // First, or a crash could leave a branch that is still prepared but has let go of messages.
+      long position = storage.journal().submit(alongside);
+      decision = new Decision(false, CompoundCommit.completionAt(storage, position));
+    }
+    MessageRelease.Seen seen = lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES;
+    Runnable undo = pending.toUndo(() -> giveBack(seen));
+    prepared.release();
+    reset(false);
+    storage.monitor().retries().run(undo);
+    if (decision != null) {
+      // The same sync saves the attempts that were just used up.
+      decision = new Decision(false, router.afterEarlierWrites());
+      awaitDecision(false);
+    }
+  }
+
+  /** Makes a rollback use up no delivery attempts, since it is not the application's doing. */
+  public void markLost() {
+    lost = true;
+  }
+
+  private MessageRelease giveBack(MessageRelease.Seen seen) {
+    return new MessageRelease(router, seen, redelivery);
+  }
+
+  private void awaitDecision(boolean commit) {
+    if (requireNonNull(decision).commit() != commit) {
+      throw new BrokerException(
+          BrokerException.Reason.ILLEGAL_STATE,
+          "The branch has been decided the other way, and that is waiting to be written.");
+    }
+    decision.completion().await();
+    decision = null;
+  }
+
+  /** Takes no more messages. Whoever offers one is told why. */
+  public synchronized void refuse(BrokerException.Reason reason, String why) {
+    refusal = new BrokerException(reason, why);
+  }
+
+  private RuntimeException rollBackAfter(RuntimeException cause) {
+    router.countRefused(pending.stats, cause);
+    try {
+      rollback();
+    } catch (RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+    return cause;
+  }
+
+  private void reset(boolean committed) {
+    pending.clear();
+    overfull = false;
+    prepared = SpaceReservation.NONE;
+    droppedDuplicate = false;
+    router.duplicateIds.decide(claims, committed);
+  }
+
+  private void checkOpen() {
+    checkNotRefusing();
+    pending.checkIntact();
+  }
+
+  private void checkNotRefusing() {
+    if (refusal != null) {
+      throw new BrokerException(refusal.reason(), String.valueOf(refusal.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.Storage;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The messages that a transaction has sent. They gather here and enter the log together, so they
+ * are later read back from adjacent bytes. Guarded by its unit of work.
+ */
+final class WriteBuffer {
+  /**
+   * When the queues leave little memory it moves to disk early, but not in runs smaller than this.
+   */
+  private static final int MIN_RUN_BYTES = 32 << 10;
+
+  private final MessageRouter router;
+  private final Storage storage;
+  private List<RoutedMessage> sends = new ArrayList<>();
+  private long bytes;
+
+  WriteBuffer(MessageRouter router) {
+    this.router = router;
+    this.storage = router.storage;
+  }
+
+  List<RoutedMessage> sends() {
+    return sends;
+  }
+
+  void add(RoutedMessage send) {
+    storage
+        .diskFloor()
+        .promise(send.cost() + (sends.isEmpty() ? LargeTransaction.LEAST_DISK_BYTES : 0));
+    sends.add(send);
+    bytes += send.cost();
+    charge(send.cost());
+  }
+
+  /** Tells whether it is time to move the messages to disk. */
+  boolean isFull() {
+    return sends.size() >= router.settings.largeTransactionMessages()
+        || bytes >= router.settings.largeTransactionSize()
+        || router.budgets.sends.isExceeded()
+        || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
+  }
+
+  /** Returns what releases the messages' memory, for a commit to run once they are durable. */
+  Runnable release() {
+    long charged = bytes;
+    return () -> charge(-charged);
+  }
+
+  /** Starts afresh, and leaves the memory to a commit that has been given {@link #release}. */
+  void handOver() {
+    if (!sends.isEmpty()) {
+      storage.diskFloor().promise(-bytes - LargeTransaction.LEAST_DISK_BYTES);
+      sends = new ArrayList<>();
+      bytes = 0;
+    }
+  }
+
+  /** Starts afresh. The list that {@link #sends} returned is left as it was. */
+  void clear() {
+    charge(-bytes);
+    handOver();
+  }
+
+  private void charge(long amount) {
+    if (amount != 0) {
+      storage.memory().charge(amount);
+      router.budgets.sends.add(amount);
+    }
+  }
+}

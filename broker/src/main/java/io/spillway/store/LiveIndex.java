@@ -1,0 +1,21 @@
+package io.spillway.store;
+
+import io.spillway.index.Index;
+import io.spillway.journal.Journal;
+import io.spillway.store.index.Catalogue;
+import io.spillway.store.index.IndexCleaner;
+import io.spillway.store.index.IndexVisitor;
+
+/** An open index, with the catalogue and the visitor that work on it. Not thread-safe. */
+record LiveIndex(Index pages, Catalogue catalogue, IndexVisitor visitor, IndexCleaner settlement) {
+  static LiveIndex on(Index pages, long lastNumber) {
+    var catalogue = new Catalogue(pages);
+    return new LiveIndex(
+        pages, catalogue, new IndexVisitor(catalogue, lastNumber), new IndexCleaner(catalogue));
+  }
+
+  /** Returns what a cut taken at this position of the journal stores about itself. */
+  byte[] stateAt(Journal journal, long position) {
+    return new Checkpoint(journal.storeId(), position, visitor.lastNumber()).toBytes();
+  }
+}

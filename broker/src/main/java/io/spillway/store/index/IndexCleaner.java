@@ -1,0 +1,130 @@
+package io.spillway.store.index;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Finishes, a piece at a time, what a single command has decided: it empties deleted queues and
+ * ended transactions. It writes nothing to the journal, since a replay would decide the same.
+ */
+public final class IndexCleaner {
+  private static final int ROWS_PER_STEP = 1024;
+
+  /** Bounds the pages that one step can dirty, however many transactions end together. */
+  private static final int TRANSACTIONS_PER_STEP = 16;
+
+  private final Catalogue catalogue;
+
+  /**
+   * Messages that have moved from a committed transaction into a queue.
+   *
+   * @param nextKey the lowest key that has yet to move, or {@link MessageKey#NONE}
+   */
+  public record Absorbed(List<IndexEntry> entries, long nextKey) {}
+
+  public IndexCleaner(Catalogue catalogue) {
+    this.catalogue = catalogue;
+  }
+
+  /** Moves at most {@code limit} of a committed transaction's messages into a queue, in order. */
+  public Absorbed absorb(long transactionId, long queueId, int limit) {
+    TransactionIndex transaction = catalogue.unfinished(transactionId);
+    List<IndexEntry> moved = new ArrayList<>();
+    if (transaction == null) {
+      return new Absorbed(moved, MessageKey.NONE);
+    }
+    for (TransactionIndex.Row row : transaction.rows(queueId, false, 0, limit + 1)) {
+      if (row.queueId() != queueId || row.held()) {
+        break;
+      }
+      if (moved.size() == limit) {
+        return new Absorbed(moved, row.entry().key() + transaction.firstSequence());
+      }
+      moved.add(settleAdded(transaction, row));
+    }
+    return new Absorbed(moved, MessageKey.NONE);
+  }
+
+  /**
+   * Does a piece of the work, and tells whether there was any.
+   *
+   * @param absorbing whether to move committed messages into their queues too. While the broker
+   *     runs, each queue does that itself, through {@link #absorb}.
+   */
+  public boolean step(boolean absorbing) {
+    boolean worked = false;
+    int pieces = 0;
+    for (TransactionIndex transaction : List.copyOf(catalogue.transactions())) {
+      if (transaction.state() != TransactionIndex.State.OPEN && settle(transaction, absorbing)) {
+        worked = true;
+        if (++pieces == TRANSACTIONS_PER_STEP) {
+          break;
+        }
+      }
+    }
+    int budget = ROWS_PER_STEP;
+    while (budget > 0 && !catalogue.deletedQueues().isEmpty()) {
+      QueueIndex queue = catalogue.deletedQueues().iterator().next();
+      List<IndexEntry> entries = queue.entries(0, MessageKey.NONE, budget);
+      entries.forEach(entry -> queue.remove(entry.key()));
+      if (queue.count() == 0) {
+        catalogue.drop(queue);
+      }
+      budget -= 1 + entries.size();
+      worked = true;
+    }
+    return worked;
+  }
+
+  private boolean settle(TransactionIndex transaction, boolean absorbing) {
+    catalogue.settleQueues();
+    if (transaction.isEmpty()) {
+      catalogue.drop(transaction);
+      return true;
+    }
+    boolean committed = transaction.state() == TransactionIndex.State.COMMITTED;
+    List<TransactionIndex.Row> rows = transaction.rows(0, false, 0, 1);
+    while (!rows.isEmpty() && committed && !absorbing && isForItsQueue(rows.get(0))) {
+      rows = transaction.rows(rows.get(0).queueId(), true, 0, 1);
+    }
+    if (rows.isEmpty()) {
+      return false;
+    }
+    TransactionIndex.Row first = rows.get(0);
+    for (TransactionIndex.Row row :
+        transaction.rows(first.queueId(), first.held(), 0, ROWS_PER_STEP)) {
+      if (row.held()) {
+        settleHeld(transaction, row, committed);
+      } else if (!committed || absorbing || !isForItsQueue(row)) {
+        settleAdded(transaction, row);
+      }
+    }
+    return true;
+  }
+
+  private boolean isForItsQueue(TransactionIndex.Row row) {
+    return !row.held() && catalogue.queue(row.queueId()) != null;
+  }
+
+  private IndexEntry settleAdded(TransactionIndex transaction, TransactionIndex.Row row) {
+    transaction.removeAdded(row.queueId(), row.entry().key());
+    IndexEntry entry = row.entry().withKey(row.entry().key() + transaction.firstSequence());
+    QueueIndex queue = catalogue.queue(row.queueId());
+    if (queue != null && transaction.state() == TransactionIndex.State.COMMITTED) {
+      queue.add(entry);
+    }
+    return entry;
+  }
+
+  private void settleHeld(
+      TransactionIndex transaction, TransactionIndex.Row row, boolean committed) {
+    transaction.removeHeld(row.queueId(), row.entry().key());
+    QueueIndex queue = catalogue.queue(row.queueId());
+    if (queue != null) {
+      queue.remove(row.entry().key());
+      if (!committed) {
+        queue.add(row.entry().withState(row.entry().deliveries(), 0));
+      }
+    }
+  }
+}

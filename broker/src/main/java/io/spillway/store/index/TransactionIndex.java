@@ -1,0 +1,129 @@
+package io.spillway.store.index;
+
+import io.spillway.index.Index;
+import io.spillway.index.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The structure of its own that a large or prepared transaction has on disk: one tree of the
+ * messages that it has added, which no queue's reader sees, and of those that it holds.
+ *
+ * <p>Its commit or rollback only changes its state. {@link IndexCleaner} then empties the tree.
+ */
+public final class TransactionIndex {
+  private static final int ROW_WORDS = 2 + IndexEntry.VALUE_WORDS;
+
+  /** Where a transaction stands. Its position here is its number on disk. */
+  static final List<State> STATES = List.of(State.OPEN, State.COMMITTED, State.ROLLED_BACK);
+
+  /** Where a transaction stands. */
+  enum State {
+    OPEN,
+    COMMITTED,
+    ROLLED_BACK
+  }
+
+  /** One message of one queue that a transaction has added or holds. */
+  public record Row(long queueId, boolean held, IndexEntry entry) {}
+
+  private final long id;
+  private final Tree tree;
+  private final SegmentUsage usage;
+  private final long[] row = new long[ROW_WORDS];
+  private State state;
+  private long firstSequence;
+
+  /** How many added rows {@code usage} counts. Those from before a restart are not among them. */
+  private long counted;
+
+  TransactionIndex(Index index, SegmentUsage usage, long id, State state, long firstSequence) {
+    this.id = id;
+    this.tree = Trees.transaction(index, id);
+    this.usage = usage;
+    this.state = state;
+    this.firstSequence = firstSequence;
+  }
+
+  long[] toRow() {
+    return new long[] {id, STATES.indexOf(state), firstSequence};
+  }
+
+  long id() {
+    return id;
+  }
+
+  State state() {
+    return state;
+  }
+
+  long firstSequence() {
+    return firstSequence;
+  }
+
+  boolean isEmpty() {
+    return tree.isEmpty();
+  }
+
+  void end(State outcome, long committedAt) {
+    state = outcome;
+    firstSequence = committedAt;
+  }
+
+  @Nullable IndexEntry findAdded(long queueId, long key) {
+    row[0] = slot(queueId, false);
+    row[1] = key;
+    return tree.get(row) ? IndexEntry.read(row, 1) : null;
+  }
+
+  void putAdded(long queueId, IndexEntry entry) {
+    removeAdded(queueId, entry.key());
+    row[0] = slot(queueId, false);
+    tree.put(entry.write(row, 1));
+    usage.add(entry.location(), entry.weight());
+    counted++;
+    usage.countEntries(1);
+  }
+
+  void removeAdded(long queueId, long key) {
+    row[0] = slot(queueId, false);
+    row[1] = key;
+    if (tree.remove(row)) {
+      IndexEntry entry = IndexEntry.read(row, 1);
+      usage.add(entry.location(), -entry.weight());
+      if (counted > 0) {
+        counted--;
+        usage.countEntries(-1);
+      }
+    }
+  }
+
+  void addHeld(long queueId, IndexEntry entry) {
+    row[0] = slot(queueId, true);
+    tree.put(entry.write(row, 1));
+  }
+
+  void removeHeld(long queueId, long key) {
+    row[0] = slot(queueId, true);
+    row[1] = key;
+    tree.remove(row);
+  }
+
+  /**
+   * Returns rows from a given place on: queue by queue, the added before the held, in key order.
+   */
+  public List<Row> rows(long queueId, boolean held, long key, int limit) {
+    long[] words = new long[limit * ROW_WORDS];
+    int found = tree.scan(new long[] {slot(queueId, held), key}, words, limit);
+    List<Row> rows = new ArrayList<>(found);
+    for (int at = 0; at < found * ROW_WORDS; at += ROW_WORDS) {
+      rows.add(new Row(words[at] / 2, words[at] % 2 == 1, IndexEntry.read(words, at + 1)));
+    }
+    return rows;
+  }
+
+  private static long slot(long queueId, boolean held) {
+    return 2 * queueId + (held ? 1 : 0);
+  }
+}

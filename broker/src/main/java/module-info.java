@@ -1,0 +1,21 @@
+/** Spillway's broker. Only the store tools are for applications. */
+@SuppressWarnings("module") // The modules that are named below are built after this one.
+module io.spillway.broker {
+  requires static org.jspecify;
+  requires transitive io.spillway.core;
+  requires io.spillway.index;
+  requires io.spillway.journal;
+  requires java.management;
+  requires org.slf4j;
+
+  exports io.spillway.tools;
+  exports io.spillway.broker to
+      io.spillway.junit,
+      io.spillway.server,
+      io.spillway.spring;
+  exports io.spillway.selector to
+      io.spillway.server;
+
+  provides io.spillway.link.EmbeddedConnectorFactory with
+      io.spillway.broker.EmbeddedConnector.Factory;
+}

@@ -1,0 +1,76 @@
+package io.spillway.config;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Names and properties that ActiveMQ gives a meaning, and Spillway does not. They are legal, so
+ * they cannot be refused, but a program that relies on one would wait for messages in vain. The
+ * first use of each kind is logged.
+ */
+public enum ActiveMqConvention {
+  COMPOSITE("is one destination, not a list of them. Use each by itself, or a virtual topic."),
+  QUALIFIED("is one name, not an address and a queue. Use the queue's own name."),
+  PREFIXED("is taken with its prefix. Leave the prefix out."),
+  QUEUE_WILDCARD("is one queue, since only a topic's name can be a pattern."),
+  ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
+  DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
+  LAST_VALUE("is an ordinary property: the message replaces no earlier one.");
+
+  private final String difference;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Once for each JVM is the point.
+  private final AtomicBoolean logged = new AtomicBoolean();
+
+  ActiveMqConvention(String difference) {
+    this.difference = difference;
+  }
+
+  /** Logs a destination's name, if it is the first of a kind that ActiveMQ reads otherwise. */
+  public static void noticeName(String name, boolean isQueue) {
+    ActiveMqConvention habit = ofName(name, isQueue);
+    if (habit != null) {
+      habit.logOnce(name);
+    }
+  }
+
+  static @Nullable ActiveMqConvention ofName(String name, boolean isQueue) {
+    if (name.indexOf(',') > 0) {
+      return COMPOSITE;
+    } else if (name.contains("::")) {
+      return QUALIFIED;
+    } else if (name.startsWith("queue://") || name.startsWith("topic://")) {
+      return PREFIXED;
+    } else if (!isQueue) {
+      return name.startsWith("ActiveMQ.Advisory.") || name.equals("activemq.notifications")
+          ? ADVISORY
+          : null;
+    }
+    if (name.equals("ActiveMQ.DLQ")) {
+      return DEAD_LETTERS;
+    }
+    return hasWildcard(name) ? QUEUE_WILDCARD : null;
+  }
+
+  private static boolean hasWildcard(String name) {
+    return name.endsWith(".>")
+        || name.endsWith(".#")
+        || name.endsWith(".*")
+        || name.contains(".*.");
+  }
+
+  /** The same for the name of a message's property. */
+  public static void noticeProperty(String name) {
+    if (name.equals("_AMQ_LVQ_NAME")) {
+      LAST_VALUE.logOnce(name);
+    }
+  }
+
+  private void logOnce(String name) {
+    if (!logged.getAndSet(true)) {
+      LoggerFactory.getLogger(ActiveMqConvention.class)
+          .warn("Unlike in ActiveMQ, {} {}", Printable.quote(name), difference);
+    }
+  }
+}

@@ -1,0 +1,244 @@
+package io.spillway.config;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the client options of ActiveMQ Classic and Artemis into Spillway's settings. */
+final class ActiveMqOptions {
+  /** Classic puts these before an option of the factory, and of each member of a failover list. */
+  private static final Pattern PREFIX = Pattern.compile("^(jms|nested)\\.");
+
+  /** The longest duration that a setting takes. */
+  static final String FOREVER = "3650d";
+
+  private static final int MAX_PREFETCH = 65_536;
+
+  private static final Set<String> ARTEMIS_ATTEMPTS =
+      Set.of("reconnectAttempts", "initialConnectAttempts");
+
+  /**
+   * A peer's option that a setting stands for.
+   *
+   * @param value gives the setting's value, or null if the option's value asks for nothing
+   */
+  record Alias(Setting setting, Function<String, @Nullable String> value) {}
+
+  static final Map<String, Alias> ALIASES = aliases();
+
+  private ActiveMqOptions() {}
+
+  private static Map<String, Alias> aliases() {
+    Map<String, Alias> all = new LinkedHashMap<>();
+    add(all, Setting.PERSISTENT, same -> same, "broker.persistent");
+    add(
+        all,
+        Setting.DELETE_ALL_MESSAGES_ON_STARTUP,
+        same -> same,
+        "broker.deleteAllMessagesOnStartup");
+    add(all, Setting.WAIT_FOR_START, millis -> isMinusOne(millis) ? "0" : millis, "waitForStart");
+    add(all, Setting.JMX, same -> same, "broker.useJmx");
+    add(all, Setting.CLOSE_AT_EXIT, same -> same, "broker.useShutdownHook");
+    add(all, Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
+    add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
+    add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");
+    add(all, Setting.ALWAYS_SYNC_SEND, same -> same, "blockOnNonDurableSend");
+    add(all, Setting.SEND_TIMEOUT, millis -> number(millis) > 0 ? millis : null, "jms.sendTimeout");
+    add(all, Setting.EXCLUSIVE, flag -> isTrue(flag) ? "true" : null, "exclusiveConsumer");
+    add(
+        all,
+        Setting.TRUSTED_PACKAGES,
+        same -> same,
+        "deserializationAllowList deserializationWhiteList");
+    addForTheNetwork(all);
+    return Collections.unmodifiableMap(all);
+  }
+
+  private static void addForTheNetwork(Map<String, Alias> all) {
+    add(
+        all,
+        Setting.PREFETCH,
+        count -> Long.toString(Math.min(number(count), MAX_PREFETCH)),
+        "prefetchPolicy.all prefetchPolicy.queuePrefetch");
+    add(all, Setting.PREFETCH, bytes -> number(bytes) == 0 ? "0" : null, "consumerWindowSize");
+    add(
+        all,
+        Setting.CONNECT_TIMEOUT,
+        millis -> number(millis) > 0 ? millis : null,
+        "connectionTimeout connectResponseTimeout connect-timeout-millis");
+    add(
+        all,
+        Setting.MAX_RECONNECT_ATTEMPTS,
+        ActiveMqOptions::attempts,
+        "maxReconnectAttempts reconnectAttempts");
+    // To Classic, -1 means "as maxReconnectAttempts". To Artemis it means "for ever".
+    add(
+        all,
+        Setting.STARTUP_MAX_RECONNECT_ATTEMPTS,
+        count -> isMinusOne(count) ? null : count,
+        "startupMaxReconnectAttempts");
+    add(
+        all,
+        Setting.STARTUP_MAX_RECONNECT_ATTEMPTS,
+        ActiveMqOptions::attempts,
+        "initialConnectAttempts");
+    add(
+        all,
+        Setting.RECONNECT_MULTIPLIER,
+        same -> same,
+        "backOffMultiplier reconnectDelayExponent retryIntervalMultiplier");
+    add(
+        all,
+        Setting.RECONNECT_MULTIPLIER,
+        flag -> isTrue(flag) ? null : "1",
+        "useExponentialBackOff");
+    add(
+        all,
+        Setting.INITIAL_RECONNECT_DELAY,
+        ActiveMqOptions::aboveZero,
+        "initialReconnectDelay reconnectDelay retryInterval");
+    add(all, Setting.MAX_RECONNECT_DELAY, ActiveMqOptions::aboveZero, "maxRetryInterval");
+    add(
+        all,
+        Setting.FAILOVER_TIMEOUT,
+        millis -> number(millis) > 0 ? millis : FOREVER,
+        "timeout callFailoverTimeout");
+    add(all, Setting.USE_TLS, same -> same, "sslEnabled");
+    add(all, Setting.VERIFY_HOST_NAME, same -> same, "verifyHost socket.verifyHostName");
+    add(all, Setting.KEY_STORE, same -> same, "keyStorePath");
+    add(all, Setting.TRUST_STORE, same -> same, "trustStorePath");
+  }
+
+  private static void add(
+      Map<String, Alias> all,
+      Setting setting,
+      Function<String, @Nullable String> value,
+      String keys) {
+    for (String key : keys.split(" ", -1)) {
+      all.put(key, new Alias(setting, value));
+    }
+  }
+
+  private static boolean isMinusOne(String text) {
+    return text.strip().equals("-1");
+  }
+
+  private static String attempts(String count) {
+    return isMinusOne(count) ? "unlimited" : count;
+  }
+
+  private static String aboveZero(String millis) {
+    return millis.strip().equals("0") ? "1" : millis;
+  }
+
+  static boolean isTrue(String text) {
+    if (new ValueType.Flag().parse(text.strip()) instanceof Boolean flag) {
+      return flag;
+    }
+    throw new IllegalArgumentException(
+        "Expected true or false, not " + Secrets.quoteValue(text) + ".");
+  }
+
+  @SuppressWarnings("UnusedException")
+  static long number(String text) {
+    try {
+      return Long.parseLong(text.strip());
+    } catch (NumberFormatException e) {
+      // Not its cause, whose message has the whole text.
+      throw new IllegalArgumentException(
+          "Expected a whole number, not " + Secrets.quoteValue(text) + ".");
+    }
+  }
+
+  /** The key without Classic's prefix, unless that is part of its meaning. */
+  static String bare(String key) {
+    return ALIASES.containsKey(key) ? key : PREFIX.matcher(key).replaceFirst("");
+  }
+
+  /** Whether a bare key is a peer's option. */
+  static boolean isOption(String key) {
+    return ALIASES.containsKey(key)
+        || RedeliveryPolicy.KEYS.contains(key)
+        || ActiveMqRule.find(ActiveMqRules.ALL, key) != null;
+  }
+
+  /**
+   * The settings that an alias or a rule's option stands for, which are none if it is ignored.
+   *
+   * @throws IllegalArgumentException if its value is bad, or it is not safe to ignore
+   */
+  static List<Assignment> translate(String key, String value) {
+    Alias alias = ALIASES.get(key);
+    if (alias == null) {
+      ActiveMqRule rule = requireNonNull(ActiveMqRule.find(ActiveMqRules.ALL, key));
+      // A prefix such as socket.* must not hide a misspelling of an option that matters.
+      Optional<String> meant =
+          rule.keys().contains(key) ? Optional.empty() : Spelling.nearest(key, keysThatMatter());
+      if (meant.isPresent()) {
+        throw SettingKey.unknown(key, meant.get());
+      }
+      rule.apply(key, value);
+      return List.of();
+    }
+    try {
+      String ours = alias.value().apply(value);
+      if (ours == null) {
+        ActiveMqRule.logOnce(
+            key, "With that value, the setting " + alias.setting().key() + " stays as it is.");
+        return List.of();
+      }
+      return withPeersDefaults(key, Assignment.parse(alias.setting().key(), ours));
+    } catch (IllegalArgumentException e) {
+      throw key.equals(alias.setting().key()) ? e : invalid(key, e);
+    }
+  }
+
+  /** A count of attempts says how long an outage may last only together with the pauses. */
+  private static List<Assignment> withPeersDefaults(String key, Assignment given) {
+    List<Assignment> all = new ArrayList<>(List.of(given));
+    if (ARTEMIS_ATTEMPTS.contains(key)
+        && given.value() instanceof Long count
+        && count > 1
+        && count < Long.MAX_VALUE) {
+      all.add(Assignment.implied(Setting.INITIAL_RECONNECT_DELAY, "2s"));
+      all.add(Assignment.implied(Setting.RECONNECT_MULTIPLIER, "1"));
+      all.add(Assignment.implied(Setting.MAX_RECONNECT_DELAY, "2s"));
+    }
+    return all;
+  }
+
+  static IllegalArgumentException invalid(String key, IllegalArgumentException problem) {
+    return new IllegalArgumentException(
+        "Option " + Printable.quote(key) + " is invalid. " + problem.getMessage(), problem);
+  }
+
+  /** The options that are honoured or refused, as against those that are always ignored. */
+  static Stream<String> keysThatMatter() {
+    return Stream.of(
+            ALIASES.keySet().stream(),
+            RedeliveryPolicy.KEYS.stream(),
+            ActiveMqRules.ALL.stream()
+                .filter(rule -> !rule.ignoresEveryValue())
+                .flatMap(rule -> rule.keys().stream()))
+        .flatMap(keys -> keys);
+  }
+
+  /** The option that an unknown key is a misspelling of, if there is one. */
+  static Optional<String> nearMiss(String key) {
+    return Spelling.nearest(
+        key,
+        Stream.concat(
+                keysThatMatter(), ActiveMqRules.ALL.stream().flatMap(rule -> rule.keys().stream()))
+            .filter(known -> known.length() >= 10));
+  }
+}

@@ -1,0 +1,156 @@
+package io.spillway.config;
+
+import static io.spillway.config.ActiveMqRule.ignored;
+import static io.spillway.config.ActiveMqRule.refused;
+import static io.spillway.config.ActiveMqRule.refusedUnless;
+
+import io.spillway.message.Address;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The options that ActiveMQ's users append to a destination's name, as in {@code
+ * orders?consumer.prefetchSize=1}. Left in place, they would name another queue without a word.
+ */
+public final class NameOptions {
+  private static final Set<String> EXCLUSIVE = Set.of("consumer.exclusive", "exclusive");
+  private static final String EXCLUSIVE_SUFFIX = "?exclusive=true";
+  private static final String ROUTING_TYPE = "routing-type";
+
+  static final List<ActiveMqRule> RULES =
+      List.of(
+          ignored(
+              "Spillway decides buffering and dispatch by itself.",
+              """
+              consumer.prefetchSize consumer.dispatchAsync producer.windowSize
+              producer.dispatchAsync group-buckets group-rebalance group-rebalance-pause-dispatch
+              """),
+          ignored(
+              "An empty queue is never deleted by itself, and costs little.",
+              "auto-delete auto-delete-delay"),
+          refusedUnless(
+              "0",
+              "Consumers have no priorities. Use exclusive=true to have others stand by.",
+              "consumer.priority consumer-priority"),
+          refusedUnless(
+              "-1|0",
+              "A queue delivers as soon as it has one consumer.",
+              "consumers-before-dispatch delay-before-dispatch"),
+          refusedUnless(
+              "-1|0",
+              "Give the broker maxMessages and whenFull=dropOldest for the topic.",
+              "consumer.maximumPendingMessageLimit"),
+          refusedUnless("true", "Use a temporary queue, or non-persistent messages.", "durable"),
+          refusedUnless("0", "A queue keeps its messages.", "auto-delete-message-count"),
+          refused("Give the selector to createConsumer.", "consumer.selector filter-string"),
+          refusedUnless(
+              "false",
+              "Use createConsumer's noLocal, or a QueueBrowser.",
+              "consumer.noLocal consumer.browser"),
+          refusedUnless("false", "Use a durable subscription.", "consumer.retroactive"),
+          refusedUnless("-1", "Use exclusive=true for one consumer at a time.", "max-consumers"),
+          refusedUnless("-1", "Use the settings maxMessages and whenFull=dropOldest.", "ring-size"),
+          refusedUnless(
+              "false|",
+              "Spillway has no such queues.",
+              "last-value last-value-key non-destructive purge-on-no-consumers group-first-key"),
+          refusedUnless("true", "A queue cannot be disabled.", "enabled"));
+
+  private static final List<String> KNOWN =
+      Stream.of(
+              EXCLUSIVE.stream(),
+              Stream.of(ROUTING_TYPE),
+              RULES.stream().flatMap(rule -> rule.keys().stream()))
+          .flatMap(keys -> keys)
+          .toList();
+
+  private NameOptions() {}
+
+  /**
+   * Returns the name with no option but {@code ?exclusive=true}, which the broker reads. A name in
+   * which no known option follows the {@code ?} is an ordinary one.
+   *
+   * @throws IllegalArgumentException for an option that cannot be honoured
+   */
+  public static String resolve(String name, boolean isQueue) {
+    int mark = name.indexOf('?');
+    if (mark <= 0) {
+      return name;
+    }
+    Map<String, String> options = new LinkedHashMap<>();
+    for (String option : name.substring(mark + 1).split("&", -1)) {
+      String[] pair = option.split("=", 2);
+      options.put(pair[0].strip(), pair.length == 2 ? pair[1].strip() : "");
+    }
+    options.remove("");
+    if (!name.contains("=")
+        || options.keySet().stream().noneMatch(NameOptions::looksLikeAnOption)) {
+      return name;
+    }
+    boolean exclusive = false;
+    for (Map.Entry<String, String> option : options.entrySet()) {
+      if (option.getKey().equals(ROUTING_TYPE)) {
+        checkRoutingType(option.getValue(), isQueue);
+      } else {
+        exclusive |= asksForExclusive(option.getKey(), option.getValue());
+      }
+    }
+    return name.substring(0, mark) + (exclusive && isQueue ? EXCLUSIVE_SUFFIX : "");
+  }
+
+  /** A misspelt option counts, so that it is refused. */
+  private static boolean looksLikeAnOption(String key) {
+    return key.startsWith("consumer.")
+        || key.startsWith("producer.")
+        || KNOWN.contains(key)
+        || KNOWN.stream().anyMatch(known -> Spelling.isNear(key, known));
+  }
+
+  private static void checkRoutingType(String type, boolean isQueue) {
+    if (!type.equalsIgnoreCase(isQueue ? "ANYCAST" : "MULTICAST")) {
+      throw new IllegalArgumentException(
+          "Option 'routing-type' cannot be honoured. Use a queue for ANYCAST, and a topic for MULTICAST.");
+    }
+  }
+
+  private static boolean asksForExclusive(String key, String value) {
+    if (EXCLUSIVE.contains(key)) {
+      return (boolean) Assignment.parse(Setting.EXCLUSIVE.key(), value).value();
+    }
+    ActiveMqRule rule = ActiveMqRule.find(RULES, key);
+    if (rule == null) {
+      throw new IllegalArgumentException(
+          "Option " + Printable.quote(key) + " is unknown. Check its spelling.");
+    }
+    rule.apply(key, value);
+    return false;
+  }
+
+  /**
+   * Returns the queue that a client would reach by a name which an operator has given as a target.
+   *
+   * @throws IllegalArgumentException if messages put there would be out of that client's reach
+   */
+  public static String targetQueue(String name) {
+    refuseScheme(name);
+    if (Address.named(name, true).isTemporary()) {
+      throw new IllegalArgumentException("That is a temporary queue's name. Give an ordinary one.");
+    }
+    String resolved = resolve(name, true);
+    return resolved.endsWith(EXCLUSIVE_SUFFIX)
+        ? resolved.substring(0, resolved.length() - EXCLUSIVE_SUFFIX.length())
+        : resolved;
+  }
+
+  /** In ActiveMQ Classic a scheme gives the kind of destination, and is no part of its name. */
+  static void refuseScheme(String name) {
+    for (Address.Kind kind : Address.Kind.values()) {
+      if (name.startsWith(kind.scheme())) {
+        throw new IllegalArgumentException("Give the name without '" + kind.scheme() + "'.");
+      }
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.spillway.config;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that is known to name a setting.
+ *
+ * @param text the key in its standard spelling
+ * @param qualifier the user of {@code users.NAME} or of a right, or the pattern of {@code
+ *     destination.PATTERN.KEY}; empty for a plain key
+ */
+record SettingKey(String text, Setting setting, String qualifier) {
+  private static final String USERS = "users.";
+  private static final String RIGHTS = "rights.";
+  private static final String DESTINATION = "destination.";
+
+  /** How much of an unknown key is compared with the known ones. */
+  private static final int MAX_COMPARED = 64;
+
+  static SettingKey parse(String key) {
+    SettingKey parsed = parseAnyQualifier(key);
+    if (WrittenText.isQuoted(parsed.qualifier)) {
+      throw new IllegalArgumentException(
+          "Setting %s has quotes in its key. Leave them out.".formatted(Printable.quote(key)));
+    }
+    return parsed;
+  }
+
+  private static SettingKey parseAnyQualifier(String key) {
+    if (key.startsWith(USERS) && key.length() > USERS.length()) {
+      return new SettingKey(key, Setting.USERS, key.substring(USERS.length()));
+    }
+    if (key.startsWith(RIGHTS)) {
+      return parseRight(key);
+    }
+    if (key.startsWith(DESTINATION)) {
+      return parseForPattern(key);
+    }
+    Setting setting = find(key);
+    if (setting == null) {
+      throw unknown(key, ActiveMqOptions.nearMiss(key).orElseGet(() -> nearestToPlain(key)));
+    }
+    return new SettingKey(setting.key(), setting, "");
+  }
+
+  private static SettingKey parseRight(String key) {
+    int lastDot = key.lastIndexOf('.');
+    String general = RIGHTS + "NAME" + key.substring(lastDot);
+    Setting setting = find(general);
+    if (setting == null || lastDot <= RIGHTS.length()) {
+      throw unknown(key, nearest(general, false).key());
+    }
+    return new SettingKey(key, setting, key.substring(RIGHTS.length(), lastDot));
+  }
+
+  private static SettingKey parseForPattern(String key) {
+    int lastDot = key.lastIndexOf('.');
+    String last = key.substring(lastDot + 1);
+    if (lastDot <= DESTINATION.length()) {
+      throw unknown(key, DESTINATION + "PATTERN." + nearest(last, true).key());
+    }
+    Setting setting = find(last);
+    if (setting == null) {
+      throw unknown(key, key.substring(0, lastDot + 1) + nearest(last, true).key());
+    }
+    if (setting.scope() != Setting.Scope.DESTINATION) {
+      throw new IllegalArgumentException(
+          "Setting %s cannot be given for a destination. Use the plain key '%s'."
+              .formatted(Printable.quote(key), setting.key()));
+    }
+    String pattern = key.substring(DESTINATION.length(), lastDot);
+    try {
+      return new SettingKey(key, setting, DestinationPattern.ofSetting(pattern).toString());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Setting " + Printable.quote(key) + " is invalid. " + e.getMessage(), e);
+    }
+  }
+
+  private static @Nullable Setting find(String key) {
+    String standard =
+        switch (key) {
+          case "clientID" -> Setting.CLIENT_ID.key();
+          case "userName" -> Setting.USER.key();
+          default -> key;
+        };
+    for (Setting setting : Setting.values()) {
+      if (setting.key().equals(standard)) {
+        return setting;
+      }
+    }
+    return null;
+  }
+
+  static IllegalArgumentException unknown(String key, String nearest) {
+    return new IllegalArgumentException(
+        "Unknown setting %s. The nearest known one is %s."
+            .formatted(
+                Secrets.quoteKey(key),
+                key.startsWith(DESTINATION)
+                    ? Secrets.quoteKey(nearest)
+                    : Printable.quote(nearest)));
+  }
+
+  /** Allows for a prefix, as in {@code spillway.persistent} or {@code user.alice}. */
+  private static String nearestToPlain(String key) {
+    String last = key.substring(key.lastIndexOf('.') + 1);
+    if (find(last) != null) {
+      return last;
+    }
+    if (key.startsWith("user.")) {
+      return Setting.USERS.key();
+    }
+    return key.equalsIgnoreCase("username") ? Setting.USER.key() : nearest(last, false).key();
+  }
+
+  private static Setting nearest(String key, boolean forDestination) {
+    String wanted = key.substring(0, Math.min(key.length(), MAX_COMPARED)).toLowerCase(Locale.ROOT);
+    Setting nearest = Setting.HIGH_WATERMARK;
+    double least = Double.MAX_VALUE;
+    for (Setting setting : Setting.values()) {
+      String known = setting.key().toLowerCase(Locale.ROOT);
+      // Relative to the length, or short keys would be near everything.
+      double distance =
+          (double) Spelling.editDistance(wanted, known) / Math.max(wanted.length(), known.length());
+      if (distance < least && (!forDestination || setting.scope() == Setting.Scope.DESTINATION)) {
+        nearest = setting;
+        least = distance;
+      }
+    }
+    return nearest;
+  }
+}
