@@ -1,6 +1,9 @@
 package io.spillway.message;
 
-/** The offsets, flags and tags of the encoding, which {@code docs/message-format.md} describes. */
+/**
+ * The offsets, flags and tags of the encoding, which {@code docs/internals/message-format.md}
+ * describes.
+ */
 final class Layout {
   static final byte VERSION = 1;
 

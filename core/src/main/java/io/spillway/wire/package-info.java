@@ -1,6 +1,6 @@
 /**
  * The protocol between a remote client and a broker's listener: its frames, its limits and its TLS
- * set-up. It carries the broker interface, and docs/protocol.md describes it.
+ * set-up. It carries the broker interface, and docs/internals/protocol.md describes it.
  */
 @NullMarked
 package io.spillway.wire;

@@ -15,7 +15,8 @@ class ConfigurationPageTest {
   @ParameterizedTest
   @EnumSource
   void thePageListsExactlyTheTableOfSettings(Setting.Scope scope) throws IOException {
-    String page = String.join("\n", Files.readAllLines(Path.of("../docs/configuration.md")));
+    String page =
+        String.join("\n", Files.readAllLines(Path.of("../docs/reference/configuration.md")));
     String rows =
         Arrays.stream(Setting.values())
             .filter(setting -> setting.scope() == scope)

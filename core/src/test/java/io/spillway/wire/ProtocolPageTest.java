@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds the numbers on the wire to those in the manual, so that none changes by accident. */
 class ProtocolPageTest {
   private static String page() throws IOException {
-    return Files.readString(Path.of("../docs/protocol.md"));
+    return Files.readString(Path.of("../docs/internals/protocol.md"));
   }
 
   @Test

@@ -65,7 +65,7 @@ class PublicApiTest {
 
   private static Map<String, List<String>> promised(String heading) throws IOException {
     Map<String, List<String>> promised = new TreeMap<>();
-    Files.readAllLines(ROOT.resolve("docs/release.md")).stream()
+    Files.readAllLines(ROOT.resolve("docs/reference/release.md")).stream()
         .dropWhile(line -> !line.startsWith(heading))
         .takeWhile(line -> line.startsWith("|"))
         .skip(2)

@@ -162,7 +162,7 @@ class ActiveMqOptionsTest {
       }
     }
     Files.write(Path.of("target/peer-options.md"), rows);
-    String page = Files.readString(Path.of("../docs/activemq-options.md"));
+    String page = Files.readString(Path.of("../docs/reference/activemq-options.md"));
 
     assertThat(page.lines()).as("The rows are in target/peer-options.md").containsSubsequence(rows);
     assertThat(page)

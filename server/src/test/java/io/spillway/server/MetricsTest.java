@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** {@code /metrics} and {@code /health}. */
 class MetricsTest extends HttpFixture {
-  private static final Path MANUAL = Path.of("../docs/operations.md");
+  private static final Path MANUAL = Path.of("../docs/guides/monitoring.md");
   private static final String LONG = "n".repeat(4000);
   private static final List<String> AWKWARD =
       List.of(

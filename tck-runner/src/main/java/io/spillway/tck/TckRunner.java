@@ -48,7 +48,8 @@ public final class TckRunner {
     PrintStream console = System.out;
     String classPath = System.getProperty("tck.classes", "");
     if (classPath.isBlank()) {
-      console.println("The TCK was not run. Give -Dtck.classes=PATH; see docs/conformance.md.");
+      console.println(
+          "The TCK was not run. Give -Dtck.classes=PATH; see docs/reference/conformance.md.");
       return;
     }
     Path outputDir = Files.createDirectories(Path.of(System.getProperty("tck.output", "tck")));

@@ -100,7 +100,7 @@ class AdapterTest {
 
   @Test
   void theDescriptorsPropertiesAllExistAndAreDocumented() throws Exception {
-    String manual = Files.readString(Path.of("../../docs/resource-adapter.md"));
+    String manual = Files.readString(Path.of("../../docs/reference/resource-adapter.md"));
     NodeList names =
         DocumentBuilderFactory.newInstance()
             .newDocumentBuilder()

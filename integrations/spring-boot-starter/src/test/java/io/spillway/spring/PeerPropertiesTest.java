@@ -127,6 +127,6 @@ class PeerPropertiesTest {
             .toList();
 
     assertThat(keys).contains("`pool.enabled`", "`embedded.data-directory`");
-    assertThat(Files.readString(Path.of("../../docs/spring-boot.md"))).contains(keys);
+    assertThat(Files.readString(Path.of("../../docs/guides/spring-boot.md"))).contains(keys);
   }
 }

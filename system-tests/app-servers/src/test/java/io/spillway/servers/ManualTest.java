@@ -13,7 +13,7 @@ class ManualTest {
   @CsvSource({"wildfly, spillway.cli", "open-liberty, server.xml", "payara, spillway.asadmin"})
   void aServersPageHoldsTheConfigurationThatIsTested(String server, String file)
       throws IOException {
-    assertThat(Files.readString(Path.of("../../docs", server + ".md")))
+    assertThat(Files.readString(Path.of("../../docs/guides", server + ".md")))
         .contains(Archives.configuration(server + "/" + file));
   }
 }
