@@ -79,7 +79,7 @@ public enum Op {
   /** Consumer, want, count. Grants credit for one batch, which {@link #FETCHED} ends. */
   FETCH(49),
   /** Consumer, count, count. The application has so many loans, and has acknowledged so many. */
-  SEEN(50),
+  DELIVERED(50),
   /** Consumer. Gives back all other loans and any credit, and begins its next epoch. */
   RETURN(51),
   /** Request. Ends that request's wait for room. It overtakes the session's other frames. */
@@ -97,7 +97,7 @@ public enum Op {
   /** Bytes, number. Gives send credit back, for the sends up to that number. */
   CREDIT(68),
   /** Consumer, epoch, milliseconds to live, queue id, key, delivery count; message. */
-  LOAN(69),
+  MESSAGE(69),
   /** Consumer, epoch, whether more messages may be waiting. */
   FETCHED(70),
   /** Consumer. Asks for a {@link #RETURN}. */

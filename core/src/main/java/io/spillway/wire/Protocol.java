@@ -26,7 +26,7 @@ public final class Protocol {
   public static final int SEND_OVERHEAD_BYTES = 128;
 
   /** The broker lends a consumer no more while this much is on loan to it. */
-  public static final int LOAN_BYTES = 1 << 20;
+  public static final int PREFETCH_BYTES = 1 << 20;
 
   private Protocol() {}
 

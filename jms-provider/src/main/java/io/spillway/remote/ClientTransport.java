@@ -137,7 +137,7 @@ final class ClientTransport {
     long lengths = in.readLong();
     byte[] head = readHead(lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
-    boolean loan = head[0] == Op.LOAN.code();
+    boolean loan = head[0] == Op.MESSAGE.code();
     if (loan && !PrefetchMemory.SHARED.tryCharge(payloadBytes)) {
       receiver.onPause();
       PrefetchMemory.SHARED.awaitAndCharge(payloadBytes);

@@ -259,7 +259,7 @@ final class RemoteConsumer implements ConsumerLink {
         }
       } else if (frame.readInt() != epoch) {
         return;
-      } else if (frame.op() == Op.LOAN) {
+      } else if (frame.op() == Op.MESSAGE) {
         long lifeMillis = frame.readLong();
         loans.add(new Loan(frame.readDelivery(), System.nanoTime(), lifeMillis));
         PrefetchMemory.SHARED.charge(frame.payload().length);

@@ -43,6 +43,9 @@ final class SeenRun {
   }
 
   FrameWriter toFrame() {
-    return new FrameWriter(Op.SEEN, session).putInt(consumer).putInt(seen).putInt(acknowledged);
+    return new FrameWriter(Op.DELIVERED, session)
+        .putInt(consumer)
+        .putInt(seen)
+        .putInt(acknowledged);
   }
 }

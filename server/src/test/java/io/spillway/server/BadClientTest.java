@@ -134,7 +134,7 @@ class BadClientTest extends RemoteFixture {
     client.openSession(1);
     var spec = ConsumerSpec.of(Address.queue("q"), null, false);
     client.call(new FrameWriter(Op.OPEN_CONSUMER, 1).putInt(2).putSpec(spec));
-    client.write(new FrameWriter(Op.SEEN, 1).putInt(2).putInt(0).putInt(1000));
+    client.write(new FrameWriter(Op.DELIVERED, 1).putInt(2).putInt(0).putInt(1000));
     client.awaitEnd();
     assertOnlyCost("acknowledged 1000 of 0 loans");
   }

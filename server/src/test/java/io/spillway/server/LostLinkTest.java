@@ -104,7 +104,7 @@ class LostLinkTest extends RemoteFixture {
     // The broker reads nothing from a client that has so much yet to read.
     eventually().until(() -> client.socket.getInputStream().available() > 1000);
     client.socket.setTcpNoDelay(true);
-    client.write(new FrameWriter(Op.SEEN, 1).putInt(2).putInt(1).putInt(1));
+    client.write(new FrameWriter(Op.DELIVERED, 1).putInt(2).putInt(1).putInt(1));
     client.close();
     assertThat(take(consumer(session(), "large"))).hasSize(12_000_000);
     assertThat(drain("small")).isEmpty();

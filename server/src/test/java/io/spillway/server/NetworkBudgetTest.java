@@ -119,7 +119,7 @@ class NetworkBudgetTest extends RemoteFixture {
     client.write(burst.toByteArray());
     int copies = 0;
     for (Op op = client.read().op(); op != Op.REPLY; op = client.read().op()) {
-      copies += op == Op.LOAN ? 1 : 0;
+      copies += op == Op.MESSAGE ? 1 : 0;
     }
     assertThat(copies).isBetween(1, 5);
   }

@@ -99,7 +99,7 @@ final class ServedConsumer {
           session.acknowledgements.write();
           serve();
         }
-        case SEEN -> settle(frame.readInt(), frame.readInt());
+        case DELIVERED -> settle(frame.readInt(), frame.readInt());
         default -> takeBack();
       }
     } catch (BrokerException e) {
@@ -209,11 +209,11 @@ final class ServedConsumer {
       charges.lent(delivery.message().size());
       long expiration = delivery.message().expiration();
       out.add(
-          frame(Op.LOAN)
+          frame(Op.MESSAGE)
               .putInt(epoch)
               .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - nowMillis)
               .putDelivery(delivery));
-      if (++asked.lent >= asked.count || prefetcher.lentBytes() >= Protocol.LOAN_BYTES) {
+      if (++asked.lent >= asked.count || prefetcher.lentBytes() >= Protocol.PREFETCH_BYTES) {
         return true;
       }
     }
@@ -223,7 +223,8 @@ final class ServedConsumer {
 
   /** Runs under the queue's lock, before it reads a message. A large one is never lent ahead. */
   private boolean admit(long messageBytes) {
-    boolean tooLarge = messageBytes > Protocol.LOAN_BYTES / 4 && requireNonNull(fetch).isAhead();
+    boolean tooLarge =
+        messageBytes > Protocol.PREFETCH_BYTES / 4 && requireNonNull(fetch).isAhead();
     boolean admitted = !tooLarge && charges.tryReserve(messageBytes);
     refusedBytes = admitted ? 0 : messageBytes;
     return admitted;

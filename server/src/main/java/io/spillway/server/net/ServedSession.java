@@ -71,7 +71,7 @@ final class ServedSession {
   /** Guesses whether a frame can be handled without a wait for room or a long read. */
   private boolean isBrief(Frame frame) {
     return switch (frame.op()) {
-      case FETCH, SEEN, ACKNOWLEDGE, ACKNOWLEDGE_ALL, SYNC -> true;
+      case FETCH, DELIVERED, ACKNOWLEDGE, ACKNOWLEDGE_ALL, SYNC -> true;
       case COMMIT -> !handler.resources.queuesHaveLimits;
       case SEND -> ServedSends.isPipelined(frame);
       default -> false;
@@ -114,7 +114,7 @@ final class ServedSession {
     }
     switch (frame.op()) {
       case SEND -> sends.send(frame);
-      case FETCH, SEEN, RETURN -> {
+      case FETCH, DELIVERED, RETURN -> {
         ServedConsumer consumer = consumers.get(frame.readInt());
         if (consumer != null) {
           consumer.handle(frame);
