@@ -50,6 +50,32 @@ class QueueHeapTest {
   }
 
   @Test
+  void messagesThatTheCollectorCannotMoveDoNotWaitInASmallHeap() throws Exception {
+    Site site = Site.in(folder, "jmx=false");
+    run(
+        () -> {
+          try (RunningBroker broker = site.open()) {
+            Session session = broker.session(Session.SESSION_TRANSACTED);
+            Queue queue = session.createQueue("q");
+            MessageProducer producer = session.createProducer(queue);
+            MessageConsumer consumer = session.createConsumer(queue);
+            int size = 600 << 10;
+            for (int i = 0; i < 40; i++) {
+              producer.send(Numbered.message(session, i, size), 1 + i / 20, 4, 0);
+              assertThat(broker.broker().memoryUsed()).isLessThan(size);
+              if (i % 4 == 3) {
+                session.commit();
+              }
+            }
+            for (int i = 0; i < 40; i++) {
+              assertThat(Numbered.of(consumer.receiveNoWait())).isEqualTo(i);
+              assertThat(broker.broker().memoryUsed()).isLessThan(size);
+            }
+          }
+        });
+  }
+
+  @Test
   void messageGroupsStayWithinTheLimitAndGoWithTheirConsumers() throws Exception {
     Site site = Site.in(folder, "memoryLimit=8MB");
     run(

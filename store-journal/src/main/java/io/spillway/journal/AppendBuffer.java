@@ -11,7 +11,11 @@ import java.util.List;
  */
 final class AppendBuffer {
   private static final int FIRST_CAPACITY = 16 << 10;
-  private static final int MAX_KEPT_CAPACITY = 2 << 20;
+
+  /** In a small heap it stays under half a region, so that the collector can move the buffers. */
+  private static final long MAX_KEPT_CAPACITY =
+      Math.min(2 << 20, Runtime.getRuntime().maxMemory() / 300);
+
   private static final int MAX_KEPT_BUFFERS = 2;
 
   private final Frames frames;

@@ -116,7 +116,7 @@ final class MessageCache {
   }
 
   private boolean hasRoom(long cost) {
-    if (count >= settings.highWatermark()) {
+    if (count >= settings.highWatermark() || MemoryBudget.isHumongous(cost)) {
       return false;
     }
     boolean fits = cost <= storage.memory().roomForQueues();
@@ -232,9 +232,11 @@ final class MessageCache {
     PriorityBucket lane = lane(Integer.numberOfTrailingZeros(spilledLanes));
     Backlog.Page page = nextPage(lane, now);
     if (page.bytes()
-        > Math.min(
-            storage.memory().roomForQueues(),
-            Math.max(READ_BACK_BYTES, storage.memory().limit() / 16))) {
+            > Math.min(
+                storage.memory().roomForQueues(),
+                Math.max(READ_BACK_BYTES, storage.memory().limit() / 16))
+        || page.entries().stream()
+            .anyMatch(each -> MemoryBudget.isHumongous(each.indexed().size()))) {
       return false;
     }
     fill(lane, page);

@@ -1,6 +1,7 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MemoryBudget;
 import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.StorageTier;
@@ -57,6 +58,7 @@ final class Receipts {
   private boolean hasRoomForBody(InFlightMessage taken) {
     return bytes + taken.cost() <= router.settings.largeTransactionSize() / 2
         && budget.fitsInHalf(taken.cost())
+        && !MemoryBudget.isHumongous(taken.cost())
         && !router.storage.memory().isExceeded();
   }
 

@@ -1,5 +1,6 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.queue.MemoryBudget;
 import io.spillway.broker.queue.Storage;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ final class WriteBuffer {
     return sends.size() >= router.settings.largeTransactionMessages()
         || bytes >= router.settings.largeTransactionSize()
         || router.budgets.sends.isExceeded()
+        || (!sends.isEmpty() && MemoryBudget.isHumongous(sends.get(sends.size() - 1).cost()))
         || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
   }
 

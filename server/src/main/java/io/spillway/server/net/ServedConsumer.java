@@ -200,7 +200,7 @@ final class ServedConsumer {
 
   /** Lends what there is, and tells whether that was as much as one batch may have. */
   private boolean lendBatch(Fetch asked) {
-    long nowMillis = session.handler.resources.broker.nowMillis();
+
     int lentBefore = asked.lent;
     refusedBytes = 0;
     for (Delivery delivery = prefetcher.lend(asked.next(), admit);
@@ -211,7 +211,10 @@ final class ServedConsumer {
       out.add(
           frame(Op.MESSAGE)
               .putInt(epoch)
-              .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - nowMillis)
+              .putLong(
+                  expiration == 0
+                      ? Long.MAX_VALUE
+                      : expiration - session.handler.resources.broker.nowMillis())
               .putDelivery(delivery));
       if (++asked.lent >= asked.count || prefetcher.lentBytes() >= Protocol.PREFETCH_BYTES) {
         return true;

@@ -52,6 +52,11 @@ final class Receiver extends Worker {
               "JMSCorrelationID = 'c1' OR JMSCorrelationID = 'c2'",
               id -> id % 100 == 1 || id % 100 == 2));
 
+  /**
+   * A remote client cannot know how long a message was on its way, in which it may have expired.
+   */
+  private static final long TRANSIT_MILLIS = 2000;
+
   private long deadlineNanos;
 
   Receiver(Workload workload, SplittableRandom random) {
@@ -107,7 +112,7 @@ final class Receiver extends Worker {
       throws JMSException {
     var unit = new UnitOfWork(workload);
     while (unit.received().size() < most && hasTime()) {
-      long askedMillis = System.currentTimeMillis();
+      long askedMillis = System.currentTimeMillis() - (workload.isRemote() ? TRANSIT_MILLIS : 0);
       Message message = oneIn(50) ? consumer.receiveNoWait() : consumer.receive(100);
       if (message == null) {
         break;

@@ -53,7 +53,8 @@ final class SoakMessages {
    * Checks a delivery, and says what the ledger is to record if it is acknowledged.
    *
    * @param source a queue or one of {@link #SUBSCRIPTIONS}
-   * @param askedMillis when the consumer asked for it, or 0 if that is not known
+   * @param askedMillis the earliest that the broker can have handed it out, or 0 if that is not
+   *     known
    */
   static Received check(Message message, String source, long askedMillis) throws JMSException {
     long id = message.getLongProperty("id");
@@ -63,7 +64,7 @@ final class SoakMessages {
     require(
         message.getJMSExpiration() == 0 || message.getJMSExpiration() >= askedMillis,
         id,
-        "came after it had expired");
+        "came " + (askedMillis - message.getJMSExpiration()) + " ms after it had expired");
     String origin = message.getStringProperty("JMS_Spillway_OriginalSubscription");
     var copy = new Copy(id, SUBSCRIPTIONS.contains(source) ? source : Objects.toString(origin, ""));
     if (!ORDERED_QUEUES.contains(source)) {
