@@ -65,7 +65,7 @@ final class BrokerRecovery {
         store.submit(List.of(new RollbackCommand(id)));
       }
     }
-    store.settleAll();
+    store.finishCleanup();
   }
 
   private void restore(StorageTier tier, StoredQueue stored) {

@@ -11,12 +11,12 @@ public interface DiskLimits {
         }
 
         @Override
-        public boolean admitUpkeep(long bytes) {
+        public boolean admitOptionalWrite(long bytes) {
           return true;
         }
 
         @Override
-        public boolean isRefusingUpkeep() {
+        public boolean isRefusingOptionalWrites() {
           return false;
         }
 
@@ -30,9 +30,9 @@ public interface DiskLimits {
   boolean isReached();
 
   /** Tells whether there is room for a write that consuming could do without. */
-  boolean admitUpkeep(long bytes);
+  boolean admitOptionalWrite(long bytes);
 
-  boolean isRefusingUpkeep();
+  boolean isRefusingOptionalWrites();
 
   /** Returns how much room has to stay free for checkpoints, reclaim and a start. */
   long workingBytes();

@@ -7,7 +7,7 @@ import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexVisitor;
 
 /** An open index, with the catalogue and the visitor that work on it. Not thread-safe. */
-record LiveIndex(Index pages, Catalogue catalogue, IndexVisitor visitor, IndexCleaner settlement) {
+record LiveIndex(Index pages, Catalogue catalogue, IndexVisitor visitor, IndexCleaner cleaner) {
   static LiveIndex on(Index pages, long lastNumber) {
     var catalogue = new Catalogue(pages);
     return new LiveIndex(

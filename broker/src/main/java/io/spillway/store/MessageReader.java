@@ -1,6 +1,6 @@
 package io.spillway.store;
 
-import io.spillway.journal.Span;
+import io.spillway.journal.JournalSlice;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
@@ -51,7 +51,8 @@ final class MessageReader {
   }
 
   private void readRun(long queueId, List<IndexEntry> run, List<EncodedMessage> into) {
-    Span span = log.journal().read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
+    JournalSlice span =
+        log.journal().read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
     for (IndexEntry entry : run) {
       into.add(span != null ? messageAt(span, entry) : readMoved(queueId, entry));
     }
@@ -101,7 +102,7 @@ final class MessageReader {
     return entries.subList(first, next);
   }
 
-  private static EncodedMessage messageAt(Span span, IndexEntry entry) {
+  private static EncodedMessage messageAt(JournalSlice span, IndexEntry entry) {
     Command command = Command.read(span.record(entry.location()));
     return (command instanceof CopyMessageCommand copy
             ? copy.restated()

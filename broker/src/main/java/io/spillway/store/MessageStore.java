@@ -6,7 +6,7 @@ import io.spillway.index.Index;
 import io.spillway.journal.Journal;
 import io.spillway.journal.JournalReader;
 import io.spillway.journal.JournalRecord;
-import io.spillway.journal.Span;
+import io.spillway.journal.JournalSlice;
 import io.spillway.message.EncodedMessage;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
@@ -18,8 +18,8 @@ import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.LiveRecords;
 import io.spillway.store.index.QueueIndex;
-import io.spillway.store.index.Survivors;
 import io.spillway.store.index.Timer;
 import io.spillway.store.index.TransactionIndex;
 import java.io.UncheckedIOException;
@@ -54,9 +54,9 @@ public final class MessageStore implements AutoCloseable {
   private final SyncedEffects effects = new SyncedEffects();
   private final RecoveryReport recovery;
   private final DiskLimits limits;
-  private final Housekeeping housekeeping;
+  private final StoreMaintenance maintenance;
   private final WritePacer pacer;
-  private final Scheduler.Worker housekeeper;
+  private final Scheduler.Worker maintenanceWorker;
   private final Scheduler.@Nullable Worker flusher;
   private final InstantSource clock;
   private long endAtLastFlush; // Owned by the flusher.
@@ -74,13 +74,14 @@ public final class MessageStore implements AutoCloseable {
     this.recovery = recoverer.report();
     this.limits = limits;
     var reclaimer = new SegmentReclaimer(log, options, platform.disk(), limits);
-    this.housekeeping = new Housekeeping(log, reclaimer, clock, limits);
-    this.pacer = new WritePacer(log, reclaimer, housekeeping, options.segmentSize());
+    this.maintenance = new StoreMaintenance(log, reclaimer, clock, limits);
+    this.pacer = new WritePacer(log, reclaimer, maintenance, options.segmentSize());
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
-    this.housekeeper = scheduler.start(name, options.durable() ? housekeeping : this::tidySpill);
+    this.maintenanceWorker =
+        scheduler.start(name, options.durable() ? maintenance : this::tidySpill);
     this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
-    housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
+    maintenanceWorker.wakeWithin(StoreMaintenance.QUIET_MILLIS);
   }
 
   /** Opens a store, creating it or recovering it as need be. */
@@ -147,12 +148,13 @@ public final class MessageStore implements AutoCloseable {
    * a crash may forget an attempt. A transaction that held any of them must then roll back.
    */
   public void submitReturns(List<Command> returns) {
-    if (limits.admitUpkeep(RETURN_BYTES * returns.size())) {
+    if (limits.admitOptionalWrite(RETURN_BYTES * returns.size())) {
       submit(returns);
     } else {
       log.withIndex(
           index -> {
-            returns.forEach(command -> index.visitor().giveBack((ReturnMessageCommand) command));
+            returns.forEach(
+                command -> index.visitor().returnMessage((ReturnMessageCommand) command));
             index.catalogue().boundPending();
             return null;
           });
@@ -160,7 +162,7 @@ public final class MessageStore implements AutoCloseable {
   }
 
   private long submitted(long position) {
-    housekeeper.wakeWithin(log.isCheckpointDue() ? 0 : Housekeeping.QUIET_MILLIS);
+    maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
     if (flusher != null) {
       flusher.wakeWithin(FLUSH_MILLIS);
     }
@@ -217,7 +219,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** The spill store has no flusher to repeat a write that failed. */
   private long tidySpill() {
-    long pause = housekeeping.run();
+    long pause = maintenance.run();
     if (pause > 0) {
       journal.checkWritable();
     }
@@ -246,14 +248,15 @@ public final class MessageStore implements AutoCloseable {
   public Optional<String> fault() {
     Optional<String> fault = journal.fault().or(log::fault);
     if (fault.isPresent() && !journal.isStopped()) {
-      housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS); // An idle store would not try again.
+      maintenanceWorker.wakeWithin(
+          StoreMaintenance.QUIET_MILLIS); // An idle store would not try again.
     }
     return fault;
   }
 
   /** Has the background look for work now: after a commit, a deletion, or when room is short. */
-  public void tidySoon() {
-    housekeeper.wake();
+  public void wakeMaintenance() {
+    maintenanceWorker.wake();
   }
 
   /** Copies the journal, from which a whole store can be made, while traffic goes on. */
@@ -261,7 +264,7 @@ public final class MessageStore implements AutoCloseable {
     try {
       journal.copyTo(directory, progress);
     } finally {
-      housekeeper.wakeWithin(Housekeeping.QUIET_MILLIS);
+      maintenanceWorker.wakeWithin(StoreMaintenance.QUIET_MILLIS);
     }
   }
 
@@ -297,7 +300,8 @@ public final class MessageStore implements AutoCloseable {
   }
 
   private DefineCommand definitionOf(QueueIndex queue) {
-    Span span = requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
+    JournalSlice span =
+        requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
     return (DefineCommand) Command.read(span.record(queue.definitionLocation()));
   }
 
@@ -353,22 +357,22 @@ public final class MessageStore implements AutoCloseable {
   }
 
   /** Moves some of a committed transaction's messages into a queue. */
-  public IndexCleaner.Absorbed absorb(long transactionId, long queueId, int limit) {
-    IndexCleaner.Absorbed absorbed =
+  public IndexCleaner.Merged mergeCommitted(long transactionId, long queueId, int limit) {
+    IndexCleaner.Merged merged =
         log.withIndex(
             index -> {
               index.catalogue().boundPending();
-              return index.settlement().absorb(transactionId, queueId, limit);
+              return index.cleaner().mergeCommitted(transactionId, queueId, limit);
             });
-    housekeeper.wakeWithin(log.isCheckpointDue() ? 0 : Housekeeping.QUIET_MILLIS);
-    return absorbed;
+    maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
+    return merged;
   }
 
   /** Finishes every ended transaction and deletion. Call it only when no queue is in use. */
-  public void settleAll() {
+  public void finishCleanup() {
     boolean more = true;
     while (more) {
-      more = log.withIndex(index -> index.settlement().step(true));
+      more = log.withIndex(index -> index.cleaner().step(true));
     }
   }
 
@@ -378,7 +382,7 @@ public final class MessageStore implements AutoCloseable {
     for (JournalRecord record = records.next(); record != null; record = records.next()) {
       Command command = Command.read(record.payload());
       long position = record.position();
-      if (!log.withIndex(index -> Survivors.restate(index.catalogue(), command, position))
+      if (!log.withIndex(index -> LiveRecords.restate(index.catalogue(), command, position))
           .isEmpty()) {
         return position;
       }
@@ -401,8 +405,8 @@ public final class MessageStore implements AutoCloseable {
   }
 
   private void stopWorkers() {
-    housekeeper.close();
-    housekeeping.stop();
+    maintenanceWorker.close();
+    maintenance.stop();
     if (flusher != null) {
       flusher.close();
     }

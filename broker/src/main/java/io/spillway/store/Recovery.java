@@ -210,6 +210,6 @@ final class Recovery {
         index.catalogue().save(position);
         index.pages().freeze(index.stateAt(journal, position)).write();
       }
-    } while (index.settlement().step(true));
+    } while (index.cleaner().step(true));
   }
 }

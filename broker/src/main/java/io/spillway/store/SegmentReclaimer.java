@@ -6,8 +6,8 @@ import io.spillway.journal.JournalRecord;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
+import io.spillway.store.index.LiveRecords;
 import io.spillway.store.index.SegmentUsage;
-import io.spillway.store.index.Survivors;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Frees the oldest segment, when the log is mostly garbage, by copying its survivors to the end.
  * Only the oldest may go: deleting a middle one would lose removes whose adds are still in the log.
- * Guarded by the lock of {@link Housekeeping}.
+ * Guarded by the lock of {@link StoreMaintenance}.
  */
 final class SegmentReclaimer {
   static final int BYTES_PER_STEP = 1 << 20;
@@ -49,7 +49,7 @@ final class SegmentReclaimer {
    * before the log is twice that size.
    */
   boolean isWorthwhile() {
-    boolean desperate = limits.isRefusingUpkeep() || isShortOfWorkingRoom();
+    boolean desperate = limits.isRefusingOptionalWrites() || isShortOfWorkingRoom();
     boolean urgent = desperate || limits.isReached();
     long atMost = desperate ? Math.max(segmentSize / 16, marginBytes()) : Long.MAX_VALUE;
     return log.withIndex(
@@ -150,7 +150,7 @@ final class SegmentReclaimer {
         index -> {
           for (Located record : batch) {
             List<Command> restated =
-                Survivors.restate(index.catalogue(), record.command(), record.location());
+                LiveRecords.restate(index.catalogue(), record.command(), record.location());
             if (!restated.isEmpty()) {
               log.append(restated);
             }

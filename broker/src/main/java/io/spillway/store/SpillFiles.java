@@ -129,7 +129,7 @@ public final class SpillFiles implements AutoCloseable {
     if (opened == null) {
       return;
     }
-    opened.settleAll();
+    opened.finishCleanup();
     if (opened.queues().stream().allMatch(queue -> queue.count() == 0)) {
       discard();
       return;

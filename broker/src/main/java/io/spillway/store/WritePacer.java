@@ -28,7 +28,7 @@ final class WritePacer {
 
   private final IndexedLog log;
   private final SegmentReclaimer reclaimer;
-  private final Housekeeping housekeeping;
+  private final StoreMaintenance maintenance;
   private final long segmentSize;
   private final long stepBytes;
 
@@ -42,10 +42,10 @@ final class WritePacer {
   private int settledSegment;
 
   WritePacer(
-      IndexedLog log, SegmentReclaimer reclaimer, Housekeeping housekeeping, int segmentSize) {
+      IndexedLog log, SegmentReclaimer reclaimer, StoreMaintenance maintenance, int segmentSize) {
     this.log = log;
     this.reclaimer = reclaimer;
-    this.housekeeping = housekeeping;
+    this.maintenance = maintenance;
     this.segmentSize = segmentSize;
     this.stepBytes = Math.min(SegmentReclaimer.BYTES_PER_STEP, segmentSize);
   }
@@ -83,14 +83,14 @@ final class WritePacer {
     try {
       long goal = stepsWhenPaid + Math.round((double) ratio() * (charged - paidBytes) / stepBytes);
       boolean more = true;
-      while (more && housekeeping.steps() < goal) {
-        more = housekeeping.run() == 0 && ratio() > 0;
+      while (more && maintenance.steps() < goal) {
+        more = maintenance.run() == 0 && ratio() > 0;
       }
     } catch (RuntimeException e) {
       // It is no reason to refuse this write. The worker meets the same failure, and reports it.
       LoggerFactory.getLogger(WritePacer.class).debug("A writer could not help reclaim", e);
     }
-    stepsWhenPaid = housekeeping.steps();
+    stepsWhenPaid = maintenance.steps();
     paidBytes = charged;
   }
 

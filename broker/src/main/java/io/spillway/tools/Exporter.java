@@ -94,7 +94,7 @@ final class Exporter {
         ExportLine.of("message")
             .with("deliveries", entry.deliveries())
             .with("inDoubt", MessageKey.sequence(entry.key()) <= queue.horizon())
-            .with("notBefore", Math.max(0, entry.gate()))
+            .with("notBefore", entry.notBefore())
             .withRaw("data", Base64.getEncoder().encodeToString(messages.get(i).bytes()))
             .writeTo(out);
       }

@@ -33,7 +33,7 @@ final class Importer {
   private final Consumer<List<Command>> sink;
   private final Progress progress;
   private final Set<Object> names = new HashSet<>();
-  private final boolean[] lanesPastHorizon = new boolean[MessageKey.LANES];
+  private final boolean[] lanesPastHorizon = new boolean[MessageKey.BUCKETS];
   private long lastNumber;
   private long queueId;
   private long messages;

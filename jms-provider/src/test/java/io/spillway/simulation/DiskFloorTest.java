@@ -44,7 +44,7 @@ class DiskFloorTest {
     long transaction = fixture.storage.takeNumbers(1);
     for (int from = 0; from < keys.size(); from += 1000) {
       List<Long> some = keys.subList(from, Math.min(keys.size(), from + 1000));
-      assertThat(fixture.storage.diskFloor().admitUpkeep(88L * some.size())).isTrue();
+      assertThat(fixture.storage.diskFloor().admitOptionalWrite(88L * some.size())).isTrue();
       some.forEach(key -> fixture.submit(new HoldMessageCommand(transaction, queue, key)));
     }
     giveBack(keys, 1);
@@ -52,7 +52,7 @@ class DiskFloorTest {
     fixture.sync();
     fixture.disk.cutPower();
     fixture.start();
-    fixture.store().settleAll();
+    fixture.store().finishCleanup();
 
     assertThat(fixture.keys(queue)).isEqualTo(keys);
     Collections.reverse(keys); // No segment comes free before the very end.
@@ -112,7 +112,7 @@ class DiskFloorTest {
     fixture.start();
     assertThat(fixture.store().openTransactionIds()).containsExactlyInAnyOrder(prepared, open);
     fixture.submit(new RollbackCommand(open));
-    fixture.store().settleAll();
+    fixture.store().finishCleanup();
 
     assertThat(fixture.keys(queue)).isEqualTo(keys.subList(10, keys.size()));
     assertThat(fixture.entries(queue)).filteredOn(IndexEntry::isHeld).hasSize(10);

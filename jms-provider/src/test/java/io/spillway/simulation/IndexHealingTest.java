@@ -127,7 +127,7 @@ class IndexHealingTest {
     fixture.add(fixture.defineQueue(), 10, 10);
     fixture.disk.interfere(failingWritesTo("index.backup"));
     fixture.background.rest();
-    fixture.store().tidySoon();
+    fixture.store().wakeMaintenance();
     fixture.background.pass(Duration.ZERO);
 
     assertThat(fixture.storage.fault().orElseThrow())

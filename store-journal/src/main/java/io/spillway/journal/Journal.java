@@ -61,7 +61,7 @@ public final class Journal implements AutoCloseable {
       SegmentFiles files,
       SpareFiles spares,
       long storeId,
-      Tail tail) {
+      JournalTail tail) {
     this.disk = platform.disk();
     this.options = options;
     this.files = files;
@@ -99,7 +99,7 @@ public final class Journal implements AutoCloseable {
       }
       List<Integer> segments = files.list();
       SegmentHeader last = files.header(segments.get(segments.size() - 1));
-      Tail tail = Tail.find(files, last);
+      JournalTail tail = JournalTail.find(files, last);
       requireAll(files, segments, tail.oldestSegment(), last.number());
       spares.deleteAll();
       if (options.durable()) {
@@ -230,11 +230,11 @@ public final class Journal implements AutoCloseable {
   }
 
   /** Reads the bytes between two positions of one segment; null if it has been discarded. */
-  public @Nullable Span read(long from, long to) {
+  public @Nullable JournalSlice read(long from, long to) {
     writeUpTo(to);
     ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(to - from));
     int count = files.read(from, bytes.array(), bytes.capacity());
-    return count < 0 ? null : new Span(files, frames, from, bytes.limit(count));
+    return count < 0 ? null : new JournalSlice(files, frames, from, bytes.limit(count));
   }
 
   /** Returns a reader from a position to the log's present end. */

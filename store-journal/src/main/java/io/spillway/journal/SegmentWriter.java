@@ -46,7 +46,7 @@ final class SegmentWriter implements AutoCloseable {
       SpareFiles spares,
       Frames frames,
       AppendBuffer buffer,
-      Tail tail) {
+      JournalTail tail) {
     this.disk = disk;
     this.directory = options.directory();
     this.files = files;

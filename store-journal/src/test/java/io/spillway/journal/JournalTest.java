@@ -72,7 +72,7 @@ class JournalTest {
           JournalRecord record = reader.next();
           assertThat(record.position()).isEqualTo(position);
           assertThat(Bytes.copyOf(record.payload())).isEqualTo(value);
-          Span span = journal.read(position, Position.after(position, value.length));
+          JournalSlice span = journal.read(position, Position.after(position, value.length));
           assertThat(Bytes.copyOf(span.record(position))).isEqualTo(value);
         });
     assertThat(reader.next()).isNull();

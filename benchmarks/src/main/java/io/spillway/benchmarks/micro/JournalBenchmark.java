@@ -2,9 +2,9 @@ package io.spillway.benchmarks.micro;
 
 import io.spillway.benchmarks.scratch.Scratch;
 import io.spillway.journal.Journal;
+import io.spillway.journal.JournalSlice;
 import io.spillway.journal.Payload;
 import io.spillway.journal.Position;
-import io.spillway.journal.Span;
 import io.spillway.platform.Platform;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -71,7 +71,7 @@ public class JournalBenchmark extends Microbenchmark {
   /** From the operating system's cache, with each checksum verified. */
   @Benchmark
   public void read(Blackhole sink) {
-    Span span = Objects.requireNonNull(journal.read(firstPosition, journal.end()));
+    JournalSlice span = Objects.requireNonNull(journal.read(firstPosition, journal.end()));
     long position = firstPosition;
     for (int i = 0; i < records; i++, position = Position.after(position, RECORD_BYTES)) {
       sink.consume(span.record(position));

@@ -12,7 +12,7 @@ final class Positions {
   private Positions() {}
 
   static String format(long key) {
-    return (MessageKey.LANES - 1 - MessageKey.lane(key)) + "-" + MessageKey.sequence(key);
+    return (MessageKey.BUCKETS - 1 - MessageKey.bucket(key)) + "-" + MessageKey.sequence(key);
   }
 
   static long parse(String text) {

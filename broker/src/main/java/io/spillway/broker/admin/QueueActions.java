@@ -99,7 +99,7 @@ final class QueueActions {
         () -> sweep.isAtEnd() || purged.get() == which.limit(),
         () -> broker.reads.look(sweep, () -> broker.step(step)));
     broker.awaitDurable();
-    broker.storage.openStores().values().forEach(MessageStore::tidySoon);
+    broker.storage.openStores().values().forEach(MessageStore::wakeMaintenance);
     return new Outcome(purged.get(), 0);
   }
 

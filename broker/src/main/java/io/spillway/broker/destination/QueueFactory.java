@@ -67,7 +67,7 @@ public final class QueueFactory {
   void checkDiskFor(String label, Definition definition) {
     DiskFloor floor = storage.diskFloor();
     if (settings.persistent()
-        && !floor.admitUpkeep(DEFINITION_OVERHEAD_BYTES + definition.encode().remaining())) {
+        && !floor.admitOptionalWrite(DEFINITION_OVERHEAD_BYTES + definition.encode().remaining())) {
       throw new BrokerException(
           BrokerException.Reason.NO_ROOM,
           label + " cannot be created. " + floor.describeUpkeep() + ".");

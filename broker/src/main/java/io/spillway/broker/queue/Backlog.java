@@ -55,9 +55,9 @@ final class Backlog {
 
     /** Returns where a walk over all lanes goes on from, given the lane that this page is of. */
     long nextKeyFromLane(int lane) {
-      return nextKey != MessageKey.NONE || lane + 1 == MessageKey.LANES
+      return nextKey != MessageKey.NONE || lane + 1 == MessageKey.BUCKETS
           ? nextKey
-          : MessageKey.inLane(lane + 1, 0);
+          : MessageKey.inBucket(lane + 1, 0);
     }
   }
 
@@ -162,7 +162,7 @@ final class Backlog {
 
   Page page(long fromKey, int maxCount, long maxBytes, Predicate<StoredEntry> wanted) {
     int rows = Math.max(maxCount, MIN_ROWS_PER_PAGE);
-    long endKey = MessageKey.endOfLane(MessageKey.lane(fromKey));
+    long endKey = MessageKey.endOfBucket(MessageKey.bucket(fromKey));
     long nextKey = MessageKey.NONE;
     List<StoredEntry> found = new ArrayList<>();
     for (StorageTier tier : tiers) {
@@ -288,7 +288,7 @@ final class Backlog {
       bytes += messages.get(i).entry().cost();
       if (bytes >= SPILL_BATCH_BYTES || i + 1 == messages.size()) {
         List<Unspilled.Waiting> batch = messages.subList(from, i + 1);
-        if (storage.diskFloor().admitUpkeep(bytes) && write(batch)) {
+        if (storage.diskFloor().admitOptionalWrite(bytes) && write(batch)) {
           batch.forEach(message -> forgetUnspilled(message.entry().key()));
         } else {
           unspilled = unspilled != null ? unspilled : new Unspilled(storage.memory());
@@ -305,7 +305,7 @@ final class Backlog {
       submit(
           StorageTier.SPILL,
           batch.stream()
-              .<Command>map(each -> each.entry().toAdd(queueId(), each.notBefore()))
+              .<Command>map(each -> each.entry().toAdd(queueId(), each.notBefore(), 0))
               .toList());
       return true;
     } catch (RuntimeException e) {
@@ -361,7 +361,7 @@ final class Backlog {
     allUnspilled().forEach(message -> forgetUnspilled(message.entry().key()));
     for (StorageTier tier : tiers) {
       submit(tier, List.of(new DeleteCommand(queueId())));
-      storage.store(tier).tidySoon();
+      storage.store(tier).wakeMaintenance();
     }
   }
 }

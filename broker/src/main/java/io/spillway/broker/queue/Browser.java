@@ -33,7 +33,7 @@ public final class Browser {
   public Browser(@Nullable Selector selector, long fromKey, LongPredicate admit) {
     this.admit = admit;
     this.selector = selector;
-    this.cursor = MessageKey.lane(fromKey) < MessageKey.LANES ? fromKey : MessageKey.NONE;
+    this.cursor = MessageKey.bucket(fromKey) < MessageKey.BUCKETS ? fromKey : MessageKey.NONE;
   }
 
   boolean isAtEnd() {
@@ -78,7 +78,7 @@ public final class Browser {
             ? contents.backlog.page(
                 Math.max(cursor, lane.spilledFrom), PAGE_MESSAGES, PAGE_BYTES, now)
             : new Backlog.Page(List.of(), MessageKey.NONE);
-    cursor = page.nextKeyFromLane(MessageKey.lane(cursor));
+    cursor = page.nextKeyFromLane(MessageKey.bucket(cursor));
     return isAdmitted(page.bytes()) ? contents.backlog.load(page.entries()) : List.of();
   }
 

@@ -46,12 +46,12 @@ final class CommitMerger {
   /** If it throws, nothing has changed. */
   void step() {
     Run run = requireNonNull(runs).element();
-    IndexCleaner.Absorbed absorbed =
+    IndexCleaner.Merged absorbed =
         contents
             .queue
             .storage
             .store(run.tier())
-            .absorb(run.transactionId(), contents.backlog.queueId(), PER_STEP);
+            .mergeCommitted(run.transactionId(), contents.backlog.queueId(), PER_STEP);
     runs.remove();
     runs = runs.isEmpty() ? null : runs;
     if (absorbed.nextKey() != MessageKey.NONE) {
@@ -63,10 +63,10 @@ final class CommitMerger {
     }
     int lane = -1;
     for (IndexEntry entry : absorbed.entries()) {
-      contents.setTimers(entry.key(), entry.expiration(), entry.gate());
+      contents.setTimers(entry.key(), entry.expiration(), entry.notBefore());
       contents.lookups.addStored(entry.key());
-      if (entry.gate() == 0 && MessageKey.lane(entry.key()) != lane) {
-        lane = MessageKey.lane(entry.key());
+      if (entry.notBefore() == 0 && MessageKey.bucket(entry.key()) != lane) {
+        lane = MessageKey.bucket(entry.key());
         contents.placeFrom(entry.key());
       }
     }

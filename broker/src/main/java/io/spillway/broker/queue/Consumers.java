@@ -148,7 +148,7 @@ final class Consumers {
 
   private void moved(QueueConsumer consumer, long key) {
     cursors = cursors != null ? cursors : new Cursors();
-    cursors.moved(consumer.cursor, MessageKey.lane(key));
+    cursors.moved(consumer.cursor, MessageKey.bucket(key));
   }
 
   /** Returns the hold that lasts until the message is settled; null if its order is free. */

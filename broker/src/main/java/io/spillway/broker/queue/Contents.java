@@ -170,13 +170,13 @@ final class Contents {
   void placeFrom(long key) {
     version++;
     head.spillFrom(key);
-    consumers.announce(key, MessageKey.endOfLane(MessageKey.lane(key)));
+    consumers.announce(key, MessageKey.endOfBucket(MessageKey.bucket(key)));
   }
 
   /** Forgets all that was known of the messages from a sequence on, to learn it again from disk. */
   void rediscoverFrom(long sequence) {
-    for (int lane = 0; lane < MessageKey.LANES; lane++) {
-      placeFrom(MessageKey.inLane(lane, sequence));
+    for (int lane = 0; lane < MessageKey.BUCKETS; lane++) {
+      placeFrom(MessageKey.inBucket(lane, sequence));
     }
     lookups.dropAll();
     nextExpiry = 0;
@@ -296,7 +296,7 @@ final class Contents {
   /** Discards the waiting message that was sent first, and tells whether there was one. */
   boolean dropOldest(long now) {
     QueueEntry oldest = null;
-    for (int number = 0; number < MessageKey.LANES; number++) {
+    for (int number = 0; number < MessageKey.BUCKETS; number++) {
       PriorityBucket lane = head.lane(number);
       while (lane.size() == 0 && lane.isSpilled()) {
         head.fill(lane, head.planReadBack(lane, now));

@@ -18,7 +18,7 @@ final class Cursor {
   @Nullable Selector selector;
 
   final @Nullable String selectorText;
-  private final long[] next = new long[MessageKey.LANES];
+  private final long[] next = new long[MessageKey.BUCKETS];
   private @Nullable KeyRanges scannedAhead;
   private @Nullable GroupBacklogs groupBacklogs;
   private int stride = FIRST_STRIDE;
@@ -27,7 +27,7 @@ final class Cursor {
   Cursor(@Nullable Selector selector) {
     this.selector = selector;
     this.selectorText = selector == null ? null : selector.text();
-    Arrays.setAll(next, lane -> MessageKey.inLane(lane, 0));
+    Arrays.setAll(next, lane -> MessageKey.inBucket(lane, 0));
   }
 
   long at(int lane) {
@@ -35,7 +35,7 @@ final class Cursor {
   }
 
   boolean isPast(long key) {
-    return key < next[MessageKey.lane(key)];
+    return key < next[MessageKey.bucket(key)];
   }
 
   /** Returns how many messages it has skipped, which is what a new cursor would have to repeat. */
@@ -58,12 +58,12 @@ final class Cursor {
   }
 
   void advance(long key) {
-    int lane = MessageKey.lane(key);
+    int lane = MessageKey.bucket(key);
     next[lane] = Math.max(next[lane], key);
     if (scannedAhead != null && scannedAhead.skip(next[lane]) > next[lane]) {
       next[lane] = scannedAhead.skip(next[lane]);
       stride = FIRST_STRIDE;
-      scannedAhead.remove(MessageKey.inLane(lane, 0), next[lane]);
+      scannedAhead.remove(MessageKey.inBucket(lane, 0), next[lane]);
       scannedAhead = scannedAhead.isEmpty() ? null : scannedAhead;
     }
   }
@@ -79,7 +79,7 @@ final class Cursor {
 
   /** Makes it look again at the keys of one lane, from one up to but not including another. */
   void revisit(long from, long to) {
-    int lane = MessageKey.lane(from);
+    int lane = MessageKey.bucket(from);
     if (scannedAhead != null) {
       scannedAhead.remove(from, to);
     }
@@ -94,7 +94,7 @@ final class Cursor {
   }
 
   void revisit(SkippedKeys keys) {
-    for (int lane = 0; lane < MessageKey.LANES; lane++) {
+    for (int lane = 0; lane < MessageKey.BUCKETS; lane++) {
       if (keys.hasLane(lane)) {
         revisit(keys.from(lane), keys.to(lane));
       }
@@ -108,7 +108,7 @@ final class Cursor {
       return;
     }
     groupBacklogs = groupBacklogs != null ? groupBacklogs : new GroupBacklogs(this);
-    for (int lane = 0; lane < MessageKey.LANES; lane++) {
+    for (int lane = 0; lane < MessageKey.BUCKETS; lane++) {
       if (keys.hasLane(lane)) {
         groupBacklogs.add(group, keys.from(lane), keys.to(lane));
       }

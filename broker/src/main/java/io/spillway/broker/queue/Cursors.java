@@ -17,7 +17,7 @@ final class Cursors {
   private static final int MAX_CANDIDATES = 16;
 
   private final Set<Cursor> moved = new LinkedHashSet<>();
-  private final long[] furthest = new long[MessageKey.LANES];
+  private final long[] furthest = new long[MessageKey.BUCKETS];
   private @Nullable Cursor kept;
   private @Nullable Cursor lastMoved;
   private boolean mayHaveGroupBacklogs;
@@ -75,7 +75,7 @@ final class Cursors {
 
   /** Has the cursors that a test picks look again at some keys of one lane. */
   void revisit(long from, long to, Predicate<Cursor> concerned) {
-    if (from < furthest[MessageKey.lane(from)]) {
+    if (from < furthest[MessageKey.bucket(from)]) {
       for (Cursor cursor : moved) {
         if (concerned.test(cursor)) {
           cursor.revisit(from, to);

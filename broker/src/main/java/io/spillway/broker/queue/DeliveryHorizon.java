@@ -62,14 +62,14 @@ final class DeliveryHorizon {
         (entry.tier() == StorageTier.JOURNAL && sequence <= suspect)
             || (entry.deliveries() == 0
                 && lost != null
-                && sequence <= lost[MessageKey.lane(entry.key())]);
+                && sequence <= lost[MessageKey.bucket(entry.key())]);
     return entry.deliveries() + (doubtful ? 2 : 1);
   }
 
   /** Treats a message that went out over a lost link, and those before it, as after a crash. */
   void doubt(long key) {
-    lost = lost != null ? lost : new long[MessageKey.LANES];
-    int lane = MessageKey.lane(key);
+    lost = lost != null ? lost : new long[MessageKey.BUCKETS];
+    int lane = MessageKey.bucket(key);
     lost[lane] = Math.max(lost[lane], MessageKey.sequence(key));
   }
 

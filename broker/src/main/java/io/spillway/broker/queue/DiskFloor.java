@@ -79,17 +79,17 @@ public final class DiskFloor implements DiskLimits {
    * transaction's holds. They may use the top quarter of the floor.
    */
   @Override
-  public boolean admitUpkeep(long bytes) {
+  public boolean admitOptionalWrite(long bytes) {
     if (roomForUpkeep() >= bytes) {
       return true;
     }
     refusedUpkeepBytes = Math.max(1, bytes);
-    stores.get().forEach(MessageStore::tidySoon);
+    stores.get().forEach(MessageStore::wakeMaintenance);
     return false;
   }
 
   @Override
-  public boolean isRefusingUpkeep() {
+  public boolean isRefusingOptionalWrites() {
     if (refusedUpkeepBytes > 0 && roomForUpkeep() >= refusedUpkeepBytes) {
       refusedUpkeepBytes = 0;
     }
@@ -137,7 +137,7 @@ public final class DiskFloor implements DiskLimits {
         || (reached && Math.abs(clock.millis() - measuredAtMillis) < MAX_ALLOWANCE_MILLIS);
   }
 
-  /** Says why {@link #admitUpkeep} refuses. */
+  /** Says why {@link #admitOptionalWrite} refuses. */
   public String describeUpkeep() {
     return "The disk that holds "
         + directory

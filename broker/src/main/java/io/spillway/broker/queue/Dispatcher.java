@@ -117,7 +117,7 @@ final class Dispatcher {
   private boolean hasReached(long key, @Nullable QueueEntry found) {
     return found != null
         ? key < found.key()
-        : outcome == Outcome.NOTHING || key <= consumer.cursor.at(MessageKey.lane(key));
+        : outcome == Outcome.NOTHING || key <= consumer.cursor.at(MessageKey.bucket(key));
   }
 
   private boolean mustWaitForRedelivery(QueueEntry entry) {
@@ -153,7 +153,7 @@ final class Dispatcher {
   }
 
   private @Nullable QueueEntry scan(@Nullable LookupTree unbuilt) {
-    for (int number = 0; number < MessageKey.LANES && outcome == Outcome.NOTHING; number++) {
+    for (int number = 0; number < MessageKey.BUCKETS && outcome == Outcome.NOTHING; number++) {
       PriorityBucket lane = head.lane(number);
       QueueEntry entry = lane.size() == 0 ? null : scanHead(lane, number);
       if (entry == null && lane.isSpilled()) {
@@ -266,7 +266,7 @@ final class Dispatcher {
     Cursor cursor = consumer.cursor;
     long key = tree.firstKey(hash, cursor.at(0));
     while (key != MessageKey.NONE && cursor.isPast(key)) {
-      key = tree.firstKey(hash, cursor.at(MessageKey.lane(key)));
+      key = tree.firstKey(hash, cursor.at(MessageKey.bucket(key)));
     }
     return key;
   }

@@ -37,7 +37,7 @@ final class GroupBacklogs {
   void add(long group, long from, long to) {
     for (int i = 0; i < stretches.size(); i++) {
       Stretch old = stretches.get(i);
-      if (old.group == group && MessageKey.lane(old.from) == MessageKey.lane(from)) {
+      if (old.group == group && MessageKey.bucket(old.from) == MessageKey.bucket(from)) {
         stretches.set(
             i, new Stretch(group, Math.min(old.from, from), Math.max(old.to, to), FIRST_WINDOW));
         return;

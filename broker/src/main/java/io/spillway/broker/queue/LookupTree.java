@@ -13,7 +13,7 @@ final class LookupTree {
   private static final int PLACE_BITS = 18;
   private static final int MAX_GATHERED = 1 << PLACE_BITS;
   private static final int MIN_GATHERED = 64;
-  private static final long END = MessageKey.inLane(MessageKey.LANES, 0);
+  private static final long END = MessageKey.inBucket(MessageKey.BUCKETS, 0);
   private static final long[] NOTHING = {};
 
   final Identifier identifier;

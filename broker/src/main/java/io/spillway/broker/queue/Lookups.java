@@ -77,10 +77,10 @@ final class Lookups {
     }
     var tree = new LookupTree(storage, identifier, withDelayed);
     contents.head.entries().forEach(tree::add);
-    for (int number = 0; number < MessageKey.LANES && !withDelayed; number++) {
-      long end = MessageKey.inLane(number + 1, 0);
+    for (int number = 0; number < MessageKey.BUCKETS && !withDelayed; number++) {
+      long end = MessageKey.inBucket(number + 1, 0);
       tree.cover(
-          MessageKey.inLane(number, 0), Math.min(end, contents.head.lane(number).spilledFrom));
+          MessageKey.inBucket(number, 0), Math.min(end, contents.head.lane(number).spilledFrom));
     }
     trees = Stream.concat(trees.stream(), Stream.of(tree)).toList();
     return tree;
@@ -92,7 +92,7 @@ final class Lookups {
    * @param nextKey as in {@link Backlog.Page}
    */
   static boolean learn(LookupTree tree, long fromKey, List<QueueEntry> entries, long nextKey) {
-    long toKey = Math.min(nextKey, MessageKey.inLane(MessageKey.lane(fromKey) + 1, 0));
+    long toKey = Math.min(nextKey, MessageKey.inBucket(MessageKey.bucket(fromKey) + 1, 0));
     if (tree.covers(fromKey, toKey)) {
       return false;
     }
@@ -142,7 +142,7 @@ final class Lookups {
     try {
       StoredEntry stored = trees.isEmpty() ? null : contents.backlog.find(key);
       if (stored != null) {
-        boolean delayed = stored.indexed().gate() > contents.queue.storage.now();
+        boolean delayed = stored.indexed().notBefore() > contents.queue.storage.now();
         add(contents.backlog.load(List.of(stored)).get(0), delayed);
       }
     } catch (RuntimeException e) {

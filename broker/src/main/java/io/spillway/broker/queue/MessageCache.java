@@ -20,8 +20,8 @@ final class MessageCache {
   /** With less room than this, it asks the other queues to give some up. */
   private static final int MIN_ROOM_BYTES = 64 << 10;
 
-  private static final int ALL_LANES = (1 << MessageKey.LANES) - 1;
-  private static final @Nullable PriorityBucket[] NO_LANES = new PriorityBucket[MessageKey.LANES];
+  private static final int ALL_LANES = (1 << MessageKey.BUCKETS) - 1;
+  private static final @Nullable PriorityBucket[] NO_LANES = new PriorityBucket[MessageKey.BUCKETS];
 
   private final Storage storage;
   private final Backlog backlog;
@@ -55,12 +55,12 @@ final class MessageCache {
   }
 
   private PriorityBucket openLane(int number) {
-    lanes = lanes == NO_LANES ? new PriorityBucket[MessageKey.LANES] : lanes;
+    lanes = lanes == NO_LANES ? new PriorityBucket[MessageKey.BUCKETS] : lanes;
     PriorityBucket lane = lanes[number];
     if (lane == null) {
       lane = new PriorityBucket();
       lane.spilledFrom =
-          (spilledLanes & 1 << number) != 0 ? MessageKey.inLane(number, 0) : MessageKey.NONE;
+          (spilledLanes & 1 << number) != 0 ? MessageKey.inBucket(number, 0) : MessageKey.NONE;
       lanes[number] = lane;
     }
     return lane;
@@ -89,7 +89,7 @@ final class MessageCache {
   }
 
   PriorityBucket laneOf(long key) {
-    return lane(MessageKey.lane(key));
+    return lane(MessageKey.bucket(key));
   }
 
   int count() {
@@ -128,7 +128,7 @@ final class MessageCache {
 
   void insert(QueueEntry entry) {
     backlog.forgetUnspilled(entry.key());
-    openLane(MessageKey.lane(entry.key())).insert(entry);
+    openLane(MessageKey.bucket(entry.key())).insert(entry);
     count++;
     bytes += entry.cost();
     storage.memory().charge(entry.cost());
@@ -155,7 +155,7 @@ final class MessageCache {
     if (key >= laneOf(key).spilledFrom) {
       return;
     }
-    PriorityBucket lane = openLane(MessageKey.lane(key));
+    PriorityBucket lane = openLane(MessageKey.bucket(key));
     int keep = lane.ceiling(key);
     List<QueueEntry> leaving = new ArrayList<>();
     for (int i = keep; i < lane.size(); i++) {
@@ -166,7 +166,7 @@ final class MessageCache {
     while (lane.size() > keep) {
       storage.memory().release(takeOut(lane, lane.size() - 1).cost());
     }
-    setSpilledFrom(MessageKey.lane(key), key);
+    setSpilledFrom(MessageKey.bucket(key), key);
   }
 
   /** Moves messages to disk, the last in line first, until this many are left. */
@@ -247,7 +247,7 @@ final class MessageCache {
   Backlog.Page planReadBack(PriorityBucket lane, long now) {
     // Only less urgent lanes make way, or two lanes would push each other out for ever.
     int kept = Math.max(0, settings.highWatermark() - READ_BACK_MESSAGES);
-    shedTo(kept, MessageKey.lane(lane.spilledFrom));
+    shedTo(kept, MessageKey.bucket(lane.spilledFrom));
     return nextPage(lane, now);
   }
 
@@ -266,7 +266,7 @@ final class MessageCache {
   /** Reads a lane's next messages back into memory. */
   void fill(PriorityBucket lane, Backlog.Page page) {
     backlog.load(page.entries()).forEach(this::insert);
-    setSpilledFrom(MessageKey.lane(lane.spilledFrom), page.nextKey());
+    setSpilledFrom(MessageKey.bucket(lane.spilledFrom), page.nextKey());
   }
 
   /**
@@ -279,7 +279,7 @@ final class MessageCache {
       if (!page.entries().isEmpty()) {
         return page.entries().get(0);
       }
-      setSpilledFrom(MessageKey.lane(lane.spilledFrom), page.nextKey());
+      setSpilledFrom(MessageKey.bucket(lane.spilledFrom), page.nextKey());
     }
     return null;
   }

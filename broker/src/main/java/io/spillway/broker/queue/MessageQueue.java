@@ -150,7 +150,7 @@ public final class MessageQueue {
   public synchronized boolean wouldSpill(EncodedMessage message) {
     return message.delayed()
         || !contents.head.wouldKeep(
-            MessageKey.endOfLane(MessageKey.lane(MessageKey.of(message.priority(), 0))),
+            MessageKey.endOfBucket(MessageKey.bucket(MessageKey.of(message.priority(), 0))),
             QueueEntry.costOf(message.size()));
   }
 

@@ -28,11 +28,11 @@ public record QueueEntry(long key, EncodedMessage message, int deliveries, Stora
   }
 
   /** Returns the command that writes it to the spill files. */
-  public AddMessageCommand toAdd(long queueId, long gate) {
+  public AddMessageCommand toAdd(long queueId, long notBefore, long heldBy) {
     return new AddMessageCommand(
         key,
         AddMessageCommand.NO_TRANSACTION,
-        List.of(new Target(queueId, deliveries, gate)),
+        List.of(new Target(queueId, deliveries, notBefore, heldBy)),
         message);
   }
 }

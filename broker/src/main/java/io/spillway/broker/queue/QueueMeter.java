@@ -126,7 +126,7 @@ public final class QueueMeter {
 
   private long oldestDue(Front front) {
     long oldest = front.dueMillis();
-    for (int number = 0; number < MessageKey.LANES; number++) {
+    for (int number = 0; number < MessageKey.BUCKETS; number++) {
       PriorityBucket lane = contents.head.lane(number);
       if (lane.size() > 0) {
         oldest = Math.min(oldest, dueMillis(lane.get(0).message()));
@@ -143,7 +143,7 @@ public final class QueueMeter {
       return spilledFront;
     }
     StoredEntry first = null;
-    for (int number = 0; number < MessageKey.LANES; number++) {
+    for (int number = 0; number < MessageKey.BUCKETS; number++) {
       PriorityBucket lane = contents.head.lane(number);
       StoredEntry entry = lane.size() == 0 ? contents.head.peekSpilled(lane, now) : null;
       if (entry != null
@@ -177,7 +177,7 @@ public final class QueueMeter {
       return List.of();
     }
     List<@Nullable String> names = new ArrayList<>();
-    for (int number = 0; number < MessageKey.LANES; number++) {
+    for (int number = 0; number < MessageKey.BUCKETS; number++) {
       PriorityBucket lane = contents.head.lane(number);
       for (int i = 0; i < Math.min(lane.size(), GROUP_SAMPLES_PER_LANE); i++) {
         names.add(lane.get(i).message().groupId());

@@ -11,7 +11,7 @@ import io.spillway.store.index.MessageKey;
 record SkippedKeys(int lanes, long firstSequence, long lastSequence) {
   static final SkippedKeys NONE = new SkippedKeys(0, Long.MAX_VALUE, 0);
   static final SkippedKeys ALL =
-      new SkippedKeys((1 << MessageKey.LANES) - 1, 0, MessageKey.endOfLane(0) - 1);
+      new SkippedKeys((1 << MessageKey.BUCKETS) - 1, 0, MessageKey.endOfBucket(0) - 1);
 
   boolean isEmpty() {
     return lanes == 0;
@@ -23,17 +23,17 @@ record SkippedKeys(int lanes, long firstSequence, long lastSequence) {
 
   /** Returns the first of its keys in a lane. */
   long from(int lane) {
-    return MessageKey.inLane(lane, firstSequence);
+    return MessageKey.inBucket(lane, firstSequence);
   }
 
   /** Returns the key after the last of its keys in a lane. */
   long to(int lane) {
-    return MessageKey.inLane(lane, lastSequence + 1);
+    return MessageKey.inBucket(lane, lastSequence + 1);
   }
 
   SkippedKeys plus(long key) {
     long sequence = MessageKey.sequence(key);
-    return plus(new SkippedKeys(1 << MessageKey.lane(key), sequence, sequence));
+    return plus(new SkippedKeys(1 << MessageKey.bucket(key), sequence, sequence));
   }
 
   SkippedKeys plus(SkippedKeys other) {
@@ -45,7 +45,7 @@ record SkippedKeys(int lanes, long firstSequence, long lastSequence) {
 
   /** Returns what is left once all of them up to a key have been taken. */
   SkippedKeys after(long key) {
-    if (lanes != 1 << MessageKey.lane(key)) {
+    if (lanes != 1 << MessageKey.bucket(key)) {
       return this;
     }
     long next = Math.max(firstSequence, MessageKey.sequence(key) + 1);

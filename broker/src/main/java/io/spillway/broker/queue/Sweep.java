@@ -190,8 +190,8 @@ public final class Sweep {
       if (!entry.hasExpired(now)
           && (selector == null
               || selector.matches(entry.message(), contents.horizon.deliveryCount(entry)))) {
-        long gate = each.stored() == null ? 0 : each.stored().indexed().gate();
-        found.add(new Found(entry, gate > now ? gate : 0));
+        long notBefore = each.stored() == null ? 0 : each.stored().indexed().notBefore();
+        found.add(new Found(entry, notBefore > now ? notBefore : 0));
       }
     }
     return found;
@@ -267,7 +267,7 @@ public final class Sweep {
 
   /** Merges the head with the stores, since delayed messages lie among those in memory. */
   private List<Candidate> nextInLane(int limit, long maxBytes) {
-    int number = MessageKey.lane(cursor);
+    int number = MessageKey.bucket(cursor);
     PriorityBucket lane = contents.head.lane(number);
     Backlog.Page page =
         contents.backlog.page(
@@ -285,7 +285,7 @@ public final class Sweep {
     candidates.sort(Comparator.comparingLong(Candidate::key));
     long next = candidates.size() > limit ? candidates.get(limit).key() : page.nextKey();
     boolean laneIsDone = next == MessageKey.NONE || MessageKey.sequence(next) > lastSequence;
-    moveTo(laneIsDone ? MessageKey.inLane(number + 1, 0) : next);
+    moveTo(laneIsDone ? MessageKey.inBucket(number + 1, 0) : next);
     return candidates.stream().limit(limit).filter(each -> isCovered(each.key())).toList();
   }
 
@@ -294,6 +294,6 @@ public final class Sweep {
   }
 
   private void moveTo(long key) {
-    cursor = key > lastKey || MessageKey.lane(key) >= MessageKey.LANES ? MessageKey.NONE : key;
+    cursor = key > lastKey || MessageKey.bucket(key) >= MessageKey.BUCKETS ? MessageKey.NONE : key;
   }
 }

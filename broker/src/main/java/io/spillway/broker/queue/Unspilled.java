@@ -20,7 +20,7 @@ final class Unspilled {
       long expiration = entry.message().expiration();
       int size = entry.message().size();
       return new StoredEntry(
-          new IndexEntry(entry.key(), 0, size, 1, entry.deliveries(), expiration, notBefore),
+          new IndexEntry(entry.key(), 0, size, 1, entry.deliveries(), expiration, notBefore, 0),
           StorageTier.MEMORY);
     }
 

@@ -130,7 +130,9 @@ final class DeadLetters {
           destinations.configuredQueue(taken.queue().settings().deadLetterQueue());
       letters.add(RoutedMessage.of(letter(taken, reasonFor(taken, policy)), List.of(target)));
     }
-    if (!storage.diskFloor().admitUpkeep(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
+    if (!storage
+        .diskFloor()
+        .admitOptionalWrite(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
       throw new BrokerException(
           BrokerException.Reason.NO_ROOM, storage.diskFloor().describeUpkeep() + ".");
     }

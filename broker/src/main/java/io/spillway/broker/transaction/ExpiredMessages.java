@@ -84,7 +84,7 @@ public final class ExpiredMessages implements ExpiryHandler {
       letters.add(RoutedMessage.of(DeadLetters.letter(taken, reason), List.of(target)));
     }
     DiskFloor floor = storage.diskFloor();
-    if (floor.admitUpkeep(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
+    if (floor.admitOptionalWrite(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
       // One append removes and adds, so a crash leaves each message in exactly one queue.
       return CompoundCommit.move(storage, letters, messages);
     }
@@ -125,7 +125,7 @@ public final class ExpiredMessages implements ExpiryHandler {
       stuck.log(storage.now(), queue, e.getMessage());
     }
     queue.meter().count(MessageEvent.DROPPED, dropped, storage.diskFloor().describe() + ".");
-    storage.journal().tidySoon();
+    storage.journal().wakeMaintenance();
   }
 
   /** Tells whether a queue is set to keep only its newest messages, and holds no dead letters. */

@@ -185,7 +185,7 @@ final class LargeTransaction {
   private Command toHold(Receipt receipt, StorageTier store) {
     receipt.queue().defineIn(store);
     return receipt instanceof InFlightMessage taken && taken.tier() == StorageTier.MEMORY
-        ? taken.entry().toAdd(taken.queue().id(), -id)
+        ? taken.entry().toAdd(taken.queue().id(), 0, id)
         : new HoldMessageCommand(id, receipt.queue().id(), receipt.key());
   }
 
@@ -194,7 +194,7 @@ final class LargeTransaction {
     MessageQueue queue = storage.monitor().queues().get(delivery.queueId());
     for (StorageTier tier : stores) {
       IndexEntry entry = storage.store(tier).entry(delivery.queueId(), delivery.key()).orElse(null);
-      if (queue != null && entry != null && entry.gate() == -id) {
+      if (queue != null && entry != null && entry.heldBy() == id) {
         return takeBack(queue, tier, entry);
       }
     }
@@ -301,7 +301,7 @@ final class LargeTransaction {
       queue.inFlight().letGo(tally.groupOwners);
     }
     reservation.release();
-    storage.openStores().values().forEach(MessageStore::tidySoon);
+    storage.openStores().values().forEach(MessageStore::wakeMaintenance);
   }
 
   /**
@@ -346,7 +346,7 @@ final class LargeTransaction {
   void rollback() {
     for (StorageTier tier : stores) {
       storage.store(tier).submit(List.of(new RollbackCommand(id)));
-      storage.store(tier).tidySoon();
+      storage.store(tier).wakeMaintenance();
     }
   }
 

@@ -176,7 +176,7 @@ public final class MessageRouter {
     DiskFloor floor = storage.diskFloor();
     BooleanSupplier mayGo = () -> floor.admit(send.cost()) || (!transacted && staysInMemory(send));
     if (!mayGo.getAsBoolean()) {
-      storage.openStores().values().forEach(MessageStore::tidySoon);
+      storage.openStores().values().forEach(MessageStore::wakeMaintenance);
       waiter.until(() -> mayGo.getAsBoolean() ? null : floor.describe(), DISK_RETRY_MILLIS);
     }
     if (!send.journalled().isEmpty()) {

@@ -72,7 +72,7 @@ final class PendingWork {
   void makeRoomToReceive() {
     if (receipts.isFull()) {
       tallies.checkRoom(0);
-      if (storage.diskFloor().admitUpkeep(receipts.diskBytes())) {
+      if (storage.diskFloor().admitOptionalWrite(receipts.diskBytes())) {
         moveReceiptsToDisk();
       } else if (!receipts.canOverrun()) {
         throw new BrokerException(

@@ -21,7 +21,7 @@ final class PrepareCredit {
 
   /** Tells whether a prepare may write so many bytes. */
   boolean admit(long bytes) {
-    boolean roomy = floor.admitUpkeep(bytes);
+    boolean roomy = floor.admitOptionalWrite(bytes);
     synchronized (this) {
       if (roomy) {
         borrowed = 0;

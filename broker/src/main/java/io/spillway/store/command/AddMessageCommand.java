@@ -40,7 +40,8 @@ public record AddMessageCommand(
   void writeAs(byte type, ByteBuffer out) {
     out.put(type).putLong(key).putLong(transactionId).putInt(targets.size());
     for (Target target : targets) {
-      out.putLong(target.queueId()).putInt(target.deliveries()).putLong(target.gate());
+      out.putLong(target.queueId()).putInt(target.deliveries());
+      out.putLong(Target.pack(target.notBefore(), target.heldBy()));
     }
     out.put(INLINE_BODY).put(message.bytes());
   }
@@ -54,7 +55,11 @@ public record AddMessageCommand(
     }
     List<Target> targets = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
-      targets.add(new Target(in.getLong(), in.getInt(), in.getLong()));
+      long queueId = in.getLong();
+      int deliveries = in.getInt();
+      long word = in.getLong();
+      targets.add(
+          new Target(queueId, deliveries, Target.unpackNotBefore(word), Target.unpackHeldBy(word)));
     }
     if (in.get() != INLINE_BODY) {
       throw new IllegalArgumentException("A message's body is not inline");

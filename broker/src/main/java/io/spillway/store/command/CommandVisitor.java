@@ -8,7 +8,7 @@ public interface CommandVisitor {
 
   void remove(RemoveMessageCommand command);
 
-  void giveBack(ReturnMessageCommand command);
+  void returnMessage(ReturnMessageCommand command);
 
   void hold(HoldMessageCommand command);
 

@@ -24,6 +24,6 @@ public record ReturnMessageCommand(long queueId, long key, int deliveries, long 
 
   @Override
   public void accept(CommandVisitor visitor, long location) {
-    visitor.giveBack(this);
+    visitor.returnMessage(this);
   }
 }

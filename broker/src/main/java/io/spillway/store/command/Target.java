@@ -1,12 +1,34 @@
 package io.spillway.store.command;
 
 /**
- * One queue's read state for a message.
+ * A queue that a message is stored for, with the message's delivery state in that queue.
  *
- * @param deliveries how many delivery attempts it has used up
- * @param gate 0 if it may be delivered; if positive, the time before which it may not; if negative,
- *     minus the id of the transaction that holds it
+ * @param deliveries how many delivery attempts the message has used up
+ * @param notBefore the time before which the message may not be delivered, or 0
+ * @param heldBy the id of the open transaction that has received the message, or 0
  */
-public record Target(long queueId, int deliveries, long gate) {
+public record Target(long queueId, int deliveries, long notBefore, long heldBy) {
+
   static final int BYTES = Long.BYTES + Integer.BYTES + Long.BYTES;
+
+  /** Describes a message that no transaction holds. */
+  public Target(long queueId, int deliveries, long notBefore) {
+    this(queueId, deliveries, notBefore, 0);
+  }
+
+  /**
+   * Returns the one word that stores both values on disk. A held message is never delayed, so a
+   * positive word is a time and a negative word is minus a transaction's id.
+   */
+  public static long pack(long notBefore, long heldBy) {
+    return heldBy != 0 ? -heldBy : notBefore;
+  }
+
+  public static long unpackNotBefore(long word) {
+    return Math.max(0, word);
+  }
+
+  public static long unpackHeldBy(long word) {
+    return Math.max(0, -word);
+  }
 }

@@ -40,18 +40,18 @@ public final class Catalogue {
     this.index = index;
     this.maxPendingCost =
         Math.min(MAX_PENDING_COST, QueueIndex.SCATTERED_COST * index.cachePages());
-    this.queueRows = Trees.queues(index);
-    this.transactionRows = Trees.transactions(index);
-    this.commits = Trees.commits(index);
+    this.queueRows = TreeLayout.queues(index);
+    this.transactionRows = TreeLayout.transactions(index);
+    this.commits = TreeLayout.commits(index);
     this.usage = new SegmentUsage(index);
-    Trees.forEach(
+    TreeLayout.forEach(
         queueRows,
         QueueIndex.ROW_WORDS,
         row -> {
           QueueIndex queue = new QueueIndex(this, row[0]).restore(row);
           (queue.isDeleted() ? deletedQueues : queues).put(queue.id(), queue);
         });
-    Trees.forEach(
+    TreeLayout.forEach(
         transactionRows,
         3,
         row ->

@@ -20,42 +20,42 @@ public final class IndexCleaner {
    *
    * @param nextKey the lowest key that has yet to move, or {@link MessageKey#NONE}
    */
-  public record Absorbed(List<IndexEntry> entries, long nextKey) {}
+  public record Merged(List<IndexEntry> entries, long nextKey) {}
 
   public IndexCleaner(Catalogue catalogue) {
     this.catalogue = catalogue;
   }
 
   /** Moves at most {@code limit} of a committed transaction's messages into a queue, in order. */
-  public Absorbed absorb(long transactionId, long queueId, int limit) {
+  public Merged mergeCommitted(long transactionId, long queueId, int limit) {
     TransactionIndex transaction = catalogue.unfinished(transactionId);
     List<IndexEntry> moved = new ArrayList<>();
     if (transaction == null) {
-      return new Absorbed(moved, MessageKey.NONE);
+      return new Merged(moved, MessageKey.NONE);
     }
     for (TransactionIndex.Row row : transaction.rows(queueId, false, 0, limit + 1)) {
       if (row.queueId() != queueId || row.held()) {
         break;
       }
       if (moved.size() == limit) {
-        return new Absorbed(moved, row.entry().key() + transaction.firstSequence());
+        return new Merged(moved, row.entry().key() + transaction.firstSequence());
       }
       moved.add(settleAdded(transaction, row));
     }
-    return new Absorbed(moved, MessageKey.NONE);
+    return new Merged(moved, MessageKey.NONE);
   }
 
   /**
    * Does a piece of the work, and tells whether there was any.
    *
-   * @param absorbing whether to move committed messages into their queues too. While the broker
-   *     runs, each queue does that itself, through {@link #absorb}.
+   * @param merging whether to move committed messages into their queues too. While the broker runs,
+   *     each queue does that itself, through {@link #mergeCommitted}.
    */
-  public boolean step(boolean absorbing) {
+  public boolean step(boolean merging) {
     boolean worked = false;
     int pieces = 0;
     for (TransactionIndex transaction : List.copyOf(catalogue.transactions())) {
-      if (transaction.state() != TransactionIndex.State.OPEN && settle(transaction, absorbing)) {
+      if (transaction.state() != TransactionIndex.State.OPEN && settle(transaction, merging)) {
         worked = true;
         if (++pieces == TRANSACTIONS_PER_STEP) {
           break;
@@ -76,7 +76,7 @@ public final class IndexCleaner {
     return worked;
   }
 
-  private boolean settle(TransactionIndex transaction, boolean absorbing) {
+  private boolean settle(TransactionIndex transaction, boolean merging) {
     catalogue.settleQueues();
     if (transaction.isEmpty()) {
       catalogue.drop(transaction);
@@ -84,7 +84,7 @@ public final class IndexCleaner {
     }
     boolean committed = transaction.state() == TransactionIndex.State.COMMITTED;
     List<TransactionIndex.Row> rows = transaction.rows(0, false, 0, 1);
-    while (!rows.isEmpty() && committed && !absorbing && isForItsQueue(rows.get(0))) {
+    while (!rows.isEmpty() && committed && !merging && isForItsQueue(rows.get(0))) {
       rows = transaction.rows(rows.get(0).queueId(), true, 0, 1);
     }
     if (rows.isEmpty()) {
@@ -95,7 +95,7 @@ public final class IndexCleaner {
         transaction.rows(first.queueId(), first.held(), 0, ROWS_PER_STEP)) {
       if (row.held()) {
         settleHeld(transaction, row, committed);
-      } else if (!committed || absorbing || !isForItsQueue(row)) {
+      } else if (!committed || merging || !isForItsQueue(row)) {
         settleAdded(transaction, row);
       }
     }
@@ -123,7 +123,7 @@ public final class IndexCleaner {
     if (queue != null) {
       queue.remove(row.entry().key());
       if (!committed) {
-        queue.add(row.entry().withState(row.entry().deliveries(), 0));
+        queue.add(row.entry().withState(row.entry().deliveries(), 0, 0));
       }
     }
   }

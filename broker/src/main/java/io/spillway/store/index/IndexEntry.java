@@ -9,11 +9,19 @@ import io.spillway.store.command.Target;
  * What the index knows of one message in one queue: where it lies, and its read state.
  *
  * @param size of the encoded message
- * @param sharers how many queues its record was written for
- * @param gate as in {@link Target}
+ * @param targetCount how many queues its record was written for
+ * @param notBefore as in {@link Target}
+ * @param heldBy as in {@link Target}
  */
 public record IndexEntry(
-    long key, long location, int size, int sharers, int deliveries, long expiration, long gate) {
+    long key,
+    long location,
+    int size,
+    int targetCount,
+    int deliveries,
+    long expiration,
+    long notBefore,
+    long heldBy) {
   static final int VALUE_WORDS = 4;
   private static final int MAX_DELIVERIES = 0xFFFF;
 
@@ -26,7 +34,8 @@ public record IndexEntry(
         command.targets().size(),
         target.deliveries(),
         message.expiration(),
-        target.gate());
+        target.notBefore(),
+        target.heldBy());
   }
 
   /** Reads an entry whose key is at an index of a row, with its value words after it. */
@@ -39,42 +48,46 @@ public record IndexEntry(
         (int) (packed >>> 16) & AddMessageCommand.MAX_TARGETS,
         (int) packed & MAX_DELIVERIES,
         row[at + 3],
-        row[at + 4]);
+        Target.unpackNotBefore(row[at + 4]),
+        Target.unpackHeldBy(row[at + 4]));
   }
 
   long[] write(long[] row, int at) {
     row[at] = key;
     row[at + 1] = location;
-    row[at + 2] = (long) size << 34 | (long) sharers << 16 | Math.min(deliveries, MAX_DELIVERIES);
+    row[at + 2] =
+        (long) size << 34 | (long) targetCount << 16 | Math.min(deliveries, MAX_DELIVERIES);
     row[at + 3] = expiration;
-    row[at + 4] = gate;
+    row[at + 4] = Target.pack(notBefore, heldBy);
     return row;
   }
 
   /** Returns the position just past its record. */
   public long recordEnd() {
-    return Position.after(location, AddMessageCommand.sizeOf(sharers, size));
+    return Position.after(location, AddMessageCommand.sizeOf(targetCount, size));
   }
 
   /** Returns its share of the record's bytes. */
   long weight() {
-    return (recordEnd() - location + sharers - 1) / sharers;
+    return (recordEnd() - location + targetCount - 1) / targetCount;
   }
 
   public boolean isHeld() {
-    return gate < 0;
+    return heldBy != 0;
   }
 
   /** Tells whether no transaction holds it and its delay, if any, is over. */
   public boolean isDue(long nowMillis) {
-    return gate >= 0 && gate <= nowMillis;
+    return !isHeld() && notBefore <= nowMillis;
   }
 
-  IndexEntry withState(int newDeliveries, long newGate) {
-    return new IndexEntry(key, location, size, sharers, newDeliveries, expiration, newGate);
+  IndexEntry withState(int newDeliveries, long newNotBefore, long newHeldBy) {
+    return new IndexEntry(
+        key, location, size, targetCount, newDeliveries, expiration, newNotBefore, newHeldBy);
   }
 
   IndexEntry withKey(long newKey) {
-    return new IndexEntry(newKey, location, size, sharers, deliveries, expiration, gate);
+    return new IndexEntry(
+        newKey, location, size, targetCount, deliveries, expiration, notBefore, heldBy);
   }
 }

@@ -83,7 +83,7 @@ public final class IndexVisitor implements CommandVisitor {
       }
       IndexEntry entry = IndexEntry.of(command, target, location);
       if (entry.isHeld()) {
-        begin(-entry.gate());
+        begin(entry.heldBy());
       }
       if (command.transactionId() != AddMessageCommand.NO_TRANSACTION) {
         begin(command.transactionId()).putAdded(queue.id(), entry);
@@ -104,11 +104,11 @@ public final class IndexVisitor implements CommandVisitor {
   }
 
   @Override
-  public void giveBack(ReturnMessageCommand command) {
+  public void returnMessage(ReturnMessageCommand command) {
     update(
         command.queueId(),
         command.key(),
-        entry -> entry.withState(command.deliveries(), command.notBefore()));
+        entry -> entry.withState(command.deliveries(), command.notBefore(), 0));
   }
 
   @Override
@@ -117,7 +117,7 @@ public final class IndexVisitor implements CommandVisitor {
     update(
         command.queueId(),
         command.key(),
-        entry -> entry.withState(entry.deliveries(), -command.transactionId()));
+        entry -> entry.withState(entry.deliveries(), 0, command.transactionId()));
   }
 
   @Override

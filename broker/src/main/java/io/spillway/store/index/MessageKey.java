@@ -2,10 +2,10 @@ package io.spillway.store.index;
 
 /**
  * A message's identifier within a queue: its priority and its log sequence in one number, so that
- * ascending keys are delivery order. Each priority is a lane, and lane 0 is the most urgent.
+ * ascending keys are delivery order. Each priority is a bucket, and bucket 0 is the most urgent.
  */
 public final class MessageKey {
-  public static final int LANES = 10;
+  public static final int BUCKETS = 10;
 
   /** Greater than every key. */
   public static final long NONE = Long.MAX_VALUE;
@@ -15,19 +15,19 @@ public final class MessageKey {
   private MessageKey() {}
 
   public static long of(int priority, long sequence) {
-    return inLane(LANES - 1 - priority, sequence);
+    return inBucket(BUCKETS - 1 - priority, sequence);
   }
 
-  public static long inLane(int lane, long sequence) {
-    return (long) lane << SEQUENCE_BITS | sequence;
+  public static long inBucket(int bucket, long sequence) {
+    return (long) bucket << SEQUENCE_BITS | sequence;
   }
 
-  /** Returns a number above every key of a lane, and below every key of the next. */
-  public static long endOfLane(int lane) {
-    return inLane(lane + 1, 0) - 1;
+  /** Returns a number above every key of a bucket, and below every key of the next. */
+  public static long endOfBucket(int bucket) {
+    return inBucket(bucket + 1, 0) - 1;
   }
 
-  public static int lane(long key) {
+  public static int bucket(long key) {
     return (int) (key >>> SEQUENCE_BITS);
   }
 

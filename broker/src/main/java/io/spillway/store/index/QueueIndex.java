@@ -192,7 +192,8 @@ public final class QueueIndex {
 
   private void pend(IndexEntry entry) {
     pending().add(entry);
-    catalogue.charge(entry.expiration() != 0 || entry.gate() != 0 ? SCATTERED_COST : 1);
+    catalogue.charge(
+        entry.expiration() != 0 || entry.notBefore() != 0 || entry.isHeld() ? SCATTERED_COST : 1);
   }
 
   private PendingSet pending() {
@@ -214,16 +215,16 @@ public final class QueueIndex {
   private void addTo(QueueTrees trees, IndexEntry entry) {
     trees.messages().put(entry.write(trees.row(), 0));
     if (entry.isHeld()) {
-      catalogue.transaction(-entry.gate()).addHeld(id, entry);
+      catalogue.transaction(entry.heldBy()).addHeld(id, entry);
       return;
     }
     if (entry.expiration() != 0) {
       trees.expiries().put(new long[] {entry.expiration(), entry.key()});
     }
-    if (entry.gate() != 0
-        && trees.dues().put(new long[] {entry.gate(), entry.key()})
+    if (entry.notBefore() != 0
+        && trees.dues().put(new long[] {entry.notBefore(), entry.key()})
         && delays != null) {
-      delays.changed(new Timer(entry.gate(), entry.key()), 1);
+      delays.changed(new Timer(entry.notBefore(), entry.key()), 1);
     }
   }
 
@@ -236,7 +237,7 @@ public final class QueueIndex {
     IndexEntry entry = IndexEntry.read(row, 0);
     tally(entry, -1);
     if (entry.isHeld()) {
-      TransactionIndex holder = catalogue.unfinished(-entry.gate());
+      TransactionIndex holder = catalogue.unfinished(entry.heldBy());
       if (holder != null) {
         holder.removeHeld(id, key);
       }
@@ -245,10 +246,10 @@ public final class QueueIndex {
     if (entry.expiration() != 0) {
       trees.expiries().remove(new long[] {entry.expiration(), key});
     }
-    if (entry.gate() != 0
-        && trees.dues().remove(new long[] {entry.gate(), key})
+    if (entry.notBefore() != 0
+        && trees.dues().remove(new long[] {entry.notBefore(), key})
         && delays != null) {
-      delays.changed(new Timer(entry.gate(), key), -1);
+      delays.changed(new Timer(entry.notBefore(), key), -1);
     }
   }
 }

@@ -16,9 +16,9 @@ record QueueTrees(long queueId, Tree messages, Tree expiries, Tree dues, long[] 
   static QueueTrees of(Index index, long queueId) {
     return new QueueTrees(
         queueId,
-        Trees.messages(index, queueId),
-        Trees.timers(index, queueId, Timer.Kind.EXPIRY),
-        Trees.timers(index, queueId, Timer.Kind.DUE),
+        TreeLayout.messages(index, queueId),
+        TreeLayout.timers(index, queueId, Timer.Kind.EXPIRY),
+        TreeLayout.timers(index, queueId, Timer.Kind.DUE),
         new long[ROW_WORDS]);
   }
 }

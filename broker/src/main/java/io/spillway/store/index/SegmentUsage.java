@@ -32,8 +32,8 @@ public final class SegmentUsage {
   }
 
   SegmentUsage(Index index) {
-    tree = Trees.usage(index);
-    Trees.forEach(
+    tree = TreeLayout.usage(index);
+    TreeLayout.forEach(
         tree,
         3,
         row -> {

@@ -40,7 +40,7 @@ public final class TransactionIndex {
 
   TransactionIndex(Index index, SegmentUsage usage, long id, State state, long firstSequence) {
     this.id = id;
-    this.tree = Trees.transaction(index, id);
+    this.tree = TreeLayout.transaction(index, id);
     this.usage = usage;
     this.state = state;
     this.firstSequence = firstSequence;

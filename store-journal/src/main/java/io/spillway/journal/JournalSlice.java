@@ -3,13 +3,13 @@ package io.spillway.journal;
 import java.nio.ByteBuffer;
 
 /** A run of the log's bytes, fetched in one read, from which records are picked. */
-public final class Span {
+public final class JournalSlice {
   private final SegmentFiles files;
   private final Frames frames;
   private final long start;
   private final ByteBuffer bytes;
 
-  Span(SegmentFiles files, Frames frames, long start, ByteBuffer bytes) {
+  JournalSlice(SegmentFiles files, Frames frames, long start, ByteBuffer bytes) {
     this.files = files;
     this.frames = frames;
     this.start = start;

@@ -12,8 +12,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what is still needed of a record, and restates that as new commands. */
-public final class Survivors {
-  private Survivors() {}
+public final class LiveRecords {
+  private LiveRecords() {}
 
   /**
    * Returns the commands that make the record at a location garbage; none if it already is. There
@@ -57,10 +57,11 @@ public final class Survivors {
       IndexEntry entry = find(catalogue, open, target.queueId(), key);
       if (entry != null && entry.location() == location) {
         if (entry.isHeld()
-            && catalogue.transaction(-entry.gate()).state() != TransactionIndex.State.OPEN) {
+            && catalogue.transaction(entry.heldBy()).state() != TransactionIndex.State.OPEN) {
           return List.of();
         }
-        live.add(new Target(target.queueId(), entry.deliveries(), entry.gate()));
+        live.add(
+            new Target(target.queueId(), entry.deliveries(), entry.notBefore(), entry.heldBy()));
       }
     }
     long transactionId = open == null ? AddMessageCommand.NO_TRANSACTION : open.id();

@@ -11,7 +11,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * its worker, and by writers that {@link WritePacer} has told to help. They run under one lock,
  * which comes after a queue's and before the checkpoint's.
  */
-final class Housekeeping implements Scheduler.Step {
+final class StoreMaintenance implements Scheduler.Step {
   /** How long a quiet store goes before what little has changed is checkpointed. */
   static final long QUIET_MILLIS = 2000;
 
@@ -24,7 +24,8 @@ final class Housekeeping implements Scheduler.Step {
   private long lastCheckpointMillis;
   private boolean stopped;
 
-  Housekeeping(IndexedLog log, SegmentReclaimer reclaimer, InstantSource clock, DiskLimits limits) {
+  StoreMaintenance(
+      IndexedLog log, SegmentReclaimer reclaimer, InstantSource clock, DiskLimits limits) {
     this.log = log;
     this.reclaimer = reclaimer;
     this.clock = clock;
@@ -59,7 +60,7 @@ final class Housekeeping implements Scheduler.Step {
   }
 
   private long step() {
-    boolean settled = log.withIndex(index -> index.settlement().step(false));
+    boolean settled = log.withIndex(index -> index.cleaner().step(false));
     if (log.isCheckpointDue()) {
       checkpoint();
     }
@@ -96,7 +97,9 @@ final class Housekeeping implements Scheduler.Step {
   }
 
   private boolean isUrgent() {
-    return limits.isReached() || limits.isRefusingUpkeep() || reclaimer.isShortOfWorkingRoom();
+    return limits.isReached()
+        || limits.isRefusingOptionalWrites()
+        || reclaimer.isShortOfWorkingRoom();
   }
 
   private void checkpoint() {

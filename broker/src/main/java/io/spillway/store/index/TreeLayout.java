@@ -6,11 +6,11 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** Gives each tree its id in the index's catalogue, and its shape. */
-final class Trees {
+final class TreeLayout {
   private static final int PER_OWNER = 4;
   private static final int ROWS_PER_SCAN = 256;
 
-  private Trees() {}
+  private TreeLayout() {}
 
   /** Queue id to definition location and length, message count and bytes, horizon, deleted. */
   static Tree queues(Index index) {

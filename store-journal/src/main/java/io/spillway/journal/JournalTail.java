@@ -16,8 +16,8 @@ package io.spillway.journal;
  * @param synced how far the last segment is known to have been synced
  * @param oldestSegment the first segment that is still part of the log
  */
-record Tail(long end, long synced, int oldestSegment) {
-  static Tail find(SegmentFiles files, SegmentHeader last) {
+record JournalTail(long end, long synced, int oldestSegment) {
+  static JournalTail find(SegmentFiles files, SegmentHeader last) {
     long end = Position.of(last.number(), SegmentHeader.BYTES);
     long limit = Position.of(last.number(), Math.min(files.size(last.number()), 0xFFFF_FFFFL));
     long synced = end;
@@ -41,6 +41,6 @@ record Tail(long end, long synced, int oldestSegment) {
         throw files.corrupt(damage, "a record that had been synced fails its checksum");
       }
     }
-    return new Tail(end, Math.min(synced, end), oldest);
+    return new JournalTail(end, Math.min(synced, end), oldest);
   }
 }
