@@ -15,6 +15,17 @@ public final class InFlight {
     this.contents = queue.contents;
   }
 
+  /** Notes that an acknowledged message has been removed from its store, if it was in one. */
+  public void removed(InFlightMessage message) {
+    synchronized (queue) {
+      contents.settle(message);
+      if (queue.isLive()) {
+        contents.subtract(1, message.size());
+        queue.schedule();
+      }
+    }
+  }
+
   /** Learns that messages have been removed from their stores, if they were in any. */
   public void removed(List<InFlightMessage> messages) {
     synchronized (queue) {

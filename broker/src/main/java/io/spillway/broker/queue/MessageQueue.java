@@ -129,6 +129,21 @@ public final class MessageQueue {
     }
   }
 
+  /** Makes a message visible that is now durable in the journal. */
+  public void enqueue(QueueEntry entry) {
+    Runnable wakeUp;
+    synchronized (this) {
+      if (!isLive()) {
+        return;
+      }
+      contents.backlog.reveal(MessageKey.sequence(entry.key()));
+      contents.arrive(1, entry.message().size());
+      contents.place(entry, notBefore(entry.message()));
+      wakeUp = arrived();
+    }
+    wakeUp.run();
+  }
+
   /** Makes messages visible that are now durable in the journal. */
   public void enqueue(List<QueueEntry> entries) {
     Runnable wakeUp;
