@@ -291,7 +291,7 @@ public final class Broker implements AutoCloseable {
 
   private void save() {
     if (settings.persistent()) {
-      storage.journal().await(storage.journal().end());
+      storage.log().sync();
       List.copyOf(storage.monitor().queues().values()).forEach(MessageQueue::shutDown);
       storage.seal();
     }

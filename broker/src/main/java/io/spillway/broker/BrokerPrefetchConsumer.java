@@ -50,7 +50,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     InFlightMessage taken;
     try {
       session.work().checkCanReceive();
-      taken = queue.take(attachment.consumer(), want, admit);
+      taken = queue.take(attachment.consumer(), want, admit, Long.MAX_VALUE);
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }

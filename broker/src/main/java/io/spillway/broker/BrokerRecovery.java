@@ -78,7 +78,7 @@ final class BrokerRecovery {
     if (queue != null) {
       queue.restore(tier, stored);
     } else {
-      storage.store(tier).submit(List.of(new DeleteCommand(stored.id())));
+      storage.log(tier).commit(List.of(new DeleteCommand(stored.id())));
     }
   }
 

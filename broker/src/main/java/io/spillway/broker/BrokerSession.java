@@ -186,7 +186,7 @@ final class BrokerSession implements HostSession {
     recallLoans(address).join();
     return () -> {
       checkOpen();
-      return Failures.call(() -> queue.browse(browser));
+      return Failures.call(() -> queue.browse(browser, Long.MAX_VALUE));
     };
   }
 
@@ -194,7 +194,7 @@ final class BrokerSession implements HostSession {
   public List<Delivery> browse(
       Address address, @Nullable String selector, long fromKey, LongPredicate admit) {
     var browser = new Browser(compile(selector), fromKey, admit);
-    return Failures.call(() -> queueToBrowse(address).browse(browser));
+    return Failures.call(() -> queueToBrowse(address).browse(browser, Long.MAX_VALUE));
   }
 
   @Override

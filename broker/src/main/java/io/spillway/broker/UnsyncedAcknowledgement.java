@@ -9,6 +9,11 @@ record UnsyncedAcknowledgement(Completion acknowledgement) implements Completion
   }
 
   @Override
+  public boolean isDone() {
+    return true;
+  }
+
+  @Override
   public void await() {}
 
   @Override

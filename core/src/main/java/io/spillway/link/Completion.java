@@ -4,7 +4,21 @@ package io.spillway.link;
 @FunctionalInterface
 public interface Completion {
   /** Work that needs no waiting for. */
-  Completion DONE = () -> {};
+  Completion DONE =
+      new Completion() {
+        @Override
+        public boolean isDone() {
+          return true;
+        }
+
+        @Override
+        public void await() {}
+      };
+
+  /** Tells whether {@link #await} is known to return without waiting for the disk or a network. */
+  default boolean isDone() {
+    return false;
+  }
 
   /**
    * Returns once the work is durable and visible. The waiting thread may do the sync itself. An

@@ -145,7 +145,7 @@ public final class Administration implements AutoCloseable {
   }
 
   void awaitDurable() {
-    storage.journal().await(storage.journal().end());
+    storage.log().sync();
   }
 
   void backUp(String directory) {

@@ -285,7 +285,7 @@ public final class Destinations {
 
   private void awaitDefinition(Attachment attachment) {
     try {
-      storage.journal().await(storage.journal().end());
+      storage.log().sync();
     } catch (RuntimeException e) {
       detach(attachment);
       throw e;
@@ -301,7 +301,7 @@ public final class Destinations {
     synchronized (this) {
       subscriptions.unsubscribe(name, client);
     }
-    storage.journal().await(storage.journal().end());
+    storage.log().sync();
   }
 
   /** Returns an address that no temporary destination has had. */

@@ -117,7 +117,7 @@ public final class QueueFactory {
     queue.setPaused(paused); // First, so that deliveries stop even if the disk has failed.
     if (queue.isDurable() && !queue.isDeleted()) {
       queue.defineIn(StorageTier.JOURNAL); // Or its first message would write the plain definition.
-      storage.journal().submit(List.of(new DefineCommand(queue.id(), definition.encode())));
+      storage.log().commit(List.of(new DefineCommand(queue.id(), definition.encode())));
     }
   }
 

@@ -2,8 +2,8 @@ package io.spillway.broker.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.broker.log.CommitLog;
 import io.spillway.message.EncodedMessage;
-import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
 import io.spillway.store.command.DeleteCommand;
@@ -79,14 +79,14 @@ final class Backlog {
     return messagesRead;
   }
 
-  /** Returns a store, having defined this queue in it if this is its first use. */
-  MessageStore definedIn(StorageTier tier) {
-    MessageStore store = storage.store(tier);
+  /** Returns a tier's log, having defined this queue in it if this is its first use. */
+  CommitLog definedIn(StorageTier tier) {
+    CommitLog log = storage.log(tier);
     if (!tiers.contains(tier)) {
-      store.submit(List.of(new DefineCommand(queueId(), identity.definition().get())));
+      log.commit(List.of(new DefineCommand(queueId(), identity.definition().get())));
       foundIn(tier);
     }
-    return store;
+    return log;
   }
 
   void foundIn(StorageTier tier) {
@@ -352,7 +352,7 @@ final class Backlog {
 
   void submit(StorageTier tier, List<Command> commands) {
     if (!commands.isEmpty()) {
-      definedIn(tier).submit(commands);
+      definedIn(tier).commit(commands);
     }
   }
 

@@ -2,16 +2,17 @@ package io.spillway.broker.queue;
 
 import io.spillway.config.QueueSettings;
 import io.spillway.config.Units;
-import java.util.HashMap;
+import io.spillway.config.WhenFull;
+import java.util.Collections;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** How full one queue is, with what has been reserved there and who is waiting for room. */
 final class Capacity {
   private final QueueSettings settings;
-  private Map<QuotaTicket, Load> line =
-      Map.of(); // Few queues ever have one, and idle ones stay small.
+  private NavigableMap<QuotaTicket, Load> line = Collections.emptyNavigableMap();
   private Load reserved = Load.NONE;
   private long count;
   private long bytes;
@@ -41,12 +42,17 @@ final class Capacity {
   /** Returns the limit that this much more would exceed, as it is set; null if it fits. */
   @Nullable String obstacle(QuotaTicket ticket, Load need) {
     Load total = need.plus(reserved).plus(new Load(count, bytes));
-    for (Map.Entry<QuotaTicket, Load> waiting : line.entrySet()) {
-      if (waiting.getKey().number() < ticket.number()) {
-        total = total.plus(waiting.getValue());
+    for (Load ahead : line.headMap(ticket).values()) {
+      if (limitInTheWay(need, total) != null) {
+        break;
       }
+      total = total.plus(ahead);
     }
-    // A commit that takes out as much as it puts in is never held up.
+    return limitInTheWay(need, total);
+  }
+
+  /** A commit that takes out as much as it puts in is never held up. */
+  private @Nullable String limitInTheWay(Load need, Load total) {
     return exceededBy(
         settings,
         new Load(need.count() > 0 ? total.count() : 0, need.bytes() > 0 ? total.bytes() : 0));
@@ -93,26 +99,32 @@ final class Capacity {
   }
 
   void joinLine(QuotaTicket ticket, Load need) {
-    line = line.isEmpty() ? new HashMap<>() : line;
+    line = line.isEmpty() ? new TreeMap<>() : line;
     line.put(ticket, need);
   }
 
   void leaveLine(QuotaTicket ticket) {
     if (line.containsKey(ticket)) {
       line.remove(ticket);
-      line = line.isEmpty() ? Map.of() : line;
+      line = line.isEmpty() ? Collections.emptyNavigableMap() : line;
     }
     wakeLine();
   }
 
+  /** Wakes the senders at the front of the line, as far as there is room for them. */
   private void wakeLine() {
-    if (!line.isEmpty()) {
-      for (QuotaTicket ticket : line.keySet()) {
-        // A waiter that releases its own reservations must not wake itself.
-        if (!ticket.waiter().equals(Thread.currentThread())) {
-          LockSupport.unpark(ticket.waiter());
-        }
+    if (line.isEmpty()) {
+      return;
+    }
+    Load total = reserved.plus(new Load(count, bytes));
+    for (Map.Entry<QuotaTicket, Load> waiting : line.entrySet()) {
+      total = total.plus(waiting.getValue());
+      // A queue that drops its oldest messages may make room at the sender's next attempt.
+      if (limitInTheWay(waiting.getValue(), total) != null
+          && settings.whenFull() != WhenFull.DROP_OLDEST) {
+        return;
       }
+      waiting.getKey().wakeUp().run();
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.spillway.broker.queue;
 
+import io.spillway.link.Completion;
 import io.spillway.store.command.HorizonCommand;
 import io.spillway.store.index.MessageKey;
 import java.util.Arrays;
@@ -32,8 +33,8 @@ final class DeliveryHorizon {
   private static final class Lease {
     long end;
     long previousEnd;
-    long position;
-    long previousPosition;
+    Completion commit = Completion.DONE;
+    Completion previousCommit = Completion.DONE;
     int length = MIN_LEASE;
 
     /** The key that has the highest sequence of all that were delivered. */
@@ -73,10 +74,10 @@ final class DeliveryHorizon {
     lost[lane] = Math.max(lost[lane], MessageKey.sequence(key));
   }
 
-  /** Returns the journal position that must be synced before a message is handed over. */
-  long cover(QueueEntry entry, long now) {
+  /** Returns the commit that must be durable before a message is handed over. */
+  Completion cover(QueueEntry entry, long now) {
     if (entry.tier() != StorageTier.JOURNAL) {
-      return 0;
+      return Completion.DONE;
     }
     long sequence = MessageKey.sequence(entry.key());
     Lease current = lease != null ? lease : firstLease(sequence, now);
@@ -87,7 +88,7 @@ final class DeliveryHorizon {
     if (sequence > MessageKey.sequence(current.furthestKey)) {
       current.furthestKey = entry.key();
     }
-    return sequence <= current.previousEnd ? current.previousPosition : current.position;
+    return sequence <= current.previousEnd ? current.previousCommit : current.commit;
   }
 
   private Lease firstLease(long sequence, long now) {
@@ -106,11 +107,11 @@ final class DeliveryHorizon {
         Math.max(advance * MIN_LEASE / current.deliveries, advance * LEASE_MILLIS / millis);
     int length = (int) Math.max(MIN_LEASE, Math.min(MAX_LEASE, wanted));
     long end = Math.max(current.end, sequence + length);
-    long position = write(end); // First, so that a failure leaves the old lease as it was.
+    Completion commit = write(end); // First, so that a failure leaves the old lease as it was.
     current.previousEnd = current.end;
-    current.previousPosition = current.position;
+    current.previousCommit = current.commit;
     current.end = end;
-    current.position = position;
+    current.commit = commit;
     current.length = length;
     current.startSequence = sequence;
     current.startMillis = now;
@@ -172,9 +173,9 @@ final class DeliveryHorizon {
     }
   }
 
-  private long write(long sequence) {
+  private Completion write(long sequence) {
     return backlog
         .definedIn(StorageTier.JOURNAL)
-        .submit(List.of(new HorizonCommand(backlog.queueId(), sequence)));
+        .commit(List.of(new HorizonCommand(backlog.queueId(), sequence)));
   }
 }

@@ -2,8 +2,10 @@ package io.spillway.broker.queue;
 
 import io.spillway.config.QueueSettings;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.PrefetchConsumer;
+import io.spillway.link.WouldBlock;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.StoredQueue;
 import io.spillway.store.index.MessageKey;
@@ -276,7 +278,7 @@ public final class MessageQueue {
 
   /** Takes the next message for a consumer. If there is none, it may stand by to be woken. */
   public @Nullable InFlightMessage take(QueueConsumer consumer, PrefetchConsumer.Want want) {
-    return take(consumer, want, size -> true);
+    return take(consumer, want, size -> true, Long.MAX_VALUE);
   }
 
   /**
@@ -284,12 +286,13 @@ public final class MessageQueue {
    *
    * @param admit asked, under the queue's lock and perhaps several times, with the size of a
    *     message that is about to be read or taken. After a no, the consumer does not stand by.
+   * @param maxSteps after so many steps of a scan it throws {@link WouldBlock}, and keeps its place
    */
   public @Nullable InFlightMessage take(
-      QueueConsumer consumer, PrefetchConsumer.Want want, LongPredicate admit) {
-    while (true) {
+      QueueConsumer consumer, PrefetchConsumer.Want want, LongPredicate admit, long maxSteps) {
+    for (long step = 0; step < maxSteps; step++) {
       InFlightMessage taken;
-      long horizonPosition;
+      Completion horizon;
       Runnable wakeUp;
       synchronized (this) {
         contents.consumers.standDown(consumer);
@@ -313,15 +316,16 @@ public final class MessageQueue {
               entry != null || dispatcher.outcome() == Dispatcher.Outcome.NOT_ADMITTED);
           return null;
         }
-        horizonPosition = contents.horizon.cover(entry, now);
+        horizon = contents.horizon.cover(entry, now);
         taken = contents.take(consumer, entry, now);
         readingAhead |= contents.head.isAtLowWatermark();
         schedule();
         wakeUp = contents.successor();
       }
       wakeUp.run();
-      return afterSync(taken, horizonPosition);
+      return afterSync(taken, horizon);
     }
+    throw WouldBlock.yielding();
   }
 
   /** Ends a take that has found no message, or has declined one. */
@@ -340,10 +344,10 @@ public final class MessageQueue {
     schedule();
   }
 
-  private InFlightMessage afterSync(InFlightMessage taken, long position) {
+  private InFlightMessage afterSync(InFlightMessage taken, Completion horizon) {
     try {
-      if (!storage.journal().isSynced(position)) {
-        storage.journal().await(position);
+      if (!horizon.isDone()) {
+        storage.log().sync();
       }
       return taken;
     } catch (RuntimeException e) {
@@ -352,10 +356,17 @@ public final class MessageQueue {
     }
   }
 
-  /** Returns the next messages that a browser selects; none at the end. */
-  public List<Delivery> browse(Browser browser) {
+  /**
+   * Returns the next messages that a browser selects; none at the end.
+   *
+   * @param maxSteps after so many steps of a scan it throws {@link WouldBlock}, and keeps its place
+   */
+  public List<Delivery> browse(Browser browser, long maxSteps) {
     List<Delivery> page = List.of();
-    while (page.isEmpty()) {
+    for (long step = 0; page.isEmpty(); step++) {
+      if (step == maxSteps) {
+        throw WouldBlock.yielding();
+      }
       synchronized (this) {
         if (!isOpen() || browser.isAtEnd()) {
           break;

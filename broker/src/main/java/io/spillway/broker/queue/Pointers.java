@@ -118,7 +118,7 @@ public final class Pointers {
       }
     }
     if (!returns.isEmpty()) {
-      queue.storage.store(tier).submitReturns(returns);
+      queue.storage.log(tier).commitReturns(returns);
     }
   }
 

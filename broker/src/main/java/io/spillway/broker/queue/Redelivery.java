@@ -54,7 +54,7 @@ final class Redelivery {
     }
     try {
       if (!returns.isEmpty()) {
-        contents.backlog.definedIn(tier).submitReturns(returns);
+        contents.backlog.definedIn(tier).commitReturns(returns);
       }
       return true;
     } catch (RuntimeException e) {

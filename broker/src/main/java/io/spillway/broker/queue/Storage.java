@@ -1,5 +1,7 @@
 package io.spillway.broker.queue;
 
+import io.spillway.broker.log.CommitLog;
+import io.spillway.broker.log.LocalCommitLog;
 import io.spillway.config.BrokerSettings;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
@@ -31,6 +33,7 @@ public final class Storage implements AutoCloseable {
   private final DiskReserve reserve;
   private final DiskFloor diskFloor;
   private final MessageStore journal;
+  private final CommitLog log;
   private final SpillFiles spill;
   private final LookupFile lookups;
   private final AtomicLong lastNumber = new AtomicLong();
@@ -65,6 +68,7 @@ public final class Storage implements AutoCloseable {
       spill.discardAfterCrash(); // First, since recovery may need the room.
       opened = MessageStore.open(platform, options, diskFloor);
       journal = opened;
+      log = new LocalCommitLog(journal);
       spill.resume(journal.storeId());
       openStores()
           .values()
@@ -137,6 +141,16 @@ public final class Storage implements AutoCloseable {
   /** Returns the store for a home, where a message in memory would go to the spill files. */
   public MessageStore store(StorageTier tier) {
     return tier == StorageTier.JOURNAL ? journal : spill.open();
+  }
+
+  /** Returns the log through which every durable change is made. */
+  public CommitLog log() {
+    return log;
+  }
+
+  /** Returns the log of a tier. That of the spill files is never synced. */
+  public CommitLog log(StorageTier tier) {
+    return tier == StorageTier.JOURNAL ? log : new LocalCommitLog(spill.open());
   }
 
   /** Returns the stores that hold anything. */

@@ -79,20 +79,16 @@ final class CompoundCommit implements MessageStore.Change {
         send.defineQueuesIn(StorageTier.JOURNAL);
       }
       if (!sends.isEmpty()) {
-        return completionAt(storage, storage.journal().submit(this));
+        return storage.log().commit(this);
       }
       // Nothing is lost if a remove is undone by a crash, so the queues need not wait for its sync.
-      long position = storage.journal().submit(commands());
+      Completion completion = storage.log().commit(commands());
       removeReceived();
-      return completionAt(storage, position);
+      return completion;
     } catch (RuntimeException e) {
       reservation.release();
       throw e;
     }
-  }
-
-  static Completion completionAt(Storage storage, long position) {
-    return new Submitted(storage.journal(), position);
   }
 
   private boolean hasUnjournalledSends() {
@@ -227,7 +223,7 @@ final class CompoundCommit implements MessageStore.Change {
     addRemoves(StorageTier.SPILL, removes);
     try {
       if (!removes.isEmpty()) {
-        storage.store(StorageTier.SPILL).submit(removes);
+        storage.log(StorageTier.SPILL).commit(removes);
       }
     } catch (RuntimeException e) {
       // They stay in flight meanwhile, or they would be delivered again.
@@ -237,7 +233,7 @@ final class CompoundCommit implements MessageStore.Change {
       retries()
           .add(
               () -> {
-                storage.store(StorageTier.SPILL).submit(removes);
+                storage.log(StorageTier.SPILL).commit(removes);
                 tellQueues(spilled, SpaceReservation.NONE);
               },
               e);

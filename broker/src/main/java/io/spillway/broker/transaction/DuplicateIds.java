@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DuplicateIds implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DuplicateIds.class);
-  private static final long RETRY_MILLIS = 1;
+
   private static final int PAGE_BYTES = 4096;
   private static final int MIN_CACHE_PAGES = 64;
   private static final int MAX_CACHE_PAGES = 4096;
@@ -104,11 +104,11 @@ public final class DuplicateIds implements AutoCloseable {
     var isNew = new AtomicBoolean();
     // Until the first sender's outcome is known, neither dropping nor keeping this one is safe.
     waiter.until(
-        () ->
+        SendWaiter.Resource.DUPLICATE_ID,
+        wait ->
             tryClaim(claims, id, isNew)
                 ? null
-                : "Another transaction is sending a message with the same duplicate id",
-        RETRY_MILLIS);
+                : "Another transaction is sending a message with the same duplicate id");
     if (!isNew.get()) {
       destinations.count(
           MessageEvent.DROPPED, destination, 1, "Its duplicate id had been sent before.");
@@ -248,7 +248,7 @@ public final class DuplicateIds implements AutoCloseable {
 
   private void readMarkersInto(DuplicateIdIndex ids) {
     if (lastOwner > 0) {
-      storage.journal().await(storage.journal().end()); // A marker shows only once it is synced.
+      storage.log().sync(); // A marker shows only once it is synced.
     }
     for (var sweep = new Sweep(markers, null, unreadFrom, MessageKey.NONE); !sweep.isAtEnd(); ) {
       for (Sweep.Found marker : sweep.look(Long.MAX_VALUE)) {

@@ -255,7 +255,7 @@ final class LargeTransaction {
             fillQueues(firstSequence, reservation);
           }
         };
-    return CompoundCommit.completionAt(storage, storage.journal().submit(change));
+    return storage.log().commit(change);
   }
 
   /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
@@ -345,7 +345,7 @@ final class LargeTransaction {
   /** Drops what was sent. It may be called again. */
   void rollback() {
     for (StorageTier tier : stores) {
-      storage.store(tier).submit(List.of(new RollbackCommand(id)));
+      storage.log(tier).commit(List.of(new RollbackCommand(id)));
       storage.store(tier).wakeMaintenance();
     }
   }
@@ -353,7 +353,7 @@ final class LargeTransaction {
   private void submit(StorageTier store, List<Command> commands) {
     if (!commands.isEmpty()) {
       stores.add(store);
-      storage.store(store).submit(commands);
+      storage.log(store).commit(commands);
     }
   }
 }

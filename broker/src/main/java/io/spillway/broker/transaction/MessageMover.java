@@ -85,7 +85,7 @@ public final class MessageMover {
       pinned.clear();
       sweep.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
       if (!gone.isEmpty()) {
-        router.afterEarlierWrites().await();
+        router.storage.log().barrier().await();
       }
     }
   }

@@ -12,6 +12,7 @@ import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
+import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
@@ -23,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where every send enters: it is checked and routed, then committed alone or in a transaction. */
 public final class MessageRouter {
-  private static final long DISK_RETRY_MILLIS = 50;
 
   final Storage storage;
   final BrokerSettings settings;
@@ -96,7 +96,7 @@ public final class MessageRouter {
       RoutedMessage marker = duplicateIds.claim(claims, destination, message, waiter);
       Completion completion =
           marker == null
-              ? afterEarlierWrites()
+              ? storage.log().barrier() // A duplicate counts as sent once its original is durable.
               : commitAlone(
                   stamp == null ? List.of(send, marker) : List.of(send, marker, stamp), waiter);
       submitted = true;
@@ -112,7 +112,7 @@ public final class MessageRouter {
       return commit(sends, List.of(), waiter);
     }
     if (budgets.unsynced.isExceeded()) {
-      storage.journal().await(storage.journal().end());
+      storage.log().sync();
     }
     long cost = sends.get(0).cost();
     Completion completion =
@@ -123,7 +123,9 @@ public final class MessageRouter {
 
   /** Counts a send that has failed, and returns its failure. */
   RuntimeException refused(Address destination, RuntimeException cause) {
-    destinations.count(MessageEvent.REFUSED, destination, 1, String.valueOf(cause.getMessage()));
+    if (!(cause instanceof WouldBlock)) {
+      destinations.count(MessageEvent.REFUSED, destination, 1, String.valueOf(cause.getMessage()));
+    }
     return cause;
   }
 
@@ -153,11 +155,6 @@ public final class MessageRouter {
     }
   }
 
-  /** A duplicate may be reported as sent only once its original is durable. */
-  Completion afterEarlierWrites() {
-    return CompoundCommit.completionAt(storage, storage.journal().end());
-  }
-
   RoutedMessage route(Address destination, EncodedMessage message, Client sender) {
     if (message.size() > settings.maxMessageSize()) {
       throw Refusals.tooLarge(destination, message, settings.maxMessageSize());
@@ -177,10 +174,11 @@ public final class MessageRouter {
     BooleanSupplier mayGo = () -> floor.admit(send.cost()) || (!transacted && staysInMemory(send));
     if (!mayGo.getAsBoolean()) {
       storage.openStores().values().forEach(MessageStore::wakeMaintenance);
-      waiter.until(() -> mayGo.getAsBoolean() ? null : floor.describe(), DISK_RETRY_MILLIS);
+      waiter.until(
+          SendWaiter.Resource.DISK, wait -> mayGo.getAsBoolean() ? null : floor.describe());
     }
     if (!send.journalled().isEmpty()) {
-      storage.journal().checkWritable();
+      storage.log().checkWritable();
     }
   }
 
@@ -200,7 +198,7 @@ public final class MessageRouter {
       List<RoutedMessage> sends, Collection<? extends Receipt> receipts, SendWaiter waiter) {
     SpaceReservation reservation =
         needsRoom(sends)
-            ? SpaceReservation.acquire(SpaceDemand.of(sends, receipts), storage, waiter)
+            ? SpaceReservation.acquire(SpaceDemand.of(sends, receipts), waiter)
             : SpaceReservation.NONE;
     return new CompoundCommit(storage, sends, receipts, reservation);
   }

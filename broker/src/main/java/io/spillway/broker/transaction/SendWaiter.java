@@ -1,87 +1,212 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QuotaTicket;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
+import io.spillway.link.WouldBlock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** How long one session's sends and commits wait for room, and the means to cut that short. */
+/**
+ * Makes sends and commits wait, for up to {@code sendTimeout}, until there is room. An in-process
+ * caller waits on its own thread. A network caller gets {@link WouldBlock} and calls again later,
+ * so that any number of them can wait with no thread.
+ */
 public final class SendWaiter {
   private static final int MAX_WAITING = 8192;
-
-  /** Each wait takes a thread, and a server must keep some for the consumers that make room. */
   private static final Semaphore ALL_PLACES = new Semaphore(MAX_WAITING);
+  private static final AtomicLong LAST_TICKET = new AtomicLong();
+
+  /** What a call may have to wait for, and how often it tries again if nothing wakes it. */
+  enum Resource {
+    DISK(50),
+    DUPLICATE_ID(1),
+    QUEUE_QUOTA(1000);
+
+    private final long retryNanos;
+
+    Resource(long retryMillis) {
+      retryNanos = TimeUnit.MILLISECONDS.toNanos(retryMillis);
+    }
+  }
 
   private final Semaphore places;
   private final Duration timeout;
-  private final Set<Thread> waiters = ConcurrentHashMap.newKeySet();
+  private final Set<Wait> waits = ConcurrentHashMap.newKeySet(1);
+  private final @Nullable SendWaiter parent;
   private volatile boolean aborted;
 
+  // The network call that is under way. Owned by its caller.
+  private @Nullable Wait suspended;
+  private boolean interrupted;
+
+  /** Makes a waiter that blocks, and that any number of threads may share. */
   public SendWaiter(Duration timeout) {
-    this(timeout, ALL_PLACES);
+    this(timeout, ALL_PLACES, null);
   }
 
-  SendWaiter(Duration timeout, Semaphore places) {
+  SendWaiter(Duration timeout, Semaphore places, @Nullable SendWaiter parent) {
     this.timeout = timeout;
     this.places = places;
+    this.parent = parent;
+  }
+
+  /** Returns a waiter for one network call at a time, which is aborted along with this one. */
+  public SendWaiter nonBlocking() {
+    return new SendWaiter(timeout, places, this);
   }
 
   /** Ends every wait, now and from now on. */
   public void abort() {
-    aborted = true;
-    waiters.forEach(LockSupport::unpark);
+    root().aborted = true;
+    root().waits.forEach(Wait::wake);
+  }
+
+  /** Makes the network call that is under way fail rather than wait, as an interrupt would. */
+  public void interrupt() {
+    interrupted = true;
+  }
+
+  /** Learns that a network call has returned or failed, and so will not be made again. */
+  public void endCall() {
+    if (parent != null) {
+      interrupted = false;
+      setSuspended(null);
+    }
+  }
+
+  private void setSuspended(@Nullable Wait wait) {
+    if (suspended != null && !suspended.equals(wait)) {
+      suspended.end();
+    }
+    suspended = wait;
+  }
+
+  private SendWaiter root() {
+    return parent != null ? parent : this;
   }
 
   /**
-   * Tries something until it works or {@code sendTimeout} is up. Unparking the thread makes it try
-   * again at once.
+   * Tries something until it works or {@code sendTimeout} is up.
    *
    * @param attempt returns null if it worked, and otherwise what is in the way
-   * @param retryMillis how often to try even if not woken
    */
-  void until(Supplier<@Nullable String> attempt, long retryMillis) {
-    long started = System.nanoTime();
-    Thread thread = Thread.currentThread();
-    boolean placed = false;
-    waiters.add(thread);
+  void until(Resource resource, Function<Wait, @Nullable String> attempt) {
+    Wait wait =
+        suspended != null && suspended.resource == resource
+            ? suspended
+            : new Wait(resource, suspended != null ? suspended.startedNanos : System.nanoTime());
     try {
-      for (String obstacle = attempt.get(); obstacle != null; obstacle = attempt.get()) {
-        long remaining = TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - started);
-        if (aborted) {
-          throw new BrokerException(
-              BrokerException.Reason.ILLEGAL_STATE,
-              obstacle + " and the session was closed while it waited.");
+      for (String obstacle = wait.make(attempt); obstacle != null; obstacle = wait.make(attempt)) {
+        CompletableFuture<Boolean> ready = wait.prepareToWait(obstacle);
+        if (parent != null) {
+          setSuspended(wait);
+          throw new WouldBlock(ready);
         }
-        if (remaining <= 0) {
-          throw new BrokerException(
-              BrokerException.Reason.NO_ROOM,
-              obstacle
-                  + " and no room came free within sendTimeout="
-                  + Units.formatDuration(timeout)
-                  + ".");
-        }
-        if (thread.isInterrupted()) {
-          throw new BrokerException(
-              BrokerException.Reason.INTERRUPTED,
-              obstacle + " and the thread was interrupted while it waited.");
-        }
-        placed = placed || places.tryAcquire();
-        if (!placed) {
-          throw new BrokerException(
-              BrokerException.Reason.NO_ROOM,
-              obstacle + " and " + MAX_WAITING + " other calls are waiting for room already.");
-        }
-        LockSupport.parkNanos(
-            this, Math.min(remaining, TimeUnit.MILLISECONDS.toNanos(retryMillis)));
+        ready.get();
       }
+    } catch (InterruptedException | ExecutionException e) {
+      Thread.currentThread().interrupt();
+      throw interruption(String.valueOf(wait.obstacle));
     } finally {
-      waiters.remove(thread);
+      if (!wait.equals(suspended)) {
+        wait.end();
+      }
+    }
+  }
+
+  private static BrokerException interruption(String obstacle) {
+    return new BrokerException(
+        BrokerException.Reason.INTERRUPTED,
+        obstacle + " and the thread was interrupted while it waited.");
+  }
+
+  /** One call's wait for one resource. */
+  final class Wait {
+    private final Resource resource;
+    private final long startedNanos;
+    private final QuotaTicket ticket = new QuotaTicket(LAST_TICKET.incrementAndGet(), this::wake);
+    private final Set<MessageQueue> lines = new HashSet<>(0);
+    private volatile CompletableFuture<Boolean> woken = new CompletableFuture<>();
+    private volatile @Nullable Thread attempting;
+    private @Nullable String obstacle;
+    private boolean placed;
+
+    private Wait(Resource resource, long startedNanos) {
+      this.resource = resource;
+      this.startedNanos = startedNanos;
+    }
+
+    QuotaTicket ticket() {
+      return ticket;
+    }
+
+    /** Notes that the ticket is in line at a queue, which it must leave when the wait ends. */
+    void joinedLineAt(MessageQueue queue) {
+      lines.add(queue);
+    }
+
+    private @Nullable String make(Function<Wait, @Nullable String> attempt) {
+      woken = woken.isDone() ? new CompletableFuture<>() : woken;
+      attempting = Thread.currentThread();
+      try {
+        obstacle = attempt.apply(this);
+        return obstacle;
+      } finally {
+        attempting = null;
+      }
+    }
+
+    /** An attempt that gives back its own reservations must not wake itself. */
+    private void wake() {
+      if (!Thread.currentThread().equals(attempting)) {
+        woken.complete(true);
+      }
+    }
+
+    /** Throws if the call may wait no longer, and otherwise returns when to try again. */
+    private CompletableFuture<Boolean> prepareToWait(String cause) {
+      root().waits.add(this); // Before the check, so that an abort is never missed.
+      long remaining = TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - startedNanos);
+      if (root().aborted) {
+        throw new BrokerException(
+            BrokerException.Reason.ILLEGAL_STATE,
+            cause + " and the session was closed while it waited.");
+      }
+      if (remaining <= 0) {
+        throw new BrokerException(
+            BrokerException.Reason.NO_ROOM,
+            cause
+                + " and no room came free within sendTimeout="
+                + Units.formatDuration(timeout)
+                + ".");
+      }
+      if (interrupted || Thread.currentThread().isInterrupted()) {
+        throw interruption(cause);
+      }
+      placed = placed || places.tryAcquire();
+      if (!placed) {
+        throw new BrokerException(
+            BrokerException.Reason.NO_ROOM,
+            cause + " and " + MAX_WAITING + " other calls are waiting for room already.");
+      }
+      return woken.completeOnTimeout(
+          false, Math.min(remaining, resource.retryNanos), TimeUnit.NANOSECONDS);
+    }
+
+    private void end() {
+      root().waits.remove(this);
+      lines.forEach(queue -> queue.quota().leaveLine(ticket));
       if (placed) {
         places.release();
       }

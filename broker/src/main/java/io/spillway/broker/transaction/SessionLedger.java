@@ -10,6 +10,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionProgress;
+import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.MessageBuilder;
 import java.nio.ByteBuffer;
@@ -82,6 +83,8 @@ public final class SessionLedger {
         Completion completion = work.apply(durable ? stamp(number) : null);
         note(number, 0);
         return completion;
+      } catch (WouldBlock e) {
+        throw e;
       } catch (RuntimeException e) {
         noteFailed(number);
         throw e;
@@ -140,7 +143,7 @@ public final class SessionLedger {
       present.put(id, page);
     }
     try {
-      storage.journal().await(storage.journal().end());
+      storage.log().sync();
       return page;
     } catch (RuntimeException e) {
       leave(page, true);

@@ -3,14 +3,10 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.queue.Load;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueEntry;
-import io.spillway.broker.queue.QuotaTicket;
-import io.spillway.broker.queue.Storage;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -23,27 +19,19 @@ import org.jspecify.annotations.Nullable;
 final class SpaceReservation {
   static final SpaceReservation NONE = new SpaceReservation();
 
-  private static final long RETRY_MILLIS = 1000;
-
   private final Map<MessageQueue, Load> held = new HashMap<>();
 
   private SpaceReservation() {}
 
-  static SpaceReservation acquire(SpaceDemand demand, Storage storage, SendWaiter waiter) {
+  static SpaceReservation acquire(SpaceDemand demand, SendWaiter waiter) {
     if (demand.isEmpty()) {
       return NONE;
     }
     demand.checkCanEverFit();
     var reservation = new SpaceReservation();
     Map<MessageQueue, Load> needs = demand.needs();
-    var ticket = new QuotaTicket(storage.takeNumbers(1), Thread.currentThread());
-    Set<MessageQueue> lines = new HashSet<>();
-    try {
-      waiter.until(() -> reservation.tryAll(needs, ticket, lines), RETRY_MILLIS);
-      return reservation;
-    } finally {
-      lines.forEach(queue -> queue.quota().leaveLine(ticket));
-    }
+    waiter.until(SendWaiter.Resource.QUEUE_QUOTA, wait -> reservation.tryAll(needs, wait));
+    return reservation;
   }
 
   /** Takes again what a prepared branch had before a restart, even if a limit has been lowered. */
@@ -55,14 +43,13 @@ final class SpaceReservation {
   }
 
   /** Returns null with everything reserved, or what is in the way with nothing reserved. */
-  private @Nullable String tryAll(
-      Map<MessageQueue, Load> needs, QuotaTicket ticket, Set<MessageQueue> lines) {
+  private @Nullable String tryAll(Map<MessageQueue, Load> needs, SendWaiter.Wait wait) {
     try {
       for (Map.Entry<MessageQueue, Load> need : needs.entrySet()) {
         MessageQueue queue = need.getKey();
-        String limit = queue.quota().tryReserve(ticket, need.getValue());
+        String limit = queue.quota().tryReserve(wait.ticket(), need.getValue());
         if (limit != null) {
-          lines.add(queue);
+          wait.joinedLineAt(queue);
           return refusal(queue, limit);
         }
         held.put(queue, need.getValue());

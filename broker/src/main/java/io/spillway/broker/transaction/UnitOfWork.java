@@ -10,6 +10,7 @@ import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
+import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
@@ -29,6 +30,7 @@ public final class UnitOfWork {
   private SpaceReservation prepared = SpaceReservation.NONE;
   private long prepareBytes;
   private boolean droppedDuplicate;
+  private boolean stamped;
   private volatile boolean overfull;
   private volatile boolean lost;
   private boolean restored;
@@ -182,8 +184,9 @@ public final class UnitOfWork {
   /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
   public synchronized Completion commit(SendWaiter waiter, @Nullable RoutedMessage stamp) {
     checkNotRefusing(); // A close may have rolled the work back, and what is left is not it.
-    if (stamp != null) {
+    if (stamp != null && !stamped) {
       pending.addMarker(stamp);
+      stamped = true; // A commit that would block is made again.
     }
     return commit(waiter);
   }
@@ -200,7 +203,7 @@ public final class UnitOfWork {
               ? pending.commitFromMemory(waiter)
               : reserveOnDisk(waiter).commit(prepared, List.of());
       if (droppedDuplicate && completion.equals(Completion.DONE)) {
-        completion = router.afterEarlierWrites();
+        completion = storage.log().barrier();
       }
       reset(true);
       return completion;
@@ -240,7 +243,7 @@ public final class UnitOfWork {
   private LargeTransaction reserveOnDisk(SendWaiter waiter) {
     LargeTransaction transaction = pending.moveAllToDisk();
     transaction.checkCanCommit();
-    prepared = SpaceReservation.acquire(transaction.demand(), storage, waiter);
+    prepared = SpaceReservation.acquire(transaction.demand(), waiter);
     return transaction;
   }
 
@@ -267,8 +270,7 @@ public final class UnitOfWork {
     }
     if (!alongside.isEmpty()) {
       // First, or a crash could leave a branch that is still prepared but has let go of messages.
-      long position = storage.journal().submit(alongside);
-      decision = new Decision(false, CompoundCommit.completionAt(storage, position));
+      decision = new Decision(false, storage.log().commit(alongside));
     }
     MessageRelease.Seen seen = lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES;
     Runnable undo = pending.toUndo(() -> giveBack(seen));
@@ -277,7 +279,7 @@ public final class UnitOfWork {
     storage.monitor().retries().run(undo);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
-      decision = new Decision(false, router.afterEarlierWrites());
+      decision = new Decision(false, storage.log().barrier());
       awaitDecision(false);
     }
   }
@@ -307,6 +309,9 @@ public final class UnitOfWork {
   }
 
   private RuntimeException rollBackAfter(RuntimeException cause) {
+    if (cause instanceof WouldBlock) {
+      return cause;
+    }
     router.countRefused(pending.stats, cause);
     try {
       rollback();
@@ -321,6 +326,7 @@ public final class UnitOfWork {
     overfull = false;
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;
+    stamped = false;
     router.duplicateIds.decide(claims, committed);
   }
 

@@ -76,7 +76,7 @@ final class UnjournalledSends {
     if (!spilled) {
       declined.forEach(queue -> queue.defineIn(StorageTier.SPILL));
       var add = send.toAdd(firstSequence + place, AddMessageCommand.NO_TRANSACTION, declined);
-      storage.store(StorageTier.SPILL).submit(List.of(add));
+      storage.log(StorageTier.SPILL).commit(List.of(add));
       spilled = true;
       begun = true;
     }

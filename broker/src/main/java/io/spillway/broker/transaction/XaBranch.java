@@ -10,6 +10,7 @@ import io.spillway.config.Rights;
 import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
+import io.spillway.link.WouldBlock;
 import io.spillway.link.XaErrors;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
@@ -134,6 +135,11 @@ public final class XaBranch {
   /** Lets a session work in the branch. */
   public synchronized void enter() throws XAException {
     checkActive();
+    if (finishing) {
+      throw XaErrors.of(
+          XAException.XAER_PROTO,
+          "XA branch " + xid + " is being completed, and so cannot be worked in.");
+    }
     sessions.incrementAndGet();
   }
 
@@ -172,13 +178,15 @@ public final class XaBranch {
     }
     try {
       transactionId = work.prepare(waiter);
+    } catch (WouldBlock e) {
+      throw e;
     } catch (RuntimeException e) {
       end();
       throw XaErrors.of(XAException.XA_RBOTHER, e);
     }
     // Prepared even if the sync fails, since a restart may find it so.
     state = State.PREPARED;
-    durably(() -> storage.journal().await(storage.journal().submit(definition(0))));
+    durably(() -> storage.log().commit(definition(0)).await());
     return XAResource.XA_OK;
   }
 
@@ -187,11 +195,13 @@ public final class XaBranch {
     Completion completion;
     try {
       completion = work.commit(waiter);
+    } catch (WouldBlock e) {
+      throw e;
     } catch (RuntimeException e) {
-      throw XaErrors.of(XAException.XA_RBOTHER, e);
-    } finally {
       end();
+      throw XaErrors.of(XAException.XA_RBOTHER, e);
     }
+    end();
     durably(completion::await);
   }
 
@@ -228,11 +238,7 @@ public final class XaBranch {
 
   synchronized void forget() throws XAException {
     require(State.HEURISTIC, "forgotten");
-    durably(
-        () ->
-            storage
-                .journal()
-                .await(storage.journal().submit(List.of(new DeleteCommand(transactionId)))));
+    durably(() -> storage.log().commit(List.of(new DeleteCommand(transactionId))).await());
     end();
   }
 

@@ -10,20 +10,23 @@ import org.junit.jupiter.api.Test;
 class SendWaiterTest {
   @Test
   void withNoPlaceLeftOnlyACallThatWouldWaitIsRefused() {
-    var waiter = new SendWaiter(Duration.ofHours(1), new Semaphore(0));
+    var waiter = new SendWaiter(Duration.ofHours(1), new Semaphore(0), null);
 
-    waiter.until(() -> null, 1);
+    waiter.until(SendWaiter.Resource.DUPLICATE_ID, wait -> null);
 
-    assertThatThrownBy(() -> waiter.until(() -> "The queue is full", 1))
+    assertThatThrownBy(
+            () -> waiter.until(SendWaiter.Resource.DUPLICATE_ID, wait -> "The queue is full"))
         .hasMessageContainingAll("The queue is full", "waiting for room already");
   }
 
   @Test
   void aWaitThatEndsGivesItsPlaceBack() {
     var places = new Semaphore(1);
-    var waiter = new SendWaiter(Duration.ofHours(1), places);
+    var waiter = new SendWaiter(Duration.ofHours(1), places, null);
 
-    waiter.until(() -> places.availablePermits() == 0 ? null : "The queue is full", 1);
+    waiter.until(
+        SendWaiter.Resource.DUPLICATE_ID,
+        wait -> places.availablePermits() == 0 ? null : "The queue is full");
 
     assertThat(places.availablePermits()).isOne();
   }
