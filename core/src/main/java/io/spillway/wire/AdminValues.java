@@ -1,7 +1,5 @@
 package io.spillway.wire;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.admin.AdminException;
 import io.spillway.admin.Counters;
 import java.lang.reflect.ParameterizedType;
@@ -15,39 +13,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes and reads the admin interface's values: a record is its parts in order, and a collection
- * is a count and its elements. The types come from the method's signature and never from the bytes.
+ * Writes and reads the admin interface's values. A record is its components in order, and a
+ * collection is a count and its elements. The reader takes each type from the call's row in {@link
+ * AdminCall}, and never from the bytes.
  */
 final class AdminValues {
-  private record Scalar(BiConsumer<FrameWriter, Object> writer, Function<Frame, Object> reader) {}
 
-  private static final Map<Type, Scalar> SCALARS =
-      Map.of(
-          boolean.class,
-          new Scalar((out, value) -> out.putFlag((Boolean) value), Frame::readFlag),
-          int.class,
-          new Scalar((out, value) -> out.putInt((Integer) value), Frame::readInt),
-          long.class,
-          new Scalar((out, value) -> out.putLong((Long) value), Frame::readLong),
-          double.class,
-          new Scalar(
-              (out, value) -> out.putLong(Double.doubleToLongBits((Double) value)),
-              in -> Double.longBitsToDouble(in.readLong())),
-          String.class,
-          new Scalar((out, value) -> out.putText((String) value), Frame::readText));
-
-  /** Asking a class for these is slow, and a listing has tens of thousands of records. */
+  /** Reflection is slow, and a listing has tens of thousands of records. */
   private static final Map<Class<?>, RecordComponent[]> PARTS = new ConcurrentHashMap<>();
-
-  interface Reflection {
-    @Nullable Object run() throws ReflectiveOperationException;
-  }
 
   /** A reply is built whole, in an array that doubles, so it must be a small part of the heap. */
   private static final long MAX_BYTES = Math.max(8 << 20, Runtime.getRuntime().maxMemory() / 32);
@@ -61,7 +39,7 @@ final class AdminValues {
     this.withCounters = withCounters;
   }
 
-  void write(FrameWriter out, Type type, @Nullable Object given) {
+  void write(FrameWriter out, @Nullable Object given) {
     if (given == null) {
       throw new AdminException(AdminException.Reason.BAD_REQUEST, "An argument is null.");
     }
@@ -72,56 +50,71 @@ final class AdminValues {
               + (MAX_BYTES >> 20)
               + "MB to send. Ask for less at once, or ask over HTTP, which streams its answers.");
     }
-    if (type == Counters.class && !withCounters) {
-      return;
-    }
-    Scalar scalar = SCALARS.get(type);
-    if (scalar != null) {
-      scalar.writer().accept(out, given);
+    if (given instanceof String text) {
+      out.putText(text);
+    } else if (given instanceof Long number) {
+      out.putLong(number);
+    } else if (given instanceof Integer number) {
+      out.putInt(number);
+    } else if (given instanceof Double number) {
+      out.putLong(Double.doubleToLongBits(number));
+    } else if (given instanceof Boolean flag) {
+      out.putFlag(flag);
     } else if (given instanceof Enum<?> choice) {
       out.putChoice(choice);
     } else if (given instanceof Collection<?> elements) {
       out.putInt(elements.size());
-      elements.forEach(
-          element -> write(out, ((ParameterizedType) type).getActualTypeArguments()[0], element));
+      elements.forEach(element -> write(out, element));
     } else if (given instanceof Map<?, ?> texts) {
       out.putInt(texts.size());
       texts.forEach((name, value) -> out.putText((String) name).putText((String) value));
-    } else {
+    } else if (withCounters || !(given instanceof Counters)) {
       for (RecordComponent part : partsOf(given.getClass())) {
-        write(out, part.getGenericType(), reflect(() -> part.getAccessor().invoke(given)));
+        write(out, reflect(() -> part.getAccessor().invoke(given)));
       }
     }
   }
 
   Object read(Frame in, Type type) {
-    if (type == Counters.class && !withCounters) {
-      return NO_COUNTERS;
-    }
-    Scalar scalar = SCALARS.get(type);
-    if (scalar != null) {
-      return scalar.reader().apply(in);
-    }
     if (type instanceof ParameterizedType collection) {
-      return collection.getRawType() == Map.class ? readTexts(in) : readElements(in, collection);
+      if (collection.getRawType() == Map.class) {
+        return readTexts(in);
+      }
+      List<Object> elements = readElements(in, collection.getActualTypeArguments()[0]);
+      return collection.getRawType() == Set.class ? Set.copyOf(elements) : elements;
     }
     Class<?> kind = (Class<?>) type;
-    if (kind.isEnum()) {
+    if (kind.isArray()) {
+      return readElements(in, kind.getComponentType());
+    } else if (kind.isEnum()) {
       return in.readChoice(kind.getEnumConstants());
+    } else if (kind == Counters.class && !withCounters) {
+      return NO_COUNTERS;
     }
+    return switch (kind.getName()) {
+      case "java.lang.String" -> in.readText();
+      case "long" -> in.readLong();
+      case "int" -> in.readInt();
+      case "double" -> Double.longBitsToDouble(in.readLong());
+      case "boolean" -> in.readFlag();
+      default -> readRecord(in, kind);
+    };
+  }
+
+  private Object readRecord(Frame in, Class<?> kind) {
     Object[] values =
         Arrays.stream(partsOf(kind)).map(part -> read(in, part.getGenericType())).toArray();
     // None of these records has a second constructor.
-    return requireNonNull(reflect(() -> kind.getConstructors()[0].newInstance(values)));
+    return reflect(() -> kind.getConstructors()[0].newInstance(values));
   }
 
   /** Nothing is allocated by the count, so a false one merely runs into the end of the frame. */
-  private Collection<Object> readElements(Frame in, ParameterizedType type) {
+  private List<Object> readElements(Frame in, Type type) {
     List<Object> elements = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      elements.add(read(in, type.getActualTypeArguments()[0]));
+      elements.add(read(in, type));
     }
-    return type.getRawType() == Set.class ? Set.copyOf(elements) : List.copyOf(elements);
+    return List.copyOf(elements);
   }
 
   private static Map<String, String> readTexts(Frame in) {
@@ -137,10 +130,10 @@ final class AdminValues {
   }
 
   /** Makes a reflective call, and throws what its target threw. */
-  static @Nullable Object reflect(Reflection call) {
+  private static Object reflect(Callable<Object> call) {
     try {
-      return call.run();
-    } catch (ReflectiveOperationException e) {
+      return call.call();
+    } catch (Exception e) {
       throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
     }
   }

@@ -5,10 +5,12 @@ import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
+import io.spillway.link.XaErrors;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MalformedMessageException;
-import io.spillway.message.Text;
+import io.spillway.message.PrefixedFields;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.UUID;
@@ -118,12 +120,11 @@ public final class Frame {
   }
 
   public @Nullable String readTextOrNull() {
-    int length = readInt();
-    if (length == FrameWriter.NO_TEXT) {
-      return null;
+    try {
+      return PrefixedFields.readTextOrNull(head);
+    } catch (BufferUnderflowException e) {
+      throw cutShort();
     }
-    byte[] bytes = readBytes(length);
-    return Text.decode(bytes, 0, length);
   }
 
   public String readText() {
@@ -148,7 +149,12 @@ public final class Frame {
   }
 
   public Xid readXid() {
-    return new BranchId(readInt(), readBytes(readInt()), readBytes(readInt()));
+    try {
+      return new BranchId(
+          readInt(), PrefixedFields.readBytes(head), PrefixedFields.readBytes(head));
+    } catch (BufferUnderflowException e) {
+      throw cutShort();
+    }
   }
 
   public ConsumerSpec readSpec() {
@@ -210,12 +216,8 @@ public final class Frame {
     BrokerException.Reason reason = readChoice(BrokerException.Reason.class);
     int xaCode = readInt();
     String text = readText();
-    XAException xa = null;
-    if (xaCode != 0) {
-      xa = new XAException(text);
-      xa.errorCode = xaCode;
-    }
-    return new BrokerException(reason, text, xa);
+
+    return new BrokerException(reason, text, xaCode == 0 ? null : XaErrors.of(xaCode, text));
   }
 
   private String checkName(String name) {
@@ -225,18 +227,15 @@ public final class Frame {
     return name;
   }
 
-  private byte[] readBytes(int length) {
-    ByteBuffer source = next(length);
-    byte[] bytes = new byte[length];
-    source.get(bytes);
-    return bytes;
-  }
-
   private ByteBuffer next(int bytes) {
-    if (bytes < 0 || head.remaining() < bytes) {
-      throw new ProtocolViolationException("a frame is cut short");
+    if (head.remaining() < bytes) {
+      throw cutShort();
     }
     return head;
+  }
+
+  private static ProtocolViolationException cutShort() {
+    return new ProtocolViolationException("a frame is cut short");
   }
 
   /** Returns the error for a frame that its receiver has no use for, there and then. */

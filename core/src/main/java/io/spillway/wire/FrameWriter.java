@@ -5,7 +5,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
-import io.spillway.message.Text;
+import io.spillway.message.PrefixedFields;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** A frame that is being put together. Its payload is passed on as it is, and never copied here. */
 public final class FrameWriter {
   static final byte[] NO_PAYLOAD = {};
-  static final int NO_TEXT = -1;
 
   private static final int REQUEST_AT = Protocol.LENGTHS_BYTES + 1 + Integer.BYTES;
 
@@ -63,7 +62,8 @@ public final class FrameWriter {
   }
 
   public FrameWriter putText(@Nullable String text) {
-    return text == null ? putInt(NO_TEXT) : putBytes(Text.encode(text));
+    head = PrefixedFields.putText(head, text);
+    return this;
   }
 
   public FrameWriter putId(UUID id) {
@@ -150,14 +150,12 @@ public final class FrameWriter {
   }
 
   private FrameWriter putBytes(byte[] bytes) {
-    room(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
+    head = PrefixedFields.putBytes(head, bytes);
     return this;
   }
 
   private ByteBuffer room(int bytes) {
-    if (head.remaining() < bytes) {
-      head = ByteBuffer.allocate(2 * head.capacity() + bytes).put(head.flip());
-    }
+    head = PrefixedFields.withRoom(head, bytes);
     return head;
   }
 }

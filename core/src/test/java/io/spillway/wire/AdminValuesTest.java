@@ -17,7 +17,7 @@ class AdminValuesTest {
 
   private static Object roundTrip(Overview overview, boolean withCounters) {
     var out = new FrameWriter(Op.REPLY, 0);
-    new AdminValues(withCounters).write(out, Overview.class, overview);
+    new AdminValues(withCounters).write(out, overview);
     byte[] head = Arrays.copyOfRange(out.head(), Protocol.LENGTHS_BYTES, out.headLength());
     return new AdminValues(withCounters)
         .read(new Frame(head, FrameWriter.NO_PAYLOAD), Overview.class);

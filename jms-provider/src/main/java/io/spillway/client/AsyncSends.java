@@ -2,6 +2,7 @@ package io.spillway.client;
 
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
+import io.spillway.link.Uninterruptibly;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -103,26 +104,14 @@ final class AsyncSends {
   }
 
   /**
-   * Waits until every send so far has completed and its listener has returned. An interrupt neither
-   * ends the wait nor is lost.
+   * Waits, uninterruptibly, until every send so far has completed and its listener has returned.
    */
   void awaitAll() {
-    if (thread == null || isCallbackThread()) {
-      return;
-    }
-    boolean interrupted = false;
-    synchronized (this) {
-      long target = finished + sends.size();
-      while (finished < target) {
-        try {
-          wait();
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
+    if (thread != null && !isCallbackThread()) {
+      synchronized (this) {
+        long target = finished + sends.size();
+        Uninterruptibly.await(this, () -> finished >= target, Uninterruptibly.FOREVER);
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
     }
   }
 
@@ -137,7 +126,7 @@ final class AsyncSends {
       closed = true;
       notifyAll();
     }
-    CallbackThreads.join(thread);
+    Uninterruptibly.join(thread);
   }
 
   private void run() {
@@ -149,16 +138,8 @@ final class AsyncSends {
 
   private synchronized @Nullable Send next() {
     if (sends.isEmpty()) {
-      long deadlineNanos = System.nanoTime() + LINGER_NANOS;
-      long leftNanos = LINGER_NANOS;
-      while (sends.isEmpty() && !closed && leftNanos > 0) {
-        try {
-          TimeUnit.NANOSECONDS.timedWait(this, leftNanos);
-        } catch (InterruptedException e) {
-          // Left by a listener. Only the state above says when this thread ends.
-        }
-        leftNanos = deadlineNanos - System.nanoTime();
-      }
+      Uninterruptibly.await(this, () -> !sends.isEmpty() || closed, LINGER_NANOS);
+      Thread.interrupted(); // A listener's interrupt must not reach the next send.
     }
     running = !sends.isEmpty();
     return sends.peek();

@@ -30,22 +30,4 @@ final class CallbackThreads {
     lock.lock();
     lock.unlock();
   }
-
-  /** Waits for another thread to end. An interrupt neither ends the wait nor is lost. */
-  static void join(@Nullable Thread thread) {
-    if (thread == null || thread == Thread.currentThread()) {
-      return;
-    }
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
 }

@@ -1,6 +1,7 @@
 package io.spillway.client;
 
 import io.spillway.link.BrokerException;
+import io.spillway.link.Uninterruptibly;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -87,7 +88,7 @@ final class ListenerDispatcher {
   }
 
   void join() {
-    CallbackThreads.join(thread);
+    Uninterruptibly.join(thread);
   }
 
   private void run() {

@@ -4,6 +4,7 @@ import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
+import io.spillway.link.Uninterruptibly;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -190,7 +191,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       }
     }
     signal.raise();
-    CallbackThreads.join(thread);
+    Uninterruptibly.join(thread);
     synchronized (this) {
       if (!closed) {
         closed = true;

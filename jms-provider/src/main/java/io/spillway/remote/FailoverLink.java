@@ -7,6 +7,7 @@ import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.SessionLink;
+import io.spillway.link.Uninterruptibly;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import java.util.HashMap;
@@ -65,7 +66,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
     recent.onLoss();
     LOG.warn("{} Reconnecting.", why.getMessage());
     try {
-      reconnection.run(this, reconnection.settings.maxReconnectAttempts(), Monitors.FOREVER);
+      reconnection.run(this, reconnection.settings.maxReconnectAttempts(), Uninterruptibly.FOREVER);
       LOG.info("Reconnected.");
     } catch (BrokerException e) {
       if (finish(new BrokerException(e.reason(), why.getMessage() + " " + e.getMessage()))) {
@@ -107,7 +108,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   @Override
   public synchronized boolean pause(long nanos) {
-    return !Monitors.await(this, () -> end != null, nanos)
+    return !Uninterruptibly.await(this, () -> end != null, nanos)
         && !Thread.currentThread().isInterrupted();
   }
 
@@ -132,7 +133,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   }
 
   synchronized boolean awaitUp(BooleanSupplier givenUp, long nanos) {
-    Monitors.await(this, () -> isUp() || end != null || givenUp.getAsBoolean(), nanos);
+    Uninterruptibly.await(this, () -> isUp() || end != null || givenUp.getAsBoolean(), nanos);
     return isUp();
   }
 

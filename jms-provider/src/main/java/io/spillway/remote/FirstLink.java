@@ -1,6 +1,7 @@
 package io.spillway.remote;
 
 import io.spillway.link.BrokerException;
+import io.spillway.link.Uninterruptibly;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class FirstLink implements Reconnection.Caller {
 
   @Override
   public synchronized boolean pause(long nanos) {
-    Monitors.await(this, () -> false, nanos);
+    Uninterruptibly.await(this, () -> false, nanos);
     return !Thread.currentThread().isInterrupted();
   }
 }

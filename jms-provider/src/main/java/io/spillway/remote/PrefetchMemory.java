@@ -1,5 +1,6 @@
 package io.spillway.remote;
 
+import io.spillway.link.Uninterruptibly;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -44,7 +45,7 @@ final class PrefetchMemory {
   synchronized void awaitAndCharge(int messageBytes) {
     waiters = waiters + 1;
     long levelBytes = Math.max(0, Math.min(resumeBytes, limit - messageBytes - OVERHEAD_BYTES));
-    Monitors.await(this, () -> used.get() <= levelBytes, MAX_WAIT_NANOS);
+    Uninterruptibly.await(this, () -> used.get() <= levelBytes, MAX_WAIT_NANOS);
     waiters = waiters - 1;
     charge(messageBytes);
   }

@@ -1,66 +1,164 @@
 package io.spillway.remote;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.ConnectionInfo;
+import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.MessageInfo;
+import io.spillway.admin.MessagePage;
+import io.spillway.admin.Outcome;
+import io.spillway.admin.Overview;
+import io.spillway.admin.QueueInfo;
+import io.spillway.admin.QueuePage;
+import io.spillway.admin.QueueQuery;
+import io.spillway.admin.QueueRef;
+import io.spillway.admin.Selection;
+import io.spillway.admin.TopicInfo;
+import io.spillway.admin.TransactionInfo;
 import io.spillway.link.AdminErrors;
 import io.spillway.link.BrokerLink;
-import io.spillway.wire.AdminCalls;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
+import io.spillway.wire.AdminCall;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The admin interface of a remote broker, on a connection of its own. A call whose answer is lost
- * is never made again here, since a second purge could take other messages.
+ * The admin interface of a remote broker, on a connection of its own. A call whose reply is lost is
+ * never repeated, since a second purge could remove other messages.
  */
-final class RemoteAdmin implements InvocationHandler {
+final class RemoteAdmin implements BrokerAdmin {
   private final BrokerLink link;
-  private final Supplier<ClientTransport> line;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private RemoteAdmin(BrokerLink link) {
+  RemoteAdmin(BrokerLink link) {
     this.link = link;
-    this.line =
-        link instanceof FailoverLink failover
-            ? () -> failover.await(closed::get).line
-            : () -> ((RemoteLink) link).line;
-  }
-
-  static BrokerAdmin over(BrokerLink link) {
-    return (BrokerAdmin)
-        Proxy.newProxyInstance(
-            BrokerAdmin.class.getClassLoader(),
-            new Class<?>[] {BrokerAdmin.class},
-            new RemoteAdmin(link));
   }
 
   @Override
-  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given) {
-    Object[] arguments = given == null ? new Object[0] : given;
+  public String problem() {
+    return call(AdminCall.PROBLEM);
+  }
+
+  @Override
+  public Overview overview() {
+    return call(AdminCall.OVERVIEW);
+  }
+
+  @Override
+  public QueuePage queues(QueueQuery query) {
+    return call(AdminCall.QUEUES, query);
+  }
+
+  @Override
+  public QueueInfo queue(QueueRef queue) {
+    return call(AdminCall.QUEUE, queue);
+  }
+
+  @Override
+  public List<TopicInfo> topics() {
+    return call(AdminCall.TOPICS);
+  }
+
+  @Override
+  public List<ConnectionInfo> connections() {
+    return call(AdminCall.CONNECTIONS);
+  }
+
+  @Override
+  public List<ConsumerInfo> consumers() {
+    return call(AdminCall.CONSUMERS);
+  }
+
+  @Override
+  public List<TransactionInfo> transactions() {
+    return call(AdminCall.TRANSACTIONS);
+  }
+
+  @Override
+  public MessagePage browse(QueueRef queue, String selector, String from, int limit) {
+    return call(AdminCall.BROWSE, queue, selector, from, limit);
+  }
+
+  @Override
+  public MessageInfo find(QueueRef queue, Selection which) {
+    return call(AdminCall.FIND, queue, which);
+  }
+
+  @Override
+  public void pause(QueueRef queue) {
+    call(AdminCall.PAUSE, queue);
+  }
+
+  @Override
+  public void resume(QueueRef queue) {
+    call(AdminCall.RESUME, queue);
+  }
+
+  @Override
+  public Outcome purge(QueueRef queue, Selection which) {
+    return call(AdminCall.PURGE, queue, which);
+  }
+
+  @Override
+  public void delete(QueueRef queue) {
+    call(AdminCall.DELETE, queue);
+  }
+
+  @Override
+  public Outcome move(QueueRef queue, Selection which, String toQueue) {
+    return call(AdminCall.MOVE, queue, which, toQueue);
+  }
+
+  @Override
+  public Outcome retry(QueueRef queue, Selection which) {
+    return call(AdminCall.RETRY, queue, which);
+  }
+
+  @Override
+  public void closeConnection(long connectionId) {
+    call(AdminCall.CLOSE_CONNECTION, connectionId);
+  }
+
+  @Override
+  public void decide(String xid, boolean commit) {
+    call(AdminCall.DECIDE, xid, commit);
+  }
+
+  @Override
+  public void forget(String xid) {
+    call(AdminCall.FORGET, xid);
+  }
+
+  @Override
+  public void backup(String directory) {
+    call(AdminCall.BACKUP, directory);
+  }
+
+  @Override
+  public void close() {
     try {
-      return switch (method.getName()) {
-        case "toString" -> "BrokerAdmin[remote]";
-        case "hashCode" -> System.identityHashCode(proxy);
-        case "equals" -> proxy == arguments[0];
-        case "close" -> {
-          if (closed.compareAndSet(false, true)) {
-            ClientTransport.unlessLost(link::close);
-          }
-          yield null;
-        }
-        default -> call(method, arguments);
-      };
+      if (closed.compareAndSet(false, true)) {
+        ClientTransport.unlessLost(link::close);
+      }
     } catch (RuntimeException e) {
       throw AdminErrors.from(e);
     }
   }
 
-  private @Nullable Object call(Method method, Object[] arguments) {
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The call's row gives the type.
+  private <T> T call(AdminCall call, Object... arguments) {
     if (closed.get()) {
       throw AdminErrors.closed();
     }
-    return AdminCalls.outcome(method, line.get().call(AdminCalls.request(method, arguments)));
+    try {
+      RemoteLink current =
+          link instanceof FailoverLink failover ? failover.await(closed::get) : (RemoteLink) link;
+      return (T) call.result(current.line.call(call.request(arguments)));
+    } catch (RuntimeException e) {
+      throw AdminErrors.from(e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "BrokerAdmin[remote]";
   }
 }

@@ -72,7 +72,7 @@ public final class RemoteConnector implements Connector {
 
   @Override
   public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
-    return RemoteAdmin.over(connect(user, password, why -> {}));
+    return new RemoteAdmin(connect(user, password, why -> {}));
   }
 
   /** It holds nothing: each connection has its own socket. */

@@ -4,6 +4,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.Delivery;
 import io.spillway.link.PrefetchConsumer;
+import io.spillway.link.Uninterruptibly;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Op;
 import java.util.ArrayDeque;
@@ -148,7 +149,7 @@ final class RemoteConsumer implements ConsumerLink {
       line.outbox.flush();
       synchronized (session) {
         boolean answered =
-            Monitors.await(
+            Uninterruptibly.await(
                 session, () -> fetching == null || !loans.isEmpty() || line.hasEnded(), ASK_NANOS);
         asking = false;
         line.checkOpen();

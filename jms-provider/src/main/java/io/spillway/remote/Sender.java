@@ -3,6 +3,7 @@ package io.spillway.remote;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
+import io.spillway.link.Uninterruptibly;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.wire.Frame;
@@ -109,7 +110,7 @@ final class Sender {
       line.outbox.flush();
     }
     synchronized (this) {
-      Monitors.await(this, () -> !lacksCredit() || line.hasEnded(), Monitors.FOREVER);
+      Uninterruptibly.await(this, () -> !lacksCredit() || line.hasEnded(), Uninterruptibly.FOREVER);
       line.checkOpen();
       throwLateFailure();
       uncreditedBytes += message.size() + Protocol.SEND_OVERHEAD_BYTES;

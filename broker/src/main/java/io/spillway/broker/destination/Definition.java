@@ -2,8 +2,10 @@ package io.spillway.broker.destination;
 
 import io.spillway.link.BranchId;
 import io.spillway.message.Address;
+import io.spillway.message.PrefixedFields;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What an id in a store stands for. Its first byte on disk is its kind. */
@@ -83,32 +85,29 @@ public sealed interface Definition {
 
   /** Returns the bytes that a store keeps. */
   default ByteBuffer encode() {
+    ByteBuffer out = ByteBuffer.allocate(2);
     if (this instanceof Queue queue) {
-      return new Fields(QUEUE, queue.paused() ? 1 : 0).add(queue.name()).finish();
-    }
-    if (this instanceof Subscription it) {
-      return new Fields(SUBSCRIPTION, it.flags())
-          .add(it.clientId())
-          .add(it.name())
-          .add(it.topic().name())
-          .add(it.selector())
-          .add(it.owner())
-          .finish();
-    }
-    if (this instanceof Branch branch) {
+      out =
+          PrefixedFields.putText(out.put(QUEUE).put((byte) (queue.paused() ? 1 : 0)), queue.name());
+    } else if (this instanceof Subscription it) {
+      out.put(SUBSCRIPTION).put((byte) it.flags());
+      for (String text :
+          Arrays.asList(it.clientId(), it.name(), it.topic().name(), it.selector(), it.owner())) {
+        out = PrefixedFields.putText(out, text);
+      }
+    } else if (this instanceof Branch branch) {
       BranchId xid = branch.xid();
       byte[] format = ByteBuffer.allocate(Integer.BYTES).putInt(xid.getFormatId()).array();
-      return new Fields(BRANCH, branch.heuristicCode())
-          .add(format)
-          .add(xid.getGlobalTransactionId())
-          .add(xid.getBranchQualifier())
-          .add(branch.owner())
-          .finish();
+      out = PrefixedFields.putBytes(out.put(BRANCH).put((byte) branch.heuristicCode()), format);
+      out = PrefixedFields.putBytes(out, xid.getGlobalTransactionId());
+      out = PrefixedFields.putBytes(out, xid.getBranchQualifier());
+      out = PrefixedFields.putText(out, branch.owner());
+    } else if (this instanceof SessionLedger) {
+      out.put(SESSION_LEDGER).put((byte) 0);
+    } else {
+      out.put(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY).put((byte) 0);
     }
-    if (this instanceof SessionLedger) {
-      return new Fields(SESSION_LEDGER, 0).finish();
-    }
-    return new Fields(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY, 0).finish();
+    return ByteBuffer.wrap(Arrays.copyOf(out.array(), out.position()));
   }
 
   /** Reads what {@link #encode} wrote, or throws {@link IllegalArgumentException}. */
@@ -124,33 +123,40 @@ public sealed interface Definition {
     byte kind = in.get();
     int flags = in.get();
     return switch (kind) {
-      case QUEUE -> new Queue(Fields.text(in), (flags & 1) != 0);
+      case QUEUE -> new Queue(PrefixedFields.readText(in), (flags & 1) != 0);
       case SUBSCRIPTION -> {
-        String clientId = Fields.textOrNull(in);
-        String name = Fields.textOrNull(in);
+        String clientId = optionalText(in);
+        String name = optionalText(in);
         Address.Kind topicKind =
             (flags & 4) != 0 ? Address.Kind.TEMPORARY_TOPIC : Address.Kind.TOPIC;
-        var topic = new Address(topicKind, Fields.text(in));
+        var topic = new Address(topicKind, PrefixedFields.readText(in));
         yield new Subscription(
             clientId,
             name,
             (flags & 1) != 0,
             topic,
-            Fields.textOrNull(in),
+            optionalText(in),
             (flags & 2) != 0,
-            Fields.textOrNull(in),
+            optionalText(in),
             (flags & 8) != 0);
       }
       case BRANCH ->
           new Branch(
               new BranchId(
-                  ByteBuffer.wrap(Fields.bytes(in)).getInt(), Fields.bytes(in), Fields.bytes(in)),
+                  ByteBuffer.wrap(PrefixedFields.readBytes(in)).getInt(),
+                  PrefixedFields.readBytes(in),
+                  PrefixedFields.readBytes(in)),
               flags,
-              Fields.textOrNull(in));
+              optionalText(in));
       case DUPLICATE_IDS -> new DuplicateIds();
       case SESSION_LEDGER -> new SessionLedger();
       case TEMPORARY -> new Temporary();
       default -> throw new IllegalArgumentException("There is no definition of kind " + kind);
     };
+  }
+
+  /** An older release leaves out the last field, which then counts as null. */
+  private static @Nullable String optionalText(ByteBuffer in) {
+    return in.hasRemaining() ? PrefixedFields.readTextOrNull(in) : null;
   }
 }

@@ -1,18 +1,10 @@
 package io.spillway.server.net;
 
 import io.spillway.admin.BrokerAdmin;
-import io.spillway.admin.MessageInfo;
-import io.spillway.admin.MessagePage;
-import io.spillway.admin.QueuePage;
 import io.spillway.link.BrokerException;
-import io.spillway.wire.AdminCalls;
+import io.spillway.wire.AdminCall;
 import io.spillway.wire.Frame;
-import java.lang.reflect.Method;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's calls of the admin interface, each on a worker of its own. */
@@ -22,15 +14,6 @@ final class ServedAdmin {
 
   /** What is set aside for a listing, whose size is known only once it has been made. */
   private static final int LISTING_BYTES = 4 << 20;
-
-  private static final Set<String> LISTINGS =
-      Stream.of(BrokerAdmin.class.getMethods())
-          .filter(
-              method ->
-                  Set.of(List.class, QueuePage.class, MessagePage.class, MessageInfo.class)
-                      .contains(method.getReturnType()))
-          .map(Method::getName)
-          .collect(Collectors.toUnmodifiableSet());
 
   private final ConnectionHandler handler;
   private final LoanAccount.Share share;
@@ -61,12 +44,13 @@ final class ServedAdmin {
   /** Only listings wait for room, so that a long purge or backup holds none. */
   private void serve(Frame request, BrokerAdmin admin) {
     long heldBytes = 0;
-    if (LISTINGS.contains(request.peekText())) {
+    AdminCall call = AdminCall.of(request);
+    if (call != null && call.isListing()) {
       share.acquire(LISTING_BYTES);
       heldBytes = LISTING_BYTES;
     }
     try {
-      byte[] outcome = AdminCalls.serve(request, admin);
+      byte[] outcome = AdminCall.serve(request, admin);
       share.release(heldBytes - outcome.length);
       heldBytes = outcome.length;
       Answers.answer(handler, request, reply -> reply.payload(outcome));
