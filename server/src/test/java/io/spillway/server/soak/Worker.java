@@ -14,7 +14,8 @@ import javax.transaction.xa.XAException;
 /** Plays one short episode after another. An error that the manual does not foretell is a fault. */
 abstract class Worker {
   private static final int EPISODE_MINUTES = 3;
-  private static final Pattern CLOSED = Pattern.compile("operator|is closed|has been closed");
+  private static final Pattern CLOSED =
+      Pattern.compile("administrator asked|is closed|has been closed");
 
   final Workload workload;
   final SplittableRandom random;
