@@ -3,7 +3,6 @@ package io.spillway.selector;
 import io.spillway.selector.Expression.Comparison;
 import io.spillway.selector.Expression.In;
 import io.spillway.selector.Expression.Junction;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,8 +11,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What lets an index find a selector's matches: for each of them, {@link Identifier#hashOf} is one
- * of these hashes. The reverse does not hold, so what the index finds must still be matched.
+ * The values to look up in an index to find a selector's matches. For every matching message,
+ * {@link Identifier#hashOf} is one of these hashes. Other messages may share a hash, so what the
+ * index finds must still be matched against the selector.
  */
 public final class Equality {
   private static final Set<Long> BOOLEANS = Set.of(ValueHash.of(true), ValueHash.of(false));
@@ -23,12 +23,7 @@ public final class Equality {
 
   private Equality(Identifier identifier, Set<Long> hashes) {
     this.identifier = identifier;
-    this.valueHashes = new long[hashes.size()];
-    int count = 0;
-    for (long hash : hashes) {
-      valueHashes[count++] = hash;
-    }
-    Arrays.sort(valueHashes);
+    this.valueHashes = hashes.stream().mapToLong(Long::longValue).sorted().toArray();
   }
 
   public Identifier identifier() {
@@ -40,7 +35,7 @@ public final class Equality {
     return valueHashes.clone();
   }
 
-  /** Of several, picks the one that looks most selective, and of those the first. */
+  /** Returns the most selective equality that a condition implies, or the first if several tie. */
   static Optional<Equality> impliedBy(Expression condition) {
     Equality best = null;
     int bestSelectivity = -1;

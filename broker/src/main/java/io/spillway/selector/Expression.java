@@ -82,7 +82,9 @@ sealed interface Expression {
     }
   }
 
-  record Comparison(Expression left, ComparisonOperator operator, Expression right)
+  /** A comparison. With {@code convertsStrings}, a string is read as the type of the other side. */
+  record Comparison(
+      Expression left, ComparisonOperator operator, Expression right, boolean convertsStrings)
       implements Expression {
     record WithLiteral(Identifier identifier, Object literal) {}
 
@@ -90,12 +92,18 @@ sealed interface Expression {
     public @Nullable Object evaluate(EncodedMessage message, int deliveryCount) {
       Object one = left.evaluate(message, deliveryCount);
       Object other = right.evaluate(message, deliveryCount);
-      return (one == null || other == null) ? null : operator.test(one, other);
+      if (one == null || other == null) {
+        return null;
+      }
+      return convertsStrings
+          ? operator.test(readAs(other, one), readAs(one, other))
+          : operator.test(one, other);
     }
 
     /** The two sides, if this is {@code identifier = literal} either way round. */
     @Nullable WithLiteral asEquality() {
-      if (operator != ComparisonOperator.EQUAL) {
+      // No index can serve a converting comparison, since '4' then equals 4.
+      if (operator != ComparisonOperator.EQUAL || convertsStrings) {
         return null;
       }
       if (left instanceof Reference reference && right instanceof Literal literal) {
@@ -105,20 +113,6 @@ sealed interface Expression {
         return new WithLiteral(reference.identifier, literal.value);
       }
       return null;
-    }
-  }
-
-  /** Reads a string as the other side's type. No index can serve it, since '4' then equals 4. */
-  record ConvertingComparison(Expression left, ComparisonOperator operator, Expression right)
-      implements Expression {
-    @Override
-    public @Nullable Object evaluate(EncodedMessage message, int deliveryCount) {
-      Object one = left.evaluate(message, deliveryCount);
-      Object other = right.evaluate(message, deliveryCount);
-      if (one == null || other == null) {
-        return null;
-      }
-      return operator.test(readAs(other, one), readAs(one, other));
     }
 
     private static Object readAs(Object model, Object value) {

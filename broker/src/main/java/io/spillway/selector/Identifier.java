@@ -35,7 +35,7 @@ public final class Identifier {
     this.source = source;
   }
 
-  /** The names that start with AMQ or _AMQ are Artemis's. */
+  /** Looks up a name. Those that start with AMQ or _AMQ are accepted as in Artemis. */
   public static Identifier of(String name) {
     Source source =
         switch (name) {

@@ -1,11 +1,18 @@
 package io.spillway.selector;
 
 import io.spillway.selector.Token.Kind;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Cuts a selector into tokens, one at a time. Owned by one parser. */
 final class Lexer {
   static final String USE_SINGLE_QUOTES = "write a string in plain single quotes";
+
+  private static final Map<String, Kind> KEYWORDS =
+      EnumSet.range(Kind.NULL, Kind.ESCAPE).stream()
+          .collect(Collectors.toMap(kind -> kind.name().toLowerCase(Locale.ROOT), kind -> kind));
 
   private final String text;
   private final boolean hyphens;
@@ -62,7 +69,7 @@ final class Lexer {
     return new Token(quote == '"' ? Kind.QUOTED : Kind.STRING, inner, start);
   }
 
-  /** Takes all that could belong to a number, and leaves the judging to {@link NumericLiteral}. */
+  /** Reads every character that could belong to a number. {@link NumericLiteral} validates it. */
   private Token number() {
     int start = at;
     char exponent = text.regionMatches(true, at, "0x", 0, 2) ? 'p' : 'e';
@@ -83,28 +90,12 @@ final class Lexer {
       at += Character.charCount(text.codePointAt(at));
     }
     String word = text.substring(start, at);
-    return new Token(kindOfWord(word), word, start);
+    return new Token(
+        KEYWORDS.getOrDefault(word.toLowerCase(Locale.ROOT), Kind.IDENTIFIER), word, start);
   }
 
   private boolean isWordPart(int character) {
     return Character.isJavaIdentifierPart(character) || (hyphens && character == '-');
-  }
-
-  private static Kind kindOfWord(String word) {
-    return switch (word.toLowerCase(Locale.ROOT)) {
-      case "null" -> Kind.NULL;
-      case "true" -> Kind.TRUE;
-      case "false" -> Kind.FALSE;
-      case "not" -> Kind.NOT;
-      case "and" -> Kind.AND;
-      case "or" -> Kind.OR;
-      case "between" -> Kind.BETWEEN;
-      case "like" -> Kind.LIKE;
-      case "in" -> Kind.IN;
-      case "is" -> Kind.IS;
-      case "escape" -> Kind.ESCAPE;
-      default -> Kind.IDENTIFIER;
-    };
   }
 
   private Token symbol(int first) {

@@ -11,8 +11,10 @@ import io.spillway.selector.Expression.Not;
 import io.spillway.selector.Expression.Reference;
 import io.spillway.selector.Token.Kind;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -66,7 +68,31 @@ final class Parser {
       }
       terms.add(require(Expression.Type.BOOLEAN, term, start));
     } while (accept(operator));
-    return operator == Kind.OR ? Junction.or(StringLookups.merge(terms)) : Junction.and(terms);
+    return operator == Kind.OR ? Junction.or(mergeStringEqualities(terms)) : Junction.and(terms);
+  }
+
+  /**
+   * Turns {@code id = 'a' OR id = 'b' OR ...} into {@code id IN ('a', 'b', ...)}, so that a chain
+   * of thousands reads the identifier once and costs one look-up in a set.
+   */
+  private static List<Expression> mergeStringEqualities(List<Expression> terms) {
+    List<Expression> merged = new ArrayList<>();
+    Map<Identifier, Set<String>> strings = new HashMap<>();
+    for (Expression term : terms) {
+      Comparison.WithLiteral test = term instanceof Comparison c ? c.asEquality() : null;
+      if (test == null || !(test.literal() instanceof String string)) {
+        merged.add(term);
+        continue;
+      }
+      Set<String> set = strings.get(test.identifier());
+      if (set == null) {
+        set = new HashSet<>();
+        strings.put(test.identifier(), set);
+        merged.add(new In(test.identifier(), set, false));
+      }
+      set.add(string);
+    }
+    return merged;
   }
 
   private Expression not() {
@@ -126,9 +152,7 @@ final class Parser {
   }
 
   private Expression compare(Expression left, ComparisonOperator operator, Expression right) {
-    return convertsStrings
-        ? new Expression.ConvertingComparison(left, operator, right)
-        : new Comparison(left, operator, right);
+    return new Comparison(left, operator, right, convertsStrings);
   }
 
   private Expression between(Expression value, boolean negated) {

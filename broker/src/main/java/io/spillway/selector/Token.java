@@ -13,6 +13,7 @@ record Token(Kind kind, String text, int start) {
     QUOTED,
     STRING,
     NUMBER,
+    // The keywords run from NULL to ESCAPE, and are spelt like their constants.
     NULL,
     TRUE,
     FALSE,

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an index's last cut reflects. It is kept in the index's metadata page.
+ * The point in the journal that a saved index reflects. It is kept in the index's metadata page.
  *
- * @param position every command before it is in the cut, and the journal is synced up to it
+ * @param position every command before it is in the saved index, and the journal is synced up to it
  * @param lastNumber the greatest sequence or id used by then
  */
 record Checkpoint(long storeId, long position, long lastNumber) {

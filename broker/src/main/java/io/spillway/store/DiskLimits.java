@@ -1,39 +1,27 @@
 package io.spillway.store;
 
-/** What a store has to know about the room that is left on its volume. */
+/** What a store has to know about the free space on its volume. The defaults set no limit. */
 public interface DiskLimits {
-  /** For a tool, which has no floor. */
-  DiskLimits NONE =
-      new DiskLimits() {
-        @Override
-        public boolean isReached() {
-          return false;
-        }
 
-        @Override
-        public boolean admitOptionalWrite(long bytes) {
-          return true;
-        }
+  /** No limits, as for the offline tools. */
+  DiskLimits NONE = new DiskLimits() {};
 
-        @Override
-        public boolean isRefusingOptionalWrites() {
-          return false;
-        }
+  /** Tells whether sends are being refused for lack of disk space. */
+  default boolean isReached() {
+    return false;
+  }
 
-        @Override
-        public long workingBytes() {
-          return 0;
-        }
-      };
+  /** Tells whether there is space for a write that consumers can do without, such as a hold. */
+  default boolean admitOptionalWrite(long bytes) {
+    return true;
+  }
 
-  /** Tells whether sends are being refused. */
-  boolean isReached();
+  default boolean isRefusingOptionalWrites() {
+    return false;
+  }
 
-  /** Tells whether there is room for a write that consuming could do without. */
-  boolean admitOptionalWrite(long bytes);
-
-  boolean isRefusingOptionalWrites();
-
-  /** Returns how much room has to stay free for checkpoints, reclaim and a start. */
-  long workingBytes();
+  /** Returns how much space must stay free for checkpoints, reclaim and a restart. */
+  default long workingBytes() {
+    return 0;
+  }
 }

@@ -9,13 +9,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * A disk that holds some room back, as a file of zeros, and gives it up to writes that find the
- * volume full. The floor keeps our own sends from filling the volume; this keeps acknowledgements,
- * checkpoints and reclaim going when another program does.
+ * A disk that holds some space in reserve, as a file of zeros, and frees it for writes that find
+ * the volume full. The disk floor stops our own sends from filling the volume. The reserve keeps
+ * acknowledgements, checkpoints and reclaim going when another program fills it.
  *
  * <p>The reserve grows in the background as the store is written to, so a small store has a small
  * one. The file is guarded by this object's monitor, which comes after every other lock.
@@ -37,11 +36,11 @@ public final class DiskReserve implements Disk, AutoCloseable {
   private final AtomicLong writtenBytes = new AtomicLong();
   private final Scheduler.Worker refiller;
   private volatile long heldBytes;
-  private volatile boolean drawnOn;
+  private volatile boolean inUse;
   private boolean nameSynced;
 
   /**
-   * Takes up any reserve that is in a directory. A full one lets reclaim copy a whole segment.
+   * Adopts the directory's reserve file, if any. A full reserve lets reclaim copy a whole segment.
    *
    * @param floorBytes the free space below which sends stop, of which the reserve is a part
    */
@@ -61,7 +60,6 @@ public final class DiskReserve implements Disk, AutoCloseable {
     refiller.wakeWithin(REFILL_MILLIS);
   }
 
-  /** Returns how much room it is holding back. */
   public long heldBytes() {
     return heldBytes;
   }
@@ -72,31 +70,34 @@ public final class DiskReserve implements Disk, AutoCloseable {
     return disk.usableBytes(within) + heldBytes;
   }
 
-  /** Does something that can safely be done twice, drawing on the reserve if it finds no room. */
-  private <T> T withRoom(long bytes, Supplier<T> action) {
-    // Whatever filled the volume may take what we do not use, so it is given up a little at a time.
-    for (long step = BLOCK_BYTES; ; step *= 2) {
+  /**
+   * Gives up part of the reserve after a failure, so that the caller can try again. Throws the
+   * failure if the disk was not full or the reserve is used up.
+   *
+   * @param attempt counts from 0. Each attempt frees twice as much as the last. The first frees
+   *     little, since whatever filled the volume may take the rest.
+   */
+  private void freeSpaceOrThrow(UncheckedIOException failure, long neededBytes, int attempt) {
+    // Java reports a full disk only in a localized message, so the free space is checked instead.
+    if (disk.usableBytes(directory) >= neededBytes + OVERHEAD_BYTES
+        || !release((long) BLOCK_BYTES << attempt)) {
+      throw failure;
+    }
+  }
+
+  /** Runs an action that is safe to repeat, drawing on the reserve while the disk is full. */
+  private void withReserve(Runnable action) {
+    for (int attempt = 0; ; attempt++) {
       try {
-        return action.get();
+        action.run();
+        return;
       } catch (UncheckedIOException e) {
-        // Java tells a full disk from other failures only in the words of the local language.
-        if (disk.usableBytes(directory) >= bytes + OVERHEAD_BYTES || !release(step)) {
-          throw e;
-        }
+        freeSpaceOrThrow(e, 0, attempt);
       }
     }
   }
 
-  private void runWithRoom(long bytes, Runnable action) {
-    withRoom(
-        bytes,
-        () -> {
-          action.run();
-          return bytes;
-        });
-  }
-
-  /** Tells whether there was anything left to give up. */
+  /** Shrinks the reserve file, and returns false if it was empty already. */
   private synchronized boolean release(long bytes) {
     if (!disk.exists(path)) {
       return false;
@@ -105,8 +106,8 @@ public final class DiskReserve implements Disk, AutoCloseable {
       long size = file.size();
       file.truncate(Math.max(0, size - bytes));
       heldBytes = Math.min(heldBytes, file.size());
-      if (!drawnOn) {
-        drawnOn = true;
+      if (!inUse) {
+        inUse = true;
         LoggerFactory.getLogger(DiskReserve.class)
             .warn(
                 "The disk that holds {} is full, and its reserve is in use. Free some room.",
@@ -128,7 +129,7 @@ public final class DiskReserve implements Disk, AutoCloseable {
     try {
       return addPiece((int) Math.min(missing, PIECE_BYTES)) ? 0 : REFILL_MILLIS;
     } catch (UncheckedIOException e) {
-      return REFILL_MILLIS; // Somebody else got the room first. No data depends on this file.
+      return REFILL_MILLIS; // Another writer took the space. No data depends on this file.
     }
   }
 
@@ -148,30 +149,36 @@ public final class DiskReserve implements Disk, AutoCloseable {
     }
     heldBytes = heldBytes + piece;
     if (usable > 2 * fullBytes) {
-      drawnOn = false;
+      inUse = false;
     }
     return true;
   }
 
   @Override
   public DiskFile open(Path file) {
-    return new ReservedFile(withRoom(0, () -> disk.open(file)));
+    for (int attempt = 0; ; attempt++) {
+      try {
+        return new ReservedFile(disk.open(file));
+      } catch (UncheckedIOException e) {
+        freeSpaceOrThrow(e, 0, attempt);
+      }
+    }
   }
 
   @Override
   public void createDirectories(Path created) {
-    runWithRoom(0, () -> disk.createDirectories(created));
+    withReserve(() -> disk.createDirectories(created));
   }
 
   @Override
   public void rename(Path from, Path to) {
-    runWithRoom(0, () -> disk.rename(from, to));
+    withReserve(() -> disk.rename(from, to));
   }
 
   @Override
   public void delete(Path deleted) {
     disk.delete(deleted);
-    if (drawnOn) {
+    if (inUse) {
       refiller.wake();
     }
   }
@@ -221,7 +228,14 @@ public final class DiskReserve implements Disk, AutoCloseable {
 
     @Override
     public void write(long position, byte[] from, int offset, int length) {
-      runWithRoom(length, () -> file.write(position, from, offset, length));
+      for (int attempt = 0; ; attempt++) {
+        try {
+          file.write(position, from, offset, length);
+          break;
+        } catch (UncheckedIOException e) {
+          freeSpaceOrThrow(e, length, attempt);
+        }
+      }
       if (heldBytes < fullBytes) {
         writtenBytes.addAndGet(length);
         refiller.wakeWithin(REFILL_MILLIS);

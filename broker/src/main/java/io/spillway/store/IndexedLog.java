@@ -6,6 +6,7 @@ import io.spillway.journal.Journal;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
+import io.spillway.store.index.QueueIndex;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
@@ -14,15 +15,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A journal and its index, kept in step: a command is applied to the index as it is appended, so
- * the index always shows the log's end. Only a checkpoint makes that state durable, after the
- * journal has been synced up to it.
+ * A journal and its index, kept in step. A command is applied to the index as it is appended, so
+ * the index always reflects the end of the journal. The index reaches the disk only at a
+ * checkpoint, after the journal has been synced that far.
  *
- * <p>Whatever ends an action on the index early may have left it half changed, so the index then
- * counts as damaged: it is never saved, and its next user rebuilds it from the journal.
+ * <p>An action that throws may leave the index half changed. The index then counts as damaged: it
+ * is never saved, and the next caller rebuilds it from the journal.
  *
- * <p>Lock order: {@code cutLock}, then this object's monitor, then the journal's own locks. The
- * monitor guards the index, and is not held across a sync except to repair or compact.
+ * <p>Lock order: {@code checkpointLock}, then this object's monitor, then the journal's own locks.
+ * The monitor guards the index, and is not held across a sync except to repair or compact.
  */
 final class IndexedLog implements AutoCloseable {
   private static final String HALF_CHANGED = "was left half changed by a failure";
@@ -30,30 +31,45 @@ final class IndexedLog implements AutoCloseable {
   private final Disk disk;
   private final StoreOptions options;
   private final Journal journal;
-  private final Object cutLock = new Object();
+  private final Object checkpointLock = new Object();
+  private final SyncedEffects effects;
   private LiveIndex index;
   private @Nullable String damage;
-  private boolean failedBesideIndex;
+  private boolean failureIsHarmless;
   private boolean closed;
   private volatile @Nullable String repairFailure;
-  private volatile @Nullable PageSnapshot unwrittenCut; // Changed under cutLock.
-  private volatile long lastCutPosition;
+  private volatile @Nullable PageSnapshot unwrittenSnapshot; // Under checkpointLock.
+  private volatile long lastCheckpointPosition;
   private volatile int dirtyPages;
   private volatile long entries;
   private volatile long bytesBeingDiscarded;
+  private volatile long submittedBytes;
+  private volatile long pacedBytes;
 
-  IndexedLog(Disk disk, StoreOptions options, Journal journal, LiveIndex index) {
+  IndexedLog(
+      Disk disk, StoreOptions options, Journal journal, LiveIndex index, SyncedEffects effects) {
     this.disk = disk;
     this.options = options;
     this.journal = journal;
     this.index = index;
+    this.effects = effects;
     Checkpoint last = Checkpoint.of(index.pages().state());
-    this.lastCutPosition = last == null ? journal.start() : last.position();
-    this.entries = index.catalogue().usage().entries();
+    this.lastCheckpointPosition = last == null ? journal.start() : last.position();
+    this.entries = index.usage().entries();
   }
 
-  Journal journal() {
-    return journal;
+  /** Returns how many bytes {@code submit} has appended. Reclaim's copies are not counted. */
+  long submittedBytes() {
+    return submittedBytes;
+  }
+
+  /** Returns how many of those bytes were submitted as {@code paced}. See {@link WritePacer}. */
+  long pacedBytes() {
+    return pacedBytes;
+  }
+
+  long end() {
+    return journal.end();
   }
 
   long entries() {
@@ -69,11 +85,71 @@ final class IndexedLog implements AutoCloseable {
     return Optional.ofNullable(repairFailure);
   }
 
+  /** Appends commands atomically and applies them. Returns the position after the last. */
+  long submit(List<Command> commands, boolean paced) {
+    checkpointIfFarBehind();
+    while (true) {
+      synchronized (this) {
+        if (damage == null) {
+          return appendAndCount(commands, paced);
+        }
+      }
+      repair();
+    }
+  }
+
+  /** Submits a change's commands, and queues its effect in the same order. */
+  long submit(MessageStore.Change change, boolean paced) {
+    checkpointIfFarBehind();
+    while (true) {
+      synchronized (this) {
+        if (damage == null) {
+          long end = appendAndCount(change.commands(), paced);
+          effects.add(end, change);
+          return end;
+        }
+      }
+      repair();
+    }
+  }
+
+  private long appendAndCount(List<Command> commands, boolean paced) {
+    long start = journal.end();
+    long end = append(commands);
+    long bytes =
+        Position.segment(start) == Position.segment(end) ? end - start : Position.offset(end);
+    submittedBytes = submittedBytes + bytes;
+    if (paced) {
+      pacedBytes = pacedBytes + bytes;
+    }
+    publishCounts();
+    return end;
+  }
+
+  /**
+   * Appends commands atomically and applies them, for a caller that is inside {@link #withIndex}.
+   * Returns the position after the last.
+   */
+  long append(List<Command> commands) {
+    requireSound();
+    failureIsHarmless = true;
+    long start = commands.isEmpty() ? journal.end() : journal.append(commands);
+    failureIsHarmless = false;
+    try {
+      index.visitor().applyAppend(commands, start, journal.end());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // The commands are in the journal and must not be appended again. The rebuild replays them.
+      markDamaged(e);
+    } catch (Error e) {
+      markDamaged(e);
+      throw e;
+    }
+    return journal.end();
+  }
+
   /** Runs an action under the lock. If it meets damage, rebuilds the index and runs it again. */
   <T extends @Nullable Object> T withIndex(Function<LiveIndex, T> action) {
-    if (options.durable() && dirtyPages > 2 * options.cachePages()) {
-      checkpoint(); // The background has fallen behind, and dirty pages cannot leave the heap.
-    }
+    checkpointIfFarBehind();
     try {
       return locked(action);
     } catch (IndexDamagedException e) {
@@ -82,21 +158,41 @@ final class IndexedLog implements AutoCloseable {
     }
   }
 
+  /** Runs an action on one queue's index, or returns {@code ifAbsent} if there is no such queue. */
+  <T> T withQueue(long queueId, Function<QueueIndex, T> action, T ifAbsent) {
+    return withIndex(
+        live -> {
+          QueueIndex queue = live.catalogue().queue(queueId);
+          return queue == null ? ifAbsent : action.apply(queue);
+        });
+  }
+
+  /** Dirty pages cannot leave the heap until a checkpoint, so callers step in if it is late. */
+  private void checkpointIfFarBehind() {
+    if (options.durable() && dirtyPages > 2 * options.cachePages()) {
+      checkpoint();
+    }
+  }
+
+  private void publishCounts() {
+    dirtyPages = index.pages().dirtyPages();
+    entries = index.usage().entries();
+  }
+
   private synchronized <T extends @Nullable Object> T locked(Function<LiveIndex, T> action) {
     requireSound();
-    failedBesideIndex = false;
+    failureIsHarmless = false;
     boolean finished = false;
     try {
       T result = action.apply(index);
-      dirtyPages = index.pages().dirtyPages();
-      entries = index.catalogue().usage().entries();
+      publishCounts();
       finished = true;
       return result;
     } catch (IndexDamagedException e) {
       markDamaged(e);
       throw e;
     } finally {
-      if (!finished && !failedBesideIndex && damage == null) {
+      if (!finished && !failureIsHarmless && damage == null) {
         damage = HALF_CHANGED;
       }
     }
@@ -110,107 +206,86 @@ final class IndexedLog implements AutoCloseable {
 
   private synchronized void markDamaged(Throwable cause) {
     if (damage == null) {
-      damage = HALF_CHANGED; // There may be no heap to say more.
+      damage = HALF_CHANGED; // Set first, in case there is no heap to build the next string.
       damage = "is damaged (" + cause + ")";
     }
   }
 
   /**
-   * Takes a step that can fail without harm to the index, such as a read of the journal. Call it
+   * Runs a step whose failure does not damage the index, such as a read of the journal. Call it
    * only from within {@link #withIndex}, between changes.
    */
-  synchronized <T> T besideIndex(Supplier<T> step) {
-    failedBesideIndex = true;
+  <T> T withoutChangingIndex(Supplier<T> step) {
+    failureIsHarmless = true;
     T result = step.get();
-    failedBesideIndex = false;
+    failureIsHarmless = false;
     return result;
   }
 
-  /**
-   * Appends commands atomically and applies them. Call it only from within {@link #withIndex}.
-   *
-   * @return the position that must be synced for them to be durable
-   */
-  synchronized long append(List<Command> commands) {
-    requireSound();
-    failedBesideIndex = true;
-    long position = commands.isEmpty() ? journal.end() : journal.append(commands);
-    failedBesideIndex = false;
-    try {
-      for (Command command : commands) {
-        position = index.visitor().apply(command, position);
-      }
-      index.visitor().endAppend(journal.end());
-    } catch (RuntimeException | OutOfMemoryError e) {
-      markDamaged(e); // The append stands, and must not be run again. The rebuild will replay it.
-    }
-    return journal.end();
-  }
-
-  /** Tells whether enough has been logged, or enough pages dirtied, to be worth a cut now. */
+  /** Tells whether enough has been logged, or enough pages dirtied, to need a checkpoint. */
   boolean isCheckpointDue() {
-    return Position.segment(journal.end()) != Position.segment(lastCutPosition)
-        || unwrittenCut != null
+    return Position.segment(journal.end()) != Position.segment(lastCheckpointPosition)
+        || unwrittenSnapshot != null
         || (options.durable() && dirtyPages > options.cachePages() / 2);
   }
 
   boolean hasChangedSinceCheckpoint() {
-    return journal.end() != lastCutPosition || (options.durable() && dirtyPages > 0);
+    return journal.end() != lastCheckpointPosition || (options.durable() && dirtyPages > 0);
   }
 
-  /** Saves one frozen cut of the index, then gives up the segments that it no longer needs. */
+  /** Saves a snapshot of the index, then discards the segments that are no longer needed. */
   void checkpoint() {
     checkpoint(options.durable());
   }
 
-  /** As {@link #checkpoint()}; without a cut, only the segments go. */
-  void checkpoint(boolean cut) {
-    synchronized (cutLock) {
+  /** As {@link #checkpoint()}, but the index is saved only if {@code saveIndex} is set. */
+  void checkpoint(boolean saveIndex) {
+    synchronized (checkpointLock) {
       try {
-        attemptCheckpoint(cut);
+        attemptCheckpoint(saveIndex);
       } catch (IndexDamagedException e) {
-        attemptCheckpoint(cut); // It begins with the repair.
+        attemptCheckpoint(saveIndex); // The second attempt repairs the index first.
       }
     }
   }
 
-  private void attemptCheckpoint(boolean cut) {
+  private void attemptCheckpoint(boolean saveIndex) {
     repair();
-    writeCut();
+    writeSnapshot();
     try {
-      Frozen frozen = locked(live -> freeze(live, cut));
-      writeCut();
-      lastCutPosition = frozen.position();
+      FrozenState frozen = locked(live -> freeze(live, saveIndex));
+      writeSnapshot();
+      lastCheckpointPosition = frozen.position();
       journal.discardBefore(frozen.firstLiveSegment());
     } finally {
       bytesBeingDiscarded = 0;
     }
   }
 
-  private record Frozen(long position, int firstLiveSegment) {}
+  private record FrozenState(long position, int firstLiveSegment) {}
 
-  private Frozen freeze(LiveIndex live, boolean cut) {
+  private FrozenState freeze(LiveIndex live, boolean saveIndex) {
     long position = journal.end();
-    live.catalogue().settleQueues();
-    long garbage = live.catalogue().usage().garbageBytes();
-    int firstLive = live.catalogue().save(position);
-    bytesBeingDiscarded = garbage - live.catalogue().usage().garbageBytes();
-    unwrittenCut = cut ? live.pages().freeze(live.stateAt(journal, position)) : null;
-    return new Frozen(position, firstLive);
+    live.catalogue().flushPending();
+    long garbage = live.usage().garbageBytes();
+    int firstLiveSegment = live.catalogue().save(position);
+    bytesBeingDiscarded = garbage - live.usage().garbageBytes();
+    unwrittenSnapshot = saveIndex ? live.pages().freeze(live.stateAt(journal, position)) : null;
+    return new FrozenState(position, firstLiveSegment);
   }
 
-  /** A cut that could not be written, for lack of room say, is tried again before the next. */
-  private void writeCut() {
-    PageSnapshot cut = unwrittenCut;
-    if (cut == null) {
+  /** Writes the frozen snapshot, if any. One that fails is retried at the next checkpoint. */
+  private void writeSnapshot() {
+    PageSnapshot snapshot = unwrittenSnapshot;
+    if (snapshot == null) {
       return;
     }
     // The index must never be ahead of the journal on disk.
     journal.sync(journal.end());
     boolean sound = false;
     try {
-      cut.write();
-      unwrittenCut = null;
+      snapshot.write();
+      unwrittenSnapshot = null;
       sound = true;
     } catch (UncheckedIOException e) {
       sound = true;
@@ -228,25 +303,25 @@ final class IndexedLog implements AutoCloseable {
   }
 
   /**
-   * Copies the index to a smaller file if it is mostly free pages. Every queue waits meanwhile, so
-   * it is put off while the free pages fit in the eighth of the live data that reclaim leaves
-   * unused of the bound on disk use.
+   * Copies the index to a smaller file if most of its pages are free. Every queue waits during the
+   * copy, so it is put off while the free pages amount to less than an eighth of the live data.
+   * Reclaim leaves that much of the bound on disk use unused.
    *
    * @param urgent whether the disk is so full that sends are being refused
    */
   void compactIfSparse(boolean urgent) {
-    synchronized (cutLock) {
-      if (unwrittenCut == null && withIndex(live -> isWorthCompacting(live, urgent))) {
-        lastCutPosition = withIndex(this::compact);
+    synchronized (checkpointLock) {
+      if (unwrittenSnapshot == null && withIndex(live -> isWorthCompacting(live, urgent))) {
+        lastCheckpointPosition = withIndex(this::compact);
       }
     }
   }
 
-  /** A copy that filled the disk would take the room that acknowledgements need. */
+  /** The copy must fit with space to spare, since acknowledgements need the disk too. */
   private boolean isWorthCompacting(LiveIndex live, boolean urgent) {
-    return live.pages().isMostlyFree(urgent ? 0 : live.catalogue().usage().liveBytes() / 8)
+    return live.pages().isMostlyFree(urgent ? 0 : live.usage().liveBytes() / 8)
         && live.pages().usedBytes() / 4 * 5
-            < besideIndex(() -> disk.usableBytes(options.journalDirectory()));
+            < withoutChangingIndex(() -> disk.usableBytes(options.journalDirectory()));
   }
 
   private long compact(LiveIndex live) {
@@ -256,14 +331,14 @@ final class IndexedLog implements AutoCloseable {
       journal.sync(position);
       live.pages().compact(live.stateAt(journal, position));
     } catch (UncheckedIOException e) {
-      failedBesideIndex = true; // It carries on as it was.
+      failureIsHarmless = true; // The index keeps using its old file.
       throw e;
     }
     return position;
   }
 
   private void repair() {
-    synchronized (cutLock) {
+    synchronized (checkpointLock) {
       synchronized (this) {
         if (closed) {
           throw new IllegalStateException("The store is closed.");
@@ -281,7 +356,7 @@ final class IndexedLog implements AutoCloseable {
         journal.sync(journal.end());
       }
       index.pages().close();
-      unwrittenCut = null;
+      unwrittenSnapshot = null;
       index = new Recovery(disk, options, journal).rebuild(reason);
       damage = null;
       repairFailure = null;

@@ -5,6 +5,7 @@ import io.spillway.journal.Journal;
 import io.spillway.store.index.Catalogue;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexVisitor;
+import io.spillway.store.index.SegmentUsage;
 
 /** An open index, with the catalogue and the visitor that work on it. Not thread-safe. */
 record LiveIndex(Index pages, Catalogue catalogue, IndexVisitor visitor, IndexCleaner cleaner) {
@@ -14,7 +15,11 @@ record LiveIndex(Index pages, Catalogue catalogue, IndexVisitor visitor, IndexCl
         pages, catalogue, new IndexVisitor(catalogue, lastNumber), new IndexCleaner(catalogue));
   }
 
-  /** Returns what a cut taken at this position of the journal stores about itself. */
+  SegmentUsage usage() {
+    return catalogue.usage();
+  }
+
+  /** Returns the {@link Checkpoint} to store with a snapshot taken at a journal position. */
   byte[] stateAt(Journal journal, long position) {
     return new Checkpoint(journal.storeId(), position, visitor.lastNumber()).toBytes();
   }

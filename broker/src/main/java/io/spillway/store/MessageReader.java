@@ -1,19 +1,28 @@
 package io.spillway.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.journal.Journal;
+import io.spillway.journal.JournalReader;
+import io.spillway.journal.JournalRecord;
 import io.spillway.journal.JournalSlice;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.CopyMessageCommand;
+import io.spillway.store.command.DefineCommand;
 import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.LiveRecords;
 import io.spillway.store.index.QueueIndex;
 import io.spillway.store.index.TransactionIndex;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads messages from the journal, merging neighbours into large sequential reads. */
+/** Reads what the index points to from the journal, merging neighbours into large reads. */
 final class MessageReader {
   private static final int MAX_SPAN_BYTES = 256 << 10;
 
@@ -23,15 +32,24 @@ final class MessageReader {
   private static final int HUGE_BYTES = 4 << 20;
 
   /**
-   * Reading a record takes twice its size in heap, which no budget counts, so huge ones are read
-   * one at a time in a JVM. This lock comes before the index's.
+   * Reading a record takes twice its size in heap, which no memory budget counts. So a JVM reads
+   * only one huge record at a time. This lock comes before the index's.
    */
-  static final Object HUGE_READS = new Object();
+  private static final Object HUGE_READS = new Object();
 
   private final IndexedLog log;
+  private final Journal journal;
 
-  MessageReader(IndexedLog log) {
+  MessageReader(IndexedLog log, Journal journal) {
     this.log = log;
+    this.journal = journal;
+  }
+
+  /** Runs an action that may read a huge record. */
+  static boolean withHugeReadLock(BooleanSupplier action) {
+    synchronized (HUGE_READS) {
+      return action.getAsBoolean();
+    }
   }
 
   /** Returns the message of each entry, which must stay in its queue meanwhile. */
@@ -51,8 +69,7 @@ final class MessageReader {
   }
 
   private void readRun(long queueId, List<IndexEntry> run, List<EncodedMessage> into) {
-    JournalSlice span =
-        log.journal().read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
+    JournalSlice span = journal.read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
     for (IndexEntry entry : run) {
       into.add(span != null ? messageAt(span, entry) : readMoved(queueId, entry));
     }
@@ -68,20 +85,19 @@ final class MessageReader {
 
   private record Added(long key, EncodedMessage message) {}
 
-  /** It reads under the lock, since no queue could say where reclaim had moved the record. */
+  /** Reads under the index's lock, since reclaim could otherwise move the record unnoticed. */
   private @Nullable Added addedFrom(long transactionId, long queueId, long key) {
     synchronized (HUGE_READS) { // The record may be huge, and this lock comes before the index's.
       return log.withIndex(
           index -> {
-            TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
             List<TransactionIndex.Row> rows =
-                transaction == null ? List.of() : transaction.rows(queueId, false, key, 1);
+                index.catalogue().transactionRows(transactionId, queueId, false, key, 1);
             if (rows.isEmpty() || rows.get(0).queueId() != queueId || rows.get(0).held()) {
               return null;
             }
             IndexEntry entry = rows.get(0).entry();
             return new Added(
-                entry.key(), log.besideIndex(() -> read(queueId, List.of(entry))).get(0));
+                entry.key(), log.withoutChangingIndex(() -> read(queueId, List.of(entry))).get(0));
           });
     }
   }
@@ -105,23 +121,51 @@ final class MessageReader {
   private static EncodedMessage messageAt(JournalSlice span, IndexEntry entry) {
     Command command = Command.read(span.record(entry.location()));
     return (command instanceof CopyMessageCommand copy
-            ? copy.restated()
+            ? copy.original()
             : (AddMessageCommand) command)
         .message();
   }
 
+  Optional<IndexEntry> find(long queueId, long key) {
+    return log.withQueue(queueId, queue -> Optional.ofNullable(queue.find(key)), Optional.empty());
+  }
+
   /** Reads a message that reclaim has copied forward since its entry was looked up. */
   private EncodedMessage readMoved(long queueId, IndexEntry stale) {
-    IndexEntry entry =
-        log.withIndex(
-            index -> {
-              QueueIndex queue = index.catalogue().queue(queueId);
-              return queue == null ? null : queue.find(stale.key());
-            });
+    IndexEntry entry = find(queueId, stale.key()).orElse(null);
     if (entry == null || entry.location() == stale.location()) {
       throw new IllegalStateException(
           "The journal has been closed, or no longer holds message " + stale.key());
     }
     return read(queueId, List.of(entry)).get(0);
+  }
+
+  List<StoredQueue> queues() {
+    return log.withIndex(index -> index.catalogue().queues().stream().map(this::describe).toList());
+  }
+
+  private StoredQueue describe(QueueIndex queue) {
+    DefineCommand define = log.withoutChangingIndex(() -> definitionOf(queue));
+    return new StoredQueue(
+        queue.id(), define.definition(), queue.count(), queue.bytes(), queue.horizon());
+  }
+
+  private DefineCommand definitionOf(QueueIndex queue) {
+    JournalSlice span =
+        requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
+    return (DefineCommand) Command.read(span.record(queue.definitionLocation()));
+  }
+
+  long oldestLivePosition() {
+    JournalReader records = journal.readFrom(journal.start());
+    for (JournalRecord record = records.next(); record != null; record = records.next()) {
+      Command command = Command.read(record.payload());
+      long position = record.position();
+      if (!log.withIndex(index -> LiveRecords.copyCommands(index.catalogue(), command, position))
+          .isEmpty()) {
+        return position;
+      }
+    }
+    return journal.end();
   }
 }

@@ -1,25 +1,17 @@
 package io.spillway.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.index.Index;
 import io.spillway.journal.Journal;
-import io.spillway.journal.JournalReader;
-import io.spillway.journal.JournalRecord;
-import io.spillway.journal.JournalSlice;
 import io.spillway.message.EncodedMessage;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
-import io.spillway.store.command.DefineCommand;
 import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexEntry;
-import io.spillway.store.index.LiveRecords;
-import io.spillway.store.index.QueueIndex;
 import io.spillway.store.index.Timer;
 import io.spillway.store.index.TransactionIndex;
 import java.io.UncheckedIOException;
@@ -29,15 +21,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps messages on disk, safe for several threads. Every change enters through {@link #submit},
- * and its effect on the broker follows in log order once it is durable.
+ * Keeps messages on disk. Every change enters through {@link #submit}, which appends commands to
+ * the journal and applies them to the index. {@link #await} then syncs the journal and runs each
+ * change's effect on the broker, in log order.
  *
- * <p>Any method but {@link #await} may be called under a queue's lock.
+ * <p>Thread-safe. Any method but {@link #await} may be called under a queue's lock.
  */
 public final class MessageStore implements AutoCloseable {
   /** A command that nobody waits for is being synced within three of these periods. */
@@ -45,7 +37,7 @@ public final class MessageStore implements AutoCloseable {
 
   private static final long RETRY_MILLIS = 100;
 
-  /** A return record, and the batch header that it may have to itself. */
+  /** The size of a return record plus a batch header, since it may be alone in its batch. */
   private static final long RETURN_BYTES = 64;
 
   private final IndexedLog log;
@@ -69,17 +61,17 @@ public final class MessageStore implements AutoCloseable {
 
     this.journal = journal;
     this.clock = platform.clock();
-    this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover());
-    this.reader = new MessageReader(log);
+    this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover(), effects);
+    this.reader = new MessageReader(log, journal);
     this.recovery = recoverer.report();
     this.limits = limits;
-    var reclaimer = new SegmentReclaimer(log, options, platform.disk(), limits);
-    this.maintenance = new StoreMaintenance(log, reclaimer, clock, limits);
+    var reclaimer = new SegmentReclaimer(log, journal, options, platform.disk(), limits);
+    this.maintenance = new StoreMaintenance(log, journal, reclaimer, clock, limits);
     this.pacer = new WritePacer(log, reclaimer, maintenance, options.segmentSize());
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
     this.maintenanceWorker =
-        scheduler.start(name, options.durable() ? maintenance : this::tidySpill);
+        scheduler.start(name, options.durable() ? maintenance : this::maintainSpill);
     this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
     maintenanceWorker.wakeWithin(StoreMaintenance.QUIET_MILLIS);
   }
@@ -106,7 +98,8 @@ public final class MessageStore implements AutoCloseable {
   }
 
   /**
-   * A change whose commands are made under the store's lock, so that it can number by log order.
+   * A change whose commands are built under the store's lock, so that the sequence numbers in them
+   * follow the order of the log.
    */
   public interface Change {
     /** Returns commands to append atomically. It is called once, and must take no lock. */
@@ -118,34 +111,21 @@ public final class MessageStore implements AutoCloseable {
 
   /** Appends a change to the durable store, and returns the position to {@link #await}. */
   public long submit(Change change) {
-    pacer.beforeWrite(true);
-    long position =
-        log.withIndex(
-            index -> {
-              long end = append(log.besideIndex(change::commands), true);
-              effects.add(end, change::takeEffect);
-              return end;
-            });
-    return submitted(position);
+    boolean paced = pacer.beforeWrite(true);
+    return submitted(log.submit(change, paced));
   }
 
   /** Appends commands atomically, and returns the position to {@link #await}. */
   public long submit(List<Command> commands) {
     boolean sending = !commands.isEmpty() && commands.get(0) instanceof AddMessageCommand;
-    pacer.beforeWrite(sending);
-    return submitted(log.withIndex(index -> append(commands, sending)));
-  }
-
-  private long append(List<Command> commands, boolean sending) {
-    long start = journal.end();
-    long end = log.append(commands);
-    pacer.wrote(start, end, sending);
-    return end;
+    boolean paced = pacer.beforeWrite(sending);
+    return submitted(log.submit(commands, paced));
   }
 
   /**
-   * Records that messages were given back. When the disk is short of room, only the index does, so
-   * a crash may forget an attempt. A transaction that held any of them must then roll back.
+   * Records that delivered messages have returned to their queues. When disk space is short, only
+   * the index is updated, so a crash may forget a delivery attempt. A transaction that held any of
+   * the messages must then roll back.
    */
   public void submitReturns(List<Command> returns) {
     if (limits.admitOptionalWrite(RETURN_BYTES * returns.size())) {
@@ -155,24 +135,29 @@ public final class MessageStore implements AutoCloseable {
           index -> {
             returns.forEach(
                 command -> index.visitor().returnMessage((ReturnMessageCommand) command));
-            index.catalogue().boundPending();
+            index.catalogue().flushPendingIfLarge();
             return null;
           });
     }
   }
 
   private long submitted(long position) {
-    maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
+    scheduleCheckpoint();
     if (flusher != null) {
       flusher.wakeWithin(FLUSH_MILLIS);
     }
     try {
       journal.writeBehind();
     } catch (UncheckedIOException e) {
-      // It stands, and waits in the buffer. Whoever awaits it is told that its outcome is unknown.
+      // The append stays in the buffer. A caller that awaits it is told that the outcome is
+      // unknown.
       report(e);
     }
     return position;
+  }
+
+  private void scheduleCheckpoint() {
+    maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
   }
 
   /** Returns once what was submitted up to a position is durable and has taken effect. */
@@ -199,8 +184,8 @@ public final class MessageStore implements AutoCloseable {
   }
 
   /**
-   * While it keeps time, it syncs only what has lain for a whole period, and so stays out of the
-   * way of busy senders.
+   * Syncs commands that nobody waits for. While the flusher runs on schedule, it syncs only what
+   * has been waiting for a whole period, and so stays out of the way of busy senders.
    */
   private long flush() {
     try {
@@ -217,8 +202,8 @@ public final class MessageStore implements AutoCloseable {
     }
   }
 
-  /** The spill store has no flusher to repeat a write that failed. */
-  private long tidySpill() {
+  /** Runs maintenance, and retries a failed write, since the spill store has no flusher. */
+  private long maintainSpill() {
     long pause = maintenance.run();
     if (pause > 0) {
       journal.checkWritable();
@@ -239,7 +224,7 @@ public final class MessageStore implements AutoCloseable {
     }
   }
 
-  /** Throws, with the disk's reason, unless it is taking this store's writes. */
+  /** Throws the disk's failure if the store cannot write. */
   public void checkWritable() {
     journal.checkWritable();
   }
@@ -254,7 +239,7 @@ public final class MessageStore implements AutoCloseable {
     return fault;
   }
 
-  /** Has the background look for work now: after a commit, a deletion, or when room is short. */
+  /** Starts maintenance now: after a commit or a deletion, or when disk space is short. */
   public void wakeMaintenance() {
     maintenanceWorker.wake();
   }
@@ -276,9 +261,7 @@ public final class MessageStore implements AutoCloseable {
     return journal.storeId();
   }
 
-  /**
-   * Returns about how many messages it holds, counting each once for every queue. It takes no lock.
-   */
+  /** Returns roughly how many messages are stored, counted once per queue. Takes no lock. */
   public long entryCount() {
     return log.entries();
   }
@@ -288,50 +271,30 @@ public final class MessageStore implements AutoCloseable {
     return log.withIndex(index -> index.visitor().lastNumber());
   }
 
-  /** Returns every definition. Call it before any traffic, which could move them. */
+  /** Returns every defined queue. Call it before any traffic, since reclaim moves definitions. */
   public List<StoredQueue> queues() {
-    return log.withIndex(index -> index.catalogue().queues().stream().map(this::describe).toList());
-  }
-
-  private StoredQueue describe(QueueIndex queue) {
-    DefineCommand define = log.besideIndex(() -> definitionOf(queue));
-    return new StoredQueue(
-        queue.id(), define.definition(), queue.count(), queue.bytes(), queue.horizon());
-  }
-
-  private DefineCommand definitionOf(QueueIndex queue) {
-    JournalSlice span =
-        requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
-    return (DefineCommand) Command.read(span.record(queue.definitionLocation()));
+    return reader.queues();
   }
 
   /** Returns at most {@code limit} of a queue's entries, with keys from one up to another. */
   public List<IndexEntry> entries(long queueId, long fromKey, long toKey, int limit) {
-    return inQueue(queueId, queue -> queue.entries(fromKey, toKey, limit), List.of());
+    return log.withQueue(queueId, queue -> queue.entries(fromKey, toKey, limit), List.of());
   }
 
   public Optional<IndexEntry> entry(long queueId, long key) {
-    return inQueue(queueId, queue -> Optional.ofNullable(queue.find(key)), Optional.empty());
+    return reader.find(queueId, key);
   }
 
   /** Returns at most {@code limit} of a queue's timers, from a given one on. */
   public List<Timer> timers(long queueId, Timer.Kind kind, Timer from, int limit) {
-    return inQueue(queueId, queue -> queue.timers(kind, from, limit), List.of());
+    return log.withQueue(queueId, queue -> queue.timers(kind, from, limit), List.of());
   }
 
   public DelayCount.Reading delayedAfter(long queueId, long now) {
-    return inQueue(queueId, queue -> queue.delayedAfter(now), DelayCount.Reading.NONE);
+    return log.withQueue(queueId, queue -> queue.delayedAfter(now), DelayCount.Reading.NONE);
   }
 
-  private <T> T inQueue(long queueId, Function<QueueIndex, T> action, T otherwise) {
-    return log.withIndex(
-        index -> {
-          QueueIndex queue = index.catalogue().queue(queueId);
-          return queue == null ? otherwise : action.apply(queue);
-        });
-  }
-
-  /** Reads the message of each entry, which must stay in its queue meanwhile. */
+  /** Reads the message of each entry. The entries must stay in their queue meanwhile. */
   public List<EncodedMessage> read(long queueId, List<IndexEntry> entries) {
     return reader.read(queueId, entries);
   }
@@ -345,10 +308,7 @@ public final class MessageStore implements AutoCloseable {
   public List<TransactionIndex.Row> transactionRows(
       long transactionId, long queueId, boolean held, long key, int limit) {
     return log.withIndex(
-        index -> {
-          TransactionIndex transaction = index.catalogue().findTransaction(transactionId);
-          return transaction == null ? List.of() : transaction.rows(queueId, held, key, limit);
-        });
+        index -> index.catalogue().transactionRows(transactionId, queueId, held, key, limit));
   }
 
   /** Reads each message that an open transaction has added to a queue. */
@@ -361,10 +321,10 @@ public final class MessageStore implements AutoCloseable {
     IndexCleaner.Merged merged =
         log.withIndex(
             index -> {
-              index.catalogue().boundPending();
+              index.catalogue().flushPendingIfLarge();
               return index.cleaner().mergeCommitted(transactionId, queueId, limit);
             });
-    maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
+    scheduleCheckpoint();
     return merged;
   }
 
@@ -378,16 +338,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** Returns the position of the oldest record that is still needed, or the end if none is. */
   long oldestLivePosition() {
-    JournalReader records = journal.readFrom(journal.start());
-    for (JournalRecord record = records.next(); record != null; record = records.next()) {
-      Command command = Command.read(record.payload());
-      long position = record.position();
-      if (!log.withIndex(index -> LiveRecords.restate(index.catalogue(), command, position))
-          .isEmpty()) {
-        return position;
-      }
-    }
-    return journal.end();
+    return reader.oldestLivePosition();
   }
 
   /** Stops the background work and saves everything, so that the next start replays nothing. */
@@ -397,7 +348,7 @@ public final class MessageStore implements AutoCloseable {
     journal.seal();
   }
 
-  /** Releases the files. Without {@link #seal} first, this is as good as a crash. */
+  /** Releases the files. Without {@link #seal} first, the next start sees a crash. */
   @Override
   public void close() {
     stopWorkers();

@@ -11,8 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A data directory that is being made. It has another name until it is complete, so a failure or a
- * crash leaves nothing that a broker would open.
+ * A data directory that a tool is creating. It has a temporary name until it is complete, so a
+ * failure or a crash leaves nothing that a broker would open.
  */
 public final class NewStore implements AutoCloseable {
   private final Platform platform;
@@ -21,7 +21,7 @@ public final class NewStore implements AutoCloseable {
   private final Path partial;
   private @Nullable Journal journal;
 
-  /** Begins one, or throws {@link IllegalArgumentException} if something is in its way. */
+  /** Throws {@link IllegalArgumentException} if the directory is not empty or is being made. */
   public NewStore(Platform platform, Path directory) {
     this.platform = platform;
     this.disk = platform.disk();
@@ -43,11 +43,7 @@ public final class NewStore implements AutoCloseable {
 
   public void append(List<Command> commands) {
     if (journal == null) {
-      StoreOptions options = StoreOptions.offline(partial);
-      journal =
-          Journal.open(
-              platform,
-              new Journal.Options(options.journalDirectory(), options.segmentSize(), true));
+      journal = Journal.open(platform, StoreOptions.offline(partial).journal());
     }
     journal.append(commands);
     journal.writeBehind();

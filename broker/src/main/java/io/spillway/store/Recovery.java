@@ -10,8 +10,12 @@ import io.spillway.journal.JournalRecord;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
+import io.spillway.store.command.CommitCommand;
+import io.spillway.store.command.DefineCommand;
+import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.HoldMessageCommand;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +23,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings an index up to date with its journal, which alone is the truth.
+ * Brings an index up to date with its journal, which is the source of truth.
  *
  * <pre>
  * the index                                   what is done
  * has a checkpoint within the journal         replay from the checkpoint
- * has a file but no cut, and the log is whole replay from the start: the first cut was late
- * is missing, and the log is whole and young  replay from the start: no cut was ever due
+ * has a file, was never saved, log is whole   replay from the start: the first checkpoint was late
+ * is missing, and the log is whole and short  replay from the start: no checkpoint was ever due
  * is missing, damaged or another store's      rebuild: delete it, and replay from the start
- * is ahead, in the journal's last segment     rebuild: the tail was cut by hand
+ * is ahead, in the journal's last segment     rebuild: the journal was truncated by hand
  * is ahead by a segment or more               corruption: a segment is missing
- * is in the way, on a full disk               rebuild, without the holds that would be undone
+ * takes space that a full disk needs          rebuild, without the holds that would be undone
  * </pre>
  */
 final class Recovery {
@@ -53,7 +57,7 @@ final class Recovery {
   private final Disk disk;
   private final StoreOptions options;
   private final Journal journal;
-  private Set<Long> undoneHolders = Set.of();
+  private Set<Long> holdersToRollBack = Set.of();
   private boolean rebuilt;
   private long replayed;
 
@@ -95,7 +99,7 @@ final class Recovery {
 
   private boolean takesRoomThatReclaimNeeds(LiveIndex index) {
     long needed =
-        ENTRY_BYTES * index.catalogue().usage().entries()
+        ENTRY_BYTES * index.usage().entries()
             + PAGE_BYTES * (index.catalogue().queues().size() + FIXED_PAGES);
     long usable = usableBytes();
     return options.durable()
@@ -107,9 +111,9 @@ final class Recovery {
     return disk.usableBytes(options.journalDirectory());
   }
 
-  /** The index is the one thing on a full volume that can be made smaller at no loss. */
+  /** Rebuilds the index to free space. Nothing else on a full disk can shrink without loss. */
   private LiveIndex rebuildSmaller() {
-    undoneHolders = UndoneHolds.transactionsIn(journal);
+    holdersToRollBack = findHoldersToRollBack();
     return rebuild("takes room that the full disk needs");
   }
 
@@ -144,7 +148,7 @@ final class Recovery {
   private @Nullable LiveIndex resume(Index pages) {
     Checkpoint checkpoint = Checkpoint.of(pages.state());
     if (checkpoint == null) {
-      return resumeBeforeFirstCut(pages);
+      return resumeWithoutCheckpoint(pages);
     }
     if (checkpoint.storeId() != journal.storeId()) {
       return null;
@@ -159,8 +163,11 @@ final class Recovery {
         : null;
   }
 
-  /** However far the log gets ahead of the first cut, the page file shows that none was lost. */
-  private @Nullable LiveIndex resumeBeforeFirstCut(Index pages) {
+  /**
+   * Replays the whole journal into an index that has never been saved. If the page file exists, the
+   * first checkpoint was merely late, however long the journal is.
+   */
+  private @Nullable LiveIndex resumeWithoutCheckpoint(Index pages) {
     boolean young = Position.segment(journal.end()) <= YOUNG_SEGMENTS;
     if (Position.segment(journal.start()) != 1 || !(young || pages.hasFile())) {
       return null;
@@ -172,22 +179,24 @@ final class Recovery {
   }
 
   private LiveIndex replay(LiveIndex index, long from) {
-    // Later commands may name messages that the cut had not yet moved into their queues.
-    settle(index, from);
+    // Later commands may name committed messages that had not reached their queues at the
+    // checkpoint.
+    finishCleanup(index, from);
     JournalReader reader = journal.readFrom(from);
     int reported = Position.segment(from);
     for (JournalRecord record = reader.next(); record != null; record = reader.next()) {
       Command command = Command.read(record.payload());
       if (command instanceof HoldMessageCommand hold
-          && undoneHolders.contains(hold.transactionId())) {
-        index.visitor().open(hold.transactionId()); // Its rollback must still reach the journal.
+          && holdersToRollBack.contains(hold.transactionId())) {
+        // The transaction stays known, so that its rollback still reaches the journal.
+        index.visitor().begin(hold.transactionId());
       } else {
-        index.visitor().apply(command, record.position());
+        command.accept(index.visitor(), record.position());
       }
       replayed++;
       if (reader.betweenAppends()) {
         index.visitor().endAppend(reader.position());
-        settle(index, reader.position());
+        finishCleanup(index, reader.position());
       }
       if (Position.segment(record.position()) >= reported + SEGMENTS_PER_PROGRESS_LINE) {
         reported = Position.segment(record.position());
@@ -199,17 +208,41 @@ final class Recovery {
       }
     }
     index.visitor().endReplay();
-    settle(index, journal.end());
+    finishCleanup(index, journal.end());
     return index;
   }
 
-  /** Finishes what is decided, and takes a cut whenever too many pages are dirty. */
-  private void settle(LiveIndex index, long position) {
+  /** Cleans up ended transactions and deleted queues, saving the index if many pages are dirty. */
+  private void finishCleanup(LiveIndex index, long position) {
     do {
       if (options.durable() && index.pages().dirtyPages() > options.cachePages()) {
         index.catalogue().save(position);
         index.pages().freeze(index.stateAt(journal, position)).write();
       }
     } while (index.cleaner().step(true));
+  }
+
+  /**
+   * Returns the transactions that hold messages and are neither committed nor prepared. They will
+   * be rolled back, so a rebuild can save space by skipping their holds.
+   */
+  private Set<Long> findHoldersToRollBack() {
+    Set<Long> holders = new HashSet<>();
+    Set<Long> defined = new HashSet<>();
+    JournalReader reader = journal.readFrom(journal.start());
+    for (JournalRecord record = reader.next(); record != null; record = reader.next()) {
+      Command command = Command.read(record.payload());
+      if (command instanceof HoldMessageCommand hold) {
+        holders.add(hold.transactionId());
+      } else if (command instanceof CommitCommand commit) {
+        holders.remove(commit.transactionId());
+      } else if (command instanceof DefineCommand define) {
+        defined.add(define.id());
+      } else if (command instanceof DeleteCommand delete) {
+        defined.remove(delete.id());
+      }
+    }
+    holders.removeAll(defined);
+    return holders;
   }
 }

@@ -14,14 +14,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Frees the oldest segment, when the log is mostly garbage, by copying its survivors to the end.
+ * When the log is mostly garbage, frees the oldest segment by copying its live records to the end.
  * Only the oldest may go: deleting a middle one would lose removes whose adds are still in the log.
  * Guarded by the lock of {@link StoreMaintenance}.
  */
 final class SegmentReclaimer {
   static final int BYTES_PER_STEP = 1 << 20;
 
-  /** Taking the index's lock for each record would leave reclaim one turn among many senders'. */
+  /** Records are copied in batches, or busy senders would starve reclaim of the index's lock. */
   private static final int BYTES_PER_BATCH = 64 << 10;
 
   private static final int LEAST_MARGIN_BYTES = 64 << 10;
@@ -35,27 +35,28 @@ final class SegmentReclaimer {
   private @Nullable JournalReader reader;
   private int segment;
 
-  SegmentReclaimer(IndexedLog log, StoreOptions options, Disk disk, DiskLimits limits) {
+  SegmentReclaimer(
+      IndexedLog log, Journal journal, StoreOptions options, Disk disk, DiskLimits limits) {
     this.limits = limits;
     this.disk = disk;
     this.directory = options.journalDirectory();
     this.log = log;
-    this.journal = log.journal();
+    this.journal = journal;
     this.segmentSize = options.segmentSize();
   }
 
   /**
-   * Tells whether copying would pay. It starts before garbage equals live data, so that it is done
-   * before the log is twice that size.
+   * Tells whether there is enough garbage to be worth a copy. Reclaim starts before the garbage
+   * equals the live data, so that it finishes before the log is twice the live data.
    */
   boolean isWorthwhile() {
-    boolean desperate = limits.isRefusingOptionalWrites() || isShortOfWorkingRoom();
-    boolean urgent = desperate || limits.isReached();
-    long atMost = desperate ? Math.max(segmentSize / 16, marginBytes()) : Long.MAX_VALUE;
+    boolean critical = limits.isRefusingOptionalWrites() || isShortOfWorkingRoom();
+    boolean urgent = critical || limits.isReached();
+    long atMost = critical ? Math.max(segmentSize / 16, marginBytes()) : Long.MAX_VALUE;
     return log.withIndex(
         index -> {
-          index.catalogue().settleQueues();
-          SegmentUsage usage = index.catalogue().usage();
+          index.catalogue().flushPending();
+          SegmentUsage usage = index.usage();
           return usage.garbageBytes()
               > (urgent
                   ? Math.min(atMost, usage.liveBytes() / 8 + segmentSize / 16)
@@ -63,25 +64,25 @@ final class SegmentReclaimer {
         });
   }
 
-  /** Any thread may ask. */
+  /** Tells whether free space is below {@link DiskLimits#workingBytes}. Needs no lock. */
   boolean isShortOfWorkingRoom() {
     return disk.usableBytes(directory) < limits.workingBytes();
   }
 
-  /** Returns how much of the working room other writers may use during one pass over the log. */
+  /** Returns how much of the working space other writers may use during one pass over the log. */
   long marginBytes() {
     return Math.max(1, limits.workingBytes() / 6);
   }
 
   /**
-   * Tells whether the rest of the oldest segment's survivors fit on the disk. A copy that stopped
-   * halfway would free nothing, and would have taken the room that acknowledgements need.
+   * Tells whether the oldest segment's remaining live records fit on the disk. A copy that stopped
+   * halfway would free nothing, and would use the space that acknowledgements need.
    */
   boolean hasRoom() {
     int oldest = Position.segment(journal.start());
-    long survivors = log.withIndex(index -> index.catalogue().usage().liveBytesIn(oldest));
-    return survivors <= segmentSize / 32
-        || survivors + LEAST_MARGIN_BYTES + segmentSize / 8 <= disk.usableBytes(directory);
+    long liveBytes = log.withIndex(index -> index.usage().liveBytesIn(oldest));
+    return liveBytes <= segmentSize / 32
+        || liveBytes + LEAST_MARGIN_BYTES + segmentSize / 8 <= disk.usableBytes(directory);
   }
 
   /** Gives up the pass that is under way. What it has copied stays copied. */
@@ -94,11 +95,10 @@ final class SegmentReclaimer {
     return reader != null;
   }
 
-  /** Copies some survivors forward, and tells whether it has reached the end of the segment. */
+  /** Copies some live records forward, and tells whether the segment is finished. */
   boolean step() {
-    synchronized (MessageReader.HUGE_READS) { // It cannot know how large the next record is.
-      return copySome();
-    }
+    // Any record in the segment may be huge.
+    return MessageReader.withHugeReadLock(this::copySome);
   }
 
   private boolean copySome() {
@@ -111,7 +111,7 @@ final class SegmentReclaimer {
     }
     JournalReader records = reader;
     reader = null;
-    if (isDead()) {
+    if (hasNothingLive()) {
       return true;
     }
     for (long limit = records.position() + BYTES_PER_STEP; records.position() < limit; ) {
@@ -140,8 +140,8 @@ final class SegmentReclaimer {
     return true;
   }
 
-  private boolean isDead() {
-    return log.withIndex(index -> index.catalogue().usage().firstLive(segment + 1) > segment);
+  private boolean hasNothingLive() {
+    return log.withIndex(index -> index.usage().firstLiveSegment(segment + 1) > segment);
   }
 
   /** Deciding and appending under one lock means that no remove can come between them. */
@@ -149,10 +149,10 @@ final class SegmentReclaimer {
     log.withIndex(
         index -> {
           for (Located record : batch) {
-            List<Command> restated =
-                LiveRecords.restate(index.catalogue(), record.command(), record.location());
-            if (!restated.isEmpty()) {
-              log.append(restated);
+            List<Command> copies =
+                LiveRecords.copyCommands(index.catalogue(), record.command(), record.location());
+            if (!copies.isEmpty()) {
+              log.append(copies);
             }
           }
           return null;

@@ -3,16 +3,16 @@ package io.spillway.store;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
+import io.spillway.platform.HeaderChecksum;
 import io.spillway.platform.NewerFormatException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the spill files stood at an orderly close. The file exists only while the broker is down,
- * so finding it whole is the proof that nothing was delivered since, and that all was synced.
+ * Where the spill files stood at a clean shutdown. The cursor file exists only while the broker is
+ * down, so an intact one proves that everything was synced and nothing has been delivered since.
  *
  * @param storeId of the journal whose queues these messages belong to
  */
@@ -38,7 +38,7 @@ record SpillCursors(long storeId, Cursor write, Cursor read) {
     for (Cursor cursor : List.of(write, read)) {
       out.putInt(cursor.file()).putLong(cursor.count()).putLong(cursor.offset());
     }
-    out.putInt(checksum(out));
+    out.putInt(HeaderChecksum.of(out, CHECKED_BYTES));
     try (DiskFile file = disk.open(path)) {
       file.write(0, out.array(), 0, BYTES);
       file.sync();
@@ -57,7 +57,7 @@ record SpillCursors(long storeId, Cursor write, Cursor read) {
       }
     }
     int version = in.getInt();
-    if (in.getInt(CHECKED_BYTES) != checksum(in)) {
+    if (in.getInt(CHECKED_BYTES) != HeaderChecksum.of(in, CHECKED_BYTES)) {
       return null;
     }
     if (version > VERSION) {
@@ -67,11 +67,5 @@ record SpillCursors(long storeId, Cursor write, Cursor read) {
         in.getLong(),
         new Cursor(in.getInt(), in.getLong(), in.getLong()),
         new Cursor(in.getInt(), in.getLong(), in.getLong()));
-  }
-
-  private static int checksum(ByteBuffer bytes) {
-    var crc = new CRC32C();
-    crc.update(bytes.slice(0, CHECKED_BYTES));
-    return (int) crc.getValue();
   }
 }

@@ -1,7 +1,5 @@
 package io.spillway.store;
 
-import io.spillway.index.Index;
-import io.spillway.journal.Journal;
 import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
@@ -13,9 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The rolling spill files: a second message store, with sync off, for overflow that is not in the
- * journal. It is opened on first use, resumed after an orderly close, and discarded after a crash.
- * Opening and closing are guarded by this object's monitor.
+ * The rolling spill files: a second {@link MessageStore}, which is never synced while it runs, for
+ * non-persistent messages that overflow memory. It is opened on first use, resumed after a clean
+ * shutdown, and discarded after a crash. Opening and closing are guarded by this object's monitor.
  */
 public final class SpillFiles implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SpillFiles.class);
@@ -45,22 +43,21 @@ public final class SpillFiles implements AutoCloseable {
     if (SpillCursors.readFrom(disk, cursorsFile) == null) {
       return; // The files will be discarded unread.
     }
-    Index.checkVersion(disk, options.indexDirectory());
     try {
-      Journal.checkVersion(disk, options.journalDirectory());
+      MessageStore.checkVersion(disk, options);
     } catch (JournalCorruptException e) {
       // Damage is for resume to report, when it discards the files.
     }
   }
 
-  /** Deletes the files unless an orderly close left them. */
+  /** Deletes the files unless a clean shutdown left them. */
   public synchronized void discardAfterCrash() {
     if (!ownFiles().isEmpty() && SpillCursors.readFrom(disk, cursorsFile) == null) {
       discardBecause(NO_CURSORS);
     }
   }
 
-  /** Takes up what an orderly close left for this journal, and deletes anything else. */
+  /** Reopens what a clean shutdown left for this journal, and deletes anything else. */
   public synchronized void resume(long storeId) {
     Path directory = options.journalDirectory();
     disk.createDirectories(directory);
@@ -68,7 +65,7 @@ public final class SpillFiles implements AutoCloseable {
       return;
     }
     SpillCursors cursors = SpillCursors.readFrom(disk, cursorsFile);
-    // From here on, a crash must find no cursors: messages are about to be delivered.
+    // Messages are about to be delivered, so a crash from here on must discard the files.
     disk.delete(cursorsFile);
     disk.syncDirectory(directory);
     String problem = cursors == null ? NO_CURSORS : reopen(cursors, storeId);
@@ -151,7 +148,9 @@ public final class SpillFiles implements AutoCloseable {
     }
   }
 
-  /** Other parts of the broker keep scratch files in the same directory, and see to them. */
+  /**
+   * Lists our own files. Other parts of the broker manage their scratch files in this directory.
+   */
   private List<String> ownFiles() {
     return disk.list(options.journalDirectory()).stream()
         .filter(name -> OWN_FOLDERS.contains(name) || name.matches("cursors|\\d+\\.(log|spare)"))

@@ -1,5 +1,6 @@
 package io.spillway.store;
 
+import io.spillway.journal.Journal;
 import io.spillway.platform.Scheduler;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
@@ -7,33 +8,39 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A store's background work: settling, checkpoints, reclaim and compaction. Its steps are taken by
- * its worker, and by writers that {@link WritePacer} has told to help. They run under one lock,
- * which comes after a queue's and before the checkpoint's.
+ * A store's background work: index clean-up, checkpoints, reclaim and compaction. Its steps are run
+ * by the store's worker thread, and by writers that {@link WritePacer} makes help. They run under
+ * one lock, which comes after a queue's lock and before the checkpoint lock.
  */
 final class StoreMaintenance implements Scheduler.Step {
-  /** How long a quiet store goes before what little has changed is checkpointed. */
+  /** How long a store with little traffic waits before it checkpoints its changes. */
   static final long QUIET_MILLIS = 2000;
 
   private final IndexedLog log;
+  private final Journal journal;
   private final SegmentReclaimer reclaimer;
   private final InstantSource clock;
   private final DiskLimits limits;
-  private final Lock lock = new ReentrantLock(true); // Fair, or a busy worker would keep it.
+  private final Lock lock = new ReentrantLock(true); // Fair, so that writers get a turn.
   private final AtomicLong steps = new AtomicLong();
   private long lastCheckpointMillis;
   private boolean stopped;
 
   StoreMaintenance(
-      IndexedLog log, SegmentReclaimer reclaimer, InstantSource clock, DiskLimits limits) {
+      IndexedLog log,
+      Journal journal,
+      SegmentReclaimer reclaimer,
+      InstantSource clock,
+      DiskLimits limits) {
     this.log = log;
+    this.journal = journal;
     this.reclaimer = reclaimer;
     this.clock = clock;
     this.limits = limits;
     this.lastCheckpointMillis = clock.millis();
   }
 
-  /** Returns how many steps have been taken, by anybody. */
+  /** Returns how many steps have been run, by the worker or by writers. */
   long steps() {
     return steps.get();
   }
@@ -60,25 +67,24 @@ final class StoreMaintenance implements Scheduler.Step {
   }
 
   private long step() {
-    boolean settled = log.withIndex(index -> index.cleaner().step(false));
+    boolean cleaned = log.withIndex(index -> index.cleaner().step(false));
     if (log.isCheckpointDue()) {
       checkpoint();
     }
-    if (settled) {
+    if (cleaned) {
       return 0;
     }
-    if (reclaimer.isUnderWay()
-        || (Math.abs(clock.millis() - lastCheckpointMillis) < QUIET_MILLIS / 2
-            && !limits.isReached())) {
-      return reclaim();
+    if (!reclaimer.isUnderWay()
+        && (Math.abs(clock.millis() - lastCheckpointMillis) >= QUIET_MILLIS / 2
+            || limits.isReached())) {
+      checkpoint();
     }
-    checkpoint();
     return reclaim();
   }
 
   private long reclaim() {
     if (isUrgent()) {
-      log.journal().giveUpSpareRoom();
+      journal.giveUpSpareRoom();
     }
     if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile()) {
       return log.hasChangedSinceCheckpoint() ? QUIET_MILLIS : Scheduler.UNTIL_WOKEN;
@@ -87,13 +93,13 @@ final class StoreMaintenance implements Scheduler.Step {
       reclaimer.abandon();
       return QUIET_MILLIS;
     }
-    long start = log.journal().start();
+    long start = journal.start();
     if (!reclaimer.step()) {
       return 0;
     }
     checkpoint();
-    // The segment stays if a transaction that it holds is still being settled.
-    return log.journal().start() == start ? QUIET_MILLIS : 0;
+    // The segment is kept while a transaction in it is still being cleaned up.
+    return journal.start() == start ? QUIET_MILLIS : 0;
   }
 
   private boolean isUrgent() {

@@ -3,7 +3,7 @@ package io.spillway.store;
 import java.nio.ByteBuffer;
 
 /**
- * A definition found in a store, with the messages under its id.
+ * A queue, subscription or prepared transaction found in a store, with its message totals.
  *
  * @param horizon the sequence up to which its messages may have been delivered
  */

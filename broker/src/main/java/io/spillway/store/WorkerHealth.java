@@ -8,13 +8,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scheduler that knows which of its workers are failing. A worker counts as failing from a step
- * that throws until it has got through all its work, so a job that always fails halfway stays
- * visible.
+ * A scheduler that tracks which of its workers are failing. A worker counts as failing from the
+ * time a step throws until it has no work left, so a job that always fails halfway stays visible.
  */
 public final class WorkerHealth implements Scheduler {
   private final Scheduler scheduler;
-  private final List<WatchedStep> steps = new CopyOnWriteArrayList<>();
+  private final List<WatchedWorker> workers = new CopyOnWriteArrayList<>();
 
   public WorkerHealth(Scheduler scheduler) {
     this.scheduler = scheduler;
@@ -22,40 +21,38 @@ public final class WorkerHealth implements Scheduler {
 
   @Override
   public Worker start(String name, Step step) {
-    var watched = new WatchedStep(name, step);
-    Worker worker = scheduler.start(name, watched);
-    steps.add(watched);
-    return new Worker() {
-      @Override
-      public void wakeWithin(long millis) {
-        worker.wakeWithin(millis);
-      }
-
-      @Override
-      public void close() {
-        worker.close();
-        steps.remove(watched);
-      }
-    };
+    var worker = new WatchedWorker(name, step);
+    workers.add(worker);
+    return worker;
   }
 
   /** Names a worker that is failing, with the reason; empty if none is. */
   public Optional<String> fault() {
-    return steps.stream().map(WatchedStep::describe).filter(Objects::nonNull).findFirst();
+    return workers.stream().map(WatchedWorker::describe).filter(Objects::nonNull).findFirst();
   }
 
-  private static final class WatchedStep implements Step {
+  private final class WatchedWorker implements Worker {
     private final String name;
-    private final Step step;
+    private final Worker worker;
     private volatile @Nullable Throwable failure;
 
-    WatchedStep(String name, Step step) {
+    WatchedWorker(String name, Step step) {
       this.name = name;
-      this.step = step;
+      this.worker = scheduler.start(name, () -> run(step));
     }
 
     @Override
-    public long run() {
+    public void wakeWithin(long millis) {
+      worker.wakeWithin(millis);
+    }
+
+    @Override
+    public void close() {
+      worker.close();
+      workers.remove(this);
+    }
+
+    private long run(Step step) {
       try {
         long pause = step.run();
         if (pause > 0) {

@@ -2,29 +2,28 @@ package io.spillway.store;
 
 import io.spillway.journal.Position;
 import io.spillway.store.index.SegmentUsage;
-import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps writers from outrunning reclaim. While it lags, a writer first does reclaim's work, in
- * proportion to what has been written. So writers slow down evenly, and none waits for a thread
+ * Keeps writers from outrunning reclaim. While reclaim lags, a writer first does some of its work,
+ * in proportion to the bytes written. Writers thus slow down evenly, and none waits for a thread
  * that may not be running.
  *
- * <p>To reach the garbage, reclaim may have to copy all the live data. The proportion is such that
- * it gets through before the room is used up:
+ * <p>To reach the garbage, reclaim may have to copy all the live data. The proportion is chosen so
+ * that reclaim finishes before the remaining space is used up:
  *
  * <pre>
- * when                                  who helps     the room that is left
+ * when                                  who helps     the remaining space
  * garbage nears the size of live data   senders       an eighth of the live data
- * the disk is short of working room     every writer  a sixth of the working room
+ * the disk is short of working space    every writer  a sixth of the working space
  * </pre>
  *
- * <p>Helpers queue on this object's monitor, which comes just before the lock of {@link
- * Housekeeping}.
+ * <p>Helping writers queue on this object's monitor, which comes just before the lock of {@link
+ * StoreMaintenance}.
  */
 final class WritePacer {
-  /** Eight, with some to spare for steps that copy nothing. */
-  private static final long LEAST_RATIO = 10;
+  /** Eight bytes reclaimed per byte written, plus a margin for steps that copy nothing. */
+  private static final long MIN_RATIO = 10;
 
   private final IndexedLog log;
   private final SegmentReclaimer reclaimer;
@@ -32,14 +31,11 @@ final class WritePacer {
   private final long segmentSize;
   private final long stepBytes;
 
-  private final AtomicLong writtenBytes = new AtomicLong();
-  private final AtomicLong chargedBytes = new AtomicLong();
-
   private volatile long nextMeasurementBytes;
   private volatile boolean shortOfRoom;
-  private volatile long paidBytes;
-  private long stepsWhenPaid;
-  private int settledSegment;
+  private volatile long pacedBytesAtLastHelp;
+  private long stepsAtLastHelp;
+  private int flushedSegment;
 
   WritePacer(
       IndexedLog log, SegmentReclaimer reclaimer, StoreMaintenance maintenance, int segmentSize) {
@@ -50,65 +46,65 @@ final class WritePacer {
     this.stepBytes = Math.min(SegmentReclaimer.BYTES_PER_STEP, segmentSize);
   }
 
-  /** Counts an append between two positions. Call it under the index's lock. */
-  void wrote(long from, long to, boolean sending) {
-    long bytes = Position.segment(from) == Position.segment(to) ? to - from : Position.offset(to);
-    writtenBytes.addAndGet(bytes);
-    if (sending || shortOfRoom) {
-      chargedBytes.addAndGet(bytes);
-    }
-  }
-
-  /** Does the work that earlier writes owe, if any. Call it without the index's lock. */
-  void beforeWrite(boolean sending) {
-    long written = writtenBytes.get();
+  /**
+   * Does the reclaim work that earlier writes owe, if any. Call it without the index's lock.
+   *
+   * @param sending whether the write adds messages
+   * @return whether the write is paced, which means that its bytes add to the work owed
+   */
+  boolean beforeWrite(boolean sending) {
+    long written = log.submittedBytes();
     if (written >= nextMeasurementBytes) {
       nextMeasurementBytes = written + stepBytes / 2;
       shortOfRoom = reclaimer.isShortOfWorkingRoom();
     }
-    if ((sending || shortOfRoom) && isPaymentDue()) {
-      pay();
+    boolean paced = sending || shortOfRoom;
+    if (paced && isHelpDue()) {
+      helpReclaim();
     }
+    return paced;
   }
 
-  private boolean isPaymentDue() {
-    return chargedBytes.get() - paidBytes >= stepBytes / 8;
+  private boolean isHelpDue() {
+    return log.pacedBytes() - pacedBytesAtLastHelp >= stepBytes / 8;
   }
 
-  private synchronized void pay() {
-    if (!isPaymentDue()) {
+  private synchronized void helpReclaim() {
+    if (!isHelpDue()) {
       return;
     }
-    long charged = chargedBytes.get();
+    long paced = log.pacedBytes();
     try {
-      long goal = stepsWhenPaid + Math.round((double) ratio() * (charged - paidBytes) / stepBytes);
+      long goal =
+          stepsAtLastHelp
+              + Math.round((double) ratio() * (paced - pacedBytesAtLastHelp) / stepBytes);
       boolean more = true;
       while (more && maintenance.steps() < goal) {
         more = maintenance.run() == 0 && ratio() > 0;
       }
     } catch (RuntimeException e) {
-      // It is no reason to refuse this write. The worker meets the same failure, and reports it.
+      // The write can still go ahead. The worker will meet the same failure and report it.
       LoggerFactory.getLogger(WritePacer.class).debug("A writer could not help reclaim", e);
     }
-    stepsWhenPaid = maintenance.steps();
-    paidBytes = charged;
+    stepsAtLastHelp = maintenance.steps();
+    pacedBytesAtLastHelp = paced;
   }
 
-  /** Returns how many bytes reclaim must get through for each one written; 0 if it keeps up. */
+  /** Returns how many bytes reclaim must process per byte written, or 0 if it is keeping up. */
   private long ratio() {
     return log.withIndex(
         index -> {
-          int segment = Position.segment(log.journal().end());
-          if (segment != settledSegment) {
-            settledSegment = segment;
-            index.catalogue().settleQueues(); // Until then, pending removes count as live data.
+          int segment = Position.segment(log.end());
+          if (segment != flushedSegment) {
+            flushedSegment = segment;
+            index.catalogue().flushPending(); // Pending removes would count as live data.
           }
-          SegmentUsage usage = index.catalogue().usage();
+          SegmentUsage usage = index.usage();
           if (shortOfRoom) {
-            return Math.max(LEAST_RATIO, usage.liveBytes() / reclaimer.marginBytes());
+            return Math.max(MIN_RATIO, usage.liveBytes() / reclaimer.marginBytes());
           }
           long garbage = usage.garbageBytes() + log.bytesBeingDiscarded();
-          return garbage > usage.liveBytes() / 8 * 7 + segmentSize * 5 / 2 ? LEAST_RATIO : 0;
+          return garbage > usage.liveBytes() / 8 * 7 + segmentSize * 5 / 2 ? MIN_RATIO : 0;
         });
   }
 }

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.StringTokenizer;
 import org.jspecify.annotations.Nullable;
 
-/** One line of an export: a word, then {@code key=value} fields whose values are URL-encoded. */
-record ExportLine(String word, Map<String, String> fields) {
+/** One line of an export: its type, then {@code key=value} fields with URL-encoded values. */
+record ExportLine(String type, Map<String, String> fields) {
   static final String HEADER = "spillway-export";
   static final String DUPLICATE_IDS = "duplicate-ids";
   static final String VERSION = "2";
@@ -24,8 +24,8 @@ record ExportLine(String word, Map<String, String> fields) {
 
   private static final char UNDECODABLE = 0xFFFD;
 
-  static ExportLine of(String word) {
-    return new ExportLine(word, new LinkedHashMap<>());
+  static ExportLine of(String type) {
+    return new ExportLine(type, new LinkedHashMap<>());
   }
 
   /** Reads a line that is not blank, or throws {@link IllegalArgumentException}. */
@@ -69,14 +69,14 @@ record ExportLine(String word, Map<String, String> fields) {
   String takeRaw(String key) {
     String value = fields.remove(key);
     if (value == null) {
-      throw new IllegalArgumentException(Printable.quote(word) + " needs the field " + key);
+      throw new IllegalArgumentException(Printable.quote(type) + " needs the field " + key);
     }
     return value;
   }
 
   String take(String key) {
     String raw = takeRaw(key);
-    // Letters that somebody has typed in stand for their own bytes, as their escapes would.
+    // Non-ASCII letters typed into the file mean the same as their escaped bytes.
     byte[] bytes =
         URLDecoder.decode(asBytes(raw), StandardCharsets.ISO_8859_1)
             .getBytes(StandardCharsets.ISO_8859_1);
@@ -114,7 +114,7 @@ record ExportLine(String word, Map<String, String> fields) {
   }
 
   void writeTo(Appendable out) throws IOException {
-    out.append(word);
+    out.append(type);
     for (Map.Entry<String, String> field : fields.entrySet()) {
       out.append(' ').append(field.getKey()).append('=').append(field.getValue());
     }

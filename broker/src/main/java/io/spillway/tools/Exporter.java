@@ -48,30 +48,31 @@ final class Exporter {
       queue.getValue().writeTo(out);
       long before = written;
       writeMessages(queue.getKey());
-      markers += queue.getValue().word().equals(ExportLine.DUPLICATE_IDS) ? written - before : 0;
+      markers += queue.getValue().type().equals(ExportLine.DUPLICATE_IDS) ? written - before : 0;
     }
     ExportLine.of("end").with("queues", queues.size()).with("messages", written).writeTo(out);
     out.flush();
     return written - markers;
   }
 
-  /** Returns null for what no restart would bring back. */
+  /** Returns null for a definition that would not survive a restart. */
   private static @Nullable ExportLine headingOf(Definition definition) {
     if (definition instanceof Definition.Queue queue) {
       return ExportLine.of("queue")
           .with("name", queue.name())
           .withFlagIfSet("paused", queue.paused());
     }
-    if (definition instanceof Definition.Subscription it && !it.topic().isTemporary()) {
+    if (definition instanceof Definition.Subscription subscription
+        && !subscription.topic().isTemporary()) {
       return ExportLine.of("subscription")
-          .with("name", it.name())
-          .with("clientId", it.clientId())
-          .with("topic", it.topic().name())
-          .with("selector", it.selector())
-          .with("shared", it.shared())
-          .with("noLocal", it.noLocal())
-          .with("owner", it.owner())
-          .withFlagIfSet("paused", it.paused());
+          .with("name", subscription.name())
+          .with("clientId", subscription.clientId())
+          .with("topic", subscription.topic().name())
+          .with("selector", subscription.selector())
+          .with("shared", subscription.shared())
+          .with("noLocal", subscription.noLocal())
+          .with("owner", subscription.owner())
+          .withFlagIfSet("paused", subscription.paused());
     }
     if (definition instanceof Definition.Branch branch) {
       throw new StoreToolException(

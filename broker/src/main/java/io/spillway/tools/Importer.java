@@ -33,7 +33,7 @@ final class Importer {
   private final Consumer<List<Command>> sink;
   private final Progress progress;
   private final Set<Object> names = new HashSet<>();
-  private final boolean[] lanesPastHorizon = new boolean[MessageKey.BUCKETS];
+  private final boolean[] priorityPastHorizon = new boolean[MessageKey.BUCKETS];
   private long lastNumber;
   private long queueId;
   private long messages;
@@ -51,17 +51,14 @@ final class Importer {
   long run() throws IOException {
     try {
       ExportLine header = next();
-      if (!header.word().equals(ExportLine.HEADER)
+      if (!header.type().equals(ExportLine.HEADER)
           || !ExportLine.READABLE_VERSIONS.contains(header.takeRaw("version"))) {
         throw new IllegalArgumentException(
-            "an export that this release reads starts with '"
-                + ExportLine.HEADER
-                + " version="
-                + ExportLine.VERSION
-                + "', or a lower version");
+            "an export that this release reads starts with '%s version=%s', or a lower version"
+                .formatted(ExportLine.HEADER, ExportLine.VERSION));
       }
       ExportLine line = next();
-      for (; !line.word().equals("end"); line = next()) {
+      for (; !line.type().equals("end"); line = next()) {
         apply(line);
       }
       checkEnd(line);
@@ -69,11 +66,8 @@ final class Importer {
       return messages - markers;
     } catch (IllegalArgumentException | MalformedMessageException e) {
       throw new StoreToolException(
-          "Line "
-              + lines.number()
-              + " of the export cannot be imported: "
-              + e.getMessage()
-              + ". Nothing has been imported.",
+          "Line %s of the export cannot be imported: %s. Nothing has been imported."
+              .formatted(lines.number(), e.getMessage()),
           e);
     }
   }
@@ -87,16 +81,16 @@ final class Importer {
   }
 
   private void apply(ExportLine line) {
-    switch (line.word()) {
+    switch (line.type()) {
       case "message" -> add(line);
       case "queue" -> {
         String name = destinationName(line.take("name"));
         define(new Definition.Queue(name, line.takeFlagIfPresent("paused")), Address.queue(name));
       }
       case "subscription" -> defineSubscription(line);
-      case ExportLine.DUPLICATE_IDS -> define(new Definition.DuplicateIds(), line.word());
+      case ExportLine.DUPLICATE_IDS -> define(new Definition.DuplicateIds(), line.type());
       default ->
-          throw new IllegalArgumentException("no line starts with " + Printable.quote(line.word()));
+          throw new IllegalArgumentException("no line starts with " + Printable.quote(line.type()));
     }
     if (!line.fields().isEmpty()) {
       throw new IllegalArgumentException(
@@ -137,7 +131,7 @@ final class Importer {
     }
     queueId = ++lastNumber;
     inDuplicateIds = definition instanceof Definition.DuplicateIds;
-    Arrays.fill(lanesPastHorizon, false);
+    Arrays.fill(priorityPastHorizon, false);
     sink.accept(
         List.of(
             new DefineCommand(queueId, definition.encode()), new HorizonCommand(queueId, HORIZON)));
@@ -154,8 +148,9 @@ final class Importer {
             (int) line.takeNumber("deliveries", Integer.MAX_VALUE),
             line.takeNumber("notBefore", Long.MAX_VALUE));
     int priority = message.priority();
-    lanesPastHorizon[priority] |= !line.takeFlag("inDoubt"); // The order of the lines always wins.
-    long sequence = ++lastNumber + (lanesPastHorizon[priority] ? HORIZON : 0);
+    priorityPastHorizon[priority] |=
+        !line.takeFlag("inDoubt"); // Sequences must follow the order of the lines.
+    long sequence = ++lastNumber + (priorityPastHorizon[priority] ? HORIZON : 0);
     sink.accept(
         List.of(
             new AddMessageCommand(
@@ -173,11 +168,8 @@ final class Importer {
     if (end.takeNumber("queues", Long.MAX_VALUE) != names.size()
         || end.takeNumber("messages", Long.MAX_VALUE) != messages) {
       throw new IllegalArgumentException(
-          "its counts are not the "
-              + names.size()
-              + " queues and "
-              + messages
-              + " messages that came before it");
+          "its counts are not the %s queues and %s messages that came before it"
+              .formatted(names.size(), messages));
     }
     if (lines.next() != null) {
       throw new IllegalArgumentException("it comes after the 'end' line");

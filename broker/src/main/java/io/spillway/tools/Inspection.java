@@ -14,6 +14,7 @@ import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.RemoveMessageCommand;
 import io.spillway.store.command.Target;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,9 +24,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/**
- * Follows a survey of a journal, passes on its sound commands, and works out what the damage cost.
- */
+/** Receives a journal survey, passes on the intact commands, and works out what was lost. */
 final class Inspection implements JournalSurvey.Observer {
   private static final int MAX_LISTED = 1000;
   private static final int MAX_TRACKED_MESSAGES = 100_000;
@@ -36,16 +35,17 @@ final class Inspection implements JournalSurvey.Observer {
   private final Set<Long> undefined = new TreeSet<>();
   private final List<Found> found = new ArrayList<>();
   private final Map<Place, Lost> lost = new LinkedHashMap<>();
-  private List<Command> append = new ArrayList<>();
+  private List<Command> pendingCommands = new ArrayList<>();
   private long records;
   private long damageCount;
 
   private record Place(long queueId, long key) {}
 
-  private record Found(JournalSurvey.Damage where, List<String> affected) {}
+  /** A damaged stretch, with a sentence for each consequence that has been found so far. */
+  private record Found(Path file, long offset, long length, String what, List<String> affected) {}
 
-  /** A damaged message that no later command has removed or restated. */
-  private record Lost(Found in, String id) {}
+  /** A damaged message that no later command has removed or copied. */
+  private record Lost(List<String> affected, String id) {}
 
   Inspection(Consumer<List<Command>> sink, Progress progress) {
     this.sink = sink;
@@ -65,25 +65,25 @@ final class Inspection implements JournalSurvey.Observer {
   @Override
   public void record(ByteBuffer payload, boolean endsAppend) {
     records++;
-    append.add(Command.read(payload));
+    pendingCommands.add(Command.read(payload));
     if (endsAppend) {
-      passOn();
+      endAppend();
     }
   }
 
-  private void passOn() {
-    if (!append.isEmpty()) {
-      append.forEach(this::follow);
-      sink.accept(append);
-      append = new ArrayList<>();
+  private void endAppend() {
+    if (!pendingCommands.isEmpty()) {
+      pendingCommands.forEach(this::track);
+      sink.accept(pendingCommands);
+      pendingCommands = new ArrayList<>();
     }
   }
 
-  private void follow(Command command) {
+  private void track(Command command) {
     if (command instanceof AddMessageCommand add) {
-      follow(add);
+      track(add);
     } else if (command instanceof CopyMessageCommand copy) {
-      follow(copy.restated());
+      track(copy.original());
     } else if (command instanceof RemoveMessageCommand remove) {
       lost.remove(new Place(remove.queueId(), remove.key()));
     } else if (command instanceof DefineCommand define) {
@@ -96,7 +96,7 @@ final class Inspection implements JournalSurvey.Observer {
     }
   }
 
-  private void follow(AddMessageCommand add) {
+  private void track(AddMessageCommand add) {
     for (Target target : add.targets()) {
       lost.remove(new Place(target.queueId(), add.key()));
       if (!names.containsKey(target.queueId())) {
@@ -107,44 +107,38 @@ final class Inspection implements JournalSurvey.Observer {
 
   @Override
   public void damage(JournalSurvey.Damage damage) {
-    passOn(); // The sound part of a transaction is saved too.
+    endAppend(); // The sound part of a transaction is saved too.
     if (++damageCount > MAX_LISTED) {
       return;
     }
-    var entry =
-        new Found(
-            new JournalSurvey.Damage(
-                damage.file(), damage.offset(), damage.length(), damage.what(), List.of()),
-            new ArrayList<>());
-    found.add(entry);
+    List<String> affected = new ArrayList<>();
+    found.add(new Found(damage.file(), damage.offset(), damage.length(), damage.what(), affected));
     boolean understood = !damage.remains().isEmpty();
     for (ByteBuffer remains : damage.remains()) {
-      understood &= guess(remains, entry);
+      understood &= guess(remains, affected);
     }
     if (!understood) {
-      entry
-          .affected()
-          .add("Any messages here are lost, and any that were acknowledged here come back.");
+      affected.add("Any messages here are lost, and any that were acknowledged here come back.");
     }
   }
 
   /** Notes what a damaged record seems to have been, and tells whether it could be read at all. */
-  private boolean guess(ByteBuffer remains, Found entry) {
+  private boolean guess(ByteBuffer remains, List<String> affected) {
     Command command;
     try {
       command = Command.read(remains);
     } catch (IllegalArgumentException e) {
       return false;
     }
-    command = command instanceof CopyMessageCommand copy ? copy.restated() : command;
+    command = command instanceof CopyMessageCommand copy ? copy.original() : command;
     if (command instanceof AddMessageCommand add) {
-      var message = new Lost(entry, idOf(add.message()));
+      var message = new Lost(affected, idOf(add.message()));
       add.targets().forEach(target -> lost.put(new Place(target.queueId(), add.key()), message));
       return lost.size() < MAX_TRACKED_MESSAGES;
     }
     String sentence = consequenceOfLosing(command);
-    if (!entry.affected().contains(sentence)) {
-      entry.affected().add(sentence);
+    if (!affected.contains(sentence)) {
+      affected.add(sentence);
     }
     return true;
   }
@@ -179,21 +173,12 @@ final class Inspection implements JournalSurvey.Observer {
   CheckReport report() {
     lost.forEach(
         (place, message) ->
-            message
-                .in()
-                .affected()
-                .add(message.id() + " of " + nameOf(place.queueId()) + " is lost."));
+            message.affected().add(message.id() + " of " + nameOf(place.queueId()) + " is lost."));
     List<Damage> damage = new ArrayList<>();
     for (Found each : found) {
       List<String> affected =
           each.affected().isEmpty() ? List.of("Nothing here was still needed.") : each.affected();
-      damage.add(
-          new Damage(
-              each.where().file(),
-              each.where().offset(),
-              each.where().length(),
-              each.where().what(),
-              affected));
+      damage.add(new Damage(each.file(), each.offset(), each.length(), each.what(), affected));
     }
     return new CheckReport(records, damageCount, damage);
   }

@@ -8,6 +8,7 @@ import io.spillway.store.DiskLimits;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** The data directory of a broker that is not running, locked so that none starts. */
 final class OfflineStore implements AutoCloseable {
@@ -26,15 +27,13 @@ final class OfflineStore implements AutoCloseable {
     // A broker makes the lock file first, so without one there is no broker, and nothing is
     // written.
     Path lockFile = directory.resolve("lock");
-    this.lock =
-        !disk.exists(lockFile)
-            ? () -> {}
-            : disk.tryLock(lockFile)
-                .orElseThrow(
-                    () ->
-                        new StoreToolException(
-                            directory
-                                + " is in use by a broker. Stop it first, or work on a backup."));
+    Optional<Disk.Lock> acquired =
+        disk.exists(lockFile) ? disk.tryLock(lockFile) : Optional.of(() -> {});
+    if (acquired.isEmpty()) {
+      throw new StoreToolException(
+          directory + " is in use by a broker. Stop it first, or work on a backup.");
+    }
+    this.lock = acquired.get();
   }
 
   /** Reads the journal, changing nothing. */

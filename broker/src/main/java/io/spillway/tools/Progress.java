@@ -1,9 +1,9 @@
 package io.spillway.tools;
 
-/** Is told how far a long run has come, on the thread that started it. */
+/** Receives the progress of a long run, on the thread that started it. */
 @FunctionalInterface
 public interface Progress {
-  /** Takes no notice. */
+  /** Ignores all reports. */
   Progress NONE = (done, total) -> {};
 
   /** Reports work done in some unit of the run's own, out of a total that is -1 if not known. */

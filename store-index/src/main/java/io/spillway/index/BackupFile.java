@@ -1,5 +1,6 @@
 package io.spillway.index;
 
+import io.spillway.platform.HeaderChecksum;
 import io.spillway.platform.NewerFormatException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -7,11 +8,11 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first half of a double write: the blocks of one cut, one after another under one checksum.
+ * The first half of a double write: the blocks of one snapshot, in sequence under one checksum.
  * Used by one thread at a time.
  *
- * <p>A torn backup is discarded, for the page file has not been touched yet. A whole one is copied
- * to the page file, which does no harm if its blocks are there already.
+ * <p>After a crash, a torn backup is discarded, since the page file has not been touched yet. An
+ * intact backup is copied to the page file, which does no harm if its blocks are there already.
  */
 final class BackupFile {
   /** "SPILLBAK". */
@@ -22,10 +23,10 @@ final class BackupFile {
   private static final int ENTRY_BYTES = Long.BYTES + Page.BYTES;
   private static final int BATCH_ENTRIES = 63;
 
-  /** Room that is kept between cuts, so that they neither pay for it again nor find it taken. */
+  /** Space that is kept between snapshots, so that a full disk cannot take it. */
   private static final long RETAINED_BYTES = 16 << 20;
 
-  private record Header(int blocks, int checksum) {}
+  record Header(int blocks, int checksum) {}
 
   private final LazyFile file;
 
@@ -50,20 +51,20 @@ final class BackupFile {
     ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
     header.putLong(MAGIC).putInt(Metadata.FORMAT_VERSION);
     header.putInt(blocks.size()).putInt((int) checksum.getValue());
-    file.drain(header.putInt(headerChecksum(header)), 0);
+    file.drain(header.putInt(HeaderChecksum.of(header, HEADER_FIELD_BYTES)), 0);
     file.sync();
-    file.syncName();
+    file.syncDirectoryEntry();
   }
 
-  /** Spares the next start a needless repair. It takes no sync, because a repair does no harm. */
-  void retire() {
+  /** Marks the backup as used. No sync is needed, since a needless repair does no harm. */
+  void invalidate() {
     file.write(0, new byte[HEADER_BYTES], 0, HEADER_BYTES);
     if (file.size() > RETAINED_BYTES) {
       file.truncate(RETAINED_BYTES);
     }
   }
 
-  /** Finishes the cut that a crash interrupted, if it got as far as a whole backup. */
+  /** Finishes the snapshot that a crash interrupted, if it got as far as a whole backup. */
   void repair(LazyFile pages) {
     Header header = readHeader();
     if (header == null) {
@@ -80,16 +81,16 @@ final class BackupFile {
       file.write(position(i), entry(i), 0, ENTRY_BYTES);
     }
     file.sync();
-    file.syncName();
+    file.syncDirectoryEntry();
     for (int i = 0; i < header.blocks(); i++) {
       byte[] entry = entry(i);
       pages.write(ByteBuffer.wrap(entry).getLong(), entry, Long.BYTES, Page.BYTES);
     }
     pages.sync();
-    retire();
+    invalidate();
   }
 
-  /** Deletes the file, empty, so that it holds nothing if a power cut brings it back. */
+  /** Empties the file and then deletes it, in case a power snapshot undoes the deletion. */
   void discard() {
     if (file.exists()) {
       file.truncate(0);
@@ -98,13 +99,11 @@ final class BackupFile {
     }
   }
 
-  void checkVersion() {
-    readHeader();
-  }
-
-  private @Nullable Header readHeader() {
+  /** Returns null if there is no valid header, and throws if a newer release wrote it. */
+  @Nullable Header readHeader() {
     ByteBuffer in = ByteBuffer.wrap(file.read(0, HEADER_BYTES));
-    if (in.getLong() != MAGIC || in.getInt(HEADER_FIELD_BYTES) != headerChecksum(in)) {
+    if (in.getLong() != MAGIC
+        || in.getInt(HEADER_FIELD_BYTES) != HeaderChecksum.of(in, HEADER_FIELD_BYTES)) {
       return null;
     }
     int version = in.getInt();
@@ -131,11 +130,5 @@ final class BackupFile {
 
   private static long position(int entry) {
     return HEADER_BYTES + (long) entry * ENTRY_BYTES;
-  }
-
-  private static int headerChecksum(ByteBuffer header) {
-    var checksum = new CRC32C();
-    checksum.update(header.slice(0, HEADER_FIELD_BYTES));
-    return (int) checksum.getValue();
   }
 }

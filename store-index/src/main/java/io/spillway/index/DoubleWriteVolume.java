@@ -20,8 +20,8 @@ import org.mapdb.volume.Volume;
  *
  * <p>Blocks of MapDB's header and record table are cached here; pages are cached as nodes, above.
  *
- * <p>This object's monitor guards its fields. With a backup file only a cut changes blocks, so the
- * cut can write them out without the monitor while other threads read.
+ * <p>This object's monitor guards its fields. With a backup file only a snapshot changes blocks, so
+ * the snapshot can write them out without the monitor while other threads read.
  */
 final class DoubleWriteVolume extends Volume {
   /** A megabyte of record table, which covers half a gigabyte of pages. */
@@ -42,7 +42,7 @@ final class DoubleWriteVolume extends Volume {
 
   private byte[] latestBlock = new byte[0];
 
-  /** Whether the backup holds the changed blocks. Owned by the thread that writes the cut. */
+  /** Whether the backup holds the changed blocks. Owned by the thread that writes the snapshot. */
   private boolean backedUp;
 
   DoubleWriteVolume(LazyFile file, @Nullable BackupFile backup, long fileBytes) {
@@ -57,13 +57,13 @@ final class DoubleWriteVolume extends Volume {
     if (backup == null) {
       writeBack();
       file.sync();
-      file.syncName();
+      file.syncDirectoryEntry();
       return;
     }
-    // A second attempt leaves the backup alone: it may be all that can repair the first.
+    // A retry must not rewrite the backup, which may be needed to repair the first attempt.
     if (!backedUp) {
       // A backup without a page file is taken for the remains of a deleted index.
-      file.syncName();
+      file.syncDirectoryEntry();
       // The backup must be on disk before any block is overwritten in place.
       backup.write(changed);
       backedUp = true;
@@ -71,11 +71,11 @@ final class DoubleWriteVolume extends Volume {
     writeInPlace();
     file.sync();
     backedUp = false;
-    backup.retire();
+    backup.invalidate();
     forgetChanges();
   }
 
-  /** Bounds the blocks held back, where there is no cut to wait for. */
+  /** Bounds the blocks held in memory by a scratch index, which has no backup file. */
   synchronized void makeRoom() {
     if (backup == null && changed.size() >= BATCH_BLOCKS) {
       writeBack();
@@ -209,7 +209,7 @@ final class DoubleWriteVolume extends Volume {
     allocatedBytes = Math.max(allocatedBytes, offset);
   }
 
-  /** Does nothing: only a cut decides when blocks reach the disk. */
+  /** Does nothing: only a snapshot decides when blocks reach the disk. */
   @Override
   public void sync() {}
 

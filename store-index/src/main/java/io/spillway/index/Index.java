@@ -5,25 +5,25 @@ import java.nio.file.Path;
 
 /**
  * Any number of B+trees in one page file. Changes gather in memory until they are {@linkplain
- * #freeze frozen} into a cut, which reaches the disk whole or not at all.
+ * #freeze frozen} into a snapshot, which reaches the disk whole or not at all.
  *
  * <p>Not thread-safe: the caller holds one lock around every call on the index and its trees,
  * except {@link PageSnapshot#write}. Any call may throw {@link IndexDamagedException}.
  */
 public final class Index implements AutoCloseable {
-  /** The most bytes of its own that the caller can keep with a cut. */
+  /** The most bytes of its own state that the caller can store with a snapshot. */
   public static final int MAX_STATE_BYTES = 1024;
 
   private static final long SMALLEST_FILE_TO_COMPACT_BYTES = 16 << 20;
 
   /** What a crash leaves of an index. */
   public enum Safety {
-    /** Exactly the last cut, or the one being written. Changed pages wait in memory for a cut. */
+    /** The last snapshot, or the one being written. Changed pages stay in memory until frozen. */
     DOUBLE_WRITE,
 
     /**
      * Nothing of use: changed pages are written as the cache fills. The caller must delete the
-     * index unless it knows that a cut was written and no tree was changed after its freeze.
+     * index unless it knows that a snapshot was written and no tree was changed after its freeze.
      */
     SCRATCH
   }
@@ -45,11 +45,11 @@ public final class Index implements AutoCloseable {
   }
 
   /**
-   * Opens the index in a directory, finishing a cut that a crash interrupted. A new index touches
-   * the disk only when it first has pages to write.
+   * Opens the index in a directory, finishing a snapshot that a crash interrupted. A new index
+   * touches the disk only when it first has pages to write.
    *
    * @param cachePages how many 4096-byte pages to keep in memory, apart from those that wait for a
-   *     cut
+   *     snapshot
    */
   public static Index open(Disk disk, Path directory, Safety safety, int cachePages) {
     if (cachePages < 1) {
@@ -73,9 +73,7 @@ public final class Index implements AutoCloseable {
     new IndexFiles(disk, directory).checkVersion();
   }
 
-  /**
-   * Creates the page file, empty, so that an index without a cut can be told from a deleted one.
-   */
+  /** Creates an empty page file, so that an unsaved index can be told from a deleted one. */
   public void createFile() {
     files.pages().create();
   }
@@ -118,12 +116,12 @@ public final class Index implements AutoCloseable {
     return pages.dirtyPages();
   }
 
-  /** Takes a snapshot of the changed pages. The previous cut must have been written. */
+  /** Takes a snapshot of the changed pages. The previous snapshot must have been written. */
   public PageSnapshot freeze(byte[] state) {
-    byte[] kept = beginCut(state);
-    PageSnapshot cut = store.freeze(pages.takeDirtyPages(), pages.metadata(kept));
+    byte[] kept = beginSnapshot(state);
+    PageSnapshot snapshot = store.freeze(pages.takeDirtyPages(), pages.metadata(kept));
     this.state = kept;
-    return cut;
+    return snapshot;
   }
 
   /**
@@ -136,11 +134,11 @@ public final class Index implements AutoCloseable {
   }
 
   /**
-   * Makes a cut by copying every tree to a new file, which replaces the old one. The previous cut
-   * must have been written. If the disk fills up, the index carries on as it was.
+   * Saves the index by copying every tree to a new file, which replaces the old one. The previous
+   * snapshot must have been written. If the disk fills up, the index keeps its old file.
    */
   public void compact(byte[] state) {
-    byte[] kept = beginCut(state);
+    byte[] kept = beginSnapshot(state);
     Metadata metadata;
     try {
       metadata = Compaction.copy(pages, files.replacement(), kept);
@@ -152,17 +150,17 @@ public final class Index implements AutoCloseable {
     store = new PageStore(files.pages(), files.backupFor(safety), metadata);
     pages.moveTo(store, metadata);
     this.state = kept;
-    files.pages().syncName();
+    files.pages().syncDirectoryEntry();
   }
 
-  private byte[] beginCut(byte[] state) {
+  private byte[] beginSnapshot(byte[] state) {
     pages.checkUsable();
     if (state.length > MAX_STATE_BYTES) {
       throw new IllegalArgumentException(
           "A state holds up to " + MAX_STATE_BYTES + " bytes, not " + state.length + ".");
     }
-    if (store.hasOutstandingCut()) {
-      throw new IllegalStateException("The previous cut of the index must be written first.");
+    if (store.hasUnwrittenSnapshot()) {
+      throw new IllegalStateException("The previous snapshot of the index must be written first.");
     }
     return state.clone();
   }
@@ -172,7 +170,7 @@ public final class Index implements AutoCloseable {
     return store.fileBytes();
   }
 
-  /** Lets go of the files. Changes that no cut has written are lost. */
+  /** Closes the files. Changes that are in no written snapshot are lost. */
   @Override
   public void close() {
     pages.close();

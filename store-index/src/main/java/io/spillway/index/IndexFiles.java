@@ -24,9 +24,9 @@ final class IndexFiles {
   IndexFiles(Disk disk, Path directory) {
     this.disk = disk;
     this.directory = directory;
-    this.pages = LazyFile.toWrite(disk, directory, PAGES);
-    this.replacement = LazyFile.toWrite(disk, directory, REPLACEMENT);
-    this.backupFile = LazyFile.toWrite(disk, directory, BACKUP);
+    this.pages = new LazyFile(disk, directory, PAGES, /* readOnly= */ false);
+    this.replacement = new LazyFile(disk, directory, REPLACEMENT, /* readOnly= */ false);
+    this.backupFile = new LazyFile(disk, directory, BACKUP, /* readOnly= */ false);
     this.backup = new BackupFile(backupFile);
   }
 
@@ -39,16 +39,16 @@ final class IndexFiles {
   }
 
   void checkVersion() {
-    try (LazyFile pagesToRead = LazyFile.toRead(disk, directory, PAGES);
-        LazyFile backupToRead = LazyFile.toRead(disk, directory, BACKUP)) {
+    try (LazyFile pagesToRead = new LazyFile(disk, directory, PAGES, /* readOnly= */ true);
+        LazyFile backupToRead = new LazyFile(disk, directory, BACKUP, /* readOnly= */ true)) {
       Metadata.read(pagesToRead);
-      new BackupFile(backupToRead).checkVersion();
+      new BackupFile(backupToRead).readHeader();
     } catch (IndexDamagedException unreadable) {
-      return; // Whoever opens the index reads the same bytes, and can do something about it.
+      return; // Opening the index finds the same damage, and leads to a rebuild.
     }
   }
 
-  /** Puts right whatever a crash left, and returns the metadata of the last cut. */
+  /** Repairs whatever a crash left, and returns the metadata of the last snapshot. */
   Metadata recover() {
     checkVersion();
     if (!pages.exists()) {
@@ -56,8 +56,8 @@ final class IndexFiles {
       return Metadata.EMPTY;
     }
     try {
-      // After a mere kill, a power cut could still undo the rename that ended a compaction.
-      pages.syncName();
+      // After a mere kill, a power snapshot could still undo the rename that ended a compaction.
+      pages.syncDirectoryEntry();
       replacement.delete();
       backup.repair(pages);
       return pages.size() == 0 ? Metadata.EMPTY : readMetadata();
@@ -110,7 +110,7 @@ final class IndexFiles {
       return;
     }
     try {
-      // The page file goes first: without its backup, half a cut might pass for a whole one.
+      // The page file goes first: without its backup, half a snapshot might pass for a whole one.
       pages.delete();
       disk.syncDirectory(directory);
       backup.discard();

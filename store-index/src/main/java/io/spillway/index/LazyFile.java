@@ -18,21 +18,13 @@ final class LazyFile implements AutoCloseable {
   private final boolean readOnly;
   private @Nullable DiskFile handle;
   private boolean closed;
-  private volatile boolean nameSynced;
+  private volatile boolean directoryEntrySynced;
 
-  private LazyFile(Disk disk, Path directory, String name, boolean readOnly) {
+  LazyFile(Disk disk, Path directory, String name, boolean readOnly) {
     this.disk = disk;
     this.directory = directory;
     this.path = directory.resolve(name);
     this.readOnly = readOnly;
-  }
-
-  static LazyFile toWrite(Disk disk, Path directory, String name) {
-    return new LazyFile(disk, directory, name, false);
-  }
-
-  static LazyFile toRead(Disk disk, Path directory, String name) {
-    return new LazyFile(disk, directory, name, true);
   }
 
   Path path() {
@@ -84,17 +76,17 @@ final class LazyFile implements AutoCloseable {
     handle().sync();
   }
 
-  /** Makes sure that the file exists, though a power cut may undo that. */
+  /** Makes sure that the file exists, though a power snapshot may undo that. */
   void create() {
     handle();
   }
 
-  /** Makes sure that the file exists, and will after a power cut. */
-  void syncName() {
-    if (!nameSynced) {
+  /** Makes sure that the file exists, and will after a power snapshot. */
+  void syncDirectoryEntry() {
+    if (!directoryEntrySynced) {
       handle();
       disk.syncDirectory(directory);
-      nameSynced = true;
+      directoryEntrySynced = true;
     }
   }
 
@@ -109,7 +101,7 @@ final class LazyFile implements AutoCloseable {
   synchronized void release() {
     DiskFile open = handle;
     handle = null;
-    nameSynced = false;
+    directoryEntrySynced = false;
     if (open != null) {
       open.close();
     }

@@ -3,8 +3,8 @@ package io.spillway.index;
 import java.util.List;
 
 /**
- * Checks that MapDB and the libraries that it needs are there. Their classes load at the first cut,
- * to keep a start quick, and that is too late to find one missing.
+ * Checks that MapDB and the libraries that it needs are there. Their classes load at the first
+ * snapshot, to keep a start quick, and that is too late to find one missing.
  */
 final class Libraries {
   private record Library(String artifact, String oneClass) {}
@@ -29,11 +29,8 @@ final class Libraries {
         Class.forName(library.oneClass(), false, Libraries.class.getClassLoader());
       } catch (ClassNotFoundException e) {
         throw new IllegalStateException(
-            "Spillway's store needs "
-                + library.artifact()
-                + ", and its class "
-                + library.oneClass()
-                + " is missing. Add that library to the class path.",
+            "Spillway's store needs %s, and its class %s is missing. Add that library to the class path."
+                .formatted(library.artifact(), library.oneClass()),
             e);
       }
     }

@@ -37,8 +37,8 @@ final class Node {
   /** The position after the latest insertion, where an ascending run would go on. */
   private int runEnd = NO_RUN;
 
-  /** Whether the page differs from the stored one. {@link PageCache} alone uses it. */
-  boolean dirty;
+  /** Whether the page differs from the stored one. */
+  private boolean dirty;
 
   Node(int page, int level, int keyWords, int valueWords) {
     this.page = page;
@@ -98,6 +98,14 @@ final class Node {
     copy.count = count;
     copy.runEnd = runEnd;
     return copy;
+  }
+
+  boolean isDirty() {
+    return dirty;
+  }
+
+  void setDirty(boolean dirty) {
+    this.dirty = dirty;
   }
 
   int page() {

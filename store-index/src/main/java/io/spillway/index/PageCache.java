@@ -19,7 +19,7 @@ final class PageCache {
   private final Map<Integer, Node> clean = new LinkedHashMap<>(64, 0.75f, true);
   private final Map<Integer, Node> dirty = new LinkedHashMap<>(64, 0.75f, true);
 
-  /** Saves a run of operations on one leaf the look-up. */
+  /** The node used last, which saves a look-up for repeated operations on one leaf. */
   private @Nullable Node latest;
 
   PageCache(PageStore store, Safety safety, int cachePages) {
@@ -44,14 +44,14 @@ final class PageCache {
   private Node load(int page) {
     Node node = Node.parse(page, store.read(page));
     if (node == null) {
-      throw damaged(page, "it does not hold a node");
+      throw new IndexDamagedException(store.path(), page, "it does not hold a node");
     }
     keepClean(node);
     return node;
   }
 
   private void keepClean(Node node) {
-    node.dirty = false;
+    node.setDirty(false);
     clean.put(node.page(), node);
     if (clean.size() > maxClean) {
       clean.remove(eldest(clean).page());
@@ -59,8 +59,8 @@ final class PageCache {
   }
 
   void markDirty(Node node) {
-    if (!node.dirty) {
-      node.dirty = true;
+    if (!node.isDirty()) {
+      node.setDirty(true);
       clean.remove(node.page());
       dirty.put(node.page(), node);
       latest = node;
@@ -98,10 +98,6 @@ final class PageCache {
     }
     dirty.clear();
     return copies;
-  }
-
-  IndexDamagedException damaged(long page, String problem) {
-    return new IndexDamagedException(store.path(), page, problem);
   }
 
   private static Node eldest(Map<Integer, Node> nodes) {

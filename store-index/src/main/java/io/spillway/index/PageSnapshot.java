@@ -3,8 +3,8 @@ package io.spillway.index;
 /** The changes to an {@link Index} up to one moment, waiting to reach the disk together. */
 public interface PageSnapshot {
   /**
-   * Makes the cut durable. One thread calls this without the index's lock, while others go on
-   * reading and changing trees. If it throws, the cut is still outstanding and may be written
+   * Makes the snapshot durable. One thread calls this without the index's lock, while others go on
+   * reading and changing trees. If it throws, the snapshot is still unwritten and may be written
    * again; once it has returned, further calls do nothing.
    */
   void write();

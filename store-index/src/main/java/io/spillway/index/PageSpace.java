@@ -2,6 +2,7 @@ package io.spillway.index;
 
 import io.spillway.index.Index.Safety;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.Map;
 
 /**
@@ -12,6 +13,7 @@ import java.util.Map;
  * the next and the others name free pages, so freeing five hundred pages changes only one.
  */
 final class PageSpace {
+  private final Path path;
   private final Safety safety;
   private final int cachePages;
   private PageCache cache;
@@ -25,6 +27,7 @@ final class PageSpace {
   private boolean closed;
 
   PageSpace(PageStore store, Safety safety, int cachePages, Metadata metadata) {
+    this.path = store.path();
     this.safety = safety;
     this.cachePages = cachePages;
     moveTo(store, metadata);
@@ -128,7 +131,7 @@ final class PageSpace {
     return (long) (pageCount - freePages) * Page.BYTES;
   }
 
-  /** Returns by how much the free pages outweigh those in use; negative if they do not. */
+  /** Returns the size of the free pages minus the size of those in use. */
   long surplusBytes() {
     return (2L * freePages - pageCount) * Page.BYTES;
   }
@@ -184,7 +187,7 @@ final class PageSpace {
   }
 
   IndexDamagedException damaged(long page, String problem) {
-    return cache.damaged(page, problem);
+    return new IndexDamagedException(path, page, problem);
   }
 
   void close() {

@@ -8,11 +8,11 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checksummed pages on disk, and the cut that is on its way there.
+ * Checksummed pages on disk, and the snapshot that is being written.
  *
- * <p>The thread that writes a cut meets the index's other users here. This object's monitor guards
- * its fields and the {@link RecordStore}. It is taken after the index's lock, for a page at a time,
- * and a cut does not hold it while it syncs.
+ * <p>The thread that writes a snapshot shares this object with the index's other users. The monitor
+ * guards its fields and the {@link RecordStore}. It is taken after the index's lock, for one page
+ * at a time, and is not held during a sync.
  */
 final class PageStore {
   private final LazyFile file;
@@ -22,12 +22,12 @@ final class PageStore {
   /** Opened by the first write. Until then the file is as it was found. */
   private volatile @Nullable RecordStore records;
 
-  /** The pages of the outstanding cut that have not been handed to MapDB yet. */
+  /** The pages of the unwritten snapshot that have not been handed to MapDB yet. */
   private Map<Integer, byte[]> frozen = new HashMap<>();
 
-  private @Nullable PageSnapshot outstanding;
+  private @Nullable PageSnapshot unwritten;
 
-  /** Without a backup file, pages may be written at any time and no crash is survived. */
+  /** Without a backup file, pages may be written at any time, and a crash ruins the index. */
   PageStore(LazyFile file, @Nullable BackupFile backup, Metadata opened) {
     this.file = file;
     this.backup = backup;
@@ -62,17 +62,17 @@ final class PageStore {
     frozen.remove(page);
   }
 
-  synchronized boolean hasOutstandingCut() {
-    return outstanding != null;
+  synchronized boolean hasUnwrittenSnapshot() {
+    return unwritten != null;
   }
 
   synchronized PageSnapshot freeze(Map<Integer, byte[]> pages, Metadata metadata) {
     frozen = pages;
-    outstanding = new FrozenCut(metadata);
-    return outstanding;
+    unwritten = new FrozenPages(metadata);
+    return unwritten;
   }
 
-  /** A cut calls this without the monitor, so that no reader waits for MapDB's classes to load. */
+  /** Opens MapDB outside the monitor, so that no reader waits for its classes to load. */
   private RecordStore records() {
     RecordStore open = records;
     return open != null ? open : keepFirst(new RecordStore(file, backup, opened));
@@ -103,17 +103,17 @@ final class PageStore {
     store.commit();
   }
 
-  private synchronized void endCut() {
-    outstanding = null;
+  private synchronized void endSnapshot() {
+    unwritten = null;
   }
 
   /** Owned by the one thread that is writing it. */
-  private final class FrozenCut implements PageSnapshot {
+  private final class FrozenPages implements PageSnapshot {
     private final Metadata metadata;
     private boolean handedOver;
     private boolean written;
 
-    FrozenCut(Metadata metadata) {
+    FrozenPages(Metadata metadata) {
       this.metadata = metadata;
     }
 
@@ -130,7 +130,7 @@ final class PageStore {
       if (!written) {
         volume.makeDurable();
         written = true;
-        endCut();
+        endSnapshot();
       }
     }
   }

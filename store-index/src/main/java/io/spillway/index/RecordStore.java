@@ -11,7 +11,7 @@ import org.mapdb.volume.VolumeFactory;
  * Pages as the records of a MapDB {@link StoreDirect}. Guarded by the {@link PageStore}'s monitor.
  *
  * <p>No record is ever deleted or resized, so each one fills exactly one aligned block of the file.
- * MapDB reports what it does not like in three ways, and here each of them means damage.
+ * MapDB reports bad data with three types of exception, and each of them means damage here.
  */
 final class RecordStore {
   /** Fetched here so that its classes load with the rest, outside the monitor. */
@@ -76,7 +76,7 @@ final class RecordStore {
   }
 
   void write(int page, byte[] bytes) {
-    // Any failure to write comes here, and not halfway through MapDB's bookkeeping.
+    // A full disk must fail here, and not halfway through MapDB's bookkeeping.
     volume.makeRoom();
     reserve(page);
     try {

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 
 /**
  * Reads MapDB's table of record offsets straight from the file. Loading MapDB takes hundreds of
- * milliseconds, and this lets a restart deliver messages while the first cut pays for that.
+ * milliseconds, and this lets a restarted broker deliver messages before MapDB is loaded.
  *
  * <p>The table is a chain of slices. Each has a link to the next, then one entry per record.
  */
@@ -23,7 +23,7 @@ final class RecordTable {
 
   private RecordTable() {}
 
-  /** Returns the bytes that the table gives for a page. Only their checksum can vouch for them. */
+  /** Returns the bytes that the table gives for a page. The caller must verify the checksum. */
   static byte[] read(LazyFile file, long fileBytes, int page) {
     long link = FIRST_LINK;
     long sliceEnd = SLICE_BYTES;

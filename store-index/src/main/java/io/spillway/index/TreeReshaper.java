@@ -38,7 +38,7 @@ final class TreeReshaper {
       node.insert(at, row);
       return null;
     }
-    // An ascending run never comes back to the rows behind it, so it leaves them a full page.
+    // Ascending inserts never return to earlier rows, so the left page is kept full.
     int kept = node.continuesRun(at) ? at : node.count() / 2;
     Node right = pages.allocate(node.level(), node.keyWords(), node.valueWords());
     node.moveRows(kept, right);
@@ -51,8 +51,8 @@ final class TreeReshaper {
   }
 
   /**
-   * Tells whether a node that has just lost a row should look for a neighbour to merge with. It
-   * looks each time it halves, because the head of a queue would look in vain at every row.
+   * Tells whether a node that has just lost a row should try to merge with a neighbour. It tries
+   * only each time its row count halves, since at the head of a queue most tries would fail.
    */
   static boolean isDueForMerge(Node node) {
     return node.count() <= node.capacity() / 3 && Integer.bitCount(node.count()) == 1;
@@ -104,7 +104,7 @@ final class TreeReshaper {
     int seam = left.count();
     pages.edit(right).moveRows(0, pages.edit(left));
     if (!left.isLeaf()) {
-      // A branch's first key is not kept up to date; from here on it counts.
+      // A branch's first key is not kept up to date, and this one is no longer the first.
       left.setKey(seam, parent, rightAt);
     }
     dropChild(parent, rightAt);

@@ -18,14 +18,26 @@ final class AppendBuffer {
 
   private static final int MAX_KEPT_BUFFERS = 2;
 
+  /**
+   * Records that go to one segment in one write.
+   *
+   * @param start the position of the first byte
+   * @param hasHeader whether the bytes begin with space for a batch header
+   */
+  record Batch(long start, ByteBuffer bytes, boolean hasHeader) {
+    long end() {
+      return start + bytes.position();
+    }
+  }
+
   private final Frames frames;
   private final int segmentSize;
   private final Deque<Batch> batches = new ArrayDeque<>();
   private final Deque<ByteBuffer> keptBuffers = new ArrayDeque<>();
   private volatile long end;
   private volatile long waitingBytes;
-  private int segmentToLeave;
-  private boolean headerDue = true;
+  private int segmentToRoll;
+  private volatile boolean headerDue = true;
 
   AppendBuffer(Frames frames, int segmentSize, long end) {
     this.frames = frames;
@@ -44,8 +56,8 @@ final class AppendBuffer {
   /** Adds records side by side, all in one segment, and returns the position of the first. */
   synchronized long append(List<? extends Payload> records) {
     int bytes = 0;
-    for (Payload record : records) {
-      bytes = Math.addExact(bytes, Frames.sizeOf(record.size()));
+    for (int i = 0; i < records.size(); i++) {
+      bytes = Math.addExact(bytes, Frames.sizeOf(records.get(i).size()));
     }
     Batch batch = batchWithRoomFor(bytes);
     ByteBuffer out = batch.bytes();
@@ -65,12 +77,12 @@ final class AppendBuffer {
   }
 
   /** Makes the next append start a new segment, if the log is still in this one. */
-  synchronized void leave(int segment) {
-    segmentToLeave = segment;
+  synchronized void rollAfter(int segment) {
+    segmentToRoll = segment;
   }
 
-  /** Makes the next batch start with a header, since there is a sync for it to record. */
-  synchronized void requireHeader() {
+  /** Makes the next batch start with a header, to record a sync that has just finished. */
+  void requireHeader() {
     headerDue = true;
   }
 
@@ -81,7 +93,9 @@ final class AppendBuffer {
       batches.remove();
     }
     waitingBytes = 0;
-    headerDue |= headerNext;
+    if (headerNext) {
+      headerDue = true;
+    }
   }
 
   /** Takes back the buffer of a batch that has been written. */
@@ -96,10 +110,10 @@ final class AppendBuffer {
     boolean full =
         Position.offset(end) > SegmentHeader.BYTES
             && Position.offset(end) + Frames.BATCH_HEADER_BYTES + bytes > segmentSize;
-    if (full || Position.segment(end) == segmentToLeave) {
+    if (full || Position.segment(end) == segmentToRoll) {
       return begin(Position.of(Position.segment(end) + 1, SegmentHeader.BYTES), bytes, true);
     }
-    // An empty append is made for the sake of its header.
+    // The purpose of an empty append is to write a header.
     boolean header = headerDue || bytes == 0;
     Batch last = batches.peekLast();
     if (last == null) {
@@ -119,7 +133,10 @@ final class AppendBuffer {
     var batch =
         new Batch(start, buffer.clear().position(header ? Frames.BATCH_HEADER_BYTES : 0), header);
     batches.add(batch);
-    headerDue = false;
+    if (header) {
+      // A request that races with this is met too, since the header is filled in later.
+      headerDue = false;
+    }
     end = batch.end();
     return batch;
   }

@@ -25,7 +25,7 @@ final class FrameScanner {
     return position;
   }
 
-  /** Tells whether a valid frame starts here. The methods that describe the frame need this. */
+  /** Tells whether a valid frame starts here. Call this before asking about the frame. */
   boolean atValidFrame() {
     return load(Frames.PREFIX_BYTES)
         && load(Frames.PREFIX_BYTES + Frames.lengthOf(word()))
@@ -48,7 +48,7 @@ final class FrameScanner {
   void skipFrame() {
     position = Position.after(position, Frames.lengthOf(word()));
     if (chunk.capacity() > CHUNK_BYTES) {
-      chunk = ByteBuffer.allocate(0); // It grew for one record, and a reader may be kept for long.
+      chunk = ByteBuffer.allocate(0); // Do not keep a buffer that grew for one large record.
       chunkStart = position;
     }
   }

@@ -6,9 +6,9 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges the syncs of concurrent callers, without a timer or a writer thread. The first caller to
- * arrive writes and syncs everything appended so far; those who arrive meanwhile wait, and one whom
- * that sync did not cover leads the next.
+ * Merges the syncs of concurrent callers, without a timer or a writer thread. The first caller
+ * becomes the leader, and writes and syncs everything appended so far. Callers that arrive
+ * meanwhile wait. If that sync did not cover them all, one of them leads the next.
  */
 final class GroupCommit {
   private final LongSupplier syncAll;
@@ -31,7 +31,7 @@ final class GroupCommit {
     }
   }
 
-  /** Takes the action that syncs all that has been appended, and returns how far that reached. */
+  /** {@code syncAll} syncs all that has been appended, and returns the position that it reached. */
   GroupCommit(LongSupplier syncAll, long synced) {
     this.syncAll = syncAll;
     this.synced = synced;
@@ -60,7 +60,7 @@ final class GroupCommit {
     }
   }
 
-  /** Callers that the last sync released are likely to append again as soon as they get a core. */
+  /** Yields to the callers that the last sync released, as they will probably append again. */
   @SuppressWarnings("ThreadPriorityCheck") // Only the size of the batch depends on it.
   private void letOthersJoin() {
     if (waking.get() > 0) {
@@ -105,8 +105,9 @@ final class GroupCommit {
   }
 
   /**
-   * After a failure the waiters lead one by one, and so each learns of it. This allocates nothing,
-   * since a leader that ran out of heap here would leave them parked for ever.
+   * Wakes the waiters that are done, and the next leader. After a failure each waiter leads in
+   * turn, and so learns of it. This allocates nothing, since a leader that ran out of heap here
+   * would leave the waiters parked for ever.
    */
   private void handOver() {
     for (Waiter waiter = takeThoseToWake(); waiter != null; waiter = waiter.next) {

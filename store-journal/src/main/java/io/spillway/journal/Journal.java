@@ -16,10 +16,12 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An append-only log, safe for several threads. An append only fills a buffer; {@link #sync} makes
- * it durable. Failures of the disk come as {@link UncheckedIOException}, and then it is unknown
- * what a crash would keep. After a failed write the next sync tries again; after a failed sync the
- * journal takes no more.
+ * An append-only log. An append only fills a buffer, and {@link #sync} makes it durable.
+ * Thread-safe.
+ *
+ * <p>A disk failure is thrown as an {@link UncheckedIOException}, and what a crash would then keep
+ * is unknown. A failed write is retried by the next sync. After a failed sync the journal takes no
+ * more writes.
  */
 public final class Journal implements AutoCloseable {
   private static final int FIRST_SEGMENT = 1;
@@ -28,7 +30,7 @@ public final class Journal implements AutoCloseable {
   /** The most that gathers in memory while the disk refuses writes. */
   private static final int MAX_STALLED_BYTES = 16 << 20;
 
-  /** So many small syncs in one segment show that zeroing the next ahead of time will pay. */
+  /** After this many small syncs in one segment, it pays to zero the next segment in advance. */
   private static final int SMALL_SYNCS_WORTH_A_SPARE = 64;
 
   private static final int SMALL_SYNC_BYTES = 512 << 10;
@@ -49,7 +51,7 @@ public final class Journal implements AutoCloseable {
   private final AppendBuffer buffer;
   private final SegmentWriter writer;
   private final GroupCommit groupCommit;
-  private final Scheduler.@Nullable Worker preparer;
+  private final Scheduler.@Nullable Worker spareFiller;
   private final int firstUnsyncedSegment;
   private final ReadWriteLock retention = new ReentrantReadWriteLock();
   private int oldestOnDisk; // Guarded by retention.
@@ -72,7 +74,7 @@ public final class Journal implements AutoCloseable {
     this.groupCommit = new GroupCommit(this::syncAll, tail.end());
     this.oldestOnDisk = tail.oldestSegment();
     this.firstUnsyncedSegment = Position.segment(tail.end());
-    this.preparer =
+    this.spareFiller =
         options.durable()
             ? platform.scheduler().start("spillway-journal", this::prepareSpare)
             : null;
@@ -109,7 +111,7 @@ public final class Journal implements AutoCloseable {
       var journal = new Journal(platform, options, files, spares, last.storeId(), tail);
       if (last.version() < SegmentHeader.VERSION) {
         // An older release must refuse the log before it meets a record that it would misread.
-        journal.buffer.leave(last.number());
+        journal.buffer.rollAfter(last.number());
       }
       segments.stream()
           .filter(number -> number < tail.oldestSegment())
@@ -165,15 +167,15 @@ public final class Journal implements AutoCloseable {
   }
 
   /**
-   * Appends records side by side and atomically: after a crash all are there or none. It only fills
-   * the buffer, even while writes are failing, unless they have been for long.
+   * Appends adjacent records atomically: after a crash, all are there or none is. This only fills
+   * the buffer, even while writes are failing, until the buffer reaches its limit.
    *
    * @return the position of the first; {@link Position#after} gives each next one
    */
   public long append(List<? extends Payload> records) {
     writer.throwIfStopped();
     if (writer.isStalled() && buffer.waitingBytes() > MAX_STALLED_BYTES) {
-      writer.flush(false);
+      writer.flush();
     }
     return buffer.append(records);
   }
@@ -182,7 +184,7 @@ public final class Journal implements AutoCloseable {
   public void checkWritable() {
     writer.throwIfStopped();
     if (writer.isStalled()) {
-      writer.flush(false);
+      writer.flush();
     }
   }
 
@@ -206,13 +208,13 @@ public final class Journal implements AutoCloseable {
   }
 
   /**
-   * Bounds the buffer: writes it out, without a sync, if it has grown large. It first lets a sync
-   * that is under way finish, so that a slow disk holds back those who do not wait for one.
+   * Writes the buffer out, without a sync, if it has grown large. It first waits for any sync under
+   * way, so that a slow disk also slows the writers that do not wait for syncs.
    */
   public void writeBehind() {
     if (buffer.waitingBytes() >= WRITE_BEHIND_BYTES) {
       writer.awaitSyncUnderWay();
-      writer.flush(false);
+      writer.flush();
     }
   }
 
@@ -257,13 +259,13 @@ public final class Journal implements AutoCloseable {
     try {
       long end = end();
       sync(end);
-      JournalCopy.run(disk, files, start(), end, directory, progress);
+      files.copy(start(), end, directory, progress);
     } finally {
       retention.readLock().unlock();
     }
   }
 
-  /** Gives up the segments before this one, unless the log is being copied. */
+  /** Discards the segments before this one, unless the log is being copied. */
   public void discardBefore(int segment) {
     if (retention.writeLock().tryLock()) {
       try {
@@ -278,12 +280,12 @@ public final class Journal implements AutoCloseable {
     if (segment <= oldestOnDisk) {
       return;
     }
-    writer.startAt(Math.max(segment, writer.oldestSegment()));
+    writer.setOldestSegment(Math.max(segment, writer.oldestSegment()));
     // The log must say where it starts before a file goes, or that file would count as lost.
     if (options.durable()) {
-      mark();
+      syncMarker();
     } else {
-      writer.flush(false);
+      writer.flush();
     }
     files.forgetBefore(writer.oldestSegment());
     for (; oldestOnDisk < segment; oldestOnDisk++) {
@@ -298,12 +300,12 @@ public final class Journal implements AutoCloseable {
 
   /** Ends the last segment now, so that it can be discarded. */
   public void roll() {
-    buffer.leave(Position.segment(end()));
+    buffer.rollAfter(Position.segment(end()));
     append(List.of());
-    writer.flush(false);
+    writer.flush();
   }
 
-  /** Gives back the room that was taken ahead of time to make syncs faster. */
+  /** Frees the disk space that was preallocated to make syncs faster. */
   public void giveUpSpareRoom() {
     spares.deleteReady();
     writer.trim();
@@ -312,7 +314,7 @@ public final class Journal implements AutoCloseable {
   /** Syncs everything and records that it did, so that any later damage counts as corruption. */
   public void seal() {
     sync(end());
-    mark();
+    syncMarker();
     writer.trim();
     if (!options.durable()) {
       int first = Math.max(firstUnsyncedSegment, writer.oldestSegment());
@@ -328,8 +330,8 @@ public final class Journal implements AutoCloseable {
   /** Releases the files. What was not synced may be lost; {@link #seal} makes an orderly end. */
   @Override
   public void close() {
-    if (preparer != null) {
-      preparer.close();
+    if (spareFiller != null) {
+      spareFiller.close();
     }
     try (files;
         writer) {
@@ -337,8 +339,8 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Syncs a batch header that was written after this call began. */
-  private void mark() {
+  /** Writes and syncs a new batch header, which records the synced position and oldest segment. */
+  private void syncMarker() {
     sync(append(List.of()));
   }
 
@@ -350,14 +352,14 @@ public final class Journal implements AutoCloseable {
 
   private long syncAll() {
     long before = groupCommit.synced();
-    writer.flush(true);
+    writer.flushAndSync();
     long after = writer.synced();
     if (Position.segment(after) != Position.segment(before)) {
       smallSyncs = 0;
     } else if (after - before < SMALL_SYNC_BYTES
         && ++smallSyncs == SMALL_SYNCS_WORTH_A_SPARE
-        && preparer != null) {
-      preparer.wake();
+        && spareFiller != null) {
+      spareFiller.wake();
     }
     return after;
   }
@@ -370,7 +372,7 @@ public final class Journal implements AutoCloseable {
     if (spares.hasReady()
         && writer.isGrowing()
         && Position.offset(written) < options.segmentSize() / 2) {
-      buffer.leave(Position.segment(written));
+      buffer.rollAfter(Position.segment(written));
     }
     return Scheduler.UNTIL_WOKEN;
   }

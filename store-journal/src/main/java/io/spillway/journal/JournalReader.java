@@ -29,7 +29,7 @@ public final class JournalReader {
       if (position == segmentEnd) {
         scanner = scan(Position.of(Position.segment(position) + 1, 0));
       } else if (!scanner.atValidFrame()) {
-        throw files.corrupt(position, "a record that had been synced fails its checksum");
+        throw files.badRecord(position);
       } else if (scanner.isBatchHeader()) {
         scanner.skipFrame();
       } else {
@@ -58,8 +58,8 @@ public final class JournalReader {
       throw files.corrupt(Position.of(segment, 0), "the file belongs to another store");
     }
     segmentEnd = segment == Position.segment(to) ? to : files.header(segment + 1).previousEnd();
-    // The header's word on where the segment ends must not size a buffer beyond the file.
-    long limit = Math.min(segmentEnd, Position.of(segment, 0) + files.size(segment));
+    // A damaged header could claim any end, which must not size a buffer beyond the file.
+    long limit = Math.min(segmentEnd, files.endOfFile(segment));
     return new FrameScanner(
         files, frames, Math.max(from, Position.of(segment, SegmentHeader.BYTES)), limit);
   }

@@ -2,7 +2,7 @@ package io.spillway.journal;
 
 import java.nio.ByteBuffer;
 
-/** A run of the log's bytes, fetched in one read, from which records are picked. */
+/** A range of the journal that was fetched in one read, and may hold several records. */
 public final class JournalSlice {
   private final SegmentFiles files;
   private final Frames frames;
@@ -24,7 +24,7 @@ public final class JournalSlice {
   public ByteBuffer record(long position) {
     int index = (int) (position - start);
     if (!frames.isValid(bytes, index, position)) {
-      throw files.corrupt(position, "a record that had been synced fails its checksum");
+      throw files.badRecord(position);
     }
     return bytes.slice(index + Frames.PREFIX_BYTES, Frames.lengthOf(bytes.getInt(index)));
   }

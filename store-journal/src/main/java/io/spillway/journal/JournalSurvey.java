@@ -15,10 +15,13 @@ import java.util.Map;
 public final class JournalSurvey {
   private static final int MAX_REMAINS_BYTES = 4 << 20;
 
-  /** Garbage is full of plausible lengths. Past this much checksumming, only batches are sought. */
+  /**
+   * Damaged bytes often look like record lengths, and each costs a checksum to rule out. After this
+   * many bytes, the search looks only for batch headers.
+   */
   private static final long MAX_PROBED_BYTES = 256 << 20;
 
-  /** Is told what a survey finds, in log order. */
+  /** Receives what a survey finds, in log order. */
   public interface Observer {
     /** Takes a sound record, whose payload is valid during this call. */
     void record(ByteBuffer payload, boolean endsAppend);
@@ -36,8 +39,8 @@ public final class JournalSurvey {
   public record Damage(
       Path file, long offset, long length, String what, List<ByteBuffer> remains) {}
 
-  /** What a segment's batch headers say, whatever lies between them. */
-  private record Claims(long synced, int oldestSegment) {}
+  /** What a segment's batch headers record, regardless of any damage between them. */
+  private record HeaderSummary(long synced, int oldestSegment) {}
 
   private final SegmentFiles files;
   private final Observer observer;
@@ -80,7 +83,7 @@ public final class JournalSurvey {
     if (numbers.isEmpty()) {
       return;
     }
-    int oldest = claimsOf(numbers.get(numbers.size() - 1)).oldestSegment();
+    int oldest = summarizeHeaders(numbers.get(numbers.size() - 1)).oldestSegment();
     int expected = oldest > 0 ? oldest : numbers.get(0);
     for (int i = 0; i < numbers.size(); i++) {
       int number = numbers.get(i);
@@ -100,17 +103,17 @@ public final class JournalSurvey {
     }
   }
 
-  private Claims claimsOf(int segment) {
+  private HeaderSummary summarizeHeaders(int segment) {
     SegmentHeader header = headers.get(segment);
     long synced = 0;
     int oldest = header == null ? 0 : header.oldestSegment();
-    for (FrameScanner scanner = scan(segment, endOfFile(segment));
+    for (FrameScanner scanner = scan(segment, files.endOfFile(segment));
         scanner.seekBatchHeader();
         scanner.skipFrame()) {
       synced = Math.max(synced, Frames.syncedPosition(scanner.payload()));
       oldest = Math.max(oldest, Frames.oldestSegment(scanner.payload()));
     }
-    return new Claims(synced, oldest);
+    return new HeaderSummary(synced, oldest);
   }
 
   private void survey(int segment) {
@@ -123,10 +126,13 @@ public final class JournalSurvey {
     }
     SegmentHeader next = headers.get(segment + 1);
     boolean endIsKnown = next != null && Position.segment(next.previousEnd()) == segment;
-    long synced = next != null && endIsKnown ? next.previousEnd() : claimsOf(segment).synced();
-    // As at a start, a last frame that has lost some of its padding is torn.
+    long synced =
+        next != null && endIsKnown ? next.previousEnd() : summarizeHeaders(segment).synced();
+    // As in JournalTail, a last frame that has lost some of its padding is torn.
     long limit =
-        endIsKnown ? Math.min(synced, endOfFile(segment)) : endOfFile(segment) & -Frames.ALIGNMENT;
+        endIsKnown
+            ? Math.min(synced, files.endOfFile(segment))
+            : files.endOfFile(segment) & -Frames.ALIGNMENT;
     FrameScanner scanner = scan(segment, limit);
     probedBytes = 0;
     while (true) {
@@ -186,10 +192,6 @@ public final class JournalSurvey {
 
   private FrameScanner scan(int segment, long limit) {
     return new FrameScanner(files, frames, Position.of(segment, SegmentHeader.BYTES), limit);
-  }
-
-  private long endOfFile(int segment) {
-    return Position.of(segment, Math.min(files.size(segment), 0xFFFF_FFFFL));
   }
 
   private void report(long position, long length, String what, List<ByteBuffer> remains) {

@@ -4,8 +4,8 @@ package io.spillway.journal;
  * Where the log really ends, found by reading its last segment.
  *
  * <p>Every earlier segment was synced before the next was begun, so only the last can be torn.
- * Reading stops at the first frame that is not valid. What that means is decided by the batch
- * headers beyond it, since sectors land in any order and a valid frame there proves nothing:
+ * Reading stops at the first invalid frame. Sectors reach the disk in any order, so a valid record
+ * beyond that frame proves nothing. Only the later batch headers decide what the damage means:
  *
  * <pre>
  * a later header says that the log was synced past this point   corruption: throw
@@ -19,7 +19,7 @@ package io.spillway.journal;
 record JournalTail(long end, long synced, int oldestSegment) {
   static JournalTail find(SegmentFiles files, SegmentHeader last) {
     long end = Position.of(last.number(), SegmentHeader.BYTES);
-    long limit = Position.of(last.number(), Math.min(files.size(last.number()), 0xFFFF_FFFFL));
+    long limit = files.endOfFile(last.number());
     long synced = end;
     int oldest = last.oldestSegment();
     var scanner = new FrameScanner(files, new Frames(last.storeId()), end, limit);
@@ -38,7 +38,7 @@ record JournalTail(long end, long synced, int oldestSegment) {
     long damage = scanner.position();
     for (; scanner.seekBatchHeader(); scanner.skipFrame()) {
       if (Frames.syncedPosition(scanner.payload()) > damage) {
-        throw files.corrupt(damage, "a record that had been synced fails its checksum");
+        throw files.badRecord(damage);
       }
     }
     return new JournalTail(end, Math.min(synced, end), oldest);

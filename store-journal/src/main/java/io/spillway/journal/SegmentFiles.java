@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** The segment files of one directory: their names, and reading them. Guarded by its monitor. */
 final class SegmentFiles implements AutoCloseable {
   private static final String SUFFIX = ".log";
   private static final int DIGITS = 10;
   private static final int MAX_OPEN_FILES = 16;
+  private static final int COPY_CHUNK_BYTES = 1 << 20;
 
   private final Disk disk;
   private final Path directory;
@@ -33,13 +34,10 @@ final class SegmentFiles implements AutoCloseable {
 
   /** Returns the numbers of the segments on disk, in order. */
   List<Integer> list() {
-    List<Integer> numbers = new ArrayList<>();
-    for (String name : disk.list(directory)) {
-      if (name.matches("[01]\\d{9}\\.log")) {
-        numbers.add(Integer.parseInt(name.substring(0, DIGITS)));
-      }
-    }
-    return numbers;
+    return disk.list(directory).stream()
+        .filter(name -> name.matches("[01]\\d{9}\\.log"))
+        .map(name -> Integer.parseInt(name.substring(0, DIGITS)))
+        .toList();
   }
 
   synchronized SegmentHeader header(int segment) {
@@ -50,8 +48,9 @@ final class SegmentFiles implements AutoCloseable {
     return header;
   }
 
-  synchronized long size(int segment) {
-    return file(segment).size();
+  /** Returns the position of the end of a segment's file, which may lie beyond its last record. */
+  synchronized long endOfFile(int segment) {
+    return Position.of(segment, Math.min(file(segment).size(), 0xFFFF_FFFFL));
   }
 
   /** Returns how many bytes were read, or -1 if the segment has been discarded. */
@@ -70,6 +69,39 @@ final class SegmentFiles implements AutoCloseable {
         requireNonNull(open.remove(number)).close();
       }
     }
+  }
+
+  /**
+   * Copies a range of the log to a new directory, where it opens as after a crash. The range must
+   * be synced, and none of it may be discarded meanwhile.
+   */
+  void copy(long from, long to, Path target, BiConsumer<Long, Long> progress) {
+    disk.createDirectories(target);
+    int first = Position.segment(from);
+    int last = Position.segment(to);
+    byte[] chunk = new byte[COPY_CHUNK_BYTES];
+    for (int segment = first; segment <= last; segment++) {
+      long end = segment == last ? to : header(segment + 1).previousEnd();
+      try (DiskFile copy = disk.open(target.resolve(path(segment).getFileName()))) {
+        for (long position = Position.of(segment, 0);
+            position < end;
+            position += COPY_CHUNK_BYTES) {
+          int length = (int) Math.min(COPY_CHUNK_BYTES, end - position);
+          if (read(position, chunk, length) != length) {
+            throw corrupt(
+                position, "it was cut short, or the journal was closed, while being copied");
+          }
+          copy.write(Position.offset(position), chunk, 0, length);
+        }
+        copy.sync();
+      }
+      progress.accept(segment - first + 1L, last - first + 1L);
+    }
+    disk.syncDirectory(target);
+  }
+
+  JournalCorruptException badRecord(long position) {
+    return corrupt(position, "a record that had been synced fails its checksum");
   }
 
   JournalCorruptException corrupt(long position, String what) {

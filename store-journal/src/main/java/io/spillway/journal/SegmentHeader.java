@@ -1,10 +1,10 @@
 package io.spillway.journal;
 
 import io.spillway.platform.DiskFile;
+import io.spillway.platform.HeaderChecksum;
 import io.spillway.platform.NewerFormatException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.zip.CRC32C;
 
 /**
  * The start of a segment file. It is synced before the file gets its name, so it is never torn.
@@ -26,7 +26,7 @@ record SegmentHeader(int version, long storeId, int number, long previousEnd, in
   void writeTo(DiskFile file) {
     ByteBuffer out = ByteBuffer.allocate(BYTES);
     out.putLong(MAGIC).putInt(version).putInt(number).putLong(storeId).putLong(previousEnd);
-    out.putInt(oldestSegment).putInt(checksum(out));
+    out.putInt(oldestSegment).putInt(HeaderChecksum.of(out, CHECKED_BYTES));
     file.write(0, out.array(), 0, BYTES);
   }
 
@@ -39,7 +39,7 @@ record SegmentHeader(int version, long storeId, int number, long previousEnd, in
     if (version > VERSION) {
       throw new NewerFormatException(path, version, VERSION);
     }
-    if (in.getInt(CHECKED_BYTES) != checksum(in)) {
+    if (in.getInt(CHECKED_BYTES) != HeaderChecksum.of(in, CHECKED_BYTES)) {
       throw new JournalCorruptException(path, 0, "its header fails its checksum");
     }
     int number = in.getInt();
@@ -51,14 +51,8 @@ record SegmentHeader(int version, long storeId, int number, long previousEnd, in
     return header;
   }
 
-  /** A start deletes what is before the oldest segment, so a checksum is not enough to go on. */
+  /** Checks a claimed oldest segment, since opening the log deletes every segment before it. */
   static boolean canStartAt(int oldestSegment, int claimingSegment) {
     return oldestSegment >= 1 && oldestSegment <= claimingSegment;
-  }
-
-  private static int checksum(ByteBuffer header) {
-    var crc = new CRC32C();
-    crc.update(header.slice(0, CHECKED_BYTES));
-    return (int) crc.getValue();
   }
 }

@@ -1,5 +1,6 @@
 package io.spillway.journal;
 
+import io.spillway.journal.AppendBuffer.Batch;
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
 import java.io.IOException;
@@ -90,8 +91,8 @@ final class SegmentWriter implements AutoCloseable {
     return oldestSegment;
   }
 
-  /** Sets what the following batch headers say about where the log starts. */
-  void startAt(int segment) {
+  /** Sets the oldest segment that later batch headers record. */
+  void setOldestSegment(int segment) {
     oldestSegment = segment;
   }
 
@@ -117,13 +118,16 @@ final class SegmentWriter implements AutoCloseable {
     }
   }
 
-  /** Writes all that has been appended, and syncs it if asked to. */
-  void flush(boolean sync) {
+  /** Writes all that has been appended, without a sync. */
+  void flush() {
     writeAll(true);
-    if (sync) {
-      syncWritten();
-      buffer.requireHeader();
-    }
+  }
+
+  /** Writes and syncs all that has been appended. */
+  void flushAndSync() {
+    writeAll(true);
+    syncWritten();
+    buffer.requireHeader();
   }
 
   /** Makes sure that the log is written up to a position. A run of these shares a batch header. */
@@ -181,22 +185,23 @@ final class SegmentWriter implements AutoCloseable {
       throwIfStopped();
       long target = written; // What is written during the sync may miss it.
       if (synced < target) {
-        orStop(file::sync);
+        try {
+          file.sync();
+        } catch (RuntimeException e) {
+          throw stop(e);
+        }
         synced = target;
       }
     }
   }
 
-  private void orStop(Runnable sync) {
-    try {
-      sync.run();
-    } catch (RuntimeException e) {
-      failure = e;
-      throw e;
-    }
+  /** Records a failed sync, after which the journal takes no more writes. */
+  private RuntimeException stop(RuntimeException syncFailure) {
+    failure = syncFailure;
+    return syncFailure;
   }
 
-  /** If this fails short of a sync it can begin afresh, as the new segment holds no record yet. */
+  /** Starts a new segment. Unless a sync fails, this can be retried: the file has no record yet. */
   private void rollTo(int segment) {
     if (durable) {
       syncWritten();
@@ -210,7 +215,11 @@ final class SegmentWriter implements AutoCloseable {
       throw e;
     }
     if (durable) {
-      orStop(() -> disk.syncDirectory(directory));
+      try {
+        disk.syncDirectory(directory);
+      } catch (RuntimeException e) {
+        throw stop(e);
+      }
     }
     DiskFile previous = file;
     synchronized (syncLock) {
@@ -233,8 +242,8 @@ final class SegmentWriter implements AutoCloseable {
   }
 
   /**
-   * Makes bytes dirty again. If the last process's sync failed, they may be in the page cache
-   * alone, marked clean, and no later sync would save them.
+   * Writes the same bytes again. If the previous process's sync failed, they may exist only in the
+   * page cache, marked clean, and no later sync would save them.
    */
   private void rewrite(long from, long to) {
     byte[] piece = new byte[(int) Math.min(to - from, REWRITE_BYTES)];
@@ -243,7 +252,7 @@ final class SegmentWriter implements AutoCloseable {
     }
   }
 
-  /** Drops the unused end of the last file, which takes room and which a start would search. */
+  /** Truncates the unused end of the last file, which takes space and slows the next start. */
   synchronized void trim() {
     if (!stalled && !isGrowing()) {
       file.truncate(Position.offset(written));

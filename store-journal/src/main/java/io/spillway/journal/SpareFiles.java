@@ -25,7 +25,7 @@ final class SpareFiles {
   private final Path directory;
   private final int segmentSize;
   private final Deque<Path> ready = new ArrayDeque<>();
-  private long named;
+  private long nextNumber;
   private @Nullable Path filling;
   private int filledBytes;
 
@@ -107,6 +107,6 @@ final class SpareFiles {
   }
 
   private synchronized Path newName() {
-    return directory.resolve(named++ + SUFFIX);
+    return directory.resolve(nextNumber++ + SUFFIX);
   }
 }

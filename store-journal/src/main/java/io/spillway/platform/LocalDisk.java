@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -52,7 +54,7 @@ final class LocalDisk implements Disk {
       call(
           "create the directory",
           directory,
-          () -> Files.createDirectories(directory, OwnerOnly.directory(directory)));
+          () -> Files.createDirectories(directory, permissions(directory, "rwx------")));
       syncDirectory(parent);
     }
   }
@@ -109,5 +111,18 @@ final class LocalDisk implements Disk {
 
   static UncheckedIOException failure(String verb, Path path, IOException cause) {
     return new UncheckedIOException("Cannot " + verb + " " + path + ": " + cause, cause);
+  }
+
+  /**
+   * Returns the attributes that give a new file these POSIX permissions, if its file system has
+   * any. They are set at creation, since a reader who opened the file before a later change would
+   * keep it open.
+   */
+  static FileAttribute<?>[] permissions(Path path, String mode) {
+    return path.getFileSystem().supportedFileAttributeViews().contains("posix")
+        ? new FileAttribute<?>[] {
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode))
+        }
+        : new FileAttribute<?>[0];
   }
 }

@@ -46,7 +46,7 @@ final class LocalFile implements DiskFile {
         path,
         Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
         /* executor= */ null,
-        OwnerOnly.file(path));
+        LocalDisk.permissions(path, "rw-------"));
   }
 
   @Override
@@ -81,7 +81,7 @@ final class LocalFile implements DiskFile {
     }
   }
 
-  /** Saves sequential transfers a system call. The pointer is unknown until a transfer succeeds. */
+  /** Seeks only if needed. The pointer then counts as unknown until the transfer succeeds. */
   private void seek(long position) throws IOException {
     boolean there = pointer == position;
     pointer = UNKNOWN;

@@ -2,18 +2,21 @@ package io.spillway.store.command;
 
 import java.nio.ByteBuffer;
 
-/** Restates a live message and its read state, so that the segment that held it can go. */
-public record CopyMessageCommand(AddMessageCommand restated) implements Command {
+/**
+ * Writes a live message again with its current delivery state, so that reclaim can discard the
+ * segment that held it.
+ */
+public record CopyMessageCommand(AddMessageCommand original) implements Command {
   static final byte TYPE = 2;
 
   @Override
   public int size() {
-    return restated.size();
+    return original.size();
   }
 
   @Override
   public void writeTo(ByteBuffer out) {
-    restated.writeAs(TYPE, out);
+    original.writeAs(TYPE, out);
   }
 
   @Override

@@ -3,8 +3,8 @@ package io.spillway.store.command;
 import java.nio.ByteBuffer;
 
 /**
- * Says what an id stands for: a queue, a subscription or a prepared transaction. A later definition
- * of the same id replaces it.
+ * Defines an id as a queue, a subscription or a prepared transaction. A later definition of the
+ * same id replaces this one.
  *
  * @param definition bytes that only the broker understands
  */

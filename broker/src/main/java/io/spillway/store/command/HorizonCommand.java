@@ -2,7 +2,10 @@ package io.spillway.store.command;
 
 import java.nio.ByteBuffer;
 
-/** Says that a queue's messages up to a sequence may have been delivered, and none beyond it. */
+/**
+ * Records a queue's delivery horizon. Messages up to this sequence may have been delivered, so
+ * after a crash they are flagged as redelivered. Later ones have not been.
+ */
 public record HorizonCommand(long queueId, long sequence) implements Command {
   static final byte TYPE = 10;
 

@@ -2,7 +2,7 @@ package io.spillway.store.command;
 
 import java.nio.ByteBuffer;
 
-/** Drops what was added under a transaction's id, and frees what it still holds. */
+/** Drops the messages that a transaction added, and releases those that it still holds. */
 public record RollbackCommand(long transactionId) implements Command {
   static final byte TYPE = 7;
 

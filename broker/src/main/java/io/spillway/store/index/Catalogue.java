@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every queue and unfinished transaction of one store, and the index that holds their trees. */
 public final class Catalogue {
-  /**
-   * Bounds the pending sets, and the pages that settling them can dirty. A small cache lowers it.
-   */
+  /** Bounds the pending sets, and the pages that a flush can dirty. A small cache lowers it. */
   private static final int MAX_PENDING_COST = 32 << 10;
 
   private static final int QUEUES_WITH_HANDLES = 251;
@@ -33,7 +31,7 @@ public final class Catalogue {
   private final Map<Long, QueueIndex> queues = new HashMap<>();
   private final Map<Long, QueueIndex> deletedQueues = new LinkedHashMap<>();
   private final Map<Long, TransactionIndex> transactions = new LinkedHashMap<>();
-  private final Set<QueueIndex> touched = new LinkedHashSet<>();
+  private final Set<QueueIndex> changed = new LinkedHashSet<>();
   private int pendingCost;
 
   public Catalogue(Index index) {
@@ -74,10 +72,12 @@ public final class Catalogue {
     return queues.values();
   }
 
-  /** Returns a transaction with all its rows in its tree, or null if nothing is left of it. */
-  public @Nullable TransactionIndex findTransaction(long id) {
-    settleQueues();
-    return transactions.get(id);
+  /** Returns some of a transaction's rows, as {@link TransactionIndex#rows} does. */
+  public List<TransactionIndex.Row> transactionRows(
+      long id, long queueId, boolean held, long key, int limit) {
+    flushPending(); // A hold reaches the transaction's tree only when its queue is flushed.
+    TransactionIndex transaction = transactions.get(id);
+    return transaction == null ? List.of() : transaction.rows(queueId, held, key, limit);
   }
 
   public List<Long> openTransactionIds() {
@@ -88,40 +88,40 @@ public final class Catalogue {
   }
 
   /** Moves the pending changes into pages if there are too many. */
-  public void boundPending() {
+  public void flushPendingIfLarge() {
     if (pendingCost > maxPendingCost) {
-      settleQueues();
+      flushPending();
     }
   }
 
   /**
-   * Brings every tree up to date, ready for a cut.
+   * Brings every tree up to date, ready for a snapshot.
    *
    * @param end the position that the log has reached
    * @return the oldest segment that is still needed
    */
   public int save(long end) {
-    settleQueues();
-    for (QueueIndex queue : touched) {
+    flushPending();
+    for (QueueIndex queue : changed) {
       queueRows.put(queue.toRow());
     }
-    touched.clear();
+    changed.clear();
     for (TransactionIndex transaction : transactions.values()) {
       transactionRows.put(transaction.toRow());
     }
-    int firstLive = usage.firstLive(Position.segment(end));
-    usage.save(firstLive);
-    // Ids are nearly in commit order, so the few that this leaves go at a later cut.
+    int firstLiveSegment = usage.firstLiveSegment(Position.segment(end));
+    usage.save(firstLiveSegment);
+    // Ids are nearly in commit order, so the few rows that this misses go at a later checkpoint.
     long[] row = new long[3];
-    while (commits.scan(new long[] {0}, row, 1) == 1 && row[2] < firstLive) {
+    while (commits.scan(new long[] {0}, row, 1) == 1 && row[2] < firstLiveSegment) {
       commits.remove(row);
     }
-    return firstLive;
+    return firstLiveSegment;
   }
 
-  public void settleQueues() {
+  public void flushPending() {
     if (pendingCost != 0) {
-      touched.forEach(QueueIndex::settle);
+      changed.forEach(QueueIndex::flush);
       pendingCost = 0;
     }
   }
@@ -159,16 +159,16 @@ public final class Catalogue {
   /** Forgets a deleted queue that has been emptied. */
   void drop(QueueIndex queue) {
     deletedQueues.remove(queue.id());
-    touched.remove(queue);
+    changed.remove(queue);
     queueRows.remove(queue.toRow());
   }
 
-  TransactionIndex transaction(long id) {
+  TransactionIndex findOrCreateTransaction(long id) {
     return transactions.computeIfAbsent(
         id, key -> new TransactionIndex(index, usage, key, TransactionIndex.State.OPEN, 0));
   }
 
-  @Nullable TransactionIndex unfinished(long id) {
+  @Nullable TransactionIndex findTransaction(long id) {
     return transactions.get(id);
   }
 
@@ -182,7 +182,7 @@ public final class Catalogue {
     transactionRows.remove(transaction.toRow());
   }
 
-  /** Remembers where a transaction's messages went, for when their records are reclaimed. */
+  /** Remembers a transaction's first sequence, from which reclaim works out its messages' keys. */
   void recordCommit(CommitCommand command, long location) {
     commits.put(
         new long[] {command.transactionId(), command.firstSequence(), Position.segment(location)});
@@ -193,11 +193,11 @@ public final class Catalogue {
     return commits.get(row) ? OptionalLong.of(row[1]) : OptionalLong.empty();
   }
 
-  void touch(QueueIndex queue) {
-    touched.add(queue);
+  void markChanged(QueueIndex queue) {
+    changed.add(queue);
   }
 
-  void charge(int cost) {
+  void addPendingCost(int cost) {
     pendingCost += cost;
   }
 }

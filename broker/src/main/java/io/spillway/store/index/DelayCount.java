@@ -3,10 +3,9 @@ package io.spillway.store.index;
 import java.util.List;
 
 /**
- * How many of one queue's delays have yet to end, without a scan for each question. It counts the
- * rows of the time-ordered tree that lie in a window. The window's start follows the clock, and its
- * end is pushed out once, so each row is visited at most twice. A queue that nobody asks about has
- * none.
+ * Counts a queue's delayed messages without a full scan each time. It keeps a count of the due-time
+ * rows that lie in a window. The window's start follows the clock, and its end advances through the
+ * tree once, so each row is visited at most twice. A queue has one only once it is asked.
  */
 public final class DelayCount {
   private static final int ROWS_PER_STEP = 4096;
@@ -17,9 +16,9 @@ public final class DelayCount {
   private long count;
 
   /**
-   * An answer.
+   * A count of delayed messages.
    *
-   * @param complete false if one step was not enough, so that asking again gives a better one
+   * @param complete false if the scan has not finished, so that asking again gives a better count
    */
   public record Reading(long count, boolean complete) {
     public static final Reading NONE = new Reading(0, true);
@@ -35,7 +34,7 @@ public final class DelayCount {
   Reading read(QueueIndex queue, long now) {
     var start = new Timer(now + 1, 0);
     if (isBefore(start, from) || !isBefore(start, to)) {
-      from = start; // It is the first time, or the clock has gone back or past the whole window.
+      from = start; // The first call, or the clock has gone back or passed the window.
       to = start;
       count = 0;
     }

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finishes, a piece at a time, what a single command has decided: it empties deleted queues and
- * ended transactions. It writes nothing to the journal, since a replay would decide the same.
+ * Empties deleted queues and ended transactions out of the index, in bounded steps. It writes
+ * nothing to the journal, since a replay of the delete, commit or rollback would do the same work.
  */
 public final class IndexCleaner {
   private static final int ROWS_PER_STEP = 1024;
@@ -28,7 +28,7 @@ public final class IndexCleaner {
 
   /** Moves at most {@code limit} of a committed transaction's messages into a queue, in order. */
   public Merged mergeCommitted(long transactionId, long queueId, int limit) {
-    TransactionIndex transaction = catalogue.unfinished(transactionId);
+    TransactionIndex transaction = catalogue.findTransaction(transactionId);
     List<IndexEntry> moved = new ArrayList<>();
     if (transaction == null) {
       return new Merged(moved, MessageKey.NONE);
@@ -40,7 +40,7 @@ public final class IndexCleaner {
       if (moved.size() == limit) {
         return new Merged(moved, row.entry().key() + transaction.firstSequence());
       }
-      moved.add(settleAdded(transaction, row));
+      moved.add(resolveAdded(transaction, row));
     }
     return new Merged(moved, MessageKey.NONE);
   }
@@ -53,11 +53,11 @@ public final class IndexCleaner {
    */
   public boolean step(boolean merging) {
     boolean worked = false;
-    int pieces = 0;
+    int cleaned = 0;
     for (TransactionIndex transaction : List.copyOf(catalogue.transactions())) {
-      if (transaction.state() != TransactionIndex.State.OPEN && settle(transaction, merging)) {
+      if (transaction.state() != TransactionIndex.State.OPEN && cleanUp(transaction, merging)) {
         worked = true;
-        if (++pieces == TRANSACTIONS_PER_STEP) {
+        if (++cleaned == TRANSACTIONS_PER_STEP) {
           break;
         }
       }
@@ -76,15 +76,15 @@ public final class IndexCleaner {
     return worked;
   }
 
-  private boolean settle(TransactionIndex transaction, boolean merging) {
-    catalogue.settleQueues();
+  private boolean cleanUp(TransactionIndex transaction, boolean merging) {
+    catalogue.flushPending();
     if (transaction.isEmpty()) {
       catalogue.drop(transaction);
       return true;
     }
     boolean committed = transaction.state() == TransactionIndex.State.COMMITTED;
     List<TransactionIndex.Row> rows = transaction.rows(0, false, 0, 1);
-    while (!rows.isEmpty() && committed && !merging && isForItsQueue(rows.get(0))) {
+    while (!rows.isEmpty() && committed && !merging && isLeftToQueue(rows.get(0))) {
       rows = transaction.rows(rows.get(0).queueId(), true, 0, 1);
     }
     if (rows.isEmpty()) {
@@ -94,19 +94,19 @@ public final class IndexCleaner {
     for (TransactionIndex.Row row :
         transaction.rows(first.queueId(), first.held(), 0, ROWS_PER_STEP)) {
       if (row.held()) {
-        settleHeld(transaction, row, committed);
-      } else if (!committed || merging || !isForItsQueue(row)) {
-        settleAdded(transaction, row);
+        resolveHeld(transaction, row, committed);
+      } else if (!committed || merging || !isLeftToQueue(row)) {
+        resolveAdded(transaction, row);
       }
     }
     return true;
   }
 
-  private boolean isForItsQueue(TransactionIndex.Row row) {
+  private boolean isLeftToQueue(TransactionIndex.Row row) {
     return !row.held() && catalogue.queue(row.queueId()) != null;
   }
 
-  private IndexEntry settleAdded(TransactionIndex transaction, TransactionIndex.Row row) {
+  private IndexEntry resolveAdded(TransactionIndex transaction, TransactionIndex.Row row) {
     transaction.removeAdded(row.queueId(), row.entry().key());
     IndexEntry entry = row.entry().withKey(row.entry().key() + transaction.firstSequence());
     QueueIndex queue = catalogue.queue(row.queueId());
@@ -116,14 +116,15 @@ public final class IndexCleaner {
     return entry;
   }
 
-  private void settleHeld(
+  private void resolveHeld(
       TransactionIndex transaction, TransactionIndex.Row row, boolean committed) {
     transaction.removeHeld(row.queueId(), row.entry().key());
     QueueIndex queue = catalogue.queue(row.queueId());
     if (queue != null) {
-      queue.remove(row.entry().key());
-      if (!committed) {
-        queue.add(row.entry().withState(row.entry().deliveries(), 0, 0));
+      if (committed) {
+        queue.remove(row.entry().key());
+      } else {
+        queue.replace(row.entry().withState(row.entry().deliveries(), 0, 0));
       }
     }
   }

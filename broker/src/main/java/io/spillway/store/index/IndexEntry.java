@@ -6,7 +6,7 @@ import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Target;
 
 /**
- * What the index knows of one message in one queue: where it lies, and its read state.
+ * What the index knows of one message in one queue: its journal location and its delivery state.
  *
  * @param size of the encoded message
  * @param targetCount how many queues its record was written for
@@ -67,8 +67,8 @@ public record IndexEntry(
     return Position.after(location, AddMessageCommand.sizeOf(targetCount, size));
   }
 
-  /** Returns its share of the record's bytes. */
-  long weight() {
+  /** Returns this queue's share of the record's bytes, for counting a segment's live data. */
+  long shareOfRecordBytes() {
     return (recordEnd() - location + targetCount - 1) / targetCount;
   }
 
@@ -76,7 +76,7 @@ public record IndexEntry(
     return heldBy != 0;
   }
 
-  /** Tells whether no transaction holds it and its delay, if any, is over. */
+  /** Tells whether no transaction holds the message and its delay, if any, is over. */
   public boolean isDue(long nowMillis) {
     return !isHeld() && notBefore <= nowMillis;
   }

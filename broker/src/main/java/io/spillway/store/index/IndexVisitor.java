@@ -15,7 +15,6 @@ import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.command.RollbackCommand;
 import io.spillway.store.command.Target;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Applies commands to the index. The same code serves live traffic and recovery. */
@@ -29,21 +28,26 @@ public final class IndexVisitor implements CommandVisitor {
     this.lastNumber = lastNumber;
   }
 
-  /** Applies the command that lies at a location, and returns the position after it. */
-  public long apply(Command command, long location) {
-    command.accept(this, location);
-    return Position.after(location, command.size());
+  /** Applies the commands of one atomic append, which lies between two journal positions. */
+  public void applyAppend(List<Command> commands, long start, long end) {
+    long location = start;
+    for (int i = 0; i < commands.size(); i++) {
+      Command command = commands.get(i);
+      command.accept(this, location);
+      location = Position.after(location, command.size());
+    }
+    endAppend(end);
   }
 
   /** Ends an atomic append that reached a position. */
   public void endAppend(long position) {
     catalogue.usage().extendTo(position);
-    catalogue.boundPending();
+    catalogue.flushPendingIfLarge();
   }
 
   /**
-   * Ends a replay. Reclaim can copy a definition past its queue's messages, so until now an unknown
-   * queue was given the benefit of the doubt. One that is still undefined had been deleted.
+   * Ends a replay. Reclaim can copy a queue's definition to after its messages, so the replay has
+   * accepted messages for unknown queues. Any queue that is still undefined had been deleted.
    */
   public void endReplay() {
     replaying = false;
@@ -52,11 +56,6 @@ public final class IndexVisitor implements CommandVisitor {
         catalogue.deleteQueue(queue.id());
       }
     }
-  }
-
-  /** Makes a transaction known, with nothing in it. */
-  public void open(long transactionId) {
-    begin(transactionId);
   }
 
   /** Returns the greatest sequence or id that any command has used. None may be used again. */
@@ -71,13 +70,13 @@ public final class IndexVisitor implements CommandVisitor {
 
   @Override
   public void copy(CopyMessageCommand command, long location) {
-    store(command.restated(), location, true);
+    store(command.original(), location, true);
   }
 
   private void store(AddMessageCommand command, long location, boolean mayExist) {
-    see(Math.max(command.transactionId(), MessageKey.sequence(command.key())));
+    noteNumber(Math.max(command.transactionId(), MessageKey.sequence(command.key())));
     for (Target target : command.targets()) {
-      QueueIndex queue = target(target.queueId());
+      QueueIndex queue = targetQueue(target.queueId());
       if (queue == null) {
         continue;
       }
@@ -87,8 +86,8 @@ public final class IndexVisitor implements CommandVisitor {
       }
       if (command.transactionId() != AddMessageCommand.NO_TRANSACTION) {
         begin(command.transactionId()).putAdded(queue.id(), entry);
-      } else if (mayExist) {
-        queue.put(entry);
+      } else if (mayExist && queue.find(entry.key()) != null) {
+        queue.replace(entry);
       } else {
         queue.add(entry);
       }
@@ -105,24 +104,26 @@ public final class IndexVisitor implements CommandVisitor {
 
   @Override
   public void returnMessage(ReturnMessageCommand command) {
-    update(
-        command.queueId(),
-        command.key(),
-        entry -> entry.withState(command.deliveries(), command.notBefore(), 0));
+    QueueIndex queue = catalogue.queue(command.queueId());
+    IndexEntry entry = queue == null ? null : queue.find(command.key());
+    if (queue != null && entry != null) {
+      queue.replace(entry.withState(command.deliveries(), command.notBefore(), 0));
+    }
   }
 
   @Override
   public void hold(HoldMessageCommand command) {
     begin(command.transactionId());
-    update(
-        command.queueId(),
-        command.key(),
-        entry -> entry.withState(entry.deliveries(), 0, command.transactionId()));
+    QueueIndex queue = catalogue.queue(command.queueId());
+    IndexEntry entry = queue == null ? null : queue.find(command.key());
+    if (queue != null && entry != null) {
+      queue.replace(entry.withState(entry.deliveries(), 0, command.transactionId()));
+    }
   }
 
   @Override
   public void commit(CommitCommand command, long location) {
-    see(command.firstSequence() + command.count());
+    noteNumber(command.firstSequence() + command.count());
     begin(command.transactionId()).end(TransactionIndex.State.COMMITTED, command.firstSequence());
     if (command.count() > 0) {
       catalogue.recordCommit(command, location);
@@ -136,47 +137,40 @@ public final class IndexVisitor implements CommandVisitor {
 
   @Override
   public void define(DefineCommand command, long location) {
-    see(command.id());
+    noteNumber(command.id());
     catalogue.createQueue(command.id()).define(location, Position.after(location, command.size()));
   }
 
   @Override
   public void delete(DeleteCommand command) {
-    see(command.id());
+    noteNumber(command.id());
     catalogue.deleteQueue(command.id());
   }
 
   @Override
   public void horizon(HorizonCommand command) {
-    see(command.sequence());
-    QueueIndex queue = target(command.queueId());
+    noteNumber(command.sequence());
+    QueueIndex queue = targetQueue(command.queueId());
     if (queue != null) {
       queue.setHorizon(command.sequence());
     }
   }
 
-  private void update(long queueId, long key, UnaryOperator<IndexEntry> change) {
-    QueueIndex queue = catalogue.queue(queueId);
-    IndexEntry entry = queue == null ? null : queue.find(key);
-    if (queue != null && entry != null) {
-      queue.put(change.apply(entry));
-    }
-  }
-
-  private TransactionIndex begin(long transactionId) {
-    see(transactionId);
-    return catalogue.transaction(transactionId);
+  /** Returns a transaction's index, which is created empty if the transaction is new. */
+  public TransactionIndex begin(long transactionId) {
+    noteNumber(transactionId);
+    return catalogue.findOrCreateTransaction(transactionId);
   }
 
   /** Returns null for a queue that was deleted while a message was on its way there. */
-  private @Nullable QueueIndex target(long queueId) {
-    see(queueId);
+  private @Nullable QueueIndex targetQueue(long queueId) {
+    noteNumber(queueId);
     return replaying && !catalogue.isBeingDeleted(queueId)
         ? catalogue.createQueue(queueId)
         : catalogue.queue(queueId);
   }
 
-  private void see(long number) {
+  private void noteNumber(long number) {
     lastNumber = Math.max(lastNumber, number);
   }
 }

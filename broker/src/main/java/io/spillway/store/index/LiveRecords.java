@@ -11,20 +11,21 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what is still needed of a record, and restates that as new commands. */
+/** Decides whether a journal record is still needed, and builds the commands that copy it. */
 public final class LiveRecords {
   private LiveRecords() {}
 
   /**
-   * Returns the commands that make the record at a location garbage; none if it already is. There
-   * are none either while its transaction is being settled, as a copy would outlive that commit.
+   * Returns the commands that replace the record at a location, or none if it is garbage already. A
+   * record whose transaction has ended but is not cleaned up yet is not copied either, since the
+   * copy would outlive the commit record.
    */
-  public static List<Command> restate(Catalogue catalogue, Command command, long location) {
+  public static List<Command> copyCommands(Catalogue catalogue, Command command, long location) {
     if (command instanceof AddMessageCommand add) {
-      return restateMessage(catalogue, add, location);
+      return copyMessage(catalogue, add, location);
     }
     if (command instanceof CopyMessageCommand copy) {
-      return restateMessage(catalogue, copy.restated(), location);
+      return copyMessage(catalogue, copy.original(), location);
     }
     if (command instanceof DefineCommand define) {
       QueueIndex queue = catalogue.queue(define.id());
@@ -32,16 +33,16 @@ public final class LiveRecords {
         return List.of(define, new HorizonCommand(queue.id(), queue.horizon()));
       }
     }
-    // Any other command acts on an older record, whose copy carries the result.
+    // Every other command changes an older record, and that record's copy includes the change.
     return List.of();
   }
 
-  private static List<Command> restateMessage(
+  private static List<Command> copyMessage(
       Catalogue catalogue, AddMessageCommand add, long location) {
     long key = add.key();
     TransactionIndex open = null;
     if (add.transactionId() != AddMessageCommand.NO_TRANSACTION) {
-      open = catalogue.unfinished(add.transactionId());
+      open = catalogue.findTransaction(add.transactionId());
       if (open == null) {
         OptionalLong firstSequence = catalogue.firstSequenceOf(add.transactionId());
         if (firstSequence.isEmpty()) {
@@ -57,7 +58,8 @@ public final class LiveRecords {
       IndexEntry entry = find(catalogue, open, target.queueId(), key);
       if (entry != null && entry.location() == location) {
         if (entry.isHeld()
-            && catalogue.transaction(entry.heldBy()).state() != TransactionIndex.State.OPEN) {
+            && catalogue.findOrCreateTransaction(entry.heldBy()).state()
+                != TransactionIndex.State.OPEN) {
           return List.of();
         }
         live.add(

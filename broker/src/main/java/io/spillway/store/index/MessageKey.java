@@ -2,7 +2,8 @@ package io.spillway.store.index;
 
 /**
  * A message's identifier within a queue: its priority and its log sequence in one number, so that
- * ascending keys are delivery order. Each priority is a bucket, and bucket 0 is the most urgent.
+ * ascending keys are in delivery order. Each priority has a bucket of keys, and bucket 0 is the
+ * most urgent.
  */
 public final class MessageKey {
   public static final int BUCKETS = 10;

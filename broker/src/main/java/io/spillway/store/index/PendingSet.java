@@ -24,7 +24,7 @@ final class PendingSet {
     return added.get(key);
   }
 
-  /** Returns the add that this cancels; if there is none, notes the key for the tree. */
+  /** Returns the pending add that this remove cancels, or else queues the remove for the tree. */
   @Nullable IndexEntry remove(long key) {
     IndexEntry cancelled = added.remove(key);
     if (cancelled == null) {

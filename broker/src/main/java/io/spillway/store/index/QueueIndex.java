@@ -5,11 +5,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's trees, behind its pending set. A prepared transaction's definition has one too. */
+/**
+ * The index of one queue: its trees, and the {@link PendingSet} of changes that have not reached
+ * them. The definition of a prepared transaction is stored as an empty queue.
+ */
 public final class QueueIndex {
   static final int ROW_WORDS = 7;
 
-  /** What a change that may dirty a page of its own costs, against 1 for one beside the last. */
+  /** The cost of a change that may dirty a page by itself. A change next to the last costs 1. */
   static final int SCATTERED_COST = 16;
 
   private static final int NEARBY_KEYS = 64;
@@ -62,12 +65,12 @@ public final class QueueIndex {
   }
 
   public long count() {
-    settle();
+    flush();
     return count;
   }
 
   public long bytes() {
-    settle();
+    flush();
     return bytes;
   }
 
@@ -86,7 +89,7 @@ public final class QueueIndex {
         return entry;
       }
       if (pending.hasRemovals()) {
-        settle();
+        flush();
       }
     }
     QueueTrees trees = catalogue.treesOf(id);
@@ -97,7 +100,7 @@ public final class QueueIndex {
 
   /** Returns at most {@code limit} entries with keys in a range, which excludes its end. */
   public List<IndexEntry> entries(long fromKey, long toKey, int limit) {
-    settle();
+    flush();
     int most = (int) Math.min(limit, count);
     int words = QueueTrees.ROW_WORDS;
     long[] rows = new long[most * words];
@@ -112,10 +115,10 @@ public final class QueueIndex {
 
   /** Returns at most {@code limit} timers, from a given one on. */
   public List<Timer> timers(Timer.Kind kind, Timer from, int limit) {
-    settle();
+    flush();
     long[] rows = new long[2 * limit];
     QueueTrees trees = catalogue.treesOf(id);
-    Tree tree = kind == Timer.Kind.EXPIRY ? trees.expiries() : trees.dues();
+    Tree tree = kind == Timer.Kind.EXPIRY ? trees.expiries() : trees.dueTimes();
     int found = tree.scan(new long[] {from.time(), from.key()}, rows, limit);
     List<Timer> timers = new ArrayList<>(found);
     for (int i = 0; i < found; i++) {
@@ -126,8 +129,8 @@ public final class QueueIndex {
 
   /** Counts the messages whose delays end after a time, with a bounded amount of work. */
   public DelayCount.Reading delayedAfter(long now) {
-    settle();
-    if (count == 0 || catalogue.treesOf(id).dues().isEmpty()) {
+    flush();
+    if (count == 0 || catalogue.treesOf(id).dueTimes().isEmpty()) {
       delays = null;
       return DelayCount.Reading.NONE;
     }
@@ -137,32 +140,31 @@ public final class QueueIndex {
 
   /** Adds an entry whose key is new. */
   void add(IndexEntry entry) {
-    tally(entry, 1);
-    pend(entry);
+    account(entry, 1);
+    pending().add(entry);
+    boolean inOtherTrees = entry.expiration() != 0 || entry.notBefore() != 0 || entry.isHeld();
+    catalogue.addPendingCost(inOtherTrees ? SCATTERED_COST : 1);
   }
 
-  /** Adds an entry, or replaces the one of its key. */
-  void put(IndexEntry entry) {
-    IndexEntry old = find(entry.key());
-    if (old != null) {
-      remove(old.key());
-    }
+  /** Replaces the entry that has the same key. */
+  void replace(IndexEntry entry) {
+    remove(entry.key());
     add(entry);
   }
 
   void remove(long key) {
     IndexEntry cancelled = pending().remove(key);
     if (cancelled != null) {
-      tally(cancelled, -1);
-      catalogue.charge(-1);
+      account(cancelled, -1);
+      catalogue.addPendingCost(-1);
     } else {
-      catalogue.charge(Math.abs(key - lastRemovedKey) > NEARBY_KEYS ? SCATTERED_COST : 1);
+      catalogue.addPendingCost(Math.abs(key - lastRemovedKey) > NEARBY_KEYS ? SCATTERED_COST : 1);
       lastRemovedKey = key;
     }
   }
 
   /** Moves the pending changes into the trees' pages. */
-  void settle() {
+  void flush() {
     PendingSet changes = pending;
     if (changes != null) {
       pending = null;
@@ -176,12 +178,12 @@ public final class QueueIndex {
     catalogue.usage().add(location, end - location);
     definitionLocation = location;
     definitionEnd = end;
-    catalogue.touch(this);
+    catalogue.markChanged(this);
   }
 
   void setHorizon(long sequence) {
     horizon = sequence;
-    catalogue.touch(this);
+    catalogue.markChanged(this);
   }
 
   /** Marks the queue as gone. Its entries are then removed piece by piece. */
@@ -190,39 +192,33 @@ public final class QueueIndex {
     deleted = true;
   }
 
-  private void pend(IndexEntry entry) {
-    pending().add(entry);
-    catalogue.charge(
-        entry.expiration() != 0 || entry.notBefore() != 0 || entry.isHeld() ? SCATTERED_COST : 1);
-  }
-
   private PendingSet pending() {
     if (pending == null) {
       pending = new PendingSet();
-      catalogue.touch(this);
-      catalogue.charge(SCATTERED_COST);
+      catalogue.markChanged(this);
+      catalogue.addPendingCost(SCATTERED_COST);
     }
     return pending;
   }
 
-  private void tally(IndexEntry entry, int sign) {
+  private void account(IndexEntry entry, int sign) {
     count += sign;
     bytes += (long) sign * entry.size();
-    catalogue.usage().add(entry.location(), sign * entry.weight());
+    catalogue.usage().add(entry.location(), sign * entry.shareOfRecordBytes());
     catalogue.usage().countEntries(sign);
   }
 
   private void addTo(QueueTrees trees, IndexEntry entry) {
     trees.messages().put(entry.write(trees.row(), 0));
     if (entry.isHeld()) {
-      catalogue.transaction(entry.heldBy()).addHeld(id, entry);
+      catalogue.findOrCreateTransaction(entry.heldBy()).addHeld(id, entry);
       return;
     }
     if (entry.expiration() != 0) {
       trees.expiries().put(new long[] {entry.expiration(), entry.key()});
     }
     if (entry.notBefore() != 0
-        && trees.dues().put(new long[] {entry.notBefore(), entry.key()})
+        && trees.dueTimes().put(new long[] {entry.notBefore(), entry.key()})
         && delays != null) {
       delays.changed(new Timer(entry.notBefore(), entry.key()), 1);
     }
@@ -235,9 +231,9 @@ public final class QueueIndex {
       return; // A rebuild meets removes whose adds were reclaimed long ago.
     }
     IndexEntry entry = IndexEntry.read(row, 0);
-    tally(entry, -1);
+    account(entry, -1);
     if (entry.isHeld()) {
-      TransactionIndex holder = catalogue.unfinished(entry.heldBy());
+      TransactionIndex holder = catalogue.findTransaction(entry.heldBy());
       if (holder != null) {
         holder.removeHeld(id, key);
       }
@@ -247,7 +243,7 @@ public final class QueueIndex {
       trees.expiries().remove(new long[] {entry.expiration(), key});
     }
     if (entry.notBefore() != 0
-        && trees.dues().remove(new long[] {entry.notBefore(), key})
+        && trees.dueTimes().remove(new long[] {entry.notBefore(), key})
         && delays != null) {
       delays.changed(new Timer(entry.notBefore(), key), -1);
     }

@@ -4,13 +4,13 @@ import io.spillway.index.Index;
 import io.spillway.index.Tree;
 
 /**
- * The handles on one queue's trees. They only save look-ups, so the {@link Catalogue} keeps a few
- * for the queues in use, and an idle queue has none.
+ * Handles on one queue's trees. They only save look-ups, so the {@link Catalogue} caches them for a
+ * few busy queues, and an idle queue costs no memory here.
  *
  * @param row a buffer for one row of {@code messages}
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-record QueueTrees(long queueId, Tree messages, Tree expiries, Tree dues, long[] row) {
+record QueueTrees(long queueId, Tree messages, Tree expiries, Tree dueTimes, long[] row) {
   static final int ROW_WORDS = 1 + IndexEntry.VALUE_WORDS;
 
   static QueueTrees of(Index index, long queueId) {

@@ -68,8 +68,8 @@ public final class SegmentUsage {
     return totalBytes - liveBytes;
   }
 
-  /** Returns the oldest segment that holds anything live, and at most the one given. */
-  public int firstLive(int limit) {
+  /** Returns the oldest segment with live data, or {@code limit} if none before it has any. */
+  public int firstLiveSegment(int limit) {
     for (Segment segment : segments.headMap(limit, false).values()) {
       if (segment.live != 0) {
         return segment.number;

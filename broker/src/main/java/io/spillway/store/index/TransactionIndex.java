@@ -7,18 +7,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The structure of its own that a large or prepared transaction has on disk: one tree of the
- * messages that it has added, which no queue's reader sees, and of those that it holds.
+ * The index of one large or prepared transaction. Its tree lists the messages that the transaction
+ * has sent, which consumers cannot see yet, and the messages that it has received and holds.
  *
- * <p>Its commit or rollback only changes its state. {@link IndexCleaner} then empties the tree.
+ * <p>A commit or rollback only changes the state. {@link IndexCleaner} then empties the tree.
  */
 public final class TransactionIndex {
   private static final int ROW_WORDS = 2 + IndexEntry.VALUE_WORDS;
 
-  /** Where a transaction stands. Its position here is its number on disk. */
+  /** The position of a state in this list is its number on disk. */
   static final List<State> STATES = List.of(State.OPEN, State.COMMITTED, State.ROLLED_BACK);
 
-  /** Where a transaction stands. */
   enum State {
     OPEN,
     COMMITTED,
@@ -35,7 +34,7 @@ public final class TransactionIndex {
   private State state;
   private long firstSequence;
 
-  /** How many added rows {@code usage} counts. Those from before a restart are not among them. */
+  /** How many added rows {@code usage} counts. Rows from before a restart are not counted. */
   private long counted;
 
   TransactionIndex(Index index, SegmentUsage usage, long id, State state, long firstSequence) {
@@ -81,7 +80,7 @@ public final class TransactionIndex {
     removeAdded(queueId, entry.key());
     row[0] = slot(queueId, false);
     tree.put(entry.write(row, 1));
-    usage.add(entry.location(), entry.weight());
+    usage.add(entry.location(), entry.shareOfRecordBytes());
     counted++;
     usage.countEntries(1);
   }
@@ -91,7 +90,7 @@ public final class TransactionIndex {
     row[1] = key;
     if (tree.remove(row)) {
       IndexEntry entry = IndexEntry.read(row, 1);
-      usage.add(entry.location(), -entry.weight());
+      usage.add(entry.location(), -entry.shareOfRecordBytes());
       if (counted > 0) {
         counted--;
         usage.countEntries(-1);
@@ -113,7 +112,7 @@ public final class TransactionIndex {
   /**
    * Returns rows from a given place on: queue by queue, the added before the held, in key order.
    */
-  public List<Row> rows(long queueId, boolean held, long key, int limit) {
+  List<Row> rows(long queueId, boolean held, long key, int limit) {
     long[] words = new long[limit * ROW_WORDS];
     int found = tree.scan(new long[] {slot(queueId, held), key}, words, limit);
     List<Row> rows = new ArrayList<>(found);

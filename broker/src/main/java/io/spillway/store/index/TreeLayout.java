@@ -5,7 +5,7 @@ import io.spillway.index.Tree;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Gives each tree its id in the index's catalogue, and its shape. */
+/** Lists the B+trees of the index: the id of each, and what its rows map. */
 final class TreeLayout {
   private static final int PER_OWNER = 4;
   private static final int ROWS_PER_SCAN = 256;

@@ -1,7 +1,7 @@
 /**
- * What the journal's commands add up to, kept in B+trees: each queue's messages, open transactions,
- * and how much of each segment is live. {@link io.spillway.store.index.IndexVisitor} is the way in.
- * Nothing here is thread-safe: the message store holds one lock around all of it.
+ * The state that results from the journal's commands, kept in B+trees: each queue's messages, open
+ * transactions, and how much of each segment is live. {@link io.spillway.store.index.IndexVisitor}
+ * is the way in. Nothing here is thread-safe: the message store holds one lock around all of it.
  */
 @NullMarked
 package io.spillway.store.index;

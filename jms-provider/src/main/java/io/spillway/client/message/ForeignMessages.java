@@ -11,7 +11,7 @@ import jakarta.jms.TextMessage;
 import java.util.Enumeration;
 
 /** Reads and writes another provider's messages, through the JMS interfaces alone. */
-final class ForeignMessages {
+public final class ForeignMessages {
   private static final int CHUNK_BYTES = 8192;
 
   private ForeignMessages() {}
@@ -40,7 +40,7 @@ final class ForeignMessages {
     foreign.setJMSDeliveryTime(sent.getJMSDeliveryTime());
   }
 
-  private static void copyCorrelationId(Message foreign, SpillwayMessage copy) throws JMSException {
+  public static void copyCorrelationId(Message foreign, Message copy) throws JMSException {
     String id = foreign.getJMSCorrelationID();
     if (id != null) {
       copy.setJMSCorrelationID(id);
@@ -53,7 +53,7 @@ final class ForeignMessages {
     }
   }
 
-  private static SpillwayMessage copyBody(Message foreign) throws JMSException {
+  public static SpillwayMessage copyBody(Message foreign) throws JMSException {
     if (foreign instanceof TextMessage text) {
       SpillwayTextMessage copy = new SpillwayTextMessage(null);
       copy.setText(text.getText());

@@ -22,7 +22,7 @@ final class AdminCommand {
 
   @Command(name = "overview", description = "Shows the broker's health, totals, memory and disk.")
   void overview(@Mixin AdminOptions options) {
-    options.ask(BrokerAdmin::overview, AdminViews::overview);
+    options.query(BrokerAdmin::overview, AdminViews::overview);
   }
 
   @Command(name = "queues", description = "Lists queues and subscriptions, each with its state.")
@@ -48,7 +48,7 @@ final class AdminCommand {
               description = "Default: 100.")
           int limit) {
     Set<QueueInfo.Kind> kinds = Set.of(QueueInfo.Kind.values());
-    options.ask(
+    options.query(
         admin -> admin.queues(new QueueQuery(contains, kinds, order, offset, limit)),
         AdminViews::queues);
   }
@@ -57,29 +57,29 @@ final class AdminCommand {
       name = "queue",
       description = "Says why a queue's messages are or are not moving, and shows its figures.")
   void queue(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
-    options.ask(admin -> admin.queue(queue.ref()), AdminViews::queue);
+    options.query(admin -> admin.queue(queue.ref()), AdminViews::queue);
   }
 
   @Command(name = "topics", description = "Lists the topics that have subscriptions.")
   void topics(@Mixin AdminOptions options) {
-    options.ask(BrokerAdmin::topics, AdminViews::topics);
+    options.query(BrokerAdmin::topics, AdminViews::topics);
   }
 
   @Command(name = "connections", description = "Lists connections.")
   void connections(@Mixin AdminOptions options) {
-    options.ask(BrokerAdmin::connections, AdminViews::connections);
+    options.query(BrokerAdmin::connections, AdminViews::connections);
   }
 
   @Command(name = "consumers", description = "Lists consumers.")
   void consumers(@Mixin AdminOptions options) {
-    options.ask(BrokerAdmin::consumers, AdminViews::consumers);
+    options.query(BrokerAdmin::consumers, AdminViews::consumers);
   }
 
   @Command(
       name = "transactions",
       description = "Lists uncommitted and unacknowledged work, the oldest first.")
   void transactions(@Mixin AdminOptions options) {
-    options.ask(BrokerAdmin::transactions, AdminViews::transactions);
+    options.query(BrokerAdmin::transactions, AdminViews::transactions);
   }
 
   @Command(name = "messages", description = "Shows a page of waiting and delayed messages.")
@@ -104,7 +104,7 @@ final class AdminCommand {
               defaultValue = "20",
               description = "Default: 20.")
           int limit) {
-    options.ask(admin -> admin.browse(queue.ref(), selector, from, limit), AdminViews::messages);
+    options.query(admin -> admin.browse(queue.ref(), selector, from, limit), AdminViews::messages);
   }
 
   @Command(name = "find", description = "Shows the first message of a selection in full.")
@@ -112,53 +112,54 @@ final class AdminCommand {
       @Mixin AdminOptions options,
       @Mixin QueueOptions queue,
       @ArgGroup(multiplicity = "1") SelectionOptions which) {
-    options.ask(admin -> admin.find(queue.ref(), which.selection()), AdminViews::message);
+    options.query(admin -> admin.find(queue.ref(), which.selection()), AdminViews::message);
   }
 
   @Command(name = "pause", description = "Stops a queue's deliveries, until 'resume'.")
   void pause(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
-    options.tell(admin -> admin.pause(queue.ref()), "Paused.");
+    options.perform(admin -> admin.pause(queue.ref()), "Paused.");
   }
 
   @Command(name = "resume", description = "Starts a paused queue's deliveries again.")
   void resume(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
-    options.tell(admin -> admin.resume(queue.ref()), "Resumed.");
+    options.perform(admin -> admin.resume(queue.ref()), "Resumed.");
   }
 
   @Command(name = "purge", description = "Destroys messages.")
   int purge(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
-    return take(options, batch, PURGED, admin -> admin.purge(batch.queue(), batch.selection()));
+    return runBatch(options, batch, PURGED, admin -> admin.purge(batch.queue(), batch.selection()));
   }
 
   /** Runs an action that takes messages from a queue, and returns the exit code. */
-  private static int take(
+  private static int runBatch(
       AdminOptions options,
       BatchOptions batch,
       String verb,
       Function<BrokerAdmin, Outcome> action) {
     var inFlight = new AtomicLong();
     Outcome outcome =
-        options.ask(
+        options.query(
             admin -> {
               Outcome done = action.apply(admin);
-              if (batch.wantsEmptyQueue(done.messages())) {
+              if (batch.shouldEmptyQueue(done.messages())) {
                 inFlight.set(admin.queue(batch.queue()).inFlight());
               }
               return done;
             },
             AdminViews.outcome(verb));
     if (outcome.skipped() > 0) {
-      return options.fellShort("Some messages were left. 'move' can take them to a named queue.");
+      return options.reportIncomplete(
+          "Some messages were left. 'move' can take them to a named queue.");
     }
     if (inFlight.get() > 0) {
-      return options.fellShort(
+      return options.reportIncomplete(
           "The queue still has " + inFlight + " in flight. 'consumers' shows who holds them.");
     }
     // To purge a queue that is empty already is to get what was asked for.
-    boolean wasEmpty = verb.equals(PURGED) && batch.wantsEmptyQueue(0);
+    boolean wasEmpty = verb.equals(PURGED) && batch.shouldEmptyQueue(0);
     return outcome.messages() > 0 || wasEmpty
         ? ExitCode.OK
-        : options.fellShort("No waiting or delayed message was selected.");
+        : options.reportIncomplete("No waiting or delayed message was selected.");
   }
 
   @Command(name = "delete", description = "Destroys a queue or durable subscription.")
@@ -167,7 +168,7 @@ final class AdminCommand {
       @Mixin QueueOptions queue,
       @Option(names = "--with-messages", description = "Needed unless it is empty.")
           boolean withMessages) {
-    options.tell(
+    options.perform(
         admin -> {
           long depth = admin.queue(queue.ref()).depth();
           if (depth > 0 && !withMessages) {
@@ -189,12 +190,14 @@ final class AdminCommand {
               paramLabel = "QUEUE",
               description = "It is created if need be.")
           String to) {
-    return take(options, batch, "Moved", admin -> admin.move(batch.queue(), batch.selection(), to));
+    return runBatch(
+        options, batch, "Moved", admin -> admin.move(batch.queue(), batch.selection(), to));
   }
 
   @Command(name = "retry", description = "Moves dead letters back to where they failed.")
   int retry(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
-    return take(options, batch, "Retried", admin -> admin.retry(batch.queue(), batch.selection()));
+    return runBatch(
+        options, batch, "Retried", admin -> admin.retry(batch.queue(), batch.selection()));
   }
 
   @Command(
@@ -203,7 +206,7 @@ final class AdminCommand {
   void closeConnection(
       @Mixin AdminOptions options,
       @Parameters(paramLabel = "ID", description = "As 'connections' shows it.") long id) {
-    options.tell(admin -> admin.closeConnection(id), "Closed.");
+    options.perform(admin -> admin.closeConnection(id), "Closed.");
   }
 
   @Command(
@@ -211,7 +214,7 @@ final class AdminCommand {
       description = "Commits a prepared XA branch without its transaction manager.")
   void commit(
       @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
-    options.tell(admin -> admin.decide(xid, true), "Committed.");
+    options.perform(admin -> admin.decide(xid, true), "Committed.");
   }
 
   @Command(
@@ -219,13 +222,13 @@ final class AdminCommand {
       description = "Rolls back a prepared XA branch without its transaction manager.")
   void rollback(
       @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
-    options.tell(admin -> admin.decide(xid, false), "Rolled back.");
+    options.perform(admin -> admin.decide(xid, false), "Rolled back.");
   }
 
   @Command(name = "forget", description = "Forgets an XA branch that was decided by hand.")
   void forget(
       @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
-    options.tell(admin -> admin.forget(xid), "Forgotten.");
+    options.perform(admin -> admin.forget(xid), "Forgotten.");
   }
 
   @Command(name = "backup", description = "Copies the store while the broker goes on working.")
@@ -235,6 +238,6 @@ final class AdminCommand {
               paramLabel = "DIR",
               description = "A new directory, as an absolute path on the broker's host.")
           String directory) {
-    options.tell(admin -> admin.backup(directory), "Backed up.");
+    options.perform(admin -> admin.backup(directory), "Backed up.");
   }
 }

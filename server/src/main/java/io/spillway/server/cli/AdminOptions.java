@@ -28,11 +28,11 @@ final class AdminOptions {
   private boolean json;
 
   /** Shows the answer, and returns it. */
-  <T> T ask(Function<BrokerAdmin, T> question, BiConsumer<T, PrintWriter> view) {
+  <T> T query(Function<BrokerAdmin, T> call, BiConsumer<T, PrintWriter> view) {
     T answer;
     try (var factory = broker.factory();
         BrokerAdmin admin = factory.createAdmin()) {
-      answer = question.apply(admin);
+      answer = call.apply(admin);
     } catch (AdminException e) {
       throw e.reason() == AdminException.Reason.BAD_REQUEST
           ? new IllegalArgumentException(e.getMessage(), e)
@@ -49,14 +49,14 @@ final class AdminOptions {
   }
 
   /** Says why a command did less than it was asked to, and returns the exit code for that. */
-  int fellShort(String why) {
+  int reportIncomplete(String why) {
     spec.commandLine().getErr().println(spec.qualifiedName() + ": " + why);
-    return Main.FELL_SHORT;
+    return Main.INCOMPLETE;
   }
 
   /** Does something that has no result. Its JSON is an empty object. */
-  void tell(Consumer<BrokerAdmin> action, String done) {
-    ask(
+  void perform(Consumer<BrokerAdmin> action, String done) {
+    query(
         admin -> {
           action.accept(admin);
           return Map.of();
@@ -64,7 +64,7 @@ final class AdminOptions {
         (nothing, out) -> out.println(done));
   }
 
-  /** It is all ASCII, since some characters beyond that can act on a terminal. */
+  /** Escapes everything beyond ASCII, since some of those characters can control a terminal. */
   private static String toJson(Object answer) {
     try {
       return JsonMapper.builder()

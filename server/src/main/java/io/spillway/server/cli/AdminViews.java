@@ -28,25 +28,25 @@ final class AdminViews {
 
   private AdminViews() {}
 
-  static void overview(Overview it, PrintWriter out) {
+  static void overview(Overview info, PrintWriter out) {
     Table table = new Table();
     table
-        .row("Health", it.problem().isEmpty() ? "good" : it.problem())
-        .row("Up for", time(it.uptimeMillis()))
-        .row("Queues", it.queues())
-        .row("Messages", it.depth())
-        .row("Size", size(it.bytes()))
-        .row("In flight", it.inFlight())
-        .row("In a second", it.traffic().addedPerSecond())
-        .row("Out a second", it.traffic().removedPerSecond());
-    withCounters(table, it.counters())
-        .row("Connections", it.connections())
-        .row("Consumers", it.consumers())
-        .row("XA in doubt", it.branchesInDoubt())
-        .row("Memory", size(it.memoryUsed()).text() + " of " + size(it.memoryLimit()).text())
+        .row("Health", info.problem().isEmpty() ? "good" : info.problem())
+        .row("Up for", time(info.uptimeMillis()))
+        .row("Queues", info.queues())
+        .row("Messages", info.depth())
+        .row("Size", size(info.bytes()))
+        .row("In flight", info.inFlight())
+        .row("In a second", info.traffic().addedPerSecond())
+        .row("Out a second", info.traffic().removedPerSecond());
+    withCounters(table, info.counters())
+        .row("Connections", info.connections())
+        .row("Consumers", info.consumers())
+        .row("XA in doubt", info.branchesInDoubt())
+        .row("Memory", size(info.memoryUsed()).text() + " of " + size(info.memoryLimit()).text())
         .row(
             "Disk free",
-            size(it.diskFree()).text() + ", with a floor of " + size(it.diskFloor()).text())
+            size(info.diskFree()).text() + ", with a floor of " + size(info.diskFloor()).text())
         .printAsList(out);
   }
 
@@ -64,18 +64,18 @@ final class AdminViews {
                 "IN/S",
                 "OUT/S",
                 "STATE");
-    for (QueueInfo it : page.queues()) {
-      Finding first = it.diagnosis().get(0);
+    for (QueueInfo info : page.queues()) {
+      Finding first = info.diagnosis().get(0);
       table.row(
-          Long.toString(it.id()),
-          nameOf(it),
-          it.depth(),
-          it.inFlight(),
-          it.delayed(),
-          time(it.oldestAgeMillis()),
-          it.consumers(),
-          it.traffic().addedPerSecond(),
-          it.traffic().removedPerSecond(),
+          Long.toString(info.id()),
+          nameOf(info),
+          info.depth(),
+          info.inFlight(),
+          info.delayed(),
+          time(info.oldestAgeMillis()),
+          info.consumers(),
+          info.traffic().addedPerSecond(),
+          info.traffic().removedPerSecond(),
           (first.problem() ? "! " : "") + words(first.cause()));
     }
     table.print(out);
@@ -85,45 +85,46 @@ final class AdminViews {
     }
   }
 
-  private static String nameOf(QueueInfo it) {
-    return it.kind() == QueueInfo.Kind.QUEUE
-        ? it.name()
-        : it.name() + " (" + (words(it.kind()) + " " + it.subscription()).strip() + ")";
+  private static String nameOf(QueueInfo info) {
+    return info.kind() == QueueInfo.Kind.QUEUE
+        ? info.name()
+        : info.name() + " (" + (words(info.kind()) + " " + info.subscription()).strip() + ")";
   }
 
-  static void queue(QueueInfo it, PrintWriter out) {
-    it.diagnosis().forEach(finding -> out.println(Printable.escape(finding.text())));
+  static void queue(QueueInfo info, PrintWriter out) {
+    info.diagnosis().forEach(finding -> out.println(Printable.escape(finding.text())));
     out.println();
-    Table table = new Table().row("Name", nameOf(it)).row("Id", Long.toString(it.id()));
-    optional(table, "Client id", it.clientId());
-    optional(table, "Selector", it.selector());
+    Table table = new Table().row("Name", nameOf(info)).row("Id", Long.toString(info.id()));
+    optional(table, "Client id", info.clientId());
+    optional(table, "Selector", info.selector());
     table
-        .row("Depth", it.depth())
-        .row("Size", size(it.bytes()))
-        .row("In flight", it.inFlight())
-        .row("Delayed", it.delayed())
-        .row("In memory", it.inMemory() + " (" + size(it.bytesInMemory()).text() + ")")
-        .row("Spilled", size(it.bytesSpilled()))
-        .row("Watermarks", it.limits().lowWatermark() + " to " + it.limits().highWatermark())
-        .row("Oldest", time(it.oldestAgeMillis()))
-        .row("Consumers", it.consumers())
-        .row("In a second", it.traffic().addedPerSecond())
-        .row("Out a second", it.traffic().removedPerSecond());
-    withCounters(table, it.counters()).printAsList(out);
+        .row("Depth", info.depth())
+        .row("Size", size(info.bytes()))
+        .row("In flight", info.inFlight())
+        .row("Delayed", info.delayed())
+        .row("In memory", info.inMemory() + " (" + size(info.bytesInMemory()).text() + ")")
+        .row("Spilled", size(info.bytesSpilled()))
+        .row("Watermarks", info.limits().lowWatermark() + " to " + info.limits().highWatermark())
+        .row("Oldest", time(info.oldestAgeMillis()))
+        .row("Consumers", info.consumers())
+        .row("In a second", info.traffic().addedPerSecond())
+        .row("Out a second", info.traffic().removedPerSecond());
+    withCounters(table, info.counters()).printAsList(out);
   }
 
-  private static Table withCounters(Table table, Counters it) {
+  private static Table withCounters(Table table, Counters info) {
     return table
-        .row("Expired", it.expired())
-        .row("Dead-lettered", it.deadLettered())
-        .row("Redelivered", it.redelivered())
-        .row("Dropped", it.dropped())
-        .row("Refused", it.refused());
+        .row("Expired", info.expired())
+        .row("Dead-lettered", info.deadLettered())
+        .row("Redelivered", info.redelivered())
+        .row("Dropped", info.dropped())
+        .row("Refused", info.refused());
   }
 
   static void topics(List<TopicInfo> topics, PrintWriter out) {
     Table table = new Table().row("NAME", "SUBSCRIPTIONS", "CONSUMERS", "DEPTH");
-    topics.forEach(it -> table.row(it.name(), it.subscriptions(), it.consumers(), it.depth()));
+    topics.forEach(
+        info -> table.row(info.name(), info.subscriptions(), info.consumers(), info.depth()));
     table.print(out);
   }
 
@@ -131,15 +132,15 @@ final class AdminViews {
     Table table =
         new Table().row("ID", "USER", "CLIENT ID", "ADDRESS", "STATE", "SESSIONS", "CONSUMERS");
     connections.forEach(
-        it ->
+        info ->
             table.row(
-                Long.toString(it.id()),
-                it.user(),
-                it.clientId(),
-                it.address(),
-                words(it.state()),
-                it.sessions(),
-                it.consumers()));
+                Long.toString(info.id()),
+                info.user(),
+                info.clientId(),
+                info.address(),
+                words(info.state()),
+                info.sessions(),
+                info.consumers()));
     table.print(out);
   }
 
@@ -147,49 +148,51 @@ final class AdminViews {
     Table table =
         new Table()
             .row("DESTINATION", "CONNECTION", "CLIENT ID", "STATE", "TAKEN", "IDLE", "SELECTOR");
-    for (ConsumerInfo it : consumers) {
-      ConnectionInfo connection = it.connection();
+    for (ConsumerInfo info : consumers) {
+      ConnectionInfo connection = info.connection();
       table.row(
-          it.destination(),
+          info.destination(),
           Long.toString(connection.id()),
           connection.clientId(),
-          (it.waiting() ? "waiting" : words(connection.state()))
-              + (it.exclusive() ? ", exclusive" : ""),
-          it.taken(),
-          time(it.idleMillis()),
-          it.selector());
+          (info.waiting() ? "waiting" : words(connection.state()))
+              + (info.exclusive() ? ", exclusive" : ""),
+          info.taken(),
+          time(info.idleMillis()),
+          info.selector());
     }
     table.print(out);
   }
 
   static void transactions(List<TransactionInfo> transactions, PrintWriter out) {
     Table table = new Table().row("STATE", "CONNECTION", "USER", "SENT", "RECEIVED", "AGE", "ID");
-    for (TransactionInfo it : transactions) {
-      String connection = it.connectionId() == 0 ? "" : Long.toString(it.connectionId());
+    for (TransactionInfo info : transactions) {
+      String connection = info.connectionId() == 0 ? "" : Long.toString(info.connectionId());
       table.row(
-          words(it.state()),
+          words(info.state()),
           connection,
-          it.user(),
-          it.sent(),
-          it.received(),
-          time(it.ageMillis()),
-          it.id());
+          info.user(),
+          info.sent(),
+          info.received(),
+          time(info.ageMillis()),
+          info.id());
     }
     table.print(out);
   }
 
   static void messages(MessagePage page, PrintWriter out) {
     Table table = new Table().row("POSITION", "MESSAGE ID", "SENT", "TRIES", "SIZE", "BODY");
-    for (MessageInfo it : page.messages()) {
+    for (MessageInfo info : page.messages()) {
       String body =
-          it.body().length() > BODY_CHARS ? it.body().substring(0, BODY_CHARS) + "..." : it.body();
+          info.body().length() > BODY_CHARS
+              ? info.body().substring(0, BODY_CHARS) + "..."
+              : info.body();
       table.row(
-          it.position(),
-          it.messageId(),
-          instant(it.timestamp()),
-          it.deliveries(),
-          size(it.size()),
-          (it.delayedUntil() == 0 ? "" : "(delayed) ") + body);
+          info.position(),
+          info.messageId(),
+          instant(info.timestamp()),
+          info.deliveries(),
+          size(info.size()),
+          (info.delayedUntil() == 0 ? "" : "(delayed) ") + body);
     }
     table.print(out);
     if (!page.next().isEmpty()) {
@@ -197,40 +200,40 @@ final class AdminViews {
     }
   }
 
-  static void message(MessageInfo it, PrintWriter out) {
-    Table table = new Table().row("Position", it.position());
-    optional(table, "Message id", it.messageId());
-    optional(table, "Correlation id", it.correlationId());
-    optional(table, "Type", it.type());
-    optional(table, "Destination", it.destination());
-    optional(table, "Reply to", it.replyTo());
-    optional(table, "Sent", instant(it.timestamp()));
-    optional(table, "Expires", instant(it.expiration()));
-    optional(table, "Delayed until", instant(it.delayedUntil()));
+  static void message(MessageInfo info, PrintWriter out) {
+    Table table = new Table().row("Position", info.position());
+    optional(table, "Message id", info.messageId());
+    optional(table, "Correlation id", info.correlationId());
+    optional(table, "Type", info.type());
+    optional(table, "Destination", info.destination());
+    optional(table, "Reply to", info.replyTo());
+    optional(table, "Sent", instant(info.timestamp()));
+    optional(table, "Expires", instant(info.expiration()));
+    optional(table, "Delayed until", instant(info.delayedUntil()));
     table
-        .row("Priority", it.priority())
-        .row("Persistent", it.persistent())
-        .row("Tries", it.deliveries());
-    table.row("Size", size(it.size())).row("Body type", it.bodyType());
-    it.properties().forEach((name, value) -> table.row("  " + name, value));
+        .row("Priority", info.priority())
+        .row("Persistent", info.persistent())
+        .row("Tries", info.deliveries());
+    table.row("Size", size(info.size())).row("Body type", info.bodyType());
+    info.properties().forEach((name, value) -> table.row("  " + name, value));
     table.printAsList(out);
     out.println();
-    it.body().lines().map(Printable::escape).forEach(out::println);
-    if (it.truncated()) {
+    info.body().lines().map(Printable::escape).forEach(out::println);
+    if (info.truncated()) {
       out.println("(Some of this was cut short.)");
     }
   }
 
   static BiConsumer<Outcome, PrintWriter> outcome(String verb) {
-    return (it, out) ->
+    return (info, out) ->
         out.println(
             verb
                 + " "
-                + it.messages()
-                + (it.messages() == 1 ? " message." : " messages.")
-                + (it.skipped() == 0
+                + info.messages()
+                + (info.messages() == 1 ? " message." : " messages.")
+                + (info.skipped() == 0
                     ? ""
-                    : " Left " + it.skipped() + " with nowhere to return to."));
+                    : " Left " + info.skipped() + " with nowhere to return to."));
   }
 
   private static void optional(Table table, String label, String value) {

@@ -26,7 +26,7 @@ final class BatchOptions {
   }
 
   /** Whether the queue was meant to end up empty, given how many messages were taken. */
-  boolean wantsEmptyQueue(long taken) {
+  boolean shouldEmptyQueue(long taken) {
     return which.selection().equals(Selection.ALL) && taken < limit;
   }
 }

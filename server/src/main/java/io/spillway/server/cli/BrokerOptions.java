@@ -27,7 +27,7 @@ final class BrokerOptions {
   private @Nullable String password;
 
   /** Whether the broker would live in this process, and keep nothing after it. */
-  boolean forgetsAtExit() {
+  boolean losesMessagesAtExit() {
     BrokerUrl parsed = BrokerUrl.parse(url);
     return parsed.isEmbedded() && !parsed.settings().broker(parsed.name()).persistent();
   }

@@ -48,6 +48,6 @@ final class BrowseCommand implements Callable<Integer> {
         printer.print((Message) messages.nextElement(), spec.commandLine().getOut());
       }
     }
-    return count != null && shown < wanted ? Main.FELL_SHORT : CommandLine.ExitCode.OK;
+    return count != null && shown < wanted ? Main.INCOMPLETE : CommandLine.ExitCode.OK;
   }
 }

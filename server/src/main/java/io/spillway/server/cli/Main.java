@@ -42,7 +42,7 @@ import picocli.CommandLine.ScopeType;
       StoreCommands.Import.class,
     })
 public final class Main {
-  static final int FELL_SHORT = 3;
+  static final int INCOMPLETE = 3;
 
   private Main() {}
 

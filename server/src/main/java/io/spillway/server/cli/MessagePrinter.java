@@ -71,7 +71,7 @@ final class MessagePrinter {
             + " has neither text nor bytes, and stays in its queue.");
   }
 
-  /** The whole of it, since {@code receive} then takes the message away. */
+  /** Describes the whole body, uncut, since {@code receive} then removes the message. */
   @SuppressWarnings("JdkObsolete") // JMS lists names with an Enumeration.
   private static String describeBody(Message message) throws JMSException, IOException {
     if (message instanceof TextMessage text) {

@@ -75,6 +75,6 @@ final class ReceiveCommand implements Callable<Integer> {
       }
       context.commit();
     }
-    return count != null && received < wanted ? Main.FELL_SHORT : CommandLine.ExitCode.OK;
+    return count != null && received < wanted ? Main.INCOMPLETE : CommandLine.ExitCode.OK;
   }
 }

@@ -112,7 +112,7 @@ final class SendCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "The message would expire before it is due: --time-to-live must be longer than --delay.");
     }
-    if (broker.forgetsAtExit()) {
+    if (broker.losesMessagesAtExit()) {
       throw new IllegalArgumentException(
           "A vm:// broker with persistent=false would lose the message when this command ends.");
     }

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Changes the server's file all at once or not at all, by way of a draft beside it. */
+/** Changes the server's settings file atomically, by writing a draft and renaming it. */
 final class SettingsEditor {
   private final Path path;
   private final PrintWriter notices;
@@ -67,8 +67,8 @@ final class SettingsEditor {
   }
 
   /**
-   * A file that is closed to everybody but a group was set up so on purpose, often for the server's
-   * own account. One that everybody could read is left for its owner only.
+   * Copies the file's owner to the draft. Group access is kept too, since it is often there for the
+   * server's own account. A file that everybody could read becomes readable by its owner only.
    */
   private void keepAccess(Path target, Path draft) throws IOException {
     PosixFileAttributes old = Files.readAttributes(target, PosixFileAttributes.class);

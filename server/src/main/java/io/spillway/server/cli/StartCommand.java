@@ -93,7 +93,8 @@ final class StartCommand implements Callable<Integer> {
   }
 
   private Server start(Settings settings) throws InterruptedException {
-    Set<String> misplaced = settings.only(scope -> !SettingFlags.isServers(scope)).asMap().keySet();
+    Set<String> misplaced =
+        settings.only(scope -> !SettingFlags.appliesToServer(scope)).asMap().keySet();
     if (!misplaced.isEmpty()) {
       throw new IllegalArgumentException(
           "These settings are for clients, not for the server: "
@@ -109,11 +110,9 @@ final class StartCommand implements Callable<Integer> {
         () -> spec.commandLine().getOut().println("Standing by until the data directory is free"));
   }
 
-  /**
-   * Adds a flag for each setting in the table. A secret gets none, as all can read a command line.
-   */
+  /** Adds a flag for each setting but the secrets, since every user can read a command line. */
   static final class SettingFlags implements CommandLine.IModelTransformer {
-    static boolean isServers(Setting.Scope scope) {
+    static boolean appliesToServer(Setting.Scope scope) {
       return scope != Setting.Scope.CLIENT && scope != Setting.Scope.NETWORK;
     }
 
@@ -121,7 +120,9 @@ final class StartCommand implements Callable<Integer> {
       return Stream.of(Setting.values())
           .filter(
               setting ->
-                  isServers(setting.scope()) && !setting.isSecret() && !setting.key().contains("."))
+                  appliesToServer(setting.scope())
+                      && !setting.isSecret()
+                      && !setting.key().contains("."))
           .toList();
     }
 

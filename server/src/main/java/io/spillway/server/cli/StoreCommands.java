@@ -47,7 +47,7 @@ final class StoreCommands {
           .lines()
           .map(Printable::escape)
           .forEach(spec.commandLine().getOut()::println);
-      return report.isSound() ? CommandLine.ExitCode.OK : Main.FELL_SHORT;
+      return report.isSound() ? CommandLine.ExitCode.OK : Main.INCOMPLETE;
     }
   }
 

@@ -20,16 +20,16 @@ import org.jspecify.annotations.Nullable;
  * their package. Many providers that people move away from have no other client.
  */
 final class JavaxBridge implements InvocationHandler {
-  private static final String OLD = "javax.jms";
-  private static final String NEW = "jakarta.jms";
+  private static final String JAVAX = "javax.jms";
+  private static final String JAKARTA = "jakarta.jms";
 
   /** For each class, the {@code javax.jms} interfaces that it has. */
-  private static final ClassValue<Set<Class<?>>> OLD_INTERFACES =
+  private static final ClassValue<Set<Class<?>>> JAVAX_INTERFACES =
       new ClassValue<>() {
         @Override
         protected Set<Class<?>> computeValue(Class<?> type) {
           Set<Class<?>> found = new LinkedHashSet<>();
-          if (type.isInterface() && type.getPackageName().equals(OLD)) {
+          if (type.isInterface() && type.getPackageName().equals(JAVAX)) {
             found.add(type);
           }
           Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
@@ -46,14 +46,14 @@ final class JavaxBridge implements InvocationHandler {
 
   /** Returns a {@code jakarta.jms} view of a {@code javax.jms} object, and any other as it is. */
   static Object wrap(Object object) {
-    Set<Class<?>> old = OLD_INTERFACES.get(object.getClass());
+    Set<Class<?>> old = JAVAX_INTERFACES.get(object.getClass());
     if (old.isEmpty()) {
       return object;
     }
     ClassLoader ours = Message.class.getClassLoader();
     return Proxy.newProxyInstance(
         ours,
-        old.stream().map(type -> namesake(type, NEW, ours)).toArray(Class<?>[]::new),
+        old.stream().map(type -> counterpart(type, JAKARTA, ours)).toArray(Class<?>[]::new),
         new JavaxBridge(object));
   }
 
@@ -71,7 +71,7 @@ final class JavaxBridge implements InvocationHandler {
     ClassLoader theirs = target.getClass().getClassLoader();
     Class<?>[] types =
         Stream.of(method.getParameterTypes())
-            .map(type -> namesake(type, OLD, theirs))
+            .map(type -> counterpart(type, JAVAX, theirs))
             .toArray(Class<?>[]::new);
     Object[] values =
         arguments == null
@@ -80,14 +80,14 @@ final class JavaxBridge implements InvocationHandler {
     Object result;
     try {
       result =
-          namesake(method.getDeclaringClass(), OLD, theirs)
+          counterpart(method.getDeclaringClass(), JAVAX, theirs)
               .getMethod(method.getName(), types)
               .invoke(target, values);
     } catch (InvocationTargetException e) {
       throw translate(requireNonNull(e.getCause()));
     }
     // The body of an object message is the application's, whatever it implements.
-    return result == null || !method.getReturnType().getPackageName().equals(NEW)
+    return result == null || !method.getReturnType().getPackageName().equals(JAKARTA)
         ? result
         : wrap(result);
   }
@@ -98,15 +98,15 @@ final class JavaxBridge implements InvocationHandler {
     }
     String message = String.valueOf(thrown.getMessage());
     JMSException translated =
-        thrown.getClass().getName().equals(OLD + ".MessageEOFException")
+        thrown.getClass().getName().equals(JAVAX + ".MessageEOFException")
             ? new MessageEOFException(message)
             : new JMSException(message);
     translated.initCause(thrown);
     return translated;
   }
 
-  private static Class<?> namesake(Class<?> type, String inPackage, ClassLoader loader) {
-    if (!type.getPackageName().equals(OLD) && !type.getPackageName().equals(NEW)) {
+  private static Class<?> counterpart(Class<?> type, String inPackage, ClassLoader loader) {
+    if (!type.getPackageName().equals(JAVAX) && !type.getPackageName().equals(JAKARTA)) {
       return type;
     }
     try {

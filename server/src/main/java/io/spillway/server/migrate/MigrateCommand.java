@@ -36,7 +36,7 @@ import picocli.CommandLine.Spec;
     })
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // Picocli fills the fields.
 public final class MigrateCommand implements Callable<Integer> {
-  private static final int FELL_SHORT = 3;
+  private static final int INCOMPLETE = 3;
   private static final int MAX_BATCH = 10_000;
 
   @Spec private CommandSpec spec;
@@ -121,7 +121,7 @@ public final class MigrateCommand implements Callable<Integer> {
     try {
       // It stays open, because a provider's threads go on loading classes after it is closed.
       thread.setContextClassLoader(ProviderLoader.of(jars));
-      return migrate() ? 0 : FELL_SHORT;
+      return migrate() ? 0 : INCOMPLETE;
     } catch (MigrationException e) {
       problem = String.valueOf(e.getMessage());
     } catch (JMSException | JMSRuntimeException e) {
@@ -164,7 +164,7 @@ public final class MigrateCommand implements Callable<Integer> {
 
   private boolean migrate() throws JMSException, MigrationException {
     boolean complete = true;
-    try (Source source = Source.connect(jndiFile, factoryName);
+    try (SourceProvider source = SourceProvider.connect(jndiFile, factoryName);
         var target =
             targetUrl == null
                 ? new SpillwayConnectionFactory()
@@ -177,12 +177,13 @@ public final class MigrateCommand implements Callable<Integer> {
   }
 
   /** Every name is checked before the first message moves. */
-  private Map<String, Queue> lookUpAll(Source source) throws JMSException, MigrationException {
+  private Map<String, Queue> lookUpAll(SourceProvider source)
+      throws JMSException, MigrationException {
     Map<String, Queue> found = new LinkedHashMap<>();
     for (String name : queues) {
       Queue queue = source.queue(name);
       require(
-          !PeerQueues.standsForSeveral(queue),
+          !ActiveMqExtensions.standsForSeveral(queue),
           Printable.quote(queue.getQueueName())
               + " stands for several queues, which would arrive as one. Name each queue by itself.");
       found.put(name, queue);
@@ -190,19 +191,20 @@ public final class MigrateCommand implements Callable<Integer> {
     return found;
   }
 
-  private boolean migrate(Source source, String name, Queue queue, SpillwayConnectionFactory target)
+  private boolean migrate(
+      SourceProvider source, String name, Queue queue, SpillwayConnectionFactory target)
       throws JMSException, MigrationException {
     String oldName = queue.getQueueName();
     String newName = newNames.getOrDefault(name, oldName);
-    var tally =
-        new Tally(
+    var report =
+        new MigrationReport(
             Printable.quote(oldName)
                 + (newName.equals(oldName) ? "" : " to " + Printable.quote(newName)),
             spec.commandLine().getOut());
     var options = new QueueMover.Options(selector, batchSize, idle, new MessageCopier(deserialize));
     Session session = source.openSession();
-    var mover = new QueueMover(session, queue, options, tally);
-    boolean complete = dryRun ? mover.rehearse() : move(mover, target, oldName, newName);
+    var mover = new QueueMover(session, queue, options, report);
+    boolean complete = dryRun ? mover.dryRun() : move(mover, target, oldName, newName);
     session.close();
     return complete;
   }
@@ -210,7 +212,7 @@ public final class MigrateCommand implements Callable<Integer> {
   private static boolean move(
       QueueMover mover, SpillwayConnectionFactory target, String oldName, String newName)
       throws JMSException, MigrationException {
-    // The client id is a lock: two runs on one queue would mix its order, and share a ledger.
+    // The client id acts as a lock: two runs on one queue would mix its order and its in-doubt log.
     target.setClientID("spillway-migrate-" + UUID.nameUUIDFromBytes(oldName.getBytes(UTF_8)));
     try (Connection connection = target.createConnection()) {
       connection.start();

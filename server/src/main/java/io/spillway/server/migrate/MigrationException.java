@@ -12,17 +12,18 @@ final class MigrationException extends Exception {
     super(message + " " + describe(cause), cause);
   }
 
-  /** Providers often keep the telling part in the innermost cause. */
+  /** Describes a failure with its root cause, where providers often put the useful part. */
   static String describe(Throwable problem) {
     Throwable root = problem;
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    String outer = String.valueOf(problem.getMessage());
-    return problem.getMessage() == null
-        ? root.toString()
-        : outer.contains(String.valueOf(root.getMessage())) && root.getMessage() != null
-            ? outer
-            : outer + " (" + root + ")";
+    String outer = problem.getMessage();
+    if (outer == null) {
+      return root.toString();
+    }
+    return root.getMessage() != null && outer.contains(root.getMessage())
+        ? outer
+        : outer + " (" + root + ")";
   }
 }

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Loads the other provider from its own jars. It sees none of ours, whose Netty or Jackson may be
- * of other versions, but for the JMS interfaces and the logging API.
+ * Loads the source provider from its own jars. It shares only the JMS and logging APIs with us,
+ * since our Netty or Jackson may be of other versions.
  */
 final class ProviderLoader extends URLClassLoader {
   private static final List<String> SHARED = List.of("jakarta.jms.", "org.slf4j.");

@@ -25,21 +25,21 @@ final class QueueMover {
   private final Session source;
   private final Queue queue;
   private final Options options;
-  private final Tally tally;
+  private final MigrationReport report;
 
   /** The first copy's id. If it ever comes from the source, the queue is feeding itself. */
   private @Nullable String firstCopy;
 
-  QueueMover(Session source, Queue queue, Options options, Tally tally) {
+  QueueMover(Session source, Queue queue, Options options, MigrationReport report) {
     this.source = source;
     this.queue = queue;
     this.options = options;
-    this.tally = tally;
+    this.report = report;
   }
 
   /** Returns whether the source shows no more messages. The target session must be transacted. */
   boolean moveTo(Session target, String targetName) throws JMSException, MigrationException {
-    var ledger = new Ledger(target, queue.getQueueName());
+    var inDoubt = new InDoubtLog(target, queue.getQueueName());
     MessageProducer producer = target.createProducer(target.createQueue(targetName));
     MessageConsumer consumer = source.createConsumer(queue, options.selector());
     long idleMillis = options.idle().toMillis();
@@ -50,49 +50,50 @@ final class QueueMover {
       for (Message next = first;
           next != null;
           next = ++size < options.batchSize() ? consumer.receive(LINGER_MILLIS) : null) {
-        move(next, producer, ledger);
+        move(next, producer, inDoubt);
       }
-      ledger.commitBatch();
+      inDoubt.commitBatch();
       source.commit();
-      ledger.sourceCommitted();
-      tally.progress("moved");
+      inDoubt.sourceCommitted();
+      report.progress("moved");
     }
     consumer.close();
-    tally.summary("moved");
+    report.summary("moved");
     return isSourceDrained();
   }
 
   private boolean isSourceDrained() throws JMSException {
     boolean mayHideMatches = warnIfMatchesMayBeHidden();
     if (countUpTo(1, options.selector()) > 0) {
-      tally.say(
+      report.say(
           "the source still has messages. Stop its other consumers and producers, and run this again.");
       return false;
     }
     long unseen = unseen(0);
     if (unseen > 0) {
-      tally.say(
+      report.say(
           "the source still has %,d that are delayed, or that another consumer holds. Run this again later.",
           unseen);
     }
     return unseen == 0 && !mayHideMatches;
   }
 
-  /** How many messages the source admits to beyond those that a browser showed. */
+  /** Returns how many messages the source holds beyond those that a browser showed. */
   private long unseen(long shown) throws JMSException {
     return options.selector() != null
         ? 0
-        : Math.max(0, PeerQueues.depth(source, queue).orElse(0) - shown);
+        : Math.max(0, ActiveMqExtensions.depth(source, queue).orElse(0) - shown);
   }
 
-  /** Returns whether so many others are in the way that the source is known to stop looking. */
+  /** Returns true if so many other messages are queued that the source stops seeking matches. */
   private boolean warnIfMatchesMayBeHidden() throws JMSException {
-    int others = options.selector() == null ? 0 : countUpTo(PeerQueues.CLASSIC_PAGE_SIZE, null);
+    int others =
+        options.selector() == null ? 0 : countUpTo(ActiveMqExtensions.CLASSIC_PAGE_SIZE, null);
     if (others > 0) {
-      tally.say(
+      report.say(
           "a broker that pages applies a selector only to what is in memory, so matches may remain behind the other messages.");
     }
-    return others == PeerQueues.CLASSIC_PAGE_SIZE && PeerQueues.isClassic(queue);
+    return others == ActiveMqExtensions.CLASSIC_PAGE_SIZE && ActiveMqExtensions.isClassic(queue);
   }
 
   private int countUpTo(int limit, @Nullable String selector) throws JMSException {
@@ -106,20 +107,20 @@ final class QueueMover {
     }
   }
 
-  private void move(Message message, MessageProducer producer, Ledger ledger)
+  private void move(Message message, MessageProducer producer, InDoubtLog inDoubt)
       throws JMSException, MigrationException {
     String id = message.getJMSMessageID();
     if (id != null && id.equals(firstCopy)) {
       throw new MigrationException("The source and the target are the same queue. Check --to.");
     }
-    String identity = PeerMessages.identity(message);
-    if (identity != null && ledger.wasCopied(identity)) {
-      tally.alreadyThere++;
+    String identity = ActiveMqExtensions.identity(message);
+    if (identity != null && inDoubt.wasCopied(identity)) {
+      report.countAlreadyMoved();
       return;
     }
     OptionalLong timeToLive = timeToLive(message);
     if (timeToLive.isEmpty()) {
-      tally.expired++;
+      report.countExpired();
       return;
     }
     Message copy = copyOf(message);
@@ -131,63 +132,62 @@ final class QueueMover {
       throw new MigrationException("The target refused " + nameOf(message) + ".", e);
     }
     firstCopy = firstCopy == null ? copy.getJMSMessageID() : firstCopy;
-    tally.moved++;
-    if (identity == null) {
-      tally.anonymous++;
-    } else {
-      ledger.add(identity);
+    report.countMoved(identity != null);
+    if (identity != null) {
+      inDoubt.add(identity);
     }
   }
 
   /** Browses and converts each message, and returns whether all could be moved. */
-  boolean rehearse() throws JMSException {
-    long unfit = 0;
+  boolean dryRun() throws JMSException {
+    long browsed = 0;
+    long unmovable = 0;
     for (Enumeration<?> all = source.createBrowser(queue, options.selector()).getEnumeration();
         all.hasMoreElements(); ) {
       Object next = all.nextElement();
       if (next != null) {
+        browsed++;
         try {
-          rehearse((Message) JavaxBridge.wrap(next));
+          check((Message) JavaxBridge.wrap(next));
         } catch (MigrationException e) {
-          if (unfit++ < 10) {
-            tally.say("%s", String.valueOf(e.getMessage()));
+          if (unmovable++ < 10) {
+            report.say("%s", String.valueOf(e.getMessage()));
           }
         }
       }
     }
-    boolean sawAll = summarizeRehearsal(tally.moved + tally.expired + unfit);
-    if (unfit > 0) {
-      tally.say("%,d cannot be moved.", unfit);
+    boolean sawAll = summarizeDryRun(browsed);
+    if (unmovable > 0) {
+      report.say("%,d cannot be moved.", unmovable);
     }
-    return unfit == 0 && sawAll;
+    return unmovable == 0 && sawAll;
   }
 
   /** Returns false if there is a sign that the source holds more than it showed. */
-  private boolean summarizeRehearsal(long shown) throws JMSException {
-    boolean classic = PeerQueues.isClassic(queue);
-    boolean cutShort = classic && shown == PeerQueues.CLASSIC_BROWSE_LIMIT;
-    tally.summary(cutShort ? "would move at least" : "would move");
+  private boolean summarizeDryRun(long shown) throws JMSException {
+    boolean classic = ActiveMqExtensions.isClassic(queue);
+    boolean cutShort = classic && shown == ActiveMqExtensions.CLASSIC_BROWSE_LIMIT;
+    report.summary(cutShort ? "would move at least" : "would move");
     if (classic && shown > 0) {
-      tally.say(
+      report.say(
           "ActiveMQ Classic ends a browse at its maxBrowsePageSize (%d) or its memory limit, so there may be more, unchecked. Compare with the queue's size in its console. A real run is not limited so.",
-          PeerQueues.CLASSIC_BROWSE_LIMIT);
+          ActiveMqExtensions.CLASSIC_BROWSE_LIMIT);
     }
     long unseen = unseen(shown);
     if (unseen > 0) {
-      tally.say("%,d more are delayed, or another consumer holds them.", unseen);
+      report.say("%,d more are delayed, or another consumer holds them.", unseen);
     }
     return !warnIfMatchesMayBeHidden() && unseen == 0 && !cutShort;
   }
 
-  private void rehearse(Message message) throws JMSException, MigrationException {
+  private void check(Message message) throws JMSException, MigrationException {
     if (timeToLive(message).isEmpty()) {
-      tally.expired++;
+      report.countExpired();
       return;
     }
     copyOf(message);
-    tally.moved++;
-    tally.anonymous += PeerMessages.identity(message) == null ? 1 : 0;
-    tally.progress("checked");
+    report.countMoved(ActiveMqExtensions.identity(message) != null);
+    report.progress("checked");
   }
 
   private Message copyOf(Message message) throws JMSException, MigrationException {
@@ -204,7 +204,7 @@ final class QueueMover {
     return id == null ? "a message with no id" : "message " + Printable.quote(id);
   }
 
-  /** What remains, with 0 for no end as in JMS; or nothing if the message has expired. */
+  /** Returns the remaining time to live, 0 for no limit, or empty if the message has expired. */
   private static OptionalLong timeToLive(Message message) throws JMSException {
     long expiration = message.getJMSExpiration();
     long remaining = expiration - System.currentTimeMillis();

@@ -56,9 +56,9 @@ class QueueMoverTest {
               reading.createSession(Session.SESSION_TRANSACTED),
               orders,
               options,
-              new Tally("orders", new PrintWriter(output)));
+              new MigrationReport("orders", new PrintWriter(output)));
       return factory == null
-          ? mover.rehearse()
+          ? mover.dryRun()
           : mover.moveTo(writing.createSession(Session.SESSION_TRANSACTED), name);
     }
   }

@@ -45,7 +45,7 @@ class InterruptedBatchTest {
       target.restart();
       assertThat(run(peer, 25, target, 0, false))
           .contains("moved 15; 10 already moved by an earlier run.");
-      assertThat(target.browse(Ledger.QUEUE)).isEmpty();
+      assertThat(target.browse(InDoubtLog.QUEUE)).isEmpty();
       assertInOrder(target, 35);
 
       // Its entry stays if the source did commit, and must not swallow messages that look alike.
@@ -70,8 +70,8 @@ class InterruptedBatchTest {
               session,
               session.createQueue("orders"),
               OPTIONS,
-              new Tally("orders", new PrintWriter(output)))
-          .rehearse();
+              new MigrationReport("orders", new PrintWriter(output)))
+          .dryRun();
 
       assertThat(output.toString()).contains("would move 5,000.");
     }
@@ -121,7 +121,7 @@ class InterruptedBatchTest {
               stopping,
               real.createQueue("orders"),
               OPTIONS,
-              new Tally("orders", new PrintWriter(output)))
+              new MigrationReport("orders", new PrintWriter(output)))
           .moveTo(to.createSession(Session.SESSION_TRANSACTED), "orders");
     }
     return output.toString();

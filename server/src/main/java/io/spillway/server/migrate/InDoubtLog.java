@@ -17,43 +17,44 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Remembers, in the target, which messages it has that the source may still have too.
+ * Records, in the target broker, which copied messages may still be in the source too.
  *
- * <p>A batch commits in the target together with an entry that lists it, then in the source, and
- * then the entry is removed. So an entry that a later run finds names exactly the messages that may
- * come again. Unlike a duplicate id it is not forgotten, whatever else the broker does meanwhile,
- * and leaves no property that would make the broker drop a message that is forwarded later.
+ * <p>A batch commits in the target together with an entry that lists its messages. Then it commits
+ * in the source, and then the entry is removed. So an entry that a later run finds names exactly
+ * the messages that may arrive again. Duplicate ids would not do: the broker can forget them, and
+ * they leave a property that would make it drop a message that is forwarded later.
  */
-final class Ledger {
+final class InDoubtLog {
   static final String QUEUE = "spillway.migrate";
 
   private final Session session;
   private final Queue entries;
   private final MessageProducer writer;
-  private final String subject;
+  private final String sourceQueue;
 
   /** From earlier runs: for each entry's id, the messages of it that have not come again yet. */
   private final Map<String, List<String>> inDoubt = new HashMap<>();
 
   private final List<String> batch = new ArrayList<>();
-  private final List<String> settled = new ArrayList<>();
+  private final List<String> finishedEntryIds = new ArrayList<>();
 
   /** Reads what earlier runs left about one source queue. The session must be transacted. */
-  Ledger(Session session, String subject) throws JMSException {
+  InDoubtLog(Session session, String sourceQueue) throws JMSException {
     this.session = session;
-    this.subject = subject;
+    this.sourceQueue = sourceQueue;
     this.entries = session.createQueue(QUEUE);
     this.writer = session.createProducer(entries);
     try (QueueBrowser browser = session.createBrowser(entries)) {
       for (Enumeration<?> all = browser.getEnumeration(); all.hasMoreElements(); ) {
-        if (all.nextElement() instanceof TextMessage entry && subject.equals(entry.getJMSType())) {
+        if (all.nextElement() instanceof TextMessage entry
+            && sourceQueue.equals(entry.getJMSType())) {
           inDoubt.put(entry.getJMSMessageID(), new ArrayList<>(entry.getText().lines().toList()));
         }
       }
     }
   }
 
-  /** Whether an earlier run has copied this message. Each time that it did counts once. */
+  /** Tells whether an earlier run copied this message. Each recorded copy matches only once. */
   boolean wasCopied(String identity) {
     for (List<String> waiting : inDoubt.values()) {
       if (waiting.remove(oneLine(identity))) {
@@ -75,9 +76,9 @@ final class Ledger {
   void commitBatch() throws JMSException {
     if (!batch.isEmpty()) {
       TextMessage entry = session.createTextMessage(String.join("\n", batch));
-      entry.setJMSType(subject);
+      entry.setJMSType(sourceQueue);
       writer.send(entry);
-      settled.add(entry.getJMSMessageID());
+      finishedEntryIds.add(entry.getJMSMessageID());
       batch.clear();
     }
     session.commit();
@@ -88,17 +89,17 @@ final class Ledger {
     inDoubt.forEach(
         (id, waiting) -> {
           if (waiting.isEmpty()) {
-            settled.add(id);
+            finishedEntryIds.add(id);
           }
         });
-    for (String id : settled) {
+    for (String id : finishedEntryIds) {
       inDoubt.remove(id);
       try (MessageConsumer remover =
           session.createConsumer(entries, "JMSMessageID = '" + id + "'")) {
         remover.receiveNoWait();
       }
     }
-    settled.clear();
+    finishedEntryIds.clear();
     session.commit();
   }
 }

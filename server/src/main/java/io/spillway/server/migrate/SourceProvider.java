@@ -18,17 +18,17 @@ import javax.naming.NamingException;
 
 /** A connection to the other provider, made from its jars and its JNDI file. For one thread. */
 @SuppressWarnings("BanJNDI") // The file and the names are the operator's own.
-final class Source implements AutoCloseable {
+final class SourceProvider implements AutoCloseable {
   private final Context jndi;
   private final Connection connection;
 
-  private Source(Context jndi, Connection connection) {
+  private SourceProvider(Context jndi, Connection connection) {
     this.jndi = jndi;
     this.connection = connection;
   }
 
   /** The thread's context class loader must be the provider's. */
-  static Source connect(Path jndiFile, String factoryName) throws MigrationException {
+  static SourceProvider connect(Path jndiFile, String factoryName) throws MigrationException {
     Properties environment = read(jndiFile);
     Context jndi;
     Object found;
@@ -51,7 +51,7 @@ final class Source implements AutoCloseable {
     }
     String user = environment.getProperty(Context.SECURITY_PRINCIPAL);
     try {
-      if (PeerMessages.ignoresTransactions(factory)) {
+      if (ActiveMqExtensions.ignoresTransactions(factory)) {
         throw new MigrationException(
             Printable.quote(factoryName)
                 + " acknowledges outside the transaction, so a stop would lose messages. Take preAcknowledge=true or xa=true out of "
@@ -63,13 +63,13 @@ final class Source implements AutoCloseable {
               ? factory.createConnection()
               : factory.createConnection(
                   user, environment.getProperty(Context.SECURITY_CREDENTIALS));
-      return started(new Source(jndi, connection));
+      return started(new SourceProvider(jndi, connection));
     } catch (JMSException e) {
       throw new MigrationException("Cannot connect to the source.", e);
     }
   }
 
-  private static Source started(Source source) throws JMSException {
+  private static SourceProvider started(SourceProvider source) throws JMSException {
     try {
       source.connection.start();
       return source;
@@ -89,7 +89,7 @@ final class Source implements AutoCloseable {
     }
     var environment = new Properties();
     for (String key : written.stringPropertyNames()) {
-      // The first is a byte order mark, as a properties file is read.
+      // Drops a UTF-8 byte order mark, which a properties file reads as three characters.
       environment.put(key.replace("\u00EF\u00BB\u00BF", ""), written.getProperty(key).strip());
     }
     if (!environment.containsKey(Context.INITIAL_CONTEXT_FACTORY)) {

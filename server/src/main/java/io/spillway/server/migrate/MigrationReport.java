@@ -6,22 +6,35 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** Counts what happens to one queue's messages, and tells the user now and then. */
-final class Tally {
+final class MigrationReport {
   private static final long REPORT_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  long moved;
-  long alreadyThere;
-  long expired;
-  long anonymous;
+  private long moved;
+  private long alreadyMoved;
+  private long expired;
+  private long withoutId;
 
   private final String label;
   private final PrintWriter out;
   private final long startNanos = System.nanoTime();
   private long reportNanos = startNanos - REPORT_EVERY_NANOS;
 
-  Tally(String label, PrintWriter out) {
+  MigrationReport(String label, PrintWriter out) {
     this.label = label;
     this.out = out;
+  }
+
+  void countMoved(boolean hasId) {
+    moved++;
+    withoutId += hasId ? 0 : 1;
+  }
+
+  void countAlreadyMoved() {
+    alreadyMoved++;
+  }
+
+  void countExpired() {
+    expired++;
   }
 
   void progress(String verb) {
@@ -39,14 +52,14 @@ final class Tally {
         "%s %,d%s%s.",
         verb,
         moved,
-        clause(alreadyThere, "already moved by an earlier run"),
+        clause(alreadyMoved, "already moved by an earlier run"),
         clause(expired, "expired"));
-    if (moved + alreadyThere + expired == 0) {
+    if (moved + alreadyMoved + expired == 0) {
       say(
           "if you expected messages, check the name: most brokers create a queue that is asked for.");
     }
-    if (anonymous > 0) {
-      say("%,d have no JMSMessageID. A stop in mid-batch could double such messages.", anonymous);
+    if (withoutId > 0) {
+      say("%,d have no JMSMessageID. A stop in mid-batch could double such messages.", withoutId);
     }
   }
 

@@ -1,0 +1,137 @@
+package io.spillway.store;
+
+import static io.spillway.store.TestStore.QUEUE;
+import static io.spillway.store.TestStore.add;
+import static io.spillway.store.TestStore.addIn;
+import static io.spillway.store.TestStore.key;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.index.Index;
+import io.spillway.store.command.CommitCommand;
+import io.spillway.store.command.HoldMessageCommand;
+import io.spillway.store.command.HorizonCommand;
+import io.spillway.store.command.RemoveMessageCommand;
+import io.spillway.store.command.ReturnMessageCommand;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SegmentReclaimerTest {
+  private TestStore fixture;
+
+  @BeforeEach
+  void open(@TempDir Path directory) {
+    fixture = new TestStore(directory);
+  }
+
+  @AfterEach
+  void close() {
+    fixture.close();
+  }
+
+  private long nextSequence = 1000;
+
+  /** Fills about six segments with messages that are removed at once. */
+  private void writeGarbage() {
+    for (int i = 0; i < 6 * TestStore.SEGMENT_BYTES / 1000; i++) {
+      long sequence = nextSequence++;
+      fixture
+          .store()
+          .submit(List.of(add(sequence), new RemoveMessageCommand(QUEUE, key(sequence))));
+    }
+    fixture.store().await(fixture.store().end());
+  }
+
+  private void reclaimTheFirstSegment() {
+    Path first = fixture.segments().get(0);
+    writeGarbage();
+    fixture.maintain();
+    assertThat(first).doesNotExist();
+  }
+
+  private void rebuildIndex() {
+    fixture.close();
+    Index.delete(fixture.platform.disk(), fixture.options.indexDirectory());
+    fixture.open();
+    assertThat(fixture.store().recovery().rebuiltIndex()).isTrue();
+  }
+
+  @Test
+  void liveDataIsLeftWhereItIs() {
+    for (long sequence = 10; sequence < 400; sequence++) {
+      fixture.store().submit(List.of(add(sequence)));
+    }
+    long end = fixture.store().end();
+    fixture.maintain();
+
+    assertThat(fixture.store().end()).isEqualTo(end);
+    assertThat(fixture.contents()).hasSize(390);
+  }
+
+  @Test
+  void aCopyKeepsTheOrderAndDeliveryStateOfAMessage() {
+    fixture.commit(add(10), add(11), new HorizonCommand(QUEUE, 11));
+    fixture.commit(
+        new ReturnMessageCommand(QUEUE, key(10), 2, 5000),
+        new HoldMessageCommand(7, QUEUE, key(11)));
+    fixture.commit(add(12));
+
+    reclaimTheFirstSegment();
+    rebuildIndex();
+
+    assertThat(fixture.contents()).containsExactly(10L, 11L, 12L);
+    assertThat(fixture.entry(10).deliveries()).isEqualTo(2);
+    assertThat(fixture.entry(10).notBefore()).isEqualTo(5000);
+    assertThat(fixture.entry(11).heldBy()).isEqualTo(7);
+    assertThat(fixture.store().queues().get(0).horizon()).isEqualTo(11);
+  }
+
+  @Test
+  void anEntryFromBeforeTheCopyStillFindsItsMessage() {
+    fixture.commit(add(10));
+    var stale = fixture.entry(10);
+
+    reclaimTheFirstSegment();
+
+    assertThat(fixture.entry(10).location()).isGreaterThan(stale.location());
+    assertThat(fixture.store().read(QUEUE, List.of(stale)).get(0).correlationId()).isEqualTo("10");
+  }
+
+  @Test
+  void anOpenTransactionCanCommitAfterItsMessagesWereCopied() {
+    fixture.commit(addIn(5, 0), addIn(5, 1));
+
+    reclaimTheFirstSegment();
+    assertThat(fixture.contents()).isEmpty();
+    fixture.commit(new CommitCommand(5, 9000, 2));
+    rebuildIndex();
+
+    assertThat(fixture.contents()).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void aCommittedMessageKeepsItsKeyOnceTheCommitRecordIsGone() {
+    fixture.commit(addIn(5, 0), new CommitCommand(5, 100, 1));
+    fixture.store().mergeCommitted(5, QUEUE, 10);
+
+    reclaimTheFirstSegment();
+    rebuildIndex();
+
+    assertThat(fixture.contents()).containsExactly(0L);
+    assertThat(fixture.store().entry(QUEUE, key(100))).isPresent();
+  }
+
+  @Test
+  void sendersReclaimWhenTheWorkerNeverRuns() {
+    fixture.commit(add(10));
+    for (int i = 0; i < 5; i++) {
+      writeGarbage();
+    }
+
+    assertThat(fixture.segments()).hasSizeLessThan(8);
+    assertThat(fixture.contents()).containsExactly(10L);
+  }
+}
