@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 /** {@code /metrics} and {@code /health}. */
 class MetricsTest extends HttpFixture {
   private static final Path MANUAL = Path.of("../docs/guides/monitoring.md");
+  private static final Path METRICS_PAGE = Path.of("../docs/reference/metrics.md");
   private static final String LONG = "n".repeat(4000);
   private static final List<String> AWKWARD =
       List.of(
@@ -110,7 +111,7 @@ class MetricsTest extends HttpFixture {
     serve("maxMessages=4");
     fill("q", 1);
     // That series is there only while the broker is not healthy.
-    assertThat(metricsIn(Files.readString(MANUAL)))
+    assertThat(metricsIn(Files.readString(METRICS_PAGE) + Files.readString(MANUAL)))
         .isEqualTo(metricsIn(scrape() + " spillway_problem"));
   }
 
