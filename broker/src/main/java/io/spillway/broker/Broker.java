@@ -7,10 +7,11 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.jmx.Publisher;
-import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueStatistics;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.DuplicateIds;
 import io.spillway.broker.transaction.ExpiredMessages;
 import io.spillway.broker.transaction.MessageRouter;
@@ -54,6 +55,7 @@ public final class Broker implements AutoCloseable {
   final SessionLedger ledger;
   final PrefetchRegistry loans = new PrefetchRegistry();
   final Administration administration;
+  private final QueueRegistry queues;
   private final Accounts accounts;
   private final XaBranches branches;
   private final DuplicateIds duplicateIds;
@@ -65,12 +67,17 @@ public final class Broker implements AutoCloseable {
   private boolean closed; // Guarded by this.
 
   private Broker(
-      Platform platform, BrokerSettings settings, DataDirectory directory, Storage storage) {
+      Platform platform,
+      BrokerSettings settings,
+      DataDirectory directory,
+      Storage storage,
+      QueueRegistry queues) {
+    this.queues = queues;
     this.settings = settings;
     this.directory = directory;
     this.storage = storage;
-    var factory = new QueueFactory(storage, settings);
-    this.destinations = new Destinations(storage, factory);
+    var factory = new QueueFactory(storage, queues, settings);
+    this.destinations = new Destinations(storage, queues, factory);
     var restart = new BrokerRecovery(storage, factory, destinations);
     restart.restoreQueues();
     this.duplicateIds =
@@ -88,22 +95,24 @@ public final class Broker implements AutoCloseable {
     restart.restoreBranches(branches);
     this.administration =
         new Administration(platform, router, branches, new ConnectedClients(this));
-    storage.monitor().alsoCheck(branches::checkTimeouts);
-    storage.monitor().alsoCheck(duplicateIds::trim);
-    storage.monitor().alsoCheck(ledger::tidy);
+    queues.monitor().alsoCheck(branches::checkTimeouts);
+    queues.monitor().alsoCheck(duplicateIds::trim);
+    queues.monitor().alsoCheck(ledger::tidy);
     var expired = new ExpiredMessages(router);
-    storage.monitor().alsoCheck(expired::freeDisk);
-    storage.monitor().onExpiry(expired);
+    queues.monitor().alsoCheck(expired::freeDisk);
+    queues.monitor().onExpiry(expired);
   }
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
   public static Broker open(Platform platform, BrokerSettings settings) {
     DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
     Storage storage = null;
+    QueueRegistry queues = null;
     boolean opened = false;
     try {
       storage = new Storage(platform, directory.path(), settings);
-      var broker = new Broker(platform, settings, directory, storage);
+      queues = new QueueRegistry(storage);
+      var broker = new Broker(platform, settings, directory, storage, queues);
       RecoveryReport recovery = broker.recovery();
       LOG.info(
           "Opened {}: replayed {} commands, index {}",
@@ -118,6 +127,9 @@ public final class Broker implements AutoCloseable {
       // After an Error too, or the lock would keep out the next attempt in this JVM.
       if (!opened) {
         try (directory) {
+          if (queues != null) {
+            queues.monitor().close();
+          }
           if (storage != null) {
             storage.close();
           }
@@ -181,7 +193,7 @@ public final class Broker implements AutoCloseable {
   /** Counts a message that a listener turned away, and its destination if that had been read. */
   public void countRefused(@Nullable Address destination, String reason) {
     if (destination == null) {
-      storage.totals().count(MessageEvent.REFUSED, 1, "A remote client", reason);
+      queues.totals().count(MessageEvent.REFUSED, 1, "A remote client", reason);
     } else {
       destinations.count(MessageEvent.REFUSED, destination, 1, reason);
     }
@@ -272,10 +284,10 @@ public final class Broker implements AutoCloseable {
     }
     steps.addAll(
         List.of(
-            storage.monitor()::close,
+            queues.monitor()::close,
             branches::close,
             duplicateIds::close,
-            storage.totals()::logRemainingEvents,
+            queues.totals()::logRemainingEvents,
             this::save,
             storage::close,
             directory::close));
@@ -292,7 +304,7 @@ public final class Broker implements AutoCloseable {
   private void save() {
     if (settings.persistent()) {
       storage.log().sync();
-      List.copyOf(storage.monitor().queues().values()).forEach(MessageQueue::shutDown);
+      List.copyOf(queues.all()).forEach(MessageQueue::shutDown);
       storage.seal();
     }
   }

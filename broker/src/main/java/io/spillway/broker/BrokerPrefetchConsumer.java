@@ -108,7 +108,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     try {
       if (!unseen.isEmpty()) {
         if (session.isLost()) {
-          queue.inFlight().doubt(unseen);
+          queue.inFlight().markMaybeDelivered(unseen);
         }
         Failures.run(() -> queue.inFlight().giveBack(unseen, false));
       }

@@ -4,8 +4,8 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoredQueue;
@@ -73,7 +73,7 @@ final class BrokerRecovery {
     if (definition instanceof Definition.Branch) {
       return;
     }
-    MessageQueue queue = storage.monitor().queues().get(stored.id());
+    MessageQueue queue = destinations.registry().find(stored.id());
     queue = queue != null ? queue : make(stored.id(), definition);
     if (queue != null) {
       queue.restore(tier, stored);

@@ -1,7 +1,7 @@
 package io.spillway.broker;
 
 import io.spillway.broker.destination.Destinations;
-import io.spillway.broker.queue.Browser;
+import io.spillway.broker.dispatch.Browser;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.transaction.RoutedMessage;

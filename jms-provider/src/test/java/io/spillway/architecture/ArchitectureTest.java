@@ -1,19 +1,58 @@
 package io.spillway.architecture;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaFieldAccess;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
+  private static final String TESTS =
+      ArchitectureTest.class.getProtectionDomain().getCodeSource().getLocation().getPath();
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains(TESTS))
           .importPackages("io.spillway");
+
+  /** The packages under the broker's own, from the top down. Each may use only those after it. */
+  private static final List<String> BROKER_ORDER =
+      List.of(
+          "jmx",
+          "admin",
+          "transaction",
+          "destination",
+          "queue",
+          "dispatch",
+          "paging",
+          "flow",
+          "statistics",
+          "storage",
+          "log");
+
+  /** The packages whose classes keep their fields to themselves. */
+  private static final String[] ENCAPSULATED = {
+    "io.spillway.broker.jmx",
+    "io.spillway.broker.destination",
+    "io.spillway.broker.queue",
+    "io.spillway.broker.dispatch",
+    "io.spillway.broker.paging",
+    "io.spillway.broker.flow",
+    "io.spillway.broker.statistics",
+    "io.spillway.broker.storage",
+    "io.spillway.broker.log"
+  };
 
   @Test
   void arrowsPointDownOnly() {
@@ -64,6 +103,59 @@ class ArchitectureTest {
         .whereLayer("index")
         .mayOnlyBeAccessedByLayers("store", "broker")
         .check(PRODUCT);
+  }
+
+  @Test
+  void arrowsPointDownOnlyInsideTheBroker() {
+    List<String> above = new ArrayList<>(List.of("io.spillway.broker"));
+    for (String name : BROKER_ORDER) {
+      String layer = "io.spillway.broker." + name + "..";
+      noClasses()
+          .that()
+          .resideInAPackage(layer)
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(above.toArray(String[]::new))
+          .check(PRODUCT);
+      above.add(layer);
+    }
+    classes()
+        .that()
+        .resideInAPackage("io.spillway.broker..")
+        .should()
+        .resideInAnyPackage(above.toArray(String[]::new))
+        .because("each package needs a place in the order")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void noClassReachesIntoTheFieldsOfAnother() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(ENCAPSULATED)
+        .should()
+        .accessFieldWhere(
+            describe("it is another class's, and no constant", ArchitectureTest::reachesIn))
+        .check(PRODUCT);
+  }
+
+  private static boolean reachesIn(JavaFieldAccess access) {
+    boolean constant =
+        access
+            .getTarget()
+            .resolveMember()
+            .map(
+                field ->
+                    field
+                        .getModifiers()
+                        .containsAll(Set.of(JavaModifier.STATIC, JavaModifier.FINAL)))
+            .orElse(false);
+    return !constant
+        && !topLevel(access.getOriginOwner()).equals(topLevel(access.getTargetOwner()));
+  }
+
+  private static JavaClass topLevel(JavaClass type) {
+    return type.getEnclosingClass().map(ArchitectureTest::topLevel).orElse(type);
   }
 
   @Test

@@ -3,7 +3,7 @@ package io.spillway.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.spillway.broker.queue.QueueStatistics;
+import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.journal.Journal;
 import io.spillway.journal.JournalReader;
 import io.spillway.journal.JournalRecord;

@@ -2,7 +2,7 @@ package io.spillway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.CommitCommand;
 import io.spillway.store.command.DefineCommand;

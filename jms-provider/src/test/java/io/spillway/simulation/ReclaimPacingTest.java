@@ -2,7 +2,7 @@ package io.spillway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.spillway.simulation;
 
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
 import io.spillway.message.Address;
 import io.spillway.message.Body;

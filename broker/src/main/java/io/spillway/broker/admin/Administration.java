@@ -6,10 +6,10 @@ import io.spillway.admin.Finding;
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
-import io.spillway.broker.queue.DiskFloor;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.MessageRouter;
 import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.XaBranches;
@@ -64,8 +64,8 @@ public final class Administration implements AutoCloseable {
     this.waiter = new SendWaiter(settings.sendTimeout());
     this.startedMillis = storage.now();
     this.sampledAtMillis = startedMillis;
-    storage.monitor().alsoCheck(this::sample);
-    storage.monitor().alsoCheck(storage.totals()::logEvents);
+    destinations.registry().monitor().alsoCheck(this::sample);
+    destinations.registry().monitor().alsoCheck(destinations.registry().totals()::logEvents);
   }
 
   /** Returns the interface with one user's rights. Closing it runs an action, once. */
@@ -76,14 +76,13 @@ public final class Administration implements AutoCloseable {
   private void sample(long now) {
     if (Math.abs(now - sampledAtMillis) >= SAMPLE_MILLIS) {
       sampledAtMillis = now;
-      storage.totals().sample(now);
-      queues().forEach(queue -> queue.meter().sample(now));
+      destinations.registry().sample(now);
     }
   }
 
   /** Returns every queue and subscription that is not the broker's own. */
   public List<MessageQueue> queues() {
-    return storage.monitor().queues().values().stream()
+    return destinations.registry().all().stream()
         .filter(queue -> queue.description() != null)
         .toList();
   }
@@ -98,7 +97,7 @@ public final class Administration implements AutoCloseable {
 
   /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
   public void onListChange(Runnable listener) {
-    storage.monitor().onListChange(listener);
+    destinations.registry().onListChange(listener);
   }
 
   /** Tells why the store is not taking writes; empty if it is. */

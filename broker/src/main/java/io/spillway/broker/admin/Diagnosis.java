@@ -6,8 +6,8 @@ import io.spillway.admin.Finding.Cause;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.Reading;
+import io.spillway.broker.statistics.QueueSnapshot;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import io.spillway.config.WhenFull;
 import java.util.ArrayList;
@@ -27,13 +27,14 @@ final class Diagnosis {
   private static final int MAX_NAMED = 3;
 
   private final MessageQueue queue;
-  private final Reading reading;
+  private final QueueSnapshot reading;
   private final SessionSnapshot snapshot;
   private final boolean isExpiryQueue;
   private final long waiting;
   private final List<Finding> findings = new ArrayList<>();
 
-  Diagnosis(MessageQueue queue, Reading reading, SessionSnapshot snapshot, boolean isExpiryQueue) {
+  Diagnosis(
+      MessageQueue queue, QueueSnapshot reading, SessionSnapshot snapshot, boolean isExpiryQueue) {
     this.queue = queue;
     this.reading = reading;
     this.snapshot = snapshot;
@@ -114,8 +115,8 @@ final class Diagnosis {
               : "Start one, or check the name that it uses.");
       return;
     }
-    List<Reading.Taker> inTurn =
-        reading.consumers().stream().filter(Reading.Taker::hasTurn).toList();
+    List<QueueSnapshot.ConsumerState> inTurn =
+        reading.consumers().stream().filter(QueueSnapshot.ConsumerState::hasTurn).toList();
     // With no other consumer to take them, a group is not what holds its messages back.
     boolean groupHeld = explainGroups(inTurn.size() > 1);
     if (inTurn.stream().anyMatch(this::isWorking)) {
@@ -141,27 +142,27 @@ final class Diagnosis {
         && description.name().equals(queue.settings().deadLetterQueue());
   }
 
-  private boolean isStarted(Reading.Taker consumer) {
+  private boolean isStarted(QueueSnapshot.ConsumerState consumer) {
     ConnectionInfo connection = snapshot.connectionOf(consumer.sessionId());
     return connection == null || connection.state() == ConnectionInfo.State.STARTED;
   }
 
-  private static boolean isSilent(Reading.Taker consumer) {
+  private static boolean isSilent(QueueSnapshot.ConsumerState consumer) {
     return !consumer.waiting() && consumer.quietMillis() >= STALL_MILLIS;
   }
 
-  private boolean selectsNothing(Reading.Taker consumer) {
+  private boolean selectsNothing(QueueSnapshot.ConsumerState consumer) {
     return isStarted(consumer)
         && !isSilent(consumer)
         && consumer.foundNothing()
         && !consumer.selector().isEmpty();
   }
 
-  private boolean isWorking(Reading.Taker consumer) {
+  private boolean isWorking(QueueSnapshot.ConsumerState consumer) {
     return isStarted(consumer) && !isSilent(consumer) && !selectsNothing(consumer);
   }
 
-  private void explainUnstarted(List<Reading.Taker> consumers) {
+  private void explainUnstarted(List<QueueSnapshot.ConsumerState> consumers) {
     consumers.stream()
         .map(consumer -> snapshot.connectionOf(consumer.sessionId()))
         .filter(Objects::nonNull)
@@ -181,8 +182,9 @@ final class Diagnosis {
                     exclusiveNote(consumers.get(0))));
   }
 
-  private void explainSelectors(List<Reading.Taker> consumers) {
-    List<String> selectors = consumers.stream().map(Reading.Taker::selector).distinct().toList();
+  private void explainSelectors(List<QueueSnapshot.ConsumerState> consumers) {
+    List<String> selectors =
+        consumers.stream().map(QueueSnapshot.ConsumerState::selector).distinct().toList();
     if (!selectors.isEmpty()) {
       String named =
           selectors.stream()
@@ -200,8 +202,8 @@ final class Diagnosis {
     }
   }
 
-  private void explainStalled(List<Reading.Taker> consumers) {
-    for (Reading.Taker consumer : consumers.stream().limit(MAX_NAMED).toList()) {
+  private void explainStalled(List<QueueSnapshot.ConsumerState> consumers) {
+    for (QueueSnapshot.ConsumerState consumer : consumers.stream().limit(MAX_NAMED).toList()) {
       add(
           Cause.STALLED,
           true,
@@ -213,7 +215,7 @@ final class Diagnosis {
     }
   }
 
-  private String exclusiveNote(Reading.Taker consumer) {
+  private String exclusiveNote(QueueSnapshot.ConsumerState consumer) {
     int others = reading.consumers().size() - 1;
     return consumer.exclusive() && others > 0
         ? " It is exclusive, and keeps out " + Words.count(others, "other consumer") + "."
@@ -223,7 +225,7 @@ final class Diagnosis {
   /** Tells whether there was anything to say. */
   private boolean explainGroups(boolean contested) {
     int named = 0;
-    for (Reading.HeldGroup group : reading.heldGroups()) {
+    for (QueueSnapshot.HeldGroup group : reading.heldGroups()) {
       String trouble = contested || group.consumer() == null ? troubleWith(group) : null;
       if (trouble != null && named++ < MAX_NAMED) {
         add(
@@ -238,8 +240,8 @@ final class Diagnosis {
     return named > 0;
   }
 
-  private @Nullable String troubleWith(Reading.HeldGroup group) {
-    Reading.Taker owner = group.consumer();
+  private @Nullable String troubleWith(QueueSnapshot.HeldGroup group) {
+    QueueSnapshot.ConsumerState owner = group.consumer();
     if (owner == null) {
       return "has been closed with some of them unsettled";
     }

@@ -12,10 +12,10 @@ import io.spillway.admin.QueueQuery;
 import io.spillway.admin.TopicInfo;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.QueueStatistics;
-import io.spillway.broker.queue.Reading;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.statistics.QueueSnapshot;
+import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.config.QueueSettings;
 import java.util.ArrayList;
@@ -78,8 +78,8 @@ final class Listings {
         depth,
         bytes,
         inFlight,
-        storage.totals().traffic(now),
-        storage.totals().counters(),
+        broker.destinations.registry().totals().traffic(now),
+        broker.destinations.registry().totals().counters(),
         snapshot.connections().size(),
         consumers,
         (int) broker.branches.all().stream().filter(XaBranch::isInDoubt).count(),
@@ -132,7 +132,7 @@ final class Listings {
 
   QueueInfo describe(MessageQueue queue) {
     QueueDescription description = descriptionOf(queue);
-    Reading reading = queue.meter().read();
+    QueueSnapshot reading = queue.snapshot();
     QueueStatistics statistics = reading.statistics();
     QueueSettings settings = queue.settings();
     return new QueueInfo(
@@ -153,7 +153,7 @@ final class Listings {
         statistics.consumers(),
         reading.paused(),
         reading.traffic(),
-        queue.meter().counters(),
+        queue.counters().events(),
         new QueueInfo.Limits(
             settings.highWatermark(),
             settings.lowWatermark(),
@@ -186,7 +186,7 @@ final class Listings {
   List<ConsumerInfo> consumers() {
     List<ConsumerInfo> consumers = new ArrayList<>();
     for (Row row : rows(each -> true).sorted(BY_NAME).toList()) {
-      for (Reading.Taker taker : row.queue().meter().consumers()) {
+      for (QueueSnapshot.ConsumerState taker : row.queue().consumerStates()) {
         ConnectionInfo connection = snapshot.connectionOf(taker.sessionId());
         if (connection != null) {
           consumers.add(
@@ -198,7 +198,7 @@ final class Listings {
                   MessageViews.shortened(
                       taker.selector().isEmpty() ? row.description().selector() : taker.selector()),
                   taker.exclusive(),
-                  taker.taken(),
+                  taker.delivered(),
                   taker.idleMillis(),
                   taker.waiting()));
         }

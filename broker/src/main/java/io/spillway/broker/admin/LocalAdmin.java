@@ -313,7 +313,7 @@ final class LocalAdmin implements BrokerAdmin {
       }
       return queue;
     }
-    MessageQueue queue = broker.storage.monitor().queues().get(ref.id());
+    MessageQueue queue = broker.destinations.registry().find(ref.id());
     if (queue == null
         || queue.description() == null
         || !user.manages(Listings.descriptionOf(queue))) {

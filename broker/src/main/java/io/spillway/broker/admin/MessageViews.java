@@ -3,7 +3,7 @@ package io.spillway.broker.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.MessageInfo;
-import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.queue.QueueScan;
 import io.spillway.message.Address;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
@@ -38,11 +38,11 @@ final class MessageViews {
     this.maxProperties = maxProperties;
   }
 
-  static MessageInfo brief(Sweep.Found found) {
+  static MessageInfo brief(QueueScan.Found found) {
     return new MessageViews(BRIEF_CHARS, BRIEF_CHARS, BRIEF_PROPERTIES).view(found);
   }
 
-  static MessageInfo full(Sweep.Found found) {
+  static MessageInfo full(QueueScan.Found found) {
     return new MessageViews(FULL_BODY_CHARS, FULL_VALUE_CHARS, FULL_PROPERTIES).view(found);
   }
 
@@ -61,7 +61,7 @@ final class MessageViews {
             .sum();
   }
 
-  private MessageInfo view(Sweep.Found found) {
+  private MessageInfo view(QueueScan.Found found) {
     EncodedMessage message = found.entry().message();
     Address replyTo = message.replyTo();
     String messageId = text(message.messageId(), valueChars);

@@ -7,7 +7,7 @@ import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Selection;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.queue.QueueScan;
 import io.spillway.broker.transaction.MessageMover;
 import io.spillway.config.Units;
 import io.spillway.link.AdminErrors;
@@ -45,10 +45,10 @@ final class QueueActions {
       throw Refusal.badRequest(
           "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
     }
-    Sweep sweep =
+    QueueScan sweep =
         from.isEmpty()
             ? sweep(Selection.matching(selector))
-            : new Sweep(queue, compile(selector), Positions.parse(from), MessageKey.NONE);
+            : queue.scan(compile(selector), Positions.parse(from), MessageKey.NONE);
     List<MessageInfo> page = new ArrayList<>();
     long chars = 0;
     for (int step = 0; step < MAX_STEPS_PER_PAGE && !sweep.isAtEnd(); step++) {
@@ -61,14 +61,14 @@ final class QueueActions {
         chars += MessageViews.weight(view);
       }
       // A step that reads a large message counts as the many that its size would fill.
-      step += (int) (sweep.lastStepBytes() / Sweep.STEP_BYTES);
+      step += (int) (sweep.lastStepBytes() / QueueScan.STEP_BYTES);
     }
     return new MessagePage(
         List.copyOf(page), sweep.isAtEnd() ? "" : Positions.format(sweep.cursor()));
   }
 
   MessageInfo find(Selection which) {
-    for (Sweep sweep = sweep(which); !sweep.isAtEnd(); ) {
+    for (QueueScan sweep = sweep(which); !sweep.isAtEnd(); ) {
       List<MessageInfo> found = view(sweep, 1, MessageViews::full);
       if (!found.isEmpty()) {
         return found.get(0);
@@ -83,7 +83,8 @@ final class QueueActions {
                 : " " + Words.messagesAre(inFlight) + " in flight, where no search looks."));
   }
 
-  private List<MessageInfo> view(Sweep sweep, long limit, Function<Sweep.Found, MessageInfo> how) {
+  private List<MessageInfo> view(
+      QueueScan sweep, long limit, Function<QueueScan.Found, MessageInfo> how) {
     List<MessageInfo> views = new ArrayList<>();
     broker.reads.look(sweep, () -> sweep.look(limit).forEach(found -> views.add(how.apply(found))));
     return views;
@@ -91,7 +92,7 @@ final class QueueActions {
 
   Outcome purge(Selection which) {
     var purged = new AtomicLong();
-    Sweep sweep = sweep(which);
+    QueueScan sweep = sweep(which);
     Runnable step = () -> purged.addAndGet(sweep.discard(which.limit() - purged.get()));
     repeat(
         "purged",
@@ -104,7 +105,7 @@ final class QueueActions {
   }
 
   Outcome move(Selection which, MessageMover mover) {
-    Sweep sweep = sweep(which);
+    QueueScan sweep = sweep(which);
     Runnable step = () -> mover.step(sweep, which.limit() - mover.moved());
     repeat(
         "moved",
@@ -136,12 +137,12 @@ final class QueueActions {
     }
   }
 
-  private Sweep sweep(Selection which) {
+  private QueueScan sweep(Selection which) {
     Selector selector = compile(which.selector());
     boolean anywhere = which.position().isEmpty();
     long first = anywhere ? 0 : Positions.parse(which.position());
     broker.clients.recallLoans(queue.id());
-    return new Sweep(queue, selector, first, anywhere ? MessageKey.NONE : first);
+    return queue.scan(selector, first, anywhere ? MessageKey.NONE : first);
   }
 
   private static @Nullable Selector compile(String selector) {

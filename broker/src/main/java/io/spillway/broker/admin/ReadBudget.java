@@ -1,13 +1,13 @@
 package io.spillway.broker.admin;
 
 import io.spillway.admin.AdminException;
-import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.queue.QueueScan;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Bounds the bodies that all operators together have in the heap. A step of a {@link Sweep} holds
- * up to 512KB, or else one larger message, and each kind of step has a few permits.
+ * Bounds the bodies that all operators together have in the heap. A step of a {@link QueueScan}
+ * holds up to 512KB, or else one larger message, and each kind of step has a few permits.
  */
 final class ReadBudget {
   private static final long MAX_WAIT_SECONDS = 60;
@@ -18,15 +18,15 @@ final class ReadBudget {
   private final Semaphore largeMessage = new Semaphore(1, true);
 
   /** Takes a step that reads messages, and is done with their bodies when it returns. */
-  void look(Sweep sweep, Runnable step) {
+  void look(QueueScan sweep, Runnable step) {
     take(looks, sweep, step);
   }
 
-  void move(Sweep sweep, Runnable step) {
+  void move(QueueScan sweep, Runnable step) {
     take(moves, sweep, step);
   }
 
-  private void take(Semaphore usual, Sweep sweep, Runnable step) {
+  private void take(Semaphore usual, QueueScan sweep, Runnable step) {
     boolean large = sweep.isAtLargeMessage();
     Semaphore permits = large ? largeMessage : usual;
     acquire(permits);

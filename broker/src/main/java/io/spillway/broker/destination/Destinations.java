@@ -3,13 +3,14 @@ package io.spillway.broker.destination;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.QueueInfo;
-import io.spillway.broker.queue.MessageEvent;
+import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueConsumer;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.QueueStatistics;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.link.BrokerException;
@@ -17,6 +18,7 @@ import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,11 +32,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Destinations {
   private final Storage storage;
+  private final QueueRegistry registry;
   private final QueueFactory factory;
   private final TopicRoutes routes = new TopicRoutes();
   private final Subscriptions subscriptions;
   private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
+  private final List<MessageQueue> moveTargets = new ArrayList<>();
   private final String temporaryPrefix =
       Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-";
 
@@ -44,10 +48,15 @@ public final class Destinations {
   /** A consumer, and the queue that it has been added to. */
   public record Attachment(MessageQueue queue, QueueConsumer consumer) {}
 
-  public Destinations(Storage storage, QueueFactory factory) {
+  public Destinations(Storage storage, QueueRegistry registry, QueueFactory factory) {
+    this.registry = registry;
     this.storage = storage;
     this.factory = factory;
     this.subscriptions = new Subscriptions(factory, routes);
+  }
+
+  public QueueRegistry registry() {
+    return registry;
   }
 
   /** Brings back a named queue that a store knows. */
@@ -134,10 +143,10 @@ public final class Destinations {
   public void count(MessageEvent event, Address address, long messages, String reason) {
     MessageQueue queue = existingQueueAt(address);
     if (queue != null) {
-      queue.meter().count(event, messages, reason);
+      queue.counters().count(event, messages, reason);
     } else {
       String place = (address.isQueue() ? "Queue " : "Topic ") + Printable.quote(address.name());
-      storage.totals().count(event, messages, place, reason);
+      registry.totals().count(event, messages, place, reason);
     }
   }
 
@@ -172,6 +181,15 @@ public final class Destinations {
     return address.isQueue() ? plainName(address.name()) : address.name();
   }
 
+  /** Keeps an operator from deleting a move's target, and tells whether it still exists. */
+  public synchronized boolean pin(MessageQueue queue) {
+    return !queue.isDeleted() && moveTargets.add(queue);
+  }
+
+  public synchronized void unpin(MessageQueue queue) {
+    moveTargets.remove(queue);
+  }
+
   /** Deletes a named queue or a durable subscription, unless it is being consumed from. */
   public synchronized void delete(MessageQueue queue) {
     // Under the queue's monitor too, so that no operator takes a message after the check.
@@ -183,7 +201,7 @@ public final class Destinations {
             "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
                 .formatted(queue, statistics.consumers(), statistics.inFlight()));
       }
-      if (queue.quota().isPinned()) {
+      if (moveTargets.contains(queue)) {
         throw new BrokerException(
             BrokerException.Reason.IN_USE,
             queue + " is having messages moved to it. Wait for that to end.");
@@ -319,8 +337,7 @@ public final class Destinations {
     if (address.isQueue()) {
       queue = factory.create(label, described(address), new Definition.Temporary());
     } else {
-      factory.names.check(label, described(address));
-      factory.names.charge(described(address));
+      factory.reserveName(label, described(address));
     }
     temporaries.put(address, new Temporary(client.connectionId(), queue));
   }
@@ -345,7 +362,7 @@ public final class Destinations {
     if (queue != null) {
       factory.delete(queue);
     } else {
-      factory.names.release(described(address));
+      factory.releaseName(described(address));
     }
     subscriptions.deleteAllOn(address);
   }

@@ -3,22 +3,25 @@ package io.spillway.broker.destination;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.QueueInfo;
-import io.spillway.broker.queue.DiskFloor;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.QueueIdentity;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.QueueIdentity;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import io.spillway.store.command.DefineCommand;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the queues behind every kind of destination, up to {@code maxDestinations}. */
@@ -26,8 +29,9 @@ public final class QueueFactory {
   private static final int DEFINITION_OVERHEAD_BYTES = 256;
 
   private final Storage storage;
+  private final QueueRegistry registry;
   private final BrokerSettings settings;
-  final NameBudget names;
+  private final NameBudget names;
 
   /** Queues with equal settings share them. Only the patterns in the settings make them differ. */
   private final Map<QueueSettings, QueueSettings> distinctSettings = new ConcurrentHashMap<>();
@@ -37,7 +41,8 @@ public final class QueueFactory {
   /** They are all made while the broker starts. */
   private int hiddenQueues;
 
-  public QueueFactory(Storage storage, BrokerSettings settings) {
+  public QueueFactory(Storage storage, QueueRegistry registry, BrokerSettings settings) {
+    this.registry = registry;
     this.storage = storage;
     this.settings = settings;
     this.names = new NameBudget(settings.memoryLimit());
@@ -58,8 +63,18 @@ public final class QueueFactory {
     return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
   }
 
+  /** Charges for the name of a temporary topic, which has no queue. */
+  void reserveName(String label, QueueDescription description) {
+    names.check(label, description);
+    names.charge(description);
+  }
+
+  void releaseName(QueueDescription description) {
+    names.release(description);
+  }
+
   private void checkLimits(String label, QueueDescription description) {
-    checkRoomFor(label, storage.monitor().queues().size() - hiddenQueues);
+    checkRoomFor(label, registry.all().size() - hiddenQueues);
     names.check(label, description);
   }
 
@@ -155,8 +170,12 @@ public final class QueueFactory {
       Definition definition,
       @Nullable QueueDescription description) {
     boolean durable = settings.persistent() && !(definition instanceof Definition.Temporary);
-    return MessageQueue.create(
-        storage,
-        new QueueIdentity(id, label, definition::encode, durable, queueSettings, description));
+    // An ordinary queue's definition is only its name, so it need not take heap of its own.
+    Function<QueueIdentity, ByteBuffer> encoder =
+        definition instanceof Definition.Queue
+            ? queue -> new Definition.Queue(requireNonNull(queue.description()).name()).encode()
+            : queue -> definition.encode();
+    return registry.create(
+        new QueueIdentity(id, label, encoder, durable, queueSettings, description));
   }
 }

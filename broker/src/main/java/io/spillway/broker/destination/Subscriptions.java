@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;

@@ -1,7 +1,7 @@
 package io.spillway.broker.destination;
 
 import io.spillway.admin.QueueInfo;
-import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;

@@ -6,7 +6,7 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.admin.Administration;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import java.lang.management.ManagementFactory;
 import java.util.LinkedHashMap;

@@ -41,7 +41,7 @@ final class QueueBean extends Bean implements QueueMXBean {
 
   @Override
   public long getOldestAgeMillis() {
-    return queue.meter().read().oldestAgeMillis();
+    return queue.snapshot().oldestAgeMillis();
   }
 
   @Override
@@ -56,7 +56,7 @@ final class QueueBean extends Bean implements QueueMXBean {
 
   @Override
   public Counters getCounters() {
-    return queue.meter().counters();
+    return queue.counters().events();
   }
 
   @Override

@@ -1,19 +1,22 @@
 package io.spillway.broker.queue;
 
+import io.spillway.broker.dispatch.MessageGroup;
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Delivery;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A message in flight: taken from its queue, and not yet acknowledged or given back.
  *
- * @param owner the consumer's hold on its group, which lasts while this is unsettled; null if none
+ * @param group the consumer's hold on its group, which lasts while this is unsettled; null if none
  */
 public record InFlightMessage(
     MessageQueue queue,
     QueueEntry entry,
     int deliveryCount,
-    @Nullable MessageGroup owner,
-    long takenAtMillis)
+    @Nullable MessageGroup group,
+    long deliveredAtMillis)
     implements Receipt {
   @Override
   public long key() {

@@ -1,13 +1,16 @@
 package io.spillway.broker.queue;
 
+import io.spillway.broker.dispatch.MessageGroup;
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.store.index.IndexEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message in flight whose body is only in a store. {@link Pointers} settles it.
+ * A message in flight whose body is only in a store.
  *
  * @param deliveries how many delivery attempts it has used up
- * @param owner as in {@link InFlightMessage}
+ * @param group as in {@link InFlightMessage}
  * @param heldInIndex whether its index entry still names a transaction that holds it
  */
 public record MessagePointer(
@@ -17,26 +20,26 @@ public record MessagePointer(
     int size,
     int deliveries,
     long expiration,
-    @Nullable MessageGroup owner,
-    long takenAtMillis,
+    @Nullable MessageGroup group,
+    long deliveredAtMillis,
     boolean heldInIndex)
     implements Receipt {
   /** The heap that one takes, with its key in its queue's set of messages in flight. */
   static final int COST = 160;
 
   /** Lets go of the body of a message that a store has. The pointer takes that message's place. */
-  public static MessagePointer inPlaceOf(InFlightMessage taken) {
-    QueueEntry entry = taken.entry();
-    taken.queue().storage.memory().release(entry.cost() - COST);
+  public static MessagePointer inPlaceOf(InFlightMessage message) {
+    QueueEntry entry = message.entry();
+    message.queue().inFlight().releaseMemory(entry.cost() - COST);
     return new MessagePointer(
-        taken.queue(),
+        message.queue(),
         entry.key(),
         entry.tier(),
         entry.message().size(),
         entry.deliveries(),
         entry.message().expiration(),
-        taken.owner(),
-        taken.takenAtMillis(),
+        message.group(),
+        message.deliveredAtMillis(),
         false);
   }
 

@@ -1,5 +1,25 @@
 package io.spillway.broker.queue;
 
+import io.spillway.broker.dispatch.Browser;
+import io.spillway.broker.dispatch.Consumers;
+import io.spillway.broker.dispatch.DeliveryHorizon;
+import io.spillway.broker.dispatch.Dispatcher;
+import io.spillway.broker.dispatch.QueueConsumer;
+import io.spillway.broker.flow.CountAndBytes;
+import io.spillway.broker.flow.QueueQuota;
+import io.spillway.broker.paging.Backlog;
+import io.spillway.broker.paging.MessageCache;
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.paging.SelectorIndexes;
+import io.spillway.broker.paging.Timers;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.statistics.QueueCounters;
+import io.spillway.broker.statistics.QueueSnapshot;
+import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.QueueIdentity;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.QueueSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
@@ -7,6 +27,7 @@ import io.spillway.link.Delivery;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.WouldBlock;
 import io.spillway.message.EncodedMessage;
+import io.spillway.selector.Selector;
 import io.spillway.store.StoredQueue;
 import io.spillway.store.index.MessageKey;
 import java.util.List;
@@ -16,59 +37,65 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * A queue or a subscription, safe for several threads. Messages arrive and are taken here. Its
- * {@link QueueQuota}, {@link InFlight} and {@link QueueMeter} share its monitor.
+ * A queue or a subscription, safe for several threads. Its monitor guards all of its parts.
  *
  * <p>Lock order: a session's or transaction's lock, then one queue's monitor, then a store's. No
  * thread holds two queues' monitors, nor waits for a sync under one. Long work, such as a scan of
  * the backlog, is done in steps with the monitor released between them.
  */
-public final class MessageQueue {
-  private static final long RETRY_MILLIS = 1000;
-
-  final Storage storage;
-  final Contents contents;
-  final Timers timers;
-  final CommitMerger merger;
+public final class MessageQueue implements QueueQuota.Owner {
+  private final Storage storage;
   private final QueueIdentity identity;
-  private final QueueQuota room;
-  private final QueueMeter meter;
-  private @Nullable Expiry expiry;
-  private long maintainAt = SpillMonitor.NEVER;
-  private boolean readingAhead;
-  private boolean paused;
+  private final QueueRegistry registry;
+  private final Backlog backlog;
+  private final MessageCache cache;
+  private final Timers timers;
+  private final SelectorIndexes indexes;
+  private final DeliveryHorizon horizon;
+  private final Consumers consumers;
+  private final QueueCounters counters;
+  private final QueueQuota quota;
+  private final QueueContents contents;
+  private final InFlightMessages inFlight;
+  private final QueueMaintenance maintenance;
+  private @Nullable QueueMeter meter;
   private boolean shutDown;
   private volatile boolean deleted;
 
-  private MessageQueue(Storage storage, QueueIdentity identity) {
-    this.identity = identity;
+  MessageQueue(Storage storage, QueueIdentity identity, QueueRegistry registry) {
     this.storage = storage;
-    this.contents = new Contents(this, storage, identity);
-    this.timers = new Timers(contents);
-    this.merger = new CommitMerger(contents);
-    this.room = new QueueQuota(this);
-    this.meter = new QueueMeter(this);
+    this.identity = identity;
+    this.registry = registry;
+    backlog = new Backlog(storage, identity);
+    cache = new MessageCache(storage, backlog, identity.settings());
+    timers = new Timers(backlog);
+    indexes = new SelectorIndexes(storage, backlog, cache, timers);
+    horizon = new DeliveryHorizon(backlog);
+    consumers = new Consumers(storage, horizon);
+    counters = new QueueCounters(identity, registry.totals(), storage.now());
+    quota = new QueueQuota(this, identity.settings(), counters);
+    contents =
+        new QueueContents(
+            storage, backlog, cache, timers, indexes, horizon, consumers, quota, counters);
+    inFlight = new InFlightMessages(this, storage, contents, backlog, horizon, consumers);
+    maintenance =
+        new QueueMaintenance(
+            this,
+            storage,
+            registry.monitor(),
+            contents,
+            backlog,
+            cache,
+            timers,
+            indexes,
+            horizon,
+            consumers);
   }
 
-  /** Makes an empty queue. Nothing is written until a message needs it. */
-  public static MessageQueue create(Storage storage, QueueIdentity identity) {
-    var queue = new MessageQueue(storage, identity);
-    storage.monitor().add(queue);
-    return queue;
-  }
-
-  /** Takes up what a store holds for this queue, all of which starts out on disk only. */
+  /** Takes up what a store holds for this queue from before a restart. */
   public synchronized void restore(StorageTier tier, StoredQueue stored) {
-    contents.backlog.foundIn(tier);
-    contents.backlog.reveal(storage.takeNumbers(0) - 1);
-    contents.capacity.add(stored.count(), stored.bytes());
-    if (tier == StorageTier.JOURNAL) {
-      contents.horizon.restore(stored.horizon());
-    }
-    if (stored.count() > 0) {
-      contents.restore(storage.now());
-      schedule();
-    }
+    contents.restore(tier, stored);
+    maintenance.schedule();
   }
 
   public long id() {
@@ -89,28 +116,43 @@ public final class MessageQueue {
   }
 
   public QueueQuota quota() {
-    return room;
+    return quota;
   }
 
-  public InFlight inFlight() {
-    return new InFlight(this);
+  public InFlightMessages inFlight() {
+    return inFlight;
   }
 
-  public QueueMeter meter() {
-    return meter;
+  public QueueCounters counters() {
+    return counters;
+  }
+
+  QueueMaintenance maintenance() {
+    return maintenance;
   }
 
   public synchronized QueueStatistics statistics() {
-    MessageCache head = contents.head;
     return new QueueStatistics(
-        contents.capacity.count(),
-        contents.capacity.bytes(),
-        contents.inFlight,
-        head.count(),
-        head.bytes(),
-        head.isSpilling(),
-        contents.consumers.count(),
-        contents.backlog.messagesRead());
+        quota.depth(),
+        quota.bytes(),
+        inFlight.count(),
+        cache.count(),
+        cache.bytes(),
+        cache.isSpilling(),
+        consumers.count(),
+        backlog.messagesRead());
+  }
+
+  public synchronized QueueSnapshot snapshot() {
+    QueueMeter used =
+        meter != null ? meter : new QueueMeter(this, cache, backlog, timers, consumers);
+    QueueSnapshot snapshot = used.read(contents.version(), storage.now());
+    meter = used.remembersFront() ? used : null;
+    return snapshot;
+  }
+
+  public synchronized List<QueueSnapshot.ConsumerState> consumerStates() {
+    return consumers.describe(storage.now());
   }
 
   @Override
@@ -122,10 +164,10 @@ public final class MessageQueue {
 
   /** Makes sure that a store knows this queue before it is given messages for it. */
   public void defineIn(StorageTier tier) {
-    if (!contents.backlog.tiers().contains(tier)) {
+    if (!backlog.tiers().contains(tier)) {
       synchronized (this) {
         if (isOpen()) {
-          contents.backlog.definedIn(tier);
+          backlog.definedIn(tier);
         }
       }
     }
@@ -138,9 +180,7 @@ public final class MessageQueue {
       if (!isLive()) {
         return;
       }
-      contents.backlog.reveal(MessageKey.sequence(entry.key()));
-      contents.arrive(1, entry.message().size());
-      contents.place(entry, notBefore(entry.message()));
+      contents.addCommitted(entry);
       wakeUp = arrived();
     }
     wakeUp.run();
@@ -153,11 +193,8 @@ public final class MessageQueue {
       if (!isLive()) {
         return;
       }
-      contents.backlog.reveal(MessageKey.sequence(entries.get(entries.size() - 1).key()));
-      for (QueueEntry entry : entries) {
-        contents.arrive(1, entry.message().size());
-        contents.place(entry, notBefore(entry.message()));
-      }
+      backlog.makeVisible(MessageKey.sequence(entries.get(entries.size() - 1).key()));
+      entries.forEach(contents::addCommitted);
       wakeUp = arrived();
     }
     wakeUp.run();
@@ -166,7 +203,7 @@ public final class MessageQueue {
   /** Tells whether a message that is not journalled would have to be written to disk. */
   public synchronized boolean wouldSpill(EncodedMessage message) {
     return message.delayed()
-        || !contents.head.wouldKeep(
+        || !cache.wouldKeep(
             MessageKey.endOfBucket(MessageKey.bucket(MessageKey.of(message.priority(), 0))),
             QueueEntry.costOf(message.size()));
   }
@@ -181,8 +218,8 @@ public final class MessageQueue {
         return true;
       }
       // Counted now, since a consumer can find it on disk before we are told that it is there.
-      contents.arrive(1, entry.message().size());
-      if (entry.message().delayed() || !contents.head.wouldKeep(entry.key(), entry.cost())) {
+      contents.countAdded(1, entry.message().size());
+      if (entry.message().delayed() || !cache.wouldKeep(entry.key(), entry.cost())) {
         return false;
       }
       contents.place(entry, 0);
@@ -198,7 +235,7 @@ public final class MessageQueue {
       contents.placeOnDisk(entry, notBefore(entry.message()));
       arrived().run();
     } else if (!written) {
-      contents.subtract(1, entry.message().size());
+      contents.countRemoved(1, entry.message().size());
     }
   }
 
@@ -209,29 +246,24 @@ public final class MessageQueue {
       long transactionId,
       long firstSequence,
       long count,
-      Map<StorageTier, Load> added,
-      Load removed) {
+      Map<StorageTier, CountAndBytes> added,
+      CountAndBytes removed) {
     if (!isLive()) {
       return;
     }
-    contents.backlog.reveal(firstSequence + count - 1);
+    backlog.makeVisible(firstSequence + count - 1);
     added.forEach(
-        (tier, load) -> {
-          contents.arrive(load.count(), load.bytes());
-          merger.add(transactionId, tier, firstSequence);
-        });
-    contents.countInFlight(-removed.count(), -removed.bytes());
-    contents.subtract(removed.count(), removed.bytes());
+        (tier, amount) -> contents.addLargeCommit(transactionId, tier, firstSequence, amount));
+    inFlight.add(-removed.count(), -removed.bytes());
+    contents.countRemoved(removed.count(), removed.bytes());
     try {
-      for (int i = 0; i < added.size(); i++) {
-        merger.step();
-      }
+      added.keySet().forEach(tier -> contents.merge());
     } catch (RuntimeException e) {
       // The commit stands. The monitor, or a consumer, takes the step again.
       LoggerFactory.getLogger(MessageQueue.class).debug("{} is behind a commit", this, e);
     }
-    contents.consumers.wakeAll();
-    schedule();
+    consumers.wakeAll();
+    maintenance.schedule();
   }
 
   public static long notBefore(EncodedMessage message) {
@@ -239,41 +271,38 @@ public final class MessageQueue {
   }
 
   private Runnable arrived() {
-    contents.head.shedTo(settings().highWatermark());
-    schedule();
-    return contents.consumers.chooseOne();
+    cache.shedTo(settings().highWatermark());
+    maintenance.schedule();
+    return consumers.chooseOne();
   }
 
   // Consuming
 
   public synchronized void addConsumer(QueueConsumer consumer) {
-    consumer.activity.opened(storage.now());
-    contents.consumers.add(consumer);
+
+    consumers.add(consumer);
   }
 
   public synchronized void removeConsumer(QueueConsumer consumer) {
-    contents.consumers.remove(consumer);
+    consumers.remove(consumer);
     contents.shrinkIfIdle();
   }
 
   public void withdraw(QueueConsumer consumer) {
-    if (consumer.standsBy) {
+    if (consumer.standsBy()) {
       synchronized (this) {
-        contents.consumers.withdraw(consumer);
+        consumers.withdraw(consumer);
       }
     }
   }
 
   /** Stops or resumes deliveries. Consumers that ask meanwhile find nothing, and may stand by. */
   public synchronized void setPaused(boolean value) {
-    paused = value;
-    if (!paused) {
-      contents.consumers.wakeAll();
-    }
+    consumers.setPaused(value);
   }
 
   public synchronized boolean isPaused() {
-    return paused;
+    return consumers.isPaused();
   }
 
   /** Takes the next message for a consumer. If there is none, it may stand by to be woken. */
@@ -291,67 +320,47 @@ public final class MessageQueue {
   public @Nullable InFlightMessage take(
       QueueConsumer consumer, PrefetchConsumer.Want want, LongPredicate admit, long maxSteps) {
     for (long step = 0; step < maxSteps; step++) {
-      InFlightMessage taken;
-      Completion horizon;
+      InFlightMessage message;
+      Completion horizonCommit;
       Runnable wakeUp;
       synchronized (this) {
-        contents.consumers.standDown(consumer);
+        consumers.standDown(consumer);
         if (!isOpen() || consumer.isClosed()) {
           return null;
         }
         long now = storage.now();
-        consumer.activity.asked(now);
-        var dispatcher = new Dispatcher(this, consumer, admit, now);
-        QueueEntry entry = paused ? null : dispatcher.search();
-        if (dispatcher.outcome() == Dispatcher.Outcome.UNFINISHED) {
-          schedule();
-          continue;
-        }
-        boolean ahead =
-            want == PrefetchConsumer.Want.AHEAD || want == PrefetchConsumer.Want.STANDING;
-        if (entry == null || (ahead && contents.consumers.decidesGroup(consumer, entry))) {
-          leaveEmptyHanded(
-              consumer,
-              want,
-              entry != null || dispatcher.outcome() == Dispatcher.Outcome.NOT_ADMITTED);
+        var dispatcher =
+            new Dispatcher(
+                contents, cache, backlog, indexes, timers, consumers, consumer, admit, now);
+        QueueEntry entry = dispatcher.next(want);
+        if (entry == null) {
+          maintenance.schedule();
+          if (dispatcher.isUnfinished()) {
+            continue;
+          }
           return null;
         }
-        horizon = contents.horizon.cover(entry, now);
-        taken = contents.take(consumer, entry, now);
-        readingAhead |= contents.head.isAtLowWatermark();
-        schedule();
-        wakeUp = contents.successor();
+        horizonCommit = horizon.cover(entry, now);
+        message = inFlight.deliver(consumer, entry, now);
+        cache.consumed(entry);
+        maintenance.schedule();
+        // A consumer that leaves messages behind wakes the next one.
+        wakeUp = cache.count() > 0 || cache.isSpilling() ? consumers.chooseOne() : Consumers.NOBODY;
       }
       wakeUp.run();
-      return afterSync(taken, horizon);
+      return afterSync(message, horizonCommit);
     }
     throw WouldBlock.yielding();
   }
 
-  /** Ends a take that has found no message, or has declined one. */
-  private void leaveEmptyHanded(
-      QueueConsumer consumer, PrefetchConsumer.Want want, boolean declined) {
-    if (declined) {
-      contents.head.trim();
-      contents.consumers.wakeOne(); // This one may have been woken for it.
-    } else {
-      consumer.skippedInARow = 0;
-      consumer.activity.foundNothing = !paused;
-      if (want == PrefetchConsumer.Want.WAITING || want == PrefetchConsumer.Want.STANDING) {
-        contents.consumers.standBy(consumer);
-      }
-    }
-    schedule();
-  }
-
-  private InFlightMessage afterSync(InFlightMessage taken, Completion horizon) {
+  private InFlightMessage afterSync(InFlightMessage message, Completion horizonCommit) {
     try {
-      if (!horizon.isDone()) {
+      if (!horizonCommit.isDone()) {
         storage.log().sync();
       }
-      return taken;
+      return message;
     } catch (RuntimeException e) {
-      inFlight().giveBack(List.of(taken), false);
+      inFlight.giveBack(List.of(message), false);
       throw e;
     }
   }
@@ -372,110 +381,41 @@ public final class MessageQueue {
           break;
         }
         long now = storage.now();
-        if (!merger.isDone()) {
-          merger.step();
-        } else if (!timers.releaseDue(now)) {
-          page = browser.step(contents, now);
+        if (!contents.merge() && !contents.releaseDue(now)) {
+          page = browser.step(cache, backlog, horizon, now);
         }
-        schedule();
+        maintenance.schedule();
       }
     }
     return page;
   }
 
-  // Upkeep
+  // Administration
 
-  /**
-   * Does a piece of any background work that is due, and returns when there will be more.
-   *
-   * @param expired is given the expired messages that are to be kept, which are then in flight
-   */
-  synchronized long maintain(List<InFlightMessage> expired) {
-    long now = storage.now();
-    if (maintainAt <= now && isLive()) {
-      maintainAt = now + RETRY_MILLIS;
-      boolean failed = true;
-      try {
-        maintain(now, expired);
-        failed = false;
-      } finally {
-        if (failed) {
-          contents.consumers.wakeAll(); // They meet the same failure, and so are told of it.
-        }
-      }
-      maintainAt = SpillMonitor.NEVER;
-      storage.monitor().watch(this, SpillMonitor.NEVER);
-      schedule();
+  /** Starts an operator's scan of the keys from one up to and including another. */
+  public QueueScan scan(@Nullable Selector selector, long firstKey, long lastKey) {
+    return new QueueScan(
+        this, storage, contents, cache, backlog, indexes, horizon, selector, firstKey, lastKey);
+  }
+
+  @Override
+  public synchronized boolean dropOldest() {
+    while (contents.isMerging()) {
+      contents.merge();
     }
-    return maintainAt;
-  }
-
-  private void maintain(long now, List<InFlightMessage> expired) {
-    timers.releaseDue(now);
-    timers.goOnCounting(now);
-    if (!merger.isDone()) {
-      merger.step();
+    QueueEntry oldest = cache.oldest(storage.now());
+    if (oldest != null) {
+      contents.discard(oldest);
     }
-    if (readingAhead) {
-      readingAhead = false; // If the read fails, it is left to the consumer that needs it.
-      readingAhead =
-          contents.head.canReadAhead()
-              && contents.head.readAhead(now)
-              && contents.head.canReadAhead();
-    }
-    contents.lookups.buildInBackground();
-    contents.backlog.spillAgain();
-    contents.horizon.review(contents.capacity.count(), now);
-    expiry().sweep(now, expired);
-    expiry = expiry().next() == SpillMonitor.NEVER ? null : expiry;
-  }
-
-  Expiry expiry() {
-    expiry = expiry != null ? expiry : new Expiry(contents);
-    return expiry;
-  }
-
-  void schedule() {
-    long at = 0;
-    if (!readingAhead && merger.isDone() && !contents.lookups.isBuilding()) {
-      at = Math.min(timers.next(), expiry == null ? contents.nextExpiry : expiry.next());
-      at = Math.min(at, contents.horizon.nextReview(contents.capacity.count()));
-      at = contents.backlog.hasUnspilled() ? Math.min(at, storage.now() + RETRY_MILLIS) : at;
-    }
-    if (at < maintainAt) {
-      maintainAt = at;
-      storage.monitor().watch(this, at);
-    }
-  }
-
-  synchronized long bytesInMemory() {
-    return contents.head.bytes();
-  }
-
-  /** Moves half of the head to disk, and tells whether it could. */
-  synchronized boolean shedHalf() {
-    boolean shed = isLive() && contents.head.shedHalf() && !contents.backlog.hasUnspilled();
-    readingAhead &= !shed;
-    contents.shrinkIfIdle();
-    schedule();
-    return shed;
-  }
-
-  synchronized void trimGroups() {
-    contents.consumers.trimGroups();
+    return oldest != null;
   }
 
   /** Deletes the queue and its messages. Whatever is sent to it afterwards is dropped. */
   public synchronized void delete() {
     if (!deleted) {
       deleted = true;
-      storage.monitor().remove(this);
-      merger.clear();
-      contents.head.clear();
-      contents.lookups.dropAll();
-      contents.forgetDelayedRedeliveries();
-      contents.subtract(contents.capacity.count(), contents.capacity.bytes());
-      contents.backlog.delete();
+      registry.remove(this);
+      contents.delete();
     }
   }
 
@@ -488,22 +428,23 @@ public final class MessageQueue {
     if (!identity.durable()) {
       delete();
     } else if (!deleted) {
-      contents.head.shedTo(0);
-      meter.count(
+      cache.shedTo(0);
+      counters.count(
           MessageEvent.DROPPED,
-          contents.backlog.spillAgain(),
+          backlog.retryUnwritten(),
           "It was not persistent, and could not be written to disk when the broker closed.");
-      contents.horizon.surrender();
+      horizon.lowerForShutdown();
     }
     shutDown = true;
   }
 
-  boolean isLive() {
+  @Override
+  public boolean isLive() {
     return !deleted && !shutDown;
   }
 
-  /** As {@link #isLive}, but fails if the broker has been closed. */
-  boolean isOpen() {
+  @Override
+  public boolean isOpen() {
     if (shutDown) {
       throw new BrokerException(BrokerException.Reason.UNAVAILABLE, "The broker has been closed.");
     }

@@ -1,5 +1,9 @@
 package io.spillway.broker.queue;
 
+import io.spillway.broker.dispatch.MessageGroup;
+import io.spillway.broker.storage.StorageTier;
+import org.jspecify.annotations.Nullable;
+
 /** A message in flight, with its body in memory or as a pointer to where a store has it. */
 public interface Receipt {
   MessageQueue queue();
@@ -14,5 +18,8 @@ public interface Receipt {
   /** Returns how much of the memory budget it takes. */
   long cost();
 
-  long takenAtMillis();
+  long deliveredAtMillis();
+
+  /** Returns the hold that keeps later messages from overtaking this one; null if they may. */
+  @Nullable MessageGroup group();
 }

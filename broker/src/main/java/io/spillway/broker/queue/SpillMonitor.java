@@ -1,10 +1,11 @@
 package io.spillway.broker.queue;
 
-import io.spillway.platform.Platform;
+import io.spillway.broker.paging.Timers;
+import io.spillway.broker.storage.MemoryBudget;
+import io.spillway.broker.storage.Storage;
 import io.spillway.platform.Scheduler;
-import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -14,40 +15,33 @@ import java.util.function.LongConsumer;
 
 /**
  * The monitor thread. It reads messages back ahead of consumers, ends delays, expires messages, and
- * moves the largest heads to disk when memory is short. It checks once a second, and can be woken.
+ * moves the largest caches to disk when memory is short. It checks once a second, and can be woken.
  */
 public final class SpillMonitor implements AutoCloseable {
-  /** The time for something that need never be done. */
-  public static final long NEVER = Long.MAX_VALUE;
 
   private static final long PERIOD_MILLIS = 1000;
 
-  private final InstantSource clock;
+  private final Storage storage;
   private final MemoryBudget memory;
-  private final Map<Long, MessageQueue> queues = new ConcurrentHashMap<>();
+  private final Collection<MessageQueue> queues;
   private final Map<Long, MessageQueue> watched = new ConcurrentHashMap<>();
   private final List<LongConsumer> periodicChecks = new CopyOnWriteArrayList<>();
-  private final Retries retries = new Retries();
   private final Scheduler.Worker worker;
   private volatile ExpiryHandler expiryHandler = SpillMonitor::giveBack;
-  private volatile Runnable onListChange = () -> {};
-  private volatile boolean crowded;
+  private volatile boolean shortOfMemory;
 
-  SpillMonitor(Platform platform, MemoryBudget memory) {
-    this.clock = platform.clock();
-    this.memory = memory;
-    this.worker = platform.scheduler().start("spillway-monitor", this::step);
+  SpillMonitor(Storage storage, Collection<MessageQueue> queues) {
+    this.storage = storage;
+    this.memory = storage.memory();
+    this.queues = queues;
+    this.worker = storage.scheduler().start("spillway-monitor", this::step);
+    memory.onShortage(this::onShortage);
     worker.wakeWithin(PERIOD_MILLIS);
   }
 
   /** Adds a check that is given the time at every step. */
   public void alsoCheck(LongConsumer check) {
     periodicChecks.add(check);
-  }
-
-  /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
-  public void onListChange(Runnable listener) {
-    onListChange = listener;
   }
 
   /**
@@ -58,65 +52,37 @@ public final class SpillMonitor implements AutoCloseable {
   }
 
   private static void giveBack(List<InFlightMessage> messages) {
-    messages.forEach(taken -> taken.queue().inFlight().giveBack(List.of(taken), false));
-  }
-
-  public Retries retries() {
-    return retries;
-  }
-
-  /** Returns every queue and subscription, by id. */
-  public Map<Long, MessageQueue> queues() {
-    return Collections.unmodifiableMap(queues);
-  }
-
-  void add(MessageQueue queue) {
-    queues.put(queue.id(), queue);
-    listChanged(queue);
-  }
-
-  void remove(MessageQueue queue) {
-    queues.remove(queue.id());
-    watched.remove(queue.id());
-    listChanged(queue);
-  }
-
-  private void listChanged(MessageQueue queue) {
-    QueueDescription description = queue.description();
-    if (description != null && description.isLasting()) {
-      onListChange.run();
-    }
+    messages.forEach(message -> message.queue().inFlight().giveBack(List.of(message), false));
   }
 
   /**
    * Has a queue maintained at a time. Called under its lock, so that its calls keep their order.
    */
   void watch(MessageQueue queue, long atMillis) {
-    if (atMillis == NEVER) {
+    if (atMillis == Timers.NEVER) {
       watched.remove(queue.id());
     } else {
       watched.put(queue.id(), queue);
-      worker.wakeWithin(Math.max(0, atMillis - clock.millis()));
+      worker.wakeWithin(Math.max(0, atMillis - storage.now()));
     }
   }
 
-  /** Asks for memory on behalf of a queue that has little. */
-  void makeRoom() {
-    if (!crowded) {
-      crowded = true;
+  private void onShortage() {
+    if (!shortOfMemory) {
+      shortOfMemory = true;
       worker.wake();
     }
   }
 
   private long step() {
-    retries.retry();
-    long now = clock.millis();
+    storage.retries().retry();
+    long now = storage.now();
     long next = now + PERIOD_MILLIS;
     RuntimeException failure = null;
     var expired = new ExpiredBatch();
     for (MessageQueue queue : watched.values()) {
       try {
-        next = Math.min(next, queue.maintain(expired.messages));
+        next = Math.min(next, queue.maintenance().run(expired.messages));
       } catch (RuntimeException e) {
         // One queue that cannot be read must not hold up the others.
         failure = new IllegalStateException(queue + " cannot be maintained. " + e.getMessage(), e);
@@ -126,14 +92,14 @@ public final class SpillMonitor implements AutoCloseable {
     expired.handOver();
     periodicChecks.forEach(check -> check.accept(now));
     if (memory.groups().needsTrimming()) {
-      queues.values().forEach(MessageQueue::trimGroups);
+      queues.forEach(queue -> queue.maintenance().trimGroups());
     }
     boolean shed = shedLargest();
     if (failure != null) {
-      worker.wakeWithin(shed ? 0 : Math.max(0, next - clock.millis()));
+      worker.wakeWithin(shed ? 0 : Math.max(0, next - storage.now()));
       throw failure; // The scheduler logs it, and health shows it.
     }
-    return shed ? 0 : Math.max(0, next - clock.millis());
+    return shed ? 0 : Math.max(0, next - storage.now());
   }
 
   /** Expired messages of several queues, which share one commit. */
@@ -164,30 +130,32 @@ public final class SpillMonitor implements AutoCloseable {
     }
   }
 
-  /** Halves every head that is at least of the mean size, and tells whether any was. */
+  /** Halves every cache that is at least of the mean size, and tells whether any was. */
   private boolean shedLargest() {
-    if (!crowded && !memory.isExceeded()) {
+    if (!shortOfMemory && !memory.isExceeded()) {
       return false;
     }
-    LongSummaryStatistics heads =
-        queues.values().stream()
-            .mapToLong(MessageQueue::bytesInMemory)
+    LongSummaryStatistics caches =
+        queues.stream()
+            .mapToLong(queue -> queue.statistics().bytesInMemory())
             .filter(bytes -> bytes > 0)
             .summaryStatistics();
     boolean shed = false;
-    if (memory.isExceeded() || heads.getSum() > memory.limit() / 8) {
-      for (MessageQueue queue : queues.values()) {
-        shed |= queue.bytesInMemory() >= Math.max(1, heads.getAverage()) && queue.shedHalf();
+    if (memory.isExceeded() || caches.getSum() > memory.limit() / 8) {
+      for (MessageQueue queue : queues) {
+        shed |=
+            queue.statistics().bytesInMemory() >= Math.max(1, caches.getAverage())
+                && queue.maintenance().shedHalf();
       }
     }
-    // If the heads have nothing to give, asking again at once is no use: the next check hears it.
-    crowded = !shed && memory.roomForQueues() < memory.limit() / 16;
+    // If the caches have nothing to give, asking again at once is no use: the next check hears it.
+    shortOfMemory = !shed && memory.roomForQueues() < memory.limit() / 16;
     return shed;
   }
 
   @Override
   public void close() {
     worker.close();
-    retries.retry();
+    storage.retries().retry();
   }
 }

@@ -1,7 +1,7 @@
 /**
- * One queue, at any depth: its head in memory, its backlog on disk, and who gets which message
- * next. A subscription is a queue too. Start at {@link io.spillway.broker.queue.MessageQueue},
- * whose monitor guards every other object here that belongs to a single queue.
+ * A queue or subscription as a whole, and its messages in flight. Start at {@link
+ * io.spillway.broker.queue.MessageQueue}, which joins paging, dispatch, flow control and statistics
+ * under one monitor.
  */
 @NullMarked
 package io.spillway.broker.queue;

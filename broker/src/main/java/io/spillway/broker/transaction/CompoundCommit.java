@@ -1,14 +1,12 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.InFlightMessage;
-import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Pointers;
-import io.spillway.broker.queue.QueueEntry;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.Retries;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.CommitRetries;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.AddMessageCommand;
@@ -26,7 +24,7 @@ import java.util.Map;
  * in turn, which never waits, and the room is released.
  *
  * <p>The spill files are not part of that append. Once the commit is decided, whatever they refuse
- * is left to {@link Retries}, and so is late but never lost.
+ * is left to {@link CommitRetries}, and so is late but never lost.
  */
 final class CompoundCommit implements MessageStore.Change {
   private final Storage storage;
@@ -244,27 +242,13 @@ final class CompoundCommit implements MessageStore.Change {
   private static void tellQueues(List<Receipt> removed, SpaceReservation room) {
     for (int from = 0, to = 0; from < removed.size(); from = to) {
       MessageQueue queue = removed.get(from).queue();
-      Class<?> form = removed.get(from).getClass();
-      while (to < removed.size()
-          && removed.get(to).queue().equals(queue)
-          && form.isInstance(removed.get(to))) {
+
+      while (to < removed.size() && removed.get(to).queue().equals(queue)) {
         to++;
       }
       List<Receipt> run = removed.subList(from, to);
-      room.spend(
-          queue,
-          form.equals(InFlightMessage.class)
-              ? () -> queue.inFlight().removed(as(InFlightMessage.class, run))
-              : () -> new Pointers(queue).removed(as(MessagePointer.class, run)));
+      room.spend(queue, () -> queue.inFlight().removed(run));
     }
-  }
-
-  private static <T> List<T> as(Class<T> form, List<Receipt> run) {
-    List<T> cast = new ArrayList<>(run.size());
-    for (Receipt receipt : run) {
-      cast.add(form.cast(receipt));
-    }
-    return cast;
   }
 
   private void addRemoves(StorageTier tier, List<Command> commands) {
@@ -275,7 +259,7 @@ final class CompoundCommit implements MessageStore.Change {
     }
   }
 
-  private Retries retries() {
-    return storage.monitor().retries();
+  private CommitRetries retries() {
+    return storage.retries();
   }
 }

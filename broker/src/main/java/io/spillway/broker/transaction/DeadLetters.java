@@ -6,10 +6,10 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.InFlightMessage;
-import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueDescription;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.QueueDescription;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.DestinationPattern;
 import io.spillway.link.BrokerException;
@@ -139,7 +139,10 @@ final class DeadLetters {
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);
     for (InFlightMessage taken : dead) {
-      taken.queue().meter().count(MessageEvent.DEAD_LETTERED, 1, "It is out of delivery attempts.");
+      taken
+          .queue()
+          .counters()
+          .count(MessageEvent.DEAD_LETTERED, 1, "It is out of delivery attempts.");
     }
     awaitMove(move);
   }

@@ -3,10 +3,10 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Destinations;
-import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.queue.QueueScan;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.index.Index;
 import io.spillway.message.Address;
@@ -53,7 +53,7 @@ public final class DuplicateIds implements AutoCloseable {
           "{} duplicate ids have been forgotten before duplicateIdWindow={} was reached, since the broker keeps {} in all. The largest windows give way first.");
 
   private @Nullable DuplicateIdIndex index;
-  private @Nullable Sweep trimming;
+  private @Nullable QueueScan trimming;
   private volatile boolean isLoaded;
 
   /** The key of the first marker that the index may lack, or {@link MessageKey#NONE}. */
@@ -197,9 +197,9 @@ public final class DuplicateIds implements AutoCloseable {
     measure(ids, now);
     // A pass reads every marker, so it waits until a third of them can go.
     if (trimming == null && 2 * markers.statistics().depth() > 3 * ids.size()) {
-      trimming = new Sweep(markers, null, 0, MessageKey.NONE);
+      trimming = markers.scan(null, 0, MessageKey.NONE);
     }
-    Sweep sweep = trimming;
+    QueueScan sweep = trimming;
     if (sweep == null) {
       return false;
     }
@@ -250,8 +250,8 @@ public final class DuplicateIds implements AutoCloseable {
     if (lastOwner > 0) {
       storage.log().sync(); // A marker shows only once it is synced.
     }
-    for (var sweep = new Sweep(markers, null, unreadFrom, MessageKey.NONE); !sweep.isAtEnd(); ) {
-      for (Sweep.Found marker : sweep.look(Long.MAX_VALUE)) {
+    for (var sweep = markers.scan(null, unreadFrom, MessageKey.NONE); !sweep.isAtEnd(); ) {
+      for (QueueScan.Found marker : sweep.look(Long.MAX_VALUE)) {
         ids.restore(DuplicateId.ofMarker(marker.entry().message()), maxCapacity());
       }
     }

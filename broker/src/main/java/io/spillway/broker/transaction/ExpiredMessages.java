@@ -3,12 +3,12 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Destinations;
-import io.spillway.broker.queue.DiskFloor;
 import io.spillway.broker.queue.ExpiryHandler;
 import io.spillway.broker.queue.InFlightMessage;
-import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
@@ -70,7 +70,7 @@ public final class ExpiredMessages implements ExpiryHandler {
     for (InFlightMessage taken : messages) {
       taken
           .queue()
-          .meter()
+          .counters()
           .count(MessageEvent.EXPIRED, 1, "Its time to live ran out. See expiryQueue.");
     }
     DeadLetters.awaitMove(completion);
@@ -93,7 +93,7 @@ public final class ExpiredMessages implements ExpiryHandler {
     }
     // Left where they are, they would hold on to the very disk that their move is waiting for.
     Completion removal = CompoundCommit.move(storage, List.of(), messages);
-    target.meter().count(MessageEvent.DROPPED, messages.size(), floor.describeUpkeep() + ".");
+    target.counters().count(MessageEvent.DROPPED, messages.size(), floor.describeUpkeep() + ".");
     return removal;
   }
 
@@ -118,13 +118,13 @@ public final class ExpiredMessages implements ExpiryHandler {
     try {
       while (dropped < MAX_DROPS_AT_ONCE
           && queue.statistics().bytes() > goal
-          && queue.quota().dropOldest()) {
+          && queue.dropOldest()) {
         dropped++;
       }
     } catch (RuntimeException e) {
       stuck.log(storage.now(), queue, e.getMessage());
     }
-    queue.meter().count(MessageEvent.DROPPED, dropped, storage.diskFloor().describe() + ".");
+    queue.counters().count(MessageEvent.DROPPED, dropped, storage.diskFloor().describe() + ".");
     storage.journal().wakeMaintenance();
   }
 

@@ -1,15 +1,15 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.queue.GroupOwner;
+import io.spillway.broker.dispatch.GroupOwner;
+import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.queue.InFlightMessage;
-import io.spillway.broker.queue.Load;
 import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Pointers;
+import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.Retries;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.CommitRetries;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.store.MessageStore;
@@ -57,9 +57,9 @@ final class LargeTransaction {
 
   /** What the transaction has done to one queue. */
   private static final class Tally {
-    final Map<StorageTier, Load> added = new TreeMap<>();
+    final Map<StorageTier, CountAndBytes> added = new TreeMap<>();
     final Set<GroupOwner> groupOwners = new HashSet<>();
-    Load held = Load.NONE;
+    CountAndBytes held = CountAndBytes.NONE;
   }
 
   LargeTransaction(Storage storage, long id) {
@@ -68,7 +68,7 @@ final class LargeTransaction {
   }
 
   /** Counts what the stores hold for a branch that was prepared before a restart. */
-  static LargeTransaction restore(Storage storage, long id) {
+  static LargeTransaction restore(Storage storage, QueueRegistry queues, long id) {
     var transaction = new LargeTransaction(storage, id);
     storage
         .openStores()
@@ -77,7 +77,7 @@ final class LargeTransaction {
               List<TransactionIndex.Row> rows =
                   store.transactionRows(id, 0, false, 0, ROWS_PER_READ);
               while (!rows.isEmpty()) {
-                rows.forEach(row -> transaction.count(tier, row));
+                rows.forEach(row -> transaction.count(tier, row, queues.find(row.queueId())));
                 TransactionIndex.Row last = rows.get(rows.size() - 1);
                 rows =
                     store.transactionRows(
@@ -99,26 +99,26 @@ final class LargeTransaction {
     stats.sent(nextPlace, now);
   }
 
-  private void count(StorageTier tier, TransactionIndex.Row row) {
+  private void count(StorageTier tier, TransactionIndex.Row row, @Nullable MessageQueue queue) {
     stores.add(tier);
     if (!row.held()) {
       nextPlace = Math.max(nextPlace, MessageKey.sequence(row.entry().key()) + 1);
     }
-    MessageQueue queue = storage.monitor().queues().get(row.queueId());
+
     if (queue != null) {
-      Tally tally = tally(queue, tier, row.held(), Load.ofOne(row.entry().size()));
+      Tally tally = tally(queue, tier, row.held(), CountAndBytes.ofOne(row.entry().size()));
       if (row.held()) {
         queue.inFlight().restoreHold(tier, row.entry(), tally.groupOwners);
       }
     }
   }
 
-  private Tally tally(MessageQueue queue, StorageTier tier, boolean held, Load load) {
+  private Tally tally(MessageQueue queue, StorageTier tier, boolean held, CountAndBytes load) {
     Tally tally = tallies.computeIfAbsent(queue, key -> new Tally());
     if (held) {
       tally.held = tally.held.plus(load);
     } else {
-      tally.added.merge(tier, load, Load::plus);
+      tally.added.merge(tier, load, CountAndBytes::plus);
     }
     return tally;
   }
@@ -154,7 +154,8 @@ final class LargeTransaction {
         if (!queues.isEmpty()) {
           send.defineQueuesIn(store);
           commands.add(send.toAdd(firstPlace + i, id, queues));
-          queues.forEach(queue -> tally(queue, store, false, Load.ofOne(send.message().size())));
+          queues.forEach(
+              queue -> tally(queue, store, false, CountAndBytes.ofOne(send.message().size())));
         }
       }
       submit(store, commands);
@@ -172,12 +173,9 @@ final class LargeTransaction {
       receipts.removeBelongingIn(store);
       for (Receipt receipt : some) {
         MessageQueue queue = receipt.queue();
-        Set<GroupOwner> owners = tally(queue, store, true, Load.ofOne(receipt.size())).groupOwners;
-        if (receipt instanceof InFlightMessage taken) {
-          queue.inFlight().heldOnDisk(taken, owners);
-        } else {
-          new Pointers(queue).heldOnDisk((MessagePointer) receipt, owners);
-        }
+        Set<GroupOwner> owners =
+            tally(queue, store, true, CountAndBytes.ofOne(receipt.size())).groupOwners;
+        queue.inFlight().heldOnDisk(receipt, owners);
       }
     }
   }
@@ -190,8 +188,8 @@ final class LargeTransaction {
   }
 
   /** Stops holding one message, and returns it; null if this transaction does not hold it. */
-  @Nullable MessagePointer takeBack(Delivery delivery) {
-    MessageQueue queue = storage.monitor().queues().get(delivery.queueId());
+  @Nullable MessagePointer takeBack(Delivery delivery, QueueRegistry queues) {
+    MessageQueue queue = queues.find(delivery.queueId());
     for (StorageTier tier : stores) {
       IndexEntry entry = storage.store(tier).entry(delivery.queueId(), delivery.key()).orElse(null);
       if (queue != null && entry != null && entry.heldBy() == id) {
@@ -202,19 +200,20 @@ final class LargeTransaction {
   }
 
   private MessagePointer takeBack(MessageQueue queue, StorageTier tier, IndexEntry entry) {
-    var pointers = new Pointers(queue);
-    MessagePointer pointer = pointers.repossess(tier, List.of(entry)).get(0);
+
+    MessagePointer pointer = queue.inFlight().repossess(tier, List.of(entry)).get(0);
     try {
       // Always logged, or after a crash a later commit would take the message with it.
       submit(
           tier, List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
     } catch (RuntimeException e) {
-      pointers.heldOnDisk(pointer, new HashSet<>());
+      queue.inFlight().heldOnDisk(pointer, new HashSet<>());
       throw e;
     }
-    Tally tally = tally(queue, tier, true, Load.NONE.minus(Load.ofOne(entry.size())));
+    Tally tally =
+        tally(queue, tier, true, CountAndBytes.NONE.minus(CountAndBytes.ofOne(entry.size())));
     if (tally.held.count() == 0) {
-      queue.inFlight().letGo(tally.groupOwners);
+      queue.inFlight().releaseGroups(tally.groupOwners);
     }
     return pointer;
   }
@@ -222,7 +221,7 @@ final class LargeTransaction {
   /** Throws if its non-persistent messages would overtake some that are held up. */
   void checkCanCommit() {
     if (tallies.values().stream().anyMatch(tally -> tally.added.containsKey(StorageTier.SPILL))) {
-      storage.monitor().retries().checkNoDeliveryWaits();
+      storage.retries().checkNoDeliveryWaits();
     }
   }
 
@@ -260,14 +259,14 @@ final class LargeTransaction {
 
   /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
   private void fillQueues(long firstSequence, SpaceReservation reservation) {
-    Retries retries = storage.monitor().retries();
+    CommitRetries retries = storage.retries();
     try {
       finishCommit(firstSequence, reservation);
     } catch (RuntimeException e) {
       // What the journal has need not wait for the spill files.
       tallies.forEach(
           (queue, tally) -> {
-            Load durable = tally.added.remove(StorageTier.JOURNAL);
+            CountAndBytes durable = tally.added.remove(StorageTier.JOURNAL);
             if (durable != null) {
               Runnable fill =
                   () ->
@@ -276,7 +275,7 @@ final class LargeTransaction {
                           firstSequence,
                           nextPlace,
                           Map.of(StorageTier.JOURNAL, durable),
-                          Load.NONE);
+                          CountAndBytes.NONE);
               retries.run(() -> reservation.spend(queue, fill));
             }
           });
@@ -298,7 +297,7 @@ final class LargeTransaction {
       Tally tally = next.getValue();
       reservation.spend(
           queue, () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held));
-      queue.inFlight().letGo(tally.groupOwners);
+      queue.inFlight().releaseGroups(tally.groupOwners);
     }
     reservation.release();
     storage.openStores().values().forEach(MessageStore::wakeMaintenance);
@@ -318,7 +317,7 @@ final class LargeTransaction {
         releaseHeld(next.getKey(), tier, giveBack);
       }
       releasedTo.clear();
-      next.getKey().inFlight().letGo(next.getValue().groupOwners);
+      next.getKey().inFlight().releaseGroups(next.getValue().groupOwners);
     }
   }
 
@@ -326,7 +325,7 @@ final class LargeTransaction {
     for (List<IndexEntry> some = nextHeld(queue, tier);
         !some.isEmpty() && !queue.isDeleted();
         some = nextHeld(queue, tier)) {
-      giveBack.add(new Pointers(queue).repossess(tier, some));
+      giveBack.add(queue.inFlight().repossess(tier, some));
       releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
       giveBack.run();
     }

@@ -2,7 +2,7 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Sweep;
+import io.spillway.broker.queue.QueueScan;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class MessageMover {
   private long moved;
   private long skipped;
 
-  private record Leg(Sweep.Claim claim, RoutedMessage send) {}
+  private record Leg(QueueScan.Claim claim, RoutedMessage send) {}
 
   private MessageMover(
       MessageRouter router,
@@ -69,19 +69,19 @@ public final class MessageMover {
   }
 
   /** Moves what one step of a sweep comes to. Whatever happens, it leaves nothing in flight. */
-  public void step(Sweep sweep, long limit) {
-    List<Sweep.Claim> claims = sweep.claim(limit);
-    Set<Sweep.Claim> gone = Collections.newSetFromMap(new IdentityHashMap<>());
+  public void step(QueueScan sweep, long limit) {
+    List<QueueScan.Claim> claims = sweep.claim(limit);
+    Set<QueueScan.Claim> gone = Collections.newSetFromMap(new IdentityHashMap<>());
     try {
       for (List<Leg> batch : batches(claims)) {
         List<RoutedMessage> sends = batch.stream().map(Leg::send).toList();
         sends.forEach(send -> router.awaitDisk(send, false, waiter));
-        router.commit(sends, batch.stream().map(leg -> leg.claim().taken()).toList(), waiter);
+        router.commit(sends, batch.stream().map(leg -> leg.claim().message()).toList(), waiter);
         batch.forEach(leg -> gone.add(leg.claim()));
         moved += batch.size();
       }
     } finally {
-      pinned.forEach(queue -> queue.quota().unpin());
+      pinned.forEach(router.destinations()::unpin);
       pinned.clear();
       sweep.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
       if (!gone.isEmpty()) {
@@ -94,7 +94,7 @@ public final class MessageMover {
   private @Nullable RoutedMessage routeAndPin(EncodedMessage message) {
     RoutedMessage send = route.apply(message);
     while (send != null && !pinned.contains(send.onlyQueue())) {
-      if (send.onlyQueue().quota().pin()) {
+      if (router.destinations().pin(send.onlyQueue())) {
         pinned.add(send.onlyQueue());
       } else {
         send = route.apply(message);
@@ -104,12 +104,12 @@ public final class MessageMover {
   }
 
   /** A message for a queue with a limit goes alone, so that as many go as there is room for. */
-  private List<List<Leg>> batches(List<Sweep.Claim> claims) {
+  private List<List<Leg>> batches(List<QueueScan.Claim> claims) {
     List<List<Leg>> batches = new ArrayList<>();
     boolean open = false;
-    for (Sweep.Claim claim : claims) {
-      RoutedMessage send = routeAndPin(claim.taken().entry().message());
-      if (send == null || send.onlyQueue().equals(claim.taken().queue())) {
+    for (QueueScan.Claim claim : claims) {
+      RoutedMessage send = routeAndPin(claim.message().entry().message());
+      if (send == null || send.onlyQueue().equals(claim.message().queue())) {
         skipped++;
         continue;
       }

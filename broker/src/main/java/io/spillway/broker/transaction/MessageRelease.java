@@ -1,8 +1,8 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.InFlightMessages;
 import io.spillway.broker.queue.MessagePointer;
-import io.spillway.broker.queue.Pointers;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.QueueSettings;
@@ -55,7 +55,7 @@ final class MessageRelease implements Runnable {
 
   /** Runs now, and again later for whatever a failing disk holds up. */
   void start() {
-    router.storage.monitor().retries().run(this);
+    router.storage.retries().run(this);
   }
 
   @Override
@@ -76,23 +76,23 @@ final class MessageRelease implements Runnable {
   private void giveBackPointers(MessagePointer first) {
     QueueSettings settings = policy.applyTo(first.queue().settings());
     List<MessagePointer> some = leadingPointersLike(first, settings);
-    var pointers = new Pointers(first.queue());
-    if (needsBody(first, settings) && readAndGiveBack(pointers, some)) {
+    InFlightMessages inFlight = first.queue().inFlight();
+    if (needsBody(first, settings) && readAndGiveBack(inFlight, some)) {
       return;
     }
     if (seen == Seen.MAYBE) {
-      pointers.doubt(some);
+      inFlight.markMaybeDelivered(some);
     }
-    pointers.giveBack(some, seen == Seen.YES);
+    inFlight.giveBackPointers(some, seen == Seen.YES);
     some.forEach(done -> pending.remove());
   }
 
   /** Tells whether it could read them. If not, the next consumer is told why. */
-  private boolean readAndGiveBack(Pointers pointers, List<MessagePointer> some) {
+  private boolean readAndGiveBack(InFlightMessages inFlight, List<MessagePointer> some) {
     synchronized (router.readBack) {
       List<InFlightMessage> whole;
       try {
-        whole = pointers.load(some);
+        whole = inFlight.load(some);
       } catch (RuntimeException e) {
         LOG.warn(
             "{} takes back messages that cannot be read. {}", some.get(0).queue(), e.toString());
@@ -133,7 +133,7 @@ final class MessageRelease implements Runnable {
 
   private void giveBack(List<InFlightMessage> messages) {
     if (seen == Seen.MAYBE) {
-      messages.forEach(taken -> taken.queue().inFlight().doubt(List.of(taken)));
+      messages.forEach(taken -> taken.queue().inFlight().markMaybeDelivered(List.of(taken)));
     }
     router.deadLetters.giveBack(messages, seen == Seen.YES, policy);
   }

@@ -2,11 +2,11 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
-import io.spillway.broker.queue.DiskFloor;
-import io.spillway.broker.queue.MessageEvent;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
@@ -134,13 +134,16 @@ public final class MessageRouter {
     String reason = String.valueOf(cause.getMessage());
     long elsewhere = stats.total().sent();
     for (TransactionStats.Count count : stats.byQueue()) {
-      MessageQueue queue = storage.monitor().queues().get(count.queueId());
+      MessageQueue queue = destinations.registry().find(count.queueId());
       if (queue != null) {
-        queue.meter().count(MessageEvent.REFUSED, count.sent(), reason);
+        queue.counters().count(MessageEvent.REFUSED, count.sent(), reason);
         elsewhere -= count.sent();
       }
     }
-    storage.totals().count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
+    destinations
+        .registry()
+        .totals()
+        .count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
   }
 
   /** Starts to remove messages that have been taken. If it cannot, they go back as seen. */

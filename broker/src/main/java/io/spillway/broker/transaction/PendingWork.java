@@ -1,7 +1,7 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.storage.Storage;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
@@ -33,7 +33,7 @@ final class PendingWork {
 
   /** Takes up what the stores hold for a branch that was prepared before a restart. */
   void restore(long transactionId) {
-    large = LargeTransaction.restore(storage, transactionId);
+    large = LargeTransaction.restore(storage, router.destinations().registry(), transactionId);
     large.announce(stats);
     tallies.set(large.queueCount());
   }
@@ -89,20 +89,20 @@ final class PendingWork {
 
   void addReceipt(Receipt message) {
     receipts.add(message);
-    stats.received(message.queue().id(), 1, message.takenAtMillis());
+    stats.received(message.queue().id(), 1, message.deliveredAtMillis());
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
   @Nullable Receipt removeReceipt(Delivery delivery) {
     Receipt receipt = receipts.remove(delivery);
     if (receipt == null && large != null) {
-      receipt = large.takeBack(delivery);
+      receipt = large.takeBack(delivery, router.destinations().registry());
     }
     if (receipt != null) {
       stats.received(delivery.queueId(), -1, 0);
       if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
         // A session that always has a few messages in hand is not thereby stuck.
-        stats.setSince(receipts.all().iterator().next().takenAtMillis());
+        stats.setSince(receipts.all().iterator().next().deliveredAtMillis());
       }
     }
     return receipt;

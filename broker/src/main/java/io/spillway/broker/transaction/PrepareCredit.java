@@ -1,6 +1,6 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.queue.DiskFloor;
+import io.spillway.broker.storage.DiskFloor;
 
 /**
  * Lets XA consumers go on when the disk is well below its floor. A branch that commits frees

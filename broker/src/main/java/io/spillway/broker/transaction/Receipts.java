@@ -1,10 +1,10 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.queue.InFlightMessage;
-import io.spillway.broker.queue.MemoryBudget;
 import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.MemoryBudget;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Delivery;
 import java.util.ArrayDeque;
 import java.util.Collection;

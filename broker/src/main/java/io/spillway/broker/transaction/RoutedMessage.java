@@ -1,8 +1,8 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueEntry;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Target;

@@ -1,7 +1,7 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.flow.QuotaTicket;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QuotaTicket;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import io.spillway.link.WouldBlock;

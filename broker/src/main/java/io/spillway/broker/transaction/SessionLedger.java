@@ -2,10 +2,10 @@ package io.spillway.broker.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueConsumer;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.storage.Storage;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.PrefetchConsumer;

@@ -1,9 +1,9 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.queue.Load;
+import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import java.util.Collection;
@@ -14,33 +14,34 @@ import java.util.Map;
 
 /** What one commit adds to, and removes from, the queues that have limits. Others cost nothing. */
 final class SpaceDemand {
-  private final Map<MessageQueue, Load> added = new LinkedHashMap<>();
-  private final Map<MessageQueue, Load> removed = new HashMap<>();
+  private final Map<MessageQueue, CountAndBytes> added = new LinkedHashMap<>();
+  private final Map<MessageQueue, CountAndBytes> removed = new HashMap<>();
 
   static SpaceDemand of(List<RoutedMessage> sends, Collection<? extends Receipt> receipts) {
     var demand = new SpaceDemand();
     for (RoutedMessage send : sends) {
       for (StorageTier store : StorageTier.STORES) {
         for (MessageQueue queue : send.queuesIn(store)) {
-          demand.add(queue, Load.ofOne(send.message().size()));
+          demand.add(queue, CountAndBytes.ofOne(send.message().size()));
         }
       }
     }
     if (!demand.isEmpty()) {
-      receipts.forEach(receipt -> demand.remove(receipt.queue(), Load.ofOne(receipt.size())));
+      receipts.forEach(
+          receipt -> demand.remove(receipt.queue(), CountAndBytes.ofOne(receipt.size())));
     }
     return demand;
   }
 
-  void add(MessageQueue queue, Load load) {
+  void add(MessageQueue queue, CountAndBytes load) {
     if (queue.quota().hasLimit()) {
-      added.merge(queue, load, Load::plus);
+      added.merge(queue, load, CountAndBytes::plus);
     }
   }
 
-  void remove(MessageQueue queue, Load load) {
+  void remove(MessageQueue queue, CountAndBytes load) {
     if (queue.quota().hasLimit()) {
-      removed.merge(queue, load, Load::plus);
+      removed.merge(queue, load, CountAndBytes::plus);
     }
   }
 
@@ -69,11 +70,12 @@ final class SpaceDemand {
   }
 
   /** Returns the room to reserve, with queues that drop messages to make it coming last. */
-  Map<MessageQueue, Load> needs() {
-    Map<MessageQueue, Load> needs = new LinkedHashMap<>();
+  Map<MessageQueue, CountAndBytes> needs() {
+    Map<MessageQueue, CountAndBytes> needs = new LinkedHashMap<>();
     added.forEach(
         (queue, load) ->
-            needs.put(queue, load.minus(removed.getOrDefault(queue, Load.NONE)).atLeastNone()));
+            needs.put(
+                queue, load.minus(removed.getOrDefault(queue, CountAndBytes.NONE)).atLeastNone()));
     for (MessageQueue queue : added.keySet()) {
       if (queue.settings().whenFull() == WhenFull.DROP_OLDEST) {
         needs.put(queue, needs.remove(queue));

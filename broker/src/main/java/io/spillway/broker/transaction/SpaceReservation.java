@@ -1,8 +1,8 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.queue.Load;
+import io.spillway.broker.flow.CountAndBytes;
+import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueEntry;
 import io.spillway.config.WhenFull;
 import io.spillway.link.BrokerException;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class SpaceReservation {
   static final SpaceReservation NONE = new SpaceReservation();
 
-  private final Map<MessageQueue, Load> held = new HashMap<>();
+  private final Map<MessageQueue, CountAndBytes> held = new HashMap<>();
 
   private SpaceReservation() {}
 
@@ -29,7 +29,7 @@ final class SpaceReservation {
     }
     demand.checkCanEverFit();
     var reservation = new SpaceReservation();
-    Map<MessageQueue, Load> needs = demand.needs();
+    Map<MessageQueue, CountAndBytes> needs = demand.needs();
     waiter.until(SendWaiter.Resource.QUEUE_QUOTA, wait -> reservation.tryAll(needs, wait));
     return reservation;
   }
@@ -43,9 +43,9 @@ final class SpaceReservation {
   }
 
   /** Returns null with everything reserved, or what is in the way with nothing reserved. */
-  private @Nullable String tryAll(Map<MessageQueue, Load> needs, SendWaiter.Wait wait) {
+  private @Nullable String tryAll(Map<MessageQueue, CountAndBytes> needs, SendWaiter.Wait wait) {
     try {
-      for (Map.Entry<MessageQueue, Load> need : needs.entrySet()) {
+      for (Map.Entry<MessageQueue, CountAndBytes> need : needs.entrySet()) {
         MessageQueue queue = need.getKey();
         String limit = queue.quota().tryReserve(wait.ticket(), need.getValue());
         if (limit != null) {
@@ -75,7 +75,7 @@ final class SpaceReservation {
    * Adds messages to a queue out of the room held there. The room that a removal frees is held too.
    */
   void spend(MessageQueue queue, Runnable change) {
-    Load room = held.get(queue);
+    CountAndBytes room = held.get(queue);
     if (room == null) {
       change.run();
     } else {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
@@ -276,7 +276,7 @@ public final class UnitOfWork {
     Runnable undo = pending.toUndo(() -> giveBack(seen));
     prepared.release();
     reset(false);
-    storage.monitor().retries().run(undo);
+    storage.retries().run(undo);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
       decision = new Decision(false, storage.log().barrier());

@@ -1,9 +1,9 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.QueueEntry;
-import io.spillway.broker.queue.Storage;
-import io.spillway.broker.queue.StorageTier;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.store.command.AddMessageCommand;
 import java.util.ArrayList;
 import java.util.List;

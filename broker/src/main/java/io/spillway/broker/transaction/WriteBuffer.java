@@ -1,7 +1,7 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.queue.MemoryBudget;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.storage.MemoryBudget;
+import io.spillway.broker.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 

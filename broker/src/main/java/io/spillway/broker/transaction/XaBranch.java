@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.User;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.Rights;
 import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;

@@ -2,8 +2,8 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.User;
-import io.spillway.broker.queue.SpillMonitor;
-import io.spillway.broker.queue.Storage;
+import io.spillway.broker.paging.Timers;
+import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.Units;
 import io.spillway.link.BranchId;
@@ -45,7 +45,7 @@ public final class XaBranches {
             : new UnitOfWork(router);
     var branch =
         new XaBranch(
-            definition.xid(), definition.owner(), storage, work, SpillMonitor.NEVER, this::remove);
+            definition.xid(), definition.owner(), storage, work, Timers.NEVER, this::remove);
     branch.restore(transactionId, definition.heuristicCode());
     branches.put(definition.xid(), branch);
   }

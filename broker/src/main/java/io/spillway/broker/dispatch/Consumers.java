@@ -1,0 +1,343 @@
+package io.spillway.broker.dispatch;
+
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.statistics.QueueSnapshot;
+import io.spillway.broker.storage.Storage;
+import io.spillway.message.EncodedMessage;
+import io.spillway.store.index.MessageKey;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue's consumers: whose turn it is, what each may have, and whom to wake. Its parts exist
+ * only while they are needed, since most queues have no consumer most of the time.
+ */
+public final class Consumers {
+  public static final Runnable NOBODY = () -> {};
+
+  private final Storage storage;
+  private final DeliveryHorizon horizon;
+  private Set<QueueConsumer> all = Set.of();
+  private Set<QueueConsumer> exclusive = Set.of();
+  private @Nullable IdleConsumers idle;
+  private @Nullable Cursors cursors;
+  private @Nullable GroupHolds holds;
+  private @Nullable DelayedRedeliveries delayed;
+  private boolean mayHaveDelayedRedeliveries;
+  private boolean paused;
+
+  public Consumers(Storage storage, DeliveryHorizon horizon) {
+    this.storage = storage;
+    this.horizon = horizon;
+  }
+
+  public int count() {
+    return all.size();
+  }
+
+  public boolean isPaused() {
+    return paused;
+  }
+
+  public void setPaused(boolean value) {
+    paused = value;
+    if (!paused) {
+      wakeAll();
+    }
+  }
+
+  public GroupHolds holds() {
+    holds = holds != null ? holds : new GroupHolds(storage, this::revisit, this::wakeAll);
+    return holds;
+  }
+
+  public void trimGroups() {
+    if (holds != null) {
+      holds.groups().trim();
+    }
+  }
+
+  public void add(QueueConsumer consumer) {
+    consumer.opened(storage.now());
+    if (all.isEmpty()) {
+      all = new LinkedHashSet<>();
+      exclusive = new LinkedHashSet<>();
+      idle = new IdleConsumers(storage, exclusive);
+    }
+    all.add(consumer);
+    if (consumer.isExclusive()) {
+      exclusive.add(consumer);
+    }
+    if (cursors != null && cursors.inherit(consumer.cursor()) && holds != null) {
+      holds.revisitOwn(consumer);
+    }
+  }
+
+  public void remove(QueueConsumer consumer) {
+    if (!all.contains(consumer)) {
+      return;
+    }
+    all.remove(consumer);
+    boolean wasExclusive = exclusive.remove(consumer);
+    withdraw(consumer);
+    consumer.owner().consumerClosed();
+    if (cursors != null) {
+      cursors.close(consumer.cursor());
+    }
+    if (holds != null) {
+      holds.close(consumer.owner());
+    }
+    if (wasExclusive) {
+      wakeAll();
+    }
+  }
+
+  /** Lets go of what a queue with no consumers does not need. */
+  public void shrink(boolean queueIsEmpty) {
+    all = Set.of();
+    exclusive = Set.of();
+    idle = null;
+    if (cursors != null && queueIsEmpty) {
+      cursors.dropKept();
+    }
+    cursors = cursors == null || cursors.isEmpty() ? null : cursors;
+    holds = holds == null || holds.isEmpty() ? null : holds;
+  }
+
+  /** Tells whether no exclusive consumer is ahead of this one. */
+  boolean hasTurn(QueueConsumer consumer) {
+    return (exclusive.isEmpty() || exclusive.iterator().next().equals(consumer))
+        && (holds == null || holds.admits(consumer));
+  }
+
+  boolean accepts(QueueConsumer consumer, QueueEntry entry) {
+    if (!consumer.cursor().selects(entry, horizon)) {
+      return false;
+    }
+
+    long group =
+        holds == null && delayed == null ? MessageGroup.NO_ID : MessageGroups.idOf(entry.message());
+    return group == MessageGroup.NO_ID
+        || (!isHeldUp(group, entry.key())
+            && (holds == null || holds.groups().allow(consumer.owner(), group, entry.key())));
+  }
+
+  /** Tells whether taking a message would give its group a new owner, or end it. */
+  boolean decidesGroup(QueueConsumer consumer, QueueEntry entry) {
+    EncodedMessage message = entry.message();
+    long group = MessageGroups.idOf(message);
+    return group != MessageGroup.NO_ID
+        && (!consumer.owner().equals(holds().groups().ownerOf(group))
+            || MessageGroups.endsGroup(message));
+  }
+
+  /** Moves a consumer's cursor past a message that is not for it. */
+  void skip(QueueConsumer consumer, long key) {
+
+    consumer.cursor().skip(key);
+    moved(consumer, key);
+  }
+
+  /** Moves a consumer's cursor forward to a key. */
+  void advance(QueueConsumer consumer, long key) {
+    consumer.cursor().advance(key);
+    moved(consumer, key);
+  }
+
+  private void moved(QueueConsumer consumer, long key) {
+    cursors = cursors != null ? cursors : new Cursors();
+    cursors.moved(consumer.cursor(), MessageKey.bucket(key));
+  }
+
+  /** Returns the hold that lasts until the message is settled; null if its order is free. */
+  public @Nullable MessageGroup delivered(QueueConsumer consumer, QueueEntry entry, long now) {
+    consumer.received(now);
+    consumer.cursor().foundMessage();
+    if (consumer.cursor().isRevisiting()) {
+      advance(consumer, entry.key() + 1);
+    }
+    return consumer.isExclusive() || entry.message().groupId() != null
+        ? holds().take(consumer, entry)
+        : null;
+  }
+
+  public void settled(@Nullable MessageGroup group) {
+    if (group != null) {
+      holds().settle(group);
+    }
+  }
+
+  /** Makes a waiting message known to those with a claim on it. {@link #wakeOne} tells the rest. */
+  public void announce(QueueEntry entry) {
+    if (cursors != null && cursors.havePassed(entry.key())) {
+      cursors.revisit(entry.key(), entry.key() + 1, cursor -> cursor.selects(entry, horizon));
+    }
+    if (idle == null) {
+      return;
+    }
+    GroupOwner owner = holds == null ? null : holds.groups().ownerOf(entry.message().groupId());
+    QueueConsumer groupsConsumer = owner == null ? null : owner.consumer();
+    if (groupsConsumer != null) {
+      idle.wake(groupsConsumer);
+    } else if (owner != null) {
+      wakeAll();
+    }
+    if (idle.hasSelective()) {
+      idle.wakeSelective(consumer -> accepts(consumer, entry));
+    }
+  }
+
+  /** Makes known that messages which are not at hand may be waiting, in some keys of one bucket. */
+  public void announce(long fromKey, long toKey) {
+    if (cursors != null && cursors.havePassed(fromKey)) {
+      cursors.revisit(fromKey, toKey, cursor -> true);
+    }
+    wakeAll();
+  }
+
+  /** Makes known that messages which were skipped may have become anybody's. */
+  private void revisit(SkippedKeys keys) {
+    if (cursors != null && (!keys.isEmpty() || cursors.haveGroupBacklogs())) {
+      cursors.revisit(keys);
+      wakeAll();
+    }
+  }
+
+  /** Makes known that a group no longer waits for a redelivery. */
+  private void resume(long group, SkippedKeys keys) {
+    if (cursors != null && !keys.isEmpty()) {
+      cursors.revisitGradually(group, keys);
+      wakeAll();
+    }
+  }
+
+  /** Tells whether a group is free, or is this consumer's. */
+  boolean mayOwn(QueueConsumer consumer, long group) {
+    GroupOwner owner = holds == null ? null : holds.groups().ownerOf(group);
+    return owner == null || owner.admits(consumer.owner());
+  }
+
+  // Redelivery delays
+
+  /** Notes a message that is waiting out a redelivery delay. */
+  public void redeliveryDelayed(QueueEntry entry) {
+    mayHaveDelayedRedeliveries = true;
+    if (delayed != null) {
+      delayed.add(entry);
+    }
+  }
+
+  /** Notes that the messages from before a restart may be waiting out redelivery delays. */
+  public void restore() {
+    mayHaveDelayedRedeliveries = true;
+  }
+
+  /** Returns the delayed redeliveries if they could hold up a message, and starts to track them. */
+  @Nullable DelayedRedeliveries delayedRedeliveriesFor(QueueConsumer consumer, QueueEntry entry) {
+    if (!mayHaveDelayedRedeliveries
+        || (!consumer.isExclusive() && entry.message().groupId() == null)) {
+      return null;
+    }
+    delayed = delayed != null ? delayed : new DelayedRedeliveries(storage, this::resume);
+    return delayed;
+  }
+
+  /** As {@link DelayedRedeliveries#holdsUp}. */
+  boolean isHeldUp(long group, long key) {
+    return delayed != null && delayed.holdsUp(group, key);
+  }
+
+  /** Frees whatever a message may have held up while it waited to be redelivered. */
+  public void endDelay(long key) {
+    if (delayed != null) {
+      boolean wasFirst = delayed.firstKey() == key;
+      delayed.remove(key);
+      if (wasFirst || delayed.isLost()) {
+        wakeAll();
+      }
+    }
+  }
+
+  /** Stops tracking delayed redeliveries if no delay remains, or if their trees have been lost. */
+  public void reviewDelays(boolean anyRemain) {
+    mayHaveDelayedRedeliveries &= anyRemain;
+    if (delayed != null && (!anyRemain || delayed.isLost())) {
+      boolean heldUpAny = delayed.firstKey() != MessageKey.NONE || delayed.isLost();
+      delayed.drop();
+      delayed = null;
+      revisit(heldUpAny ? SkippedKeys.ALL : SkippedKeys.NONE);
+    }
+  }
+
+  // Wake-ups
+
+  /** Wakes one consumer. If it leaves messages behind, it wakes the next. */
+  public void wakeOne() {
+    chooseOne().run();
+  }
+
+  /** As {@link IdleConsumers#chooseOne}. */
+  public Runnable chooseOne() {
+    return idle == null ? NOBODY : idle.chooseOne();
+  }
+
+  public void wakeAll() {
+    if (idle != null) {
+      idle.wakeAll();
+    }
+  }
+
+  void standBy(QueueConsumer consumer) {
+    if (idle != null) {
+      idle.add(consumer);
+    }
+  }
+
+  /** Takes back a consumer's credit. */
+  public void standDown(QueueConsumer consumer) {
+    if (idle != null) {
+      idle.remove(consumer);
+    }
+  }
+
+  /** As {@link #standDown}, and wakes another consumer if the credit had been spent. */
+  public void withdraw(QueueConsumer consumer) {
+    if (idle != null) {
+      idle.withdraw(consumer);
+    }
+  }
+
+  // Statistics
+
+  public List<QueueSnapshot.ConsumerState> describe(long now) {
+    return all.stream().map(consumer -> describe(consumer, now)).toList();
+  }
+
+  private QueueSnapshot.ConsumerState describe(QueueConsumer consumer, long now) {
+    return consumer.describe(hasTurn(consumer), idle != null && idle.contains(consumer), now);
+  }
+
+  public boolean hasGroups() {
+    return holds != null && !holds.groups().isEmpty();
+  }
+
+  /** Describes those of some groups that have an owner, but only the first for each owner. */
+  public List<QueueSnapshot.HeldGroup> describeGroups(List<@Nullable String> names, long now) {
+    Map<GroupOwner, QueueSnapshot.HeldGroup> held = new LinkedHashMap<>();
+    for (String name : names) {
+      GroupOwner owner = holds().groups().ownerOf(name);
+      if (name != null && owner != null && !held.containsKey(owner)) {
+        QueueConsumer consumer = owner.consumer();
+        held.put(
+            owner,
+            new QueueSnapshot.HeldGroup(
+                name, owner.sessionId(), consumer == null ? null : describe(consumer, now)));
+      }
+    }
+    return List.copyOf(held.values());
+  }
+}

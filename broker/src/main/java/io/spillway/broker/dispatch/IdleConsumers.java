@@ -1,0 +1,96 @@
+package io.spillway.broker.dispatch;
+
+import io.spillway.broker.storage.Storage;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The consumers of one queue that have found nothing, and have left credit to be woken with. */
+final class IdleConsumers {
+  private final Storage storage;
+  private final Set<QueueConsumer> exclusive;
+  private final Set<QueueConsumer> plain = new LinkedHashSet<>();
+  private final Set<QueueConsumer> selective = new LinkedHashSet<>();
+  private int owedWakeUps;
+
+  /** Takes a live view of the queue's exclusive consumers, oldest first. */
+  IdleConsumers(Storage storage, Set<QueueConsumer> exclusive) {
+    this.storage = storage;
+    this.exclusive = exclusive;
+  }
+
+  boolean contains(QueueConsumer consumer) {
+    return setFor(consumer).contains(consumer);
+  }
+
+  boolean hasSelective() {
+    return !selective.isEmpty();
+  }
+
+  void add(QueueConsumer consumer) {
+    consumer.setStandsBy(true);
+    setFor(consumer).add(consumer);
+  }
+
+  /** Takes back a consumer's credit, and tells whether it had been spent. */
+  boolean remove(QueueConsumer consumer) {
+    if (!consumer.standsBy()) {
+      return false;
+    }
+    consumer.setStandsBy(false);
+    return !setFor(consumer).remove(consumer);
+  }
+
+  /**
+   * The next consumer may withdraw as it is woken, and so on: that makes a loop, not a recursion.
+   */
+  void withdraw(QueueConsumer consumer) {
+    if (remove(consumer) && owedWakeUps++ == 0) {
+      try {
+        for (; owedWakeUps > 0; owedWakeUps--) {
+          chooseOne().run();
+        }
+      } finally {
+        owedWakeUps = 0;
+      }
+    }
+  }
+
+  /**
+   * Returns what wakes one consumer, to be run once the queue's lock is free. A thread that is
+   * woken sooner only runs into that lock.
+   */
+  Runnable chooseOne() {
+    return plain.isEmpty()
+        ? Consumers.NOBODY
+        : choose((exclusive.isEmpty() ? plain : exclusive).iterator().next());
+  }
+
+  void wake(QueueConsumer consumer) {
+    choose(consumer).run();
+  }
+
+  void wakeSelective(Predicate<QueueConsumer> which) {
+    selective.stream().filter(which).toList().forEach(this::wake);
+  }
+
+  void wakeAll() {
+    if (!plain.isEmpty() || !selective.isEmpty()) {
+      List.copyOf(plain).forEach(this::wake);
+      List.copyOf(selective).forEach(this::wake);
+    }
+  }
+
+  private Runnable choose(QueueConsumer consumer) {
+    if (!setFor(consumer).remove(consumer)) {
+      return Consumers.NOBODY;
+    }
+    consumer.asked(storage.now()); // It has been asking until now.
+    return consumer.onReady();
+  }
+
+  private Set<QueueConsumer> setFor(QueueConsumer consumer) {
+    return consumer.hasSelector() ? selective : plain;
+  }
+}

@@ -1,0 +1,58 @@
+package io.spillway.broker.paging;
+
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
+import io.spillway.store.index.IndexCleaner;
+import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.MessageKey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/**
+ * Moves the messages of committed large transactions into one queue's tree. The commit stored only
+ * a pointer, so this follows it: in the background, or as far as a consumer needs.
+ */
+public final class CommitMerger {
+  private static final int PER_STEP = 1024;
+
+  private final Storage storage;
+  private final long queueId;
+  private final PriorityQueue<Run> runs =
+      new PriorityQueue<>(Comparator.comparingLong(Run::nextKey));
+
+  private record Run(long transactionId, StorageTier tier, long firstSequence, long nextKey) {}
+
+  /** The messages that a step has merged, and the first sequence of their commit. */
+  public record Step(List<IndexEntry> entries, long firstSequence) {}
+
+  public CommitMerger(Storage storage, long queueId) {
+    this.storage = storage;
+    this.queueId = queueId;
+  }
+
+  public void add(long transactionId, StorageTier tier, long firstSequence) {
+    runs.add(new Run(transactionId, tier, firstSequence, 0));
+  }
+
+  /** Returns the key from which the queue still lacks messages. */
+  public long nextKey() {
+    return runs.element().nextKey();
+  }
+
+  public boolean isDone() {
+    return runs.isEmpty();
+  }
+
+  /** Merges the next few messages. If it throws, nothing has changed. */
+  public Step step() {
+    Run run = runs.element();
+    IndexCleaner.Merged merged =
+        storage.store(run.tier()).mergeCommitted(run.transactionId(), queueId, PER_STEP);
+    runs.remove();
+    if (merged.nextKey() != MessageKey.NONE) {
+      runs.add(new Run(run.transactionId(), run.tier(), run.firstSequence(), merged.nextKey()));
+    }
+    return new Step(merged.entries(), run.firstSequence());
+  }
+}

@@ -1,0 +1,131 @@
+package io.spillway.broker.queue;
+
+import io.spillway.broker.paging.Backlog;
+import io.spillway.broker.paging.MessageCache;
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.paging.StoredEntry;
+import io.spillway.broker.paging.Timers;
+import io.spillway.store.index.Timer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes expired messages out of one queue. One that is to be kept stays in its place, where no
+ * consumer sees it, until a sweep hands it to the {@link ExpiryHandler}. Any other is discarded by
+ * whoever finds it.
+ */
+final class ExpirySweep {
+  private static final int PER_STEP = 256;
+  private static final int BYTES_PER_STEP = 512 << 10;
+
+  /** Consumers never get an expired message, so sweeping need not be prompt. */
+  private static final long SWEEP_MILLIS = 1000;
+
+  private final QueueContents contents;
+  private final InFlightMessages inFlight;
+  private final MessageCache cache;
+  private final Backlog backlog;
+  private final Timers timers;
+  private @Nullable Timer sweepFrom;
+  private long lastSweepMillis;
+  private boolean inCache;
+
+  ExpirySweep(
+      QueueContents contents,
+      InFlightMessages inFlight,
+      MessageCache cache,
+      Backlog backlog,
+      Timers timers) {
+    this.contents = contents;
+    this.inFlight = inFlight;
+    this.cache = cache;
+    this.backlog = backlog;
+    this.timers = timers;
+  }
+
+  /** Returns when there is next something to do. */
+  long next() {
+    return sweepFrom != null ? 0 : Math.max(timers.nextExpiry(), lastSweepMillis + SWEEP_MILLIS);
+  }
+
+  /** Takes out some of the expired messages, and adds those that are to be kept to a list. */
+  void sweep(long now, List<InFlightMessage> kept) {
+    lastSweepMillis = Math.min(lastSweepMillis, now); // The clock may have gone back.
+    if (next() > now) {
+      return;
+    }
+    if (sweepFrom == null) {
+      timers.setNextExpiry(Timers.NEVER);
+      sweepFrom = Timer.FIRST;
+      inCache = true;
+    }
+    if (inCache) {
+      inCache = !sweepCache(now, kept);
+    }
+    if (!inCache) {
+      sweepStores(sweepFrom, now, kept);
+    }
+  }
+
+  /** Tells whether it came to the end. */
+  private boolean sweepCache(long now, List<InFlightMessage> kept) {
+    long bytes = 0;
+    for (QueueEntry entry : cache.entries()) {
+      if (!entry.hasExpired(now)) {
+        timers.add(entry.key(), entry.message().expiration(), 0);
+      } else if (bytes >= BYTES_PER_STEP) {
+        return false;
+      } else {
+        bytes += takeOut(entry, now, kept);
+      }
+    }
+    return true;
+  }
+
+  private void sweepStores(Timer from, long now, List<InFlightMessage> kept) {
+    List<Timer> expiries = backlog.timers(Timer.Kind.EXPIRY, from, PER_STEP + 1);
+    long bytes = 0;
+    for (int i = 0; i < expiries.size(); i++) {
+      Timer timer = expiries.get(i);
+      if (timer.time() > now) {
+        timers.add(timer.key(), timer.time(), 0);
+        break;
+      }
+      sweepFrom = timer;
+      if (i == PER_STEP || bytes >= BYTES_PER_STEP) {
+        return;
+      }
+      // If it cannot be read, the rest go on, and the next sweep comes back to it.
+      sweepFrom = timer.next();
+      bytes += takeOut(timer, now, kept);
+    }
+    sweepFrom = null;
+    lastSweepMillis = now;
+  }
+
+  /** Returns the heap that this has put in flight. */
+  private long takeOut(Timer timer, long now, List<InFlightMessage> kept) {
+    long otherwise = timers.nextExpiry();
+    timers.setNextExpiry(timer.time());
+    StoredEntry stored = backlog.find(timer.key());
+    long bytes = 0;
+    if (stored != null && backlog.isUnclaimed(stored)) {
+      if (backlog.mayKeepExpired(stored)) {
+        bytes = takeOut(backlog.load(stored), now, kept);
+      } else {
+        contents.expireUnread(stored);
+      }
+    }
+    timers.setNextExpiry(otherwise);
+    return bytes;
+  }
+
+  private long takeOut(QueueEntry entry, long now, List<InFlightMessage> kept) {
+    if (!backlog.keepsExpired(entry)) {
+      contents.expire(entry);
+      return 0;
+    }
+    kept.add(inFlight.claim(entry, now));
+    return entry.cost();
+  }
+}

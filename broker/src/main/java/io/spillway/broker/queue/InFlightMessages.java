@@ -1,0 +1,353 @@
+package io.spillway.broker.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.dispatch.Consumers;
+import io.spillway.broker.dispatch.DeliveryHorizon;
+import io.spillway.broker.dispatch.GroupOwner;
+import io.spillway.broker.dispatch.MessageGroup;
+import io.spillway.broker.dispatch.MessageGroups;
+import io.spillway.broker.dispatch.QueueConsumer;
+import io.spillway.broker.flow.CountAndBytes;
+import io.spillway.broker.paging.Backlog;
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.paging.StoredEntry;
+import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.QueueSettings;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.ReturnMessageCommand;
+import io.spillway.store.index.IndexEntry;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The messages that have been delivered from one queue and not yet settled, and each way of
+ * settling them. Guarded by the queue's monitor, which the public methods take.
+ */
+public final class InFlightMessages {
+  private final MessageQueue queue;
+  private final Storage storage;
+  private final QueueContents contents;
+  private final Backlog backlog;
+  private final DeliveryHorizon horizon;
+  private final Consumers consumers;
+
+  // These include the messages that large transactions hold on disk.
+  private long count;
+  private long bytes;
+
+  InFlightMessages(
+      MessageQueue queue,
+      Storage storage,
+      QueueContents contents,
+      Backlog backlog,
+      DeliveryHorizon horizon,
+      Consumers consumers) {
+    this.queue = queue;
+    this.storage = storage;
+    this.contents = contents;
+    this.backlog = backlog;
+    this.horizon = horizon;
+    this.consumers = consumers;
+  }
+
+  long count() {
+    return count;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Moves a waiting message into flight for a consumer. */
+  InFlightMessage deliver(QueueConsumer consumer, QueueEntry entry, long now) {
+    contents.takeOut(entry);
+    add(1, entry.message().size());
+    MessageGroup group = consumers.delivered(consumer, entry, now);
+    return new InFlightMessage(queue, entry, horizon.deliveryCount(entry), group, now);
+  }
+
+  /** Moves a waiting or delayed message into flight for the broker, which is to move it. */
+  InFlightMessage claim(QueueEntry entry, long now) {
+    contents.takeOut(entry);
+    add(1, entry.message().size());
+    return new InFlightMessage(queue, entry, 0, null, now);
+  }
+
+  void add(long messages, long size) {
+    count += messages;
+    bytes += size;
+    if (count == 0) {
+      contents.shrinkIfIdle();
+    }
+  }
+
+  void releaseMemory(long cost) {
+    storage.memory().release(cost);
+  }
+
+  private void settle(Receipt message) {
+    forget(message);
+    add(-1, -message.size());
+  }
+
+  private void forget(Receipt message) {
+    releaseMemory(message.cost());
+    if (message.tier() != StorageTier.MEMORY) {
+      backlog.clearInFlight(message.key());
+    }
+    consumers.settled(message.group());
+  }
+
+  // Acknowledging
+
+  /** Notes that an acknowledged message has been removed from its store, if it was in one. */
+  public void removed(Receipt message) {
+    synchronized (queue) {
+      settle(message);
+      countRemoved(1, message.size());
+    }
+  }
+
+  /** As {@link #removed(Receipt)}, for several messages of this queue. */
+  public void removed(List<? extends Receipt> messages) {
+    synchronized (queue) {
+      long size = 0;
+      for (Receipt message : messages) {
+        settle(message);
+        size += message.size();
+      }
+      countRemoved(messages.size(), size);
+    }
+  }
+
+  private void countRemoved(long messages, long size) {
+    if (queue.isLive()) {
+      contents.countRemoved(messages, size);
+      queue.maintenance().schedule();
+    }
+  }
+
+  // Giving back
+
+  /** Has messages flagged as redelivered from now on, without using up a delivery attempt. */
+  public void markMaybeDelivered(List<? extends Receipt> messages) {
+    synchronized (queue) {
+      messages.forEach(message -> horizon.markMaybeDelivered(message.key()));
+    }
+  }
+
+  /** Puts messages back in their places, with one more attempt used up if they were seen. */
+  public void giveBack(List<InFlightMessage> messages, boolean seen) {
+    giveBack(messages, seen, queue.settings());
+  }
+
+  /** As {@link #giveBack(List, boolean)}, with the redelivery delays of a client's own policy. */
+  public void giveBack(List<InFlightMessage> messages, boolean seen, QueueSettings policy) {
+    synchronized (queue) {
+      if (!queue.isLive()) {
+        messages.forEach(this::settle);
+        return;
+      }
+      long now = storage.now();
+      Set<StorageTier> unrecorded = EnumSet.noneOf(StorageTier.class);
+      for (StorageTier tier : seen ? backlog.tiers() : List.<StorageTier>of()) {
+        if (!recordAttempts(tier, messages, policy, now)) {
+          unrecorded.add(tier);
+        }
+      }
+      // The last goes first, since the front of a bucket is cheap to add to.
+      for (int i = messages.size() - 1; i >= 0; i--) {
+        QueueEntry entry = messages.get(i).entry();
+        int deliveries = entry.deliveries() + (seen ? 1 : 0);
+        settle(messages.get(i));
+        contents.place(
+            new QueueEntry(entry.key(), entry.message(), deliveries, entry.tier()),
+            seen && !unrecorded.contains(entry.tier()) ? notBefore(policy, deliveries, now) : 0);
+      }
+      contents.trimAndWake();
+      countGivenBack(messages, seen);
+    }
+  }
+
+  /**
+   * Tells whether it could. If not, the messages still go back, but the store cannot delay them.
+   */
+  private boolean recordAttempts(
+      StorageTier tier, List<InFlightMessage> messages, QueueSettings policy, long now) {
+    List<Command> returns = new ArrayList<>();
+    for (InFlightMessage message : messages) {
+      if (message.tier() == tier) {
+        int deliveries = message.entry().deliveries() + 1;
+        returns.add(
+            new ReturnMessageCommand(
+                queue.id(), message.key(), deliveries, notBefore(policy, deliveries, now)));
+      }
+    }
+    try {
+      commitReturns(tier, returns);
+      return true;
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(InFlightMessages.class)
+          .warn("{} could not save a delivery count. {}", queue, e.getMessage());
+      return false;
+    }
+  }
+
+  private static long notBefore(QueueSettings policy, int deliveries, long now) {
+    if (policy.redeliveryDelay().isZero()) {
+      return 0;
+    }
+    double millis =
+        policy.redeliveryDelay().toMillis()
+            * Math.pow(policy.redeliveryMultiplier(), deliveries - 1);
+    return now + (long) Math.min(millis, (double) policy.maxRedeliveryDelay().toMillis());
+  }
+
+  /** Puts a {@linkplain #claim claimed} message back as it was, with what is left of its delay. */
+  void unclaim(InFlightMessage message, long notBefore) {
+    if (notBefore > storage.now() && queue.isLive()) {
+      settle(message);
+      contents.place(message.entry(), notBefore);
+      queue.maintenance().schedule();
+    } else {
+      giveBack(List.of(message), false);
+    }
+  }
+
+  /**
+   * As {@link #giveBack(List, boolean)}, with no delay and without reading the messages. If it
+   * throws they are all still in flight, and it may be called again.
+   */
+  public void giveBackPointers(List<MessagePointer> messages, boolean seen) {
+    synchronized (queue) {
+      if (queue.isLive()) {
+        StorageTier.STORES.forEach(tier -> recordReturns(tier, messages, seen));
+        // Consumers look only once the monitor is free, and so after the messages are settled.
+        messages.forEach(message -> contents.placeStored(message.key(), message.expiration()));
+        countGivenBack(messages, seen);
+      }
+      messages.forEach(this::settle);
+    }
+  }
+
+  private void recordReturns(StorageTier tier, List<MessagePointer> messages, boolean seen) {
+    List<Command> returns = new ArrayList<>();
+    for (MessagePointer message : messages) {
+      if (message.tier() == tier && (seen || message.heldInIndex())) {
+        int deliveries = message.deliveries() + (seen ? 1 : 0);
+        returns.add(new ReturnMessageCommand(queue.id(), message.key(), deliveries, 0));
+      }
+    }
+    commitReturns(tier, returns);
+  }
+
+  private void commitReturns(StorageTier tier, List<Command> returns) {
+    if (!returns.isEmpty()) {
+      storage.log(tier).commitReturns(returns);
+    }
+  }
+
+  private void countGivenBack(List<? extends Receipt> messages, boolean seen) {
+    queue
+        .counters()
+        .count(
+            MessageEvent.REDELIVERED,
+            seen ? messages.size() : 0,
+            "It was not acknowledged, and will be delivered again.");
+    queue.maintenance().schedule();
+  }
+
+  /** Reads the messages, which take the pointers' places. If it throws, nothing has changed. */
+  public List<InFlightMessage> load(List<MessagePointer> messages) {
+    synchronized (queue) {
+      List<InFlightMessage> loaded = new ArrayList<>(messages.size());
+      long extraBytes = 0;
+      for (MessagePointer message : messages) {
+        QueueEntry entry = backlog.load(requireNonNull(backlog.find(message.key()), "It has gone"));
+        loaded.add(
+            new InFlightMessage(
+                queue,
+                entry,
+                horizon.deliveryCount(entry),
+                message.group(),
+                message.deliveredAtMillis()));
+        extraBytes += entry.cost() - message.cost();
+      }
+      storage.memory().charge(extraBytes);
+      return loaded;
+    }
+  }
+
+  // Held on disk by a large or prepared transaction
+
+  /**
+   * Notes that a store now knows which transaction holds a message, so that memory need not.
+   *
+   * @param owners that transaction's holds on groups, which last until {@link #releaseGroups}
+   */
+  public void heldOnDisk(Receipt message, Set<GroupOwner> owners) {
+    synchronized (queue) {
+      MessageGroup group = message.group();
+      if (group != null) {
+        consumers.holds().holdOnDisk(group, owners);
+      }
+      forget(message);
+    }
+  }
+
+  /** Undoes {@link #heldOnDisk}, and returns pointers to the messages. */
+  public List<MessagePointer> repossess(StorageTier tier, List<IndexEntry> held) {
+    synchronized (queue) {
+      long now = storage.now();
+      held.forEach(entry -> backlog.markInFlight(entry.key()));
+      storage.memory().charge((long) MessagePointer.COST * held.size());
+      return held.stream().map(entry -> MessagePointer.toHeld(queue, tier, entry, now)).toList();
+    }
+  }
+
+  /** Counts the messages that a prepared branch has held since before a restart. */
+  public void restore(CountAndBytes held) {
+    synchronized (queue) {
+      add(held.count(), held.bytes());
+    }
+  }
+
+  /**
+   * Keeps later messages from overtaking one that a prepared branch has held since before a
+   * restart.
+   *
+   * @param owners as for {@link #heldOnDisk}
+   */
+  public void restoreHold(StorageTier tier, IndexEntry held, Set<GroupOwner> owners) {
+    synchronized (queue) {
+      long group = groupOf(new StoredEntry(held, tier));
+      boolean exclusive = queue.settings().exclusive();
+      if (exclusive || group != MessageGroup.NO_ID) {
+        consumers.holds().restore(group, exclusive, owners);
+      }
+    }
+  }
+
+  private long groupOf(StoredEntry entry) {
+    try {
+      return MessageGroups.idOf(backlog.load(entry).message());
+    } catch (RuntimeException e) {
+      return MessageGroup.NO_ID; // This must not stop a start. The next consumer gets the error.
+    }
+  }
+
+  /** Ends the holds on groups of a transaction that no longer has any message on disk here. */
+  public void releaseGroups(Set<GroupOwner> owners) {
+    synchronized (queue) {
+      owners.forEach(owner -> consumers.holds().endTransaction(owner));
+      owners.clear();
+      contents.shrinkIfIdle();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.spillway.broker.storage;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The one budget for messages in memory. Queues may fill three quarters of it, so that deliveries
+ * and open transactions have room beside a backlog. Nobody ever waits for it: what does not fit
+ * goes to disk.
+ */
+public final class MemoryBudget {
+  private static final long HUMONGOUS_BYTES =
+      Math.max(500 << 10, Runtime.getRuntime().maxMemory() / 256);
+
+  private final long limit;
+  private final AtomicLong used = new AtomicLong();
+  private final GroupBudget groups;
+  private volatile Runnable onShortage = () -> {};
+
+  MemoryBudget(long limit) {
+    this.limit = limit;
+    this.groups = new GroupBudget(this, limit);
+  }
+
+  /**
+   * Tells whether a message is too large to be kept waiting in the heap. Java 17's collector never
+   * moves an array of half a region or more, so a few of them, scattered over a small heap, leave
+   * no gap for a message of {@code maxMessageSize}.
+   */
+  public static boolean isHumongous(long bytes) {
+    return bytes >= HUMONGOUS_BYTES;
+  }
+
+  public GroupBudget groups() {
+    return groups;
+  }
+
+  public void charge(long bytes) {
+    used.addAndGet(bytes);
+  }
+
+  public void release(long bytes) {
+    used.addAndGet(-bytes);
+  }
+
+  public long used() {
+    return used.get();
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** Returns how many more bytes the queues may take; it may be negative. */
+  public long roomForQueues() {
+    return limit / 4 * 3 - used.get();
+  }
+
+  public boolean isExceeded() {
+    return used.get() > limit;
+  }
+
+  /** Sets what {@link #reportShortage} runs. It may run under any lock. */
+  public void onShortage(Runnable listener) {
+    onShortage = listener;
+  }
+
+  /** Asks the largest caches to give up memory, on behalf of a queue that has little. */
+  public void reportShortage() {
+    onShortage.run();
+  }
+}

@@ -1,0 +1,99 @@
+package io.spillway.broker.storage;
+
+import io.spillway.index.Tree;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A B+tree in the {@link ScratchFile}, for what can be worked out again. It never throws. If the
+ * disk fails, or is at its floor, it is {@linkplain #isLost lost}, and from then on seems empty. So
+ * check that after reading it. Guarded by its queue's monitor.
+ */
+public final class ScratchTree {
+  private static final int ROW_BYTES = 64;
+
+  private final ScratchFile file;
+  private final Storage storage;
+  private final int keyWords;
+  private final int valueWords;
+  private @Nullable Tree tree;
+  private long generation;
+  private long rows;
+  private boolean lost;
+
+  public ScratchTree(Storage storage, int keyWords, int valueWords) {
+    this.file = storage.scratch();
+    this.storage = storage;
+    this.keyWords = keyWords;
+    this.valueWords = valueWords;
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  public boolean isLost() {
+    return lost || (tree != null && generation != file.generation());
+  }
+
+  public void put(long... row) {
+    synchronized (file) {
+      if (!isLost() && !file.fitsInCache() && !storage.diskFloor().admit(ROW_BYTES)) {
+        drop();
+      }
+      if (!lost && tree == null) {
+        generation = file.generation();
+        tree = file.newTree(keyWords, valueWords, storage::now);
+        lost = tree == null;
+      }
+      count(use(open -> open.put(row)) ? 1 : 0);
+    }
+  }
+
+  /** Looks up a row's key, and fills in its value if it is there. */
+  public boolean get(long... row) {
+    return use(open -> open.get(row));
+  }
+
+  /** Removes the row with a key, and fills in the value that it had. */
+  public boolean remove(long... row) {
+    synchronized (file) {
+      boolean removed = use(open -> open.remove(row));
+      count(removed ? -1 : 0);
+      return removed;
+    }
+  }
+
+  /** Replaces a row by the first whose key is at least its own, and tells whether there is one. */
+  public boolean ceiling(long[] row) {
+    return use(open -> open.scan(row.clone(), row, 1) == 1);
+  }
+
+  /** Frees its pages. It counts as lost afterwards. */
+  public void drop() {
+    synchronized (file) {
+      if (use(ScratchTree::clear)) {
+        count(-rows);
+        file.treeDropped();
+      }
+      lost = true;
+    }
+  }
+
+  private static boolean clear(Tree tree) {
+    tree.clear();
+    return true;
+  }
+
+  private void count(long change) {
+    rows += change;
+    file.countRows(change);
+  }
+
+  private boolean use(Predicate<Tree> action) {
+    synchronized (file) {
+      Tree open = tree;
+      return open != null && !isLost() && file.attempt(() -> action.test(open), storage::now);
+    }
+  }
+}

@@ -1,0 +1,185 @@
+package io.spillway.broker.storage;
+
+import io.spillway.broker.log.CommitLog;
+import io.spillway.broker.log.LocalCommitLog;
+import io.spillway.config.BrokerSettings;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import io.spillway.store.DiskReserve;
+import io.spillway.store.MessageStore;
+import io.spillway.store.SpillFiles;
+import io.spillway.store.StoreOptions;
+import io.spillway.store.WorkerHealth;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all of a broker's queues share: the two stores, the budgets, the numbers and the monitor.
+ */
+public final class Storage implements AutoCloseable {
+  private static final int PAGE_BYTES = 4096;
+  private static final int MIN_CACHE_PAGES = 256;
+  private static final int MAX_CACHE_PAGES = 4096;
+
+  private final InstantSource clock;
+  private final MemoryBudget memory;
+  private final WorkerHealth workers;
+  private final DiskReserve reserve;
+  private final DiskFloor diskFloor;
+  private final MessageStore journal;
+  private final CommitLog log;
+  private final SpillFiles spill;
+  private final ScratchFile scratch;
+  private final CommitRetries retries = new CommitRetries();
+  private final AtomicLong lastNumber = new AtomicLong();
+
+  /** Opens the stores in a data directory that the caller has locked, and recovers them. */
+  public Storage(Platform machine, Path directory, BrokerSettings settings) {
+    int cachePages = cachePagesFor(settings);
+    Path spillDirectory = directory.resolve("spill");
+    workers = new WorkerHealth(machine.scheduler());
+    reserve =
+        new DiskReserve(
+            new Platform(machine.disk(), machine.clock(), workers),
+            directory,
+            settings.diskFloor(),
+            settings.journalFileSize());
+    var platform = new Platform(reserve, machine.clock(), workers);
+    clock = platform.clock();
+    memory = new MemoryBudget(settings.memoryLimit());
+
+    diskFloor =
+        new DiskFloor(reserve, clock, directory, settings.diskFloor(), () -> openStores().values());
+    spill =
+        new SpillFiles(platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor);
+    scratch = new ScratchFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
+    var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
+    MessageStore opened = null;
+    boolean complete = false;
+    try {
+      spill.checkVersion();
+      MessageStore.checkVersion(reserve, options);
+      spill.discardAfterCrash(); // First, since recovery may need the room.
+      opened = MessageStore.open(platform, options, diskFloor);
+      journal = opened;
+      log = new LocalCommitLog(journal);
+      spill.resume(journal.storeId());
+      openStores()
+          .values()
+          .forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
+      complete = true;
+    } finally {
+      if (!complete) {
+        abandon(opened);
+      }
+    }
+  }
+
+  /** A checkpoint may write a few times this many pages, and they have to fit below the floor. */
+  private static int cachePagesFor(BrokerSettings settings) {
+    long bytes = settings.memoryLimit() / 16;
+    if (settings.diskFloor() > 0) {
+      bytes = Math.min(bytes, settings.diskFloor() / 8);
+    }
+    return (int) Math.max(MIN_CACHE_PAGES, Math.min(MAX_CACHE_PAGES, bytes / PAGE_BYTES));
+  }
+
+  private void abandon(@Nullable MessageStore opened) {
+    try (reserve;
+        opened) {
+      spill.close();
+    }
+  }
+
+  public long now() {
+    return clock.millis();
+  }
+
+  /**
+   * Tells what makes the broker unhealthy: a disk that refuses writes, a failed sync, an index that
+   * cannot be rebuilt, or background work that is failing. It takes no lock and does no I/O.
+   */
+  public Optional<String> fault() {
+    return openStores().values().stream()
+        .flatMap(store -> store.fault().stream())
+        .findFirst()
+        .or(workers::fault);
+  }
+
+  /** Returns the scheduler for background work whose failure is a {@link #fault}. */
+  public Scheduler scheduler() {
+    return workers;
+  }
+
+  public MemoryBudget memory() {
+    return memory;
+  }
+
+  public DiskFloor diskFloor() {
+    return diskFloor;
+  }
+
+  public CommitRetries retries() {
+    return retries;
+  }
+
+  public MessageStore journal() {
+    return journal;
+  }
+
+  /** Returns the store for a home, where a message in memory would go to the spill files. */
+  public MessageStore store(StorageTier tier) {
+    return tier == StorageTier.JOURNAL ? journal : spill.open();
+  }
+
+  /** Returns the log through which every durable change is made. */
+  public CommitLog log() {
+    return log;
+  }
+
+  /** Returns the log of a tier. That of the spill files is never synced. */
+  public CommitLog log(StorageTier tier) {
+    return tier == StorageTier.JOURNAL ? log : new LocalCommitLog(spill.open());
+  }
+
+  /** Returns the stores that hold anything. */
+  public Map<StorageTier, MessageStore> openStores() {
+    Map<StorageTier, MessageStore> stores = new TreeMap<>(Map.of(StorageTier.JOURNAL, journal));
+    MessageStore spilled = spill.ifOpen();
+    if (spilled != null) {
+      stores.put(StorageTier.SPILL, spilled);
+    }
+    return stores;
+  }
+
+  /** Takes numbers for ids or sequences, which come from one series, and returns the first. */
+  public long takeNumbers(long count) {
+    return lastNumber.getAndAdd(count) + 1;
+  }
+
+  public ScratchFile scratch() {
+    return scratch;
+  }
+
+  /** Makes an orderly end, once every queue has been shut down. */
+  public void seal() {
+    scratch.close();
+    journal.seal();
+    spill.seal(journal.storeId());
+  }
+
+  @Override
+  public void close() {
+    try (reserve;
+        journal;
+        spill;
+        scratch) {
+      retries.retry();
+    }
+  }
+}
