@@ -113,14 +113,15 @@ final class IndexedLog implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the monitor.
   private long appendAndCount(List<Command> commands, boolean paced) {
     long start = journal.end();
     long end = append(commands);
     long bytes =
         Position.segment(start) == Position.segment(end) ? end - start : Position.offset(end);
-    submittedBytes = submittedBytes + bytes;
+    submittedBytes += bytes;
     if (paced) {
-      pacedBytes = pacedBytes + bytes;
+      pacedBytes += bytes;
     }
     publishCounts();
     return end;

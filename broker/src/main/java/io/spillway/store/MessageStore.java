@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * <p>Thread-safe. Any method but {@link #await} may be called under a queue's lock.
  */
 public final class MessageStore implements AutoCloseable {
-  /** A command that nobody waits for is being synced within three of these periods. */
+  /** The flusher's period. A command that nobody waits for starts to sync within three periods. */
   private static final long FLUSH_MILLIS = 3;
 
   private static final long RETRY_MILLIS = 100;
@@ -149,8 +149,7 @@ public final class MessageStore implements AutoCloseable {
     try {
       journal.writeBehind();
     } catch (UncheckedIOException e) {
-      // The append stays in the buffer. A caller that awaits it is told that the outcome is
-      // unknown.
+      // The append stays buffered. Whoever awaits it is told that the outcome is unknown.
       report(e);
     }
     return position;

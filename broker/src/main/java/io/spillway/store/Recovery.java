@@ -179,8 +179,7 @@ final class Recovery {
   }
 
   private LiveIndex replay(LiveIndex index, long from) {
-    // Later commands may name committed messages that had not reached their queues at the
-    // checkpoint.
+    // Later commands may name committed messages that are not in their queues yet.
     finishCleanup(index, from);
     JournalReader reader = journal.readFrom(from);
     int reported = Position.segment(from);

@@ -24,8 +24,7 @@ final class OfflineStore implements AutoCloseable {
       throw new StoreToolException(
           directory + " is not a Spillway data directory: it has no journal.");
     }
-    // A broker makes the lock file first, so without one there is no broker, and nothing is
-    // written.
+    // A running broker always has a lock file. Creating one here would change the directory.
     Path lockFile = directory.resolve("lock");
     Optional<Disk.Lock> acquired =
         disk.exists(lockFile) ? disk.tryLock(lockFile) : Optional.of(() -> {});
