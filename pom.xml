@@ -19,6 +19,8 @@
     <module>jms-provider</module>
     <module>integrations/junit-extension</module>
     <module>integrations/spring-boot-starter</module>
+    <module>protocols/common</module>
+    <module>protocols/spillway</module>
     <module>server</module>
     <module>examples</module>
     <module>examples/spring-boot</module>
@@ -39,6 +41,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- The last that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
+    <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
@@ -78,6 +81,16 @@
       <dependency>
         <groupId>io.spillway</groupId>
         <artifactId>spillway-jms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-protocol-common</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-protocol-spillway</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

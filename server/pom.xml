@@ -11,18 +11,14 @@
 
   <artifactId>spillway-server</artifactId>
   <name>Spillway server</name>
-  <description>The network listener, the command line, the web console and metrics.</description>
-
-  <properties>
-    <fuzz.package>io.spillway.server.net</fuzz.package>
-  </properties>
+  <description>The runnable server: the command line, the web console and metrics.</description>
 
   <dependencyManagement>
     <dependencies>
       <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
-        <version>4.2.21.Final</version>
+        <version>${netty.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -35,8 +31,8 @@
       <artifactId>spillway-jms</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-protocol-spillway</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -7,17 +7,22 @@ module io.spillway.core {
 
   exports io.spillway.admin;
   exports io.spillway.config to
+      io.spillway.protocol,
+      io.spillway.protocol.spillway,
       io.spillway.broker,
       io.spillway.jms,
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.link to
+      io.spillway.protocol,
+      io.spillway.protocol.spillway,
       io.spillway.broker,
       io.spillway.jms,
       io.spillway.junit,
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.message to
+      io.spillway.protocol.spillway,
       io.spillway.broker,
       io.spillway.jms,
       io.spillway.server;
@@ -25,6 +30,8 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.wire to
+      io.spillway.protocol.spillway,
+      io.spillway.protocol,
       io.spillway.jms,
       io.spillway.server;
 }

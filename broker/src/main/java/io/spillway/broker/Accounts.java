@@ -8,31 +8,34 @@ import io.spillway.message.Text;
 import java.security.MessageDigest;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks passwords. Safe for several threads. */
 public final class Accounts {
   private static final int MAX_WAITING = 512;
-  private static final long MAX_WAIT_SECONDS = 10;
-  private static final int DOORS = 64;
+  private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final int HOST_QUEUES = 64;
 
   private final BrokerSettings settings;
+  private final List<LoginQueue> byHost =
+      Stream.generate(LoginQueue::new).limit(HOST_QUEUES).toList();
 
-  /**
-   * Logins from one place go one at a time. Or a guesser could take a slow answer for a no, hang
-   * up, and guess again at the speed of the quick digests.
-   */
-  private final List<Semaphore> doors =
-      Stream.generate(() -> new Semaphore(1, true)).limit(DOORS).toList();
-
-  /** One slow hash at a time, so that guessing cannot take every processor. */
-  private final Semaphore hashing = new Semaphore(1, true);
+  /** At most one thread computes slow hashes, so that guessing cannot take every processor. */
+  private final Executor hasher =
+      new ThreadPoolExecutor(
+          0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Accounts::newHashingThread);
 
   /** Quick digests of proven passwords, since some frameworks log in for every send. */
   private final Map<String, byte[]> proven = new ConcurrentHashMap<>();
@@ -43,81 +46,112 @@ public final class Accounts {
     this.settings = settings;
   }
 
+  private static Thread newHashingThread(Runnable work) {
+    var thread = new Thread(null, work, "spillway-login", 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
   /** Checks a login from this JVM. */
   public @Nullable String authenticate(@Nullable String user, @Nullable String password) {
     return authenticate(user, password, "");
   }
 
-  /**
-   * Returns the user who has logged in, or null for an anonymous client that is let in.
-   *
-   * @param origin where the login came from, as HOST:PORT
-   */
+  /** Waits for {@link #check}, and returns the user, or null for an anonymous client. */
   public @Nullable String authenticate(
-      @Nullable String user, @Nullable String password, String origin) {
-    if (user == null || user.isEmpty() || settings.users().isEmpty()) {
-      if (settings.allowAnonymous()) {
-        return null;
-      }
+      @Nullable String user, @Nullable String password, String clientAddress) {
+    try {
+      return check(user, password, clientAddress).get().orElse(null);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
       throw new BrokerException(
-          BrokerException.Reason.SECURITY,
-          "This broker needs a user name and password (allowAnonymous=false).");
+          BrokerException.Reason.INTERRUPTED, "The thread was interrupted while it logged in.", e);
     }
-    if (password == null || !isRight(user, password, origin)) {
-      throw new BrokerException(
-          BrokerException.Reason.SECURITY, "The user name or password is wrong.");
-    }
-    return user;
   }
 
-  private boolean isRight(String user, String password, String origin) {
+  /** As {@link io.spillway.link.HostBroker#authenticate}. */
+  CompletableFuture<Optional<String>> check(
+      @Nullable String user, @Nullable String password, String clientAddress) {
+    if (user == null || user.isEmpty() || settings.users().isEmpty()) {
+      return settings.allowAnonymous()
+          ? CompletableFuture.completedFuture(Optional.empty())
+          : CompletableFuture.failedFuture(
+              new BrokerException(
+                  BrokerException.Reason.SECURITY,
+                  "This broker needs a user name and password (allowAnonymous=false)."));
+    }
+    return (password == null
+            ? CompletableFuture.completedFuture(false)
+            : isRight(user, password, clientAddress))
+        .thenApply(
+            right -> {
+              if (!right) {
+                throw new BrokerException(
+                    BrokerException.Reason.SECURITY, "The user name or password is wrong.");
+              }
+              return Optional.of(user);
+            });
+  }
+
+  private CompletableFuture<Boolean> isRight(String user, String password, String clientAddress) {
     String expected = settings.users().get(user);
     // An unknown user takes as long as a known one, so that the time gives away no names.
     String stored = expected != null ? expected : settings.users().values().iterator().next();
     PasswordHash hash = PasswordHash.parse(stored);
     if (hash == null) {
-      return MessageDigest.isEqual(Text.encode(password), Text.encode(stored)) && expected != null;
+      return CompletableFuture.completedFuture(
+          MessageDigest.isEqual(Text.encode(password), Text.encode(stored)) && expected != null);
     }
     byte[] digest = Fingerprint.of(pepper + password);
-    BooleanSupplier quickly = () -> MessageDigest.isEqual(digest, proven.get(user));
-    BooleanSupplier slowly =
-        () -> quickly.getAsBoolean() || (hash.matches(password) && expected != null);
-    return inTurn(
-        doors.get(Math.floorMod(hostOf(origin).hashCode(), DOORS)),
+    Supplier<Boolean> slowly =
         () -> {
-          boolean right = quickly.getAsBoolean() || inTurn(hashing, slowly);
-          if (right) {
+          if (!isProven(user, digest) && hash.matches(password) && expected != null) {
             proven.put(user, digest);
           }
-          return right;
-        });
+          return isProven(user, digest);
+        };
+    String host = clientAddress.substring(0, clientAddress.lastIndexOf(':') + 1);
+    return byHost
+        .get(Math.floorMod(host.hashCode(), HOST_QUEUES))
+        .add(
+            () ->
+                isProven(user, digest)
+                    ? CompletableFuture.completedFuture(true)
+                    : CompletableFuture.supplyAsync(slowly, hasher));
   }
 
-  private static String hostOf(String origin) {
-    return origin.substring(0, origin.lastIndexOf(':') + 1);
+  private boolean isProven(String user, byte[] digest) {
+    return MessageDigest.isEqual(digest, proven.get(user));
   }
 
-  private static boolean inTurn(Semaphore turn, BooleanSupplier check) {
-    awaitTurn(turn);
-    try {
-      return check.getAsBoolean();
-    } finally {
-      turn.release();
-    }
-  }
+  /**
+   * Checks one host's logins one at a time. Otherwise a guesser could take a slow answer for a no,
+   * hang up, and guess again at the speed of the quick digests.
+   */
+  private static final class LoginQueue {
+    private final AtomicInteger waiting = new AtomicInteger();
+    private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
-  private static void awaitTurn(Semaphore turn) {
-    try {
-      if (turn.getQueueLength() >= MAX_WAITING
-          || !turn.tryAcquire(MAX_WAIT_SECONDS, TimeUnit.SECONDS)) {
-        throw new BrokerException(
-            BrokerException.Reason.UNAVAILABLE,
-            "The broker is busy checking other passwords. Try again shortly.");
+    synchronized CompletableFuture<Boolean> add(Supplier<CompletableFuture<Boolean>> check) {
+      if (waiting.get() >= MAX_WAITING) {
+        return busy();
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new BrokerException(
-          BrokerException.Reason.INTERRUPTED, "The thread was interrupted while it logged in.", e);
+      waiting.incrementAndGet();
+      long arrivedNanos = System.nanoTime();
+      CompletableFuture<Boolean> result =
+          last.thenCompose(
+              turn -> System.nanoTime() - arrivedNanos > MAX_WAIT_NANOS ? busy() : check.get());
+      last = result.handle((right, failure) -> waiting.decrementAndGet());
+      return result;
+    }
+
+    private static CompletableFuture<Boolean> busy() {
+      return CompletableFuture.failedFuture(
+          new BrokerException(
+              BrokerException.Reason.UNAVAILABLE,
+              "The broker is busy checking other passwords. Try again shortly."));
     }
   }
 }

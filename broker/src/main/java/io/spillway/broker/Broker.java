@@ -23,16 +23,20 @@ import io.spillway.config.Rights;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
+import io.spillway.link.HostBroker;
 import io.spillway.link.HostLink;
 import io.spillway.message.Address;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
+import io.spillway.selector.Selector;
 import io.spillway.store.RecoveryReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -42,7 +46,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One running broker: its data directory, its destinations, and the connections to it. */
-public final class Broker implements AutoCloseable {
+public final class Broker implements HostBroker, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
   /** What the log calls whoever acts through JMX or the server itself. */
@@ -146,16 +150,26 @@ public final class Broker implements AutoCloseable {
 
   /** Opens a connection for a user who has been authenticated, or with null for nobody. */
   public HostLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
-    return connectAs(user, onFailure, () -> {});
+    return connectAs(user, null, onFailure, () -> {});
+  }
+
+  @Override
+  public HostLink connectRemote(
+      @Nullable String user, String clientAddress, Runnable evict, Runnable onBrokerClosing) {
+    var remote = new BrokerConnection.Remote(clientAddress, evict);
+    return connectAs(user, remote, failure -> onBrokerClosing.run(), () -> {});
   }
 
   synchronized HostLink connectAs(
-      @Nullable String name, Consumer<BrokerException> onFailure, Runnable onClose) {
+      @Nullable String name,
+      BrokerConnection.@Nullable Remote remote,
+      Consumer<BrokerException> onFailure,
+      Runnable onClose) {
     if (closed) {
       throw closedError();
     }
     var user = new User(name, settings.rightsOf(name));
-    var connection = new BrokerConnection(this, user, onFailure, onClose);
+    var connection = new BrokerConnection(this, user, remote, onFailure, onClose);
     connections.add(connection);
     return connection;
   }
@@ -169,9 +183,7 @@ public final class Broker implements AutoCloseable {
     return administration.as(new User(TRUSTED, Rights.ALL), () -> {});
   }
 
-  /**
-   * As {@link #admin}, with the rights of a user who has been authenticated, or null for nobody.
-   */
+  @Override
   public BrokerAdmin adminAs(@Nullable String user) {
     return adminAs(user, () -> {});
   }
@@ -190,28 +202,32 @@ public final class Broker implements AutoCloseable {
     return administration.problem();
   }
 
-  /** Counts a message that a listener turned away, and its destination if that had been read. */
-  public void countRefused(@Nullable Address destination, String reason) {
-    if (destination == null) {
-      queues.totals().count(MessageEvent.REFUSED, 1, "A remote client", reason);
-    } else {
-      destinations.count(MessageEvent.REFUSED, destination, 1, reason);
-    }
+  @Override
+  public CompletableFuture<Optional<String>> authenticate(
+      @Nullable String user, @Nullable String password, String clientAddress) {
+    return accounts.check(user, password, clientAddress);
+  }
+
+  @Override
+  public long heapBytesOf(String selector) {
+    return Selector.heapBytes(selector);
   }
 
   public Accounts accounts() {
     return accounts;
   }
 
+  @Override
   public long nowMillis() {
     return storage.now();
   }
 
+  @Override
   public BrokerSettings settings() {
     return settings;
   }
 
-  /** Returns what tells this broker's data from any other's, across restarts too. */
+  @Override
   public String storeId() {
     return Long.toHexString(storage.journal().storeId());
   }

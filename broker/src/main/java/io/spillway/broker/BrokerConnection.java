@@ -26,7 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one connection. Its sets are guarded by its monitor. */
 final class BrokerConnection implements HostLink {
+  /** A network client: where it is, and what closes its socket and waits for this to be closed. */
+  record Remote(String address, Runnable evict) {}
+
   private final Broker broker;
+  private final @Nullable Remote remote;
   private final Consumer<BrokerException> onFailure;
   private final Runnable onClose;
   private final SendWaiter waiter;
@@ -34,8 +38,7 @@ final class BrokerConnection implements HostLink {
   private final Set<Address> temporaries = new HashSet<>();
   private volatile Client client;
   private volatile ConnectionInfo.State state = ConnectionInfo.State.NEVER_STARTED;
-  private volatile String address = "in-process";
-  private volatile @Nullable Runnable hangUp;
+
   private volatile boolean evicted;
   private volatile boolean lost;
   private volatile boolean dead;
@@ -43,8 +46,13 @@ final class BrokerConnection implements HostLink {
   private boolean closed;
 
   BrokerConnection(
-      Broker broker, User user, Consumer<BrokerException> onFailure, Runnable onClose) {
+      Broker broker,
+      User user,
+      @Nullable Remote remote,
+      Consumer<BrokerException> onFailure,
+      Runnable onClose) {
     this.broker = broker;
+    this.remote = remote;
     this.onFailure = onFailure;
     this.onClose = onClose;
     this.waiter = new SendWaiter(broker.settings.sendTimeout());
@@ -122,7 +130,13 @@ final class BrokerConnection implements HostLink {
 
   @Override
   public XaLink xa() {
-    return broker.branches().linkFor(broker.storeId(), waiter, client.user(), this::redelivery);
+    return broker
+        .branches()
+        .linkFor(
+            broker.storeId(),
+            isRemote() ? waiter.nonBlocking() : waiter,
+            client.user(),
+            this::redelivery);
   }
 
   @Override
@@ -130,10 +144,8 @@ final class BrokerConnection implements HostLink {
     state = started ? ConnectionInfo.State.STARTED : ConnectionInfo.State.STOPPED;
   }
 
-  @Override
-  public void setRemote(String clientAddress, Runnable hangUpOnClient) {
-    address = clientAddress;
-    hangUp = hangUpOnClient;
+  boolean isRemote() {
+    return remote != null;
   }
 
   /** In process every send is synchronous anyway. */
@@ -162,7 +174,7 @@ final class BrokerConnection implements HostLink {
             who.connectionId(),
             requireNonNullElse(who.user().name(), ""),
             requireNonNullElse(who.clientId(), ""),
-            address,
+            remote == null ? "in-process" : remote.address(),
             state,
             open.size(),
             open.stream().mapToInt(BrokerSession::consumerCount).sum()),
@@ -173,9 +185,8 @@ final class BrokerConnection implements HostLink {
 
   /** Closes the connection for an operator. */
   void evict() {
-    Runnable remote = hangUp;
     if (remote != null) {
-      remote.run();
+      remote.evict().run();
     } else {
       evicted = true;
       lost = true;
@@ -195,7 +206,7 @@ final class BrokerConnection implements HostLink {
   }
 
   @Override
-  public void lose() {
+  public void closeLost() {
     lost = true;
     close();
   }
@@ -203,7 +214,7 @@ final class BrokerConnection implements HostLink {
   @Override
   public void closeDead() {
     dead = true;
-    lose();
+    closeLost();
   }
 
   /** Tells whether it has ended without its application having closed it. */

@@ -26,9 +26,9 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private final Destinations.Attachment attachment;
   private final MessageQueue queue;
   private final Runnable onRecall;
-  private final Deque<InFlightMessage> loans = new ArrayDeque<>(1);
+  private final Deque<InFlightMessage> prefetched = new ArrayDeque<>(1);
   private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
-  private volatile long lentBytes;
+  private volatile long prefetchedBytes;
   private volatile boolean standing;
 
   BrokerPrefetchConsumer(
@@ -45,20 +45,20 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public synchronized @Nullable Delivery lend(Want want, LongPredicate admit) {
+  public synchronized @Nullable Delivery prefetch(Want want, LongPredicate admit) {
     standing = want == Want.STANDING;
     InFlightMessage taken;
     try {
       session.work().checkCanReceive();
-      taken = queue.take(attachment.consumer(), want, admit, Long.MAX_VALUE);
+      taken = queue.take(attachment.consumer(), want, admit, BrokerSession.STEPS_PER_TURN);
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }
     if (taken == null) {
       return null;
     }
-    loans.add(taken);
-    lentBytes = lentBytes + taken.entry().message().size();
+    prefetched.add(taken);
+    prefetchedBytes = prefetchedBytes + taken.entry().message().size();
     return taken.delivery();
   }
 
@@ -68,7 +68,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public void confirm(int count) {
+  public void markDelivered(int count) {
     settleOldest(
         count,
         seen -> {
@@ -78,33 +78,33 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public Completion consume(int count) {
+  public Completion acknowledge(int count) {
     return settleOldest(count, session::consume);
   }
 
   private synchronized Completion settleOldest(
       int count, Function<List<InFlightMessage>, Completion> how) {
-    if (count == 0 || loans.isEmpty()) {
+    if (count == 0 || prefetched.isEmpty()) {
       return Completion.DONE;
     }
-    List<InFlightMessage> oldest = new ArrayList<>(Math.min(count, loans.size()));
+    List<InFlightMessage> oldest = new ArrayList<>(Math.min(count, prefetched.size()));
     long bytes = 0;
-    while (oldest.size() < count && !loans.isEmpty()) {
-      bytes += loans.element().entry().message().size();
-      oldest.add(loans.remove());
+    while (oldest.size() < count && !prefetched.isEmpty()) {
+      bytes += prefetched.element().entry().message().size();
+      oldest.add(prefetched.remove());
     }
     try {
       return Failures.call(() -> how.apply(oldest));
     } finally {
-      setLentBytes(lentBytes - bytes);
+      setPrefetchedBytes(prefetchedBytes - bytes);
     }
   }
 
   @Override
-  public synchronized void takeBack() {
+  public synchronized void returnAll() {
     withdraw();
-    List<InFlightMessage> unseen = List.copyOf(loans);
-    loans.clear();
+    List<InFlightMessage> unseen = List.copyOf(prefetched);
+    prefetched.clear();
     try {
       if (!unseen.isEmpty()) {
         if (session.isLost()) {
@@ -113,12 +113,12 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
         Failures.run(() -> queue.inFlight().giveBack(unseen, false));
       }
     } finally {
-      setLentBytes(0);
+      setPrefetchedBytes(0);
     }
   }
 
-  private void setLentBytes(long bytes) {
-    lentBytes = bytes;
+  private void setPrefetchedBytes(long bytes) {
+    prefetchedBytes = bytes;
     if (bytes == 0) {
       endRecall();
     }
@@ -136,7 +136,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   CompletableFuture<Void> recall() {
     var settled = new CompletableFuture<Void>();
     CompletableFuture<Void> underWay = recall.compareAndExchange(null, settled);
-    if (lentBytes == 0) {
+    if (prefetchedBytes == 0) {
       endRecall();
     } else if (underWay == null) {
       onRecall.run();
@@ -162,14 +162,14 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public long lentBytes() {
-    return lentBytes;
+  public long prefetchedBytes() {
+    return prefetchedBytes;
   }
 
   @Override
   public synchronized void close() {
     registry.remove(queue.id(), this);
     // Loans first, so that a closed consumer's groups move on with their messages in order.
-    Failures.runAll(List.of(this::takeBack, () -> session.detach(attachment)));
+    Failures.runAll(List.of(this::returnAll, () -> session.detach(attachment)));
   }
 }

@@ -38,6 +38,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one session. Its monitor guards only its set of consumers. */
 final class BrokerSession implements HostSession {
+  /**
+   * How many steps of a scan a network call makes before it lets other sessions have its thread.
+   */
+  static final long STEPS_PER_TURN = 8;
+
   private final Broker broker;
   private final BrokerConnection connection;
   private final Mode mode;
@@ -66,7 +71,8 @@ final class BrokerSession implements HostSession {
     this.own = new UnitOfWork(broker.router);
     own.setRedelivery(connection.redelivery());
     this.association = new BranchAssociation(broker.branches(), connection.client().user());
-    this.waiter = new SendWaiter(broker.settings.sendTimeout());
+    var blocking = new SendWaiter(broker.settings.sendTimeout());
+    this.waiter = connection.isRemote() ? blocking.nonBlocking() : blocking;
   }
 
   @Override
@@ -96,7 +102,7 @@ final class BrokerSession implements HostSession {
   }
 
   @Override
-  public boolean takesStream(Address destination) {
+  public boolean allowsPipelining(Address destination) {
     if (destination.isTemporary() || mode == Mode.TRANSACTED) {
       return !destination.isTemporary(); // A transaction meets limits only at its commit.
     }
@@ -118,6 +124,11 @@ final class BrokerSession implements HostSession {
   }
 
   @Override
+  public void interruptWait() {
+    waiter.interrupt();
+  }
+
+  @Override
   public void noteRefused(long number) {
     if (ledger != null) {
       ledger.noteFailed(number);
@@ -131,8 +142,8 @@ final class BrokerSession implements HostSession {
 
   private Completion sendStamped(
       Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
-    checkOpen();
     try {
+      checkOpen();
       if (!isInTransaction()) {
         return broker.router.send(destination, message, connection.client(), waiter, stamp);
       }
@@ -140,6 +151,8 @@ final class BrokerSession implements HostSession {
       return Completion.DONE;
     } catch (RuntimeException e) {
       throw Failures.translate(e);
+    } finally {
+      waiter.endAttempt();
     }
   }
 
@@ -183,7 +196,7 @@ final class BrokerSession implements HostSession {
   public BrowserLink openBrowser(Address address, @Nullable String selector) {
     var browser = new Browser(compile(selector));
     MessageQueue queue = queueToBrowse(address);
-    recallLoans(address).join();
+    recallPrefetched(address).join();
     return () -> {
       checkOpen();
       return Failures.call(() -> queue.browse(browser, Long.MAX_VALUE));
@@ -191,14 +204,14 @@ final class BrokerSession implements HostSession {
   }
 
   @Override
-  public List<Delivery> browse(
+  public BrowserLink openBrowser(
       Address address, @Nullable String selector, long fromKey, LongPredicate admit) {
     var browser = new Browser(compile(selector), fromKey, admit);
-    return Failures.call(() -> queueToBrowse(address).browse(browser, Long.MAX_VALUE));
+    return () -> Failures.call(() -> queueToBrowse(address).browse(browser, STEPS_PER_TURN));
   }
 
   @Override
-  public CompletableFuture<Void> recallLoans(Address address) {
+  public CompletableFuture<Void> recallPrefetched(Address address) {
     return broker.loans.recall(queueToBrowse(address).id());
   }
 
@@ -262,12 +275,16 @@ final class BrokerSession implements HostSession {
 
   @Override
   public Completion commit(long transactionNumber) {
-    checkOpen();
-    return Failures.call(
-        () ->
-            ledger == null
-                ? own.commit(waiter, null)
-                : ledger.record(transactionNumber, true, stamp -> own.commit(waiter, stamp)));
+    try {
+      checkOpen();
+      return ledger == null
+          ? own.commit(waiter, null)
+          : ledger.record(transactionNumber, true, stamp -> own.commit(waiter, stamp));
+    } catch (RuntimeException e) {
+      throw Failures.translate(e);
+    } finally {
+      waiter.endAttempt();
+    }
   }
 
   @Override
@@ -294,7 +311,14 @@ final class BrokerSession implements HostSession {
 
   @Override
   public void endBranch(Xid xid, int flags) throws XAException {
-    association.end(xid, flags);
+    try {
+      association.end(xid, flags);
+    } catch (XAException e) {
+      // The broker took the session out of its branch, so the manager has made no mistake.
+      throw closed && isLost()
+          ? XaErrors.of(XAException.XAER_RMFAIL, connection.closedError("session"))
+          : e;
+    }
   }
 
   @Override

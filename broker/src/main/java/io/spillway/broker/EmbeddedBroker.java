@@ -173,6 +173,7 @@ final class EmbeddedBroker {
         broker()
             .connectAs(
                 user,
+                null,
                 onFailure,
                 () -> {
                   keepAlive.connectionClosed();

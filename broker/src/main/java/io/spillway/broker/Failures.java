@@ -1,6 +1,7 @@
 package io.spillway.broker;
 
 import io.spillway.link.BrokerException;
+import io.spillway.link.WouldBlock;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -10,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Failures {
   private Failures() {}
 
-  static BrokerException translate(RuntimeException failure) {
-    return failure instanceof BrokerException known
-        ? known
+  static RuntimeException translate(RuntimeException failure) {
+    return failure instanceof BrokerException || failure instanceof WouldBlock
+        ? failure
         : new BrokerException(
             BrokerException.Reason.UNAVAILABLE,
             Objects.requireNonNullElse(failure.getMessage(), failure.toString()),
@@ -37,7 +38,7 @@ final class Failures {
 
   /** Takes every step even if some fail, as closing must, and then throws the first failure. */
   static void runAll(List<Runnable> steps) {
-    BrokerException first = null;
+    RuntimeException first = null;
     for (Runnable step : steps) {
       try {
         step.run();

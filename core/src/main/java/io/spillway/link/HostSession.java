@@ -2,12 +2,14 @@ package io.spillway.link;
 
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's end of a session, with what a listener needs to serve a remote client. */
+/**
+ * The broker's end of a network client's session. A send or a commit that finds no room throws
+ * {@link WouldBlock}.
+ */
 public interface HostSession extends SessionLink {
   /** Tells how far earlier sessions with this one's ledger id came. */
   SessionProgress progress();
@@ -18,13 +20,18 @@ public interface HostSession extends SessionLink {
   /** Makes this a session as {@link BrokerLink#openStagingSession} describes. */
   void markStaging();
 
-  /** Tells whether it holds any delivery, itself or in its active XA branch. */
+  /** Tells whether the session holds any delivery, itself or in its active XA branch. */
   boolean holdsDeliveries();
+
+  /** Tells whether a send would now be part of a transaction or an XA branch. */
+  boolean isInTransaction();
 
   /** Sends outside a transaction, under a number greater than that of any earlier send. */
   Completion send(Address destination, EncodedMessage message, long number);
 
-  /** Notes that a numbered send was refused before it came here, so that no later one covers it. */
+  /**
+   * Notes that the listener refused a numbered send, so that no later number implies it was done.
+   */
   void noteRefused(long number);
 
   /** Notes that a send failed unknown to its client, so that closing rolls its XA branch back. */
@@ -34,27 +41,30 @@ public interface HostSession extends SessionLink {
    * Tells whether, once one send to an address has worked, only the disk can make a later one wait
    * or fail. A client need then not wait for each answer.
    */
-  boolean takesStream(Address destination);
+  boolean allowsPipelining(Address destination);
 
   /**
-   * Opens a consumer that can take messages ahead of the application. The callbacks may run under
-   * the broker's locks, and must not block.
+   * Makes the call that has thrown {@link WouldBlock} fail as interrupted. Any thread may call it.
+   */
+  void interruptWait();
+
+  /**
+   * Opens a consumer that can take messages before the application asks for them. The callbacks may
+   * run under the broker's locks, and must not block.
    *
    * @param onReady as for {@link #openConsumer}
    * @param onRecall run when somebody else is about to be told that the queue is empty
    */
   PrefetchConsumer openPrefetchConsumer(ConsumerSpec spec, Runnable onReady, Runnable onRecall);
 
-  /** Asks for all that a queue has on loan, and completes once it is back or a second is up. */
-  CompletableFuture<Void> recallLoans(Address queue);
-
-  /** Tells whether a send would now be part of a transaction or an XA branch. */
-  boolean isInTransaction();
+  /** Asks for a queue's prefetched messages, and completes once they are back or a second is up. */
+  CompletableFuture<Void> recallPrefetched(Address queue);
 
   /**
-   * Returns a page of a queue's waiting messages from a key on; none at the end, or if {@code
-   * admit} finds no room for the bytes that are about to be read.
+   * Opens a browser that starts at a key, and throws {@link WouldBlock} during a long scan.
+   *
+   * @param admit is asked for room before each page is read. A refusal ends the browser.
    */
-  List<Delivery> browse(
+  BrowserLink openBrowser(
       Address queue, @Nullable String selector, long fromKey, LongPredicate admit);
 }

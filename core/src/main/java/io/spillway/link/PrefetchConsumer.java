@@ -5,8 +5,9 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer whose messages are only on loan until the application has seen them. A loan belongs to
- * no transaction, and costs its message nothing if it is taken back.
+ * A consumer whose messages are sent to the client before the application asks for them. Until the
+ * application has a prefetched message, it belongs to no transaction and can be returned without
+ * using up a delivery attempt.
  */
 public interface PrefetchConsumer extends AutoCloseable {
   /** Why a message is wanted. */
@@ -22,31 +23,32 @@ public interface PrefetchConsumer extends AutoCloseable {
   }
 
   /**
-   * Lends the next message; null if there is none for this want, or no room for it.
+   * Returns the next message; null if there is none for this want, or no room for it. Throws {@link
+   * WouldBlock} during a long scan.
    *
    * @param admit tells whether there is room for so many bytes, before they are read; it runs under
    *     the queue's lock
    */
-  @Nullable Delivery lend(Want want, LongPredicate admit);
+  @Nullable Delivery prefetch(Want want, LongPredicate admit);
 
-  /** Tells whether the last {@link #lend} has left it waiting to be told of a message. */
+  /** Tells whether {@code onReady} will be run when there is a message. */
   boolean standsBy();
 
-  /** Makes up to so many of the oldest loans deliveries that the session holds. */
-  void confirm(int count);
+  /** Moves up to so many of the oldest prefetched messages to the session, as delivered. */
+  void markDelivered(int count);
 
-  /** Acknowledges up to so many of the oldest loans, without waiting for the disk. */
-  Completion consume(int count);
+  /** Acknowledges up to so many of the oldest prefetched messages, without waiting for the disk. */
+  Completion acknowledge(int count);
 
-  /** Puts every loan back in its place, and stops waiting for more. */
-  void takeBack();
+  /** Puts every prefetched message back in its place, and stops waiting for more. */
+  void returnAll();
 
   /** Lets the broker wake another consumer in place of this one. */
   void withdraw();
 
-  long lentBytes();
+  long prefetchedBytes();
 
-  /** As {@link HostSession#recallLoans}, for the other consumers of its queue. */
+  /** As {@link HostSession#recallPrefetched}, for this consumer's queue. */
   CompletableFuture<Void> recallOthers();
 
   @Override

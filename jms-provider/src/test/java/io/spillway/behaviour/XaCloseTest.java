@@ -197,4 +197,18 @@ class XaCloseTest extends BrokerFixture {
     assertCode(XA_RBCOMMFAIL, () -> xa.end(XID, TMSUCCESS));
     assertOutcome(false);
   }
+
+  @Test
+  void endingWorkAfterAnOperatorsCloseReportsAFailedResource() throws Exception {
+    begin(Closed.CONNECTION);
+    catchUp();
+    try (BrokerAdmin admin = broker.admin(null, null)) {
+      admin.connections().stream()
+          .filter(each -> each.consumers() > 0)
+          .forEach(each -> admin.closeConnection(each.id()));
+    }
+
+    assertCode(XAException.XAER_RMFAIL, () -> xa.end(XID, TMSUCCESS));
+    assertThat(drain("in")).isEqualTo(range(0, 3));
+  }
 }

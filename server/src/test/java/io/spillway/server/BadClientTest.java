@@ -128,7 +128,7 @@ class BadClientTest extends RemoteFixture {
   }
 
   @Test
-  void moreAcknowledgementsThanLoans() throws Exception {
+  void moreAcknowledgementsThanMessages() throws Exception {
     startWithBystander("");
     RawClient client = client().logIn();
     client.openSession(1);
@@ -136,7 +136,7 @@ class BadClientTest extends RemoteFixture {
     client.call(new FrameWriter(Op.OPEN_CONSUMER, 1).putInt(2).putSpec(spec));
     client.write(new FrameWriter(Op.DELIVERED, 1).putInt(2).putInt(0).putInt(1000));
     client.awaitEnd();
-    assertOnlyCost("acknowledged 1000 of 0 loans");
+    assertOnlyCost("acknowledged 1000 of 0 messages");
   }
 
   @Test

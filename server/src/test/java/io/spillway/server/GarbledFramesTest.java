@@ -2,8 +2,6 @@ package io.spillway.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.server.net.FramesFuzzer;
-import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
 import jakarta.jms.Session;
 import java.io.IOException;
@@ -17,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** Seeded mutations of the fuzz corpus, which is all that one client sent in a conversation. */
 class GarbledFramesTest extends RemoteFixture {
   private final byte[] conversation =
-      Files.readAllBytes(Path.of("src/test/corpus/Frames/conversation"));
+      Files.readAllBytes(Path.of("../protocols/spillway/src/test/corpus/Frames/conversation"));
 
   GarbledFramesTest() throws IOException {}
 
@@ -29,15 +27,6 @@ class GarbledFramesTest extends RemoteFixture {
       bytes[at] = (byte) (random.nextBoolean() ? random.nextInt() : bytes[at] + 1);
     }
     return bytes;
-  }
-
-  @Test
-  void theDecoderGivesTheSameFramesHoweverTheyAreSplit() {
-    assertThat(FramesFuzzer.decode(conversation, 1, true).toString())
-        .contains(Op.LOGIN.name(), Op.SEND.name(), Op.XA_PREPARE.name());
-    for (int seed = 0; seed < 500; seed++) {
-      FramesFuzzer.fuzzerTestOneInput(garble(conversation, seed));
-    }
   }
 
   @Test

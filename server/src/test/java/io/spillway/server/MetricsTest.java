@@ -221,7 +221,7 @@ class MetricsTest extends HttpFixture {
     Spillway server = closeLater(new Spillway(directory, options, "", "start", "--port", 0));
     server.port();
     assertThat(server.out().lines().map(line -> line.split(" source:")[0]))
-        .anyMatch(line -> line.contains("io.spillway.server.net.Listener"))
+        .anyMatch(line -> line.contains("io.spillway.protocol.Listener"))
         .noneMatch(line -> line.matches(".*(server\\.http|codec\\.http|jackson|micrometer).*"));
   }
 }

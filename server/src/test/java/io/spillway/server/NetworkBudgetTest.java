@@ -97,7 +97,7 @@ class NetworkBudgetTest extends RemoteFixture {
   }
 
   @Test
-  void aLoanThatIsGivenBackUnreadStaysChargedUntilItHasLeft() throws Exception {
+  void aPrefetchedMessageThatIsReturnedUnreadStaysChargedUntilItHasLeft() throws Exception {
     Spillway server = smallServer();
     Session session = connect(server.url()).createSession();
     send(session, "q", "x".repeat(8_000_000));

@@ -188,7 +188,7 @@ class PrefetchTest extends RemoteFixture {
     sending.commit();
 
     assertThat(take(consumer)).isEqualTo("first");
-    // A loan's life counts from its arrival, and the answer to this call comes behind the loans.
+    // A time to live counts from arrival, and the answer to this call comes behind the messages.
     consumer(session, "other");
     long arrived = System.currentTimeMillis();
     eventually().until(() -> System.currentTimeMillis() > arrived + 41);

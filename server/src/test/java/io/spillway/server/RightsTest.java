@@ -8,7 +8,7 @@ import io.spillway.config.ListenerSettings;
 import io.spillway.config.PasswordHash;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
-import io.spillway.server.net.ListenerPlan;
+import io.spillway.protocol.ListenerPlan;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;

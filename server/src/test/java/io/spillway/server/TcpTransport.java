@@ -11,9 +11,10 @@ import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
+import io.spillway.protocol.Listener;
+import io.spillway.protocol.ListenerPlan;
+import io.spillway.protocol.spillway.SpillwayProtocol;
 import io.spillway.remote.RemoteConnector;
-import io.spillway.server.net.Listener;
-import io.spillway.server.net.ListenerPlan;
 import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +28,8 @@ public final class TcpTransport implements Connector, Runnable {
 
   public TcpTransport(Broker broker, Settings given) {
     var settings = ListenerSettings.of(Settings.none().with("port", "0"));
-    listener = new Listener(broker, ListenerPlan.of(settings, broker.settings()));
+    listener =
+        new Listener(broker, ListenerPlan.of(settings, broker.settings()), SpillwayProtocol::new);
     connector =
         new RemoteConnector(
             BrokerUrl.parse(listener.endpoint().toString())

@@ -46,9 +46,10 @@ public final class SendWaiter {
   private final @Nullable SendWaiter parent;
   private volatile boolean aborted;
 
-  // The network call that is under way. Owned by its caller.
-  private @Nullable Wait suspended;
-  private boolean interrupted;
+  /** The wait of the network call that is to be made again. Written only by that call. */
+  private volatile @Nullable Wait suspended;
+
+  private boolean attemptBlocked;
 
   /** Makes a waiter that blocks, and that any number of threads may share. */
   public SendWaiter(Duration timeout) {
@@ -72,24 +73,30 @@ public final class SendWaiter {
     root().waits.forEach(Wait::wake);
   }
 
-  /** Makes the network call that is under way fail rather than wait, as an interrupt would. */
+  /** Makes the network call that is waiting fail, as an interrupt would a blocking one. */
   public void interrupt() {
-    interrupted = true;
+    Wait wait = suspended;
+    if (wait != null) {
+      wait.interrupted = true;
+      wait.wake();
+    }
   }
 
-  /** Learns that a network call has returned or failed, and so will not be made again. */
-  public void endCall() {
-    if (parent != null) {
-      interrupted = false;
+  /** Follows each attempt at a network call. Unless that would block, the call's wait is over. */
+  public void endAttempt() {
+    if (attemptBlocked) {
+      attemptBlocked = false;
+    } else if (suspended != null) {
       setSuspended(null);
     }
   }
 
   private void setSuspended(@Nullable Wait wait) {
-    if (suspended != null && !suspended.equals(wait)) {
-      suspended.end();
-    }
+    Wait earlier = suspended;
     suspended = wait;
+    if (earlier != null && !earlier.equals(wait)) {
+      earlier.end();
+    }
   }
 
   private SendWaiter root() {
@@ -102,15 +109,17 @@ public final class SendWaiter {
    * @param attempt returns null if it worked, and otherwise what is in the way
    */
   void until(Resource resource, Function<Wait, @Nullable String> attempt) {
+    Wait earlier = suspended;
     Wait wait =
-        suspended != null && suspended.resource == resource
-            ? suspended
-            : new Wait(resource, suspended != null ? suspended.startedNanos : System.nanoTime());
+        earlier != null && earlier.resource == resource
+            ? earlier
+            : new Wait(resource, earlier != null ? earlier.startedNanos : System.nanoTime());
     try {
       for (String obstacle = wait.make(attempt); obstacle != null; obstacle = wait.make(attempt)) {
         CompletableFuture<Boolean> ready = wait.prepareToWait(obstacle);
         if (parent != null) {
           setSuspended(wait);
+          attemptBlocked = true;
           throw new WouldBlock(ready);
         }
         ready.get();
@@ -140,6 +149,7 @@ public final class SendWaiter {
     private volatile CompletableFuture<Boolean> woken = new CompletableFuture<>();
     private volatile @Nullable Thread attempting;
     private @Nullable String obstacle;
+    private volatile boolean interrupted;
     private boolean placed;
 
     private Wait(Resource resource, long startedNanos) {

@@ -153,15 +153,23 @@ public final class XaBranches {
 
       @Override
       public int prepare(Xid xid) throws XAException {
-        return find(xid, user).prepare(waiter);
+        try {
+          return find(xid, user).prepare(waiter);
+        } finally {
+          waiter.endAttempt();
+        }
       }
 
       @Override
       public void commit(Xid xid, boolean onePhase) throws XAException {
-        if (onePhase) {
-          find(xid, user).commitInOnePhase(waiter);
-        } else {
-          find(xid, user).commit();
+        try {
+          if (onePhase) {
+            find(xid, user).commitInOnePhase(waiter);
+          } else {
+            find(xid, user).commit();
+          }
+        } finally {
+          waiter.endAttempt();
         }
       }
 

@@ -3,7 +3,7 @@ package io.spillway.server.http;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.NetUtil;
 import io.spillway.config.Printable;
-import io.spillway.server.net.ListenerPlan;
+import io.spillway.protocol.ListenerPlan;
 import java.net.InetAddress;
 import java.util.HashSet;
 import java.util.Locale;

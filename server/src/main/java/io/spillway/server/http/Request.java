@@ -6,7 +6,7 @@ import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import io.spillway.server.net.Certificates;
+import io.spillway.protocol.Certificates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -13,7 +13,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.broker.Broker;
 import io.spillway.link.BrokerException;
-import io.spillway.server.net.ListenerPlan;
+import io.spillway.protocol.ListenerPlan;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;

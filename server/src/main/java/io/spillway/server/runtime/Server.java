@@ -7,9 +7,10 @@ import io.spillway.config.ListenerSettings;
 import io.spillway.config.Setting;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
+import io.spillway.protocol.Listener;
+import io.spillway.protocol.ListenerPlan;
+import io.spillway.protocol.spillway.SpillwayProtocol;
 import io.spillway.server.http.WebServer;
-import io.spillway.server.net.Listener;
-import io.spillway.server.net.ListenerPlan;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -26,7 +27,7 @@ public final class Server implements AutoCloseable {
   private Server(EmbeddedConnector connector, ListenerPlan plan) {
     this.connector = connector;
     // JMS clients come first. The listener also refuses an address that would not be safe.
-    this.listener = new Listener(connector.broker(), plan);
+    this.listener = new Listener(connector.broker(), plan, SpillwayProtocol::new);
     try {
       this.web = plan.settings().httpPort() == 0 ? null : new WebServer(connector.broker(), plan);
     } catch (RuntimeException e) {

@@ -2,8 +2,8 @@ package io.spillway.server.soak;
 
 import io.spillway.config.BrokerUrl;
 import io.spillway.link.Connector;
+import io.spillway.protocol.Listener;
 import io.spillway.remote.RemoteConnector;
-import io.spillway.server.net.Listener;
 import java.nio.file.Path;
 
 /** A soaked process. It runs until it is killed, or stops in order when its input ends. */

@@ -11,8 +11,9 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.platform.Platform;
-import io.spillway.server.net.Listener;
-import io.spillway.server.net.ListenerPlan;
+import io.spillway.protocol.Listener;
+import io.spillway.protocol.ListenerPlan;
+import io.spillway.protocol.spillway.SpillwayProtocol;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -55,7 +56,8 @@ final class SoakedBroker implements Connector {
 
   Listener listen(int port) {
     var settings = ListenerSettings.of(Settings.none().with("port", Integer.toString(port)));
-    return new Listener(broker, ListenerPlan.of(settings, broker.settings()));
+    return new Listener(
+        broker, ListenerPlan.of(settings, broker.settings()), SpillwayProtocol::new);
   }
 
   private void reportUsage() {

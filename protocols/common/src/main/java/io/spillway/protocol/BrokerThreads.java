@@ -1,0 +1,113 @@
+package io.spillway.protocol;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.spillway.link.WouldBlock;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+
+/**
+ * The fixed thread pools on which a listener calls the broker, so that its event loops only move
+ * bytes. Each kind of work has a pool of its own, and cannot hold up the others. No pool needs to
+ * grow with the clients, because a call that must wait for room or for a client holds no thread.
+ */
+public final class BrokerThreads {
+  private static final long IDLE_SECONDS = 10;
+
+  /** The kinds of work, and how many threads each has. */
+  public enum Pool {
+    /** Sends, commits, deliveries and acknowledgements. At most one of these waits for a sync. */
+    MESSAGES("session", Math.max(3, Math.min(16, Runtime.getRuntime().availableProcessors()))),
+    /** Calls that may wait for a sync of their own: opening, closing, rollbacks and XA. */
+    CONTROL("control", 8),
+    /** Admin calls that only read figures or flip a switch. */
+    ADMIN("admin", 2),
+    /** Admin calls that may go through a whole backlog. */
+    LONG_ADMIN("long-admin", 4),
+    TLS_HANDSHAKES("tls", 2);
+
+    private final String threadName;
+    private final int threads;
+
+    Pool(String threadName, int threads) {
+      this.threadName = threadName;
+      this.threads = threads;
+    }
+  }
+
+  private final List<ThreadPoolExecutor> pools =
+      Stream.of(Pool.values()).map(BrokerThreads::start).toList();
+  private final Queue<Runnable> syncWaits = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean syncing = new AtomicBoolean();
+
+  private static ThreadPoolExecutor start(Pool pool) {
+    var executor =
+        new ThreadPoolExecutor(
+            pool.threads,
+            pool.threads,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            new DefaultThreadFactory("spillway-" + pool.threadName, true),
+            new ThreadPoolExecutor.DiscardPolicy());
+    executor.allowCoreThreadTimeOut(true);
+    return executor;
+  }
+
+  public Executor pool(Pool pool) {
+    return pools.get(pool.ordinal());
+  }
+
+  /** Makes a call on a pool, again after each {@link WouldBlock}, and returns its outcome. */
+  public CompletableFuture<Void> call(Pool pool, Runnable call) {
+    var outcome = new CompletableFuture<Void>();
+    attempt(pool(pool), call, outcome);
+    return outcome;
+  }
+
+  private static void attempt(Executor pool, Runnable call, CompletableFuture<Void> outcome) {
+    pool.execute(
+        () -> {
+          try {
+            call.run();
+            outcome.complete(null);
+          } catch (WouldBlock e) {
+            e.whenReady(() -> attempt(pool, call, outcome));
+          } catch (RuntimeException | Error e) {
+            outcome.completeExceptionally(e);
+          }
+        });
+  }
+
+  /**
+   * Queues work that waits for commits to be durable. Only a task of a {@link SessionExecutor} may
+   * call it, since that thread goes on to run the queue unless another is running it already. So a
+   * lone sender's sync needs no second thread, and many senders share one thread and their syncs.
+   */
+  public void awaitSync(Runnable work) {
+    syncWaits.add(work);
+  }
+
+  void runSyncWaits() {
+    while (!syncWaits.isEmpty() && syncing.compareAndSet(false, true)) {
+      try {
+        for (Runnable work = syncWaits.poll(); work != null; work = syncWaits.poll()) {
+          work.run();
+        }
+      } finally {
+        syncing.set(false);
+      }
+    }
+  }
+
+  void close() {
+    pools.forEach(ThreadPoolExecutor::shutdown);
+  }
+}

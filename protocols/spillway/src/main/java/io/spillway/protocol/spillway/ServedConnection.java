@@ -1,0 +1,433 @@
+package io.spillway.protocol.spillway;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.HostBroker;
+import io.spillway.link.HostLink;
+import io.spillway.link.HostSession;
+import io.spillway.link.XaLink;
+import io.spillway.message.Address;
+import io.spillway.message.Fingerprint;
+import io.spillway.protocol.BrokerThreads;
+import io.spillway.protocol.ListenerResources;
+import io.spillway.protocol.ServedProtocol;
+import io.spillway.protocol.StateAccount;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's connection to the broker, from its login to its end. Frames come from the event
+ * loop. A session's frames are handled in order, and the connection's own side by side.
+ */
+@SuppressWarnings(
+    "FutureReturnValueIgnored") // Each chain of futures ends by reporting its failure.
+final class ServedConnection implements ServedProtocol.Client {
+  /** Above the sessions of a connection pool, each of which may be completing an XA branch. */
+  private static final int MAX_CALLS = 1024;
+
+  /** How long to wait for another connection to end. */
+  private static final long END_SECONDS = 30;
+
+  private record Login(UUID token, @Nullable String user, HostLink link) {}
+
+  private final HostBroker broker;
+  private final BrokerThreads threads;
+  private final ConnectionRegistry registry;
+  private final ClientSocket socket;
+  private final InboundAccount inbound;
+  private final OutboundAccount outbound;
+  private final StateAccount state;
+  private final ServedAdmin admin;
+  private final Duration heartbeatTimeout;
+  private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
+  private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the event loop.
+  private final Set<Address> temporaries = new HashSet<>(); // Guarded by itself.
+  private final Semaphore calls = new Semaphore(MAX_CALLS);
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private volatile CompletableFuture<?> loginUnderWay = CompletableFuture.completedFuture(null);
+  private volatile @Nullable Login login;
+  private volatile @Nullable String clientId;
+  private volatile boolean ending; // Written by the event loop.
+
+  ServedConnection(
+      HostBroker broker,
+      ListenerResources resources,
+      BrokerThreads threads,
+      ConnectionRegistry registry,
+      ClientSocket socket,
+      InboundAccount inbound,
+      OutboundAccount outbound) {
+    this.broker = broker;
+    this.threads = threads;
+    this.registry = registry;
+    this.socket = socket;
+    this.inbound = inbound;
+    this.outbound = outbound;
+    this.state = resources.newStateAccount();
+    this.admin = new ServedAdmin(threads, socket, outbound);
+    this.heartbeatTimeout = resources.settings().heartbeatTimeout();
+  }
+
+  boolean isLoggedIn() {
+    return login != null;
+  }
+
+  HostLink link() {
+    return requireNonNull(login).link();
+  }
+
+  // Logging in
+
+  /** Handles the first frame. A client that gives no user name goes by its certificate's. */
+  void logIn(Frame frame, @Nullable String certifiedName) {
+    UUID token = frame.readId();
+    String name = frame.readTextOrNull();
+    String password = frame.readTextOrNull();
+    Executor pool = threads.pool(BrokerThreads.Pool.MESSAGES);
+    CompletableFuture<Optional<String>> user =
+        name == null && certifiedName != null
+            ? CompletableFuture.completedFuture(Optional.of(certifiedName))
+            : CompletableFuture.supplyAsync(
+                    () -> broker.authenticate(name, password, socket.address()), pool)
+                .thenCompose(check -> check);
+    loginUnderWay =
+        user.thenCompose(known -> connect(token, known.orElse(null)))
+            .handle(
+                (nothing, thrown) -> {
+                  if (thrown != null) {
+                    refuseLogin(name, ClientSocket.causeOf(thrown));
+                  } else if (isLoggedIn()) {
+                    socket.out().send(loginReply(frame));
+                  }
+                  return null;
+                });
+  }
+
+  /**
+   * First ends any connection that this one replaces, so that nothing sent on it takes effect
+   * later.
+   */
+  private CompletableFuture<Void> connect(UUID token, @Nullable String user) {
+    if (ending) {
+      return CompletableFuture.completedFuture(null);
+    }
+    ServedConnection earlier = registry.register(token, this);
+    if (earlier == null) {
+      return threads
+          .call(
+              BrokerThreads.Pool.MESSAGES,
+              () ->
+                  login =
+                      new Login(
+                          token,
+                          user,
+                          broker.connectRemote(
+                              user, socket.address(), this::evict, this::onBrokerClosing)))
+          .whenComplete(
+              (nothing, thrown) -> {
+                if (thrown != null) {
+                  registry.remove(token, null, this);
+                }
+              });
+    }
+    return earlier.giveWayTo(user).thenCompose(gone -> connect(token, user));
+  }
+
+  private CompletableFuture<Void> giveWayTo(@Nullable String user) {
+    Login own = login;
+    if (own != null && !Objects.equals(own.user(), user)) {
+      throw new BrokerException(
+          BrokerException.Reason.SECURITY, "That connection is another user's.");
+    }
+    hangUp();
+    return endedOrTimedOut()
+        .thenRun(
+            () -> {
+              if (!ended.isDone()) {
+                throw new BrokerException(
+                    BrokerException.Reason.UNAVAILABLE,
+                    "The connection's last link is still being closed.");
+              }
+            });
+  }
+
+  private FrameWriter loginReply(Frame request) {
+    return FrameWriter.answering(request, Op.REPLY)
+        .putText(broker.storeId())
+        .putId(registry.runId())
+        .putInt(broker.settings().maxMessageSize())
+        .putChoice(broker.settings().ackSync())
+        .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()));
+  }
+
+  private void refuseLogin(@Nullable String name, Throwable cause) {
+    if (cause instanceof BrokerException refusal) {
+      String who = name == null ? "an anonymous login" : "the login of " + Printable.quote(name);
+      socket.drop(refusal, who + " was refused. " + refusal.getMessage());
+    } else {
+      socket.fail(cause);
+    }
+  }
+
+  // Requests
+
+  /** Takes a frame, whose memory is released once it has been handled. */
+  void accept(Frame frame) {
+    ServedSession session = frame.session() == 0 || ending ? null : sessionFor(frame);
+    if (session != null) {
+      unstarted.add(session);
+      session.accept(frame);
+    } else if (frame.session() == 0 && frame.op() != Op.PONG && calls.tryAcquire()) {
+      CompletableFuture.completedFuture(frame)
+          .thenCompose(this::call)
+          .whenComplete(
+              (nothing, thrown) -> {
+                calls.release();
+                inbound.release(frame);
+                if (thrown != null) {
+                  socket.refuse(frame, thrown);
+                }
+              });
+    } else {
+      inbound.release(frame);
+      socket.refuse(
+          frame,
+          frame.session() != 0
+              ? ClientSocket.sessionClosed()
+              : new BrokerException(
+                  BrokerException.Reason.NO_ROOM,
+                  "A connection may have " + MAX_CALLS + " calls under way."));
+    }
+  }
+
+  private @Nullable ServedSession sessionFor(Frame frame) {
+    return frame.op() == Op.OPEN_SESSION
+        ? sessions.computeIfAbsent(
+            frame.session(),
+            number ->
+                new ServedSession(number, this, broker, threads, socket, inbound, outbound, state))
+        : sessions.get(frame.session());
+  }
+
+  /** Starts the sessions that have been given frames since the last call. */
+  void startSessions() {
+    unstarted.forEach(ServedSession::start);
+    unstarted.clear();
+  }
+
+  void forgetSession(int number) {
+    sessions.remove(number);
+  }
+
+  /** Finds a session of any connection, which only the client that has its token can name. */
+  HostSession sessionOf(UUID token, int number) {
+    ServedConnection owner = registry.withToken(token);
+    ServedSession session = owner == null ? null : owner.sessions.get(number);
+    if (session == null) {
+      throw ClientSocket.sessionClosed();
+    }
+    return session.host();
+  }
+
+  /** Starts one of the connection's own requests. The result completes once it is answered. */
+  private CompletableFuture<Void> call(Frame frame) {
+    Runnable answer = () -> socket.answer(frame, reply -> {});
+    return switch (frame.op()) {
+      case STARTED -> {
+        link().setStarted(frame.readFlag()); // It takes no lock, and pools could change the order.
+        yield CompletableFuture.completedFuture(null);
+      }
+      case CLOSE -> end(false).thenRun(answer);
+      case RESERVE -> inbound.reserve(frame.readInt()).thenRun(answer);
+      case ADMIN -> admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user()));
+      case CLAIM_CLIENT_ID -> claimClientId(frame.readName()).thenRun(answer);
+      default -> {
+        ClientSocket.RequestHandler handler = decode(frame);
+        yield threads.call(BrokerThreads.Pool.CONTROL, () -> socket.answer(frame, handler));
+      }
+    };
+  }
+
+  private ClientSocket.RequestHandler decode(Frame frame) {
+    return switch (frame.op()) {
+      case CREATE_TEMPORARY ->
+          reply ->
+              reply.putAddress(
+                  createTemporary(frame.readChoice(Address.Kind.class), frame.readLong()));
+      case DELETE_TEMPORARY -> reply -> deleteTemporary(frame.readAddress());
+      case UNSUBSCRIBE -> reply -> link().unsubscribe(frame.readName());
+      case XA_PREPARE, XA_COMMIT -> decodeCompletion(frame, link().xa());
+      case XA_ROLLBACK -> reply -> link().xa().rollback(frame.readXid());
+      case XA_FORGET -> reply -> link().xa().forget(frame.readXid());
+      case XA_RECOVER ->
+          reply ->
+              link()
+                  .xa()
+                  .recover()
+                  .forEach(
+                      xid -> socket.out().add(FrameWriter.answering(frame, Op.ITEM).putXid(xid)));
+      default -> throw frame.unexpected();
+    };
+  }
+
+  /** These calls may find no room and be made again, so their frames are read beforehand. */
+  private static ClientSocket.RequestHandler decodeCompletion(Frame frame, XaLink xa) {
+    Xid xid = frame.readXid();
+    if (frame.op() == Op.XA_PREPARE) {
+      return reply -> reply.putInt(xa.prepare(xid));
+    }
+    boolean onePhase = frame.readFlag();
+    return reply -> xa.commit(xid, onePhase);
+  }
+
+  /** A client that has been started afresh need not wait for its dead predecessor to reconnect. */
+  private CompletableFuture<Void> claimClientId(String id) {
+    ServedConnection predecessor = registry.closingWith(id);
+    CompletableFuture<Void> free = CompletableFuture.completedFuture(null);
+    if (predecessor != null) {
+      predecessor.socket.grace().stopWaiting();
+      free = predecessor.endedOrTimedOut();
+    }
+    return free.thenRunAsync(
+        () -> {
+          link().claimClientId(id);
+          clientId = id;
+        },
+        threads.pool(BrokerThreads.Pool.CONTROL));
+  }
+
+  private Address createTemporary(Address.Kind kind, long number) {
+    Address address =
+        Address.temporary(kind, Fingerprint.hexOf(requireNonNull(login).token() + " " + number));
+    synchronized (temporaries) {
+      return state.open(
+          StateAccount.TEMPORARY_BYTES,
+          () -> {
+            link().createTemporary(address);
+            temporaries.add(address);
+            return address;
+          });
+    }
+  }
+
+  private void deleteTemporary(Address address) {
+    synchronized (temporaries) {
+      link().deleteTemporary(address);
+      if (temporaries.remove(address)) {
+        state.release(StateAccount.TEMPORARY_BYTES);
+      }
+    }
+  }
+
+  // Ending
+
+  @Override
+  public void hangUp() {
+    socket.hangUp();
+  }
+
+  private void evict() {
+    socket.grace().excuse();
+    socket.drop("an administrator asked");
+    endedOrTimedOut().join();
+  }
+
+  private void onBrokerClosing() {
+    hangUp();
+    if (isLoggedIn()) {
+      link().closeLost(); // Before the broker closes it as if the client had asked.
+    }
+  }
+
+  boolean isEnding() {
+    return ending;
+  }
+
+  @Override
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  private CompletableFuture<Void> endedOrTimedOut() {
+    return ended.copy().completeOnTimeout(null, END_SECONDS, TimeUnit.SECONDS);
+  }
+
+  /**
+   * Lets each session finish the requests that have arrived, without waiting for room, and then
+   * closes the broker's connection. Called on the event loop.
+   *
+   * @param lost whether the socket has closed without the client's having asked to close
+   */
+  CompletableFuture<Void> end(boolean lost) {
+    if (ending) {
+      return ended;
+    }
+    ending = true;
+    Stream<CompletableFuture<?>> finishing = sessions.values().stream().map(ServedSession::finish);
+    CompletableFuture.allOf(
+            Stream.concat(finishing, Stream.of(loginUnderWay)).toArray(CompletableFuture<?>[]::new))
+        .thenCompose(finished -> isDead(lost))
+        .thenAcceptAsync(dead -> closeLink(lost, dead), threads.pool(BrokerThreads.Pool.CONTROL))
+        .whenComplete(
+            (nothing, thrown) -> {
+              if (thrown != null) {
+                socket.fail(thrown);
+              }
+              ended.complete(null);
+            });
+    return ended;
+  }
+
+  private CompletableFuture<Boolean> isDead(boolean lost) {
+    String id = clientId;
+    if (id != null) {
+      registry.noteClosing(id, this);
+    }
+    return socket
+        .grace()
+        .isDead(
+            lost && sessions.values().stream().anyMatch(ServedSession::mayResumeWithDeliveries));
+  }
+
+  private void closeLink(boolean lost, boolean dead) {
+    Login own = login;
+    if (own == null) {
+      return;
+    }
+    try {
+      if (!lost) {
+        own.link().close();
+      } else if (dead) {
+        own.link().closeDead();
+      } else {
+        own.link().closeLost();
+      }
+    } finally {
+      sessions.values().forEach(ServedSession::releaseAccounts);
+      synchronized (temporaries) {
+        state.release((long) temporaries.size() * StateAccount.TEMPORARY_BYTES);
+        temporaries.clear();
+      }
+      registry.remove(own.token(), clientId, this);
+    }
+  }
+}

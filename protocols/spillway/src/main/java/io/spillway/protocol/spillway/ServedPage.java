@@ -1,0 +1,124 @@
+package io.spillway.protocol.spillway;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrowserLink;
+import io.spillway.link.Delivery;
+import io.spillway.link.HostBroker;
+import io.spillway.message.Address;
+import io.spillway.protocol.StateAccount;
+import io.spillway.wire.Frame;
+import io.spillway.wire.FrameWriter;
+import io.spillway.wire.Op;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to one {@link Op#BROWSE}. It runs on its session's executor. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome of a wait leads to an answer.
+final class ServedPage {
+  private final Frame request;
+  private final ServedSession session;
+  private final Executor executor;
+  private final ClientSocket socket;
+  private final OutboundAccount account;
+  private final StateAccount state;
+  private final Address queue;
+  private final @Nullable String selector;
+  private final long fromKey;
+  private final long stateBytes;
+  private final PrefetchCharges charges;
+  private @Nullable BrowserLink browser;
+
+  /** The size of the page that the budget last had no room for; 0 if none. */
+  private long refusedBytes;
+
+  ServedPage(
+      Frame request,
+      ServedSession session,
+      HostBroker broker,
+      Executor executor,
+      ClientSocket socket,
+      OutboundAccount account,
+      StateAccount state) {
+    this.request = request;
+    this.session = session;
+    this.executor = executor;
+    this.socket = socket;
+    this.account = account;
+    this.state = state;
+    this.queue = request.readAddress();
+    this.selector = request.readTextOrNull();
+    this.fromKey = request.readLong();
+    this.stateBytes = ServedConsumer.heapBytes(broker, selector);
+    this.charges = new PrefetchCharges(account);
+  }
+
+  /** The first page waits for prefetched messages, so that a browser sees what a receive would. */
+  void start() {
+    try {
+      readAfter(
+          state.open(
+              stateBytes,
+              () ->
+                  fromKey == 0
+                      ? session.host().recallPrefetched(queue)
+                      : CompletableFuture.completedFuture(null)));
+    } catch (BrokerException e) {
+      socket.refuse(request, e);
+    }
+  }
+
+  private void readAfter(CompletableFuture<Void> wait) {
+    wait.whenComplete(
+        (nothing, thrown) -> executor.execute(thrown == null ? this::read : () -> refuse(thrown)));
+  }
+
+  private void read() {
+    List<Delivery> page;
+    try {
+      browser =
+          browser != null
+              ? browser
+              : session.host().openBrowser(queue, selector, fromKey, this::admit);
+      page = browser.nextPage();
+    } catch (BrokerException | OutOfMemoryError e) {
+      refuse(e);
+      return;
+    }
+    if (refusedBytes == 0) {
+      send(page);
+      return;
+    }
+    long cost = PrefetchCharges.costOf(refusedBytes);
+    refusedBytes = 0;
+    browser = null;
+    readAfter(account.shareFor(cost).acquire(cost).thenRun(() -> charges.adoptReservation(cost)));
+  }
+
+  private boolean admit(long bytes) {
+    refusedBytes = bytes == 0 || charges.tryReserve(bytes) ? 0 : bytes;
+    return refusedBytes == 0;
+  }
+
+  private void send(List<Delivery> page) {
+    long bytes = 0;
+    for (Delivery delivery : page) {
+      socket.out().add(FrameWriter.answering(request, Op.ITEM).putDelivery(delivery));
+      bytes += delivery.message().size();
+    }
+    charges.charge(bytes);
+    releaseAccounts();
+    socket.answer(request, reply -> {});
+  }
+
+  private void refuse(Throwable failure) {
+    releaseAccounts();
+    socket.refuse(request, failure);
+  }
+
+  private void releaseAccounts() {
+    charges.releaseAll();
+    state.release(stateBytes);
+  }
+}

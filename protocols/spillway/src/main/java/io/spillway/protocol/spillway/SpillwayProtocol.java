@@ -1,0 +1,37 @@
+package io.spillway.protocol.spillway;
+
+import io.netty.channel.Channel;
+import io.spillway.link.HostBroker;
+import io.spillway.protocol.BrokerThreads;
+import io.spillway.protocol.ListenerResources;
+import io.spillway.protocol.ServedProtocol;
+
+/** Serves Spillway's own protocol, and knows its connections by the names that clients use. */
+public final class SpillwayProtocol implements ServedProtocol {
+  private final HostBroker broker;
+  private final ListenerResources resources;
+  private final BrokerThreads threads;
+  private final ConnectionRegistry registry = new ConnectionRegistry();
+
+  public SpillwayProtocol(HostBroker broker, ListenerResources resources, BrokerThreads threads) {
+    this.broker = broker;
+    this.resources = resources;
+    this.threads = threads;
+  }
+
+  @Override
+  public Client serve(Channel channel, boolean overLimit) {
+    var socket = new ClientSocket(channel);
+    var inbound =
+        new InboundAccount(resources, channel.eventLoop(), broker.settings().maxMessageSize());
+    var outbound = new OutboundAccount(resources, socket);
+    var connection =
+        new ServedConnection(broker, resources, threads, registry, socket, inbound, outbound);
+    channel
+        .pipeline()
+        .addLast(
+            new ConnectionHandler(
+                resources.settings(), socket, inbound, outbound, connection, overLimit));
+    return connection;
+  }
+}
