@@ -72,7 +72,15 @@ class ThreadCountTest extends RemoteFixture {
       mostThreads = Math.max(mostThreads, threadsOf(server));
     }
     try (BrokerAdmin admin = closeLater(new SpillwayConnectionFactory(url)).createAdmin()) {
-      eventually().until(() -> admin.queue(QueueRef.named("full")).sendersWaiting() == WAITING);
+      eventually()
+          .until(
+              () ->
+                  admin
+                      .queue(QueueRef.named("full"))
+                      .diagnosis()
+                      .toString()
+                      .replace(",", "")
+                      .contains(WAITING + " senders"));
     }
     send(session, "other", "passes");
     assertThat(take(consumer(session, "other"))).isEqualTo("passes");
