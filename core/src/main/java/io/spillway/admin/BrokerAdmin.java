@@ -71,7 +71,7 @@ public interface BrokerAdmin extends AutoCloseable {
   /** Moves dead letters back, as {@link #move} does, each to where it failed. */
   Outcome retry(QueueRef queue, Selection which);
 
-  /** Closes a connection. What it held goes back, with no delivery attempt used up. */
+  /** Closes a connection. Its unacknowledged messages return with no delivery attempt counted. */
   void closeConnection(long connectionId);
 
   /** Commits or rolls back a prepared XA branch, named as in {@link #transactions}. */

@@ -16,7 +16,7 @@ public record ConnectionInfo(
     int sessions,
     int consumers) {
 
-  /** What has become of {@code Connection.start()}. */
+  /** Whether the application has called {@code Connection.start()}. */
   public enum State {
     NEVER_STARTED,
     STARTED,

@@ -39,7 +39,7 @@ public record QueueInfo(
     Limits limits,
     List<Finding> diagnosis) {
 
-  /** What the queue is behind. */
+  /** What kind of destination or subscription the queue belongs to. */
   public enum Kind {
     QUEUE,
     DURABLE_SUBSCRIPTION,

@@ -1,7 +1,7 @@
 package io.spillway.admin;
 
 /**
- * Work that is not settled.
+ * An open transaction or XA branch, or a session with unacknowledged messages.
  *
  * @param id an XA branch's Xid as {@code FORMAT:GLOBAL:QUALIFIER} in hex, or a session's number
  * @param connectionId 0 for an XA branch, which any connection may complete

@@ -20,7 +20,7 @@ public enum ActiveMqConvention {
 
   private final String difference;
 
-  @SuppressWarnings("ImmutableEnumChecker") // Once for each JVM is the point.
+  @SuppressWarnings("ImmutableEnumChecker") // Each convention is logged once in a JVM.
   private final AtomicBoolean logged = new AtomicBoolean();
 
   ActiveMqConvention(String difference) {
@@ -29,9 +29,9 @@ public enum ActiveMqConvention {
 
   /** Logs a destination's name, if it is the first of a kind that ActiveMQ reads otherwise. */
   public static void noticeName(String name, boolean isQueue) {
-    ActiveMqConvention habit = ofName(name, isQueue);
-    if (habit != null) {
-      habit.logOnce(name);
+    ActiveMqConvention convention = ofName(name, isQueue);
+    if (convention != null) {
+      convention.logOnce(name);
     }
   }
 

@@ -28,104 +28,82 @@ final class ActiveMqOptions {
       Set.of("reconnectAttempts", "initialConnectAttempts");
 
   /**
-   * A peer's option that a setting stands for.
+   * An ActiveMQ option that maps to a setting.
    *
    * @param value gives the setting's value, or null if the option's value asks for nothing
    */
   record Alias(Setting setting, Function<String, @Nullable String> value) {}
 
-  static final Map<String, Alias> ALIASES = aliases();
+  private static final Map<String, Alias> TABLE = new LinkedHashMap<>();
+  static final Map<String, Alias> ALIASES = Collections.unmodifiableMap(TABLE);
 
-  private ActiveMqOptions() {}
-
-  private static Map<String, Alias> aliases() {
-    Map<String, Alias> all = new LinkedHashMap<>();
-    add(all, Setting.PERSISTENT, same -> same, "broker.persistent");
+  static {
+    add(Setting.PERSISTENT, same -> same, "broker.persistent");
+    add(Setting.DELETE_ALL_MESSAGES_ON_STARTUP, same -> same, "broker.deleteAllMessagesOnStartup");
+    add(Setting.WAIT_FOR_START, millis -> isMinusOne(millis) ? "0" : millis, "waitForStart");
+    add(Setting.JMX, same -> same, "broker.useJmx");
+    add(Setting.CLOSE_AT_EXIT, same -> same, "broker.useShutdownHook");
+    add(Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
+    add(Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
+    add(Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");
+    add(Setting.ALWAYS_SYNC_SEND, same -> same, "blockOnNonDurableSend");
+    add(Setting.SEND_TIMEOUT, millis -> number(millis) > 0 ? millis : null, "jms.sendTimeout");
+    add(Setting.EXCLUSIVE, flag -> isTrue(flag) ? "true" : null, "exclusiveConsumer");
     add(
-        all,
-        Setting.DELETE_ALL_MESSAGES_ON_STARTUP,
-        same -> same,
-        "broker.deleteAllMessagesOnStartup");
-    add(all, Setting.WAIT_FOR_START, millis -> isMinusOne(millis) ? "0" : millis, "waitForStart");
-    add(all, Setting.JMX, same -> same, "broker.useJmx");
-    add(all, Setting.CLOSE_AT_EXIT, same -> same, "broker.useShutdownHook");
-    add(all, Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
-    add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
-    add(all, Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");
-    add(all, Setting.ALWAYS_SYNC_SEND, same -> same, "blockOnNonDurableSend");
-    add(all, Setting.SEND_TIMEOUT, millis -> number(millis) > 0 ? millis : null, "jms.sendTimeout");
-    add(all, Setting.EXCLUSIVE, flag -> isTrue(flag) ? "true" : null, "exclusiveConsumer");
-    add(
-        all,
         Setting.TRUSTED_PACKAGES,
         same -> same,
         "deserializationAllowList deserializationWhiteList");
-    addForTheNetwork(all);
-    return Collections.unmodifiableMap(all);
   }
 
-  private static void addForTheNetwork(Map<String, Alias> all) {
+  // The options of a remote client.
+  static {
     add(
-        all,
         Setting.PREFETCH,
         count -> Long.toString(Math.min(number(count), MAX_PREFETCH)),
         "prefetchPolicy.all prefetchPolicy.queuePrefetch");
-    add(all, Setting.PREFETCH, bytes -> number(bytes) == 0 ? "0" : null, "consumerWindowSize");
+    add(Setting.PREFETCH, bytes -> number(bytes) == 0 ? "0" : null, "consumerWindowSize");
     add(
-        all,
         Setting.CONNECT_TIMEOUT,
         millis -> number(millis) > 0 ? millis : null,
         "connectionTimeout connectResponseTimeout connect-timeout-millis");
     add(
-        all,
         Setting.MAX_RECONNECT_ATTEMPTS,
         ActiveMqOptions::attempts,
         "maxReconnectAttempts reconnectAttempts");
     // To Classic, -1 means "as maxReconnectAttempts". To Artemis it means "for ever".
     add(
-        all,
         Setting.STARTUP_MAX_RECONNECT_ATTEMPTS,
         count -> isMinusOne(count) ? null : count,
         "startupMaxReconnectAttempts");
     add(
-        all,
         Setting.STARTUP_MAX_RECONNECT_ATTEMPTS,
         ActiveMqOptions::attempts,
         "initialConnectAttempts");
     add(
-        all,
         Setting.RECONNECT_MULTIPLIER,
         same -> same,
         "backOffMultiplier reconnectDelayExponent retryIntervalMultiplier");
+    add(Setting.RECONNECT_MULTIPLIER, flag -> isTrue(flag) ? null : "1", "useExponentialBackOff");
     add(
-        all,
-        Setting.RECONNECT_MULTIPLIER,
-        flag -> isTrue(flag) ? null : "1",
-        "useExponentialBackOff");
-    add(
-        all,
         Setting.INITIAL_RECONNECT_DELAY,
         ActiveMqOptions::aboveZero,
         "initialReconnectDelay reconnectDelay retryInterval");
-    add(all, Setting.MAX_RECONNECT_DELAY, ActiveMqOptions::aboveZero, "maxRetryInterval");
+    add(Setting.MAX_RECONNECT_DELAY, ActiveMqOptions::aboveZero, "maxRetryInterval");
     add(
-        all,
         Setting.FAILOVER_TIMEOUT,
         millis -> number(millis) > 0 ? millis : FOREVER,
         "timeout callFailoverTimeout");
-    add(all, Setting.USE_TLS, same -> same, "sslEnabled");
-    add(all, Setting.VERIFY_HOST_NAME, same -> same, "verifyHost socket.verifyHostName");
-    add(all, Setting.KEY_STORE, same -> same, "keyStorePath");
-    add(all, Setting.TRUST_STORE, same -> same, "trustStorePath");
+    add(Setting.USE_TLS, same -> same, "sslEnabled");
+    add(Setting.VERIFY_HOST_NAME, same -> same, "verifyHost socket.verifyHostName");
+    add(Setting.KEY_STORE, same -> same, "keyStorePath");
+    add(Setting.TRUST_STORE, same -> same, "trustStorePath");
   }
 
-  private static void add(
-      Map<String, Alias> all,
-      Setting setting,
-      Function<String, @Nullable String> value,
-      String keys) {
+  private ActiveMqOptions() {}
+
+  private static void add(Setting setting, Function<String, @Nullable String> value, String keys) {
     for (String key : keys.split(" ", -1)) {
-      all.put(key, new Alias(setting, value));
+      TABLE.put(key, new Alias(setting, value));
     }
   }
 
@@ -165,7 +143,7 @@ final class ActiveMqOptions {
     return ALIASES.containsKey(key) ? key : PREFIX.matcher(key).replaceFirst("");
   }
 
-  /** Whether a bare key is a peer's option. */
+  /** Whether a key without its prefix is an ActiveMQ option. */
   static boolean isOption(String key) {
     return ALIASES.containsKey(key)
         || RedeliveryPolicy.KEYS.contains(key)
@@ -197,14 +175,14 @@ final class ActiveMqOptions {
             key, "With that value, the setting " + alias.setting().key() + " stays as it is.");
         return List.of();
       }
-      return withPeersDefaults(key, Assignment.parse(alias.setting().key(), ours));
+      return withArtemisDefaults(key, Assignment.parse(alias.setting().key(), ours));
     } catch (IllegalArgumentException e) {
       throw key.equals(alias.setting().key()) ? e : invalid(key, e);
     }
   }
 
-  /** A count of attempts says how long an outage may last only together with the pauses. */
-  private static List<Assignment> withPeersDefaults(String key, Assignment given) {
+  /** A number of attempts only defines how long an outage may last if the pauses match too. */
+  private static List<Assignment> withArtemisDefaults(String key, Assignment given) {
     List<Assignment> all = new ArrayList<>(List.of(given));
     if (ARTEMIS_ATTEMPTS.contains(key)
         && given.value() instanceof Long count

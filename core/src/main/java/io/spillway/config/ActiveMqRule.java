@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What becomes of some options of ActiveMQ Classic or Artemis that no setting stands for.
+ * Says whether options of ActiveMQ Classic or Artemis that have no setting are ignored or refused.
  *
  * @param harmless the values that are logged once and ignored; any other is refused
  * @param keys the options; one that ends in {@code .*} stands for all with that prefix
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 record ActiveMqRule(Pattern harmless, String reason, List<String> keys) {
   private static final Logger LOG = LoggerFactory.getLogger(ActiveMqRule.class);
 
-  /** Holds only keys of the tables, never a user's text, so it is as small as they are. */
+  /** Holds only keys from the rule tables, never a user's text, so its size is bounded. */
   private static final Set<String> LOGGED = ConcurrentHashMap.newKeySet();
 
   private static final String ANY = "(?s).*";

@@ -1,11 +1,12 @@
 package io.spillway.config;
 
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 
 /**
  * One checked {@code key=value}: the value as it was written, and as its type reads it.
  *
- * @param implied whether it is a peer's default, which gives way to any value that is given
+ * @param implied whether it is a default of ActiveMQ's, which any given value overrides
  */
 record Assignment(SettingKey key, String text, Object value, boolean implied) {
   /** How Artemis writes a password that its codec is to decode. */
@@ -64,21 +65,21 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
     }
   }
 
-  /** No-break spaces go too. They come with text from a web page, and would change a path. */
+  /** Also removes no-break spaces, which come with text from a web page and would change a path. */
   static String trim(String text) {
+    return trim(text, letter -> Character.isWhitespace(letter) || Character.isSpaceChar(letter));
+  }
+
+  static String trim(String text, IntPredicate isSpace) {
     int from = 0;
     int to = text.length();
-    while (from < to && isSpace(text.charAt(from))) {
+    while (from < to && isSpace.test(text.charAt(from))) {
       from++;
     }
-    while (from < to && isSpace(text.charAt(to - 1))) {
+    while (from < to && isSpace.test(text.charAt(to - 1))) {
       to--;
     }
     return text.substring(from, to);
-  }
-
-  private static boolean isSpace(char letter) {
-    return Character.isWhitespace(letter) || Character.isSpaceChar(letter);
   }
 
   Setting setting() {

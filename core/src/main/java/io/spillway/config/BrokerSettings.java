@@ -203,7 +203,7 @@ public final class BrokerSettings {
     }
   }
 
-  /** A right for a misspelt name would be nobody's. A certificate's user needs no password. */
+  /** Refuses a right for an unknown user, unless a client certificate could name that user. */
   private void checkGrantee(SettingKey right) {
     String name = right.qualifier();
     if (users.isEmpty() || users.containsKey(name) || name.equals(Rights.EVERYBODY)) {

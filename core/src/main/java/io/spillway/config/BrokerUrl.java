@@ -64,7 +64,7 @@ public record BrokerUrl(
     return endpoints.isEmpty();
   }
 
-  /** Refuses settings that contradict each other, do not fit the heap, or would be in vain. */
+  /** Refuses settings that contradict each other, do not fit the heap, or cannot take effect. */
   public void checkConsistent() {
     settings.checkRedelivery();
     if (isEmbedded()) {
@@ -81,7 +81,7 @@ public record BrokerUrl(
     }
   }
 
-  /** The others say how an embedded broker would run, which is all one to a server's client. */
+  /** The other settings only tune an embedded broker, so a remote client can ignore them. */
   private static boolean changesResults(Assignment given) {
     return switch (given.setting()) {
       case HIGH_WATERMARK, LOW_WATERMARK -> false;

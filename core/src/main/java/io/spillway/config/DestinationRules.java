@@ -102,7 +102,8 @@ final class DestinationRules {
   private Map<Setting, Object> valuesFor(String name) {
     Map<Setting, Object> values = new EnumMap<>(common);
     if (cappedQueues.contains(name)) {
-      values.put(Setting.WHEN_FULL, WhenFull.DROP_OLDEST); // Expiry has no sender that could wait.
+      // Expiry has no sender that could wait for room.
+      values.put(Setting.WHEN_FULL, WhenFull.DROP_OLDEST);
       if (!isLimitedByPattern(name)) {
         values.put(
             Setting.MAX_BYTES, Math.min(EXPIRY_QUEUE_BYTES, (long) get(common, Setting.MAX_BYTES)));

@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * The options that ActiveMQ's users append to a destination's name, as in {@code
- * orders?consumer.prefetchSize=1}. Left in place, they would name another queue without a word.
+ * orders?consumer.prefetchSize=1}. If they were left in the name, it would silently mean another
+ * queue.
  */
 public final class NameOptions {
   private static final Set<String> EXCLUSIVE = Set.of("consumer.exclusive", "exclusive");

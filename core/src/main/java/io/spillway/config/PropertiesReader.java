@@ -1,5 +1,6 @@
 package io.spillway.config;
 
+import io.spillway.config.WrittenText.Mistake;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -29,13 +30,6 @@ public final class PropertiesReader {
     }
   }
 
-  /** A form that could be read in more than one way, and what to tell its writer. */
-  private record Ambiguity(Pattern form, String cause) {
-    Ambiguity(String form, String cause) {
-      this(Pattern.compile(form), cause);
-    }
-  }
-
   private static final String BACKSLASH_REMEDY =
       " Write each backslash twice (\\\\), or use / in a path.";
 
@@ -53,54 +47,54 @@ public final class PropertiesReader {
       Pattern.compile(
           "\\\\([\\\\:=#!]|\\$(?=\\{))|^\\\\[ ;\"'`\\u2018-\\u201E\\u00AB]|(?<=[ \\t])\\\\;");
 
-  private static final List<Ambiguity> IN_ANY_LINE =
+  private static final List<Mistake> IN_ANY_LINE =
       List.of(
-          new Ambiguity("\\x00", "It has NUL bytes, as a file in UTF-16 does. Save it as UTF-8."),
-          new Ambiguity(
+          new Mistake("\\x00", "It has NUL bytes, as a file in UTF-16 does. Save it as UTF-8."),
+          new Mistake(
               "[\\x0B\\x85\\u2028\\u2029]",
               "It has a line break other than LF or CR, which would hide the text after it."));
 
-  private static final List<Ambiguity> AT_THE_START =
+  private static final List<Mistake> AT_THE_START =
       List.of(
-          new Ambiguity("^\\[", "This file has no [sections]. Remove the line."),
-          new Ambiguity("^(;|//|/\\*|<!--|(?i:rem) )", "A comment must start with '#'."),
-          new Ambiguity(
+          new Mistake("^\\[", "This file has no [sections]. Remove the line."),
+          new Mistake("^(;|//|/\\*|<!--|(?i:rem) )", "A comment must start with '#'."),
+          new Mistake(
               "^(?i:export|set)[ \\t]+[^=: \\t]",
               "This is not a shell script. Remove the 'export' or 'set' before the key."),
-          new Ambiguity("^[=:]", "It has no key. Expected KEY = VALUE."));
+          new Mistake("^[=:]", "It has no key. Expected KEY = VALUE."));
 
   /** These see the text from the end of the key, separator included. */
-  private static final List<Ambiguity> AFTER_THE_KEY =
+  private static final List<Mistake> AFTER_THE_KEY =
       List.of(
-          new Ambiguity("^$", "It has no '='. Expected KEY = VALUE, or a comment after '#'."),
-          new Ambiguity(
+          new Mistake("^$", "It has no '='. Expected KEY = VALUE, or a comment after '#'."),
+          new Mistake(
               "^[ \\t]++(?![=:])(?![^ \\t=:]+(://[^ \\t]*)?$)",
               "Its first word is not followed by '='. Expected KEY = VALUE, with a backslash"
                   + " before any space in the key, or a comment after '#'."),
-          new Ambiguity(
+          new Mistake(
               "^:[^ \\t=/?][^=/?]*=",
               "Its key could end at the ':' or at the '='. Write a colon in a key as \\:."),
-          new Ambiguity(
+          new Mistake(
               "^[ \\t]*+([=:]=|=>[ \\t]+[^, \\t])",
               "Its key is followed by '==', ':=' or '=>'. Use one '=', with a space after it."));
 
-  private static final List<Ambiguity> IN_A_VALUE =
+  private static final List<Mistake> IN_A_VALUE =
       List.of(
-          new Ambiguity("^[A-Za-z]:\\\\[^\\\\]", SINGLE_BACKSLASH),
+          new Mistake("^[A-Za-z]:\\\\[^\\\\]", SINGLE_BACKSLASH),
           // A '#' alone, or after a comma, is a wildcard in a list of patterns.
-          new Ambiguity(
+          new Mistake(
               "[^, \\t][ \\t]+#|(^|[ \\t])(#|!|;|//)[ \\t]+[^, \\t]|[ \\t];\\p{L}",
               "Its value seems to end in a comment. Put that on a line of its own, or put a"
                   + " backslash before a '#', '!' or ';' that is part of the value."),
-          new Ambiguity(
+          new Mistake(
               "^[\"'`\\u2018-\\u201E\\u00AB].*[\"'`\\u2018-\\u201E\\u00BB][,;]?$",
               "Its value is in quotes. Leave them out, or put a backslash before the first if they"
                   + " are part of the value."),
-          new Ambiguity(
+          new Mistake(
               "(?<!\\\\)\\$\\{[^}]*+}",
               "Its value has a ${...} variable, and none are expanded. Give the value itself, or"
                   + " write \\$ for a dollar sign."),
-          new Ambiguity(
+          new Mistake(
               "[^&?;, \\t][;,]?[ \\t]++[\\w.*>#-]++[ \\t]*+=",
               "It seems to hold two settings. Put each on a line of its own, or write \\= for an"
                   + " equals sign that is part of the value."));
@@ -270,25 +264,17 @@ public final class PropertiesReader {
   }
 
   private static String trim(String text) {
-    int from = 0;
-    int to = text.length();
-    while (from < to && isBlank(text.charAt(from))) {
-      from++;
-    }
-    while (from < to && isBlank(text.charAt(to - 1))) {
-      to--;
-    }
-    return text.substring(from, to);
+    return Assignment.trim(text, letter -> isBlank((char) letter));
   }
 
   private static boolean isBlank(char letter) {
     return BLANK.matcher(String.valueOf(letter)).matches();
   }
 
-  private void refuse(List<Ambiguity> ambiguities, String text) {
-    for (Ambiguity ambiguity : ambiguities) {
-      if (ambiguity.form().matcher(text).find()) {
-        throw refusal(ambiguity.cause());
+  private void refuse(List<Mistake> mistakes, String text) {
+    for (Mistake mistake : mistakes) {
+      if (mistake.form().matcher(text).find()) {
+        throw refusal(mistake.cause());
       }
     }
   }

@@ -55,14 +55,14 @@ record RedeliveryPolicy(Map<String, String> parts) {
     return new RedeliveryPolicy(rest);
   }
 
-  /** What the parts ask for. What none of them speaks of is left to the destination. */
+  /** Returns the policy that the parts describe. Anything not given is left to the destination. */
   ClientRedelivery translate() {
     Duration first = (Duration) part(FIRST_DELAY);
     Duration later = (Duration) part(LATER_DELAY);
     Duration delay = later != null ? later : first;
     Double multiplier = null;
     if (Boolean.TRUE.equals(part(BACK_OFF))) {
-      // Nothing grows from no delay, so Classic then starts from the later one.
+      // A zero delay cannot be multiplied, so Classic then starts from the later delay.
       delay =
           Objects.requireNonNullElse(Duration.ZERO.equals(first) ? later : first, CLASSIC_DELAY);
       multiplier = Objects.requireNonNullElse((Double) part(MULTIPLIER), CLASSIC_MULTIPLIER);

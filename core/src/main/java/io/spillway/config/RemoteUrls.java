@@ -66,7 +66,7 @@ final class RemoteUrls {
         options.without(Setting.HOST.key()).without(Setting.PORT.key()));
   }
 
-  /** Each has what it was given, and the options after the list win. */
+  /** Each member keeps its own options, and those after the list override them. */
   private static List<Endpoint> asInClassic(List<Endpoint> members, Settings outer) {
     // One member's useTls covers those that do not say, so that none is in the clear by oversight.
     boolean anyTls =
@@ -92,7 +92,7 @@ final class RemoteUrls {
     return member.options().where(given -> given.setting().isPerEndpoint());
   }
 
-  /** The members' options that can only be the whole connection's, on which they must agree. */
+  /** Returns the options that apply to the whole connection, on which all members must agree. */
   private static Settings shared(List<Endpoint> members) {
     Settings all = Settings.none();
     for (Endpoint member : members) {

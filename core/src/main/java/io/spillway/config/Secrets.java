@@ -16,7 +16,7 @@ public final class Secrets {
   private static final Pattern SIGN = Pattern.compile("[=:]");
   private static final Pattern KEY_CHARACTERS = Pattern.compile("[\\p{L}\\p{N}_.*>#/$-]*+");
 
-  /** As much as an error shows, and so as much as has to be searched. */
+  /** An error shows only this much of a text, so only this much is searched. */
   private static final int MAX_SEARCHED = Printable.MAX_SHOWN + PASSWORD.length();
 
   /** How much of the text before an equals sign can be the end of a password's key. */

@@ -7,8 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads the {@code key=value&key=value} parts of one broker URL, from left to right. Once it has
- * passed a password, no error shows what it cannot place, since that may be the rest of it.
+ * Reads the {@code key=value&key=value} parts of one broker URL, from left to right. After a
+ * password, errors do not show unrecognised text, since that may be the rest of the password.
  */
 final class UrlQuery {
   /** Artemis also takes a semicolon between options. One that no key follows is part of a value. */

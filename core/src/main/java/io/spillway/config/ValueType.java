@@ -3,7 +3,6 @@ package io.spillway.config;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -20,6 +19,13 @@ sealed interface ValueType {
 
   private static boolean meansNoLimit(String text) {
     return text.equalsIgnoreCase("unlimited") || text.equalsIgnoreCase("none");
+  }
+
+  private static List<String> splitAtCommas(String text) {
+    return Stream.of(text.split(",", -1))
+        .map(String::strip)
+        .filter(part -> !part.isEmpty())
+        .toList();
   }
 
   /** A {@link Boolean}. */
@@ -228,12 +234,7 @@ sealed interface ValueType {
         return null;
       }
       return new Value(
-          right,
-          Stream.of(text.split(",", -1))
-              .map(String::strip)
-              .filter(pattern -> !pattern.isEmpty())
-              .map(DestinationPattern::ofSetting)
-              .toList());
+          right, splitAtCommas(text).stream().map(DestinationPattern::ofSetting).toList());
     }
 
     @Override
@@ -246,11 +247,7 @@ sealed interface ValueType {
   record HostNames() implements ValueType {
     @Override
     public @Nullable Object parse(String text) {
-      List<String> names =
-          Stream.of(text.split(",", -1))
-              .map(String::strip)
-              .filter(name -> !name.isEmpty())
-              .toList();
+      List<String> names = splitAtCommas(text);
       return names.stream().allMatch(name -> name.matches("[\\w.-]+"))
           ? names.toArray(new String[0])
           : null;
@@ -266,27 +263,12 @@ sealed interface ValueType {
   record Packages() implements ValueType {
     @Override
     public @Nullable Object parse(String text) {
-      List<String> names = new ArrayList<>();
-      for (String part : text.split(",", -1)) {
-        String name = part.strip();
-        if (!isPackage(name)) {
-          return null;
-        }
-        if (!name.isEmpty()) {
-          names.add(name);
-        }
-      }
-      return names.toArray(new String[0]);
+      List<String> names = splitAtCommas(text);
+      return names.stream().allMatch(Packages::isPackage) ? names.toArray(new String[0]) : null;
     }
 
     private static boolean isPackage(String name) {
-      for (int i = 0; i < name.length(); i++) {
-        char c = name.charAt(i);
-        if (c != '.' && c != '*' && !Character.isJavaIdentifierPart(c)) {
-          return false;
-        }
-      }
-      return true;
+      return name.chars().allMatch(c -> c == '.' || c == '*' || Character.isJavaIdentifierPart(c));
     }
 
     @Override

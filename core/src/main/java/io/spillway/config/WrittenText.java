@@ -8,7 +8,8 @@ import java.util.regex.Pattern;
  * expanded, or the traces of a backslash that {@link java.util.Properties} has taken for an escape.
  */
 public final class WrittenText {
-  private record Mistake(Pattern form, String cause) {
+  /** A form of text that is probably a mistake, and what to tell its writer. */
+  record Mistake(Pattern form, String cause) {
     Mistake(String form, String cause) {
       this(Pattern.compile(form, Pattern.DOTALL), cause);
     }

@@ -19,7 +19,11 @@ public final class Uninterruptibly {
     long leftNanos = timeoutNanos;
     while (!condition.getAsBoolean() && leftNanos > 0) {
       try {
-        TimeUnit.NANOSECONDS.timedWait(monitor, leftNanos);
+        if (timeoutNanos == FOREVER) {
+          monitor.wait();
+        } else {
+          TimeUnit.NANOSECONDS.timedWait(monitor, leftNanos);
+        }
       } catch (InterruptedException e) {
         interrupted = true;
       }

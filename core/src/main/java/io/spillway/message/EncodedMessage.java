@@ -180,14 +180,14 @@ public final class EncodedMessage {
   }
 
   /**
-   * Starts a copy for another queue, with some properties taken away and some added. It has no
-   * duplicate id, for which it could be taken for a repeat and dropped.
+   * Starts a copy for another queue, with some properties removed and some added. The duplicate id
+   * is always removed, or the copy could be dropped as a duplicate.
    */
   public MessageBuilder amend(Set<String> droppedProperties, Map<String, Object> addedProperties) {
     Set<String> leftOut = new HashSet<>(droppedProperties);
     leftOut.add(PropertyName.DUPLICATE_ID.name());
     leftOut.addAll(addedProperties.keySet());
-    // As bytes, since a map of many small properties takes ten times their size.
+    // Properties are copied as bytes, since a map of small ones takes ten times their size.
     return MessageBuilder.copyOf(this)
         .encodedProperties(
             propertyFields().entriesExcept(leftOut),

@@ -192,7 +192,7 @@ public final class Frame {
     return delay;
   }
 
-  /** Reads what names a delivery, into one that has no message. */
+  /** Reads a delivery's queue id and key. The result has no message. */
   public Delivery readDeliveryName() {
     return new Delivery(readLong(), readLong(), EncodedMessage.wrap(FrameWriter.NO_PAYLOAD), 0);
   }
@@ -238,7 +238,7 @@ public final class Frame {
     return new ProtocolViolationException("a frame is cut short");
   }
 
-  /** Returns the error for a frame that its receiver has no use for, there and then. */
+  /** Returns the error for a frame that is not allowed in the current state. */
   public ProtocolViolationException unexpected() {
     return new ProtocolViolationException("a " + op + " frame is out of place");
   }

@@ -14,7 +14,7 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/** A frame that is being put together. Its payload is passed on as it is, and never copied here. */
+/** Builds one frame. The payload is kept by reference, and is never copied here. */
 public final class FrameWriter {
   static final byte[] NO_PAYLOAD = {};
 
@@ -54,8 +54,8 @@ public final class FrameWriter {
     return this;
   }
 
-  /** Writes a constant as its place in its type, so those types may grow only at their end. */
-  @SuppressWarnings("EnumOrdinal") // A test holds each place.
+  /** Writes a constant as its ordinal, so these enums may only gain constants at their end. */
+  @SuppressWarnings("EnumOrdinal") // A test pins each ordinal.
   public FrameWriter putChoice(Enum<?> value) {
     room(1).put((byte) value.ordinal());
     return this;
@@ -108,7 +108,7 @@ public final class FrameWriter {
     return delay == null ? putFlag(false) : putFlag(true).putLong(delay.toMillis());
   }
 
-  /** Writes what names a delivery to the broker. */
+  /** Writes the queue id and key that identify a delivery. */
   public FrameWriter putDeliveryName(Delivery delivery) {
     return putLong(delivery.queueId()).putLong(delivery.key());
   }

@@ -78,9 +78,11 @@ public enum Op {
   CLOSE_CONSUMER(48),
   /** Consumer, want, count. Grants credit for one batch, which {@link #FETCHED} ends. */
   FETCH(49),
-  /** Consumer, count, count. The application has so many loans, and has acknowledged so many. */
+  /**
+   * Consumer, count, count. So many prefetched messages were delivered, and so many acknowledged.
+   */
   DELIVERED(50),
-  /** Consumer. Gives back all other loans and any credit, and begins its next epoch. */
+  /** Consumer. Returns its prefetched messages, cancels its fetch, and begins its next epoch. */
   RETURN(51),
   /** Request. Ends that request's wait for room. It overtakes the session's other frames. */
   INTERRUPT(52),

@@ -2,7 +2,7 @@ package io.spillway.wire;
 
 import java.nio.ByteBuffer;
 
-/** The greeting and the limits that both ends of a link go by. */
+/** The greeting and the limits that client and server share. */
 public final class Protocol {
   /** "SPLW". Each end begins with this and its version. */
   public static final int MAGIC = 0x5350_4C57;
@@ -22,10 +22,10 @@ public final class Protocol {
   /** A session sends no more while this many of its bytes have not been credited back. */
   public static final int SEND_WINDOW_BYTES = 512 << 10;
 
-  /** What a send counts for in that window, beside its message. */
+  /** The bytes that each send counts for in the window, in addition to its message. */
   public static final int SEND_OVERHEAD_BYTES = 128;
 
-  /** The broker lends a consumer no more while this much is on loan to it. */
+  /** The broker sends a consumer no more messages while this many bytes are prefetched. */
   public static final int PREFETCH_BYTES = 1 << 20;
 
   private Protocol() {}

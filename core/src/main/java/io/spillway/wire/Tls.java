@@ -23,11 +23,11 @@ public final class Tls {
   public static SSLContext context(TlsSettings settings) {
     TlsSettings.Store keys = settings.keys();
     TlsSettings.Store trust = settings.trust();
-    TlsSettings.Store atWork = keys;
+    TlsSettings.Store loading = keys;
     try {
       var keyManagers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       keyManagers.init(load(keys), password(keys));
-      atWork = trust;
+      loading = trust;
       var trustManagers =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       trustManagers.init(load(trust));
@@ -37,7 +37,7 @@ public final class Tls {
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "The "
-              + (atWork == null ? "JDK's trust store" : atWork)
+              + (loading == null ? "JDK's trust store" : loading)
               + " cannot be used: "
               + e.getMessage(),
           e);

@@ -13,7 +13,7 @@ import jakarta.jms.MessageListener;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides, from a session's mode, what becomes of each delivery. Any thread may call it. */
+/** Acknowledges or releases each delivery as the session's mode requires. Safe for any thread. */
 final class Acknowledgements implements Acknowledger {
   private static final Logger LOG = LoggerFactory.getLogger(Acknowledgements.class);
 
@@ -24,7 +24,7 @@ final class Acknowledgements implements Acknowledger {
   private volatile boolean inBranch;
   private volatile boolean closed;
 
-  /** The last automatic acknowledgement, which may still be inside this process. */
+  /** The last automatic acknowledgement, which may not have been written yet. */
   private volatile Completion previous = Completion.DONE;
 
   private volatile boolean writesAreFailing;
@@ -35,7 +35,9 @@ final class Acknowledgements implements Acknowledger {
     this.messages = messages;
   }
 
-  /** Whether the provider acknowledges what is taken now. An XA branch does that for itself. */
+  /**
+   * Whether deliveries are now acknowledged automatically. In an XA branch the commit does that.
+   */
   boolean isAutomatic() {
     return mode.isAutomatic() && !inBranch;
   }
@@ -49,15 +51,15 @@ final class Acknowledgements implements Acknowledger {
   }
 
   /** Makes the application's message, whose {@code acknowledge} does what the mode says. */
-  Message handOver(Delivery delivery) {
+  Message toMessage(Delivery delivery) {
     writePrevious();
     Acknowledger acknowledger = mode.isIndividual() ? () -> acknowledgeOne(delivery) : this;
     return messages.decode(delivery.message(), delivery.deliveryCount(), acknowledger);
   }
 
   /**
-   * Leaves only the last message to come again if this process dies. Waiting until the next is in
-   * hand often lets another write take the acknowledgement along.
+   * Waits until the previous acknowledgement is written, so that a crash repeats at most one
+   * message. Doing so only when the next message is ready often lets it share another write.
    */
   private void writePrevious() {
     Completion acknowledgement = previous;
@@ -80,7 +82,7 @@ final class Acknowledgements implements Acknowledger {
   /** Calls a message listener, and returns whether it ended normally. */
   boolean call(MessageListener listener, Delivery delivery) {
     try {
-      listener.onMessage(handOver(delivery));
+      listener.onMessage(toMessage(delivery));
       return true;
     } catch (Exception | Error e) {
       // Whatever a listener throws, the session's other messages must still be delivered.
@@ -89,7 +91,7 @@ final class Acknowledgements implements Acknowledger {
     }
   }
 
-  /** Acknowledges a delivery that a listener handled, or has one that it failed on redelivered. */
+  /** Acknowledges a delivery that the listener handled, or releases it for redelivery. */
   void settle(Delivery delivery, boolean handled) {
     if (handled) {
       acknowledgeAutomatically(delivery);
@@ -107,7 +109,7 @@ final class Acknowledgements implements Acknowledger {
         previous = acknowledgement;
       }
     } catch (BrokerException e) {
-      // It may have taken effect, so keeping the message from the application could lose it.
+      // The acknowledgement may have taken effect, so withholding the message could lose it.
       LOG.warn("A message could not be acknowledged, and may be delivered again.", e);
     }
   }
@@ -116,13 +118,21 @@ final class Acknowledgements implements Acknowledger {
   public void acknowledge() throws JMSException {
     checkOpen();
     if (mode == SessionMode.CLIENT || mode.isIndividual()) {
-      JmsErrors.run(() -> link.acknowledgeAll().await());
+      try {
+        link.acknowledgeAll().await();
+      } catch (BrokerException e) {
+        throw JmsErrors.from(e);
+      }
     }
   }
 
   private void acknowledgeOne(Delivery delivery) throws JMSException {
     checkOpen();
-    JmsErrors.run(() -> link.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT).await());
+    try {
+      link.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT).await();
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
   }
 
   /** Rolls back or recovers. A listener's own message goes back too, and is not acknowledged. */

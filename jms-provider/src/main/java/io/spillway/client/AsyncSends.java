@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A session's sends that the application does not wait for. One thread, which exists only while
- * there are some, waits for each in order and calls its listener. The monitor guards all state.
+ * A session's asynchronous sends. One thread, which exists only while there are any, waits for each
+ * send in order and calls its CompletionListener. The monitor guards all state.
  */
 final class AsyncSends {
   private static final Logger LOG = LoggerFactory.getLogger(AsyncSends.class);
@@ -30,7 +30,7 @@ final class AsyncSends {
   /** How long the thread waits for another send, so that a steady sender needs only one. */
   private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  /** A send that the broker has taken, and whom to tell of its outcome. */
+  /** A send that has been passed to the broker, with the listener for its outcome. */
   record Send(
       MessageProducer producer,
       Completion completion,
@@ -39,7 +39,7 @@ final class AsyncSends {
       CompletionListener listener,
       @Nullable ClassLoader loader) {}
 
-  /** The head stays here until its callback has returned. */
+  /** A send stays in this queue until its listener has returned. */
   private final Deque<Send> sends = new ArrayDeque<>(0);
 
   private long bytes;

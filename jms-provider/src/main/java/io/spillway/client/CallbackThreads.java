@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Makes, and waits for, the threads that call the application's listeners. */
+/** Creates the threads that call the application's listeners. */
 final class CallbackThreads {
   private static final AtomicLong NUMBERS = new AtomicLong();
 
@@ -18,15 +18,15 @@ final class CallbackThreads {
     return thread;
   }
 
-  /** Readies the current thread for a listener, whatever the one before left behind. */
+  /** Prepares the current thread for a listener, clearing what the previous listener left. */
   static void prepareFor(@Nullable ClassLoader loader) {
     Thread.interrupted();
     Thread.currentThread().setContextClassLoader(loader);
   }
 
-  /** Waits until whoever holds the lock now has let go of it. */
+  /** Waits until the current holder of a lock has released it. */
   @SuppressWarnings("LockNotBeforeTry") // Nothing runs under it that could throw.
-  static void passThrough(ReentrantLock lock) {
+  static void awaitUnlocked(ReentrantLock lock) {
     lock.lock();
     lock.unlock();
   }

@@ -12,7 +12,6 @@ import jakarta.jms.QueueBrowser;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Iterator;
-import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ final class ClientBrowser implements QueueBrowser {
     this.queue = queue;
     this.address = Destinations.addressOf(queue);
     this.selector = selector;
-    // A bad queue or selector must be reported now, and a cursor holds nothing on the broker.
+    // This reports a bad queue or selector at once. A cursor holds nothing on the broker.
     openCursor();
   }
 
@@ -88,7 +87,7 @@ final class ClientBrowser implements QueueBrowser {
         return false;
       }
       if (!page.hasNext()) {
-        page = Unchecked.get(this::nextPage).iterator();
+        page = Unchecked.get(() -> JmsErrors.get(cursor::nextPage)).iterator();
         ended = !page.hasNext();
       }
       return !ended;
@@ -101,10 +100,6 @@ final class ClientBrowser implements QueueBrowser {
       }
       Delivery next = page.next();
       return session.connection().messages().decode(next.message(), next.deliveryCount(), null);
-    }
-
-    private List<Delivery> nextPage() throws JMSException {
-      return JmsErrors.get(() -> cursor.nextPage());
     }
   }
 }

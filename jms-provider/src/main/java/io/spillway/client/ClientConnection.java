@@ -32,9 +32,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection in all its forms, safe for several threads. Its monitor guards the client id, and
- * makes opening a session and closing the link exclude each other. It is never held while a
- * listener is waited for.
+ * A Connection, with its queue, topic and XA variants. Safe for several threads. Its monitor guards
+ * the client id, and keeps a session from opening while the link closes. The monitor is never held
+ * while waiting for a listener.
  */
 public final class ClientConnection implements XAQueueConnection, XATopicConnection {
   private final Set<ClientSession> sessions = ConcurrentHashMap.newKeySet();
@@ -72,7 +72,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       try {
         setClientID(settings.clientId());
       } catch (JMSException e) {
-        health.tidy(link::close);
+        health.closeQuietly(link::close);
         throw e;
       }
     }
@@ -148,16 +148,12 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
 
   private SessionLink openLink(Supplier<SessionLink> opener) throws JMSException {
     used = true;
-    try {
-      SessionLink opened = opener.get();
-      if (delivery.isClosing()) {
-        // A listener that close() is waiting for must not make it wait for room.
-        opened.abortWaits();
-      }
-      return opened;
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
+    SessionLink opened = JmsErrors.get(opener);
+    if (delivery.isClosing()) {
+      // close() may be waiting for the listener that opened this, so its sends must not wait.
+      JmsErrors.run(opened::abortWaits);
     }
+    return opened;
   }
 
   @Override
@@ -165,7 +161,8 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
     checkOpen();
-    return feed(ConsumerSpecs.plain(destination, selector, false), pool, maxMessages);
+    return openConnectionConsumer(
+        ConsumerSpecs.plain(destination, selector, false), pool, maxMessages);
   }
 
   @Override
@@ -188,7 +185,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createSharedConnectionConsumer");
-    return feed(ConsumerSpecs.shared(topic, name, selector), pool, maxMessages);
+    return openConnectionConsumer(ConsumerSpecs.shared(topic, name, selector), pool, maxMessages);
   }
 
   @Override
@@ -197,7 +194,8 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createDurableConnectionConsumer");
-    return feed(ConsumerSpecs.durable(topic, name, selector, false, clientId), pool, maxMessages);
+    return openConnectionConsumer(
+        ConsumerSpecs.durable(topic, name, selector, false, clientId), pool, maxMessages);
   }
 
   @Override
@@ -206,10 +204,11 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createSharedDurableConnectionConsumer");
-    return feed(ConsumerSpecs.sharedDurable(topic, name, selector), pool, maxMessages);
+    return openConnectionConsumer(
+        ConsumerSpecs.sharedDurable(topic, name, selector), pool, maxMessages);
   }
 
-  private synchronized ConnectionConsumer feed(
+  private synchronized ConnectionConsumer openConnectionConsumer(
       ConsumerSpec spec, @Nullable ServerSessionPool pool, int maxMessages) throws JMSException {
     if (delivery.isClosing()) {
       throw JmsErrors.closed("connection");
@@ -225,7 +224,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       feeder.start();
       return feeder;
     } catch (BrokerException e) {
-      health.tidy(feederLink::close);
+      health.closeQuietly(feederLink::close);
       throw JmsErrors.from(e);
     }
   }
@@ -291,7 +290,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   public void stop() throws JMSException {
     checkOpen();
     for (ClientSession session : sessions) {
-      session.deliveries().refuseFromListener("stop its own connection");
+      session.deliveries().checkNotListener("stop its own connection");
     }
     used = true;
     if (delivery.allowsListeners()) {
@@ -304,7 +303,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   }
 
   private void awaitDeliveries() {
-    // Once woken, consumers see that they may not take messages and give back their credit.
+    // Woken consumers see that delivery has stopped, and cancel their wake-up requests.
     wakeConsumers();
     for (ClientSession session : sessions) {
       session.deliveries().awaitIdle();
@@ -314,7 +313,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   @Override
   public void close() throws JMSException {
     for (ClientSession session : sessions) {
-      session.refuseFromCallback("close its own connection");
+      session.checkNotCallback("close its own connection");
     }
     synchronized (this) {
       delivery.close();
@@ -334,7 +333,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   private synchronized void closeLink() {
     if (!linkClosed) {
       linkClosed = true;
-      health.tidy(link::close);
+      health.closeQuietly(link::close);
     }
   }
 
@@ -344,7 +343,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
 
   void deleteTemporary(Address address) throws JMSException {
     if (closed) {
-      return; // It went with the connection.
+      return; // The destination was deleted when the connection closed.
     }
     JmsErrors.run(() -> link.deleteTemporary(address));
   }

@@ -17,22 +17,28 @@ import jakarta.jms.Topic;
 import jakarta.jms.TopicSubscriber;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer in all its forms. It takes each message straight from its link, on the thread that
- * receives or on the session's listener thread, and buffers nothing.
+ * A MessageConsumer, QueueReceiver and TopicSubscriber. It takes each message straight from its
+ * link, on the receiving thread or the session's listener thread, and buffers nothing.
  *
- * <p>{@code delivering} is held from taking a message until it is handed over and acknowledged, but
- * never while waiting for one. So to stop or close is to set a flag and pass through that lock.
+ * <p>The lock {@code delivering} is held from taking a message until it is acknowledged, but never
+ * while waiting for one. Stopping or closing therefore sets a flag and then waits for that lock.
  */
 public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
   private static final long NO_WAIT = -1;
 
+  /** How to get a message from the link. See {@link ConsumerLink}. */
+  private enum Fetch {
+    POLL,
+    POLL_AND_STAND_BY,
+    ASK
+  }
+
   private record Listening(MessageListener listener, @Nullable ClassLoader loader) {}
 
-  private final Deliveries session;
+  private final Deliveries deliveries;
   private final Acknowledgements acknowledgements;
   private final Destination source;
   private final ConsumerSpec spec;
@@ -44,20 +50,20 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
   private volatile boolean closed;
 
   ClientConsumer(
-      Deliveries session, Destination source, ConsumerSpec spec, SessionLink sessionLink) {
-    this.session = session;
-    this.acknowledgements = session.acknowledgements();
+      Deliveries deliveries, Destination source, ConsumerSpec spec, SessionLink sessionLink) {
+    this.deliveries = deliveries;
+    this.acknowledgements = deliveries.acknowledgements();
     this.source = source;
     this.spec = spec;
     this.link =
-        sessionLink.openConsumer(ConsumerSpecs.forBroker(spec, session.messages()), this::wake);
+        sessionLink.openConsumer(ConsumerSpecs.forBroker(spec, deliveries.messages()), this::wake);
   }
 
   private void wake() {
     if (listening != null) {
-      session.dispatcher().wake(this);
+      deliveries.dispatcher().wake(this);
     }
-    session.signal().raise();
+    deliveries.signal().raise();
   }
 
   @Override
@@ -93,39 +99,39 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
           "A consumer that has a MessageListener cannot also receive. Remove the listener first.");
     }
     if (timeoutMillis < 0) {
-      return take(ConsumerLink::ask, bodyType);
+      return take(Fetch.ASK, bodyType);
     }
-    Object received = take(at -> at.poll(false), bodyType);
+    Object received = take(Fetch.POLL, bodyType);
     return received != null ? received : awaitNext(timeoutMillis, bodyType);
   }
 
   private @Nullable Object awaitNext(long timeoutMillis, @Nullable Class<?> bodyType)
       throws JMSException {
-    Signal signal = session.signal();
+    WakeupSignal signal = deliveries.signal();
     boolean timed = timeoutMillis > 0;
-    long leftNanos = timed ? TimeUnit.MILLISECONDS.toNanos(timeoutMillis) : Signal.FOREVER;
+    long leftNanos = timed ? TimeUnit.MILLISECONDS.toNanos(timeoutMillis) : WakeupSignal.FOREVER;
     long deadlineNanos = timed ? System.nanoTime() + leftNanos : 0;
     try {
       while (true) {
         int seen = signal.count();
-        Object received = take(at -> at.poll(true), bodyType);
-        if (received != null || closing || session.isEnding()) {
+        Object received = take(Fetch.POLL_AND_STAND_BY, bodyType);
+        if (received != null || closing || deliveries.isEnding()) {
           return received;
         }
         if (timed) {
           leftNanos = deadlineNanos - System.nanoTime();
           if (leftNanos <= 0) {
-            // A timeout shorter than the way to the broker and back must not hide what is there.
-            return take(ConsumerLink::ask, bodyType);
+            // A timeout shorter than a round trip must not hide a waiting message.
+            return take(Fetch.ASK, bodyType);
           }
         }
         signal.await(seen, leftNanos);
       }
     } catch (InterruptedException e) {
       JMSException interrupted = JmsErrors.interrupted("a message", e);
-      // Only a wait is interrupted, and a remote consumer may not have known that there need be
-      // none.
-      Object received = take(ConsumerLink::ask, bodyType);
+      // If a message was ready, an embedded consumer would not have waited at all. A remote one
+      // must behave the same, so it asks the broker once more.
+      Object received = take(Fetch.ASK, bodyType);
       if (received == null) {
         throw interrupted;
       }
@@ -135,22 +141,21 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     }
   }
 
-  private @Nullable Object take(
-      Function<ConsumerLink, @Nullable Delivery> how, @Nullable Class<?> bodyType)
-      throws JMSException {
-    session.health().check();
+  private @Nullable Object take(Fetch fetch, @Nullable Class<?> bodyType) throws JMSException {
+    deliveries.health().check();
     delivering.lock();
     try {
-      if (closing || !session.allowsReceives()) {
+      if (closing || !deliveries.allowsReceives()) {
         withdraw();
         return null;
       }
       boolean automatic = acknowledgements.isAutomatic();
-      Delivery delivery = how.apply(link);
+      Delivery delivery =
+          fetch == Fetch.ASK ? link.ask() : link.poll(fetch == Fetch.POLL_AND_STAND_BY);
       if (delivery == null) {
         return null;
       }
-      Message message = acknowledgements.handOver(delivery);
+      Message message = acknowledgements.toMessage(delivery);
       Object received = bodyType == null ? message : body(message, bodyType, delivery, automatic);
       if (automatic) {
         acknowledgements.acknowledgeAutomatically(delivery);
@@ -163,7 +168,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     }
   }
 
-  /** In the automatic modes a failure is as if the call was never made; in others, a delivery. */
+  /** Returns the body. If that fails in an automatic mode, the message goes back undelivered. */
   private Object body(Message message, Class<?> type, Delivery delivery, boolean automatic)
       throws JMSException {
     Object body = null;
@@ -175,15 +180,15 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
       return body;
     } finally {
       if (body == null && automatic) {
-        session.putBack(delivery);
+        deliveries.putBack(delivery);
       }
     }
   }
 
   /**
-   * Gives the listener its next message, and returns whether there was one. If not, it stands by.
+   * Gives the listener its next message. If there is none, returns false and asks to be woken.
    *
-   * @param beforeCall run once a message is in hand
+   * @param beforeCall runs after a message is taken, before the listener is called
    */
   boolean dispatch(Runnable beforeCall) {
     delivering.lock();
@@ -192,7 +197,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
       if (target == null) {
         return false;
       }
-      if (closing || !session.allowsListeners()) {
+      if (closing || !deliveries.allowsListeners()) {
         withdraw();
         return false;
       }
@@ -218,13 +223,13 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     try {
       link.withdraw();
     } catch (BrokerException e) {
-      // A link that is closed or broken has no credit to take back.
+      // A closed or broken link has no wake-up request to cancel.
     }
   }
 
   /** Waits for the delivery that is under way, if any. */
   void awaitIdle() {
-    CallbackThreads.passThrough(delivering);
+    CallbackThreads.awaitUnlocked(delivering);
   }
 
   @Override
@@ -239,10 +244,10 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     checkOpen();
     if (listener != null) {
       listening = new Listening(listener, Thread.currentThread().getContextClassLoader());
-      session.dispatcher().add(this);
+      deliveries.dispatcher().add(this);
     } else if (listening != null) {
       listening = null;
-      session.dispatcher().remove(this);
+      deliveries.dispatcher().remove(this);
       awaitIdle();
       withdraw();
     }
@@ -281,14 +286,14 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
   @Override
   public void close() {
     closing = true;
-    session.signal().raise();
+    deliveries.signal().raise();
     delivering.lock();
     try {
-      if (!closed && !session.isClosed()) {
+      if (!closed && !deliveries.isClosed()) {
         closed = true;
-        session.dispatcher().remove(this);
-        session.health().tidy(link::close);
-        session.forget(this);
+        deliveries.dispatcher().remove(this);
+        deliveries.health().closeQuietly(link::close);
+        deliveries.forget(this);
       }
     } finally {
       delivering.unlock();
@@ -296,7 +301,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
   }
 
   private void checkOpen() throws IllegalStateException {
-    if (closed || session.isClosed()) {
+    if (closed || deliveries.isClosed()) {
       throw JmsErrors.closed("consumer");
     }
   }

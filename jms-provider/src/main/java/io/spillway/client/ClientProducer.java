@@ -7,21 +7,21 @@ import io.spillway.link.Completion;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import jakarta.jms.CompletionListener;
-import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageFormatException;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
 import org.jspecify.annotations.Nullable;
 
-/** A producer in all its forms. It belongs to its session's thread, and the broker knows none. */
+/**
+ * A MessageProducer, QueueSender and TopicPublisher, used by its session's thread. A send encodes
+ * the message and passes it to the session's link. The broker keeps no state for a producer.
+ */
 final class ClientProducer implements QueueSender, TopicPublisher {
-  private static final int MAX_PRIORITY = 9;
 
   private final ClientSession session;
   private final @Nullable Destination destination;
@@ -150,13 +150,11 @@ final class ClientProducer implements QueueSender, TopicPublisher {
   private void transmit(
       Destination to,
       Address toAddress,
-      @Nullable Message message,
+      Message message,
       SendOptions options,
       @Nullable CompletionListener listener)
       throws JMSException {
-    if (message == null) {
-      throw new MessageFormatException("The message to send is null.");
-    }
+
     Destinations.refuseList(toAddress);
     if (listener != null) {
       session.asyncSends().awaitRoom();
@@ -172,26 +170,18 @@ final class ClientProducer implements QueueSender, TopicPublisher {
       } else {
         sentAsynchronously = true;
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        int sizeBytes = encoded.bytes().length;
-        session
-            .asyncSends()
-            .add(new AsyncSends.Send(this, completion, message, sizeBytes, listener, loader));
+        var send = new AsyncSends.Send(this, completion, message, encoded.size(), listener, loader);
+        session.asyncSends().add(send);
       }
     } catch (BrokerException e) {
       throw JmsErrors.from(e);
     }
   }
 
-  /** Every send begins here. A negative time to live or delay means none. */
   private SendOptions options(int mode, int priority, long timeToLive) throws JMSException {
     checkOpen();
     return new SendOptions(
-        validMode(mode),
-        validPriority(priority),
-        Math.max(0, timeToLive),
-        Math.max(0, deliveryDelay),
-        disableMessageId,
-        disableTimestamp);
+        mode, priority, timeToLive, deliveryDelay, disableMessageId, disableTimestamp);
   }
 
   private static CompletionListener required(@Nullable CompletionListener listener) {
@@ -199,21 +189,6 @@ final class ClientProducer implements QueueSender, TopicPublisher {
       throw new IllegalArgumentException("An asynchronous send needs a CompletionListener.");
     }
     return listener;
-  }
-
-  private static int validMode(int mode) throws JMSException {
-    if (mode != DeliveryMode.PERSISTENT && mode != DeliveryMode.NON_PERSISTENT) {
-      throw new JMSException(
-          "There is no delivery mode " + mode + ". Use PERSISTENT or NON_PERSISTENT.");
-    }
-    return mode;
-  }
-
-  private static int validPriority(int priority) throws JMSException {
-    if (priority < 0 || priority > MAX_PRIORITY) {
-      throw new JMSException("There is no priority " + priority + ". Use 0 to 9.");
-    }
-    return priority;
   }
 
   @Override
@@ -225,7 +200,7 @@ final class ClientProducer implements QueueSender, TopicPublisher {
   @Override
   public void setDeliveryMode(int deliveryMode) throws JMSException {
     checkOpen();
-    this.deliveryMode = validMode(deliveryMode);
+    this.deliveryMode = SendOptions.validMode(deliveryMode);
   }
 
   @Override
@@ -237,7 +212,7 @@ final class ClientProducer implements QueueSender, TopicPublisher {
   @Override
   public void setPriority(int priority) throws JMSException {
     checkOpen();
-    this.priority = validPriority(priority);
+    this.priority = SendOptions.validPriority(priority);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.spillway.client;
 import io.spillway.client.destination.Destinations;
 import io.spillway.client.message.Messages;
 import io.spillway.config.ActiveMqConvention;
+import io.spillway.link.BrokerException;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import jakarta.jms.BytesMessage;
@@ -32,8 +33,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session in its unified, queue and topic forms. One thread uses it at a time, but any may close
- * it. {@link Deliveries} has the receiving side, and {@link AsyncSends} the sends not waited for.
+ * A Session, QueueSession and TopicSession. One thread uses it at a time, but any may close it.
+ * {@link Deliveries} is its receiving side, and {@link AsyncSends} tracks its asynchronous sends.
  */
 public sealed class ClientSession implements QueueSession, TopicSession permits XaSession {
   private final ClientConnection connection;
@@ -284,8 +285,11 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   @Override
   public void commit() throws JMSException {
     prepareToEndTransaction("commit");
-    long number = ++commits;
-    JmsErrors.run(() -> link.commit(number).await());
+    try {
+      link.commit(++commits).await();
+    } catch (BrokerException e) {
+      throw JmsErrors.from(e);
+    }
   }
 
   @Override
@@ -338,12 +342,12 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
 
   @Override
   public void close() throws JMSException {
-    refuseFromCallback("close its own session");
+    checkNotCallback("close its own session");
     shutDown();
   }
 
-  void refuseFromCallback(String action) throws IllegalStateException {
-    deliveries.refuseFromListener(action);
+  void checkNotCallback(String action) throws IllegalStateException {
+    deliveries.checkNotListener(action);
     if (asyncSends.isCallbackThread()) {
       throw new IllegalStateException(
           "A CompletionListener must not " + action + ". Do that from another thread.");
@@ -353,7 +357,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   /** Ends every wait and lets no more deliveries begin, but leaves the session usable. */
   void beginClose() {
     if (!closed) {
-      connection.health().tidy(link::abortWaits);
+      connection.health().closeQuietly(link::abortWaits);
       asyncSends.abortWaits();
       deliveries.halt();
     }
@@ -364,7 +368,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
     asyncSends.awaitAll();
   }
 
-  /** Closes in order. Any number of threads may do so at once, and each waits for the end. */
+  /** Closes the session. Several threads may call this at once, and each waits until it is done. */
   void shutDown() {
     beginClose();
     awaitCallbacks();
@@ -374,7 +378,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
         closed = true;
         deliveries.close();
         acknowledgements.close();
-        connection.health().tidy(link::close);
+        connection.health().closeQuietly(link::close);
         connection.forget(this);
       }
     }

@@ -1,7 +1,6 @@
 package io.spillway.client;
 
 import io.spillway.client.message.Messages;
-import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
@@ -20,7 +19,7 @@ final class Deliveries {
   private final SessionLink link;
   private final Acknowledgements acknowledgements;
   private final Set<ClientConsumer> consumers = ConcurrentHashMap.newKeySet();
-  private final Signal signal = new Signal();
+  private final WakeupSignal signal = new WakeupSignal();
   private final ListenerDispatcher dispatcher;
   private final SessionInbox inbox;
 
@@ -36,20 +35,16 @@ final class Deliveries {
   }
 
   ClientConsumer open(Destination source, ConsumerSpec spec) throws JMSException {
-    try {
-      var consumer = new ClientConsumer(this, source, spec, link);
-      consumers.add(consumer);
-      return consumer;
-    } catch (BrokerException e) {
-      throw JmsErrors.from(e);
-    }
+    ClientConsumer consumer = JmsErrors.get(() -> new ClientConsumer(this, source, spec, link));
+    consumers.add(consumer);
+    return consumer;
   }
 
   void forget(ClientConsumer consumer) {
     consumers.remove(consumer);
   }
 
-  /** Undoes the taking of a delivery that the application has not seen. */
+  /** Returns a delivery that the application has not seen, without counting an attempt. */
   void putBack(Delivery delivery) {
     link.release(delivery, false);
   }
@@ -72,7 +67,7 @@ final class Deliveries {
   }
 
   /** Fails if the caller is one of this session's listeners, which would wait for itself. */
-  void refuseFromListener(String action) throws IllegalStateException {
+  void checkNotListener(String action) throws IllegalStateException {
     if (dispatcher.isCurrentThread() || inbox.isCurrentThread()) {
       throw new IllegalStateException(
           "A MessageListener must not " + action + ". Do that from another thread.");
@@ -84,7 +79,7 @@ final class Deliveries {
     for (ClientConsumer consumer : consumers) {
       consumer.awaitIdle();
     }
-    // A listener that has closed its own consumer is in none of those.
+    // A listener that has closed its own consumer is no longer in that set.
     dispatcher.awaitIdle();
     inbox.awaitIdle();
   }
@@ -104,10 +99,10 @@ final class Deliveries {
   void close() {
     closed = true;
     consumers.clear();
-    health().tidy(inbox::giveBack);
+    health().closeQuietly(inbox::release);
   }
 
-  Signal signal() {
+  WakeupSignal signal() {
     return signal;
   }
 

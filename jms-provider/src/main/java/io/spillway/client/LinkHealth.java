@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether a connection's link has broken for good, and whom to tell. Changed under its monitor. */
+/** Records a connection's permanent failure, and reports it to the ExceptionListener once. */
 final class LinkHealth {
   private static final Logger LOG = LoggerFactory.getLogger(LinkHealth.class);
 
@@ -31,7 +31,7 @@ final class LinkHealth {
     return listener;
   }
 
-  /** Sets the listener, and tells it of a failure that nobody has heard of yet. */
+  /** Sets the listener, and reports any failure that has not been reported yet. */
   synchronized void setListener(@Nullable ExceptionListener listener) {
     this.listener = listener;
     listenerLoader = Thread.currentThread().getContextClassLoader();
@@ -43,8 +43,8 @@ final class LinkHealth {
     report();
   }
 
-  /** Runs a step of closing, which must complete whatever state the link is in. */
-  void tidy(Runnable step) {
+  /** Runs a step of closing, which must not fail even if the link is broken. */
+  void closeQuietly(Runnable step) {
     try {
       step.run();
     } catch (BrokerException e) {
@@ -61,7 +61,7 @@ final class LinkHealth {
       return;
     }
     reported = true;
-    // A thread of its own, because the broker's must not block and listeners commonly close.
+    // A new thread, because the broker's thread must not block, and listeners often call close().
     Thread thread = CallbackThreads.create("exception-listener", () -> tell(target, cause));
     thread.setContextClassLoader(listenerLoader);
     thread.start();

@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Calls a session's message listeners, one at a time and by turns, on a thread that exists only
+ * Calls a session's message listeners one at a time, round robin, on a thread that exists only
  * while there are any. Its monitor guards changes to the set of consumers and to the thread.
  */
 final class ListenerDispatcher {
@@ -20,24 +20,24 @@ final class ListenerDispatcher {
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long WARNING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Signal signal;
-  private final ReadyConsumers turns = new ReadyConsumers();
-  private final Runnable becomeBusy = turns::becomeBusy;
+  private final WakeupSignal signal;
+  private final ReadyConsumers ready = new ReadyConsumers();
+  private final Runnable becomeBusy = ready::becomeBusy;
   private final Set<ClientConsumer> consumers = ConcurrentHashMap.newKeySet();
 
-  /** Held for each turn. A consumer's delivery lock is taken inside it. */
-  private final ReentrantLock turn = new ReentrantLock();
+  /** Held for each dispatch. A consumer's delivery lock is taken inside it. */
+  private final ReentrantLock dispatching = new ReentrantLock();
 
   private volatile @Nullable Thread thread;
   private boolean running;
   private boolean halted;
 
-  // Owned by the thread: the consumers whose last turn failed, and when they get another.
+  // Owned by the thread: the consumers whose last dispatch failed, and when to retry them.
   private final Set<ClientConsumer> failed = new HashSet<>();
   private long retryAtNanos;
   private long warnedAtNanos = System.nanoTime() - WARNING_NANOS;
 
-  ListenerDispatcher(Signal signal) {
+  ListenerDispatcher(WakeupSignal signal) {
     this.signal = signal;
   }
 
@@ -46,7 +46,7 @@ final class ListenerDispatcher {
       return;
     }
     consumers.add(consumer);
-    turns.add(consumer);
+    ready.add(consumer);
     if (!running) {
       Thread fresh = CallbackThreads.create("listener", this::run);
       thread = fresh;
@@ -68,14 +68,14 @@ final class ListenerDispatcher {
     signal.raise();
   }
 
-  /** Puts a consumer that has been woken in line. The caller then raises the signal. */
+  /** Marks a consumer as ready. The caller then raises the signal. */
   void wake(ClientConsumer consumer) {
-    turns.wake(consumer);
+    ready.wake(consumer);
   }
 
-  /** Has every consumer asked again, since what decides whether they may deliver has changed. */
+  /** Polls every consumer again, after the connection has started, stopped or failed. */
   void wakeAll() {
-    turns.addAll(consumers);
+    ready.addAll(consumers);
     signal.raise();
   }
 
@@ -84,7 +84,7 @@ final class ListenerDispatcher {
   }
 
   void awaitIdle() {
-    CallbackThreads.passThrough(turn);
+    CallbackThreads.awaitUnlocked(dispatching);
   }
 
   void join() {
@@ -92,49 +92,51 @@ final class ListenerDispatcher {
   }
 
   private void run() {
-    while (!consumers.isEmpty() || !retire()) {
+    while (!consumers.isEmpty() || !stopIfUnused()) {
       int seen = signal.count();
-      long patienceNanos = retryFailed();
-      ClientConsumer next = turns.next();
+      long idleNanos = retryFailed();
+      ClientConsumer next = ready.next();
       if (next != null) {
-        takeTurn(next);
+        dispatchOrDefer(next);
       } else if (!consumers.isEmpty()) {
-        signal.idle(seen, patienceNanos);
+        signal.idle(seen, idleNanos);
       }
     }
   }
 
-  /** Puts the failed consumers in line if it is time, and returns how long the thread may idle. */
+  /**
+   * Marks the failed consumers as ready if it is time, and returns how long the thread may idle.
+   */
   private long retryFailed() {
     if (failed.isEmpty()) {
-      return Signal.FOREVER;
+      return WakeupSignal.FOREVER;
     }
     long leftNanos = retryAtNanos - System.nanoTime();
     if (leftNanos > 0) {
       return leftNanos;
     }
-    turns.addAll(failed);
+    ready.addAll(failed);
     failed.clear();
-    return Signal.FOREVER;
+    return WakeupSignal.FOREVER;
   }
 
-  private synchronized boolean retire() {
+  private synchronized boolean stopIfUnused() {
     running = !consumers.isEmpty();
     return !running;
   }
 
-  private void takeTurn(ClientConsumer consumer) {
+  private void dispatchOrDefer(ClientConsumer consumer) {
     try {
       if (dispatch(consumer)) {
-        turns.add(consumer);
+        ready.add(consumer);
       }
     } catch (BrokerException | OutOfMemoryError e) {
-      putOff(consumer, e);
+      retryLater(consumer, e);
     }
   }
 
   /** The session's other listeners go on meanwhile. */
-  private void putOff(ClientConsumer consumer, Throwable failure) {
+  private void retryLater(ClientConsumer consumer, Throwable failure) {
     long now = System.nanoTime();
     if (now - warnedAtNanos >= WARNING_NANOS) {
       warnedAtNanos = now;
@@ -149,11 +151,11 @@ final class ListenerDispatcher {
   }
 
   private boolean dispatch(ClientConsumer consumer) {
-    turn.lock();
+    dispatching.lock();
     try {
       return consumer.dispatch(becomeBusy);
     } finally {
-      turn.unlock();
+      dispatching.unlock();
     }
   }
 }

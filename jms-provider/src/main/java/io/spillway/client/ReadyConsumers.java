@@ -8,57 +8,58 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of a session's listening consumers to ask next. One that had no message stands by, and is
- * not asked again until it is woken, so a delivery costs the same beside a thousand idle listeners.
+ * The listening consumers of a session that may have a message, in the order in which to poll them.
+ * A consumer that had none is not polled again until the broker wakes it, so idle listeners cost
+ * nothing.
  *
- * <p>A session that is inside a listener cannot answer a wake-up, so it passes each on to the
- * queue's other consumers. Guarded by its monitor, under which nothing is called.
+ * <p>While a listener runs, the session cannot act on a wake-up, so it withdraws, and the broker
+ * wakes another consumer of that queue. Guarded by its monitor, under which nothing is called.
  */
 final class ReadyConsumers {
-  private final Set<ClientConsumer> line = new LinkedHashSet<>();
+  private final Set<ClientConsumer> ready = new LinkedHashSet<>();
 
-  /** Those in line whose wake-up has been neither answered nor passed on. */
+  /** The ready consumers whose wake-up has been neither acted on nor withdrawn. */
   private final Set<ClientConsumer> woken = new LinkedHashSet<>();
 
   private boolean busy;
 
   synchronized void add(ClientConsumer consumer) {
-    line.add(consumer);
+    ready.add(consumer);
   }
 
   synchronized void addAll(Collection<ClientConsumer> consumers) {
-    line.addAll(consumers);
+    ready.addAll(consumers);
   }
 
   /** Takes a wake-up from the broker, on any thread. */
   void wake(ClientConsumer consumer) {
     if (!accept(consumer)) {
       consumer.withdraw();
-      add(consumer); // Only now, or the credit that it leaves next could be the one withdrawn.
+      add(consumer); // Only after withdrawing, or that could cancel the request of the next poll.
     }
   }
 
   private synchronized boolean accept(ClientConsumer consumer) {
     if (!busy) {
       woken.add(consumer);
-      line.add(consumer);
+      ready.add(consumer);
     }
     return !busy;
   }
 
-  /** Takes the first in line, if there is one. The session is no longer busy. */
+  /** Removes and returns the next ready consumer, if any. The session is no longer busy. */
   synchronized @Nullable ClientConsumer next() {
     busy = false;
-    if (line.isEmpty()) {
+    if (ready.isEmpty()) {
       return null;
     }
-    ClientConsumer first = line.iterator().next();
-    line.remove(first);
+    ClientConsumer first = ready.iterator().next();
+    ready.remove(first);
     woken.remove(first);
     return first;
   }
 
-  /** Passes on all wake-ups, from those that are waiting now until {@link #next} is called. */
+  /** Withdraws all pending wake-ups, and all that arrive until {@link #next} is called. */
   void becomeBusy() {
     List<ClientConsumer> unanswered;
     synchronized (this) {

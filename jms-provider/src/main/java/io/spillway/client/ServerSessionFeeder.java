@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection consumer: a thread that takes messages and lends them to the sessions of an
- * application server's pool. Its monitor guards the loans, askingPool and closed.
+ * A ConnectionConsumer: a thread that takes messages, stages them, and loads them into the sessions
+ * of an application server's pool. Its monitor guards staged, askingPool and closed.
  */
 final class ServerSessionFeeder implements ConnectionConsumer {
   private static final Logger LOG = LoggerFactory.getLogger(ServerSessionFeeder.class);
@@ -39,8 +39,8 @@ final class ServerSessionFeeder implements ConnectionConsumer {
   private final ConsumerLink consumer;
   private final ServerSessionPool pool;
   private final int maxMessages;
-  private final Signal signal = new Signal();
-  private final Set<Loan> loans = new HashSet<>();
+  private final WakeupSignal signal = new WakeupSignal();
+  private final Set<StagedDelivery> staged = new HashSet<>();
   private final Thread thread = CallbackThreads.create("connection-consumer", this::run);
 
   private volatile boolean closing;
@@ -76,7 +76,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       }
       try {
         if (!feed()) {
-          signal.idle(seen, Signal.FOREVER);
+          signal.idle(seen, WakeupSignal.FOREVER);
         }
       } catch (JMSException | RuntimeException e) {
         int failedAt = signal.count();
@@ -90,11 +90,11 @@ final class ServerSessionFeeder implements ConnectionConsumer {
 
   /** Loads and starts one server session; false if there is nothing to load. */
   private boolean feed() throws JMSException {
-    Loan first = borrow(true);
+    StagedDelivery first = stage(true);
     if (first == null) {
       return false;
     }
-    List<Loan> load = new ArrayList<>(List.of(first));
+    List<StagedDelivery> load = new ArrayList<>(List.of(first));
     try {
       // The pool may block, so the rest of the load is left for other consumers until it answers.
       consumer.withdraw();
@@ -108,7 +108,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       }
       return true;
     } catch (JMSException | RuntimeException e) {
-      load.forEach(Loan::giveBack);
+      load.forEach(StagedDelivery::release);
       throw e;
     }
   }
@@ -126,14 +126,14 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       synchronized (this) {
         askingPool = false;
       }
-      Thread.interrupted(); // One from close() is not for a listener that runs on this thread.
+      Thread.interrupted(); // An interrupt from close() must not reach a listener on this thread.
     }
   }
 
-  private void fill(List<Loan> load) {
+  private void fill(List<StagedDelivery> load) {
     long bytes = load.get(0).sizeBytes();
     while (load.size() < maxMessages && bytes < MAX_LOAD_BYTES) {
-      Loan next = borrow(false);
+      StagedDelivery next = stage(false);
       if (next == null) {
         return;
       }
@@ -153,7 +153,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     return ours.deliveries().inbox();
   }
 
-  private synchronized @Nullable Loan borrow(boolean standBy) {
+  private synchronized @Nullable StagedDelivery stage(boolean standBy) {
     if (closed || connection.health().isBroken()) {
       return null;
     }
@@ -165,9 +165,9 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     if (delivery == null) {
       return null;
     }
-    Loan loan = new Loan(delivery);
-    loans.add(loan);
-    return loan;
+    var taken = new StagedDelivery(delivery);
+    staged.add(taken);
+    return taken;
   }
 
   private boolean isDelivering() {
@@ -195,18 +195,20 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     synchronized (this) {
       if (!closed) {
         closed = true;
-        connection.health().tidy(() -> List.copyOf(loans).forEach(Loan::giveBack));
-        connection.health().tidy(link::close);
+        connection
+            .health()
+            .closeQuietly(() -> List.copyOf(staged).forEach(StagedDelivery::release));
+        connection.health().closeQuietly(link::close);
         connection.forget(this);
       }
     }
   }
 
-  /** A delivery on its way to a server session. It is handed over or given back, once. */
-  final class Loan {
+  /** A delivery on its way to a server session. It is transferred or released, once. */
+  final class StagedDelivery {
     private final Delivery delivery;
 
-    private Loan(Delivery delivery) {
+    private StagedDelivery(Delivery delivery) {
       this.delivery = delivery;
     }
 
@@ -218,10 +220,10 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       return isDelivering();
     }
 
-    /** Returns false if the loan has been given back meanwhile. */
-    boolean handTo(SessionLink session) {
+    /** Returns false if the delivery has already been released. */
+    boolean transferTo(SessionLink session) {
       synchronized (ServerSessionFeeder.this) {
-        boolean outstanding = loans.remove(this);
+        boolean outstanding = staged.remove(this);
         if (outstanding) {
           link.transfer(delivery, session);
         }
@@ -229,16 +231,16 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       }
     }
 
-    void giveBack() {
+    void release() {
       synchronized (ServerSessionFeeder.this) {
-        if (loans.remove(this)) {
+        if (staged.remove(this)) {
           link.release(delivery, false);
         }
       }
     }
 
     private int sizeBytes() {
-      return delivery.message().bytes().length;
+      return delivery.message().size();
     }
   }
 }

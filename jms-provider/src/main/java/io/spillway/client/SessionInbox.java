@@ -18,7 +18,7 @@ final class SessionInbox {
   private final SessionLink link;
   private final Acknowledgements acknowledgements;
   private final BooleanSupplier allowed;
-  private final ConcurrentLinkedQueue<ServerSessionFeeder.Loan> loans =
+  private final ConcurrentLinkedQueue<ServerSessionFeeder.StagedDelivery> staged =
       new ConcurrentLinkedQueue<>();
   private final ReentrantLock delivering = new ReentrantLock();
 
@@ -41,36 +41,33 @@ final class SessionInbox {
     this.listener = listener;
   }
 
-  void load(ServerSessionFeeder.Loan loan) {
-    loans.add(loan);
+  void load(ServerSessionFeeder.StagedDelivery delivery) {
+    staged.add(delivery);
   }
 
   /** Delivers what is loaded. What may not be delivered now goes back to its queue, unseen. */
   void run() {
-    Unchecked.run(
-        () -> {
-          try {
-            for (var loan = loans.poll(); loan != null; loan = loans.poll()) {
-              deliver(loan);
-            }
-          } catch (BrokerException e) {
-            throw JmsErrors.from(e);
-          }
-        });
+    try {
+      for (var next = staged.poll(); next != null; next = staged.poll()) {
+        deliver(next);
+      }
+    } catch (BrokerException e) {
+      throw Unchecked.from(JmsErrors.from(e));
+    }
   }
 
-  private void deliver(ServerSessionFeeder.Loan loan) {
+  private void deliver(ServerSessionFeeder.StagedDelivery next) {
     delivering.lock();
     try {
       MessageListener target = listener;
-      if (target == null || !allowed.getAsBoolean() || !loan.isDeliverable()) {
-        loan.giveBack();
-      } else if (loan.handTo(link)) {
-        // Handing over only now keeps a commit from covering messages that are yet to be seen.
-        unsettled.set(acknowledgements.isAutomatic() ? loan.delivery() : null);
-        boolean handled = acknowledgements.call(target, loan.delivery());
+      if (target == null || !allowed.getAsBoolean() || !next.isDeliverable()) {
+        next.release();
+      } else if (next.transferTo(link)) {
+        // Transferring only now keeps a commit from acknowledging messages not yet delivered.
+        unsettled.set(acknowledgements.isAutomatic() ? next.delivery() : null);
+        boolean handled = acknowledgements.call(target, next.delivery());
         if (unsettled.getAndSet(null) != null) {
-          acknowledgements.settle(loan.delivery(), handled);
+          acknowledgements.settle(next.delivery(), handled);
         }
       }
     } finally {
@@ -86,9 +83,9 @@ final class SessionInbox {
     }
   }
 
-  void giveBack() {
-    for (var loan = loans.poll(); loan != null; loan = loans.poll()) {
-      loan.giveBack();
+  void release() {
+    for (var next = staged.poll(); next != null; next = staged.poll()) {
+      next.release();
     }
   }
 
@@ -97,6 +94,6 @@ final class SessionInbox {
   }
 
   void awaitIdle() {
-    CallbackThreads.passThrough(delivering);
+    CallbackThreads.awaitUnlocked(delivering);
   }
 }

@@ -12,9 +12,9 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a transaction manager sees of an XA session. The broker keeps the branches and their rules;
- * this only notes which one the session is in. It outlives the session and its connection, since
- * closing those decides nothing. Any thread may call it.
+ * The XAResource of a session. The broker keeps the branches and enforces their rules, and this
+ * class only records which branch the session is in. It stays usable after the session and its
+ * connection are closed, since closing completes no branch. Any thread may call it.
  */
 final class SessionXaResource implements XAResource {
   private static final int SCAN_FLAGS = TMSTARTRSCAN | TMENDRSCAN;
@@ -87,8 +87,8 @@ final class SessionXaResource implements XAResource {
   }
 
   /**
-   * Closing took the session out of its branch. Another joins in its place, so that {@code TMFAIL}
-   * takes effect and the manager hears of a branch that has been rolled back.
+   * Closing removed the session from its branch. A substitute session joins and ends the branch, so
+   * that {@code TMFAIL} takes effect and a branch that was rolled back is reported.
    */
   private void endAfterClose(Xid xid, int flags) throws XAException {
     synchronized (session) {

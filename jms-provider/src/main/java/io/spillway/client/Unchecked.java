@@ -24,7 +24,7 @@ import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** The one place where checked JMS exceptions become their unchecked twins. */
+/** Converts checked JMS exceptions to the unchecked ones of the simplified API. */
 public final class Unchecked {
   /** A call to the classic API that returns a value. */
   @FunctionalInterface

@@ -11,8 +11,9 @@ import javax.transaction.xa.XAException;
 import org.slf4j.LoggerFactory;
 
 /**
- * A transaction manager's way to a connection's broker. Applications close their connections before
- * the transaction ends, so from then on each call has a link of its own. Safe for several threads.
+ * Gives a transaction manager access to a connection's broker. Applications often close their
+ * connection before the transaction ends, and each call then opens a link of its own. Safe for
+ * several threads.
  */
 final class XaAccess {
   /** Something to ask of the broker. */
@@ -65,7 +66,7 @@ final class XaAccess {
     }
   }
 
-  /** This code claims nothing about the branch, so the transaction manager will ask again. */
+  /** XAER_RMFAIL says nothing about the branch, so the transaction manager will try again. */
   static XAException unavailable(BrokerException cause) {
     return XaErrors.of(XAException.XAER_RMFAIL, cause);
   }

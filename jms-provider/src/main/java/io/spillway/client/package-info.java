@@ -1,8 +1,7 @@
 /**
  * The classic JMS API over the broker interface: connections, sessions, producers and consumers.
- * Starting and stopping, listeners and automatic acknowledgement happen here, unknown to the
- * broker. Lock order: the dispatcher's turn, a delivery lock, a monitor, the broker's locks, a
- * Signal's.
+ * Start and stop, listeners and automatic acknowledgement are handled here, not in the broker. Lock
+ * order: the dispatch lock, a delivery lock, a monitor, the broker's locks, a WakeupSignal.
  */
 @NullMarked
 package io.spillway.client;

@@ -22,8 +22,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A factory's URL and settings, and its hold on the broker that they name. The monitor guards all
- * of it, and is not held while a connection is made.
+ * A factory's URL and settings, and its connector to the broker that they name. The monitor guards
+ * all state, and is not held while a connection is made.
  */
 final class BrokerBinding {
   /** All that the application has given, as text. */
@@ -73,7 +73,7 @@ final class BrokerBinding {
   private void configure(BrokerUrl newUrl, Settings newOverrides) {
     Settings before = url.settings().with(overrides);
     Settings after = newUrl.settings().with(newOverrides);
-    // Letting go of a broker may close it, which a new password or client id must not do.
+    // Releasing an embedded broker may close it, which a new password or client id must not do.
     Predicate<Setting.Scope> ofConnector =
         scope -> url.isEmbedded() ? scope.isBrokers() : scope != Setting.Scope.CLIENT;
     if (!newUrl.address().equals(url.address())
@@ -108,7 +108,7 @@ final class BrokerBinding {
     }
   }
 
-  /** Connecting takes a new hold on the broker if another thread let go of it just before. */
+  /** If another thread closed the connector just before, connecting has reopened it. */
   private synchronized void releaseIfReplaced(Connector used) {
     if (used != connector) {
       used.close();

@@ -11,8 +11,8 @@ import javax.naming.ConfigurationException;
 import javax.naming.Context;
 
 /**
- * Sorts the keys of an environment. Frameworks put their own beside ours, so an unknown key passes,
- * unless it is so like one of ours that it was probably meant as that.
+ * Classifies the keys of an environment. Frameworks add their own keys, so an unknown key is
+ * allowed, unless it looks like a misspelling of one of ours.
  */
 final class JndiKeys {
   static final String FACTORY = "connectionFactory.";
@@ -57,7 +57,7 @@ final class JndiKeys {
   }
 
   /**
-   * Lets an unknown key pass if it is foreign.
+   * Refuses an unknown key that looks like a misspelling of one of ours.
    *
    * @param entry the whole key, of which {@code key} may be the end
    */

@@ -36,7 +36,7 @@ public final class SpillwayObjectFactory implements ObjectFactory {
   private static final List<String> NAMES =
       List.of("destinationName", "physicalName", "address", "name");
 
-  // A <Resource> that was written for a peer names its classes, which need not be there.
+  // A <Resource> written for ActiveMQ names its classes, which need not be on the class path.
   private static final String CLASSIC = "org.apache.activemq.";
   private static final String ARTEMIS = "org.apache.activemq.artemis.jms.client.";
 

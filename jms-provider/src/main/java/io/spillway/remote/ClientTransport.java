@@ -35,27 +35,27 @@ final class ClientTransport {
   /** A broker may hold messages from when its {@code maxMessageSize} was higher. */
   private static final int MAX_PAYLOAD_BYTES = Integer.MAX_VALUE - 8;
 
-  /** Is told, on the reader's thread, of what is not a reply. It must not block. */
+  /** Gets the frames that are not replies, on the reader thread. It must not block. */
   interface Receiver {
     void onFrame(Frame frame);
 
-    /** Called before the reader waits for memory, which the loans at hand may be taking up. */
+    /** Called before the reader waits for memory, which prefetched messages may be using. */
     void onPause();
 
-    /** Called once, on any thread, when the line has been closed or lost. */
+    /** Called once, on any thread, when the socket has been closed or lost. */
     void onEnd(BrokerException why);
   }
 
-  final Outbox outbox;
-  final Welcome welcome;
+  private final OutboundBuffer outbound;
+  private final LoginReply loginReply;
   private final Endpoint endpoint;
   private final Socket socket;
   private final DataInputStream in;
-  private final Map<Integer, Call> calls = new ConcurrentHashMap<>();
+  private final Map<Integer, PendingRequest> pending = new ConcurrentHashMap<>();
   private final AtomicInteger lastRequest = new AtomicInteger();
-  private final AtomicReference<@Nullable IOException> end = new AtomicReference<>();
+  private final AtomicReference<@Nullable IOException> endCause = new AtomicReference<>();
 
-  private ClientTransport(Endpoint endpoint, Dialer.Sockets sockets, Login login)
+  private ClientTransport(Endpoint endpoint, SocketOpener.Sockets sockets, Login login)
       throws IOException {
     this.endpoint = endpoint;
     this.socket = sockets.plain();
@@ -63,21 +63,21 @@ final class ClientTransport {
         new DataInputStream(
             new BufferedInputStream(sockets.outer().getInputStream(), READ_BUFFER_BYTES));
     OutputStream out = sockets.outer().getOutputStream();
-    this.outbox = new Outbox(out, this::end);
+    this.outbound = new OutboundBuffer(out, this::end);
     FrameWriter frame = login.toFrame();
     out.write(
         ByteBuffer.allocate(Protocol.GREETING_BYTES + frame.headLength())
             .put(Protocol.greeting())
             .put(frame.head(), 0, frame.headLength())
             .array());
-    this.welcome = readWelcome();
-    socket.setSoTimeout(welcome.heartbeatMillis());
+    this.loginReply = readLoginReply();
+    socket.setSoTimeout(loginReply.heartbeatMillis());
   }
 
   /** Connects and logs in. */
-  static ClientTransport open(Dialer dialer, Endpoint endpoint, Login login) {
+  static ClientTransport open(SocketOpener opener, Endpoint endpoint, Login login) {
     try {
-      Dialer.Sockets sockets = dialer.dial(endpoint);
+      SocketOpener.Sockets sockets = opener.open(endpoint);
       try {
         return new ClientTransport(endpoint, sockets, login);
       } catch (IOException | RuntimeException e) {
@@ -93,7 +93,7 @@ final class ClientTransport {
     }
   }
 
-  private Welcome readWelcome() throws IOException {
+  private LoginReply readLoginReply() throws IOException {
     byte[] magic = in.readNBytes(Integer.BYTES);
     if (magic.length < Integer.BYTES || ByteBuffer.wrap(magic).getInt() != Protocol.MAGIC) {
       throw new ProtocolViolationException(
@@ -112,7 +112,15 @@ final class ClientTransport {
     if (reply.op() == Op.FAILURE) {
       throw reply.readFailure();
     }
-    return Welcome.read(reply);
+    return LoginReply.read(reply);
+  }
+
+  OutboundBuffer outbound() {
+    return outbound;
+  }
+
+  LoginReply loginReply() {
+    return loginReply;
   }
 
   void start(Receiver receiver) {
@@ -129,7 +137,7 @@ final class ClientTransport {
     } catch (RuntimeException | OutOfMemoryError e) {
       end(new IOException(describe(e), e));
     }
-    calls.keySet().forEach(this::abandon);
+    pending.keySet().forEach(this::abandon);
     receiver.onEnd(lost(BrokerException.Reason.UNAVAILABLE, ""));
   }
 
@@ -137,8 +145,8 @@ final class ClientTransport {
     long lengths = in.readLong();
     byte[] head = readHead(lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
-    boolean loan = head[0] == Op.MESSAGE.code();
-    if (loan && !PrefetchMemory.SHARED.tryCharge(payloadBytes)) {
+    boolean prefetched = head[0] == Op.MESSAGE.code();
+    if (prefetched && !PrefetchMemory.SHARED.tryCharge(payloadBytes)) {
       receiver.onPause();
       PrefetchMemory.SHARED.awaitAndCharge(payloadBytes);
     }
@@ -147,8 +155,9 @@ final class ClientTransport {
       in.readFully(payload);
       dispatch(new Frame(head, payload), receiver);
     } finally {
-      if (loan) {
-        PrefetchMemory.SHARED.release(payloadBytes); // A consumer that keeps it has charged for it.
+      if (prefetched) {
+        // A consumer that keeps the message has made its own charge.
+        PrefetchMemory.SHARED.release(payloadBytes);
       }
     }
   }
@@ -163,8 +172,8 @@ final class ClientTransport {
 
   private void dispatch(Frame frame, Receiver receiver) throws IOException {
     if (frame.request() != 0) {
-      Call call =
-          frame.op() == Op.ITEM ? calls.get(frame.request()) : calls.remove(frame.request());
+      PendingRequest call =
+          frame.op() == Op.ITEM ? pending.get(frame.request()) : pending.remove(frame.request());
       if (call == null) {
         throw frame.unexpected();
       }
@@ -181,26 +190,26 @@ final class ClientTransport {
   /** Sends a frame that has no reply, soon. It never blocks. */
   void post(FrameWriter frame) {
     if (!hasEnded()) {
-      outbox.add(frame);
-      outbox.flushSoon();
+      outbound.add(frame);
+      outbound.flushSoon();
     }
   }
 
   /** Sends a request, and returns its reply. */
   Frame call(FrameWriter request) {
-    return send(request).await();
+    return send(request).awaitReply();
   }
 
   /** Sends a request, without waiting for its reply. */
-  Call send(FrameWriter request) {
-    Call call = expectReply(request);
-    outbox.add(request);
-    outbox.flush();
+  PendingRequest send(FrameWriter request) {
+    PendingRequest call = expectReply(request);
+    outbound.add(request);
+    outbound.flush();
     return call;
   }
 
-  /** Numbers a request, which the caller must then put in the outbox. */
-  Call expectReply(FrameWriter request) {
+  /** Numbers a request, which the caller must then add to the outbound buffer. */
+  PendingRequest expectReply(FrameWriter request) {
     checkOpen();
     if (request.headLength() > Protocol.MAX_HEAD_BYTES) {
       throw new BrokerException(
@@ -208,8 +217,8 @@ final class ClientTransport {
           "A request's names and selector may have at most " + Protocol.MAX_HEAD_BYTES + " bytes.");
     }
     int number = lastRequest.updateAndGet(last -> last % Integer.MAX_VALUE + 1);
-    var call = new Call(number);
-    calls.put(number, call);
+    var call = new PendingRequest(number);
+    pending.put(number, call);
     request.request(number);
     if (hasEnded()) {
       abandon(number);
@@ -218,7 +227,7 @@ final class ClientTransport {
   }
 
   private void abandon(int number) {
-    Call call = calls.remove(number);
+    PendingRequest call = pending.remove(number);
     if (call != null) {
       call.fail(
           lost(
@@ -228,7 +237,7 @@ final class ClientTransport {
   }
 
   boolean hasEnded() {
-    return end.get() != null;
+    return endCause.get() != null;
   }
 
   void checkOpen() {
@@ -237,30 +246,30 @@ final class ClientTransport {
     }
   }
 
-  /** Tells whether a failure is that of a line, and not an answer from a broker. */
-  static boolean isLoss(BrokerException failure) {
+  /** Tells whether a failure comes from a lost socket, and is not a refusal by the broker. */
+  static boolean isConnectionLoss(BrokerException failure) {
     return failure.getCause() instanceof IOException;
   }
 
-  static void throwUnlessLoss(BrokerException failure) {
-    if (!isLoss(failure)) {
+  static void rethrowUnlessConnectionLoss(BrokerException failure) {
+    if (!isConnectionLoss(failure)) {
       throw failure;
     }
   }
 
-  /** Makes a call, and tells whether the line lasted until its answer. */
-  static boolean unlessLost(Runnable call) {
+  /** Runs a call, and returns false if the connection was lost before the reply came. */
+  static boolean runUnlessLost(Runnable call) {
     try {
       call.run();
       return true;
     } catch (BrokerException e) {
-      throwUnlessLoss(e);
+      rethrowUnlessConnectionLoss(e);
       return false;
     }
   }
 
   private BrokerException lost(BrokerException.Reason reason, String consequence) {
-    IOException cause = requireNonNull(end.get());
+    IOException cause = requireNonNull(endCause.get());
     return new BrokerException(
         reason,
         "The connection to " + endpoint + " was lost: " + describe(cause) + "." + consequence,
@@ -283,7 +292,7 @@ final class ClientTransport {
   }
 
   private void end(IOException cause) {
-    if (end.compareAndSet(null, cause)) {
+    if (endCause.compareAndSet(null, cause)) {
       try {
         socket.close();
       } catch (IOException e) {

@@ -5,12 +5,11 @@ import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer that is opened again on each new link. While there is none, it has no messages. */
+/** A consumer that is reopened on each new link. While disconnected, it returns no messages. */
 final class FailoverConsumer implements ConsumerLink {
-  /** How long to wait for a link, rather than call a queue empty without having asked. */
+  /** How long {@link #ask} waits for a reconnection before it reports an empty queue. */
   private static final long ASK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final FailoverSession session;
@@ -40,31 +39,30 @@ final class FailoverConsumer implements ConsumerLink {
 
   @Override
   public @Nullable Delivery poll(boolean standBy) {
-    return take(remote, from -> from.poll(standBy));
+    return take(remote, false);
   }
 
   @Override
   public @Nullable Delivery ask() {
     while (true) {
       RemoteConsumer asked = remote;
-      Delivery delivery = take(asked, RemoteConsumer::ask);
-      if (delivery != null || !asked.session.line.hasEnded() || !session.awaitLink(ASK_NANOS)) {
+      Delivery delivery = take(asked, true);
+      if (delivery != null || !asked.session().isLost() || !session.awaitLink(ASK_NANOS)) {
         return delivery;
       }
     }
   }
 
-  private @Nullable Delivery take(
-      RemoteConsumer from, Function<RemoteConsumer, @Nullable Delivery> how) {
+  private @Nullable Delivery take(RemoteConsumer from, boolean ask) {
     session.checkBranch();
     try {
-      Delivery delivery = how.apply(from);
-      while (delivery != null && !session.admit(from.session, delivery)) {
-        delivery = how.apply(from);
-      }
+      Delivery delivery;
+      do {
+        delivery = ask ? from.ask() : from.poll(true);
+      } while (delivery != null && !session.admit(from.session(), delivery));
       return delivery;
     } catch (BrokerException e) {
-      ClientTransport.throwUnlessLoss(e);
+      ClientTransport.rethrowUnlessConnectionLoss(e);
       return null;
     }
   }
@@ -78,6 +76,6 @@ final class FailoverConsumer implements ConsumerLink {
   public void close() {
     closed = true;
     session.forget(this);
-    ClientTransport.unlessLost(remote::close);
+    ClientTransport.runUnlessLost(remote::close);
   }
 }

@@ -25,13 +25,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection that outlives its sockets. It notes what has been set up, and sets that up again on
- * each new link before any call may use it. Guarded by its monitor, which no call is made under.
+ * A connection that survives the loss of its socket. It records the client id, temporary
+ * destinations and sessions, and restores them on each new link before any call may use that link.
+ * Guarded by its monitor, which is never held during a call to the broker.
  */
 final class FailoverLink implements BrokerLink, Reconnection.Caller {
   private static final Logger LOG = LoggerFactory.getLogger(FailoverLink.class);
 
-  final RecentAcknowledgements recent = new RecentAcknowledgements();
+  private final RecentAcknowledgements recent = new RecentAcknowledgements();
 
   private final Reconnection reconnection;
   private final Consumer<BrokerException> onFailure;
@@ -42,7 +43,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   private @Nullable String clientId;
   private @Nullable Boolean started;
   private @Nullable RemoteLink current;
-  private @Nullable BrokerException end;
+  private @Nullable BrokerException endCause;
 
   private FailoverLink(Reconnection reconnection, Consumer<BrokerException> onFailure) {
     this.reconnection = reconnection;
@@ -51,14 +52,14 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   static FailoverLink open(Reconnection reconnection, Consumer<BrokerException> onFailure) {
     var link = new FailoverLink(reconnection, onFailure);
-    reconnection.runFirst(link);
+    reconnection.connect(link);
     return link;
   }
 
   @Override
   public void onLoss(RemoteLink link, BrokerException why) {
     synchronized (this) {
-      if (!link.equals(current) || end != null) {
+      if (!link.equals(current) || endCause != null) {
         return;
       }
       current = null;
@@ -66,17 +67,17 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
     recent.onLoss();
     LOG.warn("{} Reconnecting.", why.getMessage());
     try {
-      reconnection.run(this, reconnection.settings.maxReconnectAttempts(), Uninterruptibly.FOREVER);
+      reconnection.reconnect(this);
       LOG.info("Reconnected.");
     } catch (BrokerException e) {
       if (finish(new BrokerException(e.reason(), why.getMessage() + " " + e.getMessage()))) {
-        onFailure.accept(requireNonNull(end));
+        onFailure.accept(requireNonNull(endCause));
       }
     }
   }
 
   @Override
-  public void adopt(RemoteLink link) {
+  public void activate(RemoteLink link) {
     String id;
     Map<Address, Long> addresses;
     List<FailoverSession> open;
@@ -88,14 +89,15 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
       addresses = Map.copyOf(temporaries);
       open = List.copyOf(sessions);
     }
-    recent.onLink(link.line.welcome);
+    recent.onLink(link.transport().loginReply());
     if (id != null) {
       link.claimClientId(id);
     }
     addresses.forEach((address, number) -> link.createTemporary(address.kind(), number));
     open.forEach(session -> session.restoreOn(link));
     synchronized (this) {
-      link.line.checkOpen(); // If it ends after this, onLoss will find it current.
+      // If the socket is lost after this check, onLoss will find the link current.
+      link.transport().checkOpen();
       throwIfEnded();
       current = link;
       if (started != null) {
@@ -108,37 +110,34 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   @Override
   public synchronized boolean pause(long nanos) {
-    return !Uninterruptibly.await(this, () -> end != null, nanos)
+    return !Uninterruptibly.await(this, () -> endCause != null, nanos)
         && !Thread.currentThread().isInterrupted();
   }
 
-  private long timeoutNanos() {
-    return reconnection.settings.failoverTimeout().toNanos();
-  }
-
-  /** Returns a link that is up, waiting up to {@code failoverTimeout} unless told to give up. */
-  synchronized RemoteLink await(BooleanSupplier givenUp) {
-    if (awaitUp(givenUp, timeoutNanos())) {
+  /** Returns a connected link, waiting up to {@code failoverTimeout} unless cancelled. */
+  synchronized RemoteLink await(BooleanSupplier cancelled) {
+    if (awaitUp(cancelled, reconnection.failoverTimeout().toNanos())) {
       return requireNonNull(current);
     }
     throwIfEnded();
     throw new BrokerException(
         BrokerException.Reason.UNAVAILABLE,
         "The connection to the broker is down, and "
-            + (givenUp.getAsBoolean()
+            + (cancelled.getAsBoolean()
                 ? "the session was closed while it waited."
                 : "did not come back within failoverTimeout="
-                    + Units.formatDuration(reconnection.settings.failoverTimeout())
+                    + Units.formatDuration(reconnection.failoverTimeout())
                     + "."));
   }
 
-  synchronized boolean awaitUp(BooleanSupplier givenUp, long nanos) {
-    Uninterruptibly.await(this, () -> isUp() || end != null || givenUp.getAsBoolean(), nanos);
+  synchronized boolean awaitUp(BooleanSupplier cancelled, long nanos) {
+    Uninterruptibly.await(
+        this, () -> isUp() || endCause != null || cancelled.getAsBoolean(), nanos);
     return isUp();
   }
 
   private boolean isUp() {
-    return current != null && !current.line.hasEnded();
+    return current != null && !current.transport().hasEnded();
   }
 
   synchronized void wakeWaiters() {
@@ -146,19 +145,20 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   }
 
   private void throwIfEnded() {
-    if (end != null) {
-      throw new BrokerException(end.reason(), String.valueOf(end.getMessage()));
+    if (endCause != null) {
+      throw new BrokerException(endCause.reason(), String.valueOf(endCause.getMessage()));
     }
   }
 
   /**
-   * Does something that a lost link undoes or that may be done twice, on as many links as it takes.
+   * Repeats an action on each new link until it succeeds. The action must be idempotent, or be
+   * undone by the loss of its link.
    *
-   * @param remember notes the result, at a moment when no later link has been set up without it
+   * @param remember records the result, before any later link can be restored without it
    */
-  <T> T retry(BooleanSupplier givenUp, Function<RemoteLink, T> action, Consumer<T> remember) {
+  <T> T retry(BooleanSupplier cancelled, Function<RemoteLink, T> action, Consumer<T> remember) {
     while (true) {
-      RemoteLink link = await(givenUp);
+      RemoteLink link = await(cancelled);
       try {
         T result = action.apply(link);
         synchronized (this) {
@@ -168,7 +168,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
           }
         }
       } catch (BrokerException e) {
-        ClientTransport.throwUnlessLoss(e);
+        ClientTransport.rethrowUnlessConnectionLoss(e);
       }
     }
   }
@@ -197,20 +197,21 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   public synchronized void setStarted(boolean value) {
     started = value;
     if (current != null) {
-      current.setStarted(value); // It only posts a frame.
+      current.setStarted(value); // This only buffers a frame, so it is safe under the monitor.
     }
   }
 
   @Override
   public SessionLink openSession(SessionLink.Mode mode) {
-    return retry(() -> false, link -> new FailoverSession(this, link, mode, false), sessions::add);
+    return retry(
+        () -> false, link -> new FailoverSession(this, recent, link, mode, false), sessions::add);
   }
 
   @Override
   public SessionLink openStagingSession() {
     return retry(
         () -> false,
-        link -> new FailoverSession(this, link, SessionLink.Mode.DIRECT, true),
+        link -> new FailoverSession(this, recent, link, SessionLink.Mode.DIRECT, true),
         sessions::add);
   }
 
@@ -243,7 +244,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
           },
           () -> {});
     } catch (BrokerException e) {
-      // If it has gone by the second attempt, the first one worked.
+      // If a repeated attempt finds no subscription, the first attempt deleted it.
       if (attempts.get() < 2 || e.reason() != BrokerException.Reason.INVALID_DESTINATION) {
         throw e;
       }
@@ -252,7 +253,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   @Override
   public XaLink xa() {
-    return new RemoteXa(() -> await(() -> false).line);
+    return new RemoteXa(() -> await(() -> false).transport());
   }
 
   @Override
@@ -263,13 +264,13 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
       last = current;
     }
     if (last != null) {
-      ClientTransport.unlessLost(last::close);
+      ClientTransport.runUnlessLost(last::close);
     }
   }
 
   private synchronized boolean finish(BrokerException why) {
-    boolean first = end == null;
-    end = first ? why : end;
+    boolean first = endCause == null;
+    endCause = first ? why : endCause;
     recent.close();
     notifyAll();
     return first;

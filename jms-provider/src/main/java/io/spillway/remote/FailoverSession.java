@@ -20,11 +20,13 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session that outlives its sockets. A lost link rolls back what was open, and the next commit or
- * acknowledgement says so. What was in flight is looked up in the broker's ledger.
+ * A session that survives the loss of its socket. The loss rolls back open work, which the next
+ * commit or acknowledgement reports. The outcome of a send or commit whose reply was lost is looked
+ * up in the broker's session ledger.
  */
 final class FailoverSession implements SessionLink {
   private final FailoverLink link;
+  private final RecentAcknowledgements recent;
   private final Mode mode;
   private final boolean staging;
   private final UUID ledgerId = UUID.randomUUID();
@@ -33,14 +35,20 @@ final class FailoverSession implements SessionLink {
   private final UnsettledWork work = new UnsettledWork();
   private volatile RemoteSession remote;
 
-  /** Where the XA branch that the session is in was started. It can go on nowhere else. */
-  private volatile @Nullable RemoteSession branchOn;
+  /** The session in which the current XA branch began. A branch cannot move to a new link. */
+  private volatile @Nullable RemoteSession branchSession;
 
   private volatile boolean aborted;
   private volatile boolean closed;
 
-  FailoverSession(FailoverLink link, RemoteLink first, Mode mode, boolean staging) {
+  FailoverSession(
+      FailoverLink link,
+      RecentAcknowledgements recent,
+      RemoteLink first,
+      Mode mode,
+      boolean staging) {
     this.link = link;
+    this.recent = recent;
     this.mode = mode;
     this.staging = staging;
     this.remote = first.openSession(mode, ledgerId, staging);
@@ -58,15 +66,15 @@ final class FailoverSession implements SessionLink {
     }
   }
 
-  /** Sets going again what has been waiting for a link. */
+  /** Resumes the consumers and sends that were waiting for a link. */
   void resume() {
     consumers.forEach(FailoverConsumer::wake);
     resender.resumeInBackground();
   }
 
-  /** Returns the session on a link that is up, waiting for one if need be. */
+  /** Returns the session on a connected link, waiting for one if necessary. */
   private RemoteSession current() {
-    if (remote.line.hasEnded()) {
+    if (remote.isLost()) {
       link.await(() -> aborted);
     }
     return remote;
@@ -92,24 +100,33 @@ final class FailoverSession implements SessionLink {
 
   @Override
   public Completion send(Address destination, EncodedMessage message) {
-    RemoteSession inBranch = branchOn;
+    RemoteSession inBranch = branchSession;
     if (inBranch != null) {
-      ClientTransport.unlessLost(() -> inBranch.send(destination, message));
+      sendInTransaction(inBranch, destination, message);
       checkBranch();
     } else if (mode == Mode.DIRECT) {
       return resender.send(destination, message);
     } else if (!work.isLost()) {
       RemoteSession session = current();
       work.add(session, null);
-      ClientTransport.unlessLost(() -> session.send(destination, message));
+      sendInTransaction(session, destination, message);
     }
     return Completion.DONE;
   }
 
-  /** Keeps work that was meant for a branch from being done outside it. */
+  /** A lost connection is ignored here, because the commit will report the rollback. */
+  private static void sendInTransaction(RemoteSession session, Address to, EncodedMessage message) {
+    try {
+      session.send(to, message);
+    } catch (BrokerException e) {
+      ClientTransport.rethrowUnlessConnectionLoss(e);
+    }
+  }
+
+  /** Throws if the XA branch was lost, so that its work is not done outside a transaction. */
   void checkBranch() {
-    RemoteSession inBranch = branchOn;
-    if (inBranch != null && inBranch.line.hasEnded()) {
+    RemoteSession inBranch = branchSession;
+    if (inBranch != null && inBranch.isLost()) {
       throw rolledBack("XA branch");
     }
   }
@@ -123,12 +140,12 @@ final class FailoverSession implements SessionLink {
     consumers.remove(consumer);
   }
 
-  /** Notes a delivery, and tells whether the application is to have it. */
+  /** Records a delivery. Returns false for a duplicate, which the application must not see. */
   boolean admit(RemoteSession from, Delivery delivery) {
     if (from.isInBranch()) {
       return true;
     }
-    if (RecentAcknowledgements.wasAcknowledged(delivery, from.line.welcome)) {
+    if (RecentAcknowledgements.wasAcknowledged(delivery, from.loginReply())) {
       acknowledgeOn(from, delivery, Acknowledgement.AUTOMATIC).await();
       return false;
     }
@@ -146,13 +163,14 @@ final class FailoverSession implements SessionLink {
   public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
     RemoteSession holder = work.remove(delivery);
     if (holder == null && !work.isLost()) {
-      return Completion.DONE; // It was recovered, and must not be kept back when it comes again.
+      // The session was recovered, so the redelivery must not be suppressed.
+      return Completion.DONE;
     }
     if (holder == null && kind == Acknowledgement.EXPLICIT) {
       throw notAcknowledged();
     }
     if (holder == null) {
-      link.recent.doubt(delivery);
+      recent.markInDoubt(delivery);
     }
     return acknowledgeOn(holder == null ? remote : holder, delivery, kind);
   }
@@ -161,13 +179,13 @@ final class FailoverSession implements SessionLink {
     if (kind == Acknowledgement.EXPLICIT) {
       return session.acknowledge(delivery, kind);
     }
-    link.recent.add(delivery, session.line);
+    recent.add(delivery, session);
     try {
       Completion acknowledgement = session.acknowledge(delivery, kind);
       acknowledgement.await();
       return acknowledgement;
     } catch (BrokerException e) {
-      ClientTransport.throwUnlessLoss(e);
+      ClientTransport.rethrowUnlessConnectionLoss(e);
       return Completion.DONE;
     }
   }
@@ -184,9 +202,9 @@ final class FailoverSession implements SessionLink {
 
   @Override
   public void release(Delivery delivery, boolean seen) {
-    RemoteSession holder = branchOn != null ? branchOn : work.remove(delivery);
+    RemoteSession holder = branchSession != null ? branchSession : work.remove(delivery);
     if (holder != null) {
-      ClientTransport.unlessLost(() -> holder.release(delivery, seen));
+      ClientTransport.runUnlessLost(() -> holder.release(delivery, seen));
     }
   }
 
@@ -194,7 +212,7 @@ final class FailoverSession implements SessionLink {
   public void transfer(Delivery delivery, SessionLink to) {
     RemoteSession holder = work.remove(delivery);
     if (holder == null) {
-      throw notAcknowledged(); // It is back in its queue, so the other session must not see it.
+      throw notAcknowledged(); // The message is back in its queue, so the target must not see it.
     }
     if (!(to instanceof FailoverSession target)) {
       holder.transfer(delivery, to);
@@ -216,11 +234,11 @@ final class FailoverSession implements SessionLink {
     }
     RemoteSession holder = work.clear();
     if (holder == null
-        || ClientTransport.unlessLost(() -> holder.commit(transactionNumber).await())) {
+        || ClientTransport.runUnlessLost(() -> holder.commit(transactionNumber).await())) {
       return Completion.DONE;
     }
     RemoteSession next = awaitSuccessorOf(holder);
-    if (next.inherited.done() < transactionNumber) {
+    if (next.inherited().done() < transactionNumber) {
       throw rolledBack("transaction");
     }
     return Completion.DONE;
@@ -247,20 +265,20 @@ final class FailoverSession implements SessionLink {
   public void rollback() {
     // A restored consumer can deliver before its session has become the current one.
     RemoteSession holder = work.clear();
-    ClientTransport.unlessLost((holder != null ? holder : remote)::rollback);
+    ClientTransport.runUnlessLost((holder != null ? holder : remote)::rollback);
   }
 
   @Override
   public void startBranch(Xid xid, int flags, int timeoutSeconds) throws XAException {
-    RemoteSession inBranch = branchOn;
-    RemoteSession session = inBranch != null && !inBranch.line.hasEnded() ? inBranch : current();
+    RemoteSession inBranch = branchSession;
+    RemoteSession session = inBranch != null && !inBranch.isLost() ? inBranch : current();
     session.startBranch(xid, flags, timeoutSeconds);
-    branchOn = session;
+    branchSession = session;
   }
 
   @Override
   public void endBranch(Xid xid, int flags) throws XAException {
-    RemoteSession inBranch = branchOn;
+    RemoteSession inBranch = branchSession;
     if (inBranch == null) {
       current().endBranch(xid, flags);
       return;
@@ -268,11 +286,11 @@ final class FailoverSession implements SessionLink {
     try {
       inBranch.endBranch(xid, flags);
     } catch (BrokerException e) {
-      ClientTransport.throwUnlessLoss(e);
+      ClientTransport.rethrowUnlessConnectionLoss(e);
       throw XaErrors.of(
           XAException.XA_RBCOMMFAIL, String.valueOf(rolledBack("XA branch").getMessage()));
     } finally {
-      branchOn = inBranch.isInBranch() && !inBranch.line.hasEnded() ? inBranch : null;
+      branchSession = inBranch.isInBranch() && !inBranch.isLost() ? inBranch : null;
     }
   }
 
@@ -288,7 +306,7 @@ final class FailoverSession implements SessionLink {
     resender.finish();
     closed = true;
     link.forget(this);
-    ClientTransport.unlessLost(remote::close);
+    ClientTransport.runUnlessLost(remote::close);
   }
 
   private static BrokerException rolledBack(String what) {

@@ -8,10 +8,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who is connecting.
+ * The credentials of a connection.
  *
  * @param token a secret that stays the same when the connection fails over, by which the broker
- *     knows which old link to close
+ *     knows which old socket to close
  */
 record Login(UUID token, @Nullable String user, @Nullable String password) {
   FrameWriter toFrame() {

@@ -38,7 +38,7 @@ final class NetworkThreads {
     POOL.execute(task);
   }
 
-  /** Runs a task that must not block, a moment from now. */
+  /** Runs a task, which must not block, after a delay. */
   @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
   static void after(long nanos, Runnable task) {
     TIMER.schedule(task, nanos, TimeUnit.NANOSECONDS);

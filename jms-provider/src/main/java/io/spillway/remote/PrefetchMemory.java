@@ -5,14 +5,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The budget for messages that have come from brokers and that the application has yet to be given,
- * over all of this JVM's connections. A reader waits for room before it reads a message. Room comes
- * soon, since a loan that lies unused goes back. Safe for several threads.
+ * The memory budget for prefetched messages, shared by all connections in this JVM. A reader thread
+ * waits for room before it reads a message. The wait is short, because unused prefetched messages
+ * return to the broker. Safe for several threads.
  */
 final class PrefetchMemory {
   static final PrefetchMemory SHARED = new PrefetchMemory(Runtime.getRuntime().maxMemory() / 8);
 
-  /** What a loan takes beside its message's bytes. */
+  /** The memory that a prefetched message takes beside its bytes. */
   private static final int OVERHEAD_BYTES = 128;
 
   /** A connection that stalls in mid-message must not keep the others from their heartbeats. */
@@ -20,7 +20,7 @@ final class PrefetchMemory {
 
   private final long limit;
 
-  /** A reader that has had to wait goes on only at this level, so that it seldom has to. */
+  /** A waiting reader resumes only at this level, so that it does not wait for each message. */
   private final long resumeBytes;
 
   private final AtomicLong used = new AtomicLong();
@@ -31,7 +31,9 @@ final class PrefetchMemory {
     this.resumeBytes = limit / 4 * 3;
   }
 
-  /** Takes room for a message if there is some. One that is larger than the whole passes alone. */
+  /**
+   * Charges for a message if it fits. A message over the whole budget fits if nothing else is held.
+   */
   boolean tryCharge(int messageBytes) {
     long cost = (long) messageBytes + OVERHEAD_BYTES;
     for (long now = used.get(); now == 0 || now + cost <= limit; now = used.get()) {
@@ -50,7 +52,7 @@ final class PrefetchMemory {
     charge(messageBytes);
   }
 
-  /** Takes room whether or not there is any. */
+  /** Charges for a message even if that exceeds the budget. */
   void charge(int messageBytes) {
     used.addAndGet((long) messageBytes + OVERHEAD_BYTES);
   }

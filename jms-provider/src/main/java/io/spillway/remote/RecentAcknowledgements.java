@@ -11,40 +11,39 @@ import java.util.concurrent.Semaphore;
 import java.util.zip.CRC32C;
 
 /**
- * A failover connection's latest automatic acknowledgements. Nobody waits for their answers, so a
- * lost link brings some of their messages back, and those are then kept from the application.
- * Guarded by its monitor.
+ * Remembers a failover connection's latest automatic acknowledgements. The client does not wait for
+ * the broker to confirm them, so after a reconnection some of their messages are delivered again.
+ * This class recognises those duplicates. Guarded by its monitor.
  */
 final class RecentAcknowledgements {
   private static final int MAX_REMEMBERED = 32_768;
   private static final int MIN_REMEMBERED = 1024;
-  private static final int LONGS_PER_NAME = 3;
+  private static final int LONGS_PER_KEY = 3;
 
-  /** A name's place in the ring, and in the set after a loss. */
-  private static final int BYTES_PER_NAME = 104;
+  /** The memory for one key, in the ring buffer and in the set that is built after a loss. */
+  private static final int BYTES_PER_KEY = 104;
 
-  /** The names that all connections may remember beyond their minimum: a sixteenth of the heap. */
+  /** Limits the keys that all connections keep beyond their minimum to a sixteenth of the heap. */
   private static final Semaphore SHARED =
-      new Semaphore(
-          (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16 / BYTES_PER_NAME));
+      new Semaphore((int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16 / BYTES_PER_KEY));
 
-  /** The open connections that have lost a link. A message may come back to any consumer. */
-  private static final Set<RecentAcknowledgements> AFTER_A_LOSS = ConcurrentHashMap.newKeySet();
+  /** The open connections that have lost a link. A duplicate may reach any consumer in the JVM. */
+  private static final Set<RecentAcknowledgements> RECONNECTED = ConcurrentHashMap.newKeySet();
 
   /** The fingerprint guards against a key that has been given out again after a crash. */
-  private record Name(long queueId, long key, long fingerprint) {
-    Name(Delivery delivery) {
+  private record MessageKey(long queueId, long key, long fingerprint) {
+    MessageKey(Delivery delivery) {
       this(delivery.queueId(), delivery.key(), fingerprintOf(delivery.message()));
     }
   }
 
-  /** A ring of names, which grows as it first fills. */
+  /** A ring buffer of message keys, which grows until it reaches its limit. */
   private long[] latest = {};
 
   private int next;
   private int used;
   private int permits;
-  private Set<Name> inDoubt = new HashSet<>();
+  private Set<MessageKey> inDoubt = new HashSet<>();
   private String storeId = "";
   private boolean closed;
 
@@ -58,54 +57,54 @@ final class RecentAcknowledgements {
     return checksum.getValue();
   }
 
-  /** Notes an acknowledgement that is about to go out on a line. */
-  synchronized void add(Delivery delivery, ClientTransport line) {
+  /** Records an acknowledgement that is about to be sent. */
+  synchronized void add(Delivery delivery, RemoteSession session) {
     int at = next < latest.length || grow() ? next : 0;
-    next = at + LONGS_PER_NAME;
+    next = at + LONGS_PER_KEY;
     used = Math.max(used, next);
     latest[at] = delivery.queueId();
     latest[at + 1] = delivery.key();
     latest[at + 2] = fingerprintOf(delivery.message());
-    if (line.hasEnded()) {
-      doubt(delivery);
+    if (session.isLost()) {
+      markInDoubt(delivery);
     }
   }
 
-  /** Doubles the ring, if it may. */
+  /** Doubles the ring buffer, unless a limit forbids that. */
   private boolean grow() {
-    int names = latest.length / LONGS_PER_NAME;
-    if (names >= MIN_REMEMBERED) {
-      if (closed || names == MAX_REMEMBERED || !SHARED.tryAcquire(names)) {
+    int keys = latest.length / LONGS_PER_KEY;
+    if (keys >= MIN_REMEMBERED) {
+      if (closed || keys == MAX_REMEMBERED || !SHARED.tryAcquire(keys)) {
         return false;
       }
-      permits += names;
+      permits += keys;
     }
-    latest = Arrays.copyOf(latest, Math.max(LONGS_PER_NAME, 2 * latest.length));
+    latest = Arrays.copyOf(latest, Math.max(LONGS_PER_KEY, 2 * latest.length));
     return true;
   }
 
-  /** Notes the acknowledgement of a delivery whose link has been lost. */
-  synchronized void doubt(Delivery delivery) {
-    inDoubt.add(new Name(delivery));
+  /** Records an acknowledgement that cannot have reached the broker. */
+  synchronized void markInDoubt(Delivery delivery) {
+    inDoubt.add(new MessageKey(delivery));
   }
 
-  /** Puts in doubt all that it remembers. */
+  /** Marks every remembered acknowledgement as possibly lost. */
   synchronized void onLoss() {
     inDoubt = new HashSet<>();
-    for (int at = 0; at < used; at += LONGS_PER_NAME) {
-      inDoubt.add(new Name(latest[at], latest[at + 1], latest[at + 2]));
+    for (int at = 0; at < used; at += LONGS_PER_KEY) {
+      inDoubt.add(new MessageKey(latest[at], latest[at + 1], latest[at + 2]));
     }
     if (!closed) {
-      AFTER_A_LOSS.add(this);
+      RECONNECTED.add(this);
     }
   }
 
   /** Called for each link, before any consumer is opened on it. */
-  synchronized void onLink(Welcome welcome) {
-    if (storeId.equals(welcome.storeId())) {
+  synchronized void onLink(LoginReply loginReply) {
+    if (storeId.equals(loginReply.storeId())) {
       onLoss(); // A link that was lost while it was being set up may have delivered too.
     } else {
-      storeId = welcome.storeId();
+      storeId = loginReply.storeId();
       next = 0;
       used = 0;
       inDoubt = new HashSet<>();
@@ -116,19 +115,19 @@ final class RecentAcknowledgements {
     closed = true;
     SHARED.release(permits);
     permits = 0;
-    AFTER_A_LOSS.remove(this);
+    RECONNECTED.remove(this);
   }
 
   /** Tells whether any connection of this JVM acknowledged a message before it lost its link. */
-  static boolean wasAcknowledged(Delivery delivery, Welcome from) {
-    if (!delivery.redelivered() || AFTER_A_LOSS.isEmpty()) {
+  static boolean wasAcknowledged(Delivery delivery, LoginReply from) {
+    if (!delivery.redelivered() || RECONNECTED.isEmpty()) {
       return false;
     }
-    var name = new Name(delivery);
-    return AFTER_A_LOSS.stream().anyMatch(each -> each.remove(name, from.storeId()));
+    var key = new MessageKey(delivery);
+    return RECONNECTED.stream().anyMatch(each -> each.remove(key, from.storeId()));
   }
 
-  private synchronized boolean remove(Name name, String ofStore) {
-    return storeId.equals(ofStore) && inDoubt.remove(name);
+  private synchronized boolean remove(MessageKey key, String ofStore) {
+    return storeId.equals(ofStore) && inDoubt.remove(key);
   }
 }

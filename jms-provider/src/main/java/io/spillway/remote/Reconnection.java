@@ -3,6 +3,8 @@ package io.spillway.remote;
 import io.spillway.config.Endpoint;
 import io.spillway.config.NetworkSettings;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Uninterruptibly;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -11,18 +13,18 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Goes round a failover list, with growing pauses, until a broker takes the connection. */
+/** Tries the brokers of a failover list in rounds, with growing pauses, until one accepts. */
 final class Reconnection {
   private final List<Endpoint> endpoints;
   private final RemoteLink.Opener opener;
-  final NetworkSettings settings;
+  private final NetworkSettings settings;
 
-  /** The one who is connecting. */
+  /** The connection that needs a broker. */
   interface Caller {
     void onLoss(RemoteLink link, BrokerException why);
 
-    /** Sets a new link up and puts it to use, or throws. */
-    void adopt(RemoteLink link);
+    /** Restores the connection's state on a new link and starts to use it, or throws. */
+    void activate(RemoteLink link);
 
     /** Waits between two rounds, and tells whether to go on. */
     boolean pause(long nanos);
@@ -34,15 +36,22 @@ final class Reconnection {
     this.opener = opener;
   }
 
-  /** Makes a connection's first link. */
-  void runFirst(Caller caller) {
+  Duration failoverTimeout() {
+    return settings.failoverTimeout();
+  }
+
+  /** Replaces a link that has been lost. */
+  void reconnect(Caller caller) {
+    run(caller, settings.maxReconnectAttempts(), Uninterruptibly.FOREVER);
+  }
+
+  /** Opens a connection's first link. */
+  void connect(Caller caller) {
     run(caller, settings.startupAttempts(), settings.startupTimeout().toNanos());
   }
 
-  /**
-   * Returns once a link has been adopted. It gives up at once on a refusal that would not change.
-   */
-  void run(Caller caller, long maxRounds, long timeoutNanos) {
+  /** Returns once a link is active. A permanent refusal, such as a bad login, ends it at once. */
+  private void run(Caller caller, long maxRounds, long timeoutNanos) {
     long started = System.nanoTime();
     long pauseNanos = settings.initialReconnectDelay().toNanos();
     Map<Endpoint, String> problems = new LinkedHashMap<>();
@@ -77,12 +86,12 @@ final class Reconnection {
             + String.join(" ", problems.values()));
   }
 
-  /** Returns what is wrong for now, or null if it has worked. */
+  /** Returns null on success, or a description of a failure that is worth retrying. */
   private @Nullable String attempt(Endpoint endpoint, Caller caller) {
     RemoteLink link = null;
     try {
       link = opener.open(endpoint, caller::onLoss);
-      caller.adopt(link);
+      caller.activate(link);
       return null;
     } catch (BrokerException e) {
       if (link != null) {

@@ -136,7 +136,7 @@ final class RemoteAdmin implements BrokerAdmin {
   public void close() {
     try {
       if (closed.compareAndSet(false, true)) {
-        ClientTransport.unlessLost(link::close);
+        ClientTransport.runUnlessLost(link::close);
       }
     } catch (RuntimeException e) {
       throw AdminErrors.from(e);
@@ -151,7 +151,7 @@ final class RemoteAdmin implements BrokerAdmin {
     try {
       RemoteLink current =
           link instanceof FailoverLink failover ? failover.await(closed::get) : (RemoteLink) link;
-      return (T) call.result(current.line.call(call.request(arguments)));
+      return (T) call.result(current.transport().call(call.request(arguments)));
     } catch (RuntimeException e) {
       throw AdminErrors.from(e);
     }

@@ -5,14 +5,14 @@ import io.spillway.link.Delivery;
 import java.util.List;
 import java.util.function.LongFunction;
 
-/** A cursor that the client keeps, so that it holds nothing on the broker and outlives a link. */
+/** A browser whose position is kept by the client, so that it survives a reconnection. */
 final class RemoteBrowser implements BrowserLink {
   private final LongFunction<List<Delivery>> pageFrom;
   private long nextKey;
 
   RemoteBrowser(LongFunction<List<Delivery>> pageFrom) {
     this.pageFrom = pageFrom;
-    // The page beyond the last is empty, and shows up a bad queue or selector now.
+    // Reading the empty page past the end reports a bad queue or selector at once.
     nextKey = Long.MAX_VALUE;
     nextPage();
     nextKey = 0;

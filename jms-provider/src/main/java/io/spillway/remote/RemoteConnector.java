@@ -14,17 +14,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The way to a broker that a {@code tcp://}, {@code ssl://} or {@code failover:} URL names. */
+/** Connects to the broker of a {@code tcp://}, {@code ssl://} or {@code failover:} URL. */
 public final class RemoteConnector implements Connector {
   private final BrokerUrl url;
   private final NetworkSettings settings;
-  private final Dialer dialer;
+  private final SocketOpener sockets;
   private final StreamedSends streamed = new StreamedSends();
 
   public RemoteConnector(BrokerUrl url) {
     this.url = url;
     this.settings = NetworkSettings.of(url);
-    this.dialer = new Dialer(url);
+    this.sockets = new SocketOpener(url);
     Settings misplaced = url.settingsForTheServer();
     if (!misplaced.equals(Settings.none())) {
       LoggerFactory.getLogger(RemoteConnector.class)
@@ -43,7 +43,7 @@ public final class RemoteConnector implements Connector {
         (endpoint, onLoss) ->
             checked(
                 new RemoteLink(
-                    ClientTransport.open(dialer, endpoint, login),
+                    ClientTransport.open(sockets, endpoint, login),
                     login.token(),
                     settings.prefetch(),
                     streamed,
@@ -53,14 +53,15 @@ public final class RemoteConnector implements Connector {
       return FailoverLink.open(reconnection, onFailure);
     }
     if (settings.startupAttempts() > 1) {
-      return FirstLink.open(reconnection, onFailure);
+      return InitialConnect.open(reconnection, onFailure);
     }
     return opener.open(url.endpoints().get(0), (link, why) -> onFailure.accept(why));
   }
 
   /** A client that was told to wait for every acknowledgement must not silently do less. */
   private RemoteLink checked(RemoteLink link) {
-    if (url.needsSyncedAcknowledgements() && link.line.welcome.ackSync() != AckSync.ALWAYS) {
+    if (url.needsSyncedAcknowledgements()
+        && link.transport().loginReply().ackSync() != AckSync.ALWAYS) {
       link.abandon();
       throw new BrokerException(
           BrokerException.Reason.ILLEGAL_STATE,
@@ -75,7 +76,7 @@ public final class RemoteConnector implements Connector {
     return new RemoteAdmin(connect(user, password, why -> {}));
   }
 
-  /** It holds nothing: each connection has its own socket. */
+  /** Does nothing, since each connection has its own socket. */
   @Override
   public void close() {}
 }

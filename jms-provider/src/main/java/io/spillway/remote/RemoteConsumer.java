@@ -3,7 +3,7 @@ package io.spillway.remote;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.Delivery;
-import io.spillway.link.PrefetchConsumer;
+import io.spillway.link.PrefetchConsumer.Want;
 import io.spillway.link.Uninterruptibly;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Op;
@@ -13,112 +13,118 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer on a remote broker. It fetches one message at a time, and more at once the longer it
- * keeps up; while it is prompt as well, its fetch stands open for what arrives. What it has fetched
- * is only on loan: if that lies unused for a moment, or the broker asks, it all goes back. So
- * nothing is stranded here, and nothing overtakes for long.
+ * A consumer on a remote broker. It starts by fetching one message at a time, and prefetches larger
+ * batches the longer the application keeps up. For a very fast application the fetch stays open,
+ * and the broker pushes messages as they arrive. Prefetched messages return to the broker if they
+ * stay unused for 100 ms or the broker recalls them, so a slow consumer strands nothing.
  *
  * <p>Guarded by its session's monitor.
  */
 final class RemoteConsumer implements ConsumerLink {
-  private static final long LOAN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long MAX_UNUSED_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /** A broker that says nothing for this long is taken to have nothing. */
+  /** If the broker does not answer a fetch within this time, the queue is reported as empty. */
   private static final long ASK_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** A batch is at most this fraction of the messages that were used in a row. */
-  private static final int STREAK_PER_LOAN = 16;
+  /** The batch size grows by one for this many messages that are consumed in a row. */
+  private static final int STREAK_PER_MESSAGE = 16;
 
   /** After so many messages in a row, a consumer fetches more than one at a time. */
-  private static final int FAST_STREAK = 2 * STREAK_PER_LOAN;
+  private static final int FAST_STREAK = 2 * STREAK_PER_MESSAGE;
 
-  /** A consumer that is back this soon after a message came need not ask for each of the next. */
+  /** If the application asks again this soon after a message arrived, the fetch stays open. */
   private static final long PROMPT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  /** Its life is measured from its arrival, since the two clocks need not agree. */
-  private record Loan(Delivery delivery, long arrivedNanos, long lifeMillis) {
+  /** Time to live counts from arrival, since the client's and broker's clocks may differ. */
+  private record Prefetched(Delivery delivery, long arrivedNanos, long lifeMillis) {
     boolean hasExpired() {
       return lifeMillis != Long.MAX_VALUE
           && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - arrivedNanos) >= lifeMillis;
     }
   }
 
-  final RemoteSession session;
-  private final ClientTransport line;
+  private final RemoteLink link;
+  private final RemoteSession session;
+  private final ClientTransport transport;
   private final int id;
   private final Runnable onReady;
-  private final Deque<Loan> loans = new ArrayDeque<>(1);
+  private final Deque<Prefetched> prefetched = new ArrayDeque<>(1);
 
-  /** Counts returns, so that what was on its way at the time of one is known to be void. */
+  /** Counts returns. A message that arrives with an older epoch has already been returned. */
   private int epoch;
 
-  private PrefetchConsumer.@Nullable Want fetching;
+  private @Nullable Want fetching;
   private boolean moreIsWaiting;
   private int lastBatch;
   private long streak;
   private long lastArrivalNanos;
   private boolean asking;
-  private boolean watched;
+  private boolean returnScheduled;
 
   /** Why the last fetch failed, until the application has been told. */
   private @Nullable BrokerException failure;
 
-  RemoteConsumer(RemoteSession session, int id, Runnable onReady) {
+  RemoteConsumer(RemoteLink link, RemoteSession session, int id, Runnable onReady) {
+    this.link = link;
     this.session = session;
-    this.line = session.line;
+    this.transport = link.transport();
     this.id = id;
     this.onReady = onReady;
   }
 
-  /** It always stands by, since a message can only come later. */
+  RemoteSession session() {
+    return session;
+  }
+
+  /** Always stands by, since a fetch is answered only later. */
   @Override
   public @Nullable Delivery poll(boolean standBy) {
     Delivery delivery;
     synchronized (session) {
-      line.checkOpen();
+      transport.checkOpen();
       delivery = next();
-      PrefetchConsumer.Want want = delivery == null ? wantWhileWaiting() : wantAhead();
+      Want want = delivery == null ? wantWhileWaiting() : wantAhead();
       if (want != null) {
         fetch(want);
       } else if (delivery == null || mayReportLater(delivery)) {
         return delivery;
       }
     }
-    line.outbox.flush();
+    transport.outbound().flush();
     return delivery;
   }
 
   /**
-   * Tells whether the application may have a message before the broker has been told so. If it then
-   * dies of it, the message uses up no attempt. But it comes back flagged, so that happens only
-   * once, and a stream of non-persistent messages is spared a write for each.
+   * Tells whether the application may get a message before the broker is told so, which saves a
+   * socket write for each non-persistent message. If the message then crashes the application, no
+   * delivery attempt is counted. It comes back marked as redelivered, so that happens only once.
    */
   private boolean mayReportLater(Delivery delivery) {
     return streak > FAST_STREAK && !delivery.redelivered() && !delivery.message().persistent();
   }
 
-  /** Returns what to fetch now that the application waits; null if it is being fetched. */
-  private PrefetchConsumer.@Nullable Want wantWhileWaiting() {
+  /** Returns the fetch to send for a waiting application, or null if one is under way. */
+  private @Nullable Want wantWhileWaiting() {
     boolean prompt = batchSize() > 1 && System.nanoTime() - lastArrivalNanos < PROMPT_NANOS;
-    if (fetching == PrefetchConsumer.Want.STANDING && !prompt) {
-      giveBack(); // Or messages would go on coming while it is busy and others are idle.
+    if (fetching == Want.STANDING && !prompt) {
+      returnAll(); // Otherwise messages would keep coming here while other consumers are idle.
     }
     if (fetching != null) {
       return null;
     }
-    return prompt ? PrefetchConsumer.Want.STANDING : PrefetchConsumer.Want.WAITING;
+    return prompt ? Want.STANDING : Want.WAITING;
   }
 
-  private PrefetchConsumer.@Nullable Want wantAhead() {
-    boolean runningLow = moreIsWaiting && batchSize() > 1 && loans.size() <= lastBatch / 2;
-    return runningLow && fetching == null ? PrefetchConsumer.Want.AHEAD : null;
+  private @Nullable Want wantAhead() {
+    boolean runningLow = moreIsWaiting && batchSize() > 1 && prefetched.size() <= lastBatch / 2;
+    return runningLow && fetching == null ? Want.AHEAD : null;
   }
 
   @Override
   public @Nullable Delivery ask() {
     Delivery delivery = fetchNow();
     if (delivery != null) {
-      line.outbox.flush(); // The broker must know that it was handed over.
+      transport.outbound().flush(); // The broker must learn that the message was delivered.
     }
     return delivery;
   }
@@ -126,35 +132,37 @@ final class RemoteConsumer implements ConsumerLink {
   private @Nullable Delivery fetchNow() {
     while (true) {
       synchronized (session) {
-        line.checkOpen();
+        transport.checkOpen();
         Delivery delivery = next();
         if (delivery != null) {
           return delivery;
         }
       }
-      session.link.streamed.catchUp();
+      link.awaitStreamedSends();
       int asked;
       boolean fresh;
       synchronized (session) {
-        // An earlier call may have given up on a message that is still on its way. Were that given
-        // back each time, one that takes long to arrive would never do so.
-        fresh = fetching != PrefetchConsumer.Want.NOW;
+        // An earlier call may have timed out on a message that is still in transit. If each call
+        // returned that message, a slow one would never arrive.
+        fresh = fetching != Want.NOW;
         if (fresh) {
-          giveBack();
-          fetch(PrefetchConsumer.Want.NOW);
+          returnAll();
+          fetch(Want.NOW);
         }
         asked = epoch;
         asking = true;
       }
-      line.outbox.flush();
+      transport.outbound().flush();
       synchronized (session) {
         boolean answered =
             Uninterruptibly.await(
-                session, () -> fetching == null || !loans.isEmpty() || line.hasEnded(), ASK_NANOS);
+                session,
+                () -> fetching == null || !prefetched.isEmpty() || transport.hasEnded(),
+                ASK_NANOS);
         asking = false;
-        line.checkOpen();
+        transport.checkOpen();
         Delivery delivery = next();
-        watchLoans();
+        scheduleReturn();
         if (delivery != null || !answered || (fresh && epoch == asked)) {
           return delivery;
         }
@@ -163,22 +171,21 @@ final class RemoteConsumer implements ConsumerLink {
   }
 
   private @Nullable Delivery next() {
-    Loan loan = loans.peek();
-    if (loan != null && loan.hasExpired()) {
-      giveBack(); // The broker drops it, and lends the others again.
+    Prefetched message = prefetched.peek();
+    if (message != null && message.hasExpired()) {
+      returnAll(); // The broker expires this message, and sends the others again.
       return null;
     }
-    if (loan == null) {
+    if (message == null) {
       throwFailure();
       return null;
     }
-    loans.remove();
-    PrefetchMemory.SHARED.release(loan.delivery().message().size());
+    prefetched.remove();
+    PrefetchMemory.SHARED.release(message.delivery().message().size());
     streak++;
-    lastArrivalNanos = loan.arrivedNanos();
-    session.noteWork();
-    line.outbox.reportSeen(session.number, id, loan.delivery());
-    return loan.delivery();
+    lastArrivalNanos = message.arrivedNanos();
+    session.onDelivered(id, message.delivery());
+    return message.delivery();
   }
 
   private void throwFailure() {
@@ -190,52 +197,52 @@ final class RemoteConsumer implements ConsumerLink {
   }
 
   private int batchSize() {
-    return (int) Math.max(1, Math.min(session.link.prefetch * 2L / 3, streak / STREAK_PER_LOAN));
+    return (int) Math.max(1, Math.min(link.prefetch() * 2L / 3, streak / STREAK_PER_MESSAGE));
   }
 
-  private void fetch(PrefetchConsumer.Want want) {
+  private void fetch(Want want) {
     fetching = want;
     lastBatch = 0;
-    line.outbox.add(session.frame(Op.FETCH).putInt(id).putChoice(want).putInt(batchSize()));
+    transport
+        .outbound()
+        .add(session.frame(Op.FETCH).putInt(id).putChoice(want).putInt(batchSize()));
   }
 
-  private void giveBack() {
-    if (fetching != null || !loans.isEmpty()) {
+  private void returnAll() {
+    if (fetching != null || !prefetched.isEmpty()) {
       epoch++;
       fetching = null;
       moreIsWaiting = false;
-      dropLoans();
-      line.post(session.frame(Op.RETURN).putInt(id));
+      dropPrefetched();
+      transport.post(session.frame(Op.RETURN).putInt(id));
       session.notifyAll();
     }
   }
 
-  void dropLoans() {
-    for (Loan loan = loans.poll(); loan != null; loan = loans.poll()) {
-      PrefetchMemory.SHARED.release(loan.delivery().message().size());
+  void dropPrefetched() {
+    for (Prefetched message = prefetched.poll(); message != null; message = prefetched.poll()) {
+      PrefetchMemory.SHARED.release(message.delivery().message().size());
     }
   }
 
-  /** Has the loans at hand used or given back, without waiting for the rest of their batch. */
-  void offerLoans() {
-    if (!loans.isEmpty()) {
-      watchLoans();
+  /** Wakes the application for the messages that have arrived, though their batch is incomplete. */
+  void offerPrefetched() {
+    if (!prefetched.isEmpty()) {
+      scheduleReturn();
       session.notifyAll();
       onReady.run();
     }
   }
 
-  /** Gives everything back, and has whoever is waiting fetch again. */
+  /** Returns all prefetched messages, and wakes the application to fetch again. */
   void startOver() {
-    giveBack();
+    returnAll();
     onReady.run();
   }
 
-  /** Gives back what has been fetched in vain, if anything has, and goes back to one at a time. */
+  /** Returns any unused prefetched messages, and goes back to fetching one at a time. */
   void returnUnused() {
-    if (!loans.isEmpty()
-        || fetching == PrefetchConsumer.Want.AHEAD
-        || fetching == PrefetchConsumer.Want.STANDING) {
+    if (!prefetched.isEmpty() || fetching == Want.AHEAD || fetching == Want.STANDING) {
       streak = 0;
       startOver();
     }
@@ -244,10 +251,9 @@ final class RemoteConsumer implements ConsumerLink {
   @Override
   public void withdraw() {
     synchronized (session) {
-      boolean waits =
-          fetching == PrefetchConsumer.Want.WAITING || fetching == PrefetchConsumer.Want.STANDING;
+      boolean waits = fetching == Want.WAITING || fetching == Want.STANDING;
       if (waits && lastBatch == 0) {
-        giveBack();
+        returnAll();
       }
     }
   }
@@ -262,53 +268,53 @@ final class RemoteConsumer implements ConsumerLink {
         return;
       } else if (frame.op() == Op.MESSAGE) {
         long lifeMillis = frame.readLong();
-        loans.add(new Loan(frame.readDelivery(), System.nanoTime(), lifeMillis));
+        prefetched.add(new Prefetched(frame.readDelivery(), System.nanoTime(), lifeMillis));
         PrefetchMemory.SHARED.charge(frame.payload().length);
         lastBatch++;
-        if (fetching == PrefetchConsumer.Want.STANDING && loans.size() == 1) {
-          watchLoans();
+        if (fetching == Want.STANDING && prefetched.size() == 1) {
+          scheduleReturn();
           onReady.run();
         }
       } else {
         fetching = null;
         failure = frame.op() == Op.FETCH_FAILED ? frame.readFailure() : null;
         moreIsWaiting = failure == null && frame.readFlag();
-        watchLoans();
+        scheduleReturn();
         session.notifyAll();
         onReady.run();
       }
     }
   }
 
-  private void watchLoans() {
-    if (!watched && !loans.isEmpty()) {
-      watched = true;
-      NetworkThreads.after(LOAN_NANOS - ageOfOldestNanos(), this::checkLoans);
+  private void scheduleReturn() {
+    if (!returnScheduled && !prefetched.isEmpty()) {
+      returnScheduled = true;
+      NetworkThreads.after(MAX_UNUSED_NANOS - ageOfOldestNanos(), this::returnIfUnused);
     }
   }
 
-  private void checkLoans() {
+  private void returnIfUnused() {
     synchronized (session) {
-      watched = false;
-      if (!loans.isEmpty() && !asking && ageOfOldestNanos() >= LOAN_NANOS) {
+      returnScheduled = false;
+      if (!prefetched.isEmpty() && !asking && ageOfOldestNanos() >= MAX_UNUSED_NANOS) {
         returnUnused();
       } else if (!asking) {
-        watchLoans();
+        scheduleReturn();
       }
     }
   }
 
   private long ageOfOldestNanos() {
-    return System.nanoTime() - loans.element().arrivedNanos();
+    return System.nanoTime() - prefetched.element().arrivedNanos();
   }
 
   @Override
   public void close() {
     synchronized (session) {
-      dropLoans();
+      dropPrefetched();
       epoch++;
       session.forget(id);
     }
-    line.call(session.frame(Op.CLOSE_CONSUMER).putInt(id));
+    transport.call(session.frame(Op.CLOSE_CONSUMER).putInt(id));
   }
 }

@@ -20,16 +20,17 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to a remote broker, for as long as one socket lasts. Safe for several threads. */
-final class RemoteLink implements BrokerLink {
+final class RemoteLink implements BrokerLink, ClientTransport.Receiver {
   /** Connects one JMS connection to one of its brokers. */
   interface Opener {
     RemoteLink open(Endpoint endpoint, BiConsumer<RemoteLink, BrokerException> onLoss);
   }
 
-  final ClientTransport line;
-  final UUID token;
-  final int prefetch;
-  final StreamedSends streamed;
+  private final ClientTransport transport;
+  private final UUID token;
+  private final int prefetch;
+  private final StreamedSends streamed;
+  private final BiConsumer<RemoteLink, BrokerException> onLoss;
   private final Map<Integer, RemoteSession> sessions = new ConcurrentHashMap<>();
   private final AtomicInteger lastNumber = new AtomicInteger();
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
@@ -37,38 +38,46 @@ final class RemoteLink implements BrokerLink {
   private volatile boolean closed;
 
   RemoteLink(
-      ClientTransport line,
+      ClientTransport transport,
       UUID token,
       int prefetch,
       StreamedSends streamed,
       BiConsumer<RemoteLink, BrokerException> onLoss) {
     this.streamed = streamed;
-    this.line = line;
+    this.transport = transport;
     this.token = token;
     this.prefetch = prefetch;
-    line.start(
-        new ClientTransport.Receiver() {
-          @Override
-          public void onFrame(Frame frame) {
-            RemoteSession session = sessions.get(frame.session());
-            if (session != null) {
-              session.onFrame(frame);
-            }
-          }
+    this.onLoss = onLoss;
+    transport.start(this);
+  }
 
-          @Override
-          public void onPause() {
-            sessions.values().forEach(RemoteSession::onPause);
-          }
+  ClientTransport transport() {
+    return transport;
+  }
 
-          @Override
-          public void onEnd(BrokerException why) {
-            sessions.values().forEach(RemoteSession::onEnd);
-            if (!closed) {
-              onLoss.accept(RemoteLink.this, why);
-            }
-          }
-        });
+  UUID token() {
+    return token;
+  }
+
+  @Override
+  public void onFrame(Frame frame) {
+    RemoteSession session = sessions.get(frame.session());
+    if (session != null) {
+      session.onFrame(frame);
+    }
+  }
+
+  @Override
+  public void onPause() {
+    sessions.values().forEach(RemoteSession::onPause);
+  }
+
+  @Override
+  public void onEnd(BrokerException why) {
+    sessions.values().forEach(RemoteSession::onEnd);
+    if (!closed) {
+      onLoss.accept(this, why);
+    }
   }
 
   @Override
@@ -77,18 +86,18 @@ final class RemoteLink implements BrokerLink {
     alwaysSyncSend = settings.alwaysSyncSend();
   }
 
-  boolean alwaysSyncSend() {
-    return alwaysSyncSend;
+  int prefetch() {
+    return prefetch;
   }
 
   @Override
   public void claimClientId(String clientId) {
-    line.call(new FrameWriter(Op.CLAIM_CLIENT_ID, 0).putText(clientId));
+    transport.call(new FrameWriter(Op.CLAIM_CLIENT_ID, 0).putText(clientId));
   }
 
   @Override
   public void setStarted(boolean started) {
-    line.post(new FrameWriter(Op.STARTED, 0).putFlag(started));
+    transport.post(new FrameWriter(Op.STARTED, 0).putFlag(started));
   }
 
   @Override
@@ -111,15 +120,16 @@ final class RemoteLink implements BrokerLink {
     }
     boolean hasPolicy = !redelivery.equals(ClientRedelivery.NONE);
     request.putFlag(staging).putFlag(hasPolicy);
-    Frame reply = line.call(hasPolicy ? request.putRedelivery(redelivery) : request);
+    Frame reply = transport.call(hasPolicy ? request.putRedelivery(redelivery) : request);
     var progress = new SessionProgress(reply.readLong(), reply.readLong());
-    var session = new RemoteSession(this, number, mode, progress, reply.readOptionalFlag());
+    var sender = new Sender(transport, number, streamed, alwaysSyncSend);
+    var session = new RemoteSession(this, number, mode, sender, progress, reply.readOptionalFlag());
     if (hasPolicy && !reply.readOptionalFlag()) {
       session.close();
       throw new BrokerException(
           BrokerException.Reason.ILLEGAL_STATE,
           "The broker at "
-              + line
+              + transport
               + " is too old to take a client's redelivery policy. Upgrade it, or give the policy to the broker.");
     }
     sessions.put(number, session);
@@ -129,6 +139,11 @@ final class RemoteLink implements BrokerLink {
   /** Returns a positive number for a session, a consumer or a temporary destination. */
   int nextNumber() {
     return lastNumber.updateAndGet(last -> last % Integer.MAX_VALUE + 1);
+  }
+
+  /** Waits for the broker to handle what this factory's sessions have sent without waiting. */
+  void awaitStreamedSends() {
+    streamed.catchUp();
   }
 
   void forget(int session) {
@@ -142,41 +157,42 @@ final class RemoteLink implements BrokerLink {
 
   /** The same number gives the same address on every link of one JMS connection. */
   Address createTemporary(Address.Kind kind, long number) {
-    return line.call(new FrameWriter(Op.CREATE_TEMPORARY, 0).putChoice(kind).putLong(number))
+    return transport
+        .call(new FrameWriter(Op.CREATE_TEMPORARY, 0).putChoice(kind).putLong(number))
         .readAddress();
   }
 
   @Override
   public void deleteTemporary(Address address) {
-    line.call(new FrameWriter(Op.DELETE_TEMPORARY, 0).putAddress(address));
+    transport.call(new FrameWriter(Op.DELETE_TEMPORARY, 0).putAddress(address));
   }
 
   @Override
   public void unsubscribe(String subscriptionName) {
-    line.call(new FrameWriter(Op.UNSUBSCRIBE, 0).putText(subscriptionName));
+    transport.call(new FrameWriter(Op.UNSUBSCRIBE, 0).putText(subscriptionName));
   }
 
   @Override
   public XaLink xa() {
-    return new RemoteXa(() -> line);
+    return new RemoteXa(() -> transport);
   }
 
-  /** Waits until the broker has let go, so that the client id is free once this returns. */
+  /** Waits for the broker to confirm, so that the client id is free once this returns. */
   @Override
   public void close() {
     closed = true;
     try {
-      if (!line.hasEnded()) {
-        line.call(new FrameWriter(Op.CLOSE, 0));
+      if (!transport.hasEnded()) {
+        transport.call(new FrameWriter(Op.CLOSE, 0));
       }
     } finally {
-      line.close();
+      transport.close();
     }
   }
 
-  /** Drops the socket, so that the broker keeps what a later link will ask about. */
+  /** Closes the socket without a CLOSE frame, so that the broker keeps the session ledgers. */
   void abandon() {
     closed = true;
-    line.close();
+    transport.close();
   }
 }

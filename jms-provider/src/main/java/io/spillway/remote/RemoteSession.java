@@ -24,29 +24,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A session on a remote broker, for as long as one socket lasts. Its monitor guards its consumers'
- * state, so that a rollback and the return of their loans go out with no fetch in between.
+ * state, so that no fetch can come between a rollback and the return of their prefetched messages.
  */
 final class RemoteSession implements SessionLink {
-  final RemoteLink link;
-  final ClientTransport line;
-  final int number;
-  final Sender sender;
-
-  /** How far earlier sessions with its ledger id had come. */
-  final SessionProgress inherited;
-
+  private final RemoteLink link;
+  private final ClientTransport transport;
+  private final int number;
+  private final Sender sender;
+  private final SessionProgress inherited;
   private final boolean hasNewLedger;
   private final Mode mode;
 
-  /** An automatic acknowledgement that is in the outbox. */
-  private final Completion posted =
+  /** The result of an automatic acknowledgement, which has only been buffered. */
+  private final Completion buffered =
       new Completion() {
         @Override
         public void await() {}
 
         @Override
         public void awaitWritten() {
-          line.outbox.flush();
+          transport.outbound().flush();
         }
       };
 
@@ -57,27 +54,49 @@ final class RemoteSession implements SessionLink {
   private volatile boolean hasWork;
 
   RemoteSession(
-      RemoteLink link, int number, Mode mode, SessionProgress inherited, boolean hasNewLedger) {
+      RemoteLink link,
+      int number,
+      Mode mode,
+      Sender sender,
+      SessionProgress inherited,
+      boolean hasNewLedger) {
     this.hasNewLedger = hasNewLedger;
     this.link = link;
-    this.line = link.line;
+    this.transport = link.transport();
     this.number = number;
     this.mode = mode;
     this.inherited = inherited;
-    this.sender = new Sender(line, number, link.streamed, link.alwaysSyncSend());
+    this.sender = sender;
   }
 
   FrameWriter frame(Op op) {
     return new FrameWriter(op, number);
   }
 
+  boolean isLost() {
+    return transport.hasEnded();
+  }
+
+  LoginReply loginReply() {
+    return transport.loginReply();
+  }
+
+  /** Returns how far earlier sessions with the same ledger id had come. */
+  SessionProgress inherited() {
+    return inherited;
+  }
+
+  long creditedNumber() {
+    return sender.creditedNumber();
+  }
+
   boolean hasStoreOf(RemoteSession other) {
-    return line.welcome.storeId().equals(other.line.welcome.storeId());
+    return loginReply().storeId().equals(other.loginReply().storeId());
   }
 
   /** Tells whether the broker has not restarted between another session's link and this one's. */
   boolean hasRunOf(RemoteSession other) {
-    return line.welcome.runId().equals(other.line.welcome.runId());
+    return loginReply().runId().equals(other.loginReply().runId());
   }
 
   /**
@@ -91,18 +110,16 @@ final class RemoteSession implements SessionLink {
     return branch != null;
   }
 
-  boolean isInTransaction() {
-    return mode == Mode.TRANSACTED || isInBranch();
-  }
-
-  void noteWork() {
+  /** Records that the application has been given a consumer's oldest prefetched message. */
+  void onDelivered(int consumer, Delivery delivery) {
     hasWork = true;
+    transport.outbound().reportDelivered(number, consumer, delivery);
   }
 
   @Override
   public void checkDestination(Address address) {
     if (!sender.isKnown(address)) {
-      line.call(frame(Op.CHECK_DESTINATION).putAddress(address));
+      transport.call(frame(Op.CHECK_DESTINATION).putAddress(address));
     }
   }
 
@@ -112,16 +129,16 @@ final class RemoteSession implements SessionLink {
   }
 
   Completion send(Address destination, EncodedMessage message, long sendNumber) {
-    noteWork();
-    return sender.send(destination, message, sendNumber, isInTransaction());
+    hasWork = true;
+    return sender.send(destination, message, sendNumber, mode == Mode.TRANSACTED || isInBranch());
   }
 
   @Override
   public RemoteConsumer openConsumer(ConsumerSpec spec, Runnable onReady) {
-    link.streamed.catchUp();
+    link.awaitStreamedSends();
     int id = link.nextNumber();
-    line.call(frame(Op.OPEN_CONSUMER).putInt(id).putSpec(spec));
-    var consumer = new RemoteConsumer(this, id, onReady);
+    transport.call(frame(Op.OPEN_CONSUMER).putInt(id).putSpec(spec));
+    var consumer = new RemoteConsumer(link, this, id, onReady);
     consumers.put(id, consumer);
     return consumer;
   }
@@ -136,20 +153,20 @@ final class RemoteSession implements SessionLink {
   }
 
   List<Delivery> browse(Address queue, @Nullable String selector, long fromKey) {
-    link.streamed.catchUp();
+    link.awaitStreamedSends();
     var request = frame(Op.BROWSE).putAddress(queue).putText(selector).putLong(fromKey);
-    return line.send(request).awaitItems().stream().map(Frame::readDelivery).toList();
+    return transport.send(request).awaitItems().stream().map(Frame::readDelivery).toList();
   }
 
   @Override
   public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
-    if (kind != Acknowledgement.AUTOMATIC || line.welcome.ackSync() == AckSync.ALWAYS) {
-      return line.send(acknowledgement(delivery, kind))::await;
+    if (kind != Acknowledgement.AUTOMATIC || transport.loginReply().ackSync() == AckSync.ALWAYS) {
+      return transport.send(acknowledgement(delivery, kind));
     }
-    if (!line.outbox.acknowledgeWithReport(number, delivery)) {
-      line.post(acknowledgement(delivery, kind));
+    if (!transport.outbound().acknowledgeWithReport(number, delivery)) {
+      transport.post(acknowledgement(delivery, kind));
     }
-    return posted;
+    return buffered;
   }
 
   private FrameWriter acknowledgement(Delivery delivery, Acknowledgement kind) {
@@ -158,7 +175,7 @@ final class RemoteSession implements SessionLink {
 
   @Override
   public Completion acknowledgeAll() {
-    return line.send(frame(Op.ACKNOWLEDGE_ALL))::await;
+    return transport.send(frame(Op.ACKNOWLEDGE_ALL));
   }
 
   @Override
@@ -173,27 +190,29 @@ final class RemoteSession implements SessionLink {
           BrokerException.Reason.ILLEGAL_STATE,
           "A ServerSession must reach its broker by the same URL as its ConnectionConsumer.");
     }
-    target.noteWork();
-    line.call(
+    target.hasWork = true;
+    transport.call(
         frame(Op.TRANSFER)
             .putDeliveryName(delivery)
-            .putId(target.link.token)
+            .putId(target.link.token())
             .putInt(target.number));
   }
 
   @Override
   public Completion commit(long transactionNumber) {
-    line.checkOpen();
+    transport.checkOpen();
     if (!hasWork) {
       return Completion.DONE;
     }
     hasWork = false;
-    // Here, since a commit that is refused has been rolled back, and the loans must follow it.
+    // Wait here, because a refused commit is a rollback, and prefetched messages must then return.
     try {
-      line.send(frame(Op.COMMIT).putLong(transactionNumber)).awaitRoom(line, number);
+      transport
+          .send(frame(Op.COMMIT).putLong(transactionNumber))
+          .awaitInterruptibly(transport, number);
       return Completion.DONE;
     } catch (BrokerException e) {
-      returnLoans();
+      returnPrefetched();
       throw e;
     }
   }
@@ -204,36 +223,36 @@ final class RemoteSession implements SessionLink {
     putBack(frame(Op.ROLLBACK));
   }
 
-  /** Makes a call that puts messages back, which must come again before those fetched ahead. */
+  /** Returns prefetched messages too, since the released ones must be redelivered before them. */
   private void putBack(FrameWriter request) {
-    Call call = line.expectReply(request);
+    PendingRequest call = transport.expectReply(request);
     synchronized (this) {
-      returnLoans();
-      line.outbox.add(request);
+      returnPrefetched();
+      transport.outbound().add(request);
     }
-    line.outbox.flush();
+    transport.outbound().flush();
     call.await();
   }
 
-  private synchronized void returnLoans() {
+  private synchronized void returnPrefetched() {
     consumers.values().forEach(RemoteConsumer::startOver);
   }
 
   @Override
   public void startBranch(Xid xid, int flags, int timeoutSeconds) throws XAException {
     RemoteXa.call(
-        line, RemoteXa.frame(Op.XA_START, number, xid).putInt(flags).putInt(timeoutSeconds));
+        transport, RemoteXa.frame(Op.XA_START, number, xid).putInt(flags).putInt(timeoutSeconds));
     branch = xid;
   }
 
   @Override
   public void endBranch(Xid xid, int flags) throws XAException {
-    // The branch may yet roll back, and its messages must then come before those fetched ahead.
+    // The branch may still roll back, and its messages must then come before the prefetched ones.
     synchronized (this) {
       consumers.values().forEach(RemoteConsumer::returnUnused);
     }
     try {
-      RemoteXa.call(line, RemoteXa.frame(Op.XA_END, number, xid).putInt(flags));
+      RemoteXa.call(transport, RemoteXa.frame(Op.XA_END, number, xid).putInt(flags));
       leave(xid);
     } catch (XAException e) {
       if (XaErrors.endsBranch(e)) {
@@ -251,16 +270,16 @@ final class RemoteSession implements SessionLink {
 
   @Override
   public void abortWaits() {
-    line.post(frame(Op.ABORT_WAITS));
+    transport.post(frame(Op.ABORT_WAITS));
   }
 
   @Override
   public void close() {
     try {
-      line.call(frame(Op.CLOSE_SESSION));
+      transport.call(frame(Op.CLOSE_SESSION));
     } finally {
       link.forget(number);
-      link.streamed.remove(sender);
+      sender.onEnd();
     }
     sender.throwLateFailure();
   }
@@ -279,13 +298,13 @@ final class RemoteSession implements SessionLink {
   }
 
   synchronized void onPause() {
-    consumers.values().forEach(RemoteConsumer::offerLoans);
+    consumers.values().forEach(RemoteConsumer::offerPrefetched);
   }
 
   void onEnd() {
     sender.onEnd();
     synchronized (this) {
-      consumers.values().forEach(RemoteConsumer::dropLoans);
+      consumers.values().forEach(RemoteConsumer::dropPrefetched);
       notifyAll();
     }
   }

@@ -12,16 +12,16 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
 /**
- * Completes XA branches on a remote broker. A call whose answer is lost is never made again here:
- * it fails as unavailable, and the transaction manager's recovery finds out.
+ * Completes XA branches on a remote broker. A call whose reply is lost is not repeated: it fails as
+ * unavailable, and the transaction manager's recovery finds out what happened.
  */
 final class RemoteXa implements XaLink {
-  private final Supplier<ClientTransport> line;
+  private final Supplier<ClientTransport> transport;
   private volatile String storeId;
 
-  RemoteXa(Supplier<ClientTransport> line) {
-    this.line = line;
-    this.storeId = line.get().welcome.storeId();
+  RemoteXa(Supplier<ClientTransport> transport) {
+    this.transport = transport;
+    this.storeId = transport.get().loginReply().storeId();
   }
 
   @Override
@@ -31,34 +31,34 @@ final class RemoteXa implements XaLink {
 
   @Override
   public int prepare(Xid xid) throws XAException {
-    return call(line(), frame(Op.XA_PREPARE, 0, xid)).readInt();
+    return call(transport(), frame(Op.XA_PREPARE, 0, xid)).readInt();
   }
 
   @Override
   public void commit(Xid xid, boolean onePhase) throws XAException {
-    call(line(), frame(Op.XA_COMMIT, 0, xid).putFlag(onePhase));
+    call(transport(), frame(Op.XA_COMMIT, 0, xid).putFlag(onePhase));
   }
 
   @Override
   public void rollback(Xid xid) throws XAException {
-    call(line(), frame(Op.XA_ROLLBACK, 0, xid));
+    call(transport(), frame(Op.XA_ROLLBACK, 0, xid));
   }
 
   @Override
   public void forget(Xid xid) throws XAException {
-    call(line(), frame(Op.XA_FORGET, 0, xid));
+    call(transport(), frame(Op.XA_FORGET, 0, xid));
   }
 
   @Override
   public List<Xid> recover() {
-    return line().send(new FrameWriter(Op.XA_RECOVER, 0)).awaitItems().stream()
+    return transport().send(new FrameWriter(Op.XA_RECOVER, 0)).awaitItems().stream()
         .map(Frame::readXid)
         .toList();
   }
 
-  private ClientTransport line() {
-    ClientTransport current = line.get();
-    storeId = current.welcome.storeId();
+  private ClientTransport transport() {
+    ClientTransport current = transport.get();
+    storeId = current.loginReply().storeId();
     return current;
   }
 
@@ -69,9 +69,9 @@ final class RemoteXa implements XaLink {
     return new FrameWriter(op, session).putXid(xid);
   }
 
-  static Frame call(ClientTransport line, FrameWriter request) throws XAException {
+  static Frame call(ClientTransport transport, FrameWriter request) throws XAException {
     try {
-      return line.call(request);
+      return transport.call(request);
     } catch (BrokerException e) {
       if (e.getCause() instanceof XAException refusal) {
         throw XaErrors.of(refusal.errorCode, String.valueOf(refusal.getMessage()));

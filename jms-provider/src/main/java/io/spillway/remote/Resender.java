@@ -13,17 +13,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A failover session's sends outside a transaction. Each has a number, and is kept until it has
- * been answered. A new link's ledger says which took effect, and only the others are sent again.
+ * Resends a failover session's non-transacted messages after a reconnection. Each send has a
+ * number, and is kept until the broker confirms it. On a new link the broker's session ledger says
+ * which numbers took effect, and only the others are sent again.
  *
- * <p>Its monitor is held while sending, which keeps the order.
+ * <p>The monitor is held while sending, which keeps messages in order.
  */
 final class Resender {
   static final String OTHER_STORE = "The broker that has taken over has other data.";
   static final String FORGOTTEN = "The broker no longer remembers how far this session had come.";
 
   private final Supplier<RemoteSession> current;
-  private final Queue<Send> unanswered = new ConcurrentLinkedQueue<>();
+  private final Queue<Send> unconfirmed = new ConcurrentLinkedQueue<>();
   private RemoteSession sentOn;
   private long lastNumber;
 
@@ -33,8 +34,8 @@ final class Resender {
     final EncodedMessage message;
     volatile Completion attempt = Completion.DONE;
 
-    /** Whether its attempt is its last word. */
-    volatile boolean decided;
+    /** True once the outcome is final and no resend will happen. */
+    volatile boolean isFinal;
 
     Send(Address destination, EncodedMessage message) {
       this.destination = destination;
@@ -46,40 +47,38 @@ final class Resender {
         attempt = session.send(destination, message, number);
       } catch (BrokerException e) {
         attempt = failing(e);
-        if (!ClientTransport.isLoss(e)) {
-          markDecided();
+        if (!ClientTransport.isConnectionLoss(e)) {
+          markFinal();
         }
       }
     }
 
-    /**
-     * Waits for this attempt, and tells whether the link lasted. A streamed one stays undecided.
-     */
+    /** Returns false if the connection was lost. A streamed send has no reply, so stays pending. */
     boolean awaitAttempt() {
       try {
         attempt.await();
         if (message.persistent() || message.size() > Protocol.SMALL_PAYLOAD_BYTES) {
-          markDecided();
+          markFinal();
         }
         return true;
       } catch (BrokerException e) {
-        if (!ClientTransport.isLoss(e)) {
-          markDecided();
+        if (!ClientTransport.isConnectionLoss(e)) {
+          markFinal();
         }
-        return !ClientTransport.isLoss(e);
+        return !ClientTransport.isConnectionLoss(e);
       }
     }
 
-    void decide(Completion outcome) {
+    void complete(Completion outcome) {
       attempt = outcome;
-      markDecided();
+      markFinal();
     }
 
-    /** Frees the message at once, since a streamed send ahead of it may wait long for credit. */
-    private void markDecided() {
-      if (!decided) {
-        decided = true;
-        unanswered.remove(this);
+    /** Frees the message at once, since an earlier streamed send may stay unconfirmed for long. */
+    private void markFinal() {
+      if (!isFinal) {
+        isFinal = true;
+        unconfirmed.remove(this);
       }
     }
 
@@ -88,7 +87,7 @@ final class Resender {
       while (!awaitAttempt()) {
         resumeFor(this);
       }
-      if (decided) {
+      if (isFinal) {
         attempt.await();
       }
     }
@@ -101,89 +100,90 @@ final class Resender {
 
   synchronized Completion send(Address destination, EncodedMessage message) {
     RemoteSession session = resume();
-    for (Send oldest = unanswered.peek();
+    for (Send oldest = unconfirmed.peek();
         oldest != null && isCredited(oldest);
-        oldest = unanswered.peek()) {
-      unanswered.remove(oldest);
+        oldest = unconfirmed.peek()) {
+      unconfirmed.remove(oldest);
     }
     var send = new Send(destination, message);
-    unanswered.add(send);
+    unconfirmed.add(send);
     send.transmit(session);
-    if (send.decided) {
-      send.await(); // A refusal comes from the call itself, as it does in process.
+    if (send.isFinal) {
+      send.await(); // A refusal is thrown by the call itself, as with an embedded broker.
     }
     return send;
   }
 
   private boolean isCredited(Send send) {
-    return !send.message.persistent() && send.number <= sentOn.sender.creditedNumber();
+    return !send.message.persistent() && send.number <= sentOn.creditedNumber();
   }
 
   private synchronized void resumeFor(@Nullable Send waiter) {
     try {
-      if (waiter == null || !waiter.decided) {
+      if (waiter == null || !waiter.isFinal) {
         resume();
       }
     } catch (BrokerException e) {
       if (waiter != null) {
-        waiter.decide(failing(unknown(String.valueOf(e.getMessage()))));
+        waiter.complete(failing(unknown(String.valueOf(e.getMessage()))));
       }
     }
   }
 
-  /** Sends again what nobody is waiting for. */
+  /** Resends the messages that no application thread is waiting for. */
   void resumeInBackground() {
-    if (!unanswered.isEmpty()) {
+    if (!unconfirmed.isEmpty()) {
       NetworkThreads.run(() -> resumeFor(null));
     }
   }
 
-  /** Has what is left sent, if there is a link to send it on. */
+  /** Resends what is still unconfirmed, before the session closes. */
   void finish() {
-    if (!unanswered.isEmpty()) {
+    if (!unconfirmed.isEmpty()) {
       resumeFor(null);
     }
   }
 
-  /** Returns a session that has been given all that is unanswered. */
+  /** Returns the current session, after resending to it whatever is unconfirmed. */
   private RemoteSession resume() {
     RemoteSession next;
     try {
       next = current.get();
     } catch (BrokerException e) {
-      // All at once, or each would wait out the timeout in turn.
-      forEachUndecided(send -> send.decide(failing(unknown(String.valueOf(e.getMessage())))));
+      // Fail them all now, or each would wait for the whole timeout in turn.
+      forEachPending(send -> send.complete(failing(unknown(String.valueOf(e.getMessage())))));
       throw e;
     }
     RemoteSession lost = sentOn;
     if (!next.equals(lost)) {
       sentOn = next;
-      forEachUndecided(send -> resolve(send, lost, next));
+      forEachPending(send -> resolve(send, lost, next));
     }
     return next;
   }
 
-  private void forEachUndecided(Consumer<Send> action) {
-    for (Send send : unanswered) {
-      send.awaitAttempt(); // Its link has ended, so this only collects any answer that came.
-      if (!send.decided) {
+  private void forEachPending(Consumer<Send> action) {
+    for (Send send : unconfirmed) {
+      send.awaitAttempt(); // The link has ended, so this only collects a reply that has arrived.
+      if (!send.isFinal) {
         action.accept(send);
       }
     }
   }
 
   private static void resolve(Send send, RemoteSession lost, RemoteSession next) {
-    SessionProgress progress = next.inherited;
+    SessionProgress progress = next.inherited();
     if (!send.message.persistent() && !next.hasRunOf(lost)) {
-      send.decide(Completion.DONE); // It may have been delivered, and at most once is the promise.
+      // The message may have been delivered, and non-persistent means at most once.
+      send.complete(Completion.DONE);
     } else if (!next.hasStoreOf(lost)) {
-      send.decide(failing(unknown(OTHER_STORE)));
+      send.complete(failing(unknown(OTHER_STORE)));
     } else if (next.isForgottenSince(lost)) {
-      send.decide(failing(unknown(FORGOTTEN)));
+      send.complete(failing(unknown(FORGOTTEN)));
     } else if (send.number <= progress.failed()) {
-      send.decide(failing(unknown("The broker refused this send or a later one.")));
+      send.complete(failing(unknown("The broker refused this send or a later one.")));
     } else if (send.number <= progress.done()) {
-      send.decide(Completion.DONE);
+      send.complete(Completion.DONE);
     } else {
       send.transmit(next);
     }

@@ -14,14 +14,14 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending side of a remote session. The first send to a destination waits for its answer, which
- * says whether later ones need to. Those that do not are streamed, as far as their credit goes.
+ * The sending side of a remote session. The first send to a destination waits for a reply, which
+ * says whether later sends may be pipelined. Pipelined sends that are non-persistent or transacted
+ * are streamed: they get no reply, and only the session's credit limits them.
  *
- * <p>Guarded by its monitor, which is never held while writing.
+ * <p>Guarded by its monitor, which is never held while writing to the socket.
  */
 final class Sender {
   private static final int MAX_KNOWN_DESTINATIONS = 1024;
@@ -29,11 +29,11 @@ final class Sender {
   /** Sends that follow each other more closely than this share a packet. */
   private static final long BURST_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 
-  private final ClientTransport line;
+  private final ClientTransport transport;
   private final int session;
-  private final StreamedSends streamers;
+  private final StreamedSends streamedSends;
   private final boolean alwaysSync;
-  private final Set<Address> takingStreams = new HashSet<>();
+  private final Set<Address> streamable = new HashSet<>();
   private long uncreditedBytes;
   private long lastSendNanos = System.nanoTime() - BURST_NANOS;
   private long streamed;
@@ -41,10 +41,10 @@ final class Sender {
   private @Nullable BrokerException lateFailure;
   private volatile long creditedNumber;
 
-  Sender(ClientTransport line, int session, StreamedSends streamers, boolean alwaysSync) {
+  Sender(ClientTransport transport, int session, StreamedSends streamedSends, boolean alwaysSync) {
     this.alwaysSync = alwaysSync;
-    this.streamers = streamers;
-    this.line = line;
+    this.streamedSends = streamedSends;
+    this.transport = transport;
     this.session = session;
   }
 
@@ -54,16 +54,20 @@ final class Sender {
   }
 
   synchronized boolean isKnown(Address destination) {
-    return takingStreams.contains(destination);
+    return streamable.contains(destination);
   }
 
   Completion send(Address destination, EncodedMessage message, long number, boolean inTransaction) {
-    checkSize(destination, message);
+    int maxSize = transport.loginReply().maxMessageSize();
+    if (message.size() > maxSize) {
+      throw Refusals.tooLarge(destination, message, maxSize);
+    }
     boolean large = message.size() > Protocol.SMALL_PAYLOAD_BYTES;
     if (large) {
-      line.call(new FrameWriter(Op.RESERVE, 0).putInt(message.size()));
+      transport.call(new FrameWriter(Op.RESERVE, 0).putInt(message.size()));
     }
-    boolean pipelined = takeCredit(destination, message, large);
+    // A large message needs no credit, since the broker has reserved memory for it.
+    boolean pipelined = !large && takeCredit(destination, message);
     var frame =
         new FrameWriter(Op.SEND, session)
             .putFlag(pipelined)
@@ -73,49 +77,35 @@ final class Sender {
       stream(frame, inTransaction);
       return Completion.DONE;
     }
-    Call call = line.expectReply(frame);
+    PendingRequest call = transport.expectReply(frame);
     if (large) {
-      line.outbox.writeLarge(frame);
+      transport.outbound().writeLarge(frame);
     } else {
-      line.outbox.add(frame);
-      line.outbox.flush();
+      transport.outbound().add(frame);
+      transport.outbound().flush();
     }
     if (pipelined && !inTransaction) {
-      // A failover session waits more than once, and the reply can be read only once.
-      var read = new AtomicBoolean();
-      return () -> {
-        if (read.getAndSet(true)) {
-          call.await();
-        } else {
-          learn(destination, call);
-        }
-      };
+      return new PipelinedSend(destination, call);
     }
-    learn(destination, call);
+    awaitReply(destination, call);
     return Completion.DONE;
   }
 
-  private void checkSize(Address destination, EncodedMessage message) {
-    if (message.size() > line.welcome.maxMessageSize()) {
-      throw Refusals.tooLarge(destination, message, line.welcome.maxMessageSize());
-    }
-  }
-
   /** Waits for credit if need be, and tells whether the send may be pipelined. */
-  private boolean takeCredit(Address destination, EncodedMessage message, boolean large) {
-    if (large) {
-      return false; // Its reservation is its credit.
-    }
+  private boolean takeCredit(Address destination, EncodedMessage message) {
     if (lacksCredit()) {
-      line.outbox.flush();
+      transport.outbound().flush();
     }
     synchronized (this) {
-      Uninterruptibly.await(this, () -> !lacksCredit() || line.hasEnded(), Uninterruptibly.FOREVER);
-      line.checkOpen();
+      if (lacksCredit()) {
+        Uninterruptibly.await(
+            this, () -> !lacksCredit() || transport.hasEnded(), Uninterruptibly.FOREVER);
+      }
+      transport.checkOpen();
       throwLateFailure();
       uncreditedBytes += message.size() + Protocol.SEND_OVERHEAD_BYTES;
       // A duplicate id can make a send wait for another transaction.
-      return takingStreams.contains(destination) && message.duplicateId() == null;
+      return streamable.contains(destination) && message.duplicateId() == null;
     }
   }
 
@@ -124,28 +114,28 @@ final class Sender {
   }
 
   private void stream(FrameWriter frame, boolean inTransaction) {
-    boolean full = line.outbox.add(frame);
+    boolean full = transport.outbound().add(frame);
     if ((!inTransaction && noteStreamed()) || full) {
-      line.outbox.flush();
+      transport.outbound().flush();
     } else if (!inTransaction) {
-      line.outbox.flushSoon();
+      transport.outbound().flushSoon();
     }
   }
 
-  /** Counts a send that is in the outbox, and tells whether it has ended a lull. */
+  /** Counts a streamed send, and tells whether it is the first after a pause. */
   private synchronized boolean noteStreamed() {
     if (streamed++ == confirmed) {
-      streamers.add(this);
+      streamedSends.add(this);
     }
     long now = System.nanoTime();
-    boolean lull = now - lastSendNanos >= BURST_NANOS;
+    boolean afterPause = now - lastSendNanos >= BURST_NANOS;
     lastSendNanos = now;
-    return lull;
+    return afterPause;
   }
 
-  private void learn(Address destination, Call call) {
+  private void awaitReply(Address destination, PendingRequest call) {
     try {
-      setTakesStream(destination, call.awaitRoom(line, session).readFlag());
+      setStreamable(destination, call.awaitInterruptibly(transport, session).readFlag());
     } catch (BrokerException e) {
       stopStreaming();
       throw e;
@@ -154,27 +144,27 @@ final class Sender {
 
   /** After a refusal, the broker refuses pipelined sends until it gets one that is not. */
   private synchronized void stopStreaming() {
-    takingStreams.clear();
+    streamable.clear();
   }
 
-  private synchronized void setTakesStream(Address destination, boolean takesStream) {
+  private synchronized void setStreamable(Address destination, boolean takesStream) {
     if (!takesStream) {
-      takingStreams.remove(destination);
-    } else if (takingStreams.add(destination) && takingStreams.size() > MAX_KNOWN_DESTINATIONS) {
-      takingStreams.clear();
+      streamable.remove(destination);
+    } else if (streamable.add(destination) && streamable.size() > MAX_KNOWN_DESTINATIONS) {
+      streamable.clear();
     }
   }
 
-  /** Returns what completes once the sends streamed so far have been handled, or the line ends. */
+  /** Returns a future that completes when the broker has handled all sends streamed so far. */
   CompletableFuture<Void> confirmStreamed() {
     long upTo;
     synchronized (this) {
       upTo = streamed;
     }
     try {
-      return line.send(new FrameWriter(Op.SYNC, session)).whenOver(() -> confirm(upTo));
+      return transport.send(new FrameWriter(Op.SYNC, session)).whenDone(() -> confirm(upTo));
     } catch (BrokerException e) {
-      streamers.remove(this); // Its line has ended, which its own session will hear of.
+      streamedSends.remove(this); // The connection is lost, which the session reports by itself.
       return CompletableFuture.completedFuture(null);
     }
   }
@@ -182,7 +172,7 @@ final class Sender {
   private synchronized void confirm(long upTo) {
     confirmed = Math.max(confirmed, upTo);
     if (confirmed == streamed) {
-      streamers.remove(this);
+      streamedSends.remove(this);
     }
   }
 
@@ -204,14 +194,41 @@ final class Sender {
     notifyAll();
   }
 
-  /** In a transaction it is the commit that fails, so only later sends need take more care. */
+  /** Handles the refusal of a streamed send. In a transaction, the commit reports it instead. */
   synchronized void onFailure(BrokerException failure, boolean inTransaction) {
     stopStreaming();
     lateFailure = inTransaction ? lateFailure : failure;
   }
 
   synchronized void onEnd() {
-    streamers.remove(this);
+    streamedSends.remove(this);
     notifyAll();
+  }
+
+  /** A failover session may wait for a send more than once, but the reply can be read only once. */
+  private final class PipelinedSend implements Completion {
+    private final Address destination;
+    private final PendingRequest request;
+    private boolean replyRead; // Guarded by this.
+
+    PipelinedSend(Address destination, PendingRequest request) {
+      this.destination = destination;
+      this.request = request;
+    }
+
+    @Override
+    public void await() {
+      if (claimReply()) {
+        awaitReply(destination, request);
+      } else {
+        request.await();
+      }
+    }
+
+    private synchronized boolean claimReply() {
+      boolean first = !replyRead;
+      replyRead = true;
+      return first;
+    }
   }
 }

@@ -6,9 +6,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Which of one factory's sessions have sent without waiting. A read that is to say "nothing there"
- * lets the broker catch up with those first, so a program sees its own sends as it does in process.
- * Safe for several threads.
+ * Tracks the sessions of one factory that have sent without waiting for a reply. Before a receive
+ * or browse reports an empty queue, it waits for the broker to handle those sends, so that a
+ * program sees its own messages as it would with an embedded broker. Safe for several threads.
  */
 final class StreamedSends {
   /** Only a full disk could hold such sends up for longer. */

@@ -7,21 +7,21 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which link holds what a failover session has sent in its transaction, or has received and not
- * acknowledged, and whether some of that went with an earlier link. Guarded by its monitor.
+ * Tracks which link holds a failover session's uncommitted sends and unacknowledged deliveries, and
+ * whether some of that work was lost with an earlier link. Guarded by its monitor.
  */
 final class UnsettledWork {
   private @Nullable RemoteSession holder;
   private boolean lost;
 
   /**
-   * Once some work is lost, the deliveries that are not. Until then there is no need to list them.
-   * One that the application has let go of is never asked about, so a long transaction fills no
-   * heap.
+   * After a loss, the deliveries that are still valid. Before a loss all are valid, so none is
+   * listed. The set is weak, so that a long transaction does not fill the heap with messages that
+   * the application has dropped.
    */
   private final Set<Delivery> sinceLoss = Collections.newSetFromMap(new WeakHashMap<>());
 
-  /** Notes a delivery, or with null a send. */
+  /** Records a delivery, or a send if the delivery is null. */
   synchronized void add(RemoteSession session, @Nullable Delivery delivery) {
     if (holder != null && !holder.equals(session)) {
       lost = true;
@@ -39,16 +39,16 @@ final class UnsettledWork {
     if (session == null || (lost && !sinceLoss.remove(delivery))) {
       return null;
     }
-    boolean ended = session.line.hasEnded();
+    boolean ended = session.isLost();
     lost |= ended;
     return ended ? null : session;
   }
 
   synchronized boolean isLost() {
-    return lost || (holder != null && holder.line.hasEnded());
+    return lost || (holder != null && holder.isLost());
   }
 
-  /** Starts afresh, and returns the session that holds the work; null if there was none. */
+  /** Forgets all work, and returns the session that held it, or null if there was none. */
   synchronized @Nullable RemoteSession clear() {
     RemoteSession session = holder;
     holder = null;

@@ -1,6 +1,6 @@
 /**
- * The broker interface over a socket, with nothing but the JDK: one reader thread for a connection,
- * pipelined requests, credit for sends, and consumers that fetch ahead only while they are fast.
+ * The TCP client, which implements the broker interface with JDK sockets: one reader thread for
+ * each connection, pipelined requests, credit for sends, prefetch for fast consumers, and failover.
  */
 @NullMarked
 package io.spillway.remote;

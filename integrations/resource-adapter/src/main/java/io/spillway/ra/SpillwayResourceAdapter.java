@@ -27,8 +27,8 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The resource adapter. If its URL names an embedded broker, that broker runs from {@link #start}
- * to {@link #stop}. Safe for several threads.
+ * The resource adapter. If its URL names an embedded broker, that broker runs from {@physical
+ * #start} to {@physical #stop}. Safe for several threads.
  */
 public final class SpillwayResourceAdapter extends BrokerProperties
     implements ResourceAdapter, BrokerAccess {
@@ -51,7 +51,7 @@ public final class SpillwayResourceAdapter extends BrokerProperties
       brokers = Brokers.closedByContainer();
     }
     try {
-      refusePropertiesThatReachNobody();
+      refuseUnusableProperties();
       Login login = defaultLogin();
       if (login != null) {
         Brokers.check(login);
@@ -64,7 +64,7 @@ public final class SpillwayResourceAdapter extends BrokerProperties
     running = new Running(context.getWorkManager(), new ConcurrentHashMap<>());
   }
 
-  private void refusePropertiesThatReachNobody() throws InvalidPropertyException {
+  private void refuseUnusableProperties() throws InvalidPropertyException {
     if (getClientid() != null) {
       throw PropertyText.invalid(
           "clientid",
@@ -166,7 +166,7 @@ public final class SpillwayResourceAdapter extends BrokerProperties
   }
 
   public void setClientid(@Nullable String value) {
-    give("clientid", value);
+    store("clientid", value);
   }
 
   public @Nullable String getClientID() {

@@ -9,7 +9,9 @@ import jakarta.jms.JMSSecurityRuntimeException;
 import java.util.Collections;
 import javax.naming.RefAddr;
 
-/** The application's hold on its broker, from the start of the context to its end. */
+/**
+ * Holds the connection factory, and so keeps an embedded broker running, until the context ends.
+ */
 final class BrokerAccess implements AutoCloseable {
   private final SpillwayConnectionFactory factory;
 

@@ -1,6 +1,6 @@
 package io.spillway.spring;
 
-import io.spillway.spring.PeerProperties.Property;
+import io.spillway.spring.ActiveMqProperties.Property;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -10,7 +10,7 @@ import org.springframework.boot.context.properties.bind.Binder;
  * Finds the broker of an application that has no {@code spillway.broker-url}. It is embedded only
  * if nothing points at a server, because sends to a private broker succeed and reach nobody.
  */
-record BrokerLocation(Binder binder, PeerProperties peers) {
+record BrokerLocation(Binder binder, ActiveMqProperties activeMq) {
   static final String DEFAULT_EMBEDDED = "vm://localhost";
   private static final String DEFAULT_SERVER = "tcp://localhost:61616";
 
@@ -22,17 +22,17 @@ record BrokerLocation(Binder binder, PeerProperties peers) {
 
   /** Returns the URL, with the property to name if it is refused. */
   Property<String> url() {
-    Optional<Mode> mode = peers.value("mode", Mode.class);
-    Optional<Boolean> embed = peers.value("embedded.enabled", Boolean.class);
-    Optional<Boolean> inMemory = peers.value("in-memory", Boolean.class);
+    Optional<Mode> mode = activeMq.value("mode", Mode.class);
+    Optional<Boolean> embed = activeMq.value("embedded.enabled", Boolean.class);
+    Optional<Boolean> inMemory = activeMq.value("in-memory", Boolean.class);
     // Artemis's mode wins over its URL, which is how a test profile overrides production's.
     if (mode.equals(Optional.of(Mode.EMBEDDED))) {
       if (isSet("spring.activemq.broker-url")) {
-        throw PeerProperties.conflict("spring.artemis.mode", "spring.activemq.broker-url");
+        throw ActiveMqProperties.conflict("spring.artemis.mode", "spring.activemq.broker-url");
       }
       return embedded();
     }
-    Optional<Property<String>> given = peers.find("broker-url", String.class);
+    Optional<Property<String>> given = activeMq.find("broker-url", String.class);
     if (given.isPresent()) {
       return given.get();
     }
@@ -43,7 +43,7 @@ record BrokerLocation(Binder binder, PeerProperties peers) {
 
   /** Artemis keeps the brokers of one JVM apart by their ids, and so do their names here. */
   private Property<String> embedded() {
-    return peers
+    return activeMq
         .find("embedded.server-id", Integer.class)
         .map(id -> new Property<>(id.name(), "vm://" + id.value()))
         .orElse(new Property<>("spillway.broker-url", DEFAULT_EMBEDDED));
@@ -51,7 +51,7 @@ record BrokerLocation(Binder binder, PeerProperties peers) {
 
   private void refuseHostAndPort() {
     for (String key : new String[] {"host", "port"}) {
-      peers
+      activeMq
           .find(key, String.class)
           .ifPresent(
               found -> {

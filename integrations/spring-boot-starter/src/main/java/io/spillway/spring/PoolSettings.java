@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.springframework.util.ClassUtils;
 
-/** The peers' {@code pool.*} properties, with Boot's defaults. */
+/** The {@code pool.*} properties of Boot's ActiveMQ and Artemis starters, with Boot's defaults. */
 record PoolSettings(
     boolean blockIfFull,
     Duration blockIfFullTimeout,
@@ -17,26 +17,26 @@ record PoolSettings(
   private static final Duration NEVER = Duration.ofMillis(-1);
 
   /** Returns nothing unless pooling is turned on. */
-  static Optional<PoolSettings> of(PeerProperties peers) {
-    return peers
+  static Optional<PoolSettings> of(ActiveMqProperties activeMq) {
+    return activeMq
         .find("pool.enabled", Boolean.class)
-        .filter(PeerProperties.Property::value)
-        .map(enabled -> read(enabled.name(), peers));
+        .filter(ActiveMqProperties.Property::value)
+        .map(enabled -> read(enabled.name(), activeMq));
   }
 
-  private static PoolSettings read(String enabledBy, PeerProperties peers) {
+  private static PoolSettings read(String enabledBy, ActiveMqProperties activeMq) {
     if (!ClassUtils.isPresent(POOL_CLASS, null)) {
       throw new IllegalArgumentException(
           "Property '%s' asks for a pool. Add the dependency org.messaginghub:pooled-jms, or remove the property."
               .formatted(enabledBy));
     }
     return new PoolSettings(
-        peers.value("pool.block-if-full", Boolean.class).orElse(true),
-        peers.value("pool.block-if-full-timeout", Duration.class).orElse(NEVER),
-        peers.value("pool.idle-timeout", Duration.class).orElse(Duration.ofSeconds(30)),
-        peers.value("pool.max-connections", Integer.class).orElse(1),
-        peers.value("pool.max-sessions-per-connection", Integer.class).orElse(500),
-        peers.value("pool.time-between-expiration-check", Duration.class).orElse(NEVER),
-        peers.value("pool.use-anonymous-producers", Boolean.class).orElse(true));
+        activeMq.value("pool.block-if-full", Boolean.class).orElse(true),
+        activeMq.value("pool.block-if-full-timeout", Duration.class).orElse(NEVER),
+        activeMq.value("pool.idle-timeout", Duration.class).orElse(Duration.ofSeconds(30)),
+        activeMq.value("pool.max-connections", Integer.class).orElse(1),
+        activeMq.value("pool.max-sessions-per-connection", Integer.class).orElse(500),
+        activeMq.value("pool.time-between-expiration-check", Duration.class).orElse(NEVER),
+        activeMq.value("pool.use-anonymous-producers", Boolean.class).orElse(true));
   }
 }

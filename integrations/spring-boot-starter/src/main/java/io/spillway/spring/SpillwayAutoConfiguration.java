@@ -43,7 +43,7 @@ public final class SpillwayAutoConfiguration {
 
   @Bean
   BrokerAccess spillwayBrokerAccess(SpillwayProperties properties, ListableBeanFactory beans) {
-    PeerBeans.check(beans, properties.hasOwnUrl());
+    ActiveMqBeans.check(beans, properties.hasOwnUrl());
     return new BrokerAccess(properties);
   }
 

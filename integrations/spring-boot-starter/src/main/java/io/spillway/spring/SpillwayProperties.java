@@ -34,13 +34,13 @@ final class SpillwayProperties {
   private final ConfigurableEnvironment environment;
   private final Binder binder;
   private final PropertyReader reader;
-  private final PeerProperties peers;
+  private final ActiveMqProperties activeMq;
 
   SpillwayProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
     this.binder = Binder.get(environment);
     this.reader = new PropertyReader(binder);
-    this.peers = new PeerProperties(environment);
+    this.activeMq = new ActiveMqProperties(environment);
   }
 
   /** The name under which a setting is documented, such as {@code spillway.memory-limit}. */
@@ -55,16 +55,16 @@ final class SpillwayProperties {
     if (hasOwnUrl()) {
       reader.read(PREFIX + URL, factory::setBrokerURL);
     } else {
-      PeerProperties.Property<String> url = new BrokerLocation(binder, peers).url();
+      ActiveMqProperties.Property<String> url = new BrokerLocation(binder, activeMq).url();
       PropertyReader.apply(url.name(), url.value(), factory::setBrokerURL);
       if (BrokerUrl.parse(url.value()).isEmbedded()) {
-        peers.applyEmbeddedSettings(factory);
+        activeMq.applyEmbeddedSettings(factory);
       }
     }
-    if (takesPeersLogin(factory)) {
-      peers.applyLogin(factory);
+    if (takesActiveMqLogin(factory)) {
+      activeMq.applyLogin(factory);
     }
-    peers.applyClientOptions(factory);
+    activeMq.applyClientOptions(factory);
     // The context closes the factory, from a shutdown hook that runs beside the broker's own.
     if (!factory.getBrokerURL().contains(Setting.SHUTDOWN_GRACE.key())
         && binder.bind("spring.main.register-shutdown-hook", Boolean.class).orElse(true)) {
@@ -84,17 +84,17 @@ final class SpillwayProperties {
   }
 
   /** A password that was meant for one broker is never offered to another. */
-  private boolean takesPeersLogin(SpillwayConnectionFactory factory) {
-    return !hasOwnUrl() || (!peers.has(URL) && factory.getUser() == null);
+  private boolean takesActiveMqLogin(SpillwayConnectionFactory factory) {
+    return !hasOwnUrl() || (!activeMq.has(URL) && factory.getUser() == null);
   }
 
   Optional<PoolSettings> pool() {
-    return PoolSettings.of(peers);
+    return PoolSettings.of(activeMq);
   }
 
-  /** Logs the peers' properties that have no effect, once all the others have been read. */
+  /** Logs the ActiveMQ properties that have no effect, once all the others have been read. */
   void reportUnused() {
-    peers.reportUnused();
+    activeMq.reportUnused();
   }
 
   /**

@@ -154,7 +154,7 @@ class SpillwayPropertiesTest {
   void thoseOfItsPropertiesThatHaveNoEffectAreLoggedWithoutTheirValues() {
     var log = new ListAppender<ILoggingEvent>();
     log.start();
-    var logger = (Logger) LoggerFactory.getLogger(PeerProperties.class);
+    var logger = (Logger) LoggerFactory.getLogger(ActiveMqProperties.class);
     logger.setLevel(Level.WARN); // Another test's application may have turned logging down.
     logger.addAppender(log);
     try {

@@ -15,8 +15,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session, and a share in a connection. The session is opened on first use, because until then
- * the application may set the client id. The monitor guards that, and the giving up of the share.
+ * A JMSContext: one session, on a connection that it may share with other contexts. The session
+ * opens on first use, because until then the application may set the client id. The monitor guards
+ * opening the session and releasing the connection.
  */
 public sealed class ClientContext extends SessionContext permits XaContext {
   private final ClientConnection connection;
@@ -72,9 +73,9 @@ public sealed class ClientContext extends SessionContext permits XaContext {
 
   @Override
   public void close() {
-    // The session goes first: it refuses its own listeners, and stays usable while others run.
+    // Close the session first. That refuses a call from its own listener, and waits for others.
     closeSession();
-    if (giveUpShare()) {
+    if (releaseConnection()) {
       Unchecked.run(connection::close);
     } else {
       closeSession(); // Another thread may have opened it meanwhile.
@@ -89,7 +90,7 @@ public sealed class ClientContext extends SessionContext permits XaContext {
   }
 
   /** Returns whether this was the connection's last user. */
-  private synchronized boolean giveUpShare() {
+  private synchronized boolean releaseConnection() {
     boolean wasOpen = !closed;
     closed = true;
     return wasOpen && connectionUsers.decrementAndGet() == 0;

@@ -4,7 +4,7 @@ import io.spillway.client.ClientConsumer;
 import io.spillway.client.Unchecked;
 import org.jspecify.annotations.Nullable;
 
-/** The provider's own consumer, which can leave a message whose body does not fit in its queue. */
+/** A JMSConsumer whose receiveBody leaves a message of the wrong type in its queue. */
 final class ClientContextConsumer extends ContextConsumer {
   private final ClientConsumer consumer;
 

@@ -2,6 +2,7 @@ package io.spillway.client.context;
 
 import io.spillway.client.Unchecked;
 import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
@@ -17,17 +18,29 @@ public abstract class ContextConsumer implements JMSConsumer {
 
   @Override
   public @Nullable Message receive() {
-    return Unchecked.getOrNull(() -> consumer.receive());
+    try {
+      return consumer.receive();
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override
   public @Nullable Message receive(long timeoutMillis) {
-    return Unchecked.getOrNull(() -> consumer.receive(timeoutMillis));
+    try {
+      return consumer.receive(timeoutMillis);
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override
   public @Nullable Message receiveNoWait() {
-    return Unchecked.getOrNull(() -> consumer.receiveNoWait());
+    try {
+      return consumer.receiveNoWait();
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override

@@ -19,9 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer with unchecked exceptions, and the options, headers and properties that it puts on
- * every message. It may share its {@code MessageProducer} with the context's others, and so sets
- * that up afresh for each send. It belongs to its context's thread.
+ * A JMSProducer: the options, headers and properties to put on every message. It may share its
+ * {@code MessageProducer} with the context's other producers, and so sets the options before each
+ * send. It belongs to its context's thread.
  */
 final class ContextProducer implements JMSProducer {
   private final SessionContext context;
@@ -51,32 +51,48 @@ final class ContextProducer implements JMSProducer {
 
   @Override
   public JMSProducer send(Destination destination, Message message) {
-    Unchecked.run(() -> transmit(destination, message));
-    return this;
+    try {
+      transmit(destination, message);
+      return this;
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override
   public JMSProducer send(Destination destination, @Nullable String body) {
-    Unchecked.run(() -> transmit(destination, session.createTextMessage(body)));
-    return this;
+    try {
+      return send(destination, session.createTextMessage(body));
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override
   public JMSProducer send(Destination destination, @Nullable Map<String, Object> body) {
-    Unchecked.run(() -> transmit(destination, mapMessage(body)));
-    return this;
+    try {
+      return send(destination, mapMessage(body));
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override
   public JMSProducer send(Destination destination, byte @Nullable [] body) {
-    Unchecked.run(() -> transmit(destination, bytesMessage(body)));
-    return this;
+    try {
+      return send(destination, bytesMessage(body));
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   @Override
   public JMSProducer send(Destination destination, @Nullable Serializable body) {
-    Unchecked.run(() -> transmit(destination, session.createObjectMessage(body)));
-    return this;
+    try {
+      return send(destination, session.createObjectMessage(body));
+    } catch (JMSException e) {
+      throw Unchecked.from(e);
+    }
   }
 
   private Message mapMessage(@Nullable Map<String, Object> body) throws JMSException {
@@ -132,7 +148,7 @@ final class ContextProducer implements JMSProducer {
     }
   }
 
-  /** These three can be set as properties, and are not listed among them. */
+  /** These three headers can be set by their names as properties, but are not listed as such. */
   private static void copyHeaders(Message from, Message to) throws JMSException {
     if (from.getJMSCorrelationID() != null) {
       to.setJMSCorrelationID(from.getJMSCorrelationID());
@@ -167,7 +183,7 @@ final class ContextProducer implements JMSProducer {
     return disableTimestamp;
   }
 
-  // In these four the producer is set only so that it refuses a bad value at once.
+  // These four setters call the producer only so that a bad value is refused at once.
 
   @Override
   public JMSProducer setDeliveryMode(int deliveryMode) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between JMS destinations and the broker's addresses. */
 public final class Destinations {
-  /** The characters of ordinary names and of {@code topic://}. Any other makes it one odd name. */
+  /** A name with any other character is taken as a single name, even if it has a comma. */
   private static final Pattern LIST_OF_NAMES = Pattern.compile("[\\p{L}\\p{N}_.:/$@, -]+");
 
   /** Deletes a temporary destination through the connection that created it. */
@@ -112,7 +112,7 @@ public final class Destinations {
     return new SpillwayTemporaryTopic(address.name(), deleter);
   }
 
-  /** Does nothing through a copy, such as a {@code JMSReplyTo}: it is not the replier's to end. */
+  /** Does nothing for a copy, such as a {@code JMSReplyTo}, since only the creator may delete. */
   static void delete(SpillwayDestination temporary, @Nullable Deleter deleter) throws JMSException {
     if (deleter != null) {
       deleter.delete(temporary.address());

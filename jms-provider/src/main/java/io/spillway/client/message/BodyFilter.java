@@ -16,7 +16,7 @@ final class BodyFilter implements ObjectInputFilter {
   private static final int SPARE_ARRAY_ROOM = 1024;
 
   /**
-   * Enough for any honest {@code nCopies}, and still far from the two billion that can be asked.
+   * Enough for any realistic {@code nCopies}, and far below the two billion that can be claimed.
    */
   private static final int SPARE_ARRAY_ROOM_IF_ALL_ARE_TRUSTED = 1 << 24;
 
@@ -50,12 +50,12 @@ final class BodyFilter implements ObjectInputFilter {
   @Override
   public Status checkInput(FilterInfo info) {
     if (refusal == null) {
-      refusal = objection(info);
+      refusal = refusalOf(info);
     }
     return refusal == null ? Status.ALLOWED : Status.REJECTED;
   }
 
-  /** Sees each object once it is made, and before whatever holds it does. */
+  /** Checks each object after it is built, and before its container receives it. */
   void checkObject(@Nullable Object object) throws InvalidObjectException {
     if (refusal == null) {
       refusal = hashing.onObject(object, position.getAsInt());
@@ -70,7 +70,7 @@ final class BodyFilter implements ObjectInputFilter {
     return hashing.hasApplicationClass();
   }
 
-  private @Nullable String objection(FilterInfo info) {
+  private @Nullable String refusalOf(FilterInfo info) {
     if (!trusted.includesAll() && info.depth() > MAX_DEPTH) {
       return "The message's object is nested over " + MAX_DEPTH + " deep." + HOW_TO_LIFT;
     }
@@ -91,7 +91,7 @@ final class BodyFilter implements ObjectInputFilter {
       hashing.onArray((int) info.arrayLength(), position.getAsInt());
     }
     hashing.onClass(type);
-    return trusted.objectionTo(type);
+    return trusted.refusalOf(type);
   }
 
   private static int leastBytesOf(@Nullable Class<?> element) {

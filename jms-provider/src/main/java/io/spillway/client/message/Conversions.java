@@ -91,7 +91,7 @@ final class Conversions {
         || value instanceof Byte;
   }
 
-  /** Checks a value for a map or a stream, and returns one that its giver cannot change. */
+  /** Checks a value for a map or a stream, and copies it if the caller could change it. */
   static @Nullable Object toBodyValue(@Nullable Object value) throws MessageFormatException {
     if (value == null
         || isPropertyValue(value)

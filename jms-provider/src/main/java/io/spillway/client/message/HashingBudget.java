@@ -32,8 +32,9 @@ final class HashingBudget {
   }
 
   /**
-   * Whether the stream may part from the outline. An application's class may write its fields its
-   * own way, or skip one whose class is missing. The JDK's values do neither, unless forged.
+   * Whether the stream may differ from the outline. An application's class may write its fields in
+   * its own way, or skip a field whose class is missing. The JDK's classes do neither, unless
+   * forged.
    */
   boolean hasApplicationClass() {
     return hasApplicationClass;
@@ -78,7 +79,7 @@ final class HashingBudget {
     return charge(item);
   }
 
-  /** Passes over what the stream has gone beyond, and returns the next item if it ends here. */
+  /** Skips the items before a position, and returns the item that ends there, if any. */
   private @Nullable Item itemAt(int position) {
     for (; nextItem < outline.items.size(); nextItem++) {
       Item item = outline.items.get(nextItem);

@@ -27,8 +27,8 @@ final class Headers {
   /** A String or a byte[], as it was given. */
   @Nullable Object correlationId;
 
-  static Headers of(Receipt receipt) {
-    EncodedMessage encoded = receipt.encoded();
+  static Headers of(ReceivedMessage source) {
+    EncodedMessage encoded = source.encoded();
     CompactId compactId = encoded.compactId();
     Address replyTo = encoded.replyTo();
     Headers headers = new Headers();
@@ -38,7 +38,7 @@ final class Headers {
     headers.timestamp = encoded.timestamp();
     headers.expiration = encoded.expiration();
     headers.deliveryTime = encoded.deliveryTime();
-    headers.redelivered = receipt.deliveryCount() > 1;
+    headers.redelivered = source.deliveryCount() > 1;
     headers.destination = Destinations.of(encoded.destination());
     headers.replyTo = replyTo == null ? null : Destinations.of(replyTo);
     headers.type = encoded.type();

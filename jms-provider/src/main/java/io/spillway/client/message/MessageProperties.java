@@ -22,26 +22,26 @@ final class MessageProperties {
   static final String DELIVERY_COUNT = "JMSXDeliveryCount";
 
   /** Null once the properties are writable. */
-  private @Nullable Receipt receipt;
+  private @Nullable ReceivedMessage source;
 
-  /** Null until a property is set, or those of the receipt are listed. */
+  /** Null until a property is set, or those of a received message are listed. */
   private @Nullable Map<String, @Nullable Object> values;
 
-  MessageProperties(@Nullable Receipt receipt) {
-    this.receipt = receipt;
+  MessageProperties(@Nullable ReceivedMessage source) {
+    this.source = source;
   }
 
   @Nullable Object get(@Nullable String name) {
     if (name == null) {
       return null;
     }
-    if (receipt != null && isDeliveryCount(name)) {
-      return receipt.deliveryCount();
+    if (source != null && isDeliveryCount(name)) {
+      return source.deliveryCount();
     }
     if (values != null) {
       return values.get(name);
     }
-    return receipt == null ? null : receipt.encoded().property(name);
+    return source == null ? null : source.encoded().property(name);
   }
 
   boolean contains(@Nullable String name) {
@@ -54,7 +54,7 @@ final class MessageProperties {
     if (values != null) {
       return values.containsKey(name);
     }
-    return receipt != null && receipt.encoded().hasProperty(PropertyName.of(name));
+    return source != null && source.encoded().hasProperty(PropertyName.of(name));
   }
 
   Enumeration<String> names() {
@@ -67,8 +67,8 @@ final class MessageProperties {
 
   /** Returns what was set or stored, which the caller must not change. */
   Map<String, @Nullable Object> all() {
-    if (values == null && receipt != null) {
-      values = receipt.encoded().properties();
+    if (values == null && source != null) {
+      values = source.encoded().properties();
     }
     return values == null ? Collections.emptyMap() : values;
   }
@@ -78,7 +78,7 @@ final class MessageProperties {
     if (name == null || name.isEmpty()) {
       throw new IllegalArgumentException("A property's name cannot be null or empty.");
     }
-    if (receipt != null) {
+    if (source != null) {
       throw new MessageNotWriteableException(
           "Cannot set '"
               + name
@@ -104,15 +104,15 @@ final class MessageProperties {
   }
 
   boolean isReadOnly() {
-    return receipt != null;
+    return source != null;
   }
 
   void clear() {
-    receipt = null;
+    source = null;
     values = null;
   }
 
   private boolean isDeliveryCount(String name) {
-    return receipt != null && receipt.deliveryCount() > 0 && name.equals(DELIVERY_COUNT);
+    return source != null && source.deliveryCount() > 0 && name.equals(DELIVERY_COUNT);
   }
 }

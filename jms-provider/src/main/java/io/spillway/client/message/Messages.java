@@ -24,14 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates, encodes and decodes the messages of one connection. Safe for any number of threads. */
 public final class Messages {
-  private static final int MAX_PRIORITY = 9;
 
   private final TrustedClasses trusted;
 
   /** Ids must be unique, not secret, and SecureRandom is slow to start. */
   private final long idOrigin = ThreadLocalRandom.current().nextLong();
 
-  /** Starts anywhere, so that even two connections that draw the same origin keep apart. */
+  /** Starts at an arbitrary number, so that ids differ even if two origins are equal. */
   private final AtomicLong idSequence = new AtomicLong(System.nanoTime());
 
   private volatile boolean idsNeeded;
@@ -85,7 +84,8 @@ public final class Messages {
     if (message == null) {
       throw new MessageFormatException("The message to send is null.");
     }
-    check(options);
+    SendOptions.validMode(options.deliveryMode());
+    SendOptions.validPriority(options.priority());
     if (message instanceof SpillwayMessage ours) {
       setSendHeaders(ours, destination, options, nowMillis);
       return encode(ours, address, nowMillis);
@@ -105,34 +105,24 @@ public final class Messages {
    */
   public Message decode(
       EncodedMessage message, int deliveryCount, @Nullable Acknowledger acknowledger) {
-    Receipt receipt = new Receipt(message, deliveryCount, acknowledger);
+    ReceivedMessage source = new ReceivedMessage(message, deliveryCount, acknowledger);
     return switch (message.bodyType()) {
-      case NONE -> new SpillwayMessage(receipt);
-      case TEXT -> new SpillwayTextMessage(receipt);
-      case BYTES -> new SpillwayBytesMessage(receipt);
-      case MAP -> new SpillwayMapMessage(receipt);
-      case STREAM -> new SpillwayStreamMessage(receipt);
-      case OBJECT -> new SpillwayObjectMessage(receipt, trusted);
+      case NONE -> new SpillwayMessage(source);
+      case TEXT -> new SpillwayTextMessage(source);
+      case BYTES -> new SpillwayBytesMessage(source);
+      case MAP -> new SpillwayMapMessage(source);
+      case STREAM -> new SpillwayStreamMessage(source);
+      case OBJECT -> new SpillwayObjectMessage(source, trusted);
     };
   }
 
   /**
-   * Returns a selector for the messages that this connection did not send. It goes by their ids, so
-   * from here on the hint to disable those is ignored.
+   * Returns a selector for the messages that this connection did not send. The selector tests
+   * message ids, so from now on the hint to disable ids is ignored.
    */
   public String selectorForOthers() {
     idsNeeded = true;
     return "JMSMessageID IS NULL OR JMSMessageID NOT LIKE '" + CompactId.prefix(idOrigin) + "%'";
-  }
-
-  private static void check(SendOptions options) throws JMSException {
-    int mode = options.deliveryMode();
-    if (mode != DeliveryMode.PERSISTENT && mode != DeliveryMode.NON_PERSISTENT) {
-      throw new JMSException("Delivery mode " + mode + " is not PERSISTENT or NON_PERSISTENT.");
-    }
-    if (options.priority() < 0 || options.priority() > MAX_PRIORITY) {
-      throw new JMSException("Priority " + options.priority() + " is not from 0 to 9.");
-    }
   }
 
   private void setSendHeaders(
@@ -141,7 +131,8 @@ public final class Messages {
     Headers headers = message.headers();
     MessageProperties properties = message.properties();
     if (!properties.isReadOnly()) {
-      // A forwarder has asked for nothing, and could not remove the one property.
+      // A forwarded message is exempt, since its properties are read-only and were set by another
+      // sender.
       SendTimes.refuseSchedules(properties.all());
     }
     SendTimes.set(headers, options, properties.all(), now);
@@ -169,7 +160,7 @@ public final class Messages {
             .delayed(headers.deliveryTime > now)
             .replyTo(headers.replyTo == null ? null : Destinations.addressOf(headers.replyTo))
             .type(headers.type)
-            .properties(travelling(message.properties().all()))
+            .properties(withoutPerHopProperties(message.properties().all()))
             .body(message.body());
     if (headers.correlationId instanceof byte[] bytes) {
       builder.correlationIdBytes(bytes);
@@ -184,10 +175,10 @@ public final class Messages {
   }
 
   /**
-   * Leaves out the properties that are about one hop only. Routers copy every property onward, and
-   * a relative delay that travelled would be served again at each queue.
+   * Leaves out the properties that apply to one hop only. Routers copy every property onward, so a
+   * relative delay would otherwise be applied again at each queue.
    */
-  private static Map<String, ?> travelling(Map<String, @Nullable Object> properties) {
+  private static Map<String, ?> withoutPerHopProperties(Map<String, @Nullable Object> properties) {
     if (!properties.containsKey(MessageProperties.DELIVERY_COUNT)
         && !properties.containsKey(SendTimes.SCHEDULED_DELAY)
         && !properties.containsKey(SendTimes.SCHEDULED_PERIOD)) {

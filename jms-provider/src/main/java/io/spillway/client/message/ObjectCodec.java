@@ -74,7 +74,7 @@ final class ObjectCodec {
             + ", which this thread's context class loader cannot find.");
   }
 
-  /** Looks for classes where the application is, which in a container is not where we are. */
+  /** Loads classes with the thread's context class loader, which in a container is not ours. */
   private static final class ContextStream extends ObjectInputStream {
     private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
     private final @Nullable BodyFilter filter;
@@ -83,7 +83,7 @@ final class ObjectCodec {
       super(in);
       this.filter = filter;
       if (filter != null) {
-        // A stream's own filter would replace the JVM-wide one, which must keep its say.
+        // A stream's own filter would replace the JVM-wide filter, so the two are merged.
         setObjectInputFilter(ObjectInputFilter.merge(filter, getObjectInputFilter()));
         enableResolveObject(true);
       }

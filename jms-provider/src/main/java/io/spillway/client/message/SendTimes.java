@@ -32,8 +32,8 @@ final class SendTimes {
     long delay = Math.max(0, Math.max(options.deliveryDelay(), classicDelay));
     headers.deliveryTime = Math.max(after(now, delay), number(properties, SCHEDULED_DELIVERY));
     // The specification counts a lifetime from the send, and Classic's scheduler from the delivery.
-    long born = classicDelay > 0 ? headers.deliveryTime : now;
-    headers.expiration = options.timeToLive() > 0 ? after(born, options.timeToLive()) : 0;
+    long lifeStart = classicDelay > 0 ? headers.deliveryTime : now;
+    headers.expiration = options.timeToLive() > 0 ? after(lifeStart, options.timeToLive()) : 0;
   }
 
   /** Refuses what only Classic's scheduler can do, which would otherwise be one delivery now. */

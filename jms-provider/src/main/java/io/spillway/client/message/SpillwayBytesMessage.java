@@ -32,12 +32,12 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   private int start;
 
-  SpillwayBytesMessage(@Nullable Receipt receipt) {
-    super(receipt);
-    if (receipt == null) {
+  SpillwayBytesMessage(@Nullable ReceivedMessage source) {
+    super(source);
+    if (source == null) {
       buffer = ByteBuffer.wrap(EMPTY);
     } else {
-      EncodedMessage encoded = receipt.encoded();
+      EncodedMessage encoded = source.encoded();
       start = encoded.bodyOffset();
       buffer = ByteBuffer.wrap(encoded.bytes(), start, encoded.bodyLength());
     }
@@ -56,7 +56,7 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   @Override
   public byte readByte() throws JMSException {
-    return holding(Byte.BYTES).get();
+    return readable(Byte.BYTES).get();
   }
 
   @Override
@@ -71,39 +71,39 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   @Override
   public short readShort() throws JMSException {
-    return holding(Short.BYTES).getShort();
+    return readable(Short.BYTES).getShort();
   }
 
   @Override
   public char readChar() throws JMSException {
-    return holding(Character.BYTES).getChar();
+    return readable(Character.BYTES).getChar();
   }
 
   @Override
   public int readInt() throws JMSException {
-    return holding(Integer.BYTES).getInt();
+    return readable(Integer.BYTES).getInt();
   }
 
   @Override
   public long readLong() throws JMSException {
-    return holding(Long.BYTES).getLong();
+    return readable(Long.BYTES).getLong();
   }
 
   @Override
   public float readFloat() throws JMSException {
-    return holding(Float.BYTES).getFloat();
+    return readable(Float.BYTES).getFloat();
   }
 
   @Override
   public double readDouble() throws JMSException {
-    return holding(Double.BYTES).getDouble();
+    return readable(Double.BYTES).getDouble();
   }
 
   @Override
   public String readUTF() throws JMSException {
-    int at = holding(Short.BYTES).position();
+    int at = readable(Short.BYTES).position();
     int size = Short.BYTES + Short.toUnsignedInt(buffer.getShort(at));
-    byte[] bytes = holding(size).array();
+    byte[] bytes = readable(size).array();
     try {
       String text = new DataInputStream(new ByteArrayInputStream(bytes, at, size)).readUTF();
       buffer.position(at + size);
@@ -259,7 +259,7 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
     return isBodyReadOnly() ? buffer.limit() : buffer.position();
   }
 
-  private ByteBuffer holding(int size) throws JMSException {
+  private ByteBuffer readable(int size) throws JMSException {
     checkReadable();
     if (buffer.remaining() < size) {
       throw new MessageEOFException(

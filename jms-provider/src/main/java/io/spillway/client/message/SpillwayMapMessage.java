@@ -21,9 +21,9 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
   /** Null until first used. */
   private @Nullable Map<String, @Nullable Object> entries;
 
-  SpillwayMapMessage(@Nullable Receipt receipt) {
-    super(receipt);
-    this.received = receipt == null ? null : receipt.encoded();
+  SpillwayMapMessage(@Nullable ReceivedMessage source) {
+    super(source);
+    this.received = source == null ? null : source.encoded();
   }
 
   @Override

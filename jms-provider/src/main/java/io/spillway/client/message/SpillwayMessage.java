@@ -23,7 +23,7 @@ public sealed class SpillwayMessage implements Message
         SpillwayMapMessage,
         SpillwayStreamMessage,
         SpillwayObjectMessage {
-  private final @Nullable Receipt receipt;
+  private final @Nullable ReceivedMessage source;
   private final MessageProperties properties;
 
   /** Null until first used: many consumers read only the body. */
@@ -31,15 +31,15 @@ public sealed class SpillwayMessage implements Message
 
   private boolean bodyReadOnly;
 
-  SpillwayMessage(@Nullable Receipt receipt) {
-    this.receipt = receipt;
-    this.properties = new MessageProperties(receipt);
-    this.bodyReadOnly = receipt != null;
+  SpillwayMessage(@Nullable ReceivedMessage source) {
+    this.source = source;
+    this.properties = new MessageProperties(source);
+    this.bodyReadOnly = source != null;
   }
 
   final Headers headers() {
     if (headers == null) {
-      headers = receipt == null ? new Headers() : Headers.of(receipt);
+      headers = source == null ? new Headers() : Headers.of(source);
     }
     return headers;
   }
@@ -112,7 +112,7 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public final void acknowledge() throws JMSException {
-    Acknowledger acknowledger = receipt == null ? null : receipt.acknowledger();
+    Acknowledger acknowledger = source == null ? null : source.acknowledger();
     if (acknowledger != null) {
       acknowledger.acknowledge();
     }

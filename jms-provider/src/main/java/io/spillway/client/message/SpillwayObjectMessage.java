@@ -21,10 +21,10 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
   /** What {@link #setObject} wrote. */
   private byte @Nullable [] serialized;
 
-  SpillwayObjectMessage(@Nullable Receipt receipt, TrustedClasses trusted) {
-    super(receipt);
+  SpillwayObjectMessage(@Nullable ReceivedMessage source, TrustedClasses trusted) {
+    super(source);
     this.trusted = trusted;
-    this.received = receipt == null ? null : receipt.encoded();
+    this.received = source == null ? null : source.encoded();
   }
 
   @Override

@@ -30,65 +30,49 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
   /** How much of the next field {@link #readBytes} has handed out. */
   private int bytesRead = NOT_STARTED;
 
-  SpillwayStreamMessage(@Nullable Receipt receipt) {
-    super(receipt);
-    this.received = receipt == null ? null : receipt.encoded();
+  SpillwayStreamMessage(@Nullable ReceivedMessage source) {
+    super(source);
+    this.received = source == null ? null : source.encoded();
   }
 
   @Override
   public boolean readBoolean() throws JMSException {
-    boolean value = Conversions.toBoolean(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toBoolean(wholeField()));
   }
 
   @Override
   public byte readByte() throws JMSException {
-    byte value = Conversions.toByte(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toByte(wholeField()));
   }
 
   @Override
   public short readShort() throws JMSException {
-    short value = Conversions.toShort(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toShort(wholeField()));
   }
 
   @Override
   public int readInt() throws JMSException {
-    int value = Conversions.toInt(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toInt(wholeField()));
   }
 
   @Override
   public long readLong() throws JMSException {
-    long value = Conversions.toLong(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toLong(wholeField()));
   }
 
   @Override
   public float readFloat() throws JMSException {
-    float value = Conversions.toFloat(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toFloat(wholeField()));
   }
 
   @Override
   public double readDouble() throws JMSException {
-    double value = Conversions.toDouble(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toDouble(wholeField()));
   }
 
   @Override
   public char readChar() throws JMSException {
-    char value = Conversions.toChar(wholeField());
-    advance();
-    return value;
+    return advancePast(Conversions.toChar(wholeField()));
   }
 
   @Override
@@ -238,6 +222,11 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
           "A byte[] field is partly read. Call readBytes until it returns less than the buffer's length.");
     }
     return field;
+  }
+
+  private <T> T advancePast(T converted) {
+    advance();
+    return converted;
   }
 
   private void advance() {

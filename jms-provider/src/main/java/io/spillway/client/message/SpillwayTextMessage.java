@@ -13,9 +13,9 @@ public final class SpillwayTextMessage extends SpillwayMessage implements TextMe
 
   private @Nullable String text;
 
-  SpillwayTextMessage(@Nullable Receipt receipt) {
-    super(receipt);
-    this.undecoded = receipt == null ? null : receipt.encoded();
+  SpillwayTextMessage(@Nullable ReceivedMessage source) {
+    super(source);
+    this.undecoded = source == null ? null : source.encoded();
   }
 
   @Override

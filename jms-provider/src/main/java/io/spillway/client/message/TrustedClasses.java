@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class TrustedClasses {
   static final TrustedClasses ALL = new TrustedClasses(List.of(), true);
 
-  /** Without their subpackages, some of which hold more than values. */
+  /** Subpackages are not trusted, since some of them hold more than value classes. */
   private static final Set<String> VALUE_PACKAGES =
       Set.of(
           "java.math",
@@ -56,7 +56,7 @@ final class TrustedClasses {
   private final List<String> allowed;
   private final List<String> denied;
 
-  /** As in both peers, their system properties stand in for a list that the factory lacks. */
+  /** As in ActiveMQ Classic and Artemis, system properties apply if the factory has no list. */
   TrustedClasses(List<String> trustedPackages, boolean trustAllPackages) {
     allowed =
         trustedPackages.isEmpty()
@@ -83,7 +83,7 @@ final class TrustedClasses {
   }
 
   /** Returns why a class may not be read, or null if it may. */
-  @Nullable String objectionTo(Class<?> type) {
+  @Nullable String refusalOf(Class<?> type) {
     String start = "The message's object contains a ";
     if (!runsNoCode(type) && covers(denied, type.getName())) {
       return start
@@ -111,9 +111,7 @@ final class TrustedClasses {
             && THROWABLE_PACKAGES.contains(type.getPackageName()));
   }
 
-  /**
-   * The stream asks separately about an array's elements, and about all that a proxy is made of.
-   */
+  /** Array elements and a proxy's interfaces and handler are each checked separately. */
   private static boolean runsNoCode(Class<?> type) {
     return type.isPrimitive() || type.isArray() || Proxy.isProxyClass(type);
   }

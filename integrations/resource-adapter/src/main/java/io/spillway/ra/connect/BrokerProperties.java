@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The properties that name a broker, which the adapter, its connection factories and its
  * activations all have. The container sets them before it shares the object between threads.
  */
-public abstract class BrokerProperties extends PeerProperties {
+public abstract class BrokerProperties extends ActiveMqProperties {
   private static final long serialVersionUID = 1L;
 
   private @Nullable String url;
@@ -71,7 +71,7 @@ public abstract class BrokerProperties extends PeerProperties {
       throw PropertyText.invalid("serverUrl", "differs from 'brokerURL'. Remove one of them.");
     }
     Map<String, String> options = new TreeMap<>(inherited == null ? Map.of() : inherited.options());
-    options.putAll(PeerRules.clientOptions(peerProperties()));
+    options.putAll(ActiveMqRules.clientOptions(activeMqProperties()));
     return credentialsOver(inherited).withOptions(options);
   }
 
@@ -96,12 +96,12 @@ public abstract class BrokerProperties extends PeerProperties {
   }
 
   protected final boolean hasClientOptions() throws InvalidPropertyException {
-    return !PeerRules.clientOptions(peerProperties()).isEmpty();
+    return !ActiveMqRules.clientOptions(activeMqProperties()).isEmpty();
   }
 
   protected final boolean hasSameBroker(BrokerProperties other) {
     return Objects.equals(getBrokerURL(), other.getBrokerURL())
-        && peerProperties().equals(other.peerProperties())
+        && activeMqProperties().equals(other.activeMqProperties())
         && Objects.equals(userName, other.userName)
         && Objects.equals(password, other.password);
   }

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The provider's factory for each URL and set of options in use. Holding them keeps an embedded
+ * Caches the provider's connection factory for each URL and set of options. That keeps an embedded
  * broker running while the pools are empty. The monitor guards the map, and is not held while
  * connecting.
  */
@@ -41,7 +41,7 @@ public final class Brokers implements AutoCloseable {
     try (var factory = new SpillwayConnectionFactory(login.url())) {
       for (Map.Entry<String, String> option : login.options().entrySet()) {
         try {
-          factory.set(PeerRules.keyOf(option.getKey()), option.getValue());
+          factory.set(ActiveMqRules.keyOf(option.getKey()), option.getValue());
         } catch (IllegalArgumentException e) {
           throw PropertyText.refused(option.getKey(), e);
         }
@@ -83,7 +83,7 @@ public final class Brokers implements AutoCloseable {
         new Key(login.url(), login.options()),
         key -> {
           var factory = new SpillwayConnectionFactory(key.url());
-          key.options().forEach((name, value) -> factory.set(PeerRules.keyOf(name), value));
+          key.options().forEach((name, value) -> factory.set(ActiveMqRules.keyOf(name), value));
           if (login.isEmbedded() && !closeAtExit) {
             factory.set("closeAtExit", "false");
           }

@@ -12,26 +12,26 @@ import org.jspecify.annotations.Nullable;
 public final class Enlistment implements XAResource {
   private final XAResource broker;
   private final Runnable onInterruption;
-  private volatile @Nullable Thread worker;
+  private volatile @Nullable Thread enlistedThread;
   private volatile boolean interrupted;
 
   public Enlistment(XAResource broker) {
     this(broker, () -> {});
   }
 
-  /** Takes what to do, while the session is still in its branch, when another thread fails that. */
+  /** Takes an action to run if another thread fails the branch, before the session leaves it. */
   public Enlistment(XAResource broker, Runnable onInterruption) {
     this.broker = broker;
     this.onInterruption = onInterruption;
   }
 
   public boolean isActive() {
-    return worker != null;
+    return enlistedThread != null;
   }
 
   /**
-   * Tells whether the transaction was failed behind the application's back, as on a timeout. Its
-   * next send would otherwise be outside any transaction, and take effect.
+   * Tells whether another thread failed the transaction, as on a timeout. The application's next
+   * send would then be outside any transaction, and must be refused.
    */
   public boolean wasInterrupted() {
     return interrupted;
@@ -44,27 +44,27 @@ public final class Enlistment implements XAResource {
   @Override
   public void start(Xid xid, int flags) throws XAException {
     broker.start(xid, flags);
-    worker = Thread.currentThread();
+    enlistedThread = Thread.currentThread();
     interrupted = false;
   }
 
   @Override
   public void end(Xid xid, int flags) throws XAException {
-    Thread current = worker;
+    Thread current = enlistedThread;
     if (flags == TMFAIL && current != null && current != Thread.currentThread()) {
       interrupted = true;
       onInterruption.run();
     }
     try {
       broker.end(xid, flags);
-      worker = null;
+      enlistedThread = null;
     } catch (XAException e) {
       // These refuse the call and change nothing. After any other the session has left the branch.
       if (e.errorCode != XAException.XAER_PROTO && e.errorCode != XAException.XAER_INVAL) {
-        worker = null;
+        enlistedThread = null;
       }
-      // The manager has done that itself, through another session in the branch, and Payara would
-      // log the news as an error on every rollback.
+      // The transaction manager caused this rollback through another session in the branch, and
+      // Payara would log it as an error every time.
       if (e.errorCode != XAException.XA_RBROLLBACK) {
         throw e;
       }

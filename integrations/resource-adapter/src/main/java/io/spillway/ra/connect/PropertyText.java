@@ -5,7 +5,7 @@ import java.beans.IntrospectionException;
 import java.beans.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the text that a container passes for a property, and words the refusal of it. */
+/** Reads the text that a container passes for a property, and builds the errors about it. */
 public final class PropertyText {
   private PropertyText() {}
 
@@ -26,7 +26,7 @@ public final class PropertyText {
     return refusal;
   }
 
-  /** Returns an error for a value that something else has refused, in that one's words. */
+  /** Returns an error that quotes the exception with which a value was refused. */
   public static InvalidPropertyException refused(String name, Exception cause) {
     InvalidPropertyException refusal = invalid(name, "was refused. " + cause.getMessage());
     refusal.initCause(cause);

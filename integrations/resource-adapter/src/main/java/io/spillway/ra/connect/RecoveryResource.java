@@ -88,7 +88,7 @@ public record RecoveryResource(Brokers brokers, Login login) implements XAResour
     try (XAConnection connection = brokers.connect(login)) {
       return call.on(connection.createXASession().getXAResource());
     } catch (JMSException e) {
-      // This code claims nothing about any branch, so the manager asks again in its next round.
+      // XAER_RMFAIL says nothing about any branch, so the manager asks again in its next scan.
       var failure = new XAException("The broker cannot be reached for recovery. " + e.getMessage());
       failure.errorCode = XAException.XAER_RMFAIL;
       failure.initCause(e);

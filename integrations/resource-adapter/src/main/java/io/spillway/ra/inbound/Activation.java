@@ -1,9 +1,9 @@
 package io.spillway.ra.inbound;
 
+import io.spillway.ra.connect.ActiveMqProperties;
 import io.spillway.ra.connect.BrokerAccess;
 import io.spillway.ra.connect.Brokers;
 import io.spillway.ra.connect.Login;
-import io.spillway.ra.connect.PeerProperties;
 import io.spillway.ra.connect.PropertyText;
 import jakarta.jms.Connection;
 import jakarta.jms.InvalidClientIDException;
@@ -34,20 +34,20 @@ public final class Activation {
   private static final Logger LOG = LoggerFactory.getLogger(Activation.class);
 
   /** How long a deployment waits to hear whether the broker accepts the bean's properties. */
-  private static final long VERDICT_SECONDS = 10;
+  private static final long FIRST_ATTEMPT_SECONDS = 10;
 
   private static final long FIRST_PAUSE_MILLIS = 100;
   private static final long LONGEST_PAUSE_MILLIS = 5000;
 
   private final Brokers brokers;
   private final Login login;
-  private final Source source;
+  private final ActivationConfig source;
   private final WorkManager work;
   private final MessageEndpointFactory endpoints;
   private final CountDownLatch stopped = new CountDownLatch(1);
 
   /** The first attempt's outcome: empty unless the broker refused a property. */
-  private final CompletableFuture<Optional<InvalidPropertyException>> verdict =
+  private final CompletableFuture<Optional<InvalidPropertyException>> firstAttempt =
       new CompletableFuture<>();
 
   private @Nullable Connection connection;
@@ -55,7 +55,7 @@ public final class Activation {
   private Activation(
       Brokers brokers,
       Login login,
-      Source source,
+      ActivationConfig source,
       WorkManager work,
       MessageEndpointFactory endpoints) {
     this.brokers = brokers;
@@ -76,12 +76,13 @@ public final class Activation {
     Login login = spec.loginThrough(adapter);
     Brokers.check(login);
     refuseLocalTransactions(spec, endpoints);
-    var activation = new Activation(adapter.brokers(), login, Source.of(spec), work, endpoints);
-    work.scheduleWork(new Task(activation::connectPatiently));
+    var activation =
+        new Activation(adapter.brokers(), login, ActivationConfig.of(spec), work, endpoints);
+    work.scheduleWork(new Task(activation::connectWithRetries));
     Optional<InvalidPropertyException> refusal =
         activation
-            .verdict
-            .completeOnTimeout(Optional.empty(), VERDICT_SECONDS, TimeUnit.SECONDS)
+            .firstAttempt
+            .completeOnTimeout(Optional.empty(), FIRST_ATTEMPT_SECONDS, TimeUnit.SECONDS)
             .join();
     if (refusal.isPresent()) {
       throw refusal.get();
@@ -90,20 +91,20 @@ public final class Activation {
   }
 
   /**
-   * The peers can keep a bean's message out of its container transaction. For a bean that has none,
-   * their local transaction does what happens here anyway: an exception brings the message again.
+   * ActiveMQ's adapters can keep a bean's message out of its container transaction, and this one
+   * cannot. For a bean without transactions the option changes nothing, so it is accepted.
    */
   private static void refuseLocalTransactions(
       SpillwayActivationSpec spec, MessageEndpointFactory endpoints) throws ResourceException {
     String localTx = spec.getUseLocalTx();
-    if (localTx == null && spec.getResourceAdapter() instanceof PeerProperties adapter) {
+    if (localTx == null && spec.getResourceAdapter() instanceof ActiveMqProperties adapter) {
       localTx = adapter.getUseLocalTx();
     }
-    boolean artemis = Source.choice("useLocalTx", localTx, "false", "true");
+    boolean artemis = ActivationConfig.choice("useLocalTx", localTx, "false", "true");
     boolean classic =
-        Source.choice(
+        ActivationConfig.choice(
             "useRAManagedTransaction", spec.getUseRAManagedTransaction(), "false", "true");
-    if ((artemis || classic) && Lane.isTransacted(endpoints)) {
+    if ((artemis || classic) && EndpointSession.isTransacted(endpoints)) {
       throw PropertyText.invalid(
           artemis ? "useLocalTx" : "useRAManagedTransaction",
           "cannot be true for a bean with container transactions, which each message joins. Remove"
@@ -124,19 +125,19 @@ public final class Activation {
     }
   }
 
-  private void connectPatiently() {
+  private void connectWithRetries() {
     String reported = "";
     long pauseMillis = FIRST_PAUSE_MILLIS;
     do {
       try {
         connect();
-        if (!verdict.complete(Optional.empty())) {
+        if (!firstAttempt.complete(Optional.empty())) {
           LOG.info("The bean on {} is connected.", source);
         }
         return;
       } catch (JMSException | RuntimeException e) {
-        Optional<InvalidPropertyException> refusal = blame(e);
-        if (verdict.complete(refusal) && refusal.isPresent()) {
+        Optional<InvalidPropertyException> refusal = propertyAtFault(e);
+        if (firstAttempt.complete(refusal) && refusal.isPresent()) {
           return;
         }
         // Once for each reason, so that a long outage does not fill the log.
@@ -154,9 +155,9 @@ public final class Activation {
     XAConnection opened = brokers.connect(login);
     boolean kept = false;
     try {
-      for (int i = 0; i < source.lanes(); i++) {
+      for (int i = 0; i < source.maxSessions(); i++) {
         XASession session = opened.createXASession();
-        source.consume(opened, session, new Lane(session, endpoints, work));
+        source.consume(opened, session, new EndpointSession(session, endpoints, work));
       }
       // The provider tells a new listener of an earlier failure, so none is missed.
       synchronized (this) {
@@ -178,11 +179,11 @@ public final class Activation {
   private void reconnect(Connection lost, JMSException failure) {
     LOG.warn(
         "The bean on {} has lost its broker, and will reconnect. {}", source, failure.getMessage());
-    // It stays the current one while it closes, so that stop() too waits for its deliveries.
+    // The connection stays current while it closes, so that stop() also waits for its deliveries.
     close(lost);
     while (pause(FIRST_PAUSE_MILLIS)) {
       try {
-        work.scheduleWork(new Task(this::connectPatiently));
+        work.scheduleWork(new Task(this::connectWithRetries));
         return;
       } catch (WorkException e) {
         LOG.warn(
@@ -193,7 +194,7 @@ public final class Activation {
   }
 
   /** Returns the property that a failure is due to, if it is due to one. */
-  private Optional<InvalidPropertyException> blame(Exception failure) {
+  private Optional<InvalidPropertyException> propertyAtFault(Exception failure) {
     String property = null;
     if (failure instanceof InvalidSelectorException) {
       property = "messageSelector";

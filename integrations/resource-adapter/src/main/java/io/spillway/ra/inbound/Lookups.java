@@ -13,7 +13,7 @@ import javax.naming.NamingException;
 /** Resolves the JNDI names among activation properties, on the container's own thread. */
 final class Lookups {
   /** WildFly binds administered objects and starts beans in parallel, in no fixed order. */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration LOOKUP_TIMEOUT = Duration.ofSeconds(5);
 
   private static final long PAUSE_MILLIS = 100;
 
@@ -47,7 +47,7 @@ final class Lookups {
 
   @SuppressWarnings("BanJNDI") // The name is the deployer's, and the specification asks for this.
   private static Object lookUp(String property, String name) throws InvalidPropertyException {
-    long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
+    long deadlineNanos = System.nanoTime() + LOOKUP_TIMEOUT.toNanos();
     while (true) {
       try {
         return InitialContext.doLookup(name);

@@ -36,7 +36,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
 
   @Override
   public void validate() throws InvalidPropertyException {
-    Source.check(this);
+    ActivationConfig.check(this);
     if (getBrokerURL() != null) {
       Brokers.check(loginOver(null));
     }
@@ -183,14 +183,14 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
     }
   }
 
-  // The rest are those of the peers' properties that only a bean has.
+  // The remaining properties are ActiveMQ's, and apply only to a bean.
 
   public @Nullable String getBackOffMultiplier() {
     return given("backOffMultiplier");
   }
 
   public void setBackOffMultiplier(@Nullable String value) {
-    give("backOffMultiplier", value);
+    store("backOffMultiplier", value);
   }
 
   public @Nullable String getUseExponentialBackOff() {
@@ -198,7 +198,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setUseExponentialBackOff(@Nullable String value) {
-    give("useExponentialBackOff", value);
+    store("useExponentialBackOff", value);
   }
 
   public @Nullable String getUseRAManagedTransaction() {
@@ -206,7 +206,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setUseRAManagedTransaction(@Nullable String value) {
-    give("useRAManagedTransaction", value);
+    store("useRAManagedTransaction", value);
   }
 
   public @Nullable String getShareSubscriptions() {
@@ -214,7 +214,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setShareSubscriptions(@Nullable String value) {
-    give("shareSubscriptions", value);
+    store("shareSubscriptions", value);
   }
 
   public @Nullable String getTransactionTimeout() {
@@ -222,7 +222,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setTransactionTimeout(@Nullable String value) {
-    give("transactionTimeout", value);
+    store("transactionTimeout", value);
   }
 
   public @Nullable String getQueuePrefix() {
@@ -230,7 +230,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setQueuePrefix(@Nullable String value) {
-    give("queuePrefix", value);
+    store("queuePrefix", value);
   }
 
   public @Nullable String getTopicPrefix() {
@@ -238,7 +238,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setTopicPrefix(@Nullable String value) {
-    give("topicPrefix", value);
+    store("topicPrefix", value);
   }
 
   public @Nullable String getJndiParams() {
@@ -246,6 +246,6 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setJndiParams(@Nullable String value) {
-    give("jndiParams", value);
+    store("jndiParams", value);
   }
 }

@@ -39,8 +39,8 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
   private final ConnectionManager manager;
   private final Credentials credentials;
   private final Set<Destination> temporaries = new HashSet<>();
-  private @Nullable Lease lease;
-  private @Nullable SessionGuard session;
+  private @Nullable ConnectionHandle handle;
+  private @Nullable SessionProxy session;
   private boolean started;
   private boolean closed;
 
@@ -87,38 +87,39 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
       throw Failures.forbidden(
           "A second session on a connection", "Close the first, or create another connection.");
     }
-    renewLease();
-    session = new SessionGuard(this, manager, type, sessionMode);
-    return Guard.proxy(type, session);
+    renewHandle();
+    session = new SessionProxy(this, manager, type, sessionMode);
+    return PooledProxy.proxy(type, session);
   }
 
   /**
-   * Returns the lease that a session works through. Open Liberty ends it with each transaction or
-   * request, as every container does when the broker is lost, and then another takes its place.
+   * Returns the handle that a session works through, and replaces it if the container has revoked
+   * it. Open Liberty does that after each transaction or request, and every container after a
+   * failure.
    */
-  synchronized Lease leaseFor(SessionGuard user) throws JMSException {
+  synchronized ConnectionHandle handleFor(SessionProxy user) throws JMSException {
     if (user.isClosed()) {
       throw Failures.closed("session");
     }
-    return renewLease();
+    return renewHandle();
   }
 
-  private Lease renewLease() throws JMSException {
-    if (lease == null || !lease.isValid()) {
-      lease = allocate();
+  private ConnectionHandle renewHandle() throws JMSException {
+    if (handle == null || !handle.isValid()) {
+      handle = allocate();
     }
-    return lease;
+    return handle;
   }
 
-  Lease allocate() throws JMSException {
+  ConnectionHandle allocate() throws JMSException {
     try {
-      return (Lease) manager.allocateConnection(factory, credentials);
+      return (ConnectionHandle) manager.allocateConnection(factory, credentials);
     } catch (ResourceException e) {
       throw Failures.forApplication(e);
     }
   }
 
-  synchronized SessionGuard session() throws JMSException {
+  synchronized SessionProxy session() throws JMSException {
     if (session == null) {
       throw Failures.closed("session");
     }
@@ -127,16 +128,16 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
 
   /** Only the physical connection that made a temporary destination can read it, so it is kept. */
   void sessionClosed() {
-    Lease finished = null;
+    ConnectionHandle finished = null;
     synchronized (this) {
       session = null;
       notifyAll();
       temporaries.removeIf(this::hasGone);
       if (temporaries.isEmpty()) {
-        finished = lease;
-        lease = null;
-      } else if (lease != null) {
-        lease.discardAll();
+        finished = handle;
+        handle = null;
+      } else if (handle != null) {
+        handle.discardAll();
       }
     }
     if (finished != null) {
@@ -147,8 +148,8 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
   /** The application deletes a temporary destination through the provider, so we have to ask. */
   private boolean hasGone(Destination temporary) {
     try {
-      if (lease != null && lease.isValid()) {
-        lease.pooled().session().createProducer(temporary).close();
+      if (handle != null && handle.isValid()) {
+        handle.pooled().session().createProducer(temporary).close();
       }
       return false;
     } catch (JMSException e) {
@@ -168,7 +169,7 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
   }
 
   /**
-   * Holds a receive back until {@link #start}, since the pooled connection is always started.
+   * Holds a receive back until {@physical #start}, since the pooled connection is always started.
    *
    * @param timeoutMillis zero for no limit, or negative for no wait
    * @return whether the receive may go ahead
@@ -191,14 +192,14 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
     return started && !closed && !abandoned.getAsBoolean();
   }
 
-  /** Has the receives that wait for {@link #start} see whether they have been closed. */
+  /** Wakes the receives that wait for {@link #start}, so that they notice a close. */
   synchronized void wake() {
     notifyAll();
   }
 
   @Override
   public void close() {
-    SessionGuard open;
+    SessionProxy open;
     synchronized (this) {
       closed = true;
       open = session;
@@ -238,10 +239,10 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
   @Override
   public synchronized ConnectionMetaData getMetaData() throws JMSException {
     checkOpen();
-    if (lease != null && lease.isValid()) {
-      return lease.pooled().connection().getMetaData();
+    if (handle != null && handle.isValid()) {
+      return handle.pooled().connection().getMetaData();
     }
-    try (Lease brief = allocate()) {
+    try (ConnectionHandle brief = allocate()) {
       return brief.pooled().connection().getMetaData();
     }
   }

@@ -6,13 +6,13 @@ import jakarta.jms.MessageConsumer;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
-/** A {@code JMSConsumer} over a guarded consumer. */
+/** A {@code JMSConsumer} over the proxy of a pooled consumer. */
 final class ContainerConsumer extends ContextConsumer {
-  private final ChildGuard guard;
+  private final SessionChildProxy proxyHandler;
 
-  ContainerConsumer(MessageConsumer guarded) {
-    super(guarded);
-    guard = (ChildGuard) Proxy.getInvocationHandler(guarded);
+  ContainerConsumer(MessageConsumer proxy) {
+    super(proxy);
+    proxyHandler = (SessionChildProxy) Proxy.getInvocationHandler(proxy);
   }
 
   /** Only the provider can put back a message whose body does not fit with no attempt used up. */
@@ -20,11 +20,12 @@ final class ContainerConsumer extends ContextConsumer {
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
     return Unchecked.getOrNull(
         () ->
-            guard.receive(timeoutMillis, (consumer, millis) -> consumer.receiveBody(type, millis)));
+            proxyHandler.receive(
+                timeoutMillis, (consumer, millis) -> consumer.receiveBody(type, millis)));
   }
 
   @Override
   public <T> @Nullable T receiveBodyNoWait(Class<T> type) {
-    return receiveBody(type, ChildGuard.NO_WAIT);
+    return receiveBody(type, SessionChildProxy.NO_WAIT);
   }
 }

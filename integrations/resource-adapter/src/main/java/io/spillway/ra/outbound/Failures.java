@@ -4,7 +4,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.resource.ResourceException;
 
-/** Carries a failure between the container's exceptions and JMS's, and words the refusals. */
+/** Converts between the container's exceptions and JMS exceptions, and builds the refusals. */
 final class Failures {
   private Failures() {}
 

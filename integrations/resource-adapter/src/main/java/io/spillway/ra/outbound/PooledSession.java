@@ -37,33 +37,30 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
   private final SpillwayManagedConnectionFactory factory;
   private final Login login;
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
-  private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+  private final Set<ConnectionHandle> handles = ConcurrentHashMap.newKeySet();
   private final ExceptionListener onFailure = this::fail;
-  private final Links.Link link;
+  private final PhysicalConnections.Physical physical;
   private final XASession session;
   private final Enlistment enlistment;
   private final LocalTransaction local;
   private final AtomicBoolean destroyed = new AtomicBoolean();
   private volatile @Nullable PrintWriter logWriter;
 
-  private PooledSession(SpillwayManagedConnectionFactory factory, Login login, Links links)
+  PooledSession(
+      SpillwayManagedConnectionFactory factory, Login login, PhysicalConnections connections)
       throws JMSException {
     this.factory = factory;
     this.login = login;
-    link = links.join(login, onFailure);
+    physical = connections.join(login, onFailure);
     try {
-      session = link.connection().createXASession();
+      session = physical.connection().createXASession();
     } catch (JMSException e) {
-      link.leave(onFailure);
+      physical.leave(onFailure);
       throw e;
     }
-    enlistment = new Enlistment(session.getXAResource(), () -> leases.forEach(Lease::halt));
+    enlistment =
+        new Enlistment(session.getXAResource(), () -> handles.forEach(ConnectionHandle::halt));
     local = new OnePhaseTransaction(enlistment);
-  }
-
-  static PooledSession open(SpillwayManagedConnectionFactory factory, Login login, Links links)
-      throws JMSException {
-    return new PooledSession(factory, login, links);
   }
 
   Login login() {
@@ -75,7 +72,7 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
   }
 
   Connection connection() {
-    return link.connection();
+    return physical.connection();
   }
 
   Enlistment enlistment() {
@@ -83,7 +80,7 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
   }
 
   boolean isUsable() {
-    return !destroyed.get() && !link.isBroken();
+    return !destroyed.get() && !physical.isBroken();
   }
 
   @Override
@@ -94,29 +91,28 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
       throw new jakarta.resource.spi.SecurityException(
           "The container offered another user's connection. Configure the pool to keep users apart.");
     }
-    var lease = new Lease(this);
-    leases.add(lease);
-    return lease;
+    var handle = new ConnectionHandle(this);
+    handles.add(handle);
+    return handle;
   }
 
   @Override
-  public void associateConnection(Object handle) throws ResourceException {
-    if (!(handle instanceof Lease lease)) {
-      throw new ResourceException(
-          "A " + handle.getClass().getName() + " is not Spillway's handle.");
+  public void associateConnection(Object given) throws ResourceException {
+    if (!(given instanceof ConnectionHandle handle)) {
+      throw new ResourceException("A " + given.getClass().getName() + " is not Spillway's handle.");
     }
-    PooledSession former = lease.moveTo(this);
+    PooledSession former = handle.moveTo(this);
     if (former != null) {
-      former.leases.remove(lease);
+      former.handles.remove(handle);
     }
-    leases.add(lease);
+    handles.add(handle);
   }
 
-  /** Tells the container that the application has finished with a lease. */
-  void returned(Lease lease) {
-    if (leases.remove(lease)) {
+  /** Tells the container that the application has closed a handle. */
+  void returned(ConnectionHandle handle) {
+    if (handles.remove(handle)) {
       var event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_CLOSED);
-      event.setConnectionHandle(lease);
+      event.setConnectionHandle(handle);
       listeners.forEach(listener -> listener.connectionClosed(event));
     }
   }
@@ -130,8 +126,8 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
 
   @Override
   public void cleanup() {
-    leases.forEach(Lease::revoke);
-    leases.clear();
+    handles.forEach(ConnectionHandle::revoke);
+    handles.clear();
     enlistment.forgetInterruption();
   }
 
@@ -142,7 +138,7 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
     }
     cleanup();
     try {
-      // Closing leaves a branch to its manager, and a local transaction's branch has none.
+      // Closing leaves a branch to its transaction manager, and a local transaction has none.
       local.rollback();
     } catch (ResourceException e) {
       LOG.debug("A local transaction went with its connection.", e);
@@ -152,7 +148,7 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
     } catch (JMSException e) {
       LOG.warn("A pooled session could not be closed.", e);
     }
-    link.leave(onFailure);
+    physical.leave(onFailure);
   }
 
   @Override
@@ -170,7 +166,7 @@ final class PooledSession implements ManagedConnection, LazyEnlistableManagedCon
   @Override
   public ManagedConnectionMetaData getMetaData() throws ResourceException {
     try {
-      ConnectionMetaData provider = link.connection().getMetaData();
+      ConnectionMetaData provider = physical.connection().getMetaData();
       return new Description(
           provider.getJMSProviderName(), provider.getProviderVersion(), login.user());
     } catch (JMSException e) {

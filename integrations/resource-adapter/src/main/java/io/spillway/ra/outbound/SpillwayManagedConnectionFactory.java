@@ -37,7 +37,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
   private @Nullable String clientId;
   private transient @Nullable ResourceAdapter adapter;
   private transient @Nullable PrintWriter logWriter;
-  private transient @Nullable Links links;
+  private transient @Nullable PhysicalConnections connections;
 
   public SpillwayManagedConnectionFactory() {}
 
@@ -49,7 +49,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
     this.clientId = PropertyText.text(clientId);
   }
 
-  /** Artemis's spelling. Dropped, it would lead to other durable subscriptions. */
+  /** Artemis's spelling. If it were ignored, clients would get other durable subscriptions. */
   public @Nullable String getClientID() {
     return clientId;
   }
@@ -86,7 +86,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
     Login login = login(subject, request);
     Brokers.check(login);
     try {
-      return PooledSession.open(this, login, links());
+      return new PooledSession(this, login, connections());
     } catch (JMSException e) {
       throw Failures.forContainer(e);
     }
@@ -140,13 +140,13 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
         : login();
   }
 
-  private synchronized Links links() {
-    if (links == null) {
-      links =
-          new Links(
+  private synchronized PhysicalConnections connections() {
+    if (connections == null) {
+      connections =
+          new PhysicalConnections(
               adapter instanceof BrokerAccess access ? access.brokers() : Brokers.closedAtExit());
     }
-    return links;
+    return connections;
   }
 
   @Override

@@ -1,7 +1,7 @@
 /**
- * Connections that the container pools and enlists. What it pools is a {@code PooledSession}; the
- * application's {@code Session} or {@code JMSContext} works through a {@code Lease} on one, and
- * refuses what the specification forbids inside a container.
+ * Connections that the container pools and enlists. The container pools {@code PooledSession}s. The
+ * application's {@code Session} or {@code JMSContext} works through a {@code ConnectionHandle} to
+ * one, and refuses what the specification forbids inside a container.
  */
 @NullMarked
 package io.spillway.ra.outbound;

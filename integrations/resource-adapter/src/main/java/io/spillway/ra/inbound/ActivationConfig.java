@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
  * @param property the property that named the destination, for errors
  * @param subscription null for a queue
  */
-record Source(
+record ActivationConfig(
     String property,
     String name,
     @Nullable String selector,
     @Nullable String subscription,
     boolean durable,
-    int lanes) {
-  private static final int DEFAULT_LANES = 10;
-  private static final int MAX_LANES = 1000;
+    int maxSessions) {
+  private static final int DEFAULT_MAX_SESSIONS = 10;
+  private static final int MAX_SESSIONS = 1000;
   private static final int MAX_NAME_LENGTH = 4096;
 
   /** Checks all that can be checked without JNDI or a broker. */
@@ -39,7 +39,7 @@ record Source(
     choice("acknowledgeMode", spec.getAcknowledgeMode(), "Auto-acknowledge", "Dups-ok-acknowledge");
     isJndiName(spec);
     isTopic(spec);
-    lanes(spec);
+    maxSessions(spec);
     refuseUnsupported(spec);
     String subscription = spec.getSubscriptionName();
     if (subscription != null && subscription.length() > MAX_NAME_LENGTH) {
@@ -72,7 +72,7 @@ record Source(
   }
 
   /** Looks the destination up, if it is given by a JNDI name. */
-  static Source of(SpillwayActivationSpec spec) throws InvalidPropertyException {
+  static ActivationConfig of(SpillwayActivationSpec spec) throws InvalidPropertyException {
     String lookup = spec.getDestinationLookup();
     String property = lookup == null ? "destination" : "destinationLookup";
     String name = lookup == null ? spec.getDestination() : lookup;
@@ -100,22 +100,25 @@ record Source(
               .formatted(name));
     }
     String subscription = topic ? subscription(spec) : null;
-    return new Source(
-        property, name, spec.getMessageSelector(), subscription, isDurable(spec), lanes(spec));
+    return new ActivationConfig(
+        property,
+        name,
+        spec.getMessageSelector(),
+        subscription,
+        isDurable(spec),
+        maxSessions(spec));
   }
 
-  /**
-   * Starts one lane's consumer. A topic's lanes share a subscription, so each message comes once.
-   */
-  void consume(Connection connection, Session session, ServerSessionPool lane) throws JMSException {
+  /** Starts one session's consumer. On a topic the sessions share one subscription. */
+  void consume(Connection connection, Session session, ServerSessionPool pool) throws JMSException {
     if (subscription == null) {
-      connection.createConnectionConsumer(session.createQueue(name), selector, lane, 1);
+      connection.createConnectionConsumer(session.createQueue(name), selector, pool, 1);
     } else if (durable) {
       connection.createSharedDurableConnectionConsumer(
-          session.createTopic(name), subscription, selector, lane, 1);
+          session.createTopic(name), subscription, selector, pool, 1);
     } else {
       connection.createSharedConnectionConsumer(
-          session.createTopic(name), subscription, selector, lane, 1);
+          session.createTopic(name), subscription, selector, pool, 1);
     }
   }
 
@@ -161,18 +164,18 @@ record Source(
         property, "cannot be '%s': expected %s or %s.".formatted(value, usual, other));
   }
 
-  private static int lanes(SpillwayActivationSpec spec) throws InvalidPropertyException {
+  private static int maxSessions(SpillwayActivationSpec spec) throws InvalidPropertyException {
     String value = spec.getMaxSessions();
     if (value == null) {
-      return DEFAULT_LANES;
+      return DEFAULT_MAX_SESSIONS;
     }
-    int lanes = value.matches("[0-9]{1,9}") ? Integer.parseInt(value) : 0;
-    if (lanes < 1 || lanes > MAX_LANES) {
+    int maxSessions = value.matches("[0-9]{1,9}") ? Integer.parseInt(value) : 0;
+    if (maxSessions < 1 || maxSessions > MAX_SESSIONS) {
       throw PropertyText.invalid(
           "maxSessions",
-          "cannot be '%s': expected a whole number from 1 to %d.".formatted(value, MAX_LANES));
+          "cannot be '%s': expected a whole number from 1 to %d.".formatted(value, MAX_SESSIONS));
     }
-    return lanes;
+    return maxSessions;
   }
 
   private static InvalidPropertyException noDestination() {

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.configurationmetadata.ConfigurationMetadataRepositoryJsonBuilder;
 
 /** What the properties of Boot's own starters do. Nothing here connects: it reads the settings. */
-class PeerPropertiesTest {
+class ActiveMqPropertiesTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -8,15 +8,17 @@ import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between an application and one of the provider's pooled objects. Nearly all of their
- * hundred-odd methods get the same treatment, so a proxy states it once, and names the exceptions.
+ * The proxy between an application and one of the provider's pooled objects. Nearly all of their
+ * hundred or so methods are forwarded in the same way, so only the special cases are written out.
  */
-abstract sealed class Guard implements InvocationHandler permits SessionGuard, ChildGuard {
+abstract sealed class PooledProxy implements InvocationHandler
+    permits SessionProxy, SessionChildProxy {
   private static final Object[] NO_ARGUMENTS = {};
 
-  static <T> T proxy(Class<T> type, Guard guard) {
+  static <T> T proxy(Class<T> type, PooledProxy proxyHandler) {
     return type.cast(
-        Proxy.newProxyInstance(Guard.class.getClassLoader(), new Class<?>[] {type}, guard));
+        Proxy.newProxyInstance(
+            PooledProxy.class.getClassLoader(), new Class<?>[] {type}, proxyHandler));
   }
 
   /** Handles a call, other than {@code close} and those of {@code Object}. */

@@ -5,11 +5,11 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Tells waiting threads to look again. A thread reads {@link #count}, looks for work, and waits for
- * the count to move on, so no wake-up is lost in between. Nothing is called under its lock, so the
- * broker may raise it under its own.
+ * Wakes threads that wait for work. A thread reads {@link #count}, checks for work, and then waits
+ * for the count to change, so no wake-up is lost in between. Nothing is called under this class's
+ * lock, so the broker may raise the signal while it holds its own locks.
  */
-final class Signal {
+final class WakeupSignal {
   static final long FOREVER = Long.MAX_VALUE;
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -47,12 +47,12 @@ final class Signal {
     }
   }
 
-  /** Waits on one of the provider's own threads, for which an interrupt is one more wake-up. */
+  /** As {@link #await}, for the provider's own threads, which treat an interrupt as a wake-up. */
   void idle(int seen, long timeoutNanos) {
     try {
       await(seen, timeoutNanos);
     } catch (InterruptedException e) {
-      // The caller looks at its state again, which alone says whether to stop.
+      // The caller checks its own state to decide whether to stop.
     }
   }
 }

@@ -18,7 +18,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /** Opens sockets to brokers, with TLS where the URL asks for it. Safe for several threads. */
-final class Dialer {
+final class SocketOpener {
   private final Map<Endpoint, SocketSettings> byEndpoint = new HashMap<>();
   private final Map<TlsSettings, SSLContext> contexts = new HashMap<>(); // Guarded by this.
 
@@ -29,14 +29,14 @@ final class Dialer {
    */
   record Sockets(Socket plain, Socket outer) {}
 
-  /** Looks for the stores now, since a thread that reconnects may have another class path. */
-  Dialer(BrokerUrl url) {
+  /** Locates key stores now, since a thread that reconnects may have another class path. */
+  SocketOpener(BrokerUrl url) {
     for (Endpoint endpoint : url.endpoints()) {
       byEndpoint.put(endpoint, SocketSettings.of(url, endpoint));
     }
   }
 
-  Sockets dial(Endpoint endpoint) throws IOException {
+  Sockets open(Endpoint endpoint) throws IOException {
     SocketSettings settings = Objects.requireNonNull(byEndpoint.get(endpoint));
     SSLContext context = endpoint.tls() ? context(settings.tls()) : null;
     int timeoutMillis = (int) Math.min(Integer.MAX_VALUE, settings.connectTimeout().toMillis());
@@ -72,7 +72,7 @@ final class Dialer {
     return socket;
   }
 
-  /** With no store to load, it is the JVM's default, which the application may have set. */
+  /** Without a key or trust store, uses the JVM's default, which the application may have set. */
   private synchronized SSLContext context(TlsSettings stores) {
     try {
       return stores.keys() == null && stores.trust() == null

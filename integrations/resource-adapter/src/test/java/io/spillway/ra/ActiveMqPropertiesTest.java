@@ -18,12 +18,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What was written for ActiveMQ's adapters is honoured, or refused by name. */
-class PeerPropertiesTest {
+class ActiveMqPropertiesTest {
   private static final String TOPIC = "destinationType=jakarta.jms.Topic";
 
   @AutoClose private final Container container = new Container();
 
-  PeerPropertiesTest() throws Exception {}
+  ActiveMqPropertiesTest() throws Exception {}
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})

@@ -15,19 +15,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The handle that the container tracks: one application's hold on a pooled session. The container
- * may move it to another, or end it. It is public because containers close a leaked handle by
- * reflection. Safe for several threads.
+ * An application's handle to a pooled session. The container may move it to another session, or
+ * revoke it. It is public because containers close a leaked handle by reflection. Safe for several
+ * threads.
  */
-public final class Lease implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+public final class ConnectionHandle implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ConnectionHandle.class);
 
   private final AtomicReference<@Nullable PooledSession> pooled;
 
   /** The provider's producers, consumers and browsers, which must not go back into the pool. */
   private final Set<AutoCloseable> opened = ConcurrentHashMap.newKeySet();
 
-  Lease(PooledSession first) {
+  ConnectionHandle(PooledSession first) {
     pooled = new AtomicReference<>(first);
   }
 
@@ -71,7 +71,7 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  /** Runs a send, which cannot straddle the end of a transaction that times out. */
+  /** Runs a send under the monitor, so that a transaction cannot time out in the middle of it. */
   synchronized <T> @Nullable T send(Unchecked.NullableCall<T> send) throws JMSException {
     checkNotInterrupted();
     return send.call();
@@ -104,7 +104,7 @@ public final class Lease implements AutoCloseable {
     opened.forEach(this::discard);
   }
 
-  /** Returns the session that it was on. What was open there opens again on its next use. */
+  /** Returns the previous session. Producers and consumers are reopened on their next use. */
   @Nullable PooledSession moveTo(PooledSession next) {
     PooledSession former = pooled.getAndSet(next);
     if (former != next) {

@@ -5,15 +5,15 @@ import io.spillway.wire.Frame;
 import java.util.UUID;
 
 /**
- * What a broker tells a client that has logged in.
+ * The broker's reply to a login.
  *
  * @param storeId the same for as long as the broker has the same data
  * @param runId different after every restart
  */
-record Welcome(
+record LoginReply(
     String storeId, UUID runId, int maxMessageSize, AckSync ackSync, int heartbeatMillis) {
-  static Welcome read(Frame reply) {
-    return new Welcome(
+  static LoginReply read(Frame reply) {
+    return new LoginReply(
         reply.readText(),
         reply.readId(),
         reply.readInt(),

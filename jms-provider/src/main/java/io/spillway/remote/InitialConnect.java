@@ -6,19 +6,19 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes several attempts at the link of a connection that does not fail over afterwards. */
-final class FirstLink implements Reconnection.Caller {
+/** Retries the first connection attempt, for a URL that does not fail over afterwards. */
+final class InitialConnect implements Reconnection.Caller {
   private final Consumer<BrokerException> onFailure;
-  private @Nullable RemoteLink adopted;
+  private @Nullable RemoteLink connected;
 
-  private FirstLink(Consumer<BrokerException> onFailure) {
+  private InitialConnect(Consumer<BrokerException> onFailure) {
     this.onFailure = onFailure;
   }
 
   static RemoteLink open(Reconnection reconnection, Consumer<BrokerException> onFailure) {
-    var first = new FirstLink(onFailure);
-    reconnection.runFirst(first);
-    return Objects.requireNonNull(first.adopted);
+    var initial = new InitialConnect(onFailure);
+    reconnection.connect(initial);
+    return Objects.requireNonNull(initial.connected);
   }
 
   @Override
@@ -27,8 +27,8 @@ final class FirstLink implements Reconnection.Caller {
   }
 
   @Override
-  public void adopt(RemoteLink link) {
-    adopted = link;
+  public void activate(RemoteLink link) {
+    connected = link;
   }
 
   @Override

@@ -19,10 +19,10 @@ import org.springframework.boot.context.properties.source.IterableConfigurationP
 import org.springframework.core.env.ConfigurableEnvironment;
 
 /**
- * The properties of Boot's ActiveMQ and Artemis starters. They count even if that peer's client is
+ * The properties of Boot's ActiveMQ and Artemis starters. They apply even if an ActiveMQ client is
  * on the class path, since Spillway then supplies the only connection factory. For one thread.
  */
-final class PeerProperties {
+final class ActiveMqProperties {
   /** A value, and the full name under which it was found. */
   record Property<T>(String name, T value) {}
 
@@ -32,7 +32,7 @@ final class PeerProperties {
   private final Binder binder;
   private final Set<String> used = new HashSet<>();
 
-  PeerProperties(ConfigurableEnvironment environment) {
+  ActiveMqProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
     this.binder = Binder.get(environment);
   }
@@ -117,7 +117,7 @@ final class PeerProperties {
       }
     }
     if (!unused.isEmpty()) {
-      LoggerFactory.getLogger(PeerProperties.class)
+      LoggerFactory.getLogger(ActiveMqProperties.class)
           .warn(
               "These properties have no effect on Spillway, whose own start with 'spillway.': {}",
               Printable.escape(unused.toString()));

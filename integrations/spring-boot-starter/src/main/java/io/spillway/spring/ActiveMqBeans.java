@@ -4,9 +4,9 @@ import java.util.List;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.util.ClassUtils;
 
-/** Refuses beans that would have configured a peer's factory, and that Spillway would pass over. */
-final class PeerBeans {
-  /** Where Boot 3.5 and Boot 4 keep each peer's types. */
+/** Refuses beans that would have configured an ActiveMQ factory, and that Spillway would ignore. */
+final class ActiveMqBeans {
+  /** Where Boot 3.5 and Boot 4 keep their types for ActiveMQ Classic and Artemis. */
   private static final List<String> NAME_PREFIXES =
       List.of(
           "org.springframework.boot.autoconfigure.jms.activemq.ActiveMQ",
@@ -14,7 +14,7 @@ final class PeerBeans {
           "org.springframework.boot.activemq.autoconfigure.ActiveMQ",
           "org.springframework.boot.artemis.autoconfigure.Artemis");
 
-  private PeerBeans() {}
+  private ActiveMqBeans() {}
 
   static void check(ListableBeanFactory beans, boolean hasOwnUrl) {
     for (String prefix : NAME_PREFIXES) {

@@ -5,8 +5,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Sorts {@link PeerProperties} into options of the provider's client, and those it refuses. */
-final class PeerRules {
+/**
+ * Sorts {@physical ActiveMqProperties} into options of the provider's client, and those it refuses.
+ */
+final class ActiveMqRules {
   private static final Set<String> REDELIVERY_POLICY =
       Set.of(
           "maximumRedeliveries",
@@ -50,7 +52,7 @@ final class PeerRules {
           "allowLocalTransactions", USE_CONTAINER,
           "useInboundSession", USE_CONTAINER);
 
-  private PeerRules() {}
+  private ActiveMqRules() {}
 
   /** Returns those of some properties that are the client's options, by property name. */
   static Map<String, String> clientOptions(Map<String, String> properties)

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * An application's producer, consumer or browser. It remembers how it was made and set up, so that
  * it can follow its session to another pooled session. Any thread may close it.
  */
-final class ChildGuard extends Guard {
+final class SessionChildProxy extends PooledProxy {
   static final long NO_WAIT = -1;
 
   /** One of the provider's ways to receive. A timeout of zero never expires. */
@@ -25,14 +25,14 @@ final class ChildGuard extends Guard {
     @Nullable T from(ClientConsumer consumer, long timeoutMillis) throws JMSException;
   }
 
-  private final SessionGuard session;
+  private final SessionProxy session;
   private final Method creation;
   private final Object[] creationArguments;
   private final Map<Method, Object[]> settings = new HashMap<>();
   private volatile Opened current;
   private volatile boolean closed;
 
-  ChildGuard(SessionGuard session, Method creation, Object[] creationArguments)
+  SessionChildProxy(SessionProxy session, Method creation, Object[] creationArguments)
       throws JMSException {
     this.session = session;
     this.creation = creation;
@@ -52,7 +52,7 @@ final class ChildGuard extends Guard {
         }
         session.enlist();
         AutoCloseable producer = target();
-        yield current.lease().send(() -> forward(producer, method, arguments));
+        yield current.handle().send(() -> forward(producer, method, arguments));
       }
       case "receive" -> receive(arguments.length == 0 ? 0 : (long) arguments[0]);
       case "receiveNoWait" -> receive(NO_WAIT);
@@ -80,13 +80,13 @@ final class ChildGuard extends Guard {
     }
     session.enlist();
     var consumer = (ClientConsumer) target();
-    Lease lease = current.lease();
-    lease.checkNotInterrupted(); // From here on, a timeout closes this consumer.
+    ConnectionHandle handle = current.handle();
+    handle.checkNotInterrupted(); // From here on, a timeout closes this consumer.
     long waitedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNanos);
     long leftMillis = timeoutMillis > waitedMillis ? timeoutMillis - waitedMillis : NO_WAIT;
     T received = way.from(consumer, timeoutMillis == 0 ? 0 : leftMillis);
     if (received == null) {
-      lease.checkNotInterrupted();
+      handle.checkNotInterrupted();
     }
     return received;
   }
@@ -106,18 +106,19 @@ final class ChildGuard extends Guard {
   }
 
   private Opened open() throws JMSException {
-    Lease lease = session.lease();
+    ConnectionHandle handle = session.handle();
     var target =
         (AutoCloseable)
-            requireNonNull(forward(lease.pooled().session(), creation, creationArguments));
-    lease.track(target);
-    if (session.isClosed() || !lease.isValid()) {
-      lease.discard(target); // The lease ended meanwhile, and this must not go into the pool.
+            requireNonNull(forward(handle.pooled().session(), creation, creationArguments));
+    handle.track(target);
+    if (session.isClosed() || !handle.isValid()) {
+      // The handle was closed meanwhile, and the target must not stay in the pooled session.
+      handle.discard(target);
     }
     for (Map.Entry<Method, Object[]> setting : settings.entrySet()) {
       forward(target, setting.getKey(), setting.getValue());
     }
-    return new Opened(lease, target);
+    return new Opened(handle, target);
   }
 
   @Override
@@ -127,13 +128,13 @@ final class ChildGuard extends Guard {
     current.close();
   }
 
-  private record Opened(Lease lease, AutoCloseable target) {
+  private record Opened(ConnectionHandle handle, AutoCloseable target) {
     boolean isOpen() {
-      return lease.isTracking(target);
+      return handle.isTracking(target);
     }
 
     void close() {
-      lease.discard(target);
+      handle.discard(target);
     }
   }
 }

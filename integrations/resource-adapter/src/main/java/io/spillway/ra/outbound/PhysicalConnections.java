@@ -16,56 +16,56 @@ import org.slf4j.LoggerFactory;
  * The physical connections behind one pool. Each session has its own, unless the factory has a
  * client id: a broker lets only one connection hold that, so those sessions share one.
  */
-final class Links {
-  private static final Logger LOG = LoggerFactory.getLogger(Links.class);
+final class PhysicalConnections {
+  private static final Logger LOG = LoggerFactory.getLogger(PhysicalConnections.class);
 
   private final Brokers brokers;
 
   /** Guarded by the monitor, which is held while connecting so that the id is claimed once. */
-  private final Map<Login, Link> shared = new HashMap<>();
+  private final Map<Login, Physical> shared = new HashMap<>();
 
-  Links(Brokers brokers) {
+  PhysicalConnections(Brokers brokers) {
     this.brokers = brokers;
   }
 
   /** Returns a started connection, which stays open until its user has left it. */
-  Link join(Login login, ExceptionListener user) throws JMSException {
+  Physical join(Login login, ExceptionListener user) throws JMSException {
     if (login.clientId() == null) {
       return open(login, user);
     }
     synchronized (this) {
-      Link link = shared.get(login);
-      if (link == null || link.isBroken()) {
-        link = open(login, user);
-        shared.put(login, link);
+      Physical physical = shared.get(login);
+      if (physical == null || physical.isBroken()) {
+        physical = open(login, user);
+        shared.put(login, physical);
       } else {
-        link.users.add(user);
+        physical.users.add(user);
       }
-      return link;
+      return physical;
     }
   }
 
-  private Link open(Login login, ExceptionListener user) throws JMSException {
-    var link = new Link(login, brokers.connect(login));
-    link.users.add(user);
+  private Physical open(Login login, ExceptionListener user) throws JMSException {
+    var physical = new Physical(login, brokers.connect(login));
+    physical.users.add(user);
     try {
-      link.connection.setExceptionListener(link::fail);
-      link.connection.start();
-      return link;
+      physical.connection.setExceptionListener(physical::fail);
+      physical.connection.start();
+      return physical;
     } catch (JMSException e) {
-      link.close();
+      physical.close();
       throw e;
     }
   }
 
-  /** One physical connection, and the sessions that must hear of its failure. */
-  final class Link {
+  /** One physical connection, and the sessions that must be told if it fails. */
+  final class Physical {
     private final Login login;
     private final XAConnection connection;
     private final Set<ExceptionListener> users = ConcurrentHashMap.newKeySet();
     private volatile boolean broken;
 
-    private Link(Login login, XAConnection connection) {
+    private Physical(Login login, XAConnection connection) {
       this.login = login;
       this.connection = connection;
     }
@@ -83,7 +83,7 @@ final class Links {
         close();
         return;
       }
-      synchronized (Links.this) {
+      synchronized (PhysicalConnections.this) {
         if (users.remove(user) && users.isEmpty()) {
           shared.remove(login, this);
           close();

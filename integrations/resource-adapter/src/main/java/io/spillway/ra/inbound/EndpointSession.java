@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * One consumer and one session, which deliver a message at a time to a bean.
+ * One consumer and one session, which deliver one message at a time to a bean.
  *
- * <p>Each lane has a consumer of its own, and {@link #start} returns only when the delivery is
- * over. So no message waits behind a busy bean, a message group stays in order, and a lane with
- * nothing to do holds neither a transaction nor a container thread. The consumer's thread and the
- * container's take turns, so the fields need no lock.
+ * <p>Each has its own consumer, and {@link #start} returns only when the delivery is over. So no
+ * message waits behind a busy bean, a message group stays in order, and an idle session holds
+ * neither a transaction nor a container thread. The consumer's thread and the container's never run
+ * at once, so the fields need no lock.
  */
-final class Lane implements ServerSessionPool, ServerSession {
+final class EndpointSession implements ServerSessionPool, ServerSession {
   private static final Method ON_MESSAGE = onMessage();
 
   private final XASession session;
@@ -38,7 +38,8 @@ final class Lane implements ServerSessionPool, ServerSession {
   private volatile @Nullable MessageEndpoint endpoint;
   private volatile @Nullable Exception failure;
 
-  Lane(XASession session, MessageEndpointFactory endpoints, WorkManager work) throws JMSException {
+  EndpointSession(XASession session, MessageEndpointFactory endpoints, WorkManager work)
+      throws JMSException {
     this.session = session;
     enlistment = new Enlistment(session.getXAResource());
     this.endpoints = endpoints;
@@ -111,12 +112,12 @@ final class Lane implements ServerSessionPool, ServerSession {
     }
   }
 
-  /** Some containers report a rollback by throwing, which is no reason to pause the lane. */
+  /** Some containers report a rollback by throwing, which is no reason to pause delivery. */
   private static void finish(MessageEndpoint delivered) {
     try {
       delivered.afterDelivery();
     } catch (ResourceException | RuntimeException e) {
-      LoggerFactory.getLogger(Lane.class)
+      LoggerFactory.getLogger(EndpointSession.class)
           .warn("The container could not complete the delivery of a message to a bean.", e);
     }
   }
@@ -125,7 +126,7 @@ final class Lane implements ServerSessionPool, ServerSession {
     ((MessageListener) requireNonNull(endpoint)).onMessage(message);
   }
 
-  /** With no listener, running returns a message unseen, so it uses up none of its deliveries. */
+  /** Running without a listener releases the message, with no delivery attempt counted. */
   private void giveBack() throws JMSException {
     session.setMessageListener(null);
     try {

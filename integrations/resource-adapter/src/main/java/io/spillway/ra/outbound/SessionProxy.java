@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * transaction if there is one, and otherwise acknowledges automatically, whatever mode was asked
  * for. One thread uses it at a time, but any may close it.
  */
-final class SessionGuard extends Guard {
+final class SessionProxy extends PooledProxy {
   private static final Set<String> QUEUES_ONLY =
       Set.of("createBrowser", "createQueue", "createTemporaryQueue");
   private static final Set<String> TOPICS_ONLY =
@@ -38,7 +38,7 @@ final class SessionGuard extends Guard {
   private final int automaticMode;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  SessionGuard(
+  SessionProxy(
       ContainerConnection connection,
       ConnectionManager manager,
       Class<? extends Session> type,
@@ -76,7 +76,7 @@ final class SessionGuard extends Guard {
   private @Nullable Object create(Session session, Method method, Object[] arguments)
       throws JMSException {
     if (AutoCloseable.class.isAssignableFrom(method.getReturnType())) {
-      return proxy(method.getReturnType(), new ChildGuard(this, method, arguments));
+      return proxy(method.getReturnType(), new SessionChildProxy(this, method, arguments));
     }
     Object created = forward(session, method, arguments);
     if (created instanceof TemporaryQueue || created instanceof TemporaryTopic) {
@@ -95,19 +95,19 @@ final class SessionGuard extends Guard {
 
   /** Joins the caller's transaction, and returns whether there is one. */
   boolean enlist() throws JMSException {
-    return lease().enlist(manager);
+    return handle().enlist(manager);
   }
 
   PooledSession pooled() throws JMSException {
-    return lease().pooled();
+    return handle().pooled();
   }
 
   ContainerConnection connection() {
     return connection;
   }
 
-  Lease lease() throws JMSException {
-    return connection.leaseFor(this);
+  ConnectionHandle handle() throws JMSException {
+    return connection.handleFor(this);
   }
 
   boolean isClosed() {

@@ -8,29 +8,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The properties of ActiveMQ Classic's and Artemis's adapters that can change a result. A container
- * drops a property that has no setter, so each has one, even if only to be refused. {@link
- * PeerRules} says what becomes of them.
+ * silently drops a property that has no setter, so each has one, even if it is then refused. {@link
+ * ActiveMqRules} says which are honoured.
  */
-public abstract class PeerProperties implements Serializable {
+public abstract class ActiveMqProperties implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final TreeMap<String, String> values = new TreeMap<>();
 
-  protected PeerProperties() {}
+  protected ActiveMqProperties() {}
 
   protected final @Nullable String given(String name) {
     return values.get(name);
   }
 
   /** A container may set a property that was left out, which must not undo its other name. */
-  protected final void give(String name, @Nullable String value) {
+  protected final void store(String name, @Nullable String value) {
     String text = PropertyText.text(value);
     if (text != null) {
       values.put(name, name.endsWith("Password") && value != null ? value : text);
     }
   }
 
-  final Map<String, String> peerProperties() {
+  final Map<String, String> activeMqProperties() {
     return Collections.unmodifiableMap(values);
   }
 
@@ -39,7 +39,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setMaximumRedeliveries(@Nullable String value) {
-    give("maximumRedeliveries", value);
+    store("maximumRedeliveries", value);
   }
 
   public @Nullable String getInitialRedeliveryDelay() {
@@ -47,7 +47,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setInitialRedeliveryDelay(@Nullable String value) {
-    give("initialRedeliveryDelay", value);
+    store("initialRedeliveryDelay", value);
   }
 
   public @Nullable String getMaximumRedeliveryDelay() {
@@ -55,7 +55,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setMaximumRedeliveryDelay(@Nullable String value) {
-    give("maximumRedeliveryDelay", value);
+    store("maximumRedeliveryDelay", value);
   }
 
   public @Nullable String getRedeliveryBackOffMultiplier() {
@@ -63,7 +63,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setRedeliveryBackOffMultiplier(@Nullable String value) {
-    give("backOffMultiplier", value);
+    store("backOffMultiplier", value);
   }
 
   public @Nullable String getRedeliveryUseExponentialBackOff() {
@@ -71,7 +71,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setRedeliveryUseExponentialBackOff(@Nullable String value) {
-    give("useExponentialBackOff", value);
+    store("useExponentialBackOff", value);
   }
 
   public @Nullable String getTrustStore() {
@@ -79,7 +79,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setTrustStore(@Nullable String value) {
-    give("trustStore", value);
+    store("trustStore", value);
   }
 
   public @Nullable String getTrustStorePassword() {
@@ -87,7 +87,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setTrustStorePassword(@Nullable String value) {
-    give("trustStorePassword", value);
+    store("trustStorePassword", value);
   }
 
   public @Nullable String getKeyStore() {
@@ -95,7 +95,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setKeyStore(@Nullable String value) {
-    give("keyStore", value);
+    store("keyStore", value);
   }
 
   public @Nullable String getKeyStorePassword() {
@@ -103,7 +103,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setKeyStorePassword(@Nullable String value) {
-    give("keyStorePassword", value);
+    store("keyStorePassword", value);
   }
 
   public @Nullable String getBlockOnAcknowledge() {
@@ -111,7 +111,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setBlockOnAcknowledge(@Nullable String value) {
-    give("blockOnAcknowledge", value);
+    store("blockOnAcknowledge", value);
   }
 
   public @Nullable String getBlockOnNonDurableSend() {
@@ -119,7 +119,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setBlockOnNonDurableSend(@Nullable String value) {
-    give("blockOnNonDurableSend", value);
+    store("blockOnNonDurableSend", value);
   }
 
   public @Nullable String getDeserializationAllowList() {
@@ -127,7 +127,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setDeserializationAllowList(@Nullable String value) {
-    give("deserializationAllowList", value);
+    store("deserializationAllowList", value);
   }
 
   public @Nullable String getDeserializationWhiteList() {
@@ -135,7 +135,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setDeserializationWhiteList(@Nullable String value) {
-    give("deserializationWhiteList", value);
+    store("deserializationWhiteList", value);
   }
 
   public @Nullable String getDeserializationDenyList() {
@@ -143,7 +143,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setDeserializationDenyList(@Nullable String value) {
-    give("deserializationDenyList", value);
+    store("deserializationDenyList", value);
   }
 
   public @Nullable String getDeserializationBlackList() {
@@ -151,7 +151,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setDeserializationBlackList(@Nullable String value) {
-    give("deserializationBlackList", value);
+    store("deserializationBlackList", value);
   }
 
   public @Nullable String getAutoGroup() {
@@ -159,7 +159,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setAutoGroup(@Nullable String value) {
-    give("autoGroup", value);
+    store("autoGroup", value);
   }
 
   public @Nullable String getGroupID() {
@@ -167,7 +167,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setGroupID(@Nullable String value) {
-    give("groupID", value);
+    store("groupID", value);
   }
 
   public @Nullable String getPreAcknowledge() {
@@ -175,7 +175,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setPreAcknowledge(@Nullable String value) {
-    give("preAcknowledge", value);
+    store("preAcknowledge", value);
   }
 
   public @Nullable String getEnable1xPrefixes() {
@@ -183,7 +183,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setEnable1xPrefixes(@Nullable String value) {
-    give("enable1xPrefixes", value);
+    store("enable1xPrefixes", value);
   }
 
   public @Nullable String getConnectorClassName() {
@@ -191,7 +191,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setConnectorClassName(@Nullable String value) {
-    give("connectorClassName", value);
+    store("connectorClassName", value);
   }
 
   public @Nullable String getConnectionParameters() {
@@ -199,7 +199,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setConnectionParameters(@Nullable String value) {
-    give("connectionParameters", value);
+    store("connectionParameters", value);
   }
 
   public @Nullable String getDiscoveryAddress() {
@@ -207,7 +207,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setDiscoveryAddress(@Nullable String value) {
-    give("discoveryAddress", value);
+    store("discoveryAddress", value);
   }
 
   public @Nullable String getJgroupsFile() {
@@ -215,7 +215,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setJgroupsFile(@Nullable String value) {
-    give("jgroupsFile", value);
+    store("jgroupsFile", value);
   }
 
   public @Nullable String getBrokerXmlConfig() {
@@ -223,7 +223,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setBrokerXmlConfig(@Nullable String value) {
-    give("brokerXmlConfig", value);
+    store("brokerXmlConfig", value);
   }
 
   public @Nullable String getUseSessionArgs() {
@@ -231,7 +231,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setUseSessionArgs(@Nullable String value) {
-    give("useSessionArgs", value);
+    store("useSessionArgs", value);
   }
 
   public @Nullable String getAllowLocalTransactions() {
@@ -239,7 +239,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setAllowLocalTransactions(@Nullable String value) {
-    give("allowLocalTransactions", value);
+    store("allowLocalTransactions", value);
   }
 
   public @Nullable String getUseInboundSession() {
@@ -247,7 +247,7 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setUseInboundSession(@Nullable String value) {
-    give("useInboundSession", value);
+    store("useInboundSession", value);
   }
 
   public @Nullable String getUseLocalTx() {
@@ -255,6 +255,6 @@ public abstract class PeerProperties implements Serializable {
   }
 
   public void setUseLocalTx(@Nullable String value) {
-    give("useLocalTx", value);
+    store("useLocalTx", value);
   }
 }
