@@ -28,7 +28,7 @@ final class ConnectedClients implements Clients {
   }
 
   @Override
-  public void recallLoans(long queueId) {
+  public void recallPrefetched(long queueId) {
     broker.loans.recall(queueId).join();
   }
 }

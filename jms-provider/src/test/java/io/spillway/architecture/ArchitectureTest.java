@@ -44,6 +44,7 @@ class ArchitectureTest {
   /** The packages whose classes keep their fields to themselves. */
   private static final String[] ENCAPSULATED = {
     "io.spillway.broker.jmx",
+    "io.spillway.broker.admin",
     "io.spillway.broker.destination",
     "io.spillway.broker.queue",
     "io.spillway.broker.dispatch",

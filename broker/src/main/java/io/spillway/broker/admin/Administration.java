@@ -3,15 +3,18 @@ package io.spillway.broker.admin;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Finding;
-import io.spillway.admin.QueueInfo;
+import io.spillway.admin.Overview;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.DiskFloor;
-import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
+import io.spillway.broker.transaction.MessageMover;
 import io.spillway.broker.transaction.MessageRouter;
 import io.spillway.broker.transaction.SendWaiter;
+import io.spillway.broker.transaction.XaBranch;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
@@ -31,15 +34,16 @@ import org.jspecify.annotations.Nullable;
 public final class Administration implements AutoCloseable {
   private static final long SAMPLE_MILLIS = 5000;
 
-  final BrokerSettings settings;
-  final Storage storage;
-  final Destinations destinations;
-  final MessageRouter router;
-  final XaBranches branches;
-  final Clients clients;
-  final SendWaiter waiter;
-  final ReadBudget reads = new ReadBudget();
-  final long startedMillis;
+  private final BrokerSettings settings;
+  private final Storage storage;
+  private final Destinations destinations;
+  private final QueueRegistry registry;
+  private final MessageRouter router;
+  private final XaBranches branches;
+  private final Clients clients;
+  private final SendWaiter waiter;
+  private final ReadBudget reads = new ReadBudget();
+  private final long startedMillis;
   private final Platform platform;
 
   /**
@@ -59,45 +63,41 @@ public final class Administration implements AutoCloseable {
     this.settings = router.settings();
     this.storage = router.storage();
     this.destinations = router.destinations();
+    this.registry = destinations.registry();
     this.branches = branches;
     this.clients = clients;
     this.waiter = new SendWaiter(settings.sendTimeout());
     this.startedMillis = storage.now();
     this.sampledAtMillis = startedMillis;
-    destinations.registry().monitor().alsoCheck(this::sample);
-    destinations.registry().monitor().alsoCheck(destinations.registry().totals()::logEvents);
+    registry.monitor().alsoCheck(this::sample);
+    registry.monitor().alsoCheck(registry.totals()::logEvents);
   }
 
   /** Returns the interface with one user's rights. Closing it runs an action, once. */
   public BrokerAdmin as(User user, Runnable onClose) {
-    return new LocalAdmin(this, user, onClose);
+    return new LocalAdmin(this, destinations, branches, clients, user, onClose);
   }
 
   private void sample(long now) {
     if (Math.abs(now - sampledAtMillis) >= SAMPLE_MILLIS) {
       sampledAtMillis = now;
-      destinations.registry().sample(now);
+      registry.sample(now);
     }
   }
 
   /** Returns every queue and subscription that is not the broker's own. */
   public List<MessageQueue> queues() {
-    return destinations.registry().all().stream()
-        .filter(queue -> queue.description() != null)
-        .toList();
+    return registry.all().stream().filter(queue -> queue.description() != null).toList();
   }
 
-  /** Tells whether dead letters or expired messages are moved to a queue, as far as it shows. */
+  /** Tells whether a queue is its own dead-letter queue, or is an expiry queue. */
   public boolean collectsFailures(MessageQueue queue) {
-    QueueDescription description = Listings.descriptionOf(queue);
-    return (description.kind() == QueueInfo.Kind.QUEUE
-            && description.name().equals(queue.settings().deadLetterQueue()))
-        || destinations.expiryQueues().contains(queue);
+    return Diagnosis.isDeadLetterQueue(queue) || destinations.expiryQueues().contains(queue);
   }
 
   /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
   public void onListChange(Runnable listener) {
-    destinations.registry().onListChange(listener);
+    registry.onListChange(listener);
   }
 
   /** Tells why the store is not taking writes; empty if it is. */
@@ -106,7 +106,7 @@ public final class Administration implements AutoCloseable {
     return trouble == null ? "" : trouble.text();
   }
 
-  @Nullable Finding storeTrouble() {
+  private @Nullable Finding storeTrouble() {
     try {
       storage.openStores().values().forEach(MessageStore::checkWritable);
       Optional<String> fault = storage.fault();
@@ -130,6 +130,66 @@ public final class Administration implements AutoCloseable {
 
   private static Finding storeFailed(String text) {
     return new Finding(Finding.Cause.STORE_FAILED, true, text);
+  }
+
+  Overview overview() {
+    int queues = 0;
+    long depth = 0;
+    long bytes = 0;
+    long inFlight = 0;
+    int consumers = 0;
+    for (MessageQueue queue : queues()) {
+      QueueStatistics statistics = queue.statistics();
+      queues++;
+      depth += statistics.depth();
+      bytes += statistics.bytes();
+      inFlight += statistics.inFlight();
+      consumers += statistics.consumers();
+    }
+    long now = storage.now();
+    return new Overview(
+        problem(),
+        now,
+        Math.max(0, now - startedMillis),
+        queues,
+        depth,
+        bytes,
+        inFlight,
+        registry.totals().traffic(now),
+        registry.totals().counters(),
+        clients.connections().size(),
+        consumers,
+        (int) branches.all().stream().filter(XaBranch::isInDoubt).count(),
+        storage.memory().used(),
+        settings.memoryLimit(),
+        storage.diskFloor().freeBytes(),
+        settings.diskFloor());
+  }
+
+  SessionSnapshot sessions() {
+    return new SessionSnapshot(clients.connections(), branches.all(), storage.now());
+  }
+
+  Listings listingsFor(User user) {
+    return new Listings(
+        user, registry.all(), sessions(), storeTrouble(), destinations.expiryQueues());
+  }
+
+  QueueActions actionsOn(MessageQueue queue) {
+    return new QueueActions(this, reads, clients, queue);
+  }
+
+  MessageMover moverTo(String queueName) {
+    return MessageMover.to(queueName, router, waiter);
+  }
+
+  MessageMover moverBack(User user) {
+    return MessageMover.back(user, router, waiter);
+  }
+
+  /** Has the stores give back the disk of messages that have been purged. */
+  void reclaimDisk() {
+    storage.openStores().values().forEach(MessageStore::wakeMaintenance);
   }
 
   /** Takes one bounded step of a change. The broker does not close in the middle of it. */

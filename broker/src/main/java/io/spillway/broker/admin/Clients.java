@@ -17,6 +17,6 @@ public interface Clients {
   /** Closes a connection as if it had been lost, and tells whether there was one of this id. */
   boolean evict(long connectionId);
 
-  /** Takes back what remote consumers have fetched ahead, waiting only briefly for it. */
-  void recallLoans(long queueId);
+  /** Takes back what remote consumers have prefetched, waiting only briefly for it. */
+  void recallPrefetched(long queueId);
 }

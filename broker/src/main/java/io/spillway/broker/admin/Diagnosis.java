@@ -27,19 +27,19 @@ final class Diagnosis {
   private static final int MAX_NAMED = 3;
 
   private final MessageQueue queue;
-  private final QueueSnapshot reading;
+  private final QueueSnapshot figures;
   private final SessionSnapshot snapshot;
   private final boolean isExpiryQueue;
   private final long waiting;
   private final List<Finding> findings = new ArrayList<>();
 
   Diagnosis(
-      MessageQueue queue, QueueSnapshot reading, SessionSnapshot snapshot, boolean isExpiryQueue) {
+      MessageQueue queue, QueueSnapshot figures, SessionSnapshot snapshot, boolean isExpiryQueue) {
     this.queue = queue;
-    this.reading = reading;
+    this.figures = figures;
     this.snapshot = snapshot;
     this.isExpiryQueue = isExpiryQueue;
-    this.waiting = reading.waiting();
+    this.waiting = figures.waiting();
   }
 
   /** Returns at least one finding, with the problems first. */
@@ -47,76 +47,76 @@ final class Diagnosis {
     if (storeTrouble != null) {
       findings.add(storeTrouble);
     }
-    if (reading.unreadable() != null) {
+    if (figures.unreadable() != null) {
       add(
           Cause.STORE_FAILED,
           true,
           "The first message cannot be read from disk. %s",
-          reading.unreadable());
+          figures.unreadable());
     }
-    if (reading.paused()) {
+    if (figures.paused()) {
       add(
           Cause.PAUSED,
           true,
           "Deliveries are paused, and %s waiting. Resume the queue.",
-          Words.messagesAre(waiting));
+          Phrases.messagesAre(waiting));
     } else if (waiting > 0) {
       explainWaiting();
     }
-    explainHeld();
+    explainOpenWork();
     explainLimit();
-    if (reading.delayed() > 0) {
+    if (figures.delayed() > 0) {
       add(
           Cause.DELAYED,
           false,
           "%s delayed, and none is due for %s.",
-          Words.messagesAre(reading.delayed()),
-          Words.time(reading.nextDueMillis()));
+          Phrases.messagesAre(figures.delayed()),
+          Phrases.time(figures.nextDueMillis()));
     }
-    if (reading.statistics().depth() == 0) {
+    if (figures.statistics().depth() == 0) {
       add(
           Cause.EMPTY,
           false,
           "The queue is empty, and has %s.",
-          Words.count(reading.consumers().size(), "consumer"));
+          Phrases.count(figures.consumers().size(), "consumer"));
     } else if (findings.isEmpty()) {
       add(
           Cause.FLOWING,
           false,
           "Nothing is in the way: %s on the way to consumers.",
-          Words.messagesAre(reading.statistics().inFlight()));
+          Phrases.messagesAre(figures.statistics().inFlight()));
     }
     findings.sort(Comparator.comparing(finding -> !finding.problem()));
     return List.copyOf(findings);
   }
 
   /** An expiry queue that drops its oldest messages needs nobody to read it. */
-  private boolean looksAfterItself() {
+  private boolean needsNoConsumer() {
     return isExpiryQueue && queue.settings().whenFull() == WhenFull.DROP_OLDEST;
   }
 
   private void explainWaiting() {
-    if (reading.consumers().isEmpty() && looksAfterItself()) {
+    if (figures.consumers().isEmpty() && needsNoConsumer()) {
       add(
           Cause.NO_CONSUMER,
           false,
           "%s kept here after expiring. Retry or purge them, or let newer ones push them out.",
-          Words.messagesAre(waiting));
+          Phrases.messagesAre(waiting));
       return;
     }
-    if (reading.consumers().isEmpty()) {
+    if (figures.consumers().isEmpty()) {
       add(
           Cause.NO_CONSUMER,
           true,
           "%s waiting, and there is no consumer. %s",
-          Words.messagesAre(waiting),
-          isForDeadLetters()
+          Phrases.messagesAre(waiting),
+          isDeadLetterQueue(queue)
               ? "This is the dead-letter queue: read why they failed, then retry or purge them."
               : "Start one, or check the name that it uses.");
       return;
     }
     List<QueueSnapshot.ConsumerState> inTurn =
-        reading.consumers().stream().filter(QueueSnapshot.ConsumerState::hasTurn).toList();
+        figures.consumers().stream().filter(QueueSnapshot.ConsumerState::hasTurn).toList();
     // With no other consumer to take them, a group is not what holds its messages back.
     boolean groupHeld = explainGroups(inTurn.size() > 1);
     if (inTurn.stream().anyMatch(this::isWorking)) {
@@ -124,9 +124,9 @@ final class Diagnosis {
           Cause.FLOWING,
           false,
           "%s waiting for %s, and %s are leaving.",
-          Words.messagesAre(waiting),
-          Words.count(inTurn.size(), "consumer"),
-          String.format(Locale.ROOT, "%,.1f a second", reading.traffic().removedPerSecond()));
+          Phrases.messagesAre(waiting),
+          Phrases.count(inTurn.size(), "consumer"),
+          String.format(Locale.ROOT, "%,.1f a second", figures.traffic().removedPerSecond()));
       return;
     }
     explainUnstarted(inTurn.stream().filter(each -> !isStarted(each)).toList());
@@ -136,7 +136,7 @@ final class Diagnosis {
     }
   }
 
-  private boolean isForDeadLetters() {
+  static boolean isDeadLetterQueue(MessageQueue queue) {
     QueueDescription description = Listings.descriptionOf(queue);
     return description.kind() == QueueInfo.Kind.QUEUE
         && description.name().equals(queue.settings().deadLetterQueue());
@@ -174,8 +174,8 @@ final class Diagnosis {
                     Cause.NOT_STARTED,
                     true,
                     "%s waiting for a consumer whose %s %s. The application must call Connection.start().%s",
-                    Words.messagesAre(waiting),
-                    Words.connection(connection),
+                    Phrases.messagesAre(waiting),
+                    Phrases.connection(connection),
                     connection.state() == ConnectionInfo.State.STOPPED
                         ? "has been stopped"
                         : "was never started",
@@ -195,7 +195,7 @@ final class Diagnosis {
           Cause.NO_SELECTOR_MATCHES,
           true,
           "%s waiting that no consumer's selector matches: %s%s. Compare a message's properties, and their types, with that.%s",
-          Words.messagesAre(waiting),
+          Phrases.messagesAre(waiting),
           named,
           selectors.size() > MAX_NAMED ? " and " + (selectors.size() - MAX_NAMED) + " more" : "",
           exclusiveNote(consumers.get(0)));
@@ -208,24 +208,24 @@ final class Diagnosis {
           Cause.STALLED,
           true,
           "%s waiting, and the consumer on %s has not asked for one in %s. See what its thread is doing, or close the connection.%s",
-          Words.messagesAre(waiting),
+          Phrases.messagesAre(waiting),
           connectionOf(consumer.sessionId()),
-          Words.time(consumer.quietMillis()),
+          Phrases.time(consumer.quietMillis()),
           exclusiveNote(consumer));
     }
   }
 
   private String exclusiveNote(QueueSnapshot.ConsumerState consumer) {
-    int others = reading.consumers().size() - 1;
+    int others = figures.consumers().size() - 1;
     return consumer.exclusive() && others > 0
-        ? " It is exclusive, and keeps out " + Words.count(others, "other consumer") + "."
+        ? " It is exclusive, and keeps out " + Phrases.count(others, "other consumer") + "."
         : "";
   }
 
-  /** Tells whether there was anything to say. */
+  /** Tells whether it has added a finding. */
   private boolean explainGroups(boolean contested) {
     int named = 0;
-    for (QueueSnapshot.HeldGroup group : reading.heldGroups()) {
+    for (QueueSnapshot.HeldGroup group : figures.heldGroups()) {
       String trouble = contested || group.consumer() == null ? troubleWith(group) : null;
       if (trouble != null && named++ < MAX_NAMED) {
         add(
@@ -249,39 +249,39 @@ final class Diagnosis {
       return "is stopped";
     }
     if (isSilent(owner)) {
-      return "has not asked for a message in " + Words.time(owner.quietMillis());
+      return "has not asked for a message in " + Phrases.time(owner.quietMillis());
     }
     return selectsNothing(owner) ? "has a selector that they do not match" : null;
   }
 
   /** Work that has been open only briefly is mentioned only if it is all that there is to see. */
-  private void explainHeld() {
-    for (SessionSnapshot.Stake stake :
-        snapshot.stakesIn(queue.id()).stream().limit(MAX_NAMED).toList()) {
-      TransactionInfo transaction = stake.transaction();
+  private void explainOpenWork() {
+    for (SessionSnapshot.OpenWork work :
+        snapshot.openWorkIn(queue.id()).stream().limit(MAX_NAMED).toList()) {
+      TransactionInfo transaction = work.transaction();
       boolean overdue = transaction.ageMillis() >= STALL_MILLIS;
       if (overdue || waiting == 0) {
         add(
             Cause.HELD,
             overdue,
             "%s %s, and has been open for %s.%s",
-            Words.capitalized(stake.holder()),
-            doings(stake),
-            Words.time(transaction.ageMillis()),
+            Phrases.capitalized(work.holder()),
+            describeWork(work),
+            Phrases.time(transaction.ageMillis()),
             overdue ? remedy(transaction) : "");
       }
     }
   }
 
-  private static String doings(SessionSnapshot.Stake stake) {
+  private static String describeWork(SessionSnapshot.OpenWork work) {
     List<String> parts = new ArrayList<>();
-    if (stake.received() > 0) {
-      boolean plain = stake.transaction().state() == TransactionInfo.State.UNACKNOWLEDGED;
+    if (work.received() > 0) {
+      boolean plain = work.transaction().state() == TransactionInfo.State.UNACKNOWLEDGED;
       parts.add(
-          "holds " + Words.count(stake.received(), plain ? "unacknowledged message" : "message"));
+          "holds " + Phrases.count(work.received(), plain ? "unacknowledged message" : "message"));
     }
-    if (stake.sent() > 0) {
-      parts.add("has sent " + Words.count(stake.sent(), "uncommitted message"));
+    if (work.sent() > 0) {
+      parts.add("has sent " + Phrases.count(work.sent(), "uncommitted message"));
     }
     return String.join(" and ", parts);
   }
@@ -295,36 +295,36 @@ final class Diagnosis {
   }
 
   private void explainLimit() {
-    if (reading.limitReached() == null) {
+    if (figures.limitReached() == null) {
       return;
     }
     String effect =
         switch (queue.settings().whenFull()) {
           case WAIT ->
               "sends wait and then fail ("
-                  + Words.count(reading.sendersWaiting(), "sender")
+                  + Phrases.count(figures.sendersWaiting(), "sender")
                   + " waiting now)";
           case FAIL -> "sends fail";
           case DROP_OLDEST -> "each send drops the oldest message";
         };
     String reserved =
-        reading.reserved() > 0
+        figures.reserved() > 0
             ? " Commits under way or in doubt have reserved room for "
-                + Words.count(reading.reserved(), "message")
+                + Phrases.count(figures.reserved(), "message")
                 + "."
             : "";
     add(
         Cause.FULL,
-        !looksAfterItself(),
+        !needsNoConsumer(),
         "The queue is at its limit (%s), so %s.%s",
-        reading.limitReached(),
+        figures.limitReached(),
         effect,
         reserved);
   }
 
   private String connectionOf(long sessionId) {
     ConnectionInfo connection = snapshot.connectionOf(sessionId);
-    return connection == null ? "a connection that has closed" : Words.connection(connection);
+    return connection == null ? "a connection that has closed" : Phrases.connection(connection);
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // That annotation would be a dependency.

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
 import io.spillway.admin.Finding;
-import io.spillway.admin.Overview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
@@ -15,10 +14,9 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.QueueSnapshot;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.QueueDescription;
-import io.spillway.broker.storage.Storage;
-import io.spillway.broker.transaction.XaBranch;
 import io.spillway.config.QueueSettings;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +35,7 @@ final class Listings {
   private static final Comparator<Row> BY_DEPTH =
       Comparator.comparingLong(Row::depth).reversed().thenComparing(BY_NAME);
 
-  private final Administration broker;
+  private final Collection<MessageQueue> queues;
   private final User user;
   private final SessionSnapshot snapshot;
   private final @Nullable Finding storeTrouble;
@@ -46,47 +44,17 @@ final class Listings {
   /** The depth is read once, since a sort must not see it change. */
   private record Row(MessageQueue queue, QueueDescription description, long depth) {}
 
-  Listings(Administration broker, User user) {
-    this.broker = broker;
+  Listings(
+      User user,
+      Collection<MessageQueue> queues,
+      SessionSnapshot snapshot,
+      @Nullable Finding storeTrouble,
+      List<MessageQueue> expiryQueues) {
     this.user = user;
-    this.snapshot = new SessionSnapshot(broker);
-    this.storeTrouble = broker.storeTrouble();
-    this.expiryQueues = broker.destinations.expiryQueues();
-  }
-
-  Overview overview() {
-    int queues = 0;
-    long depth = 0;
-    long bytes = 0;
-    long inFlight = 0;
-    int consumers = 0;
-    for (MessageQueue queue : broker.queues()) {
-      QueueStatistics statistics = queue.statistics();
-      queues++;
-      depth += statistics.depth();
-      bytes += statistics.bytes();
-      inFlight += statistics.inFlight();
-      consumers += statistics.consumers();
-    }
-    Storage storage = broker.storage;
-    long now = storage.now();
-    return new Overview(
-        storeTrouble == null ? "" : storeTrouble.text(),
-        now,
-        Math.max(0, now - broker.startedMillis),
-        queues,
-        depth,
-        bytes,
-        inFlight,
-        broker.destinations.registry().totals().traffic(now),
-        broker.destinations.registry().totals().counters(),
-        snapshot.connections().size(),
-        consumers,
-        (int) broker.branches.all().stream().filter(XaBranch::isInDoubt).count(),
-        storage.memory().used(),
-        broker.settings.memoryLimit(),
-        storage.diskFloor().freeBytes(),
-        broker.settings.diskFloor());
+    this.queues = queues;
+    this.snapshot = snapshot;
+    this.storeTrouble = storeTrouble;
+    this.expiryQueues = expiryQueues;
   }
 
   QueuePage queues(QueueQuery query) {
@@ -121,7 +89,8 @@ final class Listings {
   }
 
   private Stream<Row> rows(Predicate<QueueDescription> wanted) {
-    return broker.queues().stream()
+    return queues.stream()
+        .filter(queue -> queue.description() != null)
         .filter(queue -> wanted.test(descriptionOf(queue)) && user.manages(descriptionOf(queue)))
         .map(queue -> new Row(queue, descriptionOf(queue), queue.statistics().depth()));
   }
@@ -132,8 +101,8 @@ final class Listings {
 
   QueueInfo describe(MessageQueue queue) {
     QueueDescription description = descriptionOf(queue);
-    QueueSnapshot reading = queue.snapshot();
-    QueueStatistics statistics = reading.statistics();
+    QueueSnapshot figures = queue.snapshot();
+    QueueStatistics statistics = figures.statistics();
     QueueSettings settings = queue.settings();
     return new QueueInfo(
         queue.id(),
@@ -145,21 +114,21 @@ final class Listings {
         statistics.depth(),
         statistics.bytes(),
         statistics.inFlight(),
-        reading.delayed(),
+        figures.delayed(),
         statistics.inMemory(),
         statistics.bytesInMemory(),
-        reading.bytesSpilled(),
-        reading.oldestAgeMillis(),
+        figures.bytesSpilled(),
+        figures.oldestAgeMillis(),
         statistics.consumers(),
-        reading.paused(),
-        reading.traffic(),
+        figures.paused(),
+        figures.traffic(),
         queue.counters().events(),
         new QueueInfo.Limits(
             settings.highWatermark(),
             settings.lowWatermark(),
             settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
             settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
-        new Diagnosis(queue, reading, snapshot, expiryQueues.contains(queue)).make(storeTrouble));
+        new Diagnosis(queue, figures, snapshot, expiryQueues.contains(queue)).make(storeTrouble));
   }
 
   List<TopicInfo> topics() {
@@ -186,21 +155,23 @@ final class Listings {
   List<ConsumerInfo> consumers() {
     List<ConsumerInfo> consumers = new ArrayList<>();
     for (Row row : rows(each -> true).sorted(BY_NAME).toList()) {
-      for (QueueSnapshot.ConsumerState taker : row.queue().consumerStates()) {
-        ConnectionInfo connection = snapshot.connectionOf(taker.sessionId());
+      for (QueueSnapshot.ConsumerState consumer : row.queue().consumerStates()) {
+        ConnectionInfo connection = snapshot.connectionOf(consumer.sessionId());
         if (connection != null) {
           consumers.add(
               new ConsumerInfo(
                   row.queue().id(),
                   row.description().name(),
                   connection,
-                  taker.sessionId(),
+                  consumer.sessionId(),
                   MessageViews.shortened(
-                      taker.selector().isEmpty() ? row.description().selector() : taker.selector()),
-                  taker.exclusive(),
-                  taker.delivered(),
-                  taker.idleMillis(),
-                  taker.waiting()));
+                      consumer.selector().isEmpty()
+                          ? row.description().selector()
+                          : consumer.selector()),
+                  consumer.exclusive(),
+                  consumer.delivered(),
+                  consumer.idleMillis(),
+                  consumer.waiting()));
         }
       }
     }

@@ -18,8 +18,8 @@ import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.transaction.MessageMover;
 import io.spillway.broker.transaction.XaBranch;
+import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.NameOptions;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
@@ -44,12 +44,24 @@ final class LocalAdmin implements BrokerAdmin {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerAdmin.class);
 
   private final Administration broker;
+  private final Destinations destinations;
+  private final XaBranches branches;
+  private final Clients clients;
   private final User user;
   private final Runnable onClose;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  LocalAdmin(Administration broker, User user, Runnable onClose) {
+  LocalAdmin(
+      Administration broker,
+      Destinations destinations,
+      XaBranches branches,
+      Clients clients,
+      User user,
+      Runnable onClose) {
     this.broker = broker;
+    this.destinations = destinations;
+    this.branches = branches;
+    this.clients = clients;
     this.user = user;
     this.onClose = onClose;
   }
@@ -66,47 +78,47 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public Overview overview() {
-    return onBroker(() -> listings().overview());
+    return onBroker(broker::overview);
   }
 
   @Override
   public QueuePage queues(QueueQuery query) {
-    return call(() -> listings().queues(query));
+    return call(() -> broker.listingsFor(user).queues(query));
   }
 
   @Override
   public QueueInfo queue(QueueRef queue) {
-    return onQueue(queue, found -> listings().describe(found));
+    return onQueue(queue, found -> broker.listingsFor(user).describe(found));
   }
 
   @Override
   public List<TopicInfo> topics() {
-    return call(() -> listings().topics());
+    return call(() -> broker.listingsFor(user).topics());
   }
 
   @Override
   public List<ConnectionInfo> connections() {
-    return onBroker(() -> new SessionSnapshot(broker).connections());
+    return onBroker(() -> broker.sessions().connections());
   }
 
   @Override
   public List<ConsumerInfo> consumers() {
-    return call(() -> listings().consumers());
+    return call(() -> broker.listingsFor(user).consumers());
   }
 
   @Override
   public List<TransactionInfo> transactions() {
-    return onBroker(() -> new SessionSnapshot(broker).transactions());
+    return onBroker(() -> broker.sessions().transactions());
   }
 
   @Override
   public MessagePage browse(QueueRef queue, String selector, String from, int limit) {
-    return onQueue(queue, found -> new QueueActions(broker, found).browse(selector, from, limit));
+    return onQueue(queue, found -> broker.actionsOn(found).browse(selector, from, limit));
   }
 
   @Override
   public MessageInfo find(QueueRef queue, Selection which) {
-    return onQueue(queue, found -> new QueueActions(broker, found).find(which));
+    return onQueue(queue, found -> broker.actionsOn(found).find(which));
   }
 
   @Override
@@ -118,7 +130,7 @@ final class LocalAdmin implements BrokerAdmin {
           try {
             setPaused(found, true);
           } finally {
-            broker.clients.recallLoans(found.id());
+            clients.recallPrefetched(found.id());
           }
         });
   }
@@ -129,7 +141,7 @@ final class LocalAdmin implements BrokerAdmin {
   }
 
   private void setPaused(MessageQueue queue, boolean paused) {
-    broker.step(() -> broker.destinations.setPaused(queue, paused));
+    broker.step(() -> destinations.setPaused(queue, paused));
     broker.awaitDurable();
   }
 
@@ -147,13 +159,13 @@ final class LocalAdmin implements BrokerAdmin {
     if (!Listings.descriptionOf(queue).isLasting()) {
       throw Refusal.conflict(queue + " lasts as long as its connection. Close that instead.");
     }
-    for (SessionSnapshot.Stake stake : new SessionSnapshot(broker).stakesIn(queue.id())) {
-      if (stake.sent() > 0) {
+    for (SessionSnapshot.OpenWork work : broker.sessions().openWorkIn(queue.id())) {
+      if (work.sent() > 0) {
         throw Refusal.conflict(
-            queue + " has yet to get what " + stake.holder() + " has sent. Wait for that to end.");
+            queue + " has yet to get what " + work.holder() + " has sent. Wait for that to end.");
       }
     }
-    broker.step(() -> broker.destinations.delete(queue));
+    broker.step(() -> destinations.delete(queue));
     broker.awaitDurable();
   }
 
@@ -163,9 +175,7 @@ final class LocalAdmin implements BrokerAdmin {
         queue,
         "move to " + Printable.quote(toQueue),
         which,
-        actions ->
-            actions.move(
-                which, MessageMover.to(target(queue, toQueue), broker.router, broker.waiter)));
+        actions -> actions.move(which, broker.moverTo(target(queue, toQueue))));
   }
 
   private String target(QueueRef from, String given) {
@@ -180,7 +190,7 @@ final class LocalAdmin implements BrokerAdmin {
     String name = Destinations.plainName(given);
     try {
       name =
-          broker.destinations.find(name) != null
+          destinations.find(name) != null
               ? name
               : Destinations.plainName(NameOptions.targetQueue(name));
     } catch (IllegalArgumentException e) {
@@ -188,7 +198,7 @@ final class LocalAdmin implements BrokerAdmin {
           "Cannot move messages to " + Printable.quote(given) + ". " + e.getMessage());
     }
     user.requireToManage(name);
-    if (resolve(from).equals(broker.destinations.find(name))) {
+    if (resolve(from).equals(destinations.find(name))) {
       throw Refusal.badRequest("The messages are in " + Printable.quote(name) + " already.");
     }
     return name;
@@ -196,11 +206,7 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public Outcome retry(QueueRef queue, Selection which) {
-    return change(
-        queue,
-        "retry",
-        which,
-        actions -> actions.move(which, MessageMover.back(user, broker.router, broker.waiter)));
+    return change(queue, "retry", which, actions -> actions.move(which, broker.moverBack(user)));
   }
 
   @Override
@@ -208,7 +214,7 @@ final class LocalAdmin implements BrokerAdmin {
     changeBroker(
         "close connection " + connectionId,
         () -> {
-          if (!broker.clients.evict(connectionId)) {
+          if (!clients.evict(connectionId)) {
             throw Refusal.notFound("There is no connection " + connectionId + ".");
           }
         });
@@ -216,13 +222,12 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void decide(String xid, boolean commit) {
-    changeBranch(
-        commit ? "commit" : "roll back", xid, id -> broker.branches.decideByHand(id, commit));
+    changeBranch(commit ? "commit" : "roll back", xid, id -> branches.decideByHand(id, commit));
   }
 
   @Override
   public void forget(String xid) {
-    changeBranch("forget", xid, broker.branches::forgetByHand);
+    changeBranch("forget", xid, branches::forgetByHand);
   }
 
   private interface BranchAction {
@@ -238,7 +243,7 @@ final class LocalAdmin implements BrokerAdmin {
   private void runOnBranch(String xid, BranchAction action) {
     try {
       action.run(
-          broker.branches.all().stream()
+          branches.all().stream()
               .map(XaBranch::xid)
               .filter(id -> id.toString().equalsIgnoreCase(xid))
               .findAny()
@@ -265,10 +270,6 @@ final class LocalAdmin implements BrokerAdmin {
     }
   }
 
-  private Listings listings() {
-    return new Listings(broker, user);
-  }
-
   private void change(QueueRef queue, String verb, Consumer<MessageQueue> action) {
     onQueue(
         queue,
@@ -286,7 +287,7 @@ final class LocalAdmin implements BrokerAdmin {
         found -> {
           LOG.info(
               "{} asked to {}, from {}, {}", user, verb, found, Printable.quote(which.toString()));
-          return action.apply(new QueueActions(broker, found));
+          return action.apply(broker.actionsOn(found));
         });
   }
 
@@ -307,13 +308,13 @@ final class LocalAdmin implements BrokerAdmin {
   private MessageQueue resolve(QueueRef ref) {
     if (ref.id() == 0) {
       user.requireToManage(ref.name());
-      MessageQueue queue = broker.destinations.find(ref.name());
+      MessageQueue queue = destinations.find(ref.name());
       if (queue == null) {
         throw Refusal.notFound("There is no queue " + Printable.quote(ref.name()) + ".");
       }
       return queue;
     }
-    MessageQueue queue = broker.destinations.registry().find(ref.id());
+    MessageQueue queue = destinations.registry().find(ref.id());
     if (queue == null
         || queue.description() == null
         || !user.manages(Listings.descriptionOf(queue))) {
@@ -332,7 +333,11 @@ final class LocalAdmin implements BrokerAdmin {
   }
 
   private <T> T call(Supplier<T> action) {
-    checkUsable();
+    checkNotClosed();
+    if (!user.rights().allowAnywhere(Right.MANAGE)) {
+      throw new AdminException(
+          AdminException.Reason.FORBIDDEN, user + " lacks the right 'manage'.");
+    }
     broker.checkOpen();
     try {
       return action.get();
@@ -344,14 +349,6 @@ final class LocalAdmin implements BrokerAdmin {
   private void checkNotClosed() {
     if (closed.get()) {
       throw AdminErrors.closed();
-    }
-  }
-
-  private void checkUsable() {
-    checkNotClosed();
-    if (!user.rights().allowAnywhere(Right.MANAGE)) {
-      throw new AdminException(
-          AdminException.Reason.FORBIDDEN, user + " lacks the right 'manage'.");
     }
   }
 }

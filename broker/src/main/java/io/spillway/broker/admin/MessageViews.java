@@ -70,7 +70,7 @@ final class MessageViews {
     Map<String, String> properties = properties(message);
     String body = body(message);
     return new MessageInfo(
-        Positions.format(found.entry().key()),
+        MessagePositions.format(found.entry().key()),
         messageId,
         correlationId,
         type,

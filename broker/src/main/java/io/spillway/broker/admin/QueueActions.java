@@ -13,7 +13,6 @@ import io.spillway.config.Units;
 import io.spillway.link.AdminErrors;
 import io.spillway.selector.Selector;
 import io.spillway.selector.SelectorSyntaxException;
-import io.spillway.store.MessageStore;
 import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,16 +26,20 @@ import org.jspecify.annotations.Nullable;
 final class QueueActions {
   private static final long MAX_SELECTOR_BYTES = Runtime.getRuntime().maxMemory() / 64;
 
-  /** With a sweep's step, this bounds a page's search: 51,200 messages or 100MB. */
+  /** With a scan's step, this bounds a page's search: 51,200 messages or 100MB. */
   private static final int MAX_STEPS_PER_PAGE = 200;
 
   private static final int MAX_PAGE_CHARS = 1 << 20;
 
   private final Administration broker;
+  private final ReadBudget reads;
+  private final Clients clients;
   private final MessageQueue queue;
 
-  QueueActions(Administration broker, MessageQueue queue) {
+  QueueActions(Administration broker, ReadBudget reads, Clients clients, MessageQueue queue) {
     this.broker = broker;
+    this.reads = reads;
+    this.clients = clients;
     this.queue = queue;
   }
 
@@ -45,15 +48,15 @@ final class QueueActions {
       throw Refusal.badRequest(
           "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
     }
-    QueueScan sweep =
+    QueueScan scan =
         from.isEmpty()
-            ? sweep(Selection.matching(selector))
-            : queue.scan(compile(selector), Positions.parse(from), MessageKey.NONE);
+            ? scan(Selection.matching(selector))
+            : queue.scan(compile(selector), MessagePositions.parse(from), MessageKey.NONE);
     List<MessageInfo> page = new ArrayList<>();
     long chars = 0;
-    for (int step = 0; step < MAX_STEPS_PER_PAGE && !sweep.isAtEnd(); step++) {
+    for (int step = 0; step < MAX_STEPS_PER_PAGE && !scan.isAtEnd(); step++) {
       // One more than the page takes tells whether there is a next page, and where it starts.
-      for (MessageInfo view : view(sweep, limit + 1L - page.size(), MessageViews::brief)) {
+      for (MessageInfo view : view(scan, limit + 1L - page.size(), MessageViews::brief)) {
         if (page.size() == limit || chars > MAX_PAGE_CHARS) {
           return new MessagePage(List.copyOf(page), view.position());
         }
@@ -61,15 +64,15 @@ final class QueueActions {
         chars += MessageViews.weight(view);
       }
       // A step that reads a large message counts as the many that its size would fill.
-      step += (int) (sweep.lastStepBytes() / QueueScan.STEP_BYTES);
+      step += (int) (scan.lastStepBytes() / QueueScan.STEP_BYTES);
     }
     return new MessagePage(
-        List.copyOf(page), sweep.isAtEnd() ? "" : Positions.format(sweep.cursor()));
+        List.copyOf(page), scan.isAtEnd() ? "" : MessagePositions.format(scan.cursor()));
   }
 
   MessageInfo find(Selection which) {
-    for (QueueScan sweep = sweep(which); !sweep.isAtEnd(); ) {
-      List<MessageInfo> found = view(sweep, 1, MessageViews::full);
+    for (QueueScan scan = scan(which); !scan.isAtEnd(); ) {
+      List<MessageInfo> found = view(scan, 1, MessageViews::full);
       if (!found.isEmpty()) {
         return found.get(0);
       }
@@ -80,38 +83,38 @@ final class QueueActions {
             + " has no such message waiting."
             + (inFlight == 0
                 ? ""
-                : " " + Words.messagesAre(inFlight) + " in flight, where no search looks."));
+                : " " + Phrases.messagesAre(inFlight) + " in flight, where no search looks."));
   }
 
   private List<MessageInfo> view(
-      QueueScan sweep, long limit, Function<QueueScan.Found, MessageInfo> how) {
+      QueueScan scan, long limit, Function<QueueScan.Found, MessageInfo> how) {
     List<MessageInfo> views = new ArrayList<>();
-    broker.reads.look(sweep, () -> sweep.look(limit).forEach(found -> views.add(how.apply(found))));
+    reads.look(scan, () -> scan.look(limit).forEach(found -> views.add(how.apply(found))));
     return views;
   }
 
   Outcome purge(Selection which) {
     var purged = new AtomicLong();
-    QueueScan sweep = sweep(which);
-    Runnable step = () -> purged.addAndGet(sweep.discard(which.limit() - purged.get()));
+    QueueScan scan = scan(which);
+    Runnable step = () -> purged.addAndGet(scan.discard(which.limit() - purged.get()));
     repeat(
         "purged",
         purged::get,
-        () -> sweep.isAtEnd() || purged.get() == which.limit(),
-        () -> broker.reads.look(sweep, () -> broker.step(step)));
+        () -> scan.isAtEnd() || purged.get() == which.limit(),
+        () -> reads.look(scan, () -> broker.step(step)));
     broker.awaitDurable();
-    broker.storage.openStores().values().forEach(MessageStore::wakeMaintenance);
+    broker.reclaimDisk();
     return new Outcome(purged.get(), 0);
   }
 
   Outcome move(Selection which, MessageMover mover) {
-    QueueScan sweep = sweep(which);
-    Runnable step = () -> mover.step(sweep, which.limit() - mover.moved());
+    QueueScan scan = scan(which);
+    Runnable step = () -> mover.step(scan, which.limit() - mover.moved());
     repeat(
         "moved",
         mover::moved,
-        () -> sweep.isAtEnd() || mover.moved() == which.limit(),
-        () -> broker.reads.move(sweep, () -> broker.step(step)));
+        () -> scan.isAtEnd() || mover.moved() == which.limit(),
+        () -> reads.move(scan, () -> broker.step(step)));
     return new Outcome(mover.moved(), mover.skipped());
   }
 
@@ -128,7 +131,7 @@ final class QueueActions {
               cause.reason(),
               cause.getMessage()
                   + " "
-                  + Words.count(soFar.getAsLong(), "message")
+                  + Phrases.count(soFar.getAsLong(), "message")
                   + " had been "
                   + verb
                   + " by then.");
@@ -137,11 +140,11 @@ final class QueueActions {
     }
   }
 
-  private QueueScan sweep(Selection which) {
+  private QueueScan scan(Selection which) {
     Selector selector = compile(which.selector());
     boolean anywhere = which.position().isEmpty();
-    long first = anywhere ? 0 : Positions.parse(which.position());
-    broker.clients.recallLoans(queue.id());
+    long first = anywhere ? 0 : MessagePositions.parse(which.position());
+    clients.recallPrefetched(queue.id());
     return queue.scan(selector, first, anywhere ? MessageKey.NONE : first);
   }
 

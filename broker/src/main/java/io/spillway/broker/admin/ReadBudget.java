@@ -18,20 +18,20 @@ final class ReadBudget {
   private final Semaphore largeMessage = new Semaphore(1, true);
 
   /** Takes a step that reads messages, and is done with their bodies when it returns. */
-  void look(QueueScan sweep, Runnable step) {
-    take(looks, sweep, step);
+  void look(QueueScan scan, Runnable step) {
+    take(looks, scan, step);
   }
 
-  void move(QueueScan sweep, Runnable step) {
-    take(moves, sweep, step);
+  void move(QueueScan scan, Runnable step) {
+    take(moves, scan, step);
   }
 
-  private void take(Semaphore usual, QueueScan sweep, Runnable step) {
-    boolean large = sweep.isAtLargeMessage();
+  private void take(Semaphore usual, QueueScan scan, Runnable step) {
+    boolean large = scan.isAtLargeMessage();
     Semaphore permits = large ? largeMessage : usual;
     acquire(permits);
     try {
-      sweep.allowLargeMessage(large);
+      scan.allowLargeMessage(large);
       step.run();
     } finally {
       permits.release();

@@ -2,7 +2,7 @@ package io.spillway.broker.admin;
 
 import io.spillway.admin.AdminException;
 
-/** Short ways to say no to an operator. */
+/** Makes the exceptions with which an operator's request is refused. */
 final class Refusal {
   private Refusal() {}
 

@@ -5,6 +5,7 @@ import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.transaction.TransactionStats;
 import io.spillway.broker.transaction.XaBranch;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -19,22 +20,21 @@ final class SessionSnapshot {
   private final List<ConnectionInfo> connections = new ArrayList<>();
   private final Map<Long, ConnectionInfo> bySession = new HashMap<>();
   private final List<TransactionInfo> transactions = new ArrayList<>();
-  private final Map<Long, List<Stake>> byQueue = new HashMap<>();
+  private final Map<Long, List<OpenWork>> byQueue = new HashMap<>();
 
   /**
-   * What one transaction has sent to a queue, and taken from it.
+   * What one open transaction or session has sent to a queue, and received from it.
    *
-   * @param holder what to call it in the middle of a sentence
+   * @param holder what to call the transaction in the middle of a sentence
    */
-  record Stake(TransactionInfo transaction, String holder, long sent, long received) {}
+  record OpenWork(TransactionInfo transaction, String holder, long sent, long received) {}
 
-  SessionSnapshot(Administration broker) {
-    long now = broker.storage.now();
-    for (Clients.Connection connection : broker.clients.connections()) {
+  SessionSnapshot(List<Clients.Connection> open, Collection<XaBranch> branches, long now) {
+    for (Clients.Connection connection : open) {
       connections.add(connection.info());
       connection.sessions().forEach(session -> add(connection.info(), session, now));
     }
-    for (XaBranch branch : broker.branches.all()) {
+    for (XaBranch branch : branches) {
       TransactionInfo info = branch.describe(now);
       if (info != null) {
         String kind = info.state() == TransactionInfo.State.XA_PREPARED ? "prepared " : "";
@@ -63,7 +63,7 @@ final class SessionSnapshot {
           (session.transacted() ? "transaction " : "session ")
               + session.id()
               + " on "
-              + Words.connection(connection),
+              + Phrases.connection(connection),
           stats);
     }
   }
@@ -74,7 +74,7 @@ final class SessionSnapshot {
       if (!count.isEmpty()) {
         byQueue
             .computeIfAbsent(count.queueId(), id -> new ArrayList<>())
-            .add(new Stake(transaction, holder, count.sent(), count.received()));
+            .add(new OpenWork(transaction, holder, count.sent(), count.received()));
       }
     }
   }
@@ -94,9 +94,9 @@ final class SessionSnapshot {
   }
 
   /** Returns the oldest first. */
-  List<Stake> stakesIn(long queueId) {
+  List<OpenWork> openWorkIn(long queueId) {
     return byQueue.getOrDefault(queueId, List.of()).stream()
-        .sorted(Comparator.comparingLong(stake -> -stake.transaction().ageMillis()))
+        .sorted(Comparator.comparingLong(work -> -work.transaction().ageMillis()))
         .toList();
   }
 }

@@ -245,8 +245,8 @@ public final class Destinations {
               ? factory.create(label(name), described(name), definition)
               : factory.restore(storage.takeNumbers(1), label(name), described(name), definition);
       if (queue.isDurable() && QueueName.virtualTopicOf(name) != null) {
-        queue.defineIn(
-            StorageTier.JOURNAL); // It is a subscription, so it must survive even while empty.
+        // A virtual topic's queue is a subscription, so it must survive even while empty.
+        queue.defineIn(StorageTier.JOURNAL);
       }
       register(name, queue);
     }
@@ -296,18 +296,14 @@ public final class Destinations {
       queue.addConsumer(attachment.consumer());
     }
     if (spec.durable() || (source.isQueue() && QueueName.virtualTopicOf(source.name()) != null)) {
-      awaitDefinition(attachment);
+      try {
+        storage.log().sync(); // The subscription must be durable before its consumer is told of it.
+      } catch (RuntimeException e) {
+        detach(attachment);
+        throw e;
+      }
     }
     return attachment;
-  }
-
-  private void awaitDefinition(Attachment attachment) {
-    try {
-      storage.log().sync();
-    } catch (RuntimeException e) {
-      detach(attachment);
-      throw e;
-    }
   }
 
   public synchronized void detach(Attachment attachment) {

@@ -38,7 +38,7 @@ public final class QueueFactory {
 
   private final Set<String> expiryQueueNames = ConcurrentHashMap.newKeySet();
 
-  /** They are all made while the broker starts. */
+  /** The number of the broker's own queues, which are all made while it starts. */
   private int hiddenQueues;
 
   public QueueFactory(Storage storage, QueueRegistry registry, BrokerSettings settings) {

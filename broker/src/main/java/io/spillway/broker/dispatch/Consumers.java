@@ -13,8 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue's consumers: whose turn it is, what each may have, and whom to wake. Its parts exist
- * only while they are needed, since most queues have no consumer most of the time.
+ * One queue's consumers: whose turn it is, which messages each may receive, and whom to wake. Its
+ * parts exist only while they are needed, since most queues have no consumer most of the time.
  */
 public final class Consumers {
   public static final Runnable NOBODY = () -> {};
@@ -153,7 +153,7 @@ public final class Consumers {
     cursors.moved(consumer.cursor(), MessageKey.bucket(key));
   }
 
-  /** Returns the hold that lasts until the message is settled; null if its order is free. */
+  /** Notes a delivery, and returns the hold that keeps its order; null if it needs none. */
   public @Nullable MessageGroup delivered(QueueConsumer consumer, QueueEntry entry, long now) {
     consumer.received(now);
     consumer.cursor().foundMessage();
@@ -161,7 +161,7 @@ public final class Consumers {
       advance(consumer, entry.key() + 1);
     }
     return consumer.isExclusive() || entry.message().groupId() != null
-        ? holds().take(consumer, entry)
+        ? holds().deliver(consumer, entry)
         : null;
   }
 
@@ -171,7 +171,10 @@ public final class Consumers {
     }
   }
 
-  /** Makes a waiting message known to those with a claim on it. {@link #wakeOne} tells the rest. */
+  /**
+   * Announces a waiting message to the cursors that are past it, to its group's owner and to the
+   * selectors that match. {@link #wakeOne} wakes a consumer that has no selector.
+   */
   public void announce(QueueEntry entry) {
     if (cursors != null && cursors.havePassed(entry.key())) {
       cursors.revisit(entry.key(), entry.key() + 1, cursor -> cursor.selects(entry, horizon));
@@ -191,7 +194,7 @@ public final class Consumers {
     }
   }
 
-  /** Makes known that messages which are not at hand may be waiting, in some keys of one bucket. */
+  /** Announces that messages may be waiting on disk, in a range of one bucket's keys. */
   public void announce(long fromKey, long toKey) {
     if (cursors != null && cursors.havePassed(fromKey)) {
       cursors.revisit(fromKey, toKey, cursor -> true);
@@ -199,18 +202,10 @@ public final class Consumers {
     wakeAll();
   }
 
-  /** Makes known that messages which were skipped may have become anybody's. */
+  /** Announces that any consumer may now receive messages that were skipped. */
   private void revisit(SkippedKeys keys) {
     if (cursors != null && (!keys.isEmpty() || cursors.haveGroupBacklogs())) {
       cursors.revisit(keys);
-      wakeAll();
-    }
-  }
-
-  /** Makes known that a group no longer waits for a redelivery. */
-  private void resume(long group, SkippedKeys keys) {
-    if (cursors != null && !keys.isEmpty()) {
-      cursors.revisitGradually(group, keys);
       wakeAll();
     }
   }
@@ -219,6 +214,14 @@ public final class Consumers {
   boolean mayOwn(QueueConsumer consumer, long group) {
     GroupOwner owner = holds == null ? null : holds.groups().ownerOf(group);
     return owner == null || owner.admits(consumer.owner());
+  }
+
+  /** Announces that a group no longer waits for a redelivery. */
+  private void resume(long group, SkippedKeys keys) {
+    if (cursors != null && !keys.isEmpty()) {
+      cursors.revisitGradually(group, keys);
+      wakeAll();
+    }
   }
 
   // Redelivery delays
@@ -275,7 +278,7 @@ public final class Consumers {
 
   // Wake-ups
 
-  /** Wakes one consumer. If it leaves messages behind, it wakes the next. */
+  /** Wakes one consumer. If that one leaves messages behind, its take wakes the next. */
   public void wakeOne() {
     chooseOne().run();
   }
@@ -297,14 +300,14 @@ public final class Consumers {
     }
   }
 
-  /** Takes back a consumer's credit. */
+  /** Cancels a consumer's request to be woken. */
   public void standDown(QueueConsumer consumer) {
     if (idle != null) {
       idle.remove(consumer);
     }
   }
 
-  /** As {@link #standDown}, and wakes another consumer if the credit had been spent. */
+  /** As {@link #standDown}, and if it had been woken already, wakes another in its place. */
   public void withdraw(QueueConsumer consumer) {
     if (idle != null) {
       idle.withdraw(consumer);

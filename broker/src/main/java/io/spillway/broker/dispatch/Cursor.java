@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How far a consumer has scanned each bucket of its queue. Every waiting message below the cursor
- * has been looked at, and is not for it. When a message comes back, the cursor returns for that
- * message alone, and then jumps to where it was. Guarded by the queue's monitor.
+ * has been examined, and is not for that consumer. When a message comes back, the cursor returns
+ * for that message alone, and then jumps to where it was. Guarded by the queue's monitor.
  */
 final class Cursor {
   private static final int FIRST_STRIDE = 2;
   private static final int MAX_STRIDE = 1024;
 
-  /** Null if there is none, and once its consumer has closed. */
+  /** Null if the consumer has no selector, or has closed. */
   private @Nullable Selector selector;
 
   private final @Nullable String selectorText;
@@ -85,7 +85,7 @@ final class Cursor {
     }
   }
 
-  /** Tells whether it has gone back, and has yet to return to where it was. */
+  /** Tells whether the cursor has gone back, and has yet to return to where it was. */
   boolean isRevisiting() {
     return scannedAhead != null;
   }
@@ -104,7 +104,7 @@ final class Cursor {
     stride = FIRST_STRIDE;
   }
 
-  /** Makes it look again at the keys of one bucket, from one up to but not including another. */
+  /** Goes back over the keys of one bucket, from one up to but not including another. */
   void revisit(long from, long to) {
     int bucket = MessageKey.bucket(from);
     if (scannedAhead != null) {
@@ -142,7 +142,7 @@ final class Cursor {
     }
   }
 
-  /** Returns null if it has none left to scan. */
+  /** Returns null if no stretch is left to scan again. */
   @Nullable GroupBacklogs groupBacklogs() {
     groupBacklogs = groupBacklogs == null || groupBacklogs.isEmpty() ? null : groupBacklogs;
     return groupBacklogs;

@@ -8,8 +8,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cursors of one queue that have moved. One outlives its consumer, since frameworks open a new
- * consumer for every poll, which would otherwise scan the backlog from its start each time.
+ * The cursors of one queue that have moved. The last one to close is kept, since frameworks open a
+ * new consumer for every poll, which would otherwise scan the backlog from its start each time.
  */
 final class Cursors {
   private static final int WORTH_KEEPING = 64;

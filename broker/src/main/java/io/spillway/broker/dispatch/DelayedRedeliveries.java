@@ -23,10 +23,10 @@ final class DelayedRedeliveries {
 
   private final BiConsumer<Long, SkippedKeys> onGroupResumed;
 
-  /** Key; group. */
+  /** Maps a message's key to its group. */
   private final ScratchTree byKey;
 
-  /** Group and key; then the {@link SkippedKeys} that it has held up. */
+  /** Maps a group and a message's key to the {@link SkippedKeys} that the message has held up. */
   private final ScratchTree byGroup;
 
   private Timer scanFrom = Timer.FIRST;
@@ -41,7 +41,7 @@ final class DelayedRedeliveries {
     return byKey.isLost() || byGroup.isLost();
   }
 
-  /** Tells whether it knows them all. Until then a message that it lets by may have to wait. */
+  /** Tells whether the scan has ended. Until then, {@link #holdsUp} may miss a delayed message. */
   boolean isComplete() {
     return scanFrom.equals(Timers.NONE) && !isLost();
   }

@@ -13,9 +13,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a restart know what may have been delivered, without a sync for each delivery. A horizon is
- * journalled ahead of the consumers, and nothing beyond it is delivered until it has moved on. It
- * is leased for a fifth of a second's deliveries, but at least 64, and drawn back when they stop.
+ * Lets a restart know which messages may have been delivered, without a sync for each delivery. A
+ * horizon is journalled ahead of the consumers, and no message beyond it is delivered until a new
+ * horizon is durable. Each lease of the horizon covers a fifth of a second's deliveries, but at
+ * least 64, and is shortened when the consumers stop.
  */
 public final class DeliveryHorizon {
   private static final int MIN_LEASE = 64;
@@ -28,13 +29,13 @@ public final class DeliveryHorizon {
   private final Backlog backlog;
   private long recoveredHorizon;
 
-  /** For each bucket, the last message that was out over a link when that was lost. */
+  /** For each bucket, the last message that had been sent over a connection when it was lost. */
   private long @Nullable [] lastOnLostConnection;
 
   /** Null until the first delivery, and again once the queue has been empty for a while. */
   private @Nullable Lease lease;
 
-  /** Its figures are sequence numbers, which all of a broker's queues share. */
+  /** The ends and the length are sequence numbers, which all queues share. */
   private static final class Lease {
     long end;
     long previousEnd;
@@ -49,7 +50,7 @@ public final class DeliveryHorizon {
     long startMillis;
     int deliveries;
 
-    /** How many messages have come under it since it was last reviewed. */
+    /** How many messages have arrived below the horizon since the last review. */
     int unreviewed;
   }
 
@@ -72,7 +73,9 @@ public final class DeliveryHorizon {
     return entry.deliveries() + (maybeDelivered ? 2 : 1);
   }
 
-  /** Treats a message that went out over a lost link, and those before it, as after a crash. */
+  /**
+   * Flags a message that went out over a lost connection, and those before it, as a crash would.
+   */
   public void markMaybeDelivered(long key) {
     lastOnLostConnection =
         lastOnLostConnection != null ? lastOnLostConnection : new long[MessageKey.BUCKETS];
@@ -144,7 +147,7 @@ public final class DeliveryHorizon {
         : Timers.NEVER;
   }
 
-  /** Draws the horizon back if the consumers have slowed down or stopped. */
+  /** Lowers the horizon if the consumers have slowed down or stopped. */
   public void review(long depth, long now) {
     Lease current = lease;
     if (current == null || nextReview(depth) > now) {

@@ -2,11 +2,11 @@ package io.spillway.broker.dispatch;
 
 import io.spillway.broker.dispatch.GroupBacklogs.Stretch;
 import io.spillway.broker.paging.Backlog;
+import io.spillway.broker.paging.LookupTree;
+import io.spillway.broker.paging.LookupTrees;
 import io.spillway.broker.paging.MessageCache;
 import io.spillway.broker.paging.PriorityBucket;
 import io.spillway.broker.paging.QueueEntry;
-import io.spillway.broker.paging.SelectorIndex;
-import io.spillway.broker.paging.SelectorIndexes;
 import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.paging.Timers;
 import io.spillway.link.PrefetchConsumer.Want;
@@ -18,9 +18,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One search for the first message that a consumer may have: the most urgent bucket first, and
- * within it the cache and then the backlog, so that the answer is the same whatever is in memory.
- * It does a bounded amount of work, and leaves the consumer's cursor where it stopped.
+ * One search for the first message that a consumer may receive. It starts with the most urgent
+ * bucket, and searches its cache and then its backlog, so the answer does not depend on what is in
+ * memory. It does a bounded amount of work, and leaves the consumer's cursor where it stopped.
  */
 public final class Dispatcher {
   private static final int MAX_STRIDE_BYTES = 1 << 20;
@@ -33,7 +33,7 @@ public final class Dispatcher {
   private final Source source;
   private final MessageCache cache;
   private final Backlog backlog;
-  private final SelectorIndexes indexes;
+  private final LookupTrees lookups;
   private final Timers timers;
   private final Consumers consumers;
   private final QueueConsumer consumer;
@@ -69,7 +69,7 @@ public final class Dispatcher {
       Source source,
       MessageCache cache,
       Backlog backlog,
-      SelectorIndexes indexes,
+      LookupTrees lookups,
       Timers timers,
       Consumers consumers,
       QueueConsumer consumer,
@@ -78,7 +78,7 @@ public final class Dispatcher {
     this.source = source;
     this.cache = cache;
     this.backlog = backlog;
-    this.indexes = indexes;
+    this.lookups = lookups;
     this.timers = timers;
     this.consumers = consumers;
     this.consumer = consumer;
@@ -205,21 +205,19 @@ public final class Dispatcher {
 
   private @Nullable QueueEntry searchPresent() {
     Equality equality = consumer.equality();
-    SelectorIndex tree = equality == null ? null : indexes.find(equality.identifier());
+    LookupTree tree = equality == null ? null : lookups.find(equality.identifier());
     if (equality != null && tree != null && tree.isBuilt()) {
       return lookUp(tree, equality.valueHashes());
     }
     QueueEntry entry = scan(tree);
-    if (equality != null
-        && tree == null
-        && consumer.cursor().skippedInARow() > SelectorIndexes.DEEP) {
+    if (equality != null && tree == null && consumer.cursor().skippedInARow() > LookupTrees.DEEP) {
       consumer.cursor().resetSkippedInARow();
-      indexes.start(equality.identifier(), false);
+      lookups.start(equality.identifier(), false);
     }
     return entry;
   }
 
-  private @Nullable QueueEntry scan(@Nullable SelectorIndex unbuilt) {
+  private @Nullable QueueEntry scan(@Nullable LookupTree unbuilt) {
     for (int number = 0; number < MessageKey.BUCKETS && outcome == Outcome.NOTHING; number++) {
       PriorityBucket bucket = cache.bucket(number);
       QueueEntry entry = bucket.size() == 0 ? null : scanCache(bucket, number);
@@ -263,7 +261,7 @@ public final class Dispatcher {
   }
 
   private @Nullable QueueEntry scanBacklog(
-      PriorityBucket bucket, int number, @Nullable SelectorIndex unbuilt) {
+      PriorityBucket bucket, int number, @Nullable LookupTree unbuilt) {
     Cursor cursor = consumer.cursor();
     long fromKey = Math.max(cursor.at(number), bucket.spilledFrom());
     Backlog.Page page = backlog.page(fromKey, cursor.stride(), MAX_STRIDE_BYTES, now);
@@ -284,7 +282,7 @@ public final class Dispatcher {
     consumers.advance(consumer, page.nextKey());
     if (unbuilt != null && !added) {
       // Many consumers that scan one backlog then share the work of building its tree.
-      indexes.build(unbuilt);
+      lookups.build(unbuilt);
     }
     return stop(Outcome.UNFINISHED);
   }
@@ -302,7 +300,7 @@ public final class Dispatcher {
     return false;
   }
 
-  private @Nullable QueueEntry lookUp(SelectorIndex tree, long[] hashes) {
+  private @Nullable QueueEntry lookUp(LookupTree tree, long[] hashes) {
     for (int i = 0; i < MAX_LOOKUPS; i++) {
       long key = MessageKey.NONE;
       long keyHash = 0;
@@ -329,7 +327,7 @@ public final class Dispatcher {
     return stop(Outcome.UNFINISHED);
   }
 
-  private long firstUnseen(SelectorIndex tree, long hash) {
+  private long firstUnseen(LookupTree tree, long hash) {
     Cursor cursor = consumer.cursor();
     long key = tree.firstKey(hash, cursor.at(0));
     while (key != MessageKey.NONE && cursor.isPast(key)) {
@@ -339,7 +337,7 @@ public final class Dispatcher {
   }
 
   /** Returns the message that a row names if it is waiting, and otherwise drops the row. */
-  private @Nullable QueueEntry fetch(SelectorIndex tree, long hash, long key) {
+  private @Nullable QueueEntry fetch(LookupTree tree, long hash, long key) {
     PriorityBucket bucket = cache.bucketOf(key);
     QueueEntry entry = bucket.find(key);
     if (entry != null) {

@@ -19,7 +19,9 @@ public final class GroupHolds {
   /** Owners whose consumers have closed with messages unsettled. */
   private final Set<GroupOwner> closed = new HashSet<>();
 
-  /** The exclusive consumer that took last, until it has let go. */
+  /**
+   * The exclusive consumer that received last, until it has closed and its messages are settled.
+   */
   private @Nullable GroupOwner exclusive;
 
   GroupHolds(Storage storage, Consumer<SkippedKeys> onFreed, Runnable onTurnFreed) {
@@ -36,12 +38,12 @@ public final class GroupHolds {
     return groups.isEmpty() && closed.isEmpty() && exclusive == null;
   }
 
-  /** Tells whether no exclusive consumer that has closed still holds the queue against this one. */
+  /** Tells whether a consumer is not kept out by an exclusive one's unsettled messages. */
   boolean admits(QueueConsumer consumer) {
     return exclusive == null || exclusive.admits(consumer.owner());
   }
 
-  /** A new consumer may have what its session's closed ones hold, which others have skipped. */
+  /** A new consumer may receive the groups that its session's closed consumers still hold. */
   void revisitOwn(QueueConsumer consumer) {
     for (GroupOwner owner : closed) {
       if (owner.admits(consumer.owner())) {
@@ -51,7 +53,7 @@ public final class GroupHolds {
   }
 
   /** Returns the hold that lasts until a message is settled. */
-  MessageGroup take(QueueConsumer consumer, QueueEntry entry) {
+  MessageGroup deliver(QueueConsumer consumer, QueueEntry entry) {
     MessageGroup group = hold(consumer.owner(), MessageGroups.idOf(entry.message()));
     group.delivered(entry, consumer.hasSelector());
     if (consumer.isExclusive()) {

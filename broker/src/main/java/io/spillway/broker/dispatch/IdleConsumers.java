@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** The consumers of one queue that have found nothing, and have left credit to be woken with. */
+/** The consumers of one queue that have found no message, and have asked to be woken once. */
 final class IdleConsumers {
   private final Storage storage;
   private final Set<QueueConsumer> exclusive;
@@ -33,7 +33,7 @@ final class IdleConsumers {
     setFor(consumer).add(consumer);
   }
 
-  /** Takes back a consumer's credit, and tells whether it had been spent. */
+  /** Cancels a consumer's request to be woken, and tells whether it had been woken already. */
   boolean remove(QueueConsumer consumer) {
     if (!consumer.standsBy()) {
       return false;
@@ -43,7 +43,7 @@ final class IdleConsumers {
   }
 
   /**
-   * The next consumer may withdraw as it is woken, and so on: that makes a loop, not a recursion.
+   * Passes an unused wake-up on. The next consumer may withdraw too, so this loops, not recurses.
    */
   void withdraw(QueueConsumer consumer) {
     if (remove(consumer) && owedWakeUps++ == 0) {

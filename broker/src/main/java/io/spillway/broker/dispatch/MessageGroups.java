@@ -23,13 +23,13 @@ public final class MessageGroups {
   private final Consumer<SkippedKeys> onFreed;
   private final List<GroupOwner> ownersOnDisk = new ArrayList<>(0);
 
-  /** The one that has gone longest without a delivery is first. */
+  /** The group that has gone longest without a delivery is first. */
   private Map<Long, MessageGroup> groups = new LinkedHashMap<>();
 
-  /** How many of them have owners that have let go. */
+  /** How many of the groups have an owner that has been released. */
   private int abandoned;
 
-  /** Tells {@code onFreed} of skipped messages that have become anybody's. */
+  /** Tells {@code onFreed} of skipped messages that any consumer may now receive. */
   MessageGroups(Storage storage, Consumer<SkippedKeys> onFreed) {
     this.storage = storage;
     this.budget = storage.memory().groups();
@@ -76,17 +76,17 @@ public final class MessageGroups {
   }
 
   /** Tells whether a consumer may have a group's message, and notes it if it has to skip it. */
-  boolean allow(GroupOwner taker, long id, long key) {
+  boolean allow(GroupOwner receiver, long id, long key) {
     MessageGroup group = groups.get(id);
     if (group != null && !group.owner().isReleased()) {
-      if (group.owner().admits(taker)) {
+      if (group.owner().admits(receiver)) {
         return true;
       }
       group.addSkipped(key);
       return false;
     }
     for (GroupOwner owner : ownersOnDisk) {
-      if (!owner.admits(taker) && owner.hasOnDisk(id)) {
+      if (!owner.admits(receiver) && owner.hasOnDisk(id)) {
         SkippedKeys keys = SkippedKeys.of(key);
         owner.addSkippedOnDisk(keys);
         owner.addSkipped(keys);
@@ -96,21 +96,21 @@ public final class MessageGroups {
     return true;
   }
 
-  /** Gives a group to the taker of one of its messages, which counts as unsettled. */
-  MessageGroup assign(GroupOwner taker, long id) {
+  /** Gives a group to the receiver of one of its messages, which counts as unsettled. */
+  MessageGroup assign(GroupOwner receiver, long id) {
     int before = groups.size();
     MessageGroup previous = groups.remove(id);
     MessageGroup group = previous;
-    if (group == null || !group.owner().equals(taker)) {
+    if (group == null || !group.owner().equals(receiver)) {
       SkippedKeys inherited =
           previous == null || previous.owner().isReleased() ? SkippedKeys.NONE : previous.skipped();
-      group = new MessageGroup(id, taker, inherited);
-      taker.countGroups(1);
+      group = new MessageGroup(id, receiver, inherited);
+      receiver.countGroups(1);
       if (previous != null) {
-        taker.addSkipped(group.skipped());
+        receiver.addSkipped(group.skipped());
         uncount(previous);
       }
-      if (taker.hasOnDisk(id)) {
+      if (receiver.hasOnDisk(id)) {
         group.markHeldOnDisk();
       }
     }
@@ -161,14 +161,14 @@ public final class MessageGroups {
     abandoned -= group.owner().isReleased() ? 1 : 0;
   }
 
-  /** Learns that no transaction holds an owner's messages on disk any longer. */
+  /** Notes that no transaction holds an owner's messages on disk any longer. */
   void dropOnDisk(GroupOwner owner) {
     if (ownersOnDisk.remove(owner)) {
       onFreed.accept(owner.dropGroupsOnDisk());
     }
   }
 
-  /** Learns that an owner has let go. Its groups leave memory once they are half of all. */
+  /** Notes that an owner has been released. Such groups leave memory once they are half of all. */
   void abandon(GroupOwner owner) {
     abandoned += owner.groupsInMemory();
     if (abandoned > 0 && abandoned >= groups.size() / 2) {

@@ -15,7 +15,7 @@ import javax.management.MBeanParameterInfo;
 import javax.management.ReflectionException;
 import javax.management.StandardMBean;
 
-/** What both beans do for a JMX client, which has none of our classes and shows raw signatures. */
+/** Adapts a bean to JMX clients, which lack Spillway's classes and show raw signatures. */
 abstract class Bean extends StandardMBean {
   private static final Map<String, List<String>> PARAMETERS =
       Map.ofEntries(
@@ -64,7 +64,7 @@ abstract class Bean extends StandardMBean {
     }
   }
 
-  /** It has no cause, which the client could not load either. */
+  /** The result has no cause, since the client could not load that class either. */
   private static RuntimeException plain(AdminException failure) {
     return switch (failure.reason()) {
       case BAD_REQUEST, NOT_FOUND -> new IllegalArgumentException(failure.getMessage());

@@ -56,9 +56,7 @@ public final class Backlog {
       return bytes;
     }
 
-    /**
-     * Returns where a walk over all buckets goes on from, given the bucket that this page is of.
-     */
+    /** Returns where a walk over all buckets continues, given this page's bucket. */
     public long nextKeyFromBucket(int bucket) {
       return nextKey != MessageKey.NONE || bucket + 1 == MessageKey.BUCKETS
           ? nextKey
@@ -101,12 +99,12 @@ public final class Backlog {
             : tier == StorageTier.JOURNAL ? ONLY_JOURNAL : ONLY_SPILL;
   }
 
-  /** The index has a message before it is synced. Only this lets a reader see it. */
+  /** Lets readers see journalled messages up to a sequence. The index has them before the sync. */
   public void makeVisible(long sequence) {
     visibleSequence = Math.max(visibleSequence, sequence);
   }
 
-  /** Learns that a waiting message has gone into flight. */
+  /** Notes that a waiting message has gone into flight. */
   public void markInFlight(QueueEntry entry) {
     if (entry.tier() != StorageTier.MEMORY) {
       markInFlight(entry.key());
@@ -133,7 +131,7 @@ public final class Backlog {
     }
   }
 
-  /** Tells whether a message is the queue's to deliver or discard, delay aside. */
+  /** Tells whether a message is visible, and neither in flight nor held by a transaction. */
   public boolean isUnclaimed(StoredEntry entry) {
     return !entry.indexed().isHeld()
         && (entry.tier() != StorageTier.JOURNAL
@@ -141,7 +139,7 @@ public final class Backlog {
         && (inFlight == null || inFlight.isEmpty() || !inFlight.contains(entry.key()));
   }
 
-  /** An expired message that may be kept is the expiry sweep's, and nobody else's. */
+  /** Tells whether a message can be delivered. One that is bound for the expiry queue cannot. */
   public boolean isWaiting(StoredEntry entry, long now) {
     return entry.indexed().isDue(now)
         && isUnclaimed(entry)
@@ -159,7 +157,7 @@ public final class Backlog {
     return entry.message().persistent() && identity.settings().expiryQueue() != null;
   }
 
-  /** Returns the next waiting messages of a bucket: up to the limits, but one if there is one. */
+  /** Returns a bucket's next waiting messages, within the limits, but at least one if any exist. */
   public Page page(long fromKey, int maxCount, long maxBytes, long now) {
     return page(fromKey, maxCount, maxBytes, entry -> isWaiting(entry, now));
   }
@@ -223,9 +221,7 @@ public final class Backlog {
   }
 
   private UnwrittenMessages.@Nullable Waiting findUnwritten(long key) {
-    return unwritten == null
-        ? null
-        : unwritten.range(key, key + 1, 1).stream().findFirst().orElse(null);
+    return unwritten == null ? null : unwritten.find(key);
   }
 
   /** Returns the first timers from a given one on, in time order. */
@@ -276,8 +272,8 @@ public final class Backlog {
   }
 
   /**
-   * Writes to the spill files those of some entries that have no other home. It does not fail: what
-   * cannot be written is {@link UnwrittenMessages}.
+   * Writes to the spill files those entries that are in no store yet. It never fails: what cannot
+   * be written is kept in {@link UnwrittenMessages}.
    *
    * @param notBefore when their delay ends, or 0
    */
@@ -310,11 +306,11 @@ public final class Backlog {
 
   private boolean write(List<UnwrittenMessages.Waiting> batch) {
     try {
-      submit(
-          StorageTier.SPILL,
-          batch.stream()
-              .<Command>map(each -> each.entry().toAdd(queueId(), each.notBefore(), 0))
-              .toList());
+      definedIn(StorageTier.SPILL)
+          .commit(
+              batch.stream()
+                  .<Command>map(each -> each.entry().toAdd(queueId(), each.notBefore(), 0))
+                  .toList());
       return true;
     } catch (RuntimeException e) {
       if (unwritten == null) {
@@ -339,7 +335,7 @@ public final class Backlog {
     return unwritten == null ? List.of() : unwritten.range(0, MessageKey.NONE, Integer.MAX_VALUE);
   }
 
-  /** Learns that a message which may have been {@link UnwrittenMessages} is now somewhere else. */
+  /** Drops a message from the {@link UnwrittenMessages}, if it is among them. */
   void forgetUnwritten(long key) {
     if (unwritten != null) {
       unwritten.remove(key);
@@ -351,16 +347,10 @@ public final class Backlog {
   public void remove(StorageTier tier, List<Long> keys) {
     if (tier == StorageTier.MEMORY) {
       keys.forEach(this::forgetUnwritten);
-    } else {
-      submit(
-          tier,
-          keys.stream().<Command>map(key -> new RemoveMessageCommand(queueId(), key)).toList());
-    }
-  }
-
-  private void submit(StorageTier tier, List<Command> commands) {
-    if (!commands.isEmpty()) {
-      definedIn(tier).commit(commands);
+    } else if (!keys.isEmpty()) {
+      definedIn(tier)
+          .commit(
+              keys.stream().<Command>map(key -> new RemoveMessageCommand(queueId(), key)).toList());
     }
   }
 
@@ -368,7 +358,7 @@ public final class Backlog {
   public void delete() {
     allUnwritten().forEach(message -> forgetUnwritten(message.entry().key()));
     for (StorageTier tier : tiers) {
-      submit(tier, List.of(new DeleteCommand(queueId())));
+      definedIn(tier).commit(List.of(new DeleteCommand(queueId())));
       storage.store(tier).wakeMaintenance();
     }
   }

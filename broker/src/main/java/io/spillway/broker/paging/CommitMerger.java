@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.PriorityQueue;
 
 /**
- * Moves the messages of committed large transactions into one queue's tree. The commit stored only
- * a pointer, so this follows it: in the background, or as far as a consumer needs.
+ * Merges the index entries of committed large transactions into one queue's tree. Such a commit
+ * stores only a pointer, so the entries are moved later: in the background, or as far as a consumer
+ * needs them.
  */
 public final class CommitMerger {
   private static final int PER_STEP = 1024;

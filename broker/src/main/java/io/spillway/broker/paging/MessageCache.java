@@ -11,16 +11,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waiting messages of one queue that are in memory: the watermark spill. At the high watermark,
- * or when the memory budget is used up, further messages stay on disk only. At the low watermark
- * they are read back.
+ * The waiting messages at the front of one queue, which are in memory. This is the watermark spill:
+ * at the high watermark, or when the memory budget is used up, further messages stay on disk only.
+ * At the low watermark they are read back.
  */
 public final class MessageCache {
   private static final int READ_BACK_MESSAGES = 512;
   private static final int MAX_PEEKS = 64;
   private static final int READ_BACK_BYTES = 512 << 10;
 
-  /** With less room than this, it asks the other queues to give some up. */
+  /** With less free memory than this, the cache asks other queues to give some up. */
   private static final int MIN_ROOM_BYTES = 64 << 10;
 
   private static final int ALL_BUCKETS = (1 << MessageKey.BUCKETS) - 1;
@@ -40,8 +40,8 @@ public final class MessageCache {
   private int spilledBuckets;
 
   /**
-   * The most bytes that it reads back to. It grows by what consumers take, and falls when the queue
-   * has to give up memory, so that many queues in a small budget do not push each other out.
+   * The size up to which the cache reads ahead. It grows by what consumers take, and falls when the
+   * queue gives up memory, so that many queues in a small budget do not push each other out.
    */
   private int readAheadBytes = READ_BACK_BYTES;
 
@@ -78,7 +78,7 @@ public final class MessageCache {
   }
 
   /**
-   * Frees the room that it keeps for traffic.
+   * Frees the arrays that are larger than an idle queue needs.
    *
    * @param shallow whether the queue has so few messages that finding them again costs nothing
    */
@@ -121,7 +121,7 @@ public final class MessageCache {
   /** Tells whether a message would be kept in memory. */
   public boolean wouldKeep(long key, long cost) {
     PriorityBucket bucket = bucketOf(key);
-    // One that belongs before others is kept, or they would all have to leave memory with it.
+    // A message that belongs before cached ones is kept, or they would all have to leave with it.
     return key < bucket.spilledFrom() && (hasRoom(cost) || bucket.ceiling(key) < bucket.size());
   }
 
@@ -188,7 +188,7 @@ public final class MessageCache {
     setSpilledFrom(MessageKey.bucket(key), key);
   }
 
-  /** Moves messages to disk, the last in line first, until this many are left. */
+  /** Moves messages to disk, from the back of the queue, until this many are left. */
   public void shedTo(int kept) {
     shedTo(kept, 0);
   }
@@ -259,9 +259,9 @@ public final class MessageCache {
   }
 
   /**
-   * Reads back the most urgent messages, and tells whether it has. Nothing makes way, or two
-   * buckets could swap for ever. A very large message is left for its consumer to read: several
-   * queues' would not fit in the heap beside the ones being delivered.
+   * Reads back a page of the most urgent messages, and tells whether it has. It evicts nothing, or
+   * two buckets could swap places for ever. A very large message is left for its consumer to read,
+   * since one for each of several queues would not fit in the heap.
    */
   private boolean readPage(long now) {
     PriorityBucket bucket = bucket(Integer.numberOfTrailingZeros(spilledBuckets));
@@ -286,7 +286,7 @@ public final class MessageCache {
     return nextPage(bucket, now);
   }
 
-  /** It has at least one message, so that a full budget slows a consumer but never stops it. */
+  /** A page has at least one message, so a full budget slows a consumer but never stops it. */
   private Backlog.Page nextPage(PriorityBucket bucket, long now) {
     int maxCount = Math.max(1, Math.min(READ_BACK_MESSAGES, settings.highWatermark() - count));
     long room = storage.memory().roomForQueues();

@@ -6,8 +6,8 @@ import io.spillway.store.index.MessageKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cache of one priority: every waiting message below {@link #spilledFrom}, in key order. It is
- * an array that is cheap at both ends, since nearly all traffic is there.
+ * The cached messages of one priority: every waiting message below {@link #spilledFrom}, in key
+ * order. They are in an array that is cheap to change at both ends, where nearly all traffic is.
  */
 public final class PriorityBucket {
   private static final @Nullable QueueEntry[] EMPTY = {};
@@ -98,7 +98,7 @@ public final class PriorityBucket {
     return entry;
   }
 
-  /** Frees the room that it keeps for traffic. */
+  /** Frees the array if it is much larger than the messages need. */
   void shrink() {
     if (slots.length > 2 * MIN_CAPACITY + 6 * size()) {
       recentre();

@@ -6,11 +6,12 @@ import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.Timer;
 import java.util.List;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Non-persistent messages that have had to leave a queue's cache, and that the spill files could
- * not take. They stay in memory, and the {@link Backlog} shows them as if they were on disk, until
- * they are consumed or can be written.
+ * Non-persistent messages that have had to leave a queue's cache, and that could not be written to
+ * the spill files. They stay in memory, and the {@link Backlog} shows them as if they were on disk,
+ * until they are consumed or can be written.
  */
 final class UnwrittenMessages {
   private final MemoryBudget memory;
@@ -56,6 +57,10 @@ final class UnwrittenMessages {
   /** Returns at most so many, with keys from one up to but not including another. */
   List<Waiting> range(long fromKey, long toKey, int limit) {
     return messages.subMap(fromKey, toKey).values().stream().limit(limit).toList();
+  }
+
+  @Nullable Waiting find(long key) {
+    return messages.get(key);
   }
 
   List<Timer> timers(Timer.Kind kind, Timer from, int limit) {

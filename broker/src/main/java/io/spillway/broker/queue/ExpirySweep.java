@@ -10,9 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes expired messages out of one queue. One that is to be kept stays in its place, where no
- * consumer sees it, until a sweep hands it to the {@link ExpiryHandler}. Any other is discarded by
- * whoever finds it.
+ * Takes expired messages out of one queue in the background. A message that is bound for the expiry
+ * queue stays in its place, hidden from consumers, until the sweep hands it to the {@link
+ * ExpiryHandler}. Any other is discarded by the sweep or by the first search that finds it.
  */
 final class ExpirySweep {
   private static final int PER_STEP = 256;
@@ -67,7 +67,7 @@ final class ExpirySweep {
     }
   }
 
-  /** Tells whether it came to the end. */
+  /** Tells whether the whole cache has been swept. */
   private boolean sweepCache(long now, List<InFlightMessage> kept) {
     long bytes = 0;
     for (QueueEntry entry : cache.entries()) {
@@ -103,7 +103,7 @@ final class ExpirySweep {
     lastSweepMillis = now;
   }
 
-  /** Returns the heap that this has put in flight. */
+  /** Returns the heap that the message takes if it has gone into flight, and otherwise 0. */
   private long takeOut(Timer timer, long now, List<InFlightMessage> kept) {
     long otherwise = timers.nextExpiry();
     timers.setNextExpiry(timer.time());

@@ -7,9 +7,8 @@ import io.spillway.link.Delivery;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message in flight: taken from its queue, and not yet acknowledged or given back.
- *
- * @param group the consumer's hold on its group, which lasts while this is unsettled; null if none
+ * A message that has been delivered, and not yet acknowledged or given back, with its body in
+ * memory.
  */
 public record InFlightMessage(
     MessageQueue queue,

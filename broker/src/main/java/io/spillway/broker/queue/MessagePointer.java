@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * A message in flight whose body is only in a store.
  *
  * @param deliveries how many delivery attempts it has used up
- * @param group as in {@link InFlightMessage}
  * @param heldInIndex whether its index entry still names a transaction that holds it
  */
 public record MessagePointer(
@@ -24,10 +23,10 @@ public record MessagePointer(
     long deliveredAtMillis,
     boolean heldInIndex)
     implements Receipt {
-  /** The heap that one takes, with its key in its queue's set of messages in flight. */
+  /** The heap that a pointer takes, with its key in the set of messages in flight. */
   static final int COST = 160;
 
-  /** Lets go of the body of a message that a store has. The pointer takes that message's place. */
+  /** Frees the body of a message that is in a store, and returns a pointer that replaces it. */
   public static MessagePointer inPlaceOf(InFlightMessage message) {
     QueueEntry entry = message.entry();
     message.queue().inFlight().releaseMemory(entry.cost() - COST);

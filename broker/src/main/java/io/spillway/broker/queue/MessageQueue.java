@@ -8,9 +8,9 @@ import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.flow.QueueQuota;
 import io.spillway.broker.paging.Backlog;
+import io.spillway.broker.paging.LookupTrees;
 import io.spillway.broker.paging.MessageCache;
 import io.spillway.broker.paging.QueueEntry;
-import io.spillway.broker.paging.SelectorIndexes;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueCounters;
@@ -50,7 +50,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   private final Backlog backlog;
   private final MessageCache cache;
   private final Timers timers;
-  private final SelectorIndexes indexes;
+  private final LookupTrees lookups;
   private final DeliveryHorizon horizon;
   private final Consumers consumers;
   private final QueueCounters counters;
@@ -69,27 +69,16 @@ public final class MessageQueue implements QueueQuota.Owner {
     backlog = new Backlog(storage, identity);
     cache = new MessageCache(storage, backlog, identity.settings());
     timers = new Timers(backlog);
-    indexes = new SelectorIndexes(storage, backlog, cache, timers);
+    lookups = new LookupTrees(storage, backlog, cache, timers);
     horizon = new DeliveryHorizon(backlog);
     consumers = new Consumers(storage, horizon);
     counters = new QueueCounters(identity, registry.totals(), storage.now());
     quota = new QueueQuota(this, identity.settings(), counters);
     contents =
         new QueueContents(
-            storage, backlog, cache, timers, indexes, horizon, consumers, quota, counters);
+            storage, backlog, cache, timers, lookups, horizon, consumers, quota, counters);
     inFlight = new InFlightMessages(this, storage, contents, backlog, horizon, consumers);
-    maintenance =
-        new QueueMaintenance(
-            this,
-            storage,
-            registry.monitor(),
-            contents,
-            backlog,
-            cache,
-            timers,
-            indexes,
-            horizon,
-            consumers);
+    maintenance = new QueueMaintenance(this, storage, registry.monitor(), contents, consumers);
   }
 
   /** Takes up what a store holds for this queue from before a restart. */
@@ -110,7 +99,7 @@ public final class MessageQueue implements QueueQuota.Owner {
     return identity.settings();
   }
 
-  /** Returns what an operator knows it by; null if it is the broker's own. */
+  /** Returns the queue's name and kind; null if it is one of the broker's own. */
   public @Nullable QueueDescription description() {
     return identity.description();
   }
@@ -193,7 +182,7 @@ public final class MessageQueue implements QueueQuota.Owner {
       if (!isLive()) {
         return;
       }
-      backlog.makeVisible(MessageKey.sequence(entries.get(entries.size() - 1).key()));
+
       entries.forEach(contents::addCommitted);
       wakeUp = arrived();
     }
@@ -209,7 +198,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   }
 
   /**
-   * Takes a message into memory if it can. If not, the caller spills it and calls {@link #spilled}.
+   * Caches a non-persistent message. If it cannot, the caller spills it and calls {@link #spilled}.
    */
   public boolean offer(QueueEntry entry) {
     Runnable wakeUp;
@@ -217,7 +206,7 @@ public final class MessageQueue implements QueueQuota.Owner {
       if (!isOpen()) {
         return true;
       }
-      // Counted now, since a consumer can find it on disk before we are told that it is there.
+      // Counted now, since a consumer can find it on disk before the call to spilled.
       contents.countAdded(1, entry.message().size());
       if (entry.message().delayed() || !cache.wouldKeep(entry.key(), entry.cost())) {
         return false;
@@ -229,7 +218,7 @@ public final class MessageQueue implements QueueQuota.Owner {
     return true;
   }
 
-  /** Learns that a message that it declined is in the spill files, or could not be put there. */
+  /** Notes that a message that {@link #offer} declined has been spilled, or could not be. */
   public synchronized void spilled(QueueEntry entry, boolean written) {
     if (written && isOpen()) {
       contents.placeOnDisk(entry, notBefore(entry.message()));
@@ -239,9 +228,7 @@ public final class MessageQueue implements QueueQuota.Owner {
     }
   }
 
-  /**
-   * Learns that a large transaction has committed, with what it added to each store and removed.
-   */
+  /** Notes that a large transaction has committed, with what it added to each store and removed. */
   public synchronized void committed(
       long transactionId,
       long firstSequence,
@@ -266,10 +253,12 @@ public final class MessageQueue implements QueueQuota.Owner {
     maintenance.schedule();
   }
 
+  /** Returns when a message's delivery delay ends, or 0 if it has none. */
   public static long notBefore(EncodedMessage message) {
     return message.delayed() ? Math.max(1, message.deliveryTime()) : 0;
   }
 
+  /** Ends an enqueue, and returns the wake-up to run once the monitor is free. */
   private Runnable arrived() {
     cache.shedTo(settings().highWatermark());
     maintenance.schedule();
@@ -279,7 +268,6 @@ public final class MessageQueue implements QueueQuota.Owner {
   // Consuming
 
   public synchronized void addConsumer(QueueConsumer consumer) {
-
     consumers.add(consumer);
   }
 
@@ -288,6 +276,7 @@ public final class MessageQueue implements QueueQuota.Owner {
     contents.shrinkIfIdle();
   }
 
+  /** Cancels a consumer's request to be woken, and passes on a wake-up that it has not used. */
   public void withdraw(QueueConsumer consumer) {
     if (consumer.standsBy()) {
       synchronized (this) {
@@ -331,7 +320,7 @@ public final class MessageQueue implements QueueQuota.Owner {
         long now = storage.now();
         var dispatcher =
             new Dispatcher(
-                contents, cache, backlog, indexes, timers, consumers, consumer, admit, now);
+                contents, cache, backlog, lookups, timers, consumers, consumer, admit, now);
         QueueEntry entry = dispatcher.next(want);
         if (entry == null) {
           maintenance.schedule();
@@ -395,7 +384,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   /** Starts an operator's scan of the keys from one up to and including another. */
   public QueueScan scan(@Nullable Selector selector, long firstKey, long lastKey) {
     return new QueueScan(
-        this, storage, contents, cache, backlog, indexes, horizon, selector, firstKey, lastKey);
+        this, storage, contents, cache, backlog, lookups, horizon, selector, firstKey, lastKey);
   }
 
   @Override

@@ -7,9 +7,9 @@ import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.flow.QueueQuota;
 import io.spillway.broker.paging.Backlog;
 import io.spillway.broker.paging.CommitMerger;
+import io.spillway.broker.paging.LookupTrees;
 import io.spillway.broker.paging.MessageCache;
 import io.spillway.broker.paging.QueueEntry;
-import io.spillway.broker.paging.SelectorIndexes;
 import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.statistics.MessageEvent;
@@ -25,18 +25,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every way in which a waiting message enters or leaves one queue. Each keeps the cache, the
- * backlog, the depth, the timers, the selector indexes and the consumers' cursors in step. Guarded
- * by the queue's monitor.
+ * backlog, the depth, the timers, the look-up trees and the consumers' cursors in step. Guarded by
+ * the queue's monitor.
  */
 final class QueueContents implements Dispatcher.Source {
   /** With no more messages than this, finding them on disk again costs next to nothing. */
   private static final int SHALLOW = 16;
 
+  static final long RETRY_MILLIS = 1000;
+
   private final Storage storage;
   private final Backlog backlog;
   private final MessageCache cache;
   private final Timers timers;
-  private final SelectorIndexes indexes;
+  private final LookupTrees lookups;
   private final DeliveryHorizon horizon;
   private final Consumers consumers;
   private final QueueQuota quota;
@@ -45,6 +47,9 @@ final class QueueContents implements Dispatcher.Source {
   /** Null unless a large commit has yet to be merged. */
   private @Nullable CommitMerger merger;
 
+  /** Null unless a message may expire. */
+  private @Nullable ExpirySweep expiry;
+
   private long version;
 
   QueueContents(
@@ -52,7 +57,7 @@ final class QueueContents implements Dispatcher.Source {
       Backlog backlog,
       MessageCache cache,
       Timers timers,
-      SelectorIndexes indexes,
+      LookupTrees lookups,
       DeliveryHorizon horizon,
       Consumers consumers,
       QueueQuota quota,
@@ -61,7 +66,7 @@ final class QueueContents implements Dispatcher.Source {
     this.backlog = backlog;
     this.cache = cache;
     this.timers = timers;
-    this.indexes = indexes;
+    this.lookups = lookups;
     this.horizon = horizon;
     this.consumers = consumers;
     this.quota = quota;
@@ -139,7 +144,7 @@ final class QueueContents implements Dispatcher.Source {
 
   private void announce(QueueEntry entry, long notBefore) {
     version++;
-    indexes.add(entry, notBefore != 0);
+    lookups.add(entry, notBefore != 0);
     timers.add(entry.key(), entry.message().expiration(), notBefore);
     if (notBefore == 0) {
       consumers.announce(entry);
@@ -148,11 +153,13 @@ final class QueueContents implements Dispatcher.Source {
     }
   }
 
-  /** Notes a message that is waiting in a store, without reading it unless an index needs it. */
+  /**
+   * Notes a message that is waiting in a store, without reading it unless a look-up tree needs it.
+   */
   void placeStored(long key, long expiration) {
     version++;
     cache.spillFrom(key);
-    indexes.addStored(key);
+    lookups.addStored(key);
     timers.add(key, expiration, 0);
     consumers.announce(key, key + 1);
   }
@@ -235,13 +242,13 @@ final class QueueContents implements Dispatcher.Source {
       for (int bucket = 0; bucket < MessageKey.BUCKETS; bucket++) {
         placeFrom(MessageKey.inBucket(bucket, step.firstSequence()));
       }
-      indexes.dropAll();
+      lookups.dropAll();
       timers.rereadFrom(Timer.FIRST);
     }
     int bucket = -1;
     for (IndexEntry entry : step.entries()) {
       timers.add(entry.key(), entry.expiration(), entry.notBefore());
-      indexes.addStored(entry.key());
+      lookups.addStored(entry.key());
       if (entry.notBefore() == 0 && MessageKey.bucket(entry.key()) != bucket) {
         bucket = MessageKey.bucket(entry.key());
         placeFrom(entry.key());
@@ -263,7 +270,7 @@ final class QueueContents implements Dispatcher.Source {
   void takeOut(QueueEntry entry) {
     version++;
     cache.takeOut(entry);
-    indexes.remove(entry);
+    lookups.remove(entry);
     if (entry.deliveries() > 0) {
       consumers.endDelay(entry.key());
     }
@@ -294,7 +301,7 @@ final class QueueContents implements Dispatcher.Source {
   /** Removes a waiting message that will never be delivered. */
   void discard(QueueEntry entry) {
     discard(entry.tier(), entry.key(), entry.message().size());
-    indexes.remove(entry);
+    lookups.remove(entry);
   }
 
   private void discard(StorageTier tier, long key, int size) {
@@ -318,7 +325,7 @@ final class QueueContents implements Dispatcher.Source {
     version++;
     quota.remove(messages, bytes);
     counters.countRemoved(messages);
-    indexes.dropIfStale(depth());
+    lookups.dropIfStale(depth());
     if (depth() == 0) {
       shrinkIfIdle();
     }
@@ -328,10 +335,52 @@ final class QueueContents implements Dispatcher.Source {
   void delete() {
     merger = null;
     cache.clear();
-    indexes.dropAll();
+    lookups.dropAll();
     consumers.reviewDelays(false);
     countRemoved(quota.depth(), quota.bytes());
     backlog.delete();
+  }
+
+  // Background work
+
+  /** Returns when {@link #maintain} next has something to do. */
+  long nextMaintenance() {
+    if (cache.isReadingAhead() || isMerging() || lookups.isBuilding() || timers.isCounting()) {
+      return 0;
+    }
+    long at =
+        Math.min(timers.nextDue().time(), expiry == null ? timers.nextExpiry() : expiry.next());
+    at = Math.min(at, horizon.nextReview(depth()));
+    return backlog.hasUnwritten() ? Math.min(at, storage.now() + RETRY_MILLIS) : at;
+  }
+
+  /** Does a bounded piece of each kind of background work. */
+  void maintain(long now, InFlightMessages inFlight, List<InFlightMessage> expired) {
+    releaseDue(now);
+    if (timers.isCounting()) {
+      timers.countDelayed(now);
+    }
+    merge();
+    cache.readAhead(now);
+    lookups.buildInBackground();
+    backlog.retryUnwritten();
+    horizon.review(depth(), now);
+    expiry = expiry != null ? expiry : new ExpirySweep(this, inFlight, cache, backlog, timers);
+    expiry.sweep(now, expired);
+    expiry = expiry.next() == Timers.NEVER ? null : expiry;
+  }
+
+  long countDelayed(long now) {
+    return timers.countDelayed(now);
+  }
+
+  /** Moves half of the cache to disk, and tells whether that has freed its memory. */
+  boolean shedHalf() {
+    boolean shed = cache.shedHalf() && !backlog.hasUnwritten();
+    if (shed) {
+      cache.stopReadingAhead();
+    }
+    return shed;
   }
 
   /** A broker may have a hundred thousand queues, so one with no consumer keeps next to nothing. */

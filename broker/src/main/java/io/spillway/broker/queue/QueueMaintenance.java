@@ -1,33 +1,21 @@
 package io.spillway.broker.queue;
 
 import io.spillway.broker.dispatch.Consumers;
-import io.spillway.broker.dispatch.DeliveryHorizon;
-import io.spillway.broker.paging.Backlog;
-import io.spillway.broker.paging.MessageCache;
-import io.spillway.broker.paging.SelectorIndexes;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.storage.Storage;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One queue's background work, which the {@link SpillMonitor} runs: delays, expiry, read-ahead,
- * merging large commits and building indexes. Guarded by the queue's monitor.
+ * Schedules one queue's background work, and runs it for the {@link SpillMonitor}. Guarded by the
+ * queue's monitor.
  */
 final class QueueMaintenance {
-  private static final long RETRY_MILLIS = 1000;
 
   private final MessageQueue queue;
   private final Storage storage;
   private final SpillMonitor monitor;
   private final QueueContents contents;
-  private final Backlog backlog;
-  private final MessageCache cache;
-  private final Timers timers;
-  private final SelectorIndexes indexes;
-  private final DeliveryHorizon horizon;
   private final Consumers consumers;
-  private @Nullable ExpirySweep expiry;
   private long dueAtMillis = Timers.NEVER;
 
   QueueMaintenance(
@@ -35,35 +23,17 @@ final class QueueMaintenance {
       Storage storage,
       SpillMonitor monitor,
       QueueContents contents,
-      Backlog backlog,
-      MessageCache cache,
-      Timers timers,
-      SelectorIndexes indexes,
-      DeliveryHorizon horizon,
       Consumers consumers) {
     this.queue = queue;
     this.storage = storage;
     this.monitor = monitor;
     this.contents = contents;
-    this.backlog = backlog;
-    this.cache = cache;
-    this.timers = timers;
-    this.indexes = indexes;
-    this.horizon = horizon;
     this.consumers = consumers;
   }
 
   /** Tells the monitor if work is due sooner than it knows. Every change to the queue ends here. */
   void schedule() {
-    long at = 0;
-    if (!cache.isReadingAhead()
-        && !contents.isMerging()
-        && !indexes.isBuilding()
-        && !timers.isCounting()) {
-      at = Math.min(timers.nextDue().time(), expiry == null ? timers.nextExpiry() : expiry.next());
-      at = Math.min(at, horizon.nextReview(contents.depth()));
-      at = backlog.hasUnwritten() ? Math.min(at, storage.now() + RETRY_MILLIS) : at;
-    }
+    long at = contents.nextMaintenance();
     if (at < dueAtMillis) {
       dueAtMillis = at;
       monitor.watch(queue, at);
@@ -79,10 +49,10 @@ final class QueueMaintenance {
     synchronized (queue) {
       long now = storage.now();
       if (dueAtMillis <= now && queue.isLive()) {
-        dueAtMillis = now + RETRY_MILLIS;
+        dueAtMillis = now + QueueContents.RETRY_MILLIS;
         boolean failed = true;
         try {
-          step(now, expired);
+          contents.maintain(now, queue.inFlight(), expired);
           failed = false;
         } finally {
           if (failed) {
@@ -95,24 +65,6 @@ final class QueueMaintenance {
       }
       return dueAtMillis;
     }
-  }
-
-  private void step(long now, List<InFlightMessage> expired) {
-    contents.releaseDue(now);
-    if (timers.isCounting()) {
-      timers.countDelayed(now);
-    }
-    contents.merge();
-    cache.readAhead(now);
-    indexes.buildInBackground();
-    backlog.retryUnwritten();
-    horizon.review(contents.depth(), now);
-    expiry =
-        expiry != null
-            ? expiry
-            : new ExpirySweep(contents, queue.inFlight(), cache, backlog, timers);
-    expiry.sweep(now, expired);
-    expiry = expiry.next() == Timers.NEVER ? null : expiry;
   }
 
   /** Takes a sample for the rates, and keeps the count of delayed messages close to the clock. */
@@ -128,7 +80,7 @@ final class QueueMaintenance {
     if (!queue.isLive()) {
       return 0;
     }
-    long count = timers.countDelayed(now);
+    long count = contents.countDelayed(now);
     schedule();
     return count;
   }
@@ -136,10 +88,7 @@ final class QueueMaintenance {
   /** Moves half of the cache to disk, and tells whether it could. */
   boolean shedHalf() {
     synchronized (queue) {
-      boolean shed = queue.isLive() && cache.shedHalf() && !backlog.hasUnwritten();
-      if (shed) {
-        cache.stopReadingAhead();
-      }
+      boolean shed = queue.isLive() && contents.shedHalf();
       contents.shrinkIfIdle();
       schedule();
       return shed;

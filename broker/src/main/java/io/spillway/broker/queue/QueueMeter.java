@@ -16,14 +16,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one queue's figures from its counters and the fronts of its buckets. It never scans: at
- * most it reads one message, and that only if another has come to the front. Guarded by the queue's
+ * Makes a snapshot of one queue from its counters and the fronts of its buckets. It never scans: at
+ * most it reads one message, and only if the first on disk has changed. Guarded by the queue's
  * monitor.
  */
 final class QueueMeter {
   private static final int GROUP_SAMPLES_PER_BUCKET = 32;
 
-  /** Every queue remembers its front outside any budget, and a group id can be megabytes. */
+  /** The first message is remembered outside any budget, and a group id can be megabytes. */
   private static final int MAX_KEPT_GROUP_CHARS = 128;
 
   private static final Front NO_FRONT = new Front(MessageKey.NONE, Long.MAX_VALUE, null);
@@ -129,7 +129,7 @@ final class QueueMeter {
     return due > 0 ? due : Long.MAX_VALUE;
   }
 
-  /** Messages that a group holds up end at the front, since all others are taken past them. */
+  /** Messages that a group holds up collect at the front, since consumers take all the others. */
   private List<QueueSnapshot.HeldGroup> heldGroups(Front front, long now) {
     if (!consumers.hasGroups()) {
       return List.of();

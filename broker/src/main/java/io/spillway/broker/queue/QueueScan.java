@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.dispatch.DeliveryHorizon;
 import io.spillway.broker.paging.Backlog;
+import io.spillway.broker.paging.LookupTree;
+import io.spillway.broker.paging.LookupTrees;
 import io.spillway.broker.paging.MessageCache;
 import io.spillway.broker.paging.PriorityBucket;
 import io.spillway.broker.paging.QueueEntry;
-import io.spillway.broker.paging.SelectorIndex;
-import io.spillway.broker.paging.SelectorIndexes;
 import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.storage.Storage;
 import io.spillway.message.EncodedMessage;
@@ -25,9 +25,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operator's way through one queue: its waiting and delayed messages, in key order, that were
- * there when it began. Each step does a bounded amount of work under the queue's monitor. Used by
- * one thread.
+ * A walk through one queue for an operator or for the broker itself. It covers, in key order, the
+ * waiting and delayed messages that were there when it began. Each step does a bounded amount of
+ * work under the queue's monitor. Used by one thread.
  */
 public final class QueueScan {
   private static final int STEP_MESSAGES = 256;
@@ -39,7 +39,7 @@ public final class QueueScan {
   private final QueueContents contents;
   private final MessageCache cache;
   private final Backlog backlog;
-  private final SelectorIndexes indexes;
+  private final LookupTrees lookups;
   private final DeliveryHorizon horizon;
   private final @Nullable Selector selector;
   private final long lastKey;
@@ -65,7 +65,7 @@ public final class QueueScan {
       QueueContents contents,
       MessageCache cache,
       Backlog backlog,
-      SelectorIndexes indexes,
+      LookupTrees lookups,
       DeliveryHorizon horizon,
       @Nullable Selector selector,
       long firstKey,
@@ -75,7 +75,7 @@ public final class QueueScan {
     this.contents = contents;
     this.cache = cache;
     this.backlog = backlog;
-    this.indexes = indexes;
+    this.lookups = lookups;
     this.horizon = horizon;
     this.selector = selector;
     this.cursor = firstKey;
@@ -212,7 +212,9 @@ public final class QueueScan {
     return found;
   }
 
-  /** Those in memory count too, since a move or a view makes copies. */
+  /**
+   * Cuts the candidates to a step's bytes. Cached ones count too, since a move or view copies them.
+   */
   private List<Candidate> withinStep(List<Candidate> candidates) {
     atLarge = false;
     lastStepBytes = 0;
@@ -232,20 +234,20 @@ public final class QueueScan {
     return candidates.stream().map(Candidate::stored).filter(Objects::nonNull).toList();
   }
 
-  /** An operator's passing question gets no tree of its own, as each is a cost on every send. */
+  /** Builds a look-up tree only for {@code JMSMessageID}, since each tree slows every send. */
   private List<Candidate> nextCandidates(int limit) {
     Equality equality = selector == null ? null : selector.equality().orElse(null);
-    SelectorIndex tree =
+    LookupTree tree =
         equality != null
                 && ((equality.identifier().equals(MESSAGE_ID) && !diskIsFull())
-                    || indexes.has(equality.identifier()))
-            ? indexes.treeFor(equality.identifier(), contents.depth())
+                    || lookups.has(equality.identifier()))
+            ? lookups.treeFor(equality.identifier(), contents.depth())
             : null;
     if (equality == null || tree == null || (!tree.isBuilt() && diskIsFull())) {
       return nextInBucket(limit, STEP_BYTES);
     }
     if (!tree.isBuilt()) {
-      indexes.build(tree);
+      lookups.build(tree);
       return List.of();
     }
     return nextInTree(tree, equality.valueHashes(), limit);
@@ -256,7 +258,7 @@ public final class QueueScan {
     return storage.diskFloor().isInTheWay();
   }
 
-  private List<Candidate> nextInTree(SelectorIndex tree, long[] hashes, int limit) {
+  private List<Candidate> nextInTree(LookupTree tree, long[] hashes, int limit) {
     List<Candidate> candidates = new ArrayList<>();
     long bytes = 0;
     for (int i = 0; i < limit && bytes < STEP_BYTES && !isAtEnd(); i += hashes.length) {

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a {@link QueueMeter} shows of one queue at one moment. Most parts are those of {@link
+ * All that an operator is shown of one queue at one moment. Most parts are those of {@link
  * QueueInfo}.
  *
  * @param limitReached as it is set; null if there is room

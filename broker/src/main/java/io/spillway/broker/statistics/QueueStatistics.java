@@ -16,8 +16,4 @@ public record QueueStatistics(
     long bytesInMemory,
     boolean spilling,
     int consumers,
-    long messagesRead) {
-  public long meanBytes() {
-    return bytes / Math.max(1, depth);
-  }
-}
+    long messagesRead) {}

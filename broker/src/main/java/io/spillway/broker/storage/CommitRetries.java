@@ -8,9 +8,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The rest of commits and rollbacks that have been decided, and that a failing disk has held up.
- * Each step is run again until it works, so it must carry on from where it threw. Safe for several
- * threads.
+ * The remaining steps of commits and rollbacks that a failing disk has held up after they were
+ * decided. Each step is run again until it works, so it must carry on from where it threw. Safe for
+ * several threads.
  */
 public final class CommitRetries {
   private static final Logger LOG = LoggerFactory.getLogger(CommitRetries.class);

@@ -2,7 +2,10 @@ package io.spillway.broker.storage;
 
 import io.spillway.admin.QueueInfo;
 
-/** What an operator knows a queue or subscription by. The parts are those of {@link QueueInfo}. */
+/**
+ * The kind and name by which an operator knows a queue or subscription. The parts are those of
+ * {@link QueueInfo}.
+ */
 public record QueueDescription(
     QueueInfo.Kind kind, String name, String subscription, String clientId, String selector) {
   public static QueueDescription of(QueueInfo.Kind kind, String name) {

@@ -8,7 +8,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a queue is. A broker may have a great many, so what can be made on demand is not kept.
+ * A queue's id, name and settings. A broker may have a great many, so what can be made on demand is
+ * not kept.
  *
  * @param label how errors and logs name it; null for an ordinary queue, whose name tells
  * @param definition returns what the stores keep, from which a restart makes the queue again

@@ -84,9 +84,7 @@ public final class ScratchFile implements AutoCloseable {
     return true;
   }
 
-  /**
-   * Runs a call on a tree. If it does not return, any tree may be half changed, so all are lost.
-   */
+  /** Runs a call on a tree. If the call throws, any tree may be half changed, so all are lost. */
   synchronized boolean attempt(BooleanSupplier call, LongSupplier clock) {
     boolean returned = false;
     try {

@@ -5,9 +5,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A B+tree in the {@link ScratchFile}, for what can be worked out again. It never throws. If the
- * disk fails, or is at its floor, it is {@linkplain #isLost lost}, and from then on seems empty. So
- * check that after reading it. Guarded by its queue's monitor.
+ * A B+tree in the {@link ScratchFile}, for data that can be worked out again. It never throws. If
+ * the disk fails or is at its floor, the tree is {@linkplain #isLost lost} and seems empty from
+ * then on, so check that after reading it. Guarded by its queue's monitor.
  */
 public final class ScratchTree {
   private static final int ROW_BYTES = 64;

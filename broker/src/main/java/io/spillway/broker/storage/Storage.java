@@ -19,7 +19,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all of a broker's queues share: the two stores, the budgets, the numbers and the monitor.
+ * A broker's two stores and its scratch file, the budgets for the memory and disk that they use,
+ * and the series from which ids and sequence numbers are taken.
  */
 public final class Storage implements AutoCloseable {
   private static final int PAGE_BYTES = 4096;
@@ -132,7 +133,7 @@ public final class Storage implements AutoCloseable {
     return journal;
   }
 
-  /** Returns the store for a home, where a message in memory would go to the spill files. */
+  /** Returns the store of a tier. That of {@link StorageTier#MEMORY} is the spill files. */
   public MessageStore store(StorageTier tier) {
     return tier == StorageTier.JOURNAL ? journal : spill.open();
   }

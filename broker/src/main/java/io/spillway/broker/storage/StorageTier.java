@@ -9,6 +9,6 @@ public enum StorageTier {
   JOURNAL,
   SPILL;
 
-  /** The homes that are on disk. */
+  /** The tiers that are on disk. */
   public static final List<StorageTier> STORES = List.of(JOURNAL, SPILL);
 }

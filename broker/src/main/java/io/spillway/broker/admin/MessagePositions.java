@@ -6,10 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A message's key as text for people and URLs: its priority, a hyphen, and its sequence. */
-final class Positions {
+final class MessagePositions {
   private static final Pattern FORM = Pattern.compile("([0-9])-([0-9]{1,17})");
 
-  private Positions() {}
+  private MessagePositions() {}
 
   static String format(long key) {
     return (MessageKey.BUCKETS - 1 - MessageKey.bucket(key)) + "-" + MessageKey.sequence(key);

@@ -13,7 +13,7 @@ import java.util.OptionalLong;
  * Finds one queue's waiting messages by the value of one identifier. Its keys are hashes, and it
  * may name messages that have gone, so each hit has to be checked.
  */
-public final class SelectorIndex {
+public final class LookupTree {
   private static final int PLACE_BITS = 18;
   private static final int MAX_GATHERED = 1 << PLACE_BITS;
   private static final int MIN_GATHERED = 64;
@@ -22,7 +22,7 @@ public final class SelectorIndex {
 
   private final Identifier identifier;
 
-  /** Whether it has the delayed messages too, for an operator. */
+  /** An operator's tree includes delayed messages, and a consumer's does not. */
   private final boolean includesDelayed;
 
   private final ScratchFile file;
@@ -32,7 +32,7 @@ public final class SelectorIndex {
   private long[] gathered = NOTHING;
   private int gatheredCount;
 
-  SelectorIndex(Storage storage, Identifier identifier, boolean withDelayed) {
+  LookupTree(Storage storage, Identifier identifier, boolean withDelayed) {
     this.includesDelayed = withDelayed;
     this.file = storage.scratch();
     this.identifier = identifier;

@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.Locale;
 
 /** The phrases that diagnoses are made of. What a user has named is quoted and made printable. */
-final class Words {
-  private Words() {}
+final class Phrases {
+  private Phrases() {}
 
   /** Returns a number with its noun, such as "1 message" or "2,000 messages". */
   static String count(long number, String noun) {

@@ -9,12 +9,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue's on-demand indexes. When an equality selector has to scan far, a tree for its
- * identifier is built from what that scan reads, and is kept up to date until the queue is empty. A
- * consumer's tree leaves out the messages that it could not have, so that it never has to step over
- * them. Nothing here throws for a tree's sake: a tree that fails is dropped.
+ * One queue's look-up trees. When an equality selector has to scan far, a tree for its identifier
+ * is built from what that scan reads, and is kept up to date until the queue is empty. A consumer's
+ * tree leaves out delayed messages, so that a search never has to step over them. A tree that fails
+ * is dropped, and the failure never reaches the caller.
  */
-public final class SelectorIndexes {
+public final class LookupTrees {
   /** A shorter scan is not worth a tree. */
   public static final int DEEP = 1024;
 
@@ -27,9 +27,9 @@ public final class SelectorIndexes {
   private final Backlog backlog;
   private final MessageCache cache;
   private final Timers timers;
-  private List<SelectorIndex> trees = List.of();
+  private List<LookupTree> trees = List.of();
 
-  public SelectorIndexes(Storage storage, Backlog backlog, MessageCache cache, Timers timers) {
+  public LookupTrees(Storage storage, Backlog backlog, MessageCache cache, Timers timers) {
     this.storage = storage;
     this.backlog = backlog;
     this.cache = cache;
@@ -37,17 +37,17 @@ public final class SelectorIndexes {
   }
 
   /** Returns the consumers' tree for an identifier, maybe still unbuilt; null if it has none. */
-  public @Nullable SelectorIndex find(Identifier identifier) {
+  public @Nullable LookupTree find(Identifier identifier) {
     return find(identifier, false);
   }
 
-  private @Nullable SelectorIndex find(Identifier identifier, boolean withDelayed) {
-    for (SelectorIndex tree : trees) {
+  private @Nullable LookupTree find(Identifier identifier, boolean withDelayed) {
+    for (LookupTree tree : trees) {
       if (tree.identifier().equals(identifier) && tree.includesDelayed() == withDelayed) {
         if (!tree.isLost()) {
           return tree;
         }
-        drop(SelectorIndex::isLost);
+        drop(LookupTree::isLost);
       }
     }
     return null;
@@ -59,25 +59,25 @@ public final class SelectorIndexes {
   }
 
   /** Returns the tree for an operator, maybe still unbuilt; null if scanning will do. */
-  public @Nullable SelectorIndex treeFor(Identifier identifier, long depth) {
-    SelectorIndex tree = findForOperator(identifier);
+  public @Nullable LookupTree treeFor(Identifier identifier, long depth) {
+    LookupTree tree = findForOperator(identifier);
     return tree != null || depth <= DEEP ? tree : start(identifier, true);
   }
 
-  private @Nullable SelectorIndex findForOperator(Identifier identifier) {
-    SelectorIndex tree = find(identifier, true);
+  private @Nullable LookupTree findForOperator(Identifier identifier) {
+    LookupTree tree = find(identifier, true);
     return tree != null || timers.hasDelays() ? tree : find(identifier, false);
   }
 
   /** Starts a tree with what is in memory; null if there is no room for one. */
-  public @Nullable SelectorIndex start(Identifier identifier, boolean withDelayed) {
+  public @Nullable LookupTree start(Identifier identifier, boolean withDelayed) {
     if (trees.size() == MAX_TREES
         || identifier.name().length() > MAX_NAME_LENGTH
         || storage.scratch().hasFailedLately(storage.now())
         || storage.diskFloor().isInTheWay()) {
       return null;
     }
-    var tree = new SelectorIndex(storage, identifier, withDelayed);
+    var tree = new LookupTree(storage, identifier, withDelayed);
     cache.entries().forEach(tree::add);
     for (int number = 0; number < MessageKey.BUCKETS && !withDelayed; number++) {
       long end = MessageKey.inBucket(number + 1, 0);
@@ -88,7 +88,7 @@ public final class SelectorIndexes {
   }
 
   /** Reads the first page that a tree lacks. */
-  public void build(SelectorIndex tree) {
+  public void build(LookupTree tree) {
     long now = storage.now();
     long fromKey = tree.firstUncovered();
     Backlog.Page page =
@@ -104,12 +104,12 @@ public final class SelectorIndexes {
   }
 
   public boolean isBuilding() {
-    return !trees.isEmpty() && !trees.stream().allMatch(SelectorIndex::isBuilt);
+    return !trees.isEmpty() && !trees.stream().allMatch(LookupTree::isBuilt);
   }
 
-  /** Goes on with a tree whose consumer has found its message before the scan came to the end. */
+  /** Continues a tree whose consumer found its message before the scan reached the end. */
   public void buildInBackground() {
-    drop(SelectorIndex::isLost);
+    drop(LookupTree::isLost);
     try {
       trees.stream().filter(tree -> !tree.isBuilt()).findFirst().ifPresent(this::build);
     } catch (RuntimeException e) {
@@ -134,7 +134,7 @@ public final class SelectorIndexes {
         add(backlog.load(stored), delayed);
       }
     } catch (RuntimeException e) {
-      dropAll(); // As above.
+      dropAll(); // The consumer that needs the unreadable message gets the error.
     }
   }
 
@@ -144,9 +144,7 @@ public final class SelectorIndexes {
     }
   }
 
-  /**
-   * Messages that leave without being read leave their rows behind. Too many, and it starts anew.
-   */
+  /** Drops trees with too many stale rows, which messages that were removed unread leave behind. */
   public void dropIfStale(long depth) {
     if (!trees.isEmpty()) {
       drop(tree -> depth == 0 || tree.rows() > 2 * depth + DEEP);
@@ -157,10 +155,10 @@ public final class SelectorIndexes {
     drop(tree -> true);
   }
 
-  private void drop(Predicate<SelectorIndex> which) {
+  private void drop(Predicate<LookupTree> which) {
     if (trees.stream().anyMatch(which)) {
-      List<SelectorIndex> kept = trees.stream().filter(which.negate()).toList();
-      trees.stream().filter(tree -> !kept.contains(tree)).forEach(SelectorIndex::drop);
+      List<LookupTree> kept = trees.stream().filter(which.negate()).toList();
+      trees.stream().filter(tree -> !kept.contains(tree)).forEach(LookupTree::drop);
       trees = kept.isEmpty() ? List.of() : kept;
     }
   }
