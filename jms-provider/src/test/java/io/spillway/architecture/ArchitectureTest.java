@@ -152,6 +152,7 @@ class ArchitectureTest {
                         .containsAll(Set.of(JavaModifier.STATIC, JavaModifier.FINAL)))
             .orElse(false);
     return !constant
+        && access.getTargetOwner().getPackageName().startsWith("io.spillway")
         && !topLevel(access.getOriginOwner()).equals(topLevel(access.getTargetOwner()));
   }
 

@@ -118,7 +118,6 @@ public final class Consumers {
     if (!consumer.cursor().selects(entry, horizon)) {
       return false;
     }
-
     long group =
         holds == null && delayed == null ? MessageGroup.NO_ID : MessageGroups.idOf(entry.message());
     return group == MessageGroup.NO_ID
@@ -137,7 +136,6 @@ public final class Consumers {
 
   /** Moves a consumer's cursor past a message that is not for it. */
   void skip(QueueConsumer consumer, long key) {
-
     consumer.cursor().skip(key);
     moved(consumer, key);
   }

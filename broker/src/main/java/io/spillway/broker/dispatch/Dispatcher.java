@@ -134,7 +134,6 @@ public final class Dispatcher {
     if (outcome == Outcome.NOTHING
         && source.mergeBefore(entry != null ? entry.key() : MessageKey.NONE)) {
       // A committed transaction may have a message that comes before this one.
-
       return stop(Outcome.UNFINISHED);
     }
     return entry == null || mustWaitForRedelivery(entry) || !isAdmitted(entry.message().size())
@@ -168,7 +167,6 @@ public final class Dispatcher {
     }
     Predicate<Stretch> reached =
         each -> hasReached(each.from(), found) && consumers.mayOwn(consumer, each.group());
-
     for (Stretch next = backlogs.first(reached); next != null; next = backlogs.first(reached)) {
       if (!consumers.isHeldUp(next.group(), next.from())
           || !consumers.isHeldUp(next.group(), next.to() - 1)) {

@@ -182,7 +182,6 @@ public final class MessageQueue implements QueueQuota.Owner {
       if (!isLive()) {
         return;
       }
-
       entries.forEach(contents::addCommitted);
       wakeUp = arrived();
     }

@@ -105,7 +105,6 @@ public final class SpillMonitor implements AutoCloseable {
   /** Expired messages of several queues, which share one commit. */
   private final class ExpiredBatch {
     private static final int MAX_BYTES = 512 << 10;
-
     final List<InFlightMessage> messages = new ArrayList<>();
     private int counted;
     private long bytes;

@@ -53,7 +53,6 @@ public final class Storage implements AutoCloseable {
     var platform = new Platform(reserve, machine.clock(), workers);
     clock = platform.clock();
     memory = new MemoryBudget(settings.memoryLimit());
-
     diskFloor =
         new DiskFloor(reserve, clock, directory, settings.diskFloor(), () -> openStores().values());
     spill =
