@@ -185,7 +185,8 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createSharedConnectionConsumer");
-    return openConnectionConsumer(ConsumerSpecs.shared(topic, name, selector), pool, maxMessages);
+    return openConnectionConsumer(
+        ConsumerSpecs.shared(topic, name, selector, false), pool, maxMessages);
   }
 
   @Override
@@ -205,7 +206,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     checkOpen();
     domain.requireTopics("createSharedDurableConnectionConsumer");
     return openConnectionConsumer(
-        ConsumerSpecs.sharedDurable(topic, name, selector), pool, maxMessages);
+        ConsumerSpecs.shared(topic, name, selector, true), pool, maxMessages);
   }
 
   private synchronized ConnectionConsumer openConnectionConsumer(

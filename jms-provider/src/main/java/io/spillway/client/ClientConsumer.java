@@ -86,10 +86,6 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
     return type.cast(next(timeoutMillis, type));
   }
 
-  public <T> @Nullable T receiveBodyNoWait(Class<T> type) throws JMSException {
-    return receiveBody(type, NO_WAIT);
-  }
-
   /** Returns the next message, or its body if a type is given. */
   private @Nullable Object next(long timeoutMillis, @Nullable Class<?> bodyType)
       throws JMSException {

@@ -239,7 +239,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   public ClientConsumer createSharedConsumer(Topic topic, String name, @Nullable String selector)
       throws JMSException {
     checkTopics("createSharedConsumer");
-    return deliveries.open(topic, ConsumerSpecs.shared(topic, name, selector));
+    return deliveries.open(topic, ConsumerSpecs.shared(topic, name, selector, false));
   }
 
   @Override
@@ -251,7 +251,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   public ClientConsumer createSharedDurableConsumer(
       Topic topic, String name, @Nullable String selector) throws JMSException {
     checkTopics("createSharedDurableConsumer");
-    return deliveries.open(topic, ConsumerSpecs.sharedDurable(topic, name, selector));
+    return deliveries.open(topic, ConsumerSpecs.shared(topic, name, selector, true));
   }
 
   @Override

@@ -55,15 +55,15 @@ final class ConsumerSpecs {
   }
 
   static ConsumerSpec shared(
-      @Nullable Topic topic, @Nullable String name, @Nullable String selector) throws JMSException {
+      @Nullable Topic topic, @Nullable String name, @Nullable String selector, boolean durable)
+      throws JMSException {
     return new ConsumerSpec(
-        topicAddress(topic), selectorOrNull(selector), false, subscriptionName(name), false, true);
-  }
-
-  static ConsumerSpec sharedDurable(
-      @Nullable Topic topic, @Nullable String name, @Nullable String selector) throws JMSException {
-    return new ConsumerSpec(
-        topicAddress(topic), selectorOrNull(selector), false, subscriptionName(name), true, true);
+        topicAddress(topic),
+        selectorOrNull(selector),
+        false,
+        subscriptionName(name),
+        durable,
+        true);
   }
 
   static @Nullable String selectorOrNull(@Nullable String selector) {

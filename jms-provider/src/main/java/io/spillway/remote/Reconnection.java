@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /** Tries the brokers of a failover list in rounds, with growing pauses, until one accepts. */
 final class Reconnection {
@@ -24,10 +23,15 @@ final class Reconnection {
     void onLoss(RemoteLink link, BrokerException why);
 
     /** Restores the connection's state on a new link and starts to use it, or throws. */
-    void activate(RemoteLink link);
+    default void activate(RemoteLink link) {}
 
     /** Waits between two rounds, and tells whether to go on. */
-    boolean pause(long nanos);
+    default boolean pause(long nanos) {
+      synchronized (this) {
+        Uninterruptibly.await(this, () -> false, nanos);
+      }
+      return !Thread.currentThread().isInterrupted();
+    }
   }
 
   Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLink.Opener opener) {
@@ -46,12 +50,12 @@ final class Reconnection {
   }
 
   /** Opens a connection's first link. */
-  void connect(Caller caller) {
-    run(caller, settings.startupAttempts(), settings.startupTimeout().toNanos());
+  RemoteLink connect(Caller caller) {
+    return run(caller, settings.startupAttempts(), settings.startupTimeout().toNanos());
   }
 
   /** Returns once a link is active. A permanent refusal, such as a bad login, ends it at once. */
-  private void run(Caller caller, long maxRounds, long timeoutNanos) {
+  private RemoteLink run(Caller caller, long maxRounds, long timeoutNanos) {
     long started = System.nanoTime();
     long pauseNanos = settings.initialReconnectDelay().toNanos();
     Map<Endpoint, String> problems = new LinkedHashMap<>();
@@ -61,11 +65,15 @@ final class Reconnection {
         Collections.shuffle(order);
       }
       for (Endpoint endpoint : order) {
-        String problem = attempt(endpoint, caller);
-        if (problem == null) {
-          return;
+        try {
+          return attempt(endpoint, caller);
+        } catch (BrokerException e) {
+          switch (e.reason()) {
+            case UNAVAILABLE, OUTCOME_UNKNOWN, NO_ROOM ->
+                problems.put(endpoint, String.valueOf(e.getMessage()));
+            default -> throw e;
+          }
         }
-        problems.put(endpoint, problem);
       }
       long leftNanos = timeoutNanos - (System.nanoTime() - started);
       // Pauses differ, so that the clients of a broker that has died do not all return at once.
@@ -86,21 +94,14 @@ final class Reconnection {
             + String.join(" ", problems.values()));
   }
 
-  /** Returns null on success, or a description of a failure that is worth retrying. */
-  private @Nullable String attempt(Endpoint endpoint, Caller caller) {
-    RemoteLink link = null;
+  private RemoteLink attempt(Endpoint endpoint, Caller caller) {
+    RemoteLink link = opener.open(endpoint, caller::onLoss);
     try {
-      link = opener.open(endpoint, caller::onLoss);
       caller.activate(link);
-      return null;
+      return link;
     } catch (BrokerException e) {
-      if (link != null) {
-        link.abandon();
-      }
-      return switch (e.reason()) {
-        case UNAVAILABLE, OUTCOME_UNKNOWN, NO_ROOM -> String.valueOf(e.getMessage());
-        default -> throw e;
-      };
+      link.abandon();
+      throw e;
     }
   }
 }

@@ -53,7 +53,7 @@ public final class RemoteConnector implements Connector {
       return FailoverLink.open(reconnection, onFailure);
     }
     if (settings.startupAttempts() > 1) {
-      return InitialConnect.open(reconnection, onFailure);
+      return reconnection.connect((link, why) -> onFailure.accept(why));
     }
     return opener.open(url.endpoints().get(0), (link, why) -> onFailure.accept(why));
   }

@@ -54,7 +54,7 @@ public sealed class ClientContext extends SessionContext permits XaContext {
 
   @Override
   protected JMSConsumer adapt(MessageConsumer consumer) {
-    return new ClientContextConsumer((ClientConsumer) consumer);
+    return new ContextConsumer(consumer, ((ClientConsumer) consumer)::receiveBody);
   }
 
   @Override

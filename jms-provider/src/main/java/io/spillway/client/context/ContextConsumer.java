@@ -8,21 +8,27 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer with unchecked exceptions. The classic API has no way to receive only a body. */
-public abstract class ContextConsumer implements JMSConsumer {
-  private final MessageConsumer consumer;
+/** A JMSConsumer: a MessageConsumer with unchecked exceptions. */
+public final class ContextConsumer implements JMSConsumer {
+  /** What the classic API lacks: a receive that leaves a message of the wrong type in its queue. */
+  public interface BodyReceiver {
+    /** A timeout of zero never expires, and a negative one does not wait. */
+    <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException;
+  }
 
-  protected ContextConsumer(MessageConsumer consumer) {
+  private static final long NO_WAIT = -1;
+
+  private final MessageConsumer consumer;
+  private final BodyReceiver bodies;
+
+  public ContextConsumer(MessageConsumer consumer, BodyReceiver bodies) {
     this.consumer = consumer;
+    this.bodies = bodies;
   }
 
   @Override
   public @Nullable Message receive() {
-    try {
-      return consumer.receive();
-    } catch (JMSException e) {
-      throw Unchecked.from(e);
-    }
+    return receive(0);
   }
 
   @Override
@@ -36,16 +42,26 @@ public abstract class ContextConsumer implements JMSConsumer {
 
   @Override
   public @Nullable Message receiveNoWait() {
+    return receive(NO_WAIT);
+  }
+
+  @Override
+  public <T> @Nullable T receiveBody(Class<T> type) {
+    return receiveBody(type, 0);
+  }
+
+  @Override
+  public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
     try {
-      return consumer.receiveNoWait();
+      return bodies.receiveBody(type, timeoutMillis);
     } catch (JMSException e) {
       throw Unchecked.from(e);
     }
   }
 
   @Override
-  public <T> @Nullable T receiveBody(Class<T> type) {
-    return receiveBody(type, 0);
+  public <T> @Nullable T receiveBodyNoWait(Class<T> type) {
+    return receiveBody(type, NO_WAIT);
   }
 
   @Override

@@ -19,7 +19,7 @@ public final class Destinations {
   /** A name with any other character is taken as a single name, even if it has a comma. */
   private static final Pattern LIST_OF_NAMES = Pattern.compile("[\\p{L}\\p{N}_.:/$@, -]+");
 
-  /** Deletes a temporary destination through the connection that created it. */
+  /** Deletes a temporary destination. A copy, such as a JMSReplyTo, has no deleter. */
   public interface Deleter {
     void delete(Address address) throws JMSException;
   }
@@ -110,13 +110,6 @@ public final class Destinations {
   /** Returns the object for the creator of a temporary topic. */
   public static TemporaryTopic temporaryTopic(Address address, Deleter deleter) {
     return new SpillwayTemporaryTopic(address.name(), deleter);
-  }
-
-  /** Does nothing for a copy, such as a {@code JMSReplyTo}, since only the creator may delete. */
-  static void delete(SpillwayDestination temporary, @Nullable Deleter deleter) throws JMSException {
-    if (deleter != null) {
-      deleter.delete(temporary.address());
-    }
   }
 
   private static Address foreign(Destination destination) throws InvalidDestinationException {

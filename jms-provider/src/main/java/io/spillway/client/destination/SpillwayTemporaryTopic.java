@@ -24,7 +24,9 @@ public final class SpillwayTemporaryTopic extends SpillwayDestination implements
 
   @Override
   public void delete() throws JMSException {
-    Destinations.delete(this, deleter);
+    if (deleter != null) {
+      deleter.delete(address());
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.spillway.ra.outbound;
 
 import io.spillway.client.Unchecked;
+import io.spillway.client.context.ContextConsumer;
 import io.spillway.client.context.SessionContext;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSConsumer;
@@ -9,6 +10,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +57,7 @@ final class ContainerContext extends SessionContext {
 
   @Override
   protected JMSConsumer adapt(MessageConsumer consumer) {
-    return new ContainerConsumer(consumer);
+    return new ContextConsumer(consumer, (SessionChildProxy) Proxy.getInvocationHandler(consumer));
   }
 
   @Override

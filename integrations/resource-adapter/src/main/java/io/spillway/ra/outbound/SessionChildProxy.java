@@ -3,9 +3,9 @@ package io.spillway.ra.outbound;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.client.ClientConsumer;
+import io.spillway.client.context.ContextConsumer;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.JMSException;
-import jakarta.jms.Message;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
@@ -17,13 +17,8 @@ import org.jspecify.annotations.Nullable;
  * An application's producer, consumer or browser. It remembers how it was made and set up, so that
  * it can follow its session to another pooled session. Any thread may close it.
  */
-final class SessionChildProxy extends PooledProxy {
-  static final long NO_WAIT = -1;
-
-  /** One of the provider's ways to receive. A timeout of zero never expires. */
-  interface Receive<T> {
-    @Nullable T from(ClientConsumer consumer, long timeoutMillis) throws JMSException;
-  }
+final class SessionChildProxy extends PooledProxy implements ContextConsumer.BodyReceiver {
+  private static final long NO_WAIT = -1;
 
   private final SessionProxy session;
   private final Method creation;
@@ -54,8 +49,8 @@ final class SessionChildProxy extends PooledProxy {
         AutoCloseable producer = target();
         yield current.handle().send(() -> forward(producer, method, arguments));
       }
-      case "receive" -> receive(arguments.length == 0 ? 0 : (long) arguments[0]);
-      case "receiveNoWait" -> receive(NO_WAIT);
+      case "receive" -> receive(arguments.length == 0 ? 0 : (long) arguments[0], null);
+      case "receiveNoWait" -> receive(NO_WAIT, null);
       default -> {
         Object result = forward(target, method, arguments);
         if (name.startsWith("set")) {
@@ -66,13 +61,14 @@ final class SessionChildProxy extends PooledProxy {
     };
   }
 
-  private @Nullable Message receive(long timeoutMillis) throws JMSException {
-    return receive(
-        timeoutMillis,
-        (consumer, millis) -> millis < 0 ? consumer.receiveNoWait() : consumer.receive(millis));
+  @Override
+  public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
+    return type.cast(receive(timeoutMillis, type));
   }
 
-  <T> @Nullable T receive(long timeoutMillis, Receive<T> way) throws JMSException {
+  /** Returns the next message, or its body if a type is given. A zero timeout never expires. */
+  private @Nullable Object receive(long timeoutMillis, @Nullable Class<?> bodyType)
+      throws JMSException {
     target(); // A closed consumer is refused, even if its connection has not been started.
     long beganNanos = System.nanoTime();
     if (!session.connection().awaitStart(timeoutMillis, () -> closed || session.isClosed())) {
@@ -84,7 +80,9 @@ final class SessionChildProxy extends PooledProxy {
     handle.checkNotInterrupted(); // From here on, a timeout closes this consumer.
     long waitedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNanos);
     long leftMillis = timeoutMillis > waitedMillis ? timeoutMillis - waitedMillis : NO_WAIT;
-    T received = way.from(consumer, timeoutMillis == 0 ? 0 : leftMillis);
+    long millis = timeoutMillis == 0 ? 0 : leftMillis;
+    Object received =
+        bodyType == null ? consumer.receive(millis) : consumer.receiveBody(bodyType, millis);
     if (received == null) {
       handle.checkNotInterrupted();
     }
