@@ -28,6 +28,7 @@
     <module>examples/tomcat</module>
     <module>tck-runner</module>
     <module>system-tests/interop</module>
+    <module>system-tests/packaging</module>
     <module>integrations/resource-adapter</module>
     <module>examples/message-driven-bean</module>
     <module>system-tests/app-servers</module>
@@ -190,6 +191,24 @@
               <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <trimStackTrace>false</trimStackTrace>
+            <systemPropertyVariables>
+              <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
+            </systemPropertyVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

@@ -139,23 +139,12 @@
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
-            <version>3.6.1</version>
             <configuration>
-              <trimStackTrace>false</trimStackTrace>
               <systemPropertyVariables>
                 <spillway.version>${project.version}</spillway.version>
                 <wildfly.version>${wildfly.version}</wildfly.version>
-                <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
               </systemPropertyVariables>
             </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

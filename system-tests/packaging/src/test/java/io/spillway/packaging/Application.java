@@ -1,0 +1,93 @@
+package io.spillway.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+
+/** One class, compiled as a module that requires {@code io.spillway.jms} and nothing else. */
+record Application(Class<?> mainClass, Path folder) {
+  static final String MODULE = "shop";
+  static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+  /** Returns the jars that Maven gives a client that excludes {@code spillway-broker}. */
+  static List<Path> clientJars() throws IOException {
+    return jarsListedIn("client-jars.txt");
+  }
+
+  /** Returns {@code spillway-jms} and all the jars that it brings. */
+  static List<Path> allJars() throws IOException {
+    return jarsListedIn("all-jars.txt");
+  }
+
+  private static List<Path> jarsListedIn(String file) throws IOException {
+    return Stream.of(Files.readString(Path.of("target", file)).strip().split(File.pathSeparator))
+        .map(Path::of)
+        .toList();
+  }
+
+  static Application compile(Class<?> mainClass, Path folder, List<Path> jars) throws IOException {
+    Path descriptor =
+        Files.writeString(
+            folder.resolve("module-info.java"),
+            "module %s { requires io.spillway.jms; exports %s; }"
+                .formatted(MODULE, mainClass.getPackageName()));
+    String[] arguments = {
+      "-d",
+      folder.resolve(MODULE).toString(),
+      "--module-path",
+      join(jars),
+      descriptor.toString(),
+      "src/test/java/" + mainClass.getName().replace('.', '/') + ".java"
+    };
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
+    return new Application(mainClass, folder);
+  }
+
+  List<Path> classesAnd(List<Path> jars) {
+    return Stream.concat(Stream.of(folder.resolve(MODULE)), jars.stream()).toList();
+  }
+
+  List<String> runOnClassPath(List<Path> jars, String... arguments) throws Exception {
+    return run(List.of("--class-path", join(classesAnd(jars)), mainClass.getName()), arguments);
+  }
+
+  List<String> runOnModulePath(List<Path> jars, String... arguments) throws Exception {
+    String main = MODULE + "/" + mainClass.getName();
+    return run(List.of("--module-path", join(classesAnd(jars)), "--module", main), arguments);
+  }
+
+  /** Runs a JVM, which has to succeed and to exit by itself, and returns its standard output. */
+  private List<String> run(List<String> options, String... arguments) throws Exception {
+    List<String> command = new ArrayList<>(List.of(JAVA));
+    command.addAll(options);
+    command.addAll(List.of(arguments));
+    Path output = folder.resolve("output.txt");
+    Path errors = folder.resolve("errors.txt");
+    Process process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectOutput(output.toFile())
+            .redirectError(errors.toFile())
+            .start();
+    try {
+      assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("exits by itself").isTrue();
+      assertThat(process.exitValue()).as(Files.readString(errors)).isZero();
+      return Files.readAllLines(output);
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  private static String join(List<Path> entries) {
+    return entries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+  }
+}
