@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
 public final class Compare implements Callable<Integer> {
   @Mixin private final Options options = new Options();
 
-  @SuppressWarnings("UnusedVariable") // picocli acts on it.
+  @SuppressWarnings("UnusedVariable") // picocli reads this field.
   @Option(
       names = "--help",
       usageHelp = true,
@@ -72,13 +72,13 @@ public final class Compare implements Callable<Integer> {
     var results = new Results(options.providers.stream().sorted().toList());
     String conditions = conditions();
     for (Workload workload : workloads) {
-      // The providers take turns, in a shifting order, so that they share the machine's moods.
-      List<Provider> turns = new ArrayList<>(results.providers());
+      // The order rotates each round, so that changes in the machine's speed favour no provider.
+      List<Provider> order = new ArrayList<>(results.providers());
       for (int round = 1; round <= options.rounds; round++) {
-        for (Provider provider : turns) {
+        for (Provider provider : order) {
           measure(trials, workload, provider, round, results);
         }
-        Collections.rotate(turns, -1);
+        Collections.rotate(order, -1);
       }
       // A run that is cut short keeps what it has.
       Files.writeString(options.out.resolve("results.md"), Table.of(results, conditions));
@@ -94,7 +94,7 @@ public final class Compare implements Callable<Integer> {
       throws IOException, InterruptedException {
     String title = workload.name() + ", " + provider + ", round " + round;
     try {
-      List<Load> loads = workload.recipe().loads(provider, options, results);
+      List<Load> loads = workload.loadFactory().loads(provider, options, results);
       if (!loads.isEmpty()) {
         Map<Measure, Double> figures = trials.run(workload, provider, round, loads);
         results.add(workload.name(), provider, figures);
@@ -115,7 +115,7 @@ public final class Compare implements Callable<Integer> {
             Runtime.getRuntime().availableProcessors(),
             Files.getFileStore(options.data).type(),
             Runtime.version(),
-            String.join(" ", Trials.jvmOptions(options)),
+            String.join(" ", options.allJvmOptions()),
             options.rounds,
             options.warmUp.toMillis(),
             options.counted.toMillis(),

@@ -28,18 +28,18 @@ final class Jvm implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(killer);
   }
 
-  /** Writes to its input, which stays open. */
+  /** Writes a task to the process's input, and leaves the input open. */
   void send(Worker.Task task) {
     try {
       var out = new ObjectOutputStream(process.getOutputStream());
       out.writeObject(task);
       out.flush();
     } catch (IOException expected) {
-      // It has ended already, which awaitLine reports along with its log.
+      // The process has already ended, which awaitLine reports along with the log.
     }
   }
 
-  /** Starts reading its output, and returns the first line that has a marker. Call it once. */
+  /** Starts reading the output, and returns the first line with the marker. Call this only once. */
   String awaitLine(String marker, Duration timeout) throws InterruptedException {
     var found = new CompletableFuture<String>();
     var reader = new Thread(() -> copyToLog(marker, found), "log of " + process.pid());
@@ -69,7 +69,7 @@ final class Jvm implements AutoCloseable {
     }
   }
 
-  /** Kills it with no orderly close, so that a JVM that follows has to recover. */
+  /** Kills the process with no orderly shutdown, so that the next JVM has to recover. */
   @Override
   public void close() {
     process.toHandle().destroyForcibly();

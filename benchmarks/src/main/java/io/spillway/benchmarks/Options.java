@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -68,7 +69,7 @@ final class Options {
   /**
    * Returns the workloads that were asked for, and those that set their pace.
    *
-   * @throws IllegalArgumentException if the options will not do for them
+   * @throws IllegalArgumentException if an option is invalid for those workloads
    */
   List<Workload> workloads() {
     List<String> known = Workload.ALL.stream().map(Workload::name).toList();
@@ -87,6 +88,10 @@ final class Options {
     List<Workload> chosen = Workload.ALL.stream().filter(it -> wanted.contains(it.name())).toList();
     checkFor(chosen);
     return chosen;
+  }
+
+  List<String> allJvmOptions() {
+    return Stream.concat(Stream.of("-Xmx512m"), jvmOptions.stream()).toList();
   }
 
   private void checkFor(List<Workload> chosen) {

@@ -35,14 +35,10 @@ final class Trials {
     java.add("-XX:+ExitOnOutOfMemoryError");
     java.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
     java.add("-Djava.library.path=" + unpackLibaioBinding().getParent());
-    java.addAll(jvmOptions(options));
+    java.addAll(options.allJvmOptions());
   }
 
-  static List<String> jvmOptions(Options options) {
-    return Stream.concat(Stream.of("-Xmx512m"), options.jvmOptions.stream()).toList();
-  }
-
-  /** Artemis has it in a jar, and looks for it only among files. */
+  /** Artemis ships its libaio binding in a jar, but loads it only from a file. */
   private Path unpackLibaioBinding() throws IOException {
     Path file = options.data.resolve(Path.of(LIBAIO_BINDING).getFileName());
     try (InputStream in = Trials.class.getResourceAsStream("/" + LIBAIO_BINDING)) {
@@ -62,17 +58,17 @@ final class Trials {
     try (Scratch scratch = Scratch.in(options.data)) {
       Path data = scratch.path();
       if (!workload.remote() || provider == Provider.DISK) {
-        return runInTurn(name, new Target(provider, data.toFile(), Provider.IN_PROCESS), loads);
+        return runLoads(name, new Target(provider, data.toFile(), Provider.IN_PROCESS), loads);
       }
       var target = new Target(provider, data.toFile(), freePort());
       try (Jvm server = startServer(target, logs.resolve(name + ".server.log"))) {
         server.awaitLine(Worker.READY, options.timeout);
-        return runInTurn(name, target, loads);
+        return runLoads(name, target, loads);
       }
     }
   }
 
-  private Map<Measure, Double> runInTurn(String name, Target target, List<Load> loads)
+  private Map<Measure, Double> runLoads(String name, Target target, List<Load> loads)
       throws IOException, InterruptedException {
     Map<Measure, Double> figures = new EnumMap<>(Measure.class);
     for (Load load : loads) {

@@ -12,7 +12,7 @@ import java.util.Map;
 final class Worker {
   static final String FIGURES = "figures:";
 
-  /** What a server prints once it listens, Spillway's own too. */
+  /** What Spillway's server and a peer's worker both print once they are listening. */
   static final String READY = " is ready at ";
 
   record Task(Target target, Load load) implements Serializable {}

@@ -1,25 +1,26 @@
 package io.spillway.benchmarks;
 
-import static io.spillway.benchmarks.load.Shape.Mode.NON_PERSISTENT;
-import static io.spillway.benchmarks.load.Shape.Mode.RECONNECTING;
-import static io.spillway.benchmarks.load.Shape.Mode.SYNCED;
-import static io.spillway.benchmarks.load.Shape.Mode.TRANSACTED;
-import static io.spillway.benchmarks.load.Shape.Route.QUEUE;
-import static io.spillway.benchmarks.load.Shape.Route.THOUSAND_QUEUES;
-import static io.spillway.benchmarks.load.Shape.Route.TOPIC;
+import static io.spillway.benchmarks.load.FlowSettings.Mode.NON_PERSISTENT;
+import static io.spillway.benchmarks.load.FlowSettings.Mode.RECONNECTING;
+import static io.spillway.benchmarks.load.FlowSettings.Mode.SYNCED;
+import static io.spillway.benchmarks.load.FlowSettings.Mode.TRANSACTED;
+import static io.spillway.benchmarks.load.FlowSettings.Route.QUEUE;
+import static io.spillway.benchmarks.load.FlowSettings.Route.THOUSAND_QUEUES;
+import static io.spillway.benchmarks.load.FlowSettings.Route.TOPIC;
 
 import io.spillway.benchmarks.load.Backlog;
 import io.spillway.benchmarks.load.BareDisk;
 import io.spillway.benchmarks.load.Flow;
+import io.spillway.benchmarks.load.FlowSettings;
 import io.spillway.benchmarks.load.Idle;
 import io.spillway.benchmarks.load.Latency;
 import io.spillway.benchmarks.load.Load;
-import io.spillway.benchmarks.load.Shape;
 import io.spillway.benchmarks.load.StartUp;
 import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.report.Results;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * @param remote whether the broker has a JVM of its own, reached over loopback
  * @param pacedBy the workload whose results set this one's rate
  */
-record Workload(String name, boolean remote, @Nullable String pacedBy, Recipe recipe) {
+record Workload(String name, boolean remote, @Nullable String pacedBy, LoadFactory loadFactory) {
   /** In the order in which they run. */
   static final List<Workload> ALL = catalogue();
 
-  interface Recipe {
+  interface LoadFactory {
     /** Returns a load for each JVM, to run in turn; none if the provider takes no part. */
     List<Load> loads(Provider provider, Options options, Results earlier);
   }
@@ -42,49 +43,46 @@ record Workload(String name, boolean remote, @Nullable String pacedBy, Recipe re
     all.add(
         embedded(
             "backlog",
-            (provider, options, earlier) ->
-                onBrokers(
-                    provider,
-                    new Backlog.Fill(options.backlog),
-                    new Backlog.Drain(options.backlog))));
-    all.add(
-        embedded("start-up", (provider, options, earlier) -> onBrokers(provider, new StartUp())));
-    all.add(
-        embedded(
-            "idle",
-            (provider, options, earlier) ->
-                onBrokers(provider, new Idle(options.warmUp, options.observed))));
+            options ->
+                List.of(new Backlog.Fill(options.backlog), new Backlog.Drain(options.backlog))));
+    all.add(embedded("start-up", options -> List.of(new StartUp())));
+    all.add(embedded("idle", options -> List.of(new Idle(options.warmUp, options.observed))));
     all.addAll(overEitherTransport("tcp-"));
     return List.copyOf(all);
   }
 
   private static List<Workload> overEitherTransport(String prefix) {
     return List.of(
-        flow(prefix, "sync-1", new Shape(1, 1, SYNCED, QUEUE)),
-        flow(prefix, "sync-16", new Shape(16, 4, SYNCED, QUEUE)),
-        flow(prefix, "tx-100", new Shape(2, 2, TRANSACTED, QUEUE)),
-        flow(prefix, "fanout-8", new Shape(1, 8, TRANSACTED, TOPIC)),
-        flow(prefix, "transient", new Shape(1, 1, NON_PERSISTENT, QUEUE)),
-        flow(prefix, "body-100b", new Shape(2, 2, TRANSACTED, QUEUE, 100)),
-        flow(prefix, "body-1mb", new Shape(1, 1, SYNCED, QUEUE, 1 << 20)),
-        flow(prefix, "queues-1000", new Shape(16, 4, SYNCED, THOUSAND_QUEUES)),
-        flow(prefix, "connection-per-send", new Shape(1, 1, RECONNECTING, QUEUE)),
+        flow(prefix, "sync-1", new FlowSettings(1, 1, SYNCED, QUEUE)),
+        flow(prefix, "sync-16", new FlowSettings(16, 4, SYNCED, QUEUE)),
+        flow(prefix, "tx-100", new FlowSettings(2, 2, TRANSACTED, QUEUE)),
+        flow(prefix, "fanout-8", new FlowSettings(1, 8, TRANSACTED, TOPIC)),
+        flow(prefix, "transient", new FlowSettings(1, 1, NON_PERSISTENT, QUEUE)),
+        flow(prefix, "body-100b", new FlowSettings(2, 2, TRANSACTED, QUEUE, 100)),
+        flow(prefix, "body-1mb", new FlowSettings(1, 1, SYNCED, QUEUE, 1 << 20)),
+        flow(prefix, "queues-1000", new FlowSettings(16, 4, SYNCED, THOUSAND_QUEUES)),
+        flow(prefix, "connection-per-send", new FlowSettings(1, 1, RECONNECTING, QUEUE)),
         latency(prefix));
   }
 
-  private static Workload embedded(String name, Recipe recipe) {
-    return new Workload(name, false, null, recipe);
+  private static Workload embedded(String name, Function<Options, List<Load>> loads) {
+    return new Workload(
+        name,
+        false,
+        null,
+        (provider, options, earlier) -> onBrokers(provider, loads.apply(options)));
   }
 
-  private static Workload flow(String prefix, String name, Shape shape) {
+  private static Workload flow(String prefix, String name, FlowSettings settings) {
     return new Workload(
         prefix + name,
         !prefix.isEmpty(),
         null,
         (provider, options, earlier) ->
-            provider == Provider.DISK && shape.mode() != NON_PERSISTENT
-                ? List.of(new BareDisk(shape, options.counted))
-                : onBrokers(provider, new Flow(shape, options.warmUp, options.counted)));
+            provider == Provider.DISK && settings.mode() != NON_PERSISTENT
+                ? List.of(new BareDisk(settings, options.counted))
+                : onBrokers(
+                    provider, List.of(new Flow(settings, options.warmUp, options.counted))));
   }
 
   private static Workload latency(String prefix) {
@@ -95,11 +93,11 @@ record Workload(String name, boolean remote, @Nullable String pacedBy, Recipe re
         pacedBy,
         (provider, options, earlier) -> {
           double rate = options.rate != null ? options.rate : earlier.slowestPeerRate(pacedBy) / 2;
-          return onBrokers(provider, new Latency(rate, options.warmUp, options.observed));
+          return onBrokers(provider, List.of(new Latency(rate, options.warmUp, options.observed)));
         });
   }
 
-  private static List<Load> onBrokers(Provider provider, Load... loads) {
-    return provider == Provider.DISK ? List.of() : List.of(loads);
+  private static List<Load> onBrokers(Provider provider, List<Load> loads) {
+    return provider == Provider.DISK ? List.of() : loads;
   }
 }

@@ -29,10 +29,8 @@ public final class BrokerFixture implements AutoCloseable {
     String transport = transport();
     listener = transport.equals("vm") ? null : BrokerListener.start(embedded + "?port=0", all);
     settings = listener == null ? all : Map.of();
-    url =
-        listener == null
-            ? embedded
-            : transport.equals("tcp") ? listener.url() : "failover:(" + listener.url() + ")";
+    String address = listener == null ? embedded : listener.url();
+    url = transport.equals("failover") ? "failover:(" + address + ")" : address;
   }
 
   /** Returns how brokers are reached. */

@@ -11,25 +11,25 @@ import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
-/** Writes outcomes in the XML form that CI servers read. */
+/** Writes results in the XML form that CI servers read. */
 final class JunitXmlReport {
   private JunitXmlReport() {}
 
-  static void write(List<Outcome> outcomes, Path file) throws IOException {
-    long failures = outcomes.stream().filter(outcome -> outcome.failure() != null).count();
+  static void write(List<TestResult> results, Path file) throws IOException {
+    long failures = results.stream().filter(result -> result.failure() != null).count();
     try (OutputStream out = Files.newOutputStream(file)) {
       XMLStreamWriter xml =
           XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out, "UTF-8");
       xml.writeStartDocument("UTF-8", "1.0");
       xml.writeStartElement("testsuite");
       xml.writeAttribute("name", "Jakarta Messaging TCK");
-      xml.writeAttribute("tests", Integer.toString(outcomes.size()));
+      xml.writeAttribute("tests", Integer.toString(results.size()));
       xml.writeAttribute("failures", Long.toString(failures));
       xml.writeAttribute("errors", "0");
       xml.writeAttribute("skipped", "0");
-      for (Outcome outcome : outcomes) {
+      for (TestResult result : results) {
         xml.writeCharacters("\n");
-        writeCase(xml, outcome);
+        writeCase(xml, result);
       }
       xml.writeEndDocument();
       xml.close();
@@ -38,17 +38,17 @@ final class JunitXmlReport {
     }
   }
 
-  private static void writeCase(XMLStreamWriter xml, Outcome outcome) throws XMLStreamException {
+  private static void writeCase(XMLStreamWriter xml, TestResult result) throws XMLStreamException {
     xml.writeStartElement("testcase");
-    xml.writeAttribute("classname", outcome.test().className());
-    xml.writeAttribute("name", outcome.test().methodName());
-    xml.writeAttribute("time", Double.toString(outcome.time().toMillis() / 1000.0));
-    Throwable failure = outcome.failure();
+    xml.writeAttribute("classname", result.test().className());
+    xml.writeAttribute("name", result.test().methodName());
+    xml.writeAttribute("time", Double.toString(result.time().toMillis() / 1000.0));
+    Throwable failure = result.failure();
     if (failure != null) {
       StringWriter trace = new StringWriter();
       failure.printStackTrace(new PrintWriter(trace));
       xml.writeStartElement("failure");
-      xml.writeAttribute("message", allowedInXml(outcome.summary()));
+      xml.writeAttribute("message", allowedInXml(result.summary()));
       xml.writeCharacters(allowedInXml(trace.toString()));
       xml.writeEndElement();
     }

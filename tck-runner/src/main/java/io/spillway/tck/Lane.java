@@ -50,7 +50,7 @@ final class Lane implements AutoCloseable {
   }
 
   /** Runs a test on a thread of its own, which is interrupted and left behind if time runs out. */
-  Outcome run(TckTest test, Duration timeLimit) throws InterruptedException {
+  TestResult run(TckTest test, Duration timeLimit) throws InterruptedException {
     FutureTask<Boolean> task =
         new FutureTask<>(
             () -> {
@@ -76,7 +76,7 @@ final class Lane implements AutoCloseable {
       failure.setStackTrace(thread.getStackTrace());
       thread.interrupt();
     }
-    return new Outcome(test, Duration.ofNanos(System.nanoTime() - startNanos), failure);
+    return new TestResult(test, Duration.ofNanos(System.nanoTime() - startNanos), failure);
   }
 
   @Override

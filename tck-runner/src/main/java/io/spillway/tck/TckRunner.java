@@ -79,10 +79,10 @@ public final class TckRunner {
     }
     emptyDataDirs();
     console.printf("Running %d TCK tests in %d lanes.%n", tests.size(), lanes);
-    List<Outcome> outcomes = runInLanes(tests);
+    List<TestResult> results = runInLanes(tests);
     Path report = outputDir.resolve("TEST-tck.xml");
-    JunitXmlReport.write(outcomes, report);
-    long passed = outcomes.stream().filter(outcome -> outcome.failure() == null).count();
+    JunitXmlReport.write(results, report);
+    long passed = results.stream().filter(result -> result.failure() == null).count();
     console.printf("%d of %d passed. The report is %s%n", passed, tests.size(), report);
     return passed == tests.size();
   }
@@ -99,37 +99,37 @@ public final class TckRunner {
     }
   }
 
-  private List<Outcome> runInLanes(List<TckTest> tests) throws Exception {
+  private List<TestResult> runInLanes(List<TckTest> tests) throws Exception {
     var waiting = new ConcurrentLinkedQueue<>(tests);
-    Callable<List<Outcome>> lane = () -> drain(waiting);
-    List<Outcome> outcomes = new ArrayList<>();
+    Callable<List<TestResult>> lane = () -> drain(waiting);
+    List<TestResult> results = new ArrayList<>();
     ExecutorService threads = Executors.newFixedThreadPool(lanes);
     try {
-      for (Future<List<Outcome>> done : threads.invokeAll(Collections.nCopies(lanes, lane))) {
-        outcomes.addAll(done.get());
+      for (Future<List<TestResult>> done : threads.invokeAll(Collections.nCopies(lanes, lane))) {
+        results.addAll(done.get());
       }
     } finally {
       threads.shutdown();
     }
-    outcomes.sort(Comparator.comparing(outcome -> outcome.test().toString()));
-    return outcomes;
+    results.sort(Comparator.comparing(result -> result.test().toString()));
+    return results;
   }
 
-  /** A failed test may leave anything behind, so the next one starts in a new lane. */
-  private List<Outcome> drain(ConcurrentLinkedQueue<TckTest> waiting) throws Exception {
-    List<Outcome> outcomes = new ArrayList<>();
+  /** A failed test may leave messages or connections behind, so the next gets a new lane. */
+  private List<TestResult> drain(ConcurrentLinkedQueue<TckTest> waiting) throws Exception {
+    List<TestResult> results = new ArrayList<>();
     while (!waiting.isEmpty()) {
       try (Lane lane = new Lane(classes, Files.createTempDirectory(dataDirs(), "lane-"))) {
         for (TckTest test = waiting.poll(); test != null; test = waiting.poll()) {
-          Outcome outcome = lane.run(test, timeLimit);
-          outcomes.add(outcome);
-          if (outcome.failure() != null) {
-            console.println("FAILED " + test + "\n  " + outcome.summary());
+          TestResult result = lane.run(test, timeLimit);
+          results.add(result);
+          if (result.failure() != null) {
+            console.println("FAILED " + test + "\n  " + result.summary());
             break;
           }
         }
       }
     }
-    return outcomes;
+    return results;
   }
 }

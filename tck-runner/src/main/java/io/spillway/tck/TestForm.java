@@ -3,7 +3,6 @@ package io.spillway.tck;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -12,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** The two forms in which the TCK's tests are published, and how each is found and run. */
 enum TestForm {
-  /** Annotated methods. Two private helpers are marked as tests too, and are not any. */
+  /** Annotated methods. Two private helpers also carry {@code @Test}, and are skipped. */
   JUNIT {
     @Override
     boolean isTest(Method method) {
@@ -58,14 +57,12 @@ enum TestForm {
   abstract void cleanUp(Object instance) throws ReflectiveOperationException;
 
   static TestForm of(Class<?> type) {
-    Class<?>[] parameters = {String[].class, Properties.class};
-    boolean hasPlainSetup =
-        Stream.of(type.getDeclaredMethods())
-            .anyMatch(
-                m ->
-                    m.getName().equals("setup")
-                        && Arrays.equals(m.getParameterTypes(), parameters));
-    return hasPlainSetup ? JAVATEST : JUNIT;
+    try {
+      type.getDeclaredMethod("setup", String[].class, Properties.class);
+      return JAVATEST;
+    } catch (NoSuchMethodException e) {
+      return JUNIT;
+    }
   }
 
   Stream<String> testNames(Class<?> type) {

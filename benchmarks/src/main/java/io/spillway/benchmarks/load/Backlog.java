@@ -9,7 +9,6 @@ import java.util.Map;
 /** Fills a queue that nobody reads, and after a kill drains it. Both start in a cold JVM. */
 public final class Backlog {
   private static final int PER_COMMIT = 1000;
-  private static final long RECEIVE_MILLIS = 120_000;
 
   private Backlog() {}
 
@@ -17,17 +16,17 @@ public final class Backlog {
     return (number + 1) % PER_COMMIT == 0 || number + 1 == messages;
   }
 
-  /** The first JVM. */
+  /** Sends the backlog. Its JVM is then killed. */
   public record Fill(long messages) implements Load {
     @Override
     public Map<Measure, Double> run(Target target) throws Exception {
-      var parcels = new Parcels(Parcels.KIB);
+      var numbered = new NumberedMessages(NumberedMessages.KIB);
       Clients clients = target.open();
       Session session = clients.session(true);
       MessageProducer producer = session.createProducer(session.createQueue("backlog"));
       Stopwatch filling = Stopwatch.start();
       for (long number = 0; number < messages; number++) {
-        producer.send(parcels.wrap(session, number));
+        producer.send(numbered.create(session, number));
         if (endsACommit(number, messages)) {
           session.commit();
         }
@@ -39,22 +38,22 @@ public final class Backlog {
     }
   }
 
-  /** The second JVM, on what the first left. */
+  /** Restarts the broker in a second JVM, and receives the backlog. */
   public record Drain(long messages) implements Load {
     @Override
     public Map<Measure, Double> run(Target target) throws Exception {
-      Parcels.Checker checker = new Parcels(Parcels.KIB).checker();
+      NumberedMessages.Checker checker = new NumberedMessages(NumberedMessages.KIB).checker();
       Stopwatch restarting = Stopwatch.start();
       Clients clients = target.open();
       Session session = clients.session(true);
       MessageConsumer consumer = session.createConsumer(session.createQueue("backlog"));
       clients.start();
-      checker.expect(consumer.receive(RECEIVE_MILLIS), 0);
+      checker.expectNext(consumer, 0);
       double restartMillis = restarting.millis();
 
       Stopwatch draining = Stopwatch.start();
       for (long number = 1; number < messages; number++) {
-        checker.expect(consumer.receive(RECEIVE_MILLIS), number);
+        checker.expectNext(consumer, number);
         if (endsACommit(number, messages)) {
           session.commit();
         }

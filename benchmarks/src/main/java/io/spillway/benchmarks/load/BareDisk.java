@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /**
- * The limit for a flow: one thread writes all that its producers can have waiting, to a file of
- * zeros, and syncs it.
+ * The disk's upper bound for a flow. One thread writes as many bytes as the producers can have
+ * waiting to a preallocated file, and syncs it.
  */
-public record BareDisk(Shape shape, Duration counted) implements Load {
+public record BareDisk(FlowSettings settings, Duration counted) implements Load {
   private static final int FILE_BYTES = 128 << 20;
 
   /** About what a message's headers and properties take. */
@@ -22,9 +22,10 @@ public record BareDisk(Shape shape, Duration counted) implements Load {
 
   @Override
   public Map<Measure, Double> run(Target target) throws IOException {
-    byte[] noise = new byte[shape.messagesPerSync() * (HEADER_BYTES + shape.bodyBytes())];
-    new SplittableRandom(0).nextBytes(noise);
-    ByteBuffer batch = ByteBuffer.allocateDirect(noise.length).put(noise);
+    byte[] randomBytes =
+        new byte[settings.messagesPerSync() * (HEADER_BYTES + settings.bodyBytes())];
+    new SplittableRandom(0).nextBytes(randomBytes);
+    ByteBuffer batch = ByteBuffer.allocateDirect(randomBytes.length).put(randomBytes);
     try (var file = FileChannel.open(target.data().toPath().resolve("log"), CREATE_NEW, WRITE)) {
       ByteBuffer zeros = ByteBuffer.allocateDirect(1 << 20);
       while (file.position() < FILE_BYTES) {
@@ -32,17 +33,17 @@ public record BareDisk(Shape shape, Duration counted) implements Load {
       }
       file.force(true);
 
-      long places = FILE_BYTES / noise.length;
+      long batchesPerFile = FILE_BYTES / randomBytes.length;
       long syncs = 0;
       Stopwatch writing = Stopwatch.start();
       for (; writing.isBefore(counted); syncs++) {
-        if (syncs % places == 0) {
+        if (syncs % batchesPerFile == 0) {
           file.position(0);
         }
         write(file, batch);
         file.force(false);
       }
-      return Map.of(Measure.RATE, writing.perSecond(syncs * shape.messagesPerSync()));
+      return Map.of(Measure.RATE, writing.perSecond(syncs * settings.messagesPerSync()));
     }
   }
 

@@ -4,22 +4,22 @@ import java.time.Duration;
 import java.util.Map;
 
 /** Producers and consumers run as fast as they can. The rate is counted where messages arrive. */
-public record Flow(Shape shape, Duration warmUp, Duration counted) implements Load {
+public record Flow(FlowSettings settings, Duration warmUp, Duration counted) implements Load {
   @Override
   public Map<Measure, Double> run(Target target) throws Exception {
-    var crew = new Crew();
-    var tally = new Tally(shape.copies());
-    var traffic = new Traffic(shape, target.open(), crew, tally);
+    var threads = new LoadThreads();
+    var check = new DeliveryCheck(settings.copies());
+    var traffic = new Traffic(settings, target.open(), threads, check);
     traffic.start();
-    crew.watch(warmUp);
+    threads.sleep(warmUp);
 
-    long before = tally.deliveries();
+    long before = check.deliveries();
     Stopwatch stopwatch = Stopwatch.start();
-    crew.watch(counted);
-    double rate = stopwatch.perSecond(tally.deliveries() - before) / shape.copies();
+    threads.sleep(counted);
+    double rate = stopwatch.perSecond(check.deliveries() - before) / settings.copies();
 
     traffic.finish();
-    tally.verify();
+    check.verify();
     return Map.of(Measure.RATE, rate);
   }
 }

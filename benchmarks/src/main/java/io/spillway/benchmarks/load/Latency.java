@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One producer sends persistent messages at a fixed rate, and one consumer times their arrival. */
 public record Latency(double perSecond, Duration warmUp, Duration counted) implements Load {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   @Override
   public Map<Measure, Double> run(Target target) throws Exception {
@@ -23,49 +23,52 @@ public record Latency(double perSecond, Duration warmUp, Duration counted) imple
     MessageConsumer consumer = receiving.createConsumer(receiving.createQueue("latency"));
     clients.start();
 
-    var parcels = new Parcels(Parcels.KIB);
-    var timetable = new Timetable(perSecond, warmUp, counted);
-    var crew = new Crew();
+    var numbered = new NumberedMessages(NumberedMessages.KIB);
+    var schedule = new SendSchedule(perSecond, warmUp, counted);
+    var threads = new LoadThreads();
     var allArrived = new CountDownLatch(1);
     Stopwatch clock = Stopwatch.start();
-    crew.start(
+    threads.start(
         "consumer",
         () -> {
-          receive(consumer, parcels.checker(), timetable, clock);
+          receive(consumer, numbered.checker(), schedule, clock);
           allArrived.countDown();
         });
-    crew.start(
+    threads.start(
         "producer",
         () -> {
-          for (long number = 0; number < timetable.messages(); number++) {
-            Message message = parcels.wrap(sending, number);
+          for (long number = 0; number < schedule.messages(); number++) {
+            Message message = numbered.create(sending, number);
             // Spinning would be more punctual, and would take a core from the broker.
-            while (clock.nanos() < timetable.dueNanos(number)) {
-              LockSupport.parkNanos(timetable.dueNanos(number) - clock.nanos());
+            while (clock.nanos() < schedule.dueNanos(number)) {
+              LockSupport.parkNanos(schedule.dueNanos(number) - clock.nanos());
             }
             producer.send(message);
           }
         });
 
-    crew.watch(warmUp.plus(counted));
-    if (!crew.watchUntil(() -> allArrived.getCount() == 0, PATIENCE)) {
-      throw new IllegalStateException("Some messages were more than " + PATIENCE + " late.");
+    threads.sleep(warmUp.plus(counted));
+    if (!threads.await(() -> allArrived.getCount() == 0, TIMEOUT)) {
+      throw new IllegalStateException("Some messages were more than " + TIMEOUT + " late.");
     }
     return Map.of(
         Measure.OFFERED_RATE, perSecond,
-        Measure.P50, timetable.microsAt(50),
-        Measure.P99, timetable.microsAt(99),
-        Measure.P999, timetable.microsAt(99.9));
+        Measure.P50, schedule.microsAt(50),
+        Measure.P99, schedule.microsAt(99),
+        Measure.P999, schedule.microsAt(99.9));
   }
 
   private static void receive(
-      MessageConsumer consumer, Parcels.Checker checker, Timetable timetable, Stopwatch clock)
+      MessageConsumer consumer,
+      NumberedMessages.Checker checker,
+      SendSchedule schedule,
+      Stopwatch clock)
       throws JMSException {
-    for (long number = 0; number < timetable.messages(); number++) {
+    for (long number = 0; number < schedule.messages(); number++) {
       Message message = consumer.receive();
       long atNanos = clock.nanos();
       checker.expect(message, number);
-      timetable.arrived(number, atNanos);
+      schedule.arrived(number, atNanos);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.spillway.benchmarks.load;
 
+import io.spillway.benchmarks.load.FlowSettings.Mode;
+import io.spillway.benchmarks.load.FlowSettings.Route;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -22,151 +24,153 @@ final class Traffic {
   private static final int MAX_BYTES_IN_FLIGHT = 16 << 20;
   private static final long PAUSE_NANOS = 100_000;
 
-  /** Sends with no sync are tallied in runs, or the tally would be what is measured. */
-  private static final int NON_PERSISTENT_RUN = 32;
+  /** Non-persistent sends are counted in batches, so that counting does not slow them. */
+  private static final int NON_PERSISTENT_BATCH = 32;
 
   private static final long RECEIVE_MILLIS = 100;
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-  private final Shape shape;
+  private final FlowSettings settings;
   private final Clients clients;
-  private final Crew crew;
-  private final Tally tally;
-  private final Parcels parcels;
+  private final LoadThreads threads;
+  private final DeliveryCheck check;
+  private final NumberedMessages numbered;
   private final List<Thread> producers = new ArrayList<>();
-  private final List<Destination> places = new ArrayList<>();
+  private final List<Destination> destinations = new ArrayList<>();
   private volatile boolean finishing;
 
   private interface Sender {
     void send(long number) throws JMSException;
   }
 
-  Traffic(Shape shape, Clients clients, Crew crew, Tally tally) {
-    this.shape = shape;
+  Traffic(FlowSettings settings, Clients clients, LoadThreads threads, DeliveryCheck check) {
+    this.settings = settings;
     this.clients = clients;
-    this.crew = crew;
-    this.tally = tally;
-    this.parcels = new Parcels(shape.bodyBytes());
+    this.threads = threads;
+    this.check = check;
+    this.numbered = new NumberedMessages(settings.bodyBytes());
   }
 
   void start() throws JMSException {
-    // They are made once and shared, since Artemis asks its broker each time.
-    try (Session naming = clients.session(false)) {
-      for (int i = 0; i < shape.queues(); i++) {
-        places.add(
-            shape.route() == Shape.Route.TOPIC
-                ? naming.createTopic("flow")
-                : naming.createQueue("flow" + i));
+    // Destinations are created once and shared, since Artemis asks its broker for each one.
+    try (Session session = clients.session(false)) {
+      for (int i = 0; i < settings.queues(); i++) {
+        destinations.add(
+            settings.route() == Route.TOPIC
+                ? session.createTopic("flow")
+                : session.createQueue("flow" + i));
       }
     }
-    for (int i = 0; i < shape.consumers(); i++) {
-      startConsumer(i, clients.session(shape.isTransacted()));
+    for (int i = 0; i < settings.consumers(); i++) {
+      startConsumer(i, clients.session(settings.isTransacted()));
     }
     clients.start();
-    for (int i = 0; i < shape.producers(); i++) {
+    for (int i = 0; i < settings.producers(); i++) {
       int first = i;
-      Session session = clients.session(shape.isTransacted());
+      Session session = clients.session(settings.isTransacted());
       Sender sender =
-          shape.mode() == Shape.Mode.RECONNECTING ? this::sendOnANewConnection : senderOn(session);
-      producers.add(crew.start("producer-" + i, () -> produce(session, sender, first)));
+          settings.mode() == Mode.RECONNECTING ? this::sendOnANewConnection : senderOn(session);
+      producers.add(threads.start("producer-" + i, () -> produce(session, sender, first)));
     }
   }
 
-  /** Stops sending, and waits for what was sent and a little longer, for what might be doubled. */
+  /** Stops sending, waits for every delivery, then waits a little longer to catch duplicates. */
   void finish() throws InterruptedException, ExecutionException {
     finishing = true;
-    if (!crew.watchUntil(() -> producers.stream().noneMatch(Thread::isAlive), PATIENCE)) {
-      throw new IllegalStateException("A send has not returned within " + PATIENCE + ".");
+    if (!threads.await(() -> producers.stream().noneMatch(Thread::isAlive), TIMEOUT)) {
+      throw new IllegalStateException("A send has not returned within " + TIMEOUT + ".");
     }
-    if (crew.watchUntil(() -> tally.inFlight() <= 0, PATIENCE)) {
-      crew.watch(Duration.ofMillis(3 * RECEIVE_MILLIS));
+    if (threads.await(() -> check.inFlight() <= 0, TIMEOUT)) {
+      threads.sleep(Duration.ofMillis(3 * RECEIVE_MILLIS));
     }
   }
 
   private Sender senderOn(Session session) throws JMSException {
-    int deliveryMode =
-        shape.mode() == Shape.Mode.NON_PERSISTENT
-            ? DeliveryMode.NON_PERSISTENT
-            : DeliveryMode.PERSISTENT;
-    MessageProducer producer = session.createProducer(places.size() == 1 ? places.get(0) : null);
-    producer.setDeliveryMode(deliveryMode);
-    if (places.size() == 1) {
-      return number -> producer.send(parcels.wrap(session, number));
+
+    MessageProducer producer =
+        session.createProducer(destinations.size() == 1 ? destinations.get(0) : null);
+    if (settings.mode() == Mode.NON_PERSISTENT) {
+      producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    }
+    if (destinations.size() == 1) {
+      return number -> producer.send(numbered.create(session, number));
     }
     return number ->
         producer.send(
-            places.get(Math.floorMod(Tally.mark(number), places.size())),
-            parcels.wrap(session, number));
+            destinations.get(Math.floorMod(DeliveryCheck.hash(number), destinations.size())),
+            numbered.create(session, number));
   }
 
   private void sendOnANewConnection(long number) throws JMSException {
     try (Connection connection = clients.factory().createConnection()) {
       Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
-      session.createProducer(places.get(0)).send(parcels.wrap(session, number));
+      session.createProducer(destinations.get(0)).send(numbered.create(session, number));
     }
   }
 
   private void produce(Session session, Sender sender, long firstNumber) throws JMSException {
-    int window = Math.min(MAX_MESSAGES_IN_FLIGHT, MAX_BYTES_IN_FLIGHT / shape.bodyBytes());
-    int run =
-        switch (shape.mode()) {
+    int window = Math.min(MAX_MESSAGES_IN_FLIGHT, MAX_BYTES_IN_FLIGHT / settings.bodyBytes());
+    int batch =
+        switch (settings.mode()) {
           case SYNCED, RECONNECTING -> 1;
-          case TRANSACTED -> Shape.PER_COMMIT;
-          case NON_PERSISTENT -> NON_PERSISTENT_RUN;
+          case TRANSACTED -> FlowSettings.PER_COMMIT;
+          case NON_PERSISTENT -> NON_PERSISTENT_BATCH;
         };
     for (long number = firstNumber; !finishing; ) {
-      if (tally.inFlight() >= window) {
+      if (check.inFlight() >= window) {
         LockSupport.parkNanos(PAUSE_NANOS);
         continue;
       }
-      long marks = 0;
-      for (int i = 0; i < run; i++, number += shape.producers()) {
+      long hashes = 0;
+      for (int i = 0; i < batch; i++, number += settings.producers()) {
         sender.send(number);
-        marks += Tally.mark(number);
+        hashes += DeliveryCheck.hash(number);
       }
-      if (shape.isTransacted()) {
+      if (settings.isTransacted()) {
         session.commit();
       }
-      tally.sent(run, marks);
+      check.sent(batch, hashes);
     }
   }
 
   private void startConsumer(int index, Session session) throws JMSException {
-    Parcels.Checker checker = parcels.checker();
-    if (shape.route() == Shape.Route.THOUSAND_QUEUES) {
+    NumberedMessages.Checker checker = numbered.checker();
+    if (settings.route() == Route.THOUSAND_QUEUES) {
       // One thread cannot wait in receive on many queues.
-      for (int queue = index; queue < shape.queues(); queue += shape.consumers()) {
+      for (int queue = index; queue < settings.queues(); queue += settings.consumers()) {
         session
-            .createConsumer(places.get(queue))
+            .createConsumer(destinations.get(queue))
             .setMessageListener(
-                message -> crew.run(() -> tally.received(1, Tally.mark(checker.unwrap(message)))));
+                message ->
+                    threads.run(
+                        () -> check.received(1, DeliveryCheck.hash(checker.numberOf(message)))));
       }
     } else {
       MessageConsumer consumer =
-          shape.route() == Shape.Route.TOPIC
-              ? session.createDurableConsumer((Topic) places.get(0), "all")
-              : session.createConsumer(places.get(0));
-      crew.start("consumer-" + index, () -> consume(session, consumer, checker));
+          settings.route() == Route.TOPIC
+              ? session.createDurableConsumer((Topic) destinations.get(0), "all")
+              : session.createConsumer(destinations.get(0));
+      threads.start("consumer-" + index, () -> consume(session, consumer, checker));
     }
   }
 
-  private void consume(Session session, MessageConsumer consumer, Parcels.Checker checker)
+  private void consume(Session session, MessageConsumer consumer, NumberedMessages.Checker checker)
       throws JMSException {
-    int run = shape.isTransacted() ? Shape.PER_COMMIT : 1;
+    int batch = settings.isTransacted() ? FlowSettings.PER_COMMIT : 1;
     while (true) {
       int count = 0;
-      long marks = 0;
-      for (; count < run; count++) {
+      long hashes = 0;
+      for (; count < batch; count++) {
         Message message = consumer.receive(RECEIVE_MILLIS);
         if (message == null) {
           break;
         }
-        marks += Tally.mark(checker.unwrap(message));
+        hashes += DeliveryCheck.hash(checker.numberOf(message));
       }
-      if (count > 0 && shape.isTransacted()) {
+      if (count > 0 && settings.isTransacted()) {
         session.commit();
       }
-      tally.received(count, marks);
+      check.received(count, hashes);
     }
   }
 }

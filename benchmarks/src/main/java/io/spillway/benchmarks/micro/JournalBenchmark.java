@@ -32,10 +32,10 @@ public class JournalBenchmark extends Microbenchmark {
   private List<Payload> batch;
   private long firstPosition;
 
-  private static final class Noise implements Payload {
+  private static final class RandomPayload implements Payload {
     private final byte[] bytes = new byte[RECORD_BYTES];
 
-    Noise() {
+    RandomPayload() {
       new SplittableRandom(0).nextBytes(bytes);
     }
 
@@ -55,12 +55,12 @@ public class JournalBenchmark extends Microbenchmark {
     scratch = Scratch.in(Scratch.DEFAULT_PARENT);
     journal =
         Journal.open(Platform.system(), new Journal.Options(scratch.path(), SEGMENT_BYTES, true));
-    batch = Collections.nCopies(records, new Noise());
+    batch = Collections.nCopies(records, new RandomPayload());
     firstPosition = journal.append(batch);
     journal.sync(journal.end());
   }
 
-  /** Old segments are given up as a broker's would be, so that they are used again. */
+  /** Old segments are discarded as in a broker, so that the journal recycles their files. */
   @Benchmark
   public void appendAndSync() {
     long position = journal.append(batch);

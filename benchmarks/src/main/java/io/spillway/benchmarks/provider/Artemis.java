@@ -17,7 +17,8 @@ import org.apache.activemq.artemis.utils.VersionLoader;
 final class Artemis {
   static final String IN_PROCESS_URL = "vm://0";
 
-  // How long it gathers writes before a sync. The defaults are for disks that take milliseconds.
+  // How long Artemis gathers writes before a sync. The defaults are for disks that take
+  // milliseconds.
   private static final int JOURNAL_NANOS = Integer.getInteger("artemis.journalNanos", 40_000);
   private static final int PAGE_NANOS = Integer.getInteger("artemis.pageNanos", 100_000);
 
@@ -43,7 +44,7 @@ final class Artemis {
     }
     ActiveMQServer server = ActiveMQServers.newActiveMQServer(settings);
     server.start();
-    // It only logs these two, and the figures would then carry the wrong name.
+    // Artemis only logs these two failures, so the results would be mislabelled.
     if (!server.isActive()) {
       throw new IllegalStateException("Artemis did not start. Its log says why.");
     }
@@ -55,7 +56,7 @@ final class Artemis {
 
   private static AddressSettings everyAddress() {
     return new AddressSettings()
-        // Neither is used. Without them it logs two warnings for each queue.
+        // Neither address is used, but without them Artemis logs two warnings for each queue.
         .setDeadLetterAddress(SimpleString.of("DLQ"))
         .setExpiryAddress(SimpleString.of("expired"))
         .setAutoDeleteAddresses(false)

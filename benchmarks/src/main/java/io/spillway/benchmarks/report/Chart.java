@@ -43,8 +43,7 @@ public final class Chart {
     int height = 2 * MARGIN + rows.stream().mapToInt(Chart::heightOf).sum();
     open("svg", "width", WIDTH, "height", height, "font-family", "sans-serif", "font-size", 12);
     svg.writeDefaultNamespace("http://www.w3.org/2000/svg");
-    open("rect", "width", WIDTH, "height", height, "fill", "white");
-    close();
+    rectangle(0, 0, WIDTH, height, "white");
     int top = MARGIN;
     for (Row row : rows) {
       drawGroup(row, top);
@@ -72,25 +71,9 @@ public final class Chart {
                 ? 0
                 : Math.round(LONGEST_BAR * sample.median() / longest);
         text(NAMES_END, y, "text-anchor", "end", provider.title());
-        open(
-            "rect",
-            "x",
-            BARS_START,
-            "y",
-            y,
-            "width",
-            width,
-            "height",
-            BAR_HEIGHT,
-            "fill",
-            colourOf(provider));
-        close();
-        text(
-            BARS_START + width + 6,
-            y,
-            "fill",
-            "#222",
-            sample == null ? "failed" : Sample.format(sample.median()));
+        rectangle(BARS_START, y, width, BAR_HEIGHT, colourOf(provider));
+        String figure = sample == null ? "failed" : Sample.format(sample.median());
+        text(BARS_START + width + 6, y, "fill", "#222", figure);
         y += LINE;
       }
     }
@@ -104,6 +87,12 @@ public final class Chart {
       case ARTEMIS_NIO -> "#009e73";
       case DISK -> "#bbbbbb";
     };
+  }
+
+  private void rectangle(int x, int y, long width, int height, String colour)
+      throws XMLStreamException {
+    open("rect", "x", x, "y", y, "width", width, "height", height, "fill", colour);
+    close();
   }
 
   private void text(long x, int top, String attribute, String value, String words)

@@ -56,14 +56,8 @@ public final class Table {
       return row.failed().contains(provider) ? "failed" : "";
     }
     String median = Sample.format(sample.median());
-    return sample.lowest() < sample.highest()
-        ? median
-            + " ("
-            + Sample.format(sample.lowest())
-            + " to "
-            + Sample.format(sample.highest())
-            + ")"
-        : median;
+    String range = Sample.format(sample.lowest()) + " to " + Sample.format(sample.highest());
+    return sample.lowest() < sample.highest() ? median + " (" + range + ")" : median;
   }
 
   private static String scaled(OptionalDouble ratio, int factor, String format) {

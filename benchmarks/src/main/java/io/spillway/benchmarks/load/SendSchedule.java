@@ -9,7 +9,7 @@ import org.HdrHistogram.Histogram;
  *
  * <p>Arrivals are recorded by one thread.
  */
-final class Timetable {
+final class SendSchedule {
   private static final int SIGNIFICANT_DIGITS = 3;
 
   private final double intervalNanos;
@@ -17,7 +17,7 @@ final class Timetable {
   private final long messages;
   private final Histogram delays = new Histogram(SIGNIFICANT_DIGITS);
 
-  Timetable(double perSecond, Duration warmUp, Duration counted) {
+  SendSchedule(double perSecond, Duration warmUp, Duration counted) {
     this.intervalNanos = 1e9 / perSecond;
     this.firstCounted = (long) Math.ceil(warmUp.toNanos() / intervalNanos);
     this.messages = firstCounted + (long) Math.ceil(counted.toNanos() / intervalNanos);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure null if it passed
  */
-record Outcome(TckTest test, Duration time, @Nullable Throwable failure) {
+record TestResult(TckTest test, Duration time, @Nullable Throwable failure) {
   /** Returns the failure and its causes, a line each, since the TCK wraps what went wrong. */
   String summary() {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)

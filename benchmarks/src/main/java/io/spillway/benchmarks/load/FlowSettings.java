@@ -3,11 +3,11 @@ package io.spillway.benchmarks.load;
 import java.io.Serializable;
 
 /**
- * A steady flow of messages.
+ * The producers, consumers and messages of a {@link Flow}.
  *
- * @param consumers sessions, which for a topic each have a durable subscription
+ * @param consumers the number of consuming sessions; on a topic each has a durable subscription
  */
-public record Shape(int producers, int consumers, Mode mode, Route route, int bodyBytes)
+public record FlowSettings(int producers, int consumers, Mode mode, Route route, int bodyBytes)
     implements Serializable {
   public static final int PER_COMMIT = 100;
 
@@ -22,15 +22,15 @@ public record Shape(int producers, int consumers, Mode mode, Route route, int bo
     NON_PERSISTENT
   }
 
-  /** Where they go. */
+  /** Where messages are sent. */
   public enum Route {
     QUEUE,
     THOUSAND_QUEUES,
     TOPIC
   }
 
-  public Shape(int producers, int consumers, Mode mode, Route route) {
-    this(producers, consumers, mode, route, Parcels.KIB);
+  public FlowSettings(int producers, int consumers, Mode mode, Route route) {
+    this(producers, consumers, mode, route, NumberedMessages.KIB);
   }
 
   boolean isTransacted() {

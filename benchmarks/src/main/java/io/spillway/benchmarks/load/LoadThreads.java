@@ -9,7 +9,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /** A load's threads. The first failure of any of them is thrown by the main thread's next wait. */
-final class Crew {
+final class LoadThreads {
   private static final Duration POLL = Duration.ofMillis(20);
 
   private final CompletableFuture<Void> failure = new CompletableFuture<>();
@@ -34,7 +34,7 @@ final class Crew {
     }
   }
 
-  void watch(Duration time) throws InterruptedException, ExecutionException {
+  void sleep(Duration time) throws InterruptedException, ExecutionException {
     try {
       failure.get(time.toNanos(), TimeUnit.NANOSECONDS);
     } catch (TimeoutException expected) {
@@ -42,12 +42,12 @@ final class Crew {
     }
   }
 
-  /** Waits for something that should be near, and tells whether it came. */
-  boolean watchUntil(BooleanSupplier condition, Duration patience)
+  /** Waits for a condition, and returns whether it became true within the timeout. */
+  boolean await(BooleanSupplier condition, Duration timeout)
       throws InterruptedException, ExecutionException {
-    long deadline = System.nanoTime() + patience.toNanos();
+    long deadline = System.nanoTime() + timeout.toNanos();
     do {
-      watch(POLL);
+      sleep(POLL);
     } while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0);
     return condition.getAsBoolean();
   }
