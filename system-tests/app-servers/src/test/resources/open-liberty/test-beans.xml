@@ -8,6 +8,12 @@
   <jmsQueue id="anything" jndiName="jms/anything">
     <properties.spillway destinationName="anything"/>
   </jmsQueue>
+  <jmsQueue id="refused" jndiName="jms/refused">
+    <properties.spillway destinationName="refused"/>
+  </jmsQueue>
+  <jmsActivationSpec id="shop/Refuser">
+    <properties.spillway/>
+  </jmsActivationSpec>
   <jmsActivationSpec id="shop/Echo">
     <properties.spillway/>
   </jmsActivationSpec>

@@ -29,12 +29,14 @@ final class AppServer implements AutoCloseable {
   }
 
   void start() throws IOException {
-    start(product.startedMessage());
+    start(product.startedMessages());
   }
 
-  void start(String awaited) throws IOException {
+  void start(List<String> awaited) throws IOException {
     child = new Child(folder.resolve("console-" + ++starts + ".log"), arguments);
-    child.awaitOutput(awaited, product.refusedMessage());
+    for (String text : awaited) {
+      child.awaitOutput(text, product.refusedMessage());
+    }
     assertThat(OpenPorts.beyondLoopback(child.pid())).as("ports beyond loopback").isEmpty();
   }
 

@@ -1,5 +1,6 @@
 package io.spillway.servers;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -13,7 +14,7 @@ class BadPropertyIT {
   @MethodSource("products")
   void theServerRefusesTheBeanAndNamesTheProperty(Product product) throws Exception {
     try (var server = new AppServer(product, ContainerContract.EMBEDDED, "broken")) {
-      server.start(product.refusedMessage());
+      server.start(List.of(product.refusedMessage()));
 
       server.process().awaitOutput("Property 'messageSelector' was refused.");
     }

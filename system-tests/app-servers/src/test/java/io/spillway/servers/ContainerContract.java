@@ -117,6 +117,14 @@ abstract class ContainerContract {
   }
 
   @Test
+  void aBeanFollowsARedeliveryPolicyInActiveMqsProperties() throws Exception {
+    server.post("probe/send?queue=refused&text=poison");
+
+    assertThat(server.awaitOtherThan("[]", "probe/drain?queue=DLQ")).isEqualTo("[poison]");
+    assertThat(server.post("probe/drain?queue=attempts")).isEqualTo("[attempt, attempt, attempt]");
+  }
+
+  @Test
   void whatTheSpecificationForbidsIsRefused() throws Exception {
     assertThat(server.post("probe/restrictions"))
         .isEqualTo("[createContext, setClientID, setExceptionListener, setMessageListener, stop]");

@@ -33,8 +33,9 @@ final class OpenLiberty implements Product {
   }
 
   @Override
-  public String startedMessage() {
-    return "CWWKF0011I";
+  public List<String> startedMessages() {
+    // On a slow machine the server reports that it is ready before the application has started.
+    return List.of("CWWKF0011I", "CWWKZ0001I");
   }
 
   @Override

@@ -46,8 +46,8 @@ final class Payara implements Product {
   }
 
   @Override
-  public String startedMessage() {
-    return " ready in ";
+  public List<String> startedMessages() {
+    return List.of(" ready in ");
   }
 
   @Override

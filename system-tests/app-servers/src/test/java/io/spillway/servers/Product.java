@@ -15,8 +15,8 @@ interface Product {
   List<String> install(Path folder, int port, String brokerUrl, String addedPackage)
       throws IOException;
 
-  /** Returns what the server prints once it has started. */
-  String startedMessage();
+  /** Returns the texts that the server has all printed once the application can be called. */
+  List<String> startedMessages();
 
   /** Returns what the server prints when it gives up on a bean. */
   String refusedMessage();

@@ -66,8 +66,8 @@ final class WildFly implements Product {
   }
 
   @Override
-  public String startedMessage() {
-    return "WFLYSRV0025";
+  public List<String> startedMessages() {
+    return List.of("WFLYSRV0025");
   }
 
   @Override
