@@ -114,7 +114,7 @@ final class BranchAssociation {
     if (byApplication && !lacksSend) {
       branch.detach();
     } else {
-      branch.desert();
+      branch.abandonWork();
     }
   }
 }

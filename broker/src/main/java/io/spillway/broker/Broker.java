@@ -9,7 +9,6 @@ import io.spillway.broker.destination.User;
 import io.spillway.broker.jmx.Publisher;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
-import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.DuplicateIds;
@@ -25,6 +24,7 @@ import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.HostBroker;
 import io.spillway.link.HostLink;
+import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
@@ -52,13 +52,13 @@ public final class Broker implements HostBroker, AutoCloseable {
   /** What the log calls whoever acts through JMX or the server itself. */
   private static final String TRUSTED = "(this JVM)";
 
-  final BrokerSettings settings;
-  final Storage storage;
-  final Destinations destinations;
-  final MessageRouter router;
-  final SessionLedger ledger;
-  final PrefetchRegistry loans = new PrefetchRegistry();
-  final Administration administration;
+  private final BrokerSettings settings;
+  private final Storage storage;
+  private final Destinations destinations;
+  private final MessageRouter router;
+  private final SessionLedger ledger;
+  private final PrefetchRegistry prefetchers = new PrefetchRegistry();
+  private final Administration administration;
   private final QueueRegistry queues;
   private final Accounts accounts;
   private final XaBranches branches;
@@ -82,27 +82,27 @@ public final class Broker implements HostBroker, AutoCloseable {
     this.storage = storage;
     var factory = new QueueFactory(storage, queues, settings);
     this.destinations = new Destinations(storage, queues, factory);
-    var restart = new BrokerRecovery(storage, factory, destinations);
-    restart.restoreQueues();
+    var recovery = new BrokerRecovery(storage, factory, destinations);
+    recovery.restoreQueues();
     this.duplicateIds =
         new DuplicateIds(
             storage,
             destinations,
-            restart.hidden(new Definition.DuplicateIds()),
+            recovery.hidden(new Definition.DuplicateIds()),
             settings,
             platform.disk(),
             directory.path().resolve("spill").resolve("duplicate-ids"));
     this.router = new MessageRouter(storage, settings, destinations, duplicateIds);
     this.accounts = new Accounts(settings);
-    this.ledger = new SessionLedger(storage, restart.hidden(new Definition.SessionLedger()));
-    this.branches = new XaBranches(router);
-    restart.restoreBranches(branches);
+    this.ledger = new SessionLedger(storage, recovery.hidden(new Definition.SessionLedger()));
+    this.branches = new XaBranches(router, storage, settings);
+    recovery.restoreBranches(branches);
     this.administration =
-        new Administration(platform, router, branches, new ConnectedClients(this));
+        new Administration(platform, router, branches, new ConnectedClients(this, prefetchers));
     queues.monitor().alsoCheck(branches::checkTimeouts);
     queues.monitor().alsoCheck(duplicateIds::trim);
     queues.monitor().alsoCheck(ledger::tidy);
-    var expired = new ExpiredMessages(router);
+    var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
     queues.monitor().alsoCheck(expired::freeDisk);
     queues.monitor().onExpiry(expired);
   }
@@ -169,7 +169,8 @@ public final class Broker implements HostBroker, AutoCloseable {
       throw closedError();
     }
     var user = new User(name, settings.rightsOf(name));
-    var connection = new BrokerConnection(this, user, remote, onFailure, onClose);
+    var connection =
+        new BrokerConnection(this, destinations, ledger, user, remote, onFailure, onClose);
     connections.add(connection);
     return connection;
   }
@@ -254,6 +255,14 @@ public final class Broker implements HostBroker, AutoCloseable {
   /** Copies the journal as it is now, while the broker goes on working. */
   public void copyJournalTo(Path target, BiConsumer<Long, Long> progress) {
     storage.journal().copyJournalTo(target, progress);
+  }
+
+  BrokerSession newSession(
+      BrokerConnection connection,
+      SessionLink.Mode mode,
+      SessionLedger.@Nullable Entry ledgerEntry) {
+    return new BrokerSession(
+        this, connection, mode, router, destinations, prefetchers, ledgerEntry);
   }
 
   long nextLinkId() {

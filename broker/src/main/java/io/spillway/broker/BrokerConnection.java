@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.broker.admin.Clients;
 import io.spillway.broker.destination.Client;
+import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.SessionLedger;
@@ -30,6 +31,8 @@ final class BrokerConnection implements HostLink {
   record Remote(String address, Runnable evict) {}
 
   private final Broker broker;
+  private final Destinations destinations;
+  private final SessionLedger ledger;
   private final @Nullable Remote remote;
   private final Consumer<BrokerException> onFailure;
   private final Runnable onClose;
@@ -47,15 +50,19 @@ final class BrokerConnection implements HostLink {
 
   BrokerConnection(
       Broker broker,
+      Destinations destinations,
+      SessionLedger ledger,
       User user,
       @Nullable Remote remote,
       Consumer<BrokerException> onFailure,
       Runnable onClose) {
     this.broker = broker;
+    this.destinations = destinations;
+    this.ledger = ledger;
     this.remote = remote;
     this.onFailure = onFailure;
     this.onClose = onClose;
-    this.waiter = new SendWaiter(broker.settings.sendTimeout());
+    this.waiter = new SendWaiter(broker.settings().sendTimeout());
     this.client = new Client(broker.nextLinkId(), null, user);
   }
 
@@ -76,16 +83,16 @@ final class BrokerConnection implements HostLink {
 
   @Override
   public HostSession openSession(SessionLink.Mode mode) {
-    return register(new BrokerSession(broker, this, mode, null));
+    return register(broker.newSession(this, mode, null));
   }
 
   @Override
   public HostSession openSession(SessionLink.Mode mode, UUID ledgerId) {
-    SessionLedger.Page page = Failures.call(() -> broker.ledger.open(ledgerId));
+    SessionLedger.Entry entry = Failures.call(() -> ledger.open(ledgerId));
     try {
-      return register(new BrokerSession(broker, this, mode, page));
+      return register(broker.newSession(this, mode, entry));
     } catch (BrokerException e) {
-      broker.ledger.leave(page, true);
+      entry.leave(true);
       throw e;
     }
   }
@@ -102,7 +109,7 @@ final class BrokerConnection implements HostLink {
 
   @Override
   public Address createTemporary(Address.Kind kind) {
-    Address address = broker.destinations.newTemporaryAddress(kind);
+    Address address = destinations.newTemporaryAddress(kind);
     createTemporary(address);
     return address;
   }
@@ -110,14 +117,14 @@ final class BrokerConnection implements HostLink {
   @Override
   public synchronized void createTemporary(Address address) {
     checkOpen();
-    broker.destinations.createTemporary(address, client);
+    destinations.createTemporary(address, client);
     temporaries.add(address);
   }
 
   @Override
   public synchronized void deleteTemporary(Address address) {
     if (temporaries.contains(address)) {
-      Failures.run(() -> broker.destinations.deleteTemporary(address));
+      Failures.run(() -> destinations.deleteTemporary(address));
       temporaries.remove(address);
     }
   }
@@ -125,7 +132,7 @@ final class BrokerConnection implements HostLink {
   @Override
   public void unsubscribe(String subscriptionName) {
     checkOpen();
-    Failures.run(() -> broker.destinations.unsubscribe(subscriptionName, client));
+    Failures.run(() -> destinations.unsubscribe(subscriptionName, client));
   }
 
   @Override
@@ -250,7 +257,9 @@ final class BrokerConnection implements HostLink {
     }
   }
 
-  /** An application with no exception listener learns only from this why its calls fail. */
+  /**
+   * Names an operator's close, which an application with no exception listener would not learn of.
+   */
   BrokerException closedError(String what) {
     return new BrokerException(
         BrokerException.Reason.ILLEGAL_STATE,

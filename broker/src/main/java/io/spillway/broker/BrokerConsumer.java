@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** An in-process consumer. It takes straight from its queue, with no buffer and no other thread. */
 final class BrokerConsumer implements ConsumerLink {
-  private final PrefetchRegistry loans;
+  private final PrefetchRegistry prefetchers;
   private final BrokerSession session;
   private final Destinations.Attachment attachment;
 
   BrokerConsumer(
-      PrefetchRegistry loans, BrokerSession session, Destinations.Attachment attachment) {
-    this.loans = loans;
+      PrefetchRegistry prefetchers, BrokerSession session, Destinations.Attachment attachment) {
+    this.prefetchers = prefetchers;
     this.session = session;
     this.attachment = attachment;
   }
@@ -24,17 +24,17 @@ final class BrokerConsumer implements ConsumerLink {
   public @Nullable Delivery poll(boolean standBy) {
     session.checkOpen();
     try {
-      InFlightMessage taken =
+      InFlightMessage message =
           attachment
               .queue()
               .take(
                   attachment.consumer(),
                   standBy ? PrefetchConsumer.Want.WAITING : PrefetchConsumer.Want.NOW);
-      if (taken == null) {
+      if (message == null) {
         return null;
       }
-      session.work().receive(taken);
-      return taken.delivery();
+      session.work().receive(message);
+      return message.delivery();
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }
@@ -46,7 +46,7 @@ final class BrokerConsumer implements ConsumerLink {
     if (delivery != null) {
       return delivery;
     }
-    loans.recall(attachment.queue().id()).join();
+    prefetchers.recall(attachment.queue().id()).join();
     return poll(false);
   }
 

@@ -17,8 +17,8 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends a queue's messages to a remote consumer. Guarded by its monitor, which comes before a unit
- * of work's. What others may ask of it takes no lock.
+ * Takes a queue's messages for a remote consumer, ahead of its application. Guarded by its monitor,
+ * which comes before a unit of work's. A recall takes no lock.
  */
 final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private final PrefetchRegistry registry;
@@ -47,19 +47,19 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized @Nullable Delivery prefetch(Want want, LongPredicate admit) {
     standing = want == Want.STANDING;
-    InFlightMessage taken;
+    InFlightMessage message;
     try {
       session.work().checkCanReceive();
-      taken = queue.take(attachment.consumer(), want, admit, BrokerSession.STEPS_PER_TURN);
+      message = queue.take(attachment.consumer(), want, admit, BrokerSession.STEPS_PER_TURN);
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }
-    if (taken == null) {
+    if (message == null) {
       return null;
     }
-    prefetched.add(taken);
-    prefetchedBytes = prefetchedBytes + taken.entry().message().size();
-    return taken.delivery();
+    prefetched.add(message);
+    prefetchedBytes = prefetchedBytes + message.entry().message().size();
+    return message.delivery();
   }
 
   @Override
@@ -71,15 +71,15 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   public void markDelivered(int count) {
     settleOldest(
         count,
-        seen -> {
-          session.work().receiveRemotely(seen);
+        delivered -> {
+          session.work().receiveRemotely(delivered);
           return Completion.DONE;
         });
   }
 
   @Override
   public Completion acknowledge(int count) {
-    return settleOldest(count, session::consume);
+    return settleOldest(count, session::acknowledgePrefetched);
   }
 
   private synchronized Completion settleOldest(
@@ -103,14 +103,14 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized void returnAll() {
     withdraw();
-    List<InFlightMessage> unseen = List.copyOf(prefetched);
+    List<InFlightMessage> unused = List.copyOf(prefetched);
     prefetched.clear();
     try {
-      if (!unseen.isEmpty()) {
+      if (!unused.isEmpty()) {
         if (session.isLost()) {
-          queue.inFlight().markMaybeDelivered(unseen);
+          queue.inFlight().markMaybeDelivered(unused);
         }
-        Failures.run(() -> queue.inFlight().giveBack(unseen, false));
+        Failures.run(() -> queue.inFlight().giveBack(unused, false));
       }
     } finally {
       setPrefetchedBytes(0);
@@ -124,7 +124,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     }
   }
 
-  /** Keeps it from taking what others give back, unless its application asks again. */
+  /** Keeps this consumer from taking what others return, until its application asks again. */
   void stopStanding() {
     if (standing) {
       standing = false;
@@ -132,7 +132,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     }
   }
 
-  /** Returns what completes when nothing is on loan. */
+  /** Returns what completes when no message is prefetched. */
   CompletableFuture<Void> recall() {
     var settled = new CompletableFuture<Void>();
     CompletableFuture<Void> underWay = recall.compareAndExchange(null, settled);
@@ -169,7 +169,8 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized void close() {
     registry.remove(queue.id(), this);
-    // Loans first, so that a closed consumer's groups move on with their messages in order.
+    // The messages go back first, so that a closed consumer's groups move on with their messages in
+    // order.
     Failures.runAll(List.of(this::returnAll, () -> session.detach(attachment)));
   }
 }

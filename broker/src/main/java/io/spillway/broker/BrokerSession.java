@@ -4,6 +4,7 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.dispatch.Browser;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.transaction.MessageRouter;
 import io.spillway.broker.transaction.RoutedMessage;
 import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.SessionLedger;
@@ -45,14 +46,17 @@ final class BrokerSession implements HostSession {
 
   private final Broker broker;
   private final BrokerConnection connection;
+  private final MessageRouter router;
+  private final Destinations destinations;
+  private final PrefetchRegistry prefetchers;
   private final Mode mode;
   private final long id;
-  private final UnitOfWork own;
+  private final UnitOfWork localWork;
   private final BranchAssociation association;
   private final SendWaiter waiter;
-  private final SessionLedger.@Nullable Page ledger;
+  private final SessionLedger.@Nullable Entry ledger;
 
-  /** The means to close each consumer. */
+  /** What closes each consumer. */
   private final IdentityHashMap<Destinations.Attachment, Runnable> consumers =
       new IdentityHashMap<>(2);
 
@@ -62,23 +66,32 @@ final class BrokerSession implements HostSession {
   private volatile boolean closed;
 
   BrokerSession(
-      Broker broker, BrokerConnection connection, Mode mode, SessionLedger.@Nullable Page ledger) {
+      Broker broker,
+      BrokerConnection connection,
+      Mode mode,
+      MessageRouter router,
+      Destinations destinations,
+      PrefetchRegistry prefetchers,
+      SessionLedger.@Nullable Entry ledger) {
+    this.router = router;
+    this.destinations = destinations;
+    this.prefetchers = prefetchers;
     this.ledger = ledger;
     this.broker = broker;
     this.connection = connection;
     this.mode = mode;
     this.id = broker.nextLinkId();
-    this.own = new UnitOfWork(broker.router);
-    own.setRedelivery(connection.redelivery());
+    this.localWork = router.newUnitOfWork();
+    localWork.setRedelivery(connection.redelivery());
     this.association = new BranchAssociation(broker.branches(), connection.client().user());
-    var blocking = new SendWaiter(broker.settings.sendTimeout());
+    var blocking = new SendWaiter(broker.settings().sendTimeout());
     this.waiter = connection.isRemote() ? blocking.nonBlocking() : blocking;
   }
 
   @Override
   public void checkDestination(Address address) {
     checkOpen();
-    broker.destinations.checkSend(address, connection.client());
+    destinations.checkSend(address, connection.client());
   }
 
   @Override
@@ -93,12 +106,12 @@ final class BrokerSession implements HostSession {
 
   @Override
   public void markStaging() {
-    own.markLost();
+    localWork.markLost();
   }
 
   @Override
   public boolean holdsDeliveries() {
-    return own.stats().total().received() > 0 || work().stats().total().received() > 0;
+    return localWork.stats().total().received() > 0 || work().stats().total().received() > 0;
   }
 
   @Override
@@ -107,8 +120,8 @@ final class BrokerSession implements HostSession {
       return !destination.isTemporary(); // A transaction meets limits only at its commit.
     }
     return destination.isQueue()
-        ? !broker.destinations.queueAt(destination).quota().hasLimit()
-        : !broker.settings.limitsAnyDestination();
+        ? !destinations.queueAt(destination).quota().hasLimit()
+        : !broker.settings().limitsAnyDestination();
   }
 
   @Override
@@ -145,7 +158,7 @@ final class BrokerSession implements HostSession {
     try {
       checkOpen();
       if (!isInTransaction()) {
-        return broker.router.send(destination, message, connection.client(), waiter, stamp);
+        return router.send(destination, message, connection.client(), waiter, stamp);
       }
       work().send(destination, message, connection.client(), waiter);
       return Completion.DONE;
@@ -159,7 +172,7 @@ final class BrokerSession implements HostSession {
   @Override
   public synchronized ConsumerLink openConsumer(ConsumerSpec spec, Runnable onReady) {
     Destinations.Attachment attachment = attach(spec, onReady);
-    var consumer = new BrokerConsumer(broker.loans, this, attachment);
+    var consumer = new BrokerConsumer(prefetchers, this, attachment);
     consumers.put(attachment, consumer::close);
     consumerCount = consumers.size();
     return consumer;
@@ -169,7 +182,7 @@ final class BrokerSession implements HostSession {
   public synchronized PrefetchConsumer openPrefetchConsumer(
       ConsumerSpec spec, Runnable onReady, Runnable onRecall) {
     Destinations.Attachment attachment = attach(spec, onReady);
-    var prefetcher = new BrokerPrefetchConsumer(broker.loans, this, attachment, onRecall);
+    var prefetcher = new BrokerPrefetchConsumer(prefetchers, this, attachment, onRecall);
     consumers.put(attachment, prefetcher::close);
     consumerCount = consumers.size();
     return prefetcher;
@@ -179,7 +192,7 @@ final class BrokerSession implements HostSession {
     checkOpen();
     Selector selector = compile(spec.selector());
     return Failures.call(
-        () -> broker.destinations.attach(spec, selector, connection.client(), id, onReady));
+        () -> destinations.attach(spec, selector, connection.client(), id, onReady));
   }
 
   void detach(Destinations.Attachment attachment) {
@@ -189,7 +202,7 @@ final class BrokerSession implements HostSession {
       }
       consumerCount = consumers.size();
     }
-    Failures.run(() -> broker.destinations.detach(attachment));
+    Failures.run(() -> destinations.detach(attachment));
   }
 
   @Override
@@ -212,7 +225,7 @@ final class BrokerSession implements HostSession {
 
   @Override
   public CompletableFuture<Void> recallPrefetched(Address address) {
-    return broker.loans.recall(queueToBrowse(address).id());
+    return prefetchers.recall(queueToBrowse(address).id());
   }
 
   @Override
@@ -222,7 +235,7 @@ final class BrokerSession implements HostSession {
 
   private MessageQueue queueToBrowse(Address address) {
     checkOpen();
-    return Failures.call(() -> broker.destinations.queueToBrowse(address, connection.client()));
+    return Failures.call(() -> destinations.queueToBrowse(address, connection.client()));
   }
 
   private static @Nullable Selector compile(@Nullable String selector) {
@@ -238,25 +251,26 @@ final class BrokerSession implements HostSession {
   public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
     checkOpen();
     try {
-      return asAckSyncSays(kind, own.acknowledge(delivery));
+      return asAckSyncSays(kind, localWork.acknowledge(delivery));
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }
   }
 
-  /** Acknowledges loans that it never had to hold. */
-  Completion consume(List<InFlightMessage> messages) {
-    return UnsyncedAcknowledgement.of(broker.router.consume(messages));
+  /** Acknowledges prefetched messages, which the session never had to hold. */
+  Completion acknowledgePrefetched(List<InFlightMessage> messages) {
+    return UnsyncedAcknowledgement.of(router.acknowledger().acknowledge(messages));
   }
 
   @Override
   public Completion acknowledgeAll() {
     checkOpen();
-    return asAckSyncSays(Acknowledgement.EXPLICIT, Failures.call(() -> own.commit(waiter, null)));
+    return asAckSyncSays(
+        Acknowledgement.EXPLICIT, Failures.call(() -> localWork.commit(waiter, null)));
   }
 
   private Completion asAckSyncSays(Acknowledgement kind, Completion completion) {
-    AckSync ackSync = broker.settings.ackSync();
+    AckSync ackSync = broker.settings().ackSync();
     return ackSync == AckSync.ALWAYS
             || (ackSync == AckSync.EXPLICIT && kind == Acknowledgement.EXPLICIT)
         ? completion
@@ -270,7 +284,7 @@ final class BrokerSession implements HostSession {
 
   @Override
   public void transfer(Delivery delivery, SessionLink to) {
-    Failures.run(() -> own.transfer(delivery, ((BrokerSession) to).work()));
+    Failures.run(() -> localWork.transfer(delivery, ((BrokerSession) to).work()));
   }
 
   @Override
@@ -278,8 +292,8 @@ final class BrokerSession implements HostSession {
     try {
       checkOpen();
       return ledger == null
-          ? own.commit(waiter, null)
-          : ledger.record(transactionNumber, true, stamp -> own.commit(waiter, stamp));
+          ? localWork.commit(waiter, null)
+          : ledger.record(transactionNumber, true, stamp -> localWork.commit(waiter, stamp));
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     } finally {
@@ -290,7 +304,7 @@ final class BrokerSession implements HostSession {
   @Override
   public void rollback() {
     checkOpen();
-    Failures.run(own::rollback);
+    Failures.run(localWork::rollback);
   }
 
   @Override
@@ -338,17 +352,17 @@ final class BrokerSession implements HostSession {
       steps.addAll(consumers.values());
     }
     if (isLost() && !connection.isDead()) {
-      own.markLost();
+      localWork.markLost();
       work().markLost();
     }
-    own.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
+    localWork.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
     steps.addAll(
         List.of(
-            own::rollback,
+            localWork::rollback,
             () -> association.close(!isLost() && !broker.isClosed()),
             () -> connection.forget(this)));
     if (ledger != null) {
-      steps.add(() -> broker.ledger.leave(ledger, isLost() || broker.isClosed()));
+      steps.add(() -> ledger.leave(isLost() || broker.isClosed()));
     }
     Failures.runAll(steps);
   }
@@ -367,7 +381,7 @@ final class BrokerSession implements HostSession {
 
   /** Returns what it holds outside any XA branch. */
   TransactionStats stats() {
-    return own.stats();
+    return localWork.stats();
   }
 
   boolean isLost() {
@@ -377,7 +391,7 @@ final class BrokerSession implements HostSession {
   /** Returns where sends and deliveries count just now. */
   UnitOfWork work() {
     XaBranch branch = association.active();
-    return branch != null ? branch.work() : own;
+    return branch != null ? branch.work() : localWork;
   }
 
   void checkOpen() {

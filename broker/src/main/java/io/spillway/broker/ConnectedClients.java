@@ -7,8 +7,10 @@ import java.util.Optional;
 /** A broker's connections, as its administration sees them. */
 final class ConnectedClients implements Clients {
   private final Broker broker;
+  private final PrefetchRegistry prefetchers;
 
-  ConnectedClients(Broker broker) {
+  ConnectedClients(Broker broker, PrefetchRegistry prefetchers) {
+    this.prefetchers = prefetchers;
     this.broker = broker;
   }
 
@@ -29,6 +31,6 @@ final class ConnectedClients implements Clients {
 
   @Override
   public void recallPrefetched(long queueId) {
-    broker.loans.recall(queueId).join();
+    prefetchers.recall(queueId).join();
   }
 }

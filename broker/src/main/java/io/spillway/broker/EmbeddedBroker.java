@@ -115,7 +115,7 @@ final class EmbeddedBroker {
     } else if (broker == null) {
       start(settings);
     } else {
-      List<String> conflicts = settings.conflictsWith(broker.settings);
+      List<String> conflicts = settings.conflictsWith(broker.settings());
       if (!conflicts.isEmpty()) {
         throw new BrokerException(
             BrokerException.Reason.UNAVAILABLE,

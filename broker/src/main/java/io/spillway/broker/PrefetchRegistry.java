@@ -17,27 +17,28 @@ final class PrefetchRegistry {
     byQueue.compute(
         queueId,
         (id, known) -> {
-          Set<BrokerPrefetchConsumer> lenders =
+          Set<BrokerPrefetchConsumer> consumers =
               known != null ? known : ConcurrentHashMap.newKeySet();
-          lenders.add(prefetcher);
-          return lenders;
+          consumers.add(prefetcher);
+          return consumers;
         });
   }
 
   void remove(long queueId, BrokerPrefetchConsumer prefetcher) {
     byQueue.computeIfPresent(
-        queueId, (id, lenders) -> lenders.remove(prefetcher) && lenders.isEmpty() ? null : lenders);
+        queueId,
+        (id, consumers) -> consumers.remove(prefetcher) && consumers.isEmpty() ? null : consumers);
   }
 
-  /** Asks for a queue's loans, and completes once they are settled or the time is up. */
+  /** Asks for a queue's prefetched messages, and completes once they are back or the time is up. */
   CompletableFuture<Void> recall(long queueId) {
-    Set<BrokerPrefetchConsumer> lenders = byQueue.get(queueId);
-    if (lenders == null) {
+    Set<BrokerPrefetchConsumer> consumers = byQueue.get(queueId);
+    if (consumers == null) {
       return CompletableFuture.completedFuture(null);
     }
-    lenders.forEach(BrokerPrefetchConsumer::stopStanding);
+    consumers.forEach(BrokerPrefetchConsumer::stopStanding);
     return CompletableFuture.allOf(
-            lenders.stream()
+            consumers.stream()
                 .map(BrokerPrefetchConsumer::recall)
                 .toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, RECALL_MILLIS, TimeUnit.MILLISECONDS);

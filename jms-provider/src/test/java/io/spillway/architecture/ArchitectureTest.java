@@ -41,20 +41,6 @@ class ArchitectureTest {
           "storage",
           "log");
 
-  /** The packages whose classes keep their fields to themselves. */
-  private static final String[] ENCAPSULATED = {
-    "io.spillway.broker.jmx",
-    "io.spillway.broker.admin",
-    "io.spillway.broker.destination",
-    "io.spillway.broker.queue",
-    "io.spillway.broker.dispatch",
-    "io.spillway.broker.paging",
-    "io.spillway.broker.flow",
-    "io.spillway.broker.statistics",
-    "io.spillway.broker.storage",
-    "io.spillway.broker.log"
-  };
-
   @Test
   void arrowsPointDownOnly() {
     layeredArchitecture()
@@ -133,7 +119,7 @@ class ArchitectureTest {
   void noClassReachesIntoTheFieldsOfAnother() {
     noClasses()
         .that()
-        .resideInAnyPackage(ENCAPSULATED)
+        .resideInAPackage("io.spillway.broker..")
         .should()
         .accessFieldWhere(
             describe("it is another class's, and no constant", ArchitectureTest::reachesIn))

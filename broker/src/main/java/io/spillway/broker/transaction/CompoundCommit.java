@@ -4,7 +4,6 @@ import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
-import io.spillway.broker.storage.CommitRetries;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
@@ -24,7 +23,7 @@ import java.util.Map;
  * in turn, which never waits, and the room is released.
  *
  * <p>The spill files are not part of that append. Once the commit is decided, whatever they refuse
- * is left to {@link CommitRetries}, and so is late but never lost.
+ * is tried again later, and so is late but never lost.
  */
 final class CompoundCommit implements MessageStore.Change {
   private final Storage storage;
@@ -44,6 +43,24 @@ final class CompoundCommit implements MessageStore.Change {
     this.sends = sends;
     this.receipts = receipts;
     this.reservation = reservation;
+  }
+
+  /** Waits for room in the queues that have limits, and returns a commit that must be submitted. */
+  static CompoundCommit reserve(
+      Storage storage,
+      List<RoutedMessage> sends,
+      Collection<? extends Receipt> receipts,
+      SendWaiter waiter) {
+    for (RoutedMessage send : sends) {
+      if (send.meetsLimit()) {
+        return new CompoundCommit(
+            storage,
+            sends,
+            receipts,
+            SpaceReservation.acquire(SpaceDemand.of(sends, receipts), waiter));
+      }
+    }
+    return new CompoundCommit(storage, sends, receipts, SpaceReservation.NONE);
   }
 
   /**
@@ -67,7 +84,7 @@ final class CompoundCommit implements MessageStore.Change {
   Completion submit() {
     try {
       if (hasUnjournalledSends()) {
-        retries().checkNoDeliveryWaits();
+        storage.retries().checkNoDeliveryWaits();
       }
       if (!touchesJournal()) {
         commitWithoutJournal();
@@ -91,7 +108,7 @@ final class CompoundCommit implements MessageStore.Change {
 
   private boolean hasUnjournalledSends() {
     for (RoutedMessage send : sends) {
-      if (!send.others().isEmpty()) {
+      if (!send.unjournalled().isEmpty()) {
         return true;
       }
     }
@@ -154,7 +171,7 @@ final class CompoundCommit implements MessageStore.Change {
     return commands;
   }
 
-  /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
+  /** This may run on any thread that is waiting for a commit of its own, and so must not throw. */
   @Override
   public void takeEffect() {
     onDecided.run();
@@ -173,7 +190,8 @@ final class CompoundCommit implements MessageStore.Change {
   }
 
   private void deliverLater(UnjournalledSends others, RuntimeException failure) {
-    retries()
+    storage
+        .retries()
         .addDelivery(
             () -> {
               others.deliver();
@@ -188,7 +206,7 @@ final class CompoundCommit implements MessageStore.Change {
       sends.stream()
           .map(RoutedMessage::onlyQueue)
           .distinct()
-          .forEach(queue -> retries().run(queue.quota()::trim));
+          .forEach(queue -> storage.retries().run(queue.quota()::trim));
     }
   }
 
@@ -207,7 +225,7 @@ final class CompoundCommit implements MessageStore.Change {
           try {
             reservation.spend(queue, () -> queue.enqueue(entries));
           } catch (RuntimeException e) {
-            retries().add(() -> queue.enqueue(entries), e);
+            storage.retries().add(() -> queue.enqueue(entries), e);
           }
         });
   }
@@ -224,11 +242,12 @@ final class CompoundCommit implements MessageStore.Change {
         storage.log(StorageTier.SPILL).commit(removes);
       }
     } catch (RuntimeException e) {
-      // They stay in flight meanwhile, or they would be delivered again.
+      // The messages stay in flight until the retry, or they would be delivered again.
       List<Receipt> spilled =
           removed.stream().filter(each -> each.tier() == StorageTier.SPILL).toList();
       removed = removed.stream().filter(each -> each.tier() != StorageTier.SPILL).toList();
-      retries()
+      storage
+          .retries()
           .add(
               () -> {
                 storage.log(StorageTier.SPILL).commit(removes);
@@ -257,9 +276,5 @@ final class CompoundCommit implements MessageStore.Change {
         commands.add(new RemoveMessageCommand(receipt.queue().id(), receipt.key()));
       }
     }
-  }
-
-  private CommitRetries retries() {
-    return storage.retries();
   }
 }

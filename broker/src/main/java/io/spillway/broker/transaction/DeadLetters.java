@@ -69,8 +69,8 @@ final class DeadLetters {
   void giveBack(Collection<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
     List<InFlightMessage> returning = new ArrayList<>();
     List<InFlightMessage> dead = new ArrayList<>();
-    for (InFlightMessage taken : messages) {
-      (seen && isDead(taken, policy) ? dead : returning).add(taken);
+    for (InFlightMessage delivered : messages) {
+      (seen && isDead(delivered, policy) ? dead : returning).add(delivered);
     }
     try {
       putBack(returning, seen, policy);
@@ -89,18 +89,18 @@ final class DeadLetters {
 
   static Map<MessageQueue, List<InFlightMessage>> byQueue(List<InFlightMessage> messages) {
     Map<MessageQueue, List<InFlightMessage>> byQueue = new LinkedHashMap<>();
-    for (InFlightMessage taken : messages) {
-      byQueue.computeIfAbsent(taken.queue(), key -> new ArrayList<>()).add(taken);
+    for (InFlightMessage delivered : messages) {
+      byQueue.computeIfAbsent(delivered.queue(), key -> new ArrayList<>()).add(delivered);
     }
     return byQueue;
   }
 
   /** A message stays if it has attempts left, has expired, or is a dead letter already. */
-  private boolean isDead(InFlightMessage taken, ClientRedelivery policy) {
-    MessageQueue queue = taken.queue();
-    return taken.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
+  private boolean isDead(InFlightMessage delivered, ClientRedelivery policy) {
+    MessageQueue queue = delivered.queue();
+    return delivered.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
         && !queue.isDeleted()
-        && !hasExpired(taken.entry().message())
+        && !hasExpired(delivered.entry().message())
         && !queue.equals(
             destinations.find(Destinations.plainName(queue.settings().deadLetterQueue())));
   }
@@ -125,10 +125,11 @@ final class DeadLetters {
   /** If this throws, nothing has moved. */
   private void move(List<InFlightMessage> dead, ClientRedelivery policy) {
     List<RoutedMessage> letters = new ArrayList<>();
-    for (InFlightMessage taken : dead) {
+    for (InFlightMessage delivered : dead) {
       MessageQueue target =
-          destinations.configuredQueue(taken.queue().settings().deadLetterQueue());
-      letters.add(RoutedMessage.of(letter(taken, reasonFor(taken, policy)), List.of(target)));
+          destinations.configuredQueue(delivered.queue().settings().deadLetterQueue());
+      letters.add(
+          RoutedMessage.of(letter(delivered, reasonFor(delivered, policy)), List.of(target)));
     }
     if (!storage
         .diskFloor()
@@ -138,8 +139,8 @@ final class DeadLetters {
     }
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);
-    for (InFlightMessage taken : dead) {
-      taken
+    for (InFlightMessage delivered : dead) {
+      delivered
           .queue()
           .counters()
           .count(MessageEvent.DEAD_LETTERED, 1, "It is out of delivery attempts.");
@@ -160,25 +161,25 @@ final class DeadLetters {
     return message.expiration() != 0 && message.expiration() <= storage.now();
   }
 
-  private static String reasonFor(InFlightMessage taken, ClientRedelivery policy) {
-    return taken.queue()
+  private static String reasonFor(InFlightMessage delivered, ClientRedelivery policy) {
+    return delivered.queue()
         + " delivered it "
-        + (taken.entry().deliveries() + 1)
-        + (taken.entry().deliveries() == 0 ? " time" : " times")
+        + (delivered.entry().deliveries() + 1)
+        + (delivered.entry().deliveries() == 0 ? " time" : " times")
         + " without an acknowledgement (maxDeliveries="
-        + policy.applyTo(taken.queue().settings()).maxDeliveries()
+        + policy.applyTo(delivered.queue().settings()).maxDeliveries()
         + ").";
   }
 
   /** Returns a copy of a message that does not expire, and says where it failed and why. */
-  static EncodedMessage letter(InFlightMessage taken, String reason) {
-    EncodedMessage message = taken.entry().message();
+  static EncodedMessage letter(InFlightMessage delivered, String reason) {
+    EncodedMessage message = delivered.entry().message();
     Map<String, Object> marks = new LinkedHashMap<>();
     marks.put(DESTINATION, Destinations.plainName(message.destination()));
     marks.put(EXPIRATION, message.expiration());
     marks.put(REASON, reason);
     // The destination is not enough: a topic has many subscriptions, and a message can be moved.
-    QueueDescription source = requireNonNull(taken.queue().description());
+    QueueDescription source = requireNonNull(delivered.queue().description());
     if (source.kind() == QueueInfo.Kind.QUEUE) {
       marks.put(QUEUE, source.name());
     } else if (source.kind() == QueueInfo.Kind.DURABLE_SUBSCRIPTION) {
@@ -189,7 +190,8 @@ final class DeadLetters {
   }
 
   /** Returns where a dead letter failed, if that is known and a user may put it back there. */
-  @Nullable MessageQueue originOf(EncodedMessage letter, User user) {
+  static @Nullable MessageQueue originOf(
+      EncodedMessage letter, User user, Destinations destinations) {
     if (letter.property(QUEUE) instanceof String name) {
       // Any sender can write these properties, so they get no more trust than an argument.
       return Destinations.isValidName(name)

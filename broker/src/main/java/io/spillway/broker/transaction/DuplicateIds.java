@@ -199,12 +199,12 @@ public final class DuplicateIds implements AutoCloseable {
     if (trimming == null && 2 * markers.statistics().depth() > 3 * ids.size()) {
       trimming = markers.scan(null, 0, MessageKey.NONE);
     }
-    QueueScan sweep = trimming;
-    if (sweep == null) {
+    QueueScan scan = trimming;
+    if (scan == null) {
       return false;
     }
-    sweep.discardIf(marker -> !ids.needs(DuplicateId.ofMarker(marker)));
-    trimming = sweep.isAtEnd() ? null : sweep;
+    scan.discardIf(marker -> !ids.needs(DuplicateId.ofMarker(marker)));
+    trimming = scan.isAtEnd() ? null : scan;
     return trimming != null;
   }
 
@@ -250,8 +250,8 @@ public final class DuplicateIds implements AutoCloseable {
     if (lastOwner > 0) {
       storage.log().sync(); // A marker shows only once it is synced.
     }
-    for (var sweep = markers.scan(null, unreadFrom, MessageKey.NONE); !sweep.isAtEnd(); ) {
-      for (QueueScan.Found marker : sweep.look(Long.MAX_VALUE)) {
+    for (var scan = markers.scan(null, unreadFrom, MessageKey.NONE); !scan.isAtEnd(); ) {
+      for (QueueScan.Found marker : scan.look(Long.MAX_VALUE)) {
         ids.restore(DuplicateId.ofMarker(marker.entry().message()), maxCapacity());
       }
     }

@@ -41,18 +41,18 @@ public final class ExpiredMessages implements ExpiryHandler {
 
   private long checkedAtMillis;
 
-  public ExpiredMessages(MessageRouter router) {
-    this.storage = router.storage;
-    this.destinations = router.destinations;
-    this.bytesKeptAtFloor = router.settings.diskFloor() / 8;
+  public ExpiredMessages(Storage storage, Destinations destinations, long diskFloorBytes) {
+    this.storage = storage;
+    this.destinations = destinations;
+    this.bytesKeptAtFloor = diskFloorBytes / 8;
   }
 
   @Override
   public void expire(List<InFlightMessage> messages) {
     Map<String, List<InFlightMessage>> byTarget = new LinkedHashMap<>();
-    for (InFlightMessage taken : messages) {
-      String target = requireNonNull(taken.queue().settings().expiryQueue());
-      byTarget.computeIfAbsent(target, key -> new ArrayList<>()).add(taken);
+    for (InFlightMessage expired : messages) {
+      String target = requireNonNull(expired.queue().settings().expiryQueue());
+      byTarget.computeIfAbsent(target, key -> new ArrayList<>()).add(expired);
     }
     byTarget.forEach(this::settle);
   }
@@ -67,8 +67,8 @@ public final class ExpiredMessages implements ExpiryHandler {
           .forEach((queue, some) -> queue.inFlight().giveBack(some, false));
       return;
     }
-    for (InFlightMessage taken : messages) {
-      taken
+    for (InFlightMessage expired : messages) {
+      expired
           .queue()
           .counters()
           .count(MessageEvent.EXPIRED, 1, "Its time to live ran out. See expiryQueue.");
@@ -79,9 +79,9 @@ public final class ExpiredMessages implements ExpiryHandler {
   /** If this throws, nothing has been done. */
   private Completion submit(MessageQueue target, List<InFlightMessage> messages) {
     List<RoutedMessage> letters = new ArrayList<>();
-    for (InFlightMessage taken : messages) {
-      String reason = taken.queue() + " held it until its time to live ran out.";
-      letters.add(RoutedMessage.of(DeadLetters.letter(taken, reason), List.of(target)));
+    for (InFlightMessage expired : messages) {
+      String reason = expired.queue() + " held it until its time to live ran out.";
+      letters.add(RoutedMessage.of(DeadLetters.letter(expired, reason), List.of(target)));
     }
     DiskFloor floor = storage.diskFloor();
     if (floor.admitOptionalWrite(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
@@ -91,7 +91,8 @@ public final class ExpiredMessages implements ExpiryHandler {
     if (!mayDrop(target)) {
       throw new BrokerException(BrokerException.Reason.NO_ROOM, floor.describeUpkeep() + ".");
     }
-    // Left where they are, they would hold on to the very disk that their move is waiting for.
+    // There is no disk for the move, and none would come free while they stayed, so they are
+    // dropped.
     Completion removal = CompoundCommit.move(storage, List.of(), messages);
     target.counters().count(MessageEvent.DROPPED, messages.size(), floor.describeUpkeep() + ".");
     return removal;

@@ -41,7 +41,10 @@ import org.jspecify.annotations.Nullable;
  * Guarded by its unit of work.
  */
 final class LargeTransaction {
-  /** The disk that even the smallest takes: its records, and a page of its tree with a backup. */
+  /**
+   * The disk that even the smallest transaction takes: its records, and a page of its tree with a
+   * backup.
+   */
   static final int LEAST_DISK_BYTES = 9 << 10;
 
   private static final int ROWS_PER_READ = 1024;
@@ -182,24 +185,24 @@ final class LargeTransaction {
 
   private Command toHold(Receipt receipt, StorageTier store) {
     receipt.queue().defineIn(store);
-    return receipt instanceof InFlightMessage taken && taken.tier() == StorageTier.MEMORY
-        ? taken.entry().toAdd(taken.queue().id(), 0, id)
+    return receipt instanceof InFlightMessage whole && whole.tier() == StorageTier.MEMORY
+        ? whole.entry().toAdd(whole.queue().id(), 0, id)
         : new HoldMessageCommand(id, receipt.queue().id(), receipt.key());
   }
 
   /** Stops holding one message, and returns it; null if this transaction does not hold it. */
-  @Nullable MessagePointer takeBack(Delivery delivery, QueueRegistry queues) {
+  @Nullable MessagePointer stopHolding(Delivery delivery, QueueRegistry queues) {
     MessageQueue queue = queues.find(delivery.queueId());
     for (StorageTier tier : stores) {
       IndexEntry entry = storage.store(tier).entry(delivery.queueId(), delivery.key()).orElse(null);
       if (queue != null && entry != null && entry.heldBy() == id) {
-        return takeBack(queue, tier, entry);
+        return stopHolding(queue, tier, entry);
       }
     }
     return null;
   }
 
-  private MessagePointer takeBack(MessageQueue queue, StorageTier tier, IndexEntry entry) {
+  private MessagePointer stopHolding(MessageQueue queue, StorageTier tier, IndexEntry entry) {
 
     MessagePointer pointer = queue.inFlight().repossess(tier, List.of(entry)).get(0);
     try {
@@ -218,7 +221,7 @@ final class LargeTransaction {
     return pointer;
   }
 
-  /** Throws if its non-persistent messages would overtake some that are held up. */
+  /** Throws if its non-persistent messages would overtake earlier ones that await a retry. */
   void checkCanCommit() {
     if (tallies.values().stream().anyMatch(tally -> tally.added.containsKey(StorageTier.SPILL))) {
       storage.retries().checkNoDeliveryWaits();
@@ -257,7 +260,7 @@ final class LargeTransaction {
     return storage.log().commit(change);
   }
 
-  /** It may run on any thread that is waiting for a commit of its own, and so must not throw. */
+  /** This may run on any thread that is waiting for a commit of its own, and so must not throw. */
   private void fillQueues(long firstSequence, SpaceReservation reservation) {
     CommitRetries retries = storage.retries();
     try {
@@ -307,27 +310,27 @@ final class LargeTransaction {
    * Gives back every held message, in order and a bounded number at a time. If it throws, another
    * call carries on.
    */
-  void releaseHeld(MessageRelease giveBack) {
-    giveBack.run();
+  void releaseHeld(MessageRelease release) {
+    release.run();
     for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
         each.hasNext();
         each.remove()) {
       Map.Entry<MessageQueue, Tally> next = each.next();
       for (StorageTier tier : next.getValue().held.count() > 0 ? stores : Set.<StorageTier>of()) {
-        releaseHeld(next.getKey(), tier, giveBack);
+        releaseHeld(next.getKey(), tier, release);
       }
       releasedTo.clear();
       next.getKey().inFlight().releaseGroups(next.getValue().groupOwners);
     }
   }
 
-  private void releaseHeld(MessageQueue queue, StorageTier tier, MessageRelease giveBack) {
+  private void releaseHeld(MessageQueue queue, StorageTier tier, MessageRelease release) {
     for (List<IndexEntry> some = nextHeld(queue, tier);
         !some.isEmpty() && !queue.isDeleted();
         some = nextHeld(queue, tier)) {
-      giveBack.add(queue.inFlight().repossess(tier, some));
+      release.add(queue.inFlight().repossess(tier, some));
       releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
-      giveBack.run();
+      release.run();
     }
   }
 

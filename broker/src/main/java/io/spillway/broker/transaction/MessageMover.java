@@ -44,7 +44,7 @@ public final class MessageMover {
     return new MessageMover(
         router,
         waiter,
-        message -> RoutedMessage.of(message, List.of(router.destinations.queueAt(target))));
+        message -> RoutedMessage.of(message, List.of(router.destinations().queueAt(target))));
   }
 
   /** Moves dead letters to where they failed. */
@@ -53,7 +53,7 @@ public final class MessageMover {
         router,
         waiter,
         letter -> {
-          MessageQueue origin = router.deadLetters.originOf(letter, user);
+          MessageQueue origin = DeadLetters.originOf(letter, user, router.destinations());
           return origin == null
               ? null
               : RoutedMessage.of(DeadLetters.revived(letter), List.of(origin));
@@ -69,23 +69,28 @@ public final class MessageMover {
   }
 
   /** Moves what one step of a sweep comes to. Whatever happens, it leaves nothing in flight. */
-  public void step(QueueScan sweep, long limit) {
-    List<QueueScan.Claim> claims = sweep.claim(limit);
+  public void step(QueueScan scan, long limit) {
+    List<QueueScan.Claim> claims = scan.claim(limit);
     Set<QueueScan.Claim> gone = Collections.newSetFromMap(new IdentityHashMap<>());
     try {
       for (List<Leg> batch : batches(claims)) {
         List<RoutedMessage> sends = batch.stream().map(Leg::send).toList();
         sends.forEach(send -> router.awaitDisk(send, false, waiter));
-        router.commit(sends, batch.stream().map(leg -> leg.claim().message()).toList(), waiter);
+        CompoundCommit.reserve(
+                router.storage(),
+                sends,
+                batch.stream().map(leg -> leg.claim().message()).toList(),
+                waiter)
+            .submit();
         batch.forEach(leg -> gone.add(leg.claim()));
         moved += batch.size();
       }
     } finally {
       pinned.forEach(router.destinations()::unpin);
       pinned.clear();
-      sweep.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
+      scan.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
       if (!gone.isEmpty()) {
-        router.storage.log().barrier().await();
+        router.storage().log().barrier().await();
       }
     }
   }

@@ -4,6 +4,7 @@ import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.InFlightMessages;
 import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.storage.CommitRetries;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.QueueSettings;
 import java.util.ArrayDeque;
@@ -27,21 +28,24 @@ final class MessageRelease implements Runnable {
 
   /** What the application knows of the messages. */
   enum Seen {
-    /** It has not had them. */
+    /** The application never had them. */
     NO,
-    /** It may have, but is not the cause. They are flagged as redelivered, and lose no attempt. */
+    /** The application may have had them. They are flagged as redelivered, and lose no attempt. */
     MAYBE,
-    /** It has had them, and they use up an attempt. */
+    /** The application had them, so they use up an attempt. */
     YES
   }
 
-  private final MessageRouter router;
+  private final CommitRetries retries;
+  private final DeadLetters deadLetters;
   private final Seen seen;
   private final ClientRedelivery policy;
   private final Deque<Receipt> pending = new ArrayDeque<>();
 
-  MessageRelease(MessageRouter router, Seen seen, ClientRedelivery policy) {
-    this.router = router;
+  MessageRelease(
+      CommitRetries retries, DeadLetters deadLetters, Seen seen, ClientRedelivery policy) {
+    this.retries = retries;
+    this.deadLetters = deadLetters;
     this.seen = seen;
     this.policy = policy;
   }
@@ -55,7 +59,7 @@ final class MessageRelease implements Runnable {
 
   /** Runs now, and again later for whatever a failing disk holds up. */
   void start() {
-    router.storage.retries().run(this);
+    retries.run(this);
   }
 
   @Override
@@ -87,9 +91,10 @@ final class MessageRelease implements Runnable {
     some.forEach(done -> pending.remove());
   }
 
-  /** Tells whether it could read them. If not, the next consumer is told why. */
+  /** Returns false if the bodies cannot be read, which their next consumer will be told. */
   private boolean readAndGiveBack(InFlightMessages inFlight, List<MessagePointer> some) {
-    synchronized (router.readBack) {
+    // One batch of bodies is in the heap at a time. This lock comes right after a unit of work's.
+    synchronized (deadLetters) {
       List<InFlightMessage> whole;
       try {
         whole = inFlight.load(some);
@@ -133,8 +138,9 @@ final class MessageRelease implements Runnable {
 
   private void giveBack(List<InFlightMessage> messages) {
     if (seen == Seen.MAYBE) {
-      messages.forEach(taken -> taken.queue().inFlight().markMaybeDelivered(List.of(taken)));
+      messages.forEach(
+          delivered -> delivered.queue().inFlight().markMaybeDelivered(List.of(delivered)));
     }
-    router.deadLetters.giveBack(messages, seen == Seen.YES, policy);
+    deadLetters.giveBack(messages, seen == Seen.YES, policy);
   }
 }

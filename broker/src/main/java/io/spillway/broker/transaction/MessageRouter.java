@@ -3,12 +3,9 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.statistics.MessageEvent;
-import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
-import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
@@ -17,27 +14,19 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.AddMessageCommand;
-import java.util.Collection;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where every send enters: it is checked and routed, then committed alone or in a transaction. */
 public final class MessageRouter {
 
-  final Storage storage;
-  final BrokerSettings settings;
-  final DuplicateIds duplicateIds;
-  final DeadLetters deadLetters;
-  final Destinations destinations;
-  final SessionBudgets budgets;
-  final PrepareCredit prepareCredit;
-
-  /**
-   * Held by whoever reads back bodies that a session had let go of, so that one batch at a time is
-   * in the heap. This lock comes right after a unit of work's.
-   */
-  final Object readBack = new Object();
+  private final Storage storage;
+  private final BrokerSettings settings;
+  private final Destinations destinations;
+  private final DuplicateIds duplicateIds;
+  private final SessionBudgets budgets;
+  private final PrepareCredit prepareCredit;
+  private final Acknowledger acknowledger;
 
   public MessageRouter(
       Storage storage,
@@ -47,10 +36,20 @@ public final class MessageRouter {
     this.storage = storage;
     this.settings = settings;
     this.destinations = destinations;
+    this.duplicateIds = duplicateIds;
     this.budgets = new SessionBudgets(settings.memoryLimit());
     this.prepareCredit = new PrepareCredit(storage.diskFloor(), settings.diskFloor());
-    this.duplicateIds = duplicateIds;
-    this.deadLetters = new DeadLetters(storage, destinations);
+    this.acknowledger = new Acknowledger(storage, new DeadLetters(storage, destinations));
+  }
+
+  /** Returns an empty unit of work, whose sends go through this router. */
+  public UnitOfWork newUnitOfWork() {
+    var pending = new PendingWork(storage, destinations.registry(), settings, budgets);
+    return new UnitOfWork(this, storage, pending, duplicateIds, acknowledger, prepareCredit);
+  }
+
+  public Acknowledger acknowledger() {
+    return acknowledger;
   }
 
   public Storage storage() {
@@ -88,7 +87,9 @@ public final class MessageRouter {
     RoutedMessage send = route(destination, message, sender);
     awaitDisk(send, false, waiter);
     if (message.duplicateId() == null) {
-      return commitAlone(stamp == null ? List.of(send) : List.of(send, stamp), waiter);
+      return stamp == null && send.isPlain()
+          ? commitSingle(send)
+          : commitAlone(stamp == null ? List.of(send) : List.of(send, stamp), waiter);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
@@ -106,22 +107,37 @@ public final class MessageRouter {
     }
   }
 
-  /** An asynchronous sender does not wait for its sync, and so could outrun a slow disk. */
-  private Completion commitAlone(List<RoutedMessage> sends, SendWaiter waiter) {
-    if (sends.get(0).journalled().isEmpty()) {
-      return commit(sends, List.of(), waiter);
-    }
-    if (budgets.unsynced.isExceeded()) {
-      storage.log().sync();
-    }
-    long cost = sends.get(0).cost();
-    Completion completion =
-        reserve(sends, List.of(), waiter).onDecided(() -> budgets.unsynced.add(-cost)).submit();
-    budgets.unsynced.add(cost);
+  private Completion commitSingle(RoutedMessage send) {
+    awaitEarlierSends();
+    Completion completion = new SingleSend(storage, send, budgets.unsynced()).submit();
+    budgets.unsynced().add(send.cost());
     return completion;
   }
 
-  /** Counts a send that has failed, and returns its failure. */
+  private Completion commitAlone(List<RoutedMessage> sends, SendWaiter waiter) {
+    if (sends.get(0).journalled().isEmpty()) {
+      return CompoundCommit.reserve(storage, sends, List.of(), waiter).submit();
+    }
+    awaitEarlierSends();
+    long cost = sends.get(0).cost();
+    Completion completion =
+        CompoundCommit.reserve(storage, sends, List.of(), waiter)
+            .onDecided(() -> budgets.unsynced().add(-cost))
+            .submit();
+    budgets.unsynced().add(cost);
+    return completion;
+  }
+
+  /** An asynchronous sender does not wait for its sync, and so could outrun a slow disk. */
+  private void awaitEarlierSends() {
+    if (budgets.unsynced().isExceeded()) {
+      storage.log().sync();
+    }
+  }
+
+  /**
+   * Counts a send that has failed, unless it is only to be made again, and returns the exception.
+   */
   RuntimeException refused(Address destination, RuntimeException cause) {
     if (!(cause instanceof WouldBlock)) {
       destinations.count(MessageEvent.REFUSED, destination, 1, String.valueOf(cause.getMessage()));
@@ -146,18 +162,6 @@ public final class MessageRouter {
         .count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
   }
 
-  /** Starts to remove messages that have been taken. If it cannot, they go back as seen. */
-  public Completion consume(List<? extends Receipt> messages) {
-    try {
-      return new CompoundCommit(storage, List.of(), messages, SpaceReservation.NONE).submit();
-    } catch (RuntimeException e) {
-      new MessageRelease(this, MessageRelease.Seen.YES, ClientRedelivery.NONE)
-          .add(messages)
-          .start();
-      throw e;
-    }
-  }
-
   RoutedMessage route(Address destination, EncodedMessage message, Client sender) {
     if (message.size() > settings.maxMessageSize()) {
       throw Refusals.tooLarge(destination, message, settings.maxMessageSize());
@@ -173,54 +177,23 @@ public final class MessageRouter {
 
   /** Waits until the disk is above its floor, if this message needs it or may come to. */
   void awaitDisk(RoutedMessage send, boolean transacted, SendWaiter waiter) {
-    DiskFloor floor = storage.diskFloor();
-    BooleanSupplier mayGo = () -> floor.admit(send.cost()) || (!transacted && staysInMemory(send));
-    if (!mayGo.getAsBoolean()) {
+    if (!hasDiskFor(send, transacted)) {
       storage.openStores().values().forEach(MessageStore::wakeMaintenance);
       waiter.until(
-          SendWaiter.Resource.DISK, wait -> mayGo.getAsBoolean() ? null : floor.describe());
+          SendWaiter.Resource.DISK,
+          wait -> hasDiskFor(send, transacted) ? null : storage.diskFloor().describe());
     }
     if (!send.journalled().isEmpty()) {
       storage.log().checkWritable();
     }
   }
 
+  private boolean hasDiskFor(RoutedMessage send, boolean transacted) {
+    return storage.diskFloor().admit(send.cost()) || (!transacted && staysInMemory(send));
+  }
+
   private static boolean staysInMemory(RoutedMessage send) {
     return send.journalled().isEmpty()
-        && send.others().stream().noneMatch(queue -> queue.wouldSpill(send.message()));
-  }
-
-  /** Reserves room and submits one compound commit. If this throws, nothing has been done. */
-  Completion commit(
-      List<RoutedMessage> sends, Collection<? extends Receipt> receipts, SendWaiter waiter) {
-    return reserve(sends, receipts, waiter).submit();
-  }
-
-  /** Returns a commit whose room is reserved, and that must be submitted. */
-  CompoundCommit reserve(
-      List<RoutedMessage> sends, Collection<? extends Receipt> receipts, SendWaiter waiter) {
-    SpaceReservation reservation =
-        needsRoom(sends)
-            ? SpaceReservation.acquire(SpaceDemand.of(sends, receipts), waiter)
-            : SpaceReservation.NONE;
-    return new CompoundCommit(storage, sends, receipts, reservation);
-  }
-
-  private static boolean needsRoom(List<RoutedMessage> sends) {
-    for (RoutedMessage send : sends) {
-      if (anyHasLimit(send.journalled()) || anyHasLimit(send.others())) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean anyHasLimit(List<MessageQueue> queues) {
-    for (int i = 0; i < queues.size(); i++) {
-      if (queues.get(i).quota().hasLimit()) {
-        return true;
-      }
-    }
-    return false;
+        && send.unjournalled().stream().noneMatch(queue -> queue.wouldSpill(send.message()));
   }
 }

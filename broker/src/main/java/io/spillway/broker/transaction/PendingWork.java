@@ -1,7 +1,9 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.Storage;
+import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
@@ -14,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * SessionBudgets}, and past them in a {@link LargeTransaction}. Guarded by that unit.
  */
 final class PendingWork {
-  final TransactionStats stats = new TransactionStats();
-  private final MessageRouter router;
+  private final TransactionStats stats = new TransactionStats();
+  private final QueueRegistry queues;
   private final Storage storage;
   private final WriteBuffer buffer;
   private final Receipts receipts;
@@ -23,17 +25,22 @@ final class PendingWork {
   private @Nullable LargeTransaction large;
   private @Nullable RuntimeException failure;
 
-  PendingWork(MessageRouter router) {
-    this.router = router;
-    this.storage = router.storage;
-    this.buffer = new WriteBuffer(router);
-    this.receipts = new Receipts(router);
-    this.tallies = new TallyBudget(router);
+  PendingWork(
+      Storage storage, QueueRegistry queues, BrokerSettings settings, SessionBudgets budgets) {
+    this.storage = storage;
+    this.queues = queues;
+    this.buffer = new WriteBuffer(storage, settings, budgets.sends());
+    this.receipts = new Receipts(storage.memory(), settings, budgets.receipts());
+    this.tallies = new TallyBudget(storage.memory(), settings.memoryLimit(), budgets.tallies());
+  }
+
+  TransactionStats stats() {
+    return stats;
   }
 
   /** Takes up what the stores hold for a branch that was prepared before a restart. */
   void restore(long transactionId) {
-    large = LargeTransaction.restore(storage, router.destinations().registry(), transactionId);
+    large = LargeTransaction.restore(storage, queues, transactionId);
     large.announce(stats);
     tallies.set(large.queueCount());
   }
@@ -54,7 +61,9 @@ final class PendingWork {
   /** Throws if there is no heap to tally the queues that a send goes to. */
   void checkRoomFor(RoutedMessage send) {
     tallies.checkRoom(
-        large == null ? send.journalled().size() + send.others().size() : large.newQueuesOf(send));
+        large == null
+            ? send.journalled().size() + send.unjournalled().size()
+            : large.newQueuesOf(send));
   }
 
   void addSend(Address destination, RoutedMessage send) {
@@ -82,7 +91,7 @@ final class PendingWork {
                 + stats.total().received()
                 + " messages. Acknowledge or commit them, or free some room.");
       }
-    } else if (receipts.isInTheWay() && storage.diskFloor().admit(receipts.diskBytes())) {
+    } else if (receipts.blocksOthers() && storage.diskFloor().admit(receipts.diskBytes())) {
       moveReceiptsToDisk();
     }
   }
@@ -96,12 +105,12 @@ final class PendingWork {
   @Nullable Receipt removeReceipt(Delivery delivery) {
     Receipt receipt = receipts.remove(delivery);
     if (receipt == null && large != null) {
-      receipt = large.takeBack(delivery, router.destinations().registry());
+      receipt = large.stopHolding(delivery, queues);
     }
     if (receipt != null) {
       stats.received(delivery.queueId(), -1, 0);
       if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
-        // A session that always has a few messages in hand is not thereby stuck.
+        // A session that always has a few messages in hand must not look stuck to an operator.
         stats.setSince(receipts.all().iterator().next().deliveredAtMillis());
       }
     }
@@ -116,7 +125,9 @@ final class PendingWork {
   /** Starts to commit work that {@link #isAllInMemory}. */
   Completion commitFromMemory(SendWaiter waiter) {
     Completion completion =
-        router.reserve(buffer.sends(), receipts.all(), waiter).onDecided(buffer.release()).submit();
+        CompoundCommit.reserve(storage, buffer.sends(), receipts.all(), waiter)
+            .onDecided(buffer.release())
+            .submit();
     buffer.handOver();
     return completion;
   }
@@ -152,13 +163,13 @@ final class PendingWork {
   }
 
   /** Returns the step that undoes everything. Call {@link #clear} before it is run. */
-  Runnable toUndo(Supplier<MessageRelease> giveBack) {
-    MessageRelease newer = giveBack.get().add(receipts.all());
+  Runnable toUndo(Supplier<MessageRelease> newRelease) {
+    MessageRelease newer = newRelease.get().add(receipts.all());
     LargeTransaction transaction = large;
     if (transaction == null) {
       return newer;
     }
-    MessageRelease older = giveBack.get();
+    MessageRelease older = newRelease.get();
     return () -> {
       transaction.releaseHeld(older);
       newer.run();

@@ -5,6 +5,7 @@ import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.BrokerSettings;
 import io.spillway.link.Delivery;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -14,10 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages that a unit of work has received and keeps in memory, in order. A stored message
- * keeps its body only while memory is plentiful, which saves reading it again after a rollback. One
- * that no store has brings its share of {@code memoryLimit} with it from its queue. Guarded by that
- * unit.
+ * The messages that a unit of work has received and keeps in memory, in order. A message that is on
+ * disk keeps its body only while memory is plentiful, which saves reading it again after a
+ * rollback. Guarded by the unit of work.
  */
 final class Receipts {
   /** When memory is short they move to disk early, but not in runs smaller than these. */
@@ -30,14 +30,16 @@ final class Receipts {
   /** The disk that a hold takes: its record and index rows, and the record of its end. */
   private static final int HOLD_BYTES = 160;
 
-  private final MessageRouter router;
+  private final MemoryBudget memory;
+  private final BrokerSettings settings;
   private final SessionBudgets.Budget budget;
   private Deque<Receipt> held = new ArrayDeque<>(1);
   private long bytes;
 
-  Receipts(MessageRouter router) {
-    this.router = router;
-    this.budget = router.budgets.receipts;
+  Receipts(MemoryBudget memory, BrokerSettings settings, SessionBudgets.Budget budget) {
+    this.memory = memory;
+    this.settings = settings;
+    this.budget = budget;
   }
 
   Collection<Receipt> all() {
@@ -46,26 +48,26 @@ final class Receipts {
 
   void add(Receipt receipt) {
     Receipt kept =
-        receipt instanceof InFlightMessage taken
-                && taken.tier() != StorageTier.MEMORY
-                && !hasRoomForBody(taken)
-            ? MessagePointer.inPlaceOf(taken)
+        receipt instanceof InFlightMessage whole
+                && whole.tier() != StorageTier.MEMORY
+                && !hasRoomForBody(whole)
+            ? MessagePointer.inPlaceOf(whole)
             : receipt;
     held.add(kept);
     count(kept.cost());
   }
 
-  private boolean hasRoomForBody(InFlightMessage taken) {
-    return bytes + taken.cost() <= router.settings.largeTransactionSize() / 2
-        && budget.fitsInHalf(taken.cost())
-        && !MemoryBudget.isHumongous(taken.cost())
-        && !router.storage.memory().isExceeded();
+  private boolean hasRoomForBody(InFlightMessage whole) {
+    return bytes + whole.cost() <= settings.largeTransactionSize() / 2
+        && budget.fitsInHalf(whole.cost())
+        && !MemoryBudget.isHumongous(whole.cost())
+        && !memory.isExceeded();
   }
 
   /** Tells whether these should move to disk before more are added. */
   boolean isFull() {
-    return held.size() >= router.settings.largeTransactionMessages()
-        || bytes >= router.settings.largeTransactionSize()
+    return held.size() >= settings.largeTransactionMessages()
+        || bytes >= settings.largeTransactionSize()
         || (held.size() >= MIN_RUN_MESSAGES && budget.isExceeded());
   }
 
@@ -75,8 +77,8 @@ final class Receipts {
   }
 
   /** Tells whether others need the memory that these take. */
-  boolean isInTheWay() {
-    return bytes >= MIN_RUN_BYTES && (budget.isExceeded() || router.storage.memory().isExceeded());
+  boolean blocksOthers() {
+    return bytes >= MIN_RUN_BYTES && (budget.isExceeded() || memory.isExceeded());
   }
 
   /** Returns about how much disk it takes to hold them there. */

@@ -14,10 +14,10 @@ import java.util.List;
  * A message and the queues that it goes to.
  *
  * @param journalled those for which it is written to the journal, once for them all
- * @param others those that keep it in memory, or spill it
+ * @param unjournalled those that keep it in memory, or spill it
  */
 public record RoutedMessage(
-    EncodedMessage message, List<MessageQueue> journalled, List<MessageQueue> others) {
+    EncodedMessage message, List<MessageQueue> journalled, List<MessageQueue> unjournalled) {
   public static RoutedMessage of(EncodedMessage message, List<MessageQueue> queues) {
     int durable = 0;
     for (int i = 0; message.persistent() && i < queues.size(); i++) {
@@ -34,19 +34,37 @@ public record RoutedMessage(
         queues.stream().filter(queue -> !queue.isDurable()).toList());
   }
 
+  /** Tells whether it goes only to the journal, and to no queue that has a limit. */
+  boolean isPlain() {
+    return unjournalled.isEmpty() && !journalled.isEmpty() && !anyHasLimit(journalled);
+  }
+
+  boolean meetsLimit() {
+    return anyHasLimit(journalled) || anyHasLimit(unjournalled);
+  }
+
+  private static boolean anyHasLimit(List<MessageQueue> queues) {
+    for (int i = 0; i < queues.size(); i++) {
+      if (queues.get(i).quota().hasLimit()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns the queues for which it would be written to a store. */
   List<MessageQueue> queuesIn(StorageTier store) {
-    return store == StorageTier.JOURNAL ? journalled : others;
+    return store == StorageTier.JOURNAL ? journalled : unjournalled;
   }
 
   /** Returns the one queue that a message for a queue's address goes to. */
   MessageQueue onlyQueue() {
-    return (journalled.isEmpty() ? others : journalled).get(0);
+    return (journalled.isEmpty() ? unjournalled : journalled).get(0);
   }
 
   /** Returns about how many bytes it takes, in memory or on disk. */
   long cost() {
-    return QueueEntry.costOf(message.size()) + 64L * (journalled.size() + others.size());
+    return QueueEntry.costOf(message.size()) + 64L * (journalled.size() + unjournalled.size());
   }
 
   /** Returns the command that stores it for some queues. */

@@ -5,28 +5,22 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * The parts of {@code memoryLimit} that all sessions and XA branches share. A threshold for each
  * session cannot bound the heap, since there may be thousands that each hold a little.
+ *
+ * @param sends write buffers, until their commits are durable. Past it, sends go straight to disk.
+ * @param unsynced sends outside transactions, until they are durable. Past it, a sender waits.
+ * @param receipts received messages. Past half, bodies are dropped; past all, they move to disk.
+ * @param tallies the per-queue counts of transactions that are on disk. Past it, work is refused.
  */
-final class SessionBudgets {
+record SessionBudgets(Budget sends, Budget unsynced, Budget receipts, Budget tallies) {
   private static final long MIN_BYTES = 256 << 10;
   private static final long MIN_TALLY_BYTES = 4 << 20;
 
-  /** Write buffers, until their commits are durable. Past it, sends go straight to disk. */
-  final Budget sends;
-
-  /** Sends outside transactions, until they are durable. Past it, a sender waits for a sync. */
-  final Budget unsynced;
-
-  /** Received messages. Past half of it, they are held by pointer, and past all of it on disk. */
-  final Budget receipts;
-
-  /** The tallies of transactions that are on disk. Past it, work is refused. */
-  final Budget tallies;
-
   SessionBudgets(long memoryLimit) {
-    sends = new Budget(Math.max(MIN_BYTES, memoryLimit / 4));
-    unsynced = new Budget(Math.max(MIN_BYTES, memoryLimit / 8));
-    receipts = new Budget(Math.max(MIN_BYTES, memoryLimit / 4));
-    tallies = new Budget(Math.max(MIN_TALLY_BYTES, memoryLimit / 4));
+    this(
+        new Budget(Math.max(MIN_BYTES, memoryLimit / 4)),
+        new Budget(Math.max(MIN_BYTES, memoryLimit / 8)),
+        new Budget(Math.max(MIN_BYTES, memoryLimit / 4)),
+        new Budget(Math.max(MIN_TALLY_BYTES, memoryLimit / 4)));
   }
 
   /** A count of bytes against a limit, safe for several threads. */

@@ -36,7 +36,7 @@ public final class SessionLedger {
   /** How long a client that has gone is waited for. */
   private static final long RETENTION_MILLIS = TimeUnit.DAYS.toMillis(7);
 
-  /** A page and its stamp take about 500 bytes, so this is at most a thirtieth of the heap. */
+  /** An entry and its stamp take about 500 bytes, so this is at most a thirtieth of the heap. */
   private static final long MAX_ABSENT =
       Math.min(50_000, Runtime.getRuntime().maxMemory() / (16 << 10));
 
@@ -46,12 +46,12 @@ public final class SessionLedger {
   private final Storage storage;
   private final MessageQueue stamps;
   private final QueueConsumer reader = new QueueConsumer(0, null, false, () -> {});
-  private final Map<UUID, Page> present = new HashMap<>();
-  private final Map<UUID, Page> absent = new LinkedHashMap<>();
+  private final Map<UUID, Entry> present = new HashMap<>();
+  private final Map<UUID, Entry> absent = new LinkedHashMap<>();
   private final AtomicInteger stamped = new AtomicInteger();
 
-  /** One session's page of the ledger. Its numbers are guarded by its own monitor. */
-  public final class Page {
+  /** One session's entry in the ledger. Its numbers are guarded by its own monitor. */
+  public final class Entry {
     private final UUID id;
     private long done;
     private long failed;
@@ -59,7 +59,7 @@ public final class SessionLedger {
     private volatile boolean resumed;
     private @Nullable InFlightMessage lastStamp;
 
-    private Page(UUID id) {
+    private Entry(UUID id) {
       this.id = id;
     }
 
@@ -89,6 +89,11 @@ public final class SessionLedger {
         noteFailed(number);
         throw e;
       }
+    }
+
+    /** Ends the session's use of the entry, which is kept only if its client may reconnect. */
+    public void leave(boolean lost) {
+      SessionLedger.this.leave(this, lost);
     }
 
     public void noteFailed(long number) {
@@ -126,41 +131,40 @@ public final class SessionLedger {
     stamps.addConsumer(reader);
   }
 
-  /** Returns a session's page, once all that it says is durable. */
-  public Page open(UUID id) {
-    Page page;
+  /** Returns a session's entry, once all that it says is durable. */
+  public Entry open(UUID id) {
+    Entry entry;
     synchronized (this) {
       collect();
       if (present.containsKey(id)) {
         throw new BrokerException(
             BrokerException.Reason.UNAVAILABLE, "The session's last link is still being closed.");
       }
-      page = absent.remove(id);
-      if (page == null) {
-        return present.computeIfAbsent(id, Page::new);
+      entry = absent.remove(id);
+      if (entry == null) {
+        return present.computeIfAbsent(id, Entry::new);
       }
-      page.resumed = true;
-      present.put(id, page);
+      entry.resumed = true;
+      present.put(id, entry);
     }
     try {
       storage.log().sync();
-      return page;
+      return entry;
     } catch (RuntimeException e) {
-      leave(page, true);
+      leave(entry, true);
       throw e;
     }
   }
 
-  /** Ends a session's use of its page, which is kept only if its client may come back. */
-  public synchronized void leave(Page page, boolean lost) {
-    present.remove(page.id);
-    page.leftAtMillis = storage.now();
-    absent.put(page.id, page);
+  private synchronized void leave(Entry entry, boolean lost) {
+    present.remove(entry.id);
+    entry.leftAtMillis = storage.now();
+    absent.put(entry.id, entry);
     if (!lost) {
       collect();
-      drop(page);
+      drop(entry);
     } else if (absent.size() > MAX_ABSENT) {
-      tidy(page.leftAtMillis);
+      tidy(entry.leftAtMillis);
     }
   }
 
@@ -168,7 +172,7 @@ public final class SessionLedger {
   public synchronized void tidy(long nowMillis) {
     collect();
     while (!absent.isEmpty()) {
-      Page oldest = absent.values().iterator().next();
+      Entry oldest = absent.values().iterator().next();
       if (absent.size() <= MAX_ABSENT && nowMillis - oldest.leftAtMillis < RETENTION_MILLIS) {
         return;
       }
@@ -176,9 +180,9 @@ public final class SessionLedger {
     }
   }
 
-  private void drop(Page page) {
-    absent.remove(page.id);
-    acknowledge(page.lastStamp == null ? List.of() : List.of(page.lastStamp));
+  private void drop(Entry entry) {
+    absent.remove(entry.id);
+    acknowledge(entry.lastStamp == null ? List.of() : List.of(entry.lastStamp));
   }
 
   private synchronized void collect() {
@@ -187,12 +191,12 @@ public final class SessionLedger {
       for (InFlightMessage stamp = next(); stamp != null; stamp = next()) {
         var fields =
             ByteBuffer.wrap((byte[]) requireNonNull(stamp.entry().message().rawCorrelationId()));
-        Page page = pageOf(new UUID(fields.getLong(), fields.getLong()));
-        page.note(fields.getLong(), fields.getLong());
-        if (page.lastStamp != null) {
-          outdated.add(page.lastStamp);
+        Entry entry = entryOf(new UUID(fields.getLong(), fields.getLong()));
+        entry.note(fields.getLong(), fields.getLong());
+        if (entry.lastStamp != null) {
+          outdated.add(entry.lastStamp);
         }
-        page.lastStamp = stamp;
+        entry.lastStamp = stamp;
       }
     } finally {
       acknowledge(outdated);
@@ -203,14 +207,14 @@ public final class SessionLedger {
     return stamps.take(reader, PrefetchConsumer.Want.NOW);
   }
 
-  private Page pageOf(UUID id) {
-    Page page = present.containsKey(id) ? present.get(id) : absent.get(id);
-    if (page == null) {
-      page = new Page(id);
-      page.leftAtMillis = storage.now();
-      absent.put(id, page);
+  private Entry entryOf(UUID id) {
+    Entry entry = present.containsKey(id) ? present.get(id) : absent.get(id);
+    if (entry == null) {
+      entry = new Entry(id);
+      entry.leftAtMillis = storage.now();
+      absent.put(id, entry);
     }
-    return page;
+    return entry;
   }
 
   private void acknowledge(List<InFlightMessage> outdated) {

@@ -1,5 +1,6 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 
@@ -13,20 +14,24 @@ final class TallyBudget {
   /** A unit may always have this many, so that large transactions cannot stop small ones. */
   private static final int OWN_TALLIES = 10;
 
-  private final MessageRouter router;
+  private final MemoryBudget memory;
+  private final long memoryLimit;
+  private final SessionBudgets.Budget budget;
   private int tallies;
 
-  TallyBudget(MessageRouter router) {
-    this.router = router;
+  TallyBudget(MemoryBudget memory, long memoryLimit, SessionBudgets.Budget budget) {
+    this.memory = memory;
+    this.memoryLimit = memoryLimit;
+    this.budget = budget;
   }
 
   /** Throws unless there is room for so many more. */
   void checkRoom(int more) {
-    if (tallies + more > OWN_TALLIES && !router.budgets.tallies.fits(more * TALLY_BYTES)) {
+    if (tallies + more > OWN_TALLIES && !budget.fits(more * TALLY_BYTES)) {
       throw new BrokerException(
           BrokerException.Reason.NO_ROOM,
           "Open transactions involve more queues and subscriptions than memoryLimit="
-              + Units.formatSize(router.settings.memoryLimit())
+              + Units.formatSize(memoryLimit)
               + " allows. Commit sooner, or raise the limit.");
     }
   }
@@ -35,8 +40,8 @@ final class TallyBudget {
     long growth = (count - tallies) * TALLY_BYTES;
     tallies = count;
     if (growth != 0) {
-      router.budgets.tallies.add(growth);
-      router.storage.memory().charge(growth);
+      budget.add(growth);
+      memory.charge(growth);
     }
   }
 }

@@ -13,7 +13,6 @@ import io.spillway.link.Delivery;
 import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
-import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +25,9 @@ public final class UnitOfWork {
   private final MessageRouter router;
   private final Storage storage;
   private final PendingWork pending;
+  private final DuplicateIds duplicateIds;
+  private final Acknowledger acknowledger;
+  private final PrepareCredit prepareCredit;
   private final DuplicateIds.Claims claims = new DuplicateIds.Claims();
   private SpaceReservation prepared = SpaceReservation.NONE;
   private long prepareBytes;
@@ -33,7 +35,7 @@ public final class UnitOfWork {
   private boolean stamped;
   private volatile boolean overfull;
   private volatile boolean lost;
-  private boolean restored;
+  private volatile boolean restored;
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private @Nullable Decision decision;
   private @Nullable BrokerException refusal;
@@ -41,22 +43,30 @@ public final class UnitOfWork {
   /** A prepared branch's end. If a failed write holds it up, a second call only waits again. */
   private record Decision(boolean commit, Completion completion) {}
 
-  public UnitOfWork(MessageRouter router) {
+  UnitOfWork(
+      MessageRouter router,
+      Storage storage,
+      PendingWork pending,
+      DuplicateIds duplicateIds,
+      Acknowledger acknowledger,
+      PrepareCredit prepareCredit) {
     this.router = router;
-    this.storage = router.storage;
-    this.pending = new PendingWork(router);
+    this.storage = storage;
+    this.pending = pending;
+    this.duplicateIds = duplicateIds;
+    this.acknowledger = acknowledger;
+    this.prepareCredit = prepareCredit;
   }
 
-  /** Returns the work of a branch that was prepared before a restart, with its reservations. */
-  static UnitOfWork restore(MessageRouter router, long transactionId) {
-    var unit = new UnitOfWork(router);
-    unit.pending.restore(transactionId);
-    unit.prepared = SpaceReservation.restore(unit.pending.onDisk().demand());
-    for (MessageStore store : router.storage.openStores().values()) {
-      router.duplicateIds.restore(unit.claims, store, transactionId);
-    }
-    unit.restored = true;
-    return unit;
+  /** Takes up the work, and the reservations, of a branch that was prepared before a restart. */
+  synchronized void restore(long transactionId) {
+    pending.restore(transactionId);
+    prepared = SpaceReservation.restore(pending.onDisk().demand());
+    storage
+        .openStores()
+        .values()
+        .forEach(store -> duplicateIds.restore(claims, store, transactionId));
+    restored = true;
   }
 
   /** Sets a client's own policy, which overrides a queue's for whatever this work gives back. */
@@ -73,7 +83,7 @@ public final class UnitOfWork {
 
   /** Returns the tally of this work, which can be read while a commit waits. */
   public TransactionStats stats() {
-    return pending.stats;
+    return pending.stats();
   }
 
   /** Adds a message to be sent at commit. */
@@ -91,7 +101,7 @@ public final class UnitOfWork {
     checkOpen();
     pending.checkRoomFor(send);
     if (send.message().duplicateId() != null) {
-      RoutedMessage marker = router.duplicateIds.claim(claims, destination, send.message(), waiter);
+      RoutedMessage marker = duplicateIds.claim(claims, destination, send.message(), waiter);
       if (marker == null) {
         droppedDuplicate = true;
         return;
@@ -108,7 +118,7 @@ public final class UnitOfWork {
       // The newest stays in memory, so that acknowledging it at once costs nothing more.
       pending.makeRoomToReceive();
     } catch (RuntimeException e) {
-      giveBack(MessageRelease.Seen.NO).add(List.of(message)).start();
+      newRelease(MessageRelease.Seen.NO).add(List.of(message)).start();
       throw e;
     }
     pending.addReceipt(message);
@@ -123,10 +133,10 @@ public final class UnitOfWork {
     try {
       checkOpen();
     } catch (RuntimeException e) {
-      giveBack(MessageRelease.Seen.NO).add(messages).start();
+      newRelease(MessageRelease.Seen.NO).add(messages).start();
       throw e;
     }
-    for (InFlightMessage taken : messages) {
+    for (InFlightMessage delivered : messages) {
       try {
         if (!overfull) {
           pending.makeRoomToReceive();
@@ -134,11 +144,11 @@ public final class UnitOfWork {
       } catch (RuntimeException e) {
         overfull = true;
       }
-      pending.addReceipt(taken);
+      pending.addReceipt(delivered);
     }
   }
 
-  /** Throws, with the limit's name, if a remote consumer must be lent no more for now. */
+  /** Throws, with the limit's name, if a remote consumer must be sent no more messages for now. */
   public void checkCanReceive() {
     if (overfull) {
       synchronized (this) {
@@ -149,13 +159,13 @@ public final class UnitOfWork {
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
-  private synchronized @Nullable Receipt takeOut(Delivery delivery) {
+  private synchronized @Nullable Receipt stopHolding(Delivery delivery) {
     return pending.removeReceipt(delivery);
   }
 
   /** Hands one message to another unit of work, if it is held here. */
   public void transfer(Delivery delivery, UnitOfWork to) {
-    Receipt receipt = takeOut(delivery);
+    Receipt receipt = stopHolding(delivery);
     if (receipt != null) {
       to.receive(receipt);
     }
@@ -163,15 +173,15 @@ public final class UnitOfWork {
 
   /** Acknowledges one message by itself. */
   public Completion acknowledge(Delivery delivery) {
-    Receipt receipt = takeOut(delivery);
-    return receipt == null ? Completion.DONE : router.consume(List.of(receipt));
+    Receipt receipt = stopHolding(delivery);
+    return receipt == null ? Completion.DONE : acknowledger.acknowledge(receipt);
   }
 
   /** Gives one message back to its queue. */
   public void release(Delivery delivery, boolean seen) {
-    Receipt receipt = takeOut(delivery);
+    Receipt receipt = stopHolding(delivery);
     if (receipt != null) {
-      giveBack(seen ? MessageRelease.Seen.YES : MessageRelease.Seen.NO)
+      newRelease(seen ? MessageRelease.Seen.YES : MessageRelease.Seen.NO)
           .add(List.of(receipt))
           .start();
     }
@@ -183,7 +193,7 @@ public final class UnitOfWork {
 
   /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
   public synchronized Completion commit(SendWaiter waiter, @Nullable RoutedMessage stamp) {
-    checkNotRefusing(); // A close may have rolled the work back, and what is left is not it.
+    checkNotRefusing(); // A close may have rolled the work back, which must not pass for a commit.
     if (stamp != null && !stamped) {
       pending.addMarker(stamp);
       stamped = true; // A commit that would block is made again.
@@ -226,11 +236,11 @@ public final class UnitOfWork {
     }
   }
 
-  /** One that has sent something was admitted then. Others could prepare and roll back for ever. */
+  /** A branch that has sent nothing has passed no check of the disk yet, and could fill it. */
   private void admitPrepare() {
-    if (pending.stats.total().sent() == 0) {
+    if (pending.stats().total().sent() == 0) {
       prepareBytes = LargeTransaction.LEAST_DISK_BYTES + pending.receiptDiskBytes();
-      if (!router.prepareCredit.admit(prepareBytes)) {
+      if (!prepareCredit.admit(prepareBytes)) {
         lost = true; // The messages are not to blame, and so lose no attempt.
         throw new BrokerException(
             BrokerException.Reason.NO_ROOM,
@@ -253,7 +263,7 @@ public final class UnitOfWork {
       decision = new Decision(true, pending.onDisk().commit(prepared, alongside));
     }
     awaitDecision(true);
-    router.prepareCredit.repay(prepareBytes);
+    prepareCredit.repay(prepareBytes);
     reset(true);
   }
 
@@ -273,7 +283,7 @@ public final class UnitOfWork {
       decision = new Decision(false, storage.log().commit(alongside));
     }
     MessageRelease.Seen seen = lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES;
-    Runnable undo = pending.toUndo(() -> giveBack(seen));
+    Runnable undo = pending.toUndo(() -> newRelease(seen));
     prepared.release();
     reset(false);
     storage.retries().run(undo);
@@ -289,8 +299,8 @@ public final class UnitOfWork {
     lost = true;
   }
 
-  private MessageRelease giveBack(MessageRelease.Seen seen) {
-    return new MessageRelease(router, seen, redelivery);
+  private MessageRelease newRelease(MessageRelease.Seen seen) {
+    return acknowledger.newRelease(seen, redelivery);
   }
 
   private void awaitDecision(boolean commit) {
@@ -303,7 +313,7 @@ public final class UnitOfWork {
     decision = null;
   }
 
-  /** Takes no more messages. Whoever offers one is told why. */
+  /** Refuses all later sends and receipts, with a reason. */
   public synchronized void refuse(BrokerException.Reason reason, String why) {
     refusal = new BrokerException(reason, why);
   }
@@ -312,7 +322,7 @@ public final class UnitOfWork {
     if (cause instanceof WouldBlock) {
       return cause;
     }
-    router.countRefused(pending.stats, cause);
+    router.countRefused(pending.stats(), cause);
     try {
       rollback();
     } catch (RuntimeException e) {
@@ -327,7 +337,7 @@ public final class UnitOfWork {
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;
     stamped = false;
-    router.duplicateIds.decide(claims, committed);
+    duplicateIds.decide(claims, committed);
   }
 
   private void checkOpen() {

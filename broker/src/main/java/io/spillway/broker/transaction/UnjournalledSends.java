@@ -40,7 +40,7 @@ final class UnjournalledSends {
   void deliver() {
     for (; place < sends.size(); place++) {
       RoutedMessage send = sends.get(place);
-      if (!send.others().isEmpty()) {
+      if (!send.unjournalled().isEmpty()) {
         offer(send);
         if (!declined.isEmpty()) {
           spill(send);
@@ -62,8 +62,8 @@ final class UnjournalledSends {
 
   private void offer(RoutedMessage send) {
     QueueEntry entry = entry(send, StorageTier.MEMORY);
-    for (; offered < send.others().size(); offered++) {
-      MessageQueue queue = send.others().get(offered);
+    for (; offered < send.unjournalled().size(); offered++) {
+      MessageQueue queue = send.unjournalled().get(offered);
       if (reservation.offer(queue, entry)) {
         begun = true;
       } else {

@@ -2,6 +2,7 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.Storage;
+import io.spillway.config.BrokerSettings;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,14 +16,16 @@ final class WriteBuffer {
    */
   private static final int MIN_RUN_BYTES = 32 << 10;
 
-  private final MessageRouter router;
+  private final BrokerSettings settings;
+  private final SessionBudgets.Budget budget;
   private final Storage storage;
   private List<RoutedMessage> sends = new ArrayList<>();
   private long bytes;
 
-  WriteBuffer(MessageRouter router) {
-    this.router = router;
-    this.storage = router.storage;
+  WriteBuffer(Storage storage, BrokerSettings settings, SessionBudgets.Budget budget) {
+    this.storage = storage;
+    this.settings = settings;
+    this.budget = budget;
   }
 
   List<RoutedMessage> sends() {
@@ -40,9 +43,9 @@ final class WriteBuffer {
 
   /** Tells whether it is time to move the messages to disk. */
   boolean isFull() {
-    return sends.size() >= router.settings.largeTransactionMessages()
-        || bytes >= router.settings.largeTransactionSize()
-        || router.budgets.sends.isExceeded()
+    return sends.size() >= settings.largeTransactionMessages()
+        || bytes >= settings.largeTransactionSize()
+        || budget.isExceeded()
         || (!sends.isEmpty() && MemoryBudget.isHumongous(sends.get(sends.size() - 1).cost()))
         || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
   }
@@ -71,7 +74,7 @@ final class WriteBuffer {
   private void charge(long amount) {
     if (amount != 0) {
       storage.memory().charge(amount);
-      router.budgets.sends.add(amount);
+      budget.add(amount);
     }
   }
 }

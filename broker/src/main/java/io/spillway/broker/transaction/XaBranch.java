@@ -165,7 +165,7 @@ public final class XaBranch {
   }
 
   /** Rolls the branch back for a session whose work in it may be incomplete. */
-  public synchronized void desert() {
+  public synchronized void abandonWork() {
     sessions.decrementAndGet();
     abandon(XAException.XA_RBCOMMFAIL, "lost a session that had not ended its work");
   }

@@ -4,6 +4,7 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.storage.Storage;
+import io.spillway.config.BrokerSettings;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.Units;
 import io.spillway.link.BranchId;
@@ -29,20 +30,22 @@ public final class XaBranches {
 
   private final MessageRouter router;
   private final Storage storage;
+  private final BrokerSettings settings;
   private final Map<BranchId, XaBranch> branches = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  public XaBranches(MessageRouter router) {
+  public XaBranches(MessageRouter router, Storage storage, BrokerSettings settings) {
     this.router = router;
-    this.storage = router.storage;
+    this.storage = storage;
+    this.settings = settings;
   }
 
   /** Brings back a branch that was prepared before a restart. */
   public void restore(long transactionId, Definition.Branch definition) {
-    UnitOfWork work =
-        definition.heuristicCode() == 0
-            ? UnitOfWork.restore(router, transactionId)
-            : new UnitOfWork(router);
+    UnitOfWork work = router.newUnitOfWork();
+    if (definition.heuristicCode() == 0) {
+      work.restore(transactionId);
+    }
     var branch =
         new XaBranch(
             definition.xid(), definition.owner(), storage, work, Timers.NEVER, this::remove);
@@ -55,7 +58,7 @@ public final class XaBranches {
     long timeout =
         timeoutSeconds > 0
             ? TimeUnit.SECONDS.toMillis(timeoutSeconds)
-            : router.settings.transactionTimeout().toMillis();
+            : settings.transactionTimeout().toMillis();
     BranchId id = idOf(xid);
     checkRoomForBranch();
     var branch =
@@ -63,7 +66,7 @@ public final class XaBranches {
             id,
             user.name(),
             storage,
-            new UnitOfWork(router),
+            router.newUnitOfWork(),
             storage.now() + timeout,
             this::remove);
     if (branches.putIfAbsent(id, branch) != null) {
@@ -73,7 +76,7 @@ public final class XaBranches {
   }
 
   private void checkRoomForBranch() throws XAException {
-    long memoryLimit = router.settings.memoryLimit();
+    long memoryLimit = settings.memoryLimit();
     long most = Math.max(BRANCHES_ALWAYS_ALLOWED, memoryLimit / MEMORY_LIMIT_PER_BRANCH_BYTES);
     if (branches.size() >= most) {
       throw XaErrors.of(
@@ -193,7 +196,7 @@ public final class XaBranches {
   }
 
   public void checkTimeouts(long now) {
-    long graceMillis = router.settings.transactionTimeout().toMillis();
+    long graceMillis = settings.transactionTimeout().toMillis();
     branches.values().forEach(branch -> branch.checkTimeout(now, graceMillis));
   }
 

@@ -7,7 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -47,18 +47,26 @@ public final class BrokerThreads {
   private final Queue<Runnable> syncWaits = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean syncing = new AtomicBoolean();
 
+  /** A task goes to an idle thread, else to a new one, and only in a full pool to the queue. */
   private static ThreadPoolExecutor start(Pool pool) {
-    var executor =
-        new ThreadPoolExecutor(
-            pool.threads,
-            pool.threads,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            new DefaultThreadFactory("spillway-" + pool.threadName, true),
-            new ThreadPoolExecutor.DiscardPolicy());
-    executor.allowCoreThreadTimeOut(true);
-    return executor;
+    var queue =
+        new LinkedTransferQueue<Runnable>() {
+          private static final long serialVersionUID = 1L;
+
+          @Override
+          public boolean offer(Runnable task) {
+            return tryTransfer(task);
+          }
+        };
+    var factory = new DefaultThreadFactory("spillway-" + pool.threadName, true);
+    return new ThreadPoolExecutor(
+        1,
+        pool.threads,
+        IDLE_SECONDS,
+        TimeUnit.SECONDS,
+        queue,
+        factory,
+        (task, full) -> queue.put(task));
   }
 
   public Executor pool(Pool pool) {

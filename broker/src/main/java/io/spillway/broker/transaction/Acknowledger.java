@@ -1,0 +1,58 @@
+package io.spillway.broker.transaction;
+
+import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.ClientRedelivery;
+import io.spillway.link.Completion;
+import io.spillway.store.command.RemoveMessageCommand;
+import java.util.List;
+
+/** Removes acknowledged messages outside any transaction. If it cannot, they go back as seen. */
+public final class Acknowledger {
+  private final Storage storage;
+  private final DeadLetters deadLetters;
+
+  Acknowledger(Storage storage, DeadLetters deadLetters) {
+    this.storage = storage;
+    this.deadLetters = deadLetters;
+  }
+
+  /** Nothing is lost if a crash undoes a removal, so the queue does not wait for its sync. */
+  Completion acknowledge(Receipt message) {
+    if (message.tier() == StorageTier.SPILL) {
+      return acknowledge(List.of(message));
+    }
+    try {
+      Completion removal =
+          message.tier() == StorageTier.MEMORY
+              ? Completion.DONE
+              : storage
+                  .log()
+                  .commit(List.of(new RemoveMessageCommand(message.queue().id(), message.key())));
+      message.queue().inFlight().removed(message);
+      return removal;
+    } catch (RuntimeException e) {
+      throw releaseAfter(e, List.of(message));
+    }
+  }
+
+  public Completion acknowledge(List<? extends Receipt> messages) {
+    try {
+      return new CompoundCommit(storage, List.of(), messages, SpaceReservation.NONE).submit();
+    } catch (RuntimeException e) {
+      throw releaseAfter(e, messages);
+    }
+  }
+
+  private RuntimeException releaseAfter(
+      RuntimeException failure, List<? extends Receipt> messages) {
+    newRelease(MessageRelease.Seen.YES, ClientRedelivery.NONE).add(messages).start();
+    return failure;
+  }
+
+  /** Returns an empty release, for messages that are not acknowledged after all. */
+  MessageRelease newRelease(MessageRelease.Seen seen, ClientRedelivery policy) {
+    return new MessageRelease(storage.retries(), deadLetters, seen, policy);
+  }
+}
