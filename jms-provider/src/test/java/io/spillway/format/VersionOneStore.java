@@ -152,7 +152,7 @@ final class VersionOneStore {
     link.openSession(SessionLink.Mode.DIRECT, FAILOVER_SESSION)
         .send(queue, new MessageBuilder(queue).persistent(true).build(), LAST_NUMBERED_SEND)
         .await();
-    link.lose();
+    link.closeLost();
   }
 
   private static void takeInBranch(TestBroker broker) throws JMSException, XAException {

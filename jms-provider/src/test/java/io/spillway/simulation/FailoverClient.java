@@ -47,7 +47,7 @@ final class FailoverClient {
   /** Goes without a word, since a session that is closed in order is forgotten. */
   void leave() {
     if (link != null) {
-      link.lose();
+      link.closeLost();
     }
   }
 }
