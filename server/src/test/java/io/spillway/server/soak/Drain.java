@@ -10,12 +10,16 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.XAException;
 
 /** Empties every queue, for an audit of the ledger. */
 final class Drain extends Worker {
   private static final int BATCH = 5000;
   private static final int BATCHES_IN_AN_EPISODE = 10;
+
+  /** On a busy machine, an episode that took every queue in turn would look stuck. */
+  private static final long EPISODE_NANOS = TimeUnit.SECONDS.toNanos(20);
 
   private boolean done;
 
@@ -36,11 +40,12 @@ final class Drain extends Worker {
       done = isEmpty(admin) && admin.transactions().isEmpty() && isEmpty(admin);
       List<QueueInfo> queues = admin.queues(QueueQuery.deepest(QueueQuery.MAX_LIMIT)).queues();
       var unit = new UnitOfWork(workload);
+      long startedNanos = System.nanoTime();
       for (QueueInfo queue : queues) {
         if (queue.paused()) {
           admin.resume(queue.ref());
         }
-        if (queue.depth() > 0) {
+        if (queue.depth() > 0 && System.nanoTime() - startedNanos < EPISODE_NANOS) {
           unit = take(session, queue, unit);
         }
       }
