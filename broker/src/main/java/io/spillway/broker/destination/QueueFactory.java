@@ -85,7 +85,7 @@ public final class QueueFactory {
         && !floor.admitOptionalWrite(DEFINITION_OVERHEAD_BYTES + definition.encode().remaining())) {
       throw new BrokerException(
           BrokerException.Reason.NO_ROOM,
-          label + " cannot be created. " + floor.describeUpkeep() + ".");
+          label + " cannot be created. " + floor.describeWellBelow() + ".");
     }
   }
 

@@ -73,9 +73,7 @@ public final class DeliveryHorizon {
     return entry.deliveries() + (maybeDelivered ? 2 : 1);
   }
 
-  /**
-   * Flags a message that went out over a lost connection, and those before it, as a crash would.
-   */
+  /** Flags a message that was sent over a lost connection, and all those before it. */
   public void markMaybeDelivered(long key) {
     lastOnLostConnection =
         lastOnLostConnection != null ? lastOnLostConnection : new long[MessageKey.BUCKETS];

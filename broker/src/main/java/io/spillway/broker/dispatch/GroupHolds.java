@@ -19,9 +19,7 @@ public final class GroupHolds {
   /** Owners whose consumers have closed with messages unsettled. */
   private final Set<GroupOwner> closed = new HashSet<>();
 
-  /**
-   * The exclusive consumer that received last, until it has closed and its messages are settled.
-   */
+  /** The exclusive consumer that received last, until its hold is released. */
   private @Nullable GroupOwner exclusive;
 
   GroupHolds(Storage storage, Consumer<SkippedKeys> onFreed, Runnable onTurnFreed) {

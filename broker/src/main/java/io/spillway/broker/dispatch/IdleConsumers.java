@@ -42,9 +42,7 @@ final class IdleConsumers {
     return !setFor(consumer).remove(consumer);
   }
 
-  /**
-   * Passes an unused wake-up on. The next consumer may withdraw too, so this loops, not recurses.
-   */
+  /** Passes an unused wake-up on. The loop avoids recursion when the next one withdraws too. */
   void withdraw(QueueConsumer consumer) {
     if (remove(consumer) && owedWakeUps++ == 0) {
       try {

@@ -43,7 +43,7 @@ record SkippedKeys(int buckets, long firstSequence, long lastSequence) {
         Math.max(lastSequence, other.lastSequence));
   }
 
-  /** Returns what is left once all of them up to a key have been taken. */
+  /** Returns the keys that remain once all those up to a key have been delivered. */
   SkippedKeys after(long key) {
     if (buckets != 1 << MessageKey.bucket(key)) {
       return this;

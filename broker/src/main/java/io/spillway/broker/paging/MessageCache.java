@@ -193,9 +193,7 @@ public final class MessageCache {
     shedTo(kept, 0);
   }
 
-  /**
-   * As {@link #shedTo(int)}, but leaves alone the buckets that are more urgent than a given one.
-   */
+  /** As {@link #shedTo(int)}, but spares the buckets that are more urgent than a given one. */
   private void shedTo(int kept, int firstBucket) {
     for (int number = buckets.length - 1; count > kept && number >= firstBucket; number--) {
       PriorityBucket bucket = bucket(number);

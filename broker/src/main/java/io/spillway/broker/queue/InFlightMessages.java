@@ -175,9 +175,7 @@ public final class InFlightMessages {
     }
   }
 
-  /**
-   * Tells whether it could. If not, the messages still go back, but the store cannot delay them.
-   */
+  /** Tells whether the store took the new counts. If not, the messages go back with no delay. */
   private boolean recordAttempts(
       StorageTier tier, List<InFlightMessage> messages, QueueSettings policy, long now) {
     List<Command> returns = new ArrayList<>();

@@ -196,9 +196,7 @@ public final class MessageQueue implements QueueQuota.Owner {
             QueueEntry.costOf(message.size()));
   }
 
-  /**
-   * Caches a non-persistent message. If it cannot, the caller spills it and calls {@link #spilled}.
-   */
+  /** Caches a non-persistent message, or has the caller spill it and call {@link #spilled}. */
   public boolean offer(QueueEntry entry) {
     Runnable wakeUp;
     synchronized (this) {
@@ -302,7 +300,7 @@ public final class MessageQueue implements QueueQuota.Owner {
    * As {@link #take(QueueConsumer, PrefetchConsumer.Want)}, within a budget of the caller's.
    *
    * @param admit asked, under the queue's lock and perhaps several times, with the size of a
-   *     message that is about to be read or taken. After a no, the consumer does not stand by.
+   *     message that is about to be read or taken. If it refuses, the consumer does not stand by.
    * @param maxSteps after so many steps of a scan it throws {@link WouldBlock}, and keeps its place
    */
   public @Nullable InFlightMessage take(

@@ -153,9 +153,7 @@ final class QueueContents implements Dispatcher.Source {
     }
   }
 
-  /**
-   * Notes a message that is waiting in a store, without reading it unless a look-up tree needs it.
-   */
+  /** Notes a message that is waiting in a store. It is read only if a look-up tree needs it. */
   void placeStored(long key, long expiration) {
     version++;
     cache.spillFrom(key);

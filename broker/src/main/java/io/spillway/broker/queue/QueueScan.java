@@ -212,9 +212,7 @@ public final class QueueScan {
     return found;
   }
 
-  /**
-   * Cuts the candidates to a step's bytes. Cached ones count too, since a move or view copies them.
-   */
+  /** Cuts the candidates to a step's bytes. Cached ones count too, since they get copied. */
   private List<Candidate> withinStep(List<Candidate> candidates) {
     atLarge = false;
     lastStepBytes = 0;

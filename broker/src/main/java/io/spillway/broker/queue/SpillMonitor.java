@@ -39,14 +39,12 @@ public final class SpillMonitor implements AutoCloseable {
     worker.wakeWithin(PERIOD_MILLIS);
   }
 
-  /** Adds a check that is given the time at every step. */
+  /** Adds a check that the monitor runs at every step, with the current time. */
   public void alsoCheck(LongConsumer check) {
     periodicChecks.add(check);
   }
 
-  /**
-   * Sets who takes the expired messages that are to be kept. Until then they stay where they are.
-   */
+  /** Sets who moves expired messages to their expiry queues. Until then they stay in place. */
   public void onExpiry(ExpiryHandler handler) {
     expiryHandler = handler;
   }
@@ -55,9 +53,7 @@ public final class SpillMonitor implements AutoCloseable {
     messages.forEach(message -> message.queue().inFlight().giveBack(List.of(message), false));
   }
 
-  /**
-   * Has a queue maintained at a time. Called under its lock, so that its calls keep their order.
-   */
+  /** Has a queue maintained at a time. The queue's lock keeps these calls in order. */
   void watch(MessageQueue queue, long atMillis) {
     if (atMillis == Timers.NEVER) {
       watched.remove(queue.id());
@@ -105,7 +101,8 @@ public final class SpillMonitor implements AutoCloseable {
   /** Expired messages of several queues, which share one commit. */
   private final class ExpiredBatch {
     private static final int MAX_BYTES = 512 << 10;
-    final List<InFlightMessage> messages = new ArrayList<>();
+
+    private final List<InFlightMessage> messages = new ArrayList<>();
     private int counted;
     private long bytes;
 

@@ -4,9 +4,7 @@ import io.spillway.admin.Counters;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/**
- * A way in which a message leaves the usual path. Each is counted and logged: see {@link Counters}.
- */
+/** A way in which a message leaves the usual path, which is counted and logged. */
 public enum MessageEvent {
   EXPIRED("Expired"),
   DEAD_LETTERED("Dead-lettered"),

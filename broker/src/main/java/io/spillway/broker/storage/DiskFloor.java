@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * <pre>
  * who writes                     stops when free space falls to
  * sends                          the floor, plus room to hold and remove every stored message
- * upkeep, such as holds          three quarters of the floor, plus room to remove every message
+ * optional writes, such as holds three quarters of the floor, plus room to remove every message
  * removes, commits, horizons     never, but below three quarters of the floor they help reclaim
  * checkpoints, reclaim, a start  never
  * </pre>
@@ -43,7 +43,7 @@ public final class DiskFloor implements DiskLimits {
   private final AtomicLong promised = new AtomicLong();
   private volatile long measuredAtMillis;
   private volatile boolean reached;
-  private volatile long refusedUpkeepBytes;
+  private volatile long refusedOptionalBytes;
 
   DiskFloor(
       DiskReserve disk,
@@ -80,20 +80,20 @@ public final class DiskFloor implements DiskLimits {
    */
   @Override
   public boolean admitOptionalWrite(long bytes) {
-    if (roomForUpkeep() >= bytes) {
+    if (roomForOptionalWrites() >= bytes) {
       return true;
     }
-    refusedUpkeepBytes = Math.max(1, bytes);
+    refusedOptionalBytes = Math.max(1, bytes);
     stores.get().forEach(MessageStore::wakeMaintenance);
     return false;
   }
 
   @Override
   public boolean isRefusingOptionalWrites() {
-    if (refusedUpkeepBytes > 0 && roomForUpkeep() >= refusedUpkeepBytes) {
-      refusedUpkeepBytes = 0;
+    if (refusedOptionalBytes > 0 && roomForOptionalWrites() >= refusedOptionalBytes) {
+      refusedOptionalBytes = 0;
     }
-    return refusedUpkeepBytes > 0;
+    return refusedOptionalBytes > 0;
   }
 
   @Override
@@ -105,7 +105,7 @@ public final class DiskFloor implements DiskLimits {
     return freeBytes() - promised.get() - floorBytes - entries() * (REMOVE_BYTES + HOLD_BYTES);
   }
 
-  private long roomForUpkeep() {
+  private long roomForOptionalWrites() {
     return freeBytes() - promised.get() - workingBytes() - entries() * REMOVE_BYTES;
   }
 
@@ -138,19 +138,16 @@ public final class DiskFloor implements DiskLimits {
   }
 
   /** Says why {@link #admitOptionalWrite} refuses. */
-  public String describeUpkeep() {
-    return "The disk that holds "
-        + directory
-        + " is well below its floor (diskFloor="
-        + Units.formatSize(floorBytes)
-        + ")";
+  public String describeWellBelow() {
+    return describe("well below");
   }
 
   public String describe() {
-    return "The disk that holds "
-        + directory
-        + " is at its floor (diskFloor="
-        + Units.formatSize(floorBytes)
-        + ")";
+    return describe("at");
+  }
+
+  private String describe(String where) {
+    return "The disk that holds %s is %s its floor (diskFloor=%s)"
+        .formatted(directory, where, Units.formatSize(floorBytes));
   }
 }

@@ -135,7 +135,7 @@ final class DeadLetters {
         .diskFloor()
         .admitOptionalWrite(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
       throw new BrokerException(
-          BrokerException.Reason.NO_ROOM, storage.diskFloor().describeUpkeep() + ".");
+          BrokerException.Reason.NO_ROOM, storage.diskFloor().describeWellBelow() + ".");
     }
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);

@@ -89,12 +89,12 @@ public final class ExpiredMessages implements ExpiryHandler {
       return CompoundCommit.move(storage, letters, messages);
     }
     if (!mayDrop(target)) {
-      throw new BrokerException(BrokerException.Reason.NO_ROOM, floor.describeUpkeep() + ".");
+      throw new BrokerException(BrokerException.Reason.NO_ROOM, floor.describeWellBelow() + ".");
     }
     // There is no disk for the move, and none would come free while they stayed, so they are
     // dropped.
     Completion removal = CompoundCommit.move(storage, List.of(), messages);
-    target.counters().count(MessageEvent.DROPPED, messages.size(), floor.describeUpkeep() + ".");
+    target.counters().count(MessageEvent.DROPPED, messages.size(), floor.describeWellBelow() + ".");
     return removal;
   }
 

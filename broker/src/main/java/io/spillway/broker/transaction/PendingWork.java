@@ -86,7 +86,7 @@ final class PendingWork {
       } else if (!receipts.canOverrun()) {
         throw new BrokerException(
             BrokerException.Reason.NO_ROOM,
-            storage.diskFloor().describeUpkeep()
+            storage.diskFloor().describeWellBelow()
                 + ", and has no room to record that this session holds "
                 + stats.total().received()
                 + " messages. Acknowledge or commit them, or free some room.");

@@ -244,7 +244,7 @@ public final class UnitOfWork {
         lost = true; // The messages are not to blame, and so lose no attempt.
         throw new BrokerException(
             BrokerException.Reason.NO_ROOM,
-            storage.diskFloor().describeUpkeep()
+            storage.diskFloor().describeWellBelow()
                 + ", and has no room to prepare more XA branches. Commit those that are prepared, or free some room.");
       }
     }
