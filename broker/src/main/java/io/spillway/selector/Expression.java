@@ -176,13 +176,6 @@ sealed interface Expression {
 
   /** A chain of OR, which one true term decides, or of AND, which one false term decides. */
   record Junction(boolean isOr, List<Expression> terms) implements Expression {
-    static Junction or(List<Expression> terms) {
-      return new Junction(true, terms);
-    }
-
-    static Junction and(List<Expression> terms) {
-      return new Junction(false, terms);
-    }
 
     @Override
     public @Nullable Object evaluate(EncodedMessage message, int deliveryCount) {

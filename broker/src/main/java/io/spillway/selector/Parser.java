@@ -68,7 +68,8 @@ final class Parser {
       }
       terms.add(require(Expression.Type.BOOLEAN, term, start));
     } while (accept(operator));
-    return operator == Kind.OR ? Junction.or(mergeStringEqualities(terms)) : Junction.and(terms);
+    boolean isOr = operator == Kind.OR;
+    return new Junction(isOr, isOr ? mergeStringEqualities(terms) : terms);
   }
 
   /**
@@ -159,16 +160,13 @@ final class Parser {
     Expression low = bound();
     expect(Kind.AND, "AND");
     Expression high = bound();
-    if (negated) {
-      return Junction.or(
-          List.of(
-              compare(value, ComparisonOperator.LESS, low),
-              compare(value, ComparisonOperator.GREATER, high)));
-    }
-    return Junction.and(
+    // BETWEEN is "at least low AND at most high". NOT BETWEEN is the opposite, with OR.
+    return new Junction(
+        /* isOr= */ negated,
         List.of(
-            compare(value, ComparisonOperator.AT_LEAST, low),
-            compare(value, ComparisonOperator.AT_MOST, high)));
+            compare(value, negated ? ComparisonOperator.LESS : ComparisonOperator.AT_LEAST, low),
+            compare(
+                value, negated ? ComparisonOperator.GREATER : ComparisonOperator.AT_MOST, high)));
   }
 
   private Expression bound() {

@@ -283,23 +283,14 @@ final class IndexedLog implements AutoCloseable {
     }
     // The index must never be ahead of the journal on disk.
     journal.sync(journal.end());
-    boolean sound = false;
     try {
       snapshot.write();
       unwrittenSnapshot = null;
-      sound = true;
     } catch (UncheckedIOException e) {
-      sound = true;
-      throw e;
-    } catch (IndexDamagedException e) {
+      throw e; // The snapshot is intact, and will be retried.
+    } catch (RuntimeException | Error e) {
       markDamaged(e);
       throw e;
-    } finally {
-      if (!sound) {
-        synchronized (this) {
-          damage = damage != null ? damage : HALF_CHANGED;
-        }
-      }
     }
   }
 

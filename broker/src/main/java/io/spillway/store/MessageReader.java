@@ -145,15 +145,16 @@ final class MessageReader {
   }
 
   private StoredQueue describe(QueueIndex queue) {
-    DefineCommand define = log.withoutChangingIndex(() -> definitionOf(queue));
+    long location = queue.definitionLocation();
+    var define =
+        (DefineCommand)
+            log.withoutChangingIndex(
+                () ->
+                    Command.read(
+                        requireNonNull(journal.read(location, queue.definitionEnd()))
+                            .record(location)));
     return new StoredQueue(
         queue.id(), define.definition(), queue.count(), queue.bytes(), queue.horizon());
-  }
-
-  private DefineCommand definitionOf(QueueIndex queue) {
-    JournalSlice span =
-        requireNonNull(journal.read(queue.definitionLocation(), queue.definitionEnd()));
-    return (DefineCommand) Command.read(span.record(queue.definitionLocation()));
   }
 
   long oldestLivePosition() {

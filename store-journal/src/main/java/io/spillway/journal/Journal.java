@@ -190,7 +190,7 @@ public final class Journal implements AutoCloseable {
 
   /** Tells whether a sync has failed, so that only opening the log again can help. */
   public boolean isStopped() {
-    return writer.isStopped();
+    return writer.failure() != null;
   }
 
   /** Tells why the disk is not taking writes, as of the last attempt; empty if it is. */
@@ -291,7 +291,7 @@ public final class Journal implements AutoCloseable {
     for (; oldestOnDisk < segment; oldestOnDisk++) {
       Path file = files.path(oldestOnDisk);
       if (options.durable() && disk.exists(file)) {
-        spares.recycle(file, sizeOf(oldestOnDisk));
+        spares.recycle(file);
       } else {
         disk.delete(file);
       }
@@ -342,12 +342,6 @@ public final class Journal implements AutoCloseable {
   /** Writes and syncs a new batch header, which records the synced position and oldest segment. */
   private void syncMarker() {
     sync(append(List.of()));
-  }
-
-  private long sizeOf(int segment) {
-    try (DiskFile file = disk.openToRead(files.path(segment))) {
-      return file.size();
-    }
   }
 
   private long syncAll() {

@@ -8,12 +8,7 @@ public final class JournalCorruptException extends RuntimeException {
 
   JournalCorruptException(Path file, long offset, String what) {
     super(
-        "The journal is corrupt in "
-            + file
-            + " at offset "
-            + offset
-            + ": "
-            + what
-            + ". The file has been left as it is; copy the data directory before any repair.");
+        "The journal is corrupt in %s at offset %s: %s. The file has been left as it is; copy the data directory before any repair."
+            .formatted(file, offset, what));
   }
 }

@@ -101,10 +101,6 @@ final class SegmentWriter implements AutoCloseable {
     return stalled;
   }
 
-  boolean isStopped() {
-    return failure != null;
-  }
-
   @Nullable RuntimeException failure() {
     return failure;
   }

@@ -46,7 +46,11 @@ final class SpareFiles {
   }
 
   /** Keeps a discarded segment for reuse if one is wanted, and deletes it if not. */
-  void recycle(Path segment, long size) {
+  void recycle(Path segment) {
+    long size;
+    try (DiskFile file = disk.openToRead(segment)) {
+      size = file.size();
+    }
     Path spare = size > segmentSize / 2 && size <= segmentSize ? nameIfWanted() : null;
     if (spare == null) {
       disk.delete(segment);

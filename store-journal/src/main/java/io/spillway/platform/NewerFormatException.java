@@ -8,11 +8,7 @@ public final class NewerFormatException extends RuntimeException {
 
   public NewerFormatException(Path file, int found, int newestKnown) {
     super(
-        file
-            + " has format version "
-            + found
-            + ", and this Spillway reads up to version "
-            + newestKnown
-            + ". Open the store with the newer release that wrote it.");
+        "%s has format version %s, and this Spillway reads up to version %s. Open the store with the newer release that wrote it."
+            .formatted(file, found, newestKnown));
   }
 }

@@ -4,6 +4,7 @@ import io.spillway.index.Index;
 import io.spillway.index.Tree;
 import io.spillway.journal.Position;
 import io.spillway.store.command.CommitCommand;
+import io.spillway.store.index.TreeLayout.QueueTrees;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -130,7 +131,7 @@ public final class Catalogue {
     int slot = Math.floorMod(queueId, QUEUES_WITH_HANDLES);
     QueueTrees trees = handles[slot];
     if (trees == null || trees.queueId() != queueId) {
-      trees = QueueTrees.of(index, queueId);
+      trees = TreeLayout.queue(index, queueId);
       handles[slot] = trees;
     }
     return trees;

@@ -1,6 +1,7 @@
 package io.spillway.store.index;
 
 import io.spillway.index.Tree;
+import io.spillway.store.index.TreeLayout.QueueTrees;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +103,7 @@ public final class QueueIndex {
   public List<IndexEntry> entries(long fromKey, long toKey, int limit) {
     flush();
     int most = (int) Math.min(limit, count);
-    int words = QueueTrees.ROW_WORDS;
+    int words = 1 + IndexEntry.VALUE_WORDS;
     long[] rows = new long[most * words];
     int found =
         most == 0 ? 0 : catalogue.treesOf(id).messages().scan(new long[] {fromKey}, rows, most);

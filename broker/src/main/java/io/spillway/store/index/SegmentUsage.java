@@ -3,10 +3,10 @@ package io.spillway.store.index;
 import io.spillway.index.Index;
 import io.spillway.index.Tree;
 import io.spillway.journal.Position;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentUsage {
   private final Tree tree;
   private final NavigableMap<Integer, Segment> segments = new TreeMap<>();
-  private final List<Segment> changed = new ArrayList<>();
+  private final Set<Segment> changed = new LinkedHashSet<>();
   private @Nullable Segment recent;
   private long liveBytes;
   private long totalBytes;
@@ -24,7 +24,6 @@ public final class SegmentUsage {
     final int number;
     long live;
     long size;
-    boolean changed;
 
     Segment(int number) {
       this.number = number;
@@ -95,7 +94,7 @@ public final class SegmentUsage {
   /** Writes what changed to the tree, and forgets the segments before a given one. */
   void save(int firstKept) {
     for (Segment segment : changed) {
-      segment.changed = false;
+
       tree.put(new long[] {segment.number, segment.live, segment.size});
     }
     changed.clear();
@@ -114,10 +113,7 @@ public final class SegmentUsage {
     if (segment == null || segment.number != number) {
       segment = segments.computeIfAbsent(number, Segment::new);
       recent = segment;
-      if (!segment.changed) {
-        segment.changed = true;
-        changed.add(segment);
-      }
+      changed.add(segment);
     }
     return segment;
   }

@@ -32,14 +32,25 @@ final class TreeLayout {
     return index.tree(-4, 1, 2);
   }
 
-  /** Message key to {@link IndexEntry}. */
-  static Tree messages(Index index, long queueId) {
-    return index.tree(queueId * PER_OWNER, 1, IndexEntry.VALUE_WORDS);
-  }
+  /**
+   * Handles on one queue's trees. They only save look-ups, so the {@link Catalogue} caches them for
+   * a few busy queues, and an idle queue costs no memory here.
+   *
+   * @param messages message key to {@link IndexEntry}
+   * @param expiries expiration time and message key
+   * @param dueTimes end of delay and message key
+   * @param row a buffer for one row of {@code messages}
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record QueueTrees(long queueId, Tree messages, Tree expiries, Tree dueTimes, long[] row) {}
 
-  /** Time and message key. */
-  static Tree timers(Index index, long queueId, Timer.Kind kind) {
-    return index.tree(queueId * PER_OWNER + (kind == Timer.Kind.EXPIRY ? 1 : 2), 2, 0);
+  static QueueTrees queue(Index index, long queueId) {
+    return new QueueTrees(
+        queueId,
+        index.tree(queueId * PER_OWNER, 1, IndexEntry.VALUE_WORDS),
+        index.tree(queueId * PER_OWNER + 1, 2, 0),
+        index.tree(queueId * PER_OWNER + 2, 2, 0),
+        new long[1 + IndexEntry.VALUE_WORDS]);
   }
 
   /** Queue and message key to {@link IndexEntry}. */
