@@ -41,7 +41,7 @@ final class StubBroker implements AutoCloseable {
 
   StubBroker() {
     try {
-      server = new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
+      server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

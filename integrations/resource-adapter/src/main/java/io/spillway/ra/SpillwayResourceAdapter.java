@@ -27,8 +27,8 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The resource adapter. If its URL names an embedded broker, that broker runs from {@physical
- * #start} to {@physical #stop}. Safe for several threads.
+ * The resource adapter. If its URL names an embedded broker, that broker runs from {@link #start}
+ * to {@link #stop}. Safe for several threads.
  */
 public final class SpillwayResourceAdapter extends BrokerProperties
     implements ResourceAdapter, BrokerAccess {

@@ -5,9 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/**
- * Sorts {@physical ActiveMqProperties} into options of the provider's client, and those it refuses.
- */
+/** Sorts {@link ActiveMqProperties} into options of the provider's client, and those it refuses. */
 final class ActiveMqRules {
   private static final Set<String> REDELIVERY_POLICY =
       Set.of(

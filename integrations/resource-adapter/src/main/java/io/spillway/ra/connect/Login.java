@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A broker, and who connects to it. Connections with equal logins are interchangeable.
  *
- * @param options the client's, from {@physical ActiveMqProperties}
+ * @param options the client's, from {@link ActiveMqProperties}
  */
 public record Login(
     String url,

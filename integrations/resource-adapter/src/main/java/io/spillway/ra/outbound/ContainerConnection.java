@@ -169,7 +169,7 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
   }
 
   /**
-   * Holds a receive back until {@physical #start}, since the pooled connection is always started.
+   * Holds a receive back until {@link #start}, since the pooled connection is always started.
    *
    * @param timeoutMillis zero for no limit, or negative for no wait
    * @return whether the receive may go ahead
