@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.PasswordHash;
 import io.spillway.link.BrokerException;
@@ -78,21 +79,20 @@ public final class Accounts {
       return settings.allowAnonymous()
           ? CompletableFuture.completedFuture(Optional.empty())
           : CompletableFuture.failedFuture(
-              new BrokerException(
-                  BrokerException.Reason.SECURITY,
+              BrokerErrors.security(
                   "This broker needs a user name and password (allowAnonymous=false)."));
     }
-    return (password == null
+    CompletableFuture<Boolean> verdict =
+        password == null
             ? CompletableFuture.completedFuture(false)
-            : isRight(user, password, clientAddress))
-        .thenApply(
-            right -> {
-              if (!right) {
-                throw new BrokerException(
-                    BrokerException.Reason.SECURITY, "The user name or password is wrong.");
-              }
-              return Optional.of(user);
-            });
+            : isRight(user, password, clientAddress);
+    return verdict.thenApply(
+        right -> {
+          if (!right) {
+            throw BrokerErrors.security("The user name or password is wrong.");
+          }
+          return Optional.of(user);
+        });
   }
 
   private CompletableFuture<Boolean> isRight(String user, String password, String clientAddress) {
@@ -105,7 +105,7 @@ public final class Accounts {
           MessageDigest.isEqual(Text.encode(password), Text.encode(stored)) && expected != null);
     }
     byte[] digest = Fingerprint.of(pepper + password);
-    Supplier<Boolean> slowly =
+    Supplier<Boolean> slowCheck =
         () -> {
           if (!isProven(user, digest) && hash.matches(password) && expected != null) {
             proven.put(user, digest);
@@ -113,13 +113,12 @@ public final class Accounts {
           return isProven(user, digest);
         };
     String host = clientAddress.substring(0, clientAddress.lastIndexOf(':') + 1);
-    return byHost
-        .get(Math.floorMod(host.hashCode(), HOST_QUEUES))
-        .add(
-            () ->
-                isProven(user, digest)
-                    ? CompletableFuture.completedFuture(true)
-                    : CompletableFuture.supplyAsync(slowly, hasher));
+    LoginQueue logins = byHost.get(Math.floorMod(host.hashCode(), HOST_QUEUES));
+    return logins.add(
+        () ->
+            isProven(user, digest)
+                ? CompletableFuture.completedFuture(true)
+                : CompletableFuture.supplyAsync(slowCheck, hasher));
   }
 
   private boolean isProven(String user, byte[] digest) {
@@ -149,8 +148,7 @@ public final class Accounts {
 
     private static CompletableFuture<Boolean> busy() {
       return CompletableFuture.failedFuture(
-          new BrokerException(
-              BrokerException.Reason.UNAVAILABLE,
+          BrokerErrors.unavailable(
               "The broker is busy checking other passwords. Try again shortly."));
     }
   }

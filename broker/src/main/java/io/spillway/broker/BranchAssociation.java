@@ -12,15 +12,13 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Which XA branch one session is working in, and which it has suspended. Guarded by its monitor.
- */
+/** The XA branch that a session works in, and those it has suspended. Guarded by its monitor. */
 final class BranchAssociation {
   private final XaBranches branches;
   private final User user;
   private final Map<BranchId, XaBranch> suspended = new HashMap<>();
   private volatile @Nullable XaBranch active;
-  private boolean lacksSend;
+  private boolean sendIsMissing;
 
   BranchAssociation(XaBranches branches, User user) {
     this.user = user;
@@ -75,7 +73,7 @@ final class BranchAssociation {
     XaBranch branch = active;
     if (branch != null && branch.xid().equals(id)) {
       active = null;
-      lacksSend = false;
+      sendIsMissing = false;
     } else if (flags != XAResource.TMSUSPEND && suspended.containsKey(id)) {
       branch = suspended.remove(id);
     } else {
@@ -94,7 +92,7 @@ final class BranchAssociation {
 
   /** Notes that a send failed after its client had taken it to be part of the active branch. */
   synchronized void noteMissingSend() {
-    lacksSend = active != null;
+    sendIsMissing = active != null;
   }
 
   /**
@@ -111,7 +109,7 @@ final class BranchAssociation {
     if (branch == null) {
       return;
     }
-    if (byApplication && !lacksSend) {
+    if (byApplication && !sendIsMissing) {
       branch.detach();
     } else {
       branch.abandonWork();

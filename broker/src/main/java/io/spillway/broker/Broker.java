@@ -6,6 +6,7 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.jmx.Publisher;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
@@ -84,18 +85,14 @@ public final class Broker implements HostBroker, AutoCloseable {
     this.destinations = new Destinations(storage, queues, factory);
     var recovery = new BrokerRecovery(storage, factory, destinations);
     recovery.restoreQueues();
+    MessageQueue markers = recovery.hidden(new Definition.DuplicateIds());
+    Path idIndex = directory.path().resolve("spill").resolve("duplicate-ids");
     this.duplicateIds =
-        new DuplicateIds(
-            storage,
-            destinations,
-            recovery.hidden(new Definition.DuplicateIds()),
-            settings,
-            platform.disk(),
-            directory.path().resolve("spill").resolve("duplicate-ids"));
+        new DuplicateIds(storage, destinations, markers, settings, platform.disk(), idIndex);
     this.router = new MessageRouter(storage, settings, destinations, duplicateIds);
     this.accounts = new Accounts(settings);
     this.ledger = new SessionLedger(storage, recovery.hidden(new Definition.SessionLedger()));
-    this.branches = new XaBranches(router, storage, settings);
+    this.branches = new XaBranches(router);
     recovery.restoreBranches(branches);
     this.administration =
         new Administration(platform, router, branches, new ConnectedClients(this, prefetchers));
@@ -104,7 +101,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     queues.monitor().alsoCheck(ledger::tidy);
     var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
     queues.monitor().alsoCheck(expired::freeDisk);
-    queues.monitor().onExpiry(expired);
+    queues.monitor().onExpiry(expired::expire);
   }
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
@@ -118,11 +115,12 @@ public final class Broker implements HostBroker, AutoCloseable {
       queues = new QueueRegistry(storage);
       var broker = new Broker(platform, settings, directory, storage, queues);
       RecoveryReport recovery = broker.recovery();
+      String index = recovery.rebuiltIndex() ? "rebuilt" : "intact";
       LOG.info(
           "Opened {}: replayed {} commands, index {}",
           directory.path(),
           recovery.replayedCommands(),
-          recovery.rebuiltIndex() ? "rebuilt" : "intact");
+          index);
       opened = true;
       return broker;
     } catch (RuntimeException e) {
@@ -166,7 +164,7 @@ public final class Broker implements HostBroker, AutoCloseable {
       Consumer<BrokerException> onFailure,
       Runnable onClose) {
     if (closed) {
-      throw closedError();
+      throw BrokerErrors.brokerClosed();
     }
     var user = new User(name, settings.rightsOf(name));
     var connection =
@@ -261,8 +259,7 @@ public final class Broker implements HostBroker, AutoCloseable {
       BrokerConnection connection,
       SessionLink.Mode mode,
       SessionLedger.@Nullable Entry ledgerEntry) {
-    return new BrokerSession(
-        this, connection, mode, router, destinations, prefetchers, ledgerEntry);
+    return new BrokerSession(this, connection, mode, router, prefetchers, ledgerEntry);
   }
 
   long nextLinkId() {
@@ -286,10 +283,6 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   synchronized boolean isClosed() {
     return closed;
-  }
-
-  static BrokerException closedError() {
-    return new BrokerException(BrokerException.Reason.UNAVAILABLE, "The broker has been closed.");
   }
 
   /** Makes an orderly close: open work is rolled back, and all that is in memory is saved. */

@@ -7,6 +7,7 @@ import io.spillway.broker.admin.Clients;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.config.ClientRedelivery;
@@ -74,8 +75,7 @@ final class BrokerConnection implements HostLink {
   public synchronized void claimClientId(String clientId) {
     checkOpen();
     if (client.clientId() != null) {
-      throw new BrokerException(
-          BrokerException.Reason.ILLEGAL_STATE, "This connection has a client id already.");
+      throw BrokerErrors.illegalState("This connection has a client id already.");
     }
     broker.claimClientId(clientId);
     client = new Client(client.connectionId(), clientId, client.user());
@@ -137,13 +137,8 @@ final class BrokerConnection implements HostLink {
 
   @Override
   public XaLink xa() {
-    return broker
-        .branches()
-        .linkFor(
-            broker.storeId(),
-            isRemote() ? waiter.nonBlocking() : waiter,
-            client.user(),
-            this::redelivery);
+    SendWaiter xaWaiter = isRemote() ? waiter.nonBlocking() : waiter;
+    return broker.branches().linkFor(broker.storeId(), xaWaiter, client.user(), this::redelivery);
   }
 
   @Override
@@ -198,8 +193,7 @@ final class BrokerConnection implements HostLink {
       evicted = true;
       lost = true;
       onFailure.accept(
-          new BrokerException(
-              BrokerException.Reason.UNAVAILABLE,
+          BrokerErrors.unavailable(
               "The broker closed the connection, because an administrator asked."));
       close();
     }
@@ -208,7 +202,8 @@ final class BrokerConnection implements HostLink {
   /** Closes the connection from the broker's side, and tells the client. */
   void fail() {
     lost = true; // Before a listener that hears of this can close a session.
-    onFailure.accept(Broker.closedError()); // First, so that no refusal is taken for an answer.
+    onFailure.accept(
+        BrokerErrors.brokerClosed()); // First, so that no refusal is taken for an answer.
     close();
   }
 
@@ -257,12 +252,9 @@ final class BrokerConnection implements HostLink {
     }
   }
 
-  /**
-   * Names an operator's close, which an application with no exception listener would not learn of.
-   */
+  /** Says so if an operator closed it, since an application may have no exception listener. */
   BrokerException closedError(String what) {
-    return new BrokerException(
-        BrokerException.Reason.ILLEGAL_STATE,
+    return BrokerErrors.illegalState(
         "The " + what + " is closed" + (evicted ? ", because an administrator asked." : "."));
   }
 }

@@ -169,8 +169,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized void close() {
     registry.remove(queue.id(), this);
-    // The messages go back first, so that a closed consumer's groups move on with their messages in
-    // order.
+    // The messages go back first, so that each group reaches its next consumer in order.
     Failures.runAll(List.of(this::returnAll, () -> session.detach(attachment)));
   }
 }

@@ -39,9 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one session. Its monitor guards only its set of consumers. */
 final class BrokerSession implements HostSession {
-  /**
-   * How many steps of a scan a network call makes before it lets other sessions have its thread.
-   */
+  /** How many steps of a scan a network call makes before it yields its thread. */
   static final long STEPS_PER_TURN = 8;
 
   private final Broker broker;
@@ -70,11 +68,10 @@ final class BrokerSession implements HostSession {
       BrokerConnection connection,
       Mode mode,
       MessageRouter router,
-      Destinations destinations,
       PrefetchRegistry prefetchers,
       SessionLedger.@Nullable Entry ledger) {
     this.router = router;
-    this.destinations = destinations;
+    this.destinations = router.destinations();
     this.prefetchers = prefetchers;
     this.ledger = ledger;
     this.broker = broker;
@@ -126,14 +123,13 @@ final class BrokerSession implements HostSession {
 
   @Override
   public Completion send(Address destination, EncodedMessage message, long number) {
-    return ledger == null
-        ? send(destination, message)
-        : Failures.call(
-            () ->
-                ledger.record(
-                    number,
-                    message.persistent(),
-                    stamp -> sendStamped(destination, message, stamp)));
+    if (ledger == null) {
+      return send(destination, message);
+    }
+    return Failures.call(
+        () ->
+            ledger.record(
+                number, message.persistent(), stamp -> sendStamped(destination, message, stamp)));
   }
 
   @Override
@@ -251,7 +247,7 @@ final class BrokerSession implements HostSession {
   public Completion acknowledge(Delivery delivery, Acknowledgement kind) {
     checkOpen();
     try {
-      return asAckSyncSays(kind, localWork.acknowledge(delivery));
+      return applyAckSync(kind, localWork.acknowledge(delivery));
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }
@@ -265,11 +261,11 @@ final class BrokerSession implements HostSession {
   @Override
   public Completion acknowledgeAll() {
     checkOpen();
-    return asAckSyncSays(
+    return applyAckSync(
         Acknowledgement.EXPLICIT, Failures.call(() -> localWork.commit(waiter, null)));
   }
 
-  private Completion asAckSyncSays(Acknowledgement kind, Completion completion) {
+  private Completion applyAckSync(Acknowledgement kind, Completion completion) {
     AckSync ackSync = broker.settings().ackSync();
     return ackSync == AckSync.ALWAYS
             || (ackSync == AckSync.EXPLICIT && kind == Acknowledgement.EXPLICIT)

@@ -2,17 +2,9 @@ package io.spillway.broker;
 
 import io.spillway.broker.admin.Clients;
 import java.util.List;
-import java.util.Optional;
 
 /** A broker's connections, as its administration sees them. */
-final class ConnectedClients implements Clients {
-  private final Broker broker;
-  private final PrefetchRegistry prefetchers;
-
-  ConnectedClients(Broker broker, PrefetchRegistry prefetchers) {
-    this.prefetchers = prefetchers;
-    this.broker = broker;
-  }
+record ConnectedClients(Broker broker, PrefetchRegistry prefetchers) implements Clients {
 
   @Override
   public List<Clients.Connection> connections() {
@@ -21,12 +13,13 @@ final class ConnectedClients implements Clients {
 
   @Override
   public boolean evict(long connectionId) {
-    Optional<BrokerConnection> found =
-        broker.connections().stream()
-            .filter(each -> each.client().connectionId() == connectionId)
-            .findAny();
-    found.ifPresent(BrokerConnection::evict);
-    return found.isPresent();
+    for (BrokerConnection connection : broker.connections()) {
+      if (connection.client().connectionId() == connectionId) {
+        connection.evict();
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.platform.Disk;
@@ -22,15 +23,13 @@ final class DataDirectory implements AutoCloseable {
     this.temporary = !settings.persistent();
     this.path = temporary ? disk.createTemporaryDirectory() : settings.dataDir();
     disk.createDirectories(path);
-    this.lock =
-        disk.tryLock(path.resolve(LOCK_FILE))
-            .orElseThrow(
-                () ->
-                    new BrokerException(
-                        BrokerException.Reason.IN_USE,
-                        "The data directory "
-                            + path
-                            + " is in use by another broker, in this or another process. Stop that one, or give this one its own dataDir."));
+    this.lock = disk.tryLock(path.resolve(LOCK_FILE)).orElseThrow(this::inUse);
+  }
+
+  private BrokerException inUse() {
+    return BrokerErrors.inUse(
+        "The data directory %s is in use by another broker, in this or another process. Stop that one, or give this one its own dataDir."
+            .formatted(path));
   }
 
   Path path() {

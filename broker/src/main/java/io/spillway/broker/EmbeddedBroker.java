@@ -3,6 +3,7 @@ package io.spillway.broker;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -60,13 +62,18 @@ final class EmbeddedBroker {
 
   /** Waits until the broker of a name has been started, or the time is up. */
   static void awaitStart(String name, Duration timeout) {
+    waitOn(STARTS, () -> hasStarted(name) ? Duration.ZERO : timeout);
+  }
+
+  /** Waits on a monitor for as long as a limit allows, which is read again at each wake-up. */
+  private static void waitOn(Object monitor, Supplier<Duration> limit) {
     long startNanos = System.nanoTime();
-    synchronized (STARTS) {
+    synchronized (monitor) {
       try {
-        long leftNanos = timeout.toNanos();
-        while (leftNanos > 0 && !hasStarted(name)) {
-          TimeUnit.NANOSECONDS.timedWait(STARTS, leftNanos);
-          leftNanos = timeout.toNanos() - (System.nanoTime() - startNanos);
+        long leftNanos = limit.get().toNanos();
+        while (leftNanos > 0) {
+          TimeUnit.NANOSECONDS.timedWait(monitor, leftNanos);
+          leftNanos = limit.get().toNanos() - (System.nanoTime() - startNanos);
         }
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
@@ -84,8 +91,7 @@ final class EmbeddedBroker {
     EmbeddedBroker shared = BY_NAME.get(name);
     Broker running = shared == null ? null : shared.acquireIfRunning();
     if (shared == null || running == null) {
-      throw new BrokerException(
-          BrokerException.Reason.UNAVAILABLE,
+      throw BrokerErrors.unavailable(
           "No broker named " + Printable.quote(name) + " is running in this JVM.");
     }
     try {
@@ -107,23 +113,17 @@ final class EmbeddedBroker {
     }
     if (broker == null && !settings.create()) {
       retire();
-      throw new BrokerException(
-          BrokerException.Reason.UNAVAILABLE,
-          "No broker named "
-              + Printable.quote(name)
-              + " is running, and create=false forbids starting one.");
+      throw BrokerErrors.unavailable(
+          "No broker named %s is running, and create=false forbids starting one."
+              .formatted(Printable.quote(name)));
     } else if (broker == null) {
       start(settings);
     } else {
       List<String> conflicts = settings.conflictsWith(broker.settings());
       if (!conflicts.isEmpty()) {
-        throw new BrokerException(
-            BrokerException.Reason.UNAVAILABLE,
-            "Broker "
-                + Printable.quote(name)
-                + " is running already, with other values for "
-                + String.join(", ", conflicts)
-                + ". Use the same settings, or another name.");
+        throw BrokerErrors.unavailable(
+            "Broker %s is running already, with other values for %s. Use the same settings, or another name."
+                .formatted(Printable.quote(name), String.join(", ", conflicts)));
       }
     }
     users++;
@@ -209,26 +209,11 @@ final class EmbeddedBroker {
     synchronized (this) {
       running = broker;
       users++;
-      awaitConnectors();
+      // Shutdown hooks run side by side, and a container's may still be finishing its work.
+      waitOn(this, () -> graces.isEmpty() ? Duration.ZERO : Collections.max(graces));
     }
     if (running != null) {
       running.close();
-    }
-  }
-
-  /** Shutdown hooks run side by side, and a container's may still be finishing its work. */
-  private synchronized void awaitConnectors() {
-    long startNanos = System.nanoTime();
-    try {
-      while (!graces.isEmpty()) {
-        long leftNanos = Collections.max(graces).toNanos() - (System.nanoTime() - startNanos);
-        if (leftNanos <= 0) {
-          return;
-        }
-        TimeUnit.NANOSECONDS.timedWait(this, leftNanos);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.spillway.broker;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -62,8 +63,7 @@ public final class EmbeddedConnector implements Connector {
   @Override
   public synchronized BrokerLink reconnect(@Nullable String user, @Nullable String password) {
     if (broker == null) {
-      throw new BrokerException(
-          BrokerException.Reason.UNAVAILABLE,
+      throw BrokerErrors.unavailable(
           "The connection and its factory have both been closed. Recover through a new one.");
     }
     return connect(user, password, failure -> {});

@@ -37,10 +37,9 @@ final class PrefetchRegistry {
       return CompletableFuture.completedFuture(null);
     }
     consumers.forEach(BrokerPrefetchConsumer::stopStanding);
-    return CompletableFuture.allOf(
-            consumers.stream()
-                .map(BrokerPrefetchConsumer::recall)
-                .toArray(CompletableFuture<?>[]::new))
+    CompletableFuture<?>[] recalls =
+        consumers.stream().map(BrokerPrefetchConsumer::recall).toArray(CompletableFuture<?>[]::new);
+    return CompletableFuture.allOf(recalls)
         .completeOnTimeout(null, RECALL_MILLIS, TimeUnit.MILLISECONDS);
   }
 }

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The values to look up in an index to find a selector's matches. For every matching message,
@@ -56,11 +58,8 @@ public final class Equality {
     }
     Map<Identifier, Set<Long>> found = new LinkedHashMap<>();
     if (condition instanceof In in && !in.negated()) {
-      Set<Long> hashes = new HashSet<>();
-      for (String string : in.strings()) {
-        hashes.add(ValueHash.of(string));
-      }
-      found.put(in.identifier(), hashes);
+      Stream<Long> hashes = in.strings().stream().map(ValueHash::of);
+      found.put(in.identifier(), hashes.collect(Collectors.toCollection(HashSet::new)));
     }
     Comparison.WithLiteral test = condition instanceof Comparison c ? c.asEquality() : null;
     if (test != null) {
@@ -76,10 +75,10 @@ public final class Equality {
     Map<Identifier, Set<Long>> found = new LinkedHashMap<>();
     for (Expression term : terms) {
       for (Map.Entry<Identifier, Set<Long>> entry : constraints(term).entrySet()) {
-        Set<Long> earlier = found.get(entry.getKey());
-        if (earlier == null || entry.getValue().size() < earlier.size()) {
-          found.put(entry.getKey(), entry.getValue());
-        }
+        found.merge(
+            entry.getKey(),
+            entry.getValue(),
+            (earlier, later) -> later.size() < earlier.size() ? later : earlier);
       }
     }
     return found;

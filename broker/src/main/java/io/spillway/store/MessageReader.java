@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the index points to from the journal, merging neighbours into large reads. */
-final class MessageReader {
+record MessageReader(IndexedLog log, Journal journal) {
   private static final int MAX_SPAN_BYTES = 256 << 10;
 
   /** Reading through a gap this small is cheaper than another system call. */
@@ -36,14 +36,6 @@ final class MessageReader {
    * only one huge record at a time. This lock comes before the index's.
    */
   private static final Object HUGE_READS = new Object();
-
-  private final IndexedLog log;
-  private final Journal journal;
-
-  MessageReader(IndexedLog log, Journal journal) {
-    this.log = log;
-    this.journal = journal;
-  }
 
   /** Runs an action that may read a huge record. */
   static boolean withHugeReadLock(BooleanSupplier action) {
@@ -147,14 +139,13 @@ final class MessageReader {
   private StoredQueue describe(QueueIndex queue) {
     long location = queue.definitionLocation();
     var define =
-        (DefineCommand)
-            log.withoutChangingIndex(
-                () ->
-                    Command.read(
-                        requireNonNull(journal.read(location, queue.definitionEnd()))
-                            .record(location)));
+        (DefineCommand) log.withoutChangingIndex(() -> commandAt(location, queue.definitionEnd()));
     return new StoredQueue(
         queue.id(), define.definition(), queue.count(), queue.bytes(), queue.horizon());
+  }
+
+  private Command commandAt(long location, long end) {
+    return Command.read(requireNonNull(journal.read(location, end)).record(location));
   }
 
   long oldestLivePosition() {

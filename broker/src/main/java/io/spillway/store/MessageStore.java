@@ -232,8 +232,8 @@ public final class MessageStore implements AutoCloseable {
   public Optional<String> fault() {
     Optional<String> fault = journal.fault().or(log::fault);
     if (fault.isPresent() && !journal.isStopped()) {
-      maintenanceWorker.wakeWithin(
-          StoreMaintenance.QUIET_MILLIS); // An idle store would not try again.
+      // An idle store would not try again.
+      maintenanceWorker.wakeWithin(StoreMaintenance.QUIET_MILLIS);
     }
     return fault;
   }

@@ -148,9 +148,7 @@ public final class SpillFiles implements AutoCloseable {
     }
   }
 
-  /**
-   * Lists our own files. Other parts of the broker manage their scratch files in this directory.
-   */
+  /** Lists our own files. The broker keeps scratch files in this directory too. */
   private List<String> ownFiles() {
     return disk.list(options.journalDirectory()).stream()
         .filter(name -> OWN_FOLDERS.contains(name) || name.matches("cursors|\\d+\\.(log|spare)"))

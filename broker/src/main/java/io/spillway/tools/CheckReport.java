@@ -1,7 +1,6 @@
 package io.spillway.tools;
 
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** What reading a whole journal found. */
 public final class CheckReport {
@@ -31,10 +30,9 @@ public final class CheckReport {
 
   @Override
   public String toString() {
-    return damage.stream()
-        .map(each -> System.lineSeparator() + each)
-        .collect(
-            Collectors.joining(
-                "", records + " sound records, " + damageCount + " damaged stretches.", ""));
+    var text =
+        new StringBuilder(records + " sound records, " + damageCount + " damaged stretches.");
+    damage.forEach(each -> text.append(System.lineSeparator()).append(each));
+    return text.toString();
   }
 }

@@ -76,9 +76,8 @@ final class Exporter {
     }
     if (definition instanceof Definition.Branch branch) {
       throw new StoreToolException(
-          "XA branch "
-              + branch.xid()
-              + " is in doubt, and an export cannot hold it. Let its transaction manager complete it first.");
+          "XA branch %s is in doubt, and an export cannot hold it. Let its transaction manager complete it first."
+              .formatted(branch.xid()));
     }
     return definition instanceof Definition.DuplicateIds
         ? ExportLine.of(ExportLine.DUPLICATE_IDS)

@@ -142,22 +142,16 @@ final class Importer {
       throw new IllegalArgumentException("a message comes before any queue");
     }
     EncodedMessage message = EncodedMessage.parse(Base64.getDecoder().decode(line.takeRaw("data")));
-    var target =
-        new Target(
-            queueId,
-            (int) line.takeNumber("deliveries", Integer.MAX_VALUE),
-            line.takeNumber("notBefore", Long.MAX_VALUE));
+    int deliveries = (int) line.takeNumber("deliveries", Integer.MAX_VALUE);
+    var target = new Target(queueId, deliveries, line.takeNumber("notBefore", Long.MAX_VALUE));
     int priority = message.priority();
     priorityPastHorizon[priority] |=
         !line.takeFlag("inDoubt"); // Sequences must follow the order of the lines.
     long sequence = ++lastNumber + (priorityPastHorizon[priority] ? HORIZON : 0);
-    sink.accept(
-        List.of(
-            new AddMessageCommand(
-                MessageKey.of(priority, sequence),
-                AddMessageCommand.NO_TRANSACTION,
-                List.of(target),
-                message)));
+    long key = MessageKey.of(priority, sequence);
+    var add =
+        new AddMessageCommand(key, AddMessageCommand.NO_TRANSACTION, List.of(target), message);
+    sink.accept(List.of(add));
     markers += inDuplicateIds ? 1 : 0;
     if (++messages % MESSAGES_PER_REPORT == 0) {
       progress.report(messages, -1);

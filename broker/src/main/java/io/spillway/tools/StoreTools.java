@@ -49,10 +49,8 @@ public final class StoreTools {
             var inspection = new Inspection(salvaged::append, progress);
             damaged.survey(inspection);
             for (long id : inspection.undefinedQueues()) {
-              salvaged.append(
-                  List.of(
-                      new DefineCommand(
-                          id, new Definition.Queue(Inspection.nameOfUndefined(id)).encode())));
+              var definition = new Definition.Queue(Inspection.nameOfUndefined(id));
+              salvaged.append(List.of(new DefineCommand(id, definition.encode())));
             }
             salvaged.complete();
             return inspection.report();
@@ -66,11 +64,8 @@ public final class StoreTools {
         platform -> {
           try (var directory = new OfflineStore(platform, dataDir);
               MessageStore store = directory.open()) {
-            return new Exporter(
-                    store,
-                    new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8)),
-                    progress)
-                .run();
+            var text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+            return new Exporter(store, text, progress).run();
           }
         });
   }
@@ -99,17 +94,13 @@ public final class StoreTools {
         });
   }
 
-  /**
-   * Makes a new store from an export, leaves the stream open, and returns the number of messages.
-   */
+  /** Makes a new store from an export, leaves the stream open, and returns its message count. */
   public static long importInto(Path newDataDir, InputStream in, Progress progress) {
     return attempt(
         platform -> {
           try (var store = new NewStore(platform, newDataDir)) {
-            long messages =
-                new Importer(
-                        new InputStreamReader(in, StandardCharsets.UTF_8), store::append, progress)
-                    .run();
+            var text = new InputStreamReader(in, StandardCharsets.UTF_8);
+            long messages = new Importer(text, store::append, progress).run();
             store.complete();
             return messages;
           }

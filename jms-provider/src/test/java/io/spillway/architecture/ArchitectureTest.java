@@ -39,7 +39,8 @@ class ArchitectureTest {
           "flow",
           "statistics",
           "storage",
-          "log");
+          "log",
+          "error");
 
   @Test
   void arrowsPointDownOnly() {

@@ -90,7 +90,7 @@ final class BackupFile {
     invalidate();
   }
 
-  /** Empties the file and then deletes it, in case a power snapshot undoes the deletion. */
+  /** Empties the file and then deletes it, in case a power cut undoes the deletion. */
   void discard() {
     if (file.exists()) {
       file.truncate(0);

@@ -56,7 +56,7 @@ final class IndexFiles {
       return Metadata.EMPTY;
     }
     try {
-      // After a mere kill, a power snapshot could still undo the rename that ended a compaction.
+      // After a mere kill, a power cut could still undo the rename that ended a compaction.
       pages.syncDirectoryEntry();
       replacement.delete();
       backup.repair(pages);

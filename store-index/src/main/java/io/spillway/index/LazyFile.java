@@ -76,12 +76,12 @@ final class LazyFile implements AutoCloseable {
     handle().sync();
   }
 
-  /** Makes sure that the file exists, though a power snapshot may undo that. */
+  /** Makes sure that the file exists, though a power cut may undo that. */
   void create() {
     handle();
   }
 
-  /** Makes sure that the file exists, and will after a power snapshot. */
+  /** Makes sure that the file exists, and will after a power cut. */
   void syncDirectoryEntry() {
     if (!directoryEntrySynced) {
       handle();

@@ -27,9 +27,7 @@ record Frames(long storeId) {
     return (PREFIX_BYTES + payloadLength + ALIGNMENT - 1) & -ALIGNMENT;
   }
 
-  /**
-   * Returns the length of what follows a frame's prefix, or 0 if no frame starts with this word.
-   */
+  /** Returns the length of what follows a frame's prefix, or 0 if this word starts no frame. */
   static int lengthOf(int word) {
     if (word == BATCH_MARK) {
       return BATCH_HEADER_BYTES - PREFIX_BYTES;

@@ -198,9 +198,8 @@ public final class Journal implements AutoCloseable {
     RuntimeException failure = writer.failure();
     if (failure != null) {
       return Optional.of(
-          "The journal takes no more writes after this failure: "
-              + failure.getMessage()
-              + ". Check the disk, and restart the broker.");
+          "The journal takes no more writes after this failure: %s. Check the disk, and restart the broker."
+              .formatted(failure.getMessage()));
     }
     return writer.isStalled()
         ? Optional.of("The files in " + options.directory() + " cannot be written. Check the disk.")
@@ -251,9 +250,7 @@ public final class Journal implements AutoCloseable {
     return files.corrupt(position, "the log ends before this point, which had been synced");
   }
 
-  /**
-   * Copies the log as it is now to a new directory, while appends go on. Progress is in segments.
-   */
+  /** Copies the log as it is now to a new directory, while appends go on. Reports segments done. */
   public void copyTo(Path directory, BiConsumer<Long, Long> progress) {
     retention.readLock().lock();
     try {

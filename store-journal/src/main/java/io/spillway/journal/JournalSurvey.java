@@ -63,12 +63,8 @@ public final class JournalSurvey {
         votes.merge(header.clear().getLong(SegmentHeader.STORE_ID_OFFSET), 1, Integer::sum);
       }
     }
-    this.frames =
-        new Frames(
-            votes.entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .orElse(0L));
+    var winner = votes.entrySet().stream().max(Map.Entry.comparingByValue());
+    this.frames = new Frames(winner.map(Map.Entry::getKey).orElse(0L));
     headers.values().removeIf(header -> header.storeId() != frames.storeId());
   }
 
@@ -88,12 +84,9 @@ public final class JournalSurvey {
     for (int i = 0; i < numbers.size(); i++) {
       int number = numbers.get(i);
       if (number > expected) {
-        report(
-            Position.of(expected, 0),
-            0,
-            "it is missing"
-                + (number > expected + 1 ? ", and so are the next " + (number - expected - 1) : ""),
-            List.of());
+        int others = number - expected - 1;
+        String what = "it is missing" + (others > 0 ? ", and so are the next " + others : "");
+        report(Position.of(expected, 0), 0, what, List.of());
       }
       if (number >= expected) {
         survey(number);
@@ -118,11 +111,8 @@ public final class JournalSurvey {
 
   private void survey(int segment) {
     if (!headers.containsKey(segment)) {
-      report(
-          Position.of(segment, 0),
-          SegmentHeader.BYTES,
-          "its header is damaged, or is another store's",
-          List.of());
+      String what = "its header is damaged, or is another store's";
+      report(Position.of(segment, 0), SegmentHeader.BYTES, what, List.of());
     }
     SegmentHeader next = headers.get(segment + 1);
     boolean endIsKnown = next != null && Position.segment(next.previousEnd()) == segment;
@@ -147,11 +137,8 @@ public final class JournalSurvey {
       }
       boolean found = seekValidFrame(scanner);
       long length = (found ? scanner.position() : synced) - start;
-      report(
-          start,
-          length,
-          "records that had been synced fail their checksums",
-          remainsAt(start, length));
+      String what = "records that had been synced fail their checksums";
+      report(start, length, what, remainsAt(start, length));
       if (!found) {
         return;
       }
@@ -195,12 +182,7 @@ public final class JournalSurvey {
   }
 
   private void report(long position, long length, String what, List<ByteBuffer> remains) {
-    observer.damage(
-        new Damage(
-            files.path(Position.segment(position)),
-            Position.offset(position),
-            length,
-            what,
-            remains));
+    Path file = files.path(Position.segment(position));
+    observer.damage(new Damage(file, Position.offset(position), length, what, remains));
   }
 }

@@ -1,6 +1,5 @@
 package io.spillway.broker.admin;
 
-import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Finding;
 import io.spillway.admin.Overview;
@@ -108,18 +107,16 @@ public final class Administration implements AutoCloseable {
 
   private @Nullable Finding storeTrouble() {
     try {
-      storage.openStores().values().forEach(MessageStore::checkWritable);
+      storage.stores().forEach(MessageStore::checkWritable);
       Optional<String> fault = storage.fault();
       if (fault.isPresent()) {
         return storeFailed(fault.get());
       }
       DiskFloor floor = storage.diskFloor();
+      String remedy =
+          ", so sends wait and then fail. Free some space, or consume or purge messages.";
       return floor.isInTheWay()
-          ? new Finding(
-              Finding.Cause.DISK_AT_FLOOR,
-              true,
-              floor.describe()
-                  + ", so sends wait and then fail. Free some space, or consume or purge messages.")
+          ? new Finding(Finding.Cause.DISK_AT_FLOOR, true, floor.describe() + remedy)
           : null;
     } catch (UncheckedIOException e) {
       return storeFailed(
@@ -189,7 +186,7 @@ public final class Administration implements AutoCloseable {
 
   /** Has the stores give back the disk of messages that have been purged. */
   void reclaimDisk() {
-    storage.openStores().values().forEach(MessageStore::wakeMaintenance);
+    storage.wakeMaintenance();
   }
 
   /** Takes one bounded step of a change. The broker does not close in the middle of it. */
@@ -238,23 +235,20 @@ public final class Administration implements AutoCloseable {
       Path target = Path.of(directory).normalize();
       if (!target.isAbsolute() || target.startsWith(settings.dataDir().normalize())) {
         throw Refusal.badRequest(
-            "A backup needs an absolute path on the broker's host, outside its data directory, and not "
-                + Printable.quote(directory)
-                + ".");
+            "A backup needs an absolute path on the broker's host, outside its data directory, and not %s."
+                .formatted(Printable.quote(directory)));
       }
       return new NewStore(platform, target);
     } catch (IllegalArgumentException | UncheckedIOException e) {
+      String reason = Printable.escape(String.valueOf(e.getMessage()));
       throw Refusal.badRequest(
-          "No backup can be made in "
-              + Printable.quote(directory)
-              + ". "
-              + Printable.escape(String.valueOf(e.getMessage())));
+          "No backup can be made in " + Printable.quote(directory) + ". " + reason);
     }
   }
 
   void checkOpen() {
     if (closed) {
-      throw new AdminException(AdminException.Reason.UNAVAILABLE, "The broker has been closed.");
+      throw Refusal.unavailable("The broker has been closed.");
     }
   }
 

@@ -7,6 +7,7 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.QueueSnapshot;
+import io.spillway.broker.statistics.QueueSnapshot.ConsumerState;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import io.spillway.config.WhenFull;
@@ -48,43 +49,31 @@ final class Diagnosis {
       findings.add(storeTrouble);
     }
     if (figures.unreadable() != null) {
-      add(
+      problem(
           Cause.STORE_FAILED,
-          true,
-          "The first message cannot be read from disk. %s",
-          figures.unreadable());
+          "The first message cannot be read from disk. " + figures.unreadable());
     }
     if (figures.paused()) {
-      add(
+      problem(
           Cause.PAUSED,
-          true,
-          "Deliveries are paused, and %s waiting. Resume the queue.",
-          Phrases.messagesAre(waiting));
+          "Deliveries are paused, and " + waitingAre() + " waiting. Resume the queue.");
     } else if (waiting > 0) {
       explainWaiting();
     }
     explainOpenWork();
     explainLimit();
     if (figures.delayed() > 0) {
-      add(
+      String due = Phrases.time(figures.nextDueMillis());
+      note(
           Cause.DELAYED,
-          false,
-          "%s delayed, and none is due for %s.",
-          Phrases.messagesAre(figures.delayed()),
-          Phrases.time(figures.nextDueMillis()));
+          Phrases.messagesAre(figures.delayed()) + " delayed, and none is due for " + due + ".");
     }
     if (figures.statistics().depth() == 0) {
-      add(
-          Cause.EMPTY,
-          false,
-          "The queue is empty, and has %s.",
-          Phrases.count(figures.consumers().size(), "consumer"));
+      String consumers = Phrases.count(figures.consumers().size(), "consumer");
+      note(Cause.EMPTY, "The queue is empty, and has " + consumers + ".");
     } else if (findings.isEmpty()) {
-      add(
-          Cause.FLOWING,
-          false,
-          "Nothing is in the way: %s on the way to consumers.",
-          Phrases.messagesAre(figures.statistics().inFlight()));
+      String inFlightAre = Phrases.messagesAre(figures.statistics().inFlight());
+      note(Cause.FLOWING, "Nothing is in the way: " + inFlightAre + " on the way to consumers.");
     }
     findings.sort(Comparator.comparing(finding -> !finding.problem()));
     return List.copyOf(findings);
@@ -97,36 +86,30 @@ final class Diagnosis {
 
   private void explainWaiting() {
     if (figures.consumers().isEmpty() && needsNoConsumer()) {
-      add(
+      note(
           Cause.NO_CONSUMER,
-          false,
-          "%s kept here after expiring. Retry or purge them, or let newer ones push them out.",
-          Phrases.messagesAre(waiting));
+          waitingAre()
+              + " kept here after expiring. Retry or purge them, or let newer ones push them out.");
       return;
     }
     if (figures.consumers().isEmpty()) {
-      add(
-          Cause.NO_CONSUMER,
-          true,
-          "%s waiting, and there is no consumer. %s",
-          Phrases.messagesAre(waiting),
+      String remedy =
           isDeadLetterQueue(queue)
               ? "This is the dead-letter queue: read why they failed, then retry or purge them."
-              : "Start one, or check the name that it uses.");
+              : "Start one, or check the name that it uses.";
+      problem(Cause.NO_CONSUMER, waitingAre() + " waiting, and there is no consumer. " + remedy);
       return;
     }
-    List<QueueSnapshot.ConsumerState> inTurn =
-        figures.consumers().stream().filter(QueueSnapshot.ConsumerState::hasTurn).toList();
+    List<ConsumerState> inTurn =
+        figures.consumers().stream().filter(ConsumerState::hasTurn).toList();
     // With no other consumer to take them, a group is not what holds its messages back.
     boolean groupHeld = explainGroups(inTurn.size() > 1);
     if (inTurn.stream().anyMatch(this::isWorking)) {
-      add(
+      String rate = String.format(Locale.ROOT, "%,.1f", figures.traffic().removedPerSecond());
+      note(
           Cause.FLOWING,
-          false,
-          "%s waiting for %s, and %s are leaving.",
-          Phrases.messagesAre(waiting),
-          Phrases.count(inTurn.size(), "consumer"),
-          String.format(Locale.ROOT, "%,.1f a second", figures.traffic().removedPerSecond()));
+          "%s waiting for %s, and %s a second are leaving."
+              .formatted(waitingAre(), Phrases.count(inTurn.size(), "consumer"), rate));
       return;
     }
     explainUnstarted(inTurn.stream().filter(each -> !isStarted(each)).toList());
@@ -142,80 +125,74 @@ final class Diagnosis {
         && description.name().equals(queue.settings().deadLetterQueue());
   }
 
-  private boolean isStarted(QueueSnapshot.ConsumerState consumer) {
+  private boolean isStarted(ConsumerState consumer) {
     ConnectionInfo connection = snapshot.connectionOf(consumer.sessionId());
     return connection == null || connection.state() == ConnectionInfo.State.STARTED;
   }
 
-  private static boolean isSilent(QueueSnapshot.ConsumerState consumer) {
+  private static boolean isSilent(ConsumerState consumer) {
     return !consumer.waiting() && consumer.quietMillis() >= STALL_MILLIS;
   }
 
-  private boolean selectsNothing(QueueSnapshot.ConsumerState consumer) {
+  private boolean selectsNothing(ConsumerState consumer) {
     return isStarted(consumer)
         && !isSilent(consumer)
         && consumer.foundNothing()
         && !consumer.selector().isEmpty();
   }
 
-  private boolean isWorking(QueueSnapshot.ConsumerState consumer) {
+  private boolean isWorking(ConsumerState consumer) {
     return isStarted(consumer) && !isSilent(consumer) && !selectsNothing(consumer);
   }
 
-  private void explainUnstarted(List<QueueSnapshot.ConsumerState> consumers) {
-    consumers.stream()
-        .map(consumer -> snapshot.connectionOf(consumer.sessionId()))
-        .filter(Objects::nonNull)
-        .distinct()
-        .limit(MAX_NAMED)
-        .forEach(
-            connection ->
-                add(
-                    Cause.NOT_STARTED,
-                    true,
-                    "%s waiting for a consumer whose %s %s. The application must call Connection.start().%s",
-                    Phrases.messagesAre(waiting),
-                    Phrases.connection(connection),
-                    connection.state() == ConnectionInfo.State.STOPPED
-                        ? "has been stopped"
-                        : "was never started",
-                    exclusiveNote(consumers.get(0))));
+  private void explainUnstarted(List<ConsumerState> consumers) {
+    List<ConnectionInfo> connections =
+        consumers.stream()
+            .map(consumer -> snapshot.connectionOf(consumer.sessionId()))
+            .filter(Objects::nonNull)
+            .distinct()
+            .limit(MAX_NAMED)
+            .toList();
+    for (ConnectionInfo connection : connections) {
+      boolean stopped = connection.state() == ConnectionInfo.State.STOPPED;
+      String cause =
+          Phrases.connection(connection) + (stopped ? " has been stopped" : " was never started");
+      problem(
+          Cause.NOT_STARTED,
+          "%s waiting for a consumer whose %s. The application must call Connection.start().%s"
+              .formatted(waitingAre(), cause, exclusiveNote(consumers.get(0))));
+    }
   }
 
-  private void explainSelectors(List<QueueSnapshot.ConsumerState> consumers) {
-    List<String> selectors =
-        consumers.stream().map(QueueSnapshot.ConsumerState::selector).distinct().toList();
+  private void explainSelectors(List<ConsumerState> consumers) {
+    List<String> selectors = consumers.stream().map(ConsumerState::selector).distinct().toList();
     if (!selectors.isEmpty()) {
       String named =
           selectors.stream()
               .limit(MAX_NAMED)
               .map(Printable::quote)
               .collect(Collectors.joining(", "));
-      add(
+      String more =
+          selectors.size() > MAX_NAMED ? " and " + (selectors.size() - MAX_NAMED) + " more" : "";
+      problem(
           Cause.NO_SELECTOR_MATCHES,
-          true,
-          "%s waiting that no consumer's selector matches: %s%s. Compare a message's properties, and their types, with that.%s",
-          Phrases.messagesAre(waiting),
-          named,
-          selectors.size() > MAX_NAMED ? " and " + (selectors.size() - MAX_NAMED) + " more" : "",
-          exclusiveNote(consumers.get(0)));
+          "%s waiting that no consumer's selector matches: %s%s. Compare a message's properties, and their types, with that.%s"
+              .formatted(waitingAre(), named, more, exclusiveNote(consumers.get(0))));
     }
   }
 
-  private void explainStalled(List<QueueSnapshot.ConsumerState> consumers) {
-    for (QueueSnapshot.ConsumerState consumer : consumers.stream().limit(MAX_NAMED).toList()) {
-      add(
+  private void explainStalled(List<ConsumerState> consumers) {
+    for (ConsumerState consumer : consumers.stream().limit(MAX_NAMED).toList()) {
+      String connection = connectionOf(consumer.sessionId());
+      String quiet = Phrases.time(consumer.quietMillis());
+      problem(
           Cause.STALLED,
-          true,
-          "%s waiting, and the consumer on %s has not asked for one in %s. See what its thread is doing, or close the connection.%s",
-          Phrases.messagesAre(waiting),
-          connectionOf(consumer.sessionId()),
-          Phrases.time(consumer.quietMillis()),
-          exclusiveNote(consumer));
+          "%s waiting, and the consumer on %s has not asked for one in %s. See what its thread is doing, or close the connection.%s"
+              .formatted(waitingAre(), connection, quiet, exclusiveNote(consumer)));
     }
   }
 
-  private String exclusiveNote(QueueSnapshot.ConsumerState consumer) {
+  private String exclusiveNote(ConsumerState consumer) {
     int others = figures.consumers().size() - 1;
     return consumer.exclusive() && others > 0
         ? " It is exclusive, and keeps out " + Phrases.count(others, "other consumer") + "."
@@ -228,20 +205,18 @@ final class Diagnosis {
     for (QueueSnapshot.HeldGroup group : figures.heldGroups()) {
       String trouble = contested || group.consumer() == null ? troubleWith(group) : null;
       if (trouble != null && named++ < MAX_NAMED) {
-        add(
+        problem(
             Cause.GROUP_HELD,
-            true,
-            "Messages of group %s are waiting for a consumer on %s, which %s. Closing that connection gives the group to another.",
-            Printable.quote(group.name()),
-            connectionOf(group.sessionId()),
-            trouble);
+            "Messages of group %s are waiting for a consumer on %s, which %s. Closing that connection gives the group to another."
+                .formatted(
+                    Printable.quote(group.name()), connectionOf(group.sessionId()), trouble));
       }
     }
     return named > 0;
   }
 
   private @Nullable String troubleWith(QueueSnapshot.HeldGroup group) {
-    QueueSnapshot.ConsumerState owner = group.consumer();
+    ConsumerState owner = group.consumer();
     if (owner == null) {
       return "has been closed with some of them unsettled";
     }
@@ -261,14 +236,11 @@ final class Diagnosis {
       TransactionInfo transaction = work.transaction();
       boolean overdue = transaction.ageMillis() >= STALL_MILLIS;
       if (overdue || waiting == 0) {
-        add(
-            Cause.HELD,
-            overdue,
-            "%s %s, and has been open for %s.%s",
-            Phrases.capitalized(work.holder()),
-            describeWork(work),
-            Phrases.time(transaction.ageMillis()),
-            overdue ? remedy(transaction) : "");
+        String age = Phrases.time(transaction.ageMillis());
+        String text =
+            "%s %s, and has been open for %s."
+                .formatted(Phrases.capitalized(work.holder()), describeWork(work), age);
+        findings.add(new Finding(Cause.HELD, overdue, overdue ? text + remedy(transaction) : text));
       }
     }
   }
@@ -301,25 +273,18 @@ final class Diagnosis {
     String effect =
         switch (queue.settings().whenFull()) {
           case WAIT ->
-              "sends wait and then fail ("
-                  + Phrases.count(figures.sendersWaiting(), "sender")
-                  + " waiting now)";
+              "sends wait and then fail (%s waiting now)"
+                  .formatted(Phrases.count(figures.sendersWaiting(), "sender"));
           case FAIL -> "sends fail";
           case DROP_OLDEST -> "each send drops the oldest message";
         };
     String reserved =
         figures.reserved() > 0
-            ? " Commits under way or in doubt have reserved room for "
-                + Phrases.count(figures.reserved(), "message")
-                + "."
+            ? " Commits under way or in doubt have reserved room for %s."
+                .formatted(Phrases.count(figures.reserved(), "message"))
             : "";
-    add(
-        Cause.FULL,
-        !needsNoConsumer(),
-        "The queue is at its limit (%s), so %s.%s",
-        figures.limitReached(),
-        effect,
-        reserved);
+    String text = "The queue is at its limit (" + figures.limitReached() + "), so " + effect + ".";
+    findings.add(new Finding(Cause.FULL, !needsNoConsumer(), text + reserved));
   }
 
   private String connectionOf(long sessionId) {
@@ -327,8 +292,16 @@ final class Diagnosis {
     return connection == null ? "a connection that has closed" : Phrases.connection(connection);
   }
 
-  @SuppressWarnings("AnnotateFormatMethod") // That annotation would be a dependency.
-  private void add(Cause cause, boolean problem, String format, Object... parts) {
-    findings.add(new Finding(cause, problem, format.formatted(parts)));
+  /** Returns "1 message is" or "2 messages are", for the waiting messages. */
+  private String waitingAre() {
+    return Phrases.messagesAre(waiting);
+  }
+
+  private void problem(Cause cause, String text) {
+    findings.add(new Finding(cause, true, text));
+  }
+
+  private void note(Cause cause, String text) {
+    findings.add(new Finding(cause, false, text));
   }
 }

@@ -27,7 +27,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers one request for figures, leaving out the queues that its user does not manage. */
-final class Listings {
+record Listings(
+    User user,
+    Collection<MessageQueue> queues,
+    SessionSnapshot snapshot,
+    @Nullable Finding storeTrouble,
+    List<MessageQueue> expiryQueues) {
   private static final Comparator<Row> BY_NAME =
       Comparator.comparing((Row row) -> row.description().name())
           .thenComparing(row -> row.description().subscription())
@@ -35,27 +40,8 @@ final class Listings {
   private static final Comparator<Row> BY_DEPTH =
       Comparator.comparingLong(Row::depth).reversed().thenComparing(BY_NAME);
 
-  private final Collection<MessageQueue> queues;
-  private final User user;
-  private final SessionSnapshot snapshot;
-  private final @Nullable Finding storeTrouble;
-  private final List<MessageQueue> expiryQueues;
-
   /** The depth is read once, since a sort must not see it change. */
   private record Row(MessageQueue queue, QueueDescription description, long depth) {}
-
-  Listings(
-      User user,
-      Collection<MessageQueue> queues,
-      SessionSnapshot snapshot,
-      @Nullable Finding storeTrouble,
-      List<MessageQueue> expiryQueues) {
-    this.user = user;
-    this.queues = queues;
-    this.snapshot = snapshot;
-    this.storeTrouble = storeTrouble;
-    this.expiryQueues = expiryQueues;
-  }
 
   QueuePage queues(QueueQuery query) {
     String part = query.contains().toLowerCase(Locale.ROOT);
@@ -133,15 +119,17 @@ final class Listings {
 
   List<TopicInfo> topics() {
     Map<String, TopicInfo> topics = new TreeMap<>();
-    rows(each ->
-            each.kind() == QueueInfo.Kind.DURABLE_SUBSCRIPTION
-                || each.kind() == QueueInfo.Kind.SUBSCRIPTION)
-        .map(
-            row ->
-                new TopicInfo(
-                    row.description().name(), 1, row.queue().statistics().consumers(), row.depth()))
-        .forEach(topic -> topics.merge(topic.name(), topic, Listings::sum));
+    for (Row row : rows(Listings::isSubscription).toList()) {
+      String name = row.description().name();
+      var one = new TopicInfo(name, 1, row.queue().statistics().consumers(), row.depth());
+      topics.merge(name, one, Listings::sum);
+    }
     return List.copyOf(topics.values());
+  }
+
+  private static boolean isSubscription(QueueDescription queue) {
+    return queue.kind() == QueueInfo.Kind.DURABLE_SUBSCRIPTION
+        || queue.kind() == QueueInfo.Kind.SUBSCRIPTION;
   }
 
   private static TopicInfo sum(TopicInfo one, TopicInfo other) {
@@ -158,16 +146,15 @@ final class Listings {
       for (QueueSnapshot.ConsumerState consumer : row.queue().consumerStates()) {
         ConnectionInfo connection = snapshot.connectionOf(consumer.sessionId());
         if (connection != null) {
+          String selector =
+              consumer.selector().isEmpty() ? row.description().selector() : consumer.selector();
           consumers.add(
               new ConsumerInfo(
                   row.queue().id(),
                   row.description().name(),
                   connection,
                   consumer.sessionId(),
-                  MessageViews.shortened(
-                      consumer.selector().isEmpty()
-                          ? row.description().selector()
-                          : consumer.selector()),
+                  MessageViews.shortened(selector),
                   consumer.exclusive(),
                   consumer.delivered(),
                   consumer.idleMillis(),

@@ -123,16 +123,15 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void pause(QueueRef queue) {
-    change(
-        queue,
-        "pause",
-        found -> {
-          try {
-            setPaused(found, true);
-          } finally {
-            clients.recallPrefetched(found.id());
-          }
-        });
+    change(queue, "pause", this::pause);
+  }
+
+  private void pause(MessageQueue queue) {
+    try {
+      setPaused(queue, true);
+    } finally {
+      clients.recallPrefetched(queue.id());
+    }
   }
 
   @Override
@@ -171,28 +170,22 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public Outcome move(QueueRef queue, Selection which, String toQueue) {
+    String verb = "move to " + Printable.quote(toQueue);
     return change(
-        queue,
-        "move to " + Printable.quote(toQueue),
-        which,
-        actions -> actions.move(which, broker.moverTo(target(queue, toQueue))));
+        queue, verb, which, actions -> actions.move(which, broker.moverTo(target(queue, toQueue))));
   }
 
   private String target(QueueRef from, String given) {
     if (!Destinations.isValidName(given)) {
       throw Refusal.badRequest(
-          "A queue's name has from 1 to "
-              + Address.MAX_NAME_LENGTH
-              + " characters, not "
-              + given.length()
-              + ".");
+          "A queue's name has from 1 to %s characters, not %s."
+              .formatted(Address.MAX_NAME_LENGTH, given.length()));
     }
     String name = Destinations.plainName(given);
     try {
-      name =
-          destinations.find(name) != null
-              ? name
-              : Destinations.plainName(NameOptions.targetQueue(name));
+      if (destinations.find(name) == null) {
+        name = Destinations.plainName(NameOptions.targetQueue(name));
+      }
     } catch (IllegalArgumentException e) {
       throw Refusal.badRequest(
           "Cannot move messages to " + Printable.quote(given) + ". " + e.getMessage());
@@ -242,19 +235,18 @@ final class LocalAdmin implements BrokerAdmin {
 
   private void runOnBranch(String xid, BranchAction action) {
     try {
-      action.run(
-          branches.all().stream()
-              .map(XaBranch::xid)
-              .filter(id -> id.toString().equalsIgnoreCase(xid))
-              .findAny()
-              .orElseThrow(
-                  () -> Refusal.notFound("There is no XA branch " + Printable.quote(xid) + ".")));
+      for (XaBranch branch : branches.all()) {
+        if (branch.xid().toString().equalsIgnoreCase(xid)) {
+          action.run(branch.xid());
+          return;
+        }
+      }
+      throw Refusal.notFound("There is no XA branch " + Printable.quote(xid) + ".");
     } catch (XAException e) {
-      throw new AdminException(
-          e.errorCode == XAException.XAER_RMFAIL
-              ? AdminException.Reason.UNAVAILABLE
-              : AdminException.Reason.CONFLICT,
-          String.valueOf(e.getMessage()));
+      String message = String.valueOf(e.getMessage());
+      throw e.errorCode == XAException.XAER_RMFAIL
+          ? Refusal.unavailable(message)
+          : Refusal.conflict(message);
     }
   }
 
@@ -285,8 +277,8 @@ final class LocalAdmin implements BrokerAdmin {
     return onQueue(
         queue,
         found -> {
-          LOG.info(
-              "{} asked to {}, from {}, {}", user, verb, found, Printable.quote(which.toString()));
+          String selection = Printable.quote(which.toString());
+          LOG.info("{} asked to {}, from {}, {}", user, verb, found, selection);
           return action.apply(broker.actionsOn(found));
         });
   }

@@ -23,25 +23,13 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator does to the messages of one queue. Rights have been checked by now. */
-final class QueueActions {
+record QueueActions(Administration broker, ReadBudget reads, Clients clients, MessageQueue queue) {
   private static final long MAX_SELECTOR_BYTES = Runtime.getRuntime().maxMemory() / 64;
 
   /** With a scan's step, this bounds a page's search: 51,200 messages or 100MB. */
   private static final int MAX_STEPS_PER_PAGE = 200;
 
   private static final int MAX_PAGE_CHARS = 1 << 20;
-
-  private final Administration broker;
-  private final ReadBudget reads;
-  private final Clients clients;
-  private final MessageQueue queue;
-
-  QueueActions(Administration broker, ReadBudget reads, Clients clients, MessageQueue queue) {
-    this.broker = broker;
-    this.reads = reads;
-    this.clients = clients;
-    this.queue = queue;
-  }
 
   MessagePage browse(String selector, String from, int limit) {
     if (limit < 1 || limit > BrokerAdmin.MAX_PAGE) {
@@ -78,12 +66,8 @@ final class QueueActions {
       }
     }
     long inFlight = queue.statistics().inFlight();
-    throw Refusal.notFound(
-        queue
-            + " has no such message waiting."
-            + (inFlight == 0
-                ? ""
-                : " " + Phrases.messagesAre(inFlight) + " in flight, where no search looks."));
+    String hint = " " + Phrases.messagesAre(inFlight) + " in flight, where no search looks.";
+    throw Refusal.notFound(queue + " has no such message waiting." + (inFlight == 0 ? "" : hint));
   }
 
   private List<MessageInfo> view(
@@ -119,22 +103,15 @@ final class QueueActions {
   }
 
   /** Takes steps until the work is done. A failure says how much of it stands. */
-  private void repeat(String verb, LongSupplier soFar, BooleanSupplier done, Runnable step) {
+  private void repeat(String verb, LongSupplier soFar, BooleanSupplier isDone, Runnable step) {
     try {
-      while (!done.getAsBoolean()) {
+      while (!isDone.getAsBoolean()) {
         step.run();
       }
     } catch (RuntimeException e) {
       AdminException cause = AdminErrors.from(e);
-      var failure =
-          new AdminException(
-              cause.reason(),
-              cause.getMessage()
-                  + " "
-                  + Phrases.count(soFar.getAsLong(), "message")
-                  + " had been "
-                  + verb
-                  + " by then.");
+      String done = Phrases.count(soFar.getAsLong(), "message") + " had been " + verb + " by then.";
+      var failure = new AdminException(cause.reason(), cause.getMessage() + " " + done);
       failure.initCause(e);
       throw failure;
     }
@@ -151,9 +128,8 @@ final class QueueActions {
   private static @Nullable Selector compile(String selector) {
     if (Selector.heapBytes(selector) > MAX_SELECTOR_BYTES) {
       throw Refusal.badRequest(
-          "The selector would take over "
-              + Units.formatSize(MAX_SELECTOR_BYTES)
-              + " of the broker's heap (a 64th of -Xmx). Split it into several calls.");
+          "The selector would take over %s of the broker's heap (a 64th of -Xmx). Split it into several calls."
+              .formatted(Units.formatSize(MAX_SELECTOR_BYTES)));
     }
     try {
       return selector.isBlank() ? null : Selector.compile(selector);

@@ -1,6 +1,5 @@
 package io.spillway.broker.admin;
 
-import io.spillway.admin.AdminException;
 import io.spillway.broker.queue.QueueScan;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -42,15 +41,12 @@ final class ReadBudget {
     try {
       if (!permits.tryAcquire(MAX_WAIT_SECONDS, TimeUnit.SECONDS)) {
         throw Refusal.conflict(
-            "Other operators' calls have been reading messages for "
-                + MAX_WAIT_SECONDS
-                + " seconds, and this one got no turn. Try again.");
+            "Other operators' calls have been reading messages for %s seconds, and this one got no turn. Try again."
+                .formatted(MAX_WAIT_SECONDS));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new AdminException(
-          AdminException.Reason.UNAVAILABLE,
-          "The thread was interrupted while it waited its turn.");
+      throw Refusal.unavailable("The thread was interrupted while it waited its turn.");
     }
   }
 }

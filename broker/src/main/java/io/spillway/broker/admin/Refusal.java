@@ -14,6 +14,10 @@ final class Refusal {
     return new AdminException(AdminException.Reason.NOT_FOUND, message);
   }
 
+  static AdminException unavailable(String message) {
+    return new AdminException(AdminException.Reason.UNAVAILABLE, message);
+  }
+
   static AdminException conflict(String message) {
     return new AdminException(AdminException.Reason.CONFLICT, message);
   }

@@ -49,22 +49,18 @@ final class SessionSnapshot {
     bySession.put(session.id(), connection);
     TransactionStats stats = session.stats();
     if (!stats.isEmpty()) {
-      add(
+      boolean transacted = session.transacted();
+      var info =
           new TransactionInfo(
               Long.toString(session.id()),
-              session.transacted()
-                  ? TransactionInfo.State.LOCAL
-                  : TransactionInfo.State.UNACKNOWLEDGED,
+              transacted ? TransactionInfo.State.LOCAL : TransactionInfo.State.UNACKNOWLEDGED,
               connection.id(),
               connection.user(),
               stats.total().sent(),
               stats.total().received(),
-              Math.max(0, now - stats.sinceMillis())),
-          (session.transacted() ? "transaction " : "session ")
-              + session.id()
-              + " on "
-              + Phrases.connection(connection),
-          stats);
+              Math.max(0, now - stats.sinceMillis()));
+      String kind = transacted ? "transaction " : "session ";
+      add(info, kind + session.id() + " on " + Phrases.connection(connection), stats);
     }
   }
 

@@ -43,16 +43,6 @@ public sealed interface Definition {
       @Nullable String owner,
       boolean paused)
       implements Definition {
-    public Subscription(
-        @Nullable String clientId,
-        @Nullable String name,
-        boolean shared,
-        Address topic,
-        @Nullable String selector,
-        boolean noLocal,
-        @Nullable String owner) {
-      this(clientId, name, shared, topic, selector, noLocal, owner, false);
-    }
 
     public Subscription withPaused(boolean value) {
       return new Subscription(clientId, name, shared, topic, selector, noLocal, owner, value);

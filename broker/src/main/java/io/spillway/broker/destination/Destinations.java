@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.dispatch.QueueConsumer;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.statistics.MessageEvent;
@@ -13,7 +14,6 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
-import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
@@ -63,7 +63,7 @@ public final class Destinations {
   public synchronized MessageQueue restore(long id, Definition.Queue definition) {
     String name = definition.name();
     MessageQueue queue =
-        factory.restore(id, label(name), described(name), definition.withPaused(false));
+        factory.restore(id, label(name), describe(name), definition.withPaused(false));
     queue.setPaused(definition.paused());
     return register(name, queue);
   }
@@ -106,10 +106,9 @@ public final class Destinations {
 
   private void requireOwnIfTemporary(Address source, Client reader) {
     if (source.isTemporary() && temporary(source).connectionId() != reader.connectionId()) {
-      throw invalid(
-          "Only the connection that created temporary destination "
-              + Printable.quote(source.name())
-              + " may consume from it.");
+      throw BrokerErrors.invalidDestination(
+          "Only the connection that created temporary destination %s may consume from it."
+              .formatted(Printable.quote(source.name())));
     }
   }
 
@@ -123,7 +122,8 @@ public final class Destinations {
   /** Returns the queue at an address. A named one is created on first use. */
   public MessageQueue queueAt(Address address) {
     if (!address.isQueue()) {
-      throw invalid(Printable.quote(address.name()) + " is a topic, and a queue is needed here.");
+      throw BrokerErrors.invalidDestination(
+          Printable.quote(address.name()) + " is a topic, and a queue is needed here.");
     }
     if (address.isTemporary()) {
       return requireNonNull(temporary(address).queue());
@@ -137,9 +137,7 @@ public final class Destinations {
     return queues.get(name);
   }
 
-  /**
-   * Counts messages that were sent to an address: for its queue, if that exists, and the broker.
-   */
+  /** Counts an event for the broker, and for the queue at an address if there is one. */
   public void count(MessageEvent event, Address address, long messages, String reason) {
     MessageQueue queue = existingQueueAt(address);
     if (queue != null) {
@@ -196,15 +194,12 @@ public final class Destinations {
     synchronized (queue) {
       QueueStatistics statistics = queue.statistics();
       if (statistics.consumers() > 0 || statistics.inFlight() > 0) {
-        throw new BrokerException(
-            BrokerException.Reason.IN_USE,
+        throw BrokerErrors.inUse(
             "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
                 .formatted(queue, statistics.consumers(), statistics.inFlight()));
       }
       if (moveTargets.contains(queue)) {
-        throw new BrokerException(
-            BrokerException.Reason.IN_USE,
-            queue + " is having messages moved to it. Wait for that to end.");
+        throw BrokerErrors.inUse(queue + " is having messages moved to it. Wait for that to end.");
       }
       String name = requireNonNull(queue.description()).name();
       if (queues.remove(name, queue)) {
@@ -242,8 +237,8 @@ public final class Destinations {
       }
       queue =
           withinLimits
-              ? factory.create(label(name), described(name), definition)
-              : factory.restore(storage.takeNumbers(1), label(name), described(name), definition);
+              ? factory.create(label(name), describe(name), definition)
+              : factory.restore(storage.takeNumbers(1), label(name), describe(name), definition);
       if (queue.isDurable() && QueueName.virtualTopicOf(name) != null) {
         // A virtual topic's queue is a subscription, so it must survive even while empty.
         queue.defineIn(StorageTier.JOURNAL);
@@ -263,12 +258,8 @@ public final class Destinations {
   }
 
   private static Subscription fedBy(Address topic, MessageQueue queue) {
-    return new Subscription(
-        new Definition.Subscription(null, null, true, topic, null, false, null),
-        true,
-        0,
-        null,
-        queue);
+    var definition = new Definition.Subscription(null, null, true, topic, null, false, null, false);
+    return new Subscription(definition, true, 0, null, queue);
   }
 
   /** Adds a consumer to the queue or subscription that it asks for. */
@@ -289,11 +280,10 @@ public final class Destinations {
           queue.settings().exclusive()
               || (source.isQueue() && QueueName.parse(source.name()).exclusive());
       // A subscription's selector has done its work by the time a message is in its queue.
-      attachment =
-          new Attachment(
-              queue,
-              new QueueConsumer(sessionId, source.isQueue() ? selector : null, exclusive, onReady));
-      queue.addConsumer(attachment.consumer());
+      var consumer =
+          new QueueConsumer(sessionId, source.isQueue() ? selector : null, exclusive, onReady);
+      queue.addConsumer(consumer);
+      attachment = new Attachment(queue, consumer);
     }
     if (spec.durable() || (source.isQueue() && QueueName.virtualTopicOf(source.name()) != null)) {
       try {
@@ -324,16 +314,16 @@ public final class Destinations {
   }
 
   public synchronized void createTemporary(Address address, Client client) {
-    String label = "Temporary destination " + Printable.quote(address.name());
+    String label = label(address);
     if (!address.isTemporary() || temporaries.containsKey(address)) {
-      throw invalid(label + " cannot be created under that name.");
+      throw BrokerErrors.invalidDestination(label + " cannot be created under that name.");
     }
     factory.checkRoomFor(label, temporaries.size());
     MessageQueue queue = null;
     if (address.isQueue()) {
-      queue = factory.create(label, described(address), new Definition.Temporary());
+      queue = factory.create(label, describe(address), new Definition.Temporary());
     } else {
-      factory.reserveName(label, described(address));
+      factory.reserveName(label, describe(address));
     }
     temporaries.put(address, new Temporary(client.connectionId(), queue));
   }
@@ -348,17 +338,13 @@ public final class Destinations {
     if (queue != null
         ? queue.statistics().consumers() > 0
         : subscriptions.hasConsumersOn(address)) {
-      throw new BrokerException(
-          BrokerException.Reason.IN_USE,
-          "Temporary destination "
-              + Printable.quote(address.name())
-              + " has a consumer. Close it first.");
+      throw BrokerErrors.inUse(label(address) + " has a consumer. Close it first.");
     }
     temporaries.remove(address);
     if (queue != null) {
       factory.delete(queue);
     } else {
-      factory.releaseName(described(address));
+      factory.releaseName(describe(address));
     }
     subscriptions.deleteAllOn(address);
   }
@@ -366,27 +352,25 @@ public final class Destinations {
   private Temporary temporary(Address address) {
     Temporary temporary = temporaries.get(address);
     if (temporary == null) {
-      throw invalid(
-          "Temporary destination "
-              + Printable.quote(address.name())
-              + " has been deleted, or its connection has closed.");
+      throw BrokerErrors.invalidDestination(
+          label(address) + " has been deleted, or its connection has closed.");
     }
     return temporary;
   }
 
-  private static QueueDescription described(String queueName) {
+  private static QueueDescription describe(String queueName) {
     return QueueDescription.of(QueueInfo.Kind.QUEUE, queueName);
   }
 
-  private static QueueDescription described(Address temporary) {
+  private static QueueDescription describe(Address temporary) {
     return QueueDescription.of(QueueInfo.Kind.TEMPORARY, temporary.name());
+  }
+
+  private static String label(Address temporary) {
+    return "Temporary destination " + Printable.quote(temporary.name());
   }
 
   private static String label(String queueName) {
     return "Queue " + Printable.quote(queueName);
-  }
-
-  private static BrokerException invalid(String message) {
-    return new BrokerException(BrokerException.Reason.INVALID_DESTINATION, message);
   }
 }

@@ -1,10 +1,10 @@
 package io.spillway.broker.destination;
 
 import io.spillway.admin.QueueInfo;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Units;
-import io.spillway.link.BrokerException;
 import io.spillway.selector.Selector;
 
 /**
@@ -32,12 +32,9 @@ final class NameBudget {
   void check(String label, QueueDescription description) {
     long cost = costOf(description);
     if (cost > 0 && usedBytes + cost > limitBytes) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          label
-              + " cannot be created: long names and selectors would take over "
-              + Units.formatSize(limitBytes)
-              + " of heap (a quarter of memoryLimit, or 4MB if that is more). Use a shorter one, or delete some.");
+      throw BrokerErrors.noRoom(
+          "%s cannot be created: long names and selectors would take over %s of heap (a quarter of memoryLimit, or 4MB if that is more). Use a shorter one, or delete some."
+              .formatted(label, Units.formatSize(limitBytes)));
     }
   }
 

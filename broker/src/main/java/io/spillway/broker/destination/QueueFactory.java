@@ -3,6 +3,7 @@ package io.spillway.broker.destination;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.QueueInfo;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.storage.DiskFloor;
@@ -13,7 +14,6 @@ import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
-import io.spillway.link.BrokerException;
 import io.spillway.store.command.DefineCommand;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -83,20 +83,15 @@ public final class QueueFactory {
     DiskFloor floor = storage.diskFloor();
     if (settings.persistent()
         && !floor.admitOptionalWrite(DEFINITION_OVERHEAD_BYTES + definition.encode().remaining())) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          label + " cannot be created. " + floor.describeWellBelow() + ".");
+      throw BrokerErrors.noRoom(label + " cannot be created. " + floor.describeWellBelow() + ".");
     }
   }
 
   void checkRoomFor(String label, int existing) {
     if (existing >= settings.maxDestinations()) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          label
-              + " cannot be created: the broker has as many destinations and subscriptions as it may (maxDestinations="
-              + settings.maxDestinations()
-              + ").");
+      throw BrokerErrors.noRoom(
+          "%s cannot be created: the broker has as many destinations and subscriptions as it may (maxDestinations=%s)."
+              .formatted(label, settings.maxDestinations()));
     }
   }
 

@@ -3,11 +3,11 @@ package io.spillway.broker.destination;
 import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.QueueInfo;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.Printable;
-import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.selector.Selector;
@@ -16,9 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The four kinds of subscription, and the rules on their names. Guarded by {@link Destinations}.
- */
+/** The four kinds of subscription, and their naming rules. Guarded by {@link Destinations}. */
 final class Subscriptions {
   private final QueueFactory factory;
   private final TopicRoutes routes;
@@ -28,10 +26,8 @@ final class Subscriptions {
   /** Durable and non-durable subscriptions may share a name. */
   private record Name(boolean durable, @Nullable String clientId, @Nullable String name) {
     static Name of(Subscription subscription) {
-      return new Name(
-          subscription.durable(),
-          subscription.definition().clientId(),
-          subscription.definition().name());
+      Definition.Subscription definition = subscription.definition();
+      return new Name(subscription.durable(), definition.clientId(), definition.name());
     }
   }
 
@@ -43,8 +39,7 @@ final class Subscriptions {
   /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
   MessageQueue open(ConsumerSpec spec, @Nullable Selector selector, Client client) {
     if (spec.durable() && !spec.shared() && client.clientId() == null) {
-      throw new BrokerException(
-          BrokerException.Reason.ILLEGAL_STATE,
+      throw BrokerErrors.illegalState(
           "An unshared durable subscription needs a client id. Set one on the connection.");
     }
     Subscription existing =
@@ -57,7 +52,8 @@ final class Subscriptions {
             spec.source(),
             selector == null ? null : selector.text(),
             spec.noLocal(),
-            existing != null ? existing.definition().owner() : client.user().name());
+            existing != null ? existing.definition().owner() : client.user().name(),
+            /* paused= */ false);
     if (existing != null) {
       checkCanJoin(existing, wanted);
       if (existing.definition().equals(wanted)) {
@@ -90,11 +86,9 @@ final class Subscriptions {
     Subscription found = named.get(name);
     if (found != null
         && !user.mayUse(found.definition().owner(), found.definition().topic().name())) {
-      throw new BrokerException(
-          BrokerException.Reason.SECURITY,
-          "Subscription "
-              + Printable.quote(String.valueOf(name.name()))
-              + " belongs to another user.");
+      throw BrokerErrors.security(
+          "Subscription %s belongs to another user."
+              .formatted(Printable.quote(String.valueOf(name.name()))));
     }
     return found;
   }
@@ -102,27 +96,23 @@ final class Subscriptions {
   private static void checkCanJoin(Subscription existing, Definition.Subscription wanted) {
     String problem = null;
     if (existing.definition().shared() != wanted.shared()) {
-      problem =
-          " exists already, and is "
-              + (wanted.shared() ? "not shared" : "shared")
-              + ". Unsubscribe first, or use another name.";
+      String kind = wanted.shared() ? "not shared" : "shared";
+      problem = " exists already, and is " + kind + ". Unsubscribe first, or use another name.";
     } else if (isActive(existing) && !wanted.shared()) {
       problem = " is not shared, and has a consumer already.";
     } else if (isActive(existing) && !existing.definition().equals(wanted)) {
       problem = " has consumers, so its topic and selector cannot be changed.";
     }
     if (problem != null) {
-      throw new BrokerException(BrokerException.Reason.IN_USE, existing.queue() + problem);
+      throw BrokerErrors.inUse(existing.queue() + problem);
     }
   }
 
   MessageQueue restore(long id, Definition.Subscription definition) {
     MessageQueue queue =
         factory.restore(id, label(definition), describe(definition, true), definition);
-    String selector = definition.selector();
-    add(
-        new Subscription(
-            definition, true, 0, selector == null ? null : Selector.compile(selector), queue));
+    String text = definition.selector();
+    add(new Subscription(definition, true, 0, text == null ? null : Selector.compile(text), queue));
     return queue;
   }
 
@@ -141,13 +131,11 @@ final class Subscriptions {
           client.clientId() == null
               ? " without a client id"
               : " for client id " + Printable.quote(client.clientId());
-      throw new BrokerException(
-          BrokerException.Reason.INVALID_DESTINATION,
+      throw BrokerErrors.invalidDestination(
           "There is no durable subscription " + Printable.quote(name) + owner + ".");
     }
     if (isActive(subscription)) {
-      throw new BrokerException(
-          BrokerException.Reason.IN_USE, subscription.queue() + " has a consumer. Close it first.");
+      throw BrokerErrors.inUse(subscription.queue() + " has a consumer. Close it first.");
     }
     delete(subscription);
   }

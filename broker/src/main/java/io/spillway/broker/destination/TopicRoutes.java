@@ -10,9 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/**
- * Finds the subscriptions that a topic feeds. Reading takes no lock; one thread changes at a time.
- */
+/** Finds a topic's subscriptions. Reading takes no lock; one thread at a time changes them. */
 final class TopicRoutes {
   private record Wildcard(DestinationPattern pattern, Subscription subscription) {}
 

@@ -1,11 +1,11 @@
 package io.spillway.broker.destination;
 
 import io.spillway.admin.QueueInfo;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
-import io.spillway.link.BrokerException;
 import io.spillway.message.Address;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param name null if anonymous
  */
 public record User(@Nullable String name, Rights rights) {
-  /**
-   * Fails unless the user has a right to a named destination, or to all that a wildcard matches.
-   */
+  /** Fails unless the user has a right to a destination, or to all that a wildcard matches. */
   public void require(Right right, Address address) {
     if (rights.equals(Rights.ALL)) {
       return;
@@ -29,9 +27,9 @@ public record User(@Nullable String name, Rights rights) {
       String queue = QueueName.parse(address.name()).name();
       require(right, queue);
       // Such a queue is a subscription, and must not be a way round the topic's rights.
-      Address feeder = QueueName.virtualTopicOf(queue);
-      if (feeder != null && right == Right.CONSUME) {
-        require(right, feeder.name());
+      Address topic = QueueName.virtualTopicOf(queue);
+      if (topic != null && right == Right.CONSUME) {
+        require(right, topic.name());
       }
     } else {
       require(right, address.name());
@@ -40,8 +38,7 @@ public record User(@Nullable String name, Rights rights) {
 
   public void require(Right right, String destination) {
     if (!rights.allow(right, destination)) {
-      throw new BrokerException(
-          BrokerException.Reason.SECURITY,
+      throw BrokerErrors.security(
           this + " lacks the right '" + right + "' for " + Printable.quote(destination) + ".");
     }
   }
@@ -51,26 +48,26 @@ public record User(@Nullable String name, Rights rights) {
       return rights.allow(Right.MANAGE, Rights.TEMPORARY);
     }
     return rights.allow(Right.MANAGE, queue.name())
-        && (queue.kind() != QueueInfo.Kind.QUEUE || hiddenFeederOf(queue.name()) == null);
+        && (queue.kind() != QueueInfo.Kind.QUEUE || forbiddenTopicOf(queue.name()) == null);
   }
 
   /** Fails unless the user manages a named queue. */
   public void requireToManage(String queue) {
     require(Right.MANAGE, queue);
-    Address feeder = hiddenFeederOf(queue);
-    if (feeder != null) {
-      require(Right.MANAGE, feeder.name());
+    Address topic = forbiddenTopicOf(queue);
+    if (topic != null) {
+      require(Right.MANAGE, topic.name());
     }
   }
 
   /** Returns the virtual topic that feeds a queue, if the user may not read that topic. */
-  private @Nullable Address hiddenFeederOf(String queue) {
-    Address feeder = QueueName.virtualTopicOf(queue);
-    return feeder == null
-            || rights.allow(Right.MANAGE, feeder.name())
-            || rights.allow(Right.CONSUME, feeder.name())
+  private @Nullable Address forbiddenTopicOf(String queue) {
+    Address topic = QueueName.virtualTopicOf(queue);
+    return topic == null
+            || rights.allow(Right.MANAGE, topic.name())
+            || rights.allow(Right.CONSUME, topic.name())
         ? null
-        : feeder;
+        : topic;
   }
 
   /** Tells whether something is this user's own, or at a destination that the user manages. */

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -186,10 +187,10 @@ public final class Backlog {
     if (tiers.size() > 1 || unwritten != null) {
       found.sort(Comparator.comparingLong(StoredEntry::key));
     }
-    return cut(found, nextKey, maxCount, maxBytes, wanted);
+    return toPage(found, nextKey, maxCount, maxBytes, wanted);
   }
 
-  private static Page cut(
+  private static Page toPage(
       List<StoredEntry> found,
       long endKey,
       int maxCount,
@@ -306,11 +307,9 @@ public final class Backlog {
 
   private boolean write(List<UnwrittenMessages.Waiting> batch) {
     try {
-      definedIn(StorageTier.SPILL)
-          .commit(
-              batch.stream()
-                  .<Command>map(each -> each.entry().toAdd(queueId(), each.notBefore(), 0))
-                  .toList());
+      Stream<Command> adds =
+          batch.stream().map(each -> each.entry().toAdd(queueId(), each.notBefore(), 0));
+      definedIn(StorageTier.SPILL).commit(adds.toList());
       return true;
     } catch (RuntimeException e) {
       if (unwritten == null) {
@@ -348,9 +347,8 @@ public final class Backlog {
     if (tier == StorageTier.MEMORY) {
       keys.forEach(this::forgetUnwritten);
     } else if (!keys.isEmpty()) {
-      definedIn(tier)
-          .commit(
-              keys.stream().<Command>map(key -> new RemoveMessageCommand(queueId(), key)).toList());
+      Stream<Command> removes = keys.stream().map(key -> new RemoveMessageCommand(queueId(), key));
+      definedIn(tier).commit(removes.toList());
     }
   }
 

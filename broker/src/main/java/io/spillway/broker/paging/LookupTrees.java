@@ -89,17 +89,11 @@ public final class LookupTrees {
 
   /** Reads the first page that a tree lacks. */
   public void build(LookupTree tree) {
-    long now = storage.now();
     long fromKey = tree.firstUncovered();
     Backlog.Page page =
-        backlog.page(
-            fromKey,
-            BUILD_MESSAGES,
-            BUILD_BYTES,
-            entry ->
-                tree.includesDelayed()
-                    ? backlog.isUnclaimed(entry)
-                    : backlog.isWaiting(entry, now));
+        tree.includesDelayed()
+            ? backlog.page(fromKey, BUILD_MESSAGES, BUILD_BYTES, backlog::isUnclaimed)
+            : backlog.page(fromKey, BUILD_MESSAGES, BUILD_BYTES, storage.now());
     tree.addPage(fromKey, backlog.load(page.entries()), page.nextKey());
   }
 

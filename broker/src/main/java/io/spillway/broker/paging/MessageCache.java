@@ -264,10 +264,8 @@ public final class MessageCache {
   private boolean readPage(long now) {
     PriorityBucket bucket = bucket(Integer.numberOfTrailingZeros(spilledBuckets));
     Backlog.Page page = nextPage(bucket, now);
-    if (page.bytes()
-            > Math.min(
-                storage.memory().roomForQueues(),
-                Math.max(READ_BACK_BYTES, storage.memory().limit() / 16))
+    long largestPage = Math.max(READ_BACK_BYTES, storage.memory().limit() / 16);
+    if (page.bytes() > Math.min(storage.memory().roomForQueues(), largestPage)
         || page.entries().stream()
             .anyMatch(each -> MemoryBudget.isHumongous(each.indexed().size()))) {
       return false;

@@ -6,10 +6,7 @@ import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Delivery;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A message that has been delivered, and not yet acknowledged or given back, with its body in
- * memory.
- */
+/** A delivered message, not yet acknowledged or given back, with its body in memory. */
 public record InFlightMessage(
     MessageQueue queue,
     QueueEntry entry,

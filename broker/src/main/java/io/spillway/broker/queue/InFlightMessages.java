@@ -252,12 +252,8 @@ public final class InFlightMessages {
   }
 
   private void countGivenBack(List<? extends Receipt> messages, boolean seen) {
-    queue
-        .counters()
-        .count(
-            MessageEvent.REDELIVERED,
-            seen ? messages.size() : 0,
-            "It was not acknowledged, and will be delivered again.");
+    String reason = "It was not acknowledged, and will be delivered again.";
+    queue.counters().count(MessageEvent.REDELIVERED, seen ? messages.size() : 0, reason);
     queue.maintenance().schedule();
   }
 
@@ -268,13 +264,10 @@ public final class InFlightMessages {
       long extraBytes = 0;
       for (MessagePointer message : messages) {
         QueueEntry entry = backlog.load(requireNonNull(backlog.find(message.key()), "It has gone"));
+        int deliveryCount = horizon.deliveryCount(entry);
         loaded.add(
             new InFlightMessage(
-                queue,
-                entry,
-                horizon.deliveryCount(entry),
-                message.group(),
-                message.deliveredAtMillis()));
+                queue, entry, deliveryCount, message.group(), message.deliveredAtMillis()));
         extraBytes += entry.cost() - message.cost();
       }
       storage.memory().charge(extraBytes);
@@ -300,7 +293,7 @@ public final class InFlightMessages {
   }
 
   /** Undoes {@link #heldOnDisk}, and returns pointers to the messages. */
-  public List<MessagePointer> repossess(StorageTier tier, List<IndexEntry> held) {
+  public List<MessagePointer> takeBackFromDisk(StorageTier tier, List<IndexEntry> held) {
     synchronized (queue) {
       long now = storage.now();
       held.forEach(entry -> backlog.markInFlight(entry.key()));

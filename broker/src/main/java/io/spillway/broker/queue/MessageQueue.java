@@ -5,6 +5,7 @@ import io.spillway.broker.dispatch.Consumers;
 import io.spillway.broker.dispatch.DeliveryHorizon;
 import io.spillway.broker.dispatch.Dispatcher;
 import io.spillway.broker.dispatch.QueueConsumer;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.flow.QueueQuota;
 import io.spillway.broker.paging.Backlog;
@@ -21,7 +22,6 @@ import io.spillway.broker.storage.QueueIdentity;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.QueueSettings;
-import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.PrefetchConsumer;
@@ -432,7 +432,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   @Override
   public boolean isOpen() {
     if (shutDown) {
-      throw new BrokerException(BrokerException.Reason.UNAVAILABLE, "The broker has been closed.");
+      throw BrokerErrors.brokerClosed();
     }
     return !deleted;
   }

@@ -5,10 +5,7 @@ import io.spillway.broker.paging.Timers;
 import io.spillway.broker.storage.Storage;
 import java.util.List;
 
-/**
- * Schedules one queue's background work, and runs it for the {@link SpillMonitor}. Guarded by the
- * queue's monitor.
- */
+/** One queue's background work, run by the {@link SpillMonitor}. Guarded by the queue's monitor. */
 final class QueueMaintenance {
 
   private final MessageQueue queue;

@@ -11,6 +11,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
@@ -21,13 +22,16 @@ public final class SpillMonitor implements AutoCloseable {
 
   private static final long PERIOD_MILLIS = 1000;
 
+  /** Expired messages of several queues share one commit, up to about this size. */
+  private static final int EXPIRY_BATCH_BYTES = 512 << 10;
+
   private final Storage storage;
   private final MemoryBudget memory;
   private final Collection<MessageQueue> queues;
   private final Map<Long, MessageQueue> watched = new ConcurrentHashMap<>();
   private final List<LongConsumer> periodicChecks = new CopyOnWriteArrayList<>();
   private final Scheduler.Worker worker;
-  private volatile ExpiryHandler expiryHandler = SpillMonitor::giveBack;
+  private volatile Consumer<List<InFlightMessage>> expiryHandler = SpillMonitor::giveBack;
   private volatile boolean shortOfMemory;
 
   SpillMonitor(Storage storage, Collection<MessageQueue> queues) {
@@ -44,8 +48,11 @@ public final class SpillMonitor implements AutoCloseable {
     periodicChecks.add(check);
   }
 
-  /** Sets who moves expired messages to their expiry queues. Until then they stay in place. */
-  public void onExpiry(ExpiryHandler handler) {
+  /**
+   * Sets who moves expired messages to their expiry queues. Until then they stay in place. It is
+   * called with no lock held, and must move each message or give it back unseen.
+   */
+  public void onExpiry(Consumer<List<InFlightMessage>> handler) {
     expiryHandler = handler;
   }
 
@@ -75,17 +82,25 @@ public final class SpillMonitor implements AutoCloseable {
     long now = storage.now();
     long next = now + PERIOD_MILLIS;
     RuntimeException failure = null;
-    var expired = new ExpiredBatch();
+    List<InFlightMessage> expired = new ArrayList<>();
+    long expiredBytes = 0;
     for (MessageQueue queue : watched.values()) {
+      int counted = expired.size();
       try {
-        next = Math.min(next, queue.maintenance().run(expired.messages));
+        next = Math.min(next, queue.maintenance().run(expired));
       } catch (RuntimeException e) {
         // One queue that cannot be read must not hold up the others.
         failure = new IllegalStateException(queue + " cannot be maintained. " + e.getMessage(), e);
       }
-      expired.handOverIfFull();
+      for (; counted < expired.size(); counted++) {
+        expiredBytes += expired.get(counted).cost();
+      }
+      if (expiredBytes >= EXPIRY_BATCH_BYTES) {
+        handOver(expired);
+        expiredBytes = 0;
+      }
     }
-    expired.handOver();
+    handOver(expired);
     periodicChecks.forEach(check -> check.accept(now));
     if (memory.groups().needsTrimming()) {
       queues.forEach(queue -> queue.maintenance().trimGroups());
@@ -98,31 +113,10 @@ public final class SpillMonitor implements AutoCloseable {
     return shed ? 0 : Math.max(0, next - storage.now());
   }
 
-  /** Expired messages of several queues, which share one commit. */
-  private final class ExpiredBatch {
-    private static final int MAX_BYTES = 512 << 10;
-
-    private final List<InFlightMessage> messages = new ArrayList<>();
-    private int counted;
-    private long bytes;
-
-    void handOverIfFull() {
-      for (; counted < messages.size(); counted++) {
-        bytes += messages.get(counted).cost();
-      }
-      if (bytes >= MAX_BYTES) {
-        handOver();
-      }
-    }
-
-    void handOver() {
-      List<InFlightMessage> batch = List.copyOf(messages);
-      messages.clear();
-      counted = 0;
-      bytes = 0;
-      if (!batch.isEmpty()) {
-        expiryHandler.expire(batch);
-      }
+  private void handOver(List<InFlightMessage> expired) {
+    if (!expired.isEmpty()) {
+      expiryHandler.accept(List.copyOf(expired));
+      expired.clear();
     }
   }
 

@@ -1,6 +1,6 @@
 package io.spillway.broker.storage;
 
-import io.spillway.link.BrokerException;
+import io.spillway.broker.error.BrokerErrors;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -58,8 +58,7 @@ public final class CommitRetries {
       retry(deliveries, true);
     }
     if (!deliveries.isEmpty()) {
-      throw new BrokerException(
-          BrokerException.Reason.UNAVAILABLE,
+      throw BrokerErrors.unavailable(
           "Non-persistent messages are refused until the spill files can be written. "
               + lastFailure);
     }

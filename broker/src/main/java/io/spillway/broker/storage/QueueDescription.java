@@ -2,10 +2,7 @@ package io.spillway.broker.storage;
 
 import io.spillway.admin.QueueInfo;
 
-/**
- * The kind and name by which an operator knows a queue or subscription. The parts are those of
- * {@link QueueInfo}.
- */
+/** How an operator knows a queue or subscription. The parts are those of {@link QueueInfo}. */
 public record QueueDescription(
     QueueInfo.Kind kind, String name, String subscription, String clientId, String selector) {
   public static QueueDescription of(QueueInfo.Kind kind, String name) {

@@ -12,6 +12,7 @@ import io.spillway.store.StoreOptions;
 import io.spillway.store.WorkerHealth;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -44,17 +45,12 @@ public final class Storage implements AutoCloseable {
     int cachePages = cachePagesFor(settings);
     Path spillDirectory = directory.resolve("spill");
     workers = new WorkerHealth(machine.scheduler());
-    reserve =
-        new DiskReserve(
-            new Platform(machine.disk(), machine.clock(), workers),
-            directory,
-            settings.diskFloor(),
-            settings.journalFileSize());
+    var watched = new Platform(machine.disk(), machine.clock(), workers);
+    reserve = new DiskReserve(watched, directory, settings.diskFloor(), settings.journalFileSize());
     var platform = new Platform(reserve, machine.clock(), workers);
     clock = platform.clock();
     memory = new MemoryBudget(settings.memoryLimit());
-    diskFloor =
-        new DiskFloor(reserve, clock, directory, settings.diskFloor(), () -> openStores().values());
+    diskFloor = new DiskFloor(reserve, clock, directory, settings.diskFloor(), this::stores);
     spill =
         new SpillFiles(platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor);
     scratch = new ScratchFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
@@ -69,9 +65,7 @@ public final class Storage implements AutoCloseable {
       journal = opened;
       log = new LocalCommitLog(journal);
       spill.resume(journal.storeId());
-      openStores()
-          .values()
-          .forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
+      stores().forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
       complete = true;
     } finally {
       if (!complete) {
@@ -105,7 +99,7 @@ public final class Storage implements AutoCloseable {
    * cannot be rebuilt, or background work that is failing. It takes no lock and does no I/O.
    */
   public Optional<String> fault() {
-    return openStores().values().stream()
+    return stores().stream()
         .flatMap(store -> store.fault().stream())
         .findFirst()
         .or(workers::fault);
@@ -155,6 +149,15 @@ public final class Storage implements AutoCloseable {
       stores.put(StorageTier.SPILL, spilled);
     }
     return stores;
+  }
+
+  public Collection<MessageStore> stores() {
+    return openStores().values();
+  }
+
+  /** Has the stores clean up and reclaim disk now. */
+  public void wakeMaintenance() {
+    stores().forEach(MessageStore::wakeMaintenance);
   }
 
   /** Takes numbers for ids or sequences, which come from one series, and returns the first. */

@@ -24,12 +24,11 @@ public final class Acknowledger {
       return acknowledge(List.of(message));
     }
     try {
-      Completion removal =
-          message.tier() == StorageTier.MEMORY
-              ? Completion.DONE
-              : storage
-                  .log()
-                  .commit(List.of(new RemoveMessageCommand(message.queue().id(), message.key())));
+      Completion removal = Completion.DONE;
+      if (message.tier() == StorageTier.JOURNAL) {
+        var remove = new RemoveMessageCommand(message.queue().id(), message.key());
+        removal = storage.log().commit(List.of(remove));
+      }
       message.queue().inFlight().removed(message);
       return removal;
     } catch (RuntimeException e) {

@@ -53,11 +53,8 @@ final class CompoundCommit implements MessageStore.Change {
       SendWaiter waiter) {
     for (RoutedMessage send : sends) {
       if (send.meetsLimit()) {
-        return new CompoundCommit(
-            storage,
-            sends,
-            receipts,
-            SpaceReservation.acquire(SpaceDemand.of(sends, receipts), waiter));
+        SpaceReservation room = SpaceReservation.acquire(SpaceDemand.of(sends, receipts), waiter);
+        return new CompoundCommit(storage, sends, receipts, room);
       }
     }
     return new CompoundCommit(storage, sends, receipts, SpaceReservation.NONE);
@@ -190,14 +187,12 @@ final class CompoundCommit implements MessageStore.Change {
   }
 
   private void deliverLater(UnjournalledSends others, RuntimeException failure) {
-    storage
-        .retries()
-        .addDelivery(
-            () -> {
-              others.deliver();
-              finish();
-            },
-            failure);
+    Runnable retry =
+        () -> {
+          others.deliver();
+          finish();
+        };
+    storage.retries().addDelivery(retry, failure);
   }
 
   private void finish() {
@@ -246,14 +241,12 @@ final class CompoundCommit implements MessageStore.Change {
       List<Receipt> spilled =
           removed.stream().filter(each -> each.tier() == StorageTier.SPILL).toList();
       removed = removed.stream().filter(each -> each.tier() != StorageTier.SPILL).toList();
-      storage
-          .retries()
-          .add(
-              () -> {
-                storage.log(StorageTier.SPILL).commit(removes);
-                tellQueues(spilled, SpaceReservation.NONE);
-              },
-              e);
+      Runnable retry =
+          () -> {
+            storage.log(StorageTier.SPILL).commit(removes);
+            tellQueues(spilled, SpaceReservation.NONE);
+          };
+      storage.retries().add(retry, e);
     }
     tellQueues(removed, reservation);
   }

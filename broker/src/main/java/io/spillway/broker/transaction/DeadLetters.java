@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.MessageEvent;
@@ -61,11 +62,6 @@ final class DeadLetters {
   }
 
   /** Returns once every message is back in its place or on its dead-letter queue. */
-  void giveBack(Collection<InFlightMessage> messages, boolean seen) {
-    giveBack(messages, seen, ClientRedelivery.NONE);
-  }
-
-  /** As {@link #giveBack(Collection, boolean)}, under a client's own redelivery policy. */
   void giveBack(Collection<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
     List<InFlightMessage> returning = new ArrayList<>();
     List<InFlightMessage> dead = new ArrayList<>();
@@ -79,20 +75,13 @@ final class DeadLetters {
     }
   }
 
-  private static void putBack(
-      List<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
-    byQueue(messages)
-        .forEach(
-            (queue, some) ->
-                queue.inFlight().giveBack(some, seen, policy.applyTo(queue.settings())));
-  }
-
-  static Map<MessageQueue, List<InFlightMessage>> byQueue(List<InFlightMessage> messages) {
+  static void putBack(List<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
     Map<MessageQueue, List<InFlightMessage>> byQueue = new LinkedHashMap<>();
     for (InFlightMessage delivered : messages) {
       byQueue.computeIfAbsent(delivered.queue(), key -> new ArrayList<>()).add(delivered);
     }
-    return byQueue;
+    byQueue.forEach(
+        (queue, some) -> queue.inFlight().giveBack(some, seen, policy.applyTo(queue.settings())));
   }
 
   /** A message stays if it has attempts left, has expired, or is a dead letter already. */
@@ -100,7 +89,7 @@ final class DeadLetters {
     MessageQueue queue = delivered.queue();
     return delivered.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
         && !queue.isDeleted()
-        && !hasExpired(delivered.entry().message())
+        && !delivered.entry().hasExpired(storage.now())
         && !queue.equals(
             destinations.find(Destinations.plainName(queue.settings().deadLetterQueue())));
   }
@@ -131,21 +120,18 @@ final class DeadLetters {
       letters.add(
           RoutedMessage.of(letter(delivered, reasonFor(delivered, policy)), List.of(target)));
     }
-    if (!storage
-        .diskFloor()
-        .admitOptionalWrite(letters.stream().mapToLong(RoutedMessage::cost).sum())) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM, storage.diskFloor().describeWellBelow() + ".");
+    long bytes = letters.stream().mapToLong(RoutedMessage::cost).sum();
+    if (!storage.diskFloor().admitOptionalWrite(bytes)) {
+      throw BrokerErrors.noRoom(storage.diskFloor().describeWellBelow() + ".");
     }
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);
-    for (InFlightMessage delivered : dead) {
-      delivered
-          .queue()
-          .counters()
-          .count(MessageEvent.DEAD_LETTERED, 1, "It is out of delivery attempts.");
-    }
+    count(MessageEvent.DEAD_LETTERED, dead, "It is out of delivery attempts.");
     awaitMove(move);
+  }
+
+  static void count(MessageEvent event, List<InFlightMessage> messages, String reason) {
+    messages.forEach(message -> message.queue().counters().count(event, 1, reason));
   }
 
   /** The move stands even if it cannot be written yet, so the caller's work must go on. */
@@ -157,18 +143,11 @@ final class DeadLetters {
     }
   }
 
-  private boolean hasExpired(EncodedMessage message) {
-    return message.expiration() != 0 && message.expiration() <= storage.now();
-  }
-
   private static String reasonFor(InFlightMessage delivered, ClientRedelivery policy) {
-    return delivered.queue()
-        + " delivered it "
-        + (delivered.entry().deliveries() + 1)
-        + (delivered.entry().deliveries() == 0 ? " time" : " times")
-        + " without an acknowledgement (maxDeliveries="
-        + policy.applyTo(delivered.queue().settings()).maxDeliveries()
-        + ").";
+    int times = delivered.entry().deliveries() + 1;
+    int limit = policy.applyTo(delivered.queue().settings()).maxDeliveries();
+    return "%s delivered it %s %s without an acknowledgement (maxDeliveries=%s)."
+        .formatted(delivered.queue(), times, times == 1 ? "time" : "times", limit);
   }
 
   /** Returns a copy of a message that does not expire, and says where it failed and why. */
@@ -194,11 +173,12 @@ final class DeadLetters {
       EncodedMessage letter, User user, Destinations destinations) {
     if (letter.property(QUEUE) instanceof String name) {
       // Any sender can write these properties, so they get no more trust than an argument.
-      return Destinations.isValidName(name)
-              && user.manages(
-                  QueueDescription.of(QueueInfo.Kind.QUEUE, Destinations.plainName(name)))
-          ? destinations.queueAt(Address.queue(Destinations.plainName(name)))
-          : null;
+      if (!Destinations.isValidName(name)) {
+        return null;
+      }
+      String plain = Destinations.plainName(name);
+      boolean allowed = user.manages(QueueDescription.of(QueueInfo.Kind.QUEUE, plain));
+      return allowed ? destinations.queueAt(Address.queue(plain)) : null;
     }
     MessageQueue subscription =
         letter.property(SUBSCRIPTION) instanceof String name

@@ -3,14 +3,14 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Destinations;
-import io.spillway.broker.queue.ExpiryHandler;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
+import io.spillway.config.ClientRedelivery;
 import io.spillway.config.WhenFull;
-import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * put them back. A moved message no longer expires, so none can go round in a loop. Used by the
  * monitor thread.
  */
-public final class ExpiredMessages implements ExpiryHandler {
+public final class ExpiredMessages {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiredMessages.class);
   private static final long CHECK_MILLIS = 1000;
   private static final int MAX_DROPS_AT_ONCE = 16_384;
@@ -47,7 +47,7 @@ public final class ExpiredMessages implements ExpiryHandler {
     this.bytesKeptAtFloor = diskFloorBytes / 8;
   }
 
-  @Override
+  /** Moves messages that are in flight. Those that must go back are offered again in a second. */
   public void expire(List<InFlightMessage> messages) {
     Map<String, List<InFlightMessage>> byTarget = new LinkedHashMap<>();
     for (InFlightMessage expired : messages) {
@@ -63,16 +63,10 @@ public final class ExpiredMessages implements ExpiryHandler {
       completion = submit(destinations.configuredQueue(target), messages);
     } catch (RuntimeException e) {
       stuck.log(storage.now(), messages.get(0).queue(), e.getMessage());
-      DeadLetters.byQueue(messages)
-          .forEach((queue, some) -> queue.inFlight().giveBack(some, false));
+      DeadLetters.putBack(messages, false, ClientRedelivery.NONE);
       return;
     }
-    for (InFlightMessage expired : messages) {
-      expired
-          .queue()
-          .counters()
-          .count(MessageEvent.EXPIRED, 1, "Its time to live ran out. See expiryQueue.");
-    }
+    DeadLetters.count(MessageEvent.EXPIRED, messages, "Its time to live ran out. See expiryQueue.");
     DeadLetters.awaitMove(completion);
   }
 
@@ -89,10 +83,9 @@ public final class ExpiredMessages implements ExpiryHandler {
       return CompoundCommit.move(storage, letters, messages);
     }
     if (!mayDrop(target)) {
-      throw new BrokerException(BrokerException.Reason.NO_ROOM, floor.describeWellBelow() + ".");
+      throw BrokerErrors.noRoom(floor.describeWellBelow() + ".");
     }
-    // There is no disk for the move, and none would come free while they stayed, so they are
-    // dropped.
+    // They are dropped: there is no disk for the move, and none would come free if they stayed.
     Completion removal = CompoundCommit.move(storage, List.of(), messages);
     target.counters().count(MessageEvent.DROPPED, messages.size(), floor.describeWellBelow() + ".");
     return removal;

@@ -25,12 +25,12 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,10 +41,7 @@ import org.jspecify.annotations.Nullable;
  * Guarded by its unit of work.
  */
 final class LargeTransaction {
-  /**
-   * The disk that even the smallest transaction takes: its records, and a page of its tree with a
-   * backup.
-   */
+  /** The least disk that a transaction takes: its records, a page of its tree, and its backup. */
   static final int LEAST_DISK_BYTES = 9 << 10;
 
   private static final int ROWS_PER_READ = 1024;
@@ -73,21 +70,18 @@ final class LargeTransaction {
   /** Counts what the stores hold for a branch that was prepared before a restart. */
   static LargeTransaction restore(Storage storage, QueueRegistry queues, long id) {
     var transaction = new LargeTransaction(storage, id);
-    storage
-        .openStores()
-        .forEach(
-            (tier, store) -> {
-              List<TransactionIndex.Row> rows =
-                  store.transactionRows(id, 0, false, 0, ROWS_PER_READ);
-              while (!rows.isEmpty()) {
-                rows.forEach(row -> transaction.count(tier, row, queues.find(row.queueId())));
-                TransactionIndex.Row last = rows.get(rows.size() - 1);
-                rows =
-                    store.transactionRows(
-                        id, last.queueId(), last.held(), last.entry().key() + 1, ROWS_PER_READ);
-              }
-            });
+    storage.openStores().forEach((tier, store) -> transaction.countRows(tier, store, queues));
     return transaction;
+  }
+
+  private void countRows(StorageTier tier, MessageStore store, QueueRegistry queues) {
+    List<TransactionIndex.Row> rows = store.transactionRows(id, 0, false, 0, ROWS_PER_READ);
+    while (!rows.isEmpty()) {
+      rows.forEach(row -> count(tier, row, queues.find(row.queueId())));
+      TransactionIndex.Row last = rows.get(rows.size() - 1);
+      long nextKey = last.entry().key() + 1;
+      rows = store.transactionRows(id, last.queueId(), last.held(), nextKey, ROWS_PER_READ);
+    }
   }
 
   /** Tells its queues, and an operator, what a restored branch has sent and holds. */
@@ -204,7 +198,7 @@ final class LargeTransaction {
 
   private MessagePointer stopHolding(MessageQueue queue, StorageTier tier, IndexEntry entry) {
 
-    MessagePointer pointer = queue.inFlight().repossess(tier, List.of(entry)).get(0);
+    MessagePointer pointer = queue.inFlight().takeBackFromDisk(tier, List.of(entry)).get(0);
     try {
       // Always logged, or after a crash a later commit would take the message with it.
       submit(
@@ -247,9 +241,8 @@ final class LargeTransaction {
           @Override
           public List<Command> commands() {
             firstSequence = storage.takeNumbers(nextPlace);
-            return Stream.concat(
-                    Stream.of(new CommitCommand(id, firstSequence, nextPlace)), alongside.stream())
-                .toList();
+            var commit = new CommitCommand(id, firstSequence, nextPlace);
+            return Stream.concat(Stream.of(commit), alongside.stream()).toList();
           }
 
           @Override
@@ -271,14 +264,9 @@ final class LargeTransaction {
           (queue, tally) -> {
             CountAndBytes durable = tally.added.remove(StorageTier.JOURNAL);
             if (durable != null) {
+              Map<StorageTier, CountAndBytes> added = Map.of(StorageTier.JOURNAL, durable);
               Runnable fill =
-                  () ->
-                      queue.committed(
-                          id,
-                          firstSequence,
-                          nextPlace,
-                          Map.of(StorageTier.JOURNAL, durable),
-                          CountAndBytes.NONE);
+                  () -> queue.committed(id, firstSequence, nextPlace, added, CountAndBytes.NONE);
               retries.run(() -> reservation.spend(queue, fill));
             }
           });
@@ -292,18 +280,22 @@ final class LargeTransaction {
       submit(StorageTier.SPILL, List.of(new CommitCommand(id, firstSequence, nextPlace)));
       stores.remove(StorageTier.SPILL);
     }
-    for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
-        each.hasNext();
-        each.remove()) {
-      Map.Entry<MessageQueue, Tally> next = each.next();
-      MessageQueue queue = next.getKey();
-      Tally tally = next.getValue();
-      reservation.spend(
-          queue, () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held));
-      queue.inFlight().releaseGroups(tally.groupOwners);
-    }
+    drainTallies(
+        (queue, tally) ->
+            reservation.spend(
+                queue,
+                () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held)));
     reservation.release();
-    storage.openStores().values().forEach(MessageStore::wakeMaintenance);
+    storage.wakeMaintenance();
+  }
+
+  /** Finishes with one queue after another. If a step throws, its queue's tally is kept. */
+  private void drainTallies(BiConsumer<MessageQueue, Tally> step) {
+    for (var each = tallies.entrySet().iterator(); each.hasNext(); each.remove()) {
+      Map.Entry<MessageQueue, Tally> next = each.next();
+      step.accept(next.getKey(), next.getValue());
+      next.getKey().inFlight().releaseGroups(next.getValue().groupOwners);
+    }
   }
 
   /**
@@ -312,23 +304,20 @@ final class LargeTransaction {
    */
   void releaseHeld(MessageRelease release) {
     release.run();
-    for (Iterator<Map.Entry<MessageQueue, Tally>> each = tallies.entrySet().iterator();
-        each.hasNext();
-        each.remove()) {
-      Map.Entry<MessageQueue, Tally> next = each.next();
-      for (StorageTier tier : next.getValue().held.count() > 0 ? stores : Set.<StorageTier>of()) {
-        releaseHeld(next.getKey(), tier, release);
-      }
-      releasedTo.clear();
-      next.getKey().inFlight().releaseGroups(next.getValue().groupOwners);
-    }
+    drainTallies(
+        (queue, tally) -> {
+          if (tally.held.count() > 0) {
+            stores.forEach(tier -> releaseHeld(queue, tier, release));
+          }
+          releasedTo.clear();
+        });
   }
 
   private void releaseHeld(MessageQueue queue, StorageTier tier, MessageRelease release) {
     for (List<IndexEntry> some = nextHeld(queue, tier);
         !some.isEmpty() && !queue.isDeleted();
         some = nextHeld(queue, tier)) {
-      release.add(queue.inFlight().repossess(tier, some));
+      release.add(queue.inFlight().takeBackFromDisk(tier, some));
       releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
       release.run();
     }

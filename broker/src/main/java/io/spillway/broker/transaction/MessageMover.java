@@ -1,6 +1,7 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueScan;
 import io.spillway.message.Address;
@@ -27,7 +28,7 @@ public final class MessageMover {
   private long moved;
   private long skipped;
 
-  private record Leg(QueueScan.Claim claim, RoutedMessage send) {}
+  private record Move(QueueScan.Claim claim, RoutedMessage send) {}
 
   private MessageMover(
       MessageRouter router,
@@ -68,21 +69,17 @@ public final class MessageMover {
     return skipped;
   }
 
-  /** Moves what one step of a sweep comes to. Whatever happens, it leaves nothing in flight. */
+  /** Moves what one step of a scan comes to. Whatever happens, it leaves nothing in flight. */
   public void step(QueueScan scan, long limit) {
     List<QueueScan.Claim> claims = scan.claim(limit);
     Set<QueueScan.Claim> gone = Collections.newSetFromMap(new IdentityHashMap<>());
     try {
-      for (List<Leg> batch : batches(claims)) {
-        List<RoutedMessage> sends = batch.stream().map(Leg::send).toList();
+      for (List<Move> batch : batches(claims)) {
+        List<RoutedMessage> sends = batch.stream().map(Move::send).toList();
         sends.forEach(send -> router.awaitDisk(send, false, waiter));
-        CompoundCommit.reserve(
-                router.storage(),
-                sends,
-                batch.stream().map(leg -> leg.claim().message()).toList(),
-                waiter)
-            .submit();
-        batch.forEach(leg -> gone.add(leg.claim()));
+        List<InFlightMessage> sources = batch.stream().map(move -> move.claim().message()).toList();
+        CompoundCommit.reserve(router.storage(), sends, sources, waiter).submit();
+        batch.forEach(move -> gone.add(move.claim()));
         moved += batch.size();
       }
     } finally {
@@ -109,8 +106,8 @@ public final class MessageMover {
   }
 
   /** A message for a queue with a limit goes alone, so that as many go as there is room for. */
-  private List<List<Leg>> batches(List<QueueScan.Claim> claims) {
-    List<List<Leg>> batches = new ArrayList<>();
+  private List<List<Move>> batches(List<QueueScan.Claim> claims) {
+    List<List<Move>> batches = new ArrayList<>();
     boolean open = false;
     for (QueueScan.Claim claim : claims) {
       RoutedMessage send = routeAndPin(claim.message().entry().message());
@@ -118,13 +115,12 @@ public final class MessageMover {
         skipped++;
         continue;
       }
-      // One that is not journalled goes alone too, or a failure to spill it could undo half a
-      // batch.
+      // So does one that is not journalled, or a failure to spill it could undo half a batch.
       boolean alone = send.onlyQueue().quota().hasLimit() || send.journalled().isEmpty();
       if (alone || !open) {
         batches.add(new ArrayList<>());
       }
-      batches.get(batches.size() - 1).add(new Leg(claim, send));
+      batches.get(batches.size() - 1).add(new Move(claim, send));
       open = !alone;
     }
     return batches;

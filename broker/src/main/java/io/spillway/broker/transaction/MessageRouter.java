@@ -2,17 +2,17 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.statistics.BrokerTotals;
 import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
-import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
 import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
-import io.spillway.store.MessageStore;
 import io.spillway.store.command.AddMessageCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -135,9 +135,7 @@ public final class MessageRouter {
     }
   }
 
-  /**
-   * Counts a send that has failed, unless it is only to be made again, and returns the exception.
-   */
+  /** Counts a failed send, unless it is only to be made again, and returns the exception. */
   RuntimeException refused(Address destination, RuntimeException cause) {
     if (!(cause instanceof WouldBlock)) {
       destinations.count(MessageEvent.REFUSED, destination, 1, String.valueOf(cause.getMessage()));
@@ -156,10 +154,8 @@ public final class MessageRouter {
         elsewhere -= count.sent();
       }
     }
-    destinations
-        .registry()
-        .totals()
-        .count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
+    BrokerTotals totals = destinations.registry().totals();
+    totals.count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
   }
 
   RoutedMessage route(Address destination, EncodedMessage message, Client sender) {
@@ -168,8 +164,7 @@ public final class MessageRouter {
     }
     List<MessageQueue> queues = destinations.route(destination, message, sender);
     if (queues.size() > AddMessageCommand.MAX_TARGETS) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
+      throw BrokerErrors.noRoom(
           "One message can go to at most " + AddMessageCommand.MAX_TARGETS + " subscriptions.");
     }
     return RoutedMessage.of(message, queues);
@@ -178,7 +173,7 @@ public final class MessageRouter {
   /** Waits until the disk is above its floor, if this message needs it or may come to. */
   void awaitDisk(RoutedMessage send, boolean transacted, SendWaiter waiter) {
     if (!hasDiskFor(send, transacted)) {
-      storage.openStores().values().forEach(MessageStore::wakeMaintenance);
+      storage.wakeMaintenance();
       waiter.until(
           SendWaiter.Resource.DISK,
           wait -> hasDiskFor(send, transacted) ? null : storage.diskFloor().describe());

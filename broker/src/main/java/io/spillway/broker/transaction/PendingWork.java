@@ -1,5 +1,6 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.Storage;
@@ -84,12 +85,9 @@ final class PendingWork {
       if (storage.diskFloor().admitOptionalWrite(receipts.diskBytes())) {
         moveReceiptsToDisk();
       } else if (!receipts.canOverrun()) {
-        throw new BrokerException(
-            BrokerException.Reason.NO_ROOM,
-            storage.diskFloor().describeWellBelow()
-                + ", and has no room to record that this session holds "
-                + stats.total().received()
-                + " messages. Acknowledge or commit them, or free some room.");
+        throw BrokerErrors.noRoom(
+            "%s, and has no room to record that this session holds %s messages. Acknowledge or commit them, or free some room."
+                .formatted(storage.diskFloor().describeWellBelow(), stats.total().received()));
       }
     } else if (receipts.blocksOthers() && storage.diskFloor().admit(receipts.diskBytes())) {
       moveReceiptsToDisk();

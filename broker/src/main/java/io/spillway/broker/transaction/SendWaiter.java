@@ -1,5 +1,6 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.QuotaTicket;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.Units;
@@ -189,25 +190,19 @@ public final class SendWaiter {
       root().waits.add(this); // Before the check, so that an abort is never missed.
       long remaining = TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - startedNanos);
       if (root().aborted) {
-        throw new BrokerException(
-            BrokerException.Reason.ILLEGAL_STATE,
-            cause + " and the session was closed while it waited.");
+        throw BrokerErrors.illegalState(cause + " and the session was closed while it waited.");
       }
       if (remaining <= 0) {
-        throw new BrokerException(
-            BrokerException.Reason.NO_ROOM,
-            cause
-                + " and no room came free within sendTimeout="
-                + Units.formatDuration(timeout)
-                + ".");
+        throw BrokerErrors.noRoom(
+            "%s and no room came free within sendTimeout=%s."
+                .formatted(cause, Units.formatDuration(timeout)));
       }
       if (interrupted || Thread.currentThread().isInterrupted()) {
         throw interruption(cause);
       }
       placed = placed || places.tryAcquire();
       if (!placed) {
-        throw new BrokerException(
-            BrokerException.Reason.NO_ROOM,
+        throw BrokerErrors.noRoom(
             cause + " and " + MAX_WAITING + " other calls are waiting for room already.");
       }
       return woken.completeOnTimeout(

@@ -3,10 +3,10 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.dispatch.QueueConsumer;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.Storage;
-import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionProgress;
@@ -137,8 +137,7 @@ public final class SessionLedger {
     synchronized (this) {
       collect();
       if (present.containsKey(id)) {
-        throw new BrokerException(
-            BrokerException.Reason.UNAVAILABLE, "The session's last link is still being closed.");
+        throw BrokerErrors.unavailable("The session's last link is still being closed.");
       }
       entry = absent.remove(id);
       if (entry == null) {

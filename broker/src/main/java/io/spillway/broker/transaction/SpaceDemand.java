@@ -1,11 +1,11 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.WhenFull;
-import io.spillway.link.BrokerException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -55,16 +55,9 @@ final class SpaceDemand {
         (queue, load) -> {
           String limit = queue.quota().limitBelow(load);
           if (limit != null) {
-            throw new BrokerException(
-                BrokerException.Reason.NO_ROOM,
-                queue
-                    + " can never hold "
-                    + load.count()
-                    + " message(s) of "
-                    + load.bytes()
-                    + " bytes in all ("
-                    + limit
-                    + "). Send less at once, or raise the limit.");
+            throw BrokerErrors.noRoom(
+                "%s can never hold %s message(s) of %s bytes in all (%s). Send less at once, or raise the limit."
+                    .formatted(queue, load.count(), load.bytes(), limit));
           }
         });
   }

@@ -1,10 +1,10 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.WhenFull;
-import io.spillway.link.BrokerException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -65,15 +65,12 @@ final class SpaceReservation {
   private static String refusal(MessageQueue queue, String limit) {
     String full = queue + " is full (" + limit + ")";
     if (queue.settings().whenFull() == WhenFull.FAIL) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM, full + " and is set not to wait (whenFull=fail).");
+      throw BrokerErrors.noRoom(full + " and is set not to wait (whenFull=fail).");
     }
     return full;
   }
 
-  /**
-   * Adds messages to a queue out of the room held there. The room that a removal frees is held too.
-   */
+  /** Adds messages to a queue out of the room held there. Room that a removal frees is held too. */
   void spend(MessageQueue queue, Runnable change) {
     CountAndBytes room = held.get(queue);
     if (room == null) {

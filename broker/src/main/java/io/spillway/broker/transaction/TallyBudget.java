@@ -1,8 +1,8 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.config.Units;
-import io.spillway.link.BrokerException;
 
 /**
  * The heap that one unit of work needs however much of it has moved to disk: a tally for each queue
@@ -28,11 +28,9 @@ final class TallyBudget {
   /** Throws unless there is room for so many more. */
   void checkRoom(int more) {
     if (tallies + more > OWN_TALLIES && !budget.fits(more * TALLY_BYTES)) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          "Open transactions involve more queues and subscriptions than memoryLimit="
-              + Units.formatSize(memoryLimit)
-              + " allows. Commit sooner, or raise the limit.");
+      throw BrokerErrors.noRoom(
+          "Open transactions involve more queues and subscriptions than memoryLimit=%s allows. Commit sooner, or raise the limit."
+              .formatted(Units.formatSize(memoryLimit)));
     }
   }
 

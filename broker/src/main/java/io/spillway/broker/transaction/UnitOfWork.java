@@ -3,6 +3,7 @@ package io.spillway.broker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Client;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.Storage;
@@ -62,10 +63,7 @@ public final class UnitOfWork {
   synchronized void restore(long transactionId) {
     pending.restore(transactionId);
     prepared = SpaceReservation.restore(pending.onDisk().demand());
-    storage
-        .openStores()
-        .values()
-        .forEach(store -> duplicateIds.restore(claims, store, transactionId));
+    storage.stores().forEach(store -> duplicateIds.restore(claims, store, transactionId));
     restored = true;
   }
 
@@ -242,8 +240,7 @@ public final class UnitOfWork {
       prepareBytes = LargeTransaction.LEAST_DISK_BYTES + pending.receiptDiskBytes();
       if (!prepareCredit.admit(prepareBytes)) {
         lost = true; // The messages are not to blame, and so lose no attempt.
-        throw new BrokerException(
-            BrokerException.Reason.NO_ROOM,
+        throw BrokerErrors.noRoom(
             storage.diskFloor().describeWellBelow()
                 + ", and has no room to prepare more XA branches. Commit those that are prepared, or free some room.");
       }
@@ -305,8 +302,7 @@ public final class UnitOfWork {
 
   private void awaitDecision(boolean commit) {
     if (requireNonNull(decision).commit() != commit) {
-      throw new BrokerException(
-          BrokerException.Reason.ILLEGAL_STATE,
+      throw BrokerErrors.illegalState(
           "The branch has been decided the other way, and that is waiting to be written.");
     }
     decision.completion().await();

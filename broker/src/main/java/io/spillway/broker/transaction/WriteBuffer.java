@@ -11,9 +11,7 @@ import java.util.List;
  * are later read back from adjacent bytes. Guarded by its unit of work.
  */
 final class WriteBuffer {
-  /**
-   * When the queues leave little memory it moves to disk early, but not in runs smaller than this.
-   */
+  /** When memory is short it moves to disk early, but not in runs smaller than this. */
   private static final int MIN_RUN_BYTES = 32 << 10;
 
   private final BrokerSettings settings;
@@ -33,9 +31,8 @@ final class WriteBuffer {
   }
 
   void add(RoutedMessage send) {
-    storage
-        .diskFloor()
-        .promise(send.cost() + (sends.isEmpty() ? LargeTransaction.LEAST_DISK_BYTES : 0));
+    long overhead = sends.isEmpty() ? LargeTransaction.LEAST_DISK_BYTES : 0;
+    storage.diskFloor().promise(send.cost() + overhead);
     sends.add(send);
     bytes += send.cost();
     charge(send.cost());

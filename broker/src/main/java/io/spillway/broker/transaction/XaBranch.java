@@ -18,6 +18,7 @@ import io.spillway.store.command.DeleteCommand;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -136,9 +137,7 @@ public final class XaBranch {
   public synchronized void enter() throws XAException {
     checkActive();
     if (finishing) {
-      throw XaErrors.of(
-          XAException.XAER_PROTO,
-          "XA branch " + xid + " is being completed, and so cannot be worked in.");
+      throw error(XAException.XAER_PROTO, "is being completed, and so cannot be worked in.");
     }
     sessions.incrementAndGet();
   }
@@ -176,14 +175,7 @@ public final class XaBranch {
       end();
       return XAResource.XA_RDONLY;
     }
-    try {
-      transactionId = work.prepare(waiter);
-    } catch (WouldBlock e) {
-      throw e;
-    } catch (RuntimeException e) {
-      end();
-      throw XaErrors.of(XAException.XA_RBOTHER, e);
-    }
+    transactionId = endOnFailure(() -> work.prepare(waiter));
     // Prepared even if the sync fails, since a restart may find it so.
     state = State.PREPARED;
     durably(() -> storage.log().commit(definition(0)).await());
@@ -192,17 +184,21 @@ public final class XaBranch {
 
   synchronized void commitInOnePhase(SendWaiter waiter) throws XAException {
     beginToFinish("committed in one phase");
-    Completion completion;
+    Completion completion = endOnFailure(() -> work.commit(waiter));
+    end();
+    durably(completion::await);
+  }
+
+  /** Runs a prepare or commit. One that fails has rolled the work back, and so ends the branch. */
+  private <T> T endOnFailure(Supplier<T> step) throws XAException {
     try {
-      completion = work.commit(waiter);
+      return step.get();
     } catch (WouldBlock e) {
       throw e;
     } catch (RuntimeException e) {
       end();
       throw XaErrors.of(XAException.XA_RBOTHER, e);
     }
-    end();
-    durably(completion::await);
   }
 
   synchronized void commit() throws XAException {
@@ -242,10 +238,7 @@ public final class XaBranch {
     end();
   }
 
-  /**
-   * Rolls back a branch that is overdue and not prepared, and later forgets it if its manager never
-   * asks.
-   */
+  /** Rolls back an overdue, unprepared branch, and later forgets it if its manager never asks. */
   void checkTimeout(long now, long graceMillis) {
     if (now >= deadlineMillis && state == State.ACTIVE && !finishing) {
       synchronized (this) {
@@ -275,13 +268,9 @@ public final class XaBranch {
     throwIfRolledBack();
     require(State.ACTIVE, verb);
     if (sessions.get() > 0) {
-      throw XaErrors.of(
+      throw error(
           XAException.XAER_PROTO,
-          "XA branch "
-              + xid
-              + " cannot be "
-              + verb
-              + " until every session has ended its work in it.");
+          "cannot be " + verb + " until every session has ended its work in it.");
     }
     finishing = true;
   }
@@ -289,27 +278,29 @@ public final class XaBranch {
   private void require(State needed, String verb) throws XAException {
     if (state != needed) {
       int code = state == State.GONE ? XAException.XAER_NOTA : XAException.XAER_PROTO;
-      throw XaErrors.of(
-          code, "XA branch " + xid + " " + state.inWords + ", and so cannot be " + verb + ".");
+      throw error(code, state.inWords + ", and so cannot be " + verb + ".");
     }
   }
 
   private void throwIfRolledBack() throws XAException {
     if (outcomeCode >= XAException.XA_RBBASE) {
-      throw XaErrors.of(outcomeCode, "XA branch " + xid + " has been rolled back.");
+      throw error(outcomeCode, "has been rolled back.");
     }
   }
 
   private void throwIfHeuristic() throws XAException {
     if (state == State.HEURISTIC) {
-      throw XaErrors.of(outcomeCode, "XA branch " + xid + " was decided by hand.");
+      throw error(outcomeCode, "was decided by hand.");
     }
   }
 
+  private XAException error(int code, String problem) {
+    return XaErrors.of(code, "XA branch " + xid + " " + problem);
+  }
+
   private List<Command> definition(int heuristicCode) {
-    return List.of(
-        new DefineCommand(
-            transactionId, new Definition.Branch(xid, heuristicCode, owner).encode()));
+    var branch = new Definition.Branch(xid, heuristicCode, owner);
+    return List.of(new DefineCommand(transactionId, branch.encode()));
   }
 
   private void end() {

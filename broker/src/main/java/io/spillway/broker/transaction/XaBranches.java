@@ -19,9 +19,7 @@ import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
-/**
- * Every XA branch of a broker. Any connection may complete any of them. Safe for several threads.
- */
+/** Every XA branch of a broker, which any connection may complete. Safe for several threads. */
 public final class XaBranches {
   /** A branch takes about 2 KB, so all of them together take an eighth of {@code memoryLimit}. */
   private static final long MEMORY_LIMIT_PER_BRANCH_BYTES = 16 << 10;
@@ -34,10 +32,10 @@ public final class XaBranches {
   private final Map<BranchId, XaBranch> branches = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  public XaBranches(MessageRouter router, Storage storage, BrokerSettings settings) {
+  public XaBranches(MessageRouter router) {
     this.router = router;
-    this.storage = storage;
-    this.settings = settings;
+    this.storage = router.storage();
+    this.settings = router.settings();
   }
 
   /** Brings back a branch that was prepared before a restart. */
@@ -61,14 +59,9 @@ public final class XaBranches {
             : settings.transactionTimeout().toMillis();
     BranchId id = idOf(xid);
     checkRoomForBranch();
+    long deadline = storage.now() + timeout;
     var branch =
-        new XaBranch(
-            id,
-            user.name(),
-            storage,
-            router.newUnitOfWork(),
-            storage.now() + timeout,
-            this::remove);
+        new XaBranch(id, user.name(), storage, router.newUnitOfWork(), deadline, this::remove);
     if (branches.putIfAbsent(id, branch) != null) {
       throw XaErrors.of(XAException.XAER_DUPID, "XA branch " + id + " exists already.");
     }

@@ -53,11 +53,10 @@ public final class Catalogue {
     TreeLayout.forEach(
         transactionRows,
         3,
-        row ->
-            transactions.put(
-                row[0],
-                new TransactionIndex(
-                    index, usage, row[0], TransactionIndex.STATES.get((int) row[1]), row[2])));
+        row -> {
+          TransactionIndex.State state = TransactionIndex.STATES.get((int) row[1]);
+          transactions.put(row[0], new TransactionIndex(index, usage, row[0], state, row[2]));
+        });
   }
 
   public SegmentUsage usage() {

@@ -65,9 +65,9 @@ public final class TransactionIndex {
     return tree.isEmpty();
   }
 
-  void end(State outcome, long committedAt) {
-    state = outcome;
-    firstSequence = committedAt;
+  void end(State outcome, long firstSequence) {
+    this.state = outcome;
+    this.firstSequence = firstSequence;
   }
 
   @Nullable IndexEntry findAdded(long queueId, long key) {
@@ -109,9 +109,7 @@ public final class TransactionIndex {
     tree.remove(row);
   }
 
-  /**
-   * Returns rows from a given place on: queue by queue, the added before the held, in key order.
-   */
+  /** Returns rows from a place on: queue by queue, the added before the held, in key order. */
   List<Row> rows(long queueId, boolean held, long key, int limit) {
     long[] words = new long[limit * ROW_WORDS];
     int found = tree.scan(new long[] {slot(queueId, held), key}, words, limit);

@@ -1,0 +1,37 @@
+package io.spillway.broker.error;
+
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerException.Reason;
+
+/** Makes a {@link BrokerException} for each of the common {@link Reason}s. */
+public final class BrokerErrors {
+  private BrokerErrors() {}
+
+  public static BrokerException noRoom(String message) {
+    return new BrokerException(Reason.NO_ROOM, message);
+  }
+
+  public static BrokerException inUse(String message) {
+    return new BrokerException(Reason.IN_USE, message);
+  }
+
+  public static BrokerException illegalState(String message) {
+    return new BrokerException(Reason.ILLEGAL_STATE, message);
+  }
+
+  public static BrokerException invalidDestination(String message) {
+    return new BrokerException(Reason.INVALID_DESTINATION, message);
+  }
+
+  public static BrokerException security(String message) {
+    return new BrokerException(Reason.SECURITY, message);
+  }
+
+  public static BrokerException unavailable(String message) {
+    return new BrokerException(Reason.UNAVAILABLE, message);
+  }
+
+  public static BrokerException brokerClosed() {
+    return unavailable("The broker has been closed.");
+  }
+}
