@@ -38,21 +38,18 @@ final class ActiveMqOptions {
   static final Map<String, Alias> ALIASES = Collections.unmodifiableMap(TABLE);
 
   static {
-    add(Setting.PERSISTENT, same -> same, "broker.persistent");
-    add(Setting.DELETE_ALL_MESSAGES_ON_STARTUP, same -> same, "broker.deleteAllMessagesOnStartup");
+    add(Setting.PERSISTENT, "broker.persistent");
+    add(Setting.DELETE_ALL_MESSAGES_ON_STARTUP, "broker.deleteAllMessagesOnStartup");
     add(Setting.WAIT_FOR_START, millis -> isMinusOne(millis) ? "0" : millis, "waitForStart");
-    add(Setting.JMX, same -> same, "broker.useJmx");
-    add(Setting.CLOSE_AT_EXIT, same -> same, "broker.useShutdownHook");
-    add(Setting.DATA_DIR, same -> same, "broker.dataDirectory broker.dataDirectoryFile");
+    add(Setting.JMX, "broker.useJmx");
+    add(Setting.CLOSE_AT_EXIT, "broker.useShutdownHook");
+    add(Setting.DATA_DIR, "broker.dataDirectory broker.dataDirectoryFile");
     add(Setting.ACK_SYNC, flag -> isTrue(flag) ? "always" : null, "blockOnAcknowledge");
     add(Setting.ACK_SYNC, flag -> isTrue(flag) ? null : "always", "sendAcksAsync");
-    add(Setting.ALWAYS_SYNC_SEND, same -> same, "blockOnNonDurableSend");
+    add(Setting.ALWAYS_SYNC_SEND, "blockOnNonDurableSend");
     add(Setting.SEND_TIMEOUT, millis -> number(millis) > 0 ? millis : null, "jms.sendTimeout");
     add(Setting.EXCLUSIVE, flag -> isTrue(flag) ? "true" : null, "exclusiveConsumer");
-    add(
-        Setting.TRUSTED_PACKAGES,
-        same -> same,
-        "deserializationAllowList deserializationWhiteList");
+    add(Setting.TRUSTED_PACKAGES, "deserializationAllowList deserializationWhiteList");
   }
 
   // The options of a remote client.
@@ -81,25 +78,28 @@ final class ActiveMqOptions {
         "initialConnectAttempts");
     add(
         Setting.RECONNECT_MULTIPLIER,
-        same -> same,
         "backOffMultiplier reconnectDelayExponent retryIntervalMultiplier");
     add(Setting.RECONNECT_MULTIPLIER, flag -> isTrue(flag) ? null : "1", "useExponentialBackOff");
     add(
         Setting.INITIAL_RECONNECT_DELAY,
-        ActiveMqOptions::aboveZero,
+        ActiveMqOptions::atLeastOne,
         "initialReconnectDelay reconnectDelay retryInterval");
-    add(Setting.MAX_RECONNECT_DELAY, ActiveMqOptions::aboveZero, "maxRetryInterval");
+    add(Setting.MAX_RECONNECT_DELAY, ActiveMqOptions::atLeastOne, "maxRetryInterval");
     add(
         Setting.FAILOVER_TIMEOUT,
         millis -> number(millis) > 0 ? millis : FOREVER,
         "timeout callFailoverTimeout");
-    add(Setting.USE_TLS, same -> same, "sslEnabled");
-    add(Setting.VERIFY_HOST_NAME, same -> same, "verifyHost socket.verifyHostName");
-    add(Setting.KEY_STORE, same -> same, "keyStorePath");
-    add(Setting.TRUST_STORE, same -> same, "trustStorePath");
+    add(Setting.USE_TLS, "sslEnabled");
+    add(Setting.VERIFY_HOST_NAME, "verifyHost socket.verifyHostName");
+    add(Setting.KEY_STORE, "keyStorePath");
+    add(Setting.TRUST_STORE, "trustStorePath");
   }
 
   private ActiveMqOptions() {}
+
+  private static void add(Setting setting, String keys) {
+    add(setting, same -> same, keys);
+  }
 
   private static void add(Setting setting, Function<String, @Nullable String> value, String keys) {
     for (String key : keys.split(" ", -1)) {
@@ -107,7 +107,7 @@ final class ActiveMqOptions {
     }
   }
 
-  private static boolean isMinusOne(String text) {
+  static boolean isMinusOne(String text) {
     return text.strip().equals("-1");
   }
 
@@ -115,12 +115,12 @@ final class ActiveMqOptions {
     return isMinusOne(count) ? "unlimited" : count;
   }
 
-  private static String aboveZero(String millis) {
+  private static String atLeastOne(String millis) {
     return millis.strip().equals("0") ? "1" : millis;
   }
 
   static boolean isTrue(String text) {
-    if (new ValueType.Flag().parse(text.strip()) instanceof Boolean flag) {
+    if (ValueType.FLAG.parse(text.strip()) instanceof Boolean flag) {
       return flag;
     }
     throw new IllegalArgumentException(
@@ -139,7 +139,7 @@ final class ActiveMqOptions {
   }
 
   /** The key without Classic's prefix, unless that is part of its meaning. */
-  static String bare(String key) {
+  static String withoutPrefix(String key) {
     return ALIASES.containsKey(key) ? key : PREFIX.matcher(key).replaceFirst("");
   }
 
@@ -177,7 +177,7 @@ final class ActiveMqOptions {
       }
       return withArtemisDefaults(key, Assignment.parse(alias.setting().key(), ours));
     } catch (IllegalArgumentException e) {
-      throw key.equals(alias.setting().key()) ? e : invalid(key, e);
+      throw key.equals(alias.setting().key()) ? e : Assignment.invalid("Option", key, e);
     }
   }
 
@@ -195,11 +195,6 @@ final class ActiveMqOptions {
     return all;
   }
 
-  static IllegalArgumentException invalid(String key, IllegalArgumentException problem) {
-    return new IllegalArgumentException(
-        "Option " + Printable.quote(key) + " is invalid. " + problem.getMessage(), problem);
-  }
-
   /** The options that are honoured or refused, as against those that are always ignored. */
   static Stream<String> keysThatMatter() {
     return Stream.of(
@@ -213,10 +208,8 @@ final class ActiveMqOptions {
 
   /** The option that an unknown key is a misspelling of, if there is one. */
   static Optional<String> nearMiss(String key) {
+    Stream<String> ofRules = ActiveMqRules.ALL.stream().flatMap(rule -> rule.keys().stream());
     return Spelling.nearest(
-        key,
-        Stream.concat(
-                keysThatMatter(), ActiveMqRules.ALL.stream().flatMap(rule -> rule.keys().stream()))
-            .filter(known -> known.length() >= 10));
+        key, Stream.concat(keysThatMatter(), ofRules).filter(known -> known.length() >= 10));
   }
 }

@@ -54,9 +54,8 @@ record ActiveMqRule(Pattern harmless, String reason, List<String> keys) {
 
   private @Nullable String entryFor(String key) {
     for (String entry : keys) {
-      if (entry.endsWith(".*")
-          ? key.regionMatches(0, entry, 0, entry.length() - 1)
-          : key.equals(entry)) {
+      int prefix = entry.length() - 1;
+      if (entry.endsWith(".*") ? key.regionMatches(0, entry, 0, prefix) : key.equals(entry)) {
         return entry;
       }
     }

@@ -24,8 +24,7 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
       refuseMisreadText(setting, text);
       value = setting.type().parse(text);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "Setting " + Printable.quote(key.text()) + " is invalid. " + e.getMessage(), e);
+      throw invalid("Setting", key.text(), e);
     }
     if (value == null) {
       throw new IllegalArgumentException(
@@ -37,6 +36,12 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
                       + (Units.mayMeanThousands(text) ? ", with no dot for thousands" : "")));
     }
     return new Assignment(key, text, value, false);
+  }
+
+  /** Adds the name of a setting or option to the reason why its value was refused. */
+  static IllegalArgumentException invalid(String kind, String key, IllegalArgumentException cause) {
+    return new IllegalArgumentException(
+        kind + " " + Printable.quote(key) + " is invalid. " + cause.getMessage(), cause);
   }
 
   static Assignment implied(Setting setting, String text) {
@@ -56,7 +61,7 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
       return;
     }
     WrittenText.check(text);
-    if (setting.type() instanceof ValueType.Location) {
+    if (setting.isPath()) {
       WrittenText.checkPath(text);
     }
     if (Secrets.holdsPassword(text)) {

@@ -1,10 +1,10 @@
 package io.spillway.config;
 
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,7 +28,10 @@ public final class BrokerSettings {
 
   BrokerSettings(String brokerName, Settings given, long heapBytes) {
     this.given = given;
-    this.users = usersIn(given);
+    this.users =
+        given.assignments().stream()
+            .filter(each -> each.setting() == Setting.USERS)
+            .collect(toUnmodifiableMap(user -> user.key().qualifier(), Assignment::text));
     this.destinations = new DestinationRules(given);
     for (Setting setting : Setting.values()) {
       if (setting.scope() == Setting.Scope.BROKER && !setting.isPerUser()) {
@@ -156,21 +159,18 @@ public final class BrokerSettings {
 
   /** The keys that were given here with a value other than the one the running broker has. */
   public List<String> conflictsWith(BrokerSettings running) {
-    List<String> conflicts = new ArrayList<>();
-    for (Assignment assignment : given.assignments()) {
-      SettingKey key = assignment.key();
-      if (key.setting().scope().isBrokers() && !assignment.value().equals(running.valueAt(key))) {
-        conflicts.add(key.text());
-      }
-    }
-    return List.copyOf(conflicts);
+    return given.assignments().stream()
+        .filter(each -> each.setting().scope().isBrokers())
+        .filter(each -> !each.value().equals(running.valueAt(each.key())))
+        .map(each -> each.key().text())
+        .toList();
   }
 
   private @Nullable Object valueAt(SettingKey key) {
     if (key.setting().scope() == Setting.Scope.DESTINATION) {
       return destinations.valueAt(key);
     }
-    return key.setting().isPerUser() ? given.given(key) : get(key.setting());
+    return key.setting().isPerUser() ? given.given(key.text()) : get(key.setting());
   }
 
   private Object defaultOf(Setting setting, String brokerName, long heapBytes) {
@@ -212,36 +212,23 @@ public final class BrokerSettings {
     Optional<String> inOtherCase = users.keySet().stream().filter(name::equalsIgnoreCase).findAny();
     if (inOtherCase.isPresent()
         || given.valueOf(Setting.CLIENT_CERTIFICATES) == ListenerSettings.ClientCertificates.OFF) {
+      String advice =
+          inOtherCase.isPresent()
+              ? "Names are case-sensitive: write " + Printable.quote(inOtherCase.get()) + "."
+              : "Correct the name, add the user, or remove the right.";
       throw new IllegalArgumentException(
           "Setting %s is for a user who does not exist. %s"
-              .formatted(
-                  Printable.quote(right.text()),
-                  inOtherCase
-                      .map(user -> "Names are case-sensitive: write " + Printable.quote(user) + ".")
-                      .orElse("Correct the name, add the user, or remove the right.")));
+              .formatted(Printable.quote(right.text()), advice));
     }
   }
 
   private static void checkAtMost(Assignment size, long maxBytes, String what) {
     if ((long) size.value() > maxBytes) {
+      String most = Units.formatSize(maxBytes - maxBytes % Units.KB);
       throw new IllegalArgumentException(
           "Setting '%s' cannot be %s: expected at most %s, which is %s. Lower it, or raise -Xmx."
-              .formatted(
-                  size.key().text(),
-                  Printable.quote(size.text()),
-                  what,
-                  Units.formatSize(maxBytes - maxBytes % Units.KB)));
+              .formatted(size.key().text(), Printable.quote(size.text()), what, most));
     }
-  }
-
-  private static Map<String, String> usersIn(Settings given) {
-    Map<String, String> users = new HashMap<>();
-    for (Assignment assignment : given.assignments()) {
-      if (assignment.setting() == Setting.USERS) {
-        users.put(assignment.key().qualifier(), assignment.text());
-      }
-    }
-    return Map.copyOf(users);
   }
 
   private int getInt(Setting setting) {

@@ -113,13 +113,9 @@ public record BrokerUrl(
 
   /** Returns this URL with some settings added or replaced, for every member of a list. */
   public BrokerUrl with(Settings overrides) {
-    return new BrokerUrl(
-        name,
-        endpoints.stream()
-            .map(each -> each.withOptions(each.options().without(overrides)))
-            .toList(),
-        failover,
-        settings.with(overrides));
+    List<Endpoint> members =
+        endpoints.stream().map(old -> old.withOptions(old.options().without(overrides))).toList();
+    return new BrokerUrl(name, members, failover, settings.with(overrides));
   }
 
   /** Returns those of some settings that neither this URL nor any of its members has. */
@@ -160,13 +156,10 @@ public record BrokerUrl(
   }
 
   private static boolean isName(String name) {
-    for (int i = 0; i < name.length(); i++) {
-      char c = name.charAt(i);
-      if (!Character.isLetterOrDigit(c) && "-_.".indexOf(c) < 0) {
-        return false;
-      }
-    }
-    return !name.isEmpty() && name.length() <= MAX_NAME_LENGTH && !name.startsWith(".");
+    return !name.isEmpty()
+        && name.length() <= MAX_NAME_LENGTH
+        && !name.startsWith(".")
+        && name.chars().allMatch(c -> Character.isLetterOrDigit(c) || "-_.".indexOf(c) >= 0);
   }
 
   /** Says what is wrong with a URL, and adds the cause if that is quotes, a comment or the like. */

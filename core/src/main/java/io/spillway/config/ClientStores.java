@@ -48,9 +48,7 @@ final class ClientStores {
   }
 
   private static Store locate(String key, String written, @Nullable String password) {
-    Path file =
-        Objects.requireNonNullElseGet(
-            (Path) Setting.KEY_STORE.type().parse(written), () -> Path.of(written));
+    Path file = ValueType.FILE.parse(written) instanceof Path parsed ? parsed : Path.of(written);
     ClassLoader loader =
         Objects.requireNonNullElse(
             Thread.currentThread().getContextClassLoader(), ClientStores.class.getClassLoader());

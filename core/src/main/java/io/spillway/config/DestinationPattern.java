@@ -1,5 +1,6 @@
 package io.spillway.config;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +26,8 @@ public final class DestinationPattern {
   private DestinationPattern(String text) {
     this.text = text;
     this.words = text.split("\\.", -1);
-    this.kinds = new Kind[words.length];
-    for (int i = 0; i < words.length; i++) {
-      kinds[i] = kindOf(words[i], 0, words[i].length());
-    }
+    this.kinds =
+        Arrays.stream(words).map(word -> kindOf(word, 0, word.length())).toArray(Kind[]::new);
   }
 
   public static DestinationPattern of(String pattern) {
@@ -40,9 +39,7 @@ public final class DestinationPattern {
     return new DestinationPattern(pattern);
   }
 
-  /**
-   * As {@link #of}, but refuses ActiveMQ's ways to write a pattern that would match nothing here.
-   */
+  /** As {@link #of}, but refuses ActiveMQ's lists and schemes, which would match nothing here. */
   static DestinationPattern ofSetting(String pattern) {
     NameOptions.refuseScheme(pattern);
     if (pattern.contains(",")) {
@@ -120,25 +117,17 @@ public final class DestinationPattern {
    * the keys of a properties file have no order.
    */
   int compareSpecificity(DestinationPattern other) {
-    int order = count(Kind.LITERAL) - other.count(Kind.LITERAL);
-    if (order == 0) {
-      order = count(Kind.ONE_WORD) - other.count(Kind.ONE_WORD);
-    }
-    if (order == 0) {
-      order = other.count(Kind.ANY_WORDS) - count(Kind.ANY_WORDS);
-    }
-    for (int i = 0; order == 0 && i < kinds.length; i++) {
-      order = kinds[i].compareTo(other.kinds[i]);
-    }
+    int order = Arrays.compare(specificity(), other.specificity());
+    order = order != 0 ? order : Arrays.compare(kinds, other.kinds);
     return order != 0 ? order : text.compareTo(other.text);
   }
 
-  private int count(Kind wanted) {
-    int count = 0;
-    for (Kind kind : kinds) {
-      count += kind == wanted ? 1 : 0;
-    }
-    return count;
+  private long[] specificity() {
+    return new long[] {count(Kind.LITERAL), count(Kind.ONE_WORD), -count(Kind.ANY_WORDS)};
+  }
+
+  private long count(Kind wanted) {
+    return Arrays.stream(kinds).filter(kind -> kind == wanted).count();
   }
 
   private static int endOfWord(String name, int start) {

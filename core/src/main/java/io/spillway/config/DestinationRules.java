@@ -2,7 +2,7 @@ package io.spillway.config;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,13 +15,7 @@ final class DestinationRules {
   private static final int HIGH_PER_LOW_WATERMARK = 10;
   private static final long EXPIRY_QUEUE_BYTES = 256 * Units.MB;
 
-  private record Rule(DestinationPattern pattern, Assignment assignment)
-      implements Comparable<Rule> {
-    @Override
-    public int compareTo(Rule other) {
-      return pattern.compareSpecificity(other.pattern);
-    }
-  }
+  private record Rule(DestinationPattern pattern, Assignment assignment) {}
 
   /** The defaults under the plain keys. The low watermark is here only if it was given. */
   private final Map<Setting, Object> common = new EnumMap<>(Setting.class);
@@ -51,7 +45,7 @@ final class DestinationRules {
         rules.add(new Rule(DestinationPattern.of(pattern), assignment));
       }
     }
-    Collections.sort(rules);
+    rules.sort(Comparator.comparing(Rule::pattern, DestinationPattern::compareSpecificity));
     cappedQueues = queuesNamedBy(Setting.EXPIRY_QUEUE);
     // Dead letters wait for an operator, and must not be pushed out by expired messages.
     cappedQueues.removeAll(queuesNamedBy(Setting.DEAD_LETTER_QUEUE));

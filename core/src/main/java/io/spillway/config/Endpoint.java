@@ -40,9 +40,7 @@ public record Endpoint(String host, int port, boolean tls, Settings options) {
   /** Leaves the options out. */
   @Override
   public String toString() {
-    return (tls ? "ssl://" : "tcp://")
-        + (host.contains(":") ? "[" + host + "]" : host)
-        + ":"
-        + port;
+    String shownHost = host.contains(":") ? "[" + host + "]" : host;
+    return (tls ? "ssl://" : "tcp://") + shownHost + ":" + port;
   }
 }

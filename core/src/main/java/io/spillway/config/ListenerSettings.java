@@ -39,22 +39,18 @@ public record ListenerSettings(
     long heapBytes = Runtime.getRuntime().maxMemory();
     return new ListenerSettings(
         (String) given.valueOf(Setting.HOST),
-        count(given, Setting.PORT),
-        count(given, Setting.HTTP_PORT),
-        given.given(Setting.HTTP_HOST_NAMES) instanceof String[] names ? List.of(names) : List.of(),
+        given.intOf(Setting.PORT),
+        given.intOf(Setting.HTTP_PORT),
+        given.listOf(Setting.HTTP_HOST_NAMES),
         (boolean) given.valueOf(Setting.ALLOW_INSECURE),
         (ClientCertificates) given.valueOf(Setting.CLIENT_CERTIFICATES),
         given.given(Setting.MAX_CONNECTIONS) instanceof Long count
             ? Math.toIntExact(count)
             : (int) Math.min(MAX_DEFAULT_CONNECTIONS, heapBytes / HEAP_BYTES_PER_CONNECTION),
-        count(given, Setting.MAX_SESSIONS),
+        given.intOf(Setting.MAX_SESSIONS),
         given.given(Setting.NETWORK_MEMORY) instanceof Long bytes ? bytes : heapBytes / 4,
         (Duration) given.valueOf(Setting.HEARTBEAT_TIMEOUT),
         (Duration) given.valueOf(Setting.LOGIN_TIMEOUT),
         TlsSettings.of(given));
-  }
-
-  private static int count(Settings given, Setting setting) {
-    return Math.toIntExact((long) given.valueOf(setting));
   }
 }

@@ -106,7 +106,6 @@ public final class NameOptions {
   private static boolean looksLikeAnOption(String key) {
     return key.startsWith("consumer.")
         || key.startsWith("producer.")
-        || KNOWN.contains(key)
         || KNOWN.stream().anyMatch(known -> Spelling.isNear(key, known));
   }
 
@@ -141,9 +140,8 @@ public final class NameOptions {
       throw new IllegalArgumentException("That is a temporary queue's name. Give an ordinary one.");
     }
     String resolved = resolve(name, true);
-    return resolved.endsWith(EXCLUSIVE_SUFFIX)
-        ? resolved.substring(0, resolved.length() - EXCLUSIVE_SUFFIX.length())
-        : resolved;
+    int options = resolved.endsWith(EXCLUSIVE_SUFFIX) ? EXCLUSIVE_SUFFIX.length() : 0;
+    return resolved.substring(0, resolved.length() - options);
   }
 
   /** In ActiveMQ Classic a scheme gives the kind of destination, and is no part of its name. */

@@ -45,7 +45,7 @@ public record NetworkSettings(
       longest = asked;
     }
     return new NetworkSettings(
-        Math.toIntExact((long) given.valueOf(Setting.PREFETCH)),
+        given.intOf(Setting.PREFETCH),
         attempts,
         Math.max(1, startupAttempts),
         startupTimeout,

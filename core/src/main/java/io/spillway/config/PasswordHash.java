@@ -4,7 +4,6 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
@@ -14,37 +13,29 @@ import org.jspecify.annotations.Nullable;
 public final class PasswordHash {
   private static final String PREFIX = "pbkdf2-sha256:";
   private static final Pattern FORM =
-      Pattern.compile(PREFIX + "([1-9]\\d{3,6}):((?:\\p{XDigit}{2}){16}):((?:\\p{XDigit}{2}){32})");
+      Pattern.compile(PREFIX + "[1-9]\\d{3,6}:\\p{XDigit}{32}:\\p{XDigit}{64}");
   private static final int ROUNDS = 600_000;
   private static final int SALT_BYTES = 16;
   private static final int HASH_BITS = 256;
+  private static final HexFormat HEX = HexFormat.of();
 
-  private final int rounds;
-  private final byte[] salt;
-  private final byte[] hash;
+  private final String text;
 
-  private PasswordHash(int rounds, byte[] salt, byte[] hash) {
-    this.rounds = rounds;
-    this.salt = salt;
-    this.hash = hash;
+  private PasswordHash(String text) {
+    this.text = text;
   }
 
   /** Hashes a password with a new salt. */
   public static PasswordHash of(String password) {
     byte[] salt = new byte[SALT_BYTES];
     new SecureRandom().nextBytes(salt);
-    return new PasswordHash(ROUNDS, salt, derive(password, salt, ROUNDS));
+    String hash = HEX.formatHex(derive(password, salt, ROUNDS));
+    return new PasswordHash(PREFIX + ROUNDS + ":" + HEX.formatHex(salt) + ":" + hash);
   }
 
   /** Reads what {@link #text} wrote; null for any other text. */
   public static @Nullable PasswordHash parse(String text) {
-    Matcher parts = FORM.matcher(text.strip());
-    return parts.matches()
-        ? new PasswordHash(
-            Integer.parseInt(parts.group(1)),
-            HexFormat.of().parseHex(parts.group(2)),
-            HexFormat.of().parseHex(parts.group(3)))
-        : null;
+    return FORM.matcher(text.strip()).matches() ? new PasswordHash(text.strip()) : null;
   }
 
   /** A hash that was cut short in copying must not become a plain password. */
@@ -53,12 +44,13 @@ public final class PasswordHash {
   }
 
   public boolean matches(String password) {
-    return MessageDigest.isEqual(hash, derive(password, salt, rounds));
+    String[] parts = text.split(":", -1);
+    byte[] derived = derive(password, HEX.parseHex(parts[2]), Integer.parseInt(parts[1]));
+    return MessageDigest.isEqual(HEX.parseHex(parts[3]), derived);
   }
 
   public String text() {
-    HexFormat hex = HexFormat.of();
-    return PREFIX + rounds + ":" + hex.formatHex(salt) + ":" + hex.formatHex(hash);
+    return text;
   }
 
   private static byte[] derive(String password, byte[] salt, int rounds) {

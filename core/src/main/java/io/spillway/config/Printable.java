@@ -11,17 +11,12 @@ public final class Printable {
 
   /** The text in single quotes, on one line, with invisible characters escaped, cut if long. */
   public static String quote(String text) {
-    StringBuilder out = new StringBuilder("'");
-    int at = 0;
-    while (at < text.length() && at < MAX_SHOWN) {
-      int codePoint = text.codePointAt(at);
-      append(out, codePoint);
-      at += Character.charCount(codePoint);
+    int end = Math.min(text.length(), MAX_SHOWN);
+    if (end < text.length() && Character.isSurrogatePair(text.charAt(end - 1), text.charAt(end))) {
+      end++;
     }
-    if (at < text.length()) {
-      return out.append("...' (").append(text.length()).append(" characters)").toString();
-    }
-    return out.append('\'').toString();
+    String rest = end < text.length() ? "...' (" + text.length() + " characters)" : "'";
+    return "'" + escape(text.substring(0, end)) + rest;
   }
 
   /** Returns the whole of a text, with what is invisible or could act on a terminal spelt out. */

@@ -99,9 +99,7 @@ public final class PropertiesReader {
               "It seems to hold two settings. Put each on a line of its own, or write \\= for an"
                   + " equals sign that is part of the value."));
 
-  /**
-   * Characters that cannot be seen, or not be told from a space. Joiners belong to some scripts.
-   */
+  /** Invisible or space-like characters, except the zero-width joiners that some scripts need. */
   private static final Pattern INVISIBLE =
       Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zs}&&[^ \\t\\u200C\\u200D]]");
 
@@ -215,7 +213,7 @@ public final class PropertiesReader {
       return true;
     }
     if (LIKE_AN_ENTRY.matcher(next).lookingAt()) {
-      // So does an option of a URL, which counts as one only if it is indented.
+      // A URL's option looks like an entry too. It continues this line only if it is indented.
       return "&?;".indexOf(last) >= 0 && isBlank(lines.get(lineNumber).charAt(0));
     }
     return ",&?;(=".indexOf(last) >= 0;

@@ -1,5 +1,8 @@
 package io.spillway.config;
 
+import static io.spillway.config.ActiveMqOptions.FOREVER;
+import static io.spillway.config.ActiveMqOptions.isMinusOne;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +41,7 @@ record RedeliveryPolicy(Map<String, String> parts) {
     try {
       read(key, value);
     } catch (IllegalArgumentException e) {
-      throw ActiveMqOptions.invalid(key, e);
+      throw Assignment.invalid("Option", key, e);
     }
     return with(new RedeliveryPolicy(Map.of(key, value.strip())));
   }
@@ -91,10 +94,7 @@ record RedeliveryPolicy(Map<String, String> parts) {
     return switch (key) {
       case LIMIT -> deliveries(ActiveMqOptions.number(text));
       case FIRST_DELAY, LATER_DELAY -> as(Setting.REDELIVERY_DELAY, text);
-      case MAX_DELAY ->
-          as(
-              Setting.MAX_REDELIVERY_DELAY,
-              text.strip().equals("-1") ? ActiveMqOptions.FOREVER : text);
+      case MAX_DELAY -> as(Setting.MAX_REDELIVERY_DELAY, isMinusOne(text) ? FOREVER : text);
       case MULTIPLIER -> as(Setting.REDELIVERY_MULTIPLIER, text);
       default -> ActiveMqOptions.isTrue(text);
     };

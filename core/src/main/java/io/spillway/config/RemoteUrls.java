@@ -47,9 +47,7 @@ final class RemoteUrls {
         shared(members).with(outer));
   }
 
-  /**
-   * Returns a member with all of its options. In Artemis's URLs, host and port can be among them.
-   */
+  /** Reads one member of a list. In Artemis's URLs, options can override its host and port. */
   private static Endpoint member(String text, String url, UrlQuery query) {
     Endpoint endpoint = Endpoint.parse(BrokerUrl.beforeQuery(text));
     if (endpoint == null) {

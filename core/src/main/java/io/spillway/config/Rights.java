@@ -30,7 +30,7 @@ public final class Rights {
     }
   }
 
-  private record Grant(Right right, DestinationPattern pattern) {}
+  record Grant(Right right, List<DestinationPattern> patterns) {}
 
   private final @Nullable List<Grant> grants;
 
@@ -41,13 +41,11 @@ public final class Rights {
   static Rights of(Settings given, @Nullable String user) {
     List<Grant> grants = null;
     for (Assignment assignment : given.assignments()) {
-      if (assignment.value() instanceof ValueType.Patterns.Value patterns) {
+      if (assignment.value() instanceof Grant grant) {
         grants = grants != null ? grants : new ArrayList<>();
         String grantee = assignment.key().qualifier();
-        if (grantee.equals(EVERYBODY) || grantee.equals(user)) {
-          for (DestinationPattern pattern : patterns.all()) {
-            grants.add(new Grant(patterns.right(), pattern));
-          }
+        if ((grantee.equals(EVERYBODY) || grantee.equals(user)) && !grant.patterns().isEmpty()) {
+          grants.add(grant);
         }
       }
     }
@@ -65,8 +63,10 @@ public final class Rights {
       return true;
     }
     for (Grant grant : grants) {
-      if (grant.right() == right && grant.pattern().covers(name)) {
-        return true;
+      for (DestinationPattern pattern : grant.patterns()) {
+        if (grant.right() == right && pattern.covers(name)) {
+          return true;
+        }
       }
     }
     return false;

@@ -1,6 +1,7 @@
 package io.spillway.config;
 
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,8 +74,7 @@ record SettingKey(String text, Setting setting, String qualifier) {
     try {
       return new SettingKey(key, setting, DestinationPattern.ofSetting(pattern).toString());
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "Setting " + Printable.quote(key) + " is invalid. " + e.getMessage(), e);
+      throw Assignment.invalid("Setting", key, e);
     }
   }
 
@@ -85,12 +85,10 @@ record SettingKey(String text, Setting setting, String qualifier) {
           case "userName" -> Setting.USER.key();
           default -> key;
         };
-    for (Setting setting : Setting.values()) {
-      if (setting.key().equals(standard)) {
-        return setting;
-      }
-    }
-    return null;
+    return Stream.of(Setting.values())
+        .filter(row -> row.key().equals(standard))
+        .findAny()
+        .orElse(null);
   }
 
   static IllegalArgumentException unknown(String key, String nearest) {

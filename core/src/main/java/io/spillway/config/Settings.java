@@ -29,7 +29,7 @@ public final class Settings {
   /** Whether {@link #with} knows the key. */
   public static boolean isKey(String key) {
     try {
-      String bare = ActiveMqOptions.bare(Assignment.trim(key));
+      String bare = ActiveMqOptions.withoutPrefix(Assignment.trim(key));
       if (!ActiveMqOptions.isOption(bare)) {
         SettingKey.parse(bare);
       }
@@ -46,7 +46,7 @@ public final class Settings {
    * @throws IllegalArgumentException if the key is unknown, or the value does not suit it
    */
   public Settings with(String key, String value) {
-    String bare = ActiveMqOptions.bare(Assignment.trim(key));
+    String bare = ActiveMqOptions.withoutPrefix(Assignment.trim(key));
     if (RedeliveryPolicy.KEYS.contains(bare)) {
       return new Settings(byKey, policy.with(bare, value));
     }
@@ -74,7 +74,7 @@ public final class Settings {
   /** These settings with one taken away, if it is there. */
   public Settings without(String key) {
     Map<String, Assignment> copy = new LinkedHashMap<>(byKey);
-    String bare = ActiveMqOptions.bare(key.strip());
+    String bare = ActiveMqOptions.withoutPrefix(key.strip());
     ActiveMqOptions.Alias alias = ActiveMqOptions.ALIASES.get(bare);
     if (alias != null) {
       copy.remove(alias.setting().key());
@@ -109,9 +109,7 @@ public final class Settings {
   /** The keys in their standard spelling and the values as written, passwords included. */
   public Map<String, String> asMap() {
     Map<String, String> map = new LinkedHashMap<>();
-    for (Assignment assignment : byKey.values()) {
-      map.put(assignment.key().text(), assignment.text());
-    }
+    byKey.forEach((key, assignment) -> map.put(key, assignment.text()));
     map.putAll(policy.parts());
     return Collections.unmodifiableMap(map);
   }
@@ -130,14 +128,10 @@ public final class Settings {
         textOf(Setting.CLIENT_ID),
         textOf(Setting.USER),
         textOf(Setting.PASSWORD),
-        given(Setting.TRUSTED_PACKAGES) instanceof String[] names ? List.of(names) : List.of(),
+        listOf(Setting.TRUSTED_PACKAGES),
         Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)),
         (boolean) valueOf(Setting.ALWAYS_SYNC_SEND),
-        redelivery());
-  }
-
-  ClientRedelivery redelivery() {
-    return policy.translate();
+        policy.translate());
   }
 
   void checkRedelivery() {
@@ -150,8 +144,7 @@ public final class Settings {
 
   /** The value under the setting's plain key, if there is one. */
   @Nullable Object given(Setting setting) {
-    Assignment assignment = byKey.get(setting.key());
-    return assignment == null ? null : assignment.value();
+    return given(setting.key());
   }
 
   /** The value of a setting whose default is a constant. */
@@ -161,9 +154,17 @@ public final class Settings {
   }
 
   /** The value under any key, in its standard spelling, if there is one. */
-  @Nullable Object given(SettingKey key) {
-    Assignment assignment = byKey.get(key.text());
+  @Nullable Object given(String key) {
+    Assignment assignment = byKey.get(key);
     return assignment == null ? null : assignment.value();
+  }
+
+  int intOf(Setting setting) {
+    return Math.toIntExact((long) valueOf(setting));
+  }
+
+  List<String> listOf(Setting setting) {
+    return given(setting) instanceof String[] names ? List.of(names) : List.of();
   }
 
   @Nullable String textOf(Setting setting) {
@@ -184,9 +185,7 @@ public final class Settings {
   @Override
   public String toString() {
     StringJoiner query = new StringJoiner("&");
-    for (Assignment assignment : byKey.values()) {
-      query.add(assignment.toString());
-    }
+    byKey.values().forEach(assignment -> query.add(assignment.toString()));
     policy.parts().forEach((key, value) -> query.add(key + "=" + value));
     return query.toString();
   }

@@ -16,7 +16,7 @@ public record SocketSettings(
     return new SocketSettings(
         (Duration) given.valueOf(Setting.CONNECT_TIMEOUT),
         given.textOf(Setting.LOCAL_ADDRESS),
-        Math.toIntExact((long) given.valueOf(Setting.LOCAL_PORT)),
+        given.intOf(Setting.LOCAL_PORT),
         (boolean) given.valueOf(Setting.VERIFY_HOST_NAME),
         endpoint.tls() ? ClientStores.find(given) : new TlsSettings(null, null));
   }

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Tells a misspelt key of ours from a key that belongs to other software. */
@@ -17,7 +18,7 @@ public final class Spelling {
 
   /** Tells whether a key that is no setting was probably meant as one that matters. */
   public static boolean resemblesSetting(String key) {
-    String bare = ActiveMqOptions.bare(key);
+    String bare = ActiveMqOptions.withoutPrefix(key);
     String lower = bare.toLowerCase(Locale.ROOT);
     if (OUR_PREFIXES.stream().anyMatch(lower::startsWith)) {
       return true;
@@ -63,10 +64,7 @@ public final class Spelling {
   }
 
   static int editDistance(String from, String to) {
-    int[] row = new int[to.length() + 1];
-    for (int j = 0; j < row.length; j++) {
-      row[j] = j;
-    }
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
     for (int i = 0; i < from.length(); i++) {
       int diagonal = row[0]++;
       for (int j = 1; j < row.length; j++) {

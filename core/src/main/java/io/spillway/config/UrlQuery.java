@@ -2,7 +2,6 @@ package io.spillway.config;
 
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -18,6 +17,7 @@ final class UrlQuery {
   private static final Pattern INNER_OPTION = Pattern.compile("[,?\\s]([\\w.-]++)\\s*+=");
 
   private static final Pattern INNER_URL = Pattern.compile(",\\s*+(tcp|ssl)://");
+  private static final Pattern LONE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
   private static final String BROKER = "broker.";
 
   private boolean afterPassword;
@@ -67,7 +67,7 @@ final class UrlQuery {
           nameOf(key)
               + " in the broker URL is unknown. Check its spelling, and within a password write '&'"
               + " as %26 and ';' as %3B."
-              + Spelling.nearest(ActiveMqOptions.bare(key), Spelling.knownKeys())
+              + Spelling.nearest(ActiveMqOptions.withoutPrefix(key), Spelling.knownKeys())
                   .map(known -> " The nearest known one is '" + known + "'.")
                   .orElse(""));
     }
@@ -106,26 +106,12 @@ final class UrlQuery {
     if (text.indexOf('%') < 0) {
       return text;
     }
-    StringBuilder strict = new StringBuilder();
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c == '+' || (c == '%' && !isHexPair(text, i + 1))) {
-        strict.append('%').append(HexFormat.of().toHexDigits((byte) c));
-      } else {
-        strict.append(c);
-      }
-    }
-    String decoded = URLDecoder.decode(strict.toString(), StandardCharsets.UTF_8);
+    String strict = LONE_PERCENT.matcher(text).replaceAll("%25").replace("+", "%2B");
+    String decoded = URLDecoder.decode(strict, StandardCharsets.UTF_8);
     if (decoded.indexOf('\uFFFD') >= 0) {
       throw new IllegalArgumentException(
           nameOf(key) + " in the broker URL has a %XX that is not UTF-8. Write '%' itself as %25.");
     }
     return decoded;
-  }
-
-  private static boolean isHexPair(String text, int at) {
-    return at + 1 < text.length()
-        && HexFormat.isHexDigit(text.charAt(at))
-        && HexFormat.isHexDigit(text.charAt(at + 1));
   }
 }

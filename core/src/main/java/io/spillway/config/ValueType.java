@@ -1,279 +1,211 @@
 package io.spillway.config;
 
+import io.spillway.message.Address;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values that a setting can take, and how they are written. */
-sealed interface ValueType {
-  /** The value that the text stands for, or null if it is ill-typed or out of range. */
-  @Nullable Object parse(String text);
-
-  /** What {@link #parse} accepts, worded to follow "expected". */
-  String expected();
-
-  private static boolean meansNoLimit(String text) {
-    return text.equalsIgnoreCase("unlimited") || text.equalsIgnoreCase("none");
+/**
+ * The values that a setting can take, and how they are written.
+ *
+ * @param expected what the parser accepts, worded to follow "expected"
+ */
+record ValueType(String expected, Parser parser) {
+  interface Parser {
+    /** The value that the text stands for, or null if it is ill-typed or out of range. */
+    @Nullable Object parse(String text);
   }
 
-  private static List<String> splitAtCommas(String text) {
-    return Stream.of(text.split(",", -1))
-        .map(String::strip)
-        .filter(part -> !part.isEmpty())
-        .toList();
+  /** Keeps sums with the clock, and conversion to nanoseconds, far from overflow. */
+  private static final long MAX_MILLIS = 3650 * Units.DAY;
+
+  /** A word that is meant as a switch, a list, or a template. */
+  private static final Pattern NOT_ONE_NAME =
+      Pattern.compile("(?i)none|null|true|false|on|off|yes|no|disabled|.*[,{}].*");
+
+  /** Brackets or quotes around a pattern, or a separator other than a comma. */
+  private static final Pattern OTHER_LIST =
+      Pattern.compile("(^|,)\\s*+[\\[{\"']|[*>#]\\s*+\\||[*>#]\\s++[^,]|;");
+
+  static final ValueType FLAG = new ValueType("true or false", ValueType::parseFlag);
+  static final ValueType TEXT = new ValueType("text", text -> text);
+  static final ValueType MULTIPLIER =
+      new ValueType("a number such as 1.5, from 1 to 1000", ValueType::parseMultiplier);
+  static final ValueType FILE = path("file");
+  static final ValueType DIRECTORY = path("directory");
+  static final ValueType PACKAGES = list("package names separated by commas", ValueType::isPackage);
+  static final ValueType HOST_NAMES =
+      list(
+          "host names separated by commas, with no scheme or port",
+          name -> name.matches("[\\w.-]+"));
+  static final ValueType QUEUE_NAME =
+      new ValueType(
+          "a queue name of 1 to " + DestinationPattern.MAX_LENGTH + " characters, no wildcards",
+          ValueType::parseQueueName);
+
+  /** The word {@code none} gives an empty name. */
+  static final ValueType QUEUE_NAME_OR_NONE =
+      new ValueType(
+          QUEUE_NAME.expected + ", or none",
+          text -> text.equalsIgnoreCase("none") ? "" : parseQueueName(text));
+
+  // These two are never shown, and keep the spaces around them.
+  static final ValueType SECRET = new ValueType("a password", text -> text);
+  static final ValueType SECRET_OR_HASH =
+      new ValueType(
+          "a password that is not empty, or a whole hash",
+          text -> text.isEmpty() || PasswordHash.isDamaged(text) ? null : text);
+
+  @Nullable Object parse(String text) {
+    return parser.parse(text);
   }
 
-  /** A {@link Boolean}. */
-  record Flag() implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      boolean on = text.equalsIgnoreCase("true");
-      return (on || text.equalsIgnoreCase("false")) ? on : null;
-    }
-
-    @Override
-    public String expected() {
-      return "true or false";
-    }
+  /** A {@link Long}. */
+  static ValueType count(long min, long max) {
+    return new ValueType(
+        "a whole number from " + min + (max == Long.MAX_VALUE ? "" : " to " + max),
+        text -> {
+          try {
+            return within(min, max, Long.parseLong(text));
+          } catch (NumberFormatException e) {
+            return null;
+          }
+        });
   }
 
-  /** A {@link Long}. With {@code orUnlimited}, that word stands for {@code max}. */
-  record Count(long min, long max, boolean orUnlimited) implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      if (orUnlimited && meansNoLimit(text)) {
-        return max;
-      }
-      try {
-        long count = Long.parseLong(text);
-        return count >= min && count <= max ? count : null;
-      } catch (NumberFormatException e) {
-        return null;
-      }
-    }
-
-    @Override
-    public String expected() {
-      return "a whole number from "
-          + min
-          + (max == Long.MAX_VALUE ? "" : " to " + max)
-          + (orUnlimited ? ", or unlimited" : "");
-    }
+  static ValueType countOrUnlimited(long min, long max) {
+    return count(min, max).orUnlimited(max);
   }
 
-  /** A {@link Long} of bytes. With {@code orUnlimited}, that word stands for {@code max}. */
-  record Size(long min, long max, boolean orUnlimited) implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      long bytes = orUnlimited && meansNoLimit(text) ? max : Units.parseBytes(text);
-      return bytes >= min && bytes <= max ? bytes : null;
-    }
-
-    @Override
-    public String expected() {
-      return "a size (B, KB, MB, GB, TB) from "
-          + Units.formatSize(min)
-          + (max == Long.MAX_VALUE ? "" : " to " + Units.formatSize(max))
-          + (orUnlimited ? ", or unlimited" : "");
-    }
+  /** A {@link Long} of bytes. */
+  static ValueType size(long min, long max) {
+    String upTo = max == Long.MAX_VALUE ? "" : " to " + Units.formatSize(max);
+    return new ValueType(
+        "a size (B, KB, MB, GB, TB) from " + Units.formatSize(min) + upTo,
+        text -> within(min, max, Units.parseBytes(text)));
   }
 
-  /** A {@link Duration}. A bare number is milliseconds, as in JMS, unless a unit is needed. */
-  record Time(long minMillis, boolean needsUnit) implements ValueType {
-    /** Keeps sums with the clock, and conversion to nanoseconds, far from overflow. */
-    private static final long MAX_MILLIS = 3650 * Units.DAY;
-
-    @Override
-    public @Nullable Object parse(String text) {
-      long millis = needsUnit && !Units.hasUnit(text) ? Units.INVALID : Units.parseMillis(text);
-      return millis >= minMillis && millis <= MAX_MILLIS ? Duration.ofMillis(millis) : null;
-    }
-
-    @Override
-    public String expected() {
-      return (needsUnit ? "a duration with its unit" : "a duration")
-          + " (ms, s, m, h, d) from "
-          + Units.formatDuration(Duration.ofMillis(minMillis))
-          + " to "
-          + Units.formatDuration(Duration.ofMillis(MAX_MILLIS));
-    }
+  private static @Nullable Long within(long min, long max, long value) {
+    return value >= min && value <= max ? value : null;
   }
 
-  /** A {@link Double}. */
-  record Factor(int min, int max) implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      try {
-        double factor = Double.parseDouble(text);
-        return factor >= min && factor <= max ? factor : null;
-      } catch (NumberFormatException e) {
-        return null;
-      }
-    }
+  /** Also takes the words {@code unlimited} and {@code none}, which stand for {@code max}. */
+  ValueType orUnlimited(long max) {
+    return new ValueType(
+        expected + ", or unlimited",
+        text -> text.matches("(?iu)unlimited|none") ? max : parse(text));
+  }
 
-    @Override
-    public String expected() {
-      return "a number such as 1.5, from " + min + " to " + max;
-    }
+  /** A {@link Duration}. A bare number is milliseconds, as in JMS. */
+  static ValueType time(long minMillis) {
+    String shortest = Units.formatDuration(Duration.ofMillis(minMillis));
+    String longest = Units.formatDuration(Duration.ofMillis(MAX_MILLIS));
+    return new ValueType(
+        "a duration (ms, s, m, h, d) from " + shortest + " to " + longest,
+        text -> {
+          Long millis = within(minMillis, MAX_MILLIS, Units.parseMillis(text));
+          return millis == null ? null : Duration.ofMillis(millis);
+        });
+  }
+
+  /** Refuses a duration that is a bare number. */
+  ValueType withUnit() {
+    return new ValueType(
+        expected.replace("a duration", "a duration with its unit"),
+        text -> Units.hasUnit(text) ? parse(text) : null);
   }
 
   /** A constant of an enum: {@code dropOldest}, {@code drop-oldest} or {@code DROP_OLDEST}. */
-  record Choice(List<? extends Enum<?>> constants, String expected) implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      for (Enum<?> constant : constants) {
-        if (letters(constant.name()).equals(letters(text))) {
-          return constant;
-        }
-      }
+  static ValueType choice(Enum<?>[] constants, String expected) {
+    return new ValueType(
+        expected,
+        text ->
+            Stream.of(constants)
+                .filter(constant -> letters(constant.name()).equals(letters(text)))
+                .findFirst()
+                .orElse(null));
+  }
+
+  private static String letters(String word) {
+    return word.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
+  }
+
+  /** A {@link Rights.Grant}: the destinations to which a right is given. */
+  static ValueType grant(Rights.Right right) {
+    return new ValueType(
+        "destination patterns separated by commas",
+        text ->
+            OTHER_LIST.matcher(text).find()
+                ? null
+                : new Rights.Grant(
+                    right, splitAtCommas(text).map(DestinationPattern::ofSetting).toList()));
+  }
+
+  /** An array of {@link String}. */
+  private static ValueType list(String expected, Predicate<String> isValid) {
+    return new ValueType(
+        expected,
+        text ->
+            splitAtCommas(text).allMatch(isValid)
+                ? splitAtCommas(text).toArray(String[]::new)
+                : null);
+  }
+
+  private static Stream<String> splitAtCommas(String text) {
+    return Stream.of(text.split(",", -1)).map(String::strip).filter(part -> !part.isEmpty());
+  }
+
+  private static boolean isPackage(String name) {
+    return name.chars().allMatch(c -> c == '.' || c == '*' || Character.isJavaIdentifierPart(c));
+  }
+
+  /** An absolute {@link Path}, which may be a {@code file:} URL or start with {@code ~/}. */
+  private static ValueType path(String kind) {
+    return new ValueType("the path of a " + kind + ", without quotes", ValueType::parsePath);
+  }
+
+  private static @Nullable Path parsePath(String text) {
+    try {
+      boolean valid = !text.isEmpty() && !text.startsWith("\"");
+      return valid ? pathOf(text).toAbsolutePath().normalize() : null;
+    } catch (IllegalArgumentException e) {
       return null;
     }
+  }
 
-    private static String letters(String word) {
-      return word.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
+  private static Path pathOf(String text) {
+    if (text.startsWith("file:/")) {
+      return Path.of(URI.create(text.replace(" ", "%20")));
+    }
+    return text.equals("~") || text.startsWith("~/") || text.startsWith("~\\")
+        ? Path.of(System.getProperty("user.home"), text.substring(1))
+        : Path.of(text.replaceFirst("^file:", ""));
+  }
+
+  private static @Nullable Boolean parseFlag(String text) {
+    boolean on = text.equalsIgnoreCase("true");
+    return (on || text.equalsIgnoreCase("false")) ? on : null;
+  }
+
+  private static @Nullable Double parseMultiplier(String text) {
+    try {
+      double factor = Double.parseDouble(text);
+      return factor >= 1 && factor <= 1000 ? factor : null;
+    } catch (NumberFormatException e) {
+      return null;
     }
   }
 
-  /**
-   * An absolute {@link Path}. It may be written as a {@code file:} URL, or start with {@code ~/}.
-   */
-  record Location(String kind) implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      try {
-        boolean valid = !text.isEmpty() && !text.startsWith("\"");
-        return valid ? pathOf(text).toAbsolutePath().normalize() : null;
-      } catch (IllegalArgumentException e) {
-        return null;
-      }
-    }
-
-    private static Path pathOf(String text) {
-      if (text.startsWith("file:/")) {
-        return Path.of(URI.create(text.replace(" ", "%20")));
-      }
-      return text.equals("~") || text.startsWith("~/") || text.startsWith("~\\")
-          ? Path.of(System.getProperty("user.home"), text.substring(1))
-          : Path.of(text.replaceFirst("^file:", ""));
-    }
-
-    @Override
-    public String expected() {
-      return "the path of a " + kind + ", without quotes";
-    }
-  }
-
-  /** A {@link String} that names one queue. With {@code orNone}, that word gives an empty one. */
-  record QueueName(boolean orNone) implements ValueType {
-    /** A word that is meant as a switch, a list, or a template. */
-    private static final Pattern NOT_ONE_NAME =
-        Pattern.compile("(?i)none|null|true|false|on|off|yes|no|disabled|.*[,{}].*");
-
-    @Override
-    public @Nullable Object parse(String text) {
-      if (orNone && text.equalsIgnoreCase("none")) {
-        return "";
-      }
-      boolean fits = !text.isEmpty() && text.length() <= DestinationPattern.MAX_LENGTH;
-      return fits && !DestinationPattern.isWildcard(text) && !NOT_ONE_NAME.matcher(text).matches()
-          ? NameOptions.targetQueue(text)
-          : null;
-    }
-
-    @Override
-    public String expected() {
-      return "a queue name of 1 to "
-          + DestinationPattern.MAX_LENGTH
-          + " characters, no wildcards"
-          + (orNone ? ", or none" : "");
-    }
-  }
-
-  /** Any {@link String}. */
-  record Text() implements ValueType {
-    @Override
-    public Object parse(String text) {
-      return text;
-    }
-
-    @Override
-    public String expected() {
-      return "text";
-    }
-  }
-
-  /** A {@link String} that is never shown, and keeps the spaces around it. */
-  record Secret(boolean ofUser) implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      return ofUser && (text.isEmpty() || PasswordHash.isDamaged(text)) ? null : text;
-    }
-
-    @Override
-    public String expected() {
-      return ofUser ? "a password that is not empty, or a whole hash" : "a password";
-    }
-  }
-
-  /** The destinations to which a right is given. */
-  record Patterns(Rights.Right right) implements ValueType {
-    /** Brackets or quotes around a pattern, or a separator other than a comma. */
-    private static final Pattern OTHER_LIST =
-        Pattern.compile("(^|,)\\s*+[\\[{\"']|[*>#]\\s*+\\||[*>#]\\s++[^,]|;");
-
-    record Value(Rights.Right right, List<DestinationPattern> all) {}
-
-    @Override
-    public @Nullable Object parse(String text) {
-      if (OTHER_LIST.matcher(text).find()) {
-        return null;
-      }
-      return new Value(
-          right, splitAtCommas(text).stream().map(DestinationPattern::ofSetting).toList());
-    }
-
-    @Override
-    public String expected() {
-      return "destination patterns separated by commas";
-    }
-  }
-
-  /** An array of {@link String}, each the name of a host. */
-  record HostNames() implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      List<String> names = splitAtCommas(text);
-      return names.stream().allMatch(name -> name.matches("[\\w.-]+"))
-          ? names.toArray(new String[0])
-          : null;
-    }
-
-    @Override
-    public String expected() {
-      return "host names separated by commas, with no scheme or port";
-    }
-  }
-
-  /** An array of {@link String}, each the name of a Java package. */
-  record Packages() implements ValueType {
-    @Override
-    public @Nullable Object parse(String text) {
-      List<String> names = splitAtCommas(text);
-      return names.stream().allMatch(Packages::isPackage) ? names.toArray(new String[0]) : null;
-    }
-
-    private static boolean isPackage(String name) {
-      return name.chars().allMatch(c -> c == '.' || c == '*' || Character.isJavaIdentifierPart(c));
-    }
-
-    @Override
-    public String expected() {
-      return "package names separated by commas";
-    }
+  private static @Nullable String parseQueueName(String text) {
+    return Address.isValidName(text)
+            && !DestinationPattern.isWildcard(text)
+            && !NOT_ONE_NAME.matcher(text).matches()
+        ? NameOptions.targetQueue(text)
+        : null;
   }
 }

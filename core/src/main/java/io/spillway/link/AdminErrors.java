@@ -1,6 +1,7 @@
 package io.spillway.link;
 
 import io.spillway.admin.AdminException;
+import io.spillway.admin.AdminException.Reason;
 import java.util.Objects;
 
 /** The one place where a broker's failures become the admin interface's. */
@@ -11,29 +12,24 @@ public final class AdminErrors {
     if (failure instanceof AdminException known) {
       return known;
     }
-    var converted =
-        new AdminException(
-            failure instanceof BrokerException known
-                ? reasonOf(known)
-                : AdminException.Reason.UNAVAILABLE,
-            Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+    Reason reason = failure instanceof BrokerException known ? reasonOf(known) : Reason.UNAVAILABLE;
+    String text = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    var converted = new AdminException(reason, text);
     converted.initCause(failure);
     return converted;
   }
 
   public static AdminException closed() {
     return new AdminException(
-        AdminException.Reason.UNAVAILABLE,
-        "This admin interface has been closed. Create a new one.");
+        Reason.UNAVAILABLE, "This admin interface has been closed. Create a new one.");
   }
 
-  private static AdminException.Reason reasonOf(BrokerException failure) {
+  private static Reason reasonOf(BrokerException failure) {
     return switch (failure.reason()) {
-      case INVALID_DESTINATION, INVALID_SELECTOR, INVALID_CLIENT_ID ->
-          AdminException.Reason.BAD_REQUEST;
-      case SECURITY -> AdminException.Reason.FORBIDDEN;
-      case ILLEGAL_STATE, IN_USE, NO_ROOM, ROLLED_BACK -> AdminException.Reason.CONFLICT;
-      case OUTCOME_UNKNOWN, INTERRUPTED, UNAVAILABLE -> AdminException.Reason.UNAVAILABLE;
+      case INVALID_DESTINATION, INVALID_SELECTOR, INVALID_CLIENT_ID -> Reason.BAD_REQUEST;
+      case SECURITY -> Reason.FORBIDDEN;
+      case ILLEGAL_STATE, IN_USE, NO_ROOM, ROLLED_BACK -> Reason.CONFLICT;
+      case OUTCOME_UNKNOWN, INTERRUPTED, UNAVAILABLE -> Reason.UNAVAILABLE;
     };
   }
 }

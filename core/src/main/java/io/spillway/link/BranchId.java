@@ -67,10 +67,7 @@ public final class BranchId implements Xid {
 
   @Override
   public String toString() {
-    return formatId
-        + ":"
-        + HexFormat.of().formatHex(globalId)
-        + ":"
-        + HexFormat.of().formatHex(qualifier);
+    HexFormat hex = HexFormat.of();
+    return formatId + ":" + hex.formatHex(globalId) + ":" + hex.formatHex(qualifier);
   }
 }

@@ -14,7 +14,7 @@ public interface Connector extends AutoCloseable {
   BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure);
 
-  /** Opens a short-lived connection for one that has been closed. It never starts a broker. */
+  /** Opens a short-lived connection, to finish XA work after a close. It starts no broker. */
   default BrokerLink reconnect(@Nullable String user, @Nullable String password) {
     return connect(user, password, failure -> {});
   }

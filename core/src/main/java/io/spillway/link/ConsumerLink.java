@@ -11,10 +11,10 @@ public interface ConsumerLink extends AutoCloseable {
    * Takes the next message that this consumer may have, which is never an expired one; null if
    * there is none at hand just now.
    *
-   * @param standBy whether a null result leaves one credit with the broker, which spends it by
-   *     running the consumer's {@code onReady} when another poll is worth making. The broker may
-   *     wake only one of a queue's consumers for a message, so one that stands by must either poll
-   *     again promptly when woken, or {@link #withdraw}.
+   * @param standBy whether a null result asks the broker to run the consumer's {@code onReady},
+   *     once, when another poll is worth making. The broker may wake only one of a queue's
+   *     consumers for a message, so one that stands by must either poll again promptly when woken,
+   *     or {@link #withdraw}.
    */
   @Nullable Delivery poll(boolean standBy);
 
@@ -24,7 +24,7 @@ public interface ConsumerLink extends AutoCloseable {
    */
   @Nullable Delivery ask();
 
-  /** Takes back the credit; if it was spent, another consumer is woken instead. Cheap if none. */
+  /** Stops standing by, and passes an unused wake-up on to another consumer. Cheap if idle. */
   void withdraw();
 
   /** Stops consuming. What it took stays with the session. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * {@link WouldBlock}.
  */
 public interface HostSession extends SessionLink {
-  /** Tells how far earlier sessions with this one's ledger id came. */
+  /** Returns the outcome of the sends and commits made earlier under this session's ledger id. */
   SessionProgress progress();
 
   /** Tells whether the broker knew this session's ledger id before it was opened. */
@@ -29,9 +29,7 @@ public interface HostSession extends SessionLink {
   /** Sends outside a transaction, under a number greater than that of any earlier send. */
   Completion send(Address destination, EncodedMessage message, long number);
 
-  /**
-   * Notes that the listener refused a numbered send, so that no later number implies it was done.
-   */
+  /** Records a send that the listener refused, so that a failover never reports it as done. */
   void noteRefused(long number);
 
   /** Notes that a send failed unknown to its client, so that closing rolls its XA branch back. */

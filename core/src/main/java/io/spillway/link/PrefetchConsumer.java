@@ -16,7 +16,7 @@ public interface PrefetchConsumer extends AutoCloseable {
     WAITING,
     /** The application wants one now, or not at all. */
     NOW,
-    /** Nobody is waiting yet, so it must not be a message whose taking decides a group's owner. */
+    /** Nobody is waiting yet, so it must not be a message that would assign its group an owner. */
     AHEAD,
     /** As {@link #AHEAD}, but if there is no message, {@code onReady} is run when there is. */
     STANDING

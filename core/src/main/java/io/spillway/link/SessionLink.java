@@ -18,9 +18,7 @@ public interface SessionLink extends AutoCloseable {
     TRANSACTED
   }
 
-  /**
-   * Who asked for an acknowledgement, from which {@code ackSync} decides whether it is waited for.
-   */
+  /** Who asked for an acknowledgement. With {@code ackSync}, it decides whether to wait. */
   enum Acknowledgement {
     AUTOMATIC,
     EXPLICIT

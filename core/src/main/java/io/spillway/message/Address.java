@@ -48,6 +48,11 @@ public record Address(Kind kind, String name) {
     return isQueue ? queue(name) : topic(name);
   }
 
+  /** Tells whether a name, of a destination or a subscription, is neither empty nor too long. */
+  public static boolean isValidName(String name) {
+    return !name.isEmpty() && name.length() <= MAX_NAME_LENGTH;
+  }
+
   public boolean isQueue() {
     return kind == Kind.QUEUE || kind == Kind.TEMPORARY_QUEUE;
   }

@@ -8,25 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A body on its way into a message. It only refers to its content, which must not change until the
  * message is built, so that the content is copied once.
+ *
+ * @param content a String, a Map, a List, a byte[] that is already in its encoded form, or null
  */
-public final class Body {
+public record Body(BodyType type, @Nullable Object content, int offset, long size) {
   /** The body of a plain message. */
   public static final Body NONE = absent(BodyType.NONE);
-
-  private final BodyType type;
-
-  /** A String, a Map, a List, a byte[] that is already in its encoded form, or null. */
-  private final @Nullable Object content;
-
-  private final int offset;
-  private final long size;
-
-  private Body(BodyType type, @Nullable Object content, int offset, long size) {
-    this.type = type;
-    this.content = content;
-    this.offset = offset;
-    this.size = size;
-  }
 
   public static Body text(@Nullable String text) {
     return text == null
@@ -67,18 +54,6 @@ public final class Body {
 
   private static Body absent(BodyType type) {
     return new Body(type, null, 0, 0);
-  }
-
-  BodyType type() {
-    return type;
-  }
-
-  boolean isNull() {
-    return content == null;
-  }
-
-  long size() {
-    return size;
   }
 
   @SuppressWarnings("unchecked") // Only map() stores a Map, and its keys are strings.

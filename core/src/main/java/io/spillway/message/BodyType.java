@@ -2,26 +2,21 @@ package io.spillway.message;
 
 import java.util.List;
 
-/** What a message's body holds. */
+/** What a message's body holds. Its position here is stored, so new constants go at the end. */
 public enum BodyType {
-  NONE(0),
-  TEXT(1),
-  BYTES(2),
-  MAP(3),
-  STREAM(4),
+  NONE,
+  TEXT,
+  BYTES,
+  MAP,
+  STREAM,
   /** A serialized Java object, which is only bytes to the broker. */
-  OBJECT(5);
+  OBJECT;
 
   private static final List<BodyType> BY_CODE = List.of(values());
 
-  private final byte code;
-
-  BodyType(int code) {
-    this.code = (byte) code;
-  }
-
+  @SuppressWarnings("EnumOrdinal") // Tests read stored messages of every type.
   byte code() {
-    return code;
+    return (byte) ordinal();
   }
 
   static BodyType of(byte code) {

@@ -36,14 +36,12 @@ final class FieldReader {
 
   @Nullable Address address() {
     byte kind = nextByte();
-    return switch (kind) {
-      case Layout.NO_ADDRESS -> null;
-      case Layout.QUEUE -> new Address(Address.Kind.QUEUE, string());
-      case Layout.TOPIC -> new Address(Address.Kind.TOPIC, string());
-      case Layout.TEMPORARY_QUEUE -> new Address(Address.Kind.TEMPORARY_QUEUE, string());
-      case Layout.TEMPORARY_TOPIC -> new Address(Address.Kind.TEMPORARY_TOPIC, string());
-      default -> throw new MalformedMessageException("address kind " + kind + " is unknown");
-    };
+    if (kind < 0 || kind > Layout.ADDRESS_KINDS.size()) {
+      throw new MalformedMessageException("address kind " + kind + " is unknown");
+    }
+    return kind == Layout.NO_ADDRESS
+        ? null
+        : new Address(Layout.ADDRESS_KINDS.get(kind - 1), string());
   }
 
   void skipAddress() {

@@ -25,13 +25,7 @@ final class FieldWriter {
       out.put(Layout.NO_ADDRESS);
       return;
     }
-    out.put(
-        switch (address.kind()) {
-          case QUEUE -> Layout.QUEUE;
-          case TOPIC -> Layout.TOPIC;
-          case TEMPORARY_QUEUE -> Layout.TEMPORARY_QUEUE;
-          case TEMPORARY_TOPIC -> Layout.TEMPORARY_TOPIC;
-        });
+    out.put((byte) (Layout.ADDRESS_KINDS.indexOf(address.kind()) + 1));
     string(address.name());
   }
 

@@ -18,10 +18,8 @@ final class FormatCheck {
     byte[] bytes = message.bytes();
     if (bytes.length > 0 && bytes[Layout.VERSION_AT] != Layout.VERSION) {
       throw new MalformedMessageException(
-          "its format version is "
-              + Byte.toUnsignedInt(bytes[Layout.VERSION_AT])
-              + ", and this Spillway reads version "
-              + Layout.VERSION);
+          "its format version is %s, and this Spillway reads version %s"
+              .formatted(Byte.toUnsignedInt(bytes[Layout.VERSION_AT]), Layout.VERSION));
     }
     require(bytes.length >= Layout.HEADER_SIZE, "it is shorter than a header");
     require(!message.has(~Layout.ALL_FLAGS), "an unknown flag is set");
@@ -67,10 +65,7 @@ final class FormatCheck {
   }
 
   private static void checkName(Address address) {
-    int length = address.name().length();
-    require(
-        length > 0 && length <= Address.MAX_NAME_LENGTH,
-        "a destination's name is empty or too long");
+    require(Address.isValidName(address.name()), "a destination's name is empty or too long");
   }
 
   private static void checkProperties(EncodedMessage message) {

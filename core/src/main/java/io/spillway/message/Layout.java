@@ -1,5 +1,8 @@
 package io.spillway.message;
 
+import io.spillway.message.Address.Kind;
+import java.util.List;
+
 /**
  * The offsets, flags and tags of the encoding, which {@code docs/internals/message-format.md}
  * describes.
@@ -35,12 +38,10 @@ final class Layout {
   static final int NULL_BODY = 1 << 5;
   static final int ALL_FLAGS = (1 << 6) - 1;
 
-  // The first byte of an address.
+  // The first byte of an address: NO_ADDRESS, or its kind's position in this list, counted from 1.
   static final byte NO_ADDRESS = 0;
-  static final byte QUEUE = 1;
-  static final byte TOPIC = 2;
-  static final byte TEMPORARY_QUEUE = 3;
-  static final byte TEMPORARY_TOPIC = 4;
+  static final List<Kind> ADDRESS_KINDS =
+      List.of(Kind.QUEUE, Kind.TOPIC, Kind.TEMPORARY_QUEUE, Kind.TEMPORARY_TOPIC);
 
   // The first byte of a value.
   static final byte NULL = 0;

@@ -1,7 +1,5 @@
 package io.spillway.message;
 
-import org.jspecify.annotations.Nullable;
-
 /** A property's name, encoded once so that it can be looked up in many messages. */
 public final class PropertyName {
   /** The property that puts a message in a group. */
@@ -28,16 +26,6 @@ public final class PropertyName {
 
   byte[] encoded() {
     return encoded;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof PropertyName that && name.equals(that.name);
-  }
-
-  @Override
-  public int hashCode() {
-    return name.hashCode();
   }
 
   @Override

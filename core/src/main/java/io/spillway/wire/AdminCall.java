@@ -98,10 +98,7 @@ public enum AdminCall {
   /** Returns the call that a request names, or null if there is none. The request stays unread. */
   public static @Nullable AdminCall of(Frame request) {
     String name = request.peekText();
-    return Arrays.stream(values())
-        .filter(call -> call.wireName.equals(name))
-        .findAny()
-        .orElse(null);
+    return Arrays.stream(values()).filter(row -> row.wireName.equals(name)).findAny().orElse(null);
   }
 
   /** Tells whether the result can be megabytes in size. */
@@ -147,9 +144,8 @@ public enum AdminCall {
       if (call == null) {
         throw new AdminException(
             AdminException.Reason.BAD_REQUEST,
-            "This broker has no admin call "
-                + Printable.quote(name)
-                + ". It may be older than its client.");
+            "This broker has no admin call %s. It may be older than its client."
+                .formatted(Printable.quote(name)));
       }
       return call.run(request, admin);
     } catch (AdminException e) {

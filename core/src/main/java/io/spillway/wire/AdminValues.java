@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Writes and reads the admin interface's values. A record is its components in order, and a
  * collection is a count and its elements. The reader takes each type from the call's row in {@link
  * AdminCall}, and never from the bytes.
+ *
+ * @param withCounters whether {@link Counters} travel, which they do only if both sides know them
  */
-final class AdminValues {
+record AdminValues(boolean withCounters) {
 
   /** Reflection is slow, and a listing has tens of thousands of records. */
   private static final Map<Class<?>, RecordComponent[]> PARTS = new ConcurrentHashMap<>();
@@ -32,13 +34,6 @@ final class AdminValues {
 
   private static final Counters NO_COUNTERS = new Counters(0, 0, 0, 0, 0);
 
-  /** Whether {@link Counters} travel, which they do only if both sides know them. */
-  private final boolean withCounters;
-
-  AdminValues(boolean withCounters) {
-    this.withCounters = withCounters;
-  }
-
   void write(FrameWriter out, @Nullable Object given) {
     if (given == null) {
       throw new AdminException(AdminException.Reason.BAD_REQUEST, "An argument is null.");
@@ -46,9 +41,8 @@ final class AdminValues {
     if (out.headLength() > MAX_BYTES) {
       throw new AdminException(
           AdminException.Reason.CONFLICT,
-          "This would take over "
-              + (MAX_BYTES >> 20)
-              + "MB to send. Ask for less at once, or ask over HTTP, which streams its answers.");
+          "This would take over %sMB to send. Ask for less at once, or ask over HTTP, which streams its answers."
+              .formatted(MAX_BYTES >> 20));
     }
     if (given instanceof String text) {
       out.putText(text);

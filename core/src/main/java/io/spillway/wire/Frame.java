@@ -81,11 +81,6 @@ public final class Frame {
     return next(1).get() != 0;
   }
 
-  /** Returns the flag that is next, and leaves it to be read. */
-  public boolean peekFlag() {
-    return head.hasRemaining() && head.get(head.position()) != 0;
-  }
-
   /** Reads a flag that an earlier release does not send, and that is then clear. */
   public boolean readOptionalFlag() {
     return head.hasRemaining() && readFlag();
@@ -221,7 +216,7 @@ public final class Frame {
   }
 
   private String checkName(String name) {
-    if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+    if (!Address.isValidName(name)) {
       throw malformed("a name of " + name.length() + " characters");
     }
     return name;

@@ -1,5 +1,7 @@
 package io.spillway.wire;
 
+import static io.spillway.link.BrokerException.Reason.UNAVAILABLE;
+
 import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
@@ -122,10 +124,7 @@ public final class FrameWriter {
 
   /** Writes a {@link BrokerException} or an {@link XAException}. */
   public FrameWriter putFailure(Exception failure) {
-    return putChoice(
-            failure instanceof BrokerException known
-                ? known.reason()
-                : BrokerException.Reason.UNAVAILABLE)
+    return putChoice(failure instanceof BrokerException known ? known.reason() : UNAVAILABLE)
         .putInt(failure instanceof XAException xa ? xa.errorCode : 0)
         .putText(String.valueOf(failure.getMessage()));
   }

@@ -78,9 +78,7 @@ public enum Op {
   CLOSE_CONSUMER(48),
   /** Consumer, want, count. Grants credit for one batch, which {@link #FETCHED} ends. */
   FETCH(49),
-  /**
-   * Consumer, count, count. So many prefetched messages were delivered, and so many acknowledged.
-   */
+  /** Consumer, number of prefetched messages delivered, number of them acknowledged. */
   DELIVERED(50),
   /** Consumer. Returns its prefetched messages, cancels its fetch, and begins its next epoch. */
   RETURN(51),

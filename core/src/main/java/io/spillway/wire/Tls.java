@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
+import java.util.Objects;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -35,12 +36,8 @@ public final class Tls {
       context.init(keyManagers.getKeyManagers(), trustManagers.getTrustManagers(), null);
       return context;
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "The "
-              + (loading == null ? "JDK's trust store" : loading)
-              + " cannot be used: "
-              + e.getMessage(),
-          e);
+      String store = Objects.toString(loading, "JDK's trust store");
+      throw new IllegalArgumentException("The " + store + " cannot be used: " + e.getMessage(), e);
     }
   }
 

@@ -135,11 +135,6 @@ final class Acknowledgements implements Acknowledger {
     }
   }
 
-  /** Rolls back or recovers. A listener's own message goes back too, and is not acknowledged. */
-  void releaseAll() throws JMSException {
-    JmsErrors.run(() -> link.rollback());
-  }
-
   void close() {
     closed = true;
   }

@@ -7,6 +7,7 @@ import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.SessionLink;
+import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
@@ -52,11 +53,6 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   private volatile boolean closed;
   private boolean linkClosed;
 
-  public ClientConnection(Connector connector, ClientSettings settings, InstantSource clock)
-      throws JMSException {
-    this(connector, settings, clock, Domain.UNIFIED);
-  }
-
   public ClientConnection(
       Connector connector, ClientSettings settings, InstantSource clock, Domain domain)
       throws JMSException {
@@ -66,15 +62,15 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     link =
         JmsErrors.get(
             () -> connector.connect(settings.user(), settings.password(), this::onLinkFailure));
-    link.configure(settings);
     xa = new XaAccess(link, () -> closed, connector, settings);
-    if (settings.clientId() != null) {
-      try {
+    try {
+      JmsErrors.run(() -> link.configure(settings));
+      if (settings.clientId() != null) {
         setClientID(settings.clientId());
-      } catch (JMSException e) {
-        health.closeQuietly(link::close);
-        throw e;
       }
+    } catch (JMSException e) {
+      health.closeQuietly(link::close);
+      throw e;
     }
   }
 
@@ -127,23 +123,20 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     if (!transacted && mode == SessionMode.TRANSACTED) {
       mode = SessionMode.AUTO; // Code written for a container passes 0, where the mode is ignored.
     }
-    SessionLink sessionLink =
-        openLink(transacted ? SessionLink.Mode.TRANSACTED : SessionLink.Mode.DIRECT);
-    ClientSession session = new ClientSession(this, sessionLink, sessionDomain, mode);
+    SessionLink.Mode linkMode = transacted ? SessionLink.Mode.TRANSACTED : SessionLink.Mode.DIRECT;
+    SessionLink sessionLink = openLink(() -> link.openSession(linkMode));
+    var session = new ClientSession(this, sessionLink, sessionDomain, mode);
     sessions.add(session);
     return session;
   }
 
   private synchronized XaSession openXaSession(Domain sessionDomain) throws JMSException {
     checkOpen();
-    XaSession session =
-        new XaSession(this, openLink(SessionLink.Mode.DIRECT), sessionDomain, link.xa());
+    XaLink xaLink = JmsErrors.get(link::xa);
+    SessionLink sessionLink = openLink(() -> link.openSession(SessionLink.Mode.DIRECT));
+    var session = new XaSession(this, sessionLink, sessionDomain, xaLink);
     sessions.add(session);
     return session;
-  }
-
-  private SessionLink openLink(SessionLink.Mode mode) throws JMSException {
-    return openLink(() -> link.openSession(mode));
   }
 
   private SessionLink openLink(Supplier<SessionLink> opener) throws JMSException {
@@ -161,8 +154,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
     checkOpen();
-    return openConnectionConsumer(
-        ConsumerSpecs.plain(destination, selector, false), pool, maxMessages);
+    return openFeeder(ConsumerSpecs.plain(destination, selector, false), pool, maxMessages);
   }
 
   @Override
@@ -185,8 +177,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createSharedConnectionConsumer");
-    return openConnectionConsumer(
-        ConsumerSpecs.shared(topic, name, selector, false), pool, maxMessages);
+    return openFeeder(ConsumerSpecs.shared(topic, name, selector, false), pool, maxMessages);
   }
 
   @Override
@@ -195,7 +186,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createDurableConnectionConsumer");
-    return openConnectionConsumer(
+    return openFeeder(
         ConsumerSpecs.durable(topic, name, selector, false, clientId), pool, maxMessages);
   }
 
@@ -205,11 +196,10 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
       throws JMSException {
     checkOpen();
     domain.requireTopics("createSharedDurableConnectionConsumer");
-    return openConnectionConsumer(
-        ConsumerSpecs.shared(topic, name, selector, true), pool, maxMessages);
+    return openFeeder(ConsumerSpecs.shared(topic, name, selector, true), pool, maxMessages);
   }
 
-  private synchronized ConnectionConsumer openConnectionConsumer(
+  private synchronized ConnectionConsumer openFeeder(
       ConsumerSpec spec, @Nullable ServerSessionPool pool, int maxMessages) throws JMSException {
     if (delivery.isClosing()) {
       throw JmsErrors.closed("connection");
@@ -306,9 +296,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   private void awaitDeliveries() {
     // Woken consumers see that delivery has stopped, and cancel their wake-up requests.
     wakeConsumers();
-    for (ClientSession session : sessions) {
-      session.deliveries().awaitIdle();
-    }
+    sessions.forEach(session -> session.deliveries().awaitIdle());
   }
 
   @Override
@@ -387,12 +375,8 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   }
 
   private void wakeConsumers() {
-    for (ClientSession session : sessions) {
-      session.deliveries().dispatcher().wakeAll();
-    }
-    for (ServerSessionFeeder feeder : feeders) {
-      feeder.wake();
-    }
+    sessions.forEach(session -> session.deliveries().dispatcher().wakeAll());
+    feeders.forEach(ServerSessionFeeder::wake);
   }
 
   private void checkOpen() throws IllegalStateException {

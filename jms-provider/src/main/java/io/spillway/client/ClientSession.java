@@ -1,6 +1,8 @@
 package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
+import io.spillway.client.destination.SpillwayTemporaryQueue;
+import io.spillway.client.destination.SpillwayTemporaryTopic;
 import io.spillway.client.message.Messages;
 import io.spillway.config.ActiveMqConvention;
 import io.spillway.link.BrokerException;
@@ -120,7 +122,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
 
   private static String destinationName(@Nullable String name, boolean isQueue)
       throws JMSException {
-    if (name == null || name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+    if (name == null || !Address.isValidName(name)) {
       throw new InvalidDestinationException(
           "A destination needs a name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
@@ -132,14 +134,14 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   public TemporaryQueue createTemporaryQueue() throws JMSException {
     checkQueues("createTemporaryQueue");
     Address address = connection.createTemporary(Address.Kind.TEMPORARY_QUEUE);
-    return Destinations.temporaryQueue(address, connection::deleteTemporary);
+    return new SpillwayTemporaryQueue(address.name(), connection::deleteTemporary);
   }
 
   @Override
   public TemporaryTopic createTemporaryTopic() throws JMSException {
     checkTopics("createTemporaryTopic");
     Address address = connection.createTemporary(Address.Kind.TEMPORARY_TOPIC);
-    return Destinations.temporaryTopic(address, connection::deleteTemporary);
+    return new SpillwayTemporaryTopic(address.name(), connection::deleteTemporary);
   }
 
   @Override
@@ -295,7 +297,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   @Override
   public void rollback() throws JMSException {
     prepareToEndTransaction("roll back");
-    acknowledgements.releaseAll();
+    JmsErrors.run(link::rollback);
   }
 
   private void prepareToEndTransaction(String verb) throws JMSException {
@@ -315,7 +317,8 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
     if (mode == SessionMode.TRANSACTED || acknowledgements.isInBranch()) {
       throw new IllegalStateException("A session in a transaction cannot recover. Roll it back.");
     }
-    acknowledgements.releaseAll();
+    // A listener's own message goes back too, and is not acknowledged.
+    JmsErrors.run(link::rollback);
   }
 
   /** Acknowledges all that the session has received, if its mode leaves that to the application. */

@@ -71,7 +71,7 @@ final class ConsumerSpecs {
   }
 
   static String subscriptionName(@Nullable String name) throws InvalidDestinationException {
-    if (name == null || name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+    if (name == null || !Address.isValidName(name)) {
       throw new InvalidDestinationException(
           "A subscription needs a name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }

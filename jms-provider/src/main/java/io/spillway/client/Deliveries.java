@@ -76,9 +76,7 @@ final class Deliveries {
 
   /** Waits for the deliveries that are under way. */
   void awaitIdle() {
-    for (ClientConsumer consumer : consumers) {
-      consumer.awaitIdle();
-    }
+    consumers.forEach(ClientConsumer::awaitIdle);
     // A listener that has closed its own consumer is no longer in that set.
     dispatcher.awaitIdle();
     inbox.awaitIdle();

@@ -61,15 +61,15 @@ final class ReadyConsumers {
 
   /** Withdraws all pending wake-ups, and all that arrive until {@link #next} is called. */
   void becomeBusy() {
-    List<ClientConsumer> unanswered;
+    List<ClientConsumer> pending;
     synchronized (this) {
       busy = true;
       if (woken.isEmpty()) {
         return;
       }
-      unanswered = new ArrayList<>(woken);
+      pending = new ArrayList<>(woken);
       woken.clear();
     }
-    unanswered.forEach(ClientConsumer::withdraw);
+    pending.forEach(ClientConsumer::withdraw);
   }
 }

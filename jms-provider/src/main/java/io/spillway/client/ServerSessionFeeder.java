@@ -195,10 +195,9 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     synchronized (this) {
       if (!closed) {
         closed = true;
-        connection
-            .health()
-            .closeQuietly(() -> List.copyOf(staged).forEach(StagedDelivery::release));
-        connection.health().closeQuietly(link::close);
+        LinkHealth health = connection.health();
+        health.closeQuietly(() -> List.copyOf(staged).forEach(StagedDelivery::release));
+        health.closeQuietly(link::close);
         connection.forget(this);
       }
     }

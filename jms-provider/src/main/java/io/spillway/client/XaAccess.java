@@ -15,26 +15,14 @@ import org.slf4j.LoggerFactory;
  * connection before the transaction ends, and each call then opens a link of its own. Safe for
  * several threads.
  */
-final class XaAccess {
+record XaAccess(
+    BrokerLink link,
+    BooleanSupplier connectionClosed,
+    Connector connector,
+    ClientSettings settings) {
   /** Something to ask of the broker. */
   interface Call<T> {
     T on(BrokerLink link) throws XAException;
-  }
-
-  private final BrokerLink link;
-  private final BooleanSupplier connectionClosed;
-  private final Connector connector;
-  private final ClientSettings settings;
-
-  XaAccess(
-      BrokerLink link,
-      BooleanSupplier connectionClosed,
-      Connector connector,
-      ClientSettings settings) {
-    this.link = link;
-    this.connectionClosed = connectionClosed;
-    this.connector = connector;
-    this.settings = settings;
   }
 
   boolean hasUserOf(XaAccess other) {

@@ -4,7 +4,6 @@ import io.spillway.link.SessionLink;
 import io.spillway.link.XaLink;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueSession;
-import jakarta.jms.Session;
 import jakarta.jms.TopicSession;
 import jakarta.jms.TransactionInProgressException;
 import jakarta.jms.XAQueueSession;
@@ -26,21 +25,19 @@ public final class XaSession extends ClientSession implements XAQueueSession, XA
   }
 
   @Override
-  public Session getSession() throws JMSException {
+  public XaSession getSession() throws JMSException {
     checkOpen();
     return this;
   }
 
   @Override
   public QueueSession getQueueSession() throws JMSException {
-    checkOpen();
-    return this;
+    return getSession();
   }
 
   @Override
   public TopicSession getTopicSession() throws JMSException {
-    checkOpen();
-    return this;
+    return getSession();
   }
 
   @Override

@@ -12,7 +12,7 @@ import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.message.Address;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
-import java.util.Map;
+import java.util.function.Supplier;
 import javax.naming.ConfigurationException;
 
 /** Makes factories and destinations from text. Each error names the key that the text came from. */
@@ -27,9 +27,7 @@ final class AdministeredObjects {
       // Settings that contradict each other should fail now, not at the first connection.
       parsed.with(settings).checkConsistent();
       SpillwayConnectionFactory factory = new SpillwayConnectionFactory(url);
-      for (Map.Entry<String, String> setting : settings.asMap().entrySet()) {
-        factory.set(setting.getKey(), setting.getValue());
-      }
+      settings.asMap().forEach(factory::set);
       return factory;
     } catch (IllegalArgumentException e) {
       throw invalid(key, e);
@@ -37,15 +35,20 @@ final class AdministeredObjects {
   }
 
   static BrokerUrl url(String key, String url) throws ConfigurationException {
+    return checked(key, () -> BrokerUrl.parse(url));
+  }
+
+  /** Reads the value of an entry, and names the entry if the value is refused. */
+  static <T> T checked(String key, Supplier<T> reader) throws ConfigurationException {
     try {
-      return BrokerUrl.parse(url);
+      return reader.get();
     } catch (IllegalArgumentException e) {
       throw invalid(key, e);
     }
   }
 
   /** Returns a value from a file, unless it has quotes, a comment or the like in it. */
-  static String written(String key, String value) throws ConfigurationException {
+  static String checkWritten(String key, String value) throws ConfigurationException {
     try {
       WrittenText.check(value);
       return value;
@@ -62,7 +65,7 @@ final class AdministeredObjects {
     return new SpillwayTopic(destinationName(key, name, false));
   }
 
-  static ConfigurationException invalid(String key, IllegalArgumentException cause) {
+  private static ConfigurationException invalid(String key, IllegalArgumentException cause) {
     ConfigurationException invalid = invalid(key, String.valueOf(cause.getMessage()));
     invalid.setRootCause(cause);
     return invalid;
@@ -75,15 +78,12 @@ final class AdministeredObjects {
 
   private static String destinationName(String key, String name, boolean isQueue)
       throws ConfigurationException {
-    if (name.isEmpty() || name.length() > Address.MAX_NAME_LENGTH) {
+    if (!Address.isValidName(name)) {
       throw invalid(
           key, "Expected a destination name of 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
-    try {
-      NameOptions.resolve(name, isQueue); // An option that cannot be honoured should fail now.
-    } catch (IllegalArgumentException e) {
-      throw invalid(key, e);
-    }
+    checked(key, () -> NameOptions.resolve(name, isQueue)); // A bad option should fail now.
+
     ActiveMqConvention.noticeName(name, isQueue);
     return name;
   }

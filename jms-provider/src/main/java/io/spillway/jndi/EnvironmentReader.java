@@ -1,5 +1,6 @@
 package io.spillway.jndi;
 
+import static io.spillway.jndi.AdministeredObjects.checkWritten;
 import static io.spillway.jndi.JndiKeys.BROKER_URL;
 import static io.spillway.jndi.JndiKeys.FACTORY;
 import static io.spillway.jndi.JndiKeys.FACTORY_NAMES;
@@ -76,7 +77,7 @@ final class EnvironmentReader {
   }
 
   private Settings credential(String key, Setting setting) throws ConfigurationException {
-    return entries.containsKey(key) ? with(Settings.none(), key, setting.key()) : Settings.none();
+    return entries.containsKey(key) ? read(key, setting.key()) : Settings.none();
   }
 
   /** The settings among the entries whose keys start with a prefix. */
@@ -88,7 +89,7 @@ final class EnvironmentReader {
       if (!Settings.isKey(setting)) {
         continue;
       }
-      Settings one = with(Settings.none(), key, setting);
+      Settings one = read(key, setting);
       // Entries have no order, so of user and userName neither could win.
       for (String standard : one.only(scope -> scope == Setting.Scope.CLIENT).asMap().keySet()) {
         String other = keysBySetting.put(standard, key);
@@ -108,13 +109,9 @@ final class EnvironmentReader {
       if (key.startsWith(FACTORY)) {
         bind(key, artemisFactory(key));
       } else if (key.startsWith(QUEUE)) {
-        bind(
-            key,
-            AdministeredObjects.queue(key, AdministeredObjects.written(key, entry.getValue())));
+        bind(key, AdministeredObjects.queue(key, checkWritten(key, entry.getValue())));
       } else if (key.startsWith(TOPIC)) {
-        bind(
-            key,
-            AdministeredObjects.topic(key, AdministeredObjects.written(key, entry.getValue())));
+        bind(key, AdministeredObjects.topic(key, checkWritten(key, entry.getValue())));
       }
     }
   }
@@ -132,13 +129,12 @@ final class EnvironmentReader {
 
   private void bindDefaultFactories() throws ConfigurationException {
     List<String> names = new ArrayList<>();
-    for (String name :
-        AdministeredObjects.written(FACTORY_NAMES, valueOf(FACTORY_NAMES)).split(",", -1)) {
+    for (String name : checkWritten(FACTORY_NAMES, valueOf(FACTORY_NAMES)).split(",", -1)) {
       if (name.contains(";") || name.contains("|")) {
         throw AdministeredObjects.invalid(FACTORY_NAMES, "Separate the names with commas.");
       }
       if (!name.isBlank()) {
-        names.add(AdministeredObjects.written(FACTORY_NAMES, name.strip()));
+        names.add(checkWritten(FACTORY_NAMES, name.strip()));
       }
     }
     // In Artemis's dialect, a file that has only named factories has no default ones.
@@ -251,12 +247,7 @@ final class EnvironmentReader {
     return entries.subMap(prefix, prefix + Character.MAX_VALUE);
   }
 
-  private Settings with(Settings settings, String key, String setting)
-      throws ConfigurationException {
-    try {
-      return settings.with(setting, valueOf(key));
-    } catch (IllegalArgumentException e) {
-      throw AdministeredObjects.invalid(key, e);
-    }
+  private Settings read(String key, String setting) throws ConfigurationException {
+    return AdministeredObjects.checked(key, () -> Settings.none().with(setting, valueOf(key)));
   }
 }

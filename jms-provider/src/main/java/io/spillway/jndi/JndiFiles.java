@@ -22,7 +22,7 @@ import javax.naming.Context;
 final class JndiFiles {
   private JndiFiles() {}
 
-  static void checkThoseBehind(Hashtable<?, ?> environment) throws ConfigurationException {
+  static void checkFilesOf(Hashtable<?, ?> environment) throws ConfigurationException {
     ClassLoader loader =
         Objects.requireNonNullElseGet(
             Thread.currentThread().getContextClassLoader(), ClassLoader::getSystemClassLoader);

@@ -1,16 +1,10 @@
 package io.spillway.jndi;
 
 import java.util.Iterator;
-import java.util.List;
 import javax.naming.NamingEnumeration;
 
 /** A list in the form that JNDI returns it. Owned by the caller's thread. */
-final class Listing<T> implements NamingEnumeration<T> {
-  private final Iterator<? extends T> items;
-
-  Listing(List<? extends T> items) {
-    this.items = items.iterator();
-  }
+record Listing<T>(Iterator<? extends T> items) implements NamingEnumeration<T> {
 
   @Override
   public boolean hasMore() {

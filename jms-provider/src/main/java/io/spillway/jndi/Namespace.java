@@ -14,18 +14,12 @@ import org.jspecify.annotations.Nullable;
  * The bound objects by their full names. A subcontext is a prefix of those that ends with {@code
  * /}, and the root is the empty prefix. Immutable.
  */
-final class Namespace {
+record Namespace(NavigableMap<String, Object> objects) {
   private static final String DYNAMIC_QUEUES = "dynamicQueues/";
   private static final String DYNAMIC_TOPICS = "dynamicTopics/";
 
   /** The most names that an error lists. */
   private static final int MAX_LISTED = 100;
-
-  private final NavigableMap<String, Object> objects;
-
-  Namespace(NavigableMap<String, Object> objects) {
-    this.objects = objects;
-  }
 
   @Nullable Object object(String name) throws NamingException {
     Object bound = objects.get(name);

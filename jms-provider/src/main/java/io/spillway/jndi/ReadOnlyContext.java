@@ -32,47 +32,43 @@ final class ReadOnlyContext implements Context {
 
   @Override
   public Object lookup(String name) throws NamingException {
-    return find(name);
+    Object object = namespace.object(prefix + name);
+    return object != null ? object : subcontext(name);
   }
 
   @Override
   public Object lookup(Name name) throws NamingException {
-    return find(textOf(name));
+    return lookup(textOf(name));
   }
 
   @Override
   public Object lookupLink(String name) throws NamingException {
-    return find(name);
+    return lookup(name);
   }
 
   @Override
   public Object lookupLink(Name name) throws NamingException {
-    return find(textOf(name));
+    return lookup(textOf(name));
   }
 
   @Override
   public NamingEnumeration<NameClassPair> list(String name) throws NamingException {
-    return new Listing<>(subcontext(name).bindings());
+    return new Listing<>(subcontext(name).bindings().iterator());
   }
 
   @Override
   public NamingEnumeration<NameClassPair> list(Name name) throws NamingException {
-    return new Listing<>(subcontext(textOf(name)).bindings());
+    return list(textOf(name));
   }
 
   @Override
   public NamingEnumeration<Binding> listBindings(String name) throws NamingException {
-    return new Listing<>(subcontext(name).bindings());
+    return new Listing<>(subcontext(name).bindings().iterator());
   }
 
   @Override
   public NamingEnumeration<Binding> listBindings(Name name) throws NamingException {
-    return new Listing<>(subcontext(textOf(name)).bindings());
-  }
-
-  private Object find(String name) throws NamingException {
-    Object object = namespace.object(prefix + name);
-    return object != null ? object : subcontext(name);
+    return listBindings(textOf(name));
   }
 
   private ReadOnlyContext subcontext(String name) throws NamingException {
@@ -89,7 +85,7 @@ final class ReadOnlyContext implements Context {
   private List<Binding> bindings() throws NamingException {
     List<Binding> bindings = new ArrayList<>();
     for (String child : namespace.childrenOf(prefix)) {
-      bindings.add(new Binding(child, find(child)));
+      bindings.add(new Binding(child, lookup(child)));
     }
     return bindings;
   }

@@ -33,7 +33,7 @@ public final class SpillwayInitialContextFactory implements InitialContextFactor
   @Override
   public Context getInitialContext(@Nullable Hashtable<?, ?> environment) throws NamingException {
     Hashtable<?, ?> given = environment == null ? new Properties() : environment;
-    JndiFiles.checkThoseBehind(given);
+    JndiFiles.checkFilesOf(given);
     return new ReadOnlyContext(new Namespace(EnvironmentReader.bindingsIn(given)), "", given);
   }
 }

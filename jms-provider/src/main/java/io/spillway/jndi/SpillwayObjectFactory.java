@@ -106,7 +106,8 @@ public final class SpillwayObjectFactory implements ObjectFactory {
       return null;
     }
     String type = String.valueOf(reference.getClassName());
-    if (type.startsWith(CLASSIC) && !getClass().getName().equals(reference.getFactoryClassName())) {
+    boolean namesThisFactory = getClass().getName().equals(reference.getFactoryClassName());
+    if (type.startsWith(CLASSIC) && !namesThisFactory) {
       return null;
     }
     if (FACTORY_TYPES.contains(type)) {
@@ -120,11 +121,10 @@ public final class SpillwayObjectFactory implements ObjectFactory {
       Map.Entry<String, String> address = nameAmong(addressesOf(reference));
       return AdministeredObjects.topic(address.getKey(), address.getValue());
     }
-    if (getClass().getName().equals(reference.getFactoryClassName())) {
+    if (namesThisFactory) {
       throw new ConfigurationException(
-          "Spillway cannot make a "
-              + Printable.quote(type)
-              + ". Use jakarta.jms.ConnectionFactory, jakarta.jms.Queue or jakarta.jms.Topic.");
+          "Spillway cannot make a %s. Use jakarta.jms.ConnectionFactory, jakarta.jms.Queue or jakarta.jms.Topic."
+              .formatted(Printable.quote(type)));
     }
     return null;
   }
@@ -135,11 +135,8 @@ public final class SpillwayObjectFactory implements ObjectFactory {
     for (Map.Entry<String, String> address : addresses.entrySet()) {
       String key = address.getKey();
       if (Settings.isKey(key)) {
-        try {
-          settings = settings.with(key, address.getValue());
-        } catch (IllegalArgumentException e) {
-          throw AdministeredObjects.invalid(key, e);
-        }
+        Settings earlier = settings;
+        settings = AdministeredObjects.checked(key, () -> earlier.with(key, address.getValue()));
       } else if (url == null) {
         throw JndiKeys.unknown(
             key, "It may be meant to name the broker, since there is no " + URL + ".");

@@ -103,10 +103,8 @@ final class ClientTransport {
     int version = in.readInt();
     if (version != Protocol.VERSION) {
       throw new ProtocolViolationException(
-          "the broker speaks protocol version "
-              + version
-              + ", and this client "
-              + Protocol.VERSION);
+          "the broker speaks protocol version %s, and this client %s"
+              .formatted(version, Protocol.VERSION));
     }
     Frame reply = new Frame(readHead(in.readLong(), 0), new byte[0]);
     if (reply.op() == Op.FAILURE) {

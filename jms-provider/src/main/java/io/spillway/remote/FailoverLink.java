@@ -10,6 +10,7 @@ import io.spillway.link.SessionLink;
 import io.spillway.link.Uninterruptibly;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -116,18 +117,17 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   /** Returns a connected link, waiting up to {@code failoverTimeout} unless cancelled. */
   synchronized RemoteLink await(BooleanSupplier cancelled) {
-    if (awaitUp(cancelled, reconnection.failoverTimeout().toNanos())) {
+    Duration timeout = reconnection.settings().failoverTimeout();
+    if (awaitUp(cancelled, timeout.toNanos())) {
       return requireNonNull(current);
     }
     throwIfEnded();
+    String why =
+        cancelled.getAsBoolean()
+            ? "the session was closed while it waited."
+            : "did not come back within failoverTimeout=" + Units.formatDuration(timeout) + ".";
     throw new BrokerException(
-        BrokerException.Reason.UNAVAILABLE,
-        "The connection to the broker is down, and "
-            + (cancelled.getAsBoolean()
-                ? "the session was closed while it waited."
-                : "did not come back within failoverTimeout="
-                    + Units.formatDuration(reconnection.failoverTimeout())
-                    + "."));
+        BrokerException.Reason.UNAVAILABLE, "The connection to the broker is down, and " + why);
   }
 
   synchronized boolean awaitUp(BooleanSupplier cancelled, long nanos) {
@@ -203,16 +203,17 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
 
   @Override
   public SessionLink openSession(SessionLink.Mode mode) {
-    return retry(
-        () -> false, link -> new FailoverSession(this, recent, link, mode, false), sessions::add);
+    return openSession(mode, false);
   }
 
   @Override
   public SessionLink openStagingSession() {
+    return openSession(SessionLink.Mode.DIRECT, true);
+  }
+
+  private SessionLink openSession(SessionLink.Mode mode, boolean staging) {
     return retry(
-        () -> false,
-        link -> new FailoverSession(this, recent, link, SessionLink.Mode.DIRECT, true),
-        sessions::add);
+        () -> false, link -> new FailoverSession(this, recent, link, mode, staging), sessions::add);
   }
 
   synchronized void forget(FailoverSession session) {

@@ -238,7 +238,7 @@ final class FailoverSession implements SessionLink {
       return Completion.DONE;
     }
     RemoteSession next = awaitSuccessorOf(holder);
-    if (next.inherited().done() < transactionNumber) {
+    if (next.earlierProgress().done() < transactionNumber) {
       throw rolledBack("transaction");
     }
     return Completion.DONE;
@@ -247,11 +247,9 @@ final class FailoverSession implements SessionLink {
   private RemoteSession awaitSuccessorOf(RemoteSession lost) {
     try {
       RemoteSession next = current();
-      if (!next.hasStoreOf(lost)) {
-        throw Resender.unknown(Resender.OTHER_STORE);
-      }
-      if (next.isForgottenSince(lost)) {
-        throw Resender.unknown(Resender.FORGOTTEN);
+      String why = next.whyProgressIsUnknown(lost);
+      if (why != null) {
+        throw Resender.unknown(why);
       }
       return next;
     } catch (BrokerException e) {
@@ -312,9 +310,8 @@ final class FailoverSession implements SessionLink {
   private static BrokerException rolledBack(String what) {
     return new BrokerException(
         BrokerException.Reason.ROLLED_BACK,
-        "The "
-            + what
-            + " was rolled back, because the connection to the broker was lost during it. Do its work again.");
+        "The %s was rolled back, because the connection to the broker was lost during it. Do its work again."
+            .formatted(what));
   }
 
   private static BrokerException notAcknowledged() {

@@ -20,9 +20,8 @@ record Login(UUID token, @Nullable String user, @Nullable String password) {
     if (frame.headLength() > Protocol.MAX_LOGIN_BYTES) {
       throw new BrokerException(
           BrokerException.Reason.SECURITY,
-          "The user name and password are too long: a login has at most "
-              + Protocol.MAX_LOGIN_BYTES
-              + " bytes.");
+          "The user name and password are too long: a login has at most %s bytes."
+              .formatted(Protocol.MAX_LOGIN_BYTES));
     }
     return frame;
   }

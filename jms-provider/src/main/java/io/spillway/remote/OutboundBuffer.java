@@ -64,9 +64,7 @@ final class OutboundBuffer {
     lastKey = delivery.key();
   }
 
-  /**
-   * Adds an acknowledgement to the unsent report, if only that delivery in it is unacknowledged.
-   */
+  /** Acknowledges in the unsent DELIVERED frame, if this is its one unacknowledged delivery. */
   synchronized boolean acknowledgeWithReport(int session, Delivery delivery) {
     boolean isNext =
         session == reportSession

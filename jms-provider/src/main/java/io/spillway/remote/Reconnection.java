@@ -4,7 +4,6 @@ import io.spillway.config.Endpoint;
 import io.spillway.config.NetworkSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Uninterruptibly;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -13,10 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Tries the brokers of a failover list in rounds, with growing pauses, until one accepts. */
-final class Reconnection {
-  private final List<Endpoint> endpoints;
-  private final RemoteLink.Opener opener;
-  private final NetworkSettings settings;
+record Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLink.Opener opener) {
 
   /** The connection that needs a broker. */
   interface Caller {
@@ -32,16 +28,6 @@ final class Reconnection {
       }
       return !Thread.currentThread().isInterrupted();
     }
-  }
-
-  Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLink.Opener opener) {
-    this.endpoints = endpoints;
-    this.settings = settings;
-    this.opener = opener;
-  }
-
-  Duration failoverTimeout() {
-    return settings.failoverTimeout();
   }
 
   /** Replaces a link that has been lost. */

@@ -40,14 +40,11 @@ public final class RemoteConnector implements Connector {
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
     var login = new Login(UUID.randomUUID(), user, password);
     RemoteLink.Opener opener =
-        (endpoint, onLoss) ->
-            checked(
-                new RemoteLink(
-                    ClientTransport.open(sockets, endpoint, login),
-                    login.token(),
-                    settings.prefetch(),
-                    streamed,
-                    onLoss));
+        (endpoint, onLoss) -> {
+          var transport = ClientTransport.open(sockets, endpoint, login);
+          return checked(
+              new RemoteLink(transport, login.token(), settings.prefetch(), streamed, onLoss));
+        };
     var reconnection = new Reconnection(url.endpoints(), settings, opener);
     if (url.failover()) {
       return FailoverLink.open(reconnection, onFailure);

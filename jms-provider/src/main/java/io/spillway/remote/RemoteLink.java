@@ -6,7 +6,6 @@ import io.spillway.config.Endpoint;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.SessionLink;
-import io.spillway.link.SessionProgress;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import io.spillway.wire.Frame;
@@ -121,9 +120,9 @@ final class RemoteLink implements BrokerLink, ClientTransport.Receiver {
     boolean hasPolicy = !redelivery.equals(ClientRedelivery.NONE);
     request.putFlag(staging).putFlag(hasPolicy);
     Frame reply = transport.call(hasPolicy ? request.putRedelivery(redelivery) : request);
-    var progress = new SessionProgress(reply.readLong(), reply.readLong());
+
     var sender = new Sender(transport, number, streamed, alwaysSyncSend);
-    var session = new RemoteSession(this, number, mode, sender, progress, reply.readOptionalFlag());
+    var session = new RemoteSession(this, number, mode, sender, reply);
     if (hasPolicy && !reply.readOptionalFlag()) {
       session.close();
       throw new BrokerException(

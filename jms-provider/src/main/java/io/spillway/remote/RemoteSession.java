@@ -31,7 +31,7 @@ final class RemoteSession implements SessionLink {
   private final ClientTransport transport;
   private final int number;
   private final Sender sender;
-  private final SessionProgress inherited;
+  private final SessionProgress earlierProgress;
   private final boolean hasNewLedger;
   private final Mode mode;
 
@@ -53,20 +53,14 @@ final class RemoteSession implements SessionLink {
   /** Whether a commit would have anything to do. */
   private volatile boolean hasWork;
 
-  RemoteSession(
-      RemoteLink link,
-      int number,
-      Mode mode,
-      Sender sender,
-      SessionProgress inherited,
-      boolean hasNewLedger) {
-    this.hasNewLedger = hasNewLedger;
+  RemoteSession(RemoteLink link, int number, Mode mode, Sender sender, Frame openReply) {
     this.link = link;
     this.transport = link.transport();
     this.number = number;
     this.mode = mode;
-    this.inherited = inherited;
     this.sender = sender;
+    this.earlierProgress = new SessionProgress(openReply.readLong(), openReply.readLong());
+    this.hasNewLedger = openReply.readOptionalFlag();
   }
 
   FrameWriter frame(Op op) {
@@ -81,17 +75,13 @@ final class RemoteSession implements SessionLink {
     return transport.loginReply();
   }
 
-  /** Returns how far earlier sessions with the same ledger id had come. */
-  SessionProgress inherited() {
-    return inherited;
+  /** Returns the outcome of the sends and commits made earlier under the same ledger id. */
+  SessionProgress earlierProgress() {
+    return earlierProgress;
   }
 
   long creditedNumber() {
     return sender.creditedNumber();
-  }
-
-  boolean hasStoreOf(RemoteSession other) {
-    return loginReply().storeId().equals(other.loginReply().storeId());
   }
 
   /** Tells whether the broker has not restarted between another session's link and this one's. */
@@ -99,11 +89,14 @@ final class RemoteSession implements SessionLink {
     return loginReply().runId().equals(other.loginReply().runId());
   }
 
-  /**
-   * Tells whether the broker has dropped what it knew of an earlier session with this ledger id.
-   */
-  boolean isForgottenSince(RemoteSession earlier) {
-    return hasNewLedger && hasRunOf(earlier);
+  /** Tells why {@link #earlierProgress} says nothing of a lost session's work; null if it does. */
+  @Nullable String whyProgressIsUnknown(RemoteSession lost) {
+    if (!loginReply().storeId().equals(lost.loginReply().storeId())) {
+      return "The broker that has taken over has other data.";
+    }
+    return hasNewLedger && hasRunOf(lost)
+        ? "The broker no longer remembers how far this session had come."
+        : null;
   }
 
   boolean isInBranch() {

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor is held while sending, which keeps messages in order.
  */
 final class Resender {
-  static final String OTHER_STORE = "The broker that has taken over has other data.";
-  static final String FORGOTTEN = "The broker no longer remembers how far this session had come.";
 
   private final Supplier<RemoteSession> current;
   private final Queue<Send> unconfirmed = new ConcurrentLinkedQueue<>();
@@ -62,10 +60,11 @@ final class Resender {
         }
         return true;
       } catch (BrokerException e) {
-        if (!ClientTransport.isConnectionLoss(e)) {
+        boolean refused = !ClientTransport.isConnectionLoss(e);
+        if (refused) {
           markFinal();
         }
-        return !ClientTransport.isConnectionLoss(e);
+        return refused;
       }
     }
 
@@ -172,14 +171,13 @@ final class Resender {
   }
 
   private static void resolve(Send send, RemoteSession lost, RemoteSession next) {
-    SessionProgress progress = next.inherited();
+    SessionProgress progress = next.earlierProgress();
+    String whyUnknown = next.whyProgressIsUnknown(lost);
     if (!send.message.persistent() && !next.hasRunOf(lost)) {
       // The message may have been delivered, and non-persistent means at most once.
       send.complete(Completion.DONE);
-    } else if (!next.hasStoreOf(lost)) {
-      send.complete(failing(unknown(OTHER_STORE)));
-    } else if (next.isForgottenSince(lost)) {
-      send.complete(failing(unknown(FORGOTTEN)));
+    } else if (whyUnknown != null) {
+      send.complete(failing(unknown(whyUnknown)));
     } else if (send.number <= progress.failed()) {
       send.complete(failing(unknown("The broker refused this send or a later one.")));
     } else if (send.number <= progress.done()) {

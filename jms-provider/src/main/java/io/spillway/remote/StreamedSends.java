@@ -26,10 +26,8 @@ final class StreamedSends {
 
   void catchUp() {
     if (!unconfirmed.isEmpty()) {
-      CompletableFuture.allOf(
-              unconfirmed.stream()
-                  .map(Sender::confirmStreamed)
-                  .toArray(CompletableFuture<?>[]::new))
+      var replies = unconfirmed.stream().map(Sender::confirmStreamed);
+      CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
           .completeOnTimeout(null, CATCH_UP_MILLIS, TimeUnit.MILLISECONDS)
           .join();
     }

@@ -52,7 +52,8 @@ class ReadyConsumersTest {
   void aDeliveryDoesNotDisturbTheSessionsIdleListeners() throws Exception {
     var settings = BrokerUrl.parse("vm://test").settings().client();
     try (var connection =
-        new ClientConnection(counted(Connector.class, broker), settings, InstantSource.system())) {
+        new ClientConnection(
+            counted(Connector.class, broker), settings, InstantSource.system(), Domain.UNIFIED)) {
       connection.start();
       listen(connection.createSession(), 200);
       await().atMost(PATIENCE).until(() -> consumerCalls.get() >= 200);

@@ -74,7 +74,7 @@ class ActiveMqOptionsTest {
         layered = layered.with(Settings.none().with(pair[0], pair[1]));
       }
 
-      assertThat(inOnePlace.redelivery().applyTo(queueWith("")))
+      assertThat(inOnePlace.client().redelivery().applyTo(queueWith("")))
           .isEqualTo(queueWith(ours.replace(' ', '&')));
       assertThat(layered).isEqualTo(inOnePlace);
     }

@@ -83,12 +83,12 @@ class ResenderTest {
   @Test
   void theOutcomeIsUnknownIfTheBrokerHasForgottenTheSession() {
     broker.setLedger(0, 0, true);
-    assertOutcomeUnknown(Resender.FORGOTTEN);
+    assertOutcomeUnknown("The broker no longer remembers how far this session had come.");
   }
 
   @Test
   void theOutcomeIsUnknownOnABrokerWithOtherData() {
     broker.pretendToHaveOtherData();
-    assertOutcomeUnknown(Resender.OTHER_STORE);
+    assertOutcomeUnknown("The broker that has taken over has other data.");
   }
 }

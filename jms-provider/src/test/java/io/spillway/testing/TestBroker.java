@@ -3,6 +3,7 @@ package io.spillway.testing;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.client.ClientConnection;
+import io.spillway.client.Domain;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
@@ -54,7 +55,8 @@ public final class TestBroker implements Connector {
 
   /** Returns a connection that has not been started, which is closed with the broker. */
   public ClientConnection connection() throws JMSException {
-    var connection = new ClientConnection(this, settings.client(), platform.clock());
+    var connection =
+        new ClientConnection(this, settings.client(), platform.clock(), Domain.UNIFIED);
     connections.add(connection);
     return connection;
   }

@@ -50,9 +50,19 @@ final class ContextProducer implements JMSProducer {
   }
 
   @Override
-  public JMSProducer send(Destination destination, Message message) {
+  public JMSProducer send(Destination destination, @Nullable Message message) {
     try {
-      transmit(destination, message);
+      if (message != null) {
+        decorate(message); // The producer refuses a null one.
+      }
+      producer.setDisableMessageID(disableMessageId);
+      producer.setDisableMessageTimestamp(disableTimestamp);
+      producer.setDeliveryDelay(deliveryDelay);
+      if (completionListener == null) {
+        producer.send(destination, message, deliveryMode, priority, timeToLive);
+      } else {
+        producer.send(destination, message, deliveryMode, priority, timeToLive, completionListener);
+      }
       return this;
     } catch (JMSException e) {
       throw Unchecked.from(e);
@@ -71,7 +81,13 @@ final class ContextProducer implements JMSProducer {
   @Override
   public JMSProducer send(Destination destination, @Nullable Map<String, Object> body) {
     try {
-      return send(destination, mapMessage(body));
+      MapMessage message = session.createMapMessage();
+      if (body != null) {
+        for (Map.Entry<String, Object> entry : body.entrySet()) {
+          message.setObject(entry.getKey(), entry.getValue());
+        }
+      }
+      return send(destination, message);
     } catch (JMSException e) {
       throw Unchecked.from(e);
     }
@@ -80,7 +96,11 @@ final class ContextProducer implements JMSProducer {
   @Override
   public JMSProducer send(Destination destination, byte @Nullable [] body) {
     try {
-      return send(destination, bytesMessage(body));
+      BytesMessage message = session.createBytesMessage();
+      if (body != null) {
+        message.writeBytes(body);
+      }
+      return send(destination, message);
     } catch (JMSException e) {
       throw Unchecked.from(e);
     }
@@ -95,69 +115,38 @@ final class ContextProducer implements JMSProducer {
     }
   }
 
-  private Message mapMessage(@Nullable Map<String, Object> body) throws JMSException {
-    MapMessage message = session.createMapMessage();
-    if (body != null) {
-      for (Map.Entry<String, Object> entry : body.entrySet()) {
-        message.setObject(entry.getKey(), entry.getValue());
-      }
-    }
-    return message;
-  }
-
-  private Message bytesMessage(byte @Nullable [] body) throws JMSException {
-    BytesMessage message = session.createBytesMessage();
-    if (body != null) {
-      message.writeBytes(body);
-    }
-    return message;
-  }
-
-  private void transmit(Destination destination, @Nullable Message message) throws JMSException {
-    if (message != null) {
-      decorate(message); // The producer refuses a null one.
-    }
-    producer.setDisableMessageID(disableMessageId);
-    producer.setDisableMessageTimestamp(disableTimestamp);
-    producer.setDeliveryDelay(deliveryDelay);
-    if (completionListener == null) {
-      producer.send(destination, message, deliveryMode, priority, timeToLive);
-    } else {
-      producer.send(destination, message, deliveryMode, priority, timeToLive, completionListener);
-    }
-  }
-
   private void decorate(Message message) throws JMSException {
     if (properties != null) {
       for (String name : getPropertyNames()) {
         message.setObjectProperty(name, getObjectProperty(name));
       }
-      copyHeaders(properties, message);
+      // These three headers can be set by their names as properties, but are not listed as such.
+      setHeaders(
+          message,
+          properties.getJMSCorrelationID(),
+          properties.getJMSType(),
+          properties.getJMSReplyTo());
     }
-    if (correlationId != null) {
-      message.setJMSCorrelationID(correlationId);
-    }
+    setHeaders(message, correlationId, type, replyTo);
     if (correlationIdBytes != null) {
       message.setJMSCorrelationIDAsBytes(correlationIdBytes);
+    }
+  }
+
+  private static void setHeaders(
+      Message message,
+      @Nullable String correlationId,
+      @Nullable String type,
+      @Nullable Destination replyTo)
+      throws JMSException {
+    if (correlationId != null) {
+      message.setJMSCorrelationID(correlationId);
     }
     if (type != null) {
       message.setJMSType(type);
     }
     if (replyTo != null) {
       message.setJMSReplyTo(replyTo);
-    }
-  }
-
-  /** These three headers can be set by their names as properties, but are not listed as such. */
-  private static void copyHeaders(Message from, Message to) throws JMSException {
-    if (from.getJMSCorrelationID() != null) {
-      to.setJMSCorrelationID(from.getJMSCorrelationID());
-    }
-    if (from.getJMSType() != null) {
-      to.setJMSType(from.getJMSType());
-    }
-    if (from.getJMSReplyTo() != null) {
-      to.setJMSReplyTo(from.getJMSReplyTo());
     }
   }
 

@@ -34,14 +34,10 @@ public final class Destinations {
     }
     Address address =
         destination instanceof SpillwayDestination ours ? ours.address() : foreign(destination);
-    int length = address.name().length();
-    if (length == 0 || length > Address.MAX_NAME_LENGTH) {
+    if (!Address.isValidName(address.name())) {
       throw new InvalidDestinationException(
-          "A destination's name must have from 1 to "
-              + Address.MAX_NAME_LENGTH
-              + " characters, but this one has "
-              + length
-              + ".");
+          "A destination's name must have from 1 to %s characters, but this one has %s."
+              .formatted(Address.MAX_NAME_LENGTH, address.name().length()));
     }
     return address.isTemporary() || address.name().indexOf('?') < 0
         ? address
@@ -100,16 +96,6 @@ public final class Destinations {
               + ": Spillway has no composite destinations. Send to each in one transaction, or use"
               + " a virtual topic. If it is one name, choose one with no comma.");
     }
-  }
-
-  /** Returns the object for the creator of a temporary queue. */
-  public static TemporaryQueue temporaryQueue(Address address, Deleter deleter) {
-    return new SpillwayTemporaryQueue(address.name(), deleter);
-  }
-
-  /** Returns the object for the creator of a temporary topic. */
-  public static TemporaryTopic temporaryTopic(Address address, Deleter deleter) {
-    return new SpillwayTemporaryTopic(address.name(), deleter);
   }
 
   private static Address foreign(Destination destination) throws InvalidDestinationException {

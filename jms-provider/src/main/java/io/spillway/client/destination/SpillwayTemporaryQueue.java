@@ -12,7 +12,7 @@ public final class SpillwayTemporaryQueue extends SpillwayDestination implements
 
   private final transient @Nullable Deleter deleter;
 
-  SpillwayTemporaryQueue(String name, @Nullable Deleter deleter) {
+  public SpillwayTemporaryQueue(String name, @Nullable Deleter deleter) {
     super(name);
     this.deleter = deleter;
   }

@@ -12,7 +12,7 @@ public final class SpillwayTemporaryTopic extends SpillwayDestination implements
 
   private final transient @Nullable Deleter deleter;
 
-  SpillwayTemporaryTopic(String name, @Nullable Deleter deleter) {
+  public SpillwayTemporaryTopic(String name, @Nullable Deleter deleter) {
     super(name);
     this.deleter = deleter;
   }

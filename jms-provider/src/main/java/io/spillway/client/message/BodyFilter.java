@@ -15,9 +15,7 @@ final class BodyFilter implements ObjectInputFilter {
 
   private static final int SPARE_ARRAY_ROOM = 1024;
 
-  /**
-   * Enough for any realistic {@code nCopies}, and far below the two billion that can be claimed.
-   */
+  /** Enough for a realistic {@code Collections.nCopies}. A forged one can claim two billion. */
   private static final int SPARE_ARRAY_ROOM_IF_ALL_ARE_TRUSTED = 1 << 24;
 
   private static final String HOW_TO_LIFT =
@@ -84,9 +82,8 @@ final class BodyFilter implements ObjectInputFilter {
     if (info.arrayLength() > 0) {
       arrayRoom -= info.arrayLength() * leastBytesOf(type.getComponentType());
       if (arrayRoom < 0) {
-        return "The message's object asks for an array of "
-            + info.arrayLength()
-            + " elements, which its body is too short to hold.";
+        return "The message's object asks for an array of %s elements, which its body is too short to hold."
+            .formatted(info.arrayLength());
       }
       hashing.onArray((int) info.arrayLength(), position.getAsInt());
     }

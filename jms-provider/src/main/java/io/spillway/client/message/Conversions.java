@@ -109,9 +109,8 @@ final class Conversions {
 
   static MessageFormatException notABodyValue(Object value) {
     return new MessageFormatException(
-        "This message cannot hold a "
-            + value.getClass().getTypeName()
-            + ". Give a boxed primitive, a String or a byte[], or use an ObjectMessage.");
+        "This message cannot hold a %s. Give a boxed primitive, a String or a byte[], or use an ObjectMessage."
+            .formatted(value.getClass().getTypeName()));
   }
 
   private static String integerText(@Nullable Object value, String wanted)
@@ -134,10 +133,7 @@ final class Conversions {
 
   private static MessageFormatException mismatch(Object value, String wanted) {
     return new MessageFormatException(
-        "A value of type "
-            + value.getClass().getSimpleName()
-            + " cannot be read as "
-            + wanted
-            + ".");
+        "A value of type %s cannot be read as %s."
+            .formatted(value.getClass().getSimpleName(), wanted));
   }
 }

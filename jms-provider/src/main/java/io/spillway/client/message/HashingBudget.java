@@ -63,7 +63,7 @@ final class HashingBudget {
         : charge(item);
   }
 
-  /** The same for an object that has just been made. */
+  /** As {@link #onReference}, for an object that has just been made. */
   @Nullable String onObject(@Nullable Object object, int position) {
     int expected = nextItem;
     Item item = itemAt(position);

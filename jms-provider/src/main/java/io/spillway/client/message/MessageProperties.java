@@ -80,18 +80,13 @@ final class MessageProperties {
     }
     if (source != null) {
       throw new MessageNotWriteableException(
-          "Cannot set '"
-              + name
-              + "': the properties of a received message are read-only. Call clearProperties()"
-              + " first.");
+          "Cannot set '%s': the properties of a received message are read-only. Call clearProperties() first."
+              .formatted(name));
     }
     if (value != null && !Conversions.isPropertyValue(value)) {
       throw new MessageFormatException(
-          "Property '"
-              + name
-              + "' cannot hold a "
-              + value.getClass().getTypeName()
-              + ". Give a Boolean, Byte, Short, Integer, Long, Float, Double or String.");
+          "Property '%s' cannot hold a %s. Give a Boolean, Byte, Short, Integer, Long, Float, Double or String."
+              .formatted(name, value.getClass().getTypeName()));
     }
     ActiveMqConvention.noticeProperty(name);
   }

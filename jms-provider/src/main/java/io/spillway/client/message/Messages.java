@@ -86,14 +86,13 @@ public final class Messages {
     }
     SendOptions.validMode(options.deliveryMode());
     SendOptions.validPriority(options.priority());
-    if (message instanceof SpillwayMessage ours) {
-      setSendHeaders(ours, destination, options, nowMillis);
-      return encode(ours, address, nowMillis);
+    SpillwayMessage ours =
+        message instanceof SpillwayMessage own ? own : ForeignMessages.copy(message);
+    setSendHeaders(ours, destination, options, nowMillis);
+    EncodedMessage encoded = encode(ours, address, nowMillis);
+    if (!(message instanceof SpillwayMessage)) {
+      ForeignMessages.setSendHeaders(message, ours);
     }
-    SpillwayMessage copy = ForeignMessages.copy(message);
-    setSendHeaders(copy, destination, options, nowMillis);
-    EncodedMessage encoded = encode(copy, address, nowMillis);
-    ForeignMessages.setSendHeaders(message, copy);
     return encoded;
   }
 
@@ -131,8 +130,7 @@ public final class Messages {
     Headers headers = message.headers();
     MessageProperties properties = message.properties();
     if (!properties.isReadOnly()) {
-      // A forwarded message is exempt, since its properties are read-only and were set by another
-      // sender.
+      // A forwarded message is exempt: another sender set its properties, which are read-only.
       SendTimes.refuseSchedules(properties.all());
     }
     SendTimes.set(headers, options, properties.all(), now);

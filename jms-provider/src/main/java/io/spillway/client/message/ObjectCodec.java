@@ -69,9 +69,8 @@ final class ObjectCodec {
   private static MessageFormatException missing(ClassNotFoundException e) {
     return FormatErrors.causedBy(
         e,
-        "The message's object needs the class "
-            + e.getMessage()
-            + ", which this thread's context class loader cannot find.");
+        "The message's object needs the class %s, which this thread's context class loader cannot find."
+            .formatted(e.getMessage()));
   }
 
   /** Loads classes with the thread's context class loader, which in a container is not ours. */

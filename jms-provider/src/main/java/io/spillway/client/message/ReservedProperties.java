@@ -5,6 +5,7 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +25,23 @@ final class ReservedProperties {
       throws JMSException {
     MessageProperties properties = message.properties();
     switch (name) {
-      case "JMSCorrelationID", "JMSType", "JMSReplyTo" -> {
+      case "JMSCorrelationID" -> {
         if (value != null) {
-          setSendersHeader(message.headers(), name, value.toString());
+          message.setJMSCorrelationID(value.toString());
+        }
+      }
+      case "JMSType" -> message.setJMSType(Objects.toString(value, message.getJMSType()));
+      case "JMSReplyTo" -> {
+        if (value != null) {
+          message.setJMSReplyTo(replyTo(value.toString()));
         }
       }
       case "JMSPriority", "JMSDeliveryMode", "JMSExpiration" -> {
         // A send overwrites these headers, so the value also travels as a property, as in Artemis.
-        setProducersHeader(message.headers(), name, String.valueOf(value));
+        setSendTimeHeader(message.headers(), name, String.valueOf(value));
         properties.put(name, value);
       }
-      case GROUP_ID, ARTEMIS_GROUP_ID ->
-          properties.put(GROUP_ID, value == null ? null : value.toString());
+      case GROUP_ID, ARTEMIS_GROUP_ID -> properties.put(GROUP_ID, Objects.toString(value, null));
       case GROUP_SEQUENCE, ARTEMIS_GROUP_SEQUENCE -> properties.put(GROUP_SEQUENCE, asInt(value));
       default -> properties.put(name, value);
     }
@@ -47,8 +53,8 @@ final class ReservedProperties {
       case "JMSCorrelationID" -> message.getJMSCorrelationID();
       case "JMSType" -> message.getJMSType();
       case "JMSMessageID" -> message.getJMSMessageID();
-      case "JMSReplyTo" -> asText(message.getJMSReplyTo());
-      case "JMSDestination" -> asText(message.getJMSDestination());
+      case "JMSReplyTo" -> Objects.toString(message.getJMSReplyTo(), null);
+      case "JMSDestination" -> Objects.toString(message.getJMSDestination(), null);
       case "JMSPriority" -> message.getJMSPriority();
       case "JMSTimestamp" -> message.getJMSTimestamp();
       case "JMSExpiration" -> message.getJMSExpiration();
@@ -66,21 +72,14 @@ final class ReservedProperties {
     return name.equals(GROUP_SEQUENCE) || name.equals(MessageProperties.DELIVERY_COUNT);
   }
 
-  private static void setSendersHeader(Headers headers, String name, String value)
-      throws MessageFormatException {
-    switch (name) {
-      case "JMSCorrelationID" -> headers.correlationId = value;
-      case "JMSType" -> headers.type = value;
-      default -> {
-        if (value.isEmpty()) {
-          throw new MessageFormatException("Property 'JMSReplyTo' must name a destination.");
-        }
-        headers.replyTo = Destinations.parse(value);
-      }
+  private static Destination replyTo(String text) throws MessageFormatException {
+    if (text.isEmpty()) {
+      throw new MessageFormatException("Property 'JMSReplyTo' must name a destination.");
     }
+    return Destinations.parse(text);
   }
 
-  private static void setProducersHeader(Headers headers, String name, String value) {
+  private static void setSendTimeHeader(Headers headers, String name, String value) {
     if (name.equals("JMSDeliveryMode")) {
       if (value.matches("(?i)2|true|PERSISTENT")) {
         headers.deliveryMode = DeliveryMode.PERSISTENT;
@@ -104,9 +103,5 @@ final class ReservedProperties {
     } catch (NumberFormatException notAnInt) {
       return value;
     }
-  }
-
-  private static @Nullable String asText(@Nullable Destination destination) {
-    return destination == null ? null : destination.toString();
   }
 }

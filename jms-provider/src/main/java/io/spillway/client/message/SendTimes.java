@@ -53,10 +53,8 @@ final class SendTimes {
 
   private static MessageFormatException unsupported(String property, String remedy) {
     return new MessageFormatException(
-        "Cannot send the message: Spillway has no scheduler to act on its property '"
-            + property
-            + "'. "
-            + remedy);
+        "Cannot send the message: Spillway has no scheduler to act on its property '%s'. %s"
+            .formatted(property, remedy));
   }
 
   /** Stops at the end of time, so that {@code Long.MAX_VALUE} does not wrap into the past. */

@@ -247,9 +247,7 @@ final class SerialOutline {
     return type;
   }
 
-  /**
-   * Reads the name of a type or a constant. The stream never shows it, yet a key may refer to it.
-   */
+  /** Reads a type's or enum constant's name, which no filter sees but a key may refer to. */
   private void name() throws IOException {
     switch (in.get()) {
       case TC_REFERENCE -> reference();

@@ -246,7 +246,7 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
   }
 
   @Override
-  Body body() {
+  Body writtenBody() {
     return Body.bytes(buffer.array(), start, end() - start);
   }
 

@@ -15,15 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A message whose body is named values, kept in the order in which they were set. */
 public final class SpillwayMapMessage extends SpillwayMessage implements MapMessage {
-  /** The received body, until it is cleared. */
-  private @Nullable EncodedMessage received;
 
   /** Null until first used. */
   private @Nullable Map<String, @Nullable Object> entries;
 
   SpillwayMapMessage(@Nullable ReceivedMessage source) {
     super(source);
-    this.received = source == null ? null : source.encoded();
   }
 
   @Override
@@ -93,52 +90,52 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
 
   @Override
   public void setBoolean(String name, boolean value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setByte(String name, byte value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setShort(String name, short value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setInt(String name, int value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setLong(String name, long value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setFloat(String name, float value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setDouble(String name, double value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setChar(String name, char value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setString(String name, @Nullable String value) throws JMSException {
-    put(name, value);
+    setObject(name, value);
   }
 
   @Override
   public void setBytes(String name, byte @Nullable [] value) throws JMSException {
-    put(name, Conversions.unshared(value));
+    setObject(name, value);
   }
 
   @Override
@@ -157,13 +154,12 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
   @Override
   public void clearBody() {
     super.clearBody();
-    received = null;
     entries = null;
   }
 
   @Override
-  Body body() {
-    return received != null ? Body.of(received) : Body.map(entries());
+  Body writtenBody() {
+    return Body.map(entries());
   }
 
   @Override
@@ -178,14 +174,10 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
 
   private Map<String, @Nullable Object> entries() {
     if (entries == null) {
+      EncodedMessage received = received();
       entries = received == null ? new LinkedHashMap<>() : received.mapBody();
     }
     return entries;
-  }
-
-  private void put(String name, @Nullable Object value) throws JMSException {
-    checkSettable(name);
-    entries().put(name, value);
   }
 
   private void checkSettable(@Nullable String name) throws JMSException {

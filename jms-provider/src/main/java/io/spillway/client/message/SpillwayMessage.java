@@ -1,6 +1,7 @@
 package io.spillway.client.message;
 
 import io.spillway.message.Body;
+import io.spillway.message.EncodedMessage;
 import io.spillway.message.Text;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -29,11 +30,15 @@ public sealed class SpillwayMessage implements Message
   /** Null until first used: many consumers read only the body. */
   private @Nullable Headers headers;
 
+  /** The message that holds the received body, until the body is cleared. */
+  private @Nullable EncodedMessage received;
+
   private boolean bodyReadOnly;
 
   SpillwayMessage(@Nullable ReceivedMessage source) {
     this.source = source;
     this.properties = new MessageProperties(source);
+    this.received = source == null ? null : source.encoded();
     this.bodyReadOnly = source != null;
   }
 
@@ -48,8 +53,16 @@ public sealed class SpillwayMessage implements Message
     return properties;
   }
 
+  final @Nullable EncodedMessage received() {
+    return received;
+  }
+
   /** Returns the body for encoding, and leaves its mode and read position as they are. */
-  Body body() {
+  final Body body() {
+    return received != null ? Body.of(received) : writtenBody();
+  }
+
+  Body writtenBody() {
     return Body.NONE;
   }
 
@@ -82,6 +95,7 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public void clearBody() {
+    received = null;
     bodyReadOnly = false;
   }
 
@@ -90,11 +104,8 @@ public sealed class SpillwayMessage implements Message
     Object value = bodyValue();
     if (value != null && !type.isInstance(value)) {
       throw new MessageFormatException(
-          "The message's body is a "
-              + value.getClass().getTypeName()
-              + ", which cannot be assigned to "
-              + type.getTypeName()
-              + ".");
+          "The message's body is a %s, which cannot be assigned to %s."
+              .formatted(value.getClass().getTypeName(), type.getTypeName()));
     }
     return type.cast(value);
   }
@@ -258,95 +269,46 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public final boolean getBooleanProperty(String name) throws JMSException {
-    return Conversions.toBoolean(property(name));
+    return Conversions.toBoolean(getObjectProperty(name));
   }
 
   @Override
   public final byte getByteProperty(String name) throws JMSException {
-    return Conversions.toByte(property(name));
+    return Conversions.toByte(getObjectProperty(name));
   }
 
   @Override
   public final short getShortProperty(String name) throws JMSException {
-    return Conversions.toShort(property(name));
+    return Conversions.toShort(getObjectProperty(name));
   }
 
   @Override
   public final int getIntProperty(String name) throws JMSException {
-    return Conversions.toInt(property(name));
+    return Conversions.toInt(getObjectProperty(name));
   }
 
   @Override
   public final long getLongProperty(String name) throws JMSException {
-    return Conversions.toLong(property(name));
+    return Conversions.toLong(getObjectProperty(name));
   }
 
   @Override
   public final float getFloatProperty(String name) throws JMSException {
-    return Conversions.toFloat(property(name));
+    return Conversions.toFloat(getObjectProperty(name));
   }
 
   @Override
   public final double getDoubleProperty(String name) throws JMSException {
-    return Conversions.toDouble(property(name));
+    return Conversions.toDouble(getObjectProperty(name));
   }
 
   @Override
   public final @Nullable String getStringProperty(String name) throws JMSException {
-    return Conversions.toText(property(name));
+    return Conversions.toText(getObjectProperty(name));
   }
 
   @Override
-  public final @Nullable Object getObjectProperty(String name) {
-    return property(name);
-  }
-
-  @Override
-  public final void setBooleanProperty(String name, boolean value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setByteProperty(String name, byte value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setShortProperty(String name, short value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setIntProperty(String name, int value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setLongProperty(String name, long value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setFloatProperty(String name, float value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setDoubleProperty(String name, double value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setStringProperty(String name, @Nullable String value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  @Override
-  public final void setObjectProperty(String name, @Nullable Object value) throws JMSException {
-    setProperty(name, value);
-  }
-
-  private @Nullable Object property(@Nullable String name) {
+  public final @Nullable Object getObjectProperty(@Nullable String name) {
     Object value = properties.get(name);
     if (value != null || name == null) {
       return value;
@@ -356,7 +318,48 @@ public sealed class SpillwayMessage implements Message
         : ReservedProperties.get(this, name);
   }
 
-  private void setProperty(String name, @Nullable Object value) throws JMSException {
+  @Override
+  public final void setBooleanProperty(String name, boolean value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setByteProperty(String name, byte value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setShortProperty(String name, short value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setIntProperty(String name, int value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setLongProperty(String name, long value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setFloatProperty(String name, float value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setDoubleProperty(String name, double value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setStringProperty(String name, @Nullable String value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public final void setObjectProperty(String name, @Nullable Object value) throws JMSException {
     properties.checkSettable(name, value);
     ReservedProperties.set(this, name, value);
   }
@@ -365,9 +368,7 @@ public sealed class SpillwayMessage implements Message
   @Override
   public final String toString() {
     String fields = "id=" + getJMSMessageID() + ", destination=" + getJMSDestination();
-    return getClass().getSimpleName()
-        + "["
-        + fields.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?")
-        + "]";
+    String oneLine = fields.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+    return getClass().getSimpleName() + "[" + oneLine + "]";
   }
 }

@@ -15,16 +15,12 @@ import org.jspecify.annotations.Nullable;
 public final class SpillwayObjectMessage extends SpillwayMessage implements ObjectMessage {
   private final TrustedClasses trusted;
 
-  /** The received body, until it is cleared. */
-  private @Nullable EncodedMessage received;
-
   /** What {@link #setObject} wrote. */
   private byte @Nullable [] serialized;
 
   SpillwayObjectMessage(@Nullable ReceivedMessage source, TrustedClasses trusted) {
     super(source);
     this.trusted = trusted;
-    this.received = source == null ? null : source.encoded();
   }
 
   @Override
@@ -35,6 +31,7 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
 
   @Override
   public @Nullable Serializable getObject() throws JMSException {
+    EncodedMessage received = received();
     if (received != null && !received.hasNullBody()) {
       return ObjectCodec.deserialize(
           received.bytes(), received.bodyOffset(), received.bodyLength(), trusted);
@@ -45,10 +42,9 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
         : ObjectCodec.deserialize(serialized, 0, serialized.length, null);
   }
 
-  /**
-   * Returns a copy of the body as Java serialization wrote it, or null. Nothing is deserialized.
-   */
+  /** Returns a copy of the body in its serialized form, or null. Nothing is deserialized. */
   public byte @Nullable [] serializedBytes() {
+    EncodedMessage received = received();
     if (received != null && !received.hasNullBody()) {
       int from = received.bodyOffset();
       return Arrays.copyOfRange(received.bytes(), from, from + received.bodyLength());
@@ -59,13 +55,12 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
   @Override
   public void clearBody() {
     super.clearBody();
-    received = null;
     serialized = null;
   }
 
   @Override
-  Body body() {
-    return received != null ? Body.of(received) : Body.object(serialized);
+  Body writtenBody() {
+    return Body.object(serialized);
   }
 
   @Override

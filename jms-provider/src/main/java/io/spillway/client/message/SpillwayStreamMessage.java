@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class SpillwayStreamMessage extends SpillwayMessage implements StreamMessage {
   private static final int NOT_STARTED = -1;
 
-  /** The received body, until it is cleared. */
-  private @Nullable EncodedMessage received;
-
   /** Null until first used. */
   private @Nullable List<@Nullable Object> fields;
 
@@ -32,7 +29,6 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
 
   SpillwayStreamMessage(@Nullable ReceivedMessage source) {
     super(source);
-    this.received = source == null ? null : source.encoded();
   }
 
   @Override
@@ -109,52 +105,52 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
 
   @Override
   public void writeBoolean(boolean value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeByte(byte value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeShort(short value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeInt(int value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeLong(long value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeFloat(float value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeDouble(double value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeChar(char value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeString(@Nullable String value) throws JMSException {
-    append(value);
+    writeObject(value);
   }
 
   @Override
   public void writeBytes(byte @Nullable [] value) throws JMSException {
-    append(Conversions.unshared(value));
+    writeObject(value);
   }
 
   @Override
@@ -180,13 +176,12 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
   @Override
   public void clearBody() {
     super.clearBody();
-    received = null;
     fields = null;
   }
 
   @Override
-  Body body() {
-    return received != null ? Body.of(received) : Body.stream(fields());
+  Body writtenBody() {
+    return Body.stream(fields());
   }
 
   @Override
@@ -197,14 +192,10 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
 
   private List<@Nullable Object> fields() {
     if (fields == null) {
+      EncodedMessage received = received();
       fields = received == null ? new ArrayList<>() : received.streamBody();
     }
     return fields;
-  }
-
-  private void append(@Nullable Object value) throws JMSException {
-    checkWritable();
-    fields().add(value);
   }
 
   private @Nullable Object field() throws JMSException {

@@ -8,21 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A message whose body is a string. */
 public final class SpillwayTextMessage extends SpillwayMessage implements TextMessage {
-  /** The received body, until it is decoded or cleared. */
-  private @Nullable EncodedMessage undecoded;
 
   private @Nullable String text;
 
   SpillwayTextMessage(@Nullable ReceivedMessage source) {
     super(source);
-    this.undecoded = source == null ? null : source.encoded();
   }
 
   @Override
   public @Nullable String getText() {
-    if (undecoded != null) {
-      text = undecoded.textBody();
-      undecoded = null;
+    EncodedMessage received = received();
+    if (text == null && received != null) {
+      text = received.textBody();
     }
     return text;
   }
@@ -36,13 +33,12 @@ public final class SpillwayTextMessage extends SpillwayMessage implements TextMe
   @Override
   public void clearBody() {
     super.clearBody();
-    undecoded = null;
     text = null;
   }
 
   @Override
-  Body body() {
-    return undecoded != null ? Body.of(undecoded) : Body.text(text);
+  Body writtenBody() {
+    return Body.text(text);
   }
 
   @Override

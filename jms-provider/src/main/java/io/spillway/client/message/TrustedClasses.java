@@ -84,22 +84,16 @@ final class TrustedClasses {
 
   /** Returns why a class may not be read, or null if it may. */
   @Nullable String refusalOf(Class<?> type) {
-    String start = "The message's object contains a ";
+    String start = "The message's object contains a " + type.getName();
     if (!runsNoCode(type) && covers(denied, type.getName())) {
-      return start
-          + type.getName()
-          + ", which the system property "
-          + ARTEMIS
-          + "denylist (or blacklist) denies.";
+      return start + ", which the system property " + ARTEMIS + "denylist (or blacklist) denies.";
     }
     if (all || isBuiltIn(type) || covers(allowed, type.getName())) {
       return null;
     }
-    return start
-        + type.getName()
-        + ", which is not trusted. To accept it, add '"
-        + (type.getPackageName().isEmpty() ? type.getName() : type.getPackageName())
-        + "' to the setting trustedPackages.";
+    String name = type.getPackageName().isEmpty() ? type.getName() : type.getPackageName();
+    return "%s, which is not trusted. To accept it, add '%s' to the setting trustedPackages."
+        .formatted(start, name);
   }
 
   /** Whether a class is trusted with no setting. */
@@ -117,11 +111,7 @@ final class TrustedClasses {
   }
 
   private static boolean covers(List<String> names, String className) {
-    for (String name : names) {
-      if (name.equals("*") || className.equals(name) || className.startsWith(name + ".")) {
-        return true;
-      }
-    }
-    return false;
+    return names.stream()
+        .anyMatch(name -> name.equals("*") || (className + ".").startsWith(name + "."));
   }
 }

@@ -81,13 +81,13 @@ class DestinationsTest {
     Address queue = new Address(Kind.TEMPORARY_QUEUE, "q");
     Address topic = new Address(Kind.TEMPORARY_TOPIC, "t");
     List<Address> deleted = new ArrayList<>();
-    TemporaryQueue created = Destinations.temporaryQueue(queue, deleted::add);
+    TemporaryQueue created = new SpillwayTemporaryQueue(queue.name(), deleted::add);
 
     ((TemporaryQueue) serializedCopy(created)).delete();
     ((TemporaryTopic) Destinations.of(topic)).delete();
     assertThat(deleted).isEmpty();
     created.delete();
-    Destinations.temporaryTopic(topic, deleted::add).delete();
+    new SpillwayTemporaryTopic(topic.name(), deleted::add).delete();
 
     assertThat(deleted).containsExactly(queue, topic);
     assertThat(created).isEqualTo(Destinations.of(queue));

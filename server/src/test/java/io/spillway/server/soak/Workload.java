@@ -2,6 +2,7 @@ package io.spillway.server.soak;
 
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.client.ClientConnection;
+import io.spillway.client.Domain;
 import io.spillway.config.Settings;
 import io.spillway.link.Connector;
 import jakarta.jms.JMSException;
@@ -86,7 +87,8 @@ final class Workload implements AutoCloseable {
 
   ClientConnection connect() throws JMSException {
     var connection =
-        new ClientConnection(connector, Settings.none().client(), InstantSource.system());
+        new ClientConnection(
+            connector, Settings.none().client(), InstantSource.system(), Domain.UNIFIED);
     try {
       connection.start();
       return connection;
