@@ -76,11 +76,10 @@ public final class Accounts {
   CompletableFuture<Optional<String>> check(
       @Nullable String user, @Nullable String password, String clientAddress) {
     if (user == null || user.isEmpty() || settings.users().isEmpty()) {
+      String refusal = "This broker needs a user name and password (allowAnonymous=false).";
       return settings.allowAnonymous()
           ? CompletableFuture.completedFuture(Optional.empty())
-          : CompletableFuture.failedFuture(
-              BrokerErrors.security(
-                  "This broker needs a user name and password (allowAnonymous=false)."));
+          : CompletableFuture.failedFuture(BrokerErrors.security(refusal));
     }
     CompletableFuture<Boolean> verdict =
         password == null

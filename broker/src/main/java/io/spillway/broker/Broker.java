@@ -96,11 +96,11 @@ public final class Broker implements HostBroker, AutoCloseable {
     recovery.restoreBranches(branches);
     this.administration =
         new Administration(platform, router, branches, new ConnectedClients(this, prefetchers));
-    queues.monitor().alsoCheck(branches::checkTimeouts);
-    queues.monitor().alsoCheck(duplicateIds::trim);
-    queues.monitor().alsoCheck(ledger::tidy);
+    queues.monitor().addPeriodicCheck(branches::checkTimeouts);
+    queues.monitor().addPeriodicCheck(duplicateIds::trim);
+    queues.monitor().addPeriodicCheck(ledger::tidy);
     var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
-    queues.monitor().alsoCheck(expired::freeDisk);
+    queues.monitor().addPeriodicCheck(expired::freeDisk);
     queues.monitor().onExpiry(expired::expire);
   }
 
@@ -115,12 +115,9 @@ public final class Broker implements HostBroker, AutoCloseable {
       queues = new QueueRegistry(storage);
       var broker = new Broker(platform, settings, directory, storage, queues);
       RecoveryReport recovery = broker.recovery();
+      long replayed = recovery.replayedCommands();
       String index = recovery.rebuiltIndex() ? "rebuilt" : "intact";
-      LOG.info(
-          "Opened {}: replayed {} commands, index {}",
-          directory.path(),
-          recovery.replayedCommands(),
-          index);
+      LOG.info("Opened {}: replayed {} commands, index {}", directory.path(), replayed, index);
       opened = true;
       return broker;
     } catch (RuntimeException e) {
@@ -300,15 +297,9 @@ public final class Broker implements HostBroker, AutoCloseable {
       steps.add(administration::close);
       connections.forEach(connection -> steps.add(connection::fail));
     }
-    steps.addAll(
-        List.of(
-            queues.monitor()::close,
-            branches::close,
-            duplicateIds::close,
-            queues.totals()::logRemainingEvents,
-            this::save,
-            storage::close,
-            directory::close));
+    steps.addAll(List.of(queues.monitor()::close, branches::close, duplicateIds::close));
+    steps.add(queues.totals()::logRemainingEvents);
+    steps.addAll(List.of(this::save, storage::close, directory::close));
     try {
       Failures.runAll(steps);
     } catch (BrokerException e) {

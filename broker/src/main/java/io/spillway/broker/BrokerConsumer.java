@@ -4,7 +4,7 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.Delivery;
-import io.spillway.link.PrefetchConsumer;
+import io.spillway.link.PrefetchConsumer.Want;
 import org.jspecify.annotations.Nullable;
 
 /** An in-process consumer. It takes straight from its queue, with no buffer and no other thread. */
@@ -24,12 +24,8 @@ final class BrokerConsumer implements ConsumerLink {
   public @Nullable Delivery poll(boolean standBy) {
     session.checkOpen();
     try {
-      InFlightMessage message =
-          attachment
-              .queue()
-              .take(
-                  attachment.consumer(),
-                  standBy ? PrefetchConsumer.Want.WAITING : PrefetchConsumer.Want.NOW);
+      Want want = standBy ? Want.WAITING : Want.NOW;
+      InFlightMessage message = attachment.queue().take(attachment.consumer(), want);
       if (message == null) {
         return null;
       }

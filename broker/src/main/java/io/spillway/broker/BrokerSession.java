@@ -352,11 +352,9 @@ final class BrokerSession implements HostSession {
       work().markLost();
     }
     localWork.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
-    steps.addAll(
-        List.of(
-            localWork::rollback,
-            () -> association.close(!isLost() && !broker.isClosed()),
-            () -> connection.forget(this)));
+    steps.add(localWork::rollback);
+    steps.add(() -> association.close(!isLost() && !broker.isClosed()));
+    steps.add(() -> connection.forget(this));
     if (ledger != null) {
       steps.add(() -> ledger.leave(isLost() || broker.isClosed()));
     }

@@ -169,19 +169,15 @@ final class EmbeddedBroker {
   }
 
   synchronized BrokerLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
-    BrokerLink link =
-        broker()
-            .connectAs(
-                user,
-                null,
-                onFailure,
-                () -> {
-                  keepAlive.connectionClosed();
-                  release();
-                });
+    BrokerLink link = broker().connectAs(user, null, onFailure, this::connectionClosed);
     users++;
     keepAlive.connectionOpened();
     return link;
+  }
+
+  private void connectionClosed() {
+    keepAlive.connectionClosed();
+    release();
   }
 
   /** Unlike a connection, this does not keep the JVM alive: a monitor may hold one for good. */

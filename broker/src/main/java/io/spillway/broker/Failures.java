@@ -12,12 +12,11 @@ final class Failures {
   private Failures() {}
 
   static RuntimeException translate(RuntimeException failure) {
-    return failure instanceof BrokerException || failure instanceof WouldBlock
-        ? failure
-        : new BrokerException(
-            BrokerException.Reason.UNAVAILABLE,
-            Objects.requireNonNullElse(failure.getMessage(), failure.toString()),
-            failure);
+    if (failure instanceof BrokerException || failure instanceof WouldBlock) {
+      return failure;
+    }
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    return new BrokerException(BrokerException.Reason.UNAVAILABLE, message, failure);
   }
 
   static <T extends @Nullable Object> T call(Supplier<T> action) {

@@ -3,28 +3,37 @@ package io.spillway.selector;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.PropertyName;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A header or a property that a selector refers to. Equal to any other of the same name. */
 public final class Identifier {
+  /** Where a value comes from, and the names that refer to it. */
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
   private enum Source {
     PROPERTY,
-    MESSAGE_ID,
-    CORRELATION_ID,
-    TYPE,
-    DELIVERY_MODE,
-    PRIORITY,
-    TIMESTAMP,
-    EXPIRATION,
-    DELIVERY_TIME,
-    REDELIVERED,
-    DELIVERY_COUNT,
-    DESTINATION,
-    REPLY_TO,
-    GROUP_ID,
-    DURABLE,
-    SIZE
+    MESSAGE_ID("JMSMessageID", "AMQUserID"),
+    CORRELATION_ID("JMSCorrelationID"),
+    TYPE("JMSType"),
+    DELIVERY_MODE("JMSDeliveryMode"),
+    PRIORITY("JMSPriority", "AMQPriority"),
+    TIMESTAMP("JMSTimestamp", "AMQTimestamp"),
+    EXPIRATION("JMSExpiration", "AMQExpiration"),
+    DELIVERY_TIME("JMSDeliveryTime"),
+    REDELIVERED("JMSRedelivered"),
+    DELIVERY_COUNT("JMSXDeliveryCount"),
+    DESTINATION("JMSDestination"),
+    REPLY_TO("JMSReplyTo"),
+    GROUP_ID("_AMQ_GROUP_ID"),
+    DURABLE("AMQDurable"),
+    SIZE("AMQSize");
+
+    private final List<String> names;
+
+    Source(String... names) {
+      this.names = List.of(names);
+    }
   }
 
   private final PropertyName name;
@@ -37,26 +46,12 @@ public final class Identifier {
 
   /** Looks up a name. Those that start with AMQ or _AMQ are accepted as in Artemis. */
   public static Identifier of(String name) {
-    Source source =
-        switch (name) {
-          case "JMSMessageID", "AMQUserID" -> Source.MESSAGE_ID;
-          case "JMSCorrelationID" -> Source.CORRELATION_ID;
-          case "JMSType" -> Source.TYPE;
-          case "JMSDeliveryMode" -> Source.DELIVERY_MODE;
-          case "JMSPriority", "AMQPriority" -> Source.PRIORITY;
-          case "JMSTimestamp", "AMQTimestamp" -> Source.TIMESTAMP;
-          case "JMSExpiration", "AMQExpiration" -> Source.EXPIRATION;
-          case "JMSDeliveryTime" -> Source.DELIVERY_TIME;
-          case "JMSRedelivered" -> Source.REDELIVERED;
-          case "JMSXDeliveryCount" -> Source.DELIVERY_COUNT;
-          case "JMSDestination" -> Source.DESTINATION;
-          case "JMSReplyTo" -> Source.REPLY_TO;
-          case "_AMQ_GROUP_ID" -> Source.GROUP_ID;
-          case "AMQDurable" -> Source.DURABLE;
-          case "AMQSize" -> Source.SIZE;
-          default -> Source.PROPERTY;
-        };
-    return new Identifier(name, source);
+    for (Source source : Source.values()) {
+      if (source.names.contains(name)) {
+        return new Identifier(name, source);
+      }
+    }
+    return new Identifier(name, Source.PROPERTY);
   }
 
   public String name() {

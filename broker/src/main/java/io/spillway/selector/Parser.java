@@ -161,12 +161,10 @@ final class Parser {
     expect(Kind.AND, "AND");
     Expression high = bound();
     // BETWEEN is "at least low AND at most high". NOT BETWEEN is the opposite, with OR.
-    return new Junction(
-        /* isOr= */ negated,
-        List.of(
-            compare(value, negated ? ComparisonOperator.LESS : ComparisonOperator.AT_LEAST, low),
-            compare(
-                value, negated ? ComparisonOperator.GREATER : ComparisonOperator.AT_MOST, high)));
+    ComparisonOperator toLow = negated ? ComparisonOperator.LESS : ComparisonOperator.AT_LEAST;
+    ComparisonOperator toHigh = negated ? ComparisonOperator.GREATER : ComparisonOperator.AT_MOST;
+    List<Expression> terms = List.of(compare(value, toLow, low), compare(value, toHigh, high));
+    return new Junction(/* isOr= */ negated, terms);
   }
 
   private Expression bound() {

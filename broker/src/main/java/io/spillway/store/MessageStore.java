@@ -214,12 +214,11 @@ public final class MessageStore implements AutoCloseable {
   private void report(UncheckedIOException failure) {
     if (!failing) {
       failing = true;
-      LoggerFactory.getLogger(MessageStore.class)
-          .error(
-              journal.isStopped()
-                  ? "The store takes no more writes. Check the disk, and restart the broker"
-                  : "The store cannot write, and will go on trying",
-              failure);
+      String message =
+          journal.isStopped()
+              ? "The store takes no more writes. Check the disk, and restart the broker"
+              : "The store cannot write, and will go on trying";
+      LoggerFactory.getLogger(MessageStore.class).error(message, failure);
     }
   }
 

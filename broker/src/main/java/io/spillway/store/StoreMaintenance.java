@@ -84,7 +84,7 @@ final class StoreMaintenance implements Scheduler.Step {
 
   private long reclaim() {
     if (isUrgent()) {
-      journal.giveUpSpareRoom();
+      journal.freePreallocatedSpace();
     }
     if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile()) {
       return log.hasChangedSinceCheckpoint() ? QUIET_MILLIS : Scheduler.UNTIL_WOKEN;

@@ -32,10 +32,7 @@ public record StoreOptions(
   }
 
   Index openIndex(Disk disk) {
-    return Index.open(
-        disk,
-        indexDirectory,
-        durable ? Index.Safety.DOUBLE_WRITE : Index.Safety.SCRATCH,
-        cachePages);
+    Index.Safety safety = durable ? Index.Safety.DOUBLE_WRITE : Index.Safety.SCRATCH;
+    return Index.open(disk, indexDirectory, safety, cachePages);
   }
 }

@@ -3,6 +3,7 @@ package io.spillway.crash;
 import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.broker.transaction.XaBranch;
 import jakarta.jms.Message;
 import jakarta.jms.XASession;
 import jakarta.transaction.TransactionManager;
@@ -78,7 +79,7 @@ class TwoPhaseCommitKillTest {
       assertThat(rows.next()).as("the row is there").isEqualTo(step.commits);
       assertThat(broker.drain("out")).isEqualTo(step.commits ? List.of(7L) : List.of());
       assertThat(broker.drain("in")).isEqualTo(step.commits ? List.of() : List.of(7L));
-      assertThat(broker.broker().branches().inDoubt()).isEmpty();
+      assertThat(broker.broker().branches().all()).noneMatch(XaBranch::isInDoubt);
     }
   }
 

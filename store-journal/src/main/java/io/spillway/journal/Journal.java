@@ -303,7 +303,7 @@ public final class Journal implements AutoCloseable {
   }
 
   /** Frees the disk space that was preallocated to make syncs faster. */
-  public void giveUpSpareRoom() {
+  public void freePreallocatedSpace() {
     spares.deleteReady();
     writer.trim();
   }

@@ -68,8 +68,8 @@ public final class Administration implements AutoCloseable {
     this.waiter = new SendWaiter(settings.sendTimeout());
     this.startedMillis = storage.now();
     this.sampledAtMillis = startedMillis;
-    registry.monitor().alsoCheck(this::sample);
-    registry.monitor().alsoCheck(registry.totals()::logEvents);
+    registry.monitor().addPeriodicCheck(this::sample);
+    registry.monitor().addPeriodicCheck(registry.totals()::logEvents);
   }
 
   /** Returns the interface with one user's rights. Closing it runs an action, once. */
@@ -115,7 +115,7 @@ public final class Administration implements AutoCloseable {
       DiskFloor floor = storage.diskFloor();
       String remedy =
           ", so sends wait and then fail. Free some space, or consume or purge messages.";
-      return floor.isInTheWay()
+      return floor.isBlockingSends()
           ? new Finding(Finding.Cause.DISK_AT_FLOOR, true, floor.describe() + remedy)
           : null;
     } catch (UncheckedIOException e) {

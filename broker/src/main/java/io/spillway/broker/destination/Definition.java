@@ -22,10 +22,6 @@ public sealed interface Definition {
     public Queue(String name) {
       this(name, false);
     }
-
-    public Queue withPaused(boolean value) {
-      return new Queue(name, value);
-    }
   }
 
   /**

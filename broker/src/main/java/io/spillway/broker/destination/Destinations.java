@@ -63,7 +63,7 @@ public final class Destinations {
   public synchronized MessageQueue restore(long id, Definition.Queue definition) {
     String name = definition.name();
     MessageQueue queue =
-        factory.restore(id, label(name), describe(name), definition.withPaused(false));
+        factory.restore(id, label(name), describe(name), new Definition.Queue(name));
     queue.setPaused(definition.paused());
     return register(name, queue);
   }
@@ -78,12 +78,10 @@ public final class Destinations {
   /** Stops or resumes a queue's deliveries. That is durable once the journal is next synced. */
   public synchronized void setPaused(MessageQueue queue, boolean paused) {
     Definition.Subscription subscription = subscriptions.definitionOf(queue);
-    factory.setPaused(
-        queue,
-        paused,
-        subscription != null
-            ? subscription.withPaused(paused)
-            : new Definition.Queue(requireNonNull(queue.description()).name(), paused));
+    String name = requireNonNull(queue.description()).name();
+    Definition definition =
+        subscription != null ? subscription.withPaused(paused) : new Definition.Queue(name, paused);
+    factory.setPaused(queue, paused, definition);
   }
 
   /** Returns the queues that get a message which is sent to an address. */

@@ -12,7 +12,6 @@ import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.selector.Selector;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -153,19 +152,11 @@ final class Subscriptions {
 
   /** Deletes the durable subscriptions to a temporary topic that is going. */
   void deleteAllOn(Address topic) {
-    on(topic).forEach(this::delete);
+    routes.subscriptionsTo(topic).forEach(this::delete);
   }
 
   boolean hasConsumersOn(Address topic) {
-    return on(topic).stream().anyMatch(Subscriptions::isActive);
-  }
-
-  private List<Subscription> on(Address topic) {
-    return routes.hasSubscribers(topic)
-        ? byQueueId.values().stream()
-            .filter(each -> each.definition().topic().equals(topic))
-            .toList()
-        : List.of();
+    return routes.subscriptionsTo(topic).stream().anyMatch(Subscriptions::isActive);
   }
 
   private void add(Subscription subscription) {

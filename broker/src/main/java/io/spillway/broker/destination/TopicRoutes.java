@@ -37,13 +37,14 @@ final class TopicRoutes {
         });
   }
 
-  boolean hasSubscribers(Address topic) {
-    return byTopic.containsKey(topic);
+  /** Leaves out wildcards. Subscriptions may be removed while the list is being iterated. */
+  List<Subscription> subscriptionsTo(Address topic) {
+    return byTopic.getOrDefault(topic, List.of());
   }
 
   List<MessageQueue> route(Address topic, EncodedMessage message, Client sender) {
     List<MessageQueue> queues = new ArrayList<>();
-    for (Subscription subscription : byTopic.getOrDefault(topic, List.of())) {
+    for (Subscription subscription : subscriptionsTo(topic)) {
       if (subscription.wants(message, sender)) {
         queues.add(subscription.queue());
       }

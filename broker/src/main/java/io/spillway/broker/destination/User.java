@@ -63,11 +63,10 @@ public record User(@Nullable String name, Rights rights) {
   /** Returns the virtual topic that feeds a queue, if the user may not read that topic. */
   private @Nullable Address forbiddenTopicOf(String queue) {
     Address topic = QueueName.virtualTopicOf(queue);
-    return topic == null
-            || rights.allow(Right.MANAGE, topic.name())
-            || rights.allow(Right.CONSUME, topic.name())
-        ? null
-        : topic;
+    if (topic == null || rights.allow(Right.MANAGE, topic.name())) {
+      return null;
+    }
+    return rights.allow(Right.CONSUME, topic.name()) ? null : topic;
   }
 
   /** Tells whether something is this user's own, or at a destination that the user manages. */

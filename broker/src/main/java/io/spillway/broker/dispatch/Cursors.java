@@ -37,14 +37,11 @@ final class Cursors {
 
   /** Starts a new cursor where one with the same selector stands, and tells whether it did. */
   boolean inherit(Cursor cursor) {
+    Predicate<Cursor> alike = other -> Objects.equals(other.selectorText(), cursor.selectorText());
     Cursor donor =
-        kept != null && Objects.equals(kept.selectorText(), cursor.selectorText())
+        kept != null && alike.test(kept)
             ? kept
-            : moved.stream()
-                .limit(MAX_CANDIDATES)
-                .filter(each -> Objects.equals(each.selectorText(), cursor.selectorText()))
-                .findFirst()
-                .orElse(null);
+            : moved.stream().limit(MAX_CANDIDATES).filter(alike).findFirst().orElse(null);
     if (donor != null) {
       cursor.moveTo(donor);
       moved.add(cursor);

@@ -137,10 +137,9 @@ public final class DeliveryHorizon {
     if (lease == null || depth == 0) {
       return lease == null ? Timers.NEVER : lease.startMillis + IDLE_MILLIS;
     }
-    return depth > 2 * MIN_LEASE
-            && lease.unreviewed > MIN_LEASE
-            && lease.end
-                > Math.max(recoveredHorizon, MessageKey.sequence(lease.furthestKey) + 2 * MIN_LEASE)
+    long enough = MessageKey.sequence(lease.furthestKey) + 2 * MIN_LEASE;
+    boolean tooLong = lease.end > Math.max(recoveredHorizon, enough);
+    return tooLong && depth > 2 * MIN_LEASE && lease.unreviewed > MIN_LEASE
         ? lease.startMillis + REVIEW_MILLIS
         : Timers.NEVER;
   }

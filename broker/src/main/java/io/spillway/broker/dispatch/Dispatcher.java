@@ -127,7 +127,7 @@ public final class Dispatcher {
     if (!consumers.hasTurn(consumer)) {
       return null;
     }
-    QueueEntry entry = searchPresent();
+    QueueEntry entry = searchWaiting();
     if (outcome != Outcome.NOT_ADMITTED && goesBackForGroup(entry)) {
       return stop(Outcome.UNFINISHED);
     }
@@ -201,7 +201,7 @@ public final class Dispatcher {
     return true;
   }
 
-  private @Nullable QueueEntry searchPresent() {
+  private @Nullable QueueEntry searchWaiting() {
     Equality equality = consumer.equality();
     LookupTree tree = equality == null ? null : lookups.find(equality.identifier());
     if (equality != null && tree != null && tree.isBuilt()) {

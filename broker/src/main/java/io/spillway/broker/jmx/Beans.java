@@ -76,13 +76,11 @@ final class Beans implements AutoCloseable {
 
   private synchronized String showQueue(long queueId) {
     MessageQueue queue =
-        lastingQueues().stream()
-            .filter(each -> each.id() == queueId && !closed)
-            .findAny()
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        "There is no queue or durable subscription with id " + queueId + "."));
+        lastingQueues().stream().filter(each -> each.id() == queueId).findAny().orElse(null);
+    if (queue == null || closed) {
+      throw new IllegalArgumentException(
+          "There is no queue or durable subscription with id " + queueId + ".");
+    }
     dropDeleted();
     if (!byQueue.containsKey(queue)) {
       add(queue);
@@ -121,14 +119,12 @@ final class Beans implements AutoCloseable {
 
   private String keysOf(QueueDescription queue) {
     String name = ObjectName.quote(queue.name());
-    return queue.kind() == QueueInfo.Kind.QUEUE
-        ? "type=Queue,broker=%s,name=%s".formatted(brokerName, name)
-        : "type=Subscription,broker=%s,topic=%s,clientId=%s,name=%s"
-            .formatted(
-                brokerName,
-                name,
-                ObjectName.quote(queue.clientId()),
-                ObjectName.quote(queue.subscription()));
+    if (queue.kind() == QueueInfo.Kind.QUEUE) {
+      return "type=Queue,broker=%s,name=%s".formatted(brokerName, name);
+    }
+    String clientId = ObjectName.quote(queue.clientId());
+    return "type=Subscription,broker=%s,topic=%s,clientId=%s,name=%s"
+        .formatted(brokerName, name, clientId, ObjectName.quote(queue.subscription()));
   }
 
   private @Nullable ObjectName register(String keys, Object bean) {

@@ -62,11 +62,9 @@ final class BrokerBean extends Bean implements BrokerMXBean {
 
   @Override
   public List<QueueInfo> queues(String contains, int offset, int limit) {
-    return admin
-        .queues(
-            new QueueQuery(
-                contains, Set.of(QueueInfo.Kind.values()), QueueQuery.Order.DEPTH, offset, limit))
-        .queues();
+    Set<QueueInfo.Kind> kinds = Set.of(QueueInfo.Kind.values());
+    var query = new QueueQuery(contains, kinds, QueueQuery.Order.DEPTH, offset, limit);
+    return admin.queues(query).queues();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.spillway.broker.paging;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.log.CommitLog;
+import io.spillway.broker.paging.UnwrittenMessages.Waiting;
 import io.spillway.broker.storage.QueueIdentity;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
@@ -178,7 +179,7 @@ public final class Backlog {
       }
     }
     if (unwritten != null) {
-      List<UnwrittenMessages.Waiting> some = unwritten.range(fromKey, endKey, rows);
+      List<Waiting> some = unwritten.range(fromKey, endKey, rows);
       some.forEach(message -> found.add(message.asStored()));
       if (some.size() == rows) {
         nextKey = Math.min(nextKey, some.get(rows - 1).entry().key() + 1);
@@ -217,11 +218,11 @@ public final class Backlog {
         return new StoredEntry(indexed.get(), tier);
       }
     }
-    UnwrittenMessages.Waiting message = findUnwritten(key);
+    Waiting message = findUnwritten(key);
     return message == null ? null : message.asStored();
   }
 
-  private UnwrittenMessages.@Nullable Waiting findUnwritten(long key) {
+  private @Nullable Waiting findUnwritten(long key) {
     return unwritten == null ? null : unwritten.find(key);
   }
 
@@ -279,20 +280,18 @@ public final class Backlog {
    * @param notBefore when their delay ends, or 0
    */
   public void spill(List<QueueEntry> entries, long notBefore) {
-    spill(
-        entries.stream()
-            .filter(entry -> entry.tier() == StorageTier.MEMORY)
-            .map(entry -> new UnwrittenMessages.Waiting(entry, notBefore))
-            .toList());
+    Stream<QueueEntry> unstored =
+        entries.stream().filter(each -> each.tier() == StorageTier.MEMORY);
+    spill(unstored.map(entry -> new Waiting(entry, notBefore)).toList());
   }
 
-  private void spill(List<UnwrittenMessages.Waiting> messages) {
+  private void spill(List<Waiting> messages) {
     int from = 0;
     long bytes = 0;
     for (int i = 0; i < messages.size(); i++) {
       bytes += messages.get(i).entry().cost();
       if (bytes >= SPILL_BATCH_BYTES || i + 1 == messages.size()) {
-        List<UnwrittenMessages.Waiting> batch = messages.subList(from, i + 1);
+        List<Waiting> batch = messages.subList(from, i + 1);
         if (storage.diskFloor().admitOptionalWrite(bytes) && write(batch)) {
           batch.forEach(message -> forgetUnwritten(message.entry().key()));
         } else {
@@ -305,7 +304,7 @@ public final class Backlog {
     }
   }
 
-  private boolean write(List<UnwrittenMessages.Waiting> batch) {
+  private boolean write(List<Waiting> batch) {
     try {
       Stream<Command> adds =
           batch.stream().map(each -> each.entry().toAdd(queueId(), each.notBefore(), 0));
@@ -330,7 +329,7 @@ public final class Backlog {
     return allUnwritten().size();
   }
 
-  private List<UnwrittenMessages.Waiting> allUnwritten() {
+  private List<Waiting> allUnwritten() {
     return unwritten == null ? List.of() : unwritten.range(0, MessageKey.NONE, Integer.MAX_VALUE);
   }
 

@@ -73,8 +73,8 @@ public final class LookupTrees {
   public @Nullable LookupTree start(Identifier identifier, boolean withDelayed) {
     if (trees.size() == MAX_TREES
         || identifier.name().length() > MAX_NAME_LENGTH
-        || storage.scratch().hasFailedLately(storage.now())
-        || storage.diskFloor().isInTheWay()) {
+        || storage.scratch().hasFailedLately()
+        || storage.diskFloor().isBlockingSends()) {
       return null;
     }
     var tree = new LookupTree(storage, identifier, withDelayed);

@@ -30,10 +30,7 @@ public record QueueEntry(long key, EncodedMessage message, int deliveries, Stora
 
   /** Returns the command that writes it to the spill files. */
   public AddMessageCommand toAdd(long queueId, long notBefore, long heldBy) {
-    return new AddMessageCommand(
-        key,
-        AddMessageCommand.NO_TRANSACTION,
-        List.of(new Target(queueId, deliveries, notBefore, heldBy)),
-        message);
+    var target = new Target(queueId, deliveries, notBefore, heldBy);
+    return new AddMessageCommand(key, AddMessageCommand.NO_TRANSACTION, List.of(target), message);
   }
 }

@@ -232,15 +232,9 @@ public final class QueueScan {
     return candidates.stream().map(Candidate::stored).filter(Objects::nonNull).toList();
   }
 
-  /** Builds a look-up tree only for {@code JMSMessageID}, since each tree slows every send. */
   private List<Candidate> nextCandidates(int limit) {
     Equality equality = selector == null ? null : selector.equality().orElse(null);
-    LookupTree tree =
-        equality != null
-                && ((equality.identifier().equals(MESSAGE_ID) && !diskIsFull())
-                    || lookups.has(equality.identifier()))
-            ? lookups.treeFor(equality.identifier(), contents.depth())
-            : null;
+    LookupTree tree = equality == null ? null : treeFor(equality.identifier());
     if (equality == null || tree == null || (!tree.isBuilt() && diskIsFull())) {
       return nextInBucket(limit, STEP_BYTES);
     }
@@ -251,9 +245,15 @@ public final class QueueScan {
     return nextInTree(tree, equality.valueHashes(), limit);
   }
 
+  /** Builds a look-up tree only for {@code JMSMessageID}, since each tree slows every send. */
+  private @Nullable LookupTree treeFor(Identifier identifier) {
+    boolean useTree = (identifier.equals(MESSAGE_ID) && !diskIsFull()) || lookups.has(identifier);
+    return useTree ? lookups.treeFor(identifier, contents.depth()) : null;
+  }
+
   /** A tree takes disk, and a scan finds the same messages with none. */
   private boolean diskIsFull() {
-    return storage.diskFloor().isInTheWay();
+    return storage.diskFloor().isBlockingSends();
   }
 
   private List<Candidate> nextInTree(LookupTree tree, long[] hashes, int limit) {
@@ -284,12 +284,9 @@ public final class QueueScan {
   private List<Candidate> nextInBucket(int limit, long maxBytes) {
     int number = MessageKey.bucket(cursor);
     PriorityBucket bucket = cache.bucket(number);
-    Backlog.Page page =
-        backlog.page(
-            cursor,
-            limit,
-            maxBytes,
-            entry -> backlog.isUnclaimed(entry) && bucket.find(entry.key()) == null);
+    Predicate<StoredEntry> notCached =
+        entry -> backlog.isUnclaimed(entry) && bucket.find(entry.key()) == null;
+    Backlog.Page page = backlog.page(cursor, limit, maxBytes, notCached);
     List<Candidate> candidates = new ArrayList<>();
     page.entries().forEach(entry -> candidates.add(new Candidate(entry.key(), entry, null)));
     int first = bucket.ceiling(cursor);

@@ -44,7 +44,7 @@ public final class SpillMonitor implements AutoCloseable {
   }
 
   /** Adds a check that the monitor runs at every step, with the current time. */
-  public void alsoCheck(LongConsumer check) {
+  public void addPeriodicCheck(LongConsumer check) {
     periodicChecks.add(check);
   }
 

@@ -132,7 +132,7 @@ public final class DiskFloor implements DiskLimits {
   }
 
   /** Tells whether messages are being refused, or even small ones are about to be. */
-  public boolean isInTheWay() {
+  public boolean isBlockingSends() {
     return roomForSends() < MIN_ALLOWANCE_BYTES
         || (reached && Math.abs(clock.millis() - measuredAtMillis) < MAX_ALLOWANCE_MILLIS);
   }

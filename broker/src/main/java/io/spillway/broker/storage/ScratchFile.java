@@ -3,9 +3,10 @@ package io.spillway.broker.storage;
 import io.spillway.index.Index;
 import io.spillway.index.Tree;
 import io.spillway.platform.Disk;
+import io.spillway.platform.Platform;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,7 @@ public final class ScratchFile implements AutoCloseable {
   private static final int GATHERED_ROWS_PER_PAGE = 32;
 
   private final Disk disk;
+  private final InstantSource clock;
   private final Path directory;
   private final int cachePages;
   private @Nullable Index index;
@@ -33,8 +35,9 @@ public final class ScratchFile implements AutoCloseable {
   private long rows;
   private long gatheredRows;
 
-  ScratchFile(Disk disk, Path directory, int cachePages) {
-    this.disk = disk;
+  ScratchFile(Platform platform, Path directory, int cachePages) {
+    this.disk = platform.disk();
+    this.clock = platform.clock();
     this.directory = directory;
     this.cachePages = cachePages;
   }
@@ -44,8 +47,8 @@ public final class ScratchFile implements AutoCloseable {
     return generation;
   }
 
-  public boolean hasFailedLately(long now) {
-    return now < pausedUntilMillis;
+  public boolean hasFailedLately() {
+    return clock.millis() < pausedUntilMillis;
   }
 
   /** Tells whether the trees are too small to need the disk. */
@@ -65,9 +68,9 @@ public final class ScratchFile implements AutoCloseable {
   }
 
   /** Returns an empty tree, to be used only through {@link #attempt}; null if that fails. */
-  synchronized @Nullable Tree newTree(int keyWords, int valueWords, LongSupplier clock) {
+  synchronized @Nullable Tree newTree(int keyWords, int valueWords) {
     if (index == null) {
-      attempt(this::open, clock);
+      attempt(this::open);
     }
     if (index == null) {
       return null;
@@ -85,20 +88,20 @@ public final class ScratchFile implements AutoCloseable {
   }
 
   /** Runs a call on a tree. If the call throws, any tree may be half changed, so all are lost. */
-  synchronized boolean attempt(BooleanSupplier call, LongSupplier clock) {
+  synchronized boolean attempt(BooleanSupplier call) {
     boolean returned = false;
     try {
       boolean result = call.getAsBoolean();
       returned = true;
       return result;
     } catch (RuntimeException e) {
-      if (!hasFailedLately(clock.getAsLong())) {
+      if (!hasFailedLately()) {
         LOG.warn("The look-up trees are lost, and will be built again. {}", e.getMessage());
       }
       return false;
     } finally {
       if (!returned) {
-        pausedUntilMillis = clock.getAsLong() + PAUSE_AFTER_FAILURE_MILLIS;
+        pausedUntilMillis = clock.millis() + PAUSE_AFTER_FAILURE_MILLIS;
         discard();
       }
     }

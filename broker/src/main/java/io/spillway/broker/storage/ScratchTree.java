@@ -43,7 +43,7 @@ public final class ScratchTree {
       }
       if (!lost && tree == null) {
         generation = file.generation();
-        tree = file.newTree(keyWords, valueWords, storage::now);
+        tree = file.newTree(keyWords, valueWords);
         lost = tree == null;
       }
       count(use(open -> open.put(row)) ? 1 : 0);
@@ -93,7 +93,7 @@ public final class ScratchTree {
   private boolean use(Predicate<Tree> action) {
     synchronized (file) {
       Tree open = tree;
-      return open != null && !isLost() && file.attempt(() -> action.test(open), storage::now);
+      return open != null && !isLost() && file.attempt(() -> action.test(open));
     }
   }
 }

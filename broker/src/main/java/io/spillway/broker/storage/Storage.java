@@ -53,7 +53,7 @@ public final class Storage implements AutoCloseable {
     diskFloor = new DiskFloor(reserve, clock, directory, settings.diskFloor(), this::stores);
     spill =
         new SpillFiles(platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor);
-    scratch = new ScratchFile(platform.disk(), spillDirectory.resolve("lookup"), 2 * cachePages);
+    scratch = new ScratchFile(platform, spillDirectory.resolve("lookup"), 2 * cachePages);
     var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
     MessageStore opened = null;
     boolean complete = false;

@@ -87,11 +87,11 @@ final class DeadLetters {
   /** A message stays if it has attempts left, has expired, or is a dead letter already. */
   private boolean isDead(InFlightMessage delivered, ClientRedelivery policy) {
     MessageQueue queue = delivered.queue();
+    String deadLetterQueue = queue.settings().deadLetterQueue();
     return delivered.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
         && !queue.isDeleted()
         && !delivered.entry().hasExpired(storage.now())
-        && !queue.equals(
-            destinations.find(Destinations.plainName(queue.settings().deadLetterQueue())));
+        && !queue.equals(destinations.find(Destinations.plainName(deadLetterQueue)));
   }
 
   private void moveInBatches(List<InFlightMessage> dead, ClientRedelivery policy) {
@@ -187,15 +187,16 @@ final class DeadLetters {
             : null;
     QueueDescription found = subscription == null ? null : subscription.description();
     // The name may since have been given to a subscription to another topic.
+    String topic = letter.destination().name();
     return found != null
             && user.manages(found)
-            && DestinationPattern.of(found.name()).matches(letter.destination().name())
+            && DestinationPattern.of(found.name()).matches(topic)
         ? subscription
         : null;
   }
 
   /** Returns a dead letter as it was sent, but with no expiry, which may well have passed. */
-  static EncodedMessage revived(EncodedMessage letter) {
+  static EncodedMessage asOriginallySent(EncodedMessage letter) {
     boolean expiredBeforeItWasDue =
         letter.property(EXPIRATION) instanceof Long expiration
             && expiration != 0

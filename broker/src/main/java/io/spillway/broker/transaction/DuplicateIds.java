@@ -62,7 +62,7 @@ public final class DuplicateIds implements AutoCloseable {
   private long lastOwner;
   private long capacity;
   private long measuredAtMillis;
-  private long warnedOf;
+  private long forgottenWhenWarned;
 
   /** The ids that one send or transaction has used, which count only if it commits. */
   static final class Claims {
@@ -103,12 +103,9 @@ public final class DuplicateIds implements AutoCloseable {
     DuplicateId id = DuplicateId.of(destination, requireNonNull(message.duplicateId()));
     var isNew = new AtomicBoolean();
     // Until the first sender's outcome is known, neither dropping nor keeping this one is safe.
+    String obstacle = "Another transaction is sending a message with the same duplicate id";
     waiter.until(
-        SendWaiter.Resource.DUPLICATE_ID,
-        wait ->
-            tryClaim(claims, id, isNew)
-                ? null
-                : "Another transaction is sending a message with the same duplicate id");
+        SendWaiter.Resource.DUPLICATE_ID, wait -> tryClaim(claims, id, isNew) ? null : obstacle);
     if (!isNew.get()) {
       destinations.count(
           MessageEvent.DROPPED, destination, 1, "Its duplicate id had been sent before.");
@@ -217,9 +214,9 @@ public final class DuplicateIds implements AutoCloseable {
     long affordable = (storage.diskFloor().freeBytes() - settings.diskFloor()) / DISK_BYTES_PER_ID;
     long least = Math.max(MIN_IDS, 2L * settings.duplicateIdWindow());
     capacity = Math.max(least, Math.min(affordable, maxCapacity()));
-    if (ids.forgottenEarly() != warnedOf) {
-      warnedOf = ids.forgottenEarly();
-      tooMany.log(now, warnedOf, settings.duplicateIdWindow(), ids.size());
+    if (ids.forgottenEarly() != forgottenWhenWarned) {
+      forgottenWhenWarned = ids.forgottenEarly();
+      tooMany.log(now, forgottenWhenWarned, settings.duplicateIdWindow(), ids.size());
     }
   }
 

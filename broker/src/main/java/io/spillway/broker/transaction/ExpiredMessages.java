@@ -100,7 +100,7 @@ public final class ExpiredMessages {
     for (MessageQueue queue : destinations.expiryQueues()) {
       if (mayDrop(queue)
           && queue.statistics().bytes() > bytesKeptAtFloor
-          && storage.diskFloor().isInTheWay()) {
+          && storage.diskFloor().isBlockingSends()) {
         dropSome(queue);
       }
     }

@@ -324,9 +324,10 @@ final class LargeTransaction {
   }
 
   private List<IndexEntry> nextHeld(MessageQueue queue, StorageTier tier) {
+    long fromKey = releasedTo.getOrDefault(tier, 0L);
     return storage
         .store(tier)
-        .transactionRows(id, queue.id(), true, releasedTo.getOrDefault(tier, 0L), ROWS_PER_READ)
+        .transactionRows(id, queue.id(), true, fromKey, ROWS_PER_READ)
         .stream()
         .takeWhile(row -> row.queueId() == queue.id())
         .map(TransactionIndex.Row::entry)

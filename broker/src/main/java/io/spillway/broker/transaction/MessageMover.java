@@ -57,7 +57,7 @@ public final class MessageMover {
           MessageQueue origin = DeadLetters.originOf(letter, user, router.destinations());
           return origin == null
               ? null
-              : RoutedMessage.of(DeadLetters.revived(letter), List.of(origin));
+              : RoutedMessage.of(DeadLetters.asOriginallySent(letter), List.of(origin));
         });
   }
 

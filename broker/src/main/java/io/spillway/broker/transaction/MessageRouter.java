@@ -45,7 +45,7 @@ public final class MessageRouter {
   /** Returns an empty unit of work, whose sends go through this router. */
   public UnitOfWork newUnitOfWork() {
     var pending = new PendingWork(storage, destinations.registry(), settings, budgets);
-    return new UnitOfWork(this, storage, pending, duplicateIds, acknowledger, prepareCredit);
+    return new UnitOfWork(this, pending, duplicateIds, prepareCredit);
   }
 
   public Acknowledger acknowledger() {

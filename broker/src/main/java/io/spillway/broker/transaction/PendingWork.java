@@ -186,11 +186,9 @@ final class PendingWork {
 
   void checkIntact() {
     if (failure != null) {
+      String message = "The transaction could not be written, and can only be rolled back. ";
       throw new BrokerException(
-          BrokerException.Reason.UNAVAILABLE,
-          "The transaction could not be written, and can only be rolled back. "
-              + failure.getMessage(),
-          failure);
+          BrokerException.Reason.UNAVAILABLE, message + failure.getMessage(), failure);
     }
   }
 }

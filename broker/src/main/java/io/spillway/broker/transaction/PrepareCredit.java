@@ -21,9 +21,9 @@ final class PrepareCredit {
 
   /** Tells whether a prepare may write so many bytes. */
   boolean admit(long bytes) {
-    boolean roomy = floor.admitOptionalWrite(bytes);
+    boolean hasRoom = floor.admitOptionalWrite(bytes);
     synchronized (this) {
-      if (roomy) {
+      if (hasRoom) {
         borrowed = 0;
       } else if (borrowed < limit) {
         borrowed += bytes;

@@ -47,17 +47,18 @@ final class Receipts {
   }
 
   void add(Receipt receipt) {
-    Receipt kept =
-        receipt instanceof InFlightMessage whole
-                && whole.tier() != StorageTier.MEMORY
-                && !hasRoomForBody(whole)
-            ? MessagePointer.inPlaceOf(whole)
-            : receipt;
+    Receipt kept = receipt;
+    if (receipt instanceof InFlightMessage whole && !keepsBody(whole)) {
+      kept = MessagePointer.inPlaceOf(whole);
+    }
     held.add(kept);
     count(kept.cost());
   }
 
-  private boolean hasRoomForBody(InFlightMessage whole) {
+  private boolean keepsBody(InFlightMessage whole) {
+    if (whole.tier() == StorageTier.MEMORY) {
+      return true; // No store has it.
+    }
     return bytes + whole.cost() <= settings.largeTransactionSize() / 2
         && budget.fitsInHalf(whole.cost())
         && !MemoryBudget.isHumongous(whole.cost())

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SendWaiter {
   private static final int MAX_WAITING = 8192;
-  private static final Semaphore ALL_PLACES = new Semaphore(MAX_WAITING);
+  private static final Semaphore ALL_PERMITS = new Semaphore(MAX_WAITING);
   private static final AtomicLong LAST_TICKET = new AtomicLong();
 
   /** What a call may have to wait for, and how often it tries again if nothing wakes it. */
@@ -41,7 +41,7 @@ public final class SendWaiter {
     }
   }
 
-  private final Semaphore places;
+  private final Semaphore permits;
   private final Duration timeout;
   private final Set<Wait> waits = ConcurrentHashMap.newKeySet(1);
   private final @Nullable SendWaiter parent;
@@ -54,18 +54,18 @@ public final class SendWaiter {
 
   /** Makes a waiter that blocks, and that any number of threads may share. */
   public SendWaiter(Duration timeout) {
-    this(timeout, ALL_PLACES, null);
+    this(timeout, ALL_PERMITS, null);
   }
 
-  SendWaiter(Duration timeout, Semaphore places, @Nullable SendWaiter parent) {
+  SendWaiter(Duration timeout, Semaphore permits, @Nullable SendWaiter parent) {
     this.timeout = timeout;
-    this.places = places;
+    this.permits = permits;
     this.parent = parent;
   }
 
   /** Returns a waiter for one network call at a time, which is aborted along with this one. */
   public SendWaiter nonBlocking() {
-    return new SendWaiter(timeout, places, this);
+    return new SendWaiter(timeout, permits, this);
   }
 
   /** Ends every wait, now and from now on. */
@@ -116,7 +116,7 @@ public final class SendWaiter {
             ? earlier
             : new Wait(resource, earlier != null ? earlier.startedNanos : System.nanoTime());
     try {
-      for (String obstacle = wait.make(attempt); obstacle != null; obstacle = wait.make(attempt)) {
+      for (String obstacle = wait.run(attempt); obstacle != null; obstacle = wait.run(attempt)) {
         CompletableFuture<Boolean> ready = wait.prepareToWait(obstacle);
         if (parent != null) {
           setSuspended(wait);
@@ -151,7 +151,7 @@ public final class SendWaiter {
     private volatile @Nullable Thread attempting;
     private @Nullable String obstacle;
     private volatile boolean interrupted;
-    private boolean placed;
+    private boolean hasPermit;
 
     private Wait(Resource resource, long startedNanos) {
       this.resource = resource;
@@ -167,7 +167,7 @@ public final class SendWaiter {
       lines.add(queue);
     }
 
-    private @Nullable String make(Function<Wait, @Nullable String> attempt) {
+    private @Nullable String run(Function<Wait, @Nullable String> attempt) {
       woken = woken.isDone() ? new CompletableFuture<>() : woken;
       attempting = Thread.currentThread();
       try {
@@ -200,8 +200,8 @@ public final class SendWaiter {
       if (interrupted || Thread.currentThread().isInterrupted()) {
         throw interruption(cause);
       }
-      placed = placed || places.tryAcquire();
-      if (!placed) {
+      hasPermit = hasPermit || permits.tryAcquire();
+      if (!hasPermit) {
         throw BrokerErrors.noRoom(
             cause + " and " + MAX_WAITING + " other calls are waiting for room already.");
       }
@@ -212,8 +212,8 @@ public final class SendWaiter {
     private void end() {
       root().waits.remove(this);
       lines.forEach(queue -> queue.quota().leaveLine(ticket));
-      if (placed) {
-        places.release();
+      if (hasPermit) {
+        permits.release();
       }
     }
   }

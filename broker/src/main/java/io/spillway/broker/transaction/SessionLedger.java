@@ -111,12 +111,9 @@ public final class SessionLedger {
               .putLong(number)
               .putLong(progress().failed())
               .array();
-      return RoutedMessage.of(
-          new MessageBuilder(Address.queue("-"))
-              .persistent(true)
-              .correlationIdBytes(fields)
-              .build(),
-          List.of(stamps));
+      var stamp =
+          new MessageBuilder(Address.queue("-")).persistent(true).correlationIdBytes(fields);
+      return RoutedMessage.of(stamp.build(), List.of(stamps));
     }
 
     private synchronized void note(long newlyDone, long newlyFailed) {

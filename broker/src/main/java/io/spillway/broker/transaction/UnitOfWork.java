@@ -34,7 +34,10 @@ public final class UnitOfWork {
   private long prepareBytes;
   private boolean droppedDuplicate;
   private boolean stamped;
+
+  /** Set when a remote consumer's messages were held although there was no room for them. */
   private volatile boolean overfull;
+
   private volatile boolean lost;
   private volatile boolean restored;
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
@@ -46,16 +49,14 @@ public final class UnitOfWork {
 
   UnitOfWork(
       MessageRouter router,
-      Storage storage,
       PendingWork pending,
       DuplicateIds duplicateIds,
-      Acknowledger acknowledger,
       PrepareCredit prepareCredit) {
     this.router = router;
-    this.storage = storage;
+    this.storage = router.storage();
     this.pending = pending;
     this.duplicateIds = duplicateIds;
-    this.acknowledger = acknowledger;
+    this.acknowledger = router.acknowledger();
     this.prepareCredit = prepareCredit;
   }
 

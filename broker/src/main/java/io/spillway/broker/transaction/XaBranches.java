@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -111,15 +110,11 @@ public final class XaBranches {
     return id;
   }
 
-  /** Returns the branches that are prepared, or were decided by hand and are not yet forgotten. */
-  public List<Xid> inDoubt() throws XAException {
-    return inDoubt(branch -> true);
-  }
-
-  private List<Xid> inDoubt(Predicate<XaBranch> wanted) throws XAException {
+  /** Returns a user's branches that are prepared, or decided by hand and not yet forgotten. */
+  private List<Xid> inDoubt(User user) throws XAException {
     checkOpen();
     return branches.values().stream()
-        .filter(wanted.and(XaBranch::isInDoubt))
+        .filter(branch -> branch.isFor(user) && branch.isInDoubt())
         .<Xid>map(XaBranch::xid)
         .toList();
   }
@@ -183,7 +178,7 @@ public final class XaBranches {
 
       @Override
       public List<Xid> recover() throws XAException {
-        return inDoubt(branch -> branch.isFor(user));
+        return inDoubt(user);
       }
     };
   }
