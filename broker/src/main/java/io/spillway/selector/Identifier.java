@@ -115,12 +115,12 @@ public final class Identifier {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Identifier that && name.equals(that.name);
+    return other instanceof Identifier that && name().equals(that.name());
   }
 
   @Override
   public int hashCode() {
-    return name.hashCode();
+    return name().hashCode();
   }
 
   @Override
