@@ -57,15 +57,10 @@ public final class Demo {
   /** Runs a {@link DemoWorker} until it ends or has passed a count, and returns its last count. */
   private long watch(String job, long killAt) throws IOException, InterruptedException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    String classPath = System.getProperty("java.class.path");
+    String main = DemoWorker.class.getName();
     Process worker =
-        new ProcessBuilder(
-                java,
-                "-Xmx" + HEAP,
-                "-cp",
-                System.getProperty("java.class.path"),
-                DemoWorker.class.getName(),
-                job,
-                directory.toString())
+        new ProcessBuilder(java, "-Xmx" + HEAP, "-cp", classPath, main, job, directory.toString())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     var progress = new DemoProgress(directory, target);

@@ -91,7 +91,7 @@ class BadHttpRequestTest extends HttpFixture {
   void noPathLeadsOutOfTheConsole() throws Exception {
     serve("");
     for (String path :
-        List.of("/../Site.class", "/js/../index.html", "/%2e%2e/x.js", "/js", "/no.js")) {
+        List.of("/../RequestHandler.class", "/js/../index.html", "/%2e%2e/x.js", "/js", "/no.js")) {
       get(path).isRefused(404, path);
     }
     assertThat(get("/").header("Content-Security-Policy"))

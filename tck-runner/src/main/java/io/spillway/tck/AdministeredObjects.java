@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The TCK's porting class: where its tests get factories and destinations. The TCK creates it by
- * name, so its state is static. Each lane loads a copy of its own.
+ * name, so its state is static. Each {@link TestEnvironment} loads a copy of its own.
  */
 public final class AdministeredObjects implements TSJMSObjectsInterface {
   private static final String DURABLE_FACTORY = "DURABLE_SUB_CONNECTION_FACTORY";
@@ -25,7 +25,7 @@ public final class AdministeredObjects implements TSJMSObjectsInterface {
   private static volatile @Nullable SpillwayConnectionFactory plain;
   private static volatile @Nullable SpillwayConnectionFactory withClientId;
 
-  /** Connects this lane's copy of the TCK to its broker, and starts the harness. */
+  /** Connects this copy of the TCK to its broker, and starts the harness. */
   public static void install(BrokerFixture broker, Properties properties) {
     SpillwayConnectionFactory durable = broker.newFactory();
     durable.setClientID("cts");

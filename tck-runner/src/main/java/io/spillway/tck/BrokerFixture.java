@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A throwaway broker, and the only class that knows how it is reached: by the system property
- * {@code tck.transport}, which is {@code vm}, {@code tcp} or {@code failover}. The TCK's lanes and
+ * {@code tck.transport}, which is {@code vm}, {@code tcp} or {@code failover}. The TCK runner and
  * the conformance suite both use it.
  */
 public final class BrokerFixture implements AutoCloseable {

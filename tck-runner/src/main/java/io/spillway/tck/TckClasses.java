@@ -48,8 +48,8 @@ record TckClasses(List<Path> roots) {
     List<TckTest> tests = new ArrayList<>();
     try (URLClassLoader loader = newLoader()) {
       for (String className : classNames) {
-        Class<?> type = loader.loadClass(className);
-        TestForm.of(type).testNames(type).forEach(name -> tests.add(new TckTest(className, name)));
+        var type = new TestClass(loader.loadClass(className));
+        type.testNames().forEach(name -> tests.add(new TckTest(className, name)));
       }
     }
     return tests;
@@ -78,7 +78,7 @@ record TckClasses(List<Path> roots) {
     return new IsolatingLoader(urls.toArray(new URL[0]));
   }
 
-  /** The TCK keeps state in static fields, which lanes must not share. */
+  /** The TCK keeps state in static fields, which parallel tests must not share. */
   private static final class IsolatingLoader extends URLClassLoader {
     IsolatingLoader(URL[] urls) {
       super(urls, TckClasses.class.getClassLoader());
@@ -86,7 +86,7 @@ record TckClasses(List<Path> roots) {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-      if (!name.startsWith("com.sun.ts.") && !name.equals(Lane.PORTING_CLASS)) {
+      if (!name.startsWith("com.sun.ts.") && !name.equals(TestEnvironment.PORTING_CLASS)) {
         return super.loadClass(name, resolve);
       }
       synchronized (getClassLoadingLock(name)) {

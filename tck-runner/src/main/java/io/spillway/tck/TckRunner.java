@@ -18,26 +18,15 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
 /** The program that {@code mvn verify} starts. It exits with 0 only if no test failed. */
-public final class TckRunner {
+record TckRunner(
+    TckClasses classes, Path outputDir, int lanes, Duration timeLimit, PrintStream console) {
   private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
   private static final int MAX_LANES = 64;
 
-  private final TckClasses classes;
-  private final Path outputDir;
-  private final int lanes;
-  private final Duration timeLimit;
-  private final PrintStream console;
-
-  TckRunner(
-      TckClasses classes, Path outputDir, int lanes, Duration timeLimit, PrintStream console) {
+  TckRunner {
     if (lanes < 1 || lanes > MAX_LANES) {
       throw new IllegalArgumentException("tck.lanes must be from 1 to " + MAX_LANES + ".");
     }
-    this.classes = classes;
-    this.outputDir = outputDir;
-    this.lanes = lanes;
-    this.timeLimit = timeLimit;
-    this.console = console;
   }
 
   /**
@@ -79,7 +68,7 @@ public final class TckRunner {
     }
     emptyDataDirs();
     console.printf("Running %d TCK tests in %d lanes.%n", tests.size(), lanes);
-    List<TestResult> results = runInLanes(tests);
+    List<TestResult> results = runInParallel(tests);
     Path report = outputDir.resolve("TEST-tck.xml");
     JunitXmlReport.write(results, report);
     long passed = results.stream().filter(result -> result.failure() == null).count();
@@ -99,13 +88,13 @@ public final class TckRunner {
     }
   }
 
-  private List<TestResult> runInLanes(List<TckTest> tests) throws Exception {
+  private List<TestResult> runInParallel(List<TckTest> tests) throws Exception {
     var waiting = new ConcurrentLinkedQueue<>(tests);
-    Callable<List<TestResult>> lane = () -> drain(waiting);
+    Callable<List<TestResult>> job = () -> drain(waiting);
     List<TestResult> results = new ArrayList<>();
     ExecutorService threads = Executors.newFixedThreadPool(lanes);
     try {
-      for (Future<List<TestResult>> done : threads.invokeAll(Collections.nCopies(lanes, lane))) {
+      for (Future<List<TestResult>> done : threads.invokeAll(Collections.nCopies(lanes, job))) {
         results.addAll(done.get());
       }
     } finally {
@@ -115,13 +104,14 @@ public final class TckRunner {
     return results;
   }
 
-  /** A failed test may leave messages or connections behind, so the next gets a new lane. */
+  /** A failed test may leave messages or connections behind, so the next gets a new broker. */
   private List<TestResult> drain(ConcurrentLinkedQueue<TckTest> waiting) throws Exception {
     List<TestResult> results = new ArrayList<>();
     while (!waiting.isEmpty()) {
-      try (Lane lane = new Lane(classes, Files.createTempDirectory(dataDirs(), "lane-"))) {
+      try (var environment =
+          new TestEnvironment(classes, Files.createTempDirectory(dataDirs(), "broker-"))) {
         for (TckTest test = waiting.poll(); test != null; test = waiting.poll()) {
-          TestResult result = lane.run(test, timeLimit);
+          TestResult result = environment.run(test, timeLimit);
           results.add(result);
           if (result.failure() != null) {
             console.println("FAILED " + test + "\n  " + result.summary());

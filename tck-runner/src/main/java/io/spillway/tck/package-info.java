@@ -1,7 +1,7 @@
 /**
  * Runs the Jakarta Messaging TCK's standalone tests, in either of their forms, against Spillway.
- * The tests mostly wait, so they are shared among lanes, each with its own broker and its own copy
- * of the TCK's classes.
+ * The tests mostly wait, so several threads (tck.lanes) run them, each with its own broker and its
+ * own copy of the TCK's classes.
  */
 @NullMarked
 package io.spillway.tck;

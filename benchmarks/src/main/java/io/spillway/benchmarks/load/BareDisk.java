@@ -36,7 +36,7 @@ public record BareDisk(FlowSettings settings, Duration counted) implements Load 
       long batchesPerFile = FILE_BYTES / randomBytes.length;
       long syncs = 0;
       Stopwatch writing = Stopwatch.start();
-      for (; writing.isBefore(counted); syncs++) {
+      for (; writing.nanos() < counted.toNanos(); syncs++) {
         if (syncs % batchesPerFile == 0) {
           file.position(0);
         }

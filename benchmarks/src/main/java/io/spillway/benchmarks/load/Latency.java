@@ -1,6 +1,5 @@
 package io.spillway.benchmarks.load;
 
-import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
@@ -31,7 +30,13 @@ public record Latency(double perSecond, Duration warmUp, Duration counted) imple
     threads.start(
         "consumer",
         () -> {
-          receive(consumer, numbered.checker(), schedule, clock);
+          NumberedMessages.Checker checker = numbered.checker();
+          for (long number = 0; number < schedule.messages(); number++) {
+            Message message = consumer.receive();
+            long atNanos = clock.nanos();
+            checker.expect(message, number);
+            schedule.arrived(number, atNanos);
+          }
           allArrived.countDown();
         });
     threads.start(
@@ -56,19 +61,5 @@ public record Latency(double perSecond, Duration warmUp, Duration counted) imple
         Measure.P50, schedule.microsAt(50),
         Measure.P99, schedule.microsAt(99),
         Measure.P999, schedule.microsAt(99.9));
-  }
-
-  private static void receive(
-      MessageConsumer consumer,
-      NumberedMessages.Checker checker,
-      SendSchedule schedule,
-      Stopwatch clock)
-      throws JMSException {
-    for (long number = 0; number < schedule.messages(); number++) {
-      Message message = consumer.receive();
-      long atNanos = clock.nanos();
-      checker.expect(message, number);
-      schedule.arrived(number, atNanos);
-    }
   }
 }

@@ -1,7 +1,5 @@
 package io.spillway.benchmarks.load;
 
-import java.time.Duration;
-
 /** Time since a moment. */
 record Stopwatch(long startNanos) {
   static Stopwatch start() {
@@ -18,9 +16,5 @@ record Stopwatch(long startNanos) {
 
   double perSecond(long count) {
     return count * 1e9 / nanos();
-  }
-
-  boolean isBefore(Duration time) {
-    return nanos() < time.toNanos();
   }
 }

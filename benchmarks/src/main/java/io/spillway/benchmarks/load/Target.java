@@ -1,7 +1,6 @@
 package io.spillway.benchmarks.load;
 
 import io.spillway.benchmarks.provider.Provider;
-import jakarta.jms.ConnectionFactory;
 import java.io.File;
 import java.io.Serializable;
 
@@ -13,8 +12,9 @@ import java.io.Serializable;
 public record Target(Provider provider, File data, int port) implements Serializable {
   /** Reaches the broker, starting it if it is embedded. A JVM does this once. */
   Clients open() throws Exception {
-    ConnectionFactory factory =
-        port == Provider.IN_PROCESS ? provider.embed(data.toPath()) : provider.connect(port);
-    return new Clients(factory);
+    return new Clients(
+        port == Provider.IN_PROCESS
+            ? provider.embed(data.toPath())
+            : provider.connect(Provider.loopback(port)));
   }
 }

@@ -50,12 +50,7 @@ public enum Provider {
     }
   }
 
-  /** Returns a factory for the broker that listens on a loopback port. */
-  public ConnectionFactory connect(int port) {
-    return connect(loopback(port));
-  }
-
-  private ConnectionFactory connect(String url) {
+  public ConnectionFactory connect(String url) {
     return switch (this) {
       case SPILLWAY -> new SpillwayConnectionFactory(url);
       case CLASSIC -> Classic.connect(url);
@@ -64,7 +59,7 @@ public enum Provider {
     };
   }
 
-  static String loopback(int port) {
+  public static String loopback(int port) {
     return "tcp://127.0.0.1:" + port;
   }
 

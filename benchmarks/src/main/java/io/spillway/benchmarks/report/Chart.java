@@ -2,11 +2,6 @@ package io.spillway.benchmarks.report;
 
 import io.spillway.benchmarks.load.Measure;
 import io.spillway.benchmarks.provider.Provider;
-import java.io.StringWriter;
-import java.util.List;
-import javax.xml.stream.XMLOutputFactory;
-import javax.xml.stream.XMLStreamException;
-import javax.xml.stream.XMLStreamWriter;
 
 /** The results as SVG: a group of bars for each row of the table, each group on its own scale. */
 public final class Chart {
@@ -19,45 +14,28 @@ public final class Chart {
   private static final int BAR_HEIGHT = 12;
   private static final int GAP = 14;
 
-  private final XMLStreamWriter svg;
+  private final StringBuilder shapes = new StringBuilder();
 
-  private Chart(XMLStreamWriter svg) {
-    this.svg = svg;
-  }
+  private Chart() {}
 
   public static String of(Results results) {
-    var text = new StringWriter();
-    try {
-      new Chart(XMLOutputFactory.newFactory().createXMLStreamWriter(text))
-          .draw(
-              results.rows().stream()
-                  .filter(row -> row.measure().better() != Measure.Better.NEITHER)
-                  .toList());
-    } catch (XMLStreamException e) {
-      throw new IllegalStateException("The chart cannot be drawn.", e);
-    }
-    return text.toString();
-  }
-
-  private void draw(List<Row> rows) throws XMLStreamException {
-    int height = 2 * MARGIN + rows.stream().mapToInt(Chart::heightOf).sum();
-    open("svg", "width", WIDTH, "height", height, "font-family", "sans-serif", "font-size", 12);
-    svg.writeDefaultNamespace("http://www.w3.org/2000/svg");
-    rectangle(0, 0, WIDTH, height, "white");
+    var chart = new Chart();
     int top = MARGIN;
-    for (Row row : rows) {
-      drawGroup(row, top);
-      top += heightOf(row);
+    for (Row row : results.rows()) {
+      if (row.measure().better() != Measure.Better.NEITHER) {
+        chart.drawGroup(row, top);
+        top += Math.max(2, row.samples().size() + row.failed().size()) * LINE + GAP;
+      }
     }
-    close();
-    svg.close();
+    return """
+        <svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" font-family="sans-serif" font-size="12">
+        <rect width="100%%" height="100%%" fill="white"/>
+        %s</svg>
+        """
+        .formatted(WIDTH, top + MARGIN, chart.shapes);
   }
 
-  private static int heightOf(Row row) {
-    return Math.max(2, row.samples().size() + row.failed().size()) * LINE + GAP;
-  }
-
-  private void drawGroup(Row row, int top) throws XMLStreamException {
+  private void drawGroup(Row row, int top) {
     String better = row.measure().better() == Measure.Better.HIGHER ? "higher" : "lower";
     text(MARGIN, top, "font-weight", "bold", row.workload());
     text(MARGIN, top + LINE, "fill", "#555", row.measure().label() + " (" + better + " is better)");
@@ -66,12 +44,10 @@ public final class Chart {
     for (Provider provider : Provider.values()) {
       Sample sample = row.samples().get(provider);
       if (sample != null || row.failed().contains(provider)) {
-        long width =
-            sample == null || longest == 0
-                ? 0
-                : Math.round(LONGEST_BAR * sample.median() / longest);
+        double share = sample == null || longest == 0 ? 0 : sample.median() / longest;
+        long width = Math.round(LONGEST_BAR * share);
         text(NAMES_END, y, "text-anchor", "end", provider.title());
-        rectangle(BARS_START, y, width, BAR_HEIGHT, colourOf(provider));
+        bar(y, width, colourOf(provider));
         String figure = sample == null ? "failed" : Sample.format(sample.median());
         text(BARS_START + width + 6, y, "fill", "#222", figure);
         y += LINE;
@@ -89,29 +65,16 @@ public final class Chart {
     };
   }
 
-  private void rectangle(int x, int y, long width, int height, String colour)
-      throws XMLStreamException {
-    open("rect", "x", x, "y", y, "width", width, "height", height, "fill", colour);
-    close();
+  private void bar(int top, long width, String colour) {
+    shapes.append(
+        "<rect x='%s' y='%s' width='%s' height='%s' fill='%s'/>\n"
+            .formatted(BARS_START, top, width, BAR_HEIGHT, colour));
   }
 
-  private void text(long x, int top, String attribute, String value, String words)
-      throws XMLStreamException {
-    open("text", "x", x, "y", top + BAR_HEIGHT - 2, attribute, value);
-    svg.writeCharacters(words);
-    close();
-  }
-
-  /** Starts an element, given each attribute's name and then its value. */
-  private void open(String element, Object... attributes) throws XMLStreamException {
-    svg.writeStartElement(element);
-    for (int i = 0; i < attributes.length; i += 2) {
-      svg.writeAttribute(attributes[i].toString(), attributes[i + 1].toString());
-    }
-  }
-
-  private void close() throws XMLStreamException {
-    svg.writeEndElement();
-    svg.writeCharacters("\n");
+  /** The words are the benchmark's own names and figures, so they need no escaping. */
+  private void text(long x, int top, String attribute, String value, String words) {
+    shapes.append(
+        "<text x='%s' y='%s' %s='%s'>%s</text>\n"
+            .formatted(x, top + BAR_HEIGHT - 2, attribute, value, words));
   }
 }

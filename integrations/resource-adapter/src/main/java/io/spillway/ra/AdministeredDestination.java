@@ -25,11 +25,7 @@ public abstract sealed class AdministeredDestination implements Destination, Ser
   }
 
   public void setDestinationName(@Nullable String destinationName) {
-    // A container may set both names, and the one that was left out must not undo the other.
-    String given = PropertyText.text(destinationName);
-    if (given != null) {
-      name = given;
-    }
+    name = PropertyText.textOr(destinationName, name);
   }
 
   /** The same as {@code destinationName}, by the name that Payara gives it. */

@@ -1,8 +1,8 @@
 package io.spillway.ra;
 
-import io.spillway.ra.connect.BrokerAccess;
+import io.spillway.ra.connect.AdapterContext;
 import io.spillway.ra.connect.BrokerProperties;
-import io.spillway.ra.connect.Brokers;
+import io.spillway.ra.connect.ConnectionFactories;
 import io.spillway.ra.connect.Login;
 import io.spillway.ra.connect.PropertyText;
 import io.spillway.ra.connect.RecoveryResource;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * to {@link #stop}. Safe for several threads.
  */
 public final class SpillwayResourceAdapter extends BrokerProperties
-    implements ResourceAdapter, BrokerAccess {
+    implements ResourceAdapter, AdapterContext {
   private static final long serialVersionUID = 1L;
 
   /** What exists between start and stop. */
@@ -41,24 +41,24 @@ public final class SpillwayResourceAdapter extends BrokerProperties
   private record Endpoint(MessageEndpointFactory factory, ActivationSpec spec) {}
 
   private transient volatile @Nullable Running running;
-  private transient @Nullable Brokers brokers;
+  private transient @Nullable ConnectionFactories factories;
 
   public SpillwayResourceAdapter() {}
 
   @Override
   public void start(BootstrapContext context) throws ResourceAdapterInternalException {
     synchronized (this) {
-      brokers = Brokers.closedByContainer();
+      factories = ConnectionFactories.closedByContainer();
     }
     try {
       refuseUnusableProperties();
       Login login = defaultLogin();
       if (login != null) {
-        Brokers.check(login);
+        ConnectionFactories.check(login);
         startIfEmbedded(login);
       }
     } catch (InvalidPropertyException | JMSException e) {
-      brokers().close();
+      factories().close();
       throw new ResourceAdapterInternalException("Spillway cannot start. " + e.getMessage(), e);
     }
     running = new Running(context.getWorkManager(), new ConcurrentHashMap<>());
@@ -81,7 +81,7 @@ public final class SpillwayResourceAdapter extends BrokerProperties
   private void startIfEmbedded(Login login) throws JMSException {
     if (login.isEmbedded()) {
       try {
-        brokers().connect(login).close();
+        factories().connect(login).close();
       } catch (JMSSecurityException e) {
         // The broker is running. With no user here, factories and beans bring their own.
         if (login.user() != null) {
@@ -98,7 +98,7 @@ public final class SpillwayResourceAdapter extends BrokerProperties
     if (stopped != null) {
       stopped.activations().values().forEach(Activation::stop);
     }
-    brokers().close();
+    factories().close();
   }
 
   @Override
@@ -138,7 +138,7 @@ public final class SpillwayResourceAdapter extends BrokerProperties
     List<RecoveryResource> resources = new ArrayList<>();
     for (ActivationSpec spec : specs) {
       if (spec instanceof SpillwayActivationSpec ours) {
-        var resource = new RecoveryResource(brokers(), ours.loginThrough(this));
+        var resource = new RecoveryResource(factories(), ours.loginThrough(this));
         if (resources.stream().noneMatch(resource::isSameRM)) {
           resources.add(resource);
         }
@@ -148,11 +148,11 @@ public final class SpillwayResourceAdapter extends BrokerProperties
   }
 
   @Override
-  public synchronized Brokers brokers() {
-    if (brokers == null) {
-      brokers = Brokers.closedByContainer();
+  public synchronized ConnectionFactories factories() {
+    if (factories == null) {
+      factories = ConnectionFactories.closedByContainer();
     }
-    return brokers;
+    return factories;
   }
 
   @Override

@@ -16,6 +16,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,13 +60,13 @@ class AdapterTest {
 
   @Test
   void credentialsAreInheritedOnlyForTheSameBroker() throws Exception {
-    var inherited = new Login("vm://a", "ann", "secret", null);
+    var inherited = new Login("vm://a", "ann", "secret", null, Map.of());
 
     assertThat(new SpillwayActivationSpec().loginOver(inherited)).isEqualTo(inherited);
     assertThat(
             Container.configure(new SpillwayActivationSpec(), "brokerURL=vm://b")
                 .loginOver(inherited))
-        .isEqualTo(new Login("vm://b", null, null, null));
+        .isEqualTo(new Login("vm://b", null, null, null, Map.of()));
     assertThat(inherited.toString()).doesNotContain("secret");
   }
 

@@ -6,9 +6,9 @@ import org.springframework.boot.actuate.health.Health;
 
 /** The health indicator, in Boot 3's API. */
 final class Boot3HealthIndicator extends AbstractHealthIndicator {
-  private final BrokerAccess broker;
+  private final ManagedBroker broker;
 
-  Boot3HealthIndicator(BrokerAccess broker) {
+  Boot3HealthIndicator(ManagedBroker broker) {
     super("Spillway health check failed");
     this.broker = broker;
   }

@@ -6,9 +6,9 @@ import org.springframework.boot.health.contributor.Health;
 
 /** The health indicator, in Boot 4's API. */
 final class Boot4HealthIndicator extends AbstractHealthIndicator {
-  private final BrokerAccess broker;
+  private final ManagedBroker broker;
 
-  Boot4HealthIndicator(BrokerAccess broker) {
+  Boot4HealthIndicator(ManagedBroker broker) {
     super("Spillway health check failed");
     this.broker = broker;
   }

@@ -1,6 +1,6 @@
 package io.spillway.spring;
 
-import io.spillway.spring.ActiveMqProperties.Property;
+import io.spillway.spring.ActiveMqStarterProperties.Property;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -10,7 +10,7 @@ import org.springframework.boot.context.properties.bind.Binder;
  * Finds the broker of an application that has no {@code spillway.broker-url}. It is embedded only
  * if nothing points at a server, because sends to a private broker succeed and reach nobody.
  */
-record BrokerLocation(Binder binder, ActiveMqProperties activeMq) {
+record BrokerLocation(Binder binder, ActiveMqStarterProperties activeMq) {
   static final String DEFAULT_EMBEDDED = "vm://localhost";
   private static final String DEFAULT_SERVER = "tcp://localhost:61616";
 
@@ -28,7 +28,8 @@ record BrokerLocation(Binder binder, ActiveMqProperties activeMq) {
     // Artemis's mode wins over its URL, which is how a test profile overrides production's.
     if (mode.equals(Optional.of(Mode.EMBEDDED))) {
       if (isSet("spring.activemq.broker-url")) {
-        throw ActiveMqProperties.conflict("spring.artemis.mode", "spring.activemq.broker-url");
+        throw ActiveMqStarterProperties.conflict(
+            "spring.artemis.mode", "spring.activemq.broker-url");
       }
       return embedded();
     }
@@ -51,14 +52,12 @@ record BrokerLocation(Binder binder, ActiveMqProperties activeMq) {
 
   private void refuseHostAndPort() {
     for (String key : new String[] {"host", "port"}) {
-      activeMq
-          .find(key, String.class)
-          .ifPresent(
-              found -> {
-                throw new IllegalArgumentException(
-                    "Property '%s' points at a server, but Boot does not read it. Set spillway.broker-url=tcp://HOST:PORT."
-                        .formatted(found.name()));
-              });
+      Optional<Property<String>> found = activeMq.find(key, String.class);
+      if (found.isPresent()) {
+        throw new IllegalArgumentException(
+            "Property '%s' points at a server, but Boot does not read it. Set spillway.broker-url=tcp://HOST:PORT."
+                .formatted(found.get().name()));
+      }
     }
   }
 

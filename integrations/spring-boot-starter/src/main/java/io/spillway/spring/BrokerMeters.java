@@ -32,7 +32,7 @@ final class BrokerMeters implements MeterBinder, AutoCloseable {
   private static final long PERIOD_SECONDS = 5;
   private static final Series HEALTHY = new Series(Metric.HEALTHY, List.of());
 
-  private final BrokerAccess broker;
+  private final ManagedBroker broker;
   private final Map<MeterRegistry, Map<Series, Meter>> registries = new HashMap<>();
   private final ScheduledExecutorService timer;
 
@@ -41,7 +41,7 @@ final class BrokerMeters implements MeterBinder, AutoCloseable {
 
   private boolean failing;
 
-  BrokerMeters(BrokerAccess broker) {
+  BrokerMeters(ManagedBroker broker) {
     this.broker = broker;
     var threads = new CustomizableThreadFactory("spillway-meters-");
     threads.setDaemon(true);

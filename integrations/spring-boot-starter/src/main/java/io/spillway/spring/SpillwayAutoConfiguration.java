@@ -42,32 +42,33 @@ public final class SpillwayAutoConfiguration {
   }
 
   @Bean
-  BrokerAccess spillwayBrokerAccess(SpillwayProperties properties, ListableBeanFactory beans) {
+  ManagedBroker spillwayBrokerAccess(SpillwayProperties properties, ListableBeanFactory beans) {
     ActiveMqBeans.check(beans, properties.hasOwnUrl());
-    return new BrokerAccess(properties);
+    return new ManagedBroker(properties);
   }
 
   /** Chooses as Boot does for its own starters: JTA, else a pool, else a cache. */
   @Bean
   ConnectionFactory jmsConnectionFactory(
-      BrokerAccess broker,
+      ManagedBroker broker,
       SpillwayProperties properties,
       ObjectProvider<XAConnectionFactoryWrapper> jta,
       ConfigurableEnvironment environment)
       throws Exception {
     XAConnectionFactoryWrapper enlisting = jta.getIfAvailable();
-    ConnectionFactory factory =
-        enlisting != null
-            ? enlisting.wrapConnectionFactory(broker.factory())
-            : properties
-                .pool()
-                .map(settings -> PooledFactory.over(broker.factory(), settings))
-                .orElseGet(() -> cachedIfWanted(broker, Binder.get(environment)));
-    properties.reportUnused();
+    ConnectionFactory factory;
+    if (enlisting != null) {
+      factory = enlisting.wrapConnectionFactory(broker.factory());
+    } else if (properties.activeMq().wantsPool()) {
+      factory = PooledFactory.over(broker.factory(), properties.activeMq());
+    } else {
+      factory = cachedIfWanted(broker, Binder.get(environment));
+    }
+    properties.activeMq().reportUnused(); // Only now have all the others been read.
     return factory;
   }
 
-  private static ConnectionFactory cachedIfWanted(BrokerAccess broker, Binder binder) {
+  private static ConnectionFactory cachedIfWanted(ManagedBroker broker, Binder binder) {
     // An embedded connection costs nothing to open, and a cached one would keep the JVM running.
     // But a cached consumer keeps its subscription between receives, which changes what it gets.
     boolean consumers = binder.bind("spring.jms.cache.consumers", Boolean.class).orElse(false);
@@ -90,7 +91,7 @@ public final class SpillwayAutoConfiguration {
   static final class Boot3Health {
     @Bean
     @ConditionalOnMissingBean(name = "spillwayHealthIndicator")
-    Boot3HealthIndicator spillwayHealthIndicator(BrokerAccess broker) {
+    Boot3HealthIndicator spillwayHealthIndicator(ManagedBroker broker) {
       return new Boot3HealthIndicator(broker);
     }
   }
@@ -101,7 +102,7 @@ public final class SpillwayAutoConfiguration {
   static final class Boot4Health {
     @Bean
     @ConditionalOnMissingBean(name = "spillwayHealthIndicator")
-    Boot4HealthIndicator spillwayHealthIndicator(BrokerAccess broker) {
+    Boot4HealthIndicator spillwayHealthIndicator(ManagedBroker broker) {
       return new Boot4HealthIndicator(broker);
     }
   }

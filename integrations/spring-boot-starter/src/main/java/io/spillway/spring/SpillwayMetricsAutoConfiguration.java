@@ -8,12 +8,12 @@ import org.springframework.context.annotation.Bean;
 /** Gives the embedded broker's metrics to Micrometer, if the application has it. */
 @AutoConfiguration(after = SpillwayAutoConfiguration.class)
 @ConditionalOnClass(name = "io.micrometer.core.instrument.binder.MeterBinder")
-@ConditionalOnBean(BrokerAccess.class)
+@ConditionalOnBean(ManagedBroker.class)
 public final class SpillwayMetricsAutoConfiguration {
   SpillwayMetricsAutoConfiguration() {}
 
   @Bean
-  BrokerMeters spillwayMeters(BrokerAccess broker) {
+  BrokerMeters spillwayMeters(ManagedBroker broker) {
     return new BrokerMeters(broker);
   }
 }

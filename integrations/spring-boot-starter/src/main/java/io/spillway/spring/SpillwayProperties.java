@@ -8,7 +8,6 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,13 +33,13 @@ final class SpillwayProperties {
   private final ConfigurableEnvironment environment;
   private final Binder binder;
   private final PropertyReader reader;
-  private final ActiveMqProperties activeMq;
+  private final ActiveMqStarterProperties activeMq;
 
   SpillwayProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
     this.binder = Binder.get(environment);
     this.reader = new PropertyReader(binder);
-    this.activeMq = new ActiveMqProperties(environment);
+    this.activeMq = new ActiveMqStarterProperties(environment);
   }
 
   /** The name under which a setting is documented, such as {@code spillway.memory-limit}. */
@@ -55,7 +54,7 @@ final class SpillwayProperties {
     if (hasOwnUrl()) {
       reader.read(PREFIX + URL, factory::setBrokerURL);
     } else {
-      ActiveMqProperties.Property<String> url = new BrokerLocation(binder, activeMq).url();
+      var url = new BrokerLocation(binder, activeMq).url();
       PropertyReader.apply(url.name(), url.value(), factory::setBrokerURL);
       if (BrokerUrl.parse(url.value()).isEmbedded()) {
         activeMq.applyEmbeddedSettings(factory);
@@ -88,13 +87,8 @@ final class SpillwayProperties {
     return !hasOwnUrl() || (!activeMq.has(URL) && factory.getUser() == null);
   }
 
-  Optional<PoolSettings> pool() {
-    return PoolSettings.of(activeMq);
-  }
-
-  /** Logs the ActiveMQ properties that have no effect, once all the others have been read. */
-  void reportUnused() {
-    activeMq.reportUnused();
+  ActiveMqStarterProperties activeMq() {
+    return activeMq;
   }
 
   /**
@@ -116,16 +110,13 @@ final class SpillwayProperties {
           String key = keyOf(name, source instanceof SystemEnvironmentPropertySource);
           if (key != null && ofListener.contains(key.toLowerCase(Locale.ROOT))) {
             throw new IllegalArgumentException(
-                "Property "
-                    + Printable.quote(name)
-                    + " is for a server. To reach one, set spillway.broker-url=tcp://HOST:PORT.");
+                "Property %s is for a server. To reach one, set spillway.broker-url=tcp://HOST:PORT."
+                    .formatted(Printable.quote(name)));
           }
           if (key != null && done.add(isQualified(key) ? key : key.toLowerCase(Locale.ROOT))) {
-            String text = String.valueOf(source.getProperty(name));
-            PropertyReader.apply(
-                name,
-                String.valueOf(placeholders.resolvePlaceholders(text)),
-                value -> factory.set(key, value));
+            Object value =
+                placeholders.resolvePlaceholders(String.valueOf(source.getProperty(name)));
+            PropertyReader.apply(name, String.valueOf(value), text -> factory.set(key, text));
           }
         }
       }

@@ -1,6 +1,7 @@
 package io.spillway.spring;
 
 import jakarta.jms.ConnectionFactory;
+import java.util.Objects;
 import org.springframework.core.InfrastructureProxy;
 import org.springframework.jms.connection.CachingConnectionFactory;
 
@@ -13,15 +14,13 @@ import org.springframework.jms.connection.CachingConnectionFactory;
  */
 final class TransactionSharingCache extends CachingConnectionFactory
     implements InfrastructureProxy {
-  private final ConnectionFactory target;
 
   TransactionSharingCache(ConnectionFactory target) {
     super(target);
-    this.target = target;
   }
 
   @Override
   public Object getWrappedObject() {
-    return target;
+    return Objects.requireNonNull(getTargetConnectionFactory());
   }
 }

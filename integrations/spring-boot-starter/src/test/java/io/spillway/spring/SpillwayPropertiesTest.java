@@ -9,6 +9,7 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.spillway.jms.SpillwayConnectionFactory;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -36,8 +37,10 @@ class SpillwayPropertiesTest {
     Arrays.stream(sources).forEach(environment.getPropertySources()::addLast);
     var properties = new SpillwayProperties(environment);
     Reference reference = properties.newFactory().getReference();
-    properties.pool();
-    properties.reportUnused();
+    if (properties.activeMq().wantsPool()) {
+      PooledFactory.over(new SpillwayConnectionFactory(), properties.activeMq());
+    }
+    properties.activeMq().reportUnused();
     return Collections.list(reference.getAll()).stream()
         .collect(Collectors.toMap(RefAddr::getType, RefAddr::getContent));
   }
@@ -154,7 +157,7 @@ class SpillwayPropertiesTest {
   void thoseOfItsPropertiesThatHaveNoEffectAreLoggedWithoutTheirValues() {
     var log = new ListAppender<ILoggingEvent>();
     log.start();
-    var logger = (Logger) LoggerFactory.getLogger(ActiveMqProperties.class);
+    var logger = (Logger) LoggerFactory.getLogger(ActiveMqStarterProperties.class);
     logger.setLevel(Level.WARN); // Another test's application may have turned logging down.
     logger.addAppender(log);
     try {

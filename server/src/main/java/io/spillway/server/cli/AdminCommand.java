@@ -146,7 +146,7 @@ final class AdminCommand {
               }
               return done;
             },
-            AdminViews.outcome(verb));
+            (done, out) -> AdminViews.outcome(verb, done, out));
     if (outcome.skipped() > 0) {
       return options.reportIncomplete(
           "Some messages were left. 'move' can take them to a named queue.");

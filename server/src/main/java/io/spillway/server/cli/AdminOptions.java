@@ -66,11 +66,9 @@ final class AdminOptions {
 
   /** Escapes everything beyond ASCII, since some of those characters can control a terminal. */
   private static String toJson(Object answer) {
+    var mapper = JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
     try {
-      return JsonMapper.builder()
-          .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-          .build()
-          .writeValueAsString(answer);
+      return mapper.writeValueAsString(answer);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -20,7 +20,6 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiConsumer;
 
 /** Shows the admin interface's answers to people. An id is text, so that it can be pasted. */
 final class AdminViews {
@@ -29,41 +28,39 @@ final class AdminViews {
   private AdminViews() {}
 
   static void overview(Overview info, PrintWriter out) {
-    Table table = new Table();
-    table
-        .row("Health", info.problem().isEmpty() ? "good" : info.problem())
-        .row("Up for", time(info.uptimeMillis()))
-        .row("Queues", info.queues())
-        .row("Messages", info.depth())
-        .row("Size", size(info.bytes()))
-        .row("In flight", info.inFlight())
-        .row("In a second", info.traffic().addedPerSecond())
-        .row("Out a second", info.traffic().removedPerSecond());
+    String floor = size(info.diskFloor()).text();
+    Table table =
+        new Table()
+            .row("Health", info.problem().isEmpty() ? "good" : info.problem())
+            .row("Up for", time(info.uptimeMillis()))
+            .row("Queues", info.queues())
+            .row("Messages", info.depth())
+            .row("Size", size(info.bytes()))
+            .row("In flight", info.inFlight())
+            .row("In a second", info.traffic().addedPerSecond())
+            .row("Out a second", info.traffic().removedPerSecond());
     withCounters(table, info.counters())
         .row("Connections", info.connections())
         .row("Consumers", info.consumers())
         .row("XA in doubt", info.branchesInDoubt())
         .row("Memory", size(info.memoryUsed()).text() + " of " + size(info.memoryLimit()).text())
-        .row(
-            "Disk free",
-            size(info.diskFree()).text() + ", with a floor of " + size(info.diskFloor()).text())
-        .printAsList(out);
+        .row("Disk free", size(info.diskFree()).text() + ", with a floor of " + floor)
+        .print(out);
   }
 
   static void queues(QueuePage page, PrintWriter out) {
-    Table table =
-        new Table()
-            .row(
-                "ID",
-                "NAME",
-                "DEPTH",
-                "IN FLIGHT",
-                "DELAYED",
-                "OLDEST",
-                "CONSUMERS",
-                "IN/S",
-                "OUT/S",
-                "STATE");
+    var table =
+        new Table(
+            "ID",
+            "NAME",
+            "DEPTH",
+            "IN FLIGHT",
+            "DELAYED",
+            "OLDEST",
+            "CONSUMERS",
+            "IN/S",
+            "OUT/S",
+            "STATE");
     for (QueueInfo info : page.queues()) {
       Finding first = info.diagnosis().get(0);
       table.row(
@@ -94,22 +91,25 @@ final class AdminViews {
   static void queue(QueueInfo info, PrintWriter out) {
     info.diagnosis().forEach(finding -> out.println(Printable.escape(finding.text())));
     out.println();
-    Table table = new Table().row("Name", nameOf(info)).row("Id", Long.toString(info.id()));
-    optional(table, "Client id", info.clientId());
-    optional(table, "Selector", info.selector());
-    table
-        .row("Depth", info.depth())
-        .row("Size", size(info.bytes()))
-        .row("In flight", info.inFlight())
-        .row("Delayed", info.delayed())
-        .row("In memory", info.inMemory() + " (" + size(info.bytesInMemory()).text() + ")")
-        .row("Spilled", size(info.bytesSpilled()))
-        .row("Watermarks", info.limits().lowWatermark() + " to " + info.limits().highWatermark())
-        .row("Oldest", time(info.oldestAgeMillis()))
-        .row("Consumers", info.consumers())
-        .row("In a second", info.traffic().addedPerSecond())
-        .row("Out a second", info.traffic().removedPerSecond());
-    withCounters(table, info.counters()).printAsList(out);
+    Table table =
+        new Table()
+            .row("Name", nameOf(info))
+            .row("Id", Long.toString(info.id()))
+            .rowIfSet("Client id", info.clientId())
+            .rowIfSet("Selector", info.selector())
+            .row("Depth", info.depth())
+            .row("Size", size(info.bytes()))
+            .row("In flight", info.inFlight())
+            .row("Delayed", info.delayed())
+            .row("In memory", info.inMemory() + " (" + size(info.bytesInMemory()).text() + ")")
+            .row("Spilled", size(info.bytesSpilled()))
+            .row(
+                "Watermarks", info.limits().lowWatermark() + " to " + info.limits().highWatermark())
+            .row("Oldest", time(info.oldestAgeMillis()))
+            .row("Consumers", info.consumers())
+            .row("In a second", info.traffic().addedPerSecond())
+            .row("Out a second", info.traffic().removedPerSecond());
+    withCounters(table, info.counters()).print(out);
   }
 
   private static Table withCounters(Table table, Counters info) {
@@ -122,32 +122,30 @@ final class AdminViews {
   }
 
   static void topics(List<TopicInfo> topics, PrintWriter out) {
-    Table table = new Table().row("NAME", "SUBSCRIPTIONS", "CONSUMERS", "DEPTH");
+    var table = new Table("NAME", "SUBSCRIPTIONS", "CONSUMERS", "DEPTH");
     topics.forEach(
         info -> table.row(info.name(), info.subscriptions(), info.consumers(), info.depth()));
     table.print(out);
   }
 
   static void connections(List<ConnectionInfo> connections, PrintWriter out) {
-    Table table =
-        new Table().row("ID", "USER", "CLIENT ID", "ADDRESS", "STATE", "SESSIONS", "CONSUMERS");
-    connections.forEach(
-        info ->
-            table.row(
-                Long.toString(info.id()),
-                info.user(),
-                info.clientId(),
-                info.address(),
-                words(info.state()),
-                info.sessions(),
-                info.consumers()));
+    var table = new Table("ID", "USER", "CLIENT ID", "ADDRESS", "STATE", "SESSIONS", "CONSUMERS");
+    for (ConnectionInfo info : connections) {
+      table.row(
+          Long.toString(info.id()),
+          info.user(),
+          info.clientId(),
+          info.address(),
+          words(info.state()),
+          info.sessions(),
+          info.consumers());
+    }
     table.print(out);
   }
 
   static void consumers(List<ConsumerInfo> consumers, PrintWriter out) {
-    Table table =
-        new Table()
-            .row("DESTINATION", "CONNECTION", "CLIENT ID", "STATE", "TAKEN", "IDLE", "SELECTOR");
+    var table =
+        new Table("DESTINATION", "CONNECTION", "CLIENT ID", "STATE", "TAKEN", "IDLE", "SELECTOR");
     for (ConsumerInfo info : consumers) {
       ConnectionInfo connection = info.connection();
       table.row(
@@ -164,7 +162,7 @@ final class AdminViews {
   }
 
   static void transactions(List<TransactionInfo> transactions, PrintWriter out) {
-    Table table = new Table().row("STATE", "CONNECTION", "USER", "SENT", "RECEIVED", "AGE", "ID");
+    var table = new Table("STATE", "CONNECTION", "USER", "SENT", "RECEIVED", "AGE", "ID");
     for (TransactionInfo info : transactions) {
       String connection = info.connectionId() == 0 ? "" : Long.toString(info.connectionId());
       table.row(
@@ -180,19 +178,17 @@ final class AdminViews {
   }
 
   static void messages(MessagePage page, PrintWriter out) {
-    Table table = new Table().row("POSITION", "MESSAGE ID", "SENT", "TRIES", "SIZE", "BODY");
+    var table = new Table("POSITION", "MESSAGE ID", "SENT", "TRIES", "SIZE", "BODY");
     for (MessageInfo info : page.messages()) {
-      String body =
-          info.body().length() > BODY_CHARS
-              ? info.body().substring(0, BODY_CHARS) + "..."
-              : info.body();
+      String body = info.body();
+      String start = body.length() > BODY_CHARS ? body.substring(0, BODY_CHARS) + "..." : body;
       table.row(
           info.position(),
           info.messageId(),
           instant(info.timestamp()),
           info.deliveries(),
           size(info.size()),
-          (info.delayedUntil() == 0 ? "" : "(delayed) ") + body);
+          (info.delayedUntil() == 0 ? "" : "(delayed) ") + start);
     }
     table.print(out);
     if (!page.next().isEmpty()) {
@@ -201,22 +197,24 @@ final class AdminViews {
   }
 
   static void message(MessageInfo info, PrintWriter out) {
-    Table table = new Table().row("Position", info.position());
-    optional(table, "Message id", info.messageId());
-    optional(table, "Correlation id", info.correlationId());
-    optional(table, "Type", info.type());
-    optional(table, "Destination", info.destination());
-    optional(table, "Reply to", info.replyTo());
-    optional(table, "Sent", instant(info.timestamp()));
-    optional(table, "Expires", instant(info.expiration()));
-    optional(table, "Delayed until", instant(info.delayedUntil()));
-    table
-        .row("Priority", info.priority())
-        .row("Persistent", info.persistent())
-        .row("Tries", info.deliveries());
-    table.row("Size", size(info.size())).row("Body type", info.bodyType());
+    Table table =
+        new Table()
+            .row("Position", info.position())
+            .rowIfSet("Message id", info.messageId())
+            .rowIfSet("Correlation id", info.correlationId())
+            .rowIfSet("Type", info.type())
+            .rowIfSet("Destination", info.destination())
+            .rowIfSet("Reply to", info.replyTo())
+            .rowIfSet("Sent", instant(info.timestamp()))
+            .rowIfSet("Expires", instant(info.expiration()))
+            .rowIfSet("Delayed until", instant(info.delayedUntil()))
+            .row("Priority", info.priority())
+            .row("Persistent", info.persistent())
+            .row("Tries", info.deliveries())
+            .row("Size", size(info.size()))
+            .row("Body type", info.bodyType());
     info.properties().forEach((name, value) -> table.row("  " + name, value));
-    table.printAsList(out);
+    table.print(out);
     out.println();
     info.body().lines().map(Printable::escape).forEach(out::println);
     if (info.truncated()) {
@@ -224,22 +222,10 @@ final class AdminViews {
     }
   }
 
-  static BiConsumer<Outcome, PrintWriter> outcome(String verb) {
-    return (info, out) ->
-        out.println(
-            verb
-                + " "
-                + info.messages()
-                + (info.messages() == 1 ? " message." : " messages.")
-                + (info.skipped() == 0
-                    ? ""
-                    : " Left " + info.skipped() + " with nowhere to return to."));
-  }
-
-  private static void optional(Table table, String label, String value) {
-    if (!value.isEmpty()) {
-      table.row(label, value);
-    }
+  static void outcome(String verb, Outcome info, PrintWriter out) {
+    out.print(verb + " " + info.messages() + (info.messages() == 1 ? " message." : " messages."));
+    out.println(
+        info.skipped() == 0 ? "" : " Left " + info.skipped() + " with nowhere to return to.");
   }
 
   private static String instant(long millis) {

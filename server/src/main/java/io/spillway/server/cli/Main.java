@@ -12,6 +12,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code spillway} command. */
@@ -78,10 +79,9 @@ public final class Main {
           "An argument has characters that Java could not read in this locale. Use a UTF-8 one, such as LC_ALL=C.UTF-8.");
     }
     int exitCode = new CommandLine.RunLast().execute(parsed);
-    if (exitCode == CommandLine.ExitCode.OK
-        && (commands.getOut().checkError() || System.out.checkError())) {
+    if (exitCode == ExitCode.OK && (commands.getOut().checkError() || System.out.checkError())) {
       commands.getErr().println("spillway: Standard output did not take all of the result.");
-      return CommandLine.ExitCode.SOFTWARE;
+      return ExitCode.SOFTWARE;
     }
     return exitCode;
   }
@@ -96,18 +96,7 @@ public final class Main {
         .setExecutionStrategy(Main::execute)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Main::duration)
-        .setExecutionExceptionHandler(
-            (failure, command, parsed) -> {
-              command
-                  .getErr()
-                  .println(
-                      command.getCommandSpec().qualifiedName()
-                          + ": "
-                          + Printable.escape(describe(failure)));
-              return failure instanceof IllegalArgumentException
-                  ? CommandLine.ExitCode.USAGE
-                  : CommandLine.ExitCode.SOFTWARE;
-            });
+        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
   }
 
   private static Duration duration(String text) {
@@ -118,11 +107,15 @@ public final class Main {
     return Duration.ofMillis(millis);
   }
 
-  /** The JDK's errors about files say only which file, and leave the cause to their class. */
-  private static String describe(Exception failure) {
-    return failure instanceof FileSystemException || failure.getMessage() == null
-        ? failure.getClass().getSimpleName() + ": " + failure.getMessage()
-        : failure.getMessage();
+  private static int report(Exception failure, CommandLine command) {
+    String why = failure.getMessage();
+    // The JDK's errors about files say only which file, and leave the cause to their class.
+    if (why == null || failure instanceof FileSystemException) {
+      why = failure.getClass().getSimpleName() + ": " + why;
+    }
+    String name = command.getCommandSpec().qualifiedName();
+    command.getErr().println(name + ": " + Printable.escape(why));
+    return failure instanceof IllegalArgumentException ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -26,6 +26,8 @@ import picocli.CommandLine.Option;
  * for raw.
  */
 final class MessagePrinter {
+  private static final Base64.Encoder BASE64 = Base64.getEncoder();
+
   @Option(names = "--headers", description = "Shows the headers and properties before each body.")
   private boolean headers;
 
@@ -65,10 +67,8 @@ final class MessagePrinter {
     if (message instanceof BytesMessage) {
       return Objects.requireNonNullElse(message.getBody(byte[].class), new byte[0]);
     }
-    throw new IOException(
-        "Message "
-            + message.getJMSMessageID()
-            + " has neither text nor bytes, and stays in its queue.");
+    String id = message.getJMSMessageID();
+    throw new IOException("Message " + id + " has neither text nor bytes, and stays in its queue.");
   }
 
   /** Describes the whole body, uncut, since {@code receive} then removes the message. */
@@ -93,9 +93,7 @@ final class MessagePrinter {
     }
     // An object is never deserialized to be shown.
     byte[] object = message instanceof SpillwayObjectMessage it ? it.serializedBytes() : null;
-    return object == null
-        ? "(no body)"
-        : "serialized:" + Base64.getEncoder().encodeToString(object);
+    return object == null ? "(no body)" : "serialized:" + BASE64.encodeToString(object);
   }
 
   private static String describeValues(StreamMessage stream) throws JMSException {
@@ -111,7 +109,7 @@ final class MessagePrinter {
 
   private static String describe(@Nullable Object value) {
     return value instanceof byte[] bytes
-        ? "base64:" + Base64.getEncoder().encodeToString(bytes)
+        ? "base64:" + BASE64.encodeToString(bytes)
         : String.valueOf(value);
   }
 }

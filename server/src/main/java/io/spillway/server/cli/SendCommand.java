@@ -92,9 +92,8 @@ final class SendCommand implements Callable<Integer> {
     } catch (CharacterCodingException e) {
       throw new IOException("Standard input is not UTF-8. To send bytes, use --file.", e);
     } finally {
-      spec.commandLine()
-          .getErr()
-          .println("Sent " + committed + (committed == 1 ? " message" : " messages"));
+      String noun = committed == 1 ? " message" : " messages";
+      spec.commandLine().getErr().println("Sent " + committed + noun);
     }
     return CommandLine.ExitCode.OK;
   }

@@ -19,14 +19,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Changes the server's settings file atomically, by writing a draft and renaming it. */
-final class SettingsEditor {
-  private final Path path;
-  private final PrintWriter notices;
-
-  SettingsEditor(Path path, PrintWriter notices) {
-    this.path = path;
-    this.notices = notices;
-  }
+record SettingsEditor(Path path, PrintWriter notices) {
 
   /** Lets {@code change} edit the entries, and saves the result. It creates the file if need be. */
   void edit(Consumer<Map<String, String>> change) throws IOException {
@@ -54,9 +47,8 @@ final class SettingsEditor {
   private static void create(Path draft) throws IOException {
     try {
       if (isPosix(draft)) {
-        Files.createFile(
-            draft,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        var ownerOnly = PosixFilePermissions.fromString("rw-------");
+        Files.createFile(draft, PosixFilePermissions.asFileAttribute(ownerOnly));
       } else {
         Files.createFile(draft);
       }

@@ -77,10 +77,8 @@ final class SettingsFile {
     for (Entry entry : entries) {
       try {
         all = all.with(entry.key(), entry.value());
-        Settings.none()
-            .with(entry.key(), entry.value())
-            .asMap()
-            .forEach((key, value) -> record(entry, key, value, given));
+        Settings one = Settings.none().with(entry.key(), entry.value());
+        one.asMap().forEach((key, value) -> record(entry, key, value, given));
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException("Line " + entry.line() + ": " + e.getMessage(), e);
       }

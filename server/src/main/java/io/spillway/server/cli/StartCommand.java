@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -65,11 +64,8 @@ final class StartCommand implements Callable<Integer> {
       server = start(settings);
     } catch (IllegalArgumentException e) {
       String error = String.valueOf(e.getMessage());
-      String lines =
-          files.stream()
-              .map(each -> each.linesNamedIn(error, settings))
-              .collect(Collectors.joining());
-      throw new IllegalArgumentException(error + lines, e);
+      List<String> lines = files.stream().map(each -> each.linesNamedIn(error, settings)).toList();
+      throw new IllegalArgumentException(error + String.join("", lines), e);
     }
     Runtime.getRuntime().addShutdownHook(new Thread(server::close, "spillway-stop"));
     spec.commandLine().getOut().println("Spillway is ready at " + server.endpoint());
@@ -97,9 +93,8 @@ final class StartCommand implements Callable<Integer> {
         settings.only(scope -> !SettingFlags.appliesToServer(scope)).asMap().keySet();
     if (!misplaced.isEmpty()) {
       throw new IllegalArgumentException(
-          "These settings are for clients, not for the server: "
-              + String.join(", ", misplaced)
-              + ".");
+          "These settings are for clients, not for the server: %s."
+              .formatted(String.join(", ", misplaced)));
     }
     if (!waitForLock) {
       return Server.start(BROKER_NAME, settings);
@@ -118,11 +113,8 @@ final class StartCommand implements Callable<Integer> {
 
     static List<Setting> settings() {
       return Stream.of(Setting.values())
-          .filter(
-              setting ->
-                  appliesToServer(setting.scope())
-                      && !setting.isSecret()
-                      && !setting.key().contains("."))
+          .filter(setting -> appliesToServer(setting.scope()))
+          .filter(setting -> !setting.isSecret() && !setting.key().contains("."))
           .toList();
     }
 
@@ -135,15 +127,12 @@ final class StartCommand implements Callable<Integer> {
     @Override
     public CommandSpec transform(CommandSpec command) {
       for (Setting setting : settings()) {
+        String byDefault = setting.defaultText().replace("NAME", BROKER_NAME);
         command.addOption(
             OptionSpec.builder(flagOf(setting))
                 .type(String.class)
                 .paramLabel("VALUE")
-                .description(
-                    setting.meaning()
-                        + " Default: "
-                        + setting.defaultText().replace("NAME", BROKER_NAME)
-                        + ".")
+                .description(setting.meaning() + " Default: " + byDefault + ".")
                 .build());
       }
       return command;

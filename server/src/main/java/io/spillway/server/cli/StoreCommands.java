@@ -8,6 +8,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -42,11 +43,8 @@ final class StoreCommands {
     }
 
     int show(CheckReport report) {
-      report
-          .toString()
-          .lines()
-          .map(Printable::escape)
-          .forEach(spec.commandLine().getOut()::println);
+      PrintWriter out = spec.commandLine().getOut();
+      report.toString().lines().map(Printable::escape).forEach(out::println);
       return report.isSound() ? CommandLine.ExitCode.OK : Main.INCOMPLETE;
     }
   }

@@ -16,18 +16,30 @@ final class Table {
 
   private final List<List<Cell>> rows = new ArrayList<>();
 
-  private record Cell(String text, boolean figure) {
+  private final boolean hasHeadings;
+
+  /** A figure, such as a number, a size or a time, lines up on the right under a heading. */
+  record Cell(String text, boolean figure) {
     int width() {
       return text.codePointCount(0, text.length());
     }
   }
 
-  /** A size or a time, which lines up on the right as a number does. */
-  record Figure(String text) {}
+  /** Without headings, each row is a label and a value. */
+  Table(String... headings) {
+    hasHeadings = headings.length > 0;
+    if (hasHeadings) {
+      row((Object[]) headings);
+    }
+  }
 
   Table row(Object... values) {
     rows.add(Stream.of(values).map(Table::cell).toList());
     return this;
+  }
+
+  Table rowIfSet(String label, String value) {
+    return value.isEmpty() ? this : row(label, value);
   }
 
   private static Cell cell(Object value) {
@@ -37,43 +49,29 @@ final class Table {
     if (value instanceof Number number) {
       return new Cell(String.format(Locale.ROOT, "%,d", number.longValue()), true);
     }
-    return value instanceof Figure figure
-        ? new Cell(figure.text(), true)
-        : new Cell(Printable.escape(value.toString()), false);
+    return value instanceof Cell cell ? cell : new Cell(Printable.escape(value.toString()), false);
   }
 
-  static Figure size(long bytes) {
+  static Cell size(long bytes) {
     int power = Math.min(4, (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10);
-    return new Figure(
-        power == 0
-            ? bytes + "B"
-            : String.format(
-                Locale.ROOT, "%.1f%cB", bytes / Math.pow(1024, power), " KMGT".charAt(power)));
+    double scaled = bytes / Math.pow(1024, power);
+    String text = String.format(Locale.ROOT, "%.1f%cB", scaled, " KMGT".charAt(power));
+    return new Cell(power == 0 ? bytes + "B" : text, true);
   }
 
-  static Figure time(long millis) {
+  static Cell time(long millis) {
     Duration time = Duration.ofMillis(millis);
-    if (time.toHours() > 0) {
-      return new Figure(
-          time.toDays() > 0
-              ? time.toDays() + "d" + time.toHoursPart() + "h"
-              : time.toHours() + "h" + time.toMinutesPart() + "m");
+    if (time.toDays() > 0) {
+      return new Cell(time.toDays() + "d" + time.toHoursPart() + "h", true);
     }
-    return new Figure(
-        (time.toMinutes() > 0 ? time.toMinutes() + "m" : "") + time.toSecondsPart() + "s");
+    if (time.toHours() > 0) {
+      return new Cell(time.toHours() + "h" + time.toMinutesPart() + "m", true);
+    }
+    String minutes = time.toMinutes() > 0 ? time.toMinutes() + "m" : "";
+    return new Cell(minutes + time.toSecondsPart() + "s", true);
   }
 
-  /** Prints a table whose first row is its headings. */
   void print(PrintWriter out) {
-    print(out, true);
-  }
-
-  /** Prints rows of a label and a value. */
-  void printAsList(PrintWriter out) {
-    print(out, false);
-  }
-
-  private void print(PrintWriter out, boolean figuresRight) {
     int columns = rows.get(0).size();
     int[] widths = new int[columns];
     for (List<Cell> row : rows) {
@@ -85,7 +83,7 @@ final class Table {
       for (int i = 0; i < columns; i++) {
         String text = row.get(i).text();
         String gap = " ".repeat(Math.max(0, widths[i] - row.get(i).width()));
-        line.append(figuresRight && last.get(i).figure() ? gap + text : text + gap).append("  ");
+        line.append(hasHeadings && last.get(i).figure() ? gap + text : text + gap).append("  ");
       }
       out.println(line.toString().stripTrailing());
     }

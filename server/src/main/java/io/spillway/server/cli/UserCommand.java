@@ -16,8 +16,8 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,18 +65,11 @@ final class UserCommand {
       throw new IllegalArgumentException(
           "A user's name has 1 to 100 letters, digits, '.', '_', '@' or '-'.");
     }
-    Map<String, @Nullable String> rights = new TreeMap<>();
-    rights.put("send", send);
-    rights.put("consume", consume);
-    rights.put("manage", manage);
     Map<String, String> entries = new LinkedHashMap<>();
     entries.put("users." + name, PasswordHash.of(readPassword()).text());
-    rights.forEach(
-        (right, patterns) -> {
-          if (patterns != null) {
-            entries.put("rights." + name + "." + right, patterns);
-          }
-        });
+    Optional.ofNullable(consume).ifPresent(it -> entries.put("rights." + name + ".consume", it));
+    Optional.ofNullable(manage).ifPresent(it -> entries.put("rights." + name + ".manage", it));
+    Optional.ofNullable(send).ifPresent(it -> entries.put("rights." + name + ".send", it));
     entries.forEach(Settings.none()::with); // Refuses what the server would.
     editor(file).edit(all -> all.putAll(entries));
     spec.commandLine().getOut().println("Saved user " + name + " in " + file);
@@ -96,9 +89,8 @@ final class UserCommand {
     boolean hadUsers = hasAny("users.", entries);
     Set<String> keys = new HashSet<>(Set.of("users." + name));
     Stream.of(Rights.Right.values()).forEach(right -> keys.add("rights." + name + "." + right));
-    if (!entries
-        .keySet()
-        .removeIf(key -> !Collections.disjoint(standardKeys(key, entries), keys))) {
+    Set<String> inFile = entries.keySet();
+    if (!inFile.removeIf(key -> !Collections.disjoint(standardKeys(key, entries), keys))) {
       throw new IllegalArgumentException(
           "There is no user " + Printable.quote(name) + " in " + path + ".");
     }
@@ -132,15 +124,13 @@ final class UserCommand {
           Path file)
       throws IOException {
     PrintWriter out = spec.commandLine().getOut();
-    SettingsFile.read(file)
-        .settings()
-        .asMap()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith("users.") || key.startsWith("rights.")) {
-                out.println(Printable.escape(key.startsWith("users.") ? key : key + " = " + value));
-              }
-            });
+    for (Map.Entry<String, String> entry : SettingsFile.read(file).settings().asMap().entrySet()) {
+      if (entry.getKey().startsWith("users.")) {
+        out.println(Printable.escape(entry.getKey()));
+      } else if (entry.getKey().startsWith("rights.")) {
+        out.println(Printable.escape(entry.getKey() + " = " + entry.getValue()));
+      }
+    }
   }
 
   @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on Java 17.

@@ -3,12 +3,12 @@ package io.spillway.server.http;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
+import io.spillway.admin.QueueRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The table of the JSON API: each path, its parameters, and the call that it stands for. */
@@ -17,6 +17,7 @@ final class Api {
   private static final int MAX_QUEUES = 1000;
   private static final String QUEUE = "name id";
   private static final String MESSAGES = QUEUE + " selector messageId position";
+  private static final String BATCH = MESSAGES + " limit";
 
   /** An action is a POST, and the others a GET. A search may have to read a whole queue. */
   enum Kind {
@@ -25,9 +26,13 @@ final class Api {
     ACTION
   }
 
+  /** A call to the admin interface, whose result is sent as JSON. */
+  interface Call {
+    Object apply(BrokerAdmin admin, Parameters given);
+  }
+
   /** What is at one path. */
-  record Route(
-      Kind kind, List<String> parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {}
+  record Route(Kind kind, List<String> parameters, Call call) {}
 
   private final Map<String, Route> routes = new HashMap<>();
 
@@ -44,31 +49,14 @@ final class Api {
     listing("overview", "", (admin, given) -> admin.overview());
     // Taking the latest sample as the caller is also what checks the caller's right.
     listing("history", "", (admin, given) -> history.upTo(admin.overview()));
-    listing(
-        "queues",
-        "contains kinds order offset limit",
-        (admin, given) -> admin.queues(query(given)));
+    listing("queues", "contains kinds order offset limit", Api::queues);
     listing("topics", "", (admin, given) -> admin.topics());
     listing("connections", "", (admin, given) -> admin.connections());
     listing("consumers", "", (admin, given) -> admin.consumers());
     listing("transactions", "", (admin, given) -> admin.transactions());
     listing("queue", QUEUE, (admin, given) -> admin.queue(given.queue()));
-    listing(
-        "queue/consumers",
-        QUEUE,
-        (admin, given) -> {
-          long id = admin.queue(given.queue()).id();
-          return admin.consumers().stream().filter(one -> one.queueId() == id).toList();
-        });
-    listing(
-        "queue/messages",
-        QUEUE + " selector from limit",
-        (admin, given) ->
-            admin.browse(
-                given.queue(),
-                given.optional("selector"),
-                given.optional("from"),
-                given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE)));
+    listing("queue/consumers", QUEUE, Api::consumersOfQueue);
+    listing("queue/messages", QUEUE + " selector from limit", Api::browse);
     add(
         Kind.SEARCH,
         "queue/message",
@@ -80,18 +68,12 @@ final class Api {
     command("queue/pause", QUEUE, (admin, given) -> admin.pause(given.queue()));
     command("queue/resume", QUEUE, (admin, given) -> admin.resume(given.queue()));
     command("queue/delete", QUEUE, (admin, given) -> admin.delete(given.queue()));
-    action(
-        "queue/purge",
-        MESSAGES + " limit",
-        (admin, given) -> admin.purge(given.queue(), given.selection()));
+    action("queue/purge", BATCH, (admin, given) -> admin.purge(given.queue(), given.selection()));
     action(
         "queue/move",
-        MESSAGES + " limit to",
+        BATCH + " to",
         (admin, given) -> admin.move(given.queue(), given.selection(), given.required("to")));
-    action(
-        "queue/retry",
-        MESSAGES + " limit",
-        (admin, given) -> admin.retry(given.queue(), given.selection()));
+    action("queue/retry", BATCH, (admin, given) -> admin.retry(given.queue(), given.selection()));
     command(
         "connection/close",
         "id",
@@ -103,22 +85,32 @@ final class Api {
     command("backup", "directory", (admin, given) -> admin.backup(given.required("directory")));
   }
 
-  private static QueueQuery query(Parameters given) {
-    return new QueueQuery(
-        given.optional("contains"),
-        Set.copyOf(given.choices("kinds", QueueInfo.Kind.values())),
-        given.choice("order", QueueQuery.Order.values(), QueueQuery.Order.DEPTH),
-        given.count("offset", 0, Integer.MAX_VALUE, 0),
-        given.count("limit", 1, MAX_QUEUES, DEFAULT_PAGE));
+  private static Object consumersOfQueue(BrokerAdmin admin, Parameters given) {
+    long id = admin.queue(given.queue()).id();
+    return admin.consumers().stream().filter(one -> one.queueId() == id).toList();
   }
 
-  private void listing(
-      String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+  private static Object browse(BrokerAdmin admin, Parameters given) {
+    QueueRef queue = given.queue();
+    int limit = given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE);
+    return admin.browse(queue, given.optional("selector"), given.optional("from"), limit);
+  }
+
+  private static Object queues(BrokerAdmin admin, Parameters given) {
+    return admin.queues(
+        new QueueQuery(
+            given.optional("contains"),
+            Set.copyOf(given.choices("kinds", QueueInfo.Kind.values())),
+            given.choice("order", QueueQuery.Order.values(), QueueQuery.Order.DEPTH),
+            given.count("offset", 0, Integer.MAX_VALUE, 0),
+            given.count("limit", 1, MAX_QUEUES, DEFAULT_PAGE)));
+  }
+
+  private void listing(String path, String parameters, Call call) {
     add(Kind.LISTING, path, parameters, call);
   }
 
-  private void action(
-      String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+  private void action(String path, String parameters, Call call) {
     add(Kind.ACTION, path, parameters, call);
   }
 
@@ -133,8 +125,7 @@ final class Api {
         });
   }
 
-  private void add(
-      Kind kind, String path, String parameters, BiFunction<BrokerAdmin, Parameters, Object> call) {
+  private void add(Kind kind, String path, String parameters, Call call) {
     List<String> names = parameters.isEmpty() ? List.of() : List.of(parameters.split(" "));
     routes.put("/api/" + path, new Route(kind, names, call));
   }

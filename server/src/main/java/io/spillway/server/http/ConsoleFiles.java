@@ -14,7 +14,7 @@ final class ConsoleFiles {
 
   private ConsoleFiles() {}
 
-  static void send(String path, Reply reply) throws IOException {
+  static void send(String path, Response response) throws IOException {
     Matcher file = FILE.matcher(path.equals("/") ? "/index.html" : path);
     try (InputStream content =
         file.matches() ? ConsoleFiles.class.getResourceAsStream("console" + file.group()) : null) {
@@ -27,12 +27,12 @@ final class ConsoleFiles {
             case "svg" -> "image/svg+xml";
             default -> "text/" + file.group(1);
           };
-      reply.send(HttpResponseStatus.OK, type + "; charset=utf-8", content::transferTo);
+      response.send(HttpResponseStatus.OK, type + "; charset=utf-8", content::transferTo);
     }
   }
 
-  static Refusal nothingAt(String path) {
-    return new Refusal(
+  static HttpError nothingAt(String path) {
+    return new HttpError(
         HttpResponseStatus.NOT_FOUND, "There is nothing at " + Printable.quote(path) + ".");
   }
 }

@@ -47,35 +47,31 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
   private static final int MAX_BODY_BYTES = 64 << 10;
 
   /** A client that pipelines more finds the connection closed, and by HTTP's rules asks again. */
-  private static final int MAX_UNANSWERED = 2;
+  private static final int MAX_PENDING = 2;
 
   /** Closing a socket with bytes unread resets it, and the client would lose the reason. */
   private static final Duration LINGER = Duration.ofSeconds(2);
 
   private final Channel channel;
-  private final Site site;
+  private final RequestHandler handler;
   private final Executor workers;
-  private final Duration patience;
-  private final Deque<Answer> unanswered = new ArrayDeque<>(MAX_UNANSWERED);
-  private final CompletableFuture<@Nullable Void> gone = new CompletableFuture<>();
+  private final Duration idleTimeout;
+  private final Deque<Response.Sender> pending = new ArrayDeque<>(MAX_PENDING);
+  private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
   private @Nullable Future<?> deadline;
-  private boolean ending;
+  private boolean closing;
   private boolean lingers;
 
-  private interface Answer {
-    void send() throws IOException;
-  }
-
-  HttpConnection(Channel channel, Site site, Executor workers, Duration patience) {
+  HttpConnection(Channel channel, RequestHandler handler, Executor workers, Duration idleTimeout) {
     this.channel = channel;
-    this.site = site;
+    this.handler = handler;
     this.workers = workers;
-    this.patience = patience;
+    this.idleTimeout = idleTimeout;
   }
 
   /** The action runs once the socket is closed and its worker is done, so that both are limited. */
-  void install(Runnable whenGone) {
-    gone.thenRun(whenGone);
+  void install(Runnable onClosed) {
+    closed.thenRun(onClosed);
     var limits =
         new HttpDecoderConfig()
             .setMaxInitialLineLength(MAX_LINE_BYTES)
@@ -85,44 +81,44 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
-    closeAfter(patience);
+    closeAfter(idleTimeout);
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     cancelDeadline();
-    if (unanswered.isEmpty()) {
-      gone.complete(null);
+    if (pending.isEmpty()) {
+      closed.complete(null);
     }
   }
 
   @Override
   protected void channelRead0(ChannelHandlerContext context, FullHttpRequest message) {
-    ending |= unanswered.size() == MAX_UNANSWERED;
-    if (ending) {
+    closing |= pending.size() == MAX_PENDING;
+    if (closing) {
       return;
     }
     cancelDeadline();
     boolean canChunk = message.protocolVersion().equals(HttpVersion.HTTP_1_1);
     boolean keepAlive =
         canChunk && HttpUtil.isKeepAlive(message) && message.decoderResult().isSuccess();
-    ending = !keepAlive;
-    var reply = new Reply(channel, canChunk, keepAlive);
+    closing = !keepAlive;
+    var response = new Response(channel, canChunk, keepAlive);
     if (message.decoderResult().isSuccess()) {
       Request request = Request.of(message, channel);
-      unanswered.add(() -> site.answer(request, reply));
+      pending.add(() -> handler.answer(request, response));
     } else {
-      Refusal refusal = refusalOf(message.decoderResult().cause());
+      HttpError error = errorOf(message.decoderResult().cause());
       lingers = true;
-      unanswered.add(() -> refusal.send(reply));
+      pending.add(() -> error.send(response));
     }
-    if (unanswered.size() == 1) {
+    if (pending.size() == 1) {
       answerNext();
     }
   }
 
   private void answerNext() {
-    Answer answer = unanswered.element();
+    Response.Sender answer = pending.element();
     workers.execute(
         () -> {
           try {
@@ -139,15 +135,15 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
   }
 
   private void answered() {
-    unanswered.remove();
+    pending.remove();
     if (!channel.isActive()) {
-      gone.complete(null);
-    } else if (!unanswered.isEmpty()) {
+      closed.complete(null);
+    } else if (!pending.isEmpty()) {
       answerNext();
-    } else if (ending) {
+    } else if (closing) {
       closeAfter(lingers ? LINGER : Duration.ZERO);
     } else {
-      closeAfter(patience);
+      closeAfter(idleTimeout);
     }
   }
 
@@ -162,7 +158,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     }
   }
 
-  private static Refusal refusalOf(Throwable cause) {
+  private static HttpError errorOf(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
       return tooLong(HttpResponseStatus.REQUEST_URI_TOO_LONG, "first line", MAX_LINE_BYTES);
     } else if (cause instanceof TooLongHttpHeaderException) {
@@ -171,14 +167,12 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     } else if (cause instanceof TooLongHttpContentException) {
       return tooLong(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, "body", MAX_BODY_BYTES);
     }
-    return Refusal.badRequest(
-        "This is not an HTTP request: "
-            + Printable.quote(String.valueOf(cause.getMessage()))
-            + ".");
+    String why = Printable.quote(String.valueOf(cause.getMessage()));
+    return HttpError.badRequest("This is not an HTTP request: " + why + ".");
   }
 
-  private static Refusal tooLong(HttpResponseStatus status, String part, int limit) {
-    return new Refusal(
+  private static HttpError tooLong(HttpResponseStatus status, String part, int limit) {
+    return new HttpError(
         status, "A request's " + part + " may have at most " + Units.formatSize(limit) + ".");
   }
 

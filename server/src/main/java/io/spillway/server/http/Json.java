@@ -39,18 +39,16 @@ final class Json {
       root = MAPPER.readTree(body);
     } catch (IOException e) {
       String why = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e + "";
-      throw Refusal.badRequest("The body is not JSON: " + Printable.quote(why) + ".");
+      throw HttpError.badRequest("The body is not JSON: " + Printable.quote(why) + ".");
     }
     if (!root.isObject()) {
-      throw Refusal.badRequest("The body must be a JSON object.");
+      throw HttpError.badRequest("The body must be a JSON object.");
     }
     Map<String, String> fields = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> field : root.properties()) {
       if (!field.getValue().isTextual() && !field.getValue().isIntegralNumber()) {
-        throw Refusal.badRequest(
-            "Parameter "
-                + Printable.quote(field.getKey())
-                + " must be a string or a whole number.");
+        String name = Printable.quote(field.getKey());
+        throw HttpError.badRequest("Parameter " + name + " must be a string or a whole number.");
       }
       fields.put(field.getKey(), field.getValue().asText());
     }

@@ -9,28 +9,21 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a request to the API says: the query of a listing, or the JSON body of an action. */
-final class Parameters {
-  private final Map<String, String> values;
-
-  private Parameters(Map<String, String> values) {
-    this.values = values;
-  }
+record Parameters(Map<String, String> values) {
 
   /** Refuses what it would otherwise ignore: a purge with a misspelt selector would take all. */
   static Parameters of(Request request, List<String> known) {
     if (!request.isRead() && !request.target().rawQuery().isEmpty()) {
-      throw Refusal.badRequest("An action takes its parameters in the body, and not in the URL.");
+      throw HttpError.badRequest("An action takes its parameters in the body, and not in the URL.");
     }
     Map<String, String> values =
         request.isRead() ? queryOf(request) : Json.readFields(request.body());
     for (String name : values.keySet()) {
       if (!known.contains(name)) {
-        throw Refusal.badRequest(
+        String takes = known.isEmpty() ? "none" : String.join(", ", known);
+        throw HttpError.badRequest(
             "There is no parameter %s. %s takes %s."
-                .formatted(
-                    Printable.quote(name),
-                    request.path(),
-                    known.isEmpty() ? "none" : String.join(", ", known)));
+                .formatted(Printable.quote(name), request.path(), takes));
       }
     }
     return new Parameters(values);
@@ -41,13 +34,13 @@ final class Parameters {
     try {
       query = request.target().parameters();
     } catch (IllegalArgumentException e) {
-      throw Refusal.badRequest("In a query, '%' must be followed by two hex digits.");
+      throw HttpError.badRequest("In a query, '%' must be followed by two hex digits.");
     }
     Map<String, String> values = new LinkedHashMap<>();
     query.forEach(
         (name, given) -> {
           if (given.size() > 1) {
-            throw Refusal.badRequest(
+            throw HttpError.badRequest(
                 "Parameter " + Printable.quote(name) + " is given more than once.");
           }
           values.put(name, given.get(0));
@@ -66,21 +59,22 @@ final class Parameters {
 
   String required(String name) {
     if (optional(name).isEmpty()) {
-      throw Refusal.badRequest("Parameter '" + name + "' is missing or empty.");
+      throw HttpError.badRequest("Parameter '" + name + "' is missing or empty.");
     }
     return optional(name);
   }
 
   long number(String name, long min, long max) {
     String text = required(name);
+    String expected = "a whole number from " + min + (max == Long.MAX_VALUE ? "" : " to " + max);
     try {
       long number = Long.parseLong(text);
       if (number < min || number > max) {
-        throw cannotBe(name, text, wholeNumber(min, max));
+        throw cannotBe(name, text, expected);
       }
       return number;
     } catch (NumberFormatException e) {
-      throw cannotBe(name, text, wholeNumber(min, max));
+      throw cannotBe(name, text, expected);
     }
   }
 
@@ -105,10 +99,10 @@ final class Parameters {
 
   Selection selection() {
     if (Stream.of("selector", "messageId", "position").filter(this::has).count() > 1) {
-      throw Refusal.badRequest("Give only one of selector, messageId and position.");
+      throw HttpError.badRequest("Give only one of selector, messageId and position.");
     }
     if (has("selector") && optional("selector").isBlank()) {
-      throw Refusal.badRequest("The selector is blank. To mean every message, leave it out.");
+      throw HttpError.badRequest("The selector is blank. To mean every message, leave it out.");
     }
     Selection which = Selection.matching(optional("selector"));
     if (has("messageId")) {
@@ -126,12 +120,8 @@ final class Parameters {
         .orElseThrow(() -> cannotBe(name, word, "one of " + List.of(all)));
   }
 
-  private static String wholeNumber(long min, long max) {
-    return "a whole number from " + min + (max == Long.MAX_VALUE ? "" : " to " + max);
-  }
-
-  private static Refusal cannotBe(String name, String text, String expected) {
-    return Refusal.badRequest(
+  private static HttpError cannotBe(String name, String text, String expected) {
+    return HttpError.badRequest(
         "Parameter '%s' cannot be %s: expected %s."
             .formatted(name, Printable.quote(text), expected));
   }

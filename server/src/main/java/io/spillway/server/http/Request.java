@@ -47,7 +47,7 @@ record Request(
   @Nullable String header(String name) {
     List<String> values = headers.getAll(name);
     if (values.size() > 1) {
-      throw Refusal.badRequest("The header " + name + " is given more than once.");
+      throw HttpError.badRequest("The header " + name + " is given more than once.");
     }
     return values.isEmpty() ? null : values.get(0);
   }

@@ -10,6 +10,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.broker.Broker;
 import io.spillway.link.BrokerException;
@@ -40,14 +41,16 @@ public final class WebServer implements AutoCloseable {
   private final ExecutorService workers =
       Executors.newCachedThreadPool(new DefaultThreadFactory("spillway-http", true));
 
-  private final Semaphore places = new Semaphore(MAX_CONNECTIONS);
+  private final Semaphore permits = new Semaphore(MAX_CONNECTIONS);
   private final History history;
-  private final Site site;
+  private final RequestHandler handler;
 
   public WebServer(Broker broker, ListenerPlan plan) {
     this.plan = plan;
     this.history = new History(broker.admin());
-    this.site = new Site(broker, new Gate(plan), history);
+    this.handler = new RequestHandler(broker, new CrossSiteGuard(plan), history);
+    String host = plan.address().getHostAddress();
+    int port = plan.settings().httpPort();
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loop)
@@ -56,29 +59,27 @@ public final class WebServer implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel accepted) {
-                    welcome(accepted);
+                    accept(accepted);
                   }
                 })
-            .bind(plan.address(), plan.settings().httpPort())
+            .bind(plan.address(), port)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       close();
       throw new BrokerException(
           BrokerException.Reason.UNAVAILABLE,
           "Cannot serve HTTP on port %d of %s: %s. Stop what is using it, or choose another httpPort."
-              .formatted(
-                  plan.settings().httpPort(),
-                  plan.address().getHostAddress(),
-                  bound.cause().getMessage()),
+              .formatted(port, host, bound.cause().getMessage()),
           bound.cause());
     }
     workers.execute(Json::warmUp);
-    LOG.info("Serving the console on {}", url());
+    String scheme = plan.tls() == null ? "http" : "https";
+    LOG.info("Serving the console on {}://{}/", scheme, NetUtil.toSocketAddressString(host, port));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
-  private void welcome(Channel accepted) {
-    if (!places.tryAcquire()) {
+  private void accept(Channel accepted) {
+    if (!permits.tryAcquire()) {
       accepted.close();
       return;
     }
@@ -86,18 +87,8 @@ public final class WebServer implements AutoCloseable {
     if (engine != null) {
       accepted.pipeline().addLast(new SslHandler(engine));
     }
-    new HttpConnection(accepted, site, workers, plan.settings().loginTimeout())
-        .install(places::release);
-  }
-
-  /** Returns the address of the console. */
-  public String url() {
-    String host = plan.address().getHostAddress();
-    return (plan.tls() == null ? "http://" : "https://")
-        + (host.contains(":") ? "[" + host + "]" : host)
-        + ":"
-        + plan.settings().httpPort()
-        + "/";
+    new HttpConnection(accepted, handler, workers, plan.settings().loginTimeout())
+        .install(permits::release);
   }
 
   /** Closes every connection. An action that is under way ends when the broker closes. */

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +39,8 @@ final class ActiveMqExtensions {
   static @Nullable String identity(Message message) throws JMSException {
     Object unwrapped = JavaxBridge.unwrap(message);
     if (isOf(ARTEMIS, unwrapped)) {
-      return call(call(unwrapped, "getCoreMessage"), "getMessageID")
-          + "@"
-          + message.getJMSTimestamp()
-          + message.getJMSMessageID();
+      Object internalId = call(call(unwrapped, "getCoreMessage"), "getMessageID");
+      return internalId + "@" + message.getJMSTimestamp() + message.getJMSMessageID();
     }
     return message.getJMSMessageID();
   }
@@ -103,14 +102,10 @@ final class ActiveMqExtensions {
     return isOf(CLASSIC, JavaxBridge.unwrap(queue));
   }
 
-  private static boolean isArtemis(Queue queue) {
-    return isOf(ARTEMIS, JavaxBridge.unwrap(queue));
-  }
-
   /** Whether the name is a wildcard or a list, so that a consumer would mix several queues. */
   static boolean standsForSeveral(Queue queue) throws JMSException {
     String name = queue.getQueueName();
-    if (isArtemis(queue)) {
+    if (isOf(ARTEMIS, JavaxBridge.unwrap(queue))) {
       return DestinationPattern.isWildcard(name);
     }
     return name.contains(",")
@@ -127,21 +122,18 @@ final class ActiveMqExtensions {
     }
     Object core = call(JavaxBridge.unwrap(session), "getCoreSession");
     Object name = call(JavaxBridge.unwrap(queue), "getSimpleAddress");
-    try {
-      Object answer = core.getClass().getMethod("queueQuery", name.getClass()).invoke(core, name);
-      return OptionalLong.of((long) call(answer, "getMessageCount"));
-    } catch (ReflectiveOperationException e) {
-      throw unreadable(core, e);
-    }
+    return OptionalLong.of((long) call(call(core, "queueQuery", name), "getMessageCount"));
   }
 
   private static boolean isOf(String provider, Object unwrapped) {
     return unwrapped.getClass().getName().startsWith(provider);
   }
 
-  private static Object call(Object target, String getter) throws JMSException {
+  private static Object call(Object target, String method, Object... arguments)
+      throws JMSException {
+    Class<?>[] types = Stream.of(arguments).map(Object::getClass).toArray(Class<?>[]::new);
     try {
-      return target.getClass().getMethod(getter).invoke(target);
+      return target.getClass().getMethod(method, types).invoke(target, arguments);
     } catch (ReflectiveOperationException e) {
       throw unreadable(target, e);
     }

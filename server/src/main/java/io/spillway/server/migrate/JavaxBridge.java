@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Shows a {@code javax.jms} object through the {@code jakarta.jms} interfaces, which differ only in
  * their package. Many providers that people move away from have no other client.
  */
-final class JavaxBridge implements InvocationHandler {
+record JavaxBridge(Object target) implements InvocationHandler {
   private static final String JAVAX = "javax.jms";
   private static final String JAKARTA = "jakarta.jms";
 
@@ -37,12 +37,6 @@ final class JavaxBridge implements InvocationHandler {
           return found;
         }
       };
-
-  private final Object target;
-
-  private JavaxBridge(Object target) {
-    this.target = target;
-  }
 
   /** Returns a {@code jakarta.jms} view of a {@code javax.jms} object, and any other as it is. */
   static Object wrap(Object object) {
@@ -77,19 +71,15 @@ final class JavaxBridge implements InvocationHandler {
         arguments == null
             ? new Object[0]
             : Arrays.stream(arguments).map(value -> value == null ? null : unwrap(value)).toArray();
-    Object result;
+    Class<?> owner = counterpart(method.getDeclaringClass(), JAVAX, theirs);
     try {
-      result =
-          counterpart(method.getDeclaringClass(), JAVAX, theirs)
-              .getMethod(method.getName(), types)
-              .invoke(target, values);
+      Object result = owner.getMethod(method.getName(), types).invoke(target, values);
+      // The body of an object message is the application's, whatever it implements.
+      boolean isJms = method.getReturnType().getPackageName().equals(JAKARTA);
+      return result != null && isJms ? wrap(result) : result;
     } catch (InvocationTargetException e) {
       throw translate(requireNonNull(e.getCause()));
     }
-    // The body of an object message is the application's, whatever it implements.
-    return result == null || !method.getReturnType().getPackageName().equals(JAKARTA)
-        ? result
-        : wrap(result);
   }
 
   private static Exception translate(Throwable thrown) {

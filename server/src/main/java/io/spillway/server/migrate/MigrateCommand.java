@@ -110,31 +110,26 @@ public final class MigrateCommand implements Callable<Integer> {
       description = "A queue's JNDI name, or else its own name.")
   private List<String> queues;
 
-  public MigrateCommand() {}
-
   @Override
-  public Integer call() {
+  public Integer call() throws MigrationException {
     checkOptions();
     Thread thread = Thread.currentThread();
     ClassLoader usual = thread.getContextClassLoader();
-    String problem;
     try {
       // It stays open, because a provider's threads go on loading classes after it is closed.
       thread.setContextClassLoader(ProviderLoader.of(jars));
       return migrate() ? 0 : INCOMPLETE;
-    } catch (MigrationException e) {
-      problem = String.valueOf(e.getMessage());
     } catch (JMSException | JMSRuntimeException e) {
-      problem =
-          "Stopped: " + MigrationException.describe(e) + " Nothing is lost. Run it again to go on.";
+      throw new MigrationException(
+          "Stopped: "
+              + MigrationException.describe(e)
+              + " Nothing is lost. Run it again to go on.");
     } catch (NoClassDefFoundError e) {
-      problem =
-          "The source's client needs the class " + e.getMessage() + ". Add its jar to --jars.";
+      throw new MigrationException(
+          "The source's client needs the class " + e.getMessage() + ". Add its jar to --jars.");
     } finally {
       thread.setContextClassLoader(usual);
     }
-    spec.commandLine().getErr().println("spillway migrate: " + Printable.escape(problem));
-    return 1;
   }
 
   private void checkOptions() {
@@ -196,11 +191,9 @@ public final class MigrateCommand implements Callable<Integer> {
       throws JMSException, MigrationException {
     String oldName = queue.getQueueName();
     String newName = newNames.getOrDefault(name, oldName);
+    String renamed = newName.equals(oldName) ? "" : " to " + Printable.quote(newName);
     var report =
-        new MigrationReport(
-            Printable.quote(oldName)
-                + (newName.equals(oldName) ? "" : " to " + Printable.quote(newName)),
-            spec.commandLine().getOut());
+        new MigrationReport(Printable.quote(oldName) + renamed, spec.commandLine().getOut());
     var options = new QueueMover.Options(selector, batchSize, idle, new MessageCopier(deserialize));
     Session session = source.openSession();
     var mover = new QueueMover(session, queue, options, report);

@@ -30,9 +30,8 @@ final class ProviderLoader extends URLClassLoader {
         List<Path> found = files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
         if (found.isEmpty()) {
           throw new MigrationException(
-              "There is no jar at "
-                  + path
-                  + ". Give the provider's client jars, or their directory.");
+              "There is no jar at %s. Give the provider's client jars, or their directory."
+                  .formatted(path));
         }
         for (Path jar : found) {
           jars.add(jar.toUri().toURL());

@@ -43,14 +43,11 @@ final class QueueMover {
     MessageProducer producer = target.createProducer(target.createQueue(targetName));
     MessageConsumer consumer = source.createConsumer(queue, options.selector());
     long idleMillis = options.idle().toMillis();
-    for (Message first = consumer.receive(idleMillis);
-        first != null;
-        first = consumer.receive(idleMillis)) {
-      int size = 0;
-      for (Message next = first;
-          next != null;
-          next = ++size < options.batchSize() ? consumer.receive(LINGER_MILLIS) : null) {
+    Message next;
+    while ((next = consumer.receive(idleMillis)) != null) {
+      for (int size = 1; next != null; size++) {
         move(next, producer, inDoubt);
+        next = size < options.batchSize() ? consumer.receive(LINGER_MILLIS) : null;
       }
       inDoubt.commitBatch();
       source.commit();

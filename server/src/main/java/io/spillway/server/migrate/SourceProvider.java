@@ -18,18 +18,12 @@ import javax.naming.NamingException;
 
 /** A connection to the other provider, made from its jars and its JNDI file. For one thread. */
 @SuppressWarnings("BanJNDI") // The file and the names are the operator's own.
-final class SourceProvider implements AutoCloseable {
-  private final Context jndi;
-  private final Connection connection;
-
-  private SourceProvider(Context jndi, Connection connection) {
-    this.jndi = jndi;
-    this.connection = connection;
-  }
+record SourceProvider(Context jndi, Connection connection) implements AutoCloseable {
 
   /** The thread's context class loader must be the provider's. */
   static SourceProvider connect(Path jndiFile, String factoryName) throws MigrationException {
     Properties environment = read(jndiFile);
+    String quoted = Printable.quote(factoryName);
     Context jndi;
     Object found;
     try {
@@ -37,44 +31,38 @@ final class SourceProvider implements AutoCloseable {
       found = JavaxBridge.wrap(jndi.lookup(factoryName));
     } catch (NameNotFoundException e) {
       throw new MigrationException(
-          jndiFile
-              + " binds no "
-              + Printable.quote(factoryName)
-              + ". Name its connection factory with --factory.");
+          "%s binds no %s. Name its connection factory with --factory."
+              .formatted(jndiFile, quoted));
     } catch (NamingException e) {
       throw new MigrationException(
           "Cannot open the JNDI context of " + jndiFile + ". Check it, and --jars.", e);
     }
     if (!(found instanceof ConnectionFactory factory)) {
       throw new MigrationException(
-          Printable.quote(factoryName) + " is not a connection factory. Name one with --factory.");
+          quoted + " is not a connection factory. Name one with --factory.");
     }
     String user = environment.getProperty(Context.SECURITY_PRINCIPAL);
     try {
       if (ActiveMqExtensions.ignoresTransactions(factory)) {
         throw new MigrationException(
-            Printable.quote(factoryName)
-                + " acknowledges outside the transaction, so a stop would lose messages. Take preAcknowledge=true or xa=true out of "
-                + jndiFile
-                + ", or name a plain factory with --factory.");
+            "%s acknowledges outside the transaction, so a stop would lose messages. Take preAcknowledge=true or xa=true out of %s, or name a plain factory with --factory."
+                .formatted(quoted, jndiFile));
       }
+      String password = environment.getProperty(Context.SECURITY_CREDENTIALS);
       Connection connection =
-          user == null
-              ? factory.createConnection()
-              : factory.createConnection(
-                  user, environment.getProperty(Context.SECURITY_CREDENTIALS));
-      return started(new SourceProvider(jndi, connection));
+          user == null ? factory.createConnection() : factory.createConnection(user, password);
+      return new SourceProvider(jndi, started(connection));
     } catch (JMSException e) {
       throw new MigrationException("Cannot connect to the source.", e);
     }
   }
 
-  private static SourceProvider started(SourceProvider source) throws JMSException {
+  private static Connection started(Connection connection) throws JMSException {
     try {
-      source.connection.start();
-      return source;
+      connection.start();
+      return connection;
     } catch (JMSException e) {
-      try (source) {
+      try (connection) {
         throw e;
       }
     }
@@ -94,10 +82,7 @@ final class SourceProvider implements AutoCloseable {
     }
     if (!environment.containsKey(Context.INITIAL_CONTEXT_FACTORY)) {
       throw new MigrationException(
-          file
-              + " has no "
-              + Context.INITIAL_CONTEXT_FACTORY
-              + ". Give the source's own JNDI file.");
+          file + " has no java.naming.factory.initial. Give the source's own JNDI file.");
     }
     return environment;
   }

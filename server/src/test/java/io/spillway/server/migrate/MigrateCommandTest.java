@@ -2,16 +2,14 @@ package io.spillway.server.migrate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.server.cli.InProcess;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 class MigrateCommandTest {
   @TempDir Path directory;
@@ -38,18 +36,15 @@ class MigrateCommandTest {
         directory.resolve("jndi"), "\uFEFFjava.naming.factory.initial=com.acme.Missing \r\n");
     Files.createFile(directory.resolve("empty"));
     Files.createFile(Files.createDirectory(directory.resolve("lib")).resolve("client.jar"));
-    var errors = new StringWriter();
 
-    int actual =
-        new CommandLine(new MigrateCommand())
-            .setErr(new PrintWriter(errors))
-            .execute(
-                Stream.of(arguments.split(" "))
-                    .map(word -> word.replace("D/", directory + "/"))
-                    .toArray(String[]::new));
+    InProcess result =
+        InProcess.run(
+            Stream.of(("migrate " + arguments).split(" "))
+                .map(word -> word.replace("D/", directory + "/"))
+                .toArray(String[]::new));
 
-    assertThat(errors.toString().lines().findFirst().orElseThrow()).contains(cause);
-    assertThat(errors.toString()).doesNotContain("\tat ");
-    assertThat(actual).isEqualTo(status);
+    assertThat(result.err().lines().findFirst().orElseThrow()).contains(cause);
+    assertThat(result.err()).doesNotContain("\tat ");
+    assertThat(result.exitCode()).isEqualTo(status);
   }
 }

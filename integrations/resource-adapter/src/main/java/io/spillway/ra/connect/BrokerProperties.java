@@ -51,10 +51,7 @@ public abstract class BrokerProperties extends ActiveMqProperties {
   }
 
   public void setUser(@Nullable String user) {
-    // A container may set both names, and the one that was left out must not undo the other.
-    if (PropertyText.text(user) != null) {
-      setUserName(user);
-    }
+    userName = PropertyText.textOr(user, userName);
   }
 
   public @Nullable String getPassword() {
@@ -82,7 +79,7 @@ public abstract class BrokerProperties extends ActiveMqProperties {
       base = inherited.withClientId(null);
     } else if (own != null) {
       // One broker's credentials are never offered to another.
-      base = new Login(own, null, null, null);
+      base = new Login(own, null, null, null, Map.of());
     } else {
       throw PropertyText.invalid(
           "brokerURL",

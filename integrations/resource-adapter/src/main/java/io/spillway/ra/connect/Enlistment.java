@@ -1,5 +1,6 @@
 package io.spillway.ra.connect;
 
+import io.spillway.link.XaErrors;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -14,10 +15,6 @@ public final class Enlistment implements XAResource {
   private final Runnable onInterruption;
   private volatile @Nullable Thread enlistedThread;
   private volatile boolean interrupted;
-
-  public Enlistment(XAResource broker) {
-    this(broker, () -> {});
-  }
 
   /** Takes an action to run if another thread fails the branch, before the session leaves it. */
   public Enlistment(XAResource broker, Runnable onInterruption) {
@@ -59,8 +56,7 @@ public final class Enlistment implements XAResource {
       broker.end(xid, flags);
       enlistedThread = null;
     } catch (XAException e) {
-      // These refuse the call and change nothing. After any other the session has left the branch.
-      if (e.errorCode != XAException.XAER_PROTO && e.errorCode != XAException.XAER_INVAL) {
+      if (XaErrors.endsBranch(e)) {
         enlistedThread = null;
       }
       // The transaction manager caused this rollback through another session in the branch, and

@@ -18,11 +18,6 @@ public record Login(
 
   private static final String EMBEDDED = "vm:";
 
-  public Login(
-      String url, @Nullable String user, @Nullable String password, @Nullable String clientId) {
-    this(url, user, password, clientId, Map.of());
-  }
-
   /** Tells whether both see the same XA branches. A key store may name the user too. */
   public boolean isSameUser(Login other) {
     return url.equals(other.url)

@@ -14,6 +14,14 @@ public final class PropertyText {
     return value == null || value.isBlank() ? null : value.strip();
   }
 
+  /**
+   * For a property with two names. A container may set both, and the one that was left out must not
+   * undo the other.
+   */
+  public static @Nullable String textOr(@Nullable String value, @Nullable String current) {
+    return text(value) == null ? current : text(value);
+  }
+
   /** Returns an error that reads "Property 'NAME' PROBLEM". */
   public static InvalidPropertyException invalid(String name, String problem) {
     var refusal = new InvalidPropertyException("Property '" + name + "' " + problem);

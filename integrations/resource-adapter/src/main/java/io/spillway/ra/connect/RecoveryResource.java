@@ -1,5 +1,6 @@
 package io.spillway.ra.connect;
 
+import io.spillway.link.XaErrors;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
 import javax.transaction.xa.XAException;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * when it has finished with one of these, so each call has a connection of its own: nothing leaks,
  * and nothing goes stale when the broker restarts.
  */
-public record RecoveryResource(Brokers brokers, Login login) implements XAResource {
+public record RecoveryResource(ConnectionFactories factories, Login login) implements XAResource {
   private interface Call<T> {
     T on(XAResource broker) throws XAException;
   }
@@ -85,20 +86,19 @@ public record RecoveryResource(Brokers brokers, Login login) implements XAResour
   }
 
   private <T> T call(Call<T> call) throws XAException {
-    try (XAConnection connection = brokers.connect(login)) {
+    try (XAConnection connection = factories.connect(login)) {
       return call.on(connection.createXASession().getXAResource());
     } catch (JMSException e) {
       // XAER_RMFAIL says nothing about any branch, so the manager asks again in its next scan.
-      var failure = new XAException("The broker cannot be reached for recovery. " + e.getMessage());
-      failure.errorCode = XAException.XAER_RMFAIL;
+      String why = "The broker cannot be reached for recovery. " + e.getMessage();
+      XAException failure = XaErrors.of(XAException.XAER_RMFAIL, why);
       failure.initCause(e);
       throw failure;
     }
   }
 
   private static XAException onlyForRecovery() {
-    var refusal = new XAException("This resource only recovers branches. It cannot work in one.");
-    refusal.errorCode = XAException.XAER_PROTO;
-    return refusal;
+    return XaErrors.of(
+        XAException.XAER_PROTO, "This resource only recovers branches. It cannot work in one.");
   }
 }

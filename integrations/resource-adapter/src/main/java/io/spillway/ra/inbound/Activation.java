@@ -1,8 +1,11 @@
 package io.spillway.ra.inbound;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.spillway.ra.connect.ActiveMqProperties;
-import io.spillway.ra.connect.BrokerAccess;
-import io.spillway.ra.connect.Brokers;
+import io.spillway.ra.connect.AdapterContext;
+import io.spillway.ra.connect.ConnectionFactories;
 import io.spillway.ra.connect.Login;
 import io.spillway.ra.connect.PropertyText;
 import jakarta.jms.Connection;
@@ -21,7 +24,6 @@ import jakarta.resource.spi.work.WorkManager;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,9 +41,9 @@ public final class Activation {
   private static final long FIRST_PAUSE_MILLIS = 100;
   private static final long LONGEST_PAUSE_MILLIS = 5000;
 
-  private final Brokers brokers;
+  private final ConnectionFactories factories;
   private final Login login;
-  private final ActivationConfig source;
+  private final ActivationConfig config;
   private final WorkManager work;
   private final MessageEndpointFactory endpoints;
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -53,37 +55,32 @@ public final class Activation {
   private @Nullable Connection connection;
 
   private Activation(
-      Brokers brokers,
-      Login login,
-      ActivationConfig source,
+      AdapterContext adapter,
       WorkManager work,
-      MessageEndpointFactory endpoints) {
-    this.brokers = brokers;
-    this.login = login;
-    this.source = source;
+      MessageEndpointFactory endpoints,
+      SpillwayActivationSpec spec)
+      throws ResourceException {
+    spec.validate();
+    login = spec.loginThrough(adapter);
+    ConnectionFactories.check(login);
+    refuseLocalTransactions(spec, endpoints);
+    factories = adapter.factories();
+    config = ActivationConfig.of(spec);
     this.work = work;
     this.endpoints = endpoints;
   }
 
   /** Starts delivery. A bad property fails the call, but a broker that is down does not. */
   public static Activation start(
-      BrokerAccess adapter,
+      AdapterContext adapter,
       WorkManager work,
       MessageEndpointFactory endpoints,
       SpillwayActivationSpec spec)
       throws ResourceException {
-    spec.validate();
-    Login login = spec.loginThrough(adapter);
-    Brokers.check(login);
-    refuseLocalTransactions(spec, endpoints);
-    var activation =
-        new Activation(adapter.brokers(), login, ActivationConfig.of(spec), work, endpoints);
+    var activation = new Activation(adapter, work, endpoints, spec);
     work.scheduleWork(new Task(activation::connectWithRetries));
-    Optional<InvalidPropertyException> refusal =
-        activation
-            .firstAttempt
-            .completeOnTimeout(Optional.empty(), FIRST_ATTEMPT_SECONDS, TimeUnit.SECONDS)
-            .join();
+    activation.firstAttempt.completeOnTimeout(Optional.empty(), FIRST_ATTEMPT_SECONDS, SECONDS);
+    Optional<InvalidPropertyException> refusal = activation.firstAttempt.join();
     if (refusal.isPresent()) {
       throw refusal.get();
     }
@@ -132,7 +129,7 @@ public final class Activation {
       try {
         connect();
         if (!firstAttempt.complete(Optional.empty())) {
-          LOG.info("The bean on {} is connected.", source);
+          LOG.info("The bean on {} is connected.", config);
         }
         return;
       } catch (JMSException | RuntimeException e) {
@@ -143,7 +140,7 @@ public final class Activation {
         // Once for each reason, so that a long outage does not fill the log.
         String reason = refusal.isPresent() ? refusal.get().getMessage() : e.toString();
         if (!reported.equals(reason)) {
-          LOG.warn("The bean on {} cannot connect, and will keep trying. {}", source, reason);
+          LOG.warn("The bean on {} cannot connect, and will keep trying. {}", config, reason);
           reported = String.valueOf(reason);
         }
       }
@@ -152,12 +149,12 @@ public final class Activation {
   }
 
   private void connect() throws JMSException {
-    XAConnection opened = brokers.connect(login);
+    XAConnection opened = factories.connect(login);
     boolean kept = false;
     try {
-      for (int i = 0; i < source.maxSessions(); i++) {
+      for (int i = 0; i < config.maxSessions(); i++) {
         XASession session = opened.createXASession();
-        source.consume(opened, session, new EndpointSession(session, endpoints, work));
+        config.consume(opened, session, new EndpointSession(session, endpoints, work));
       }
       // The provider tells a new listener of an earlier failure, so none is missed.
       synchronized (this) {
@@ -178,7 +175,7 @@ public final class Activation {
   /** Runs on a thread that the provider has made for the purpose. */
   private void reconnect(Connection lost, JMSException failure) {
     LOG.warn(
-        "The bean on {} has lost its broker, and will reconnect. {}", source, failure.getMessage());
+        "The bean on {} has lost its broker, and will reconnect. {}", config, failure.getMessage());
     // The connection stays current while it closes, so that stop() also waits for its deliveries.
     close(lost);
     while (pause(FIRST_PAUSE_MILLIS)) {
@@ -187,7 +184,7 @@ public final class Activation {
         return;
       } catch (WorkException e) {
         LOG.warn(
-            "The container has no thread to reconnect the bean on {}. Trying again.", source, e);
+            "The container has no thread to reconnect the bean on {}. Trying again.", config, e);
         pause(LONGEST_PAUSE_MILLIS);
       }
     }
@@ -199,7 +196,7 @@ public final class Activation {
     if (failure instanceof InvalidSelectorException) {
       property = "messageSelector";
     } else if (failure instanceof InvalidDestinationException) {
-      property = source.property();
+      property = config.property();
     } else if (failure instanceof InvalidClientIDException) {
       property = "clientId";
     } else if (failure instanceof JMSSecurityException) {
@@ -213,10 +210,10 @@ public final class Activation {
   /** Waits, and returns whether to go on. */
   private boolean pause(long millis) {
     try {
-      return !stopped.await(millis, TimeUnit.MILLISECONDS);
+      return !stopped.await(millis, MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      LOG.warn("The container has interrupted the bean on {}, which stops connecting.", source);
+      LOG.warn("The container has interrupted the bean on {}, which stops connecting.", config);
       return false;
     }
   }
@@ -225,7 +222,7 @@ public final class Activation {
     try {
       closing.close();
     } catch (JMSException e) {
-      LOG.warn("The connection of the bean on {} could not be closed.", source, e);
+      LOG.warn("The connection of the bean on {} could not be closed.", config, e);
     }
   }
 }

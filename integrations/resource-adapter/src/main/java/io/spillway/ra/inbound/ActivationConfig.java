@@ -33,7 +33,10 @@ record ActivationConfig(
   /** Checks all that can be checked without JNDI or a broker. */
   static void check(SpillwayActivationSpec spec) throws InvalidPropertyException {
     if (spec.getDestinationLookup() == null && spec.getDestination() == null) {
-      throw noDestination();
+      throw PropertyText.invalid(
+          "destinationLookup",
+          "is not set. Give it the JNDI name of a queue or topic, or give 'destination' the name that"
+              + " the broker knows.");
     }
     // Both modes acknowledge automatically, and the provider has nothing to gain from duplicates.
     choice("acknowledgeMode", spec.getAcknowledgeMode(), "Auto-acknowledge", "Dups-ok-acknowledge");
@@ -71,14 +74,11 @@ record ActivationConfig(
     }
   }
 
-  /** Looks the destination up, if it is given by a JNDI name. */
+  /** Takes a spec that has passed {@link #check}, and looks its destination up if need be. */
   static ActivationConfig of(SpillwayActivationSpec spec) throws InvalidPropertyException {
     String lookup = spec.getDestinationLookup();
     String property = lookup == null ? "destination" : "destinationLookup";
-    String name = lookup == null ? spec.getDestination() : lookup;
-    if (name == null) {
-      throw noDestination();
-    }
+    String name = requireNonNullElse(lookup, spec.getDestination());
     boolean topic = isTopic(spec);
     if (lookup != null || isJndiName(spec)) {
       Lookups.Found found = Lookups.destination(property, name);
@@ -100,13 +100,9 @@ record ActivationConfig(
               .formatted(name));
     }
     String subscription = topic ? subscription(spec) : null;
+    String selector = spec.getMessageSelector();
     return new ActivationConfig(
-        property,
-        name,
-        spec.getMessageSelector(),
-        subscription,
-        isDurable(spec),
-        maxSessions(spec));
+        property, name, selector, subscription, isDurable(spec), maxSessions(spec));
   }
 
   /** Starts one session's consumer. On a topic the sessions share one subscription. */
@@ -176,13 +172,6 @@ record ActivationConfig(
           "cannot be '%s': expected a whole number from 1 to %d.".formatted(value, MAX_SESSIONS));
     }
     return maxSessions;
-  }
-
-  private static InvalidPropertyException noDestination() {
-    return PropertyText.invalid(
-        "destinationLookup",
-        "is not set. Give it the JNDI name of a queue or topic, or give 'destination' the name that"
-            + " the broker knows.");
   }
 
   @Override

@@ -41,7 +41,7 @@ final class EndpointSession implements ServerSessionPool, ServerSession {
   EndpointSession(XASession session, MessageEndpointFactory endpoints, WorkManager work)
       throws JMSException {
     this.session = session;
-    enlistment = new Enlistment(session.getXAResource());
+    enlistment = new Enlistment(session.getXAResource(), () -> {});
     this.endpoints = endpoints;
     this.work = work;
     try {

@@ -1,8 +1,8 @@
 package io.spillway.ra.inbound;
 
-import io.spillway.ra.connect.BrokerAccess;
+import io.spillway.ra.connect.AdapterContext;
 import io.spillway.ra.connect.BrokerProperties;
-import io.spillway.ra.connect.Brokers;
+import io.spillway.ra.connect.ConnectionFactories;
 import io.spillway.ra.connect.Login;
 import io.spillway.ra.connect.PropertyText;
 import jakarta.resource.ResourceException;
@@ -38,12 +38,12 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   public void validate() throws InvalidPropertyException {
     ActivationConfig.check(this);
     if (getBrokerURL() != null) {
-      Brokers.check(loginOver(null));
+      ConnectionFactories.check(loginOver(null));
     }
   }
 
   /** Returns the bean's login: its own properties, over its factory's or else the adapter's. */
-  public Login loginThrough(BrokerAccess access) throws ResourceException {
+  public Login loginThrough(AdapterContext access) throws ResourceException {
     if (connectionFactoryLookup != null && factoryLogin == null) {
       // Remembered, because recovery asks from a thread that cannot see the application's names.
       factoryLogin = Lookups.factory(connectionFactoryLookup).login();
@@ -92,9 +92,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setUseJNDI(@Nullable String value) {
-    if (PropertyText.text(value) != null) {
-      setUseJndi(value);
-    }
+    useJndi = PropertyText.textOr(value, useJndi);
   }
 
   public @Nullable String getDestinationType() {
@@ -159,9 +157,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setClientID(@Nullable String value) {
-    if (PropertyText.text(value) != null) {
-      setClientId(value);
-    }
+    clientId = PropertyText.textOr(value, clientId);
   }
 
   public @Nullable String getMaxSessions() {
@@ -178,9 +174,7 @@ public final class SpillwayActivationSpec extends BrokerProperties implements Ac
   }
 
   public void setMaxSession(@Nullable String value) {
-    if (PropertyText.text(value) != null) {
-      setMaxSessions(value);
-    }
+    maxSessions = PropertyText.textOr(value, maxSessions);
   }
 
   // The remaining properties are ActiveMQ's, and apply only to a bean.

@@ -88,7 +88,7 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
           "A second session on a connection", "Close the first, or create another connection.");
     }
     renewHandle();
-    session = new SessionProxy(this, manager, type, sessionMode);
+    session = new SessionProxy(this, type, sessionMode);
     return PooledProxy.proxy(type, session);
   }
 
@@ -111,6 +111,10 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
     return handle;
   }
 
+  ConnectionManager manager() {
+    return manager;
+  }
+
   ConnectionHandle allocate() throws JMSException {
     try {
       return (ConnectionHandle) manager.allocateConnection(factory, credentials);
@@ -119,11 +123,10 @@ public final class ContainerConnection implements QueueConnection, TopicConnecti
     }
   }
 
-  synchronized SessionProxy session() throws JMSException {
+  synchronized void checkSessionOpen() throws JMSException {
     if (session == null) {
       throw Failures.closed("session");
     }
-    return session;
   }
 
   /** Only the physical connection that made a temporary destination can read it, so it is kept. */

@@ -83,6 +83,6 @@ final class ContainerContext extends SessionContext {
 
   @Override
   protected void checkOpen() {
-    Unchecked.run(connection::session);
+    Unchecked.run(connection::checkSessionOpen);
   }
 }

@@ -2,6 +2,7 @@ package io.spillway.ra.outbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.spillway.link.BranchId;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * needs no second session. Guarded by its monitor.
  */
 final class OnePhaseTransaction implements LocalTransaction {
+  /** "SPLW" in ASCII. */
+  private static final int XID_FORMAT = 0x53504c57;
+
   private final XAResource resource;
   private @Nullable Xid current;
 
@@ -28,7 +32,8 @@ final class OnePhaseTransaction implements LocalTransaction {
     if (current != null) {
       throw new LocalTransactionException("A local transaction has begun already.");
     }
-    Xid xid = new LocalXid(UUID.randomUUID());
+    Xid xid =
+        new BranchId(XID_FORMAT, UUID.randomUUID().toString().getBytes(UTF_8), new byte[] {1});
     try {
       resource.start(xid, XAResource.TMNOFLAGS);
     } catch (XAException e) {
@@ -76,25 +81,5 @@ final class OnePhaseTransaction implements LocalTransaction {
   private static ResourceException failed(String verb, XAException cause) {
     return new LocalTransactionException(
         "The local transaction could not " + verb + ". " + cause.getMessage(), cause);
-  }
-
-  private record LocalXid(UUID id) implements Xid {
-    /** "SPLW" in ASCII. */
-    private static final int FORMAT = 0x53504c57;
-
-    @Override
-    public int getFormatId() {
-      return FORMAT;
-    }
-
-    @Override
-    public byte[] getGlobalTransactionId() {
-      return id.toString().getBytes(UTF_8);
-    }
-
-    @Override
-    public byte[] getBranchQualifier() {
-      return new byte[] {1};
-    }
   }
 }

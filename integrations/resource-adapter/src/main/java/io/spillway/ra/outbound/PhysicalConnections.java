@@ -1,6 +1,6 @@
 package io.spillway.ra.outbound;
 
-import io.spillway.ra.connect.Brokers;
+import io.spillway.ra.connect.ConnectionFactories;
 import io.spillway.ra.connect.Login;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
@@ -19,13 +19,13 @@ import org.slf4j.LoggerFactory;
 final class PhysicalConnections {
   private static final Logger LOG = LoggerFactory.getLogger(PhysicalConnections.class);
 
-  private final Brokers brokers;
+  private final ConnectionFactories factories;
 
   /** Guarded by the monitor, which is held while connecting so that the id is claimed once. */
   private final Map<Login, Physical> shared = new HashMap<>();
 
-  PhysicalConnections(Brokers brokers) {
-    this.brokers = brokers;
+  PhysicalConnections(ConnectionFactories factories) {
+    this.factories = factories;
   }
 
   /** Returns a started connection, which stays open until its user has left it. */
@@ -46,7 +46,7 @@ final class PhysicalConnections {
   }
 
   private Physical open(Login login, ExceptionListener user) throws JMSException {
-    var physical = new Physical(login, brokers.connect(login));
+    var physical = new Physical(login, factories.connect(login));
     physical.users.add(user);
     try {
       physical.connection.setExceptionListener(physical::fail);

@@ -8,7 +8,6 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.TopicSession;
-import jakarta.resource.spi.ConnectionManager;
 import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,18 +32,12 @@ final class SessionProxy extends PooledProxy {
           "unsubscribe");
 
   private final ContainerConnection connection;
-  private final ConnectionManager manager;
   private final Class<? extends Session> type;
   private final int automaticMode;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  SessionProxy(
-      ContainerConnection connection,
-      ConnectionManager manager,
-      Class<? extends Session> type,
-      int sessionMode) {
+  SessionProxy(ContainerConnection connection, Class<? extends Session> type, int sessionMode) {
     this.connection = connection;
-    this.manager = manager;
     this.type = type;
     automaticMode =
         sessionMode == Session.DUPS_OK_ACKNOWLEDGE ? sessionMode : Session.AUTO_ACKNOWLEDGE;
@@ -56,7 +49,7 @@ final class SessionProxy extends PooledProxy {
     if (name.equals("run")) {
       throw Unchecked.from(Failures.noListeners("Session.run"));
     }
-    Session session = pooled().session();
+    Session session = handle().pooled().session();
     checkDomain(name);
     return switch (name) {
       case "setMessageListener", "getMessageListener" -> throw Failures.noListeners(name);
@@ -95,11 +88,7 @@ final class SessionProxy extends PooledProxy {
 
   /** Joins the caller's transaction, and returns whether there is one. */
   boolean enlist() throws JMSException {
-    return handle().enlist(manager);
-  }
-
-  PooledSession pooled() throws JMSException {
-    return handle().pooled();
+    return handle().enlist(connection.manager());
   }
 
   ContainerConnection connection() {

@@ -1,8 +1,8 @@
 package io.spillway.ra.outbound;
 
-import io.spillway.ra.connect.BrokerAccess;
+import io.spillway.ra.connect.AdapterContext;
 import io.spillway.ra.connect.BrokerProperties;
-import io.spillway.ra.connect.Brokers;
+import io.spillway.ra.connect.ConnectionFactories;
 import io.spillway.ra.connect.Login;
 import io.spillway.ra.connect.PropertyText;
 import jakarta.jms.JMSException;
@@ -55,9 +55,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
   }
 
   public void setClientID(@Nullable String value) {
-    if (PropertyText.text(value) != null) {
-      setClientId(value);
-    }
+    clientId = PropertyText.textOr(value, clientId);
   }
 
   /** Classic's spelling. */
@@ -71,7 +69,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
 
   @Override
   public Object createConnectionFactory(ConnectionManager manager) throws ResourceException {
-    Brokers.check(login());
+    ConnectionFactories.check(login());
     return new ContainerConnectionFactory(this, manager);
   }
 
@@ -84,7 +82,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
     Login login = login(subject, request);
-    Brokers.check(login);
+    ConnectionFactories.check(login);
     try {
       return new PooledSession(this, login, connections());
     } catch (JMSException e) {
@@ -119,7 +117,7 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
   }
 
   final Login login() throws ResourceException {
-    Login inherited = adapter instanceof BrokerAccess access ? access.defaultLogin() : null;
+    Login inherited = adapter instanceof AdapterContext access ? access.defaultLogin() : null;
     return loginOver(inherited).withClientId(clientId);
   }
 
@@ -144,7 +142,9 @@ public sealed class SpillwayManagedConnectionFactory extends BrokerProperties
     if (connections == null) {
       connections =
           new PhysicalConnections(
-              adapter instanceof BrokerAccess access ? access.brokers() : Brokers.closedAtExit());
+              adapter instanceof AdapterContext access
+                  ? access.factories()
+                  : ConnectionFactories.closedAtExit());
     }
     return connections;
   }

@@ -12,17 +12,17 @@ import javax.naming.RefAddr;
 /**
  * Holds the connection factory, and so keeps an embedded broker running, until the context ends.
  */
-final class BrokerAccess implements AutoCloseable {
+final class ManagedBroker implements AutoCloseable {
   private final SpillwayConnectionFactory factory;
 
   /** For our own connections, which must not take the application's client id. */
-  private final SpillwayConnectionFactory probing;
+  private final SpillwayConnectionFactory probeFactory;
 
-  BrokerAccess(SpillwayProperties properties) {
+  ManagedBroker(SpillwayProperties properties) {
     factory = properties.newFactory();
-    probing = copyOf(factory);
-    probing.setClientID("");
-    probing.set("maxReconnectAttempts", "0"); // A health check should answer, not wait.
+    probeFactory = copyOf(factory);
+    probeFactory.setClientID("");
+    probeFactory.set("maxReconnectAttempts", "0"); // A health check should answer, not wait.
     if (isEmbedded()) {
       startBroker();
     }
@@ -42,7 +42,7 @@ final class BrokerAccess implements AutoCloseable {
   /** A locked or damaged data directory should stop the application, not its first message. */
   private void startBroker() {
     try {
-      probing.createContext().close();
+      probeFactory.createContext().close();
     } catch (JMSSecurityRuntimeException needsLogin) {
       // The broker runs, and the application may have logins of its own.
     }
@@ -63,8 +63,8 @@ final class BrokerAccess implements AutoCloseable {
 
   /** Logs in, and returns why the broker is unhealthy; empty if it is healthy. */
   String problem() throws JMSException {
-    try (Connection connection = probing.createConnection();
-        BrokerAdmin admin = probing.createAdmin()) {
+    try (Connection connection = probeFactory.createConnection();
+        BrokerAdmin admin = probeFactory.createAdmin()) {
       connection.createSession().close();
       return admin.problem();
     }
@@ -72,7 +72,7 @@ final class BrokerAccess implements AutoCloseable {
 
   @Override
   public void close() {
-    probing.close();
+    probeFactory.close();
     factory.close();
   }
 }

@@ -12,17 +12,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds out who is behind a request, by the same rules as for a JMS client. */
-final class Caller {
-  private static final Logger LOG = LoggerFactory.getLogger(Caller.class);
+final class Authentication {
+  private static final Logger LOG = LoggerFactory.getLogger(Authentication.class);
   private static final String SCHEME = "Basic ";
 
-  private Caller() {}
+  private Authentication() {}
 
   /**
    * Returns the user, or null for an anonymous client that is let in. {@link Accounts} remembers a
    * proven password, so only a user's first request pays for the slow hash.
    */
-  static @Nullable String of(Request request, Accounts accounts) {
+  static @Nullable String userOf(Request request, Accounts accounts) {
     String header = request.header("Authorization");
     if (header == null && request.certifiedName() != null) {
       return request.certifiedName();
@@ -33,13 +33,13 @@ final class Caller {
     } catch (BrokerException e) {
       String reason = String.valueOf(e.getMessage());
       if (e.reason() != BrokerException.Reason.SECURITY) {
-        throw new Refusal(HttpResponseStatus.SERVICE_UNAVAILABLE, reason);
+        throw new HttpError(HttpResponseStatus.SERVICE_UNAVAILABLE, reason);
       }
       if (header != null) { // Every browser first asks with none.
         LOG.warn(
             "Refused the HTTP login of {} from {}", Printable.quote(login[0]), request.address());
       }
-      throw new Refusal(HttpResponseStatus.UNAUTHORIZED, reason);
+      throw new HttpError(HttpResponseStatus.UNAUTHORIZED, reason);
     }
   }
 
@@ -60,8 +60,8 @@ final class Caller {
     return login;
   }
 
-  private static Refusal malformed() {
-    return new Refusal(
+  private static HttpError malformed() {
+    return new HttpError(
         HttpResponseStatus.UNAUTHORIZED,
         "The Authorization header must be 'Basic', and then USER:PASSWORD in Base64.");
   }

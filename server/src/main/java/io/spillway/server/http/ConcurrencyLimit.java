@@ -7,26 +7,21 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /** Limits how many requests of one kind are served at once, and so the heap that they take. */
-final class Turns {
+final class ConcurrencyLimit {
   private static final long MAX_WAIT_SECONDS = 10;
 
-  /** The serving of one request. */
-  interface Work {
-    void run() throws IOException;
-  }
-
-  private final Semaphore free;
+  private final Semaphore permits;
   private final String kind;
 
-  Turns(int atOnce, String kind) {
-    this.free = new Semaphore(atOnce, true);
+  ConcurrencyLimit(int atOnce, String kind) {
+    this.permits = new Semaphore(atOnce, true);
     this.kind = kind;
   }
 
-  void take(Work work) throws IOException {
+  void serve(Response.Sender sender) throws IOException {
     try {
-      if (!free.tryAcquire(MAX_WAIT_SECONDS, TimeUnit.SECONDS)) {
-        throw new Refusal(
+      if (!permits.tryAcquire(MAX_WAIT_SECONDS, TimeUnit.SECONDS)) {
+        throw new HttpError(
             HttpResponseStatus.TOO_MANY_REQUESTS,
             "The broker is busy with other " + kind + ", and did nothing. Try again shortly.");
       }
@@ -35,9 +30,9 @@ final class Turns {
       throw new InterruptedIOException();
     }
     try {
-      work.run();
+      sender.send();
     } finally {
-      free.release();
+      permits.release();
     }
   }
 }

@@ -18,15 +18,15 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The answer to one request, written by a worker. A long one goes a piece at a time, as the client
+ * The answer to one request, written by a worker. A long one goes a chunk at a time, as the client
  * takes it, so it is never in the heap as a whole.
  */
-final class Reply {
-  private static final int PIECE_BYTES = 64 << 10;
+final class Response {
+  private static final int CHUNK_BYTES = 64 << 10;
   private static final long SEND_SECONDS = 60;
 
   /** Trusted types make a browser refuse to turn any string into markup. */
-  private static final Map<String, String> SAFEGUARDS =
+  private static final Map<String, String> SECURITY_HEADERS =
       Map.of(
           "Content-Security-Policy",
           "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -41,7 +41,12 @@ final class Reply {
           "Cache-Control",
           "no-store");
 
-  /** What a reply says. */
+  /** Makes and sends a response, on a worker. */
+  interface Sender {
+    void send() throws IOException;
+  }
+
+  /** What a response says. */
   interface Body {
     void writeTo(OutputStream out) throws IOException;
   }
@@ -52,10 +57,10 @@ final class Reply {
       new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK);
   private boolean begun;
 
-  Reply(Channel channel, boolean canChunk, boolean keepAlive) {
+  Response(Channel channel, boolean canChunk, boolean keepAlive) {
     this.channel = channel;
     this.canChunk = canChunk;
-    SAFEGUARDS.forEach(head.headers()::set);
+    SECURITY_HEADERS.forEach(head.headers()::set);
     HttpUtil.setKeepAlive(head, keepAlive);
   }
 
@@ -73,14 +78,14 @@ final class Reply {
     }
     head.setStatus(status);
     setHeader("Content-Type", contentType);
-    var pieces = new Pieces();
-    body.writeTo(pieces);
-    pieces.finish();
+    var chunks = new ChunkStream();
+    body.writeTo(chunks);
+    chunks.finish();
   }
 
-  private final class Pieces extends OutputStream {
+  private final class ChunkStream extends OutputStream {
     private final long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(SEND_SECONDS);
-    private ByteBuf piece = Unpooled.buffer();
+    private ByteBuf chunk = Unpooled.buffer();
 
     @Override
     public void write(int value) throws IOException {
@@ -89,25 +94,25 @@ final class Reply {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-      piece.writeBytes(bytes, offset, length);
-      if (piece.readableBytes() >= PIECE_BYTES) {
+      chunk.writeBytes(bytes, offset, length);
+      if (chunk.readableBytes() >= CHUNK_BYTES) {
         if (!begun) {
           HttpUtil.setTransferEncodingChunked(head, canChunk);
         }
-        transmit(new DefaultHttpContent(piece));
+        transmit(new DefaultHttpContent(chunk));
       }
     }
 
     void finish() throws IOException {
       if (!begun) {
-        HttpUtil.setContentLength(head, piece.readableBytes());
+        HttpUtil.setContentLength(head, chunk.readableBytes());
       }
-      transmit(new DefaultLastHttpContent(piece));
+      transmit(new DefaultLastHttpContent(chunk));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // If the head fails, so does what follows it.
     private void transmit(HttpObject content) throws IOException {
-      piece = Unpooled.buffer();
+      chunk = Unpooled.buffer();
       if (!begun) {
         begun = true;
         channel.write(head);

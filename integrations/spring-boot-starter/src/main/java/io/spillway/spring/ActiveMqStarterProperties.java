@@ -17,22 +17,24 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.util.ClassUtils;
 
 /**
  * The properties of Boot's ActiveMQ and Artemis starters. They apply even if an ActiveMQ client is
  * on the class path, since Spillway then supplies the only connection factory. For one thread.
  */
-final class ActiveMqProperties {
+final class ActiveMqStarterProperties {
   /** A value, and the full name under which it was found. */
   record Property<T>(String name, T value) {}
 
   private static final List<String> PREFIXES = List.of("spring.activemq.", "spring.artemis.");
+  private static final String POOL_CLASS = "org.messaginghub.pooled.jms.JmsPoolConnectionFactory";
 
   private final ConfigurableEnvironment environment;
   private final Binder binder;
   private final Set<String> used = new HashSet<>();
 
-  ActiveMqProperties(ConfigurableEnvironment environment) {
+  ActiveMqStarterProperties(ConfigurableEnvironment environment) {
     this.environment = environment;
     this.binder = Binder.get(environment);
   }
@@ -71,37 +73,46 @@ final class ActiveMqProperties {
   }
 
   void applyLogin(SpillwayConnectionFactory factory) {
-    find("user", String.class)
-        .filter(user -> !user.value().isBlank())
-        .ifPresent(
-            user -> {
-              set(factory, "user", user);
-              find("password", String.class).ifPresent(found -> set(factory, "password", found));
-            });
+    if (value("user", String.class).filter(user -> !user.isBlank()).isPresent()) {
+      copy("user", String.class, factory, "user");
+      copy("password", String.class, factory, "password");
+    }
   }
 
   void applyEmbeddedSettings(SpillwayConnectionFactory factory) {
-    find("embedded.persistent", Boolean.class)
-        .ifPresent(found -> set(factory, "persistent", found));
-    find("embedded.data-directory", String.class)
-        .ifPresent(found -> set(factory, "dataDir", found));
+    copy("embedded.persistent", Boolean.class, factory, "persistent");
+    copy("embedded.data-directory", String.class, factory, "dataDir");
   }
 
   /** Passes on those that are options of Classic's client, which the provider knows by name. */
   void applyClientOptions(SpillwayConnectionFactory factory) {
     find("packages.trusted", new PropertyReader(binder)::text)
         .ifPresent(found -> set(factory, "trustedPackages", found));
-    find("packages.trust-all", Boolean.class)
-        .ifPresent(found -> set(factory, "trustAllPackages", found));
-    find("non-blocking-redelivery", Boolean.class)
-        .ifPresent(found -> set(factory, "nonBlockingRedelivery", found));
-    find("send-timeout", Duration.class).ifPresent(found -> set(factory, "jms.sendTimeout", found));
-    find("close-timeout", Duration.class).ifPresent(found -> set(factory, "closeTimeout", found));
+    copy("packages.trust-all", Boolean.class, factory, "trustAllPackages");
+    copy("non-blocking-redelivery", Boolean.class, factory, "nonBlockingRedelivery");
+    copy("send-timeout", Duration.class, factory, "jms.sendTimeout");
+    copy("close-timeout", Duration.class, factory, "closeTimeout");
+  }
+
+  /** Gives a property, if it is set, to the provider under the provider's own key. */
+  private void copy(String from, Class<?> type, SpillwayConnectionFactory factory, String to) {
+    find(from, type).ifPresent(found -> set(factory, to, found));
   }
 
   private static void set(SpillwayConnectionFactory factory, String key, Property<?> property) {
     Object value = property.value() instanceof Duration time ? time.toMillis() : property.value();
     PropertyReader.apply(property.name(), value.toString(), text -> factory.set(key, text));
+  }
+
+  /** Tells whether pooling is turned on, and throws if its library is then missing. */
+  boolean wantsPool() {
+    Optional<Property<Boolean>> on = find("pool.enabled", Boolean.class).filter(Property::value);
+    if (on.isPresent() && !ClassUtils.isPresent(POOL_CLASS, null)) {
+      throw new IllegalArgumentException(
+          "Property '%s' asks for a pool. Add the dependency org.messaginghub:pooled-jms, or remove the property."
+              .formatted(on.get().name()));
+    }
+    return on.isPresent();
   }
 
   /** Logs the names of those that nothing has read. */
@@ -117,7 +128,7 @@ final class ActiveMqProperties {
       }
     }
     if (!unused.isEmpty()) {
-      LoggerFactory.getLogger(ActiveMqProperties.class)
+      LoggerFactory.getLogger(ActiveMqStarterProperties.class)
           .warn(
               "These properties have no effect on Spillway, whose own start with 'spillway.': {}",
               Printable.escape(unused.toString()));

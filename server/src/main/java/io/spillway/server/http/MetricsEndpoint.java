@@ -17,17 +17,17 @@ import java.util.Map;
  * Answers {@code /metrics}. Each scrape has a registry of its own, so its values are of one moment,
  * a deleted queue leaves no series, and no heap is held in between.
  */
-final class Scrape {
+final class MetricsEndpoint {
   private static final String TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8";
 
-  private Scrape() {}
+  private MetricsEndpoint() {}
 
-  static void send(BrokerAdmin admin, Reply reply) throws IOException {
+  static void send(BrokerAdmin admin, Response response) throws IOException {
     Map<Series, Double> values = Readings.of(admin);
     var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
       values.forEach((series, value) -> register(series, value, registry));
-      reply.send(HttpResponseStatus.OK, TEXT_FORMAT, out -> registry.scrape(out, TEXT_FORMAT));
+      response.send(HttpResponseStatus.OK, TEXT_FORMAT, out -> registry.scrape(out, TEXT_FORMAT));
     } finally {
       registry.close();
     }

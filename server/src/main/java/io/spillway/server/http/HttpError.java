@@ -6,37 +6,39 @@ import java.io.IOException;
 import java.util.Map;
 
 /** Why a request is not served: a status, and a reason for the person who sent it. */
-final class Refusal extends RuntimeException {
+final class HttpError extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final int status;
 
-  Refusal(HttpResponseStatus status, String reason) {
+  HttpError(HttpResponseStatus status, String reason) {
     super(reason, null, false, false);
     this.status = status.code();
   }
 
-  static Refusal badRequest(String reason) {
-    return new Refusal(HttpResponseStatus.BAD_REQUEST, reason);
+  static HttpError badRequest(String reason) {
+    return new HttpError(HttpResponseStatus.BAD_REQUEST, reason);
   }
 
-  static Refusal of(AdminException failure) {
+  /** A browser offers to log in only after a 401, so a client that could log in gets that. */
+  static HttpError of(AdminException failure, boolean couldLogIn) {
     HttpResponseStatus status =
         switch (failure.reason()) {
           case BAD_REQUEST -> HttpResponseStatus.BAD_REQUEST;
-          case FORBIDDEN -> HttpResponseStatus.FORBIDDEN;
+          case FORBIDDEN ->
+              couldLogIn ? HttpResponseStatus.UNAUTHORIZED : HttpResponseStatus.FORBIDDEN;
           case NOT_FOUND -> HttpResponseStatus.NOT_FOUND;
           case CONFLICT -> HttpResponseStatus.CONFLICT;
           case UNAVAILABLE -> HttpResponseStatus.SERVICE_UNAVAILABLE;
         };
-    return new Refusal(status, String.valueOf(failure.getMessage()));
+    return new HttpError(status, String.valueOf(failure.getMessage()));
   }
 
-  void send(Reply reply) throws IOException {
+  void send(Response response) throws IOException {
     if (status == HttpResponseStatus.UNAUTHORIZED.code()) {
-      reply.setHeader("WWW-Authenticate", "Basic realm=\"Spillway\", charset=\"UTF-8\"");
+      response.setHeader("WWW-Authenticate", "Basic realm=\"Spillway\", charset=\"UTF-8\"");
     }
-    reply.sendJson(
+    response.sendJson(
         HttpResponseStatus.valueOf(status), Map.of("error", String.valueOf(getMessage())));
   }
 }

@@ -12,14 +12,14 @@ import java.util.Map;
  * broker running while the pools are empty. The monitor guards the map, and is not held while
  * connecting.
  */
-public final class Brokers implements AutoCloseable {
+public final class ConnectionFactories implements AutoCloseable {
   private record Key(String url, Map<String, String> options) {}
 
   private final Map<Key, SpillwayConnectionFactory> factories = new HashMap<>();
   private final boolean closeAtExit;
   private boolean closed;
 
-  private Brokers(boolean closeAtExit) {
+  private ConnectionFactories(boolean closeAtExit) {
     this.closeAtExit = closeAtExit;
   }
 
@@ -27,13 +27,13 @@ public final class Brokers implements AutoCloseable {
    * For an adapter that will be stopped. A broker's own shutdown hook would close it under the
    * transactions that the container is still finishing, and might outlast its class loader.
    */
-  public static Brokers closedByContainer() {
-    return new Brokers(false);
+  public static ConnectionFactories closedByContainer() {
+    return new ConnectionFactories(false);
   }
 
   /** For a connection factory that has no adapter. */
-  public static Brokers closedAtExit() {
-    return new Brokers(true);
+  public static ConnectionFactories closedAtExit() {
+    return new ConnectionFactories(true);
   }
 
   /** Checks a URL and options without connecting. */

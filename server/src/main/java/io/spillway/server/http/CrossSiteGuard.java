@@ -12,51 +12,48 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Keeps other sites' pages from using an operator's browser against the broker. */
-final class Gate {
+final class CrossSiteGuard {
   private static final Pattern AUTHORITY =
       Pattern.compile("(?:\\[([\\p{XDigit}:.]++)]|([\\w.-]++))(?::\\d{1,5})?");
 
   private final Set<String> names = new HashSet<>();
   private final boolean loopbackOnly;
 
-  Gate(ListenerPlan plan) {
+  CrossSiteGuard(ListenerPlan plan) {
     names.add("localhost");
     names.add(plan.settings().host().toLowerCase(Locale.ROOT));
     plan.settings().httpHostNames().forEach(name -> names.add(name.toLowerCase(Locale.ROOT)));
     loopbackOnly = plan.address().isLoopbackAddress();
   }
 
-  /**
-   * Whoever owns a name can point it at this broker, and a browser then lets their page read it.
-   */
+  /** Stops DNS rebinding: a site that points its own name at this broker could read it. */
   void checkHost(Request request) {
     String host = request.header("Host");
     Matcher parts = AUTHORITY.matcher(host == null ? "" : host);
     if (!parts.matches()) {
-      throw Refusal.badRequest("A request needs a Host header, of the form NAME or NAME:PORT.");
+      throw HttpError.badRequest("A request needs a Host header, of the form NAME or NAME:PORT.");
     }
     String name = parts.group(parts.group(1) != null ? 1 : 2).toLowerCase(Locale.ROOT);
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(name);
     if (!names.contains(name)
         && (literal == null || (loopbackOnly && !literal.isLoopbackAddress()))) {
-      throw new Refusal(
+      throw new HttpError(
           HttpResponseStatus.FORBIDDEN,
-          "This broker does not answer to the host "
-              + Printable.quote(name)
-              + ". If that is one of its names, add it to httpHostNames.");
+          "This broker does not answer to the host %s. If that is one of its names, add it to httpHostNames."
+              .formatted(Printable.quote(name)));
     }
   }
 
   /** A browser sends its login with a write from any page, so the write must come from ours. */
   void checkWrite(Request request) {
     if (isCrossSite(request)) {
-      throw new Refusal(
+      throw new HttpError(
           HttpResponseStatus.FORBIDDEN, "A page from another site may not change this broker.");
     }
-    // No form can send this type, and a script elsewhere needs a consent that is never given.
+    // No form can send this type, and a script elsewhere fails the CORS preflight.
     String type = request.header("Content-Type");
     if (type == null || !type.split(";", 2)[0].strip().equalsIgnoreCase("application/json")) {
-      throw new Refusal(
+      throw new HttpError(
           HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE,
           "An action needs the header 'Content-Type: application/json'.");
     }

@@ -13,8 +13,8 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Runs tests one after another against a broker of its own. It belongs to one thread. */
-final class Lane implements AutoCloseable {
+/** A broker and a copy of the TCK's classes, on which one thread runs tests one at a time. */
+final class TestEnvironment implements AutoCloseable {
   static final String PORTING_CLASS = "io.spillway.tck.AdministeredObjects";
 
   private static final String USER = "j2ee";
@@ -36,7 +36,8 @@ final class Lane implements AutoCloseable {
   private final URLClassLoader loader;
   private final BrokerFixture broker;
 
-  Lane(TckClasses classes, Path dataDir) throws IOException, ReflectiveOperationException {
+  TestEnvironment(TckClasses classes, Path dataDir)
+      throws IOException, ReflectiveOperationException {
     // The JUnit form reads system properties, and the JavaTest form those that it is given.
     TCK_PROPERTIES.forEach(System::setProperty);
     properties.putAll(TCK_PROPERTIES);
@@ -54,8 +55,7 @@ final class Lane implements AutoCloseable {
     FutureTask<Boolean> task =
         new FutureTask<>(
             () -> {
-              Class<?> type = loader.loadClass(test.className());
-              TestForm.of(type).run(type, test.methodName(), properties);
+              new TestClass(loader.loadClass(test.className())).run(test.methodName(), properties);
               return true;
             });
     Thread thread = new Thread(task, test.methodName());
