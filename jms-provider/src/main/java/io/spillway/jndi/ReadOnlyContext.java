@@ -32,23 +32,22 @@ final class ReadOnlyContext implements Context {
 
   @Override
   public Object lookup(String name) throws NamingException {
-    Object object = namespace.object(prefix + name);
-    return object != null ? object : subcontext(name);
+    return find(name);
   }
 
   @Override
   public Object lookup(Name name) throws NamingException {
-    return lookup(textOf(name));
+    return find(textOf(name));
   }
 
   @Override
   public Object lookupLink(String name) throws NamingException {
-    return lookup(name);
+    return find(name);
   }
 
   @Override
   public Object lookupLink(Name name) throws NamingException {
-    return lookup(textOf(name));
+    return find(textOf(name));
   }
 
   @Override
@@ -58,7 +57,7 @@ final class ReadOnlyContext implements Context {
 
   @Override
   public NamingEnumeration<NameClassPair> list(Name name) throws NamingException {
-    return list(textOf(name));
+    return new Listing<>(subcontext(textOf(name)).bindings().iterator());
   }
 
   @Override
@@ -68,7 +67,12 @@ final class ReadOnlyContext implements Context {
 
   @Override
   public NamingEnumeration<Binding> listBindings(Name name) throws NamingException {
-    return listBindings(textOf(name));
+    return new Listing<>(subcontext(textOf(name)).bindings().iterator());
+  }
+
+  private Object find(String name) throws NamingException {
+    Object object = namespace.object(prefix + name);
+    return object != null ? object : subcontext(name);
   }
 
   private ReadOnlyContext subcontext(String name) throws NamingException {
@@ -85,7 +89,7 @@ final class ReadOnlyContext implements Context {
   private List<Binding> bindings() throws NamingException {
     List<Binding> bindings = new ArrayList<>();
     for (String child : namespace.childrenOf(prefix)) {
-      bindings.add(new Binding(child, lookup(child)));
+      bindings.add(new Binding(child, find(child)));
     }
     return bindings;
   }
