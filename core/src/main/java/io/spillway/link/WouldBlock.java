@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 public final class WouldBlock extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private static final CompletableFuture<?> AT_ONCE = CompletableFuture.completedFuture(null);
+
   private final transient CompletableFuture<?> ready;
 
   /** Takes a future that completes when the call is worth making again. */
@@ -21,7 +23,11 @@ public final class WouldBlock extends RuntimeException {
 
   /** Returns one for a call that only gives way to others, and can be made again at once. */
   public static WouldBlock yielding() {
-    return new WouldBlock(CompletableFuture.completedFuture(null));
+    return new WouldBlock(AT_ONCE);
+  }
+
+  public boolean isYielding() {
+    return AT_ONCE.equals(ready);
   }
 
   /** Sets what runs when the call is to be made again. It may run under the broker's locks. */

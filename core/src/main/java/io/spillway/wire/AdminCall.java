@@ -109,9 +109,14 @@ public enum AdminCall {
   /** Tells whether the call may read or write a whole backlog, or wait for another connection. */
   public boolean mayRunLong() {
     return switch (this) {
-      case BROWSE, FIND, PURGE, DELETE, MOVE, RETRY, CLOSE_CONNECTION, DECIDE, BACKUP -> true;
-      default -> false;
+      case BROWSE, FIND, PURGE, DELETE, CLOSE_CONNECTION, DECIDE -> true;
+      default -> isTransfer();
     };
+  }
+
+  /** Tells whether the call goes at the pace of its target: another queue, or a disk. */
+  public boolean isTransfer() {
+    return this == MOVE || this == RETRY || this == BACKUP;
   }
 
   /** Builds the client's request. The arguments must be those that the call's row reads. */

@@ -3,6 +3,9 @@ package io.spillway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.QueueRef;
+import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -149,5 +152,39 @@ class FlowControlTest extends RemoteFixture {
     send(embedded, "q", "from inside");
     send(session(), "q", "from outside");
     assertThat(drain(consumer(embedded, "q"))).containsExactly("from inside", "from outside");
+  }
+
+  @Test
+  void aSessionThatWaitsForRoomLeavesItsOtherQueuesMessagesToIdleConsumers() throws Exception {
+    start("destination.full.maxMessages=1&sendTimeout=10m");
+    fill("full", 1);
+    Session blocked = session();
+
+    consumer(blocked, "b").setMessageListener(message -> {});
+    consumer(blocked, "a")
+        .setMessageListener(
+            message -> {
+              try {
+
+                send(blocked, "full", "waits");
+              } catch (JMSException e) {
+                throw new AssertionError(e);
+              }
+            });
+    send(session(), "a", "start");
+    BrokerAdmin admin =
+        closeLater(closeLater(new SpillwayConnectionFactory(listener.url())).createAdmin());
+    eventually()
+        .until(
+            () -> admin.queue(QueueRef.named("full")).diagnosis().toString().contains("1 sender"));
+    Session other = session();
+    MessageConsumer idle = consumer(other, "b");
+    Future<String> received = inAnotherThread(() -> take(idle));
+
+    send(session(), "b", "not stranded");
+
+    assertThat(received.get()).isEqualTo("not stranded");
+    MessageConsumer full = consumer(other, "full");
+    assertThat(List.of(take(full), take(full))).containsExactly("0", "waits");
   }
 }

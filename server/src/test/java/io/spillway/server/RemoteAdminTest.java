@@ -18,8 +18,11 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -183,5 +186,35 @@ class RemoteAdminTest extends RemoteFixture {
     assertThatThrownBy(admin::overview)
         .isInstanceOf(AdminException.class)
         .hasMessageContaining("closed");
+  }
+
+  @Test
+  void movesThatWaitForRoomHoldUpNoOtherCallAndOneTooManyIsRefused() throws Exception {
+    start("destination.full.maxMessages=1&sendTimeout=2m");
+    fill("full", 1);
+    fill("other", 3);
+    BrokerAdmin admin = admin(listener.url(), null, null);
+    List<Future<Outcome>> moves = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      QueueRef source = QueueRef.named("source" + i);
+      fill(source.name(), 1);
+      moves.add(inAnotherThread(() -> admin.move(source, Selection.ALL, "full")));
+    }
+
+    eventually().until(() -> moves.stream().anyMatch(Future::isDone));
+    Future<Outcome> refused = moves.stream().filter(Future::isDone).findAny().orElseThrow();
+    assertThatThrownBy(refused::get)
+        .hasMessageContaining("4 moves, retries or backups are running");
+    assertThat(admin.purge(QueueRef.named("other"), Selection.ALL).messages()).isEqualTo(3);
+    assertThat(admin.connections()).isNotEmpty();
+
+    moves.remove(refused);
+    MessageConsumer consumer = consumer(session(), "full");
+    for (int i = 0; i < 5; i++) {
+      take(consumer);
+    }
+    for (Future<Outcome> move : moves) {
+      assertThat(move.get().messages()).isEqualTo(1);
+    }
   }
 }

@@ -23,14 +23,18 @@ public final class BrokerThreads {
 
   /** The kinds of work, and how many threads each has. */
   public enum Pool {
-    /** Sends, commits, deliveries and acknowledgements. At most one of these waits for a sync. */
+    /** Sends, commits, deliveries and acknowledgements. */
     MESSAGES("session", Math.max(3, Math.min(16, Runtime.getRuntime().availableProcessors()))),
-    /** Calls that may wait for a sync of their own: opening, closing, rollbacks and XA. */
-    CONTROL("control", 8),
+    /** The rest of a selector's or a browser's scan, once it has turned out to be long. */
+    SCANS("scan", 2),
+    /** Calls that may wait for a sync of their own: opening, closing and rollbacks. */
+    CONTROL("control", 6),
+    /** Calls that complete an XA branch. As many as there are threads can share one sync. */
+    XA("xa", 32),
     /** Admin calls that only read figures or flip a switch. */
     ADMIN("admin", 2),
     /** Admin calls that may go through a whole backlog. */
-    LONG_ADMIN("long-admin", 4),
+    LONG_ADMIN("long-admin", 8),
     TLS_HANDSHAKES("tls", 2);
 
     private final String threadName;
@@ -66,7 +70,16 @@ public final class BrokerThreads {
         TimeUnit.SECONDS,
         queue,
         factory,
-        (task, full) -> queue.put(task));
+        (task, full) -> queue.put(task)) {
+      @Override
+      public void execute(Runnable task) {
+        try {
+          super.execute(task);
+        } catch (OutOfMemoryError noNewThread) {
+          queue.put(task);
+        }
+      }
+    };
   }
 
   public Executor pool(Pool pool) {

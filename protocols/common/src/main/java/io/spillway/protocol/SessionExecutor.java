@@ -1,6 +1,7 @@
 package io.spillway.protocol;
 
 import io.spillway.link.WouldBlock;
+import io.spillway.protocol.BrokerThreads.Pool;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -16,9 +17,9 @@ public final class SessionExecutor implements Executor {
   /** After so many tasks in a row, other sessions get their turn. */
   private static final int TASKS_PER_TURN = 1024;
 
-  /** A task that chooses its pool. Any other runs on {@link BrokerThreads.Pool#MESSAGES}. */
+  /** A task that chooses its pool. Any other runs on {@link Pool#MESSAGES}. */
   public interface Task extends Runnable {
-    /** Tells whether it belongs on {@link BrokerThreads.Pool#CONTROL}. */
+    /** Tells whether it belongs on {@link Pool#CONTROL}. */
     boolean isControl();
   }
 
@@ -49,7 +50,7 @@ public final class SessionExecutor implements Executor {
 
   public void start() {
     if (!busy.get() && !tasks.isEmpty() && busy.compareAndSet(false, true)) {
-      queueTurn();
+      queueTurn(poolFor(tasks.peek()));
     }
   }
 
@@ -59,22 +60,19 @@ public final class SessionExecutor implements Executor {
     start();
   }
 
-  private void queueTurn() {
-    boolean control = isControl(tasks.peek());
-    threads
-        .pool(control ? BrokerThreads.Pool.CONTROL : BrokerThreads.Pool.MESSAGES)
-        .execute(() -> takeTurn(control));
+  private static Pool poolFor(@Nullable Runnable task) {
+    return task instanceof Task known && known.isControl() ? Pool.CONTROL : Pool.MESSAGES;
   }
 
-  private static boolean isControl(@Nullable Runnable task) {
-    return task instanceof Task known && known.isControl();
+  private void queueTurn(Pool pool) {
+    threads.pool(pool).execute(() -> takeTurn(pool));
   }
 
-  private void takeTurn(boolean onControlThread) {
-    WouldBlock blocked = runTasks(onControlThread);
+  private void takeTurn(Pool pool) {
+    WouldBlock blocked = runTasks(pool);
     run(afterTurn);
     if (blocked != null) {
-      blocked.whenReady(this::queueTurn);
+      blocked.whenReady(() -> queueTurn(blocked.isYielding() ? Pool.SCANS : poolFor(tasks.peek())));
     } else {
       busy.set(false);
       start();
@@ -82,10 +80,10 @@ public final class SessionExecutor implements Executor {
     threads.runSyncWaits();
   }
 
-  private @Nullable WouldBlock runTasks(boolean onControlThread) {
-    for (int count = 0; count < TASKS_PER_TURN; count++) {
+  private @Nullable WouldBlock runTasks(Pool pool) {
+    for (int count = 0; count < (pool == Pool.SCANS ? 1 : TASKS_PER_TURN); count++) {
       Runnable task = tasks.peek();
-      if (task == null || (isControl(task) && !onControlThread)) {
+      if (task == null || (pool == Pool.MESSAGES && poolFor(task) != pool)) {
         break;
       }
       WouldBlock blocked = run(task);

@@ -95,6 +95,31 @@ class SessionExecutorTest {
   }
 
   @Test
+  void longScansHoldUpNoOtherSessionsMessages() {
+    var scanning = new AtomicInteger();
+    for (int i = 0; i < 50; i++) {
+      var yielded = new AtomicBoolean();
+      SessionExecutor session = session();
+      session.execute(
+          () -> {
+            if (!yielded.getAndSet(true)) {
+              scanning.incrementAndGet();
+              throw WouldBlock.yielding();
+            }
+            disk.acquireUninterruptibly();
+          });
+      session.execute(() -> ran.add(Thread.currentThread().getName()));
+    }
+    await().until(() -> scanning.get() == 50);
+
+    drain(session());
+    disk.release(50);
+
+    await().until(() -> ran.size() == 50);
+    assertThat(ran).allMatch(thread -> thread.startsWith("spillway-session"));
+  }
+
+  @Test
   void tasksNeverOverlapWhileASessionMovesBetweenPools() {
     SessionExecutor session = session();
     List<Integer> order = new ArrayList<>();

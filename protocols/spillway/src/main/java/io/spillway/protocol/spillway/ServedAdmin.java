@@ -1,12 +1,14 @@
 package io.spillway.protocol.spillway;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.link.BrokerException;
 import io.spillway.protocol.BrokerThreads;
+import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.ByteBudget;
 import io.spillway.wire.AdminCall;
 import io.spillway.wire.Frame;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
 /** One connection's calls of the admin interface. Safe for several threads. */
@@ -17,33 +19,68 @@ final class ServedAdmin {
   /** What is set aside for a listing, whose size is known only once it has been made. */
   private static final int LISTING_BYTES = 4 << 20;
 
+  private static final int MAX_TRANSFERS = 4;
+
+  /**
+   * Divides {@link Pool#LONG_ADMIN}, so that no call waits for a transfer, which may take hours.
+   */
+  static final class Slots {
+    private final Semaphore transfers = new Semaphore(MAX_TRANSFERS);
+    private final ByteBudget others = new ByteBudget(4);
+  }
+
   private final BrokerThreads threads;
+  private final Slots slots;
   private final ClientSocket socket;
   private final OutboundAccount.Share share;
   private final ByteBudget answers = new ByteBudget(MAX_ANSWERS);
 
-  ServedAdmin(BrokerThreads threads, ClientSocket socket, OutboundAccount account) {
+  ServedAdmin(BrokerThreads threads, Slots slots, ClientSocket socket, OutboundAccount account) {
     this.threads = threads;
+    this.slots = slots;
     this.socket = socket;
     this.share = account.adminShare();
   }
 
-  /** Starts a call. Only a listing waits for room, so that a long purge or backup holds none. */
   CompletableFuture<Void> answer(Frame request, Supplier<BrokerAdmin> admin) {
     AdminCall call = AdminCall.of(request);
-    long reservedBytes = call != null && call.isListing() ? LISTING_BYTES : 0;
-    Executor pool =
-        threads.pool(
-            call != null && call.mayRunLong()
-                ? BrokerThreads.Pool.LONG_ADMIN
-                : BrokerThreads.Pool.ADMIN);
-    var turn = new CompletableFuture<Void>();
-    if (answers.acquire(1, () -> turn.complete(null))) {
-      turn.complete(null);
+    if (call != null && call.isTransfer()) {
+      if (!slots.transfers.tryAcquire()) {
+        throw new BrokerException(
+            BrokerException.Reason.NO_ROOM,
+            MAX_TRANSFERS + " moves, retries or backups are running already. Wait for one to end.");
+      }
+      return start(request, admin, Pool.LONG_ADMIN, false)
+          .whenComplete((nothing, thrown) -> slots.transfers.release());
     }
-    return turn.thenCompose(nothing -> reservedBytes == 0 ? turn : share.acquire(reservedBytes))
-        .thenRunAsync(() -> serve(request, admin, reservedBytes), pool)
+    boolean listing = call != null && call.isListing();
+    return slotIn(answers)
+        .thenCompose(
+            slot ->
+                call == null || !call.mayRunLong()
+                    ? start(request, admin, Pool.ADMIN, listing)
+                    : slotIn(slots.others)
+                        .thenCompose(thread -> start(request, admin, Pool.LONG_ADMIN, listing))
+                        .whenComplete((nothing, thrown) -> slots.others.release(1)))
         .whenComplete((nothing, thrown) -> socket.out().whenWritten(() -> answers.release(1)));
+  }
+
+  private static CompletableFuture<Void> slotIn(ByteBudget budget) {
+    var slot = new CompletableFuture<Void>();
+    if (budget.acquire(1, () -> slot.complete(null))) {
+      slot.complete(null);
+    }
+    return slot;
+  }
+
+  /** Only a listing waits for room, so that a long purge or backup holds none. */
+  private CompletableFuture<Void> start(
+      Frame request, Supplier<BrokerAdmin> admin, Pool pool, boolean listing) {
+    return listing
+        ? share
+            .acquire(LISTING_BYTES)
+            .thenRunAsync(() -> serve(request, admin, LISTING_BYTES), threads.pool(pool))
+        : CompletableFuture.runAsync(() -> serve(request, admin, 0), threads.pool(pool));
   }
 
   private void serve(Frame request, Supplier<BrokerAdmin> admin, long reservedBytes) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.HostBroker;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
@@ -11,9 +12,11 @@ import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import io.spillway.message.Fingerprint;
 import io.spillway.protocol.BrokerThreads;
+import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.ListenerResources;
 import io.spillway.protocol.ServedProtocol;
 import io.spillway.protocol.StateAccount;
+import io.spillway.protocol.spillway.ClientSocket.RequestHandler;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
@@ -75,7 +78,8 @@ final class ServedConnection implements ServedProtocol.Client {
       ConnectionRegistry registry,
       ClientSocket socket,
       InboundAccount inbound,
-      OutboundAccount outbound) {
+      OutboundAccount outbound,
+      ServedAdmin admin) {
     this.broker = broker;
     this.threads = threads;
     this.registry = registry;
@@ -83,7 +87,7 @@ final class ServedConnection implements ServedProtocol.Client {
     this.inbound = inbound;
     this.outbound = outbound;
     this.state = resources.newStateAccount();
-    this.admin = new ServedAdmin(threads, socket, outbound);
+    this.admin = admin;
     this.heartbeatTimeout = resources.settings().heartbeatTimeout();
   }
 
@@ -102,7 +106,7 @@ final class ServedConnection implements ServedProtocol.Client {
     UUID token = frame.readId();
     String name = frame.readTextOrNull();
     String password = frame.readTextOrNull();
-    Executor pool = threads.pool(BrokerThreads.Pool.MESSAGES);
+    Executor pool = threads.pool(Pool.MESSAGES);
     CompletableFuture<Optional<String>> user =
         name == null && certifiedName != null
             ? CompletableFuture.completedFuture(Optional.of(certifiedName))
@@ -133,15 +137,7 @@ final class ServedConnection implements ServedProtocol.Client {
     ServedConnection earlier = registry.register(token, this);
     if (earlier == null) {
       return threads
-          .call(
-              BrokerThreads.Pool.MESSAGES,
-              () ->
-                  login =
-                      new Login(
-                          token,
-                          user,
-                          broker.connectRemote(
-                              user, socket.address(), this::evict, this::onBrokerClosing)))
+          .call(Pool.MESSAGES, () -> openLink(token, user))
           .whenComplete(
               (nothing, thrown) -> {
                 if (thrown != null) {
@@ -152,11 +148,16 @@ final class ServedConnection implements ServedProtocol.Client {
     return earlier.giveWayTo(user).thenCompose(gone -> connect(token, user));
   }
 
+  private void openLink(UUID token, @Nullable String user) {
+    HostLink link =
+        broker.connectRemote(user, socket.address(), this::evict, this::onBrokerClosing);
+    login = new Login(token, user, link);
+  }
+
   private CompletableFuture<Void> giveWayTo(@Nullable String user) {
     Login own = login;
     if (own != null && !Objects.equals(own.user(), user)) {
-      throw new BrokerException(
-          BrokerException.Reason.SECURITY, "That connection is another user's.");
+      throw new BrokerException(Reason.SECURITY, "That connection is another user's.");
     }
     hangUp();
     return endedOrTimedOut()
@@ -164,8 +165,7 @@ final class ServedConnection implements ServedProtocol.Client {
             () -> {
               if (!ended.isDone()) {
                 throw new BrokerException(
-                    BrokerException.Reason.UNAVAILABLE,
-                    "The connection's last link is still being closed.");
+                    Reason.UNAVAILABLE, "The connection's last link is still being closed.");
               }
             });
   }
@@ -214,8 +214,7 @@ final class ServedConnection implements ServedProtocol.Client {
           frame.session() != 0
               ? ClientSocket.sessionClosed()
               : new BrokerException(
-                  BrokerException.Reason.NO_ROOM,
-                  "A connection may have " + MAX_CALLS + " calls under way."));
+                  Reason.NO_ROOM, "A connection may have " + MAX_CALLS + " calls under way."));
     }
   }
 
@@ -260,43 +259,42 @@ final class ServedConnection implements ServedProtocol.Client {
       case RESERVE -> inbound.reserve(frame.readInt()).thenRun(answer);
       case ADMIN -> admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user()));
       case CLAIM_CLIENT_ID -> claimClientId(frame.readName()).thenRun(answer);
-      default -> {
-        ClientSocket.RequestHandler handler = decode(frame);
-        yield threads.call(BrokerThreads.Pool.CONTROL, () -> socket.answer(frame, handler));
-      }
+      case CREATE_TEMPORARY ->
+          answerOn(Pool.CONTROL, frame, reply -> reply.putAddress(createTemporary(frame)));
+      case DELETE_TEMPORARY ->
+          answerOn(Pool.CONTROL, frame, reply -> deleteTemporary(frame.readAddress()));
+      case UNSUBSCRIBE ->
+          answerOn(Pool.CONTROL, frame, reply -> link().unsubscribe(frame.readName()));
+      default -> answerOn(Pool.XA, frame, decodeXa(frame, link().xa()));
     };
   }
 
-  private ClientSocket.RequestHandler decode(Frame frame) {
+  private CompletableFuture<Void> answerOn(Pool pool, Frame frame, RequestHandler handler) {
+    return threads.call(pool, () -> socket.answer(frame, handler));
+  }
+
+  /** A prepare or commit may find no room and be made again, so the frame is read beforehand. */
+  private RequestHandler decodeXa(Frame frame, XaLink xa) {
     return switch (frame.op()) {
-      case CREATE_TEMPORARY ->
-          reply ->
-              reply.putAddress(
-                  createTemporary(frame.readChoice(Address.Kind.class), frame.readLong()));
-      case DELETE_TEMPORARY -> reply -> deleteTemporary(frame.readAddress());
-      case UNSUBSCRIBE -> reply -> link().unsubscribe(frame.readName());
-      case XA_PREPARE, XA_COMMIT -> decodeCompletion(frame, link().xa());
-      case XA_ROLLBACK -> reply -> link().xa().rollback(frame.readXid());
-      case XA_FORGET -> reply -> link().xa().forget(frame.readXid());
+      case XA_PREPARE -> {
+        Xid xid = frame.readXid();
+        yield reply -> reply.putInt(xa.prepare(xid));
+      }
+      case XA_COMMIT -> {
+        Xid xid = frame.readXid();
+        boolean onePhase = frame.readFlag();
+        yield reply -> xa.commit(xid, onePhase);
+      }
+      case XA_ROLLBACK -> reply -> xa.rollback(frame.readXid());
+      case XA_FORGET -> reply -> xa.forget(frame.readXid());
       case XA_RECOVER ->
-          reply ->
-              link()
-                  .xa()
-                  .recover()
-                  .forEach(
-                      xid -> socket.out().add(FrameWriter.answering(frame, Op.ITEM).putXid(xid)));
+          reply -> {
+            for (Xid xid : xa.recover()) {
+              socket.out().add(FrameWriter.answering(frame, Op.ITEM).putXid(xid));
+            }
+          };
       default -> throw frame.unexpected();
     };
-  }
-
-  /** These calls may find no room and be made again, so their frames are read beforehand. */
-  private static ClientSocket.RequestHandler decodeCompletion(Frame frame, XaLink xa) {
-    Xid xid = frame.readXid();
-    if (frame.op() == Op.XA_PREPARE) {
-      return reply -> reply.putInt(xa.prepare(xid));
-    }
-    boolean onePhase = frame.readFlag();
-    return reply -> xa.commit(xid, onePhase);
   }
 
   /** A client that has been started afresh need not wait for its dead predecessor to reconnect. */
@@ -312,12 +310,13 @@ final class ServedConnection implements ServedProtocol.Client {
           link().claimClientId(id);
           clientId = id;
         },
-        threads.pool(BrokerThreads.Pool.CONTROL));
+        threads.pool(Pool.CONTROL));
   }
 
-  private Address createTemporary(Address.Kind kind, long number) {
-    Address address =
-        Address.temporary(kind, Fingerprint.hexOf(requireNonNull(login).token() + " " + number));
+  private Address createTemporary(Frame frame) {
+    Address.Kind kind = frame.readChoice(Address.Kind.class);
+    String name = Fingerprint.hexOf(requireNonNull(login).token() + " " + frame.readLong());
+    Address address = Address.temporary(kind, name);
     synchronized (temporaries) {
       return state.open(
           StateAccount.TEMPORARY_BYTES,
@@ -386,7 +385,7 @@ final class ServedConnection implements ServedProtocol.Client {
     CompletableFuture.allOf(
             Stream.concat(finishing, Stream.of(loginUnderWay)).toArray(CompletableFuture<?>[]::new))
         .thenCompose(finished -> isDead(lost))
-        .thenAcceptAsync(dead -> closeLink(lost, dead), threads.pool(BrokerThreads.Pool.CONTROL))
+        .thenAcceptAsync(dead -> closeLink(lost, dead), threads.pool(Pool.CONTROL))
         .whenComplete(
             (nothing, thrown) -> {
               if (thrown != null) {

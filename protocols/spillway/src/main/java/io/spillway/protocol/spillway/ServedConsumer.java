@@ -28,6 +28,9 @@ final class ServedConsumer {
   /** After so long without a message, a standing fetch no longer shows that the client is ready. */
   private static final long STANDING_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+  /** A batch that has taken this long ends, so that a sparse selector cannot keep its thread. */
+  private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
   /** Where a consumer's frames go, and where its work runs. */
   record Route(int session, int consumer, ClientSocket socket, Executor executor) {}
 
@@ -179,8 +182,17 @@ final class ServedConsumer {
     charges.releaseReserved();
   }
 
+  /** Lets other consumers be woken instead, until the call that blocks its session is over. */
+  void stepAside() {
+    stopStanding();
+    if (fetch != null && source.standsBy()) {
+      source.withdraw();
+      serveSoon();
+    }
+  }
+
   /** Ends a fetch for which the application is not waiting, so that others are woken instead. */
-  void stopStanding() {
+  private void stopStanding() {
     if (fetch != null && fetch.next() == PrefetchConsumer.Want.STANDING) {
       source.withdraw();
       endBatch(false);
@@ -236,6 +248,7 @@ final class ServedConsumer {
 
   /** Sends the messages that there are, and tells whether that was as much as a batch may have. */
   private boolean sendBatch(Fetch current) {
+    long startedNanos = System.nanoTime();
     int sentBefore = current.sent;
     refusedBytes = 0;
     for (Delivery delivery = source.prefetch(current.next(), admit);
@@ -248,7 +261,9 @@ final class ServedConsumer {
               .putInt(epoch)
               .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - broker.nowMillis())
               .putDelivery(delivery));
-      if (++current.sent >= current.count || source.prefetchedBytes() >= Protocol.PREFETCH_BYTES) {
+      if (++current.sent >= current.count
+          || source.prefetchedBytes() >= Protocol.PREFETCH_BYTES
+          || System.nanoTime() - startedNanos > BATCH_NANOS) {
         return true;
       }
     }

@@ -158,8 +158,7 @@ final class ServedSession {
       } catch (WouldBlock e) {
         blocked = true;
         noteBlocked(frame.request());
-        // Others must be woken for new messages, since this session cannot take them meanwhile.
-        consumers.values().forEach(ServedConsumer::stopStanding);
+        consumers.values().forEach(ServedConsumer::stepAside);
         throw e;
       } finally {
         if (!blocked) {

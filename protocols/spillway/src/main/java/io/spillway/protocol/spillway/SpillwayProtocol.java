@@ -12,6 +12,7 @@ public final class SpillwayProtocol implements ServedProtocol {
   private final ListenerResources resources;
   private final BrokerThreads threads;
   private final ConnectionRegistry registry = new ConnectionRegistry();
+  private final ServedAdmin.Slots adminSlots = new ServedAdmin.Slots();
 
   public SpillwayProtocol(HostBroker broker, ListenerResources resources, BrokerThreads threads) {
     this.broker = broker;
@@ -25,8 +26,10 @@ public final class SpillwayProtocol implements ServedProtocol {
     var inbound =
         new InboundAccount(resources, channel.eventLoop(), broker.settings().maxMessageSize());
     var outbound = new OutboundAccount(resources, socket);
+    var admin = new ServedAdmin(threads, adminSlots, socket, outbound);
     var connection =
-        new ServedConnection(broker, resources, threads, registry, socket, inbound, outbound);
+        new ServedConnection(
+            broker, resources, threads, registry, socket, inbound, outbound, admin);
     channel
         .pipeline()
         .addLast(
