@@ -17,6 +17,7 @@
     <module>core</module>
     <module>broker</module>
     <module>jms-provider</module>
+    <module>integrations/jms-javax</module>
     <module>integrations/junit-extension</module>
     <module>integrations/spring-boot-starter</module>
     <module>protocols/common</module>
@@ -25,11 +26,13 @@
     <module>examples</module>
     <module>examples/spring-boot</module>
     <module>examples/spring-boot-3</module>
+    <module>examples/spring-5</module>
     <module>examples/tomcat</module>
     <module>tck-runner</module>
     <module>system-tests/interop</module>
     <module>system-tests/packaging</module>
     <module>integrations/resource-adapter</module>
+    <module>integrations/resource-adapter-javax</module>
     <module>examples/message-driven-bean</module>
     <module>system-tests/app-servers</module>
     <module>benchmarks</module>

@@ -12,7 +12,7 @@
 
   <artifactId>spillway-app-server-tests</artifactId>
   <name>Spillway application server tests</name>
-  <description>Runs the resource adapter in WildFly, Open Liberty and Payara, with -Papp-servers.</description>
+  <description>Runs the resource adapters in WildFly, Open Liberty and Payara, with -Papp-servers.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -74,6 +74,19 @@
         </dependency>
         <dependency>
           <groupId>io.spillway</groupId>
+          <artifactId>spillway-resource-adapter-javax</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <type>pom</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.spillway</groupId>
           <artifactId>spillway-server</artifactId>
           <version>${project.version}</version>
           <scope>test</scope>
@@ -117,7 +130,7 @@
                 </configuration>
               </execution>
               <execution>
-                <id>copy-payara</id>
+                <id>copy-jars</id>
                 <phase>pre-integration-test</phase>
                 <goals>
                   <goal>copy</goal>
@@ -130,6 +143,13 @@
                       <groupId>fish.payara.extras</groupId>
                       <artifactId>payara-micro</artifactId>
                       <version>6.2025.10</version>
+                      <type>jar</type>
+                    </artifactItem>
+                    <!-- For compiling the application again, as one for Java EE 8. -->
+                    <artifactItem>
+                      <groupId>javax</groupId>
+                      <artifactId>javaee-api</artifactId>
+                      <version>8.0.1</version>
                       <type>jar</type>
                     </artifactItem>
                   </artifactItems>

@@ -12,7 +12,7 @@
 
   <artifactId>spillway-packaging-tests</artifactId>
   <name>Spillway packaging tests</name>
-  <description>Runs applications on the built jars, with and without the broker, with -Pslow.</description>
+  <description>Runs applications on the built jars, for jakarta.jms and javax.jms, with and without the broker, with -Pslow.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -65,6 +65,35 @@
   <profiles>
     <profile>
       <id>slow</id>
+      <!-- These are here to be built first. The tests run the two examples on their own jars. -->
+      <dependencies>
+        <dependency>
+          <groupId>io.spillway</groupId>
+          <artifactId>spillway-example-spring-5</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <type>pom</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.spillway</groupId>
+          <artifactId>spillway-example-spring-boot</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <type>pom</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

@@ -7,6 +7,9 @@ import java.util.List;
 
 /** What a connection says of the provider. */
 final class ProviderMetaData implements ConnectionMetaData {
+  /** Whether this is spillway-jms-javax, which is generated from the same source. */
+  private static final boolean JAVAX = ConnectionMetaData.class.getName().startsWith("javax.");
+
   private static final List<String> JMSX_PROPERTIES =
       List.of("JMSXDeliveryCount", "JMSXGroupID", "JMSXGroupSeq");
 
@@ -17,12 +20,12 @@ final class ProviderMetaData implements ConnectionMetaData {
 
   @Override
   public int getJMSMajorVersion() {
-    return 3;
+    return JAVAX ? 2 : 3;
   }
 
   @Override
   public int getJMSMinorVersion() {
-    return 1;
+    return JAVAX ? 0 : 1;
   }
 
   @Override

@@ -14,10 +14,12 @@ final class Archives {
   private Archives() {}
 
   static void copyAdapter(Path folder) throws IOException {
-    String name = "spillway-resource-adapter-" + System.getProperty("spillway.version") + ".rar";
-    Files.copy(
-        Path.of("../../integrations/resource-adapter/target", name),
-        folder.resolve("spillway.rar"));
+    Files.copy(adapter("resource-adapter"), folder.resolve("spillway.rar"));
+  }
+
+  static Path adapter(String module) {
+    String name = "spillway-" + module + "-" + System.getProperty("spillway.version") + ".rar";
+    return Path.of("../../integrations", module, "target", name);
   }
 
   /** Writes the example application, with the classes of one more package in it. */

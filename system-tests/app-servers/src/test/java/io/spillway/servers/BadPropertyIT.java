@@ -7,7 +7,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class BadPropertyIT {
   static Stream<Product> products() {
-    return Stream.of(new WildFly(), new OpenLiberty(), new Payara());
+    return Stream.of(new WildFly(), new OpenLiberty(), new JavaEe8Liberty(), new Payara());
   }
 
   @ParameterizedTest

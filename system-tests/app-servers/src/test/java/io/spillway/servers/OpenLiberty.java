@@ -6,20 +6,18 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Open Liberty, with a user directory of its own. */
-final class OpenLiberty implements Product {
+class OpenLiberty implements Product {
   private static final Path TOOLS = Archives.SERVERS.resolve("wlp/bin/tools");
 
   @Override
   public List<String> install(Path folder, int port, String brokerUrl, String addedPackage)
       throws IOException {
     Path server = Files.createDirectories(folder.resolve("servers/shop"));
-    Files.writeString(
-        server.resolve("server.xml"), Archives.configuration("open-liberty/server.xml"));
+    Files.writeString(server.resolve("server.xml"), configuration());
     Files.writeString(
         Files.createDirectories(server.resolve("configDropins/overrides")).resolve("beans.xml"),
         Archives.configuration("open-liberty/test-beans.xml"));
-    Archives.copyAdapter(server);
-    Archives.writeApplication(server.resolve("apps"), addedPackage);
+    deploy(server, addedPackage);
     return List.of(
         "-Dhttp.port=" + port,
         "-Dcommand.port=-1",
@@ -30,6 +28,15 @@ final class OpenLiberty implements Product {
         "-jar",
         TOOLS.resolve("ws-server.jar").toString(),
         "shop");
+  }
+
+  String configuration() throws IOException {
+    return Archives.configuration("open-liberty/server.xml");
+  }
+
+  void deploy(Path server, String addedPackage) throws IOException {
+    Archives.copyAdapter(server);
+    Archives.writeApplication(server.resolve("apps"), addedPackage);
   }
 
   @Override

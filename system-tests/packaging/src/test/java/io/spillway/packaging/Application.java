@@ -20,24 +20,43 @@ record Application(Class<?> mainClass, Path folder) {
 
   /** Returns the jars that Maven gives a client that excludes {@code spillway-broker}. */
   static List<Path> clientJars() throws IOException {
-    return jarsListedIn("client-jars.txt");
+    return jarsListedIn(Path.of("target/client-jars.txt"));
   }
 
   /** Returns {@code spillway-jms} and all the jars that it brings. */
   static List<Path> allJars() throws IOException {
-    return jarsListedIn("all-jars.txt");
+    return jarsListedIn(Path.of("target/all-jars.txt"));
   }
 
-  private static List<Path> jarsListedIn(String file) throws IOException {
-    return Stream.of(Files.readString(Path.of("target", file)).strip().split(File.pathSeparator))
+  static List<Path> jarsListedIn(Path file) throws IOException {
+    return Stream.of(Files.readString(file).strip().split(File.pathSeparator))
         .map(Path::of)
         .toList();
   }
 
   static Application compile(Class<?> mainClass, Path folder, List<Path> jars) throws IOException {
+    return compile(mainClass, sourceOf(mainClass), folder, jars);
+  }
+
+  /** Compiles the class with {@code javax.jms} wherever it has {@code jakarta.jms}. */
+  static Application compileForJavax(Class<?> mainClass, Path folder) throws IOException {
+    Path original = sourceOf(mainClass);
+    Path source =
+        Files.writeString(
+            Files.createDirectories(folder).resolve(original.getFileName()),
+            Files.readString(original).replace("jakarta.jms", "javax.jms"));
+    return compile(mainClass, source, folder, JavaxJars.all());
+  }
+
+  private static Path sourceOf(Class<?> type) {
+    return Path.of("src/test/java", type.getName().replace('.', '/') + ".java");
+  }
+
+  private static Application compile(Class<?> mainClass, Path source, Path folder, List<Path> jars)
+      throws IOException {
     Path descriptor =
         Files.writeString(
-            folder.resolve("module-info.java"),
+            Files.createDirectories(folder).resolve("module-info.java"),
             "module %s { requires io.spillway.jms; exports %s; }"
                 .formatted(MODULE, mainClass.getPackageName()));
     String[] arguments = {
@@ -46,7 +65,7 @@ record Application(Class<?> mainClass, Path folder) {
       "--module-path",
       join(jars),
       descriptor.toString(),
-      "src/test/java/" + mainClass.getName().replace('.', '/') + ".java"
+      source.toString()
     };
     assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
     return new Application(mainClass, folder);
@@ -65,8 +84,13 @@ record Application(Class<?> mainClass, Path folder) {
     return run(List.of("--module-path", join(classesAnd(jars)), "--module", main), arguments);
   }
 
-  /** Runs a JVM, which has to succeed and to exit by itself, and returns its standard output. */
   private List<String> run(List<String> options, String... arguments) throws Exception {
+    return runIn(folder, options, arguments);
+  }
+
+  /** Runs a JVM, which has to succeed and to exit by itself, and returns its standard output. */
+  static List<String> runIn(Path folder, List<String> options, String... arguments)
+      throws Exception {
     List<String> command = new ArrayList<>(List.of(JAVA));
     command.addAll(options);
     command.addAll(List.of(arguments));
@@ -87,7 +111,7 @@ record Application(Class<?> mainClass, Path folder) {
     }
   }
 
-  private static String join(List<Path> entries) {
+  static String join(List<Path> entries) {
     return entries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
   }
 }

@@ -1,0 +1,9 @@
+<featureManager>
+  <feature>cdi-2.0</feature>
+  <feature>ejbLite-3.2</feature>
+  <feature>jca-1.7</feature>
+  <feature>jms-2.0</feature>
+  <feature>jndi-1.0</feature>
+  <feature>mdb-3.2</feature>
+  <feature>servlet-4.0</feature>
+</featureManager>
