@@ -11,23 +11,27 @@ import java.util.concurrent.CompletableFuture;
 public final class WouldBlock extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private static final CompletableFuture<?> AT_ONCE = CompletableFuture.completedFuture(null);
-
   private final transient CompletableFuture<?> ready;
+  private final boolean yielding;
 
   /** Takes a future that completes when the call is worth making again. */
   public WouldBlock(CompletableFuture<?> ready) {
+    this(ready, false);
+  }
+
+  private WouldBlock(CompletableFuture<?> ready, boolean yielding) {
     super(null, null, false, false);
     this.ready = ready;
+    this.yielding = yielding;
   }
 
   /** Returns one for a call that only gives way to others, and can be made again at once. */
   public static WouldBlock yielding() {
-    return new WouldBlock(AT_ONCE);
+    return new WouldBlock(CompletableFuture.completedFuture(null), true);
   }
 
   public boolean isYielding() {
-    return AT_ONCE.equals(ready);
+    return yielding;
   }
 
   /** Sets what runs when the call is to be made again. It may run under the broker's locks. */

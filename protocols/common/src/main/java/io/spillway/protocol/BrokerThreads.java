@@ -1,8 +1,11 @@
 package io.spillway.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.link.WouldBlock;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -11,7 +14,6 @@ import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 
 /**
  * The fixed thread pools on which a listener calls the broker, so that its event loops only move
@@ -46,10 +48,15 @@ public final class BrokerThreads {
     }
   }
 
-  private final List<ThreadPoolExecutor> pools =
-      Stream.of(Pool.values()).map(BrokerThreads::start).toList();
+  private final Map<Pool, ThreadPoolExecutor> pools = new EnumMap<>(Pool.class);
   private final Queue<Runnable> syncWaits = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean syncing = new AtomicBoolean();
+
+  BrokerThreads() {
+    for (Pool pool : Pool.values()) {
+      pools.put(pool, start(pool));
+    }
+  }
 
   /** A task goes to an idle thread, else to a new one, and only in a full pool to the queue. */
   private static ThreadPoolExecutor start(Pool pool) {
@@ -83,7 +90,7 @@ public final class BrokerThreads {
   }
 
   public Executor pool(Pool pool) {
-    return pools.get(pool.ordinal());
+    return requireNonNull(pools.get(pool));
   }
 
   /** Makes a call on a pool, again after each {@link WouldBlock}, and returns its outcome. */
@@ -129,6 +136,6 @@ public final class BrokerThreads {
   }
 
   void close() {
-    pools.forEach(ThreadPoolExecutor::shutdown);
+    pools.values().forEach(ThreadPoolExecutor::shutdown);
   }
 }

@@ -1,13 +1,15 @@
 package io.spillway.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.config.ListenerSettings;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import java.time.Duration;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
 
 /**
  * The budgets that all of a listener's connections share. {@code networkMemory} is split by kind,
@@ -35,7 +37,7 @@ public final class ListenerResources {
 
   private final ListenerSettings settings;
   private final Duration sendTimeout;
-  private final List<ByteBudget> budgets;
+  private final Map<Share, ByteBudget> budgets = new EnumMap<>(Share.class);
   private final ByteBudget clientState = new ByteBudget(StateAccount.LIMIT_BYTES);
   private final Semaphore sessionSlots;
   private final Semaphore waiting = new Semaphore(MAX_WAITING);
@@ -43,10 +45,9 @@ public final class ListenerResources {
   ListenerResources(ListenerSettings settings, Duration sendTimeout) {
     this.settings = settings;
     this.sendTimeout = sendTimeout;
-    this.budgets =
-        Stream.of(Share.values())
-            .map(share -> new ByteBudget(settings.networkMemory() / 16 * share.sixteenths))
-            .toList();
+    for (Share share : Share.values()) {
+      budgets.put(share, new ByteBudget(settings.networkMemory() / 16 * share.sixteenths));
+    }
     this.sessionSlots = new Semaphore(settings.maxSessions());
   }
 
@@ -55,7 +56,7 @@ public final class ListenerResources {
   }
 
   public ByteBudget budget(Share share) {
-    return budgets.get(share.ordinal());
+    return requireNonNull(budgets.get(share));
   }
 
   /** Opens the account of a new connection. */
