@@ -4,7 +4,10 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.admin.Administration;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.Forwarding;
+import io.spillway.broker.destination.IdleSweep;
 import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.destination.SendRoutes;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.jmx.Publisher;
@@ -74,6 +77,7 @@ public final class Broker implements HostBroker, AutoCloseable {
   private Broker(
       Platform platform,
       BrokerSettings settings,
+      Forwarding forwarding,
       DataDirectory directory,
       Storage storage,
       QueueRegistry queues) {
@@ -82,14 +86,16 @@ public final class Broker implements HostBroker, AutoCloseable {
     this.directory = directory;
     this.storage = storage;
     var factory = new QueueFactory(storage, queues, settings);
-    this.destinations = new Destinations(storage, queues, factory);
+    this.destinations = new Destinations(storage, queues, factory, settings);
     var recovery = new BrokerRecovery(storage, factory, destinations);
     recovery.restoreQueues();
+    destinations.declare();
     MessageQueue markers = recovery.hidden(new Definition.DuplicateIds());
     Path idIndex = directory.path().resolve("spill").resolve("duplicate-ids");
     this.duplicateIds =
         new DuplicateIds(storage, destinations, markers, settings, platform.disk(), idIndex);
-    this.router = new MessageRouter(storage, settings, destinations, duplicateIds);
+    var routes = new SendRoutes(settings, destinations, forwarding);
+    this.router = new MessageRouter(storage, settings, destinations, routes, duplicateIds);
     this.accounts = new Accounts(settings);
     this.ledger = new SessionLedger(storage, recovery.hidden(new Definition.SessionLedger()));
     this.branches = new XaBranches(router);
@@ -102,10 +108,12 @@ public final class Broker implements HostBroker, AutoCloseable {
     var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
     queues.monitor().addPeriodicCheck(expired::freeDisk);
     queues.monitor().onExpiry(expired::expire);
+    queues.monitor().addPeriodicCheck(new IdleSweep(storage, destinations)::run);
   }
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
   public static Broker open(Platform platform, BrokerSettings settings) {
+    Forwarding forwarding = Failures.call(() -> new Forwarding(settings.forwards()));
     DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
     Storage storage = null;
     QueueRegistry queues = null;
@@ -113,7 +121,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     try {
       storage = new Storage(platform, directory.path(), settings);
       queues = new QueueRegistry(storage);
-      var broker = new Broker(platform, settings, directory, storage, queues);
+      var broker = new Broker(platform, settings, forwarding, directory, storage, queues);
       RecoveryReport recovery = broker.recovery();
       long replayed = recovery.replayedCommands();
       String index = recovery.rebuiltIndex() ? "rebuilt" : "intact";
@@ -163,9 +171,9 @@ public final class Broker implements HostBroker, AutoCloseable {
     if (closed) {
       throw BrokerErrors.brokerClosed();
     }
-    var user = new User(name, settings.rightsOf(name));
     var connection =
-        new BrokerConnection(this, destinations, ledger, user, remote, onFailure, onClose);
+        new BrokerConnection(
+            this, destinations, ledger, userNamed(name), remote, onFailure, onClose);
     connections.add(connection);
     return connection;
   }
@@ -176,7 +184,7 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   /** Returns the admin interface with every right, for code that is trusted. It holds nothing. */
   public BrokerAdmin admin() {
-    return administration.as(new User(TRUSTED, Rights.ALL), () -> {});
+    return administration.as(new User(TRUSTED, Rights.ALL, settings.virtualTopics()), () -> {});
   }
 
   @Override
@@ -185,7 +193,11 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   BrokerAdmin adminAs(@Nullable String user, Runnable onClose) {
-    return administration.as(new User(user, settings.rightsOf(user)), onClose);
+    return administration.as(userNamed(user), onClose);
+  }
+
+  private User userNamed(@Nullable String name) {
+    return new User(name, settings.rightsOf(name), settings.virtualTopics());
   }
 
   /** Shows the broker in JMX under a name, soon, and until it closes. */

@@ -88,7 +88,7 @@ final class BrokerSession implements HostSession {
   @Override
   public void checkDestination(Address address) {
     checkOpen();
-    destinations.checkSend(address, connection.client());
+    router.routes().checkSend(address, connection.client());
   }
 
   @Override
@@ -113,12 +113,11 @@ final class BrokerSession implements HostSession {
 
   @Override
   public boolean allowsPipelining(Address destination) {
-    if (destination.isTemporary() || mode == Mode.TRANSACTED) {
-      return !destination.isTemporary(); // A transaction meets limits only at its commit.
+    boolean temporary = router.routes().reachesTemporary(destination);
+    if (temporary || mode == Mode.TRANSACTED) {
+      return !temporary; // A transaction meets limits only at its commit.
     }
-    return destination.isQueue()
-        ? !destinations.queueAt(destination).quota().hasLimit()
-        : !broker.settings().limitsAnyDestination();
+    return !router.routes().mayMeetLimit(destination);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.spillway.broker;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.destination.Forwarding;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
@@ -138,6 +139,7 @@ final class EmbeddedBroker {
       }
       Platform platform = Platform.system();
       if (settings.deleteAllMessagesOnStartup() && settings.persistent()) {
+        Forwarding.check(settings.forwards()); // A start that is refused must delete nothing.
         deleteStore(platform, settings);
       }
       Broker opened = Broker.open(platform, settings);

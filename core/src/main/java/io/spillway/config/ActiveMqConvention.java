@@ -10,9 +10,6 @@ import org.slf4j.LoggerFactory;
  * first use of each kind is logged.
  */
 public enum ActiveMqConvention {
-  COMPOSITE("is one destination, not a list of them. Use each by itself, or a virtual topic."),
-  QUALIFIED("is one name, not an address and a queue. Use the queue's own name."),
-  PREFIXED("is taken with its prefix. Leave the prefix out."),
   QUEUE_WILDCARD("is one queue, since only a topic's name can be a pattern."),
   ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
   DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
@@ -36,13 +33,7 @@ public enum ActiveMqConvention {
   }
 
   static @Nullable ActiveMqConvention ofName(String name, boolean isQueue) {
-    if (name.indexOf(',') > 0) {
-      return COMPOSITE;
-    } else if (name.contains("::")) {
-      return QUALIFIED;
-    } else if (name.startsWith("queue://") || name.startsWith("topic://")) {
-      return PREFIXED;
-    } else if (!isQueue) {
+    if (!isQueue) {
       return name.startsWith("ActiveMQ.Advisory.") || name.equals("activemq.notifications")
           ? ADVISORY
           : null;

@@ -41,6 +41,7 @@ final class ActiveMqOptions {
     add(Setting.PERSISTENT, "broker.persistent");
     add(Setting.DELETE_ALL_MESSAGES_ON_STARTUP, "broker.deleteAllMessagesOnStartup");
     add(Setting.WAIT_FOR_START, millis -> isMinusOne(millis) ? "0" : millis, "waitForStart");
+    add(Setting.POPULATE_USER_ID, "broker.populateJMSXUserID");
     add(Setting.JMX, "broker.useJmx");
     add(Setting.CLOSE_AT_EXIT, "broker.useShutdownHook");
     add(Setting.DATA_DIR, "broker.dataDirectory broker.dataDirectoryFile");

@@ -131,13 +131,15 @@ final class ActiveMqRules {
               OFF,
               "Spillway's broker has no such mode.",
               """
-              broker.useMirroredQueues broker.rejectDurableConsumers
+              broker.rejectDurableConsumers
               broker.allowTempAutoCreationOnSend broker.systemExitOnShutdown
               """),
-          refusedUnless("true", "Virtual topics are always on.", "broker.useVirtualTopics"),
+          refusedUnless(
+              OFF, "Give the broker a forward rule for the queues.", "broker.useMirroredQueues"),
+          refusedUnless("true", "Give the broker virtualTopics=none.", "broker.useVirtualTopics"),
           refusedUnless(
               NO_LIMIT,
-              "A durable subscription stays until it is unsubscribed. Bound it with maxBytes.",
+              "Give the broker deleteWhenIdle for the topics.",
               "broker.offlineDurableSubscriberTimeout"),
           refusedUnless(
               NO_LIMIT, "A transaction may be of any size.", "broker.maxUncommittedCount"),
@@ -168,10 +170,9 @@ final class ActiveMqRules {
               """),
           refused("Give each of those options by itself.", "nestedExtraQueryOptions"),
           refused("Give the broker's settings in the URL.", "brokerConfig securityDomain"),
-          refusedUnless(
-              OFF,
-              "The broker does not vouch for JMSXUserID.",
-              "broker.populateJMSXUserID broker.useAuthenticatedPrincipalForJMSXUserID"),
+          ignored(
+              "With populateUserId, the user is always the authenticated one.",
+              "broker.useAuthenticatedPrincipalForJMSXUserID"),
           refused(
               "List what is allowed in trustedPackages. All else is denied.",
               "deserializationDenyList deserializationBlackList"),

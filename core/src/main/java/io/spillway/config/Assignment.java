@@ -54,10 +54,14 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
       if (MASKED.matcher(text).matches()) {
         throw new IllegalArgumentException("It is masked with ENC(). Give the password itself.");
       }
-      if (setting.isPerUser() && VARIABLE.matcher(text).matches()) {
+      if (setting.isNamed() && VARIABLE.matcher(text).matches()) {
         throw new IllegalArgumentException(
             "It is a variable that nothing has expanded. Give the password itself, or its hash.");
       }
+      return;
+    }
+    if (setting == Setting.FORWARD_SELECTOR) {
+      WrittenText.checkSelector(text);
       return;
     }
     WrittenText.check(text);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,7 @@ public final class BrokerSettings {
   private final Map<String, String> users;
   private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
   private final DestinationRules destinations;
+  private final List<Forward> forwards;
 
   BrokerSettings(String brokerName, Settings given, long heapBytes) {
     this.given = given;
@@ -33,8 +35,9 @@ public final class BrokerSettings {
             .filter(each -> each.setting() == Setting.USERS)
             .collect(toUnmodifiableMap(user -> user.key().qualifier(), Assignment::text));
     this.destinations = new DestinationRules(given);
+    this.forwards = Forwards.of(given);
     for (Setting setting : Setting.values()) {
-      if (setting.scope() == Setting.Scope.BROKER && !setting.isPerUser()) {
+      if (setting.scope() == Setting.Scope.BROKER && !setting.isNamed()) {
         Object value = given.given(setting);
         values.put(setting, value != null ? value : defaultOf(setting, brokerName, heapBytes));
       }
@@ -113,6 +116,29 @@ public final class BrokerSettings {
     return getInt(Setting.MAX_DESTINATIONS);
   }
 
+  /** The declared queues. */
+  public Set<String> queues() {
+    return getNames(Setting.QUEUES);
+  }
+
+  /** The declared topics. */
+  public Set<String> topics() {
+    return getNames(Setting.TOPICS);
+  }
+
+  public VirtualTopics virtualTopics() {
+    return (VirtualTopics) get(Setting.VIRTUAL_TOPICS);
+  }
+
+  /** The forwarding rules, among which there is no loop. Their selectors are not yet checked. */
+  public List<Forward> forwards() {
+    return forwards;
+  }
+
+  public boolean populateUserId() {
+    return (boolean) get(Setting.POPULATE_USER_ID);
+  }
+
   /** Whether the factory that gave these settings may start the broker. */
   public boolean create() {
     return (boolean) given.valueOf(Setting.CREATE);
@@ -157,6 +183,33 @@ public final class BrokerSettings {
     return destinations.forDestination(name);
   }
 
+  /** As {@link #forDestination}, for a subscription, which is never an expiry queue. */
+  public QueueSettings forTopic(String name) {
+    return destinations.forTopic(name);
+  }
+
+  public boolean autoCreate(String destination) {
+    return (boolean) destinations.valueFor(Setting.AUTO_CREATE, destination);
+  }
+
+  /** Returns zero if the destination is never deleted. */
+  public Duration deleteWhenIdle(String destination) {
+    return (Duration) destinations.valueFor(Setting.DELETE_WHEN_IDLE, destination);
+  }
+
+  /** Tells whether deleteWhenIdle was given for any destination. */
+  public boolean deletesIdleDestinations() {
+    return given.assignments().stream().anyMatch(it -> it.setting() == Setting.DELETE_WHEN_IDLE);
+  }
+
+  public FailureQueues deadLetterQueues() {
+    return destinations.deadLetterQueues();
+  }
+
+  public FailureQueues expiryQueues() {
+    return destinations.expiryQueues();
+  }
+
   /** The keys that were given here with a value other than the one the running broker has. */
   public List<String> conflictsWith(BrokerSettings running) {
     return given.assignments().stream()
@@ -170,7 +223,7 @@ public final class BrokerSettings {
     if (key.setting().scope() == Setting.Scope.DESTINATION) {
       return destinations.valueAt(key);
     }
-    return key.setting().isPerUser() ? given.given(key.text()) : get(key.setting());
+    return key.setting().isNamed() ? given.given(key.text()) : get(key.setting());
   }
 
   private Object defaultOf(Setting setting, String brokerName, long heapBytes) {
@@ -191,6 +244,13 @@ public final class BrokerSettings {
       case MAX_MESSAGE_SIZE -> checkAtMost(assignment, heapBytes / 8, "an eighth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
       case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
+      case QUEUES -> {
+        if (queues().size() > maxDestinations()) {
+          throw new IllegalArgumentException(
+              "Setting 'queues' declares %s queues, which is over maxDestinations=%s."
+                  .formatted(queues().size(), maxDestinations()));
+        }
+      }
       case ALLOW_ANONYMOUS -> {
         if (!allowAnonymous()
             && users.isEmpty()
@@ -229,6 +289,11 @@ public final class BrokerSettings {
           "Setting '%s' cannot be %s: expected at most %s, which is %s. Lower it, or raise -Xmx."
               .formatted(size.key().text(), Printable.quote(size.text()), what, most));
     }
+  }
+
+  @SuppressWarnings("unchecked") // It is what ValueType.NAMES makes.
+  private Set<String> getNames(Setting setting) {
+    return (Set<String>) get(setting);
   }
 
   private int getInt(Setting setting) {

@@ -85,7 +85,9 @@ public record BrokerUrl(
   private static boolean changesResults(Assignment given) {
     return switch (given.setting()) {
       case HIGH_WATERMARK, LOW_WATERMARK -> false;
-      case DELETE_ALL_MESSAGES_ON_STARTUP, EXCLUSIVE -> (boolean) given.value();
+      case DELETE_ALL_MESSAGES_ON_STARTUP, EXCLUSIVE, POPULATE_USER_ID -> (boolean) given.value();
+      case QUEUES, TOPICS, VIRTUAL_TOPICS -> true;
+      case FORWARD_FROM, FORWARD_TO, FORWARD_SELECTOR, FORWARD_MODE -> true;
       default -> given.setting().scope() == Setting.Scope.DESTINATION;
     };
   }

@@ -38,6 +38,8 @@ public record ClientRedelivery(
         longest.compareTo(first) < 0 ? first : longest,
         queue.deadLetterQueue(),
         queue.exclusive(),
-        queue.expiryQueue());
+        queue.expiryQueue(),
+        queue.ackTimeout(),
+        queue.lastValueKey());
   }
 }

@@ -39,6 +39,11 @@ public final class DestinationPattern {
     return new DestinationPattern(pattern);
   }
 
+  /** Takes text that the settings have put together from two patterns. */
+  static DestinationPattern ofAnyLength(String pattern) {
+    return new DestinationPattern(pattern);
+  }
+
   /** As {@link #of}, but refuses ActiveMQ's lists and schemes, which would match nothing here. */
   static DestinationPattern ofSetting(String pattern) {
     NameOptions.refuseScheme(pattern);
@@ -75,6 +80,29 @@ public final class DestinationPattern {
    */
   boolean covers(String pattern) {
     return matches(pattern, true);
+  }
+
+  /** Tells whether some name matches both patterns. */
+  boolean overlaps(DestinationPattern other) {
+    // Whether the first i words of this and the first j of the other can match the same text.
+    boolean[][] reached = new boolean[words.length + 2][other.words.length + 2];
+    reached[0][0] = true;
+    for (int i = 0; i <= words.length; i++) {
+      for (int j = 0; j <= other.words.length; j++) {
+        Kind ours = i < words.length ? kinds[i] : null;
+        Kind theirs = j < other.words.length ? other.kinds[j] : null;
+        if (ours == Kind.ANY_WORDS || theirs == Kind.ANY_WORDS) {
+          // It either ends here, or takes the other's word.
+          reached[i + 1][j] |= reached[i][j];
+          reached[i][j + 1] |= reached[i][j];
+        } else if (ours != null && theirs != null) {
+          boolean agree =
+              ours == Kind.ONE_WORD || theirs == Kind.ONE_WORD || words[i].equals(other.words[j]);
+          reached[i + 1][j + 1] |= reached[i][j] && agree;
+        }
+      }
+    }
+    return reached[words.length][other.words.length];
   }
 
   private boolean matches(String name, boolean nameIsPattern) {

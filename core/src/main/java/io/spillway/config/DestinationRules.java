@@ -4,11 +4,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /** Works out a destination's settings from the defaults, the plain keys and the patterns. */
 final class DestinationRules {
@@ -23,9 +22,8 @@ final class DestinationRules {
   /** The least specific first, so that a later rule overrides an earlier one. */
   private final List<Rule> rules = new ArrayList<>();
 
-  /** The queues that keep only their newest messages, so that expiry frees the disk. */
-  private final Set<String> cappedQueues;
-
+  private final FailureQueues deadLetterQueues;
+  private final FailureQueues expiryQueues;
   private final QueueSettings withoutRules;
 
   DestinationRules(Settings given) {
@@ -46,22 +44,38 @@ final class DestinationRules {
       }
     }
     rules.sort(Comparator.comparing(Rule::pattern, DestinationPattern::compareSpecificity));
-    cappedQueues = queuesNamedBy(Setting.EXPIRY_QUEUE);
-    // Dead letters wait for an operator, and must not be pushed out by expired messages.
-    cappedQueues.removeAll(queuesNamedBy(Setting.DEAD_LETTER_QUEUE));
-    withoutRules = toSettings(valuesFor(""));
+    deadLetterQueues = queuesNamedBy(Setting.DEAD_LETTER_QUEUE);
+    expiryQueues = queuesNamedBy(Setting.EXPIRY_QUEUE);
+    withoutRules = toSettings(valuesFor("", false));
   }
 
-  private Set<String> queuesNamedBy(Setting setting) {
-    Set<String> names = new HashSet<>();
-    names.add((String) get(common, setting));
-    for (Rule rule : rules) {
-      if (rule.assignment.setting() == setting) {
-        names.add((String) rule.assignment.value());
-      }
-    }
-    names.remove("");
-    return names;
+  private FailureQueues queuesNamedBy(Setting setting) {
+    Stream<Object> byPattern =
+        rules.stream()
+            .filter(rule -> rule.assignment.setting() == setting)
+            .map(rule -> rule.assignment.value());
+    List<NameTemplate> templates =
+        Stream.concat(Stream.of(get(common, setting)), byPattern)
+            .map(String.class::cast)
+            .filter(text -> !text.isEmpty())
+            .distinct()
+            .map(NameTemplate::new)
+            .toList();
+    return new FailureQueues(templates, name -> (String) valueFor(setting, name));
+  }
+
+  FailureQueues deadLetterQueues() {
+    return deadLetterQueues;
+  }
+
+  FailureQueues expiryQueues() {
+    return expiryQueues;
+  }
+
+  /** Tells whether a queue keeps only its newest messages, so that expiry frees the disk. */
+  private boolean isCapped(String queue) {
+    // Dead letters wait for an operator, and must not be pushed out by expired messages.
+    return expiryQueues.contains(queue) && !deadLetterQueues.contains(queue);
   }
 
   private boolean isLimitedByPattern(String name) {
@@ -72,19 +86,32 @@ final class DestinationRules {
   }
 
   QueueSettings forDestination(String name) {
-    return rules.isEmpty() && !cappedQueues.contains(name)
-        ? withoutRules
-        : toSettings(valuesFor(name));
+    return isCapped(name) ? toSettings(valuesFor(name, true)) : forTopic(name);
+  }
+
+  QueueSettings forTopic(String name) {
+    return rules.isEmpty() ? withoutRules : toSettings(valuesFor(name, false));
+  }
+
+  /** The value for a name of one setting whose default depends on nothing else. */
+  Object valueFor(Setting setting, String name) {
+    for (int i = rules.size() - 1; i >= 0; i--) {
+      Rule rule = rules.get(i);
+      if (rule.assignment.setting() == setting && rule.pattern.covers(name)) {
+        return rule.assignment.value();
+      }
+    }
+    return get(common, setting);
   }
 
   /** The value in force where a key applies, whether or not that very key was given. */
   Object valueAt(SettingKey key) {
-    return get(valuesFor(key.qualifier()), key.setting());
+    return get(valuesFor(key.qualifier(), isCapped(key.qualifier())), key.setting());
   }
 
   /** Refuses a low watermark that is not below the high one in force at the same place. */
   void checkLowWatermark(Assignment low) {
-    Object high = get(valuesFor(low.key().qualifier()), Setting.HIGH_WATERMARK);
+    Object high = get(valuesFor(low.key().qualifier(), false), Setting.HIGH_WATERMARK);
     if ((long) low.value() >= (long) high) {
       throw new IllegalArgumentException(
           "Setting %s cannot be %s: expected less than highWatermark=%s."
@@ -93,9 +120,9 @@ final class DestinationRules {
   }
 
   /** The values for a name or a pattern; for the empty name, those of the plain keys. */
-  private Map<Setting, Object> valuesFor(String name) {
+  private Map<Setting, Object> valuesFor(String name, boolean capped) {
     Map<Setting, Object> values = new EnumMap<>(common);
-    if (cappedQueues.contains(name)) {
+    if (capped) {
       // Expiry has no sender that could wait for room.
       values.put(Setting.WHEN_FULL, WhenFull.DROP_OLDEST);
       if (!isLimitedByPattern(name)) {
@@ -120,6 +147,7 @@ final class DestinationRules {
     Duration delay = (Duration) get(values, Setting.REDELIVERY_DELAY);
     Duration maxDelay = (Duration) get(values, Setting.MAX_REDELIVERY_DELAY);
     String expiryQueue = (String) get(values, Setting.EXPIRY_QUEUE);
+    String lastValueKey = (String) get(values, Setting.LAST_VALUE_KEY);
     return new QueueSettings(
         Math.toIntExact((long) get(values, Setting.HIGH_WATERMARK)),
         Math.toIntExact((long) get(values, Setting.LOW_WATERMARK)),
@@ -132,7 +160,9 @@ final class DestinationRules {
         maxDelay.compareTo(delay) < 0 ? delay : maxDelay,
         (String) get(values, Setting.DEAD_LETTER_QUEUE),
         (boolean) get(values, Setting.EXCLUSIVE),
-        expiryQueue.isEmpty() ? null : expiryQueue);
+        expiryQueue.isEmpty() ? null : expiryQueue,
+        (Duration) get(values, Setting.ACK_TIMEOUT),
+        lastValueKey.isEmpty() ? null : lastValueKey);
   }
 
   private static Object get(Map<Setting, Object> values, Setting setting) {

@@ -30,7 +30,7 @@ public final class NameOptions {
               producer.dispatchAsync group-buckets group-rebalance group-rebalance-pause-dispatch
               """),
           ignored(
-              "An empty queue is never deleted by itself, and costs little.",
+              "An empty queue stays, unless the broker has deleteWhenIdle for it.",
               "auto-delete auto-delete-delay"),
           refusedUnless(
               "0",
@@ -146,10 +146,9 @@ public final class NameOptions {
 
   /** In ActiveMQ Classic a scheme gives the kind of destination, and is no part of its name. */
   static void refuseScheme(String name) {
-    for (Address.Kind kind : Address.Kind.values()) {
-      if (name.startsWith(kind.scheme())) {
-        throw new IllegalArgumentException("Give the name without '" + kind.scheme() + "'.");
-      }
+    Address.Kind kind = Address.Kind.ofScheme(name);
+    if (kind != null) {
+      throw new IllegalArgumentException("Give the name without '" + kind.scheme() + "'.");
     }
   }
 }

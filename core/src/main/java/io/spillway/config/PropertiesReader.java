@@ -107,6 +107,7 @@ public final class PropertiesReader {
   private static final Pattern BLANK = Pattern.compile("[\\h\\f\\u200B\\uFEFF]");
 
   private static final Pattern LIKE_AN_ENTRY = Pattern.compile("[^ \\t=:]++[ \\t]*+(=|:[ \\t])");
+  private static final Pattern SELECTOR_KEY = Pattern.compile("forward\\..+\\.selector");
   private static final Pattern UNICODE_ESCAPE = Pattern.compile("u\\p{XDigit}{4}");
 
   private final List<String> lines;
@@ -151,7 +152,7 @@ public final class PropertiesReader {
       int keyEnd = endOfKey(whole);
       String key = unescape(whole.substring(0, keyEnd), ESCAPE_IN_A_KEY);
       if (wanted.test(key)) {
-        var entry = new Entry(first, lineNumber, key, value(whole.substring(keyEnd)));
+        var entry = new Entry(first, lineNumber, key, value(key, whole.substring(keyEnd)));
         Entry earlier = byKey.putIfAbsent(key, entry);
         if (earlier != null && !earlier.value().equals(entry.value())) {
           throw refusal(
@@ -227,11 +228,14 @@ public final class PropertiesReader {
     return Math.min(at, line.length());
   }
 
-  private String value(String afterKey) {
+  private String value(String key, String afterKey) {
     refuse(AFTER_THE_KEY, BLANK.matcher(afterKey).replaceAll(" "));
     String rest = trim(afterKey);
     String value = rest.startsWith("=") || rest.startsWith(":") ? trim(rest.substring(1)) : rest;
-    refuse(IN_A_VALUE, value);
+    // A selector such as a = 1 AND b = 2 looks like two settings, and has checks of its own.
+    if (!SELECTOR_KEY.matcher(key).matches()) {
+      refuse(IN_A_VALUE, value);
+    }
     return unescape(value, ESCAPE_IN_A_VALUE);
   }
 

@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
  * The settings of one queue, or of each subscription to one topic. {@link Setting} says what each
  * means. A limit that is not set has the largest value of its type.
  *
- * @param expiryQueue null if expired messages are discarded
+ * @param deadLetterQueue the text of a {@link NameTemplate}
+ * @param expiryQueue the same; null if expired messages are discarded
+ * @param ackTimeout zero if there is none
+ * @param lastValueKey null unless it is a last-value queue
  */
 public record QueueSettings(
     int highWatermark,
@@ -21,7 +24,9 @@ public record QueueSettings(
     Duration maxRedeliveryDelay,
     String deadLetterQueue,
     boolean exclusive,
-    @Nullable String expiryQueue) {
+    @Nullable String expiryQueue,
+    Duration ackTimeout,
+    @Nullable String lastValueKey) {
 
   /** Returns these settings, but with expired messages discarded. */
   public QueueSettings withoutExpiryQueue() {
@@ -37,6 +42,8 @@ public record QueueSettings(
         maxRedeliveryDelay,
         deadLetterQueue,
         exclusive,
-        null);
+        null,
+        ackTimeout,
+        lastValueKey);
   }
 }

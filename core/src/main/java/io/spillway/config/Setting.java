@@ -12,6 +12,7 @@ import static io.spillway.config.Units.MB;
 import static io.spillway.config.ValueType.FILE;
 import static io.spillway.config.ValueType.FLAG;
 import static io.spillway.config.ValueType.MULTIPLIER;
+import static io.spillway.config.ValueType.PROPERTY_NAME_OR_NONE;
 import static io.spillway.config.ValueType.SECRET;
 import static io.spillway.config.ValueType.TEXT;
 import static io.spillway.config.ValueType.choice;
@@ -85,6 +86,33 @@ public enum Setting {
           count(1, Integer.MAX_VALUE),
           "one for each 8KB of heap, at most 100000"),
       "The most destinations that can exist at once."),
+  QUEUES(
+      BROKER.key("queues", ValueType.NAMES, "none"),
+      "The queues that exist from the start, and are never deleted."),
+  TOPICS(
+      BROKER.key("topics", ValueType.NAMES, "none"),
+      "The topics that may be used where autoCreate is false."),
+  VIRTUAL_TOPICS(
+      BROKER.key("virtualTopics", ValueType.VIRTUAL_TOPICS, "Consumer.*.{VirtualTopic.>}"),
+      "The queues that get a copy of each message of the topic in their name."),
+  FORWARD_FROM(
+      BROKER.key("forward.NAME.from", ValueType.FORWARD_SOURCES, "no rules"),
+      "The destinations whose messages the rule NAME forwards."),
+  FORWARD_TO(
+      BROKER.key("forward.NAME.to", ValueType.FORWARD_TARGETS, "no rules"),
+      "Where that rule forwards them."),
+  FORWARD_SELECTOR(
+      BROKER.key("forward.NAME.selector", ValueType.SELECTOR, "all messages"),
+      "Which messages that rule forwards."),
+  FORWARD_MODE(
+      BROKER.key(
+          "forward.NAME.mode",
+          choice(Forward.Mode.values(), "copy, divert or forwardOnly"),
+          "copy"),
+      "Whether the source keeps all of its messages, those that are not forwarded, or none."),
+  POPULATE_USER_ID(
+      BROKER.key("populateUserId", FLAG, "false"),
+      "With true, the broker sets each message's JMSXUserID to the user who sent it."),
   USERS(
       BROKER.key("users.NAME", ValueType.SECRET_OR_HASH, "no users"),
       "The password of the user NAME, or its hash. Give one such key for each user."),
@@ -136,6 +164,18 @@ public enum Setting {
   EXCLUSIVE(
       DESTINATION.key("exclusive", FLAG, "false"),
       "Whether one consumer gets all of a queue's messages while the others stand by."),
+  ACK_TIMEOUT(
+      DESTINATION.key("ackTimeout", time(0), "0"),
+      "How long a consumer may hold a message before it goes back to its queue; 0 for no limit."),
+  LAST_VALUE_KEY(
+      DESTINATION.key("lastValueKey", PROPERTY_NAME_OR_NONE, "none"),
+      "A message replaces the waiting one that has the same value of this property."),
+  AUTO_CREATE(
+      DESTINATION.key("autoCreate", FLAG, "true"),
+      "With false, a queue or topic can be used only if it is declared or exists already."),
+  DELETE_WHEN_IDLE(
+      DESTINATION.key("deleteWhenIdle", time(1000).withUnit().orNever(), "never"),
+      "How long an empty queue, or a durable subscription with all its messages, is kept unused."),
 
   CLIENT_ID(CLIENT.key("clientId", TEXT, "none"), "The client id of each connection."),
   USER(CLIENT.key("user", TEXT, "none"), "The user for connections that name none."),
@@ -304,8 +344,8 @@ public enum Setting {
     return type().equals(FILE) || type().equals(ValueType.DIRECTORY);
   }
 
-  /** Tells whether its key names a user. */
-  boolean isPerUser() {
+  /** Tells whether its key names a user or a forwarding rule. */
+  boolean isNamed() {
     return key().contains("NAME");
   }
 

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
  * A key that is known to name a setting.
  *
  * @param text the key in its standard spelling
- * @param qualifier the user of {@code users.NAME} or of a right, or the pattern of {@code
- *     destination.PATTERN.KEY}; empty for a plain key
+ * @param qualifier the user of {@code users.NAME} or of a right, the name of a forwarding rule, or
+ *     the pattern of {@code destination.PATTERN.KEY}; empty for a plain key
  */
 record SettingKey(String text, Setting setting, String qualifier) {
+  static final String FORWARD = "forward.";
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
   private static final String DESTINATION = "destination.";
@@ -33,7 +34,10 @@ record SettingKey(String text, Setting setting, String qualifier) {
       return new SettingKey(key, Setting.USERS, key.substring(USERS.length()));
     }
     if (key.startsWith(RIGHTS)) {
-      return parseRight(key);
+      return parseNamed(RIGHTS, key);
+    }
+    if (key.startsWith(FORWARD)) {
+      return parseNamed(FORWARD, key);
     }
     if (key.startsWith(DESTINATION)) {
       return parseForPattern(key);
@@ -45,14 +49,14 @@ record SettingKey(String text, Setting setting, String qualifier) {
     return new SettingKey(setting.key(), setting, "");
   }
 
-  private static SettingKey parseRight(String key) {
+  private static SettingKey parseNamed(String prefix, String key) {
     int lastDot = key.lastIndexOf('.');
-    String general = RIGHTS + "NAME" + key.substring(lastDot);
+    String general = prefix + "NAME" + key.substring(lastDot);
     Setting setting = find(general);
-    if (setting == null || lastDot <= RIGHTS.length()) {
+    if (setting == null || lastDot <= prefix.length()) {
       throw unknown(key, nearest(general, false).key());
     }
-    return new SettingKey(key, setting, key.substring(RIGHTS.length(), lastDot));
+    return new SettingKey(key, setting, key.substring(prefix.length(), lastDot));
   }
 
   private static SettingKey parseForPattern(String key) {

@@ -12,7 +12,14 @@ import java.util.stream.Stream;
 public final class Spelling {
   /** Whatever starts with one of these is meant for a JMS provider. */
   private static final List<String> OUR_PREFIXES =
-      List.of("spillway.", "user.", "users.", "rights.", "redeliverypolicy.", "prefetchpolicy.");
+      List.of(
+          "spillway.",
+          "user.",
+          "users.",
+          "rights.",
+          "forward.",
+          "redeliverypolicy.",
+          "prefetchpolicy.");
 
   private Spelling() {}
 

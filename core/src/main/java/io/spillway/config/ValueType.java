@@ -4,7 +4,10 @@ import io.spillway.message.Address;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,7 +27,7 @@ record ValueType(String expected, Parser parser) {
   /** Keeps sums with the clock, and conversion to nanoseconds, far from overflow. */
   private static final long MAX_MILLIS = 3650 * Units.DAY;
 
-  /** A word that is meant as a switch, a list, or a template. */
+  /** A word that is meant as a switch, a list, or a template that is left over. */
   private static final Pattern NOT_ONE_NAME =
       Pattern.compile("(?i)none|null|true|false|on|off|yes|no|disabled|.*[,{}].*");
 
@@ -45,14 +48,37 @@ record ValueType(String expected, Parser parser) {
           name -> name.matches("[\\w.-]+"));
   static final ValueType QUEUE_NAME =
       new ValueType(
-          "a queue name of 1 to " + DestinationPattern.MAX_LENGTH + " characters, no wildcards",
-          ValueType::parseQueueName);
+          "a queue name of 1 to %s characters, no wildcards, which may hold {queue}"
+              .formatted(DestinationPattern.MAX_LENGTH),
+          ValueType::parseQueueTemplate);
+
+  /** A {@link Set} of {@link String}. The word {@code none} gives an empty one. */
+  static final ValueType NAMES =
+      new ValueType("names separated by commas, no wildcards", ValueType::parseNames);
+
+  static final ValueType VIRTUAL_TOPICS =
+      new ValueType(
+          "queue patterns separated by commas, each with its topic's words in braces, or none",
+          VirtualTopics::parse);
+  static final ValueType FORWARD_SOURCES =
+      new ValueType(
+          "patterns separated by commas, with topic:// before those for topics",
+          text -> OTHER_LIST.matcher(text).find() ? null : Forward.parseSources(text));
+  static final ValueType FORWARD_TARGETS =
+      new ValueType(
+          "names separated by commas, no wildcards, with topic:// before a topic's; each may hold {queue}",
+          text -> text.matches("(?s)[\\[\"'].*|.*;.*") ? null : Forward.parseTargets(text));
+  static final ValueType SELECTOR = new ValueType("a message selector", text -> text);
 
   /** The word {@code none} gives an empty name. */
   static final ValueType QUEUE_NAME_OR_NONE =
       new ValueType(
           QUEUE_NAME.expected + ", or none",
-          text -> text.equalsIgnoreCase("none") ? "" : parseQueueName(text));
+          text -> text.equalsIgnoreCase("none") ? "" : parseQueueTemplate(text));
+
+  /** The word {@code none} gives an empty name. */
+  static final ValueType PROPERTY_NAME_OR_NONE =
+      new ValueType("the name of a message property, or none", ValueType::parsePropertyName);
 
   // These two are never shown, and keep the spaces around them.
   static final ValueType SECRET = new ValueType("a password", text -> text);
@@ -118,6 +144,13 @@ record ValueType(String expected, Parser parser) {
     return new ValueType(
         expected.replace("a duration", "a duration with its unit"),
         text -> Units.hasUnit(text) ? parse(text) : null);
+  }
+
+  /** Also takes the word {@code never}, which gives a duration of zero. */
+  ValueType orNever() {
+    return new ValueType(
+        expected + ", or never",
+        text -> text.equalsIgnoreCase("never") ? Duration.ZERO : parse(text));
   }
 
   /** A constant of an enum: {@code dropOldest}, {@code drop-oldest} or {@code DROP_OLDEST}. */
@@ -201,11 +234,39 @@ record ValueType(String expected, Parser parser) {
     }
   }
 
-  private static @Nullable String parseQueueName(String text) {
+  static boolean isOneName(String text) {
     return Address.isValidName(text)
-            && !DestinationPattern.isWildcard(text)
-            && !NOT_ONE_NAME.matcher(text).matches()
-        ? NameOptions.targetQueue(text)
+        && !DestinationPattern.isWildcard(text)
+        && !NOT_ONE_NAME.matcher(text).matches();
+  }
+
+  private static @Nullable String parseQueueTemplate(String text) {
+    var template = NameTemplate.parse(text);
+    if (!template.isFixed() && template.expand("").isEmpty()) {
+      throw new IllegalArgumentException(
+          "Put something before or after {queue}, as in DLQ.{queue}.");
+    }
+    return isOneName(template.expand(FailureQueues.OTHER)) ? NameOptions.targetQueue(text) : null;
+  }
+
+  private static @Nullable Set<String> parseNames(String text) {
+    if (text.equalsIgnoreCase("none")) {
+      return Set.of();
+    }
+    if (OTHER_LIST.matcher(text).find() || !splitAtCommas(text).allMatch(ValueType::isOneName)) {
+      return null;
+    }
+    // Sorted, so that every start creates them in the same order.
+    return Collections.unmodifiableSet(
+        new TreeSet<>(splitAtCommas(text).map(NameOptions::targetQueue).toList()));
+  }
+
+  private static @Nullable String parsePropertyName(String text) {
+    if (text.equalsIgnoreCase("none")) {
+      return "";
+    }
+    return text.matches("(?i)(?!true$|false$)\\p{javaJavaIdentifierStart}[^\\s\"',]*")
+        ? text
         : null;
   }
 }

@@ -20,6 +20,9 @@ public final class WrittenText {
   private static final String BACKSLASHES =
       " In a properties file, write each backslash twice, or use /.";
 
+  private static final Mistake VARIABLE =
+      new Mistake("\\$\\{[^}$]*+}", "Its value has a ${...} variable that nothing has expanded.");
+
   private static final List<Mistake> MISTAKES =
       List.of(
           new Mistake(QUOTED.pattern(), "Its value is in quotes. Leave them out."),
@@ -30,11 +33,15 @@ public final class WrittenText {
           new Mistake(
               "[^,\\s]\\s++#(?!\\d)|(^|\\s)(#|;|!|//)\\s++[^,\\s]",
               "Its value seems to end in a comment. Put that on a line of its own."),
-          new Mistake(
-              "\\$\\{[^}$]*+}", "Its value has a ${...} variable that nothing has expanded."),
+          VARIABLE,
           new Mistake(
               "^[^\\s=?,]++\\s++=\\s",
               "Its value seems to hold the next line too, as after a backslash." + BACKSLASHES));
+
+  private static final List<Mistake> MISTAKES_IN_SELECTORS =
+      List.of(
+          new Mistake("^(\"[^\"]*\"|'[^']*')$", "Its value is in quotes. Leave them out."),
+          VARIABLE);
 
   private static final List<Mistake> MISTAKES_IN_PATHS =
       List.of(
@@ -58,6 +65,11 @@ public final class WrittenText {
    */
   public static void check(String value) {
     refuse(MISTAKES, value);
+  }
+
+  /** A selector has its own syntax, in which {@code a = b} is no second setting. */
+  static void checkSelector(String selector) {
+    refuse(MISTAKES_IN_SELECTORS, selector);
   }
 
   static void checkPath(String path) {

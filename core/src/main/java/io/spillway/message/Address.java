@@ -1,5 +1,7 @@
 package io.spillway.message;
 
+import org.jspecify.annotations.Nullable;
+
 /** Where a message goes. The name is any text, and is never used as a file name. */
 public record Address(Kind kind, String name) {
   /** The longest name, in characters. */
@@ -24,6 +26,16 @@ public record Address(Kind kind, String name) {
     /** Returns what comes before the name in a destination's text, as ActiveMQ Classic has it. */
     public String scheme() {
       return scheme;
+    }
+
+    /** Returns the kind whose scheme a text starts with; null if there is none. */
+    public static @Nullable Kind ofScheme(String text) {
+      for (Kind kind : values()) {
+        if (text.startsWith(kind.scheme)) {
+          return kind;
+        }
+      }
+      return null;
     }
   }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * EncodedMessage#parse} checks. Used by one thread.
  */
 public final class MessageBuilder {
-  private final Address destination;
+  private Address destination;
   private boolean persistent = true;
   private boolean delayed;
   private int priority = 4;
@@ -47,6 +47,11 @@ public final class MessageBuilder {
         .replyTo(message.replyTo())
         .type(message.type())
         .body(Body.of(message));
+  }
+
+  public MessageBuilder destination(Address destination) {
+    this.destination = destination;
+    return this;
   }
 
   public MessageBuilder persistent(boolean persistent) {

@@ -63,7 +63,9 @@ class SettingsTest {
                 Duration.ofHours(1),
                 "DLQ",
                 false,
-                "ExpiryQueue"));
+                "ExpiryQueue",
+                Duration.ZERO,
+                null));
     assertThat(Settings.none().client())
         .isEqualTo(
             new ClientSettings(null, null, null, List.of(), false, false, ClientRedelivery.NONE));

@@ -155,7 +155,6 @@ final class ClientProducer implements QueueSender, TopicPublisher {
       @Nullable CompletionListener listener)
       throws JMSException {
 
-    Destinations.refuseList(toAddress);
     if (listener != null) {
       session.asyncSends().awaitRoom();
     }

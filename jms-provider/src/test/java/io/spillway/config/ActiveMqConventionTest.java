@@ -15,9 +15,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ActiveMqConventionTest {
   @ParameterizedTest
   @CsvSource({
-    "'a,b', true, COMPOSITE",
-    "address::queue, true, QUALIFIED",
-    "topic://news, false, PREFIXED",
+    "'a,b', true,",
+    "address::queue, true,",
     "orders.>, true, QUEUE_WILDCARD",
     "orders.*.eu, true, QUEUE_WILDCARD",
     "ActiveMQ.Advisory.Connection, false, ADVISORY",
@@ -39,17 +38,17 @@ class ActiveMqConventionTest {
     try (var factory = new SpillwayConnectionFactory("vm://habits?persistent=false");
         JMSContext jms = factory.createContext()) {
       for (String body : new String[] {"first", "second"}) {
-        Queue queue = jms.createQueue("activemq::prices");
+        Queue queue = jms.createQueue("prices.#");
         jms.createProducer().setProperty("_AMQ_LVQ_NAME", "price").send(queue, body);
       }
-      assertThat(jms.createConsumer(jms.createQueue("activemq::prices")).receiveBody(String.class))
+      assertThat(jms.createConsumer(jms.createQueue("prices.#")).receiveBody(String.class))
           .isEqualTo("first");
     } finally {
       System.setErr(usual);
     }
 
     assertThat(log.toString(UTF_8))
-        .containsOnlyOnce("'activemq::prices' is one name")
+        .containsOnlyOnce("'prices.#' is one queue")
         .containsOnlyOnce("'_AMQ_LVQ_NAME' is an ordinary property");
   }
 }

@@ -89,9 +89,9 @@ public final class Administration implements AutoCloseable {
     return registry.all().stream().filter(queue -> queue.description() != null).toList();
   }
 
-  /** Tells whether a queue is its own dead-letter queue, or is an expiry queue. */
+  /** Tells whether a queue is a dead-letter or expiry queue that destinations share. */
   public boolean collectsFailures(MessageQueue queue) {
-    return Diagnosis.isDeadLetterQueue(queue) || destinations.expiryQueues().contains(queue);
+    return destinations.failures().isShared(queue);
   }
 
   /** Sets what is run, under any lock, when a lasting queue is created or deleted. */
@@ -168,8 +168,7 @@ public final class Administration implements AutoCloseable {
   }
 
   Listings listingsFor(User user) {
-    return new Listings(
-        user, registry.all(), sessions(), storeTrouble(), destinations.expiryQueues());
+    return new Listings(user, registry.all(), sessions(), storeTrouble(), destinations.failures());
   }
 
   QueueActions actionsOn(MessageQueue queue) {

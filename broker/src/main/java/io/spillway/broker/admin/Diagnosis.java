@@ -3,12 +3,11 @@ package io.spillway.broker.admin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.Finding;
 import io.spillway.admin.Finding.Cause;
-import io.spillway.admin.QueueInfo;
 import io.spillway.admin.TransactionInfo;
+import io.spillway.broker.destination.FailureRoutes;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.QueueSnapshot;
 import io.spillway.broker.statistics.QueueSnapshot.ConsumerState;
-import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import io.spillway.config.WhenFull;
 import java.util.ArrayList;
@@ -30,16 +29,16 @@ final class Diagnosis {
   private final MessageQueue queue;
   private final QueueSnapshot figures;
   private final SessionSnapshot snapshot;
-  private final boolean isExpiryQueue;
+  private final FailureRoutes failures;
   private final long waiting;
   private final List<Finding> findings = new ArrayList<>();
 
   Diagnosis(
-      MessageQueue queue, QueueSnapshot figures, SessionSnapshot snapshot, boolean isExpiryQueue) {
+      MessageQueue queue, QueueSnapshot figures, SessionSnapshot snapshot, FailureRoutes failures) {
     this.queue = queue;
     this.figures = figures;
     this.snapshot = snapshot;
-    this.isExpiryQueue = isExpiryQueue;
+    this.failures = failures;
     this.waiting = figures.waiting();
   }
 
@@ -81,7 +80,7 @@ final class Diagnosis {
 
   /** An expiry queue that drops its oldest messages needs nobody to read it. */
   private boolean needsNoConsumer() {
-    return isExpiryQueue && queue.settings().whenFull() == WhenFull.DROP_OLDEST;
+    return queue.settings().whenFull() == WhenFull.DROP_OLDEST && failures.isExpiryQueue(queue);
   }
 
   private void explainWaiting() {
@@ -94,7 +93,7 @@ final class Diagnosis {
     }
     if (figures.consumers().isEmpty()) {
       String remedy =
-          isDeadLetterQueue(queue)
+          failures.isDeadLetterQueue(queue)
               ? "This is the dead-letter queue: read why they failed, then retry or purge them."
               : "Start one, or check the name that it uses.";
       problem(Cause.NO_CONSUMER, waitingAre() + " waiting, and there is no consumer. " + remedy);
@@ -117,12 +116,6 @@ final class Diagnosis {
       explainSelectors(inTurn.stream().filter(this::selectsNothing).toList());
       explainStalled(inTurn.stream().filter(each -> isStarted(each) && isSilent(each)).toList());
     }
-  }
-
-  static boolean isDeadLetterQueue(MessageQueue queue) {
-    QueueDescription description = Listings.descriptionOf(queue);
-    return description.kind() == QueueInfo.Kind.QUEUE
-        && description.name().equals(queue.settings().deadLetterQueue());
   }
 
   private boolean isStarted(ConsumerState consumer) {

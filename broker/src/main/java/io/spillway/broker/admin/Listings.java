@@ -9,6 +9,7 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
 import io.spillway.admin.TopicInfo;
+import io.spillway.broker.destination.FailureRoutes;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.QueueSnapshot;
@@ -32,7 +33,7 @@ record Listings(
     Collection<MessageQueue> queues,
     SessionSnapshot snapshot,
     @Nullable Finding storeTrouble,
-    List<MessageQueue> expiryQueues) {
+    FailureRoutes failures) {
   private static final Comparator<Row> BY_NAME =
       Comparator.comparing((Row row) -> row.description().name())
           .thenComparing(row -> row.description().subscription())
@@ -114,7 +115,7 @@ record Listings(
             settings.lowWatermark(),
             settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
             settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
-        new Diagnosis(queue, figures, snapshot, expiryQueues.contains(queue)).make(storeTrouble));
+        new Diagnosis(queue, figures, snapshot, failures).make(storeTrouble));
   }
 
   List<TopicInfo> topics() {

@@ -191,6 +191,11 @@ final class LocalAdmin implements BrokerAdmin {
           "Cannot move messages to " + Printable.quote(given) + ". " + e.getMessage());
     }
     user.requireToManage(name);
+    if (!destinations.mayUseQueue(name)) {
+      throw Refusal.badRequest(
+          "There is no queue %s, and none can be created under that name. Give one queue's own name, and declare it if autoCreate is false."
+              .formatted(Printable.quote(name)));
+    }
     if (resolve(from).equals(destinations.find(name))) {
       throw Refusal.badRequest("The messages are in " + Printable.quote(name) + " already.");
     }

@@ -12,6 +12,8 @@ import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.link.ConsumerSpec;
@@ -21,7 +23,6 @@ import io.spillway.selector.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,10 @@ public final class Destinations {
   private final QueueFactory factory;
   private final TopicRoutes routes = new TopicRoutes();
   private final Subscriptions subscriptions;
-  private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
+  private final NamedQueues queues;
+  private final NameResolver names;
+  private final FailureRoutes failures;
+  private final BrokerSettings settings;
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
   private final List<MessageQueue> moveTargets = new ArrayList<>();
   private final String temporaryPrefix =
@@ -48,24 +52,42 @@ public final class Destinations {
   /** A consumer, and the queue that it has been added to. */
   public record Attachment(MessageQueue queue, QueueConsumer consumer) {}
 
-  public Destinations(Storage storage, QueueRegistry registry, QueueFactory factory) {
+  public Destinations(
+      Storage storage, QueueRegistry registry, QueueFactory factory, BrokerSettings settings) {
     this.registry = registry;
     this.storage = storage;
     this.factory = factory;
     this.subscriptions = new Subscriptions(factory, routes);
+    this.settings = settings;
+    this.queues = new NamedQueues(storage, settings, factory, routes);
+    this.names = new NameResolver(settings, queues, routes);
+    this.failures = new FailureRoutes(settings, this);
   }
 
   public QueueRegistry registry() {
     return registry;
   }
 
+  public IdleQueues idle() {
+    return factory.idle();
+  }
+
+  public FailureRoutes failures() {
+    return failures;
+  }
+
+  NameResolver names() {
+    return names;
+  }
+
+  /** Creates the declared queues that no store has brought back. */
+  public void declare() {
+    settings.queues().forEach(name -> namedQueue(name, false));
+  }
+
   /** Brings back a named queue that a store knows. */
   public synchronized MessageQueue restore(long id, Definition.Queue definition) {
-    String name = definition.name();
-    MessageQueue queue =
-        factory.restore(id, label(name), describe(name), new Definition.Queue(name));
-    queue.setPaused(definition.paused());
-    return register(name, queue);
+    return queues.restore(id, definition);
   }
 
   /** Brings back a durable subscription that a store knows. */
@@ -84,22 +106,45 @@ public final class Destinations {
     factory.setPaused(queue, paused, definition);
   }
 
-  /** Returns the queues that get a message which is sent to an address. */
-  public List<MessageQueue> route(Address address, EncodedMessage message, Client sender) {
-    checkSend(address, sender);
-    return address.isQueue() ? List.of(queueAt(address)) : routes.route(address, message, sender);
+  /** Returns the queues that get a message for one destination, whose use has been allowed. */
+  List<MessageQueue> queuesOf(Member member, EncodedMessage message, Client sender) {
+    Address address = member.address();
+    if (member.subscription() != null) {
+      Subscription subscription = subscriptionAt(address, member.subscription());
+      return subscription.wants(message, sender) ? List.of(subscription.queue()) : List.of();
+    }
+    if (address.kind() != Address.Kind.QUEUE) {
+      return address.isQueue() ? List.of(queueAt(address)) : routes.route(address, message, sender);
+    }
+    // A forwarding rule's target is created whatever autoCreate says, since the settings name it.
+    MessageQueue queue = queues.find(address.name());
+    if (queue == null && !NameResolver.isPlain(address.name())) {
+      names.checkMayUse(address);
+    }
+    return List.of(queue != null ? queue : namedQueue(address.name(), true));
   }
 
-  /** Fails if a client may not send to an address, or it is a temporary one that has gone. */
-  public void checkSend(Address address, Client sender) {
-    require(Rights.Right.SEND, address, sender);
+  private Subscription subscriptionAt(Address topic, String name) {
+    Subscription subscription = routes.findShared(topic, name);
+    if (subscription == null) {
+      throw BrokerErrors.invalidDestination(
+          "Topic %s has no shared durable subscription %s. Its first consumer creates it."
+              .formatted(Printable.quote(topic.name()), Printable.quote(name)));
+    }
+    return subscription;
   }
 
   /** Returns the queue at an address, for a client that may read it. */
   public MessageQueue queueToBrowse(Address address, Client client) {
-    require(Rights.Right.CONSUME, address, client);
-    requireOwnIfTemporary(address, client);
-    return queueAt(address);
+    Member source = names.sourceAt(address);
+    require(Rights.Right.CONSUME, source.address(), client);
+    requireOwnIfTemporary(source.address(), client);
+    MessageQueue queue =
+        source.subscription() == null
+            ? queueAt(source.address())
+            : subscriptionAt(source.address(), source.subscription()).queueFor(client.user());
+    idle().touch(queue);
+    return queue;
   }
 
   private void requireOwnIfTemporary(Address source, Client reader) {
@@ -111,13 +156,13 @@ public final class Destinations {
   }
 
   /** A connection needs no right to its own temporary destinations. */
-  private void require(Rights.Right right, Address address, Client client) {
+  void require(Rights.Right right, Address address, Client client) {
     if (!address.isTemporary() || temporary(address).connectionId() != client.connectionId()) {
       client.user().require(right, address);
     }
   }
 
-  /** Returns the queue at an address. A named one is created on first use. */
+  /** Returns the queue at an address. A named one is created on first use, if it may be. */
   public MessageQueue queueAt(Address address) {
     if (!address.isQueue()) {
       throw BrokerErrors.invalidDestination(
@@ -126,13 +171,19 @@ public final class Destinations {
     if (address.isTemporary()) {
       return requireNonNull(temporary(address).queue());
     }
-    MessageQueue queue = queues.get(address.name());
-    return queue != null ? queue : namedQueue(QueueName.parse(address.name()).name(), true);
+    Address plain = names.withoutOptions(address);
+    names.checkMayUse(plain);
+    return namedQueue(plain.name(), true);
+  }
+
+  /** Tells whether {@link #queueAt} has a queue of a name, or may create one. */
+  public boolean mayUseQueue(String name) {
+    return names.mayUse(Address.queue(name));
   }
 
   /** Returns a named queue without creating it; null if there is none. */
   public @Nullable MessageQueue find(String name) {
-    return queues.get(name);
+    return queues.find(name);
   }
 
   /** Counts an event for the broker, and for the queue at an address if there is one. */
@@ -151,7 +202,7 @@ public final class Destinations {
       Temporary temporary = temporaries.get(address);
       return temporary == null ? null : temporary.queue();
     }
-    return address.isQueue() ? queues.get(QueueName.parse(address.name()).name()) : null;
+    return address.isQueue() ? queues.find(QueueName.parse(address.name()).name()) : null;
   }
 
   public synchronized @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {
@@ -184,6 +235,7 @@ public final class Destinations {
 
   public synchronized void unpin(MessageQueue queue) {
     moveTargets.remove(queue);
+    idle().touch(queue);
   }
 
   /** Deletes a named queue or a durable subscription, unless it is being consumed from. */
@@ -200,64 +252,42 @@ public final class Destinations {
         throw BrokerErrors.inUse(queue + " is having messages moved to it. Wait for that to end.");
       }
       String name = requireNonNull(queue.description()).name();
-      if (queues.remove(name, queue)) {
-        Address topic = QueueName.virtualTopicOf(name);
-        if (topic != null) {
-          routes.remove(fedBy(topic, queue));
-        }
-        factory.delete(queue);
-      } else {
+      if (settings.queues().contains(name) && queue.equals(queues.find(name))) {
+        throw BrokerErrors.inUse(
+            queue
+                + " is declared in the setting 'queues'. Purge it instead, or take it out there.");
+      }
+      if (!queues.delete(name, queue)) {
         subscriptions.delete(queue);
       }
     }
   }
 
-  /**
-   * Returns a dead-letter or expiry queue. It is created even past {@code maxDestinations}, since
-   * only the settings can name one, and messages would otherwise be stuck where they are.
-   */
-  public MessageQueue configuredQueue(String name) {
-    MessageQueue queue = queues.get(name);
-    return queue != null ? queue : namedQueue(plainName(name), false);
+  /** Deletes a queue that was found idle, unless it has been used since, and tells if it did. */
+  synchronized boolean deleteIfIdle(MessageQueue queue) {
+    synchronized (queue) {
+      boolean unused = !moveTargets.contains(queue) && idle().retire(queue);
+      if (unused) {
+        delete(queue);
+      }
+      return unused;
+    }
   }
 
   /** Returns the queues that exist and that expired messages are moved to. */
   public List<MessageQueue> expiryQueues() {
-    return factory.expiryQueueNames().stream().map(queues::get).filter(Objects::nonNull).toList();
+    return queues.expiryQueues();
   }
 
-  private synchronized MessageQueue namedQueue(String name, boolean withinLimits) {
-    MessageQueue queue = queues.get(name);
-    if (queue == null) {
-      var definition = new Definition.Queue(name);
-      if (withinLimits && QueueName.virtualTopicOf(name) != null) {
-        factory.checkDiskFor(label(name), definition);
-      }
-      queue =
-          withinLimits
-              ? factory.create(label(name), describe(name), definition)
-              : factory.restore(storage.takeNumbers(1), label(name), describe(name), definition);
-      if (queue.isDurable() && QueueName.virtualTopicOf(name) != null) {
-        // A virtual topic's queue is a subscription, so it must survive even while empty.
-        queue.defineIn(StorageTier.JOURNAL);
-      }
-      register(name, queue);
+  /** Returns a named queue, which it creates if need be, whatever autoCreate says. */
+  MessageQueue namedQueue(String name, boolean withinLimits) {
+    MessageQueue queue = queues.find(name);
+    if (queue != null) {
+      return queue;
     }
-    return queue;
-  }
-
-  private MessageQueue register(String name, MessageQueue queue) {
-    Address topic = QueueName.virtualTopicOf(name);
-    if (topic != null) {
-      routes.add(fedBy(topic, queue));
+    synchronized (this) {
+      return queues.findOrCreate(name, withinLimits);
     }
-    queues.put(name, queue);
-    return queue;
-  }
-
-  private static Subscription fedBy(Address topic, MessageQueue queue) {
-    var definition = new Definition.Subscription(null, null, true, topic, null, false, null, false);
-    return new Subscription(definition, true, 0, null, queue);
   }
 
   /** Adds a consumer to the queue or subscription that it asks for. */
@@ -267,23 +297,26 @@ public final class Destinations {
       Client client,
       long sessionId,
       Runnable onReady) {
-    Address source = spec.source();
+    Member member = names.sourceAt(spec.source());
+    Address source = member.address();
+    boolean qualified = member.subscription() != null;
     Attachment attachment;
     synchronized (this) {
       requireOwnIfTemporary(source, client);
       require(Rights.Right.CONSUME, source, client);
-      MessageQueue queue =
-          source.isQueue() ? queueAt(source) : subscriptions.open(spec, selector, client);
+      MessageQueue queue = open(member, spec, selector, client);
       boolean exclusive =
           queue.settings().exclusive()
-              || (source.isQueue() && QueueName.parse(source.name()).exclusive());
-      // A subscription's selector has done its work by the time a message is in its queue.
-      var consumer =
-          new QueueConsumer(sessionId, source.isQueue() ? selector : null, exclusive, onReady);
+              || (spec.source().isQueue() && QueueName.parse(spec.source().name()).exclusive());
+      // A subscription's own selector has done its work by the time a message is in its queue.
+      boolean selected =
+          selector != null
+              && selector.text().equals(requireNonNull(queue.description()).selector());
+      var consumer = new QueueConsumer(sessionId, selected ? null : selector, exclusive, onReady);
       queue.addConsumer(consumer);
       attachment = new Attachment(queue, consumer);
     }
-    if (spec.durable() || (source.isQueue() && QueueName.virtualTopicOf(source.name()) != null)) {
+    if (spec.durable() || qualified || (source.isQueue() && queues.isFedByTopic(source.name()))) {
       try {
         storage.log().sync(); // The subscription must be durable before its consumer is told of it.
       } catch (RuntimeException e) {
@@ -294,7 +327,35 @@ public final class Destinations {
     return attachment;
   }
 
+  private MessageQueue open(
+      Member member, ConsumerSpec spec, @Nullable Selector selector, Client client) {
+    Address source = member.address();
+    boolean isQueue = source.isQueue() || member.subscription() != null;
+    if (isQueue
+        && (spec.subscriptionName() != null || (spec.noLocal() && !spec.source().isQueue()))) {
+      throw BrokerErrors.invalidDestination(
+          "%s stands for one queue, and a topic is needed for a subscription's name or noLocal."
+              .formatted(Printable.quote(spec.source().name())));
+    }
+    if (source.isQueue()) {
+      MessageQueue queue = queueAt(source);
+      if (queue.isDurable() && queues.isFedByTopic(source.name())) {
+        queue.defineIn(
+            StorageTier.JOURNAL); // It must outlast its declaration, now that it is used.
+      }
+      return queue;
+    }
+    // A pattern makes no topic, and gets messages only from those that may be used.
+    if (!DestinationPattern.isWildcard(source.name())) {
+      names.checkMayUse(source);
+    }
+    return member.subscription() != null
+        ? subscriptions.openQualified(source, member.subscription(), selector, client)
+        : subscriptions.open(spec, source, selector, client);
+  }
+
   public synchronized void detach(Attachment attachment) {
+    idle().touch(attachment.queue());
     attachment.queue().removeConsumer(attachment.consumer());
     subscriptions.consumerLeft(attachment.queue());
   }
@@ -356,19 +417,11 @@ public final class Destinations {
     return temporary;
   }
 
-  private static QueueDescription describe(String queueName) {
-    return QueueDescription.of(QueueInfo.Kind.QUEUE, queueName);
-  }
-
   private static QueueDescription describe(Address temporary) {
     return QueueDescription.of(QueueInfo.Kind.TEMPORARY, temporary.name());
   }
 
   private static String label(Address temporary) {
     return "Temporary destination " + Printable.quote(temporary.name());
-  }
-
-  private static String label(String queueName) {
-    return "Queue " + Printable.quote(queueName);
   }
 }

@@ -12,6 +12,7 @@ import io.spillway.broker.storage.QueueIdentity;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.NameTemplate;
 import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
 import io.spillway.store.command.DefineCommand;
@@ -19,7 +20,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +32,10 @@ public final class QueueFactory {
   private final QueueRegistry registry;
   private final BrokerSettings settings;
   private final NameBudget names;
+  private final IdleQueues idle;
 
   /** Queues with equal settings share them. Only the patterns in the settings make them differ. */
   private final Map<QueueSettings, QueueSettings> distinctSettings = new ConcurrentHashMap<>();
-
-  private final Set<String> expiryQueueNames = ConcurrentHashMap.newKeySet();
 
   /** The number of the broker's own queues, which are all made while it starts. */
   private int hiddenQueues;
@@ -46,6 +45,11 @@ public final class QueueFactory {
     this.storage = storage;
     this.settings = settings;
     this.names = new NameBudget(settings.memoryLimit());
+    this.idle = new IdleQueues(settings);
+  }
+
+  IdleQueues idle() {
+    return idle;
   }
 
   /** Makes a new, empty queue, with the settings for a destination's name. */
@@ -59,7 +63,7 @@ public final class QueueFactory {
     checkLimits(label, description);
     names.charge(description);
     // Its subscribers miss messages whenever they are away, so what expires here is not kept.
-    QueueSettings own = shared(settings.forDestination(description.name()).withoutExpiryQueue());
+    QueueSettings own = shared(settings.forTopic(description.name()).withoutExpiryQueue());
     return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
   }
 
@@ -98,28 +102,30 @@ public final class QueueFactory {
   /** Makes a queue whatever the limits, as for an id that a store knows. */
   MessageQueue restore(long id, String label, QueueDescription description, Definition definition) {
     names.charge(description);
-    return make(id, label, settingsFor(description), definition, description);
+    MessageQueue queue = make(id, label, settingsFor(description), definition, description);
+    idle.watch(queue);
+    return queue;
   }
 
   private QueueSettings settingsFor(QueueDescription description) {
-    QueueSettings given = settings.forDestination(description.name());
-    String expiryQueue = given.expiryQueue();
-    if (expiryQueue != null) {
-      expiryQueue = Destinations.plainName(expiryQueue);
-      expiryQueueNames.add(expiryQueue);
+    String name = description.name();
+    if (description.kind() != QueueInfo.Kind.QUEUE) {
+      return shared(settings.forTopic(name));
     }
-    // What expires in its own expiry queue has nowhere further to go.
-    boolean isOwn =
-        description.kind() == QueueInfo.Kind.QUEUE && description.name().equals(expiryQueue);
-    return shared(isOwn ? given.withoutExpiryQueue() : given);
+    QueueSettings given = settings.forDestination(name);
+    String expiryQueue = given.expiryQueue();
+    // What expires in its own expiry queue has nowhere further to go, and a template must not make
+    // an expiry queue for an expiry queue.
+    boolean isLast =
+        expiryQueue != null
+            && (new NameTemplate(expiryQueue).isFixed()
+                ? name.equals(expiryQueue)
+                : settings.expiryQueues().contains(name));
+    return shared(isLast ? given.withoutExpiryQueue() : given);
   }
 
   private QueueSettings shared(QueueSettings queueSettings) {
     return distinctSettings.computeIfAbsent(queueSettings, key -> key);
-  }
-
-  Set<String> expiryQueueNames() {
-    return expiryQueueNames;
   }
 
   /** Pauses or resumes a queue. If it is durable, the journal gets its new definition. */
@@ -133,7 +139,11 @@ public final class QueueFactory {
 
   void delete(MessageQueue queue) {
     names.release(requireNonNull(queue.description()));
-    queue.delete();
+    try {
+      queue.delete();
+    } finally {
+      idle.forget(queue); // Last, since a lease takes a live queue that is not tracked to be safe.
+    }
   }
 
   /** Makes a queue of the broker's own, which has no limits. */
@@ -153,6 +163,8 @@ public final class QueueFactory {
             Duration.ZERO,
             "",
             false,
+            null,
+            Duration.ZERO,
             null);
     hiddenQueues++;
     return make(id, label, unlimited, definition, null);

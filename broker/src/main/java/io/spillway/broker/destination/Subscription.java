@@ -1,6 +1,8 @@
 package io.spillway.broker.destination;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.config.Printable;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
 import java.util.Objects;
@@ -17,6 +19,21 @@ record Subscription(
     long connectionId,
     @Nullable Selector selector,
     MessageQueue queue) {
+  /** Fails if it is another user's. */
+  void checkOwner(User user) {
+    if (!user.mayUse(definition.owner(), definition.topic().name())) {
+      throw BrokerErrors.security(
+          "Subscription %s belongs to another user."
+              .formatted(Printable.quote(String.valueOf(definition.name()))));
+    }
+  }
+
+  /** Returns its queue, for a user who may read it. */
+  MessageQueue queueFor(User user) {
+    checkOwner(user);
+    return queue;
+  }
+
   boolean wants(EncodedMessage message, Client sender) {
     boolean local =
         durable

@@ -36,7 +36,7 @@ final class Subscriptions {
   }
 
   /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
-  MessageQueue open(ConsumerSpec spec, @Nullable Selector selector, Client client) {
+  MessageQueue open(ConsumerSpec spec, Address topic, @Nullable Selector selector, Client client) {
     if (spec.durable() && !spec.shared() && client.clientId() == null) {
       throw BrokerErrors.illegalState(
           "An unshared durable subscription needs a client id. Set one on the connection.");
@@ -48,7 +48,7 @@ final class Subscriptions {
             client.clientId(),
             spec.subscriptionName(),
             spec.shared(),
-            spec.source(),
+            topic,
             selector == null ? null : selector.text(),
             spec.noLocal(),
             existing != null ? existing.definition().owner() : client.user().name(),
@@ -80,14 +80,28 @@ final class Subscriptions {
     return queue;
   }
 
+  /**
+   * Returns the subscription that {@code topic::name} stands for: a shared durable one with no
+   * client id. It has the selector of the consumer that created it, and is never replaced.
+   */
+  MessageQueue openQualified(
+      Address topic, String name, @Nullable Selector selector, Client client) {
+    Subscription existing = find(new Name(true, null, name), client.user());
+    if (existing == null) {
+      var spec = new ConsumerSpec(topic, null, false, name, true, true);
+      return open(spec, topic, selector, new Client(client.connectionId(), null, client.user()));
+    }
+    if (!existing.definition().topic().equals(topic)) {
+      throw BrokerErrors.inUse(existing.queue() + " has that name already. Use another.");
+    }
+    return existing.queue();
+  }
+
   /** Returns the subscription of a name, if there is one, and fails if it is another user's. */
   private @Nullable Subscription find(Name name, User user) {
     Subscription found = named.get(name);
-    if (found != null
-        && !user.mayUse(found.definition().owner(), found.definition().topic().name())) {
-      throw BrokerErrors.security(
-          "Subscription %s belongs to another user."
-              .formatted(Printable.quote(String.valueOf(name.name()))));
+    if (found != null) {
+      found.checkOwner(user);
     }
     return found;
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a topic's subscriptions. Reading takes no lock; one thread at a time changes them. */
 final class TopicRoutes {
@@ -40,6 +41,31 @@ final class TopicRoutes {
   /** Leaves out wildcards. Subscriptions may be removed while the list is being iterated. */
   List<Subscription> subscriptionsTo(Address topic) {
     return byTopic.getOrDefault(topic, List.of());
+  }
+
+  /** Tells whether a subscription names just this topic or pattern. */
+  boolean contains(Address topic) {
+    return !subscriptionsNaming(topic).isEmpty();
+  }
+
+  /** Returns a topic's shared durable subscription that has a name and no client id, or null. */
+  @Nullable Subscription findShared(Address topic, String name) {
+    for (Subscription subscription : subscriptionsNaming(topic)) {
+      Definition.Subscription it = subscription.definition();
+      if (subscription.durable() && it.clientId() == null && name.equals(it.name())) {
+        return subscription;
+      }
+    }
+    return null;
+  }
+
+  private List<Subscription> subscriptionsNaming(Address topic) {
+    return DestinationPattern.isWildcard(topic.name())
+        ? wildcards.stream()
+            .map(Wildcard::subscription)
+            .filter(each -> each.definition().topic().equals(topic))
+            .toList()
+        : subscriptionsTo(topic);
   }
 
   List<MessageQueue> route(Address topic, EncodedMessage message, Client sender) {

@@ -6,6 +6,7 @@ import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
+import io.spillway.config.VirtualTopics;
 import io.spillway.message.Address;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Who is behind a connection, and the checks of what they may do.
  *
  * @param name null if anonymous
+ * @param virtualTopics the broker's, since a queue that a topic feeds needs the topic's rights too
  */
-public record User(@Nullable String name, Rights rights) {
+public record User(@Nullable String name, Rights rights, VirtualTopics virtualTopics) {
   /** Fails unless the user has a right to a destination, or to all that a wildcard matches. */
   public void require(Right right, Address address) {
     if (rights.equals(Rights.ALL)) {
@@ -27,7 +29,7 @@ public record User(@Nullable String name, Rights rights) {
       String queue = QueueName.parse(address.name()).name();
       require(right, queue);
       // Such a queue is a subscription, and must not be a way round the topic's rights.
-      Address topic = QueueName.virtualTopicOf(queue);
+      Address topic = virtualTopics.topicOf(queue);
       if (topic != null && right == Right.CONSUME) {
         require(right, topic.name());
       }
@@ -62,7 +64,7 @@ public record User(@Nullable String name, Rights rights) {
 
   /** Returns the virtual topic that feeds a queue, if the user may not read that topic. */
   private @Nullable Address forbiddenTopicOf(String queue) {
-    Address topic = QueueName.virtualTopicOf(queue);
+    Address topic = virtualTopics.topicOf(queue);
     if (topic == null || rights.allow(Right.MANAGE, topic.name())) {
       return null;
     }

@@ -43,7 +43,7 @@ public final class CommitRetries {
 
   private void report(RuntimeException failure) {
     lastFailure = String.valueOf(failure.getMessage());
-    if (deliveries.isEmpty() && others.isEmpty()) {
+    if (isEmpty()) {
       LOG.error(
           "A commit or rollback is held up, and will be finished when the disk works", failure);
     }
@@ -62,6 +62,11 @@ public final class CommitRetries {
           "Non-persistent messages are refused until the spill files can be written. "
               + lastFailure);
     }
+  }
+
+  /** Tells whether every step that has been decided has also been taken. */
+  public boolean isEmpty() {
+    return deliveries.isEmpty() && others.isEmpty();
   }
 
   /** Runs the steps again, until one fails. Call it with no lock held. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.FailureRoutes;
+import io.spillway.broker.destination.IdleQueues;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
@@ -87,11 +89,10 @@ final class DeadLetters {
   /** A message stays if it has attempts left, has expired, or is a dead letter already. */
   private boolean isDead(InFlightMessage delivered, ClientRedelivery policy) {
     MessageQueue queue = delivered.queue();
-    String deadLetterQueue = queue.settings().deadLetterQueue();
     return delivered.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
         && !queue.isDeleted()
         && !delivered.entry().hasExpired(storage.now())
-        && !queue.equals(destinations.find(Destinations.plainName(deadLetterQueue)));
+        && !destinations.failures().keepsDeadLetters(queue);
   }
 
   private void moveInBatches(List<InFlightMessage> dead, ClientRedelivery policy) {
@@ -101,8 +102,8 @@ final class DeadLetters {
         bytes += dead.get(to).entry().cost();
       }
       List<InFlightMessage> batch = dead.subList(from, to);
-      try {
-        move(batch, policy);
+      try (IdleQueues.Lease lease = destinations.idle().newLease()) {
+        move(batch, policy, lease);
       } catch (RuntimeException e) {
         stuck.log(storage.now(), batch.get(0).queue(), e.getMessage());
         unmoved.addAll(batch);
@@ -112,11 +113,13 @@ final class DeadLetters {
   }
 
   /** If this throws, nothing has moved. */
-  private void move(List<InFlightMessage> dead, ClientRedelivery policy) {
+  private void move(List<InFlightMessage> dead, ClientRedelivery policy, IdleQueues.Lease lease) {
+    FailureRoutes routes = destinations.failures();
     List<RoutedMessage> letters = new ArrayList<>();
     for (InFlightMessage delivered : dead) {
       MessageQueue target =
-          destinations.configuredQueue(delivered.queue().settings().deadLetterQueue());
+          routes.open(
+              routes.deadLetterTarget(delivered.queue(), delivered.entry().message()), lease);
       letters.add(
           RoutedMessage.of(letter(delivered, reasonFor(delivered, policy)), List.of(target)));
     }
@@ -178,7 +181,9 @@ final class DeadLetters {
       }
       String plain = Destinations.plainName(name);
       boolean allowed = user.manages(QueueDescription.of(QueueInfo.Kind.QUEUE, plain));
-      return allowed ? destinations.queueAt(Address.queue(plain)) : null;
+      return allowed && destinations.mayUseQueue(plain)
+          ? destinations.queueAt(Address.queue(plain))
+          : null;
     }
     MessageQueue subscription =
         letter.property(SUBSCRIPTION) instanceof String name

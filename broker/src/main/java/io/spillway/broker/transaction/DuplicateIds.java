@@ -15,8 +15,13 @@ import io.spillway.platform.Disk;
 import io.spillway.store.MessageStore;
 import io.spillway.store.index.MessageKey;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +69,9 @@ public final class DuplicateIds implements AutoCloseable {
   private long measuredAtMillis;
   private long forgottenWhenWarned;
 
+  /** The legs of a send that are no duplicates, and the markers to commit along with them. */
+  record Admitted(List<Leg> legs, List<RoutedMessage> markers) {}
+
   /** The ids that one send or transaction has used, which count only if it commits. */
   static final class Claims {
     private long owner;
@@ -97,42 +105,58 @@ public final class DuplicateIds implements AutoCloseable {
     deleteIndex();
   }
 
-  /** Returns the marker to send along with a message, or null if the message is a duplicate. */
-  @Nullable RoutedMessage claim(
-      Claims claims, Address destination, EncodedMessage message, SendWaiter waiter) {
-    DuplicateId id = DuplicateId.of(destination, requireNonNull(message.duplicateId()));
-    var isNew = new AtomicBoolean();
+  /** Claims a send's id at each destination that it names, and drops the legs that repeat one. */
+  Admitted claim(Claims claims, List<Leg> legs, SendWaiter waiter) {
+    EncodedMessage message = legs.get(0).send().message();
+    String text = requireNonNull(message.duplicateId());
+    Map<Address, DuplicateId> ids = new LinkedHashMap<>();
+    legs.forEach(leg -> ids.computeIfAbsent(leg.sentTo(), place -> DuplicateId.of(place, text)));
+    Set<DuplicateId> fresh = new HashSet<>();
     // Until the first sender's outcome is known, neither dropping nor keeping this one is safe.
     String obstacle = "Another transaction is sending a message with the same duplicate id";
     waiter.until(
-        SendWaiter.Resource.DUPLICATE_ID, wait -> tryClaim(claims, id, isNew) ? null : obstacle);
-    if (!isNew.get()) {
-      destinations.count(
-          MessageEvent.DROPPED, destination, 1, "Its duplicate id had been sent before.");
-      return null;
-    }
-    return RoutedMessage.of(id.toMarker(message.persistent()), List.of(markers));
+        SendWaiter.Resource.DUPLICATE_ID,
+        wait -> tryClaim(claims, ids.values(), fresh) ? null : obstacle);
+    List<RoutedMessage> sent = new ArrayList<>();
+    ids.forEach(
+        (place, id) -> {
+          if (fresh.contains(id)) {
+            sent.add(RoutedMessage.of(id.toMarker(message.persistent()), List.of(markers)));
+          } else {
+            destinations.count(
+                MessageEvent.DROPPED, place, 1, "Its duplicate id had been sent before.");
+          }
+        });
+    return new Admitted(
+        legs.stream().filter(leg -> fresh.contains(ids.get(leg.sentTo()))).toList(), sent);
   }
 
-  private synchronized boolean tryClaim(Claims claims, DuplicateId id, AtomicBoolean isNew) {
+  /** Claims all the ids that are new, or none, so that no send waits while it holds some. */
+  private synchronized boolean tryClaim(
+      Claims claims, Collection<DuplicateId> wanted, Set<DuplicateId> fresh) {
     try {
       DuplicateIdIndex ids = loaded();
       // With no window there are no duplicates, not even within one transaction.
       if (settings.duplicateIdWindow() == 0) {
-        isNew.set(true);
+        fresh.addAll(wanted);
         return true;
       }
-      long owner = ids.ownerOf(id);
-      if (owner != DuplicateIdIndex.NOBODY) {
-        return owner == DuplicateIdIndex.COMMITTED || owner == claims.owner;
+      List<DuplicateId> unused = new ArrayList<>(wanted.size());
+      for (DuplicateId id : wanted) {
+        long owner = ids.ownerOf(id);
+        if (owner == DuplicateIdIndex.NOBODY) {
+          unused.add(id);
+        } else if (owner != DuplicateIdIndex.COMMITTED && owner != claims.owner) {
+          return false;
+        }
       }
-      if (claims.isEmpty()) {
+      if (claims.isEmpty() && !unused.isEmpty()) {
         claims.owner = ++lastOwner;
         claims.firstSequence = storage.takeNumbers(0);
         claims.index = ids;
       }
-      ids.claim(claims.owner, id);
-      isNew.set(true);
+      unused.forEach(id -> ids.claim(claims.owner, id));
+      fresh.addAll(unused);
       return true;
     } catch (RuntimeException e) {
       dropIndex();
@@ -145,7 +169,7 @@ public final class DuplicateIds implements AutoCloseable {
     store.forEachAdded(
         transactionId,
         markers.id(),
-        marker -> tryClaim(claims, DuplicateId.ofMarker(marker), new AtomicBoolean()));
+        marker -> tryClaim(claims, List.of(DuplicateId.ofMarker(marker)), new HashSet<>()));
   }
 
   /** Ends some claims. Call it after the commit has been submitted, or has failed. */

@@ -1,8 +1,8 @@
 package io.spillway.broker.transaction;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.FailureRoutes;
+import io.spillway.broker.destination.IdleQueues;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -33,7 +33,7 @@ public final class ExpiredMessages {
   private final Storage storage;
   private final Destinations destinations;
 
-  /** What an expiry queue keeps at the disk floor: half of the room that upkeep has there. */
+  /** What all expiry queues keep at the disk floor: half of the room that upkeep has there. */
   private final long bytesKeptAtFloor;
 
   private final RateLimitedWarning stuck =
@@ -49,18 +49,18 @@ public final class ExpiredMessages {
 
   /** Moves messages that are in flight. Those that must go back are offered again in a second. */
   public void expire(List<InFlightMessage> messages) {
-    Map<String, List<InFlightMessage>> byTarget = new LinkedHashMap<>();
+    Map<FailureRoutes.Target, List<InFlightMessage>> byTarget = new LinkedHashMap<>();
     for (InFlightMessage expired : messages) {
-      String target = requireNonNull(expired.queue().settings().expiryQueue());
+      var target = destinations.failures().expiryTarget(expired.queue(), expired.entry().message());
       byTarget.computeIfAbsent(target, key -> new ArrayList<>()).add(expired);
     }
     byTarget.forEach(this::settle);
   }
 
-  private void settle(String target, List<InFlightMessage> messages) {
+  private void settle(FailureRoutes.Target target, List<InFlightMessage> messages) {
     Completion completion;
-    try {
-      completion = submit(destinations.configuredQueue(target), messages);
+    try (IdleQueues.Lease lease = destinations.idle().newLease()) {
+      completion = submit(destinations.failures().open(target, lease), messages);
     } catch (RuntimeException e) {
       stuck.log(storage.now(), messages.get(0).queue(), e.getMessage());
       DeadLetters.putBack(messages, false, ClientRedelivery.NONE);
@@ -97,17 +97,20 @@ public final class ExpiredMessages {
       return;
     }
     checkedAtMillis = now;
-    for (MessageQueue queue : destinations.expiryQueues()) {
-      if (mayDrop(queue)
-          && queue.statistics().bytes() > bytesKeptAtFloor
-          && storage.diskFloor().isBlockingSends()) {
-        dropSome(queue);
+    List<MessageQueue> queues =
+        destinations.expiryQueues().stream()
+            .filter(queue -> queue.statistics().bytes() > 0 && mayDrop(queue))
+            .toList();
+    long share = bytesKeptAtFloor / Math.max(1, queues.size());
+    for (MessageQueue queue : queues) {
+      if (queue.statistics().bytes() > share && storage.diskFloor().isBlockingSends()) {
+        dropSome(queue, share);
       }
     }
   }
 
-  private void dropSome(MessageQueue queue) {
-    long goal = Math.max(bytesKeptAtFloor, queue.statistics().bytes() - MAX_DROPPED_BYTES_AT_ONCE);
+  private void dropSome(MessageQueue queue, long bytesKept) {
+    long goal = Math.max(bytesKept, queue.statistics().bytes() - MAX_DROPPED_BYTES_AT_ONCE);
     int dropped = 0;
     try {
       while (dropped < MAX_DROPS_AT_ONCE
@@ -126,6 +129,6 @@ public final class ExpiredMessages {
   private boolean mayDrop(MessageQueue queue) {
     return queue.quota().hasLimit()
         && queue.settings().whenFull() == WhenFull.DROP_OLDEST
-        && !queue.equals(destinations.find(queue.settings().deadLetterQueue()));
+        && !destinations.failures().isDeadLetterQueue(queue);
   }
 }

@@ -124,6 +124,10 @@ final class LargeTransaction {
     return id;
   }
 
+  List<MessageQueue> queues() {
+    return List.copyOf(tallies.keySet());
+  }
+
   int queueCount() {
     return tallies.size();
   }

@@ -2,6 +2,7 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.SendRoutes;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.BrokerTotals;
@@ -14,6 +15,7 @@ import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ public final class MessageRouter {
   private final Storage storage;
   private final BrokerSettings settings;
   private final Destinations destinations;
+  private final SendRoutes routes;
   private final DuplicateIds duplicateIds;
   private final SessionBudgets budgets;
   private final PrepareCredit prepareCredit;
@@ -32,10 +35,12 @@ public final class MessageRouter {
       Storage storage,
       BrokerSettings settings,
       Destinations destinations,
+      SendRoutes routes,
       DuplicateIds duplicateIds) {
     this.storage = storage;
     this.settings = settings;
     this.destinations = destinations;
+    this.routes = routes;
     this.duplicateIds = duplicateIds;
     this.budgets = new SessionBudgets(settings.memoryLimit());
     this.prepareCredit = new PrepareCredit(storage.diskFloor(), settings.diskFloor());
@@ -44,7 +49,7 @@ public final class MessageRouter {
 
   /** Returns an empty unit of work, whose sends go through this router. */
   public UnitOfWork newUnitOfWork() {
-    var pending = new PendingWork(storage, destinations.registry(), settings, budgets);
+    var pending = new PendingWork(storage, destinations, settings, budgets);
     return new UnitOfWork(this, pending, duplicateIds, prepareCredit);
   }
 
@@ -64,6 +69,10 @@ public final class MessageRouter {
     return destinations;
   }
 
+  public SendRoutes routes() {
+    return routes;
+  }
+
   /** Sends outside any transaction, with the stamp for the {@link SessionLedger} if it has one. */
   public Completion send(
       Address destination,
@@ -71,35 +80,31 @@ public final class MessageRouter {
       Client sender,
       SendWaiter waiter,
       @Nullable RoutedMessage stamp) {
-    try {
-      return sendAlone(destination, message, sender, waiter, stamp);
+    try (var scope = new SendScope(destinations.idle(), waiter)) {
+      return sendAlone(route(destination, message, sender, scope), waiter, stamp);
     } catch (RuntimeException e) {
       throw refused(destination, e);
     }
   }
 
-  private Completion sendAlone(
-      Address destination,
-      EncodedMessage message,
-      Client sender,
-      SendWaiter waiter,
-      @Nullable RoutedMessage stamp) {
-    RoutedMessage send = route(destination, message, sender);
-    awaitDisk(send, false, waiter);
-    if (message.duplicateId() == null) {
-      return stamp == null && send.isPlain()
-          ? commitSingle(send)
-          : commitAlone(stamp == null ? List.of(send) : List.of(send, stamp), waiter);
+  private Completion sendAlone(List<Leg> legs, SendWaiter waiter, @Nullable RoutedMessage stamp) {
+    for (Leg leg : legs) {
+      awaitDisk(leg.send(), false, waiter);
+    }
+    RoutedMessage first = legs.get(0).send();
+    if (first.message().duplicateId() == null) {
+      return stamp == null && legs.size() == 1 && first.isPlain()
+          ? commitSingle(first)
+          : commitAlone(legs, List.of(), stamp, waiter);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
     try {
-      RoutedMessage marker = duplicateIds.claim(claims, destination, message, waiter);
+      DuplicateIds.Admitted admitted = duplicateIds.claim(claims, legs, waiter);
       Completion completion =
-          marker == null
+          admitted.legs().isEmpty()
               ? storage.log().barrier() // A duplicate counts as sent once its original is durable.
-              : commitAlone(
-                  stamp == null ? List.of(send, marker) : List.of(send, marker, stamp), waiter);
+              : commitAlone(admitted.legs(), admitted.markers(), stamp, waiter);
       submitted = true;
       return completion;
     } finally {
@@ -114,18 +119,38 @@ public final class MessageRouter {
     return completion;
   }
 
-  private Completion commitAlone(List<RoutedMessage> sends, SendWaiter waiter) {
-    if (sends.get(0).journalled().isEmpty()) {
+  private Completion commitAlone(
+      List<Leg> legs,
+      List<RoutedMessage> markers,
+      @Nullable RoutedMessage stamp,
+      SendWaiter waiter) {
+    List<RoutedMessage> sends = new ArrayList<>(legs.size() + 1);
+    for (Leg leg : legs) {
+      sends.add(leg.send());
+    }
+    long cost = journalledCostOf(sends);
+    sends.addAll(markers);
+    if (stamp != null) {
+      sends.add(stamp);
+    }
+    if (cost == 0) {
       return CompoundCommit.reserve(storage, sends, List.of(), waiter).submit();
     }
     awaitEarlierSends();
-    long cost = sends.get(0).cost();
     Completion completion =
         CompoundCommit.reserve(storage, sends, List.of(), waiter)
             .onDecided(() -> budgets.unsynced().add(-cost))
             .submit();
     budgets.unsynced().add(cost);
     return completion;
+  }
+
+  private static long journalledCostOf(List<RoutedMessage> sends) {
+    long cost = 0;
+    for (RoutedMessage send : sends) {
+      cost += send.journalled().isEmpty() ? 0 : send.cost();
+    }
+    return cost;
   }
 
   /** An asynchronous sender does not wait for its sync, and so could outrun a slow disk. */
@@ -158,16 +183,28 @@ public final class MessageRouter {
     totals.count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
   }
 
-  RoutedMessage route(Address destination, EncodedMessage message, Client sender) {
+  /** Returns a send's legs, of which there is at least one. */
+  List<Leg> route(Address destination, EncodedMessage message, Client sender, SendScope scope) {
     if (message.size() > settings.maxMessageSize()) {
       throw Refusals.tooLarge(destination, message, settings.maxMessageSize());
     }
-    List<MessageQueue> queues = destinations.route(destination, message, sender);
+    List<SendRoutes.Route> found = routes.route(destination, message, sender, scope);
+    return found.size() == 1
+        ? List.of(legOf(found.get(0)))
+        : found.stream().map(this::legOf).toList();
+  }
+
+  private Leg legOf(SendRoutes.Route route) {
+    List<MessageQueue> queues = route.queues();
+    if (queues.isEmpty() && route.destination().isQueue()) {
+      String reason = "No forwarding rule took it, and its queue keeps none (mode=forwardOnly).";
+      destinations.count(MessageEvent.DROPPED, route.destination(), 1, reason);
+    }
     if (queues.size() > AddMessageCommand.MAX_TARGETS) {
       throw BrokerErrors.noRoom(
           "One message can go to at most " + AddMessageCommand.MAX_TARGETS + " subscriptions.");
     }
-    return RoutedMessage.of(message, queues);
+    return new Leg(route.sentTo(), route.destination(), RoutedMessage.of(route.message(), queues));
   }
 
   /** Waits until the disk is above its floor, if this message needs it or may come to. */

@@ -1,5 +1,7 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.IdleQueues;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
@@ -9,6 +11,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,13 +26,15 @@ final class PendingWork {
   private final WriteBuffer buffer;
   private final Receipts receipts;
   private final TallyBudget tallies;
+  private final IdleQueues.Lease lease;
   private @Nullable LargeTransaction large;
   private @Nullable RuntimeException failure;
 
   PendingWork(
-      Storage storage, QueueRegistry queues, BrokerSettings settings, SessionBudgets budgets) {
+      Storage storage, Destinations destinations, BrokerSettings settings, SessionBudgets budgets) {
     this.storage = storage;
-    this.queues = queues;
+    this.queues = destinations.registry();
+    this.lease = destinations.idle().newLease();
     this.buffer = new WriteBuffer(storage, settings, budgets.sends());
     this.receipts = new Receipts(storage.memory(), settings, budgets.receipts());
     this.tallies = new TallyBudget(storage.memory(), settings.memoryLimit(), budgets.tallies());
@@ -43,6 +48,7 @@ final class PendingWork {
   void restore(long transactionId) {
     large = LargeTransaction.restore(storage, queues, transactionId);
     large.announce(stats);
+    lease.add(large.queues());
     tallies.set(large.queueCount());
   }
 
@@ -60,20 +66,24 @@ final class PendingWork {
   }
 
   /** Throws if there is no heap to tally the queues that a send goes to. */
-  void checkRoomFor(RoutedMessage send) {
-    tallies.checkRoom(
-        large == null
-            ? send.journalled().size() + send.unjournalled().size()
-            : large.newQueuesOf(send));
+  void checkRoomFor(List<Leg> legs) {
+    int newQueues = 0;
+    for (Leg leg : legs) {
+      newQueues += large == null ? leg.send().queueCount() : large.newQueuesOf(leg.send());
+    }
+    tallies.checkRoom(newQueues);
   }
 
+  /** Adds a message, on whose queues the caller has a lease. */
   void addSend(Address destination, RoutedMessage send) {
+    lease.add(send.journalled());
+    lease.add(send.unjournalled());
     buffer.add(send);
     if (buffer.isFull()) {
       moveSendsToDisk();
     }
     stats.sent(1, stats.isEmpty() ? storage.now() : 0);
-    if (destination.isQueue()) {
+    if (destination.isQueue() && send.queueCount() > 0) {
       stats.sentTo(send.onlyQueue().id(), 1);
     }
   }
@@ -179,6 +189,7 @@ final class PendingWork {
     buffer.clear();
     receipts.clear();
     stats.clear();
+    lease.close();
     tallies.set(0);
     large = null;
     failure = null;

@@ -62,9 +62,13 @@ public record RoutedMessage(
     return (journalled.isEmpty() ? unjournalled : journalled).get(0);
   }
 
+  int queueCount() {
+    return journalled.size() + unjournalled.size();
+  }
+
   /** Returns about how many bytes it takes, in memory or on disk. */
   long cost() {
-    return QueueEntry.costOf(message.size()) + 64L * (journalled.size() + unjournalled.size());
+    return QueueEntry.costOf(message.size()) + 64L * queueCount();
   }
 
   /** Returns the command that stores it for some queues. */

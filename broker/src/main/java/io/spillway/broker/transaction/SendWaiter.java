@@ -32,6 +32,7 @@ public final class SendWaiter {
   enum Resource {
     DISK(50),
     DUPLICATE_ID(1),
+    HEAP(5),
     QUEUE_QUOTA(1000);
 
     private final long retryNanos;

@@ -87,27 +87,31 @@ public final class UnitOfWork {
 
   /** Adds a message to be sent at commit. */
   public void send(Address destination, EncodedMessage message, Client sender, SendWaiter waiter) {
-    try {
-      RoutedMessage send = router.route(destination, message, sender);
-      router.awaitDisk(send, true, waiter);
-      add(destination, send, waiter);
+    try (var scope = new SendScope(router.destinations().idle(), waiter)) {
+      List<Leg> legs = router.route(destination, message, sender, scope);
+      for (Leg leg : legs) {
+        router.awaitDisk(leg.send(), true, waiter);
+      }
+      add(legs, waiter);
     } catch (RuntimeException e) {
       throw router.refused(destination, e);
     }
   }
 
-  private synchronized void add(Address destination, RoutedMessage send, SendWaiter waiter) {
+  /** Whatever can refuse a send comes before its first leg is added. */
+  private synchronized void add(List<Leg> legs, SendWaiter waiter) {
     checkOpen();
-    pending.checkRoomFor(send);
-    if (send.message().duplicateId() != null) {
-      RoutedMessage marker = duplicateIds.claim(claims, destination, send.message(), waiter);
-      if (marker == null) {
-        droppedDuplicate = true;
-        return;
-      }
-      pending.addMarker(marker);
+    pending.checkRoomFor(legs);
+    List<Leg> kept = legs;
+    if (legs.get(0).send().message().duplicateId() != null) {
+      DuplicateIds.Admitted admitted = duplicateIds.claim(claims, legs, waiter);
+      kept = admitted.legs();
+      droppedDuplicate |= kept.size() < legs.size();
+      admitted.markers().forEach(pending::addMarker);
     }
-    pending.addSend(destination, send);
+    for (Leg leg : kept) {
+      pending.addSend(leg.destination(), leg.send());
+    }
   }
 
   /** Holds a message that has been taken from its queue. If it cannot, the message goes back. */

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
@@ -26,6 +27,7 @@ final class SpillwayProperties {
   private static final String PREFIX = "spillway.";
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
+  private static final String FORWARD = "forward.";
   private static final String DESTINATION = "destination.";
   private static final String URL = "broker-url";
   private static final Pattern WORD_BREAK = Pattern.compile("[-_](.)");
@@ -132,8 +134,8 @@ final class SpillwayProperties {
     String key =
         dotted
             .substring(PREFIX.length())
-            .replaceFirst("^(users|rights|destination)\\.?\\[(.*)]", "$1.$2");
-    if (key.startsWith(USERS) || key.startsWith(RIGHTS)) {
+            .replaceFirst("^(users|rights|forward|destination)\\.?\\[(.*)]", "$1.$2");
+    if (key.startsWith(USERS) || key.startsWith(RIGHTS) || key.startsWith(FORWARD)) {
       return key;
     }
     if (key.startsWith(DESTINATION)) {
@@ -145,7 +147,7 @@ final class SpillwayProperties {
   }
 
   private static boolean isQualified(String key) {
-    return key.startsWith(USERS) || key.startsWith(RIGHTS) || key.startsWith(DESTINATION);
+    return Stream.of(USERS, RIGHTS, FORWARD, DESTINATION).anyMatch(key::startsWith);
   }
 
   private static String standardSpelling(String relaxed) {

@@ -72,9 +72,16 @@ class MetadataTest {
             MAP,
             "The destinations that a user may use, as NAME.send, NAME.consume or NAME.manage.",
             Setting.MAY_SEND.defaultText()));
+    properties.add(
+        property(
+            "spillway.forward",
+            MAP,
+            "Forwarding rules, as NAME.from, NAME.to, NAME.selector and NAME.mode.",
+            Setting.FORWARD_FROM.defaultText()));
     for (Setting setting : Setting.values()) {
       String name = SpillwayProperties.nameOf(setting);
-      if (setting.scope() == Setting.Scope.LISTENER || name.equals("spillway.rights")) {
+      if (setting.scope() == Setting.Scope.LISTENER
+          || name.matches("spillway\\.(rights|forward)")) {
         continue;
       }
       String byDefault =

@@ -11,14 +11,10 @@ import jakarta.jms.Queue;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JMS destinations and the broker's addresses. */
 public final class Destinations {
-  /** A name with any other character is taken as a single name, even if it has a comma. */
-  private static final Pattern LIST_OF_NAMES = Pattern.compile("[\\p{L}\\p{N}_.:/$@, -]+");
-
   /** Deletes a temporary destination. A copy, such as a JMSReplyTo, has no deleter. */
   public interface Deleter {
     void delete(Address address) throws JMSException;
@@ -75,27 +71,10 @@ public final class Destinations {
 
   /** Reads a destination's {@code toString()}. A bare name is a queue's. */
   public static Destination parse(String text) {
-    for (Kind kind : Kind.values()) {
-      if (text.startsWith(kind.scheme())) {
-        return of(new Address(kind, text.substring(kind.scheme().length())));
-      }
-    }
-    return queue(text);
-  }
-
-  /**
-   * Refuses a send to what ActiveMQ Classic takes for a list of destinations. It would be stranded
-   * in one queue that none of their consumers reads.
-   */
-  public static void refuseList(Address address) throws InvalidDestinationException {
-    String name = address.name();
-    if (name.indexOf(',') > 0 && LIST_OF_NAMES.matcher(name).matches()) {
-      throw new InvalidDestinationException(
-          "Cannot send to "
-              + Printable.quote(name)
-              + ": Spillway has no composite destinations. Send to each in one transaction, or use"
-              + " a virtual topic. If it is one name, choose one with no comma.");
-    }
+    Kind kind = Kind.ofScheme(text);
+    return kind == null
+        ? queue(text)
+        : of(new Address(kind, text.substring(kind.scheme().length())));
   }
 
   private static Address foreign(Destination destination) throws InvalidDestinationException {

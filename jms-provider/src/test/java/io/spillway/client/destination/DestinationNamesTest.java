@@ -13,8 +13,6 @@ import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class DestinationNamesTest {
   @AutoClose
@@ -51,19 +49,6 @@ class DestinationNamesTest {
 
       assertThatThrownBy(() -> jms.createProducer().send(byName, "late"))
           .isInstanceOf(InvalidDestinationRuntimeException.class);
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"a,b", "orders.eu, orders.us", "a,topic://b", "a,b?consumer.prefetchSize=1"})
-  void aSendToAListOfDestinationsIsRefusedRatherThanStranded(String name) {
-    try (JMSContext jms = factory.createContext()) {
-      assertThatThrownBy(() -> jms.createProducer().send(jms.createQueue(name), "body"))
-          .isInstanceOf(InvalidDestinationRuntimeException.class)
-          .hasMessageContaining("composite");
-      // A store may hold such a queue, which must still be readable.
-      assertThat(jms.createConsumer(jms.createQueue(name)).receiveNoWait()).isNull();
     }
   }
 

@@ -85,6 +85,9 @@ final class Differences {
       A name leads to its temporary queue in any class of destination, so no reply is stranded.
       reply to a temporary queue by its name, in the application's own class -> [reply]
 
+      A scheme is always read, as in Classic's lists and on an Artemis acceptor that has prefixes.
+      send to a name with queue:// -> [body]
+
       A framework that makes the queue again from its name must not lose the option.
       the name of a queue with an option -> q?consumer.exclusive=true
 
@@ -95,7 +98,6 @@ final class Differences {
       Spillway lacks the feature, and refuses it rather than do something else.
       session mode 100 -> JMSException
       a cron entry -> MessageFormatException
-      send to a list of queues -> InvalidDestinationException
       """;
 
   private static final Map<String, Difference> BY_CASE = parse();

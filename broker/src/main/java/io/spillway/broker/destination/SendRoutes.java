@@ -1,0 +1,195 @@
+package io.spillway.broker.destination;
+
+import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.message.MessageBuilder;
+import io.spillway.message.PropertyName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Finds every queue that a send reaches: through the members of its destination, the forwarding
+ * rules, and each topic's subscriptions. Safe for several threads.
+ */
+public final class SendRoutes {
+  private static final PropertyName USER_ID = PropertyName.of("JMSXUserID");
+
+  /** Rules form no loop, but those that branch and join again multiply a message. */
+  private static final int MAX_DESTINATIONS_PER_SEND = 1000;
+
+  private final BrokerSettings settings;
+  private final Destinations destinations;
+  private final NameResolver names;
+  private final Forwarding forwarding;
+
+  /**
+   * A message as one destination gets it.
+   *
+   * @param sentTo the member of the sender's destination that has led here
+   * @param queues empty if the topic has no subscriber, or no forwarding rule has taken it
+   */
+  public record Route(
+      Address sentTo, Address destination, EncodedMessage message, List<MessageQueue> queues) {}
+
+  /** What a send must hold until its commit is submitted. */
+  public interface Resources {
+    /** As {@link IdleQueues.Lease#add}. */
+    boolean lease(List<MessageQueue> queues);
+
+    /** Waits until there is heap for the copies that are about to be made. It is called once. */
+    void reserveForCopies(long bytes);
+  }
+
+  /**
+   * A destination that a send reaches.
+   *
+   * @param kept false if forwarding rules have left the message nowhere to go
+   */
+  private record Stop(Address sentTo, Member member, boolean kept) {}
+
+  public SendRoutes(BrokerSettings settings, Destinations destinations, Forwarding forwarding) {
+    this.settings = settings;
+    this.destinations = destinations;
+    this.names = destinations.names();
+    this.forwarding = forwarding;
+  }
+
+  /** Fails unless a client may send to every member of a destination. */
+  public void checkSend(Address address, Client sender) {
+    permittedMembers(names.withoutOptions(address), sender);
+  }
+
+  private List<Member> permittedMembers(Address address, Client sender) {
+    List<Member> members = names.membersOf(address);
+    // All rights come first, so that a refusal does not tell which names exist.
+    for (Member member : members) {
+      destinations.require(Rights.Right.SEND, member.address(), sender);
+    }
+    for (Member member : members) {
+      names.checkMayUse(member.address());
+    }
+    return members;
+  }
+
+  /** Tells whether an address, or one of its members, is a temporary destination. */
+  public boolean reachesTemporary(Address address) {
+    return names.membersOf(names.withoutOptions(address)).stream()
+        .anyMatch(member -> member.address().isTemporary());
+  }
+
+  /** Tells whether a send to an address could have to wait for room in a queue. */
+  public boolean mayMeetLimit(Address given) {
+    Address address = names.withoutOptions(given);
+    MessageQueue queue = address.isQueue() ? destinations.find(address.name()) : null;
+    return (queue != null && !forwarding.appliesTo(address))
+        ? queue.quota().hasLimit()
+        : settings.limitsAnyDestination();
+  }
+
+  /** Returns at least one route for each member. */
+  public List<Route> route(Address given, EncodedMessage sent, Client sender, Resources resources) {
+    Address address = names.withoutOptions(given);
+    List<Member> members = permittedMembers(address, sender);
+    EncodedMessage message = settings.populateUserId() ? withUserId(sent, sender.user()) : sent;
+    Member first = members.get(0);
+    if (members.size() == 1 && first.address().equals(address) && !forwarding.appliesTo(address)) {
+      return List.of(
+          new Route(address, address, message, queuesOf(first, message, sender, resources)));
+    }
+    List<Stop> stops = new ArrayList<>();
+    members.forEach(member -> addStops(member, message, stops));
+    Predicate<Stop> needsCopy = stop -> stop.kept() && !stop.member().address().equals(address);
+    resources.reserveForCopies(stops.stream().filter(needsCopy).count() * message.size());
+    List<Route> routes = new ArrayList<>(stops.size());
+    for (Stop stop : stops) {
+      Address reached = stop.member().address();
+      // Each destination gets a copy that names it, as in ActiveMQ.
+      EncodedMessage own =
+          needsCopy.test(stop)
+              ? copyOf(message, Set.of(), Map.of()).destination(reached).build()
+              : message;
+      List<MessageQueue> queues =
+          stop.kept() ? queuesOf(stop.member(), own, sender, resources) : List.of();
+      routes.add(new Route(stop.sentTo(), reached, own, queues));
+    }
+    return routes;
+  }
+
+  /** Follows the forwarding rules from one member. They do not apply to a single subscription. */
+  private void addStops(Member member, EncodedMessage message, List<Stop> stops) {
+    Address sentTo = member.identity();
+    if (member.subscription() != null) {
+      stops.add(new Stop(sentTo, member, true));
+      return;
+    }
+    int before = stops.size();
+    int forwarded = 0;
+    Queue<Address> pending = new ArrayDeque<>(List.of(sentTo));
+    for (Address address = pending.poll(); address != null; address = pending.poll()) {
+      Forwarding.Decision decision = forwarding.decide(address, message);
+      if (decision.stays()) {
+        stops.add(new Stop(sentTo, new Member(address, null), true));
+      }
+      forwarded += decision.targets().size();
+      checkTargets(sentTo, decision.targets(), before + forwarded);
+      pending.addAll(decision.targets());
+    }
+    if (stops.size() == before) {
+      stops.add(new Stop(sentTo, member, false));
+    }
+  }
+
+  private static void checkTargets(Address sentTo, List<Address> targets, int reached) {
+    if (reached > MAX_DESTINATIONS_PER_SEND) {
+      throw BrokerErrors.noRoom(
+          "A message for %s would be forwarded to over %s destinations. Simplify the forwarding rules."
+              .formatted(Printable.quote(sentTo.name()), MAX_DESTINATIONS_PER_SEND));
+    }
+    if (!targets.stream().map(Address::name).allMatch(Address::isValidName)) {
+      throw BrokerErrors.invalidDestination(
+          "A message for %s would be forwarded to a name of over %s characters."
+              .formatted(Printable.quote(sentTo.name()), Address.MAX_NAME_LENGTH));
+    }
+  }
+
+  private List<MessageQueue> queuesOf(
+      Member member, EncodedMessage message, Client sender, Resources resources) {
+    List<MessageQueue> queues;
+    do {
+      queues = destinations.queuesOf(member, message, sender);
+    } while (!resources.lease(queues));
+    return queues;
+  }
+
+  /** Whatever the sender has put in the property goes, even if the sender is anonymous. */
+  private static EncodedMessage withUserId(EncodedMessage message, User user) {
+    String name = user.name();
+    if (name == null && !message.hasProperty(USER_ID)) {
+      return message;
+    }
+    Map<String, Object> added = name == null ? Map.of() : Map.of(USER_ID.name(), name);
+    return copyOf(message, Set.of(USER_ID.name()), added).build();
+  }
+
+  /** As {@link EncodedMessage#amend}, but the copy keeps its duplicate id. */
+  private static MessageBuilder copyOf(
+      EncodedMessage message, Set<String> dropped, Map<String, Object> added) {
+    Map<String, Object> properties = new HashMap<>(added);
+    Object duplicateId = message.property(PropertyName.DUPLICATE_ID);
+    if (duplicateId != null) {
+      properties.put(PropertyName.DUPLICATE_ID.name(), duplicateId);
+    }
+    return message.amend(dropped, properties);
+  }
+}
