@@ -99,9 +99,23 @@ public final class SendRoutes {
 
   /** Returns at least one route for each member. */
   public List<Route> route(Address given, EncodedMessage sent, Client sender, Resources resources) {
-    Address address = names.withoutOptions(given);
-    List<Member> members = permittedMembers(address, sender);
     EncodedMessage message = settings.populateUserId() ? withUserId(sent, sender.user()) : sent;
+    // The commonest send is to a queue that exists, whose name can stand for nothing else.
+    MessageQueue queue =
+        given.kind() == Address.Kind.QUEUE ? destinations.find(given.name()) : null;
+    if (queue != null && !forwarding.appliesTo(given)) {
+      destinations.require(Rights.Right.SEND, given, sender);
+      List<MessageQueue> queues = List.of(queue);
+      if (resources.lease(queues)) {
+        return List.of(new Route(given, given, message, queues));
+      }
+    }
+    return resolve(names.withoutOptions(given), message, sender, resources);
+  }
+
+  private List<Route> resolve(
+      Address address, EncodedMessage message, Client sender, Resources resources) {
+    List<Member> members = permittedMembers(address, sender);
     Member first = members.get(0);
     if (members.size() == 1 && first.address().equals(address) && !forwarding.appliesTo(address)) {
       return List.of(

@@ -65,6 +65,8 @@ class SpillwayPropertiesTest {
     "spillway.memoryLimit, memoryLimit, 64MB",
     "spillway.memory_limit, memoryLimit, 1m",
     "spillway.rights[a.b].send, rights.a.b.send, orders.>",
+    "spillway.forward.Tap.to, forward.Tap.to, topic://copy.{queue}",
+    "spillway.dead-letter-queue, deadLetterQueue, DLQ.{queue}",
     "spillway.connect-timeout, connectTimeout, 1s",
     "spillway.persistent, persistent, FALSE",
     "spillway.password, password, 'a, b'",
