@@ -9,6 +9,7 @@ import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
@@ -186,5 +187,51 @@ class FlowControlTest extends RemoteFixture {
     assertThat(received.get()).isEqualTo("not stranded");
     MessageConsumer full = consumer(other, "full");
     assertThat(List.of(take(full), take(full))).containsExactly("0", "waits");
+  }
+
+  @Test
+  void aQueueCannotBeDeletedUnderASenderThatWaitsForRoom() throws Exception {
+    start("destination.full.maxMessages=1&sendTimeout=10m");
+    fill("full", 1);
+    QueueRef full = QueueRef.named("full");
+    Session embedded = connect("vm://" + brokerName).createSession();
+    Future<?> sent =
+        inAnotherThread(
+            () -> {
+              send(embedded, "full", "kept");
+              return null;
+            });
+    BrokerAdmin admin =
+        closeLater(closeLater(new SpillwayConnectionFactory(listener.url())).createAdmin());
+    eventually().until(() -> admin.queue(full).diagnosis().toString().contains("1 sender"));
+
+    assertThatThrownBy(() -> admin.delete(full)).hasMessageContaining("senders waiting for room");
+
+    assertThat(take(consumer(session(), "full"))).isEqualTo("0");
+    sent.get();
+  }
+
+  @Test
+  void duplicateIdsAreReadBackInStepsAndEachSendStillTakesEffectOnce() throws Exception {
+    start("");
+    sendWithIds(0, 5000);
+    listener.close();
+    start("");
+
+    sendWithIds(4990, 5010);
+
+    assertThat(drain("ids")).isEqualTo(numbers(0, 5010));
+  }
+
+  private void sendWithIds(int from, int to) throws JMSException {
+    try (Session session = session(Session.SESSION_TRANSACTED)) {
+      MessageProducer producer = session.createProducer(session.createQueue("ids"));
+      for (String number : numbers(from, to)) {
+        Message message = session.createTextMessage(number);
+        message.setStringProperty("_AMQ_DUPL_ID", number);
+        producer.send(message);
+      }
+      session.commit();
+    }
   }
 }

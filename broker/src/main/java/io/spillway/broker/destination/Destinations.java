@@ -248,6 +248,9 @@ public final class Destinations {
             "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
                 .formatted(queue, statistics.consumers(), statistics.inFlight()));
       }
+      if (queue.quota().sendersWaiting() > 0) {
+        throw BrokerErrors.inUse(queue + " has senders waiting for room. Purge it instead.");
+      }
       if (moveTargets.contains(queue)) {
         throw BrokerErrors.inUse(queue + " is having messages moved to it. Wait for that to end.");
       }

@@ -58,6 +58,7 @@ public final class DuplicateIds implements AutoCloseable {
           "{} duplicate ids have been forgotten before duplicateIdWindow={} was reached, since the broker keeps {} in all. The largest windows give way first.");
 
   private @Nullable DuplicateIdIndex index;
+  private @Nullable QueueScan loading;
   private @Nullable QueueScan trimming;
   private volatile boolean isLoaded;
 
@@ -112,6 +113,9 @@ public final class DuplicateIds implements AutoCloseable {
     Map<Address, DuplicateId> ids = new LinkedHashMap<>();
     legs.forEach(leg -> ids.computeIfAbsent(leg.sentTo(), place -> DuplicateId.of(place, text)));
     Set<DuplicateId> fresh = new HashSet<>();
+    while (!isLoaded && !loadStep()) {
+      waiter.giveWay();
+    }
     // Until the first sender's outcome is known, neither dropping nor keeping this one is safe.
     String obstacle = "Another transaction is sending a message with the same duplicate id";
     waiter.until(
@@ -186,6 +190,7 @@ public final class DuplicateIds implements AutoCloseable {
       } else if (committed) {
         // The index has been built again without these claims, so their markers must be read.
         unreadFrom = Math.min(unreadFrom, DuplicateId.markerKeyAt(claims.firstSequence));
+        loading = null;
       }
     } catch (RuntimeException e) {
       LOG.warn("The index of duplicate ids failed, and will be built again at its next use", e);
@@ -250,40 +255,54 @@ public final class DuplicateIds implements AutoCloseable {
 
   /** Returns the index, which is built at the first use of an id. */
   private DuplicateIdIndex loaded() {
-    DuplicateIdIndex ids = index;
-    if (ids == null) {
-      deleteIndex();
-      long pages = settings.memoryLimit() / 16 / PAGE_BYTES;
-      int cachePages = (int) Math.max(MIN_CACHE_PAGES, Math.min(MAX_CACHE_PAGES, pages));
-      ids =
-          new DuplicateIdIndex(
-              Index.open(disk, directory, Index.Safety.SCRATCH, cachePages),
-              settings.duplicateIdWindow());
-      index = ids;
+    while (index == null || unreadFrom != MessageKey.NONE) {
+      loadStep();
     }
-    if (unreadFrom != MessageKey.NONE) {
-      readMarkersInto(ids);
-    }
-    return ids;
+    return index;
   }
 
-  private void readMarkersInto(DuplicateIdIndex ids) {
-    if (lastOwner > 0) {
-      storage.log().sync(); // A marker shows only once it is synced.
-    }
-    for (var scan = markers.scan(null, unreadFrom, MessageKey.NONE); !scan.isAtEnd(); ) {
-      for (QueueScan.Found marker : scan.look(Long.MAX_VALUE)) {
+  /** Reads some more markers into the index, and tells whether it has them all. */
+  private synchronized boolean loadStep() {
+    try {
+      DuplicateIdIndex ids = index != null ? index : createIndex();
+      if (unreadFrom == MessageKey.NONE) {
+        return true;
+      }
+      if (loading == null) {
+        if (lastOwner > 0) {
+          storage.log().sync(); // A marker shows only once it is synced.
+        }
+        loading = markers.scan(null, unreadFrom, MessageKey.NONE);
+      }
+      for (QueueScan.Found marker : loading.look(Long.MAX_VALUE)) {
         ids.restore(DuplicateId.ofMarker(marker.entry().message()), maxCapacity());
       }
+      if (loading.isAtEnd()) {
+        loading = null;
+        unreadFrom = MessageKey.NONE;
+        isLoaded = true;
+      }
+      return isLoaded;
+    } catch (RuntimeException e) {
+      dropIndex();
+      throw e;
     }
-    unreadFrom = MessageKey.NONE;
-    isLoaded = true;
+  }
+
+  private DuplicateIdIndex createIndex() {
+    deleteIndex();
+    long pages = settings.memoryLimit() / 16 / PAGE_BYTES;
+    int cachePages = (int) Math.max(MIN_CACHE_PAGES, Math.min(MAX_CACHE_PAGES, pages));
+    Index trees = Index.open(disk, directory, Index.Safety.SCRATCH, cachePages);
+    index = new DuplicateIdIndex(trees, settings.duplicateIdWindow());
+    return index;
   }
 
   /** A change that failed halfway leaves the trees out of step, so none of them is trusted. */
   private synchronized void dropIndex() {
     DuplicateIdIndex ids = index;
     index = null;
+    loading = null;
     trimming = null;
     isLoaded = false;
     unreadFrom = 0;

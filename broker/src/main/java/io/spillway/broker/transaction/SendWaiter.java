@@ -84,6 +84,13 @@ public final class SendWaiter {
     }
   }
 
+  /** Comes between the steps of long work, where a network call lets others have its thread. */
+  void giveWay() {
+    if (parent != null) {
+      throw WouldBlock.yielding();
+    }
+  }
+
   /** Follows each attempt at a network call. Unless that would block, the call's wait is over. */
   public void endAttempt() {
     if (attemptBlocked) {
