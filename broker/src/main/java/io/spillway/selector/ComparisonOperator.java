@@ -1,6 +1,11 @@
 package io.spillway.selector;
 
-/** The six comparisons. Each is false of unlike types, and only numbers have an order. */
+import io.spillway.message.NestedValue;
+
+/**
+ * The six comparisons. Each is false of unlike types and of maps and lists, and only numbers have
+ * an order.
+ */
 enum ComparisonOperator {
   EQUAL,
   NOT_EQUAL,
@@ -34,6 +39,7 @@ enum ComparisonOperator {
       };
     }
     return !ordersNumbers()
+        && !(left instanceof NestedValue)
         && left.getClass() == right.getClass()
         && left.equals(right) == (this == EQUAL);
   }

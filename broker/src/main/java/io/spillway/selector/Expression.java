@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A node of a compiled selector. Nothing changes one once the parser has returned. */
 sealed interface Expression {
-  /** A {@link Boolean}, a {@link String}, a {@link Number}, or null for SQL's "unknown". */
+  /**
+   * A {@link Boolean}, a {@link String}, a {@link Number}, a nested value, or null for SQL's
+   * "unknown".
+   */
   @Nullable Object evaluate(EncodedMessage message, int deliveryCount);
 
   default Type type() {

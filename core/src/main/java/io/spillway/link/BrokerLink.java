@@ -11,6 +11,9 @@ public interface BrokerLink extends AutoCloseable {
   /** Takes the connection's redelivery policy and way of sending, before any session is opened. */
   void configure(ClientSettings settings);
 
+  /** If the link can reconnect, tells an observer whether it is up: now, and at each change. */
+  default void observe(LinkObserver observer) {}
+
   /** Takes a client id, which no other open connection may have. */
   void claimClientId(String clientId);
 

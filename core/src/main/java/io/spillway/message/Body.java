@@ -29,7 +29,7 @@ public record Body(BodyType type, @Nullable Object content, int offset, long siz
     return new Body(BodyType.BYTES, bytes, offset, length);
   }
 
-  /** A map whose values are boxed primitives, strings, byte arrays or null. */
+  /** A map whose values are boxed primitives, strings, byte arrays, maps, lists or null. */
   public static Body map(Map<String, ?> entries) {
     return new Body(BodyType.MAP, entries, 0, FieldWriter.sizeOfEntries(entries));
   }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable message in its one encoding. Each accessor decodes only what it returns, and keeps
- * nothing, so a message's cost in memory is its {@link #size}. {@link MessageBuilder} makes one.
+ * nothing, so a message's cost in memory is its {@link #size}. A map or a list inside it is
+ * returned as a {@link NestedValue}. {@link MessageBuilder} makes one.
  */
 public final class EncodedMessage {
   // The values that follow the two addresses, in order.

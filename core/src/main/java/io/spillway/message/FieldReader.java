@@ -66,6 +66,7 @@ final class FieldReader {
       case Layout.DOUBLE -> ByteBuffer.wrap(bytes).getDouble(at);
       case Layout.STRING -> Text.decode(bytes, at, size);
       case Layout.BYTES -> Arrays.copyOfRange(bytes, at, at + size);
+      case Layout.MAP, Layout.LIST -> new NestedValue(tag, bytes, at, size);
       default -> null;
     };
   }
@@ -148,9 +149,41 @@ final class FieldReader {
     byte tag = nextByte();
     if (tag == Layout.STRING) {
       checkString(Layout.MAX_SIZE);
+    } else if (isNested(tag)) {
+      checkNested(tag, 1, new NestingLimits(MalformedMessageException::new));
     } else {
       take(payloadSize(tag));
     }
+  }
+
+  private void checkNested(byte tag, int depth, NestingLimits limits) {
+    limits.checkDepth(depth);
+    int size = nestedSize();
+    int at = take(size);
+    FieldReader inner = new FieldReader(bytes, at, at + size);
+    while (inner.hasMore()) {
+      limits.countValue();
+      if (tag == Layout.MAP) {
+        inner.checkString(Layout.MAX_SIZE);
+      }
+      if (isNested(inner.peekTag())) {
+        inner.checkNested(inner.nextByte(), depth + 1, limits);
+      } else {
+        inner.checkValue();
+      }
+    }
+  }
+
+  static boolean isNested(byte tag) {
+    return tag == Layout.MAP || tag == Layout.LIST;
+  }
+
+  private int nestedSize() {
+    int size = ByteBuffer.wrap(bytes).getInt(take(Integer.BYTES));
+    if (size < 0) {
+      throw new MalformedMessageException("the size before offset " + position + " is negative");
+    }
+    return size;
   }
 
   byte nextByte() {
@@ -165,11 +198,12 @@ final class FieldReader {
       case Layout.INT, Layout.FLOAT -> Integer.BYTES;
       case Layout.LONG, Layout.DOUBLE -> Long.BYTES;
       case Layout.STRING, Layout.BYTES -> length();
+      case Layout.MAP, Layout.LIST -> nestedSize();
       default -> throw new MalformedMessageException("value type " + tag + " is unknown");
     };
   }
 
-  private String string() {
+  String string() {
     int size = length();
     return Text.decode(bytes, take(size), size);
   }

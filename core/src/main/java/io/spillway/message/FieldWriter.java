@@ -73,8 +73,41 @@ final class FieldWriter {
       return 1 + Byte.BYTES;
     } else if (value instanceof byte[] bytes) {
       return 1 + withLength(bytes.length);
+    } else if (value instanceof NestedValue nested) {
+      return nested.encodedSize();
+    } else if (NestedValue.isMapOrList(value)) {
+      return sizeOfNested(value, 1, new NestingLimits(FieldWriter::refusal));
     }
-    throw new IllegalArgumentException("A message cannot hold a " + value.getClass().getName());
+    throw refusal("a message cannot hold a " + value.getClass().getTypeName());
+  }
+
+  private static long sizeOfNested(Object mapOrList, int depth, NestingLimits limits) {
+    limits.checkDepth(depth);
+    long size = 1 + Integer.BYTES;
+    if (mapOrList instanceof Map<?, ?> map) {
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        if (!(entry.getKey() instanceof String name)) {
+          throw refusal("a key in a map is not a String");
+        }
+        size += withLength(Text.sizeOf(name)) + sizeOfInner(entry.getValue(), depth, limits);
+      }
+    } else {
+      for (Object value : (List<?>) mapOrList) {
+        size += sizeOfInner(value, depth, limits);
+      }
+    }
+    return size;
+  }
+
+  private static long sizeOfInner(@Nullable Object value, int depth, NestingLimits limits) {
+    limits.countValue();
+    return value != null && NestedValue.isMapOrList(value)
+        ? sizeOfNested(value, depth + 1, limits)
+        : sizeOfValue(value);
+  }
+
+  private static IllegalArgumentException refusal(String reason) {
+    return new IllegalArgumentException("A value cannot be encoded: " + reason + ".");
   }
 
   void value(@Nullable Object value) {
@@ -99,12 +132,28 @@ final class FieldWriter {
       out.put(Layout.BYTE).put(number);
     } else if (value instanceof Character character) {
       out.put(Layout.CHAR).putChar(character);
-    } else {
-      byte[] bytes = (byte[]) value;
+    } else if (value instanceof byte[] bytes) {
       out.put(Layout.BYTES);
       length(bytes.length);
       out.put(bytes);
+    } else if (value instanceof NestedValue nested) {
+      nested.writeTo(out);
+    } else {
+      nested(value);
     }
+  }
+
+  /** Its size has a fixed width and is filled in last, so that no level is measured again. */
+  @SuppressWarnings("unchecked") // Measuring the map has checked its keys.
+  private void nested(Object mapOrList) {
+    out.put(mapOrList instanceof Map ? Layout.MAP : Layout.LIST).putInt(0);
+    int start = out.position();
+    if (mapOrList instanceof Map<?, ?> map) {
+      entries((Map<String, ?>) map);
+    } else {
+      values((List<?>) mapOrList);
+    }
+    out.putInt(start - Integer.BYTES, out.position() - start);
   }
 
   private void string(String text) {

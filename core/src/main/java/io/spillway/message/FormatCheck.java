@@ -82,6 +82,16 @@ final class FormatCheck {
             && message.has(Layout.HAS_DUPLICATE_ID)
                 == message.hasProperty(PropertyName.DUPLICATE_ID),
         "its flags and its properties disagree");
+    require(
+        !(message.has(Layout.GROUPED) && isNested(message, PropertyName.GROUP_ID))
+            && !(message.has(Layout.HAS_DUPLICATE_ID)
+                && isNested(message, PropertyName.DUPLICATE_ID)),
+        "its group or its duplicate id is a map or a list");
+  }
+
+  private static boolean isNested(EncodedMessage message, PropertyName name) {
+    FieldReader fields = message.propertyFields();
+    return fields.seek(name) && FieldReader.isNested(fields.peekTag());
   }
 
   private static void checkBody(EncodedMessage message) {
@@ -97,6 +107,8 @@ final class FormatCheck {
       while (fields.hasMore()) {
         if (type == BodyType.MAP) {
           fields.checkString(Layout.MAX_SIZE);
+        } else {
+          require(!FieldReader.isNested(fields.peekTag()), "its stream holds a map or a list");
         }
         fields.checkValue();
       }

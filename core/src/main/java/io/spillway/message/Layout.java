@@ -56,6 +56,8 @@ final class Layout {
   static final byte STRING = 9;
   static final byte CHAR = 10;
   static final byte BYTES = 11;
+  static final byte MAP = 12;
+  static final byte LIST = 13;
 
   private Layout() {}
 }

@@ -117,7 +117,7 @@ public final class MessageBuilder {
     return this;
   }
 
-  /** Sets the properties: strings, nulls, and boxed primitives other than {@code Character}. */
+  /** Sets the properties: strings, nulls, maps, lists, and boxed primitives other than chars. */
   public MessageBuilder properties(Map<String, ?> properties) {
     this.properties = properties;
     return this;
@@ -138,7 +138,7 @@ public final class MessageBuilder {
   /**
    * Encodes the message.
    *
-   * @throws IllegalArgumentException if it is too large for an array
+   * @throws IllegalArgumentException if it is too large for an array, or a value cannot be encoded
    */
   public EncodedMessage build() {
     long propertiesOffset = Layout.HEADER_SIZE + sizeOfVariableHeaders();

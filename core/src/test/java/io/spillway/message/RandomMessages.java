@@ -63,6 +63,15 @@ final class RandomMessages {
     return entries(11);
   }
 
+  /** A map or a list of every kind of value, at most so many levels deep. */
+  Object nested(int levels) {
+    Map<String, Object> entries = map();
+    for (int left = levels > 1 ? random.nextInt(3) : 0; left > 0; left--) {
+      entries.put(text(), nested(levels - 1));
+    }
+    return random.nextBoolean() ? entries : new ArrayList<>(entries.values());
+  }
+
   List<Object> stream() {
     return new ArrayList<>(map().values());
   }

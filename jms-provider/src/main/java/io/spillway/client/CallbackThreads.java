@@ -5,13 +5,13 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Creates the threads that call the application's listeners. */
-final class CallbackThreads {
+public final class CallbackThreads {
   private static final AtomicLong NUMBERS = new AtomicLong();
 
   private CallbackThreads() {}
 
   /** Returns an unstarted thread that has its creator's class loader but not its thread-locals. */
-  static Thread create(String role, Runnable work) {
+  public static Thread create(String role, Runnable work) {
     String name = "spillway-" + role + "-" + NUMBERS.incrementAndGet();
     Thread thread = new Thread(null, work, name, 0, false);
     thread.setDaemon(true);
@@ -19,7 +19,7 @@ final class CallbackThreads {
   }
 
   /** Prepares the current thread for a listener, clearing what the previous listener left. */
-  static void prepareFor(@Nullable ClassLoader loader) {
+  public static void prepareFor(@Nullable ClassLoader loader) {
     Thread.interrupted();
     Thread.currentThread().setContextClassLoader(loader);
   }

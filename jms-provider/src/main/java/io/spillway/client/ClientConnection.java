@@ -6,6 +6,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.ConsumerSpec;
+import io.spillway.link.LinkObserver;
 import io.spillway.link.SessionLink;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
@@ -14,6 +15,7 @@ import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.IllegalStateException;
+import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
@@ -37,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * the client id, and keeps a session from opening while the link closes. The monitor is never held
  * while waiting for a listener.
  */
-public final class ClientConnection implements XAQueueConnection, XATopicConnection {
+public class ClientConnection implements XAQueueConnection, XATopicConnection {
   private final Set<ClientSession> sessions = ConcurrentHashMap.newKeySet();
   private final Set<ServerSessionFeeder> feeders = ConcurrentHashMap.newKeySet();
   private final DeliverySwitch delivery = new DeliverySwitch();
@@ -47,15 +49,30 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
   private final Messages messages;
   private final BrokerLink link;
   private final XaAccess xa;
+  private final LinkObserver observer;
 
   private volatile @Nullable String clientId;
   private volatile boolean used;
   private volatile boolean closed;
   private boolean linkClosed;
+  private boolean hadSession;
 
+  @SuppressWarnings("this-escape") // As below.
   public ClientConnection(
       Connector connector, ClientSettings settings, InstantSource clock, Domain domain)
       throws JMSException {
+    this(connector, settings, clock, domain, LinkObserver.NONE);
+  }
+
+  @SuppressWarnings("this-escape") // What it calls or hands out uses no subclass's state.
+  protected ClientConnection(
+      Connector connector,
+      ClientSettings settings,
+      InstantSource clock,
+      Domain domain,
+      LinkObserver observer)
+      throws JMSException {
+    this.observer = observer;
     this.domain = domain;
     this.clock = clock;
     messages = new Messages(settings.trustedPackages(), settings.trustAllPackages());
@@ -71,6 +88,23 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
     } catch (JMSException e) {
       health.closeQuietly(link::close);
       throw e;
+    }
+    link.observe(observer);
+  }
+
+  /** Replaces the redelivery policy, which each session takes as it opens. */
+  protected final synchronized void reconfigure(ClientSettings settings) {
+    checkReconfigurable();
+    if (!closed) {
+      Unchecked.run(() -> JmsErrors.run(() -> link.configure(settings)));
+    }
+  }
+
+  /** A closed connection does not object, since a policy that it shared may still serve others. */
+  protected final synchronized void checkReconfigurable() {
+    if (hadSession && !closed) {
+      throw new IllegalStateRuntimeException(
+          "A connection's redelivery policy cannot change once it has had a session. Set the policy before createSession, or on the factory.");
     }
   }
 
@@ -141,6 +175,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
 
   private SessionLink openLink(Supplier<SessionLink> opener) throws JMSException {
     used = true;
+    hadSession = true;
     SessionLink opened = JmsErrors.get(opener);
     if (delivery.isClosing()) {
       // close() may be waiting for the listener that opened this, so its sends must not wait.
@@ -371,6 +406,7 @@ public final class ClientConnection implements XAQueueConnection, XATopicConnect
 
   private void onLinkFailure(BrokerException failure) {
     health.fail(failure);
+    observer.onFailed(failure);
     wakeConsumers();
   }
 

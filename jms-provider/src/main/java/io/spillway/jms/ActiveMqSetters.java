@@ -3,8 +3,8 @@ package io.spillway.jms;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commonest setters of ActiveMQ Classic's and Artemis's factories, so that code and bean
- * definitions that call them need no change. Each does what the option of its name does in a URL.
+ * The setters of ActiveMQ Classic's and Artemis's factories, so that code and bean definitions that
+ * call them need no change. Each does what the option of its name does in a URL.
  */
 abstract class ActiveMqSetters {
   ActiveMqSetters() {}
@@ -157,5 +157,225 @@ abstract class ActiveMqSetters {
 
   public void setTrustStorePassword(@Nullable String value) {
     set("trustStorePassword", value);
+  }
+
+  public void setDisableTimeStampsByDefault(boolean value) {
+    set("disableTimeStampsByDefault", String.valueOf(value));
+  }
+
+  public void setOptimizedMessageDispatch(boolean value) {
+    set("optimizedMessageDispatch", String.valueOf(value));
+  }
+
+  public void setUseRetroactiveConsumer(boolean value) {
+    set("useRetroactiveConsumer", String.valueOf(value));
+  }
+
+  public void setObjectMessageSerializationDefered(boolean value) {
+    set("objectMessageSerializationDefered", String.valueOf(value));
+  }
+
+  public void setNestedMapAndListEnabled(boolean value) {
+    set("nestedMapAndListEnabled", String.valueOf(value));
+  }
+
+  public void setStrictCompliance(boolean value) {
+    set("strictCompliance", String.valueOf(value));
+  }
+
+  public void setStatsEnabled(boolean value) {
+    set("statsEnabled", String.valueOf(value));
+  }
+
+  public void setUseDedicatedTaskRunner(boolean value) {
+    set("useDedicatedTaskRunner", String.valueOf(value));
+  }
+
+  public void setUseVirtualThreadTaskRunner(boolean value) {
+    set("useVirtualThreadTaskRunner", String.valueOf(value));
+  }
+
+  public void setCheckForDuplicates(boolean value) {
+    set("checkForDuplicates", String.valueOf(value));
+  }
+
+  public void setTransactedIndividualAck(boolean value) {
+    set("transactedIndividualAck", String.valueOf(value));
+  }
+
+  public void setRmIdFromConnectionId(boolean value) {
+    set("rmIdFromConnectionId", String.valueOf(value));
+  }
+
+  public void setConsumerExpiryCheckEnabled(boolean value) {
+    set("consumerExpiryCheckEnabled", String.valueOf(value));
+  }
+
+  public void setEnableSharedClientID(boolean value) {
+    set("enableSharedClientID", String.valueOf(value));
+  }
+
+  public void setCacheDestinations(boolean value) {
+    set("cacheDestinations", String.valueOf(value));
+  }
+
+  public void setEnable1xPrefixes(boolean value) {
+    set("enable1xPrefixes", String.valueOf(value));
+  }
+
+  public void setUseTopologyForLoadBalancing(boolean value) {
+    set("useTopologyForLoadBalancing", String.valueOf(value));
+  }
+
+  public void setCacheLargeMessagesClient(boolean value) {
+    set("cacheLargeMessagesClient", String.valueOf(value));
+  }
+
+  public void setAutoGroup(boolean value) {
+    set("autoGroup", String.valueOf(value));
+  }
+
+  public void setPreAcknowledge(boolean value) {
+    set("preAcknowledge", String.valueOf(value));
+  }
+
+  public void setFailoverOnInitialConnection(boolean value) {
+    set("failoverOnInitialConnection", String.valueOf(value));
+  }
+
+  public void setUseGlobalPools(boolean value) {
+    set("useGlobalPools", String.valueOf(value));
+  }
+
+  public void setIgnoreJTA(boolean value) {
+    set("ignoreJTA", String.valueOf(value));
+  }
+
+  public void setCompressLargeMessage(boolean value) {
+    set("compressLargeMessage", String.valueOf(value));
+  }
+
+  public void setRequestTimeout(int value) {
+    set("requestTimeout", String.valueOf(value));
+  }
+
+  public void setAuditDepth(int value) {
+    set("auditDepth", String.valueOf(value));
+  }
+
+  public void setAuditMaximumProducerNumber(int value) {
+    set("auditMaximumProducerNumber", String.valueOf(value));
+  }
+
+  public void setMaxThreadPoolSize(int value) {
+    set("maxThreadPoolSize", String.valueOf(value));
+  }
+
+  public void setXaAckMode(int value) {
+    set("xaAckMode", String.valueOf(value));
+  }
+
+  public void setDupsOKBatchSize(int value) {
+    set("dupsOKBatchSize", String.valueOf(value));
+  }
+
+  public void setTransactionBatchSize(int value) {
+    set("transactionBatchSize", String.valueOf(value));
+  }
+
+  public void setConsumerMaxRate(int value) {
+    set("consumerMaxRate", String.valueOf(value));
+  }
+
+  public void setProducerMaxRate(int value) {
+    set("producerMaxRate", String.valueOf(value));
+  }
+
+  public void setScheduledThreadPoolMaxSize(int value) {
+    set("scheduledThreadPoolMaxSize", String.valueOf(value));
+  }
+
+  public void setThreadPoolMaxSize(int value) {
+    set("threadPoolMaxSize", String.valueOf(value));
+  }
+
+  public void setInitialMessagePacketSize(int value) {
+    set("initialMessagePacketSize", String.valueOf(value));
+  }
+
+  public void setCompressionLevel(int value) {
+    set("compressionLevel", String.valueOf(value));
+  }
+
+  public void setOptimizeAcknowledgeTimeOut(long value) {
+    set("optimizeAcknowledgeTimeOut", String.valueOf(value));
+  }
+
+  public void setWarnAboutUnstartedConnectionTimeout(long value) {
+    set("warnAboutUnstartedConnectionTimeout", String.valueOf(value));
+  }
+
+  public void setConsumerFailoverRedeliveryWaitPeriod(long value) {
+    set("consumerFailoverRedeliveryWaitPeriod", String.valueOf(value));
+  }
+
+  public void setOptimizedAckScheduledAckInterval(long value) {
+    set("optimizedAckScheduledAckInterval", String.valueOf(value));
+  }
+
+  public void setMaxInflatedDataSizeRatio(double value) {
+    set("maxInflatedDataSizeRatio", String.valueOf(value));
+  }
+
+  public void setClientIDPrefix(@Nullable String value) {
+    set("clientIDPrefix", value);
+  }
+
+  public void setConnectionIDPrefix(@Nullable String value) {
+    set("connectionIDPrefix", value);
+  }
+
+  public void setKeyStoreType(@Nullable String value) {
+    set("keyStoreType", value);
+  }
+
+  public void setTrustStoreType(@Nullable String value) {
+    set("trustStoreType", value);
+  }
+
+  public void setKeyStoreKeyPassword(@Nullable String value) {
+    set("keyStoreKeyPassword", value);
+  }
+
+  public void setProtocolManagerFactoryStr(@Nullable String value) {
+    set("protocolManagerFactoryStr", value);
+  }
+
+  public void setDeserializationWhiteList(@Nullable String value) {
+    set("deserializationWhiteList", value);
+  }
+
+  public void setDeserializationBlackList(@Nullable String value) {
+    set("deserializationBlackList", value);
+  }
+
+  public void setConnectionLoadBalancingPolicyClassName(@Nullable String value) {
+    set("connectionLoadBalancingPolicyClassName", value);
+  }
+
+  public void setIncomingInterceptorList(@Nullable String value) {
+    set("incomingInterceptorList", value);
+  }
+
+  public void setOutgoingInterceptorList(@Nullable String value) {
+    set("outgoingInterceptorList", value);
+  }
+
+  public void setPasswordCodec(@Nullable String value) {
+    set("passwordCodec", value);
+  }
+
+  public void setGroupID(@Nullable String value) {
+    set("groupID", value);
   }
 }

@@ -14,7 +14,6 @@ import io.spillway.link.EmbeddedConnectorFactory;
 import io.spillway.remote.RemoteConnector;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
-import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A factory's URL and settings, and its connector to the broker that they name. The monitor guards
  * all state, and is not held while a connection is made.
  */
-final class BrokerBinding {
+final class BrokerBinding implements PolicyOwner {
   /** All that the application has given, as text. */
   record Given(String url, Map<String, String> overrides) {}
 
@@ -34,6 +33,7 @@ final class BrokerBinding {
   private Settings overrides = Settings.none();
   private ClientSettings client;
   private @Nullable Connector connector;
+  private boolean checked;
   private boolean closed;
 
   BrokerBinding(String url) {
@@ -60,7 +60,17 @@ final class BrokerBinding {
     return client;
   }
 
-  synchronized void set(String key, @Nullable String value) {
+  @Override
+  public synchronized Settings settings() {
+    return url.settings().with(overrides);
+  }
+
+  private synchronized BrokerUrl wholeUrl() {
+    return url.with(overrides);
+  }
+
+  @Override
+  public synchronized void set(String key, @Nullable String value) {
     configure(url, value == null ? overrides.without(key) : overrides.with(key, value));
   }
 
@@ -84,6 +94,7 @@ final class BrokerBinding {
     url = newUrl;
     overrides = newOverrides;
     client = after.client();
+    checked = false;
   }
 
   BrokerAdmin admin(@Nullable String user, @Nullable String password) {
@@ -99,10 +110,11 @@ final class BrokerBinding {
     }
   }
 
-  ClientConnection connect(ClientSettings settings, Domain domain) throws JMSException {
+  ClientConnection connect(ClientSettings settings, Domain domain, LinkListeners listeners)
+      throws JMSException {
     Connector used = connector();
     try {
-      return new ClientConnection(used, settings, InstantSource.system(), domain);
+      return new FactoryConnection(used, wholeUrl(), settings, domain, listeners);
     } finally {
       releaseIfReplaced(used);
     }
@@ -119,22 +131,25 @@ final class BrokerBinding {
     if (closed) {
       throw new IllegalStateException("The connection factory is closed. Create a new one.");
     }
-    if (connector == null) {
-      try {
-        BrokerUrl whole = url.with(overrides);
+    try {
+      BrokerUrl whole = wholeUrl();
+      if (!checked) {
         whole.checkConsistent();
+        checked = true;
+      }
+      if (connector == null) {
         connector =
             whole.isEmbedded()
                 ? embeddedConnectors().create(whole.name(), whole.settings().broker(whole.name()))
                 : new RemoteConnector(whole);
-      } catch (IllegalArgumentException e) {
-        // Setters come in any order, so only now can they be checked against each other.
-        JMSException refusal = new JMSException(e.getMessage(), null, e);
-        refusal.initCause(e);
-        throw refusal;
       }
+      return connector;
+    } catch (IllegalArgumentException e) {
+      // Setters come in any order, so only now can they be checked against each other.
+      JMSException refusal = new JMSException(e.getMessage(), null, e);
+      refusal.initCause(e);
+      throw refusal;
     }
-    return connector;
   }
 
   private static EmbeddedConnectorFactory embeddedConnectors() throws JMSException {
@@ -162,6 +177,6 @@ final class BrokerBinding {
   /** Shows the URL and settings, without passwords. */
   @Override
   public synchronized String toString() {
-    return url.with(overrides).toString();
+    return wholeUrl().toString();
   }
 }

@@ -1,6 +1,7 @@
 package io.spillway.jms;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.client.ClientConnection;
 import io.spillway.client.Domain;
 import io.spillway.client.SessionMode;
 import io.spillway.client.Unchecked;
@@ -10,6 +11,7 @@ import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientSettings;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueConnection;
@@ -69,6 +71,10 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
   }
 
   private final transient BrokerBinding binding;
+  private final transient PolicySlot<RedeliveryPolicy> redelivery;
+  private final transient PolicySlot<PrefetchPolicy> prefetch;
+  private transient volatile @Nullable TransportListener transportListener;
+  private transient volatile @Nullable ExceptionListener exceptionListener;
 
   /**
    * Creates a factory for {@code tcp://localhost:61616}, as ActiveMQ's factories are by default.
@@ -80,6 +86,8 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
   /** Creates a factory, and checks the URL. Nothing starts until the first connection. */
   public SpillwayConnectionFactory(String url) {
     binding = new BrokerBinding(url);
+    redelivery = new PolicySlot<>(binding, new RedeliveryPolicy(), RedeliveryPolicy::options);
+    prefetch = new PolicySlot<>(binding, new PrefetchPolicy(), PrefetchPolicy::options);
   }
 
   /**
@@ -109,13 +117,13 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
 
   @Override
   public Connection createConnection() throws JMSException {
-    return binding.connect(binding.client(), Domain.UNIFIED);
+    return connect(binding.client(), Domain.UNIFIED);
   }
 
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return binding.connect(clientAs(user, password), Domain.UNIFIED);
+    return connect(clientAs(user, password), Domain.UNIFIED);
   }
 
   @Override
@@ -142,35 +150,35 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
 
   @Override
   public XAConnection createXAConnection() throws JMSException {
-    return binding.connect(binding.client(), Domain.UNIFIED);
+    return connect(binding.client(), Domain.UNIFIED);
   }
 
   @Override
   public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return binding.connect(clientAs(user, password), Domain.UNIFIED);
+    return connect(clientAs(user, password), Domain.UNIFIED);
   }
 
   @Override
   public XAQueueConnection createXAQueueConnection() throws JMSException {
-    return binding.connect(binding.client(), Domain.QUEUES);
+    return connect(binding.client(), Domain.QUEUES);
   }
 
   @Override
   public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return binding.connect(clientAs(user, password), Domain.QUEUES);
+    return connect(clientAs(user, password), Domain.QUEUES);
   }
 
   @Override
   public XATopicConnection createXATopicConnection() throws JMSException {
-    return binding.connect(binding.client(), Domain.TOPICS);
+    return connect(binding.client(), Domain.TOPICS);
   }
 
   @Override
   public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return binding.connect(clientAs(user, password), Domain.TOPICS);
+    return connect(clientAs(user, password), Domain.TOPICS);
   }
 
   @Override
@@ -196,13 +204,12 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
 
   @Override
   public XAJMSContext createXAContext() {
-    return new XaContext(Unchecked.get(() -> binding.connect(binding.client(), Domain.UNIFIED)));
+    return new XaContext(Unchecked.get(() -> connect(binding.client(), Domain.UNIFIED)));
   }
 
   @Override
   public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
-    return new XaContext(
-        Unchecked.get(() -> binding.connect(clientAs(user, password), Domain.UNIFIED)));
+    return new XaContext(Unchecked.get(() -> connect(clientAs(user, password), Domain.UNIFIED)));
   }
 
   /** Opens the admin interface as this factory's user. It must be closed. */
@@ -219,9 +226,20 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
     return binding.admin(user, password);
   }
 
+  private ClientConnection connect(ClientSettings settings, Domain domain) throws JMSException {
+    var listeners = new LinkListeners();
+    TransportListener listener = transportListener;
+    if (listener != null) {
+      listeners.add(listener);
+    }
+    ClientConnection connection = binding.connect(settings, domain, listeners);
+    connection.setExceptionListener(exceptionListener);
+    return connection;
+  }
+
   private JMSContext context(ClientSettings settings, int sessionMode) {
     SessionMode mode = Unchecked.get(() -> SessionMode.of(sessionMode));
-    return new ClientContext(Unchecked.get(() -> binding.connect(settings, Domain.UNIFIED)), mode);
+    return new ClientContext(Unchecked.get(() -> connect(settings, Domain.UNIFIED)), mode);
   }
 
   private ClientSettings clientAs(@Nullable String user, @Nullable String password) {
@@ -291,6 +309,48 @@ public final class SpillwayConnectionFactory extends ActiveMqSetters
 
   public void setTrustAllPackages(boolean trustAll) {
     set("trustAllPackages", Boolean.toString(trustAll));
+  }
+
+  /** Returns the policy itself, so a change to it applies to later connections. */
+  public RedeliveryPolicy getRedeliveryPolicy() {
+    return redelivery.get();
+  }
+
+  /**
+   * Replaces the policy, and follows its later changes. What it leaves unset comes from the URL.
+   */
+  public void setRedeliveryPolicy(RedeliveryPolicy policy) {
+    redelivery.replace(policy);
+  }
+
+  /** Returns the policy itself, so a change to it applies to later connections. */
+  public PrefetchPolicy getPrefetchPolicy() {
+    return prefetch.get();
+  }
+
+  /**
+   * Replaces the policy, and follows its later changes. What it leaves unset comes from the URL.
+   */
+  public void setPrefetchPolicy(PrefetchPolicy policy) {
+    prefetch.replace(policy);
+  }
+
+  public @Nullable TransportListener getTransportListener() {
+    return transportListener;
+  }
+
+  /** Gives later connections and contexts a listener. It is not serialized or bound in JNDI. */
+  public void setTransportListener(@Nullable TransportListener listener) {
+    transportListener = listener;
+  }
+
+  public @Nullable ExceptionListener getExceptionListener() {
+    return exceptionListener;
+  }
+
+  /** Gives later connections and contexts a listener. It is not serialized or bound in JNDI. */
+  public void setExceptionListener(@Nullable ExceptionListener listener) {
+    exceptionListener = listener;
   }
 
   @Override

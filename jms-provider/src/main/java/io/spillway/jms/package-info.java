@@ -1,6 +1,7 @@
 /**
- * Where an application starts: the connection factory. It joins a URL and its settings to a way of
- * reaching the broker. Everything that it makes is used through the {@code jakarta.jms} interfaces.
+ * Where an application starts: the connection factory, which joins a URL and its settings to a way
+ * of reaching the broker. Beside it are the counterparts of ActiveMQ's policies, destinations and
+ * listeners.
  */
 @NullMarked
 package io.spillway.jms;

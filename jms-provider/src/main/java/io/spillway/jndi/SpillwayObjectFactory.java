@@ -6,6 +6,8 @@ import io.spillway.config.BrokerUrl;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
 import java.net.URL;
 import java.util.Collections;
 import java.util.Hashtable;
@@ -35,6 +37,10 @@ public final class SpillwayObjectFactory implements ObjectFactory {
   private static final String URL = "brokerURL";
   private static final List<String> NAMES =
       List.of("destinationName", "physicalName", "address", "name");
+
+  // Whoever names one of these classes will cast to it.
+  private static final String QUEUE_BEAN = io.spillway.jms.SpillwayQueue.class.getName();
+  private static final String TOPIC_BEAN = io.spillway.jms.SpillwayTopic.class.getName();
 
   // A <Resource> written for ActiveMQ names its classes, which need not be on the class path.
   private static final String CLASSIC = "org.apache.activemq.";
@@ -77,12 +83,14 @@ public final class SpillwayObjectFactory implements ObjectFactory {
   private static final Set<String> QUEUE_TYPES =
       Set.of(
           SpillwayQueue.class.getName(),
+          QUEUE_BEAN,
           "jakarta.jms.Queue",
           CLASSIC + "command.ActiveMQQueue",
           ARTEMIS + "ActiveMQQueue");
   private static final Set<String> TOPIC_TYPES =
       Set.of(
           SpillwayTopic.class.getName(),
+          TOPIC_BEAN,
           "jakarta.jms.Topic",
           CLASSIC + "command.ActiveMQTopic",
           ARTEMIS + "ActiveMQTopic");
@@ -115,11 +123,17 @@ public final class SpillwayObjectFactory implements ObjectFactory {
     }
     if (QUEUE_TYPES.contains(type)) {
       Map.Entry<String, String> address = nameAmong(addressesOf(reference));
-      return AdministeredObjects.queue(address.getKey(), address.getValue());
+      Queue queue = AdministeredObjects.queue(address.getKey(), address.getValue());
+      return type.equals(QUEUE_BEAN)
+          ? new io.spillway.jms.SpillwayQueue(address.getValue())
+          : queue;
     }
     if (TOPIC_TYPES.contains(type)) {
       Map.Entry<String, String> address = nameAmong(addressesOf(reference));
-      return AdministeredObjects.topic(address.getKey(), address.getValue());
+      Topic topic = AdministeredObjects.topic(address.getKey(), address.getValue());
+      return type.equals(TOPIC_BEAN)
+          ? new io.spillway.jms.SpillwayTopic(address.getValue())
+          : topic;
     }
     if (namesThisFactory) {
       throw new ConfigurationException(

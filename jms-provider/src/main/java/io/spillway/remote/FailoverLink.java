@@ -6,6 +6,7 @@ import io.spillway.config.ClientSettings;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
+import io.spillway.link.LinkObserver;
 import io.spillway.link.SessionLink;
 import io.spillway.link.Uninterruptibly;
 import io.spillway.link.XaLink;
@@ -40,6 +41,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   private final Set<FailoverSession> sessions = new LinkedHashSet<>();
   private final Map<Address, Long> temporaries = new HashMap<>();
   private final AtomicLong lastTemporary = new AtomicLong();
+  private LinkObserver observer = LinkObserver.NONE;
   private @Nullable ClientSettings settings;
   private @Nullable String clientId;
   private @Nullable Boolean started;
@@ -64,6 +66,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
         return;
       }
       current = null;
+      observer.onInterrupted();
     }
     recent.onLoss();
     LOG.warn("{} Reconnecting.", why.getMessage());
@@ -104,6 +107,7 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
       if (started != null) {
         link.setStarted(started);
       }
+      observer.onConnected();
       notifyAll();
     }
     open.forEach(FailoverSession::resume);
@@ -186,6 +190,16 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
   @Override
   public void configure(ClientSettings given) {
     retry(link -> link.configure(given), () -> settings = given);
+  }
+
+  @Override
+  public synchronized void observe(LinkObserver given) {
+    observer = given;
+    if (current != null) {
+      given.onConnected();
+    } else {
+      given.onInterrupted();
+    }
   }
 
   @Override

@@ -62,7 +62,7 @@ class ErrorConversionTest {
           .isInstanceOf(JMSException.class)
           .hasMessage("down");
     }
-    assertThat(calls).containsExactly("configure", "xa", "close");
+    assertThat(calls).containsExactly("configure", "observe", "xa", "close");
   }
 
   private static ClientConnection connectionFailingIn(String failing, List<String> calls)

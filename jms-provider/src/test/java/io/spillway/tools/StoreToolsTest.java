@@ -98,6 +98,29 @@ class StoreToolsTest {
   }
 
   @Test
+  void mapsAndListsSurviveAnExportAndAnImport() {
+    Object order = Map.of("lines", List.of("tea", 2));
+    with(
+        store,
+        jms -> {
+          var message = jms.createMapMessage();
+          message.setObject("order", order);
+          message.setObjectProperty("order", order);
+          jms.createProducer().send(jms.createQueue("orders"), message);
+        });
+
+    importText(export(store));
+
+    with(
+        copy,
+        jms -> {
+          var message = jms.createConsumer(jms.createQueue("orders")).receiveNoWait();
+          assertThat(message.getObjectProperty("order")).isEqualTo(order);
+          assertThat(message.getBody(Object.class)).isEqualTo(Map.of("order", order));
+        });
+  }
+
+  @Test
   void damageToAConsumedMessageCostsNothing() throws IOException {
     fill(10);
     with(store, jms -> jms.createConsumer(jms.createQueue("orders")).receiveNoWait());

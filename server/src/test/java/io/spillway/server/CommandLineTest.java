@@ -2,12 +2,15 @@ package io.spillway.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -62,6 +65,21 @@ class CommandLineTest extends RemoteFixture {
     assertThat(run(3, "receive", url, "q", "--count", 4, "--timeout", "50ms").out().lines().skip(1))
         .containsExactly("a", "é");
     assertThat(run(1, "browse", url, "q", "--selector", "a =").err()).hasLineCount(1);
+  }
+
+  @Test
+  void mapsAndListsAreShownWithTheirBytes() throws Exception {
+    start("");
+    try (var factory = new SpillwayConnectionFactory(listener.url());
+        var jms = factory.createContext()) {
+      var message = jms.createMapMessage();
+      message.setObject("scans", Map.of("front", List.of(new byte[] {1, 2})));
+      message.setObjectProperty("keys", List.of(new byte[] {3}, 4));
+      jms.createProducer().send(jms.createQueue("q"), message);
+    }
+
+    assertThat(run(0, "browse", "--url=" + listener.url(), "q", "--headers").out())
+        .contains("keys=[base64:Aw==, 4]", "{scans={front=[base64:AQI=]}}");
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.spillway.broker.queue.QueueScan;
 import io.spillway.message.Address;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.NestedValue;
 import io.spillway.message.Text;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -96,7 +97,7 @@ final class MessageViews {
           // A dead letter's reason is set last, and is what an operator came to read.
           if (shown.size() < maxProperties
               || (name.startsWith("JMS_Spillway_") && shown.size() < 2 * maxProperties)) {
-            shown.put(text(name, valueChars), text(String.valueOf(value), valueChars));
+            shown.put(text(name, valueChars), text(value(value, valueChars), valueChars));
           } else {
             truncated = true;
           }
@@ -120,10 +121,10 @@ final class MessageViews {
     if (type == BodyType.MAP && length <= MAX_DECODED_BYTES) {
       return lines(
           message.mapBody().entrySet().stream()
-              .map(each -> each.getKey() + "=" + value(each.getValue())));
+              .map(each -> each.getKey() + "=" + value(each.getValue(), bodyChars)));
     }
     if (type == BodyType.STREAM && length <= MAX_DECODED_BYTES) {
-      return lines(message.streamBody().stream().map(MessageViews::value));
+      return lines(message.streamBody().stream().map(each -> value(each, bodyChars)));
     }
     int shown = Math.min(length, bodyChars / 2);
     truncated |= shown < length;
@@ -134,7 +135,10 @@ final class MessageViews {
     return text(lines.limit(bodyChars + 2L).collect(Collectors.joining("\n")), bodyChars);
   }
 
-  private static String value(@Nullable Object value) {
+  private static String value(@Nullable Object value, int maxChars) {
+    if (value instanceof NestedValue nested) {
+      return nested.describe(maxChars);
+    }
     return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : String.valueOf(value);
   }
 

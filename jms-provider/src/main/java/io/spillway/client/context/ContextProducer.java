@@ -1,6 +1,7 @@
 package io.spillway.client.context;
 
 import io.spillway.client.Unchecked;
+import io.spillway.message.NestedValue;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
@@ -8,6 +9,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
+import jakarta.jms.MessageFormatRuntimeException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.Serializable;
@@ -84,6 +86,7 @@ final class ContextProducer implements JMSProducer {
       MapMessage message = session.createMapMessage();
       if (body != null) {
         for (Map.Entry<String, Object> entry : body.entrySet()) {
+          refuseMapOrList(entry.getValue(), "MapMessage.setObject");
           message.setObject(entry.getKey(), entry.getValue());
         }
       }
@@ -112,6 +115,16 @@ final class ContextProducer implements JMSProducer {
       return send(destination, session.createObjectMessage(body));
     } catch (JMSException e) {
       throw Unchecked.from(e);
+    }
+  }
+
+  /** The TCK requires this of a JMSProducer, though not of a message's own setters. */
+  private static void refuseMapOrList(@Nullable Object value, String instead) {
+    if (NestedValue.isMapOrList(value)) {
+      throw new MessageFormatRuntimeException(
+          "A JMSProducer takes no map or list as a value. Use "
+              + instead
+              + ", and send the message.");
     }
   }
 
@@ -324,6 +337,7 @@ final class ContextProducer implements JMSProducer {
 
   @Override
   public JMSProducer setProperty(String name, @Nullable Object value) {
+    refuseMapOrList(value, "Message.setObjectProperty");
     Unchecked.run(() -> properties().setObjectProperty(name, value));
     return this;
   }

@@ -17,7 +17,7 @@ public abstract sealed class SpillwayDestination implements Destination, Seriali
   private static final long serialVersionUID = 1L;
 
   /** Named as text because that package depends on this one. */
-  private static final String OBJECT_FACTORY = "io.spillway.jndi.SpillwayObjectFactory";
+  static final String OBJECT_FACTORY = "io.spillway.jndi.SpillwayObjectFactory";
 
   private final String name;
 
@@ -53,7 +53,8 @@ public abstract sealed class SpillwayDestination implements Destination, Seriali
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof SpillwayDestination that
+    Object resolved = other instanceof DestinationBean bean ? bean.resolved() : other;
+    return resolved instanceof SpillwayDestination that
         && kind() == that.kind()
         && name.equals(that.name);
   }

@@ -1,5 +1,7 @@
 package io.spillway.client.message;
 
+import io.spillway.config.Printable;
+import io.spillway.message.NestedValue;
 import jakarta.jms.MessageFormatException;
 import org.jspecify.annotations.Nullable;
 
@@ -102,9 +104,30 @@ final class Conversions {
     throw notABodyValue(value);
   }
 
-  /** Copies a byte array. Every other value is immutable. */
+  /**
+   * Checks a map or a list, which the message then holds without a copy. As in ActiveMQ Classic,
+   * what is added to it before the send is sent too.
+   */
+  static Object checkedMapOrList(String name, Object value) throws MessageFormatException {
+    try {
+      NestedValue.checkEncodable(value);
+      return value;
+    } catch (IllegalArgumentException e) {
+      throw FormatErrors.causedBy(e, "Cannot set " + Printable.quote(name) + ". " + e.getMessage());
+    }
+  }
+
+  /** Copies a byte array, and decodes a received map or list anew. */
   static @Nullable Object unshared(@Nullable Object value) {
-    return value instanceof byte[] bytes ? bytes.clone() : value;
+    return value instanceof byte[] bytes ? bytes.clone() : NestedValue.decoded(value);
+  }
+
+  /** As in ActiveMQ Classic, a property that is a map or a list has no text. */
+  static @Nullable String toPropertyText(@Nullable Object value) throws MessageFormatException {
+    if (value != null && NestedValue.isMapOrList(value)) {
+      throw mismatch(value, "a String");
+    }
+    return toText(value);
   }
 
   static MessageFormatException notABodyValue(Object value) {
@@ -132,8 +155,8 @@ final class Conversions {
   }
 
   private static MessageFormatException mismatch(Object value, String wanted) {
+    String type = value instanceof NestedValue ? "Map or List" : value.getClass().getSimpleName();
     return new MessageFormatException(
-        "A value of type %s cannot be read as %s."
-            .formatted(value.getClass().getSimpleName(), wanted));
+        "A value of type %s cannot be read as %s.".formatted(type, wanted));
   }
 }

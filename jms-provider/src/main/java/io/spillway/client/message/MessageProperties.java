@@ -1,6 +1,7 @@
 package io.spillway.client.message;
 
 import io.spillway.config.ActiveMqConvention;
+import io.spillway.message.NestedValue;
 import io.spillway.message.PropertyName;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
@@ -84,11 +85,18 @@ final class MessageProperties {
               .formatted(name));
     }
     if (value != null && !Conversions.isPropertyValue(value)) {
+      checkMapOrList(name, value);
+    }
+    ActiveMqConvention.noticeProperty(name);
+  }
+
+  private static void checkMapOrList(String name, Object value) throws MessageFormatException {
+    if (!NestedValue.isMapOrList(value) || ReservedProperties.needsSimpleValue(name)) {
       throw new MessageFormatException(
           "Property '%s' cannot hold a %s. Give a Boolean, Byte, Short, Integer, Long, Float, Double or String."
               .formatted(name, value.getClass().getTypeName()));
     }
-    ActiveMqConvention.noticeProperty(name);
+    Conversions.checkedMapOrList(name, value);
   }
 
   void put(String name, @Nullable Object value) {

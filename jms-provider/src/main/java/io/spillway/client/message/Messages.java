@@ -158,17 +158,16 @@ public final class Messages {
             .delayed(headers.deliveryTime > now)
             .replyTo(headers.replyTo == null ? null : Destinations.addressOf(headers.replyTo))
             .type(headers.type)
-            .properties(withoutPerHopProperties(message.properties().all()))
-            .body(message.body());
+            .properties(withoutPerHopProperties(message.properties().all()));
     if (headers.correlationId instanceof byte[] bytes) {
       builder.correlationIdBytes(bytes);
     } else {
       builder.correlationId((String) headers.correlationId);
     }
     try {
-      return builder.build();
-    } catch (IllegalArgumentException tooLarge) {
-      throw FormatErrors.causedBy(tooLarge, "Cannot send the message. " + tooLarge.getMessage());
+      return builder.body(message.body()).build();
+    } catch (IllegalArgumentException e) {
+      throw FormatErrors.causedBy(e, "Cannot send the message. " + e.getMessage());
     }
   }
 

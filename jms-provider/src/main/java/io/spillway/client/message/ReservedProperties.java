@@ -67,6 +67,17 @@ final class ReservedProperties {
     };
   }
 
+  /**
+   * Whether a property stands for a header or steers the broker, and so cannot be a map or list.
+   */
+  static boolean needsSimpleValue(String name) {
+    // The specification leaves names that start with JMS_ to providers, which may nest values
+    // there.
+    return (name.startsWith("JMS") && !name.startsWith("JMS_"))
+        || name.startsWith("_AMQ_")
+        || name.startsWith("AMQ_");
+  }
+
   /** Whether a property reads as 0 while it does not exist. */
   static boolean isCounter(String name) {
     return name.equals(GROUP_SEQUENCE) || name.equals(MessageProperties.DELIVERY_COUNT);

@@ -2,6 +2,7 @@ package io.spillway.client.message;
 
 import io.spillway.message.Body;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.NestedValue;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import java.util.ArrayList;
@@ -65,7 +66,7 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
 
   @Override
   public @Nullable String getString(String name) throws JMSException {
-    return Conversions.toText(entries().get(name));
+    return Conversions.toText(NestedValue.decoded(entries().get(name)));
   }
 
   @Override
@@ -148,7 +149,12 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
   @Override
   public void setObject(String name, @Nullable Object value) throws JMSException {
     checkSettable(name);
-    entries().put(name, Conversions.toBodyValue(value));
+    entries()
+        .put(
+            name,
+            value != null && NestedValue.isMapOrList(value)
+                ? Conversions.checkedMapOrList(name, value)
+                : Conversions.toBodyValue(value));
   }
 
   @Override

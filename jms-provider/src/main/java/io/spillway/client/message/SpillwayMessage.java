@@ -2,6 +2,7 @@ package io.spillway.client.message;
 
 import io.spillway.message.Body;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.NestedValue;
 import io.spillway.message.Text;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -304,12 +305,12 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public final @Nullable String getStringProperty(String name) throws JMSException {
-    return Conversions.toText(getObjectProperty(name));
+    return Conversions.toPropertyText(getObjectProperty(name));
   }
 
   @Override
   public final @Nullable Object getObjectProperty(@Nullable String name) {
-    Object value = properties.get(name);
+    Object value = NestedValue.decoded(properties.get(name));
     if (value != null || name == null) {
       return value;
     }

@@ -28,6 +28,8 @@ final class TrustedClasses {
 
   private static final Set<String> VALUE_CLASSES =
       Set.of(
+          "io.spillway.jms.SpillwayQueue",
+          "io.spillway.jms.SpillwayTopic",
           "java.lang.Boolean",
           "java.lang.Byte",
           "java.lang.Character",

@@ -22,6 +22,7 @@ import java.io.DataOutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class BodiesTest {
@@ -196,7 +197,7 @@ class BodiesTest {
     in.setInt("i", 1);
 
     assertThatThrownBy(() -> in.setInt("", 1)).isInstanceOf(IllegalArgumentException.class);
-    assertThatThrownBy(() -> in.setObject("o", List.of()))
+    assertThatThrownBy(() -> in.setObject("o", Set.of()))
         .isInstanceOf(MessageFormatException.class);
     assertThat(passed(in).getBody(Object.class)).isEqualTo(Map.of("i", 1));
   }

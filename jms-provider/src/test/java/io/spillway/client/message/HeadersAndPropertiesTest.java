@@ -187,7 +187,7 @@ class HeadersAndPropertiesTest {
       assertThatThrownBy(() -> message.setIntProperty(name, 1))
           .isInstanceOf(IllegalArgumentException.class);
     }
-    for (Object value : List.of('c', new byte[1], BigDecimal.ONE, List.of())) {
+    for (Object value : List.of('c', new byte[1], BigDecimal.ONE, Set.of())) {
       assertThatThrownBy(() -> message.setObjectProperty("p", value))
           .isInstanceOf(MessageFormatException.class);
     }

@@ -16,8 +16,11 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -50,7 +53,7 @@ final class MessagePrinter {
             .add("correlationId=" + message.getJMSCorrelationID());
         for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
           String name = (String) names.nextElement();
-          line.add(name + "=" + message.getObjectProperty(name));
+          line.add(name + "=" + describe(message.getObjectProperty(name)));
         }
       }
       out.println(Printable.escape(line.add(describeBody(message)).toString()));
@@ -108,6 +111,16 @@ final class MessagePrinter {
   }
 
   private static String describe(@Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      return map.entrySet().stream()
+          .map(entry -> entry.getKey() + "=" + describe(entry.getValue()))
+          .collect(Collectors.joining(", ", "{", "}"));
+    }
+    if (value instanceof List<?> list) {
+      return list.stream()
+          .map(MessagePrinter::describe)
+          .collect(Collectors.joining(", ", "[", "]"));
+    }
     return value instanceof byte[] bytes
         ? "base64:" + BASE64.encodeToString(bytes)
         : String.valueOf(value);

@@ -230,6 +230,30 @@ class MigrateTest {
     }
   }
 
+  @Test
+  void classicsMapsAndListsArriveWhole() throws Exception {
+    Object order = Map.of("lines", List.of("tea", Map.of("grade", 'a'), 2L));
+    try (Peer peer = Peer.start(Peer.Kind.CLASSIC, directory.resolve("peer"));
+        Connection source = peer.connect("")) {
+      Session session = source.createSession();
+      MapMessage message = session.createMapMessage();
+      message.setObject("order", order);
+      message.setObjectProperty("order", order);
+      session.createProducer(session.createQueue("orders")).send(message);
+      try (var run =
+          new Migration(
+              directory, peer, Migration.targetUrl(directory), Migration.peerJars(), "orders")) {
+        assertThat(run.exitsWith(0)).contains("moved 1");
+      }
+    }
+    try (var factory = new SpillwayConnectionFactory(Migration.targetUrl(directory));
+        JMSContext jms = factory.createContext()) {
+      Message moved = jms.createConsumer(jms.createQueue("orders")).receiveNoWait();
+      assertThat(moved.getObjectProperty("order")).isEqualTo(order);
+      assertThat(moved.getBody(Object.class)).isEqualTo(Map.of("order", order));
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void aFactoryThatBypassesTransactionsIsRefused(Peer.Kind kind) throws Exception {

@@ -58,7 +58,6 @@ final class Differences {
       a missing double in a map -> NullPointerException
       a value: a Character -> MessageFormatException
       a value: bytes -> MessageFormatException
-      a list in a map -> MessageFormatException
       name a producer's own destination in a send -> UnsupportedOperationException
       name null in a send by a producer that has a destination -> UnsupportedOperationException
       browse past the end -> NoSuchElementException
