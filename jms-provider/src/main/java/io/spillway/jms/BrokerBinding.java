@@ -37,6 +37,7 @@ final class BrokerBinding implements PolicyOwner {
   private boolean closed;
 
   BrokerBinding(String url) {
+    SingleBuild.check();
     this.url = parse(url);
     this.urlText = url;
     this.client = this.url.settings().client();

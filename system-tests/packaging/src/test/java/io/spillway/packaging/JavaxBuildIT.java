@@ -7,11 +7,11 @@ import io.spillway.packaging.application.EmbeddedClient;
 import io.spillway.packaging.application.Relay;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
@@ -52,15 +52,18 @@ class JavaxBuildIT {
   }
 
   @Test
-  void behindTheOtherBuildOnAClassPathItFailsBeforeAnyBrokerStarts() throws Exception {
+  void bothBuildsOnOneClassPathAreRefusedInEitherOrder() throws Exception {
     Application javax = Application.compileForJavax(Relay.class, folder);
-    List<Path> both =
-        Stream.concat(Application.allJars().stream(), JavaxJars.client().stream()).toList();
+    List<Path> both = new ArrayList<>(Application.allJars());
+    both.addAll(JavaxJars.client());
 
-    assertThat(javax.runOnClassPath(both, "data"))
-        .singleElement()
-        .asString()
-        .contains("does not implement the requested interface javax.jms.ConnectionFactory");
+    List<String> output = new ArrayList<>(javax.runOnClassPath(both, "data"));
+    Collections.reverse(both);
+    output.addAll(javax.runOnClassPath(both, "data"));
+
+    assertThat(output)
+        .hasSize(2)
+        .allMatch(line -> line.contains("Both spillway-jms and spillway-jms-javax are on the"));
     assertThat(folder.resolve("data")).doesNotExist();
   }
 

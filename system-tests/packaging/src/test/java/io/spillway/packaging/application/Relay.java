@@ -20,7 +20,7 @@ public final class Relay {
   public static void main(String[] args) throws JMSException {
     try {
       relay(new SpillwayConnectionFactory("vm://relay?dataDir=" + args[0]));
-    } catch (LinkageError | IllegalStateException e) {
+    } catch (IllegalStateException e) {
       System.out.println(e);
     }
   }
