@@ -29,7 +29,7 @@ final class BrokerConsumer implements ConsumerLink {
       if (message == null) {
         return null;
       }
-      session.work().receive(message);
+      session.work().receive(message, session.id());
       return message.delivery();
     } catch (RuntimeException e) {
       throw Failures.translate(e);

@@ -1,6 +1,7 @@
 package io.spillway.broker;
 
 import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.link.Completion;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,12 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private volatile long prefetchedBytes;
   private volatile boolean standing;
 
+  /** The keys of the oldest messages that were sent, which {@code ackTimeout} has taken back. */
+  private final Deque<Long> takenBack = new ArrayDeque<>(1);
+
+  private final AckTimer.Holder holder = this::returnOverdue;
+  private boolean watched;
+
   BrokerPrefetchConsumer(
       PrefetchRegistry registry,
       BrokerSession session,
@@ -47,6 +55,10 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized @Nullable Delivery prefetch(Want want, LongPredicate admit) {
     standing = want == Want.STANDING;
+    if (queue.lastValues() != null && (want == Want.AHEAD || want == Want.STANDING)) {
+      withdraw(); // In a client's buffer, a message could be neither replaced nor held back.
+      return null;
+    }
     InFlightMessage message;
     try {
       session.work().checkCanReceive();
@@ -59,7 +71,48 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     }
     prefetched.add(message);
     prefetchedBytes = prefetchedBytes + message.entry().message().size();
+    if (!watched && !queue.settings().ackTimeout().isZero()) {
+      watchOldest();
+    }
     return message.delivery();
+  }
+
+  private void watchOldest() {
+    watched = !prefetched.isEmpty();
+    if (watched) {
+      queue.ackTimer().watch(holder, deadline());
+    } else {
+      queue.ackTimer().cancel(holder);
+    }
+  }
+
+  private long deadline() {
+    return prefetched.element().deliveredAtMillis() + queue.settings().ackTimeout().toMillis();
+  }
+
+  /**
+   * A client returns what it does not use by itself, unless it has frozen. Its application may not
+   * have had the messages, so they use up no attempt.
+   */
+  private synchronized boolean returnOverdue(long now) {
+    if (!prefetched.isEmpty() && deadline() <= now) {
+      prefetched.forEach(message -> takenBack.add(message.key()));
+      queue.inFlight().stall(session.id());
+      giveBackPrefetched(true);
+    }
+    watchOldest();
+    return false;
+  }
+
+  /**
+   * Settles up to so many of the messages that were taken back, and returns what is left of that.
+   */
+  private int skipTakenBack(int count, LongConsumer action) {
+    int left = count;
+    for (; left > 0 && !takenBack.isEmpty(); left--) {
+      action.accept(takenBack.remove());
+    }
+    return left;
   }
 
   @Override
@@ -68,22 +121,21 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public void markDelivered(int count) {
+  public synchronized void markDelivered(int count) {
     settleOldest(
-        count,
+        skipTakenBack(count, key -> session.work().receiveTooLate(queue, key)),
         delivered -> {
-          session.work().receiveRemotely(delivered);
+          session.work().receiveRemotely(delivered, session.id());
           return Completion.DONE;
         });
   }
 
   @Override
-  public Completion acknowledge(int count) {
-    return settleOldest(count, session::acknowledgePrefetched);
+  public synchronized Completion acknowledge(int count) {
+    return settleOldest(skipTakenBack(count, key -> {}), session::acknowledgePrefetched);
   }
 
-  private synchronized Completion settleOldest(
-      int count, Function<List<InFlightMessage>, Completion> how) {
+  private Completion settleOldest(int count, Function<List<InFlightMessage>, Completion> how) {
     if (count == 0 || prefetched.isEmpty()) {
       return Completion.DONE;
     }
@@ -103,11 +155,16 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized void returnAll() {
     withdraw();
+    takenBack.clear();
+    giveBackPrefetched(session.isLost());
+  }
+
+  private void giveBackPrefetched(boolean maybeDelivered) {
     List<InFlightMessage> unused = List.copyOf(prefetched);
     prefetched.clear();
     try {
       if (!unused.isEmpty()) {
-        if (session.isLost()) {
+        if (maybeDelivered) {
           queue.inFlight().markMaybeDelivered(unused);
         }
         Failures.run(() -> queue.inFlight().giveBack(unused, false));
@@ -169,6 +226,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized void close() {
     registry.remove(queue.id(), this);
+    queue.ackTimer().cancel(holder);
     // The messages go back first, so that each group reaches its next consumer in order.
     Failures.runAll(List.of(this::returnAll, () -> session.detach(attachment)));
   }

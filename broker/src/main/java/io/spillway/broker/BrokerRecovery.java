@@ -3,6 +3,7 @@ package io.spillway.broker;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.queue.LastValues;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
@@ -50,6 +51,12 @@ final class BrokerRecovery {
 
   void restoreBranches(XaBranches into) {
     branches.forEach(into::restore);
+    for (MessageQueue queue : destinations.registry().all()) {
+      LastValues lastValues = queue.lastValues();
+      if (lastValues != null) {
+        lastValues.recover();
+      }
+    }
   }
 
   private void noteBranch(StoredQueue stored) {

@@ -261,7 +261,7 @@ final class BrokerSession implements HostSession {
   public Completion acknowledgeAll() {
     checkOpen();
     return applyAckSync(
-        Acknowledgement.EXPLICIT, Failures.call(() -> localWork.commit(waiter, null)));
+        Acknowledgement.EXPLICIT, Failures.call(() -> localWork.acknowledgeAll(waiter)));
   }
 
   private Completion applyAckSync(Acknowledgement kind, Completion completion) {

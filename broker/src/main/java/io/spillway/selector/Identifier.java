@@ -63,8 +63,13 @@ public final class Identifier {
    * is among an {@link Equality}'s hashes whenever the message matches that selector.
    */
   public OptionalLong hashOf(EncodedMessage message) {
-    Object value = valueIn(message, 1);
+    Object value = valueIn(message);
     return value == null ? OptionalLong.empty() : OptionalLong.of(ValueHash.of(value));
+  }
+
+  /** Returns its value in a message that has yet to be delivered; null if it has none. */
+  public @Nullable Object valueIn(EncodedMessage message) {
+    return valueIn(message, 1);
   }
 
   @Nullable Object valueIn(EncodedMessage message, int deliveryCount) {

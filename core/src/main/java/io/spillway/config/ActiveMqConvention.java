@@ -13,7 +13,7 @@ public enum ActiveMqConvention {
   QUEUE_WILDCARD("is one queue, since only a topic's name can be a pattern."),
   ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
   DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
-  LAST_VALUE("is an ordinary property: the message replaces no earlier one.");
+  LAST_VALUE("is an ordinary property, unless the destination's lastValueKey names it.");
 
   private final String difference;
 

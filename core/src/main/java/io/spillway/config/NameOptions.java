@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
@@ -17,8 +18,15 @@ import java.util.stream.Stream;
  * queue.
  */
 public final class NameOptions {
+  /** The options that are passed on to the broker, in the one spelling that it reads. */
+  public static final String PRIORITY = "consumer-priority";
+
+  public static final String LAST_VALUE_KEY = "last-value-key";
+
+  private static final String LAST_VALUE = "last-value";
+  private static final String DEFAULT_LAST_VALUE_KEY = "_AMQ_LVQ_NAME";
+  private static final Set<String> PRIORITIES = Set.of("consumer.priority", PRIORITY);
   private static final Set<String> EXCLUSIVE = Set.of("consumer.exclusive", "exclusive");
-  private static final String EXCLUSIVE_SUFFIX = "?exclusive=true";
   private static final String ROUTING_TYPE = "routing-type";
 
   static final List<ActiveMqRule> RULES =
@@ -32,10 +40,6 @@ public final class NameOptions {
           ignored(
               "An empty queue stays, unless the broker has deleteWhenIdle for it.",
               "auto-delete auto-delete-delay"),
-          refusedUnless(
-              "0",
-              "Consumers have no priorities. Use exclusive=true to have others stand by.",
-              "consumer.priority consumer-priority"),
           refusedUnless(
               "-1|0",
               "A queue delivers as soon as it has one consumer.",
@@ -57,13 +61,14 @@ public final class NameOptions {
           refusedUnless(
               "false|",
               "Spillway has no such queues.",
-              "last-value last-value-key non-destructive purge-on-no-consumers group-first-key"),
+              "non-destructive purge-on-no-consumers group-first-key"),
           refusedUnless("true", "A queue cannot be disabled.", "enabled"));
 
   private static final List<String> KNOWN =
       Stream.of(
               EXCLUSIVE.stream(),
-              Stream.of(ROUTING_TYPE),
+              PRIORITIES.stream(),
+              Stream.of(ROUTING_TYPE, LAST_VALUE, LAST_VALUE_KEY),
               RULES.stream().flatMap(rule -> rule.keys().stream()))
           .flatMap(keys -> keys)
           .toList();
@@ -71,12 +76,21 @@ public final class NameOptions {
   private NameOptions() {}
 
   /**
-   * Returns the name with no option but {@code ?exclusive=true}, which the broker reads. A name in
-   * which no known option follows the {@code ?} is an ordinary one.
+   * Returns the name with no options but those that the broker reads. A name in which no known
+   * option follows the {@code ?} is an ordinary one.
    *
    * @throws IllegalArgumentException for an option that cannot be honoured
    */
   public static String resolve(String name, boolean isQueue) {
+    return resolve(name, isQueue, false);
+  }
+
+  /** As {@link #resolve(String, boolean)}, and keeps a consumer's priority. */
+  public static String resolveForConsumer(String name, boolean isQueue) {
+    return resolve(name, isQueue, true);
+  }
+
+  private static String resolve(String name, boolean isQueue, boolean forConsumer) {
     int mark = name.indexOf('?');
     if (mark <= 0) {
       return name;
@@ -92,14 +106,56 @@ public final class NameOptions {
       return name;
     }
     boolean exclusive = false;
+    int priority = 0;
+    String lastValueKey = lastValueKeyIn(options);
+    options.keySet().removeAll(Set.of(LAST_VALUE, LAST_VALUE_KEY));
     for (Map.Entry<String, String> option : options.entrySet()) {
       if (option.getKey().equals(ROUTING_TYPE)) {
         checkRoutingType(option.getValue(), isQueue);
+      } else if (PRIORITIES.contains(option.getKey())) {
+        priority = priorityOf(option.getKey(), option.getValue());
       } else {
         exclusive |= asksForExclusive(option.getKey(), option.getValue());
       }
     }
-    return name.substring(0, mark) + (exclusive && isQueue ? EXCLUSIVE_SUFFIX : "");
+    var kept = new StringJoiner("&", "?", "").setEmptyValue("");
+    if (exclusive && isQueue) {
+      kept.add("exclusive=true");
+    }
+    if (priority != 0 && forConsumer) {
+      kept.add(PRIORITY + "=" + priority);
+    }
+    if (!lastValueKey.isEmpty()) {
+      kept.add(LAST_VALUE_KEY + "=" + lastValueKey);
+    }
+    return name.substring(0, mark) + kept;
+  }
+
+  private static int priorityOf(String key, String value) {
+    try {
+      return Integer.parseInt(value);
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "Option '%s' must be a whole number from %s to %s."
+              .formatted(key, Integer.MIN_VALUE, Integer.MAX_VALUE),
+          e);
+    }
+  }
+
+  /** Returns what the options expect of the setting {@code lastValueKey}; empty if nothing. */
+  private static String lastValueKeyIn(Map<String, String> options) {
+    String key = options.getOrDefault(LAST_VALUE_KEY, "");
+    String flag = options.getOrDefault(LAST_VALUE, "");
+    if (!flag.matches("(?i)true|false|")) {
+      throw new IllegalArgumentException("Option 'last-value' must be true or false.");
+    }
+    if (key.contains("?")) {
+      throw new IllegalArgumentException("Option 'last-value-key' must be a property's name.");
+    }
+    if (!key.isEmpty() || flag.isEmpty()) {
+      return key;
+    }
+    return Boolean.parseBoolean(flag) ? DEFAULT_LAST_VALUE_KEY : "none";
   }
 
   /** A misspelt option counts, so that it is refused. */
@@ -139,9 +195,7 @@ public final class NameOptions {
     if (Address.named(name, true).isTemporary()) {
       throw new IllegalArgumentException("That is a temporary queue's name. Give an ordinary one.");
     }
-    String resolved = resolve(name, true);
-    int options = resolved.endsWith(EXCLUSIVE_SUFFIX) ? EXCLUSIVE_SUFFIX.length() : 0;
-    return resolved.substring(0, resolved.length() - options);
+    return resolve(name, true).replaceFirst("(?<=.)\\?(exclusive=true|last-value-key=)[^?]*$", "");
   }
 
   /** In ActiveMQ Classic a scheme gives the kind of destination, and is no part of its name. */

@@ -99,7 +99,7 @@ class MisreadValuesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"exlusive=true", "consumer.priority=5", "routing-type=MULTICAST", "durable=false"})
+  @CsvSource({"exlusive=true", "consumer.priority=x", "routing-type=MULTICAST", "durable=false"})
   void anOptionOnAQueuesNameThatWouldBeLostIsRefused(String option) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> NameOptions.resolve("orders?" + option, true))

@@ -18,7 +18,7 @@ final class ConsumerSpecs {
   static ConsumerSpec plain(
       @Nullable Destination source, @Nullable String selector, boolean noLocal)
       throws JMSException {
-    Address address = Destinations.addressOf(source);
+    Address address = Destinations.sourceOf(source);
     return ConsumerSpec.of(address, selectorOrNull(selector), noLocal);
   }
 
@@ -79,7 +79,7 @@ final class ConsumerSpecs {
   }
 
   private static Address topicAddress(@Nullable Topic topic) throws InvalidDestinationException {
-    Address address = Destinations.addressOf(topic);
+    Address address = Destinations.sourceOf(topic);
     if (address.isQueue()) {
       throw new InvalidDestinationException(
           "'" + address.name() + "' is a queue, and only a topic can be subscribed to.");

@@ -225,7 +225,7 @@ public final class Destinations {
 
   /** Returns the name of the queue or topic that an address leads to. */
   public static String plainName(Address address) {
-    return address.isQueue() ? plainName(address.name()) : address.name();
+    return plainName(address.name());
   }
 
   /** Keeps an operator from deleting a move's target, and tells whether it still exists. */
@@ -308,14 +308,16 @@ public final class Destinations {
       requireOwnIfTemporary(source, client);
       require(Rights.Right.CONSUME, source, client);
       MessageQueue queue = open(member, spec, selector, client);
+      QueueName options = QueueName.parse(spec.source().name());
       boolean exclusive =
-          queue.settings().exclusive()
-              || (spec.source().isQueue() && QueueName.parse(spec.source().name()).exclusive());
+          queue.settings().exclusive() || (spec.source().isQueue() && options.exclusive());
       // A subscription's own selector has done its work by the time a message is in its queue.
       boolean selected =
           selector != null
               && selector.text().equals(requireNonNull(queue.description()).selector());
-      var consumer = new QueueConsumer(sessionId, selected ? null : selector, exclusive, onReady);
+      var consumer =
+          new QueueConsumer(
+              sessionId, selected ? null : selector, exclusive, options.priority(), onReady);
       queue.addConsumer(consumer);
       attachment = new Attachment(queue, consumer);
     }

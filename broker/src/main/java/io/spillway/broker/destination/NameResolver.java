@@ -1,14 +1,17 @@
 package io.spillway.broker.destination;
 
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.CompositeDestination;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Forward;
 import io.spillway.config.Printable;
+import io.spillway.config.QueueSettings;
 import io.spillway.message.Address;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -52,13 +55,33 @@ final class NameResolver {
     return at > 0 && at + Member.SEPARATOR.length() < name.length() ? at : -1;
   }
 
-  /** Returns an address less the option that asks for exclusive use. */
+  /** Returns an address less its options. It fails if they expect settings that it lacks. */
   Address withoutOptions(Address address) {
-    return address.kind() != Address.Kind.QUEUE
-            || address.name().indexOf('?') < 0
-            || exists(address)
-        ? address
-        : Address.queue(Destinations.plainName(address.name()));
+    if (address.isTemporary() || address.name().indexOf('?') < 0 || exists(address)) {
+      return address;
+    }
+    var plain = new Address(address.kind(), Destinations.plainName(address.name()));
+    String lastValueKey = QueueName.parse(address.name()).lastValueKey();
+    if (lastValueKey != null) {
+      membersOf(plain).forEach(member -> checkLastValueKey(member.address(), lastValueKey));
+    }
+    return plain;
+  }
+
+  /** A queue's settings are the broker's to give, so a client can only say what it relies on. */
+  private void checkLastValueKey(Address address, String expected) {
+    MessageQueue queue = address.isQueue() ? queues.find(address.name()) : null;
+    QueueSettings given =
+        queue != null ? queue.settings() : settings.forDestination(address.name());
+    String actual = Objects.requireNonNullElse(given.lastValueKey(), "none");
+    if (!actual.equals(expected)) {
+      throw BrokerErrors.invalidDestination(
+          "Option 'last-value' or 'last-value-key' cannot be honoured, since %s has lastValueKey=%s. Give the broker the setting %s."
+              .formatted(
+                  Printable.quote(address.name()),
+                  actual,
+                  Printable.quote("destination." + address.name() + ".lastValueKey=" + expected)));
+    }
   }
 
   /** Returns the distinct destinations that an address with no options stands for. */

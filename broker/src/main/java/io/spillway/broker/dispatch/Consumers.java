@@ -1,5 +1,7 @@
 package io.spillway.broker.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.statistics.QueueSnapshot;
 import io.spillway.broker.storage.Storage;
@@ -24,6 +26,7 @@ public final class Consumers {
   private Set<QueueConsumer> all = Set.of();
   private Set<QueueConsumer> exclusive = Set.of();
   private @Nullable IdleConsumers idle;
+  private @Nullable ConsumerPriorities priorities;
   private @Nullable Cursors cursors;
   private @Nullable GroupHolds holds;
   private @Nullable DelayedRedeliveries delayed;
@@ -67,10 +70,15 @@ public final class Consumers {
       all = new LinkedHashSet<>();
       exclusive = new LinkedHashSet<>();
       idle = new IdleConsumers(storage, exclusive);
+      priorities = null;
     }
     all.add(consumer);
+    if (consumer.priority() != 0) {
+      priorities();
+    }
     if (consumer.isExclusive()) {
       exclusive.add(consumer);
+      orderTurns();
     }
     if (cursors != null && cursors.inherit(consumer.cursor()) && holds != null) {
       holds.revisitOwn(consumer);
@@ -101,11 +109,68 @@ public final class Consumers {
     all = Set.of();
     exclusive = Set.of();
     idle = null;
+    priorities = null;
     if (cursors != null && queueIsEmpty) {
       cursors.dropKept();
     }
     cursors = cursors == null || cursors.isEmpty() ? null : cursors;
     holds = holds == null || holds.isEmpty() ? null : holds;
+  }
+
+  private ConsumerPriorities priorities() {
+    if (priorities == null) {
+      priorities = new ConsumerPriorities(all, requireNonNull(idle));
+    }
+    return priorities;
+  }
+
+  /** If the turn passes to another exclusive consumer, it begins when nothing is in flight. */
+  private void orderTurns() {
+    if (priorities != null && exclusive.size() > 1) {
+      QueueConsumer first = exclusive.iterator().next();
+      ConsumerPriorities.sort(exclusive);
+      if (!exclusive.iterator().next().equals(first)) {
+        disown(first);
+        wakeAll();
+      }
+    }
+  }
+
+  private void disown(QueueConsumer consumer) {
+    if (holds != null) {
+      holds.close(consumer.replaceOwner());
+    }
+  }
+
+  /** Takes their groups and turns from a session's consumers, and has others come first a while. */
+  public void stall(long sessionId, long untilMillis) {
+    for (QueueConsumer consumer : List.copyOf(all)) {
+      if (consumer.owner().sessionId() == sessionId) {
+        priorities().stall(consumer, untilMillis);
+        disown(consumer);
+      }
+    }
+    if (holds != null) {
+      holds.stall(sessionId);
+    }
+    orderTurns();
+    wakeAll();
+  }
+
+  /** Tells whether a consumer of higher rank could have a message, now or once it is ready. */
+  boolean isOutranked(QueueConsumer consumer, QueueEntry entry, long now) {
+    return priorities != null
+        && priorities.isOutranked(consumer, other -> couldTake(other, entry), now);
+  }
+
+  /** Wakes a consumer of higher rank that is ready for a message, and tells whether one is. */
+  boolean giveWay(QueueConsumer consumer, QueueEntry entry, long now) {
+    return priorities != null
+        && priorities.giveWay(consumer, other -> couldTake(other, entry), now);
+  }
+
+  private boolean couldTake(QueueConsumer consumer, QueueEntry entry) {
+    return hasTurn(consumer) && !consumer.cursor().isPast(entry.key()) && accepts(consumer, entry);
   }
 
   /** Tells whether no exclusive consumer is ahead of this one. */
@@ -303,12 +368,20 @@ public final class Consumers {
     if (idle != null) {
       idle.remove(consumer);
     }
+    noLongerReady(consumer);
   }
 
   /** As {@link #standDown}, and if it had been woken already, wakes another in its place. */
   public void withdraw(QueueConsumer consumer) {
     if (idle != null) {
       idle.withdraw(consumer);
+    }
+    noLongerReady(consumer);
+  }
+
+  private void noLongerReady(QueueConsumer consumer) {
+    if (priorities != null) {
+      priorities.noLongerReady(consumer, storage.now());
     }
   }
 

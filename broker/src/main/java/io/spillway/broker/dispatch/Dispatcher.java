@@ -101,9 +101,13 @@ public final class Dispatcher {
     if (isUnfinished()) {
       return null;
     }
-    boolean prefetch = want == Want.AHEAD || want == Want.STANDING;
-    if (entry != null && !(prefetch && consumers.decidesGroup(consumer, entry))) {
-      return entry;
+    if (entry != null && mayTake(entry, want)) {
+      if (!consumers.giveWay(consumer, entry, now)) {
+        return entry;
+      }
+      cache.trim();
+      standByIf(want);
+      return null;
     }
     if (entry != null || outcome == Outcome.NOT_ADMITTED) {
       cache.trim();
@@ -114,10 +118,21 @@ public final class Dispatcher {
     if (!consumers.isPaused()) {
       consumer.foundNothing();
     }
+    standByIf(want);
+    return null;
+  }
+
+  /** A message is not prefetched if another consumer may turn out to have a better claim to it. */
+  private boolean mayTake(QueueEntry entry, Want want) {
+    return (want != Want.AHEAD && want != Want.STANDING)
+        || !(consumers.decidesGroup(consumer, entry)
+            || consumers.isOutranked(consumer, entry, now));
+  }
+
+  private void standByIf(Want want) {
     if (want == Want.WAITING || want == Want.STANDING) {
       consumers.standBy(consumer);
     }
-    return null;
   }
 
   private @Nullable QueueEntry search() {

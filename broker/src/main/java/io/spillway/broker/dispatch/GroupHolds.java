@@ -115,6 +115,11 @@ public final class GroupHolds {
     }
   }
 
+  /** Has a session's closed consumers hold their groups against that session too. */
+  void stall(long sessionId) {
+    closed.stream().filter(owner -> owner.sessionId() == sessionId).forEach(GroupOwner::stall);
+  }
+
   private void releaseIfDone(GroupOwner owner) {
     if (owner.isReleased()) {
       closed.remove(owner);

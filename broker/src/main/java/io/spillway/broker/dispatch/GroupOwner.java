@@ -21,6 +21,7 @@ public final class GroupOwner {
   /** How many transactions hold its messages on disk. */
   private int transactions;
 
+  private boolean stalled;
   private int epoch;
   private int groupsInMemory;
 
@@ -48,6 +49,11 @@ public final class GroupOwner {
     consumer = null;
   }
 
+  /** Keeps even its own session out, until its messages are settled or have all timed out. */
+  void stall() {
+    stalled = true;
+  }
+
   /** Tells whether the consumer has closed and all its messages are settled. */
   boolean isReleased() {
     return consumer == null && unsettled == 0 && transactions == 0;
@@ -55,7 +61,9 @@ public final class GroupOwner {
 
   /** A session that has closed one consumer may go on with another, in the same transaction. */
   boolean admits(GroupOwner other) {
-    return equals(other) || isReleased() || (consumer == null && sessionId == other.sessionId);
+    return equals(other)
+        || isReleased()
+        || (consumer == null && !stalled && sessionId == other.sessionId);
   }
 
   void countUnsettled(int change) {

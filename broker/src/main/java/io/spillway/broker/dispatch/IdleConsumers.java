@@ -1,6 +1,8 @@
 package io.spillway.broker.dispatch;
 
 import io.spillway.broker.storage.Storage;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,11 +15,16 @@ final class IdleConsumers {
   private final Set<QueueConsumer> plain = new LinkedHashSet<>();
   private final Set<QueueConsumer> selective = new LinkedHashSet<>();
   private int owedWakeUps;
+  private boolean byRank;
 
-  /** Takes a live view of the queue's exclusive consumers, oldest first. */
+  /** Takes a live view of the queue's exclusive consumers, in the order of their turns. */
   IdleConsumers(Storage storage, Set<QueueConsumer> exclusive) {
     this.storage = storage;
     this.exclusive = exclusive;
+  }
+
+  void chooseByRank() {
+    byRank = true;
   }
 
   boolean contains(QueueConsumer consumer) {
@@ -60,9 +67,14 @@ final class IdleConsumers {
    * woken sooner only runs into that lock.
    */
   Runnable chooseOne() {
-    return plain.isEmpty()
-        ? Consumers.NOBODY
-        : choose((exclusive.isEmpty() ? plain : exclusive).iterator().next());
+    if (plain.isEmpty()) {
+      return Consumers.NOBODY;
+    }
+    if (byRank && exclusive.isEmpty()) {
+      long now = storage.now();
+      return choose(Collections.max(plain, Comparator.comparingLong(each -> each.rank(now))));
+    }
+    return choose((exclusive.isEmpty() ? plain : exclusive).iterator().next());
   }
 
   void wake(QueueConsumer consumer) {

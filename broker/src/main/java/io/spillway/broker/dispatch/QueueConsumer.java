@@ -11,9 +11,12 @@ public final class QueueConsumer {
   private final @Nullable Equality equality;
   private final boolean exclusive;
   private final Runnable onReady;
-  private final GroupOwner owner;
+  private final int priority;
+  private GroupOwner owner;
   private final Cursor cursor;
   private volatile boolean standsBy;
+  private long lastStall;
+  private long stalledUntilMillis;
 
   // What a diagnosis shows.
   private long delivered;
@@ -24,6 +27,17 @@ public final class QueueConsumer {
   /** Describes a consumer. Its {@code onReady} may run under the queue's lock. */
   public QueueConsumer(
       long sessionId, @Nullable Selector selector, boolean exclusive, Runnable onReady) {
+    this(sessionId, selector, exclusive, 0, onReady);
+  }
+
+  /** Describes a consumer that comes before those of a lower priority. */
+  public QueueConsumer(
+      long sessionId,
+      @Nullable Selector selector,
+      boolean exclusive,
+      int priority,
+      Runnable onReady) {
+    this.priority = priority;
     this.selector = selector;
     this.equality = selector == null ? null : selector.equality().orElse(null);
     this.exclusive = exclusive;
@@ -64,6 +78,37 @@ public final class QueueConsumer {
 
   GroupOwner owner() {
     return owner;
+  }
+
+  /** Makes it a new owner, so that its groups and its turn can pass to others. */
+  GroupOwner replaceOwner() {
+    GroupOwner former = owner;
+    owner = new GroupOwner(former.sessionId(), this);
+    former.consumerClosed();
+    return former;
+  }
+
+  int priority() {
+    return priority;
+  }
+
+  /** Returns its priority, or less than any for a while after it has held a message too long. */
+  long rank(long now) {
+    return now < stalledUntilMillis ? Long.MIN_VALUE : priority;
+  }
+
+  /** Returns a number that is greater the later it last stalled, or 0 if it never has. */
+  long lastStall() {
+    return lastStall;
+  }
+
+  void stall(long number, long untilMillis) {
+    lastStall = number;
+    stalledUntilMillis = untilMillis;
+  }
+
+  long askedAtMillis() {
+    return askedAtMillis;
   }
 
   Cursor cursor() {

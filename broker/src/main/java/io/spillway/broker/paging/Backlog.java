@@ -133,11 +133,16 @@ public final class Backlog {
     }
   }
 
+  /** Tells whether a message has arrived, which one in the journal does only after its sync. */
+  public boolean isVisible(StoredEntry entry) {
+    return entry.tier() != StorageTier.JOURNAL
+        || MessageKey.sequence(entry.key()) <= visibleSequence;
+  }
+
   /** Tells whether a message is visible, and neither in flight nor held by a transaction. */
   public boolean isUnclaimed(StoredEntry entry) {
     return !entry.indexed().isHeld()
-        && (entry.tier() != StorageTier.JOURNAL
-            || MessageKey.sequence(entry.key()) <= visibleSequence)
+        && isVisible(entry)
         && (inFlight == null || inFlight.isEmpty() || !inFlight.contains(entry.key()));
   }
 

@@ -34,6 +34,11 @@ public record InFlightMessage(
     return entry.cost();
   }
 
+  @Override
+  public Receipt deliveredAt(long millis) {
+    return new InFlightMessage(queue, entry, deliveryCount, group, millis);
+  }
+
   public Delivery delivery() {
     return new Delivery(queue.id(), entry.key(), entry.message(), deliveryCount);
   }

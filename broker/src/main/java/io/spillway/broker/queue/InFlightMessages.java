@@ -16,6 +16,7 @@ import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.QueueSettings;
+import io.spillway.link.Completion;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.index.IndexEntry;
@@ -64,6 +65,33 @@ public final class InFlightMessages {
     return bytes;
   }
 
+  /** Tells whether a waiting message may go to a consumer. If not, it has been removed. */
+  boolean mayDeliver(QueueEntry entry) {
+    LastValues lastValues = queue.lastValues();
+    return lastValues == null || lastValues.confirm(entry);
+  }
+
+  /** Returns the commit that must be durable before a message is handed over. */
+  Completion commitBefore(QueueEntry entry, long now) {
+    LastValues lastValues = queue.lastValues();
+    return lastValues == null || entry.tier() == StorageTier.JOURNAL
+        ? horizon.cover(entry, now)
+        : lastValues.lastRemoval();
+  }
+
+  /** Waits for that commit, with the queue's monitor free. If it fails, the message goes back. */
+  InFlightMessage afterSync(InFlightMessage message, Completion commit) {
+    try {
+      if (!commit.isDone()) {
+        storage.log().sync();
+      }
+      return message;
+    } catch (RuntimeException e) {
+      giveBack(List.of(message), false);
+      throw e;
+    }
+  }
+
   /** Moves a waiting message into flight for a consumer. */
   InFlightMessage deliver(QueueConsumer consumer, QueueEntry entry, long now) {
     contents.takeOut(entry);
@@ -102,6 +130,10 @@ public final class InFlightMessages {
       backlog.clearInFlight(message.key());
     }
     consumers.settled(message.group());
+    LastValues lastValues = queue.lastValues();
+    if (lastValues != null) {
+      lastValues.settled(message);
+    }
   }
 
   // Acknowledging
@@ -135,6 +167,36 @@ public final class InFlightMessages {
 
   // Giving back
 
+  /** Has other consumers come before a session's, which has let the {@code ackTimeout} run out. */
+  public void stall(long sessionId) {
+    synchronized (queue) {
+      consumers.stall(sessionId, storage.now() + queue.settings().ackTimeout().toMillis());
+    }
+  }
+
+  /**
+   * Drops a message that a newer value has replaced while it was in flight, and tells if it has.
+   */
+  public boolean dropIfSuperseded(Receipt message) {
+    LastValues lastValues = queue.lastValues();
+    if (lastValues == null) {
+      return false;
+    }
+    synchronized (queue) {
+      boolean superseded = queue.isLive() && lastValues.isSuperseded(message);
+      if (superseded) {
+        removed(message);
+      }
+      return superseded;
+    }
+  }
+
+  private <T extends Receipt> List<T> dropSuperseded(List<T> messages) {
+    return queue.lastValues() == null
+        ? messages
+        : messages.stream().filter(message -> !dropIfSuperseded(message)).toList();
+  }
+
   /** Has messages flagged as redelivered from now on, without using up a delivery attempt. */
   public void markMaybeDelivered(List<? extends Receipt> messages) {
     synchronized (queue) {
@@ -148,8 +210,9 @@ public final class InFlightMessages {
   }
 
   /** As {@link #giveBack(List, boolean)}, with the redelivery delays of a client's own policy. */
-  public void giveBack(List<InFlightMessage> messages, boolean seen, QueueSettings policy) {
+  public void giveBack(List<InFlightMessage> given, boolean seen, QueueSettings policy) {
     synchronized (queue) {
+      List<InFlightMessage> messages = dropSuperseded(given);
       if (!queue.isLive()) {
         messages.forEach(this::settle);
         return;
@@ -209,6 +272,9 @@ public final class InFlightMessages {
 
   /** Puts a {@linkplain #claim claimed} message back as it was, with what is left of its delay. */
   void unclaim(InFlightMessage message, long notBefore) {
+    if (dropIfSuperseded(message)) {
+      return;
+    }
     if (notBefore > storage.now() && queue.isLive()) {
       settle(message);
       contents.place(message.entry(), notBefore);
@@ -222,10 +288,13 @@ public final class InFlightMessages {
    * As {@link #giveBack(List, boolean)}, with no delay and without reading the messages. If it
    * throws they are all still in flight, and it may be called again.
    */
-  public void giveBackPointers(List<MessagePointer> messages, boolean seen) {
+  public void giveBackPointers(List<MessagePointer> given, boolean seen) {
     synchronized (queue) {
       if (queue.isLive()) {
-        StorageTier.STORES.forEach(tier -> recordReturns(tier, messages, seen));
+        StorageTier.STORES.forEach(tier -> recordReturns(tier, given, seen));
+      }
+      List<MessagePointer> messages = dropSuperseded(given);
+      if (queue.isLive()) {
         // Consumers look only once the monitor is free, and so after the messages are settled.
         messages.forEach(message -> contents.placeStored(message.key(), message.expiration()));
         countGivenBack(messages, seen);
@@ -288,7 +357,19 @@ public final class InFlightMessages {
       if (group != null) {
         consumers.holds().holdOnDisk(group, owners);
       }
+      LastValues lastValues = queue.lastValues();
+      if (lastValues != null) {
+        lastValues.heldOnDisk(message);
+      }
       forget(message);
+    }
+  }
+
+  /** Notes that messages which a transaction held on disk have been replaced by newer values. */
+  public void supersededOnDisk(CountAndBytes amount) {
+    synchronized (queue) {
+      add(-amount.count(), -amount.bytes());
+      countRemoved(amount.count(), amount.bytes());
     }
   }
 

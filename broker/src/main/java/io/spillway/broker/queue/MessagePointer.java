@@ -59,4 +59,10 @@ public record MessagePointer(
   public long cost() {
     return COST;
   }
+
+  @Override
+  public Receipt deliveredAt(long millis) {
+    return new MessagePointer(
+        queue, key, tier, size, deliveries, expiration, group, millis, heldInIndex);
+  }
 }

@@ -79,6 +79,10 @@ public final class MessageQueue implements QueueQuota.Owner {
             storage, backlog, cache, timers, lookups, horizon, consumers, quota, counters);
     inFlight = new InFlightMessages(this, storage, contents, backlog, horizon, consumers);
     maintenance = new QueueMaintenance(this, storage, registry.monitor(), contents, consumers);
+    String property = identity.settings().lastValueKey();
+    if (property != null) {
+      contents.keepOnly(new LastValues(this, storage, contents, backlog, cache, property));
+    }
   }
 
   /** Takes up what a store holds for this queue from before a restart. */
@@ -114,6 +118,15 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   public QueueCounters counters() {
     return counters;
+  }
+
+  /** Returns null unless it is a last-value queue. */
+  public @Nullable LastValues lastValues() {
+    return contents.lastValues();
+  }
+
+  public AckTimer ackTimer() {
+    return registry.monitor().ackTimer();
   }
 
   QueueMaintenance maintenance() {
@@ -209,6 +222,7 @@ public final class MessageQueue implements QueueQuota.Owner {
         return false;
       }
       contents.place(entry, 0);
+      contents.replaceOlder(entry);
       wakeUp = arrived();
     }
     wakeUp.run();
@@ -219,6 +233,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   public synchronized void spilled(QueueEntry entry, boolean written) {
     if (written && isOpen()) {
       contents.placeOnDisk(entry, notBefore(entry.message()));
+      contents.replaceOlder(entry);
       arrived().run();
     } else if (!written) {
       contents.countRemoved(1, entry.message().size());
@@ -307,26 +322,29 @@ public final class MessageQueue implements QueueQuota.Owner {
       QueueConsumer consumer, PrefetchConsumer.Want want, LongPredicate admit, long maxSteps) {
     for (long step = 0; step < maxSteps; step++) {
       InFlightMessage message;
-      Completion horizonCommit;
+      Completion commit;
       Runnable wakeUp;
       synchronized (this) {
         consumers.standDown(consumer);
         if (!isOpen() || consumer.isClosed()) {
           return null;
         }
+        if (contents.catchUp()) {
+          continue;
+        }
         long now = storage.now();
         var dispatcher =
             new Dispatcher(
                 contents, cache, backlog, lookups, timers, consumers, consumer, admit, now);
         QueueEntry entry = dispatcher.next(want);
-        if (entry == null) {
+        if (entry == null || !inFlight.mayDeliver(entry)) {
           maintenance.schedule();
-          if (dispatcher.isUnfinished()) {
+          if (entry != null || dispatcher.isUnfinished()) {
             continue;
           }
           return null;
         }
-        horizonCommit = horizon.cover(entry, now);
+        commit = inFlight.commitBefore(entry, now);
         message = inFlight.deliver(consumer, entry, now);
         cache.consumed(entry);
         maintenance.schedule();
@@ -334,21 +352,9 @@ public final class MessageQueue implements QueueQuota.Owner {
         wakeUp = cache.count() > 0 || cache.isSpilling() ? consumers.chooseOne() : Consumers.NOBODY;
       }
       wakeUp.run();
-      return afterSync(message, horizonCommit);
+      return inFlight.afterSync(message, commit);
     }
     throw WouldBlock.yielding();
-  }
-
-  private InFlightMessage afterSync(InFlightMessage message, Completion horizonCommit) {
-    try {
-      if (!horizonCommit.isDone()) {
-        storage.log().sync();
-      }
-      return message;
-    } catch (RuntimeException e) {
-      inFlight.giveBack(List.of(message), false);
-      throw e;
-    }
   }
 
   /**
@@ -367,7 +373,7 @@ public final class MessageQueue implements QueueQuota.Owner {
           break;
         }
         long now = storage.now();
-        if (!contents.merge() && !contents.releaseDue(now)) {
+        if (!contents.merge() && !contents.catchUp() && !contents.releaseDue(now)) {
           page = browser.step(cache, backlog, horizon, now);
         }
         maintenance.schedule();

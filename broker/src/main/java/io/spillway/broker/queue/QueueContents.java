@@ -50,6 +50,9 @@ final class QueueContents implements Dispatcher.Source {
   /** Null unless a message may expire. */
   private @Nullable ExpirySweep expiry;
 
+  /** Null unless it is a last-value queue. */
+  private @Nullable LastValues lastValues;
+
   private long version;
 
   QueueContents(
@@ -76,6 +79,19 @@ final class QueueContents implements Dispatcher.Source {
   @Override
   public long depth() {
     return quota.depth();
+  }
+
+  void keepOnly(LastValues newest) {
+    lastValues = newest;
+  }
+
+  @Nullable LastValues lastValues() {
+    return lastValues;
+  }
+
+  /** As {@link LastValues#catchUp}. */
+  boolean catchUp() {
+    return lastValues != null && lastValues.catchUp();
   }
 
   /** Returns a number that grows whenever the waiting messages may have changed. */
@@ -106,6 +122,14 @@ final class QueueContents implements Dispatcher.Source {
     backlog.makeVisible(MessageKey.sequence(entry.key()));
     countAdded(1, entry.message().size());
     place(entry, MessageQueue.notBefore(entry.message()));
+    replaceOlder(entry);
+  }
+
+  /** Ends the arrival of a new message. */
+  void replaceOlder(QueueEntry entry) {
+    if (lastValues != null) {
+      lastValues.arrived(entry);
+    }
   }
 
   void countAdded(long messages, long bytes) {
@@ -194,6 +218,9 @@ final class QueueContents implements Dispatcher.Source {
         || !tryToCache(stored)) {
       placeStored(key, stored.indexed().expiration());
     }
+    if (lastValues != null) {
+      lastValues.cameDue(stored);
+    }
   }
 
   /** A message that cannot be read stays on disk, and its consumer gets the error in its turn. */
@@ -217,6 +244,9 @@ final class QueueContents implements Dispatcher.Source {
     countAdded(added.count(), added.bytes());
     merger = merger != null ? merger : new CommitMerger(storage, backlog.queueId());
     merger.add(transactionId, tier, firstSequence);
+    if (lastValues != null) {
+      lastValues.largeCommit(firstSequence);
+    }
   }
 
   boolean isMerging() {
@@ -273,6 +303,9 @@ final class QueueContents implements Dispatcher.Source {
       consumers.endDelay(entry.key());
     }
     backlog.markInFlight(entry);
+    if (lastValues != null) {
+      lastValues.takenOut(entry);
+    }
   }
 
   @Override
@@ -336,6 +369,9 @@ final class QueueContents implements Dispatcher.Source {
     lookups.dropAll();
     consumers.reviewDelays(false);
     countRemoved(quota.depth(), quota.bytes());
+    if (lastValues != null) {
+      lastValues.emptied(false);
+    }
     backlog.delete();
   }
 
@@ -349,6 +385,7 @@ final class QueueContents implements Dispatcher.Source {
     long at =
         Math.min(timers.nextDue().time(), expiry == null ? timers.nextExpiry() : expiry.next());
     at = Math.min(at, horizon.nextReview(depth()));
+    at = lastValues == null ? at : Math.min(at, lastValues.nextStep());
     return backlog.hasUnwritten() ? Math.min(at, storage.now() + RETRY_MILLIS) : at;
   }
 
@@ -366,6 +403,9 @@ final class QueueContents implements Dispatcher.Source {
     expiry = expiry != null ? expiry : new ExpirySweep(this, inFlight, cache, backlog, timers);
     expiry.sweep(now, expired);
     expiry = expiry.next() == Timers.NEVER ? null : expiry;
+    if (lastValues != null && lastValues.nextStep() <= now) {
+      lastValues.catchUp();
+    }
   }
 
   long countDelayed(long now) {
@@ -383,6 +423,9 @@ final class QueueContents implements Dispatcher.Source {
 
   /** A broker may have a hundred thousand queues, so one with no consumer keeps next to nothing. */
   void shrinkIfIdle() {
+    if (lastValues != null && depth() == 0) {
+      lastValues.emptied(consumers.count() > 0);
+    }
     if (consumers.count() == 0) {
       consumers.shrink(depth() == 0);
       backlog.shrink();

@@ -111,7 +111,7 @@ public final class QueueScan {
   public List<Found> look(long limit) {
     synchronized (queue) {
       long now = storage.now();
-      return isReady(now) ? select(limit, now) : List.of();
+      return isReady(now) && !contents.catchUp() ? select(limit, now) : List.of();
     }
   }
 
@@ -142,7 +142,7 @@ public final class QueueScan {
         return 0;
       }
       if (selector != null) {
-        List<Found> found = select(limit, now);
+        List<Found> found = look(limit);
         found.forEach(each -> contents.discard(each.entry()));
         return found.size();
       }

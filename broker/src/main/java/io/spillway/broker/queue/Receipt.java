@@ -20,6 +20,9 @@ public interface Receipt {
 
   long deliveredAtMillis();
 
+  /** Returns what takes its place, with another time of delivery. */
+  Receipt deliveredAt(long millis);
+
   /** Returns the hold that keeps later messages from overtaking this one; null if they may. */
   @Nullable MessageGroup group();
 }

@@ -31,6 +31,7 @@ public final class SpillMonitor implements AutoCloseable {
   private final Map<Long, MessageQueue> watched = new ConcurrentHashMap<>();
   private final List<LongConsumer> periodicChecks = new CopyOnWriteArrayList<>();
   private final Scheduler.Worker worker;
+  private final AckTimer ackTimer;
   private volatile Consumer<List<InFlightMessage>> expiryHandler = SpillMonitor::giveBack;
   private volatile boolean shortOfMemory;
 
@@ -38,9 +39,14 @@ public final class SpillMonitor implements AutoCloseable {
     this.storage = storage;
     this.memory = storage.memory();
     this.queues = queues;
+    this.ackTimer = new AckTimer(storage);
     this.worker = storage.scheduler().start("spillway-monitor", this::step);
     memory.onShortage(this::onShortage);
     worker.wakeWithin(PERIOD_MILLIS);
+  }
+
+  AckTimer ackTimer() {
+    return ackTimer;
   }
 
   /** Adds a check that the monitor runs at every step, with the current time. */
@@ -145,6 +151,7 @@ public final class SpillMonitor implements AutoCloseable {
 
   @Override
   public void close() {
+    ackTimer.close();
     worker.close();
     storage.retries().retry();
   }

@@ -20,12 +20,20 @@ public final class ScratchTree {
   private long generation;
   private long rows;
   private boolean lost;
+  private boolean keptAtTheFloor;
 
   public ScratchTree(Storage storage, int keyWords, int valueWords) {
     this.file = storage.scratch();
     this.storage = storage;
     this.keyWords = keyWords;
     this.valueWords = valueWords;
+  }
+
+  /** Returns a tree that consuming depends on, and that so may grow to the second threshold. */
+  public static ScratchTree keptAtTheFloor(Storage storage, int keyWords, int valueWords) {
+    var tree = new ScratchTree(storage, keyWords, valueWords);
+    tree.keptAtTheFloor = true;
+    return tree;
   }
 
   public long rows() {
@@ -38,7 +46,7 @@ public final class ScratchTree {
 
   public void put(long... row) {
     synchronized (file) {
-      if (!isLost() && !file.fitsInCache() && !storage.diskFloor().admit(ROW_BYTES)) {
+      if (!isLost() && !file.fitsInCache() && !hasDiskForRow()) {
         drop();
       }
       if (!lost && tree == null) {
@@ -48,6 +56,11 @@ public final class ScratchTree {
       }
       count(use(open -> open.put(row)) ? 1 : 0);
     }
+  }
+
+  private boolean hasDiskForRow() {
+    DiskFloor floor = storage.diskFloor();
+    return keptAtTheFloor ? floor.admitOptionalWrite(ROW_BYTES) : floor.admit(ROW_BYTES);
   }
 
   /** Looks up a row's key, and fills in its value if it is there. */

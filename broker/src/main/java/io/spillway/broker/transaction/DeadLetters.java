@@ -192,7 +192,7 @@ final class DeadLetters {
             : null;
     QueueDescription found = subscription == null ? null : subscription.description();
     // The name may since have been given to a subscription to another topic.
-    String topic = letter.destination().name();
+    String topic = Destinations.plainName(letter.destination());
     return found != null
             && user.manages(found)
             && DestinationPattern.of(found.name()).matches(topic)

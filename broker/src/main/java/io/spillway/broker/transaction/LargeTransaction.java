@@ -11,7 +11,6 @@ import io.spillway.broker.storage.CommitRetries;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
-import io.spillway.link.Delivery;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.CommitCommand;
@@ -189,11 +188,10 @@ final class LargeTransaction {
   }
 
   /** Stops holding one message, and returns it; null if this transaction does not hold it. */
-  @Nullable MessagePointer stopHolding(Delivery delivery, QueueRegistry queues) {
-    MessageQueue queue = queues.find(delivery.queueId());
+  @Nullable MessagePointer stopHolding(MessageQueue queue, long key) {
     for (StorageTier tier : stores) {
-      IndexEntry entry = storage.store(tier).entry(delivery.queueId(), delivery.key()).orElse(null);
-      if (queue != null && entry != null && entry.heldBy() == id) {
+      IndexEntry entry = storage.store(tier).entry(queue.id(), key).orElse(null);
+      if (entry != null && entry.heldBy() == id) {
         return stopHolding(queue, tier, entry);
       }
     }
@@ -211,12 +209,40 @@ final class LargeTransaction {
       queue.inFlight().heldOnDisk(pointer, new HashSet<>());
       throw e;
     }
-    Tally tally =
-        tally(queue, tier, true, CountAndBytes.NONE.minus(CountAndBytes.ofOne(entry.size())));
-    if (tally.held.count() == 0) {
-      queue.inFlight().releaseGroups(tally.groupOwners);
-    }
+    tally(queue, tier, true, CountAndBytes.NONE.minus(CountAndBytes.ofOne(entry.size())));
     return pointer;
+  }
+
+  /**
+   * Frees a queue's groups if none of its messages is held any longer. Those that newer values have
+   * replaced have left the index, and so are counted out only now. Returns their number.
+   */
+  long releaseIfNoneHeld(MessageQueue queue) {
+    Tally tally = tallies.get(queue);
+    if (tally == null || (tally.held.count() > 0 && !holdsOnlySuperseded(queue))) {
+      return 0;
+    }
+    CountAndBytes superseded = tally.held;
+    tally.held = CountAndBytes.NONE;
+    if (superseded.count() > 0) {
+      queue.inFlight().supersededOnDisk(superseded);
+    }
+    queue.inFlight().releaseGroups(tally.groupOwners);
+    return superseded.count();
+  }
+
+  private boolean holdsOnlySuperseded(MessageQueue queue) {
+    return queue.lastValues() != null
+        && stores.stream().allMatch(tier -> held(queue, tier, 0, 1).isEmpty());
+  }
+
+  /** Returns the queues that have an {@code ackTimeout}, and of which it holds messages. */
+  List<MessageQueue> queuesWithAckTimeout() {
+    return tallies.entrySet().stream()
+        .filter(each -> each.getValue().held.count() > 0)
+        .map(Map.Entry::getKey)
+        .filter(queue -> !queue.settings().ackTimeout().isZero())
+        .toList();
   }
 
   /** Throws if its non-persistent messages would overtake earlier ones that await a retry. */
@@ -312,6 +338,7 @@ final class LargeTransaction {
         (queue, tally) -> {
           if (tally.held.count() > 0) {
             stores.forEach(tier -> releaseHeld(queue, tier, release));
+            releaseIfNoneHeld(queue);
           }
           releasedTo.clear();
         });
@@ -322,17 +349,19 @@ final class LargeTransaction {
         !some.isEmpty() && !queue.isDeleted();
         some = nextHeld(queue, tier)) {
       release.add(queue.inFlight().takeBackFromDisk(tier, some));
+      long bytes = some.stream().mapToLong(IndexEntry::size).sum();
+      tally(queue, tier, true, new CountAndBytes(-some.size(), -bytes));
       releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
       release.run();
     }
   }
 
   private List<IndexEntry> nextHeld(MessageQueue queue, StorageTier tier) {
-    long fromKey = releasedTo.getOrDefault(tier, 0L);
-    return storage
-        .store(tier)
-        .transactionRows(id, queue.id(), true, fromKey, ROWS_PER_READ)
-        .stream()
+    return held(queue, tier, releasedTo.getOrDefault(tier, 0L), ROWS_PER_READ);
+  }
+
+  private List<IndexEntry> held(MessageQueue queue, StorageTier tier, long fromKey, int limit) {
+    return storage.store(tier).transactionRows(id, queue.id(), true, fromKey, limit).stream()
         .takeWhile(row -> row.queueId() == queue.id())
         .map(TransactionIndex.Row::entry)
         .toList();

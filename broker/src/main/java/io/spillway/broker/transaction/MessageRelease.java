@@ -64,6 +64,13 @@ final class MessageRelease implements Runnable {
 
   @Override
   public void run() {
+    // First, since a superseded message can be neither read nor dead-lettered.
+    for (int left = pending.size(); left > 0; left--) {
+      Receipt next = pending.remove();
+      if (!next.queue().inFlight().dropIfSuperseded(next)) {
+        pending.add(next);
+      }
+    }
     while (!pending.isEmpty()) {
       if (pending.element() instanceof MessagePointer first) {
         giveBackPointers(first);

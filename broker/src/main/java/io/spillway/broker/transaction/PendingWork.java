@@ -3,23 +3,27 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.IdleQueues;
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.paging.Timers;
+import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
-import io.spillway.link.Delivery;
 import io.spillway.message.Address;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Where a unit of work keeps what it has sent and received: in memory within the {@link
  * SessionBudgets}, and past them in a {@link LargeTransaction}. Guarded by that unit.
  */
 final class PendingWork {
+  private static final int OVERDUE_PER_STEP = 1024;
+
   private final TransactionStats stats = new TransactionStats();
   private final QueueRegistry queues;
   private final Storage storage;
@@ -28,6 +32,7 @@ final class PendingWork {
   private final TallyBudget tallies;
   private final IdleQueues.Lease lease;
   private @Nullable LargeTransaction large;
+  private @Nullable AckDeadlines deadlines;
   private @Nullable RuntimeException failure;
 
   PendingWork(
@@ -93,15 +98,25 @@ final class PendingWork {
     if (receipts.isFull()) {
       tallies.checkRoom(0);
       if (storage.diskFloor().admitOptionalWrite(receipts.diskBytes())) {
-        moveReceiptsToDisk();
+        moveTimedReceiptsToDisk();
       } else if (!receipts.canOverrun()) {
         throw BrokerErrors.noRoom(
             "%s, and has no room to record that this session holds %s messages. Acknowledge or commit them, or free some room."
                 .formatted(storage.diskFloor().describeWellBelow(), stats.total().received()));
       }
     } else if (receipts.blocksOthers() && storage.diskFloor().admit(receipts.diskBytes())) {
-      moveReceiptsToDisk();
+      moveTimedReceiptsToDisk();
     }
+  }
+
+  private void moveTimedReceiptsToDisk() {
+    for (Receipt receipt : receipts.all()) {
+      if (AckDeadlines.of(receipt) != Timers.NEVER) {
+        deadlines = deadlines != null ? deadlines : new AckDeadlines(storage);
+        deadlines.add(receipt);
+      }
+    }
+    moveReceiptsToDisk();
   }
 
   void addReceipt(Receipt message) {
@@ -110,19 +125,76 @@ final class PendingWork {
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
-  @Nullable Receipt removeReceipt(Delivery delivery) {
-    Receipt receipt = receipts.remove(delivery);
-    if (receipt == null && large != null) {
-      receipt = large.stopHolding(delivery, queues);
+  @Nullable Receipt removeReceipt(long queueId, long key) {
+    Receipt receipt = stopHolding(queueId, key);
+    try {
+      releaseIfNoneHeld(queueId);
+    } catch (RuntimeException e) {
+      // The receipt must reach the caller. The end of the work releases the rest.
+      LoggerFactory.getLogger(PendingWork.class).debug("A transaction's holds cannot be read", e);
+    }
+    return receipt;
+  }
+
+  /** As {@link LargeTransaction#releaseIfNoneHeld}. */
+  void releaseIfNoneHeld(long queueId) {
+    MessageQueue queue = large == null ? null : queues.find(queueId);
+    if (queue != null) {
+      stats.received(queueId, -onDisk().releaseIfNoneHeld(queue), stats.sinceMillis());
+    }
+  }
+
+  private @Nullable Receipt stopHolding(long queueId, long key) {
+    Receipt receipt = receipts.remove(queueId, key);
+    MessageQueue queue = receipt == null && large != null ? queues.find(queueId) : null;
+    if (queue != null) {
+      receipt = onDisk().stopHolding(queue, key);
     }
     if (receipt != null) {
-      stats.received(delivery.queueId(), -1, 0);
+      stats.received(queueId, -1, 0);
       if (!receipts.all().isEmpty() && large == null && buffer.sends().isEmpty()) {
         // A session that always has a few messages in hand must not look stuck to an operator.
         stats.setSince(receipts.all().iterator().next().deliveredAtMillis());
       }
     }
     return receipt;
+  }
+
+  /** Stops holding some of the messages whose {@code ackTimeout} has run out, oldest first. */
+  void removeOverdue(long now, List<Receipt> overdue) {
+    for (int i = 0; deadlines != null && i < OVERDUE_PER_STEP; i++) {
+      MessageName name = deadlines.firstOverdue(now);
+      if (name == null) {
+        break;
+      }
+      Receipt receipt = stopHolding(name.queueId(), name.key());
+      deadlines.removeFirst();
+      if (receipt != null) {
+        overdue.add(receipt);
+      }
+    }
+    if (deadlines == null || deadlines.firstOverdue(now) == null) {
+      for (Receipt receipt : receipts.removeIf(each -> AckDeadlines.of(each) <= now)) {
+        stats.received(receipt.queue().id(), -1, 0);
+        overdue.add(receipt);
+      }
+    }
+  }
+
+  /** Returns the queues whose overdue messages cannot be found, as their deadlines were lost. */
+  List<MessageQueue> takeQueuesOverdueOnDisk(long now) {
+    if (deadlines == null || !deadlines.isLost() || deadlines.next() > now) {
+      return List.of();
+    }
+    deadlines = null;
+    return onDisk().queuesWithAckTimeout();
+  }
+
+  /** Returns when a message may next be overdue, or {@link Timers#NEVER}. */
+  long nextDeadline() {
+    return receipts.all().stream()
+        .mapToLong(AckDeadlines::of)
+        .reduce(deadlines == null ? Timers.NEVER : deadlines.next(), Math::min);
   }
 
   /** Returns about how much disk the receipts that are in memory would take. */
@@ -193,6 +265,10 @@ final class PendingWork {
     tallies.set(0);
     large = null;
     failure = null;
+    if (deadlines != null) {
+      deadlines.drop();
+      deadlines = null;
+    }
   }
 
   void checkIntact() {

@@ -6,12 +6,12 @@ import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
-import io.spillway.link.Delivery;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,25 +102,33 @@ final class Receipts {
     held.removeIf(receipt -> storeOf(receipt) == store);
   }
 
+  /** Forgets those that pass a test, and returns them. */
+  List<Receipt> removeIf(Predicate<Receipt> test) {
+    List<Receipt> removed = held.stream().filter(test).toList();
+    count(-removed.stream().mapToLong(Receipt::cost).sum());
+    held.removeIf(test);
+    return removed;
+  }
+
   private static StorageTier storeOf(Receipt receipt) {
     return receipt.tier() == StorageTier.JOURNAL ? StorageTier.JOURNAL : StorageTier.SPILL;
   }
 
-  @Nullable Receipt remove(Delivery delivery) {
+  @Nullable Receipt remove(long queueId, long key) {
     Receipt receipt = held.peekLast();
-    if (receipt != null && is(receipt, delivery)) {
+    if (receipt != null && is(receipt, queueId, key)) {
       held.removeLast();
     } else {
-      receipt = removeEarlier(delivery);
+      receipt = removeEarlier(queueId, key);
     }
     count(receipt == null ? 0 : -receipt.cost());
     return receipt;
   }
 
-  private @Nullable Receipt removeEarlier(Delivery delivery) {
+  private @Nullable Receipt removeEarlier(long queueId, long key) {
     for (Iterator<Receipt> each = held.iterator(); each.hasNext(); ) {
       Receipt receipt = each.next();
-      if (is(receipt, delivery)) {
+      if (is(receipt, queueId, key)) {
         each.remove();
         return receipt;
       }
@@ -128,8 +136,8 @@ final class Receipts {
     return null;
   }
 
-  private static boolean is(Receipt receipt, Delivery delivery) {
-    return receipt.key() == delivery.key() && receipt.queue().id() == delivery.queueId();
+  private static boolean is(Receipt receipt, long queueId, long key) {
+    return receipt.key() == key && receipt.queue().id() == queueId;
   }
 
   /** Starts afresh. The collection that {@link #all} returned is left as it was. */

@@ -2,10 +2,13 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
+import io.spillway.broker.queue.LastValueHash;
+import io.spillway.broker.queue.LastValues;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.WhenFull;
+import io.spillway.message.EncodedMessage;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,12 +20,18 @@ final class SpaceDemand {
   private final Map<MessageQueue, CountAndBytes> added = new LinkedHashMap<>();
   private final Map<MessageQueue, CountAndBytes> removed = new HashMap<>();
 
+  /** The size of the last message that the commit sends for each value of a last-value queue. */
+  private final Map<Slot, CountAndBytes> newest = new HashMap<>();
+
+  private record Slot(MessageQueue queue, LastValueHash value) {}
+
   static SpaceDemand of(List<RoutedMessage> sends, Collection<? extends Receipt> receipts) {
     var demand = new SpaceDemand();
     for (RoutedMessage send : sends) {
       for (StorageTier store : StorageTier.STORES) {
         for (MessageQueue queue : send.queuesIn(store)) {
           demand.add(queue, CountAndBytes.ofOne(send.message().size()));
+          demand.countReplaced(queue, send.message());
         }
       }
     }
@@ -31,6 +40,23 @@ final class SpaceDemand {
           receipt -> demand.remove(receipt.queue(), CountAndBytes.ofOne(receipt.size())));
     }
     return demand;
+  }
+
+  /** A full last-value queue still has room for a message that replaces another. */
+  private void countReplaced(MessageQueue queue, EncodedMessage message) {
+    LastValues lastValues = queue.lastValues();
+    if (lastValues == null || !queue.quota().hasLimit() || message.delayed()) {
+      return;
+    }
+    LastValueHash value = lastValues.valueOf(message);
+    if (value != null) {
+      CountAndBytes own = newest.put(new Slot(queue, value), CountAndBytes.ofOne(message.size()));
+      if (own != null) {
+        add(queue, CountAndBytes.NONE.minus(own));
+      } else {
+        remove(queue, lastValues.roomFreedBy(value));
+      }
+    }
   }
 
   void add(MessageQueue queue, CountAndBytes load) {

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.paging.Timers;
+import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
+import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * After a commit or a rollback it is empty, and can be used again. Guarded by its monitor.
  */
 public final class UnitOfWork {
+  private static final long NO_SESSION = -2;
+
   private final MessageRouter router;
   private final Storage storage;
   private final PendingWork pending;
@@ -43,6 +48,7 @@ public final class UnitOfWork {
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
   private @Nullable Decision decision;
   private @Nullable BrokerException refusal;
+  private @Nullable AckTimeouts timeouts;
 
   /** A prepared branch's end. If a failed write holds it up, a second call only waits again. */
   private record Decision(boolean commit, Completion completion) {}
@@ -115,7 +121,7 @@ public final class UnitOfWork {
   }
 
   /** Holds a message that has been taken from its queue. If it cannot, the message goes back. */
-  public synchronized void receive(Receipt message) {
+  public synchronized void receive(Receipt message, long sessionId) {
     try {
       checkOpen();
       // The newest stays in memory, so that acknowledging it at once costs nothing more.
@@ -124,7 +130,56 @@ public final class UnitOfWork {
       newRelease(MessageRelease.Seen.NO).add(List.of(message)).start();
       throw e;
     }
-    pending.addReceipt(message);
+    hold(message, sessionId);
+  }
+
+  private void hold(Receipt message, long sessionId) {
+    boolean timed = !message.queue().settings().ackTimeout().isZero();
+    pending.addReceipt(timed ? timeouts(message.queue()).start(message, sessionId) : message);
+  }
+
+  private AckTimeouts timeouts(MessageQueue queue) {
+    timeouts = timeouts != null ? timeouts : new AckTimeouts(queue.ackTimer(), this::returnOverdue);
+    return timeouts;
+  }
+
+  /** Notes that the application has been given a message that had already been taken back. */
+  public synchronized void receiveTooLate(MessageQueue queue, long key) {
+    timeouts(queue).noteReturned(queue, key);
+  }
+
+  /** As {@link AckTimer.Holder#returnOverdue}. */
+  private synchronized boolean returnOverdue(long now) {
+    AckTimeouts watched = timeouts;
+    if (watched == null || !watched.isWatching()) {
+      return false;
+    }
+    MessageRelease.Seen seen = lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES;
+    boolean unknown = watched.returnOverdue(pending, newRelease(seen), now);
+    long next = pending.nextDeadline();
+    // Sends that can never commit would keep their duplicate ids from the messages' next consumer.
+    if (unknown || (next > now && watched.cause() != null && pending.stats().total().sent() > 0)) {
+      watched.noteAllReturned();
+      undo(unknown ? seen : MessageRelease.Seen.MAYBE);
+      timeouts = watched;
+      return false;
+    }
+    watched.checkAt(next);
+    return next <= now;
+  }
+
+  /** Ends the time limits, as the work is being settled. If one has run out, it is rolled back. */
+  private void checkInTime(BrokerException.Reason reason, String outcome) {
+    if (timeouts != null) {
+      String cause = timeouts.cause();
+      timeouts.checkAt(Timers.NEVER);
+      if (cause != null) {
+        var failure = new BrokerException(reason, cause + " " + outcome);
+        router.countRefused(pending.stats(), failure);
+        undo(MessageRelease.Seen.MAYBE); // The others are not to blame, and so lose no attempt.
+        throw failure;
+      }
+    }
   }
 
   /**
@@ -132,7 +187,7 @@ public final class UnitOfWork {
    * them for lack of room, so {@link #checkCanReceive} refuses the next. If the work is over, they
    * go back.
    */
-  public synchronized void receiveRemotely(List<InFlightMessage> messages) {
+  public synchronized void receiveRemotely(List<InFlightMessage> messages, long sessionId) {
     try {
       checkOpen();
     } catch (RuntimeException e) {
@@ -147,7 +202,7 @@ public final class UnitOfWork {
       } catch (RuntimeException e) {
         overfull = true;
       }
-      pending.addReceipt(delivered);
+      hold(delivered, sessionId);
     }
   }
 
@@ -163,21 +218,44 @@ public final class UnitOfWork {
 
   /** Stops holding one message, and returns it; null if it is not held. */
   private synchronized @Nullable Receipt stopHolding(Delivery delivery) {
-    return pending.removeReceipt(delivery);
+    return pending.removeReceipt(delivery.queueId(), delivery.key());
+  }
+
+  /**
+   * Tells why a message that is not held has gone back to its queue; null if it did not time out.
+   */
+  private synchronized @Nullable String whyReturned(Delivery delivery) {
+    return timeouts == null ? null : timeouts.takeCause(MessageName.of(delivery));
   }
 
   /** Hands one message to another unit of work, if it is held here. */
   public void transfer(Delivery delivery, UnitOfWork to) {
     Receipt receipt = stopHolding(delivery);
     if (receipt != null) {
-      to.receive(receipt);
+      to.receive(receipt, NO_SESSION);
+    } else if (whyReturned(delivery) != null) {
+      MessageQueue queue = router.destinations().registry().find(delivery.queueId());
+      if (queue != null) {
+        to.receiveTooLate(queue, delivery.key());
+      }
     }
   }
 
   /** Acknowledges one message by itself. */
   public Completion acknowledge(Delivery delivery) {
     Receipt receipt = stopHolding(delivery);
+    String cause = receipt == null ? whyReturned(delivery) : null;
+    if (cause != null) {
+      throw BrokerErrors.illegalState(cause + " It is too late to acknowledge it.");
+    }
     return receipt == null ? Completion.DONE : acknowledger.acknowledge(receipt);
+  }
+
+  /** Acknowledges every message. If one has timed out, the others go back too. */
+  public synchronized Completion acknowledgeAll(SendWaiter waiter) {
+    checkNotRefusing();
+    checkInTime(BrokerException.Reason.ILLEGAL_STATE, "Nothing was acknowledged.");
+    return commit(waiter);
   }
 
   /** Gives one message back to its queue. */
@@ -187,11 +265,13 @@ public final class UnitOfWork {
       newRelease(seen ? MessageRelease.Seen.YES : MessageRelease.Seen.NO)
           .add(List.of(receipt))
           .start();
+    } else {
+      whyReturned(delivery); // It is where the application wants it, so there is nothing to tell.
     }
   }
 
   synchronized boolean isEmpty() {
-    return pending.isEmpty() && !droppedDuplicate;
+    return pending.isEmpty() && !droppedDuplicate && (timeouts == null || timeouts.cause() == null);
   }
 
   /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
@@ -206,6 +286,7 @@ public final class UnitOfWork {
 
   /** Starts to commit everything. If this throws, everything has been rolled back. */
   synchronized Completion commit(SendWaiter waiter) {
+    checkInTime(BrokerException.Reason.ROLLED_BACK, "The transaction was rolled back.");
     if (isEmpty()) {
       return Completion.DONE;
     }
@@ -230,6 +311,7 @@ public final class UnitOfWork {
    * been rolled back.
    */
   synchronized long prepare(SendWaiter waiter) {
+    checkInTime(BrokerException.Reason.ROLLED_BACK, "The XA branch was rolled back.");
     try {
       pending.checkIntact();
       admitPrepare();
@@ -284,16 +366,19 @@ public final class UnitOfWork {
       // First, or a crash could leave a branch that is still prepared but has let go of messages.
       decision = new Decision(false, storage.log().commit(alongside));
     }
-    MessageRelease.Seen seen = lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES;
-    Runnable undo = pending.toUndo(() -> newRelease(seen));
-    prepared.release();
-    reset(false);
-    storage.retries().run(undo);
+    undo(lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
       decision = new Decision(false, storage.log().barrier());
       awaitDecision(false);
     }
+  }
+
+  private void undo(MessageRelease.Seen seen) {
+    Runnable undo = pending.toUndo(() -> newRelease(seen));
+    prepared.release();
+    reset(false);
+    storage.retries().run(undo);
   }
 
   /** Makes a rollback use up no delivery attempts, since it is not the application's doing. */
@@ -339,6 +424,10 @@ public final class UnitOfWork {
     droppedDuplicate = false;
     stamped = false;
     duplicateIds.decide(claims, committed);
+    if (timeouts != null) {
+      timeouts.checkAt(Timers.NEVER);
+      timeouts = null;
+    }
   }
 
   private void checkOpen() {

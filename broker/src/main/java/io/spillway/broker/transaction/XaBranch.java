@@ -197,7 +197,10 @@ public final class XaBranch {
       throw e;
     } catch (RuntimeException e) {
       end();
-      throw XaErrors.of(XAException.XA_RBOTHER, e);
+      boolean timedOut =
+          e instanceof BrokerException failure
+              && failure.reason() == BrokerException.Reason.ROLLED_BACK;
+      throw XaErrors.of(timedOut ? XAException.XA_RBTIMEOUT : XAException.XA_RBOTHER, e);
     }
   }
 

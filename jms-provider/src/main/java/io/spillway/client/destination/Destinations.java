@@ -11,6 +11,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JMS destinations and the broker's addresses. */
@@ -25,6 +26,18 @@ public final class Destinations {
   /** Returns a destination's address. Another provider's queue or topic is taken by its name. */
   public static Address addressOf(@Nullable Destination destination)
       throws InvalidDestinationException {
+    return addressOf(destination, NameOptions::resolve);
+  }
+
+  /** As {@link #addressOf(Destination)}, with the options that only a consumer has. */
+  public static Address sourceOf(@Nullable Destination destination)
+      throws InvalidDestinationException {
+    return addressOf(destination, NameOptions::resolveForConsumer);
+  }
+
+  private static Address addressOf(
+      @Nullable Destination destination, BiFunction<String, Boolean, String> resolver)
+      throws InvalidDestinationException {
     if (destination == null) {
       throw new InvalidDestinationException("The destination is null. Give a queue or a topic.");
     }
@@ -37,12 +50,14 @@ public final class Destinations {
     }
     return address.isTemporary() || address.name().indexOf('?') < 0
         ? address
-        : withoutOptions(address);
+        : withoutOptions(address, resolver);
   }
 
-  private static Address withoutOptions(Address address) throws InvalidDestinationException {
+  private static Address withoutOptions(
+      Address address, BiFunction<String, Boolean, String> resolver)
+      throws InvalidDestinationException {
     try {
-      return new Address(address.kind(), NameOptions.resolve(address.name(), address.isQueue()));
+      return new Address(address.kind(), resolver.apply(address.name(), address.isQueue()));
     } catch (IllegalArgumentException e) {
       throw new InvalidDestinationException(
           "Cannot use the destination " + Printable.quote(address.name()) + ". " + e.getMessage());

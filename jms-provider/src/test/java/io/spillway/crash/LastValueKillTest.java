@@ -1,0 +1,132 @@
+package io.spillway.crash;
+
+import static jakarta.jms.DeliveryMode.NON_PERSISTENT;
+import static jakarta.jms.DeliveryMode.PERSISTENT;
+import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
+import static jakarta.jms.Session.SESSION_TRANSACTED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Last-value queues across a kill, and with more values than the heap could hold. */
+@Tag("slow")
+class LastValueKillTest {
+  private static final String ON = "lastValueKey=k";
+
+  @TempDir Path folder;
+
+  /** Sends some numbers in transactions of a size. Numbers that are {@code keys} apart collide. */
+  private static void send(RunningBroker broker, int mode, long from, long to, long keys, int batch)
+      throws JMSException {
+    try (Session session = broker.session(SESSION_TRANSACTED)) {
+      MessageProducer producer = session.createProducer(session.createQueue("q"));
+      producer.setDeliveryMode(mode);
+      for (long number = from; number < to; number++) {
+        Message message = Numbered.message(session, number, Numbered.SMALL);
+        message.setStringProperty("k", "key-" + number % keys);
+        producer.send(message);
+        if ((number + 1) % batch == 0 || number + 1 == to) {
+          session.commit();
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {PERSISTENT, NON_PERSISTENT})
+  void aValueInFlightDoesNotComeBackAfterItsSuccessorWasConsumed(int mode) throws Exception {
+    Site site = Site.in(folder, ON);
+    ChildJvm.crash(
+        folder,
+        () -> {
+          // With no flusher, only what the broker waits for is on disk.
+          RunningBroker broker = site.openWithoutBackgroundWork();
+          send(broker, PERSISTENT, 0, 3, 3, 3);
+          Session holder = broker.session(SESSION_TRANSACTED);
+          Numbered.expect(holder.createConsumer(holder.createQueue("q")), 0, 3);
+          send(broker, mode, 3, 5, 3, 1);
+          Session other = broker.session(SESSION_TRANSACTED);
+          Numbered.expect(other.createConsumer(other.createQueue("q")), 3, 5);
+          other.commit();
+          ChildJvm.awaitKill();
+        });
+    try (RunningBroker broker = site.open()) {
+      assertThat(broker.drain("q")).isEqualTo(List.of(2L));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 30_000})
+  void aKillRightAfterACommitLeavesOnlyTheNewest(int count) throws Exception {
+    Site site = Site.in(folder, ON, "largeTransactionMessages=1000");
+    ChildJvm.crash(
+        folder,
+        () -> {
+          RunningBroker broker = site.openWithoutBackgroundWork();
+          send(broker, PERSISTENT, 0, 2L * count, count / 2, count);
+          ChildJvm.awaitKill();
+        });
+    try (RunningBroker broker = site.open()) {
+      assertThat(broker.drain("q")).isEqualTo(Numbered.range(3L * count / 2, 2L * count));
+    }
+  }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void moreValuesThanFitInTheHeapAreReplacedBeforeAndAfterAKill() throws Exception {
+    replaceAll(Scale.REDUCED);
+  }
+
+  @Test
+  @Tag("full-size")
+  @Timeout(value = 60, unit = TimeUnit.MINUTES)
+  void soAreMillions() throws Exception {
+    replaceAll(Scale.FULL);
+  }
+
+  private void replaceAll(Scale scale) throws Exception {
+    long keys = scale.smallMessages() / 4;
+    Site site = Site.in(folder, scale.settings().isEmpty() ? ON : scale.settings() + "&" + ON);
+    try (ChildJvm child =
+        scale.start(
+            folder,
+            () -> {
+              RunningBroker broker = site.open();
+              send(broker, PERSISTENT, 0, keys + keys / 2, keys, 500);
+              assertThat(broker.depth("q")).isEqualTo(keys);
+              ChildJvm.awaitKill();
+            })) {
+      child.awaitReady();
+    }
+    try (ChildJvm child = scale.start(folder, () -> replaceTheRest(site, keys))) {
+      child.awaitSuccess().forEach(System.out::println);
+    }
+  }
+
+  private static void replaceTheRest(Site site, long keys) throws JMSException {
+    try (RunningBroker broker = site.open()) {
+      long started = System.nanoTime();
+      Session session = broker.session(AUTO_ACKNOWLEDGE);
+      MessageConsumer consumer = session.createConsumer(session.createQueue("q"));
+      Numbered.expect(consumer, keys / 2, keys / 2 + 1);
+      System.out.printf(
+          "first of %,d values: %,.0f ms%n", keys, (System.nanoTime() - started) / 1e6);
+      send(broker, PERSISTENT, keys + keys / 2, 2 * keys, keys, 500);
+      Numbered.expect(consumer, keys, 2 * keys);
+      assertThat(consumer.receiveNoWait()).isNull();
+    }
+  }
+}
