@@ -61,9 +61,18 @@ record MessageReader(IndexedLog log, Journal journal) {
   }
 
   private void readRun(long queueId, List<IndexEntry> run, List<EncodedMessage> into) {
-    JournalSlice span = journal.read(run.get(0).location(), run.get(run.size() - 1).recordEnd());
+    IndexEntry first = run.get(0);
+    if (first.size() > MAX_SPAN_BYTES) { // Such a run has no other entry.
+      JournalRecord record = journal.readRecord(first.location(), first.recordEnd());
+      into.add(record != null ? messageIn(Command.read(record)) : readMoved(queueId, first));
+      return;
+    }
+    JournalSlice span = journal.read(first.location(), run.get(run.size() - 1).recordEnd());
     for (IndexEntry entry : run) {
-      into.add(span != null ? messageAt(span, entry) : readMoved(queueId, entry));
+      into.add(
+          span != null
+              ? messageIn(Command.read(span.record(entry.location())))
+              : readMoved(queueId, entry));
     }
   }
 
@@ -110,12 +119,11 @@ record MessageReader(IndexedLog log, Journal journal) {
     return entries.subList(first, next);
   }
 
-  private static EncodedMessage messageAt(JournalSlice span, IndexEntry entry) {
-    Command command = Command.read(span.record(entry.location()));
+  private static EncodedMessage messageIn(Command command) {
     return (command instanceof CopyMessageCommand copy
             ? copy.original()
             : (AddMessageCommand) command)
-        .message();
+        .wholeMessage();
   }
 
   Optional<IndexEntry> find(long queueId, long key) {
@@ -151,7 +159,7 @@ record MessageReader(IndexedLog log, Journal journal) {
   long oldestLivePosition() {
     JournalReader records = journal.readFrom(journal.start());
     for (JournalRecord record = records.next(); record != null; record = records.next()) {
-      Command command = Command.read(record.payload());
+      Command command = Command.read(record);
       long position = record.position();
       if (!log.withIndex(index -> LiveRecords.copyCommands(index.catalogue(), command, position))
           .isEmpty()) {

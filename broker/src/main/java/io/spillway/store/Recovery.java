@@ -184,7 +184,7 @@ final class Recovery {
     JournalReader reader = journal.readFrom(from);
     int reported = Position.segment(from);
     for (JournalRecord record = reader.next(); record != null; record = reader.next()) {
-      Command command = Command.read(record.payload());
+      Command command = Command.read(record);
       if (command instanceof HoldMessageCommand hold
           && holdersToRollBack.contains(hold.transactionId())) {
         // The transaction stays known, so that its rollback still reaches the journal.
@@ -230,7 +230,7 @@ final class Recovery {
     Set<Long> defined = new HashSet<>();
     JournalReader reader = journal.readFrom(journal.start());
     for (JournalRecord record = reader.next(); record != null; record = reader.next()) {
-      Command command = Command.read(record.payload());
+      Command command = Command.read(record);
       if (command instanceof HoldMessageCommand hold) {
         holders.add(hold.transactionId());
       } else if (command instanceof CommitCommand commit) {

@@ -135,7 +135,7 @@ final class SegmentReclaimer {
       if (record == null || Position.segment(record.position()) != segment) {
         return false;
       }
-      into.add(new Located(Command.read(record.payload()), record.position()));
+      into.add(new Located(Command.read(record), record.position()));
     }
     return true;
   }

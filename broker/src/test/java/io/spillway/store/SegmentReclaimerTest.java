@@ -7,17 +7,27 @@ import static io.spillway.store.TestStore.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.index.Index;
+import io.spillway.journal.JournalRecord;
+import io.spillway.message.Address;
+import io.spillway.message.Body;
+import io.spillway.message.EncodedMessage;
+import io.spillway.message.MessageBuilder;
+import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.CommitCommand;
 import io.spillway.store.command.HoldMessageCommand;
 import io.spillway.store.command.HorizonCommand;
 import io.spillway.store.command.RemoveMessageCommand;
 import io.spillway.store.command.ReturnMessageCommand;
+import io.spillway.store.command.Target;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SegmentReclaimerTest {
   private TestStore fixture;
@@ -133,5 +143,26 @@ class SegmentReclaimerTest {
 
     assertThat(fixture.segments()).hasSizeLessThan(8);
     assertThat(fixture.contents()).containsExactly(10L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-200, -120, -60, 0, 1, 700_001})
+  void aLongMessageIsCopiedInPiecesAndReadBackWhole(int beyondOnePiece) {
+    byte[] body = new byte[JournalRecord.PIECE_BYTES + beyondOnePiece];
+    new Random(beyondOnePiece).nextBytes(body);
+    EncodedMessage message = new MessageBuilder(Address.queue("q")).body(Body.bytes(body)).build();
+    fixture.commit(new AddMessageCommand(key(10), 0, List.of(new Target(QUEUE, 0, 0)), message));
+    long location = fixture.entry(10).location();
+
+    for (int i = 0; i < 5; i++) {
+      writeGarbage();
+    }
+    fixture.maintain();
+    assertThat(fixture.entry(10).location()).isGreaterThan(location);
+    rebuildIndex();
+
+    assertThat(fixture.entry(10).size()).isEqualTo(message.size());
+    assertThat(fixture.store().read(QUEUE, List.of(fixture.entry(10))).get(0).bytes())
+        .isEqualTo(message.bytes());
   }
 }

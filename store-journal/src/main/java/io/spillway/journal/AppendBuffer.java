@@ -18,18 +18,6 @@ final class AppendBuffer {
 
   private static final int MAX_KEPT_BUFFERS = 2;
 
-  /**
-   * Records that go to one segment in one write.
-   *
-   * @param start the position of the first byte
-   * @param hasHeader whether the bytes begin with space for a batch header
-   */
-  record Batch(long start, ByteBuffer bytes, boolean hasHeader) {
-    long end() {
-      return start + bytes.position();
-    }
-  }
-
   private final Frames frames;
   private final int segmentSize;
   private final Deque<Batch> batches = new ArrayDeque<>();
@@ -56,21 +44,14 @@ final class AppendBuffer {
   /** Adds records side by side, all in one segment, and returns the position of the first. */
   synchronized long append(List<? extends Payload> records) {
     int bytes = 0;
+    int tailBytes = 0;
     for (int i = 0; i < records.size(); i++) {
       bytes = Math.addExact(bytes, Frames.sizeOf(records.get(i).size()));
+      tailBytes += Frames.bytesIn(records.get(i).tail());
     }
-    Batch batch = batchWithRoomFor(bytes);
-    ByteBuffer out = batch.bytes();
+    Batch batch = batchWithRoomFor(bytes, bytes - tailBytes);
     long first = batch.end();
-    int kept = out.position();
-    try {
-      for (int i = 0; i < records.size(); i++) {
-        frames.putRecord(out, batch.end(), records.get(i), i + 1 < records.size());
-      }
-      kept = out.position();
-    } finally {
-      out.position(kept); // Half an append must never reach the disk.
-    }
+    batch.putAll(frames, records);
     end = batch.end();
     waitingBytes = waitingBytes + bytes;
     return first;
@@ -105,22 +86,23 @@ final class AppendBuffer {
     }
   }
 
-  private Batch batchWithRoomFor(int bytes) {
+  /** Finds room in a segment for so many bytes, and in a buffer for those that are to be copied. */
+  private Batch batchWithRoomFor(int bytes, int copied) {
     // A record larger than a segment gets one to itself, which grows to hold it.
     boolean full =
         Position.offset(end) > SegmentHeader.BYTES
             && Position.offset(end) + Frames.BATCH_HEADER_BYTES + bytes > segmentSize;
     if (full || Position.segment(end) == segmentToRoll) {
-      return begin(Position.of(Position.segment(end) + 1, SegmentHeader.BYTES), bytes, true);
+      return begin(Position.of(Position.segment(end) + 1, SegmentHeader.BYTES), copied, true);
     }
     // The purpose of an empty append is to write a header.
     boolean header = headerDue || bytes == 0;
     Batch last = batches.peekLast();
     if (last == null) {
-      return begin(end, bytes, header);
+      return begin(end, copied, header);
     }
-    boolean fits = last.bytes().remaining() >= bytes && (last.hasHeader() || !header);
-    return fits ? last : begin(end, bytes, true);
+    boolean fits = last.bytes().remaining() >= copied && (last.hasHeader() || !header);
+    return fits ? last : begin(end, copied, true);
   }
 
   private Batch begin(long start, int bytes, boolean header) {

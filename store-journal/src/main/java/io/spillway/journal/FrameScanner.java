@@ -1,6 +1,7 @@
 package io.spillway.journal;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Walks the frames of one segment through large sequential reads. Owned by one thread. */
 final class FrameScanner {
@@ -30,6 +31,13 @@ final class FrameScanner {
     return load(Frames.PREFIX_BYTES)
         && load(Frames.PREFIX_BYTES + Frames.lengthOf(word()))
         && frames.isValid(chunk, index(), position);
+  }
+
+  /** Returns the record that starts here if it is a long one, which needs no large buffer. */
+  @Nullable JournalRecord readIfLong() {
+    return load(Frames.PREFIX_BYTES) && plausibleLength() > JournalRecord.PIECE_BYTES
+        ? JournalRecord.read(files, frames, position, limit)
+        : null;
   }
 
   boolean isBatchHeader() {

@@ -1,6 +1,7 @@
 package io.spillway.journal;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
@@ -35,24 +36,36 @@ record Frames(long storeId) {
     return word < 0 ? 0 : word & ~CONTINUES;
   }
 
-  /** Writes a record at the buffer's position, and moves past it. */
-  void putRecord(ByteBuffer out, long position, Payload payload, boolean continues) {
+  /** Writes a record at the buffer's position, less its tail, and returns where that belongs. */
+  int putRecord(ByteBuffer out, long position, Payload payload, boolean continues) {
     int start = out.position();
     int length = payload.size();
-    int end = start + sizeOf(length);
+    List<ByteBuffer> tail = payload.tail();
+    int tailBytes = bytesIn(tail);
+    int end = start + sizeOf(length) - tailBytes;
     out.putLong(end - ALIGNMENT, 0);
-    payload.writeTo(out.position(start + PREFIX_BYTES));
-    if (out.position() != start + PREFIX_BYTES + length) {
+    payload.writeHeadTo(out.position(start + PREFIX_BYTES));
+    int headEnd = out.position();
+    if (headEnd != start + PREFIX_BYTES + length - tailBytes) {
       throw new IllegalStateException(payload.getClass() + " did not write the size that it gave");
     }
-    seal(out, start, position, continues ? length | CONTINUES : length);
+    seal(out, start, position, continues ? length | CONTINUES : length, tail);
     out.position(end);
+    return headEnd;
+  }
+
+  static int bytesIn(List<ByteBuffer> pieces) {
+    int bytes = 0;
+    for (int i = 0; i < pieces.size(); i++) {
+      bytes += pieces.get(i).remaining();
+    }
+    return bytes;
   }
 
   /** Fills in the header for which room was left at the start of a batch. */
   void putBatchHeader(ByteBuffer out, long position, long synced, int oldestSegment) {
     out.putLong(PREFIX_BYTES, synced).putInt(16, oldestSegment).putInt(20, 0);
-    seal(out, 0, position, BATCH_MARK);
+    seal(out, 0, position, BATCH_MARK, List.of());
   }
 
   static long syncedPosition(ByteBuffer batchHeaderPayload) {
@@ -72,19 +85,29 @@ record Frames(long storeId) {
     int length = lengthOf(word);
     return length > 0
         && length <= in.limit() - start - PREFIX_BYTES
-        && in.getInt(start + Integer.BYTES) == checksum(in, start, position, word)
+        && in.getInt(start + Integer.BYTES) == checksum(in, start, position, word, List.of())
         && (word != BATCH_MARK
             || SegmentHeader.canStartAt(
                 oldestSegment(in.slice(start + PREFIX_BYTES, length)), Position.segment(position)));
   }
 
-  private void seal(ByteBuffer out, int start, long position, int word) {
-    out.putInt(start, word).putInt(start + Integer.BYTES, checksum(out, start, position, word));
+  /** Tells whether a record's prefix and its whole payload are valid for this position. */
+  boolean isValid(ByteBuffer prefix, List<ByteBuffer> payload, long position) {
+    return prefix.getInt(Integer.BYTES) == checksum(prefix, 0, position, prefix.getInt(0), payload);
   }
 
-  private int checksum(ByteBuffer buffer, int start, long position, int word) {
+  private void seal(ByteBuffer out, int start, long position, int word, List<ByteBuffer> tail) {
+    int checksum = checksum(out, start, position, word, tail);
+    out.putInt(start, word).putInt(start + Integer.BYTES, checksum);
+  }
+
+  private int checksum(ByteBuffer head, int start, long position, int word, List<ByteBuffer> tail) {
     var crc = new CRC32C();
-    crc.update(buffer.array(), buffer.arrayOffset() + start + PREFIX_BYTES, lengthOf(word));
+    int headBytes = lengthOf(word) - bytesIn(tail);
+    crc.update(head.array(), head.arrayOffset() + start + PREFIX_BYTES, headBytes);
+    for (int i = 0; i < tail.size(); i++) {
+      crc.update(tail.get(i).duplicate());
+    }
     return (int) (crc.getValue() ^ mix(mix(storeId ^ position) + word));
   }
 

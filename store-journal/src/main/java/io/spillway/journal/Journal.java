@@ -238,6 +238,12 @@ public final class Journal implements AutoCloseable {
     return count < 0 ? null : new JournalSlice(files, frames, from, bytes.limit(count));
   }
 
+  /** Reads the one record between two positions; null if it has been discarded. */
+  public @Nullable JournalRecord readRecord(long from, long to) {
+    writeUpTo(to);
+    return JournalRecord.read(files, frames, from, to);
+  }
+
   /** Returns a reader from a position to the log's present end. */
   public JournalReader readFrom(long position) {
     long end = end();

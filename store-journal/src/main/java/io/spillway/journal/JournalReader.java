@@ -1,5 +1,6 @@
 package io.spillway.journal;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records between two positions, in order. Owned by one thread. */
@@ -28,12 +29,16 @@ public final class JournalReader {
       long position = scanner.position();
       if (position == segmentEnd) {
         scanner = scan(Position.of(Position.segment(position) + 1, 0));
-      } else if (!scanner.atValidFrame()) {
+        continue;
+      }
+      JournalRecord record = scanner.readIfLong();
+      if (record == null && !scanner.atValidFrame()) {
         throw files.badRecord(position);
-      } else if (scanner.isBatchHeader()) {
+      }
+      if (scanner.isBatchHeader()) {
         scanner.skipFrame();
       } else {
-        var record = new JournalRecord(position, scanner.payload());
+        record = record != null ? record : new JournalRecord(position, List.of(scanner.payload()));
         continues = scanner.continues();
         scanner.skipFrame();
         return record;

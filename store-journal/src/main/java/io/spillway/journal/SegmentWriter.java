@@ -1,6 +1,5 @@
 package io.spillway.journal;
 
-import io.spillway.journal.AppendBuffer.Batch;
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
 import java.io.IOException;
@@ -172,7 +171,7 @@ final class SegmentWriter implements AutoCloseable {
     if (batch.hasHeader()) {
       frames.putBatchHeader(batch.bytes(), batch.start(), synced, oldestSegment);
     }
-    file.write(Position.offset(batch.start()), batch.bytes().array(), 0, batch.bytes().position());
+    batch.writeTo(file);
     written = batch.end();
   }
 

@@ -257,4 +257,64 @@ class JournalTest {
     bytes[(int) Position.offset(record) + Frames.PREFIX_BYTES] ^= 1;
     Files.write(file, bytes);
   }
+
+  /** A payload whose bytes after the first few are a tail. */
+  private record Tailed(byte[] value, int headBytes) implements Payload {
+    @Override
+    public int size() {
+      return value.length;
+    }
+
+    @Override
+    public void writeTo(ByteBuffer out) {
+      out.put(value);
+    }
+
+    @Override
+    public void writeHeadTo(ByteBuffer out) {
+      out.put(value, 0, headBytes);
+    }
+
+    @Override
+    public List<ByteBuffer> tail() {
+      return List.of(ByteBuffer.wrap(value, headBytes, value.length - headBytes));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void recordsWithTailsAreStoredAsAnyOtherAndLongOnesComeBackInPieces(long seed) {
+    var random = new Random(seed);
+    NavigableMap<Long, byte[]> expected = new TreeMap<>();
+    try (Journal journal = open()) {
+      for (int i = 0; i < 30; i++) {
+        List<Tailed> records = new ArrayList<>();
+        for (int count = 1 + random.nextInt(3); count > 0; count--) {
+          int edge =
+              random.nextInt(8) == 0 ? (1 + random.nextInt(2)) * JournalRecord.PIECE_BYTES : 9;
+          byte[] value = new byte[edge - 8 + random.nextInt(17)];
+          random.nextBytes(value);
+          records.add(new Tailed(value, random.nextInt(Math.min(20, value.length + 1))));
+        }
+        long position = journal.append(records);
+        for (Tailed record : records) {
+          expected.put(position, record.value());
+          position = Position.after(position, record.size());
+        }
+      }
+      journal.sync(journal.end());
+    }
+
+    try (Journal journal = open()) {
+      assertHolds(journal, expected);
+      expected.forEach(
+          (position, value) -> {
+            JournalRecord record =
+                journal.readRecord(position, Position.after(position, value.length));
+            assertThat(record.pieces())
+                .allMatch(piece -> piece.capacity() <= JournalRecord.PIECE_BYTES);
+            assertThat(Bytes.copyOf(record.payload())).isEqualTo(value);
+          });
+    }
+  }
 }

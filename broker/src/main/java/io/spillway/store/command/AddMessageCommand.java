@@ -1,5 +1,6 @@
 package io.spillway.store.command;
 
+import io.spillway.journal.JournalRecord;
 import io.spillway.message.EncodedMessage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -10,9 +11,16 @@ import java.util.List;
  *
  * @param key its priority and sequence; in a transaction, its priority and place there
  * @param transactionId {@link #NO_TRANSACTION}, or the one whose commit will make it visible
+ * @param rest empty, unless a long record was read in pieces. Then {@code message} has only the
+ *     first bytes, which hold its fixed header, and these follow them.
  */
 public record AddMessageCommand(
-    long key, long transactionId, List<Target> targets, EncodedMessage message) implements Command {
+    long key,
+    long transactionId,
+    List<Target> targets,
+    EncodedMessage message,
+    List<ByteBuffer> rest)
+    implements Command {
   public static final long NO_TRANSACTION = 0;
 
   /** The most queues that one message can go to. */
@@ -22,6 +30,11 @@ public record AddMessageCommand(
   private static final byte INLINE_BODY = 0;
   private static final int FIXED_BYTES = 1 + 2 * Long.BYTES + Integer.BYTES + 1;
 
+  public AddMessageCommand(
+      long key, long transactionId, List<Target> targets, EncodedMessage message) {
+    this(key, transactionId, targets, message, List.of());
+  }
+
   /** Returns the size of a command for so many queues and a message of this size. */
   public static int sizeOf(int targets, int messageSize) {
     return FIXED_BYTES + targets * Target.BYTES + messageSize;
@@ -29,7 +42,38 @@ public record AddMessageCommand(
 
   @Override
   public int size() {
-    return sizeOf(targets.size(), message.size());
+    return sizeOf(targets.size(), messageSize());
+  }
+
+  public int messageSize() {
+    int size = message.size();
+    for (int i = 0; i < rest.size(); i++) {
+      size += rest.get(i).remaining();
+    }
+    return size;
+  }
+
+  public EncodedMessage wholeMessage() {
+    if (rest.isEmpty()) {
+      return message;
+    }
+    ByteBuffer whole = ByteBuffer.allocate(messageSize()).put(message.bytes());
+    rest.forEach(piece -> whole.put(piece.duplicate()));
+    return EncodedMessage.wrap(whole.array());
+  }
+
+  @Override
+  public List<ByteBuffer> tail() {
+    return isLong() ? List.of(ByteBuffer.wrap(message.bytes())) : rest;
+  }
+
+  private boolean isLong() {
+    return message.size() > JournalRecord.PIECE_BYTES;
+  }
+
+  @Override
+  public void writeHeadTo(ByteBuffer out) {
+    writeHeadAs(TYPE, out);
   }
 
   @Override
@@ -38,15 +82,30 @@ public record AddMessageCommand(
   }
 
   void writeAs(byte type, ByteBuffer out) {
+    writeHeadAs(type, out);
+    tail().forEach(piece -> out.put(piece.duplicate()));
+  }
+
+  void writeHeadAs(byte type, ByteBuffer out) {
     out.put(type).putLong(key).putLong(transactionId).putInt(targets.size());
     for (Target target : targets) {
       out.putLong(target.queueId()).putInt(target.deliveries());
       out.putLong(Target.pack(target.notBefore(), target.heldBy()));
     }
-    out.put(INLINE_BODY).put(message.bytes());
+    out.put(INLINE_BODY);
+    if (!isLong()) {
+      out.put(message.bytes());
+    }
   }
 
-  static AddMessageCommand read(ByteBuffer in) {
+  /** Tells whether a record's first piece is that of a message, and reaches well into it. */
+  static boolean startsIn(ByteBuffer piece) {
+    byte type = piece.get(0);
+    long targetBytes = (long) piece.getInt(1 + 2 * Long.BYTES) * Target.BYTES;
+    return (type == TYPE || type == CopyMessageCommand.TYPE) && targetBytes < piece.limit() / 2;
+  }
+
+  static AddMessageCommand read(ByteBuffer in, List<ByteBuffer> rest) {
     long key = in.getLong();
     long transactionId = in.getLong();
     int count = in.getInt();
@@ -66,7 +125,7 @@ public record AddMessageCommand(
     }
     byte[] message = new byte[in.remaining()];
     in.get(message);
-    return new AddMessageCommand(key, transactionId, targets, EncodedMessage.wrap(message));
+    return new AddMessageCommand(key, transactionId, targets, EncodedMessage.wrap(message), rest);
   }
 
   @Override

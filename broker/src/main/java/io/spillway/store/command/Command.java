@@ -1,8 +1,10 @@
 package io.spillway.store.command;
 
+import io.spillway.journal.JournalRecord;
 import io.spillway.journal.Payload;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** One durable change. Its first byte on disk is its type. */
 public sealed interface Command extends Payload
@@ -26,12 +28,25 @@ public sealed interface Command extends Payload
    * @throws IllegalArgumentException if the bytes are not one whole command
    */
   static Command read(ByteBuffer in) {
+    return read(in, List.of());
+  }
+
+  /** As {@link #read(ByteBuffer)}, but leaves a long message in its pieces. */
+  static Command read(JournalRecord record) {
+    List<ByteBuffer> pieces = record.pieces();
+    return pieces.size() > 1 && AddMessageCommand.startsIn(pieces.get(0))
+        ? read(pieces.get(0), pieces.subList(1, pieces.size()))
+        : read(record.payload());
+  }
+
+  private static Command read(ByteBuffer in, List<ByteBuffer> rest) {
     try {
       byte type = in.get();
       Command command =
           switch (type) {
-            case AddMessageCommand.TYPE -> AddMessageCommand.read(in);
-            case CopyMessageCommand.TYPE -> new CopyMessageCommand(AddMessageCommand.read(in));
+            case AddMessageCommand.TYPE -> AddMessageCommand.read(in, rest);
+            case CopyMessageCommand.TYPE ->
+                new CopyMessageCommand(AddMessageCommand.read(in, rest));
             case RemoveMessageCommand.TYPE -> new RemoveMessageCommand(in.getLong(), in.getLong());
             case ReturnMessageCommand.TYPE ->
                 new ReturnMessageCommand(in.getLong(), in.getLong(), in.getInt(), in.getLong());

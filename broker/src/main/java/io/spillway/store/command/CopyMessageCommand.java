@@ -1,6 +1,7 @@
 package io.spillway.store.command;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Writes a live message again with its current delivery state, so that reclaim can discard the
@@ -17,6 +18,16 @@ public record CopyMessageCommand(AddMessageCommand original) implements Command 
   @Override
   public void writeTo(ByteBuffer out) {
     original.writeAs(TYPE, out);
+  }
+
+  @Override
+  public List<ByteBuffer> tail() {
+    return original.tail();
+  }
+
+  @Override
+  public void writeHeadTo(ByteBuffer out) {
+    original.writeHeadAs(TYPE, out);
   }
 
   @Override

@@ -30,7 +30,7 @@ public record IndexEntry(
     return new IndexEntry(
         command.key(),
         location,
-        message.size(),
+        command.messageSize(),
         command.targets().size(),
         target.deliveries(),
         message.expiration(),

@@ -70,7 +70,8 @@ public final class LiveRecords {
     return live.isEmpty()
         ? List.of()
         : List.of(
-            new CopyMessageCommand(new AddMessageCommand(key, transactionId, live, add.message())));
+            new CopyMessageCommand(
+                new AddMessageCommand(key, transactionId, live, add.message(), add.rest())));
   }
 
   private static @Nullable IndexEntry find(

@@ -77,7 +77,8 @@ class SoakTest {
     audit();
     assertThat(findings.figures().get("consumed")).isPositive();
     try (Stream<String> log = Files.lines(log())) {
-      assertThat(log.filter(line -> line.contains(" ERROR "))).isEmpty();
+      assertThat(log.filter(line -> line.contains(" ERROR ") || line.contains("OutOfMemoryError")))
+          .isEmpty();
     }
   }
 
