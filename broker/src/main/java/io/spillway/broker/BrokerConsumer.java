@@ -1,6 +1,6 @@
 package io.spillway.broker;
 
-import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.Delivery;
@@ -11,10 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class BrokerConsumer implements ConsumerLink {
   private final PrefetchRegistry prefetchers;
   private final BrokerSession session;
-  private final Destinations.Attachment attachment;
+  private final Attachment attachment;
 
-  BrokerConsumer(
-      PrefetchRegistry prefetchers, BrokerSession session, Destinations.Attachment attachment) {
+  BrokerConsumer(PrefetchRegistry prefetchers, BrokerSession session, Attachment attachment) {
     this.prefetchers = prefetchers;
     this.session = session;
     this.attachment = attachment;
@@ -25,7 +24,7 @@ final class BrokerConsumer implements ConsumerLink {
     session.checkOpen();
     try {
       Want want = standBy ? Want.WAITING : Want.NOW;
-      InFlightMessage message = attachment.queue().take(attachment.consumer(), want);
+      InFlightMessage message = attachment.take(want, bytes -> true, Long.MAX_VALUE);
       if (message == null) {
         return null;
       }
@@ -42,13 +41,13 @@ final class BrokerConsumer implements ConsumerLink {
     if (delivery != null) {
       return delivery;
     }
-    prefetchers.recall(attachment.queue().id()).join();
+    prefetchers.recall(attachment).join();
     return poll(false);
   }
 
   @Override
   public void withdraw() {
-    attachment.queue().withdraw(attachment.consumer());
+    attachment.withdraw();
   }
 
   @Override

@@ -1,68 +1,71 @@
 package io.spillway.broker;
 
-import io.spillway.broker.destination.Destinations;
+import io.spillway.broker.destination.Attachment;
+import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.PrefetchConsumer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a queue's messages for a remote consumer, ahead of its application. Guarded by its monitor,
- * which comes before a unit of work's. A recall takes no lock.
+ * Takes messages for a remote consumer, ahead of its application. Guarded by its monitor, which
+ * comes before a unit of work's. A recall takes no lock.
  */
 final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private final PrefetchRegistry registry;
   private final BrokerSession session;
-  private final Destinations.Attachment attachment;
-  private final MessageQueue queue;
+  private final Attachment attachment;
   private final Runnable onRecall;
   private final Deque<InFlightMessage> prefetched = new ArrayDeque<>(1);
   private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
   private volatile long prefetchedBytes;
   private volatile boolean standing;
 
-  /** The keys of the oldest messages that were sent, which {@code ackTimeout} has taken back. */
-  private final Deque<Long> takenBack = new ArrayDeque<>(1);
+  /** The oldest messages that were sent, which {@code ackTimeout} has taken back. */
+  private final Deque<TakenBack> takenBack = new ArrayDeque<>(1);
 
+  private final AckTimer timer;
   private final AckTimer.Holder holder = this::returnOverdue;
-  private boolean watched;
+  private long checkAtMillis = Timers.NEVER;
+
+  private record TakenBack(MessageQueue queue, long key) {}
 
   BrokerPrefetchConsumer(
       PrefetchRegistry registry,
       BrokerSession session,
-      Destinations.Attachment attachment,
+      Attachment attachment,
+      AckTimer timer,
       Runnable onRecall) {
+    this.timer = timer;
     this.registry = registry;
     this.session = session;
     this.attachment = attachment;
-    this.queue = attachment.queue();
     this.onRecall = onRecall;
-    registry.add(queue.id(), this);
+    registry.add(attachment, this);
   }
 
   @Override
   public synchronized @Nullable Delivery prefetch(Want want, LongPredicate admit) {
     standing = want == Want.STANDING;
-    if (queue.lastValues() != null && (want == Want.AHEAD || want == Want.STANDING)) {
-      withdraw(); // In a client's buffer, a message could be neither replaced nor held back.
-      return null;
-    }
     InFlightMessage message;
     try {
       session.work().checkCanReceive();
-      message = queue.take(attachment.consumer(), want, admit, BrokerSession.STEPS_PER_TURN);
+      message = attachment.take(want, admit, BrokerSession.STEPS_PER_TURN);
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     }
@@ -71,23 +74,24 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     }
     prefetched.add(message);
     prefetchedBytes = prefetchedBytes + message.entry().message().size();
-    if (!watched && !queue.settings().ackTimeout().isZero()) {
-      watchOldest();
+    if (deadlineOf(message) < checkAtMillis) {
+      checkAt(deadlineOf(message));
     }
     return message.delivery();
   }
 
-  private void watchOldest() {
-    watched = !prefetched.isEmpty();
-    if (watched) {
-      queue.ackTimer().watch(holder, deadline());
+  private void checkAt(long millis) {
+    checkAtMillis = millis;
+    if (millis != Timers.NEVER) {
+      timer.watch(holder, millis);
     } else {
-      queue.ackTimer().cancel(holder);
+      timer.cancel(holder);
     }
   }
 
-  private long deadline() {
-    return prefetched.element().deliveredAtMillis() + queue.settings().ackTimeout().toMillis();
+  private static long deadlineOf(InFlightMessage message) {
+    Duration timeout = message.queue().settings().ackTimeout();
+    return timeout.isZero() ? Timers.NEVER : message.deliveredAtMillis() + timeout.toMillis();
   }
 
   /**
@@ -95,19 +99,28 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
    * have had the messages, so they use up no attempt.
    */
   private synchronized boolean returnOverdue(long now) {
-    if (!prefetched.isEmpty() && deadline() <= now) {
-      prefetched.forEach(message -> takenBack.add(message.key()));
-      queue.inFlight().stall(session.id());
+    List<MessageQueue> overdue =
+        prefetched.stream()
+            .filter(message -> deadlineOf(message) <= now)
+            .map(InFlightMessage::queue)
+            .distinct()
+            .toList();
+    if (!overdue.isEmpty()) {
+      prefetched.forEach(message -> takenBack.add(new TakenBack(message.queue(), message.key())));
+      overdue.forEach(queue -> queue.inFlight().stall(session.id()));
       giveBackPrefetched(true);
     }
-    watchOldest();
+    checkAt(
+        prefetched.stream()
+            .mapToLong(BrokerPrefetchConsumer::deadlineOf)
+            .reduce(Timers.NEVER, Math::min));
     return false;
   }
 
   /**
    * Settles up to so many of the messages that were taken back, and returns what is left of that.
    */
-  private int skipTakenBack(int count, LongConsumer action) {
+  private int skipTakenBack(int count, Consumer<TakenBack> action) {
     int left = count;
     for (; left > 0 && !takenBack.isEmpty(); left--) {
       action.accept(takenBack.remove());
@@ -117,13 +130,13 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   @Override
   public boolean standsBy() {
-    return attachment.consumer().standsBy();
+    return attachment.standsBy();
   }
 
   @Override
   public synchronized void markDelivered(int count) {
     settleOldest(
-        skipTakenBack(count, key -> session.work().receiveTooLate(queue, key)),
+        skipTakenBack(count, late -> session.work().receiveTooLate(late.queue(), late.key())),
         delivered -> {
           session.work().receiveRemotely(delivered, session.id());
           return Completion.DONE;
@@ -132,7 +145,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   @Override
   public synchronized Completion acknowledge(int count) {
-    return settleOldest(skipTakenBack(count, key -> {}), session::acknowledgePrefetched);
+    return settleOldest(skipTakenBack(count, late -> {}), session::acknowledgePrefetched);
   }
 
   private Completion settleOldest(int count, Function<List<InFlightMessage>, Completion> how) {
@@ -160,18 +173,26 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   private void giveBackPrefetched(boolean maybeDelivered) {
-    List<InFlightMessage> unused = List.copyOf(prefetched);
+    Map<MessageQueue, List<InFlightMessage>> unused = new LinkedHashMap<>();
+    for (InFlightMessage message : prefetched) {
+      unused.computeIfAbsent(message.queue(), queue -> new ArrayList<>()).add(message);
+    }
     prefetched.clear();
+    List<Runnable> steps = new ArrayList<>();
+    unused.forEach((queue, messages) -> steps.add(() -> giveBack(queue, messages, maybeDelivered)));
     try {
-      if (!unused.isEmpty()) {
-        if (maybeDelivered) {
-          queue.inFlight().markMaybeDelivered(unused);
-        }
-        Failures.run(() -> queue.inFlight().giveBack(unused, false));
-      }
+      Failures.runAll(steps);
     } finally {
       setPrefetchedBytes(0);
     }
+  }
+
+  private static void giveBack(
+      MessageQueue queue, List<InFlightMessage> messages, boolean maybeDelivered) {
+    if (maybeDelivered) {
+      queue.inFlight().markMaybeDelivered(messages);
+    }
+    queue.inFlight().giveBack(messages, false);
   }
 
   private void setPrefetchedBytes(long bytes) {
@@ -179,6 +200,11 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     if (bytes == 0) {
       endRecall();
     }
+  }
+
+  /** Tells whether it holds messages, or would take any that others return. */
+  boolean isFetchingAhead() {
+    return standing || prefetchedBytes > 0;
   }
 
   /** Keeps this consumer from taking what others return, until its application asks again. */
@@ -210,12 +236,12 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   @Override
   public CompletableFuture<Void> recallOthers() {
-    return registry.recall(queue.id());
+    return registry.recall(attachment);
   }
 
   @Override
   public void withdraw() {
-    queue.withdraw(attachment.consumer());
+    attachment.withdraw();
   }
 
   @Override
@@ -225,8 +251,8 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   @Override
   public synchronized void close() {
-    registry.remove(queue.id(), this);
-    queue.ackTimer().cancel(holder);
+    registry.remove(attachment, this);
+    timer.cancel(holder);
     // The messages go back first, so that each group reaches its next consumer in order.
     Failures.runAll(List.of(this::returnAll, () -> session.detach(attachment)));
   }

@@ -1,7 +1,10 @@
 package io.spillway.broker;
 
+import io.spillway.broker.destination.Attachment;
+import io.spillway.broker.destination.Attachments;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.dispatch.Browser;
+import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.transaction.MessageRouter;
@@ -19,6 +22,7 @@ import io.spillway.link.Completion;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
+import io.spillway.link.HeapAccount;
 import io.spillway.link.HostSession;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionLink;
@@ -55,8 +59,7 @@ final class BrokerSession implements HostSession {
   private final SessionLedger.@Nullable Entry ledger;
 
   /** What closes each consumer. */
-  private final IdentityHashMap<Destinations.Attachment, Runnable> consumers =
-      new IdentityHashMap<>(2);
+  private final IdentityHashMap<Attachment, Runnable> consumers = new IdentityHashMap<>(2);
 
   /** Read by operators, who must not wait behind a consumer that is waiting for a sync. */
   private volatile int consumerCount;
@@ -166,7 +169,7 @@ final class BrokerSession implements HostSession {
 
   @Override
   public synchronized ConsumerLink openConsumer(ConsumerSpec spec, Runnable onReady) {
-    Destinations.Attachment attachment = attach(spec, onReady);
+    Attachment attachment = attach(spec, HeapAccount.UNLIMITED, onReady);
     var consumer = new BrokerConsumer(prefetchers, this, attachment);
     consumers.put(attachment, consumer::close);
     consumerCount = consumers.size();
@@ -175,29 +178,30 @@ final class BrokerSession implements HostSession {
 
   @Override
   public synchronized PrefetchConsumer openPrefetchConsumer(
-      ConsumerSpec spec, Runnable onReady, Runnable onRecall) {
-    Destinations.Attachment attachment = attach(spec, onReady);
-    var prefetcher = new BrokerPrefetchConsumer(prefetchers, this, attachment, onRecall);
+      ConsumerSpec spec, Runnable onReady, Runnable onRecall, HeapAccount heap) {
+    Attachment attachment = attach(spec, heap, onReady);
+    AckTimer timer = destinations.registry().monitor().ackTimer();
+    var prefetcher = new BrokerPrefetchConsumer(prefetchers, this, attachment, timer, onRecall);
     consumers.put(attachment, prefetcher::close);
     consumerCount = consumers.size();
     return prefetcher;
   }
 
-  private Destinations.Attachment attach(ConsumerSpec spec, Runnable onReady) {
+  private Attachment attach(ConsumerSpec spec, HeapAccount heap, Runnable onReady) {
     checkOpen();
     Selector selector = compile(spec.selector());
-    return Failures.call(
-        () -> destinations.attach(spec, selector, connection.client(), id, onReady));
+    var request = new Attachments.Request(spec, selector, connection.client(), id, heap, onReady);
+    return Failures.call(() -> destinations.attachments().attach(request));
   }
 
-  void detach(Destinations.Attachment attachment) {
+  void detach(Attachment attachment) {
     synchronized (this) {
       if (consumers.remove(attachment) == null) {
         return;
       }
       consumerCount = consumers.size();
     }
-    Failures.run(() -> destinations.detach(attachment));
+    Failures.run(() -> destinations.attachments().detach(attachment));
   }
 
   @Override

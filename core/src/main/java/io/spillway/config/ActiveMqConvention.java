@@ -10,7 +10,6 @@ import org.slf4j.LoggerFactory;
  * first use of each kind is logged.
  */
 public enum ActiveMqConvention {
-  QUEUE_WILDCARD("is one queue, since only a topic's name can be a pattern."),
   ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
   DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
   LAST_VALUE("is an ordinary property, unless the destination's lastValueKey names it.");
@@ -38,17 +37,7 @@ public enum ActiveMqConvention {
           ? ADVISORY
           : null;
     }
-    if (name.equals("ActiveMQ.DLQ")) {
-      return DEAD_LETTERS;
-    }
-    return hasWildcard(name) ? QUEUE_WILDCARD : null;
-  }
-
-  private static boolean hasWildcard(String name) {
-    return name.endsWith(".>")
-        || name.endsWith(".#")
-        || name.endsWith(".*")
-        || name.contains(".*.");
+    return name.equals("ActiveMQ.DLQ") ? DEAD_LETTERS : null;
   }
 
   /** The same for the name of a message's property. */

@@ -210,6 +210,11 @@ public final class BrokerSettings {
     return destinations.expiryQueues();
   }
 
+  /** Tells whether a queue gets the dead letters or expired messages of any that match. */
+  public boolean failsInto(DestinationPattern sources, String queue) {
+    return destinations.failsInto(sources, queue);
+  }
+
   /** The keys that were given here with a value other than the one the running broker has. */
   public List<String> conflictsWith(BrokerSettings running) {
     return given.assignments().stream()

@@ -72,6 +72,24 @@ final class DestinationRules {
     return expiryQueues;
   }
 
+  boolean failsInto(DestinationPattern sources, String queue) {
+    return failsInto(sources, queue, Setting.DEAD_LETTER_QUEUE, deadLetterQueues)
+        || failsInto(sources, queue, Setting.EXPIRY_QUEUE, expiryQueues);
+  }
+
+  private boolean failsInto(
+      DestinationPattern sources, String queue, Setting setting, FailureQueues kind) {
+    String source = kind.sourceOf(queue);
+    if (source != null) {
+      return sources.matches(source);
+    }
+    return queue.equals(valueFor(setting, sources.toString()))
+        || rules.stream()
+            .filter(rule -> rule.assignment.setting() == setting)
+            .anyMatch(
+                rule -> queue.equals(rule.assignment.value()) && sources.overlaps(rule.pattern));
+  }
+
   /** Tells whether a queue keeps only its newest messages, so that expiry frees the disk. */
   private boolean isCapped(String queue) {
     // Dead letters wait for an operator, and must not be pushed out by expired messages.

@@ -3,8 +3,9 @@ package io.spillway.link;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes messages from one queue or subscription. Nothing is held for it until it asks; a remote one
- * that is fast then fetches ahead, and gives back what it does not promptly use.
+ * Takes messages from a queue or a subscription, or from several in turn. Nothing is held for it
+ * until it asks; a remote one that is fast then fetches ahead, and gives back what it does not
+ * promptly use.
  */
 public interface ConsumerLink extends AutoCloseable {
   /**

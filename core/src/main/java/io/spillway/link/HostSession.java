@@ -52,8 +52,10 @@ public interface HostSession extends SessionLink {
    *
    * @param onReady as for {@link #openConsumer}
    * @param onRecall run when somebody else is about to be told that the queue is empty
+   * @param heap is charged for each queue of a list or a wildcard, for as long as it is read
    */
-  PrefetchConsumer openPrefetchConsumer(ConsumerSpec spec, Runnable onReady, Runnable onRecall);
+  PrefetchConsumer openPrefetchConsumer(
+      ConsumerSpec spec, Runnable onReady, Runnable onRecall, HeapAccount heap);
 
   /** Asks for a queue's prefetched messages, and completes once they are back or a second is up. */
   CompletableFuture<Void> recallPrefetched(Address queue);

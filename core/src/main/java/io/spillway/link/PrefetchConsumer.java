@@ -19,7 +19,17 @@ public interface PrefetchConsumer extends AutoCloseable {
     /** Nobody is waiting yet, so it must not be a message that would assign its group an owner. */
     AHEAD,
     /** As {@link #AHEAD}, but if there is no message, {@code onReady} is run when there is. */
-    STANDING
+    STANDING;
+
+    /** Tells whether nobody is waiting for the message yet. */
+    public boolean isAhead() {
+      return this == AHEAD || this == STANDING;
+    }
+
+    /** Tells whether {@code onReady} is to be run if there is no message now. */
+    public boolean standsBy() {
+      return this == WAITING || this == STANDING;
+    }
   }
 
   /**
@@ -48,7 +58,7 @@ public interface PrefetchConsumer extends AutoCloseable {
 
   long prefetchedBytes();
 
-  /** As {@link HostSession#recallPrefetched}, for this consumer's queue. */
+  /** As {@link HostSession#recallPrefetched}, for this consumer's queues. */
   CompletableFuture<Void> recallOthers();
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.client.ClientConnection;
 import io.spillway.link.ConsumerSpec;
+import io.spillway.link.HeapAccount;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
 import io.spillway.link.PrefetchConsumer;
@@ -277,7 +278,10 @@ class AckTimeoutTest extends AdminFixture {
       HostSession session = link.openSession(SessionLink.Mode.TRANSACTED);
       PrefetchConsumer frozen =
           session.openPrefetchConsumer(
-              ConsumerSpec.of(Address.queue("q"), null, false), () -> {}, () -> {});
+              ConsumerSpec.of(Address.queue("q"), null, false),
+              () -> {},
+              () -> {},
+              HeapAccount.UNLIMITED);
       frozen.prefetch(PrefetchConsumer.Want.NOW, bytes -> true);
       frozen.prefetch(PrefetchConsumer.Want.AHEAD, bytes -> true);
       pass(10_000);
@@ -296,7 +300,10 @@ class AckTimeoutTest extends AdminFixture {
       HostSession session = link.openSession(SessionLink.Mode.TRANSACTED);
       PrefetchConsumer slow =
           session.openPrefetchConsumer(
-              ConsumerSpec.of(Address.queue("q"), null, false), () -> {}, () -> {});
+              ConsumerSpec.of(Address.queue("q"), null, false),
+              () -> {},
+              () -> {},
+              HeapAccount.UNLIMITED);
       slow.prefetch(PrefetchConsumer.Want.NOW, bytes -> true);
       pass(9000);
       slow.markDelivered(1);

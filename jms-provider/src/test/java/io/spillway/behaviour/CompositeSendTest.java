@@ -141,7 +141,7 @@ class CompositeSendTest extends AdminFixture {
   }
 
   @Test
-  void aBadListOrAConsumerOfAListIsRefusedWithTheCause() throws JMSException {
+  void aBadListOrABrowserOfAListIsRefusedWithTheCause() throws JMSException {
     start("");
     Session session = session();
     String tooMany =
@@ -161,9 +161,6 @@ class CompositeSendTest extends AdminFixture {
                 assertThatThrownBy(() -> send(session, name, 0, 1))
                     .isInstanceOf(InvalidDestinationException.class)
                     .hasMessageContaining(cause));
-    assertThatThrownBy(() -> consumer(session, "a,b"))
-        .isInstanceOf(InvalidDestinationException.class)
-        .hasMessageContaining("composite");
     assertThatThrownBy(() -> browse(session, "a,b", null)).hasMessageContaining("composite");
     assertThat(admin().overview().queues()).isZero();
   }

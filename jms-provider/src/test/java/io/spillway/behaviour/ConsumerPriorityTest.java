@@ -7,6 +7,7 @@ import io.spillway.admin.ConsumerInfo;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.ConsumerLink;
 import io.spillway.link.ConsumerSpec;
+import io.spillway.link.HeapAccount;
 import io.spillway.link.HostLink;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionLink;
@@ -127,7 +128,10 @@ class ConsumerPriorityTest extends AdminFixture {
       PrefetchConsumer low =
           link.openSession(SessionLink.Mode.DIRECT)
               .openPrefetchConsumer(
-                  ConsumerSpec.of(Address.queue("q"), null, false), () -> {}, () -> {});
+                  ConsumerSpec.of(Address.queue("q"), null, false),
+                  () -> {},
+                  () -> {},
+                  HeapAccount.UNLIMITED);
       assertThat(low.prefetch(PrefetchConsumer.Want.NOW, bytes -> true)).isNotNull();
       assertThat(low.prefetch(PrefetchConsumer.Want.AHEAD, bytes -> true)).isNull();
     }

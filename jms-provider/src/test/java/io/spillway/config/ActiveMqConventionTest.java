@@ -17,8 +17,7 @@ class ActiveMqConventionTest {
   @CsvSource({
     "'a,b', true,",
     "address::queue, true,",
-    "orders.>, true, QUEUE_WILDCARD",
-    "orders.*.eu, true, QUEUE_WILDCARD",
+    "orders.>, true,",
     "ActiveMQ.Advisory.Connection, false, ADVISORY",
     "ActiveMQ.DLQ, true, DEAD_LETTERS",
     "orders.>, false,",
@@ -48,7 +47,7 @@ class ActiveMqConventionTest {
     }
 
     assertThat(log.toString(UTF_8))
-        .containsOnlyOnce("'prices.#' is one queue")
+        .containsOnlyOnce("'prices.#' has been created")
         .containsOnlyOnce("'_AMQ_LVQ_NAME' is an ordinary property");
   }
 }

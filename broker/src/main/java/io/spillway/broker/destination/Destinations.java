@@ -3,7 +3,6 @@ package io.spillway.broker.destination;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.admin.QueueInfo;
-import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
@@ -11,15 +10,11 @@ import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
-import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
-import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
-import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
-import io.spillway.selector.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +35,7 @@ public final class Destinations {
   private final NamedQueues queues;
   private final NameResolver names;
   private final FailureRoutes failures;
+  private final Attachments attachments;
   private final BrokerSettings settings;
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
   private final List<MessageQueue> moveTargets = new ArrayList<>();
@@ -48,9 +44,6 @@ public final class Destinations {
 
   /** A temporary topic has no queue of its own. */
   private record Temporary(long connectionId, @Nullable MessageQueue queue) {}
-
-  /** A consumer, and the queue that it has been added to. */
-  public record Attachment(MessageQueue queue, QueueConsumer consumer) {}
 
   public Destinations(
       Storage storage, QueueRegistry registry, QueueFactory factory, BrokerSettings settings) {
@@ -62,6 +55,7 @@ public final class Destinations {
     this.queues = new NamedQueues(storage, settings, factory, routes);
     this.names = new NameResolver(settings, queues, routes);
     this.failures = new FailureRoutes(settings, this);
+    this.attachments = new Attachments(this, storage, settings, queues, subscriptions);
   }
 
   public QueueRegistry registry() {
@@ -74,6 +68,10 @@ public final class Destinations {
 
   public FailureRoutes failures() {
     return failures;
+  }
+
+  public Attachments attachments() {
+    return attachments;
   }
 
   NameResolver names() {
@@ -136,7 +134,7 @@ public final class Destinations {
 
   /** Returns the queue at an address, for a client that may read it. */
   public MessageQueue queueToBrowse(Address address, Client client) {
-    Member source = names.sourceAt(address);
+    Member source = names.browsedAt(address);
     require(Rights.Right.CONSUME, source.address(), client);
     requireOwnIfTemporary(source.address(), client);
     MessageQueue queue =
@@ -147,7 +145,7 @@ public final class Destinations {
     return queue;
   }
 
-  private void requireOwnIfTemporary(Address source, Client reader) {
+  void requireOwnIfTemporary(Address source, Client reader) {
     if (source.isTemporary() && temporary(source).connectionId() != reader.connectionId()) {
       throw BrokerErrors.invalidDestination(
           "Only the connection that created temporary destination %s may consume from it."
@@ -243,10 +241,10 @@ public final class Destinations {
     // Under the queue's monitor too, so that no operator takes a message after the check.
     synchronized (queue) {
       QueueStatistics statistics = queue.statistics();
-      if (statistics.consumers() > 0 || statistics.inFlight() > 0) {
+      if (statistics.consumersByName() > 0 || statistics.inFlight() > 0) {
         throw BrokerErrors.inUse(
             "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
-                .formatted(queue, statistics.consumers(), statistics.inFlight()));
+                .formatted(queue, statistics.consumersByName(), statistics.inFlight()));
       }
       if (queue.quota().sendersWaiting() > 0) {
         throw BrokerErrors.inUse(queue + " has senders waiting for room. Purge it instead.");
@@ -291,78 +289,6 @@ public final class Destinations {
     synchronized (this) {
       return queues.findOrCreate(name, withinLimits);
     }
-  }
-
-  /** Adds a consumer to the queue or subscription that it asks for. */
-  public Attachment attach(
-      ConsumerSpec spec,
-      @Nullable Selector selector,
-      Client client,
-      long sessionId,
-      Runnable onReady) {
-    Member member = names.sourceAt(spec.source());
-    Address source = member.address();
-    boolean qualified = member.subscription() != null;
-    Attachment attachment;
-    synchronized (this) {
-      requireOwnIfTemporary(source, client);
-      require(Rights.Right.CONSUME, source, client);
-      MessageQueue queue = open(member, spec, selector, client);
-      QueueName options = QueueName.parse(spec.source().name());
-      boolean exclusive =
-          queue.settings().exclusive() || (spec.source().isQueue() && options.exclusive());
-      // A subscription's own selector has done its work by the time a message is in its queue.
-      boolean selected =
-          selector != null
-              && selector.text().equals(requireNonNull(queue.description()).selector());
-      var consumer =
-          new QueueConsumer(
-              sessionId, selected ? null : selector, exclusive, options.priority(), onReady);
-      queue.addConsumer(consumer);
-      attachment = new Attachment(queue, consumer);
-    }
-    if (spec.durable() || qualified || (source.isQueue() && queues.isFedByTopic(source.name()))) {
-      try {
-        storage.log().sync(); // The subscription must be durable before its consumer is told of it.
-      } catch (RuntimeException e) {
-        detach(attachment);
-        throw e;
-      }
-    }
-    return attachment;
-  }
-
-  private MessageQueue open(
-      Member member, ConsumerSpec spec, @Nullable Selector selector, Client client) {
-    Address source = member.address();
-    boolean isQueue = source.isQueue() || member.subscription() != null;
-    if (isQueue
-        && (spec.subscriptionName() != null || (spec.noLocal() && !spec.source().isQueue()))) {
-      throw BrokerErrors.invalidDestination(
-          "%s stands for one queue, and a topic is needed for a subscription's name or noLocal."
-              .formatted(Printable.quote(spec.source().name())));
-    }
-    if (source.isQueue()) {
-      MessageQueue queue = queueAt(source);
-      if (queue.isDurable() && queues.isFedByTopic(source.name())) {
-        queue.defineIn(
-            StorageTier.JOURNAL); // It must outlast its declaration, now that it is used.
-      }
-      return queue;
-    }
-    // A pattern makes no topic, and gets messages only from those that may be used.
-    if (!DestinationPattern.isWildcard(source.name())) {
-      names.checkMayUse(source);
-    }
-    return member.subscription() != null
-        ? subscriptions.openQualified(source, member.subscription(), selector, client)
-        : subscriptions.open(spec, source, selector, client);
-  }
-
-  public synchronized void detach(Attachment attachment) {
-    idle().touch(attachment.queue());
-    attachment.queue().removeConsumer(attachment.consumer());
-    subscriptions.consumerLeft(attachment.queue());
   }
 
   public void unsubscribe(String name, Client client) {

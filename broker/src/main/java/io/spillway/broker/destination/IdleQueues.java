@@ -158,7 +158,7 @@ public final class IdleQueues {
   private static boolean isBusy(MessageQueue queue) {
     QueueStatistics statistics = queue.statistics();
     long messages = isNamedQueue(queue) ? statistics.depth() : statistics.inFlight();
-    return statistics.consumers() > 0 || messages > 0 || queue.isPaused();
+    return statistics.consumersByName() > 0 || messages > 0 || queue.isPaused();
   }
 
   private static boolean isNamedQueue(MessageQueue queue) {

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 record Member(Address address, @Nullable String subscription) {
   static final String SEPARATOR = "::";
 
+  /** Tells whether a consumer of it gets a subscription, and not a queue that others share. */
+  boolean isTopic() {
+    return !address.isQueue() && subscription == null;
+  }
+
   /** Returns an address that tells it from every other member. */
   Address identity() {
     return subscription == null

@@ -97,15 +97,24 @@ final class NameResolver {
     }
   }
 
-  /** Returns what a consumer or browser of an address is to read. */
-  Member sourceAt(Address given) {
+  /** Returns what a browser of an address is to read. */
+  Member browsedAt(Address given) {
     Address address = withoutOptions(given);
-    if (isList(address)) {
+    List<Member> members = membersOf(address);
+    if (members.size() > 1 || isQueuePattern(members.get(0))) {
       throw BrokerErrors.invalidDestination(
-          "%s is a composite destination, which can only be sent to. Consume from each member by itself."
+          "%s is a composite destination or a wildcard, and a browser reads one queue. Browse each by itself."
               .formatted(Printable.quote(address.name())));
     }
-    return membersOf(address).get(0);
+    return members.get(0);
+  }
+
+  /** Tells whether, to a consumer, a member stands for every queue that matches it. */
+  boolean isQueuePattern(Member member) {
+    Address address = member.address();
+    return address.kind() == Address.Kind.QUEUE
+        && queues.isPattern(address.name())
+        && !exists(address);
   }
 
   private boolean isList(Address address) {

@@ -6,6 +6,7 @@ import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.message.Address;
 import java.util.List;
@@ -13,7 +14,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The queues that have names. Reading takes no lock; {@link Destinations} guards the changes. */
 final class NamedQueues {
@@ -23,6 +26,14 @@ final class NamedQueues {
   private final TopicRoutes routes;
   private final Map<String, MessageQueue> byName = new ConcurrentHashMap<>();
   private final Set<String> expiryQueueNames = ConcurrentHashMap.newKeySet();
+  private @Nullable Observer observer;
+
+  /** Hears of each queue that comes or goes, under the lock of {@link Destinations}. */
+  interface Observer {
+    void created(String name, MessageQueue queue);
+
+    void deleted(MessageQueue queue);
+  }
 
   NamedQueues(Storage storage, BrokerSettings settings, QueueFactory factory, TopicRoutes routes) {
     this.storage = storage;
@@ -33,6 +44,14 @@ final class NamedQueues {
 
   @Nullable MessageQueue find(String name) {
     return byName.get(name);
+  }
+
+  void setObserver(Observer value) {
+    observer = value;
+  }
+
+  void forEach(BiConsumer<String, MessageQueue> action) {
+    byName.forEach(action);
   }
 
   List<MessageQueue> expiryQueues() {
@@ -69,7 +88,21 @@ final class NamedQueues {
     if (queue.isDurable() && isFedByTopic(name) && !settings.queues().contains(name)) {
       queue.defineIn(StorageTier.JOURNAL);
     }
+    if (isPattern(name)) {
+      LoggerFactory.getLogger(NamedQueues.class)
+          .warn("{} has been created, so to new consumers its name is not a wildcard", queue);
+    }
     return register(name, queue);
+  }
+
+  /** Tells whether a name would be a wildcard to a consumer, if no queue had it. */
+  boolean isPattern(String name) {
+    if (!DestinationPattern.isWildcard(name)) {
+      return false;
+    }
+    // Consumer.A.VirtualTopic.> is one queue, which many topics feed.
+    Address topic = settings.virtualTopics().topicOf(name);
+    return topic == null || !DestinationPattern.isWildcard(topic.name());
   }
 
   private MessageQueue register(String name, MessageQueue queue) {
@@ -79,6 +112,10 @@ final class NamedQueues {
     }
     if (settings.expiryQueues().contains(name)) {
       expiryQueueNames.add(name);
+    }
+    // First, so that a consumer finds whatever a sender has put in the queue.
+    if (observer != null) {
+      observer.created(name, queue);
     }
     byName.put(name, queue);
     return queue;
@@ -93,6 +130,9 @@ final class NamedQueues {
     Address topic = settings.virtualTopics().topicOf(name);
     if (topic != null) {
       routes.remove(fedBy(topic, queue));
+    }
+    if (observer != null) {
+      observer.deleted(queue);
     }
     factory.delete(queue);
     return true;

@@ -2,9 +2,11 @@ package io.spillway.broker.destination;
 
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +14,28 @@ import org.jspecify.annotations.Nullable;
  * A queue that a topic feeds.
  *
  * @param connectionId of the connection whose own messages a non-durable {@code noLocal} skips
+ * @param except the topics that a wildcard leaves to the other members of its consumer's list
  */
 record Subscription(
     Definition.Subscription definition,
     boolean durable,
     long connectionId,
     @Nullable Selector selector,
-    MessageQueue queue) {
+    MessageQueue queue,
+    List<DestinationPattern> except) {
+  Subscription(
+      Definition.Subscription definition,
+      boolean durable,
+      long connectionId,
+      @Nullable Selector selector,
+      MessageQueue queue) {
+    this(definition, durable, connectionId, selector, queue, List.of());
+  }
+
+  boolean leavesOut(String topic) {
+    return !except.isEmpty() && except.stream().anyMatch(pattern -> pattern.matches(topic));
+  }
+
   /** Fails if it is another user's. */
   void checkOwner(User user) {
     if (!user.mayUse(definition.owner(), definition.topic().name())) {

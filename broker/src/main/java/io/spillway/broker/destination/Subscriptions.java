@@ -7,11 +7,13 @@ import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.selector.Selector;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +38,12 @@ final class Subscriptions {
   }
 
   /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
-  MessageQueue open(ConsumerSpec spec, Address topic, @Nullable Selector selector, Client client) {
+  MessageQueue open(
+      ConsumerSpec spec,
+      Address topic,
+      @Nullable Selector selector,
+      Client client,
+      List<DestinationPattern> except) {
     if (spec.durable() && !spec.shared() && client.clientId() == null) {
       throw BrokerErrors.illegalState(
           "An unshared durable subscription needs a client id. Set one on the connection.");
@@ -76,7 +83,7 @@ final class Subscriptions {
       // To the operator who paused it, a new selector does not make it another subscription.
       factory.setPaused(queue, true, wanted.withPaused(true));
     }
-    add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue));
+    add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue, except));
     return queue;
   }
 
@@ -89,7 +96,8 @@ final class Subscriptions {
     Subscription existing = find(new Name(true, null, name), client.user());
     if (existing == null) {
       var spec = new ConsumerSpec(topic, null, false, name, true, true);
-      return open(spec, topic, selector, new Client(client.connectionId(), null, client.user()));
+      return open(
+          spec, topic, selector, new Client(client.connectionId(), null, client.user()), List.of());
     }
     if (!existing.definition().topic().equals(topic)) {
       throw BrokerErrors.inUse(existing.queue() + " has that name already. Use another.");

@@ -78,6 +78,7 @@ final class TopicRoutes {
     if (!topic.isTemporary()) {
       for (Wildcard wildcard : wildcards) {
         if (wildcard.pattern().matches(topic.name())
+            && !wildcard.subscription().leavesOut(topic.name())
             && wildcard.subscription().wants(message, sender)) {
           queues.add(wildcard.subscription().queue());
         }

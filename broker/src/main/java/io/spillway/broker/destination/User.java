@@ -45,6 +45,12 @@ public record User(@Nullable String name, Rights rights, VirtualTopics virtualTo
     }
   }
 
+  boolean mayConsume(String queue) {
+    Address topic = virtualTopics.topicOf(queue);
+    return rights.allow(Right.CONSUME, queue)
+        && (topic == null || rights.allow(Right.CONSUME, topic.name()));
+  }
+
   public boolean manages(QueueDescription queue) {
     if (queue.kind() == QueueInfo.Kind.TEMPORARY) {
       return rights.allow(Right.MANAGE, Rights.TEMPORARY);

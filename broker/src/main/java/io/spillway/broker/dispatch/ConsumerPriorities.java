@@ -55,18 +55,28 @@ final class ConsumerPriorities {
 
   /** Wakes the best ready consumer that outranks one and passes a test; false if there is none. */
   boolean giveWay(QueueConsumer consumer, Predicate<QueueConsumer> competes, long now) {
+    for (QueueConsumer best = bestReady(consumer, competes, now);
+        !best.equals(consumer);
+        best = bestReady(consumer, competes, now)) {
+      idle.wake(best);
+      // One that is busy elsewhere withdraws as it is woken, and would never end the wait.
+      if (best.standsBy()) {
+        givingWay.put(consumer, consumer.rank(now));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private QueueConsumer bestReady(
+      QueueConsumer consumer, Predicate<QueueConsumer> competes, long now) {
     QueueConsumer best = consumer;
     for (QueueConsumer other : all) {
       if (other.rank(now) > best.rank(now) && isReady(other, now) && competes.test(other)) {
         best = other;
       }
     }
-    if (best.equals(consumer)) {
-      return false;
-    }
-    givingWay.put(consumer, consumer.rank(now));
-    idle.wake(best);
-    return true;
+    return best;
   }
 
   private boolean isReady(QueueConsumer consumer, long now) {

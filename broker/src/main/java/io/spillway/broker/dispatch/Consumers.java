@@ -32,6 +32,7 @@ public final class Consumers {
   private @Nullable DelayedRedeliveries delayed;
   private boolean mayHaveDelayedRedeliveries;
   private boolean paused;
+  private int byWildcard;
 
   public Consumers(Storage storage, DeliveryHorizon horizon) {
     this.storage = storage;
@@ -40,6 +41,10 @@ public final class Consumers {
 
   public int count() {
     return all.size();
+  }
+
+  public int countByName() {
+    return all.size() - byWildcard;
   }
 
   public boolean isPaused() {
@@ -73,6 +78,7 @@ public final class Consumers {
       priorities = null;
     }
     all.add(consumer);
+    byWildcard += consumer.isByWildcard() ? 1 : 0;
     if (consumer.priority() != 0) {
       priorities();
     }
@@ -90,6 +96,7 @@ public final class Consumers {
       return;
     }
     all.remove(consumer);
+    byWildcard -= consumer.isByWildcard() ? 1 : 0;
     boolean wasExclusive = exclusive.remove(consumer);
     withdraw(consumer);
     consumer.owner().consumerClosed();

@@ -124,13 +124,13 @@ public final class Dispatcher {
 
   /** A message is not prefetched if another consumer may turn out to have a better claim to it. */
   private boolean mayTake(QueueEntry entry, Want want) {
-    return (want != Want.AHEAD && want != Want.STANDING)
+    return !want.isAhead()
         || !(consumers.decidesGroup(consumer, entry)
             || consumers.isOutranked(consumer, entry, now));
   }
 
   private void standByIf(Want want) {
-    if (want == Want.WAITING || want == Want.STANDING) {
+    if (want.standsBy()) {
       consumers.standBy(consumer);
     }
   }

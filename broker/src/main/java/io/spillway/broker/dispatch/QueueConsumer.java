@@ -15,6 +15,7 @@ public final class QueueConsumer {
   private GroupOwner owner;
   private final Cursor cursor;
   private volatile boolean standsBy;
+  private boolean byWildcard;
   private long lastStall;
   private long stalledUntilMillis;
 
@@ -44,6 +45,16 @@ public final class QueueConsumer {
     this.onReady = onReady;
     this.owner = new GroupOwner(sessionId, this);
     this.cursor = new Cursor(selector);
+  }
+
+  /** Notes, before it is added to its queue, that it did not name that queue. */
+  public QueueConsumer byWildcard() {
+    byWildcard = true;
+    return this;
+  }
+
+  public boolean isByWildcard() {
+    return byWildcard;
   }
 
   /** Tells whether its last request asked for a wake-up, which may have come since. */

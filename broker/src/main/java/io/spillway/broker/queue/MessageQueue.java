@@ -142,6 +142,7 @@ public final class MessageQueue implements QueueQuota.Owner {
         cache.bytes(),
         cache.isSpilling(),
         consumers.count(),
+        consumers.countByName(),
         backlog.messagesRead());
   }
 

@@ -45,7 +45,7 @@ public final class SpillMonitor implements AutoCloseable {
     worker.wakeWithin(PERIOD_MILLIS);
   }
 
-  AckTimer ackTimer() {
+  public AckTimer ackTimer() {
     return ackTimer;
   }
 

@@ -6,6 +6,7 @@ package io.spillway.broker.statistics;
  * @param depth every message that is not yet acknowledged, delayed and in flight ones included
  * @param inMemory waiting messages whose bodies are in memory
  * @param spilling whether some waiting messages may be on disk only
+ * @param consumersByName the consumers less those of a wildcard, which keep no queue in being
  * @param messagesRead how many bodies have ever been read back from disk
  */
 public record QueueStatistics(
@@ -16,4 +17,5 @@ public record QueueStatistics(
     long bytesInMemory,
     boolean spilling,
     int consumers,
+    int consumersByName,
     long messagesRead) {}

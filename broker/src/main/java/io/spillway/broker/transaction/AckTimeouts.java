@@ -106,6 +106,9 @@ final class AckTimeouts {
   }
 
   private static String describe(MessageQueue queue) {
+    if (queue.settings().ackTimeout().isZero()) {
+      return queue + " took back a message that was prefetched with one whose ackTimeout ran out.";
+    }
     return "%s took back a message that was not acknowledged within ackTimeout=%s."
         .formatted(queue, Units.formatDuration(queue.settings().ackTimeout()));
   }

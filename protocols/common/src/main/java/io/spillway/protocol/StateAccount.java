@@ -2,6 +2,7 @@ package io.spillway.protocol;
 
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
+import io.spillway.link.HeapAccount;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
@@ -10,7 +11,7 @@ import java.util.function.Supplier;
  * the broker. A connection may have three quarters of the listener's budget for those, so that a
  * client that leaks them leaves room for others. Safe for several threads.
  */
-public final class StateAccount {
+public final class StateAccount implements HeapAccount {
   public static final int SESSION_BYTES = 2 << 10;
   public static final int CONSUMER_BYTES = 1 << 10;
   public static final int TEMPORARY_BYTES = 4 << 10;
@@ -27,8 +28,8 @@ public final class StateAccount {
     this.maxSessions = maxSessions;
   }
 
-  /** Opens something if there is room for it, which is then taken until {@link #release}. */
-  public <T> T open(long bytes, Supplier<T> opener) {
+  @Override
+  public void charge(long bytes) {
     if (!own.tryAcquire(bytes)) {
       throw noRoom("This connection's", "three quarters of ");
     }
@@ -36,6 +37,11 @@ public final class StateAccount {
       own.release(bytes);
       throw noRoom("The clients'", "");
     }
+  }
+
+  /** Opens something if there is room for it, which is then taken until {@link #release}. */
+  public <T> T open(long bytes, Supplier<T> opener) {
+    charge(bytes);
     try {
       return opener.get();
     } catch (RuntimeException e) {
@@ -44,6 +50,7 @@ public final class StateAccount {
     }
   }
 
+  @Override
   public void release(long bytes) {
     own.release(bytes);
     shared.release(bytes);
@@ -76,7 +83,7 @@ public final class StateAccount {
   private static BrokerException noRoom(String whose, String share) {
     return new BrokerException(
         BrokerException.Reason.NO_ROOM,
-        "%s sessions, consumers, selectors and temporary destinations take all that they may of the broker's heap (%s%s, an eighth of -Xmx). Close some, or give the broker more heap."
+        "%s sessions, consumers, selectors and temporary destinations take all that they may of the broker's heap (%s%s, an eighth of -Xmx). A wildcard counts as a consumer of each of its queues. Close some, or give the broker more heap."
             .formatted(whose, share, Units.formatSize(LIMIT_BYTES)));
   }
 }

@@ -108,7 +108,7 @@ final class ServedConsumer {
             stateBytes,
             () ->
                 host.openPrefetchConsumer(
-                    spec, this::serveSoon, () -> route.executor().execute(this::recall)));
+                    spec, this::serveSoon, () -> route.executor().execute(this::recall), state));
   }
 
   /** Returns about how much of the broker's heap a consumer or a browser takes. */

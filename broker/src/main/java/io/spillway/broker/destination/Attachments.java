@@ -1,0 +1,222 @@
+package io.spillway.broker.destination;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.dispatch.QueueConsumer;
+import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.BrokerSettings;
+import io.spillway.config.DestinationPattern;
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.HeapAccount;
+import io.spillway.message.Address;
+import io.spillway.selector.Selector;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Adds consumers to the queues and subscriptions that they ask for, and takes them off again. */
+public final class Attachments {
+  private final Destinations destinations;
+  private final Storage storage;
+  private final NamedQueues queues;
+  private final Subscriptions subscriptions;
+  private final NameResolver names;
+  private final WildcardConsumers wildcards;
+
+  /**
+   * A consumer that is to be opened.
+   *
+   * @param heap is charged for each queue of a list or a wildcard
+   */
+  public record Request(
+      ConsumerSpec spec,
+      @Nullable Selector selector,
+      Client client,
+      long sessionId,
+      HeapAccount heap,
+      Runnable onReady) {}
+
+  Attachments(
+      Destinations destinations,
+      Storage storage,
+      BrokerSettings settings,
+      NamedQueues queues,
+      Subscriptions subscriptions) {
+    this.destinations = destinations;
+    this.storage = storage;
+    this.queues = queues;
+    this.subscriptions = subscriptions;
+    this.names = destinations.names();
+    this.wildcards = new WildcardConsumers(destinations, queues, settings);
+    queues.setObserver(wildcards);
+  }
+
+  public Attachment attach(Request request) {
+    List<Member> members = names.membersOf(names.withoutOptions(request.spec().source()));
+    Attachment attachment;
+    synchronized (destinations) {
+      check(members, request);
+      attachment =
+          members.size() == 1 && !names.isQueuePattern(members.get(0))
+              ? attachToOne(members.get(0), request)
+              : attachToAll(members, request);
+    }
+    if (request.spec().durable() || members.stream().anyMatch(this::isDurableSubscription)) {
+      try {
+        storage.log().sync(); // The subscription must be durable before its consumer is told of it.
+      } catch (RuntimeException e) {
+        detach(attachment);
+        throw e;
+      }
+    }
+    return attachment;
+  }
+
+  private boolean isDurableSubscription(Member member) {
+    return member.subscription() != null
+        || (member.address().isQueue() && queues.isFedByTopic(member.address().name()));
+  }
+
+  /** All rights come first, so that a refusal does not tell which names exist. */
+  private void check(List<Member> members, Request request) {
+    for (Member member : members) {
+      destinations.requireOwnIfTemporary(member.address(), request.client());
+      destinations.require(Rights.Right.CONSUME, member.address(), request.client());
+    }
+    ConsumerSpec spec = request.spec();
+    String name = Printable.quote(spec.source().name());
+    if (members.size() > 1 && spec.subscriptionName() != null) {
+      throw BrokerErrors.invalidDestination(
+          "%s is a composite destination, and a durable or shared subscription has one topic. Subscribe to each member, or to a wildcard."
+              .formatted(name));
+    }
+    for (Member member : members) {
+      if (!member.isTopic()
+          && (spec.subscriptionName() != null || (spec.noLocal() && !spec.source().isQueue()))) {
+        throw BrokerErrors.invalidDestination(
+            "%s stands for a queue, and a topic is needed for a subscription's name or noLocal."
+                .formatted(name));
+      }
+      // A pattern makes no destination, and gets messages only from those that may be used.
+      if (!isTopicPattern(member) && !names.isQueuePattern(member)) {
+        names.checkMayUse(member.address());
+      }
+    }
+  }
+
+  private static boolean isTopicPattern(Member member) {
+    return member.address().kind() == Address.Kind.TOPIC
+        && DestinationPattern.isWildcard(member.address().name());
+  }
+
+  private Attachment attachToOne(Member member, Request request) {
+    MessageQueue queue = open(member, request, List.of());
+    QueueConsumer consumer = newConsumer(request, queue, request.onReady());
+    queue.addConsumer(consumer);
+    return new QueueAttachment(queue, consumer);
+  }
+
+  private Attachment attachToAll(List<Member> members, Request request) {
+    var attachment = new CompositeAttachment(request.heap(), request.onReady());
+    List<DestinationPattern> queuePatterns = new ArrayList<>();
+    List<DestinationPattern> topics = new ArrayList<>();
+    // A topic that is named in full keeps its own settings, so it comes before any wildcard.
+    Comparator<Member> namesFirst = Comparator.comparing(Attachments::isTopicPattern);
+    try {
+      for (Member member : members.stream().sorted(namesFirst).toList()) {
+        if (names.isQueuePattern(member)) {
+          queuePatterns.add(DestinationPattern.of(member.address().name()));
+          continue;
+        }
+        List<DestinationPattern> taken = isTopicPattern(member) ? List.copyOf(topics) : List.of();
+        add(attachment, open(member, request, taken), request);
+        if (member.isTopic()) {
+          topics.add(DestinationPattern.of(member.address().name()));
+        }
+      }
+      if (!queuePatterns.isEmpty()) {
+        wildcards.add(
+            attachment,
+            new WildcardConsumers.Request(
+                queuePatterns,
+                request.client().user(),
+                (queue, wake) -> newConsumer(request, queue, wake)));
+      }
+      return attachment;
+    } catch (RuntimeException e) {
+      detach(attachment);
+      throw e;
+    }
+  }
+
+  private void add(CompositeAttachment attachment, MessageQueue queue, Request request) {
+    try {
+      attachment.add(queue, wake -> newConsumer(request, queue, wake));
+    } catch (RuntimeException e) {
+      subscriptions.consumerLeft(queue);
+      throw e;
+    }
+  }
+
+  private static QueueConsumer newConsumer(Request request, MessageQueue queue, Runnable onReady) {
+    Address source = request.spec().source();
+    QueueName options = QueueName.parse(source.name());
+    boolean exclusive = queue.settings().exclusive() || (source.isQueue() && options.exclusive());
+    // A subscription's own selector has done its work by the time a message is in its queue.
+    Selector selector = request.selector();
+    boolean selected =
+        selector != null && selector.text().equals(requireNonNull(queue.description()).selector());
+    return new QueueConsumer(
+        request.sessionId(), selected ? null : selector, exclusive, options.priority(), onReady);
+  }
+
+  /**
+   * Returns a member's queue, which it creates if need be.
+   *
+   * @param taken the topics whose messages reach this consumer through another subscription
+   */
+  private MessageQueue open(Member member, Request request, List<DestinationPattern> taken) {
+    Address source = member.address();
+    if (source.isQueue()) {
+      MessageQueue queue = destinations.queueAt(source);
+      if (queue.isDurable() && queues.isFedByTopic(source.name())) {
+        // It must outlast its declaration, now that it is used.
+        queue.defineIn(StorageTier.JOURNAL);
+      }
+      return queue;
+    }
+    return member.subscription() != null
+        ? subscriptions.openQualified(
+            source, member.subscription(), request.selector(), request.client())
+        : subscriptions.open(request.spec(), source, request.selector(), request.client(), taken);
+  }
+
+  public void detach(Attachment attachment) {
+    synchronized (destinations) {
+      if (attachment instanceof QueueAttachment one) {
+        one.queue().removeConsumer(one.consumer());
+        left(one.queue());
+      } else if (attachment instanceof CompositeAttachment many) {
+        wildcards.remove(many);
+        List<MessageQueue> named = new ArrayList<>();
+        for (MessageQueue queue : many.queues()) {
+          if (!requireNonNull(many.remove(queue)).isByWildcard()) {
+            named.add(queue);
+          }
+        }
+        named.forEach(this::left);
+      }
+    }
+  }
+
+  private void left(MessageQueue queue) {
+    destinations.idle().touch(queue);
+    subscriptions.consumerLeft(queue);
+  }
+}

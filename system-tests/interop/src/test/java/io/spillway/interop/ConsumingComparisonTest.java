@@ -1,0 +1,150 @@
+package io.spillway.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.server.BrokerListener;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.broker.BrokerService;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs one program for each way of consuming, on the peer that has it and on Spillway. */
+@Tag("slow")
+class ConsumingComparisonTest {
+  private static final long QUIET_MILLIS = 500;
+
+  @TempDir Path directory;
+
+  /** Uses a broker through a transacted session, and returns what it saw. */
+  private interface Program {
+    Object run(Session session) throws Exception;
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "o.a,queue://o.b | [1 at o.a, 3 at o.b]",
+        "o.* | [1 at o.a, 3 at o.b]",
+        "o.> | [1 at o.a, 3 at o.b, 4 at o.b.c]",
+        "o.a,o.*,o.b.c | [1 at o.a, 3 at o.b, 4 at o.b.c]"
+      })
+  void aListOfQueuesOrAWildcard(String name, String expected) throws Exception {
+    Program program =
+        session -> {
+          send(session, session.createQueue("o.a"), 1);
+          MessageConsumer consumer = session.createConsumer(session.createQueue(name), "n <> 2");
+          send(session, session.createQueue("o.a"), 2);
+          send(session, session.createQueue("o.b"), 3);
+          send(session, session.createQueue("o.b.c"), 4);
+          send(session, session.createTopic("t"), 5);
+          return read(consumer).stream().sorted().toList();
+        };
+
+    assertThat(onSpillway("", program))
+        .isEqualTo(onClassic(broker -> {}, program))
+        .hasToString(expected);
+  }
+
+  @Test
+  void aListOfTopicsThatOverlap() throws Exception {
+    Program program =
+        session -> {
+          MessageConsumer consumer = session.createConsumer(session.createTopic("t.a,t.*,u"));
+          int number = 0;
+          for (String topic : List.of("t.a", "t.b", "u", "v")) {
+            send(session, session.createTopic(topic), ++number);
+          }
+          return read(consumer).stream().sorted().toList();
+        };
+
+    assertThat(onSpillway("", program))
+        .isEqualTo(onClassic(broker -> {}, program))
+        .hasToString("[1 at t.a, 2 at t.b, 3 at u]");
+  }
+
+  @Test
+  void onlyClassicGivesAWildcardItsOwnDeadLetters() throws Exception {
+    Program program =
+        session -> {
+          send(session, session.createQueue("q"), 1);
+          MessageConsumer consumer = session.createConsumer(session.createQueue(">"));
+          List<String> first = read(consumer);
+          session.rollback();
+          return List.of(first, read(consumer).size());
+        };
+
+    assertThat(onClassic(broker -> {}, program)).hasToString("[[1 at q], 1]");
+    assertThat(onSpillway("&maxDeliveries=1", program)).hasToString("[[1 at q], 0]");
+  }
+
+  private static void send(Session session, Destination to, int number) throws JMSException {
+    Message message = session.createMessage();
+    message.setIntProperty("n", number);
+    session.createProducer(to).send(message);
+    session.commit();
+  }
+
+  /** Returns each message's number and JMSDestination. */
+  private static List<String> read(MessageConsumer consumer) throws JMSException {
+    List<String> seen = new ArrayList<>();
+    for (Message it = consumer.receive(QUIET_MILLIS);
+        it != null;
+        it = consumer.receive(QUIET_MILLIS)) {
+      Destination at = it.getJMSDestination();
+      String name = at instanceof Topic topic ? topic.getTopicName() : ((Queue) at).getQueueName();
+      seen.add(it.getIntProperty("n") + " at " + name);
+    }
+    return seen;
+  }
+
+  private static Object run(ConnectionFactory factory, Program program) throws Exception {
+    try (Connection connection = factory.createConnection()) {
+      connection.start();
+      return program.run(connection.createSession(true, Session.SESSION_TRANSACTED));
+    }
+  }
+
+  private static Object onSpillway(String settings, Program program) throws Exception {
+    try (var listener = BrokerListener.start("vm://consuming?port=0&persistent=false" + settings);
+        var factory = new SpillwayConnectionFactory("failover:(" + listener.url() + ")")) {
+      return run(factory, program);
+    }
+  }
+
+  private Object onClassic(Consumer<BrokerService> setup, Program program) throws Exception {
+    var broker = new BrokerService();
+    broker.setBrokerName("consuming");
+    broker.setDataDirectoryFile(directory.toFile());
+    broker.setPersistent(false);
+    broker.setUseJmx(false);
+    broker.setUseShutdownHook(false);
+    broker.setAdvisorySupport(false);
+    setup.accept(broker);
+    broker.start();
+    try {
+      var factory = new ActiveMQConnectionFactory("vm://consuming?create=false");
+      factory.getRedeliveryPolicy().setMaximumRedeliveries(0);
+      return run(factory, program);
+    } finally {
+      broker.stop();
+    }
+  }
+}
