@@ -246,11 +246,11 @@ public final class Destinations {
             "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
                 .formatted(queue, statistics.consumersByName(), statistics.inFlight()));
       }
-      if (queue.quota().sendersWaiting() > 0) {
-        throw BrokerErrors.inUse(queue + " has senders waiting for room. Purge it instead.");
-      }
       if (moveTargets.contains(queue)) {
         throw BrokerErrors.inUse(queue + " is having messages moved to it. Wait for that to end.");
+      }
+      if (queue.quota().sendersWaiting() > 0) {
+        throw BrokerErrors.inUse(queue + " has senders waiting for room. Purge it instead.");
       }
       String name = requireNonNull(queue.description()).name();
       if (settings.queues().contains(name) && queue.equals(queues.find(name))) {
