@@ -26,5 +26,10 @@
       <groupId>io.spillway</groupId>
       <artifactId>spillway-store-index</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <version>9.2.1</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,8 +1,12 @@
 /** Spillway's broker. Only the store tools are for applications. */
-@SuppressWarnings("module") // The modules that are named below are built after this one.
+@SuppressWarnings({
+  "module", // The modules that are named below are built after this one.
+  "requires-automatic" // cron-utils has a module name, but no descriptor.
+})
 module io.spillway.broker {
   requires static org.jspecify;
   requires transitive io.spillway.core;
+  requires com.cronutils;
   requires io.spillway.index;
   requires io.spillway.journal;
   requires java.management;

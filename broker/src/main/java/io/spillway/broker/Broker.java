@@ -13,6 +13,7 @@ import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.jmx.Publisher;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.schedule.JobScheduler;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.DuplicateIds;
@@ -67,6 +68,7 @@ public final class Broker implements HostBroker, AutoCloseable {
   private final Accounts accounts;
   private final XaBranches branches;
   private final DuplicateIds duplicateIds;
+  private final JobScheduler scheduler;
   private final DataDirectory directory;
   private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
   private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
@@ -96,12 +98,14 @@ public final class Broker implements HostBroker, AutoCloseable {
         new DuplicateIds(storage, destinations, markers, settings, platform.disk(), idIndex);
     var routes = new SendRoutes(settings, destinations, forwarding);
     this.router = new MessageRouter(storage, settings, destinations, routes, duplicateIds);
+    this.scheduler = new JobScheduler(router, recovery.hidden(new Definition.Jobs()));
+    router.onJob(scheduler);
     this.accounts = new Accounts(settings);
     this.ledger = new SessionLedger(storage, recovery.hidden(new Definition.SessionLedger()));
     this.branches = new XaBranches(router);
     recovery.restoreBranches(branches);
-    this.administration =
-        new Administration(platform, router, branches, new ConnectedClients(this, prefetchers));
+    var clients = new ConnectedClients(this, prefetchers);
+    this.administration = new Administration(platform, router, branches, scheduler, clients);
     queues.monitor().addPeriodicCheck(branches::checkTimeouts);
     queues.monitor().addPeriodicCheck(duplicateIds::trim);
     queues.monitor().addPeriodicCheck(ledger::tidy);
@@ -109,6 +113,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     queues.monitor().addPeriodicCheck(expired::freeDisk);
     queues.monitor().onExpiry(expired::expire);
     queues.monitor().addPeriodicCheck(new IdleSweep(storage, destinations)::run);
+    scheduler.resume(!branches.all().isEmpty());
   }
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
@@ -201,8 +206,8 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   /** Shows the broker in JMX under a name, soon, and until it closes. */
-  synchronized void publishAs(String name, Scheduler scheduler) {
-    publisher = new Publisher(name, administration, admin(), scheduler);
+  synchronized void publishAs(String name, Scheduler threads) {
+    publisher = new Publisher(name, administration, admin(), threads);
   }
 
   /** Tells why the store is not taking writes; empty if it is. */
@@ -309,6 +314,7 @@ public final class Broker implements HostBroker, AutoCloseable {
       steps.add(administration::close);
       connections.forEach(connection -> steps.add(connection::fail));
     }
+    steps.add(scheduler::close);
     steps.addAll(List.of(queues.monitor()::close, branches::close, duplicateIds::close));
     steps.add(queues.totals()::logRemainingEvents);
     steps.addAll(List.of(this::save, storage::close, directory::close));

@@ -99,7 +99,8 @@ final class BrokerRecovery {
       return destinations.restore(id, subscription);
     }
     if (definition instanceof Definition.DuplicateIds
-        || definition instanceof Definition.SessionLedger) {
+        || definition instanceof Definition.SessionLedger
+        || definition instanceof Definition.Jobs) {
       return hidden.computeIfAbsent(definition.getClass(), kind -> factory.hidden(id, definition));
     }
     return null;

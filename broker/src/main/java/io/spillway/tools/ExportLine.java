@@ -17,9 +17,10 @@ import org.jspecify.annotations.Nullable;
 record ExportLine(String type, Map<String, String> fields) {
   static final String HEADER = "spillway-export";
   static final String DUPLICATE_IDS = "duplicate-ids";
+  static final String JOBS = "jobs";
   static final String VERSION = "2";
 
-  /** Version 1 differs only in having no pauses. */
+  /** Version 1 differs only in having no pauses and no jobs. */
   static final Set<String> READABLE_VERSIONS = Set.of("1", VERSION);
 
   private static final char UNDECODABLE = 0xFFFD;

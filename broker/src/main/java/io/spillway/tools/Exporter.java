@@ -37,7 +37,8 @@ final class Exporter {
     Map<StoredQueue, ExportLine> queues = new TreeMap<>(Comparator.comparingLong(StoredQueue::id));
     for (StoredQueue queue : store.queues()) {
       ExportLine heading = headingOf(Definition.decode(queue.definition()));
-      if (heading != null) {
+      // An earlier release can import an export that has no line for jobs.
+      if (heading != null && (queue.count() > 0 || !heading.type().equals(ExportLine.JOBS))) {
         queues.put(queue, heading);
         total += queue.count();
       }
@@ -78,6 +79,9 @@ final class Exporter {
       throw new StoreToolException(
           "XA branch %s is in doubt, and an export cannot hold it. Let its transaction manager complete it first."
               .formatted(branch.xid()));
+    }
+    if (definition instanceof Definition.Jobs) {
+      return ExportLine.of(ExportLine.JOBS);
     }
     return definition instanceof Definition.DuplicateIds
         ? ExportLine.of(ExportLine.DUPLICATE_IDS)

@@ -88,6 +88,7 @@ final class Importer {
         define(new Definition.Queue(name, line.takeFlagIfPresent("paused")), Address.queue(name));
       }
       case "subscription" -> defineSubscription(line);
+      case ExportLine.JOBS -> define(new Definition.Jobs(), line.type());
       case ExportLine.DUPLICATE_IDS -> define(new Definition.DuplicateIds(), line.type());
       default ->
           throw new IllegalArgumentException("no line starts with " + Printable.quote(line.type()));

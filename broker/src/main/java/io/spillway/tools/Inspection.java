@@ -194,6 +194,8 @@ final class Inspection implements JournalSurvey.Observer {
     if (definition instanceof Definition.Subscription subscription) {
       return "subscription " + Printable.quote(String.valueOf(subscription.name()));
     }
-    return "the broker's own records";
+    return definition instanceof Definition.Jobs
+        ? "the scheduled jobs"
+        : "the broker's own records";
   }
 }

@@ -71,6 +71,25 @@ public interface BrokerAdmin extends AutoCloseable {
   /** Moves dead letters back, as {@link #move} does, each to where it failed. */
   Outcome retry(QueueRef queue, Selection which);
 
+  /**
+   * Lists the jobs that send messages by a cron line or at a period, in pages as {@link #browse}
+   * does. A job's {@code messageId} is its id, and {@code delayedUntil} is when it next fires. Jobs
+   * for destinations that the user does not manage are left out.
+   */
+  MessagePage jobs(String selector, String from, int limit);
+
+  /**
+   * Ends the jobs that {@link #jobs} would list. Copies that have been sent stay in their queues.
+   *
+   * @param selector empty for every job
+   */
+  Outcome cancelJobs(String selector);
+
+  /** Ends one job, by its id: the {@code scheduledJobId} of its copies. */
+  default Outcome cancelJob(String jobId) {
+    return cancelJobs(Selection.withId(jobId).selector());
+  }
+
   /** Closes a connection. Its unacknowledged messages return with no delivery attempt counted. */
   void closeConnection(long connectionId);
 

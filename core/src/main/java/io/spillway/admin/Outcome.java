@@ -1,7 +1,7 @@
 package io.spillway.admin;
 
 /**
- * What a purge, move or retry did.
+ * What a purge, move, retry or cancellation did.
  *
  * @param skipped messages that a retry left, having nowhere to return them to
  */

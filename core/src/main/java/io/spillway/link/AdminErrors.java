@@ -26,7 +26,8 @@ public final class AdminErrors {
 
   private static Reason reasonOf(BrokerException failure) {
     return switch (failure.reason()) {
-      case INVALID_DESTINATION, INVALID_SELECTOR, INVALID_CLIENT_ID -> Reason.BAD_REQUEST;
+      case INVALID_DESTINATION, INVALID_SELECTOR, INVALID_MESSAGE, INVALID_CLIENT_ID ->
+          Reason.BAD_REQUEST;
       case SECURITY -> Reason.FORBIDDEN;
       case ILLEGAL_STATE, IN_USE, NO_ROOM, ROLLED_BACK -> Reason.CONFLICT;
       case OUTCOME_UNKNOWN, INTERRUPTED, UNAVAILABLE -> Reason.UNAVAILABLE;

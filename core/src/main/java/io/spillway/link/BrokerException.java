@@ -25,7 +25,9 @@ public final class BrokerException extends RuntimeException {
     /** The calling thread was interrupted while it waited for room. Its flag is still set. */
     INTERRUPTED,
     /** The broker cannot start or go on. Nothing was done. */
-    UNAVAILABLE
+    UNAVAILABLE,
+    /** A job's schedule is malformed. Only a client that sends jobs is ever told this. */
+    INVALID_MESSAGE
   }
 
   private final Reason reason;

@@ -50,6 +50,11 @@ public enum AdminCall {
   DELETE("delete", (admin, in) -> admin.delete(queue(in))),
   MOVE("move", Outcome.class, (admin, in) -> admin.move(queue(in), which(in), in.readText())),
   RETRY("retry", Outcome.class, (admin, in) -> admin.retry(queue(in), which(in))),
+  JOBS(
+      "jobs",
+      MessagePage.class,
+      (admin, in) -> admin.jobs(in.readText(), in.readText(), in.readInt())),
+  CANCEL_JOBS("cancelJobs", Outcome.class, (admin, in) -> admin.cancelJobs(in.readText())),
   CLOSE_CONNECTION("closeConnection", (admin, in) -> admin.closeConnection(in.readLong())),
   DECIDE("decide", (admin, in) -> admin.decide(in.readText(), in.readFlag())),
   FORGET("forget", (admin, in) -> admin.forget(in.readText())),
@@ -103,13 +108,16 @@ public enum AdminCall {
 
   /** Tells whether the result can be megabytes in size. */
   public boolean isListing() {
-    return resultType.isArray() || this == QUEUES || this == BROWSE || this == FIND;
+    return resultType.isArray()
+        || resultType == MessagePage.class
+        || this == QUEUES
+        || this == FIND;
   }
 
   /** Tells whether the call may read or write a whole backlog, or wait for another connection. */
   public boolean mayRunLong() {
     return switch (this) {
-      case BROWSE, FIND, PURGE, DELETE, CLOSE_CONNECTION, DECIDE -> true;
+      case BROWSE, FIND, PURGE, DELETE, JOBS, CANCEL_JOBS, CLOSE_CONNECTION, DECIDE -> true;
       default -> isTransfer();
     };
   }

@@ -78,6 +78,8 @@ class AdminCallTest {
         new Row(AdminCall.DELETE, onQueue("delete"), QUEUE),
         new Row(AdminCall.MOVE, onSelection("move").putText("to"), QUEUE, WHICH, "to"),
         new Row(AdminCall.RETRY, onSelection("retry"), QUEUE, WHICH),
+        new Row(AdminCall.JOBS, named("jobs").putText("s").putText("f").putInt(6), "s", "f", 6),
+        new Row(AdminCall.CANCEL_JOBS, named("cancelJobs").putText("s"), "s"),
         new Row(AdminCall.CLOSE_CONNECTION, named("closeConnection").putLong(7), 7L),
         new Row(AdminCall.DECIDE, named("decide").putText("x").putFlag(true), "x", true),
         new Row(AdminCall.FORGET, named("forget").putText("x"), "x"),
@@ -148,6 +150,13 @@ class AdminCallTest {
   void listingsAreTheCallsThatReturnManyRecordsOrAMessage() {
     assertThat(Stream.of(AdminCall.values()).filter(AdminCall::isListing).map(AdminCall::name))
         .containsExactly(
-            "QUEUES", "TOPICS", "CONNECTIONS", "CONSUMERS", "TRANSACTIONS", "BROWSE", "FIND");
+            "QUEUES",
+            "TOPICS",
+            "CONNECTIONS",
+            "CONSUMERS",
+            "TRANSACTIONS",
+            "BROWSE",
+            "FIND",
+            "JOBS");
   }
 }

@@ -21,7 +21,7 @@ class ModulePathTest {
   private static final Pattern RUNTIME =
       Pattern.compile(
           "(jms-provider|core|broker|store-[a-z]+).target.classes$|(spillway-(jms|core|broker|store)|jakarta.jms-api"
-              + "|slf4j-api|mapdb|kotlin-stdlib|eclipse-collections|elsa|lz4-java)[^/\\\\]*jar$");
+              + "|slf4j-api|cron-utils|mapdb|kotlin-stdlib|eclipse-collections|elsa|lz4-java)[^/\\\\]*jar$");
 
   @TempDir Path directory;
 

@@ -7,6 +7,7 @@ import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
+import jakarta.jms.MessageFormatException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
 import java.util.function.Supplier;
@@ -23,6 +24,7 @@ final class JmsErrors {
         switch (failure.reason()) {
           case INVALID_DESTINATION -> new InvalidDestinationException(text, code);
           case INVALID_SELECTOR -> new InvalidSelectorException(text, code);
+          case INVALID_MESSAGE -> new MessageFormatException(text, code);
           case INVALID_CLIENT_ID -> new InvalidClientIDException(text, code);
           case ILLEGAL_STATE, IN_USE -> new IllegalStateException(text, code);
           case SECURITY -> new JMSSecurityException(text, code);

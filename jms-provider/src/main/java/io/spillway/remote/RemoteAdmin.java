@@ -113,6 +113,16 @@ final class RemoteAdmin implements BrokerAdmin {
   }
 
   @Override
+  public MessagePage jobs(String selector, String from, int limit) {
+    return call(AdminCall.JOBS, selector, from, limit);
+  }
+
+  @Override
+  public Outcome cancelJobs(String selector) {
+    return call(AdminCall.CANCEL_JOBS, selector);
+  }
+
+  @Override
   public void closeConnection(long connectionId) {
     call(AdminCall.CLOSE_CONNECTION, connectionId);
   }

@@ -6,6 +6,7 @@ import io.spillway.link.Refusals;
 import io.spillway.link.Uninterruptibly;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.Schedule;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
@@ -104,8 +105,11 @@ final class Sender {
       transport.checkOpen();
       throwLateFailure();
       uncreditedBytes += message.size() + Protocol.SEND_OVERHEAD_BYTES;
-      // A duplicate id can make a send wait for another transaction.
-      return streamable.contains(destination) && message.duplicateId() == null;
+      // A duplicate id can make a send wait for another transaction, and a job's cron line is
+      // checked only by the broker.
+      return streamable.contains(destination)
+          && message.duplicateId() == null
+          && !Schedule.isJob(message);
     }
   }
 

@@ -31,6 +31,7 @@ class ArchitectureTest {
       List.of(
           "jmx",
           "admin",
+          "schedule",
           "transaction",
           "destination",
           "queue",

@@ -3,6 +3,7 @@ package io.spillway.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.broker.destination.Definition;
 import io.spillway.index.Index;
 import io.spillway.link.HostLink;
 import io.spillway.link.SessionLink;
@@ -52,7 +53,11 @@ class VersionOneTest {
 
   @BeforeEach
   void unpack() throws IOException {
-    try (var zip = new ZipInputStream(getClass().getResourceAsStream(archive()))) {
+    unpack(archive(), directory);
+  }
+
+  static void unpack(String archive, Path directory) throws IOException {
+    try (var zip = new ZipInputStream(VersionOneTest.class.getResourceAsStream(archive))) {
       for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
         Path file = directory.resolve(entry.getName());
         if (!entry.isDirectory()) {
@@ -65,9 +70,12 @@ class VersionOneTest {
 
   @Test
   void itHoldsEveryKindOfCommandAndDefinition() {
+    // StoredJobsTest has a copy of the one kind that came later.
+    List<Class<?>> kinds = new ArrayList<>(JournalContents.ALL_KINDS);
+    kinds.remove(Definition.Jobs.class);
     assertThat(Stream.of("journal", "spill"))
         .flatMap(folder -> JournalContents.kindsIn(DISK, directory.resolve(folder)))
-        .hasSameElementsAs(JournalContents.ALL_KINDS);
+        .hasSameElementsAs(kinds);
   }
 
   @Test

@@ -13,6 +13,7 @@ import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
+import io.spillway.message.Schedule;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -184,6 +185,11 @@ final class Workload {
     for (int i = 0; i < 3; i++) {
       faults.unlessFull(() -> direct.session.send(TICKS, tick));
     }
+    // Its firings come between the other work. JobPowerCutTest counts them.
+    Map<String, Object> schedule =
+        Map.of(Schedule.PERIOD, 100, Schedule.REPEAT, 1, Schedule.PERSISTENT_COPIES.name(), false);
+    EncodedMessage job = new MessageBuilder(TICKS).delayed(true).properties(schedule).build();
+    faults.unlessFull(() -> direct.session.send(TICKS, job));
   }
 
   private void awaitSends() {

@@ -209,6 +209,8 @@ class AdminCommandTest extends RemoteFixture {
             "delete q --with-messages",
             "move q --all --to r",
             "retry q --all",
+            "jobs",
+            "cancel-jobs --all",
             "close-connection 1",
             "commit x",
             "rollback x",

@@ -7,6 +7,7 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.schedule.JobScheduler;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
@@ -39,6 +40,7 @@ public final class Administration implements AutoCloseable {
   private final QueueRegistry registry;
   private final MessageRouter router;
   private final XaBranches branches;
+  private final JobScheduler scheduler;
   private final Clients clients;
   private final SendWaiter waiter;
   private final ReadBudget reads = new ReadBudget();
@@ -56,7 +58,11 @@ public final class Administration implements AutoCloseable {
   private long sampledAtMillis; // Owned by the monitor thread.
 
   public Administration(
-      Platform platform, MessageRouter router, XaBranches branches, Clients clients) {
+      Platform platform,
+      MessageRouter router,
+      XaBranches branches,
+      JobScheduler scheduler,
+      Clients clients) {
     this.platform = platform;
     this.router = router;
     this.settings = router.settings();
@@ -64,6 +70,7 @@ public final class Administration implements AutoCloseable {
     this.destinations = router.destinations();
     this.registry = destinations.registry();
     this.branches = branches;
+    this.scheduler = scheduler;
     this.clients = clients;
     this.waiter = new SendWaiter(settings.sendTimeout());
     this.startedMillis = storage.now();
@@ -173,6 +180,10 @@ public final class Administration implements AutoCloseable {
 
   QueueActions actionsOn(MessageQueue queue) {
     return new QueueActions(this, reads, clients, queue);
+  }
+
+  JobActions jobActionsFor(User user) {
+    return new JobActions(scheduler, actionsOn(scheduler.queue()), router.routes(), user);
   }
 
   MessageMover moverTo(String queueName) {

@@ -208,6 +208,22 @@ final class LocalAdmin implements BrokerAdmin {
   }
 
   @Override
+  public MessagePage jobs(String selector, String from, int limit) {
+    return call(() -> broker.jobActionsFor(user).list(selector, from, limit));
+  }
+
+  @Override
+  public Outcome cancelJobs(String selector) {
+    return call(
+        () -> {
+          LOG.info("{} asked to cancel the jobs that match {}", user, Printable.quote(selector));
+          Outcome outcome = broker.jobActionsFor(user).cancel(selector);
+          broker.awaitDurable();
+          return outcome;
+        });
+  }
+
+  @Override
   public void closeConnection(long connectionId) {
     changeBroker(
         "close connection " + connectionId,

@@ -8,6 +8,7 @@ import io.spillway.message.Address;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.NestedValue;
+import io.spillway.message.Schedule;
 import io.spillway.message.Text;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -94,15 +95,19 @@ final class MessageViews {
     Map<String, String> shown = new LinkedHashMap<>();
     message.forEachProperty(
         (name, value) -> {
-          // A dead letter's reason is set last, and is what an operator came to read.
           if (shown.size() < maxProperties
-              || (name.startsWith("JMS_Spillway_") && shown.size() < 2 * maxProperties)) {
+              || (isBrokers(name) && shown.size() < 2 * maxProperties)) {
             shown.put(text(name, valueChars), text(value(value, valueChars), valueChars));
           } else {
             truncated = true;
           }
         });
     return Collections.unmodifiableMap(shown);
+  }
+
+  /** A dead letter's reason or a job's schedule may come last, and is what an operator came for. */
+  private static boolean isBrokers(String property) {
+    return property.startsWith("JMS_Spillway_") || Schedule.PROPERTIES.contains(property);
   }
 
   private String body(EncodedMessage message) {

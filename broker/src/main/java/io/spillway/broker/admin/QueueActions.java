@@ -11,6 +11,7 @@ import io.spillway.broker.queue.QueueScan;
 import io.spillway.broker.transaction.MessageMover;
 import io.spillway.config.Units;
 import io.spillway.link.AdminErrors;
+import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
 import io.spillway.selector.SelectorSyntaxException;
 import io.spillway.store.index.MessageKey;
@@ -20,6 +21,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator does to the messages of one queue. Rights have been checked by now. */
@@ -32,6 +35,10 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
   private static final int MAX_PAGE_CHARS = 1 << 20;
 
   MessagePage browse(String selector, String from, int limit) {
+    return browse(selector, from, limit, message -> true);
+  }
+
+  MessagePage browse(String selector, String from, int limit, Predicate<EncodedMessage> shown) {
     if (limit < 1 || limit > BrokerAdmin.MAX_PAGE) {
       throw Refusal.badRequest(
           "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
@@ -44,7 +51,7 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
     long chars = 0;
     for (int step = 0; step < MAX_STEPS_PER_PAGE && !scan.isAtEnd(); step++) {
       // One more than the page takes tells whether there is a next page, and where it starts.
-      for (MessageInfo view : view(scan, limit + 1L - page.size(), MessageViews::brief)) {
+      for (MessageInfo view : view(scan, limit + 1L - page.size(), shown, MessageViews::brief)) {
         if (page.size() == limit || chars > MAX_PAGE_CHARS) {
           return new MessagePage(List.copyOf(page), view.position());
         }
@@ -60,7 +67,7 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
 
   MessageInfo find(Selection which) {
     for (QueueScan scan = scan(which); !scan.isAtEnd(); ) {
-      List<MessageInfo> found = view(scan, 1, MessageViews::full);
+      List<MessageInfo> found = view(scan, 1, message -> true, MessageViews::full);
       if (!found.isEmpty()) {
         return found.get(0);
       }
@@ -71,16 +78,34 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
   }
 
   private List<MessageInfo> view(
-      QueueScan scan, long limit, Function<QueueScan.Found, MessageInfo> how) {
+      QueueScan scan,
+      long limit,
+      Predicate<EncodedMessage> shown,
+      Function<QueueScan.Found, MessageInfo> how) {
     List<MessageInfo> views = new ArrayList<>();
-    reads.look(scan, () -> scan.look(limit).forEach(found -> views.add(how.apply(found))));
+    reads.look(
+        scan,
+        () ->
+            scan.look(limit).stream()
+                .filter(found -> shown.test(found.entry().message()))
+                .map(how)
+                .forEach(views::add));
     return views;
   }
 
   Outcome purge(Selection which) {
+    return purge(which, QueueScan::discard);
+  }
+
+  /** Destroys the selected messages that also pass a test. */
+  Outcome purge(String selector, Predicate<EncodedMessage> unwanted) {
+    return purge(Selection.matching(selector), (scan, limit) -> scan.discardIf(unwanted));
+  }
+
+  private Outcome purge(Selection which, ToIntBiFunction<QueueScan, Long> discard) {
     var purged = new AtomicLong();
     QueueScan scan = scan(which);
-    Runnable step = () -> purged.addAndGet(scan.discard(which.limit() - purged.get()));
+    Runnable step = () -> purged.addAndGet(discard.applyAsInt(scan, which.limit() - purged.get()));
     repeat(
         "purged",
         purged::get,
@@ -125,7 +150,7 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
     return queue.scan(selector, first, anywhere ? MessageKey.NONE : first);
   }
 
-  private static @Nullable Selector compile(String selector) {
+  static @Nullable Selector compile(String selector) {
     if (Selector.heapBytes(selector) > MAX_SELECTOR_BYTES) {
       throw Refusal.badRequest(
           "The selector would take over %s of the broker's heap (a 64th of -Xmx). Split it into several calls."

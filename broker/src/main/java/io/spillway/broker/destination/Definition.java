@@ -16,6 +16,7 @@ public sealed interface Definition {
   byte DUPLICATE_IDS = 4;
   byte TEMPORARY = 5;
   byte SESSION_LEDGER = 6;
+  byte JOBS = 7;
 
   /** A named queue. */
   record Queue(String name, boolean paused) implements Definition {
@@ -66,6 +67,9 @@ public sealed interface Definition {
   /** The hidden queue that remembers how far failover sessions have come. */
   record SessionLedger() implements Definition {}
 
+  /** The hidden queue of scheduled jobs. */
+  record Jobs() implements Definition {}
+
   /** A queue that no restart brings back. */
   record Temporary() implements Definition {}
 
@@ -90,6 +94,8 @@ public sealed interface Definition {
       out = PrefixedFields.putText(out, branch.owner());
     } else if (this instanceof SessionLedger) {
       out.put(SESSION_LEDGER).put((byte) 0);
+    } else if (this instanceof Jobs) {
+      out.put(JOBS).put((byte) 0);
     } else {
       out.put(this instanceof DuplicateIds ? DUPLICATE_IDS : TEMPORARY).put((byte) 0);
     }
@@ -136,6 +142,7 @@ public sealed interface Definition {
               optionalText(in));
       case DUPLICATE_IDS -> new DuplicateIds();
       case SESSION_LEDGER -> new SessionLedger();
+      case JOBS -> new Jobs();
       case TEMPORARY -> new Temporary();
       default -> throw new IllegalArgumentException("There is no definition of kind " + kind);
     };

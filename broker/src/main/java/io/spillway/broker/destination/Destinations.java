@@ -339,6 +339,10 @@ public final class Destinations {
     subscriptions.deleteAllOn(address);
   }
 
+  boolean hasTemporary(Address address) {
+    return temporaries.containsKey(address);
+  }
+
   private Temporary temporary(Address address) {
     Temporary temporary = temporaries.get(address);
     if (temporary == null) {

@@ -148,8 +148,6 @@ public final class QueueFactory {
 
   /** Makes a queue of the broker's own, which has no limits. */
   public MessageQueue hidden(long id, Definition definition) {
-    String label =
-        definition instanceof Definition.DuplicateIds ? "The duplicate ids" : "The session ledger";
     var unlimited =
         new QueueSettings(
             512,
@@ -167,7 +165,14 @@ public final class QueueFactory {
             Duration.ZERO,
             null);
     hiddenQueues++;
-    return make(id, label, unlimited, definition, null);
+    return make(id, labelOf(definition), unlimited, definition, null);
+  }
+
+  private static String labelOf(Definition hidden) {
+    if (hidden instanceof Definition.Jobs) {
+      return "The queue of scheduled jobs";
+    }
+    return hidden instanceof Definition.DuplicateIds ? "The duplicate ids" : "The session ledger";
   }
 
   private MessageQueue make(

@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds every queue that a send reaches: through the members of its destination, the forwarding
@@ -82,10 +84,46 @@ public final class SendRoutes {
     return members;
   }
 
+  /**
+   * As {@link #checkSend}, for a send that is to be routed later. It returns a name for just the
+   * members that were checked, since what {@code a::b} stands for can change meanwhile.
+   */
+  public Address fixedFor(Address address, Client sender) {
+    List<Address> members =
+        permittedMembers(names.withoutOptions(address), sender).stream()
+            .map(Member::identity)
+            .toList();
+    if (members.size() == 1) {
+      return members.get(0);
+    }
+    String list =
+        members.stream()
+            .map(member -> member.kind().scheme() + member.name())
+            .collect(Collectors.joining(","));
+    if (!Address.isValidName(list)) {
+      throw BrokerErrors.invalidDestination(
+          "With a scheme before each member, a job's list would have over %s characters."
+              .formatted(Address.MAX_NAME_LENGTH));
+    }
+    return Address.queue(list);
+  }
+
+  /** Returns the queues and topics that an address stands for. */
+  public List<Address> membersOf(Address address) {
+    return names.membersOf(names.withoutOptions(address)).stream().map(Member::address).toList();
+  }
+
+  /** Returns a member of an address that was temporary and has been deleted; null if none has. */
+  public @Nullable Address deletedMemberOf(Address address) {
+    return membersOf(address).stream()
+        .filter(member -> member.isTemporary() && !destinations.hasTemporary(member))
+        .findFirst()
+        .orElse(null);
+  }
+
   /** Tells whether an address, or one of its members, is a temporary destination. */
   public boolean reachesTemporary(Address address) {
-    return names.membersOf(names.withoutOptions(address)).stream()
-        .anyMatch(member -> member.address().isTemporary());
+    return membersOf(address).stream().anyMatch(Address::isTemporary);
   }
 
   /** Tells whether a send to an address could have to wait for room in a queue. */
@@ -97,9 +135,14 @@ public final class SendRoutes {
         : settings.limitsAnyDestination();
   }
 
+  /** Returns a client's message with what the broker adds about its sender. */
+  public EncodedMessage asSentBy(User user, EncodedMessage message) {
+    return settings.populateUserId() ? withUserId(message, user) : message;
+  }
+
   /** Returns at least one route for each member. */
-  public List<Route> route(Address given, EncodedMessage sent, Client sender, Resources resources) {
-    EncodedMessage message = settings.populateUserId() ? withUserId(sent, sender.user()) : sent;
+  public List<Route> route(
+      Address given, EncodedMessage message, Client sender, Resources resources) {
     // The commonest send is to a queue that exists, whose name can stand for nothing else.
     MessageQueue queue =
         given.kind() == Address.Kind.QUEUE ? destinations.find(given.name()) : null;

@@ -23,6 +23,10 @@ public final class BrokerErrors {
     return new BrokerException(Reason.INVALID_DESTINATION, message);
   }
 
+  public static BrokerException invalidMessage(String message) {
+    return new BrokerException(Reason.INVALID_MESSAGE, message);
+  }
+
   public static BrokerException security(String message) {
     return new BrokerException(Reason.SECURITY, message);
   }

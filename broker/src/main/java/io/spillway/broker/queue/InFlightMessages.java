@@ -270,6 +270,22 @@ public final class InFlightMessages {
     return now + (long) Math.min(millis, (double) policy.maxRedeliveryDelay().toMillis());
   }
 
+  /**
+   * Puts a message back with a new delay, and with no delivery attempt used up. If this throws, it
+   * is still in flight.
+   */
+  public void postpone(InFlightMessage message, long notBefore) {
+    synchronized (queue) {
+      if (message.tier() != StorageTier.MEMORY) {
+        int deliveries = message.entry().deliveries();
+        commitReturns(
+            message.tier(),
+            List.of(new ReturnMessageCommand(queue.id(), message.key(), deliveries, notBefore)));
+      }
+      unclaim(message, notBefore);
+    }
+  }
+
   /** Puts a {@linkplain #claim claimed} message back as it was, with what is left of its delay. */
   void unclaim(InFlightMessage message, long notBefore) {
     if (dropIfSuperseded(message)) {

@@ -159,14 +159,17 @@ public final class QueueScan {
     }
   }
 
-  /** Takes a step, and destroys those of the selected messages that pass a test. */
-  public void discardIf(Predicate<EncodedMessage> unwanted) {
+  /** Takes a step, destroys those of the selected messages that pass a test, and counts them. */
+  public int discardIf(Predicate<EncodedMessage> unwanted) {
     synchronized (queue) {
+      int discarded = 0;
       for (Found found : look(STEP_MESSAGES)) {
         if (unwanted.test(found.entry().message())) {
           contents.discard(found.entry());
+          discarded++;
         }
       }
+      return discarded;
     }
   }
 

@@ -1,20 +1,27 @@
 package io.spillway.broker.transaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.SendRoutes;
+import io.spillway.broker.destination.User;
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.BrokerTotals;
 import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.Rights;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
 import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.Schedule;
 import io.spillway.store.command.AddMessageCommand;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +38,18 @@ public final class MessageRouter {
   private final PrepareCredit prepareCredit;
   private final Acknowledger acknowledger;
 
+  /** The sender of a job's copies. The job's own sender had its rights checked at the send. */
+  private final Client broker;
+
+  private final SendWaiter noWait = new SendWaiter(Duration.ZERO);
+  private @Nullable JobIntake jobs;
+
+  /** Takes the messages that have a schedule, which are stored and not routed. */
+  public interface JobIntake {
+    /** Checks a job and its sender's rights, and returns what is to be stored for it. */
+    RoutedMessage accept(Address destination, EncodedMessage message, Client sender);
+  }
+
   public MessageRouter(
       Storage storage,
       BrokerSettings settings,
@@ -45,6 +64,12 @@ public final class MessageRouter {
     this.budgets = new SessionBudgets(settings.memoryLimit());
     this.prepareCredit = new PrepareCredit(storage.diskFloor(), settings.diskFloor());
     this.acknowledger = new Acknowledger(storage, new DeadLetters(storage, destinations));
+    this.broker = new Client(-1, null, new User(null, Rights.ALL, settings.virtualTopics()));
+  }
+
+  /** Sets who takes jobs. It is called once, while the broker starts. */
+  public void onJob(JobIntake intake) {
+    jobs = intake;
   }
 
   /** Returns an empty unit of work, whose sends go through this router. */
@@ -109,6 +134,22 @@ public final class MessageRouter {
       return completion;
     } finally {
       duplicateIds.decide(claims, submitted);
+    }
+  }
+
+  /**
+   * Starts one commit that removes a job, sends its copy and stores its next states. It never waits
+   * for room. If it throws, nothing has been done.
+   */
+  public void fire(InFlightMessage job, @Nullable EncodedMessage copy, List<EncodedMessage> next) {
+    try (var scope = new SendScope(destinations.idle(), noWait)) {
+      List<RoutedMessage> sends = new ArrayList<>();
+      if (copy != null) {
+        legsOf(copy.destination(), copy, broker, scope).forEach(leg -> sends.add(leg.send()));
+      }
+      next.forEach(state -> sends.add(RoutedMessage.of(state, List.of(job.queue()))));
+      sends.forEach(send -> awaitDisk(send, false, noWait));
+      CompoundCommit.reserve(storage, sends, List.of(job), noWait).submit();
     }
   }
 
@@ -188,6 +229,16 @@ public final class MessageRouter {
     if (message.size() > settings.maxMessageSize()) {
       throw Refusals.tooLarge(destination, message, settings.maxMessageSize());
     }
+    if (Schedule.isJob(message)) {
+      RoutedMessage job = requireNonNull(jobs).accept(destination, message, sender);
+      Address checked = job.message().destination();
+      return List.of(new Leg(checked, checked, job));
+    }
+    return legsOf(destination, routes.asSentBy(sender.user(), message), sender, scope);
+  }
+
+  private List<Leg> legsOf(
+      Address destination, EncodedMessage message, Client sender, SendScope scope) {
     List<SendRoutes.Route> found = routes.route(destination, message, sender, scope);
     return found.size() == 1
         ? List.of(legOf(found.get(0)))

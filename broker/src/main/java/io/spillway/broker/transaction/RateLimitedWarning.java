@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** A warning that could otherwise be logged for every message. Safe for several threads. */
-final class RateLimitedWarning {
+public final class RateLimitedWarning {
   private static final long QUIET_MILLIS = 60_000;
 
   private final Logger log;
@@ -12,12 +12,12 @@ final class RateLimitedWarning {
   private boolean logged;
   private long loggedAtMillis;
 
-  RateLimitedWarning(Logger log, String format) {
+  public RateLimitedWarning(Logger log, String format) {
     this.log = log;
     this.format = format;
   }
 
-  void log(long now, @Nullable Object... parts) {
+  public void log(long now, @Nullable Object... parts) {
     if (isDue(now)) {
       log.warn(format, parts);
     }

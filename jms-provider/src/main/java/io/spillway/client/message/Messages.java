@@ -5,6 +5,7 @@ import io.spillway.message.Address;
 import io.spillway.message.CompactId;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
+import io.spillway.message.Schedule;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -15,6 +16,7 @@ import jakarta.jms.MessageFormatException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates, encodes and decodes the messages of one connection. Safe for any number of threads. */
 public final class Messages {
+  private static final List<String> PER_HOP_PROPERTIES =
+      List.of(
+          MessageProperties.DELIVERY_COUNT,
+          Schedule.DELAY,
+          Schedule.PERIOD,
+          Schedule.PERSISTENT_COPIES.name());
 
   private final TrustedClasses trusted;
 
@@ -88,8 +96,12 @@ public final class Messages {
     SendOptions.validPriority(options.priority());
     SpillwayMessage ours =
         message instanceof SpillwayMessage own ? own : ForeignMessages.copy(message);
-    setSendHeaders(ours, destination, options, nowMillis);
-    EncodedMessage encoded = encode(ours, address, nowMillis);
+    MessageProperties properties = ours.properties();
+    // A forwarded message is no job: another sender set its properties, which are read-only.
+    Schedule job = properties.isReadOnly() ? null : SendTimes.scheduleOf(properties.all());
+    SendTimes.set(ours.headers(), options, properties.all(), job, nowMillis);
+    setSendHeaders(ours.headers(), destination, options, nowMillis);
+    EncodedMessage encoded = encode(ours, address, job != null, nowMillis);
     if (!(message instanceof SpillwayMessage)) {
       ForeignMessages.setSendHeaders(message, ours);
     }
@@ -125,15 +137,7 @@ public final class Messages {
   }
 
   private void setSendHeaders(
-      SpillwayMessage message, Destination destination, SendOptions options, long now)
-      throws JMSException {
-    Headers headers = message.headers();
-    MessageProperties properties = message.properties();
-    if (!properties.isReadOnly()) {
-      // A forwarded message is exempt: another sender set its properties, which are read-only.
-      SendTimes.refuseSchedules(properties.all());
-    }
-    SendTimes.set(headers, options, properties.all(), now);
+      Headers headers, Destination destination, SendOptions options, long now) {
     headers.timestamp = options.disableTimestamp() ? 0 : now;
     headers.destination = destination;
     headers.deliveryMode = options.deliveryMode();
@@ -144,21 +148,24 @@ public final class Messages {
             : new CompactId(idOrigin, idSequence.incrementAndGet());
   }
 
-  private static EncodedMessage encode(SpillwayMessage message, Address address, long now)
-      throws JMSException {
+  private static EncodedMessage encode(
+      SpillwayMessage message, Address address, boolean isJob, long now) throws JMSException {
     Headers headers = message.headers();
+    boolean persistent = headers.deliveryMode == DeliveryMode.PERSISTENT;
+    Map<String, @Nullable Object> properties = message.properties().all();
     MessageBuilder builder =
         new MessageBuilder(address)
-            .persistent(headers.deliveryMode == DeliveryMode.PERSISTENT)
+            .persistent(persistent || isJob)
             .priority(headers.priority)
             .compactId((CompactId) headers.id)
             .timestamp(headers.timestamp)
             .expiration(headers.expiration)
             .deliveryTime(headers.deliveryTime)
-            .delayed(headers.deliveryTime > now)
+            .delayed(headers.deliveryTime > now || isJob)
             .replyTo(headers.replyTo == null ? null : Destinations.addressOf(headers.replyTo))
             .type(headers.type)
-            .properties(withoutPerHopProperties(message.properties().all()));
+            .properties(
+                isJob ? markedAsJob(properties, persistent) : withoutPerHopProperties(properties));
     if (headers.correlationId instanceof byte[] bytes) {
       builder.correlationIdBytes(bytes);
     } else {
@@ -171,20 +178,24 @@ public final class Messages {
     }
   }
 
+  private static Map<String, ?> markedAsJob(
+      Map<String, @Nullable Object> properties, boolean persistentCopies) {
+    Map<String, @Nullable Object> marked = new LinkedHashMap<>(properties);
+    marked.remove(MessageProperties.DELIVERY_COUNT);
+    marked.put(Schedule.PERSISTENT_COPIES.name(), persistentCopies);
+    return marked;
+  }
+
   /**
    * Leaves out the properties that apply to one hop only. Routers copy every property onward, so a
    * relative delay would otherwise be applied again at each queue.
    */
   private static Map<String, ?> withoutPerHopProperties(Map<String, @Nullable Object> properties) {
-    if (!properties.containsKey(MessageProperties.DELIVERY_COUNT)
-        && !properties.containsKey(SendTimes.SCHEDULED_DELAY)
-        && !properties.containsKey(SendTimes.SCHEDULED_PERIOD)) {
+    if (properties.isEmpty() || Collections.disjoint(properties.keySet(), PER_HOP_PROPERTIES)) {
       return properties;
     }
     Map<String, @Nullable Object> rest = new LinkedHashMap<>(properties);
-    rest.remove(MessageProperties.DELIVERY_COUNT);
-    rest.remove(SendTimes.SCHEDULED_DELAY);
-    rest.remove(SendTimes.SCHEDULED_PERIOD);
+    PER_HOP_PROPERTIES.forEach(rest::remove);
     return rest;
   }
 }

@@ -11,6 +11,7 @@ import io.spillway.client.destination.SpillwayTopic;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
+import io.spillway.message.Schedule;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -45,16 +46,17 @@ class ReservedPropertiesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "AMQ_SCHEDULED_CRON, 0 * * * *",
-    "AMQ_SCHEDULED_REPEAT, 3",
-    "AMQ_SCHEDULED_REPEAT, -1",
-    "AMQ_SCHEDULER_ACTION, REMOVEALL"
-  })
-  void aScheduleIsRefusedRatherThanDeliveredOnceAtOnce(String property, String value) {
+  @CsvSource({"AMQ_SCHEDULED_REPEAT, often", "AMQ_SCHEDULER_ACTION, REMOVEALL"})
+  void whatTheSchedulerCannotDoIsRefused(String property, String value) {
     assertThatThrownBy(() -> send(with(property, value)))
         .isInstanceOf(MessageFormatException.class)
         .hasMessageContaining(property);
+  }
+
+  @Test
+  void onlyAScheduleMarksAMessageAsAJob() throws JMSException {
+    assertThat(Schedule.isJob(send(with("AMQ_SCHEDULED_CRON", "0 * * * *")))).isTrue();
+    assertThat(send(with(Schedule.PERSISTENT_COPIES.name(), true)).properties()).isEmpty();
   }
 
   @Test

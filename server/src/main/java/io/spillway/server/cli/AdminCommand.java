@@ -83,28 +83,10 @@ final class AdminCommand {
   }
 
   @Command(name = "messages", description = "Shows a page of waiting and delayed messages.")
-  void messages(
-      @Mixin AdminOptions options,
-      @Mixin QueueOptions queue,
-      @Option(
-              names = "--selector",
-              paramLabel = "SELECTOR",
-              defaultValue = "",
-              description = "Only those that match.")
-          String selector,
-      @Option(
-              names = "--from",
-              paramLabel = "POSITION",
-              defaultValue = "",
-              description = "Where the page starts.")
-          String from,
-      @Option(
-              names = "--limit",
-              paramLabel = "N",
-              defaultValue = "20",
-              description = "Default: 20.")
-          int limit) {
-    options.query(admin -> admin.browse(queue.ref(), selector, from, limit), AdminViews::messages);
+  void messages(@Mixin AdminOptions options, @Mixin QueueOptions queue, @Mixin PageOptions page) {
+    options.query(
+        admin -> admin.browse(queue.ref(), page.selector, page.from, page.limit),
+        AdminViews::messages);
   }
 
   @Command(name = "find", description = "Shows the first message of a selection in full.")
@@ -198,6 +180,22 @@ final class AdminCommand {
   int retry(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
     return runBatch(
         options, batch, "Retried", admin -> admin.retry(batch.queue(), batch.selection()));
+  }
+
+  @Command(
+      name = "jobs",
+      description = "Shows a page of the jobs that send messages on a schedule.")
+  void jobs(@Mixin AdminOptions options, @Mixin PageOptions page) {
+    options.query(admin -> admin.jobs(page.selector, page.from, page.limit), AdminViews::jobs);
+  }
+
+  @Command(name = "cancel-jobs", description = "Ends scheduled jobs.")
+  int cancelJobs(@Mixin AdminOptions options, @ArgGroup(multiplicity = "1") JobOptions which) {
+    String selector = which.selector();
+    Outcome outcome = options.query(admin -> admin.cancelJobs(selector), AdminViews::cancelled);
+    return outcome.messages() > 0 || selector.isEmpty()
+        ? ExitCode.OK
+        : options.reportIncomplete("No job was selected.");
   }
 
   @Command(

@@ -16,6 +16,7 @@ import io.spillway.admin.QueuePage;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.config.Printable;
+import io.spillway.message.Schedule;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
@@ -180,16 +181,41 @@ final class AdminViews {
   static void messages(MessagePage page, PrintWriter out) {
     var table = new Table("POSITION", "MESSAGE ID", "SENT", "TRIES", "SIZE", "BODY");
     for (MessageInfo info : page.messages()) {
-      String body = info.body();
-      String start = body.length() > BODY_CHARS ? body.substring(0, BODY_CHARS) + "..." : body;
       table.row(
           info.position(),
           info.messageId(),
           instant(info.timestamp()),
           info.deliveries(),
           size(info.size()),
-          (info.delayedUntil() == 0 ? "" : "(delayed) ") + start);
+          (info.delayedUntil() == 0 ? "" : "(delayed) ") + startOf(info.body()));
     }
+    printPage(table, page, out);
+  }
+
+  static void jobs(MessagePage page, PrintWriter out) {
+    var table = new Table("JOB ID", "DESTINATION", "NEXT", "CRON", "PERIOD", "REPEATS", "BODY");
+    for (MessageInfo info : page.messages()) {
+      table.row(
+          info.messageId(),
+          info.destination(),
+          info.delayedUntil() == 0 ? "due" : instant(info.delayedUntil()),
+          info.properties().getOrDefault(Schedule.CRON, ""),
+          info.properties().getOrDefault(Schedule.PERIOD, ""),
+          info.properties().getOrDefault(Schedule.REPEAT, ""),
+          startOf(info.body()));
+    }
+    printPage(table, page, out);
+  }
+
+  static void cancelled(Outcome info, PrintWriter out) {
+    out.println("Cancelled " + info.messages() + (info.messages() == 1 ? " job." : " jobs."));
+  }
+
+  private static String startOf(String body) {
+    return body.length() > BODY_CHARS ? body.substring(0, BODY_CHARS) + "..." : body;
+  }
+
+  private static void printPage(Table table, MessagePage page, PrintWriter out) {
     table.print(out);
     if (!page.next().isEmpty()) {
       out.println("There may be more. Go on with --from " + Printable.escape(page.next()));

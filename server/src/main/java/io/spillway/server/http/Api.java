@@ -57,6 +57,7 @@ final class Api {
     listing("queue", QUEUE, (admin, given) -> admin.queue(given.queue()));
     listing("queue/consumers", QUEUE, Api::consumersOfQueue);
     listing("queue/messages", QUEUE + " selector from limit", Api::browse);
+    listing("jobs", "selector from limit", Api::jobs);
     add(
         Kind.SEARCH,
         "queue/message",
@@ -74,6 +75,10 @@ final class Api {
         BATCH + " to",
         (admin, given) -> admin.move(given.queue(), given.selection(), given.required("to")));
     action("queue/retry", BATCH, (admin, given) -> admin.retry(given.queue(), given.selection()));
+    action(
+        "jobs/cancel",
+        "selector messageId",
+        (admin, given) -> admin.cancelJobs(given.selection().selector()));
     command(
         "connection/close",
         "id",
@@ -94,6 +99,11 @@ final class Api {
     QueueRef queue = given.queue();
     int limit = given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE);
     return admin.browse(queue, given.optional("selector"), given.optional("from"), limit);
+  }
+
+  private static Object jobs(BrokerAdmin admin, Parameters given) {
+    int limit = given.count("limit", 1, BrokerAdmin.MAX_PAGE, DEFAULT_PAGE);
+    return admin.jobs(given.optional("selector"), given.optional("from"), limit);
   }
 
   private static Object queues(BrokerAdmin admin, Parameters given) {

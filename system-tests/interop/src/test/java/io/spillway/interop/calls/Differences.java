@@ -96,7 +96,6 @@ final class Differences {
 
       Spillway lacks the feature, and refuses it rather than do something else.
       session mode 100 -> JMSException
-      a cron entry -> MessageFormatException
       """;
 
   private static final Map<String, Difference> BY_CASE = parse();
