@@ -271,7 +271,8 @@
                 <configuration>
                   <showWarnings>true</showWarnings>
                   <compilerArgs combine.children="append">
-                    <arg>-Xlint:all,-processing</arg>
+                    <!-- Not "path": the manifest of cron-utils names a jar that is not beside it. -->
+                    <arg>-Xlint:all,-processing,-path</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
