@@ -109,6 +109,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     queues.monitor().addPeriodicCheck(branches::checkTimeouts);
     queues.monitor().addPeriodicCheck(duplicateIds::trim);
     queues.monitor().addPeriodicCheck(ledger::tidy);
+    queues.monitor().addPeriodicCheck(destinations.retained()::sweep);
     var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
     queues.monitor().addPeriodicCheck(expired::freeDisk);
     queues.monitor().onExpiry(expired::expire);

@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the index points to from the journal, merging neighbours into large reads. */
@@ -76,11 +76,11 @@ record MessageReader(IndexedLog log, Journal journal) {
     }
   }
 
-  void forEachAdded(long transactionId, long queueId, Consumer<EncodedMessage> action) {
+  void forEachAdded(long transactionId, long queueId, ObjLongConsumer<EncodedMessage> action) {
     for (Added next = addedFrom(transactionId, queueId, 0);
         next != null;
         next = addedFrom(transactionId, queueId, next.key() + 1)) {
-      action.accept(next.message());
+      action.accept(next.message(), next.key());
     }
   }
 

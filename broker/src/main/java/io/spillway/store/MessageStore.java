@@ -20,7 +20,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -309,8 +309,9 @@ public final class MessageStore implements AutoCloseable {
         index -> index.catalogue().transactionRows(transactionId, queueId, held, key, limit));
   }
 
-  /** Reads each message that an open transaction has added to a queue. */
-  public void forEachAdded(long transactionId, long queueId, Consumer<EncodedMessage> action) {
+  /** Reads each message that an open transaction has added to a queue, with its key. */
+  public void forEachAdded(
+      long transactionId, long queueId, ObjLongConsumer<EncodedMessage> action) {
     reader.forEachAdded(transactionId, queueId, action);
   }
 

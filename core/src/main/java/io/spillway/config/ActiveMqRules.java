@@ -178,7 +178,10 @@ final class ActiveMqRules {
               "deserializationDenyList deserializationBlackList"),
           refusedUnless(
               OFF, "A message is never acknowledged before it is delivered.", "preAcknowledge"),
-          refusedUnless(OFF, "Use a durable subscription.", "useRetroactiveConsumer"),
+          refusedUnless(
+              OFF,
+              "Give the broker retroactive=true for the topics, or put ?consumer.retroactive=true after a topic's name.",
+              "useRetroactiveConsumer"),
           refusedUnless(OFF, "Set JMSXGroupID on each message.", "autoGroup groupID"),
           refusedUnless(
               OFF, "Use a shared subscription with no client id.", "enableSharedClientID"),

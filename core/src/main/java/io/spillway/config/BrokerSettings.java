@@ -202,6 +202,20 @@ public final class BrokerSettings {
     return given.assignments().stream().anyMatch(it -> it.setting() == Setting.DELETE_WHEN_IDLE);
   }
 
+  public Retention retention(String topic) {
+    return destinations.retention(topic);
+  }
+
+  /** Tells whether any topic that matches a pattern may retain messages. */
+  public boolean retainsAny(DestinationPattern topics) {
+    return destinations.retainsAny(topics);
+  }
+
+  /** Tells whether any such topic may give its retained messages to every new subscription. */
+  public boolean isRetroactiveForAny(DestinationPattern topics) {
+    return destinations.isSetForAny(Setting.RETROACTIVE, topics);
+  }
+
   public FailureQueues deadLetterQueues() {
     return destinations.deadLetterQueues();
   }
@@ -249,6 +263,7 @@ public final class BrokerSettings {
       case MAX_MESSAGE_SIZE -> checkAtMost(assignment, heapBytes / 8, "an eighth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
       case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
+      case RETROACTIVE -> destinations.checkRetroactive(assignment);
       case QUEUES -> {
         if (queues().size() > maxDestinations()) {
           throw new IllegalArgumentException(

@@ -122,6 +122,48 @@ final class DestinationRules {
     return get(common, setting);
   }
 
+  Retention retention(String topic) {
+    return new Retention(
+        (long) valueFor(Setting.RETAIN_MESSAGES, topic),
+        (long) valueFor(Setting.RETAIN_BYTES, topic),
+        (Duration) valueFor(Setting.RETAIN_TIME, topic),
+        (boolean) valueFor(Setting.RETROACTIVE, topic));
+  }
+
+  boolean retainsAny(DestinationPattern topics) {
+    return Stream.of(Setting.RETAIN_MESSAGES, Setting.RETAIN_BYTES, Setting.RETAIN_TIME)
+        .anyMatch(setting -> isSetForAny(setting, topics));
+  }
+
+  /** Tells whether a setting may differ from its default for any name that matches a pattern. */
+  boolean isSetForAny(Setting setting, DestinationPattern names) {
+    Object unset = setting.constantDefault();
+    for (int i = rules.size() - 1; i >= 0; i--) {
+      Rule rule = rules.get(i);
+      if (rule.assignment.setting() != setting) {
+        continue;
+      }
+      if (!rule.assignment.value().equals(unset) && rule.pattern.overlaps(names)) {
+        return true;
+      }
+      if (rule.pattern.covers(names.toString())) {
+        return false;
+      }
+    }
+    return !get(common, setting).equals(unset);
+  }
+
+  /** Refuses to promise subscribers the retained messages of topics that keep none. */
+  void checkRetroactive(Assignment retroactive) {
+    String pattern = retroactive.key().qualifier();
+    if ((boolean) retroactive.value()
+        && !retainsAny(DestinationPattern.of(pattern.isEmpty() ? ">" : pattern))) {
+      throw new IllegalArgumentException(
+          "Setting %s would do nothing. Give the topics retainMessages, retainBytes or retainTime."
+              .formatted(Printable.quote(retroactive.key().text())));
+    }
+  }
+
   /** The value in force where a key applies, whether or not that very key was given. */
   Object valueAt(SettingKey key) {
     return get(valuesFor(key.qualifier(), isCapped(key.qualifier())), key.setting());

@@ -22,6 +22,7 @@ public final class NameOptions {
   public static final String PRIORITY = "consumer-priority";
 
   public static final String LAST_VALUE_KEY = "last-value-key";
+  public static final String RETROACTIVE = "consumer.retroactive";
 
   private static final String LAST_VALUE = "last-value";
   private static final String DEFAULT_LAST_VALUE_KEY = "_AMQ_LVQ_NAME";
@@ -55,7 +56,6 @@ public final class NameOptions {
               "false",
               "Use createConsumer's noLocal, or a QueueBrowser.",
               "consumer.noLocal consumer.browser"),
-          refusedUnless("false", "Use a durable subscription.", "consumer.retroactive"),
           refusedUnless("-1", "Use exclusive=true for one consumer at a time.", "max-consumers"),
           refusedUnless("-1", "Use the settings maxMessages and whenFull=dropOldest.", "ring-size"),
           refusedUnless(
@@ -68,7 +68,7 @@ public final class NameOptions {
       Stream.of(
               EXCLUSIVE.stream(),
               PRIORITIES.stream(),
-              Stream.of(ROUTING_TYPE, LAST_VALUE, LAST_VALUE_KEY),
+              Stream.of(ROUTING_TYPE, LAST_VALUE, LAST_VALUE_KEY, RETROACTIVE),
               RULES.stream().flatMap(rule -> rule.keys().stream()))
           .flatMap(keys -> keys)
           .toList();
@@ -85,7 +85,7 @@ public final class NameOptions {
     return resolve(name, isQueue, false);
   }
 
-  /** As {@link #resolve(String, boolean)}, and keeps a consumer's priority. */
+  /** As {@link #resolve(String, boolean)}, and keeps the options that only a consumer has. */
   public static String resolveForConsumer(String name, boolean isQueue) {
     return resolve(name, isQueue, true);
   }
@@ -95,12 +95,7 @@ public final class NameOptions {
     if (mark <= 0) {
       return name;
     }
-    Map<String, String> options = new LinkedHashMap<>();
-    for (String option : name.substring(mark + 1).split("&", -1)) {
-      String[] pair = option.split("=", 2);
-      options.put(pair[0].strip(), pair.length == 2 ? pair[1].strip() : "");
-    }
-    options.remove("");
+    Map<String, String> options = optionsIn(name.substring(mark + 1));
     if (!name.contains("=")
         || options.keySet().stream().noneMatch(NameOptions::looksLikeAnOption)) {
       return name;
@@ -108,7 +103,8 @@ public final class NameOptions {
     boolean exclusive = false;
     int priority = 0;
     String lastValueKey = lastValueKeyIn(options);
-    options.keySet().removeAll(Set.of(LAST_VALUE, LAST_VALUE_KEY));
+    boolean retroactive = asksForRetained(options.getOrDefault(RETROACTIVE, "false"));
+    options.keySet().removeAll(Set.of(LAST_VALUE, LAST_VALUE_KEY, RETROACTIVE));
     for (Map.Entry<String, String> option : options.entrySet()) {
       if (option.getKey().equals(ROUTING_TYPE)) {
         checkRoutingType(option.getValue(), isQueue);
@@ -125,10 +121,35 @@ public final class NameOptions {
     if (priority != 0 && forConsumer) {
       kept.add(PRIORITY + "=" + priority);
     }
+    if (retroactive && forConsumer && mayLeadToTopic(name, isQueue)) {
+      kept.add(RETROACTIVE + "=true");
+    }
     if (!lastValueKey.isEmpty()) {
       kept.add(LAST_VALUE_KEY + "=" + lastValueKey);
     }
     return name.substring(0, mark) + kept;
+  }
+
+  private static Map<String, String> optionsIn(String query) {
+    Map<String, String> options = new LinkedHashMap<>();
+    for (String option : query.split("&", -1)) {
+      String[] pair = option.split("=", 2);
+      options.put(pair[0].strip(), pair.length == 2 ? pair[1].strip() : "");
+    }
+    options.remove("");
+    return options;
+  }
+
+  /** A queue keeps all its messages anyway, so only a topic's consumer can be retroactive. */
+  private static boolean mayLeadToTopic(String name, boolean isQueue) {
+    return !isQueue || name.contains(Address.Kind.TOPIC.scheme());
+  }
+
+  private static boolean asksForRetained(String value) {
+    if (!value.matches("(?i)true|false")) {
+      throw new IllegalArgumentException("Option '" + RETROACTIVE + "' must be true or false.");
+    }
+    return Boolean.parseBoolean(value);
   }
 
   private static int priorityOf(String key, String value) {

@@ -30,11 +30,20 @@ public record QueueSettings(
 
   /** Returns these settings, but with expired messages discarded. */
   public QueueSettings withoutExpiryQueue() {
+    return discardingExpired(maxMessages, maxBytes);
+  }
+
+  /** Returns the settings of a topic's retained messages, whose own limits refuse no send. */
+  public QueueSettings forRetained() {
+    return discardingExpired(Long.MAX_VALUE, Long.MAX_VALUE);
+  }
+
+  private QueueSettings discardingExpired(long messageLimit, long byteLimit) {
     return new QueueSettings(
         highWatermark,
         lowWatermark,
-        maxMessages,
-        maxBytes,
+        messageLimit,
+        byteLimit,
         whenFull,
         maxDeliveries,
         redeliveryDelay,

@@ -170,6 +170,18 @@ public enum Setting {
   LAST_VALUE_KEY(
       DESTINATION.key("lastValueKey", PROPERTY_NAME_OR_NONE, "none"),
       "A message replaces the waiting one that has the same value of this property."),
+  RETAIN_MESSAGES(
+      DESTINATION.key("retainMessages", count(0, Long.MAX_VALUE), "0"),
+      "A topic keeps at most this many of its latest messages for later subscribers; 0 is unset."),
+  RETAIN_BYTES(
+      DESTINATION.key("retainBytes", size(0, Long.MAX_VALUE), "0"),
+      "A topic keeps at most this much of its latest messages for later subscribers; 0 is unset."),
+  RETAIN_TIME(
+      DESTINATION.key("retainTime", time(0), "0"),
+      "A topic keeps its messages for at most this long for later subscribers; 0 is unset."),
+  RETROACTIVE(
+      DESTINATION.key("retroactive", FLAG, "false"),
+      "Whether every new subscription gets a topic's retained messages, without asking."),
   AUTO_CREATE(
       DESTINATION.key("autoCreate", FLAG, "true"),
       "With false, a queue or topic can be used only if it is declared or exists already."),

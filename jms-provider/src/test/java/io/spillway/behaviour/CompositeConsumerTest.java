@@ -353,6 +353,7 @@ class CompositeConsumerTest extends AdminFixture {
 
   /** Each sender waits for its message to arrive, so that one lost wake-up stops the test. */
   @Test
+  @Tag("slow")
   void noWakeUpIsLostAmongListenersReceiversAndIdlers() throws Exception {
     startLive("");
     Queue<Integer> received = new ConcurrentLinkedQueue<>();

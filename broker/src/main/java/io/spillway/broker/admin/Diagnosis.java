@@ -84,6 +84,10 @@ final class Diagnosis {
   }
 
   private void explainWaiting() {
+    if (queue.retained() != null) {
+      note(Cause.NO_CONSUMER, waitingAre() + " retained for subscribers that come later.");
+      return;
+    }
     if (figures.consumers().isEmpty() && needsNoConsumer()) {
       note(
           Cause.NO_CONSUMER,

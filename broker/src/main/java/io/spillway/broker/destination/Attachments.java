@@ -28,6 +28,10 @@ public final class Attachments {
   private final Subscriptions subscriptions;
   private final NameResolver names;
   private final WildcardConsumers wildcards;
+  private final Backfills backfills;
+
+  /** Keeps a consumer from joining a subscription that is still being given retained messages. */
+  private final Object joining = new Object();
 
   /**
    * A consumer that is to be opened.
@@ -54,18 +58,20 @@ public final class Attachments {
     this.subscriptions = subscriptions;
     this.names = destinations.names();
     this.wildcards = new WildcardConsumers(destinations, queues, settings);
+    this.backfills = new Backfills(destinations, storage, settings, subscriptions);
     queues.setObserver(wildcards);
   }
 
   public Attachment attach(Request request) {
     List<Member> members = names.membersOf(names.withoutOptions(request.spec().source()));
+    check(members, request);
     Attachment attachment;
-    synchronized (destinations) {
-      check(members, request);
-      attachment =
-          members.size() == 1 && !names.isQueuePattern(members.get(0))
-              ? attachToOne(members.get(0), request)
-              : attachToAll(members, request);
+    if (destinations.retained().isEnabled() && mayBeShared(members, request.spec())) {
+      synchronized (joining) {
+        attachment = attach(members, request);
+      }
+    } else {
+      attachment = attach(members, request);
     }
     if (request.spec().durable() || members.stream().anyMatch(this::isDurableSubscription)) {
       try {
@@ -76,6 +82,26 @@ public final class Attachments {
       }
     }
     return attachment;
+  }
+
+  private static boolean mayBeShared(List<Member> members, ConsumerSpec spec) {
+    return spec.shared() || members.stream().anyMatch(member -> member.subscription() != null);
+  }
+
+  private Attachment attach(List<Member> members, Request request) {
+    return backfills.isDue(members, request.spec())
+        ? backfills.open(request.spec(), () -> attach(members, request, true), this::detach)
+        : attach(members, request, false);
+  }
+
+  private Attachment attach(List<Member> members, Request request, boolean backfilled) {
+    synchronized (destinations) {
+      // Again, since a temporary destination may have been deleted meanwhile.
+      members.forEach(each -> destinations.requireOwnIfTemporary(each.address(), request.client()));
+      return members.size() == 1 && !names.isQueuePattern(members.get(0))
+          ? attachToOne(members.get(0), request, backfilled)
+          : attachToAll(members, request, backfilled);
+    }
   }
 
   private boolean isDurableSubscription(Member member) {
@@ -115,14 +141,14 @@ public final class Attachments {
         && DestinationPattern.isWildcard(member.address().name());
   }
 
-  private Attachment attachToOne(Member member, Request request) {
-    MessageQueue queue = open(member, request, List.of());
+  private Attachment attachToOne(Member member, Request request, boolean backfilled) {
+    MessageQueue queue = open(member, request, new Subscriptions.Terms(List.of(), backfilled));
     QueueConsumer consumer = newConsumer(request, queue, request.onReady());
     queue.addConsumer(consumer);
     return new QueueAttachment(queue, consumer);
   }
 
-  private Attachment attachToAll(List<Member> members, Request request) {
+  private Attachment attachToAll(List<Member> members, Request request, boolean backfilled) {
     var attachment = new CompositeAttachment(request.heap(), request.onReady());
     List<DestinationPattern> queuePatterns = new ArrayList<>();
     List<DestinationPattern> topics = new ArrayList<>();
@@ -135,7 +161,7 @@ public final class Attachments {
           continue;
         }
         List<DestinationPattern> taken = isTopicPattern(member) ? List.copyOf(topics) : List.of();
-        add(attachment, open(member, request, taken), request);
+        add(attachment, open(member, request, new Subscriptions.Terms(taken, backfilled)), request);
         if (member.isTopic()) {
           topics.add(DestinationPattern.of(member.address().name()));
         }
@@ -176,12 +202,8 @@ public final class Attachments {
         request.sessionId(), selected ? null : selector, exclusive, options.priority(), onReady);
   }
 
-  /**
-   * Returns a member's queue, which it creates if need be.
-   *
-   * @param taken the topics whose messages reach this consumer through another subscription
-   */
-  private MessageQueue open(Member member, Request request, List<DestinationPattern> taken) {
+  /** Returns a member's queue, which it creates if need be. */
+  private MessageQueue open(Member member, Request request, Subscriptions.Terms terms) {
     Address source = member.address();
     if (source.isQueue()) {
       MessageQueue queue = destinations.queueAt(source);
@@ -193,8 +215,8 @@ public final class Attachments {
     }
     return member.subscription() != null
         ? subscriptions.openQualified(
-            source, member.subscription(), request.selector(), request.client())
-        : subscriptions.open(request.spec(), source, request.selector(), request.client(), taken);
+            source, member.subscription(), request.selector(), request.client(), terms)
+        : subscriptions.open(request.spec(), source, request.selector(), request.client(), terms);
   }
 
   public void detach(Attachment attachment) {

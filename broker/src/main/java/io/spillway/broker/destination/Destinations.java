@@ -6,6 +6,7 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
+import io.spillway.broker.queue.RetainedMessages;
 import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.QueueDescription;
@@ -35,6 +36,7 @@ public final class Destinations {
   private final NamedQueues queues;
   private final NameResolver names;
   private final FailureRoutes failures;
+  private final RetainedTopics retained;
   private final Attachments attachments;
   private final BrokerSettings settings;
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
@@ -55,6 +57,7 @@ public final class Destinations {
     this.queues = new NamedQueues(storage, settings, factory, routes);
     this.names = new NameResolver(settings, queues, routes);
     this.failures = new FailureRoutes(settings, this);
+    this.retained = new RetainedTopics(this, storage, settings, factory, routes);
     this.attachments = new Attachments(this, storage, settings, queues, subscriptions);
   }
 
@@ -74,6 +77,10 @@ public final class Destinations {
     return attachments;
   }
 
+  public RetainedTopics retained() {
+    return retained;
+  }
+
   NameResolver names() {
     return names;
   }
@@ -90,14 +97,21 @@ public final class Destinations {
 
   /** Brings back a durable subscription that a store knows. */
   public synchronized MessageQueue restore(long id, Definition.Subscription definition) {
-    MessageQueue queue = subscriptions.restore(id, definition.withPaused(false));
+    MessageQueue queue =
+        RetainedTopics.isRetained(definition)
+            ? retained.restore(id, definition.topic())
+            : subscriptions.restore(id, definition.withPaused(false));
     queue.setPaused(definition.paused());
     return queue;
   }
 
   /** Stops or resumes a queue's deliveries. That is durable once the journal is next synced. */
   public synchronized void setPaused(MessageQueue queue, boolean paused) {
-    Definition.Subscription subscription = subscriptions.definitionOf(queue);
+    RetainedMessages messages = queue.retained();
+    Definition.Subscription subscription =
+        messages != null
+            ? RetainedTopics.definitionOf(messages.topic())
+            : subscriptions.definitionOf(queue);
     String name = requireNonNull(queue.description()).name();
     Definition definition =
         subscription != null ? subscription.withPaused(paused) : new Definition.Queue(name, paused);
@@ -111,8 +125,13 @@ public final class Destinations {
       Subscription subscription = subscriptionAt(address, member.subscription());
       return subscription.wants(message, sender) ? List.of(subscription.queue()) : List.of();
     }
-    if (address.kind() != Address.Kind.QUEUE) {
-      return address.isQueue() ? List.of(queueAt(address)) : routes.route(address, message, sender);
+    if (!address.isQueue()) {
+      List<MessageQueue> reached = routes.route(address, message, sender);
+      retained.addTo(reached, address);
+      return reached;
+    }
+    if (address.isTemporary()) {
+      return List.of(queueAt(address));
     }
     // A forwarding rule's target is created whatever autoCreate says, since the settings name it.
     MessageQueue queue = queues.find(address.name());
@@ -258,7 +277,10 @@ public final class Destinations {
             queue
                 + " is declared in the setting 'queues'. Purge it instead, or take it out there.");
       }
-      if (!queues.delete(name, queue)) {
+      RetainedMessages messages = queue.retained();
+      if (messages != null) {
+        retained.delete(messages);
+      } else if (!queues.delete(name, queue)) {
         subscriptions.delete(queue);
       }
     }

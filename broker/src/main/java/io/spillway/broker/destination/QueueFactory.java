@@ -40,6 +40,9 @@ public final class QueueFactory {
   /** The number of the broker's own queues, which are all made while it starts. */
   private int hiddenQueues;
 
+  /** The id of the queue that {@link #defineAsTemporary} is defining, or 0. */
+  private volatile long definedAsTemporary;
+
   public QueueFactory(Storage storage, QueueRegistry registry, BrokerSettings settings) {
     this.registry = registry;
     this.storage = storage;
@@ -102,7 +105,9 @@ public final class QueueFactory {
   /** Makes a queue whatever the limits, as for an id that a store knows. */
   MessageQueue restore(long id, String label, QueueDescription description, Definition definition) {
     names.charge(description);
-    MessageQueue queue = make(id, label, settingsFor(description), definition, description);
+    QueueSettings given = settingsFor(description);
+    QueueSettings own = RetainedTopics.isRetained(definition) ? shared(given.forRetained()) : given;
+    MessageQueue queue = make(id, label, own, definition, description);
     idle.watch(queue);
     return queue;
   }
@@ -126,6 +131,16 @@ public final class QueueFactory {
 
   private QueueSettings shared(QueueSettings queueSettings) {
     return distinctSettings.computeIfAbsent(queueSettings, key -> key);
+  }
+
+  /** Tells the journal of a new subscription that no restart brings back until it is redefined. */
+  void defineAsTemporary(MessageQueue queue) {
+    definedAsTemporary = queue.id();
+    try {
+      queue.defineIn(StorageTier.JOURNAL);
+    } finally {
+      definedAsTemporary = 0;
+    }
   }
 
   /** Pauses or resumes a queue. If it is durable, the journal gets its new definition. */
@@ -186,7 +201,8 @@ public final class QueueFactory {
     Function<QueueIdentity, ByteBuffer> encoder =
         definition instanceof Definition.Queue
             ? queue -> new Definition.Queue(requireNonNull(queue.description()).name()).encode()
-            : queue -> definition.encode();
+            : queue ->
+                (id == definedAsTemporary ? new Definition.Temporary() : definition).encode();
     return registry.create(
         new QueueIdentity(id, label, encoder, durable, queueSettings, description));
   }

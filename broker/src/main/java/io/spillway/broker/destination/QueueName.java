@@ -9,10 +9,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lastValueKey what the name expects of that setting; null if it does not say
  */
-record QueueName(String name, boolean exclusive, int priority, @Nullable String lastValueKey) {
+record QueueName(
+    String name,
+    boolean exclusive,
+    int priority,
+    @Nullable String lastValueKey,
+    boolean retroactive) {
   /** Anything else after a question mark is simply part of the name. */
   static QueueName parse(String text) {
-    var plain = new QueueName(text, false, 0, null);
+    var plain = new QueueName(text, false, 0, null, false);
     int mark = text.lastIndexOf('?');
     if (mark <= 0) {
       return plain;
@@ -20,6 +25,7 @@ record QueueName(String name, boolean exclusive, int priority, @Nullable String 
     boolean exclusive = false;
     int priority = 0;
     String lastValueKey = null;
+    boolean retroactive = false;
     for (String option : text.substring(mark + 1).strip().split("&", -1)) {
       int equals = option.indexOf('=');
       String key = option.substring(0, Math.max(0, equals)).toLowerCase(Locale.ROOT);
@@ -30,11 +36,13 @@ record QueueName(String name, boolean exclusive, int priority, @Nullable String 
         priority = Integer.parseInt(value);
       } else if (key.equals(NameOptions.LAST_VALUE_KEY) && !value.isEmpty()) {
         lastValueKey = value;
+      } else if (key.equals(NameOptions.RETROACTIVE) && isFlag(value)) {
+        retroactive = Boolean.parseBoolean(value);
       } else {
         return plain;
       }
     }
-    return new QueueName(text.substring(0, mark), exclusive, priority, lastValueKey);
+    return new QueueName(text.substring(0, mark), exclusive, priority, lastValueKey, retroactive);
   }
 
   private static boolean isFlag(String value) {

@@ -1,5 +1,8 @@
 package io.spillway.broker.destination;
 
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.QueueInfo;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.DestinationPattern;
@@ -56,6 +59,16 @@ record Subscription(
         durable
             ? Objects.equals(definition.clientId(), sender.clientId())
             : connectionId == sender.connectionId();
-    return !(definition.noLocal() && local) && (selector == null || selector.matches(message, 1));
+    return !(definition.noLocal() && local) && selects(message);
+  }
+
+  boolean selects(EncodedMessage message) {
+    return selector == null || selector.matches(message, 1);
+  }
+
+  /** The sender of a retained message is not known, and a virtual topic's queue gets none. */
+  boolean canBeRetroactive() {
+    return !definition.noLocal()
+        && requireNonNull(queue.description()).kind() != QueueInfo.Kind.QUEUE;
   }
 }

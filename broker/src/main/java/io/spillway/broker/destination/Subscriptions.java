@@ -15,6 +15,8 @@ import io.spillway.selector.Selector;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The four kinds of subscription, and their naming rules. Guarded by {@link Destinations}. */
@@ -32,6 +34,14 @@ final class Subscriptions {
     }
   }
 
+  /**
+   * What a subscription is to be like, if it is new.
+   *
+   * @param except the topics whose messages reach its consumer through another subscription
+   * @param backfilled whether a crash is to delete it, until it has had its retained messages
+   */
+  record Terms(List<DestinationPattern> except, boolean backfilled) {}
+
   Subscriptions(QueueFactory factory, TopicRoutes routes) {
     this.factory = factory;
     this.routes = routes;
@@ -39,11 +49,7 @@ final class Subscriptions {
 
   /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
   MessageQueue open(
-      ConsumerSpec spec,
-      Address topic,
-      @Nullable Selector selector,
-      Client client,
-      List<DestinationPattern> except) {
+      ConsumerSpec spec, Address topic, @Nullable Selector selector, Client client, Terms terms) {
     if (spec.durable() && !spec.shared() && client.clientId() == null) {
       throw BrokerErrors.illegalState(
           "An unshared durable subscription needs a client id. Set one on the connection.");
@@ -76,15 +82,26 @@ final class Subscriptions {
         spec.durable()
             ? factory.create(label(wanted), describe(wanted, true), wanted)
             : factory.createNonDurable(label(wanted), describe(wanted, false));
-    if (queue.isDurable()) {
+    define(queue, wanted, existing != null && existing.queue().isPaused(), terms.backfilled());
+    add(
+        new Subscription(
+            wanted, spec.durable(), client.connectionId(), selector, queue, terms.except()));
+    return queue;
+  }
+
+  private void define(
+      MessageQueue queue, Definition.Subscription definition, boolean paused, boolean backfilled) {
+    if (queue.isDurable() && backfilled) {
+      factory.defineAsTemporary(queue);
+    } else if (queue.isDurable()) {
       queue.defineIn(StorageTier.JOURNAL);
     }
-    if (existing != null && existing.queue().isPaused()) {
-      // To the operator who paused it, a new selector does not make it another subscription.
-      factory.setPaused(queue, true, wanted.withPaused(true));
+    // To the operator who paused it, a new selector does not make it another subscription.
+    if (paused && backfilled) {
+      queue.setPaused(true); // That is stored with its lasting definition.
+    } else if (paused) {
+      factory.setPaused(queue, true, definition.withPaused(true));
     }
-    add(new Subscription(wanted, spec.durable(), client.connectionId(), selector, queue, except));
-    return queue;
   }
 
   /**
@@ -92,12 +109,12 @@ final class Subscriptions {
    * client id. It has the selector of the consumer that created it, and is never replaced.
    */
   MessageQueue openQualified(
-      Address topic, String name, @Nullable Selector selector, Client client) {
+      Address topic, String name, @Nullable Selector selector, Client client, Terms terms) {
     Subscription existing = find(new Name(true, null, name), client.user());
     if (existing == null) {
       var spec = new ConsumerSpec(topic, null, false, name, true, true);
       return open(
-          spec, topic, selector, new Client(client.connectionId(), null, client.user()), List.of());
+          spec, topic, selector, new Client(client.connectionId(), null, client.user()), terms);
     }
     if (!existing.definition().topic().equals(topic)) {
       throw BrokerErrors.inUse(existing.queue() + " has that name already. Use another.");
@@ -135,6 +152,15 @@ final class Subscriptions {
     String text = definition.selector();
     add(new Subscription(definition, true, 0, text == null ? null : Selector.compile(text), queue));
     return queue;
+  }
+
+  /** Returns the subscriptions among some queues whose ids are from a number on. */
+  List<Subscription> createdSince(long firstId, Set<Long> queueIds) {
+    return queueIds.stream()
+        .filter(id -> id >= firstId)
+        .map(byQueueId::get)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Ends a non-durable subscription once its last consumer has gone. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a topic's subscriptions. Reading takes no lock; one thread at a time changes them. */
@@ -66,6 +67,16 @@ final class TopicRoutes {
             .filter(each -> each.definition().topic().equals(topic))
             .toList()
         : subscriptionsTo(topic);
+  }
+
+  /** Returns the subscriptions to a named topic, by its name or by a wildcard. */
+  Stream<Subscription> reachedFrom(Address topic) {
+    return Stream.concat(
+        subscriptionsTo(topic).stream(),
+        wildcards.stream()
+            .filter(each -> each.pattern().matches(topic.name()))
+            .map(Wildcard::subscription)
+            .filter(each -> !each.leavesOut(topic.name())));
   }
 
   List<MessageQueue> route(Address topic, EncodedMessage message, Client sender) {

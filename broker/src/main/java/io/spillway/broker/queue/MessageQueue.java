@@ -59,6 +59,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   private final InFlightMessages inFlight;
   private final QueueMaintenance maintenance;
   private @Nullable QueueMeter meter;
+  private @Nullable RetainedMessages retained;
   private boolean shutDown;
   private volatile boolean deleted;
 
@@ -125,6 +126,16 @@ public final class MessageQueue implements QueueQuota.Owner {
     return contents.lastValues();
   }
 
+  /** Returns null unless it holds a topic's retained messages. */
+  public @Nullable RetainedMessages retained() {
+    return retained;
+  }
+
+  /** Makes it hold a topic's retained messages. No sender may know of it yet. */
+  public void retainAs(RetainedMessages messages) {
+    retained = messages;
+  }
+
   public AckTimer ackTimer() {
     return registry.monitor().ackTimer();
   }
@@ -147,8 +158,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   }
 
   public synchronized QueueSnapshot snapshot() {
-    QueueMeter used =
-        meter != null ? meter : new QueueMeter(this, cache, backlog, timers, consumers);
+    var used = meter != null ? meter : new QueueMeter(this, cache, backlog, timers, consumers);
     QueueSnapshot snapshot = used.read(contents.version(), storage.now());
     meter = used.remembersFront() ? used : null;
     return snapshot;
@@ -393,14 +403,7 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   @Override
   public synchronized boolean dropOldest() {
-    while (contents.isMerging()) {
-      contents.merge();
-    }
-    QueueEntry oldest = cache.oldest(storage.now());
-    if (oldest != null) {
-      contents.discard(oldest);
-    }
-    return oldest != null;
+    return contents.discardOldest();
   }
 
   /** Deletes the queue and its messages. Whatever is sent to it afterwards is dropped. */

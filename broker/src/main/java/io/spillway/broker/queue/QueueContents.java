@@ -329,6 +329,18 @@ final class QueueContents implements Dispatcher.Source {
     counters.count(MessageEvent.EXPIRED, 1, "Its time to live ran out, and it was discarded.");
   }
 
+  /** Removes the waiting message that was sent first, and tells whether there was one. */
+  boolean discardOldest() {
+    while (isMerging()) {
+      merge();
+    }
+    QueueEntry oldest = cache.oldest(storage.now());
+    if (oldest != null) {
+      discard(oldest);
+    }
+    return oldest != null;
+  }
+
   /** Removes a waiting message that will never be delivered. */
   void discard(QueueEntry entry) {
     discard(entry.tier(), entry.key(), entry.message().size());

@@ -92,6 +92,13 @@ final class QueueMaintenance {
     }
   }
 
+  /** Brings the cache within its limits, after messages have been put in front of others. */
+  void trimCache() {
+    synchronized (queue) {
+      contents.trimAndWake();
+    }
+  }
+
   void trimGroups() {
     synchronized (queue) {
       consumers.trimGroups();

@@ -173,6 +173,25 @@ public final class QueueScan {
     }
   }
 
+  /**
+   * Takes a step towards destroying the waiting message that was sent first, if it passes a test.
+   * Returns false if there is none that does.
+   */
+  boolean discardOldestIf(Predicate<EncodedMessage> unwanted) {
+    synchronized (queue) {
+      long now = storage.now();
+      if (!isReady(now) || contents.catchUp()) {
+        return !isAtEnd();
+      }
+      QueueEntry oldest = cache.oldest(now);
+      if (oldest == null || !unwanted.test(oldest.message())) {
+        return false;
+      }
+      contents.discard(oldest);
+      return true;
+    }
+  }
+
   /** Does a piece of whatever must be done before the queue can be read, if anything. */
   private boolean isReady(long now) {
     if (!queue.isOpen() || isAtEnd()) {

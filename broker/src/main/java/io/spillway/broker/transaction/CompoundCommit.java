@@ -4,6 +4,7 @@ import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.RetainedMessages;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
@@ -27,7 +28,7 @@ import java.util.Map;
  */
 final class CompoundCommit implements MessageStore.Change {
   private final Storage storage;
-  private final List<RoutedMessage> sends;
+  private List<RoutedMessage> sends;
   private final Collection<? extends Receipt> receipts;
   private final SpaceReservation reservation;
   private Runnable onDecided = () -> {};
@@ -79,6 +80,19 @@ final class CompoundCommit implements MessageStore.Change {
 
   /** Starts the commit. If this throws, nothing has been done. */
   Completion submit() {
+    RetainedMessages retained = LateSubscribers.anyRetained(sends);
+    if (retained == null) {
+      return start();
+    }
+    return LateSubscribers.whileNoneBegins(
+        retained,
+        () -> {
+          sends = LateSubscribers.addTo(sends);
+          return start();
+        });
+  }
+
+  private Completion start() {
     try {
       if (hasUnjournalledSends()) {
         storage.retries().checkNoDeliveryWaits();

@@ -173,7 +173,7 @@ public final class DuplicateIds implements AutoCloseable {
     store.forEachAdded(
         transactionId,
         markers.id(),
-        marker -> tryClaim(claims, List.of(DuplicateId.ofMarker(marker)), new HashSet<>()));
+        (marker, key) -> tryClaim(claims, List.of(DuplicateId.ofMarker(marker)), new HashSet<>()));
   }
 
   /** Ends some claims. Call it after the commit has been submitted, or has failed. */

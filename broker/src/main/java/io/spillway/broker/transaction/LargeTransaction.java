@@ -7,6 +7,7 @@ import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.RetainedMessages;
 import io.spillway.broker.storage.CommitRetries;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
@@ -27,6 +28,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -143,9 +145,19 @@ final class LargeTransaction {
   }
 
   /** Writes sent messages to disk as one run, where no reader of their queues can see them. */
-  void add(List<RoutedMessage> sends) {
+  void add(List<RoutedMessage> routed) {
+    // Each subscription that is older than this transaction's id then has all its messages.
+    RetainedMessages retained = LateSubscribers.anyRetained(routed);
+    List<RoutedMessage> sends =
+        retained == null
+            ? routed
+            : LateSubscribers.whileNoneBegins(retained, () -> LateSubscribers.addTo(routed));
     long firstPlace = nextPlace;
     nextPlace += sends.size();
+    addAt(firstPlace, sends);
+  }
+
+  private void addAt(long firstPlace, List<RoutedMessage> sends) {
     for (StorageTier store : StorageTier.STORES) {
       List<Command> commands = new ArrayList<>();
       for (int i = 0; i < sends.size(); i++) {
@@ -154,11 +166,13 @@ final class LargeTransaction {
         if (!queues.isEmpty()) {
           send.defineQueuesIn(store);
           commands.add(send.toAdd(firstPlace + i, id, queues));
-          queues.forEach(
-              queue -> tally(queue, store, false, CountAndBytes.ofOne(send.message().size())));
         }
       }
       submit(store, commands);
+      for (RoutedMessage send : sends) {
+        CountAndBytes load = CountAndBytes.ofOne(send.message().size());
+        send.queuesIn(store).forEach(queue -> tally(queue, store, false, load));
+      }
     }
   }
 
@@ -264,6 +278,27 @@ final class LargeTransaction {
 
   /** Commits with one small record, and any other commands that must share its fate. */
   Completion commit(SpaceReservation reservation, List<Command> alongside) {
+    List<RetainedMessages> retained =
+        tallies.keySet().stream().map(MessageQueue::retained).filter(Objects::nonNull).toList();
+    if (retained.isEmpty()) {
+      return submitCommit(reservation, alongside);
+    }
+    return LateSubscribers.whileNoneBegins(
+        retained.get(0),
+        () -> {
+          for (RetainedMessages messages : retained) {
+            LateSubscribers.findMissing(
+                storage,
+                id,
+                List.copyOf(stores),
+                messages,
+                (send, place) -> addAt(place, List.of(send)));
+          }
+          return submitCommit(reservation, alongside);
+        });
+  }
+
+  private Completion submitCommit(SpaceReservation reservation, List<Command> alongside) {
     var change =
         new MessageStore.Change() {
           private long firstSequence;

@@ -2,6 +2,7 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.RetainedMessages;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
@@ -9,6 +10,7 @@ import io.spillway.store.command.Target;
 import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message and the queues that it goes to.
@@ -34,9 +36,22 @@ public record RoutedMessage(
         queues.stream().filter(queue -> !queue.isDurable()).toList());
   }
 
-  /** Tells whether it goes only to the journal, and to no queue that has a limit. */
+  /** Tells whether it goes only to the journal, and to no queue that has a limit or retains it. */
   boolean isPlain() {
-    return unjournalled.isEmpty() && !journalled.isEmpty() && !anyHasLimit(journalled);
+    return unjournalled.isEmpty()
+        && !journalled.isEmpty()
+        && !anyHasLimit(journalled)
+        && retained() == null;
+  }
+
+  /** Returns the retained messages that it is to join, whose queue comes last; null if none. */
+  @Nullable RetainedMessages retained() {
+    RetainedMessages retained = lastOf(journalled);
+    return retained != null ? retained : lastOf(unjournalled);
+  }
+
+  private static @Nullable RetainedMessages lastOf(List<MessageQueue> queues) {
+    return queues.isEmpty() ? null : queues.get(queues.size() - 1).retained();
   }
 
   boolean meetsLimit() {

@@ -18,7 +18,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
+import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
+import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.policy.FixedCountSubscriptionRecoveryPolicy;
+import org.apache.activemq.broker.region.policy.FixedSizedSubscriptionRecoveryPolicy;
+import org.apache.activemq.broker.region.policy.LastImageSubscriptionRecoveryPolicy;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.broker.region.policy.SubscriptionRecoveryPolicy;
+import org.apache.activemq.broker.region.policy.TimedSubscriptionRecoveryPolicy;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,6 +103,79 @@ class ConsumingComparisonTest {
 
     assertThat(onClassic(broker -> {}, program)).hasToString("[[1 at q], 1]");
     assertThat(onSpillway("&maxDeliveries=1", program)).hasToString("[[1 at q], 0]");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "retainMessages=1 | [4 at t.a, 5 at t.a]",
+        "retainMessages=3 | [2 at t.a, 4 at t.a, 5 at t.a]",
+        "retainTime=1m | [1 at t.a, 2 at t.a, 4 at t.a, 5 at t.a]",
+        "retainBytes=1MB | [1 at t.a, 2 at t.a, 4 at t.a, 5 at t.a]"
+      })
+  void aRetroactiveConsumer(String setting, String expected) throws Exception {
+    var entry = new PolicyEntry();
+    entry.setSubscriptionRecoveryPolicy(classicPolicyFor(setting));
+    var policies = new PolicyMap();
+    policies.setDefaultEntry(entry);
+    Program program = subscribingLate("t.*?consumer.retroactive=true");
+
+    assertThat(onSpillway("&" + setting, program))
+        .isEqualTo(onClassic(broker -> broker.setDestinationPolicy(policies), program))
+        .hasToString(expected);
+  }
+
+  private static SubscriptionRecoveryPolicy classicPolicyFor(String setting) {
+    var count = new FixedCountSubscriptionRecoveryPolicy();
+    count.setMaximumSize(3);
+    return switch (setting) {
+      case "retainMessages=1" -> new LastImageSubscriptionRecoveryPolicy();
+      case "retainMessages=3" -> count;
+      case "retainTime=1m" -> new TimedSubscriptionRecoveryPolicy();
+      default -> new FixedSizedSubscriptionRecoveryPolicy();
+    };
+  }
+
+  @Test
+  void aRetroactiveAddress() throws Exception {
+    Program program = subscribingLate("t.a");
+
+    assertThat(onSpillway("&retainMessages=3&retroactive=true", program))
+        .isEqualTo(onArtemis(new AddressSettings().setRetroactiveMessageCount(3), program))
+        .hasToString("[2 at t.a, 4 at t.a, 5 at t.a]");
+  }
+
+  private static Program subscribingLate(String name) {
+    return session -> {
+      for (int number = 1; number <= 4; number++) {
+        send(session, session.createTopic("t.a"), number);
+      }
+      MessageConsumer consumer = session.createConsumer(session.createTopic(name), "n <> 3");
+      List<String> seen = read(consumer);
+      send(session, session.createTopic("t.a"), 5);
+      seen.addAll(read(consumer));
+      return seen;
+    };
+  }
+
+  private Object onArtemis(AddressSettings settings, Program program) throws Exception {
+    var configuration = new ConfigurationImpl();
+    configuration.setBrokerInstance(directory.toFile());
+    configuration
+        .setPersistenceEnabled(false)
+        .setSecurityEnabled(false)
+        .setJMXManagementEnabled(false)
+        .setMaxDiskUsage(-1)
+        .addAcceptorConfiguration("in-process", "vm://0")
+        .addAddressSetting("t.#", settings);
+    EmbeddedActiveMQ broker = new EmbeddedActiveMQ().setConfiguration(configuration).start();
+    try (var factory =
+        new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory("vm://0")) {
+      return run(factory, program);
+    } finally {
+      broker.stop();
+    }
   }
 
   private static void send(Session session, Destination to, int number) throws JMSException {

@@ -1,0 +1,183 @@
+package io.spillway.broker.queue;
+
+import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.paging.QueueEntry;
+import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
+import io.spillway.config.Retention;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.selector.Selector;
+import io.spillway.store.command.Command;
+import io.spillway.store.index.MessageKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest messages of one topic, kept for subscribers that come later. They lie in a queue that
+ * has no consumer, and whose oldest messages are dropped after the newer ones have arrived. Safe
+ * for several threads.
+ */
+public final class RetainedMessages {
+  private final MessageQueue queue;
+  private final Address topic;
+  private final Retention limits;
+  private final Storage storage;
+  private final Subscribers subscribers;
+
+  /** Held while copying too, since a message that was dropped meanwhile would leave a gap. */
+  private final Lock trimming = new ReentrantLock();
+
+  /** No message is too old before this time. Guarded by {@link #trimming}. */
+  private long freshUntilMillis;
+
+  /** The subscriptions of the topics that retain. */
+  public interface Subscribers {
+    /** Returns the lock under which no subscription that gets retained messages can begin. */
+    Lock gate();
+
+    /** Returns those that would get a message if it were sent now. */
+    List<MessageQueue> wanting(Address topic, EncodedMessage message);
+
+    /** Tells whether any has begun since a number was taken from the storage. */
+    boolean anySince(Address topic, long number);
+  }
+
+  public RetainedMessages(
+      MessageQueue queue,
+      Address topic,
+      Retention limits,
+      Storage storage,
+      Subscribers subscribers) {
+    this.queue = queue;
+    this.topic = topic;
+    this.limits = limits;
+    this.storage = storage;
+    this.subscribers = subscribers;
+  }
+
+  public MessageQueue queue() {
+    return queue;
+  }
+
+  public Address topic() {
+    return topic;
+  }
+
+  public Retention limits() {
+    return limits;
+  }
+
+  public Subscribers subscribers() {
+    return subscribers;
+  }
+
+  /** Takes up to so many steps towards its limits, unless it is being copied. */
+  public void trim(long maxSteps) {
+    if (trimming.tryLock()) {
+      try {
+        long step = 0;
+        while (step < maxSteps && trimOne()) {
+          step++;
+        }
+      } finally {
+        trimming.unlock();
+      }
+    }
+  }
+
+  /** Tells whether there may be more to do. */
+  private boolean trimOne() {
+    synchronized (queue) {
+      long now = storage.now();
+      if (!queue.isLive()
+          || (!isOverLimit(now) && (limits.time().isZero() || now < freshUntilMillis))) {
+        return false;
+      }
+      return queue
+          .scan(null, 0, MessageKey.NONE)
+          .discardOldestIf(
+              oldest -> {
+                boolean dropped = isOverLimit(now) || isTooOld(oldest, now);
+                freshUntilMillis = dropped ? 0 : endOf(oldest);
+                return dropped;
+              });
+    }
+  }
+
+  /** A delayed message counts once it is due, or it would push out the one that is current. */
+  private boolean isOverLimit(long now) {
+    QueueStatistics held = queue.statistics();
+    return (limits.bytes() > 0 && held.bytes() > limits.bytes())
+        || (limits.messages() > 0
+            && held.depth() > limits.messages()
+            && held.depth() - queue.maintenance().countDelayed(now) > limits.messages());
+  }
+
+  private boolean isTooOld(EncodedMessage message, long now) {
+    return !limits.time().isZero() && endOf(message) <= now;
+  }
+
+  private long endOf(EncodedMessage message) {
+    long millis = limits.time().toMillis();
+    return Math.min(message.deliveryTime(), Long.MAX_VALUE - millis) + millis;
+  }
+
+  /**
+   * Copies to a new subscription the messages that were committed before a sequence. They keep
+   * their keys, and so come before those that it has been sent since. Its consumer must not ask for
+   * any until this has returned and the log has been synced.
+   */
+  public void copyTo(MessageQueue subscription, @Nullable Selector selector, long endSequence) {
+    trimming.lock();
+    try {
+      // Enough for what it holds now, so that publishers cannot keep this from ending.
+      trim(2 * queue.statistics().depth() + MessageKey.BUCKETS);
+      for (QueueScan scan = queue.scan(selector, 0, MessageKey.NONE); !scan.isAtEnd(); ) {
+        long now = storage.now();
+        List<QueueEntry> copies = new ArrayList<>();
+        for (QueueScan.Found found : scan.look(Long.MAX_VALUE)) {
+          QueueEntry entry = found.entry();
+          if (MessageKey.sequence(entry.key()) < endSequence && !isTooOld(entry.message(), now)) {
+            boolean journalled = subscription.isDurable() && entry.message().persistent();
+            StorageTier tier = journalled ? StorageTier.JOURNAL : StorageTier.MEMORY;
+            copies.add(new QueueEntry(entry.key(), entry.message(), 0, tier));
+          }
+        }
+        add(copies, subscription);
+      }
+    } finally {
+      trimming.unlock();
+    }
+  }
+
+  private void add(List<QueueEntry> copies, MessageQueue subscription) {
+    List<Command> adds = new ArrayList<>();
+    long bytes = 0;
+    for (QueueEntry copy : copies) {
+      bytes += copy.cost();
+      if (copy.tier() == StorageTier.JOURNAL) {
+        adds.add(copy.toAdd(subscription.id(), MessageQueue.notBefore(copy.message()), 0));
+      }
+    }
+    boolean staysInMemory =
+        adds.isEmpty() && copies.stream().noneMatch(it -> subscription.wouldSpill(it.message()));
+    if (!staysInMemory && !storage.diskFloor().admit(bytes)) {
+      throw BrokerErrors.noRoom(
+          "%s cannot be given the retained messages. %s."
+              .formatted(subscription, storage.diskFloor().describe()));
+    }
+    // In one step, or reading ahead could find them on disk before they are placed.
+    synchronized (subscription) {
+      if (!adds.isEmpty()) {
+        storage.log().commit(adds);
+      }
+      subscription.enqueue(copies);
+      subscription.maintenance().trimCache();
+    }
+  }
+}
