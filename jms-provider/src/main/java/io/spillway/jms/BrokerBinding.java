@@ -165,6 +165,7 @@ final class BrokerBinding implements PolicyOwner {
   synchronized void close() {
     closed = true;
     releaseBroker();
+    RecordMethodCache.clear();
   }
 
   private void releaseBroker() {

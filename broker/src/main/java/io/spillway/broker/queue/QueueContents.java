@@ -413,8 +413,10 @@ final class QueueContents implements Dispatcher.Source {
     backlog.retryUnwritten();
     horizon.review(depth(), now);
     expiry = expiry != null ? expiry : new ExpirySweep(this, inFlight, cache, backlog, timers);
+    int before = expired.size();
     expiry.sweep(now, expired);
-    expiry = expiry.next() == Timers.NEVER ? null : expiry;
+    // What it has just taken may come back, and must then wait for the next sweep.
+    expiry = expiry.next() == Timers.NEVER && expired.size() == before ? null : expiry;
     if (lastValues != null && lastValues.nextStep() <= now) {
       lastValues.catchUp();
     }
