@@ -17,6 +17,8 @@ module io.spillway.broker {
       io.spillway.junit,
       io.spillway.server,
       io.spillway.spring;
+  exports io.spillway.selector to
+      io.spillway.server;
 
   provides io.spillway.link.EmbeddedConnectorFactory with
       io.spillway.broker.EmbeddedConnector.Factory;

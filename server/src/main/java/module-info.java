@@ -13,7 +13,9 @@ module io.spillway.server {
   requires io.spillway.broker;
   requires io.spillway.protocol.spillway;
   requires transitive io.spillway.jms;
+  requires java.management;
   requires java.naming;
+  requires java.xml;
   requires micrometer.core;
   requires micrometer.registry.prometheus;
   requires org.slf4j;
@@ -21,6 +23,8 @@ module io.spillway.server {
   exports io.spillway.server;
 
   opens io.spillway.server.cli to
+      info.picocli;
+  opens io.spillway.server.convert to
       info.picocli;
   opens io.spillway.server.migrate to
       info.picocli;

@@ -78,12 +78,12 @@ public final class DestinationPattern {
   /**
    * Like {@link #matches}, for a name that may be a pattern: {@code *} does not cover {@code >}.
    */
-  boolean covers(String pattern) {
+  public boolean covers(String pattern) {
     return matches(pattern, true);
   }
 
   /** Tells whether some name matches both patterns. */
-  boolean overlaps(DestinationPattern other) {
+  public boolean overlaps(DestinationPattern other) {
     // Whether the first i words of this and the first j of the other can match the same text.
     boolean[][] reached = new boolean[words.length + 2][other.words.length + 2];
     reached[0][0] = true;

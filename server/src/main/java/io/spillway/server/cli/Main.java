@@ -2,6 +2,7 @@ package io.spillway.server.cli;
 
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
+import io.spillway.server.convert.ConvertCommand;
 import io.spillway.server.migrate.MigrateCommand;
 import java.io.File;
 import java.io.PrintWriter;
@@ -36,6 +37,7 @@ import picocli.CommandLine.ScopeType;
       ReceiveCommand.class,
       BrowseCommand.class,
       UserCommand.class,
+      ConvertCommand.class,
       MigrateCommand.class,
       StoreCommands.Check.class,
       StoreCommands.Salvage.class,

@@ -1,0 +1,229 @@
+package io.spillway.server.convert;
+
+import static io.spillway.server.convert.Conversion.duration;
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.config.DestinationPattern;
+import io.spillway.config.Setting;
+import io.spillway.server.convert.Conversion.Level;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Converts Classic's {@code policyEntry}s, and the policies of its redelivery plugin. */
+final class ClassicPolicies {
+  private static final String SHARED_DLQ = "ActiveMQ.DLQ";
+  private static final String NO_MAX_DELAY = "3650d";
+
+  private final Node broker;
+  private final Conversion out;
+  private long offlineMillis = -1;
+  private boolean sweeps;
+
+  ClassicPolicies(Node broker, Conversion out) {
+    this.broker = broker;
+    this.out = out;
+  }
+
+  void convert() {
+    out.child(broker, "schedulePeriodForDestinationPurge", it -> sweeps = it.number() > 0);
+    out.child(broker, "offlineDurableSubscriberTimeout", it -> offlineMillis = it.number());
+    convertMap(
+        broker.all("destinationPolicy", "policyMap"),
+        "policyEntries",
+        "policyEntry",
+        Map.of(Setting.DEAD_LETTER_QUEUE, SHARED_DLQ, Setting.EXPIRY_QUEUE, SHARED_DLQ),
+        this::policyOf);
+    if (offlineMillis >= 0 && !out.settings().containsKey(Setting.DELETE_WHEN_IDLE.key())) {
+      out.left(
+          broker.get("offlineDurableSubscriberTimeout").orElseThrow(),
+          "deleteWhenIdle would also delete empty queues, which then miss a virtual topic's messages. Set it for your topics' patterns.");
+    }
+    convertMap(
+        broker.all("plugins", "redeliveryPlugin", "redeliveryPolicyMap", "redeliveryPolicyMap"),
+        "redeliveryPolicyEntries",
+        "redeliveryPolicy",
+        Map.of(Setting.MAX_DELIVERIES, "7", Setting.REDELIVERY_DELAY, "1s"),
+        (entry, isTopic) -> redeliveryOf(entry));
+    out.note(
+        Level.ASSUMED,
+        broker,
+        "Classic's clients count redeliveries themselves. maxDeliveries and redeliveryDelay are their defaults, or the redelivery plugin's values. Other messages overtake one that waits, unless redeliveryDelay is 0.");
+  }
+
+  /** Reads what one entry of a map says. */
+  private interface EntryReader {
+    Map<Setting, String> read(Node entry, boolean isTopic);
+  }
+
+  private record Entry(Node node, DestinationPattern pattern, Map<Setting, String> values) {}
+
+  private void convertMap(
+      List<Node> maps,
+      String list,
+      String name,
+      Map<Setting, String> defaults,
+      EntryReader reader) {
+    List<Entry> forQueues = new ArrayList<>();
+    List<Entry> forTopics = new ArrayList<>();
+    for (Node map : maps) {
+      out.each(
+          map.all(list, name),
+          node -> {
+            boolean isTopic = node.get("topic").isPresent();
+            List<DestinationPattern> patterns =
+                Node.split(node.required(isTopic ? "topic" : "queue")).stream()
+                    .map(Wildcards.CLASSIC::translate)
+                    .toList();
+            Map<Setting, String> values = reader.read(node, isTopic);
+            patterns.forEach(
+                it -> (isTopic ? forTopics : forQueues).add(new Entry(node, it, values)));
+          });
+      out.each(
+          map.all("defaultEntry", name),
+          node -> {
+            for (boolean isTopic : List.of(false, true)) {
+              List<Entry> entries = isTopic ? forTopics : forQueues;
+              Map<Setting, String> values = reader.read(node, isTopic);
+              if (forAll(entries) == null) {
+                entries.add(new Entry(node, Wildcards.ALL, values));
+              }
+            }
+          });
+    }
+    write(forQueues, forTopics, new Policies(out, defaults));
+  }
+
+  /** A pattern of Spillway's covers queues and topics, so where the two differ the queues win. */
+  private void write(List<Entry> forQueues, List<Entry> forTopics, Policies policies) {
+    Entry allQueues = forAll(forQueues);
+    Entry allTopics = forAll(forTopics);
+    if (!valuesOf(allQueues).equals(valuesOf(allTopics))) {
+      out.left(
+          requireNonNull(valuesOf(allTopics).isEmpty() ? allQueues : allTopics).node,
+          "Settings cannot tell queues from topics, so subscriptions get those for all queues. Give your topics' patterns their own.");
+    }
+    Stream.concat(
+            forQueues.stream(), forTopics.stream().filter(it -> !it.pattern.equals(Wildcards.ALL)))
+        .forEach(it -> out.attempt(it.node, node -> policies.add(node, it.pattern, it.values)));
+    policies.write();
+  }
+
+  private static @Nullable Entry forAll(List<Entry> entries) {
+    return entries.stream().filter(it -> it.pattern.equals(Wildcards.ALL)).findFirst().orElse(null);
+  }
+
+  private static Map<Setting, String> valuesOf(@Nullable Entry entry) {
+    return entry == null ? Map.of() : entry.values;
+  }
+
+  private Map<Setting, String> policyOf(Node entry, boolean isTopic) {
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
+    out.each(
+        entry.all("deadLetterStrategy", "sharedDeadLetterStrategy"),
+        it -> deadLetters(it, sharedQueueOf(it), values));
+    out.each(
+        entry.all("deadLetterStrategy", "individualDeadLetterStrategy"),
+        it -> deadLetters(it, templateOf(it, isTopic), values));
+    out.each(
+        entry.all("deadLetterStrategy", "discarding"),
+        it -> {
+          values.put(Setting.EXPIRY_QUEUE, "none");
+          out.left(it, "Expired messages are discarded, but dead letters are kept.");
+        });
+    out.each(
+        entry.all("slowConsumerStrategy", "abortSlowAckConsumerStrategy"),
+        it -> values.put(Setting.ACK_TIMEOUT, duration(it.number("maxTimeSinceLastAck", 30_000))));
+    out.child(
+        entry,
+        "allConsumersExclusiveByDefault",
+        it -> {
+          if (it.flag() && !isTopic) {
+            values.put(Setting.EXCLUSIVE, "true");
+          }
+        });
+    out.child(entry, "gcInactiveDestinations", it -> idleness(entry, it, isTopic, values));
+    return values;
+  }
+
+  private static String sharedQueueOf(Node strategy) {
+    if (!strategy.all("deadLetterQueue", "topic").isEmpty()) {
+      throw new IllegalArgumentException("Dead letters cannot go to a topic.");
+    }
+    return Wildcards.literal(
+        strategy.all("deadLetterQueue", "queue").stream()
+            .map(ClassicRouting::nameOf)
+            .findFirst()
+            .orElseGet(() -> strategy.text("deadLetterQueue", SHARED_DLQ))
+            .replaceFirst("^queue://", ""));
+  }
+
+  private static String templateOf(Node strategy, boolean isTopic) {
+    String forQueues =
+        strategy.text("queuePrefix", "ActiveMQ.DLQ.Queue.")
+            + "{queue}"
+            + strategy.text("queueSuffix", "");
+    String forTopics =
+        strategy.text("topicPrefix", "ActiveMQ.DLQ.Topic.")
+            + "{queue}"
+            + strategy.text("topicSuffix", "");
+    return isTopic ? forTopics : forQueues;
+  }
+
+  private void deadLetters(Node strategy, String queue, Map<Setting, String> values) {
+    Conversion.check(Setting.DEAD_LETTER_QUEUE.key(), queue);
+    values.put(Setting.DEAD_LETTER_QUEUE, queue);
+    boolean keepsExpired = strategy.flag("processExpired", true);
+    values.put(Setting.EXPIRY_QUEUE, keepsExpired ? queue : "none");
+    out.child(
+        strategy,
+        "processNonPersistent",
+        it -> {
+          if (!it.flag() || keepsExpired) {
+            out.left(
+                it, "A non-persistent message is kept if it fails, and discarded if it expires.");
+          }
+        });
+  }
+
+  /** One setting deletes both queues and subscriptions, so Classic must have deleted both. */
+  private void idleness(Node entry, Node gc, boolean isTopic, Map<Setting, String> values) {
+    long millis =
+        entry.number("inactiveTimeoutBeforeGC", entry.number("inactiveTimoutBeforeGC", 60_000));
+    if (!gc.flag() || !sweeps || isTopic) {
+      out.note(Level.NOT_NEEDED, gc, "It deletes no queue, and an unused topic takes no room.");
+    } else if (offlineMillis >= 0) {
+      long longer = Math.max(1000, Math.max(millis, offlineMillis));
+      values.put(Setting.DELETE_WHEN_IDLE, duration(longer));
+    } else {
+      out.left(
+          gc,
+          "deleteWhenIdle=%s would also delete offline durable subscriptions, with their messages. Set it for patterns that match none."
+              .formatted(duration(millis)));
+    }
+  }
+
+  private Map<Setting, String> redeliveryOf(Node policy) {
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
+    long redeliveries = policy.number("maximumRedeliveries", 6);
+    values.put(Setting.MAX_DELIVERIES, redeliveries < 0 ? "unlimited" : "" + (redeliveries + 1));
+    long first = policy.number("initialRedeliveryDelay", 1000);
+    long later = policy.number("redeliveryDelay", 1000);
+    long longest = policy.number("maximumRedeliveryDelay", -1);
+    String multiplier = policy.text("backOffMultiplier", "5");
+    if (policy.flag("useExponentialBackOff", false)) {
+      values.put(Setting.REDELIVERY_DELAY, duration(first > 0 ? first : later));
+      values.put(Setting.REDELIVERY_MULTIPLIER, multiplier);
+      values.put(Setting.MAX_REDELIVERY_DELAY, longest < 0 ? NO_MAX_DELAY : duration(longest));
+    } else {
+      values.put(Setting.REDELIVERY_DELAY, duration(later));
+      if (first != later) {
+        out.left(policy, "The first redelivery waits for redeliveryDelay too, as the others do.");
+      }
+    }
+    return values;
+  }
+}
