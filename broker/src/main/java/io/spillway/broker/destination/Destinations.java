@@ -122,6 +122,12 @@ public final class Destinations {
   List<MessageQueue> queuesOf(Member member, EncodedMessage message, Client sender) {
     Address address = member.address();
     if (member.subscription() != null) {
+      MessageQueue byId =
+          sender.isMigration() ? routes.findById(address, member.subscription()) : null;
+      if (byId != null) {
+        require(Rights.Right.MANAGE, address, sender);
+        return List.of(byId);
+      }
       Subscription subscription = subscriptionAt(address, member.subscription());
       return subscription.wants(message, sender) ? List.of(subscription.queue()) : List.of();
     }

@@ -165,7 +165,14 @@ public final class SendRoutes {
           new Route(address, address, message, queuesOf(first, message, sender, resources)));
     }
     List<Stop> stops = new ArrayList<>();
-    members.forEach(member -> addStops(member, message, stops));
+    for (Member member : members) {
+      if (sender.isMigration() && forwarding.appliesTo(member.address())) {
+        destinations.require(Rights.Right.MANAGE, member.address(), sender);
+        stops.add(new Stop(member.identity(), member, true));
+      } else {
+        addStops(member, message, stops);
+      }
+    }
     Predicate<Stop> needsCopy = stop -> stop.kept() && !stop.member().address().equals(address);
     resources.reserveForCopies(stops.stream().filter(needsCopy).count() * message.size());
     List<Route> routes = new ArrayList<>(stops.size());

@@ -2,6 +2,7 @@ package io.spillway.broker.destination;
 
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.DestinationPattern;
+import io.spillway.link.MigrationClient;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.ArrayList;
@@ -58,6 +59,22 @@ final class TopicRoutes {
       }
     }
     return null;
+  }
+
+  /**
+   * Returns the queue of one subscription that a topic feeds, by {@link MigrationClient#nameOf};
+   * null if there is none.
+   */
+  @Nullable MessageQueue findById(Address topic, String id) {
+    Stream<Subscription> byPattern =
+        wildcards.stream()
+            .filter(it -> it.pattern().covers(topic.name()))
+            .map(Wildcard::subscription);
+    return Stream.concat(subscriptionsTo(topic).stream(), byPattern)
+        .map(Subscription::queue)
+        .filter(queue -> id.equals(MigrationClient.nameOf(queue.id())))
+        .findFirst()
+        .orElse(null);
   }
 
   private List<Subscription> subscriptionsNaming(Address topic) {

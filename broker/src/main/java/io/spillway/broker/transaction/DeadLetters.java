@@ -192,7 +192,7 @@ final class DeadLetters {
             : null;
     QueueDescription found = subscription == null ? null : subscription.description();
     // The name may since have been given to a subscription to another topic.
-    String topic = Destinations.plainName(letter.destination());
+    String topic = Destinations.plainName(sentTo(letter));
     return found != null
             && user.manages(found)
             && DestinationPattern.of(found.name()).matches(topic)
@@ -206,6 +206,22 @@ final class DeadLetters {
         letter.property(EXPIRATION) instanceof Long expiration
             && expiration != 0
             && expiration < letter.deliveryTime();
-    return letter.amend(MARKS, Map.of()).expiration(0).delayed(expiredBeforeItWasDue).build();
+    return letter
+        .amend(MARKS, Map.of())
+        .destination(sentTo(letter))
+        .expiration(0)
+        .delayed(expiredBeforeItWasDue)
+        .build();
+  }
+
+  /** A letter that {@code migrate} has brought was sent to the dead-letter queue itself. */
+  private static Address sentTo(EncodedMessage letter) {
+    Address header = letter.destination();
+    if (letter.property(DESTINATION) instanceof String name
+        && Address.isValidName(name)
+        && !name.equals(Destinations.plainName(header))) {
+      return name.equals(letter.property(QUEUE)) ? Address.queue(name) : Address.topic(name);
+    }
+    return header;
   }
 }

@@ -1,6 +1,9 @@
 package io.spillway.server.migrate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.config.DestinationPattern;
+import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -98,6 +101,14 @@ final class ActiveMqExtensions {
         || (isOf(ARTEMIS, unwrapped) && (boolean) call(unwrapped, "isPreAcknowledge"));
   }
 
+  static boolean isClassic(Connection connection) {
+    return isOf("org.apache.activemq.ActiveMQ", JavaxBridge.unwrap(connection));
+  }
+
+  static boolean isArtemis(Connection connection) {
+    return isOf(ARTEMIS, JavaxBridge.unwrap(connection));
+  }
+
   static boolean isClassic(Queue queue) {
     return isOf(CLASSIC, JavaxBridge.unwrap(queue));
   }
@@ -129,7 +140,11 @@ final class ActiveMqExtensions {
     return unwrapped.getClass().getName().startsWith(provider);
   }
 
-  private static Object call(Object target, String method, Object... arguments)
+  static Object call(Object target, String method, Object... arguments) throws JMSException {
+    return requireNonNull(callOrNull(target, method, arguments));
+  }
+
+  static @Nullable Object callOrNull(Object target, String method, Object... arguments)
       throws JMSException {
     Class<?>[] types = Stream.of(arguments).map(Object::getClass).toArray(Class<?>[]::new);
     try {
@@ -139,7 +154,7 @@ final class ActiveMqExtensions {
     }
   }
 
-  private static JMSException unreadable(Object target, Exception cause) {
+  static JMSException unreadable(Object target, Exception cause) {
     JMSException failure = new JMSException("Cannot read a " + target.getClass().getName() + ".");
     failure.initCause(cause);
     return failure;

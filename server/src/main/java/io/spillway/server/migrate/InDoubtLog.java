@@ -9,6 +9,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Enumeration;
@@ -37,6 +38,7 @@ final class InDoubtLog {
 
   private final List<String> batch = new ArrayList<>();
   private final List<String> finishedEntryIds = new ArrayList<>();
+  private final List<String> keptEntryIds = new ArrayList<>();
 
   /** Reads what earlier runs left about one source queue. The session must be transacted. */
   InDoubtLog(Session session, String sourceQueue) throws JMSException {
@@ -62,6 +64,28 @@ final class InDoubtLog {
       }
     }
     return false;
+  }
+
+  /** Returns what earlier runs copied, and has not come again. */
+  List<String> unconfirmed() {
+    return inDoubt.values().stream()
+        .flatMap(List::stream)
+        .map(it -> URLDecoder.decode(it, UTF_8))
+        .toList();
+  }
+
+  /** Keeps the entry of the batch that has just committed, until {@link #clear}. */
+  void keepBatch() {
+    keptEntryIds.addAll(finishedEntryIds);
+    finishedEntryIds.clear();
+  }
+
+  /** Removes every entry, once it is known that none of their messages can come again. */
+  void clear() throws JMSException {
+    finishedEntryIds.addAll(keptEntryIds);
+    keptEntryIds.clear();
+    inDoubt.values().forEach(List::clear);
+    sourceCommitted();
   }
 
   void add(String identity) {

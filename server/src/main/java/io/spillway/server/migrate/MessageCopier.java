@@ -22,6 +22,12 @@ final class MessageCopier {
   static final String ORIGINAL_DUPLICATE_ID = "JMS_Spillway_OriginalDuplicateId";
   static final String ORIGINAL_TIMESTAMP = "JMS_Spillway_OriginalTimestamp";
 
+  static final String DELIVERY_TIME = "_AMQ_SCHED_DELIVERY";
+  private static final String MOVES = "JMS_Spillway_Migrations";
+
+  /** No honest message changes brokers so often. */
+  private static final int MAX_MOVES = 16;
+
   /** The delivery count, and scheduling properties, which must not take effect a second time. */
   private static final Set<String> DROPPED_PROPERTIES =
       Set.of(
@@ -30,7 +36,7 @@ final class MessageCopier {
           "AMQ_SCHEDULED_DELAY",
           "AMQ_SCHEDULED_PERIOD",
           "AMQ_SCHEDULED_REPEAT",
-          "_AMQ_SCHED_DELIVERY");
+          DELIVERY_TIME);
 
   private final Messages messages = new Messages(List.of(), false);
   private final boolean mayDeserialize;
@@ -57,11 +63,29 @@ final class MessageCopier {
                 : value instanceof Character letter ? letter.toString() : value);
       }
     }
+    // Artemis has given it up before its time, because it was asked to.
+    if (original.getObjectProperty(DELIVERY_TIME) instanceof Long due
+        && due > System.currentTimeMillis()) {
+      copy.setLongProperty(DELIVERY_TIME, due);
+    }
+    if (original.propertyExists(ORIGINAL_TIMESTAMP)) {
+      countMove(copy);
+    }
     if (original.getJMSMessageID() != null) {
       copy.setStringProperty(ORIGINAL_ID, original.getJMSMessageID());
     }
     copy.setLongProperty(ORIGINAL_TIMESTAMP, original.getJMSTimestamp());
     return copy;
+  }
+
+  private static void countMove(Message copy) throws JMSException {
+    int moves = copy.getObjectProperty(MOVES) instanceof Integer earlier ? earlier : 1;
+    if (moves >= MAX_MOVES) {
+      throw new MessageFormatException(
+          "It has been moved %s times, so something sends it back to the source. Stop that loop."
+              .formatted(moves));
+    }
+    copy.setIntProperty(MOVES, moves + 1);
   }
 
   private Message withBodyOf(Message original) throws JMSException {

@@ -1,22 +1,19 @@
 package io.spillway.server.migrate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.spillway.admin.AdminException;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.Printable;
-import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
-import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,7 +28,7 @@ import picocli.CommandLine.Spec;
     name = "migrate",
     sortOptions = false,
     description = {
-      "Moves queues from another JMS provider into Spillway.",
+      "Moves queues from another JMS provider into Spillway, or all of an ActiveMQ broker.",
       "It can be stopped at any time, and run again: nothing is lost or doubled."
     })
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"}) // Picocli fills the fields.
@@ -70,6 +67,24 @@ public final class MigrateCommand implements Callable<Integer> {
   private @Nullable String targetUrl;
 
   @Option(
+      names = "--all",
+      description =
+          "Moves a whole broker of ActiveMQ Classic or Artemis: its queues, durable subscriptions, scheduled messages and dead letters.")
+  private boolean all;
+
+  @Option(
+      names = "--jmx",
+      paramLabel = "URL",
+      description = "Classic's JMX connector, as HOST:PORT or a service URL. --all needs it.")
+  private @Nullable String jmxUrl;
+
+  @Option(
+      names = "--follow",
+      description =
+          "Keeps forwarding until it is stopped. With --all, it forwards each queue or subscription whose consumers have moved to the target.")
+  private boolean follow;
+
+  @Option(
       names = "--rename",
       paramLabel = "QUEUE=NAME",
       description = "Gives a queue another name in the target. Can be repeated.")
@@ -105,13 +120,13 @@ public final class MigrateCommand implements Callable<Integer> {
   private Duration idle = Duration.ofSeconds(5);
 
   @Parameters(
-      arity = "1..*",
+      arity = "0..*",
       paramLabel = "QUEUE",
       description = "A queue's JNDI name, or else its own name.")
-  private List<String> queues;
+  private List<String> queues = new ArrayList<>();
 
   @Override
-  public Integer call() throws MigrationException {
+  public Integer call() throws MigrationException, InterruptedException {
     checkOptions();
     Thread thread = Thread.currentThread();
     ClassLoader usual = thread.getContextClassLoader();
@@ -119,7 +134,7 @@ public final class MigrateCommand implements Callable<Integer> {
       // It stays open, because a provider's threads go on loading classes after it is closed.
       thread.setContextClassLoader(ProviderLoader.of(jars));
       return migrate() ? 0 : INCOMPLETE;
-    } catch (JMSException | JMSRuntimeException e) {
+    } catch (JMSException | JMSRuntimeException | AdminException e) {
       throw new MigrationException(
           "Stopped: "
               + MigrationException.describe(e)
@@ -136,8 +151,13 @@ public final class MigrateCommand implements Callable<Integer> {
     require(
         batchSize >= 1 && batchSize <= MAX_BATCH, "--batch must be from 1 to " + MAX_BATCH + ".");
     require(idle.toSeconds() >= 1, "--idle must be at least 1s.");
+    require(all == queues.isEmpty(), "Name the queues, or give --all, but not both.");
+    require(!all || selector == null, "--selector needs named queues, not --all.");
+    require(all || jmxUrl == null, "--jmx is only for --all.");
+    require(!follow || !dryRun, "--follow cannot be a dry run.");
     require(
-        queues.containsAll(newNames.keySet()), "--rename names a queue that is not to be moved.");
+        all || queues.containsAll(newNames.keySet()),
+        "--rename names a queue that is not to be moved.");
     require(dryRun || targetUrl != null, "Name the target with --to, or add --dry-run.");
     if (targetUrl != null) {
       try {
@@ -157,18 +177,48 @@ public final class MigrateCommand implements Callable<Integer> {
     }
   }
 
-  private boolean migrate() throws JMSException, MigrationException {
-    boolean complete = true;
+  private boolean migrate() throws JMSException, MigrationException, InterruptedException {
+    var options = new QueueMover.Options(selector, batchSize, idle, new MessageCopier(deserialize));
     try (SourceProvider source = SourceProvider.connect(jndiFile, factoryName);
-        var target =
-            targetUrl == null
-                ? new SpillwayConnectionFactory()
-                : new SpillwayConnectionFactory(targetUrl)) {
-      for (Map.Entry<String, Queue> queue : lookUpAll(source).entrySet()) {
-        complete &= migrate(source, queue.getKey(), queue.getValue(), target);
+        var target = new TargetBroker(targetUrl)) {
+      if (all) {
+        return migrateAll(source, target, options);
       }
+      boolean complete = true;
+      try (var follower = new Follower()) {
+        for (Map.Entry<String, Queue> queue : lookUpAll(source).entrySet()) {
+          complete &= migrate(source, queue.getKey(), queue.getValue(), target, options, follower);
+        }
+        if (follow) {
+          follower.run(() -> {});
+        }
+      }
+      return complete;
     }
-    return complete;
+  }
+
+  private boolean migrateAll(SourceProvider source, TargetBroker target, QueueMover.Options options)
+      throws JMSException, MigrationException, InterruptedException {
+    boolean classic = ActiveMqExtensions.isClassic(source.connection());
+    require(
+        classic || ActiveMqExtensions.isArtemis(source.connection()),
+        "--all works with the clients of ActiveMQ Classic and Artemis. JMS cannot list queues, so name them.");
+    require(
+        !classic || jmxUrl != null,
+        "Classic lists its subscriptions and jobs only over JMX. Give --jmx=HOST:PORT, which createConnector=\"true\" in its <managementContext> opens.");
+    require(classic || jmxUrl == null, "Artemis needs no --jmx.");
+    try (SourceBroker broker =
+        jmxUrl != null ? new ClassicSource(source, jmxUrl) : new ArtemisSource(source)) {
+      var mover = new BrokerMover(broker, target, newNames, options, spec.commandLine().getOut());
+      require(
+          mover.hasQueues(newNames.keySet()),
+          "--rename names a queue that the source does not have.");
+      if (follow) {
+        mover.follow();
+        return false;
+      }
+      return dryRun ? mover.dryRun() : mover.move();
+    }
   }
 
   /** Every name is checked before the first message moves. */
@@ -187,32 +237,36 @@ public final class MigrateCommand implements Callable<Integer> {
   }
 
   private boolean migrate(
-      SourceProvider source, String name, Queue queue, SpillwayConnectionFactory target)
+      SourceProvider source,
+      String name,
+      Queue queue,
+      TargetBroker target,
+      QueueMover.Options options,
+      Follower follower)
       throws JMSException, MigrationException {
     String oldName = queue.getQueueName();
     String newName = newNames.getOrDefault(name, oldName);
     String renamed = newName.equals(oldName) ? "" : " to " + Printable.quote(newName);
     var report =
         new MigrationReport(Printable.quote(oldName) + renamed, spec.commandLine().getOut());
-    var options = new QueueMover.Options(selector, batchSize, idle, new MessageCopier(deserialize));
     Session session = source.openSession();
     var mover = new QueueMover(session, queue, options, report);
+    if (follow) {
+      Connection connection = target.connectToMove(oldName);
+      Transfer transfer =
+          mover.follow(connection.createSession(Session.SESSION_TRANSACTED), newName);
+      follower.add(oldName, new Follower.Link(transfer, report, connection::close));
+      return true;
+    }
     boolean complete = dryRun ? mover.dryRun() : move(mover, target, oldName, newName);
     session.close();
     return complete;
   }
 
-  private static boolean move(
-      QueueMover mover, SpillwayConnectionFactory target, String oldName, String newName)
+  private static boolean move(QueueMover mover, TargetBroker target, String oldName, String newName)
       throws JMSException, MigrationException {
-    // The client id acts as a lock: two runs on one queue would mix its order and its in-doubt log.
-    target.setClientID("spillway-migrate-" + UUID.nameUUIDFromBytes(oldName.getBytes(UTF_8)));
-    try (Connection connection = target.createConnection()) {
-      connection.start();
+    try (Connection connection = target.connectToMove(oldName)) {
       return mover.moveTo(connection.createSession(Session.SESSION_TRANSACTED), newName);
-    } catch (InvalidClientIDException e) {
-      throw new MigrationException(
-          "Another run is moving " + Printable.quote(oldName) + ". Wait for it to end.");
     }
   }
 }

@@ -37,6 +37,11 @@ final class MigrationReport {
     expired++;
   }
 
+  /** Returns how many messages the source has given. */
+  long taken() {
+    return moved + alreadyMoved + expired;
+  }
+
   void progress(String verb) {
     long now = System.nanoTime();
     if (now - reportNanos >= REPORT_EVERY_NANOS) {
@@ -54,12 +59,15 @@ final class MigrationReport {
         moved,
         clause(alreadyMoved, "already moved by an earlier run"),
         clause(expired, "expired"));
-    if (moved + alreadyMoved + expired == 0) {
-      say(
-          "if you expected messages, check the name: most brokers create a queue that is asked for.");
-    }
     if (withoutId > 0) {
       say("%,d have no JMSMessageID. A stop in mid-batch could double such messages.", withoutId);
+    }
+  }
+
+  void doubtNameIfEmpty() {
+    if (taken() == 0) {
+      say(
+          "if you expected messages, check the name: most brokers create a queue that is asked for.");
     }
   }
 

@@ -1,24 +1,17 @@
 package io.spillway.server.migrate;
 
-import io.spillway.config.Printable;
-import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
-import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
 import jakarta.jms.Session;
 import java.time.Duration;
 import java.util.Enumeration;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Moves one queue, in batches that commit first in the target and then in the source. */
+/** Moves or checks one queue that the user has named, and finds out whether any of it is left. */
 final class QueueMover {
-  /** How long a batch that is not full waits for another message. */
-  private static final long LINGER_MILLIS = 200;
-
   /** What the user asked for. */
   record Options(@Nullable String selector, int batchSize, Duration idle, MessageCopier copier) {}
 
@@ -26,9 +19,6 @@ final class QueueMover {
   private final Queue queue;
   private final Options options;
   private final MigrationReport report;
-
-  /** The first copy's id. If it ever comes from the source, the queue is feeding itself. */
-  private @Nullable String firstCopy;
 
   QueueMover(Session source, Queue queue, Options options, MigrationReport report) {
     this.source = source;
@@ -39,24 +29,29 @@ final class QueueMover {
 
   /** Returns whether the source shows no more messages. The target session must be transacted. */
   boolean moveTo(Session target, String targetName) throws JMSException, MigrationException {
-    var inDoubt = new InDoubtLog(target, queue.getQueueName());
-    MessageProducer producer = target.createProducer(target.createQueue(targetName));
     MessageConsumer consumer = source.createConsumer(queue, options.selector());
-    long idleMillis = options.idle().toMillis();
-    Message next;
-    while ((next = consumer.receive(idleMillis)) != null) {
-      for (int size = 1; next != null; size++) {
-        move(next, producer, inDoubt);
-        next = size < options.batchSize() ? consumer.receive(LINGER_MILLIS) : null;
-      }
-      inDoubt.commitBatch();
-      source.commit();
-      inDoubt.sourceCommitted();
+    Transfer transfer = transferTo(target, targetName, consumer);
+    while (transfer.moveBatch(options.idle().toMillis(), Transfer.LINGER_MILLIS)) {
       report.progress("moved");
     }
     consumer.close();
     report.summary("moved");
+    report.doubtNameIfEmpty();
     return isSourceDrained();
+  }
+
+  /** Returns a transfer that goes on for as long as it is asked for batches. */
+  Transfer follow(Session target, String targetName) throws JMSException {
+    return transferTo(target, targetName, source.createConsumer(queue, options.selector()));
+  }
+
+  private Transfer transferTo(Session target, String targetName, MessageConsumer consumer)
+      throws JMSException {
+    Queue destination = target.createQueue(targetName);
+    // A refusal must come before the source counts a delivery.
+    target.createProducer(destination).close();
+    var from = new Transfer.Source(queue.getQueueName(), source, consumer);
+    return new Transfer(from, target, (original, copy) -> destination, options, report);
   }
 
   private boolean isSourceDrained() throws JMSException {
@@ -104,37 +99,6 @@ final class QueueMover {
     }
   }
 
-  private void move(Message message, MessageProducer producer, InDoubtLog inDoubt)
-      throws JMSException, MigrationException {
-    String id = message.getJMSMessageID();
-    if (id != null && id.equals(firstCopy)) {
-      throw new MigrationException("The source and the target are the same queue. Check --to.");
-    }
-    String identity = ActiveMqExtensions.identity(message);
-    if (identity != null && inDoubt.wasCopied(identity)) {
-      report.countAlreadyMoved();
-      return;
-    }
-    OptionalLong timeToLive = timeToLive(message);
-    if (timeToLive.isEmpty()) {
-      report.countExpired();
-      return;
-    }
-    Message copy = copyOf(message);
-    try {
-      // The source is about to forget it, so even a non-persistent message must survive a crash.
-      producer.send(
-          copy, DeliveryMode.PERSISTENT, message.getJMSPriority(), timeToLive.getAsLong());
-    } catch (JMSException e) {
-      throw new MigrationException("The target refused " + nameOf(message) + ".", e);
-    }
-    firstCopy = firstCopy == null ? copy.getJMSMessageID() : firstCopy;
-    report.countMoved(identity != null);
-    if (identity != null) {
-      inDoubt.add(identity);
-    }
-  }
-
   /** Browses and converts each message, and returns whether all could be moved. */
   boolean dryRun() throws JMSException {
     long browsed = 0;
@@ -165,6 +129,7 @@ final class QueueMover {
     boolean classic = ActiveMqExtensions.isClassic(queue);
     boolean cutShort = classic && shown == ActiveMqExtensions.CLASSIC_BROWSE_LIMIT;
     report.summary(cutShort ? "would move at least" : "would move");
+    report.doubtNameIfEmpty();
     if (classic && shown > 0) {
       report.say(
           "ActiveMQ Classic ends a browse at its maxBrowsePageSize (%d) or its memory limit, so there may be more, unchecked. Compare with the queue's size in its console. A real run is not limited so.",
@@ -178,36 +143,12 @@ final class QueueMover {
   }
 
   private void check(Message message) throws JMSException, MigrationException {
-    if (timeToLive(message).isEmpty()) {
+    if (Transfer.timeToLive(message).isEmpty()) {
       report.countExpired();
       return;
     }
-    copyOf(message);
+    Transfer.copyOf(message, options.copier());
     report.countMoved(ActiveMqExtensions.identity(message) != null);
     report.progress("checked");
-  }
-
-  private Message copyOf(Message message) throws JMSException, MigrationException {
-    try {
-      return options.copier().copy(message);
-    } catch (JMSException | RuntimeException e) {
-      throw new MigrationException(
-          "Cannot copy " + nameOf(message) + ", which --selector can leave behind.", e);
-    }
-  }
-
-  private static String nameOf(Message message) throws JMSException {
-    String id = message.getJMSMessageID();
-    return id == null ? "a message with no id" : "message " + Printable.quote(id);
-  }
-
-  /** Returns the remaining time to live, 0 for no limit, or empty if the message has expired. */
-  private static OptionalLong timeToLive(Message message) throws JMSException {
-    long expiration = message.getJMSExpiration();
-    long remaining = expiration - System.currentTimeMillis();
-    if (expiration <= 0) {
-      return OptionalLong.of(0);
-    }
-    return remaining > 0 ? OptionalLong.of(remaining) : OptionalLong.empty();
   }
 }

@@ -18,7 +18,9 @@ import javax.naming.NamingException;
 
 /** A connection to the other provider, made from its jars and its JNDI file. For one thread. */
 @SuppressWarnings("BanJNDI") // The file and the names are the operator's own.
-record SourceProvider(Context jndi, Connection connection) implements AutoCloseable {
+record SourceProvider(
+    Context jndi, Properties environment, ConnectionFactory factory, Connection connection)
+    implements AutoCloseable {
 
   /** The thread's context class loader must be the provider's. */
   static SourceProvider connect(Path jndiFile, String factoryName) throws MigrationException {
@@ -41,20 +43,28 @@ record SourceProvider(Context jndi, Connection connection) implements AutoClosea
       throw new MigrationException(
           quoted + " is not a connection factory. Name one with --factory.");
     }
-    String user = environment.getProperty(Context.SECURITY_PRINCIPAL);
     try {
       if (ActiveMqExtensions.ignoresTransactions(factory)) {
         throw new MigrationException(
             "%s acknowledges outside the transaction, so a stop would lose messages. Take preAcknowledge=true or xa=true out of %s, or name a plain factory with --factory."
                 .formatted(quoted, jndiFile));
       }
-      String password = environment.getProperty(Context.SECURITY_CREDENTIALS);
-      Connection connection =
-          user == null ? factory.createConnection() : factory.createConnection(user, password);
-      return new SourceProvider(jndi, started(connection));
+      return new SourceProvider(jndi, environment, factory, started(logIn(factory, environment)));
     } catch (JMSException e) {
       throw new MigrationException("Cannot connect to the source.", e);
     }
+  }
+
+  /** Returns a further connection, which is not yet used. */
+  Connection anotherConnection() throws JMSException {
+    return logIn(factory, environment);
+  }
+
+  private static Connection logIn(ConnectionFactory factory, Properties environment)
+      throws JMSException {
+    String user = environment.getProperty(Context.SECURITY_PRINCIPAL);
+    String password = environment.getProperty(Context.SECURITY_CREDENTIALS);
+    return user == null ? factory.createConnection() : factory.createConnection(user, password);
   }
 
   private static Connection started(Connection connection) throws JMSException {
@@ -108,6 +118,12 @@ record SourceProvider(Context jndi, Connection connection) implements AutoClosea
     }
     throw new MigrationException(
         "The JNDI name " + Printable.quote(name) + " is not that of a queue.");
+  }
+
+  /** Leaves out the environment, which holds passwords. */
+  @Override
+  public String toString() {
+    return "the source";
   }
 
   @Override

@@ -24,6 +24,10 @@ class MigrateCommandTest {
           --from=D/jndi --jars=D/lib --to=vm://a?persistent=false q          | 2 | would lose
           --from=D/jndi --jars=D/lib --to=vm://a --batch=0 q                 | 2 | --batch
           --from=D/jndi --jars=D/lib --to=vm://a --rename=p=r q              | 2 | --rename
+          --from=D/jndi --jars=D/lib --to=vm://a                             | 2 | --all
+          --from=D/jndi --jars=D/lib --to=vm://a --all q                     | 2 | not both
+          --from=D/jndi --jars=D/lib --to=vm://a --all --selector=a=1        | 2 | --selector
+          --from=D/jndi --jars=D/lib --dry-run --follow q                    | 2 | --follow
           --from=D/jndi --jars=D/nothing --dry-run q                         | 1 | Cannot read the jars
           --from=D/jndi --jars=D/empty --dry-run q                           | 1 | no jar
           --from=D/nothing --jars=D/lib --dry-run q                          | 1 | Cannot read the JNDI file

@@ -146,6 +146,20 @@ class QueueMoverTest {
   }
 
   @Test
+  void aMessageThatKeepsComingBackStopsTheRun() throws Exception {
+    send("a");
+    for (int moves = 0; moves < 16; moves++) {
+      run(to, "orders");
+      try (JMSConsumer bridge = target.createConsumer(orders)) {
+        source.createProducer().send(orders, bridge.receiveNoWait());
+      }
+    }
+
+    assertThatThrownBy(() -> run(to, "orders")).hasMessageContaining("Stop that loop");
+    assertThat(drain(source, "orders")).containsExactly("a");
+  }
+
+  @Test
   void messagesThatAnotherConsumerKeepsFromItAreReported() throws Exception {
     send("a");
     source.createConsumer(source.createQueue("orders?exclusive=true"));

@@ -37,7 +37,9 @@ class MigrateGuideTest {
       assertThat(entries(Files.readString(peer.writeJndiFile(directory.resolve("used")))))
           .containsAllEntriesOf(entries(shown.replace("tcp://localhost:61616", peer.url())));
 
-      for (String command : page.lines().filter(l -> l.startsWith("spillway migrate ")).toList()) {
+      // MigrateAllTest and MigrateFollowTest run the commands of the later sections.
+      String first = page.split("\n## ")[0];
+      for (String command : first.lines().filter(l -> l.startsWith("spillway migrate ")).toList()) {
         // Migration adds the file, the jars and the target that this test has set up.
         String[] arguments =
             Stream.of(command.split(" "))

@@ -87,6 +87,15 @@ final class Migration implements AutoCloseable {
     close();
   }
 
+  /** Waits until its output has a match, while it is still running. */
+  void awaitOutput(String regex) throws Exception {
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> !process.isAlive() || Pattern.compile(regex).matcher(output()).find());
+    assertThat(process.isAlive()).as(output()).isTrue();
+  }
+
   @Override
   public void close() throws InterruptedException {
     process.destroyForcibly().waitFor();
