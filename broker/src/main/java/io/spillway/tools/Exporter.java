@@ -1,6 +1,7 @@
 package io.spillway.tools;
 
 import io.spillway.broker.destination.Definition;
+import io.spillway.broker.destination.RetainedTopics;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoredQueue;
@@ -8,6 +9,7 @@ import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
@@ -89,9 +91,11 @@ final class Exporter {
   }
 
   private void writeMessages(StoredQueue queue) throws IOException {
-    for (List<IndexEntry> entries = next(queue, 0);
+    // An import takes the order of the lines for the order of arrival, by which a topic drops them.
+    boolean byArrival = RetainedTopics.isRetained(Definition.decode(queue.definition()));
+    for (List<IndexEntry> entries = next(queue, 0, byArrival);
         !entries.isEmpty();
-        entries = next(queue, entries.get(entries.size() - 1).key() + 1)) {
+        entries = next(queue, entries.get(entries.size() - 1).key() + 1, byArrival)) {
       List<EncodedMessage> messages = store.read(queue.id(), entries);
       for (int i = 0; i < entries.size(); i++) {
         IndexEntry entry = entries.get(i);
@@ -107,13 +111,27 @@ final class Exporter {
     }
   }
 
-  private List<IndexEntry> next(StoredQueue queue, long fromKey) {
+  private List<IndexEntry> next(StoredQueue queue, long fromKey, boolean byArrival) {
     List<IndexEntry> entries =
-        store.entries(queue.id(), fromKey, MessageKey.NONE, ENTRIES_PER_READ);
+        byArrival
+            ? oldestFrom(queue, MessageKey.sequence(fromKey))
+            : store.entries(queue.id(), fromKey, MessageKey.NONE, ENTRIES_PER_READ);
     int count = 0;
     for (long bytes = 0; count < entries.size() && bytes < BYTES_PER_READ; count++) {
       bytes += entries.get(count).size();
     }
     return entries.subList(0, count);
+  }
+
+  /** Returns some entries from a sequence on, oldest first whatever their priorities. */
+  private List<IndexEntry> oldestFrom(StoredQueue queue, long sequence) {
+    List<IndexEntry> entries = new ArrayList<>();
+    for (int bucket = 0; bucket < MessageKey.BUCKETS; bucket++) {
+      long from = MessageKey.inBucket(bucket, sequence);
+      entries.addAll(
+          store.entries(queue.id(), from, MessageKey.endOfBucket(bucket), ENTRIES_PER_READ));
+    }
+    entries.sort(Comparator.comparingLong(entry -> MessageKey.sequence(entry.key())));
+    return entries.subList(0, Math.min(entries.size(), ENTRIES_PER_READ));
   }
 }

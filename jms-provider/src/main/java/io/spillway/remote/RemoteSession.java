@@ -168,7 +168,15 @@ final class RemoteSession implements SessionLink {
 
   @Override
   public Completion acknowledgeAll() {
-    return transport.send(frame(Op.ACKNOWLEDGE_ALL));
+    // Wait here, because a refusal gives the messages back, and prefetched ones must not overtake
+    // them.
+    try {
+      transport.send(frame(Op.ACKNOWLEDGE_ALL)).await();
+      return Completion.DONE;
+    } catch (BrokerException e) {
+      returnPrefetched();
+      throw e;
+    }
   }
 
   @Override

@@ -208,6 +208,33 @@ class DestinationLifeTest extends AdminFixture {
         .isEqualTo(range(0, 3));
   }
 
+  @Test
+  void aStoredQueueWhoseNameWouldComeToMeanAnotherIsNotDeletedAsIdle() throws JMSException {
+    start("queues=a::b");
+    send(session(), "a::b", 0, 1);
+    broker.close();
+    start(IDLE);
+    assertThat(drain("a::b")).containsExactly(0);
+    waitOut();
+    send(session(), "a::b", 1, 2);
+
+    assertThat(names()).containsExactly("a::b");
+  }
+
+  @Test
+  void aWildcardConsumerKeepsAVirtualTopicsQueueWhileItIsOpen() throws JMSException {
+    start(IDLE);
+    assertThat(drain("Consumer.A.VirtualTopic.X")).isEmpty();
+    MessageConsumer wildcard = consumer(session(), "Consumer.A.>");
+    waitOut();
+    send(session(), "topic://VirtualTopic.X", 0, 1);
+    assertThat(drain(wildcard)).containsExactly(0);
+
+    wildcard.close();
+    waitOut();
+    assertThat(names()).isEmpty();
+  }
+
   private void waitOut() {
     for (int i = 0; i < 3; i++) {
       pass(61_000);

@@ -50,6 +50,20 @@ class FailureQueueTemplateTest extends AdminFixture {
   }
 
   @Test
+  void optionsInTheTopicsNameAreNoPartOfItsQueuesName() throws JMSException {
+    start(TEMPLATES + "&destination.t.>.lastValueKey=k");
+    Session failing = transacted();
+    MessageConsumer wildcard = failing.createConsumer(failing.createTopic("t.>"));
+    Session session = session();
+    MessageProducer producer = session.createProducer(session.createTopic("t.eu?last-value-key=k"));
+    send(session, producer, 0, 1, (message, number) -> {});
+    drain(wildcard);
+    failing.rollback();
+
+    assertThat(drain("DLQ.t.eu")).containsExactly(0);
+  }
+
+  @Test
   void destinationsThatCannotHaveTheirOwnShareOne() throws JMSException {
     start(TEMPLATES + "&maxDestinations=4");
     Session failing = transacted();

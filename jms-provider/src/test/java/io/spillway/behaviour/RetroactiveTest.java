@@ -45,6 +45,16 @@ class RetroactiveTest extends AdminFixture {
     send(session(), "topic://" + topic, from, to);
   }
 
+  private void exportAndImport() throws JMSException {
+    closeAdmin();
+    broker.close();
+    var export = new ByteArrayOutputStream();
+    StoreTools.export(directory, export, (done, total) -> {});
+    directory = directory.resolve("imported");
+    StoreTools.importInto(
+        directory, new ByteArrayInputStream(export.toByteArray()), (done, total) -> {});
+  }
+
   private List<QueueInfo> queues() {
     return admin().queues(QueueQuery.deepest(99)).queues().stream()
         .sorted(Comparator.comparing(QueueInfo::name))
@@ -232,13 +242,7 @@ class RetroactiveTest extends AdminFixture {
     start("retainMessages=2");
     publish("t,topic://u,topic://v", 0, 2);
     admin().pause(QueueRef.withId(queues().get(0).id()));
-    closeAdmin();
-    broker.close();
-    var export = new ByteArrayOutputStream();
-    StoreTools.export(directory, export, (done, total) -> {});
-    directory = directory.resolve("imported");
-    StoreTools.importInto(
-        directory, new ByteArrayInputStream(export.toByteArray()), (done, total) -> {});
+    exportAndImport();
     start("retainMessages=2&destination.v.retainMessages=0");
     idle();
 
@@ -247,6 +251,22 @@ class RetroactiveTest extends AdminFixture {
     publish("u", 2, 3);
     assertThat(drain(subscribe("t" + ASK))).containsExactly(0, 1);
     assertThat(drain(subscribe("u" + ASK))).containsExactly(2);
+  }
+
+  @Test
+  void afterAnImportTheOldestAreStillDroppedFirstWhateverTheirPriorities() throws JMSException {
+    start("retainMessages=1500");
+    Session session = transacted();
+    MessageProducer producer = session.createProducer(session.createTopic("t"));
+    for (int hundred = 0; hundred < 15; hundred++) {
+      producer.setPriority(hundred % 10);
+      send(session, producer, 100 * hundred, 100 * hundred + 100, (message, number) -> {});
+      session.commit();
+    }
+    exportAndImport();
+    start("retainMessages=1350");
+
+    assertThat(drain(subscribe("t" + ASK)).stream().sorted().toList()).isEqualTo(range(150, 1500));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.spillway.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.client.Unchecked;
 import jakarta.jms.Connection;
@@ -193,5 +194,24 @@ class PrefetchTest extends RemoteFixture {
     long arrived = System.currentTimeMillis();
     eventually().until(() -> System.currentTimeMillis() > arrived + 41);
     assertThat(take(consumer)).isEqualTo("last");
+  }
+
+  @Test
+  void prefetchedMessagesDoNotOvertakeThoseThatALateAcknowledgementGivesBack() throws Exception {
+    start("destination.timed.ackTimeout=50ms");
+    fill("timed", 1);
+    fill("q", 2000);
+    Session session = session(Session.CLIENT_ACKNOWLEDGE);
+    MessageConsumer timed = consumer(session, "timed");
+    Message late = timed.receive(PATIENCE_MILLIS);
+    timed.close();
+    assertThat(take(consumer(session(), "timed"))).isEqualTo("0");
+    MessageConsumer consumer = consumer(session, "q");
+    for (int i = 0; i < 500; i++) {
+      take(consumer);
+    }
+
+    assertThatThrownBy(late::acknowledge).hasMessageContaining("ackTimeout");
+    assertThat(take(consumer)).isEqualTo("0");
   }
 }

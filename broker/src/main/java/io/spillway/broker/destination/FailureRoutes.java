@@ -79,7 +79,9 @@ public final class FailureRoutes {
     boolean byWildcard =
         description.kind() != QueueInfo.Kind.QUEUE
             && DestinationPattern.isWildcard(description.name());
-    String own = template.expand(byWildcard ? message.destination().name() : description.name());
+    String own =
+        template.expand(
+            byWildcard ? Destinations.plainName(message.destination()) : description.name());
     String fallback = template.expand(FailureQueues.OTHER);
     return new Target(isUsable(own) && kind.contains(own) ? own : fallback, fallback);
   }

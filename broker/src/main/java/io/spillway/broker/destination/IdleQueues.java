@@ -118,7 +118,10 @@ public final class IdleQueues {
     long idleMillis = settings.deleteWhenIdle(name).toMillis();
     // A queue that its next use could not bring back must stay.
     boolean stays =
-        isNamedQueue(queue) && (settings.queues().contains(name) || !settings.autoCreate(name));
+        isNamedQueue(queue)
+            && (settings.queues().contains(name)
+                || !settings.autoCreate(name)
+                || !NameResolver.isPlain(name));
     if (idleMillis > 0 && !stays) {
       watched.put(queue.id(), new Usage(queue, idleMillis));
     }
@@ -155,10 +158,17 @@ public final class IdleQueues {
   }
 
   /** An operator who has paused a queue is taken to be using it. */
-  private static boolean isBusy(MessageQueue queue) {
+  private boolean isBusy(MessageQueue queue) {
     QueueStatistics statistics = queue.statistics();
     long messages = isNamedQueue(queue) ? statistics.depth() : statistics.inFlight();
-    return statistics.consumersByName() > 0 || messages > 0 || queue.isPaused();
+    // No publisher would bring a virtual topic's queue back, so even a wildcard consumer keeps it.
+    boolean consumed =
+        statistics.consumersByName() > 0 || (statistics.consumers() > 0 && isFedByTopic(queue));
+    return consumed || messages > 0 || queue.isPaused();
+  }
+
+  private boolean isFedByTopic(MessageQueue queue) {
+    return settings.virtualTopics().topicOf(requireNonNull(queue.description()).name()) != null;
   }
 
   private static boolean isNamedQueue(MessageQueue queue) {

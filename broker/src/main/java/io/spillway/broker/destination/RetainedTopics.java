@@ -61,7 +61,8 @@ public final class RetainedTopics implements RetainedMessages.Subscribers {
     return enabled;
   }
 
-  static boolean isRetained(Definition definition) {
+  /** Tells whether a definition is that of a topic's retained messages. */
+  public static boolean isRetained(Definition definition) {
     return definition instanceof Definition.Subscription it
         && it.clientId() == null
         && !it.shared();
