@@ -82,6 +82,9 @@ class RemoteAdminTest extends RemoteFixture {
     calls.put("queues", admin -> admin.queues(QueueQuery.deepest(1)));
     calls.put("topics", BrokerAdmin::topics);
     calls.put("consumers", BrokerAdmin::consumers);
+    calls.put("jobs", admin -> admin.jobs("", "", 1));
+    calls.put("cancelJobs", admin -> admin.cancelJobs(""));
+    calls.put("cancelJob", admin -> admin.cancelJob("ID:1"));
     assertThat(
             Stream.of(BrokerAdmin.class.getMethods())
                 .map(Method::getName)
