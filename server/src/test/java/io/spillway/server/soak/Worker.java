@@ -15,7 +15,7 @@ import javax.transaction.xa.XAException;
 abstract class Worker {
   private static final int EPISODE_MINUTES = 3;
   private static final Pattern CLOSED =
-      Pattern.compile("administrator asked|is closed|has been closed");
+      Pattern.compile("administrator asked|is closed|has been closed|was closed while it waited");
 
   final Workload workload;
   final SplittableRandom random;

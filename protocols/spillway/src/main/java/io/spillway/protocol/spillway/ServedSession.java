@@ -226,6 +226,7 @@ final class ServedSession {
       case CHECK_DESTINATION -> host().checkDestination(frame.readAddress());
       case OPEN_CONSUMER -> openConsumer(frame);
       case CLOSE_CONSUMER -> {
+        acknowledgements.write(); // A pooled session may stay open and idle for long.
         ServedConsumer consumer = consumers.remove(frame.readInt());
         if (consumer != null) {
           consumer.close();
