@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import java.io.IOException;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -87,6 +88,11 @@ class BackgroundFaultTest {
       }
       Class<?> loaded = findLoadedClass(name);
       return loaded != null ? loaded : define(name);
+    }
+
+    @Override
+    public URL getResource(String name) {
+      return name.replace('/', '.').startsWith(hidden) ? null : super.getResource(name);
     }
 
     private Class<?> define(String name) throws ClassNotFoundException {

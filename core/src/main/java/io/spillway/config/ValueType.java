@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expected what the parser accepts, worded to follow "expected"
  */
-record ValueType(String expected, Parser parser) {
+final class ValueType {
   interface Parser {
     /** The value that the text stands for, or null if it is ill-typed or out of range. */
     @Nullable Object parse(String text);
@@ -89,6 +89,22 @@ record ValueType(String expected, Parser parser) {
 
   @Nullable Object parse(String text) {
     return parser.parse(text);
+  }
+
+  private final String expected;
+  private final Parser parser;
+
+  ValueType(String expected, Parser parser) {
+    this.expected = expected;
+    this.parser = parser;
+  }
+
+  String expected() {
+    return expected;
+  }
+
+  Parser parser() {
+    return parser;
   }
 
   /** A {@link Long}. */

@@ -25,13 +25,12 @@ final class Libraries {
 
   static void require() {
     for (Library library : NEEDED) {
-      try {
-        Class.forName(library.oneClass(), false, Libraries.class.getClassLoader());
-      } catch (ClassNotFoundException e) {
+      // Loading the class would verify the signature of its whole jar, which takes 200 ms.
+      String classFile = library.oneClass().replace('.', '/') + ".class";
+      if (Libraries.class.getClassLoader().getResource(classFile) == null) {
         throw new IllegalStateException(
             "Spillway's store needs %s, and its class %s is missing. Add that library to the class path."
-                .formatted(library.artifact(), library.oneClass()),
-            e);
+                .formatted(library.artifact(), library.oneClass()));
       }
     }
   }

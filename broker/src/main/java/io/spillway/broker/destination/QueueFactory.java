@@ -34,6 +34,8 @@ public final class QueueFactory {
   private final NameBudget names;
   private final IdleQueues idle;
 
+  private final QueueSettings withoutPatterns;
+
   /** Queues with equal settings share them. Only the patterns in the settings make them differ. */
   private final Map<QueueSettings, QueueSettings> distinctSettings = new ConcurrentHashMap<>();
 
@@ -49,6 +51,7 @@ public final class QueueFactory {
     this.settings = settings;
     this.names = new NameBudget(settings.memoryLimit());
     this.idle = new IdleQueues(settings);
+    this.withoutPatterns = settings.forTopic("");
   }
 
   IdleQueues idle() {
@@ -129,8 +132,11 @@ public final class QueueFactory {
     return shared(isLast ? given.withoutExpiryQueue() : given);
   }
 
+  @SuppressWarnings("ReferenceEquality") // A record's first hashCode would add 40 ms to a start.
   private QueueSettings shared(QueueSettings queueSettings) {
-    return distinctSettings.computeIfAbsent(queueSettings, key -> key);
+    return queueSettings == withoutPatterns
+        ? queueSettings
+        : distinctSettings.computeIfAbsent(queueSettings, key -> key);
   }
 
   /** Tells the journal of a new subscription that no restart brings back until it is redefined. */
