@@ -13,11 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The values that a setting can take, and how they are written.
- *
- * @param expected what the parser accepts, worded to follow "expected"
- */
+/** The values that a setting can take, and how they are written. */
 final class ValueType {
   interface Parser {
     /** The value that the text stands for, or null if it is ill-typed or out of range. */
@@ -87,10 +83,6 @@ final class ValueType {
           "a password that is not empty, or a whole hash",
           text -> text.isEmpty() || PasswordHash.isDamaged(text) ? null : text);
 
-  @Nullable Object parse(String text) {
-    return parser.parse(text);
-  }
-
   private final String expected;
   private final Parser parser;
 
@@ -99,12 +91,13 @@ final class ValueType {
     this.parser = parser;
   }
 
+  /** Returns what the parser accepts, worded to follow "expected". */
   String expected() {
     return expected;
   }
 
-  Parser parser() {
-    return parser;
+  @Nullable Object parse(String text) {
+    return parser.parse(text);
   }
 
   /** A {@link Long}. */

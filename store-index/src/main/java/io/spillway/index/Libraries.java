@@ -25,7 +25,7 @@ final class Libraries {
 
   static void require() {
     for (Library library : NEEDED) {
-      // Loading the class would verify the signature of its whole jar, which takes 200 ms.
+      // Loading the class would verify the signature of its whole jar, which slows a start.
       String classFile = library.oneClass().replace('.', '/') + ".class";
       if (Libraries.class.getClassLoader().getResource(classFile) == null) {
         throw new IllegalStateException(

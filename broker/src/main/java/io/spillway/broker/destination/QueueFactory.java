@@ -132,7 +132,7 @@ public final class QueueFactory {
     return shared(isLast ? given.withoutExpiryQueue() : given);
   }
 
-  @SuppressWarnings("ReferenceEquality") // A record's first hashCode would add 40 ms to a start.
+  @SuppressWarnings("ReferenceEquality") // A record's first hashCode would slow a start.
   private QueueSettings shared(QueueSettings queueSettings) {
     return queueSettings == withoutPatterns
         ? queueSettings
