@@ -2,6 +2,8 @@
 @SuppressWarnings("module") // The modules that are named below are built after this one.
 module io.spillway.protocol {
   requires static org.jspecify;
+  requires io.netty.buffer;
+  requires io.netty.codec;
   requires io.netty.common;
   requires io.netty.handler;
   requires transitive io.netty.transport;

@@ -24,6 +24,7 @@ import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
+import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
@@ -164,8 +165,12 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   @Override
   public HostLink connectRemote(
-      @Nullable String user, String clientAddress, Runnable evict, Runnable onBrokerClosing) {
-    var remote = new BrokerConnection.Remote(clientAddress, evict);
+      @Nullable String user,
+      WireProtocol protocol,
+      String clientAddress,
+      Runnable evict,
+      Runnable onBrokerClosing) {
+    var remote = new BrokerConnection.Remote(protocol, clientAddress, evict);
     return connectAs(user, remote, failure -> onBrokerClosing.run(), () -> {});
   }
 

@@ -12,6 +12,7 @@ import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.ClientSettings;
+import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The broker's side of one connection. Its sets are guarded by its monitor. */
 final class BrokerConnection implements HostLink {
   /** A network client: where it is, and what closes its socket and waits for this to be closed. */
-  record Remote(String address, Runnable evict) {}
+  record Remote(WireProtocol protocol, String address, Runnable evict) {}
 
   private final Broker broker;
   private final Destinations destinations;

@@ -2,6 +2,7 @@ package io.spillway.link;
 
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.WireProtocol;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,11 @@ public interface HostBroker {
    * @param onBrokerClosing is run just before the broker closes the connection
    */
   HostLink connectRemote(
-      @Nullable String user, String clientAddress, Runnable evict, Runnable onBrokerClosing);
+      @Nullable String user,
+      WireProtocol protocol,
+      String clientAddress,
+      Runnable evict,
+      Runnable onBrokerClosing);
 
   /** Returns the admin interface with the rights of such a user. Its calls do block. */
   BrokerAdmin adminAs(@Nullable String user);

@@ -58,9 +58,7 @@ class BadClientTest extends RemoteFixture {
     ByteBuffer greeting = ByteBuffer.wrap(Protocol.greeting());
     Supplier<ByteBuffer> greeted = () -> ByteBuffer.allocate(32).put(greeting.duplicate());
     return Stream.of(
-        Arguments.of(
-            "GET / HTTP/1.1\r\nHost: x\r\n\r\n".getBytes(UTF_8),
-            "not a Spillway client, as it began with 'GET / HT'"),
+        Arguments.of("GET / HTTP/1.1\r\nHost: x\r\n\r\n".getBytes(UTF_8), "it seems to speak HTTP"),
         Arguments.of("\u001b[2J\nforged line".getBytes(UTF_8), "began with '\\u001b[2J\\nfor'"),
         Arguments.of(new byte[] {0x16, 3, 1, 0, 0, 0, 0, 0}, "TLS handshake"),
         Arguments.of(greeted.get().putInt(4, 7).array(), "protocol version 7, and this broker 1"),

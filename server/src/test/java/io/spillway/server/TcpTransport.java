@@ -13,8 +13,8 @@ import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.protocol.Listener;
 import io.spillway.protocol.ListenerPlan;
-import io.spillway.protocol.spillway.SpillwayProtocol;
 import io.spillway.remote.RemoteConnector;
+import io.spillway.server.runtime.Protocols;
 import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,8 +28,7 @@ public final class TcpTransport implements Connector, Runnable {
 
   public TcpTransport(Broker broker, Settings given) {
     var settings = ListenerSettings.of(Settings.none().with("port", "0"));
-    listener =
-        new Listener(broker, ListenerPlan.of(settings, broker.settings()), SpillwayProtocol::new);
+    listener = new Listener(broker, ListenerPlan.of(settings, broker.settings()), Protocols.ALL);
     connector =
         new RemoteConnector(
             BrokerUrl.parse(listener.endpoint().toString())

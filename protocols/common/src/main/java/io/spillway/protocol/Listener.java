@@ -15,20 +15,23 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.config.Endpoint;
+import io.spillway.config.ListenerSettings;
+import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostBroker;
 import java.net.InetSocketAddress;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Accepts connections on one port, and serves a protocol on them with a fixed number of threads.
- */
+/** Accepts connections on one port, and serves their protocols with a fixed number of threads. */
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
   private static final int MAX_LOOPS = 8;
@@ -39,23 +42,26 @@ public final class Listener implements AutoCloseable {
   private final ListenerPlan plan;
   private final EventLoopGroup loops;
   private final BrokerThreads threads = new BrokerThreads();
-  private final ServedProtocol protocol;
+  private final Map<WireProtocol, Supplier<ServedProtocol>> spoken =
+      new EnumMap<>(WireProtocol.class);
+  private final Map<WireProtocol, ServedProtocol> started = new ConcurrentHashMap<>();
+  private final RefusalLog refusals = new RefusalLog();
   private final Set<ServedProtocol.Client> clients = ConcurrentHashMap.newKeySet();
   private final Channel channel;
 
-  /** Makes a protocol's server from what all protocols share. */
-  public interface ProtocolFactory {
-    ServedProtocol create(HostBroker broker, ListenerResources resources, BrokerThreads threads);
-  }
-
-  public Listener(HostBroker broker, ListenerPlan plan, ProtocolFactory protocol) {
+  /** A protocol's factory is not called, nor its code loaded, until a client speaks it. */
+  public Listener(
+      HostBroker broker, ListenerPlan plan, Map<WireProtocol, ServedProtocol.Factory> protocols) {
     this.plan =
         ListenerPlan.of(plan.settings(), broker.settings()); // A running broker's settings win.
-    this.protocol =
-        protocol.create(
-            broker,
-            new ListenerResources(plan.settings(), broker.settings().sendTimeout()),
-            threads);
+    var resources = new ListenerResources(plan.settings(), broker.settings().sendTimeout());
+    protocols.forEach(
+        (protocol, factory) ->
+            spoken.put(
+                protocol,
+                () ->
+                    started.computeIfAbsent(
+                        protocol, first -> factory.create(broker, resources, threads))));
     this.loops =
         new MultiThreadIoEventLoopGroup(
             Math.max(1, Math.min(MAX_LOOPS, Runtime.getRuntime().availableProcessors() / 2)),
@@ -106,10 +112,22 @@ public final class Listener implements AutoCloseable {
       tls.setHandshakeTimeoutMillis(0); // The login's timeout covers it.
       accepted.pipeline().addLast(tls);
     }
-    ServedProtocol.Client client =
-        protocol.serve(accepted, clients.size() >= plan.settings().maxConnections());
+    boolean overLimit = clients.size() >= plan.settings().maxConnections();
+    var client = new ProtocolDetector(accepted, plan.settings(), spoken, refusals, overLimit);
     clients.add(client);
     client.ended().thenRun(() -> clients.remove(client));
+    accepted.pipeline().addLast(client);
+  }
+
+  /** Returns a client's address as HOST:PORT. */
+  public static String addressOf(Channel channel) {
+    return String.valueOf(channel.remoteAddress()).replaceFirst("^/", "");
+  }
+
+  /** Returns what to tell a client that has arrived over the limit. */
+  public static String tooManyConnections(ListenerSettings settings) {
+    return "The broker has as many connections as it may (maxConnections=%d)."
+        .formatted(settings.maxConnections());
   }
 
   public Endpoint endpoint() {

@@ -1,16 +1,32 @@
 package io.spillway.protocol;
 
 import io.netty.channel.Channel;
+import io.spillway.link.HostBroker;
 import java.util.concurrent.CompletableFuture;
 
-/** The server's side of one wire protocol. */
+/**
+ * The server's side of one wire protocol. A listener makes one, for all of its ports, when the
+ * first client arrives that has the protocol's {@link Signature}.
+ */
 public interface ServedProtocol {
   /**
-   * Starts to serve a socket that has just been accepted, by adding handlers to its pipeline.
-   *
-   * @param overLimit whether the client is only to be told that {@code maxConnections} is reached
+   * Starts to serve a socket, by adding handlers to the end of its pipeline. They then get {@code
+   * channelActive}, and every byte that the client has sent. Any TLS handshake is over.
    */
-  Client serve(Channel channel, boolean overLimit);
+  Client serve(Channel channel, Arrival arrival);
+
+  /** Makes a protocol's server from what all protocols share. */
+  interface Factory {
+    ServedProtocol create(HostBroker broker, ListenerResources resources, BrokerThreads threads);
+  }
+
+  /**
+   * How a client has arrived.
+   *
+   * @param overLimit whether it is only to be told that {@code maxConnections} is reached
+   * @param loginMillisLeft what remains of its {@code loginTimeout}
+   */
+  record Arrival(boolean overLimit, long loginMillisLeft) {}
 
   /** One client's connection, as the listener sees it. */
   interface Client {

@@ -9,7 +9,6 @@ import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
 import io.spillway.protocol.Listener;
 import io.spillway.protocol.ListenerPlan;
-import io.spillway.protocol.spillway.SpillwayProtocol;
 import io.spillway.server.http.WebServer;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +26,7 @@ public final class Server implements AutoCloseable {
   private Server(EmbeddedConnector connector, ListenerPlan plan) {
     this.connector = connector;
     // JMS clients come first. The listener also refuses an address that would not be safe.
-    this.listener = new Listener(connector.broker(), plan, SpillwayProtocol::new);
+    this.listener = new Listener(connector.broker(), plan, Protocols.ALL);
     try {
       this.web = plan.settings().httpPort() == 0 ? null : new WebServer(connector.broker(), plan);
     } catch (RuntimeException e) {

@@ -13,7 +13,7 @@ import io.spillway.link.Connector;
 import io.spillway.platform.Platform;
 import io.spillway.protocol.Listener;
 import io.spillway.protocol.ListenerPlan;
-import io.spillway.protocol.spillway.SpillwayProtocol;
+import io.spillway.server.runtime.Protocols;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -56,8 +56,7 @@ final class SoakedBroker implements Connector {
 
   Listener listen(int port) {
     var settings = ListenerSettings.of(Settings.none().with("port", Integer.toString(port)));
-    return new Listener(
-        broker, ListenerPlan.of(settings, broker.settings()), SpillwayProtocol::new);
+    return new Listener(broker, ListenerPlan.of(settings, broker.settings()), Protocols.ALL);
   }
 
   private void reportUsage() {

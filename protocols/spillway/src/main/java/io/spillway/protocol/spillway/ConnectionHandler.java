@@ -15,6 +15,8 @@ import io.spillway.config.Printable;
 import io.spillway.config.Units;
 import io.spillway.link.BrokerException;
 import io.spillway.protocol.Certificates;
+import io.spillway.protocol.Listener;
+import io.spillway.protocol.ServedProtocol.Arrival;
 import io.spillway.protocol.Watchdog;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
@@ -43,7 +45,7 @@ final class ConnectionHandler extends ChannelInboundHandlerAdapter implements Fr
   private final InboundAccount inbound;
   private final OutboundAccount outbound;
   private final ServedConnection connection;
-  private final boolean overLimit;
+  private final Arrival arrival;
   private final FrameDecoder decoder = new FrameDecoder(this);
   private final Watchdog watchdog;
   private final Deque<ByteBuf> unread = new ArrayDeque<>(1);
@@ -59,13 +61,13 @@ final class ConnectionHandler extends ChannelInboundHandlerAdapter implements Fr
       InboundAccount inbound,
       OutboundAccount outbound,
       ServedConnection connection,
-      boolean overLimit) {
+      Arrival arrival) {
     this.settings = settings;
     this.socket = socket;
     this.inbound = inbound;
     this.outbound = outbound;
     this.connection = connection;
-    this.overLimit = overLimit;
+    this.arrival = arrival;
     this.watchdog = new Watchdog(settings.heartbeatTimeout());
     inbound.whenRoomIsGranted(this::readFrames);
   }
@@ -74,11 +76,8 @@ final class ConnectionHandler extends ChannelInboundHandlerAdapter implements Fr
   public void channelActive(ChannelHandlerContext context) {
     channel = context.channel();
     context.writeAndFlush(Unpooled.wrappedBuffer(Protocol.greeting()));
-    if (overLimit) {
-      String why =
-          "The broker has as many connections as it may (maxConnections="
-              + settings.maxConnections()
-              + ").";
+    if (arrival.overLimit()) {
+      String why = Listener.tooManyConnections(settings);
       socket.drop(new BrokerException(BrokerException.Reason.NO_ROOM, why), why);
       return;
     }
@@ -90,7 +89,7 @@ final class ConnectionHandler extends ChannelInboundHandlerAdapter implements Fr
     timers.add(
         context
             .executor()
-            .schedule(this::checkLogin, settings.loginTimeout().toMillis(), TimeUnit.MILLISECONDS));
+            .schedule(this::checkLogin, arrival.loginMillisLeft(), TimeUnit.MILLISECONDS));
   }
 
   @Override
@@ -181,8 +180,7 @@ final class ConnectionHandler extends ChannelInboundHandlerAdapter implements Fr
     Throwable root =
         cause instanceof DecoderException && cause.getCause() != null ? cause.getCause() : cause;
     if (root instanceof NotSslRecordException) {
-      // The exception shows the client's bytes, which may be a password.
-      socket.drop("it does not speak TLS, and this listener needs ssl://");
+      socket.drop("it has stopped speaking TLS"); // The exception would show the client's bytes.
     } else if (root instanceof IOException && !(root instanceof SSLException)) {
       context.close(); // A reset is reported like any other end.
     } else {

@@ -1,12 +1,10 @@
 package io.spillway.protocol.spillway;
 
 import io.netty.buffer.ByteBuf;
-import io.spillway.config.Printable;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 
 /**
  * Turns a client's bytes into frames, each read straight into its own arrays. Nothing is allocated
@@ -15,7 +13,6 @@ import java.nio.charset.StandardCharsets;
  */
 final class FrameDecoder {
   private static final byte[] NONE = {};
-  private static final int TLS_HANDSHAKE = 0x1603;
 
   /** Whoever the frames are for. Either method may throw {@link ProtocolViolationException}. */
   interface Sink {
@@ -94,14 +91,8 @@ final class FrameDecoder {
     return true;
   }
 
+  /** The listener has seen the magic, and chose this protocol by it. */
   private static void checkGreeting(ByteBuffer greeting) {
-    if (greeting.getInt(0) != Protocol.MAGIC) {
-      throw new ProtocolViolationException(
-          greeting.getShort(0) == TLS_HANDSHAKE
-              ? "it began a TLS handshake, and this listener has no keyStore"
-              : "it is not a Spillway client, as it began with "
-                  + Printable.quote(StandardCharsets.ISO_8859_1.decode(greeting).toString()));
-    }
     int version = greeting.getInt(Integer.BYTES);
     if (version != Protocol.VERSION) {
       throw new ProtocolViolationException(

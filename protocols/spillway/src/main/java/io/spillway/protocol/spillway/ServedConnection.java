@@ -3,6 +3,7 @@ package io.spillway.protocol.spillway;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.config.Printable;
+import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.HostBroker;
@@ -150,7 +151,8 @@ final class ServedConnection implements ServedProtocol.Client {
 
   private void openLink(UUID token, @Nullable String user) {
     HostLink link =
-        broker.connectRemote(user, socket.address(), this::evict, this::onBrokerClosing);
+        broker.connectRemote(
+            user, WireProtocol.SPILLWAY, socket.address(), this::evict, this::onBrokerClosing);
     login = new Login(token, user, link);
   }
 

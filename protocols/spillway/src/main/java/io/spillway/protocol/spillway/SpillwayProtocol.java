@@ -21,7 +21,7 @@ public final class SpillwayProtocol implements ServedProtocol {
   }
 
   @Override
-  public Client serve(Channel channel, boolean overLimit) {
+  public Client serve(Channel channel, Arrival arrival) {
     var socket = new ClientSocket(channel);
     var inbound =
         new InboundAccount(resources, channel.eventLoop(), broker.settings().maxMessageSize());
@@ -34,7 +34,7 @@ public final class SpillwayProtocol implements ServedProtocol {
         .pipeline()
         .addLast(
             new ConnectionHandler(
-                resources.settings(), socket, inbound, outbound, connection, overLimit));
+                resources.settings(), socket, inbound, outbound, connection, arrival));
     return connection;
   }
 }

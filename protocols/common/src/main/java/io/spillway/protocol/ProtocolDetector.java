@@ -1,0 +1,205 @@
+package io.spillway.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.spillway.config.ListenerSettings;
+import io.spillway.config.Printable;
+import io.spillway.config.Units;
+import io.spillway.config.WireProtocol;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a new client's first bytes, hands its socket to the protocol that they begin, and leaves
+ * the pipeline. Owned by the socket's event loop.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
+final class ProtocolDetector extends ChannelInboundHandlerAdapter implements ServedProtocol.Client {
+  /** A client past {@code maxConnections} is kept only to be told so in its own protocol. */
+  private static final long OVER_LIMIT_MILLIS = 2000;
+
+  private static final int SHOWN_BYTES = 8;
+
+  /** The kinds of refusal besides a {@link Signature} that is not served. */
+  private enum Fault {
+    SILENT,
+    OVER_LIMIT,
+    NO_TLS,
+    BAD_TLS
+  }
+
+  private final Channel channel;
+  private final ListenerSettings settings;
+  private final Map<WireProtocol, Supplier<ServedProtocol>> spoken;
+  private final RefusalLog refusals;
+  private final boolean overLimit;
+  private final long acceptedNanos = System.nanoTime();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private String firstBytes = "";
+  private boolean refused;
+  private @Nullable ScheduledFuture<?> timer;
+  private ServedProtocol.@Nullable Client served;
+
+  ProtocolDetector(
+      Channel channel,
+      ListenerSettings settings,
+      Map<WireProtocol, Supplier<ServedProtocol>> spoken,
+      RefusalLog refusals,
+      boolean overLimit) {
+    this.channel = channel;
+    this.settings = settings;
+    this.spoken = spoken;
+    this.refusals = refusals;
+    this.overLimit = overLimit;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    long millis = settings.loginTimeout().toMillis();
+    timer =
+        context
+            .executor()
+            .schedule(
+                this::giveUp,
+                overLimit ? Math.min(millis, OVER_LIMIT_MILLIS) : millis,
+                TimeUnit.MILLISECONDS);
+    channel.closeFuture().addListener(closed -> onClosed());
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    var bytes = (ByteBuf) message;
+    String earlier = firstBytes;
+    int wanted = Math.min(bytes.readableBytes(), Signature.MAX_BYTES - earlier.length());
+    firstBytes += bytes.toString(bytes.readerIndex(), wanted, ISO_8859_1);
+    Signature signature = refused ? null : Signature.of(firstBytes);
+    WireProtocol protocol = signature == null ? null : signature.protocol();
+    Supplier<ServedProtocol> server = protocol == null ? null : spoken.get(protocol);
+    if (server == null) {
+      bytes.release();
+      if (signature != null) {
+        refuse(signature);
+      }
+      return;
+    }
+    try {
+      handOver(context, server.get());
+    } catch (RuntimeException | Error e) {
+      bytes.release();
+      throw e;
+    }
+    context.fireChannelRead(
+        earlier.isEmpty()
+            ? bytes
+            : Unpooled.wrappedBuffer(Unpooled.copiedBuffer(earlier, ISO_8859_1), bytes));
+    context.pipeline().remove(this);
+  }
+
+  private void handOver(ChannelHandlerContext context, ServedProtocol protocol) {
+    requireNonNull(timer).cancel(false);
+    long usedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - acceptedNanos);
+    long millisLeft = Math.max(0, settings.loginTimeout().toMillis() - usedMillis);
+    served = protocol.serve(channel, new ServedProtocol.Arrival(overLimit, millisLeft));
+    served.ended().whenComplete((nothing, thrown) -> ended.complete(null));
+    context.fireChannelActive();
+  }
+
+  private void refuse(Signature signature) {
+    if (signature == Signature.TLS && !refused) {
+      // Plain text makes a TLS client report the cause, where a bare close would not.
+      channel.writeAndFlush(Unpooled.copiedBuffer("This port has no TLS.\r\n", ISO_8859_1));
+    }
+    String speaks = "it seems to speak " + signature.title();
+    refuse(
+        signature,
+        switch (signature) {
+          case SPILLWAY, OPENWIRE -> speaks + ", which is not among this port's protocols";
+          case CORE -> speaks + ". Give that application Spillway's jar in place of Artemis's";
+          case HTTP -> speaks + ". The console and the HTTP API are on httpPort";
+          case TLS -> "it began a TLS handshake, and this listener has no keyStore";
+          case UNKNOWN -> "it speaks no known protocol, as it began with " + shownBytes();
+          default -> speaks + ", which Spillway does not";
+        });
+  }
+
+  private String shownBytes() {
+    return Printable.quote(firstBytes.substring(0, Math.min(firstBytes.length(), SHOWN_BYTES)));
+  }
+
+  private void giveUp() {
+    if (overLimit) {
+      refuse(Fault.OVER_LIMIT, Listener.tooManyConnections(settings));
+    } else {
+      refuse(
+          Fault.SILENT,
+          "it sent %s, and did not log in within loginTimeout=%s"
+              .formatted(
+                  firstBytes.isEmpty() ? "nothing" : "only " + shownBytes(),
+                  Units.formatDuration(settings.loginTimeout())));
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    Throwable root =
+        cause instanceof DecoderException && cause.getCause() != null ? cause.getCause() : cause;
+    if (root instanceof NotSslRecordException) {
+      // The exception shows the client's bytes, which may be a password.
+      refuse(Fault.NO_TLS, "it does not speak TLS, and this listener needs ssl://");
+    } else if (root instanceof IOException && !(root instanceof SSLException)) {
+      channel.close(); // A health check may end with a reset.
+    } else {
+      refuse(Fault.BAD_TLS, Printable.quote(root.toString()));
+    }
+  }
+
+  private void refuse(Object kind, String why) {
+    if (!refused) {
+      refused = true;
+      refusals.note(kind, Listener.addressOf(channel), why);
+      channel.close();
+    }
+  }
+
+  private void onClosed() {
+    requireNonNull(timer).cancel(false);
+    if (served == null) {
+      refused = true; // TLS may yet pass on bytes, which must not reach a protocol.
+      ended.complete(null);
+    }
+  }
+
+  @Override
+  public void hangUp() {
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              if (served != null) {
+                served.hangUp();
+              } else {
+                refused = true;
+                channel.close();
+              }
+            });
+  }
+
+  @Override
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+}

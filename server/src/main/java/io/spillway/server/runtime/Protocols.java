@@ -1,0 +1,18 @@
+package io.spillway.server.runtime;
+
+import io.spillway.config.WireProtocol;
+import io.spillway.protocol.ServedProtocol;
+import io.spillway.protocol.spillway.SpillwayProtocol;
+import java.util.Map;
+
+/** The protocols that the server speaks. */
+public final class Protocols {
+  /** Lambdas, because a constructor reference would load a protocol that no client has spoken. */
+  @SuppressWarnings("UnnecessaryLambda")
+  public static final Map<WireProtocol, ServedProtocol.Factory> ALL =
+      Map.of(
+          WireProtocol.SPILLWAY,
+          (broker, resources, threads) -> new SpillwayProtocol(broker, resources, threads));
+
+  private Protocols() {}
+}
