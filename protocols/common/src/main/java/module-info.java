@@ -4,6 +4,8 @@ module io.spillway.protocol {
   requires static org.jspecify;
   requires io.netty.buffer;
   requires io.netty.codec;
+  requires transitive io.netty.buffer;
+  requires io.netty.codec;
   requires io.netty.common;
   requires io.netty.handler;
   requires transitive io.netty.transport;

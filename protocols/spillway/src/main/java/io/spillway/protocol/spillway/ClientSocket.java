@@ -1,56 +1,53 @@
 package io.spillway.protocol.spillway;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.spillway.link.BrokerException;
+import io.spillway.protocol.FrameEncoding;
+import io.spillway.protocol.ServedSocket;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
-import io.spillway.wire.ProtocolViolationException;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import javax.transaction.xa.XAException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The way back to one client: it answers requests, and closes the socket with one line in the log
- * if the client misbehaves. Safe for several threads.
- */
-@SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
-final class ClientSocket {
-  private static final Logger LOG = LoggerFactory.getLogger(ClientSocket.class);
-  private static final long WARNING_NANOS = TimeUnit.SECONDS.toNanos(10);
+/** The way back to one client, on which its requests are answered. Safe for several threads. */
+final class ClientSocket extends ServedSocket<FrameWriter> {
+  private static final class Encoding implements FrameEncoding<FrameWriter> {
+    @Override
+    public int payloadBytes(FrameWriter frame) {
+      return frame.payload().length;
+    }
+
+    @Override
+    public int headBytes(FrameWriter frame) {
+      return frame.headLength();
+    }
+
+    @Override
+    public @Nullable ByteBuf write(FrameWriter frame, boolean large, ByteBuf buffer) {
+      buffer.writeBytes(frame.head(), 0, frame.headLength());
+      if (large) {
+        return Unpooled.wrappedBuffer(frame.payload());
+      }
+      buffer.writeBytes(frame.payload());
+      return null;
+    }
+
+    @Override
+    public FrameWriter farewell(BrokerException failure) {
+      return new FrameWriter(Op.FAILURE, 0).putFailure(failure);
+    }
+  }
 
   /** Handles a request, and puts its results in the reply. */
   interface RequestHandler {
     void handle(FrameWriter reply) throws XAException;
   }
 
-  private final Channel channel;
-  private final String address;
-  private final OutboundFrames out;
-  private final ReconnectGrace grace = new ReconnectGrace();
-  private final AtomicBoolean closed = new AtomicBoolean();
-  private final AtomicLong lastWarningNanos = new AtomicLong(System.nanoTime() - WARNING_NANOS);
-
   ClientSocket(Channel channel) {
-    this.channel = channel;
-    this.address = String.valueOf(channel.remoteAddress()).replaceFirst("^/", "");
-    this.out = new OutboundFrames(channel);
-  }
-
-  String address() {
-    return address;
-  }
-
-  OutboundFrames out() {
-    return out;
-  }
-
-  ReconnectGrace grace() {
-    return grace;
+    super(channel, new Encoding());
   }
 
   /** Runs a handler, and returns its reply or its refusal. */
@@ -88,72 +85,7 @@ final class ClientSocket {
 
   private void sendAnswer(Frame request, FrameWriter answer) {
     if (request.request() != 0 && !isClosed()) {
-      out.send(answer);
+      out().send(answer);
     }
-  }
-
-  static Throwable causeOf(Throwable thrown) {
-    return thrown instanceof CompletionException && thrown.getCause() != null
-        ? thrown.getCause()
-        : thrown;
-  }
-
-  /** Logs a failure that leaves the connection open, at most once in ten seconds. */
-  void warn(String what, BrokerException failure) {
-    long now = System.nanoTime();
-    long last = lastWarningNanos.get();
-    if (now - last >= WARNING_NANOS && lastWarningNanos.compareAndSet(last, now)) {
-      LOG.warn("{} the client at {}. {}", what, address, failure.getMessage());
-    }
-  }
-
-  /** Ends this connection, and no other, after a bad frame or a fault in the broker. */
-  void fail(Throwable thrown) {
-    Throwable cause = causeOf(thrown);
-    if (cause instanceof ProtocolViolationException) {
-      drop(String.valueOf(cause.getMessage()));
-    } else if (hangUp()) {
-      LOG.error("Closed the connection from {} after a failure in the broker", address, cause);
-    }
-  }
-
-  /** Closes the socket, and tells the log and the client why. */
-  void drop(String why) {
-    drop(
-        new BrokerException(
-            BrokerException.Reason.UNAVAILABLE,
-            "The broker closed the connection, because " + why + "."),
-        why);
-  }
-
-  /** As {@link #drop(String)}, with words for the log that the client need not see. */
-  void drop(BrokerException failure, String why) {
-    if (closed.compareAndSet(false, true)) {
-      LOG.warn("Closed the connection from {}: {}", address, why);
-      out.send(new FrameWriter(Op.FAILURE, 0).putFailure(failure));
-      channel.eventLoop().execute(channel::close); // After the write, without waiting for it.
-    }
-  }
-
-  /** Closes the socket silently and through no fault of the client's. False if it was closed. */
-  boolean hangUp() {
-    grace.excuse();
-    boolean wasOpen = closed.compareAndSet(false, true);
-    if (wasOpen) {
-      channel.close();
-    }
-    return wasOpen;
-  }
-
-  /** Learns that the socket has closed, and logs that if neither side had said so. */
-  void noteClosed(boolean expected, boolean inFrame) {
-    if (closed.compareAndSet(false, true) && (inFrame || !expected)) {
-      LOG.warn(
-          "Lost the connection from {}{}", address, inFrame ? " in the middle of a frame" : "");
-    }
-  }
-
-  boolean isClosed() {
-    return closed.get();
   }
 }

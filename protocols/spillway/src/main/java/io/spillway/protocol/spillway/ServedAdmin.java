@@ -5,6 +5,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.protocol.BrokerThreads;
 import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.ByteBudget;
+import io.spillway.protocol.OutboundAccount;
 import io.spillway.wire.AdminCall;
 import io.spillway.wire.Frame;
 import java.util.concurrent.CompletableFuture;

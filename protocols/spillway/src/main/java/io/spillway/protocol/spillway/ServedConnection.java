@@ -2,7 +2,6 @@ package io.spillway.protocol.spillway;
 
 import static java.util.Objects.requireNonNull;
 
-import io.spillway.config.Printable;
 import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
@@ -14,7 +13,11 @@ import io.spillway.message.Address;
 import io.spillway.message.Fingerprint;
 import io.spillway.protocol.BrokerThreads;
 import io.spillway.protocol.BrokerThreads.Pool;
+import io.spillway.protocol.ConnectionRegistry;
+import io.spillway.protocol.Credentials;
+import io.spillway.protocol.InboundAccount;
 import io.spillway.protocol.ListenerResources;
+import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.ServedProtocol;
 import io.spillway.protocol.StateAccount;
 import io.spillway.protocol.spillway.ClientSocket.RequestHandler;
@@ -26,12 +29,10 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -55,7 +56,7 @@ final class ServedConnection implements ServedProtocol.Client {
 
   private final HostBroker broker;
   private final BrokerThreads threads;
-  private final ConnectionRegistry registry;
+  private final ConnectionRegistry<UUID, ServedConnection> registry;
   private final ClientSocket socket;
   private final InboundAccount inbound;
   private final OutboundAccount outbound;
@@ -76,7 +77,7 @@ final class ServedConnection implements ServedProtocol.Client {
       HostBroker broker,
       ListenerResources resources,
       BrokerThreads threads,
-      ConnectionRegistry registry,
+      ConnectionRegistry<UUID, ServedConnection> registry,
       ClientSocket socket,
       InboundAccount inbound,
       OutboundAccount outbound,
@@ -105,21 +106,16 @@ final class ServedConnection implements ServedProtocol.Client {
   /** Handles the first frame. A client that gives no user name goes by its certificate's. */
   void logIn(Frame frame, @Nullable String certifiedName) {
     UUID token = frame.readId();
-    String name = frame.readTextOrNull();
-    String password = frame.readTextOrNull();
-    Executor pool = threads.pool(Pool.MESSAGES);
-    CompletableFuture<Optional<String>> user =
-        name == null && certifiedName != null
-            ? CompletableFuture.completedFuture(Optional.of(certifiedName))
-            : CompletableFuture.supplyAsync(
-                    () -> broker.authenticate(name, password, socket.address()), pool)
-                .thenCompose(check -> check);
+    var credentials =
+        new Credentials(frame.readTextOrNull(), frame.readTextOrNull(), certifiedName);
     loginUnderWay =
-        user.thenCompose(known -> connect(token, known.orElse(null)))
+        credentials
+            .check(broker, threads, socket.address())
+            .thenCompose(known -> connect(token, known.orElse(null)))
             .handle(
                 (nothing, thrown) -> {
                   if (thrown != null) {
-                    refuseLogin(name, ClientSocket.causeOf(thrown));
+                    refuseLogin(credentials, ClientSocket.causeOf(thrown));
                   } else if (isLoggedIn()) {
                     socket.out().send(loginReply(frame));
                   }
@@ -181,10 +177,9 @@ final class ServedConnection implements ServedProtocol.Client {
         .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()));
   }
 
-  private void refuseLogin(@Nullable String name, Throwable cause) {
+  private void refuseLogin(Credentials credentials, Throwable cause) {
     if (cause instanceof BrokerException refusal) {
-      String who = name == null ? "an anonymous login" : "the login of " + Printable.quote(name);
-      socket.drop(refusal, who + " was refused. " + refusal.getMessage());
+      socket.drop(refusal, credentials.describe(refusal));
     } else {
       socket.fail(cause);
     }

@@ -9,6 +9,10 @@ import io.spillway.link.HostBroker;
 import io.spillway.link.HostSession;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.WouldBlock;
+import io.spillway.protocol.AutomaticAcknowledgements;
+import io.spillway.protocol.OutboundAccount;
+import io.spillway.protocol.OutboundFrames;
+import io.spillway.protocol.PrefetchCharges;
 import io.spillway.protocol.StateAccount;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
@@ -68,7 +72,7 @@ final class ServedConsumer {
   }
 
   private final Route route;
-  private final OutboundFrames out;
+  private final OutboundFrames<FrameWriter> out;
   private final HostBroker broker;
   private final AutomaticAcknowledgements acknowledgements;
   private final OutboundAccount account;

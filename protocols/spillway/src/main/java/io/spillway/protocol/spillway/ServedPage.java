@@ -5,6 +5,8 @@ import io.spillway.link.BrowserLink;
 import io.spillway.link.Delivery;
 import io.spillway.link.HostBroker;
 import io.spillway.message.Address;
+import io.spillway.protocol.OutboundAccount;
+import io.spillway.protocol.PrefetchCharges;
 import io.spillway.protocol.StateAccount;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;

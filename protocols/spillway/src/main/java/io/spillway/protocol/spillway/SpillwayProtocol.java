@@ -3,15 +3,19 @@ package io.spillway.protocol.spillway;
 import io.netty.channel.Channel;
 import io.spillway.link.HostBroker;
 import io.spillway.protocol.BrokerThreads;
+import io.spillway.protocol.ConnectionRegistry;
+import io.spillway.protocol.InboundAccount;
 import io.spillway.protocol.ListenerResources;
+import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.ServedProtocol;
+import java.util.UUID;
 
 /** Serves Spillway's own protocol, and knows its connections by the names that clients use. */
 public final class SpillwayProtocol implements ServedProtocol {
   private final HostBroker broker;
   private final ListenerResources resources;
   private final BrokerThreads threads;
-  private final ConnectionRegistry registry = new ConnectionRegistry();
+  private final ConnectionRegistry<UUID, ServedConnection> registry = new ConnectionRegistry<>();
   private final ServedAdmin.Slots adminSlots = new ServedAdmin.Slots();
 
   public SpillwayProtocol(HostBroker broker, ListenerResources resources, BrokerThreads threads) {

@@ -1,55 +1,57 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.spillway.wire.FrameWriter;
-import io.spillway.wire.Protocol;
+import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.LoggerFactory;
 
 /**
  * The frames on their way to one client. Any thread adds; the event loop writes all that it finds.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // After a write that fails, the reading ends too.
-final class OutboundFrames {
+public final class OutboundFrames<F> {
   private static final int PIECE_BYTES = 256 << 10;
 
   private final Channel channel;
-  private final Queue<FrameWriter> frames = new ConcurrentLinkedQueue<>();
+  private final FrameEncoding<F> encoding;
+  private final Queue<F> frames = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean flushIsDue = new AtomicBoolean();
   private final AtomicLong unwrittenBytes = new AtomicLong();
   private long piecesWritten; // Owned by the event loop.
 
-  OutboundFrames(Channel channel) {
+  OutboundFrames(Channel channel, FrameEncoding<F> encoding) {
+    this.encoding = encoding;
     this.channel = channel;
   }
 
-  void add(FrameWriter frame) {
-    if (frame.payload().length > 0) {
-      unwrittenBytes.addAndGet(frame.payload().length);
+  public void add(F frame) {
+    if (encoding.payloadBytes(frame) > 0) {
+      unwrittenBytes.addAndGet(encoding.payloadBytes(frame));
     }
     frames.add(frame);
   }
 
-  void send(FrameWriter frame) {
+  public void send(F frame) {
     add(frame);
     flush();
   }
 
-  void flush() {
+  public void flush() {
     if (!frames.isEmpty() && flushIsDue.compareAndSet(false, true)) {
       channel.eventLoop().execute(this::writeAll);
     }
   }
 
   /** Flushes, and runs an action once all so far has left or the channel has closed. */
-  void whenWritten(Runnable action) {
+  public void whenWritten(Runnable action) {
     channel
         .eventLoop()
         .execute(
@@ -60,22 +62,22 @@ final class OutboundFrames {
   }
 
   /** Returns the size of the payloads that have been added and have yet to leave. */
-  long unwrittenBytes() {
+  public long unwrittenBytes() {
     return unwrittenBytes.get();
   }
 
   /** Counts the pieces of large messages that have left, which shows that the client is reading. */
-  long piecesWritten() {
+  public long piecesWritten() {
     return piecesWritten;
   }
 
   private void writeAll() {
     flushIsDue.set(false);
-    List<FrameWriter> run = new ArrayList<>();
+    List<F> run = new ArrayList<>();
     int bytes = 0;
-    for (FrameWriter frame = frames.poll(); frame != null; frame = frames.poll()) {
+    for (F frame = frames.poll(); frame != null; frame = frames.poll()) {
       run.add(frame);
-      bytes += frame.headLength() + (isLarge(frame) ? 0 : frame.payload().length);
+      bytes += encoding.headBytes(frame) + (isLarge(frame) ? 0 : encoding.payloadBytes(frame));
       if (isLarge(frame) || bytes >= PIECE_BYTES) {
         write(run, bytes);
         bytes = 0;
@@ -88,22 +90,28 @@ final class OutboundFrames {
   }
 
   /** Writes some frames as one buffer. Only the last may be large. */
-  private void write(List<FrameWriter> run, int bytes) {
-    ByteBuf buffer = channel.alloc().ioBuffer(bytes);
+  private void write(List<F> run, int bytes) {
     long payloadBytes = 0;
-    for (FrameWriter frame : run) {
-      payloadBytes += frame.payload().length;
-      buffer.writeBytes(frame.head(), 0, frame.headLength());
-      buffer.writeBytes(frame.payload(), 0, isLarge(frame) ? 0 : frame.payload().length);
+    for (F frame : run) {
+      payloadBytes += encoding.payloadBytes(frame);
     }
-    ChannelFuture lastWrite = channel.write(buffer);
-    FrameWriter last = run.get(run.size() - 1);
-    for (int at = 0; isLarge(last) && at < last.payload().length; at += PIECE_BYTES) {
-      int length = Math.min(PIECE_BYTES, last.payload().length - at);
-      lastWrite =
-          channel
-              .write(Unpooled.wrappedBuffer(last.payload(), at, length))
-              .addListener(written -> piecesWritten++);
+    ChannelFuture lastWrite;
+    ByteBuf buffer = null;
+    try {
+      buffer = channel.alloc().ioBuffer(bytes);
+      ByteBuf rest = null;
+      for (F frame : run) {
+        rest = encoding.write(frame, isLarge(frame), buffer);
+      }
+      lastWrite = channel.write(buffer);
+      buffer = null;
+      lastWrite = rest == null ? lastWrite : writeInPieces(rest, lastWrite);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // The client must not get the frames that follow one which is missing.
+      ReferenceCountUtil.release(buffer);
+      LoggerFactory.getLogger(OutboundFrames.class)
+          .error("Closed the connection from {}", Listener.addressOf(channel), e);
+      lastWrite = channel.close();
     }
     if (payloadBytes > 0) {
       long left = payloadBytes;
@@ -112,7 +120,17 @@ final class OutboundFrames {
     run.clear();
   }
 
-  private static boolean isLarge(FrameWriter frame) {
-    return frame.payload().length > Protocol.SMALL_PAYLOAD_BYTES;
+  private ChannelFuture writeInPieces(ByteBuf bytes, ChannelFuture before) {
+    ChannelFuture lastWrite = before;
+    while (bytes.isReadable()) {
+      ByteBuf piece = bytes.readRetainedSlice(Math.min(PIECE_BYTES, bytes.readableBytes()));
+      lastWrite = channel.write(piece).addListener(written -> piecesWritten++);
+    }
+    bytes.release();
+    return lastWrite;
+  }
+
+  private boolean isLarge(F frame) {
+    return OutboundAccount.isLarge(encoding.payloadBytes(frame));
   }
 }

@@ -1,4 +1,4 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
 import java.util.Map;
 import java.util.UUID;
@@ -8,37 +8,37 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a listener's connections by the names that their clients give. Safe for several threads.
  */
-final class ConnectionRegistry {
+public final class ConnectionRegistry<K, C> {
   /** Lets a client that reconnects tell whether the listener has been restarted meanwhile. */
   private final UUID runId = UUID.randomUUID();
 
-  private final Map<UUID, ServedConnection> byToken = new ConcurrentHashMap<>();
+  private final Map<K, C> byToken = new ConcurrentHashMap<>();
 
   /** Connections whose socket has closed, and whose client id the broker has yet to free. */
-  private final Map<String, ServedConnection> closingByClientId = new ConcurrentHashMap<>();
+  private final Map<String, C> closingByClientId = new ConcurrentHashMap<>();
 
-  UUID runId() {
+  public UUID runId() {
     return runId;
   }
 
   /** Registers a connection and returns null, or returns the one that has its token already. */
-  @Nullable ServedConnection register(UUID token, ServedConnection connection) {
+  public @Nullable C register(K token, C connection) {
     return byToken.putIfAbsent(token, connection);
   }
 
-  @Nullable ServedConnection withToken(UUID token) {
+  public @Nullable C withToken(K token) {
     return byToken.get(token);
   }
 
-  void noteClosing(String clientId, ServedConnection connection) {
+  public void noteClosing(String clientId, C connection) {
     closingByClientId.put(clientId, connection);
   }
 
-  @Nullable ServedConnection closingWith(String clientId) {
+  public @Nullable C closingWith(String clientId) {
     return closingByClientId.get(clientId);
   }
 
-  void remove(UUID token, @Nullable String clientId, ServedConnection connection) {
+  public void remove(K token, @Nullable String clientId, C connection) {
     byToken.remove(token, connection);
     if (clientId != null) {
       closingByClientId.remove(clientId, connection);

@@ -1,7 +1,5 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
-import io.spillway.protocol.ByteBudget;
-import io.spillway.protocol.ListenerResources;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
@@ -14,7 +12,7 @@ import java.util.concurrent.Executor;
  * Accounts for the memory of one connection's frames, from their lengths until they have been
  * handled. Frames are admitted by the connection's event loop, and released by any.
  */
-final class InboundAccount {
+public final class InboundAccount {
   /** What a queued frame takes beside its bytes. */
   private static final int OVERHEAD_BYTES = 160;
 
@@ -28,6 +26,9 @@ final class InboundAccount {
 
   /** Keeps one connection from taking all of the share for requests. */
   private final ByteBudget ownRequests;
+
+  /** Takes the place of credit in a protocol that has none, so a flood stops only its sender. */
+  private final ByteBudget ownSends = new ByteBudget(Protocol.SEND_WINDOW_BYTES);
 
   // The frame that is arriving: what it holds so far, and whether it is waiting for more.
   private final List<Hold> holds = new ArrayList<>(2);
@@ -43,7 +44,7 @@ final class InboundAccount {
     }
   }
 
-  InboundAccount(ListenerResources resources, Executor loop, int maxMessageBytes) {
+  public InboundAccount(ListenerResources resources, Executor loop, int maxMessageBytes) {
     this.resources = resources;
     this.requests = resources.budget(ListenerResources.Share.REQUESTS);
     this.smallSends = resources.budget(ListenerResources.Share.SMALL_SENDS);
@@ -54,12 +55,12 @@ final class InboundAccount {
   }
 
   /** Sets what is run, on the event loop, when a frame that had to wait may be offered again. */
-  void whenRoomIsGranted(Runnable action) {
+  public void whenRoomIsGranted(Runnable action) {
     onRoom = action;
   }
 
   /** Takes the memory for a frame of these lengths, and tells whether there was any. */
-  boolean admit(int headBytes, int payloadBytes) {
+  public boolean admit(int headBytes, int payloadBytes) {
     Frame.checkLengths(headBytes, payloadBytes, Protocol.MAX_HEAD_BYTES, maxMessageBytes);
     boolean large = payloadBytes > Protocol.SMALL_PAYLOAD_BYTES;
     long cost = costOf(headBytes, payloadBytes);
@@ -77,6 +78,31 @@ final class InboundAccount {
       spendReserved(payloadBytes);
     }
     return true;
+  }
+
+  /**
+   * As {@link #admit}, for a protocol whose clients send without credit or a reservation.
+   *
+   * @param bytes the heap that the frame will take
+   */
+  public boolean admitUnannounced(long bytes, boolean isSend) {
+    long cost = OVERHEAD_BYTES + bytes;
+    return !waitingForRoom
+        && (!holds.isEmpty() || hold(isSend ? ownSends : ownRequests, cost))
+        && (holds.size() > 1 || hold(sharedBudget(bytes, isSend), cost));
+  }
+
+  /** Gives back what {@link #admitUnannounced} took. */
+  public void releaseUnannounced(long bytes, boolean isSend) {
+    (isSend ? ownSends : ownRequests).release(OVERHEAD_BYTES + bytes);
+    sharedBudget(bytes, isSend).release(OVERHEAD_BYTES + bytes);
+  }
+
+  private ByteBudget sharedBudget(long bytes, boolean isSend) {
+    if (!isSend) {
+      return requests;
+    }
+    return bytes > Protocol.SMALL_PAYLOAD_BYTES ? largeSends : smallSends;
   }
 
   private static long costOf(int headBytes, int payloadBytes) {
@@ -114,13 +140,13 @@ final class InboundAccount {
    * Passes what the arriving frame holds to whoever will release it; false if it was never
    * admitted.
    */
-  boolean arrived() {
+  public boolean arrived() {
     boolean admitted = !holds.isEmpty();
     holds.clear();
     return admitted;
   }
 
-  void release(Frame frame) {
+  public void release(Frame frame) {
     int payloadBytes = frame.payload().length;
     long cost = costOf(frame.headLength(), payloadBytes);
     if (payloadBytes != 0 && payloadBytes <= Protocol.SMALL_PAYLOAD_BYTES) {
@@ -135,7 +161,7 @@ final class InboundAccount {
   }
 
   /** Sets room aside for a large message that the client is about to send. */
-  CompletableFuture<Void> reserve(int bytes) {
+  public CompletableFuture<Void> reserve(int bytes) {
     if (bytes <= Protocol.SMALL_PAYLOAD_BYTES || bytes > maxMessageBytes) {
       throw new ProtocolViolationException(
           "it asked for room for a message of " + bytes + " bytes");
@@ -154,18 +180,18 @@ final class InboundAccount {
   }
 
   /** Tells whether the broker has stopped reading, so that silence is not the client's fault. */
-  boolean isWaitingForRoom() {
+  public boolean isWaitingForRoom() {
     return waitingForRoom;
   }
 
   /** Tells whether others are waiting for room that this connection holds for bytes yet to come. */
-  synchronized boolean blocksOthers() {
+  public synchronized boolean blocksOthers() {
     return (reserved > 0 && largeSends.isContended())
         || holds.stream().anyMatch(hold -> hold.budget().isContended());
   }
 
   /** Tells whether every request that has arrived has been handled. */
-  boolean isIdle() {
+  public boolean isIdle() {
     return ownRequests.used() == 0;
   }
 
@@ -173,7 +199,7 @@ final class InboundAccount {
     return closed;
   }
 
-  void close() {
+  public void close() {
     synchronized (this) {
       closed = true;
       holds.add(new Hold(largeSends, reserved));

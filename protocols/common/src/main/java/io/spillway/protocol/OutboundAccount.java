@@ -1,7 +1,5 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
-import io.spillway.protocol.ByteBudget;
-import io.spillway.protocol.ListenerResources;
 import io.spillway.wire.Protocol;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -10,19 +8,19 @@ import java.util.concurrent.atomic.AtomicLong;
  * How much one connection holds of the budgets for bytes on their way out. Safe for several
  * threads.
  */
-final class OutboundAccount {
+public final class OutboundAccount {
   /** With so few bytes waiting for the socket, a release is not worth a task on the event loop. */
   private static final int SLACK_BYTES = 8 << 10;
 
   private final ListenerResources resources;
-  private final ClientSocket socket;
+  private final ServedSocket<?> socket;
   private final Share small;
   private final Share large;
   private final Share admin;
   private final AtomicLong progress = new AtomicLong();
 
   /** The connection's part of one budget. */
-  final class Share {
+  public final class Share {
     private final ByteBudget budget;
     private final AtomicLong held = new AtomicLong();
 
@@ -30,7 +28,7 @@ final class OutboundAccount {
       this.budget = resources.budget(kind);
     }
 
-    boolean tryAcquire(long bytes) {
+    public boolean tryAcquire(long bytes) {
       boolean granted = budget.tryAcquire(bytes);
       if (granted) {
         held.addAndGet(bytes);
@@ -39,12 +37,12 @@ final class OutboundAccount {
     }
 
     /** Waits for room, and fails if none comes free within {@code sendTimeout}. */
-    CompletableFuture<Void> acquire(long bytes) {
+    public CompletableFuture<Void> acquire(long bytes) {
       return resources.acquire(budget, bytes).thenRun(() -> held.addAndGet(bytes));
     }
 
     /** Waits for room without a time limit, and returns what cancels the wait. */
-    Runnable request(long bytes, Runnable onGranted) {
+    public Runnable request(long bytes, Runnable onGranted) {
       Runnable granted =
           () -> {
             held.addAndGet(bytes);
@@ -57,7 +55,7 @@ final class OutboundAccount {
     }
 
     /** Gives bytes back, or with a negative number takes more. */
-    void release(long bytes) {
+    public void release(long bytes) {
       if (bytes != 0) {
         held.addAndGet(-bytes);
         budget.release(bytes);
@@ -65,7 +63,7 @@ final class OutboundAccount {
     }
 
     /** Gives back the room of payloads, once they are no longer waiting for the socket either. */
-    void releaseOnceWritten(long bytes) {
+    public void releaseOnceWritten(long bytes) {
       if (bytes == 0 || socket.isClosed() || socket.out().unwrittenBytes() <= SLACK_BYTES) {
         release(bytes);
       } else {
@@ -84,7 +82,7 @@ final class OutboundAccount {
     }
   }
 
-  OutboundAccount(ListenerResources resources, ClientSocket socket) {
+  public OutboundAccount(ListenerResources resources, ServedSocket<?> socket) {
     this.resources = resources;
     this.socket = socket;
     this.small = new Share(ListenerResources.Share.SMALL_DELIVERIES);
@@ -92,38 +90,38 @@ final class OutboundAccount {
     this.admin = new Share(ListenerResources.Share.ADMIN_ANSWERS);
   }
 
-  static boolean isLarge(long bytes) {
+  public static boolean isLarge(long bytes) {
     return bytes > Protocol.SMALL_PAYLOAD_BYTES;
   }
 
   /** Returns the share for a delivery of a size. */
-  Share shareFor(long bytes) {
+  public Share shareFor(long bytes) {
     return isLarge(bytes) ? large : small;
   }
 
-  Share adminShare() {
+  public Share adminShare() {
     return admin;
   }
 
   /**
    * Gives back the room of small and large deliveries, as {@link Share#releaseOnceWritten} does.
    */
-  void releaseDeliveries(long smallBytes, long largeBytes) {
+  public void releaseDeliveries(long smallBytes, long largeBytes) {
     small.releaseOnceWritten(smallBytes);
     large.releaseOnceWritten(largeBytes);
   }
 
   /** Notes that the client has used something that it was sent. */
-  void noteProgress() {
+  public void noteProgress() {
     progress.incrementAndGet();
   }
 
-  long progress() {
+  public long progress() {
     return progress.get();
   }
 
   /** Tells whether others are waiting for room that this connection holds. */
-  boolean blocksOthers() {
+  public boolean blocksOthers() {
     return small.blocksOthers() || large.blocksOthers() || admin.blocksOthers();
   }
 }

@@ -1,4 +1,4 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -8,7 +8,7 @@ import java.util.Deque;
  * deliveries. Room is reserved by exact size before a message is read. Used by one thread at a
  * time.
  */
-final class PrefetchCharges {
+public final class PrefetchCharges {
   /** What a prefetched message and its frame take beside the message's bytes. */
   private static final int OVERHEAD_BYTES = 256;
 
@@ -19,16 +19,16 @@ final class PrefetchCharges {
 
   private long reservedCost;
 
-  PrefetchCharges(OutboundAccount account) {
+  public PrefetchCharges(OutboundAccount account) {
     this.account = account;
   }
 
-  static long costOf(long messageBytes) {
+  public static long costOf(long messageBytes) {
     return messageBytes + OVERHEAD_BYTES;
   }
 
   /** Reserves room for what is about to be read, if that can be had at once. */
-  boolean tryReserve(long messageBytes) {
+  public boolean tryReserve(long messageBytes) {
     long cost = costOf(messageBytes);
     if (cost > reservedCost) {
       releaseReserved();
@@ -38,18 +38,18 @@ final class PrefetchCharges {
   }
 
   /** Takes over room that the account has been granted. */
-  void adoptReservation(long cost) {
+  public void adoptReservation(long cost) {
     releaseReserved();
     reservedCost = cost;
   }
 
-  void releaseReserved() {
+  public void releaseReserved() {
     account.shareFor(reservedCost).release(reservedCost);
     reservedCost = 0;
   }
 
   /** Spends the reservation on a message that is being sent. */
-  void charge(long messageBytes) {
+  public void charge(long messageBytes) {
     long cost = costOf(messageBytes);
     if (cost != reservedCost) {
       account.shareFor(cost).release(-cost);
@@ -60,7 +60,7 @@ final class PrefetchCharges {
   }
 
   /** Ends the charges for up to so many of the oldest messages. */
-  void release(int count) {
+  public void release(int count) {
     long small = 0;
     long large = 0;
     for (int i = 0; i < count && !costs.isEmpty(); i++) {
@@ -74,7 +74,7 @@ final class PrefetchCharges {
     account.releaseDeliveries(small, large);
   }
 
-  void releaseAll() {
+  public void releaseAll() {
     releaseReserved();
     release(costs.size());
   }

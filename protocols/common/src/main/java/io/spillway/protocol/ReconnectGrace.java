@@ -1,4 +1,4 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -8,23 +8,23 @@ import java.util.concurrent.TimeUnit;
  * given use up a delivery attempt. A socket cannot tell a death from a network fault, but a
  * failover client that is alive reconnects at once. Safe for several threads.
  */
-final class ReconnectGrace {
+public final class ReconnectGrace {
   private static final long GRACE_MILLIS = 1000;
 
   private final CompletableFuture<Boolean> dead = new CompletableFuture<>();
 
   /** Notes that the broker or an operator closed the socket, or that the client has reconnected. */
-  void excuse() {
+  public void excuse() {
     dead.complete(false);
   }
 
   /** Counts the client as dead now, unless it has been excused. */
-  void stopWaiting() {
+  public void stopWaiting() {
     dead.complete(true);
   }
 
   /** Returns whether the client is dead, which is known after a moment if it may reconnect. */
-  CompletableFuture<Boolean> isDead(boolean mayReconnect) {
+  public CompletableFuture<Boolean> isDead(boolean mayReconnect) {
     if (!mayReconnect) {
       stopWaiting();
     }

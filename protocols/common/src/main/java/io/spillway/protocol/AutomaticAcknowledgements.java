@@ -1,4 +1,4 @@
-package io.spillway.protocol.spillway;
+package io.spillway.protocol;
 
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
@@ -7,15 +7,15 @@ import io.spillway.link.Completion;
  * One session's acknowledgements that its client does not wait for. Owned by the session's
  * executor.
  */
-final class AutomaticAcknowledgements {
-  private final ClientSocket socket;
+public final class AutomaticAcknowledgements {
+  private final ServedSocket<?> socket;
   private Completion last = Completion.DONE;
 
-  AutomaticAcknowledgements(ClientSocket socket) {
+  public AutomaticAcknowledgements(ServedSocket<?> socket) {
     this.socket = socket;
   }
 
-  void add(Completion acknowledgement) {
+  public void add(Completion acknowledgement) {
     if (!acknowledgement.equals(Completion.DONE)) {
       last = acknowledgement;
     }
@@ -25,7 +25,7 @@ final class AutomaticAcknowledgements {
    * Puts them in the journal file, with no sync. That is done before each fetch and before a close,
    * so a server that is killed forgets few of them, at the cost of one write for a batch.
    */
-  void write() {
+  public void write() {
     Completion acknowledgement = last;
     last = Completion.DONE;
     try {
@@ -36,7 +36,7 @@ final class AutomaticAcknowledgements {
   }
 
   /** Logs a failure, since the client hears nothing of it. */
-  void failed(BrokerException failure) {
+  public void failed(BrokerException failure) {
     socket.warn(
         "Messages may come again, since the broker could not record what became of them at",
         failure);
