@@ -27,7 +27,11 @@ public final class BrokerException extends RuntimeException {
     /** The broker cannot start or go on. Nothing was done. */
     UNAVAILABLE,
     /** A job's schedule is malformed. Only a client that sends jobs is ever told this. */
-    INVALID_MESSAGE
+    INVALID_MESSAGE,
+    /** A body was asked for by pointer, and no message has it any more. */
+    BODY_GONE,
+    /** The file of a message's body is damaged or missing. */
+    BODY_DAMAGED
   }
 
   private final Reason reason;

@@ -9,11 +9,18 @@ import io.spillway.message.EncodedMessage;
 public final class Refusals {
   private Refusals() {}
 
+  public static BrokerException streamTooLong(Address destination, long limit) {
+    return new BrokerException(
+        BrokerException.Reason.NO_ROOM,
+        "A streamed body for %s is too long (maxStreamSize=%s)."
+            .formatted(Printable.quote(destination.name()), Units.formatSize(limit)));
+  }
+
   public static BrokerException tooLarge(Address destination, EncodedMessage message, int limit) {
     return new BrokerException(
         BrokerException.Reason.NO_ROOM,
         "A message of %d bytes for %s is too large (maxMessageSize=%s)."
             .formatted(
-                message.size(), Printable.quote(destination.name()), Units.formatSize(limit)));
+                message.fullSize(), Printable.quote(destination.name()), Units.formatSize(limit)));
   }
 }

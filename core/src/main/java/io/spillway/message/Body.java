@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A body on its way into a message. It only refers to its content, which must not change until the
  * message is built, so that the content is copied once.
  *
- * @param content a String, a Map, a List, a byte[] that is already in its encoded form, or null
+ * @param content a String, a Map, a List, a byte[] that is already in its encoded form, a {@link
+ *     BodyPointer}, or null
  */
 public record Body(BodyType type, @Nullable Object content, int offset, long size) {
   /** The body of a plain message. */
@@ -45,8 +46,17 @@ public record Body(BodyType type, @Nullable Object content, int offset, long siz
         : new Body(BodyType.OBJECT, serialized, 0, serialized.length);
   }
 
+  /** A body of any type but {@link BodyType#NONE} that lies in a file, in its encoded form. */
+  public static Body pointer(BodyType type, BodyPointer pointer) {
+    return new Body(type, pointer, 0, BodyPointer.BYTES);
+  }
+
   /** The body of another message, which is passed on without being decoded. */
   public static Body of(EncodedMessage message) {
+    BodyPointer pointer = message.bodyPointer();
+    if (pointer != null) {
+      return pointer(message.bodyType(), pointer);
+    }
     return message.hasNullBody()
         ? absent(message.bodyType())
         : new Body(message.bodyType(), message.bytes(), message.bodyOffset(), message.bodyLength());
@@ -66,6 +76,8 @@ public record Body(BodyType type, @Nullable Object content, int offset, long siz
       new FieldWriter(out).entries((Map<String, ?>) entries);
     } else if (content instanceof List<?> values) {
       new FieldWriter(out).values(values);
+    } else if (content instanceof BodyPointer pointer) {
+      pointer.writeTo(out);
     }
   }
 }

@@ -46,8 +46,14 @@ public final class EncodedMessage {
     return bytes;
   }
 
+  /** Returns the size of the encoding, in which a body that lies in a file is only a pointer. */
   public int size() {
     return bytes.length;
+  }
+
+  /** Returns the size with the body, wherever that lies. Limits and statistics count this. */
+  public long fullSize() {
+    return hasBodyPointer() ? bodyOffset() + fullBodyLength() : bytes.length;
   }
 
   public int priority() {
@@ -161,12 +167,51 @@ public final class EncodedMessage {
     return ByteBuffer.wrap(bytes).getInt(Layout.BODY_OFFSET_AT);
   }
 
+  /** Returns how many of {@link #bytes} hold the body, or its pointer. */
   public int bodyLength() {
     return bytes.length - bodyOffset();
   }
 
+  /** Returns the length of the body, wherever it lies. */
+  public long fullBodyLength() {
+    return hasBodyPointer() ? longAt(bytes.length - Long.BYTES) : bodyLength();
+  }
+
+  /** Tells whether the body lies in a file. It must then be fetched before it can be decoded. */
+  public boolean hasBodyPointer() {
+    return has(Layout.BODY_POINTER);
+  }
+
+  public @Nullable BodyPointer bodyPointer() {
+    return hasBodyPointer()
+        ? BodyPointer.read(ByteBuffer.wrap(bytes, bodyOffset(), BodyPointer.BYTES))
+        : null;
+  }
+
+  /** Returns this message with a pointer in place of its body. */
+  public EncodedMessage withBodyPointer(BodyPointer pointer) {
+    byte[] copy = copyOfHead(BodyPointer.BYTES);
+    copy[Layout.FLAGS_AT] =
+        (byte) (copy[Layout.FLAGS_AT] & ~Layout.NULL_BODY | Layout.BODY_POINTER);
+    pointer.writeTo(ByteBuffer.wrap(copy, bodyOffset(), BodyPointer.BYTES));
+    return new EncodedMessage(copy);
+  }
+
+  /**
+   * Returns the encoding that this message has with its body inline, up to {@link #bodyOffset}, and
+   * then {@code room} bytes of zeros. Once the whole body has been read into those, pass the array
+   * to {@link #parse}, since no broker looks inside a body that lies in a file.
+   */
+  public byte[] copyOfHead(int room) {
+    byte[] copy = new byte[Math.addExact(bodyOffset(), room)];
+    System.arraycopy(bytes, 0, copy, 0, bodyOffset());
+    copy[Layout.FLAGS_AT] = (byte) (copy[Layout.FLAGS_AT] & ~Layout.BODY_POINTER);
+    return copy;
+  }
+
   /** Decodes a {@link BodyType#TEXT} body. */
   public @Nullable String textBody() {
+    requireInlineBody();
     return hasNullBody() ? null : Text.decode(bytes, bodyOffset(), bodyLength());
   }
 
@@ -220,7 +265,14 @@ public final class EncodedMessage {
   }
 
   FieldReader bodyFields() {
+    requireInlineBody();
     return new FieldReader(bytes, bodyOffset(), bytes.length);
+  }
+
+  private void requireInlineBody() {
+    if (hasBodyPointer()) {
+      throw new IllegalStateException("The body lies in a file, and has not been read from it.");
+    }
   }
 
   private long longAt(int offset) {

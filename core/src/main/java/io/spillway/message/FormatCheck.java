@@ -97,7 +97,13 @@ final class FormatCheck {
   private static void checkBody(EncodedMessage message) {
     BodyType type = message.bodyType();
     if (type == BodyType.NONE || message.hasNullBody()) {
-      require(message.bodyLength() == 0, "it has a body where it should have none");
+      require(
+          message.bodyLength() == 0 && !message.hasBodyPointer(),
+          "it has a body where it should have none");
+    } else if (message.hasBodyPointer()) {
+      require(message.bodyLength() == BodyPointer.BYTES, "its body pointer has the wrong size");
+      long length = message.fullBodyLength();
+      require(length >= 0 && length <= BodyPointer.MAX_LENGTH, "its body's length is impossible");
     } else if (type == BodyType.TEXT) {
       require(
           Text.isWellFormed(message.bytes(), message.bodyOffset(), message.bodyLength()),

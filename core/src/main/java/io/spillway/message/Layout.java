@@ -36,7 +36,8 @@ final class Layout {
   static final int GROUPED = 1 << 3;
   static final int HAS_DUPLICATE_ID = 1 << 4;
   static final int NULL_BODY = 1 << 5;
-  static final int ALL_FLAGS = (1 << 6) - 1;
+  static final int BODY_POINTER = 1 << 6;
+  static final int ALL_FLAGS = (1 << 7) - 1;
 
   // The first byte of an address: NO_ADDRESS, or its kind's position in this list, counted from 1.
   static final byte NO_ADDRESS = 0;

@@ -189,6 +189,7 @@ public final class MessageBuilder {
             | (compactId != null ? Layout.COMPACT_ID : 0)
             | (encodedGroup || has(PropertyName.GROUP_ID) ? Layout.GROUPED : 0)
             | (has(PropertyName.DUPLICATE_ID) ? Layout.HAS_DUPLICATE_ID : 0)
+            | (body.content() instanceof BodyPointer ? Layout.BODY_POINTER : 0)
             | (body.content() == null ? Layout.NULL_BODY : 0));
   }
 

@@ -30,7 +30,8 @@ final class JmsErrors {
           case SECURITY -> new JMSSecurityException(text, code);
           case NO_ROOM -> new ResourceAllocationException(text, code);
           case ROLLED_BACK -> new TransactionRolledBackException(text, code);
-          case OUTCOME_UNKNOWN, INTERRUPTED, UNAVAILABLE -> new JMSException(text, code);
+          case OUTCOME_UNKNOWN, INTERRUPTED, UNAVAILABLE, BODY_GONE, BODY_DAMAGED ->
+              new JMSException(text, code);
         };
     converted.initCause(failure);
     converted.setLinkedException(failure);
