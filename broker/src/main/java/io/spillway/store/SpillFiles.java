@@ -28,14 +28,12 @@ public final class SpillFiles implements AutoCloseable {
   private volatile @Nullable MessageStore store;
   private boolean closed;
 
-  public SpillFiles(
-      Platform platform, Path directory, int fileSize, int cachePages, DiskLimits limits) {
+  public SpillFiles(Platform platform, StoreOptions options, DiskLimits limits) {
     this.platform = platform;
     this.disk = platform.disk();
-    this.options =
-        new StoreOptions(directory, directory.resolve("index"), fileSize, false, cachePages);
+    this.options = options;
     this.limits = limits;
-    this.cursorsFile = directory.resolve("cursors");
+    this.cursorsFile = options.journalDirectory().resolve("cursors");
   }
 
   /** Throws {@link NewerFormatException} if a later release wrote these files. Changes nothing. */
@@ -62,6 +60,7 @@ public final class SpillFiles implements AutoCloseable {
     Path directory = options.journalDirectory();
     disk.createDirectories(directory);
     if (ownFiles().isEmpty()) {
+      deleteIndex();
       return;
     }
     SpillCursors cursors = SpillCursors.readFrom(disk, cursorsFile);
@@ -142,10 +141,24 @@ public final class SpillFiles implements AutoCloseable {
     for (String name : ownFiles()) {
       Path path = options.journalDirectory().resolve(name);
       if (OWN_FOLDERS.contains(name)) {
-        disk.list(path).forEach(file -> disk.delete(path.resolve(file)));
+        deleteFolder(path);
+      } else {
+        disk.delete(path);
       }
-      disk.delete(path);
     }
+    deleteIndex();
+  }
+
+  /** An I/O manager's index lies apart from its files, and so may outlive them. */
+  private void deleteIndex() {
+    if (disk.exists(options.indexDirectory())) {
+      deleteFolder(options.indexDirectory());
+    }
+  }
+
+  private void deleteFolder(Path folder) {
+    disk.list(folder).forEach(file -> disk.delete(folder.resolve(file)));
+    disk.delete(folder);
   }
 
   /** Lists our own files. The broker keeps scratch files in this directory too. */

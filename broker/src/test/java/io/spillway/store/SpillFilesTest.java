@@ -27,7 +27,11 @@ class SpillFilesTest {
   @BeforeEach
   void start() {
     spill =
-        new SpillFiles(Platform.system(), directory, TestStore.SEGMENT_BYTES, 16, DiskLimits.NONE);
+        new SpillFiles(
+            Platform.system(),
+            new StoreOptions(
+                directory, directory.resolve("index"), TestStore.SEGMENT_BYTES, false, 16),
+            DiskLimits.NONE);
   }
 
   @AfterEach

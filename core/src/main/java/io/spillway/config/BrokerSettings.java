@@ -27,6 +27,7 @@ public final class BrokerSettings {
   private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
   private final DestinationRules destinations;
   private final List<Forward> forwards;
+  private final List<IoManagerSettings> ioManagers;
 
   BrokerSettings(String brokerName, Settings given, long heapBytes) {
     this.given = given;
@@ -45,6 +46,8 @@ public final class BrokerSettings {
     for (Assignment assignment : given.assignments()) {
       crossCheck(assignment, heapBytes);
     }
+    List<IoManagerSettings> managers = IoManagerSettings.of(given, dataDir(), diskFloor());
+    this.ioManagers = persistent() ? managers : managers.subList(0, 1);
   }
 
   /** An absolute path. */
@@ -133,6 +136,20 @@ public final class BrokerSettings {
   /** The forwarding rules, among which there is no loop. Their selectors are not yet checked. */
   public List<Forward> forwards() {
     return forwards;
+  }
+
+  /**
+   * The default I/O manager, and then the others. A broker that is not persistent has no others.
+   */
+  public List<IoManagerSettings> ioManagers() {
+    return ioManagers;
+  }
+
+  /** The name of the I/O manager for a queue or a topic. */
+  public String ioManagerOf(String destination) {
+    return persistent()
+        ? (String) destinations.valueFor(Setting.IO_MANAGER, destination)
+        : IoManagerSettings.DEFAULT;
   }
 
   public boolean populateUserId() {

@@ -110,6 +110,18 @@ public enum Setting {
           choice(Forward.Mode.values(), "copy, divert or forwardOnly"),
           "copy"),
       "Whether the source keeps all of its messages, those that are not forwarded, or none."),
+  IO_MANAGER_DIR(
+      BROKER.key("ioManager.NAME.dir", ValueType.DIRECTORY, "only the default manager"),
+      "Declares the I/O manager NAME, with a directory for its body files and spill files."),
+  IO_MANAGER_DISK_FLOOR(
+      BROKER.key("ioManager.NAME.diskFloor", size(0, Long.MAX_VALUE), "the broker's diskFloor"),
+      "Sends that need that manager's volume wait while it has less than this free."),
+  IO_MANAGER_THREADS(
+      BROKER.key("ioManager.NAME.threads", count(1, 64), "4"),
+      "How many threads read and write that manager's body files."),
+  IO_MANAGER_STALL_TIMEOUT(
+      BROKER.key("ioManager.NAME.stallTimeout", time(10).orNever(), "1s"),
+      "How long other queues can be held up before that manager's volume counts as stalled."),
   POPULATE_USER_ID(
       BROKER.key("populateUserId", FLAG, "false"),
       "With true, the broker sets each message's JMSXUserID to the user who sent it."),
@@ -182,6 +194,9 @@ public enum Setting {
   RETROACTIVE(
       DESTINATION.key("retroactive", FLAG, "false"),
       "Whether every new subscription gets a topic's retained messages, without asking."),
+  IO_MANAGER(
+      DESTINATION.key("ioManager", ValueType.IO_MANAGER_NAME, IoManagerSettings.DEFAULT),
+      "The I/O manager that holds a destination's body files and spill files."),
   AUTO_CREATE(
       DESTINATION.key("autoCreate", FLAG, "true"),
       "With false, a queue or topic can be used only if it is declared or exists already."),
@@ -356,7 +371,7 @@ public enum Setting {
     return type().equals(FILE) || type().equals(ValueType.DIRECTORY);
   }
 
-  /** Tells whether its key names a user or a forwarding rule. */
+  /** Tells whether its key names a user, a forwarding rule or an I/O manager. */
   boolean isNamed() {
     return key().contains("NAME");
   }

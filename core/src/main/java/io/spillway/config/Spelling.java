@@ -18,6 +18,7 @@ public final class Spelling {
           "users.",
           "rights.",
           "forward.",
+          "iomanager.",
           "redeliverypolicy.",
           "prefetchpolicy.");
 

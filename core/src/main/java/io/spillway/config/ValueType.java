@@ -64,6 +64,10 @@ final class ValueType {
       new ValueType(
           "names separated by commas, no wildcards, with topic:// before a topic's; each may hold {queue}",
           text -> text.matches("(?s)[\\[\"'].*|.*;.*") ? null : Forward.parseTargets(text));
+  static final ValueType IO_MANAGER_NAME =
+      new ValueType(
+          "a name of " + IoManagerSettings.NAME_RULE,
+          text -> IoManagerSettings.NAME.matcher(text).matches() ? text : null);
   static final ValueType SELECTOR = new ValueType("a message selector", text -> text);
 
   /** The word {@code none} gives an empty name. */

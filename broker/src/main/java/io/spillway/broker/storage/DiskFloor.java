@@ -1,10 +1,11 @@
 package io.spillway.broker.storage;
 
+import io.spillway.config.IoManagerSettings;
 import io.spillway.config.Units;
+import io.spillway.platform.Disk;
 import io.spillway.store.DiskLimits;
 import io.spillway.store.DiskReserve;
 import io.spillway.store.MessageStore;
-import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,7 +22,8 @@ import java.util.function.Supplier;
  * checkpoints, reclaim, a start  never
  * </pre>
  *
- * Asking the file system is slow, so most sends draw on an allowance from the last time.
+ * Asking the file system is slow, so most sends draw on an allowance from the last time. Each I/O
+ * manager has a floor of its own, and a volume that is stalled has no room for anything.
  */
 public final class DiskFloor implements DiskLimits {
   /** A remove record, and the batch header that it may have to itself. */
@@ -34,9 +36,11 @@ public final class DiskFloor implements DiskLimits {
   private static final long MAX_ALLOWANCE_BYTES = 4 << 20;
   private static final long MAX_ALLOWANCE_MILLIS = 1000;
 
-  private final DiskReserve disk;
+  private final IoManagerSettings manager;
+  private final Disk disk;
+  private final DiskReserve reserve;
+  private final StallGuard guard;
   private final InstantSource clock;
-  private final Path directory;
   private final long floorBytes;
   private final Supplier<Collection<MessageStore>> stores;
   private final AtomicLong allowance = new AtomicLong();
@@ -46,20 +50,26 @@ public final class DiskFloor implements DiskLimits {
   private volatile long refusedOptionalBytes;
 
   DiskFloor(
-      DiskReserve disk,
+      IoManagerSettings manager,
+      Disk disk,
+      DiskReserve reserve,
+      StallGuard guard,
       InstantSource clock,
-      Path directory,
-      long floorBytes,
       Supplier<Collection<MessageStore>> stores) {
     this.stores = stores;
     this.disk = disk;
     this.clock = clock;
-    this.directory = directory;
-    this.floorBytes = floorBytes;
+    this.manager = manager;
+    this.reserve = reserve;
+    this.guard = guard;
+    this.floorBytes = manager.diskFloor();
   }
 
   /** Tells whether this many more bytes may be written, and counts them if so. */
   public boolean admit(long bytes) {
+    if (guard.seemsStalled()) {
+      return false;
+    }
     long now = clock.millis();
     if (allowance.addAndGet(-bytes) >= 0
         && Math.abs(now - measuredAtMillis) < MAX_ALLOWANCE_MILLIS) {
@@ -67,7 +77,7 @@ public final class DiskFloor implements DiskLimits {
     }
     long spare = roomForSends() - bytes;
     // If another program fills the volume meanwhile, the allowance comes out of the reserve.
-    long affordable = Math.max(MIN_ALLOWANCE_BYTES, disk.heldBytes() / 16);
+    long affordable = Math.max(MIN_ALLOWANCE_BYTES, reserve.heldBytes() / 16);
     allowance.set(Math.min(spare, Math.min(affordable, MAX_ALLOWANCE_BYTES)));
     measuredAtMillis = now;
     reached = spare < 0;
@@ -80,6 +90,9 @@ public final class DiskFloor implements DiskLimits {
    */
   @Override
   public boolean admitOptionalWrite(long bytes) {
+    if (guard.seemsStalled()) {
+      return false;
+    }
     if (roomForOptionalWrites() >= bytes) {
       return true;
     }
@@ -128,12 +141,17 @@ public final class DiskFloor implements DiskLimits {
   }
 
   public long freeBytes() {
-    return disk.usableBytes(directory);
+    return disk.usableBytes(manager.directory());
+  }
+
+  public long floorBytes() {
+    return floorBytes;
   }
 
   /** Tells whether messages are being refused, or even small ones are about to be. */
   public boolean isBlockingSends() {
-    return roomForSends() < MIN_ALLOWANCE_BYTES
+    return guard.seemsStalled()
+        || roomForSends() < MIN_ALLOWANCE_BYTES
         || (reached && Math.abs(clock.millis() - measuredAtMillis) < MAX_ALLOWANCE_MILLIS);
   }
 
@@ -147,7 +165,11 @@ public final class DiskFloor implements DiskLimits {
   }
 
   private String describe(String where) {
-    return "The disk that holds %s is %s its floor (diskFloor=%s)"
-        .formatted(directory, where, Units.formatSize(floorBytes));
+    if (guard.seemsStalled()) {
+      return guard.describe();
+    }
+    String key = manager.isDefault() ? "diskFloor" : "ioManager." + manager.name() + ".diskFloor";
+    return "The disk that holds %s is %s its floor (%s=%s)"
+        .formatted(manager.directory(), where, key, Units.formatSize(floorBytes));
   }
 }

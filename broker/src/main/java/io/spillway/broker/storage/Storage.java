@@ -5,7 +5,6 @@ import io.spillway.broker.log.LocalCommitLog;
 import io.spillway.config.BrokerSettings;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
-import io.spillway.store.DiskReserve;
 import io.spillway.store.MessageStore;
 import io.spillway.store.SpillFiles;
 import io.spillway.store.StoreOptions;
@@ -13,10 +12,12 @@ import io.spillway.store.WorkerHealth;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ public final class Storage implements AutoCloseable {
   private final InstantSource clock;
   private final MemoryBudget memory;
   private final WorkerHealth workers;
-  private final DiskReserve reserve;
+  private final IoManagers managers;
   private final DiskFloor diskFloor;
   private final MessageStore journal;
   private final CommitLog log;
@@ -45,27 +46,30 @@ public final class Storage implements AutoCloseable {
     int cachePages = cachePagesFor(settings);
     Path spillDirectory = directory.resolve("spill");
     workers = new WorkerHealth(machine.scheduler());
-    var watched = new Platform(machine.disk(), machine.clock(), workers);
-    reserve = new DiskReserve(watched, directory, settings.diskFloor(), settings.journalFileSize());
-    var platform = new Platform(reserve, machine.clock(), workers);
-    clock = platform.clock();
+    clock = machine.clock();
     memory = new MemoryBudget(settings.memoryLimit());
-    diskFloor = new DiskFloor(reserve, clock, directory, settings.diskFloor(), this::stores);
-    spill =
-        new SpillFiles(platform, spillDirectory, settings.spillFileSize(), cachePages, diskFloor);
+    managers = new IoManagers(machine, directory, settings, cachePages, this::journalIfOpen);
+    var platform = new Platform(managers.dataDisk(), clock, workers);
+    diskFloor = managers.byDefault().floor();
+    spill = managers.byDefault().spill();
     scratch = new ScratchFile(platform, spillDirectory.resolve("lookup"), 2 * cachePages);
     var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
     MessageStore opened = null;
     boolean complete = false;
     try {
       spill.checkVersion();
-      MessageStore.checkVersion(reserve, options);
-      spill.discardAfterCrash(); // First, since recovery may need the room.
+      MessageStore.checkVersion(platform.disk(), options);
+      managers.claimDeclared();
+      managers.all().forEach(manager -> manager.spill().checkVersion());
+      // First, since recovery may need the room.
+      managers.all().forEach(manager -> manager.spill().discardAfterCrash());
       opened = MessageStore.open(platform, options, diskFloor);
       journal = opened;
       log = new LocalCommitLog(journal);
-      spill.resume(journal.storeId());
+      long storeId = journal.storeId();
+      managers.all().forEach(manager -> manager.spill().resume(storeId));
       stores().forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
+      managers.setServing(true);
       complete = true;
     } finally {
       if (!complete) {
@@ -84,10 +88,16 @@ public final class Storage implements AutoCloseable {
   }
 
   private void abandon(@Nullable MessageStore opened) {
-    try (reserve;
-        opened) {
-      spill.close();
+    try (managers) {
+      if (opened != null) {
+        opened.close();
+      }
     }
+  }
+
+  /** The floor asks for it while it is being opened. */
+  private List<MessageStore> journalIfOpen() {
+    return Stream.ofNullable(journal).toList();
   }
 
   public long now() {
@@ -102,7 +112,8 @@ public final class Storage implements AutoCloseable {
     return stores().stream()
         .flatMap(store -> store.fault().stream())
         .findFirst()
-        .or(workers::fault);
+        .or(workers::fault)
+        .or(managers.byDefault().scheduler()::fault);
   }
 
   /** Returns the scheduler for background work whose failure is a {@link #fault}. */
@@ -114,6 +125,11 @@ public final class Storage implements AutoCloseable {
     return memory;
   }
 
+  public IoManagers managers() {
+    return managers;
+  }
+
+  /** Returns the floor of the journal's volume. */
   public DiskFloor diskFloor() {
     return diskFloor;
   }
@@ -173,14 +189,13 @@ public final class Storage implements AutoCloseable {
   public void seal() {
     scratch.close();
     journal.seal();
-    spill.seal(journal.storeId());
+    managers.seal(journal.storeId());
   }
 
   @Override
   public void close() {
-    try (reserve;
+    try (managers;
         journal;
-        spill;
         scratch) {
       retries.retry();
     }

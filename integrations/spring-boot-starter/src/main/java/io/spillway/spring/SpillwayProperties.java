@@ -28,6 +28,7 @@ final class SpillwayProperties {
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
   private static final String FORWARD = "forward.";
+  private static final String IO_MANAGER = "ioManager.";
   private static final String DESTINATION = "destination.";
   private static final String URL = "broker-url";
   private static final Pattern WORD_BREAK = Pattern.compile("[-_](.)");
@@ -134,9 +135,15 @@ final class SpillwayProperties {
     String key =
         dotted
             .substring(PREFIX.length())
-            .replaceFirst("^(users|rights|forward|destination)\\.?\\[(.*)]", "$1.$2");
+            .replaceFirst("^(?i)io[-_.]?manager(?=[.\\[])", "ioManager")
+            .replaceFirst("^(users|rights|forward|ioManager|destination)\\.?\\[(.*)]", "$1.$2");
     if (key.startsWith(USERS) || key.startsWith(RIGHTS) || key.startsWith(FORWARD)) {
       return key;
+    }
+    if (key.startsWith(IO_MANAGER)) {
+      int last = key.lastIndexOf('.');
+      String general = standardSpelling(IO_MANAGER + "NAME" + key.substring(last));
+      return key.substring(0, last) + general.substring(general.lastIndexOf('.'));
     }
     if (key.startsWith(DESTINATION)) {
       int last = key.lastIndexOf('.') + 1;
@@ -147,7 +154,7 @@ final class SpillwayProperties {
   }
 
   private static boolean isQualified(String key) {
-    return Stream.of(USERS, RIGHTS, FORWARD, DESTINATION).anyMatch(key::startsWith);
+    return Stream.of(USERS, RIGHTS, FORWARD, IO_MANAGER, DESTINATION).anyMatch(key::startsWith);
   }
 
   private static String standardSpelling(String relaxed) {

@@ -81,6 +81,7 @@ class MetadataTest {
     for (Setting setting : Setting.values()) {
       String name = SpillwayProperties.nameOf(setting);
       if (setting.scope() == Setting.Scope.LISTENER
+          || setting.key().startsWith("ioManager.")
           || name.matches("spillway\\.(rights|forward)")) {
         continue;
       }
