@@ -3,6 +3,7 @@ package io.spillway.broker;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.QueueFactory;
+import io.spillway.broker.queue.LastValueMark;
 import io.spillway.broker.queue.LastValues;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.Storage;
@@ -26,6 +27,7 @@ final class BrokerRecovery {
   private final QueueFactory factory;
   private final Destinations destinations;
   private final Map<Long, Definition.Branch> branches = new LinkedHashMap<>();
+  private final Map<StoredQueue, LastValueMark> marks = new LinkedHashMap<>();
   private final Map<Class<?>, MessageQueue> hidden = new HashMap<>();
 
   BrokerRecovery(Storage storage, QueueFactory factory, Destinations destinations) {
@@ -51,11 +53,20 @@ final class BrokerRecovery {
 
   void restoreBranches(XaBranches into) {
     branches.forEach(into::restore);
+    marks.forEach(this::restoreMark);
     for (MessageQueue queue : destinations.registry().all()) {
       LastValues lastValues = queue.lastValues();
       if (lastValues != null) {
         lastValues.recover();
       }
+    }
+  }
+
+  private void restoreMark(StoredQueue stored, LastValueMark mark) {
+    MessageQueue queue = destinations.registry().find(mark.queueId());
+    LastValues lastValues = queue == null ? null : queue.lastValues();
+    if (lastValues == null || !lastValues.restore(stored, mark)) {
+      storage.log().commit(List.of(new DeleteCommand(stored.id())));
     }
   }
 
@@ -78,6 +89,10 @@ final class BrokerRecovery {
   private void restore(StorageTier tier, StoredQueue stored) {
     Definition definition = Definition.decode(stored.definition());
     if (definition instanceof Definition.Branch) {
+      return;
+    }
+    if (definition instanceof Definition.LastValues lastValues) {
+      marks.put(stored, lastValues.mark());
       return;
     }
     MessageQueue queue = destinations.registry().find(stored.id());

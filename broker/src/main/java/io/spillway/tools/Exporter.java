@@ -38,7 +38,12 @@ final class Exporter {
   long run() throws IOException {
     Map<StoredQueue, ExportLine> queues = new TreeMap<>(Comparator.comparingLong(StoredQueue::id));
     for (StoredQueue queue : store.queues()) {
-      ExportLine heading = headingOf(Definition.decode(queue.definition()));
+      Definition definition = Definition.decode(queue.definition());
+      if (definition instanceof Definition.LastValues && queue.count() > 0) {
+        throw new StoreToolException(
+            "A last-value queue was stopped while it still held replaced messages, and an export would bring them back. Start the broker, and let it read that queue first.");
+      }
+      ExportLine heading = headingOf(definition);
       // An earlier release can import an export that has no line for jobs.
       if (heading != null && (queue.count() > 0 || !heading.type().equals(ExportLine.JOBS))) {
         queues.put(queue, heading);

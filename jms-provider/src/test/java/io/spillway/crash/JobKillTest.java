@@ -94,8 +94,8 @@ class JobKillTest {
   @Test
   @Tag("full-size")
   @Timeout(value = 2, unit = TimeUnit.HOURS)
-  void millionsOfJobsFireAndAreCancelled() throws Exception {
-    fireAndCancel(Scale.FULL, 2_000_000);
+  void tenMillionJobsFireAndAreCancelled() throws Exception {
+    fireAndCancel(Scale.FULL, Math.toIntExact(Scale.FULL.smallMessages()));
   }
 
   private void fireAndCancel(Scale scale, int jobs) throws Exception {

@@ -12,6 +12,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class LastValueKillTest {
   private static final String ON = "lastValueKey=k";
+  private static final String PROGRESS = "sent some more";
 
   @TempDir Path folder;
 
@@ -84,6 +86,33 @@ class LastValueKillTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {PERSISTENT, NON_PERSISTENT})
+  void aValueThatWasNotFoundBeforeAKillStaysReplaced(int mode) throws Exception {
+    Site site = Site.in(folder, ON);
+    try (RunningBroker broker = site.open()) {
+      send(broker, PERSISTENT, 0, 3000, 3000, 500);
+    }
+    ChildJvm.crash(
+        folder,
+        () -> {
+          RunningBroker broker = site.openWithoutBackgroundWork();
+          Session session = broker.session(SESSION_TRANSACTED);
+          Message urgent = Numbered.message(session, 5999, Numbered.SMALL);
+          urgent.setStringProperty("k", "key-2999");
+          session.createProducer(session.createQueue("q")).send(urgent, mode, 9, 0);
+          session.commit();
+          Numbered.expect(session.createConsumer(session.createQueue("q")), 5999, 6000);
+          session.commit();
+          ChildJvm.awaitKill();
+        });
+    site.deleteIndex();
+
+    try (RunningBroker broker = site.openWithoutBackgroundWork()) {
+      assertThat(broker.drain("q")).isEqualTo(Numbered.range(0, 2999));
+    }
+  }
+
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void moreValuesThanFitInTheHeapAreReplacedBeforeAndAfterAKill() throws Exception {
@@ -92,23 +121,30 @@ class LastValueKillTest {
 
   @Test
   @Tag("full-size")
-  @Timeout(value = 60, unit = TimeUnit.MINUTES)
-  void soAreMillions() throws Exception {
+  @Timeout(value = 3, unit = TimeUnit.HOURS)
+  void soAreTenMillion() throws Exception {
     replaceAll(Scale.FULL);
   }
 
   private void replaceAll(Scale scale) throws Exception {
-    long keys = scale.smallMessages() / 4;
+    long keys = scale == Scale.FULL ? scale.smallMessages() : scale.smallMessages() / 4;
     Site site = Site.in(folder, scale.settings().isEmpty() ? ON : scale.settings() + "&" + ON);
     try (ChildJvm child =
         scale.start(
             folder,
             () -> {
               RunningBroker broker = site.open();
-              send(broker, PERSISTENT, 0, keys + keys / 2, keys, 500);
+              for (long from = 0; from < keys + keys / 2; from += keys / 20) {
+                send(broker, PERSISTENT, from, from + keys / 20, keys, 500);
+                System.out.println(PROGRESS);
+              }
               assertThat(broker.depth("q")).isEqualTo(keys);
               ChildJvm.awaitKill();
             })) {
+      for (int step = 1; step <= 30; step++) {
+        int steps = step;
+        child.awaitOutput(lines -> Collections.frequency(lines, PROGRESS) >= steps);
+      }
       child.awaitReady();
     }
     try (ChildJvm child = scale.start(folder, () -> replaceTheRest(site, keys))) {
@@ -117,13 +153,13 @@ class LastValueKillTest {
   }
 
   private static void replaceTheRest(Site site, long keys) throws JMSException {
+    long started = System.nanoTime();
     try (RunningBroker broker = site.open()) {
-      long started = System.nanoTime();
       Session session = broker.session(AUTO_ACKNOWLEDGE);
       MessageConsumer consumer = session.createConsumer(session.createQueue("q"));
       Numbered.expect(consumer, keys / 2, keys / 2 + 1);
       System.out.printf(
-          "first of %,d values: %,.0f ms%n", keys, (System.nanoTime() - started) / 1e6);
+          "start and first of %,d values: %,.0f ms%n", keys, (System.nanoTime() - started) / 1e6);
       send(broker, PERSISTENT, keys + keys / 2, 2 * keys, keys, 500);
       Numbered.expect(consumer, keys, 2 * keys);
       assertThat(consumer.receiveNoWait()).isNull();

@@ -70,9 +70,10 @@ class VersionOneTest {
 
   @Test
   void itHoldsEveryKindOfCommandAndDefinition() {
-    // StoredJobsTest has a copy of the one kind that came later.
+    // StoredJobsTest and StoredLastValuesTest have copies of the kinds that came later.
     List<Class<?>> kinds = new ArrayList<>(JournalContents.ALL_KINDS);
     kinds.remove(Definition.Jobs.class);
+    kinds.remove(Definition.LastValues.class);
     assertThat(Stream.of("journal", "spill"))
         .flatMap(folder -> JournalContents.kindsIn(DISK, directory.resolve(folder)))
         .hasSameElementsAs(kinds);

@@ -1,5 +1,6 @@
 package io.spillway.simulation;
 
+import io.spillway.broker.destination.Definition;
 import io.spillway.testing.JournalContents;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -29,6 +30,11 @@ final class Coverage {
 
   private final long[] counts = new long[Event.values().length];
   private final Set<Class<?>> unwritten = new HashSet<>(JournalContents.ALL_KINDS);
+
+  Coverage() {
+    // Only a deep last-value queue writes this one. LastValueKillTest covers it.
+    unwritten.remove(Definition.LastValues.class);
+  }
 
   void add(Event event) {
     counts[event.ordinal()]++;

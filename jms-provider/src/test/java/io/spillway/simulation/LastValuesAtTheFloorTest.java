@@ -53,6 +53,9 @@ class LastValuesAtTheFloorTest {
     fillAndStop();
     clerk.machine.disk.leaveFree(FLOOR_BYTES / 2);
     clerk.start();
+    for (int step = 0; step < 100; step++) {
+      clerk.machine.background().pass(Duration.ofMillis(1)); // It indexes the backlog.
+    }
     try (var session = new LinkSession(clerk.broker())) {
       assertThatThrownBy(() -> session.poll("q"))
           .hasMessageContainingAll("lastValueKey=JMSTimestamp", "diskFloor");

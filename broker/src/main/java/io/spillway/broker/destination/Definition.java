@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import io.spillway.broker.queue.LastValueMark;
 import io.spillway.link.BranchId;
 import io.spillway.message.Address;
 import io.spillway.message.PrefixedFields;
@@ -17,6 +18,7 @@ public sealed interface Definition {
   byte TEMPORARY = 5;
   byte SESSION_LEDGER = 6;
   byte JOBS = 7;
+  byte LAST_VALUES = LastValueMark.KIND;
 
   /** A named queue. */
   record Queue(String name, boolean paused) implements Definition {
@@ -69,6 +71,14 @@ public sealed interface Definition {
 
   /** The hidden queue of scheduled jobs. */
   record Jobs() implements Definition {}
+
+  /** The hidden queue of a last-value queue's tombstones. */
+  record LastValues(LastValueMark mark) implements Definition {
+    @Override
+    public ByteBuffer encode() {
+      return mark.encode();
+    }
+  }
 
   /** A queue that no restart brings back. */
   record Temporary() implements Definition {}
@@ -143,6 +153,7 @@ public sealed interface Definition {
       case DUPLICATE_IDS -> new DuplicateIds();
       case SESSION_LEDGER -> new SessionLedger();
       case JOBS -> new Jobs();
+      case LAST_VALUES -> new LastValues(LastValueMark.readFields(in));
       case TEMPORARY -> new Temporary();
       default -> throw new IllegalArgumentException("There is no definition of kind " + kind);
     };

@@ -98,6 +98,12 @@ public final class QueueQuota {
         : null;
   }
 
+  /** Tells whether an amount fits with a margin for what other senders are about to reserve. */
+  public boolean hasRoomToSpareFor(CountAndBytes amount) {
+    CountAndBytes margin = new CountAndBytes(depth / 64, bytes / 64);
+    return line.isEmpty() && limitBelow(used().plus(reserved).plus(amount).plus(margin)) == null;
+  }
+
   /** Reserves quota. If there is too little, joins the line and returns the limit in the way. */
   public @Nullable String tryReserve(QuotaTicket ticket, CountAndBytes need) {
     synchronized (queue) {

@@ -106,6 +106,10 @@ public final class Backlog {
     visibleSequence = Math.max(visibleSequence, sequence);
   }
 
+  public long visibleSequence() {
+    return visibleSequence;
+  }
+
   /** Notes that a waiting message has gone into flight. */
   public void markInFlight(QueueEntry entry) {
     if (entry.tier() != StorageTier.MEMORY) {

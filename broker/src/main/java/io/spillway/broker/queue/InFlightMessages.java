@@ -65,10 +65,14 @@ public final class InFlightMessages {
     return bytes;
   }
 
-  /** Tells whether a waiting message may go to a consumer. If not, it has been removed. */
+  /** Tells whether a waiting message may go to a consumer. If not, the consumer looks again. */
   boolean mayDeliver(QueueEntry entry) {
     LastValues lastValues = queue.lastValues();
-    return lastValues == null || lastValues.confirm(entry);
+    boolean confirmed = lastValues == null || lastValues.confirm(entry);
+    if (!confirmed) {
+      consumers.announce(entry.key(), entry.key() + 1);
+    }
+    return confirmed;
   }
 
   /** Returns the commit that must be durable before a message is handed over. */

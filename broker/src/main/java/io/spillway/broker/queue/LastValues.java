@@ -14,13 +14,13 @@ import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Identifier;
+import io.spillway.store.StoredQueue;
 import io.spillway.store.index.MessageKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -29,13 +29,18 @@ import org.slf4j.LoggerFactory;
  *
  * <p>An older message is removed from its store at once, even while it is in flight, so neither a
  * rollback nor a restart can bring it back. Messages that did not arrive one by one, such as those
- * from before a restart or from a large commit, are scanned before anything more is delivered.
+ * of a large commit, are scanned before anything more is delivered.
+ *
+ * <p>After a restart, that is needed only for what came after the {@link LastValueMark}. The rest
+ * are indexed in the background. Until then each is checked as it is delivered, and a newer message
+ * that cannot find the one to remove leaves a tombstone in the {@link LastValueLog}.
  *
  * <p>Guarded by the queue's monitor, which the public methods take if they need it.
  */
 public final class LastValues {
-  private static final int SCAN_MESSAGES = 1024;
-  private static final int SCAN_BYTES = 1 << 20;
+  /** A restart reads about this many messages before it delivers any. */
+  private static final int MESSAGES_PER_MARK = 1024;
+
   private static final long RETRY_MILLIS = 10_000;
 
   private final MessageQueue queue;
@@ -43,7 +48,10 @@ public final class LastValues {
   private final QueueContents contents;
   private final Backlog backlog;
   private final MessageCache cache;
+  private final Timers timers;
+  private final String property;
   private final Identifier identifier;
+  private final LastValueLog log;
   private LastValueTree tree;
 
   /** The messages in flight that no store has, and that are still the newest. */
@@ -51,10 +59,15 @@ public final class LastValues {
 
   private final Set<Long> unstoredAndSuperseded = new HashSet<>();
 
-  /** For each bucket that has yet to be scanned, the key to go on from. */
-  private final TreeMap<Integer, Long> scanFrom = new TreeMap<>();
+  /** The scan that deliveries wait for. */
+  private final LastValueScan urgentScan;
 
-  private long scanToSequence;
+  /** The scan of the messages that {@link #markAtStart} covers. */
+  private final LastValueScan backgroundScan;
+
+  private @Nullable LastValueMark markAtStart;
+  private long backgroundStepMillis;
+  private long messagesSinceMark;
 
   /** The first sequence of the large commits that are being scanned, and when that was made. */
   private long commitSequence = Long.MAX_VALUE;
@@ -73,13 +86,19 @@ public final class LastValues {
       QueueContents contents,
       Backlog backlog,
       MessageCache cache,
+      Timers timers,
       String property) {
     this.queue = queue;
     this.storage = storage;
     this.contents = contents;
     this.backlog = backlog;
     this.cache = cache;
+    this.timers = timers;
+    this.property = property;
     this.identifier = Identifier.of(property);
+    this.log = new LastValueLog(storage);
+    this.urgentScan = new LastValueScan(backlog);
+    this.backgroundScan = new LastValueScan(backlog);
     this.tree = new LastValueTree(storage);
   }
 
@@ -89,17 +108,27 @@ public final class LastValues {
     return value == null ? null : LastValueHash.of(value);
   }
 
-  /** Returns the room that a new message with a value would free in the queue. */
-  public CountAndBytes roomFreedBy(LastValueHash value) {
+  /**
+   * Returns the room that a new message with a value would free in the queue. Only if the queue is
+   * short of room does it wait for a scan, and otherwise it may return too little.
+   *
+   * @param load all that the message's commit adds to the queue
+   */
+  public CountAndBytes roomFreedBy(LastValueHash value, CountAndBytes load) {
     while (true) {
       synchronized (queue) {
-        if (!queue.isLive()) {
+        if (!queue.isLive() || (!isIndexed() && queue.quota().hasRoomToSpareFor(load))) {
           return CountAndBytes.NONE;
         }
-        if (!catchUp()) {
-          Version current = tree.get(value);
-          return current == null ? CountAndBytes.NONE : sizeIfWaiting(current.key());
+        if (catchUp()) {
+          continue;
         }
+        Version current = tree.get(value);
+        CountAndBytes freed = current == null ? CountAndBytes.NONE : sizeIfWaiting(current.key());
+        if (freed.count() > 0 || isIndexed()) {
+          return freed;
+        }
+        scanInBackground();
       }
     }
   }
@@ -119,6 +148,7 @@ public final class LastValues {
 
   /** Has a message that has just been placed replace the one before it. It never throws. */
   void arrived(QueueEntry entry) {
+    messagesSinceMark++;
     if (!entry.message().delayed()) {
       recordOrRebuild(() -> record(entry, Long.MAX_VALUE));
     }
@@ -126,6 +156,7 @@ public final class LastValues {
 
   /** As {@link #arrived}, for a message whose delay has ended. */
   void cameDue(StoredEntry entry) {
+    messagesSinceMark++;
     if (entry.indexed().deliveries() == 0) {
       recordOrRebuild(() -> record(backlog.load(entry), Long.MAX_VALUE));
     }
@@ -157,22 +188,38 @@ public final class LastValues {
     if (current != null && current.key() == entry.key()) {
       return true;
     }
-    // Even if the clock has gone back, what arrives now comes after what is here.
-    long now = Math.max(storage.now(), current == null ? 0 : current.enteredMillis());
-    long entered = Math.min(now, message.delayed() ? message.deliveryTime() : arrivedMillis);
-    var version = new Version(entry.key(), Math.max(0, entered), message.delayed());
+    Version version = versionOf(entry.key(), message, current, arrivedMillis);
     if (current != null && !version.supersedes(current)) {
       remove(entry.key());
       return false;
     }
+    if (!backgroundScan.isDone()
+        && !isUnindexed(entry.key(), message)
+        && (current == null || !exists(current.key()))) {
+      incomplete |= !log.add(value, version);
+      lastRemoval = storage.log().barrier();
+    }
+    replace(value, current, version);
+    return true;
+  }
+
+  private Version versionOf(
+      long key, EncodedMessage message, @Nullable Version current, long arrivedMillis) {
+    // Even if the clock has gone back, what arrives now comes after what is here.
+    long now = Math.max(storage.now(), current == null ? 0 : current.enteredMillis());
+    long arrived = isUnindexed(key, message) ? sentMillis(message) : arrivedMillis;
+    long entered = Math.min(now, message.delayed() ? message.deliveryTime() : arrived);
+    return new Version(key, Math.max(0, entered), message.delayed());
+  }
+
+  private void replace(LastValueHash value, @Nullable Version current, Version next) {
     if (current != null) {
       remove(current.key());
-    } else if (tree.rows() > 2 * contents.depth() + LookupTrees.DEEP && !isBehind()) {
+    } else if (tree.rows() > 2 * contents.depth() + LookupTrees.DEEP && isIndexed()) {
       tree.sweep(this::exists);
     }
-    tree.put(value, version);
+    tree.put(value, next);
     incomplete |= tree.isLost();
-    return true;
   }
 
   private boolean exists(long key) {
@@ -207,11 +254,29 @@ public final class LastValues {
 
   // Scanning
 
+  /** Takes up a stored mark, and tells whether it was made under the present setting. */
+  public boolean restore(StoredQueue stored, LastValueMark mark) {
+    synchronized (queue) {
+      if (!mark.property().equals(property) || contents.depth() == 0 || log.hasMark()) {
+        return false;
+      }
+      // The mark may cover the numbers of non-persistent messages, which no store remembers.
+      storage.takeNumbers(Math.max(0, mark.sequence() - storage.takeNumbers(0)));
+      log.restore(stored, mark);
+      markAtStart = mark;
+      return true;
+    }
+  }
+
   /** Starts on the messages from before a restart. Prepared branches must have counted theirs. */
   public void recover() {
     synchronized (queue) {
+      if (markAtStart != null) {
+        urgentScan.addDue(markAtStart.dueMillis(), storage.now());
+        backgroundScan.addSequences(0, markAtStart.sequence());
+      }
       if (contents.depth() > 0) {
-        scanFrom(0);
+        scanFrom(markAtStart == null ? 0 : markAtStart.sequence());
         queue.maintenance().schedule();
       }
     }
@@ -224,22 +289,54 @@ public final class LastValues {
   }
 
   private void scanFrom(long sequence) {
-    for (int bucket = 0; bucket < MessageKey.BUCKETS; bucket++) {
-      scanFrom.merge(bucket, MessageKey.inBucket(bucket, sequence), Math::min);
-    }
-    scanToSequence = storage.takeNumbers(0);
+    urgentScan.addSequences(sequence, storage.takeNumbers(0));
+    messagesSinceMark = MESSAGES_PER_MARK;
   }
 
   private boolean isBehind() {
-    return incomplete || !scanFrom.isEmpty();
+    // Without the tree, nothing says which of the unindexed messages have been replaced.
+    incomplete |= !backgroundScan.isDone() && tree.isLost();
+    return incomplete || log.isReplaying() || !urgentScan.isDone();
   }
 
-  /** Returns when {@link #catchUp} next has something to do. */
+  private boolean isIndexed() {
+    return !isBehind() && backgroundScan.isDone();
+  }
+
+  /** Tells whether a message is one of those that are left to the background scan. */
+  private boolean isUnindexed(long key, EncodedMessage message) {
+    return markAtStart != null
+        && !backgroundScan.isDone()
+        && MessageKey.sequence(key) < markAtStart.sequence()
+        && !(message.delayed() && message.deliveryTime() >= markAtStart.dueMillis());
+  }
+
+  /** Returns when {@link #maintain} next has something to do. */
   long nextStep() {
-    if (incomplete) {
-      return rebuiltAtMillis + RETRY_MILLIS;
+    if (isBehind()) {
+      return incomplete ? rebuiltAtMillis + RETRY_MILLIS : 0;
     }
-    return scanFrom.isEmpty() ? Timers.NEVER : 0;
+    if (isMarkDue(MESSAGES_PER_MARK)) {
+      return 0;
+    }
+    if (backgroundScan.isDone()) {
+      return log.hasTombstones() ? 0 : Timers.NEVER;
+    }
+    // The pause lets senders and consumers have the monitor, which is not fair.
+    return storage.now() == backgroundStepMillis ? backgroundStepMillis + 1 : 0;
+  }
+
+  void maintain() {
+    if (catchUp()) {
+      return;
+    }
+    if (isMarkDue(MESSAGES_PER_MARK)) {
+      mark(backlog.visibleSequence() + 1);
+    } else if (!backgroundScan.isDone()) {
+      scanInBackground();
+    } else if (log.hasTombstones()) {
+      log.dropTombstones();
+    }
   }
 
   /** Takes a step of any scan that must come before a delivery, and tells whether there was one. */
@@ -249,10 +346,18 @@ public final class LastValues {
     }
     if (incomplete) {
       rebuild();
+    } else if (log.isReplaying()) {
+      log.replay(this::recordTombstone);
     } else if (!contents.merge()) {
-      scanPage();
+      urgentScan.step(storage.now(), this::recordScanned);
+      commitSequence = urgentScan.isDone() ? Long.MAX_VALUE : commitSequence;
     }
     return true;
+  }
+
+  private void scanInBackground() {
+    backgroundScan.step(storage.now(), this::recordScanned);
+    backgroundStepMillis = storage.now();
   }
 
   private void rebuild() {
@@ -264,6 +369,8 @@ public final class LastValues {
     }
     rebuiltAtMillis = now;
     dropTree();
+    backgroundScan.clear();
+    log.rewind();
     scanFrom(0);
     incomplete = false;
     recordOrRebuild(
@@ -273,49 +380,63 @@ public final class LastValues {
         });
   }
 
-  private void scanPage() {
-    Map.Entry<Integer, Long> next = scanFrom.firstEntry();
-    long now = storage.now();
-    Backlog.Page page =
-        backlog.page(next.getValue(), SCAN_MESSAGES, SCAN_BYTES, each -> hasEntered(each, now));
-    List<QueueEntry> entries;
-    try {
-      entries = backlog.load(page.entries());
-    } catch (RuntimeException e) {
-      if (page.entries().stream().allMatch(each -> exists(each.key()))) {
-        throw e;
-      }
-      return; // A message in flight has been acknowledged and reclaimed meanwhile.
-    }
-    entries.forEach(this::recordScanned);
-    if (page.nextKey() == MessageKey.NONE || MessageKey.sequence(page.nextKey()) > scanToSequence) {
-      scanFrom.remove(next.getKey());
-    } else {
-      scanFrom.replace(next.getKey(), page.nextKey());
-    }
-    commitSequence = scanFrom.isEmpty() ? Long.MAX_VALUE : commitSequence;
-  }
-
-  /** Messages in flight and those that wait for a redelivery count, but not those not yet due. */
-  private boolean hasEntered(StoredEntry entry, long now) {
-    return backlog.isVisible(entry)
-        && (entry.indexed().deliveries() > 0 || entry.indexed().notBefore() <= now);
-  }
-
   private void recordScanned(QueueEntry entry) {
-    EncodedMessage message = entry.message();
     boolean committed = MessageKey.sequence(entry.key()) >= commitSequence;
-    record(entry, committed ? commitMillis : Math.max(message.deliveryTime(), message.timestamp()));
+    record(entry, committed ? commitMillis : sentMillis(entry.message()));
+  }
+
+  private static long sentMillis(EncodedMessage message) {
+    return Math.max(message.deliveryTime(), message.timestamp());
+  }
+
+  private void recordTombstone(LastValueHash value, Version version) {
+    Version current = tree.get(value);
+    if (current == null || (current.key() != version.key() && version.supersedes(current))) {
+      replace(value, current, version);
+    }
+  }
+
+  // Marking
+
+  /** A shallow queue is quick to read, and so is spared the writes. */
+  private boolean isMarkDue(long afterMessages) {
+    return messagesSinceMark >= afterMessages
+        && contents.depth() > MESSAGES_PER_MARK
+        && queue.isDurable();
+  }
+
+  private void mark(long sequence) {
+    messagesSinceMark = 0;
+    long dueMillis = Math.min(storage.now(), timers.nextDue().time());
+    log.advance(new LastValueMark(queue.id(), property, sequence, dueMillis));
+  }
+
+  /** Marks every message, since those that are not persistent outlive an orderly close. */
+  void shutDown() {
+    if (!isBehind() && isMarkDue(0)) {
+      recordOrRebuild(() -> mark(storage.takeNumbers(0)));
+    }
   }
 
   // Delivering
 
   /**
-   * Removes a message that is about to be delivered if there is a newer, and tells whether it has
-   * stayed. A consumer can find a spilled message on disk just before it has {@link #arrived}.
+   * Removes a message that is about to be delivered if there is a newer, and tells whether it may
+   * go. It may be unindexed, or a consumer may have found it on disk just before it {@link
+   * #arrived}. If the tree is lost meanwhile, an unindexed message has to wait for the next.
    */
   boolean confirm(QueueEntry entry) {
-    return tree.isLost() || record(entry, Long.MAX_VALUE);
+    boolean unindexed = isUnindexed(entry.key(), entry.message());
+    return (tree.isLost() || record(entry, Long.MAX_VALUE)) && !(unindexed && tree.isLost());
+  }
+
+  /** Tells whether a browser must skip a message, which the background scan is going to remove. */
+  boolean isReplaced(long key, EncodedMessage message) {
+    LastValueHash value = isUnindexed(key, message) ? valueOf(message) : null;
+    Version current = value == null ? null : tree.get(value);
+    return current != null
+        && current.key() != key
+        && !versionOf(key, message, current, Long.MAX_VALUE).supersedes(current);
   }
 
   /**
@@ -358,7 +479,9 @@ public final class LastValues {
 
   /** Notes that the queue has no messages. A small tree is kept while it has consumers. */
   void emptied(boolean hasConsumers) {
-    scanFrom.clear();
+    urgentScan.clear();
+    backgroundScan.clear();
+    recordOrRebuild(log::delete);
     commitSequence = Long.MAX_VALUE;
     incomplete = false;
     rebuiltAtMillis = 0;

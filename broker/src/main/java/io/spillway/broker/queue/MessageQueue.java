@@ -32,6 +32,7 @@ import io.spillway.store.StoredQueue;
 import io.spillway.store.index.MessageKey;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -82,7 +83,7 @@ public final class MessageQueue implements QueueQuota.Owner {
     maintenance = new QueueMaintenance(this, storage, registry.monitor(), contents, consumers);
     String property = identity.settings().lastValueKey();
     if (property != null) {
-      contents.keepOnly(new LastValues(this, storage, contents, backlog, cache, property));
+      contents.keepOnly(new LastValues(this, storage, contents, backlog, cache, timers, property));
     }
   }
 
@@ -386,6 +387,7 @@ public final class MessageQueue implements QueueQuota.Owner {
         long now = storage.now();
         if (!contents.merge() && !contents.catchUp() && !contents.releaseDue(now)) {
           page = browser.step(cache, backlog, horizon, now);
+          page.removeIf(each -> contents.isReplaced(each.key(), each.message()));
         }
         maintenance.schedule();
       }
@@ -430,6 +432,7 @@ public final class MessageQueue implements QueueQuota.Owner {
           backlog.retryUnwritten(),
           "It was not persistent, and could not be written to disk when the broker closed.");
       horizon.lowerForShutdown();
+      Optional.ofNullable(lastValues()).ifPresent(LastValues::shutDown);
     }
     shutDown = true;
   }

@@ -16,6 +16,7 @@ import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueCounters;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.message.EncodedMessage;
 import io.spillway.store.StoredQueue;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
@@ -92,6 +93,11 @@ final class QueueContents implements Dispatcher.Source {
   /** As {@link LastValues#catchUp}. */
   boolean catchUp() {
     return lastValues != null && lastValues.catchUp();
+  }
+
+  /** As {@link LastValues#isReplaced}. */
+  boolean isReplaced(long key, EncodedMessage message) {
+    return lastValues != null && lastValues.isReplaced(key, message);
   }
 
   /** Returns a number that grows whenever the waiting messages may have changed. */
@@ -418,7 +424,7 @@ final class QueueContents implements Dispatcher.Source {
     // What it has just taken may come back, and must then wait for the next sweep.
     expiry = expiry.next() == Timers.NEVER && expired.size() == before ? null : expiry;
     if (lastValues != null && lastValues.nextStep() <= now) {
-      lastValues.catchUp();
+      lastValues.maintain();
     }
   }
 

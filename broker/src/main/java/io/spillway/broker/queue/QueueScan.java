@@ -225,6 +225,7 @@ public final class QueueScan {
         break;
       }
       if (!entry.hasExpired(now)
+          && !contents.isReplaced(entry.key(), entry.message())
           && (selector == null
               || selector.matches(entry.message(), horizon.deliveryCount(entry)))) {
         long notBefore = each.stored() == null ? 0 : each.stored().indexed().notBefore();

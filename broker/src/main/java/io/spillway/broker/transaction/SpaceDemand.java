@@ -1,5 +1,7 @@
 package io.spillway.broker.transaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.queue.LastValueHash;
@@ -14,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** What one commit adds to, and removes from, the queues that have limits. Others cost nothing. */
 final class SpaceDemand {
@@ -27,23 +30,30 @@ final class SpaceDemand {
 
   static SpaceDemand of(List<RoutedMessage> sends, Collection<? extends Receipt> receipts) {
     var demand = new SpaceDemand();
-    for (RoutedMessage send : sends) {
-      for (StorageTier store : StorageTier.STORES) {
-        for (MessageQueue queue : send.queuesIn(store)) {
-          demand.add(queue, CountAndBytes.ofOne(send.message().size()));
-          demand.countReplaced(queue, send.message());
-        }
-      }
-    }
+    forEachCopy(sends, (queue, message) -> demand.add(queue, CountAndBytes.ofOne(message.size())));
     if (!demand.isEmpty()) {
+      Map<MessageQueue, CountAndBytes> loads = Map.copyOf(demand.added);
+      forEachCopy(sends, (queue, message) -> demand.countReplaced(queue, message, loads));
       receipts.forEach(
           receipt -> demand.remove(receipt.queue(), CountAndBytes.ofOne(receipt.size())));
     }
     return demand;
   }
 
+  private static void forEachCopy(
+      List<RoutedMessage> sends, BiConsumer<MessageQueue, EncodedMessage> action) {
+    for (RoutedMessage send : sends) {
+      for (StorageTier store : StorageTier.STORES) {
+        for (MessageQueue queue : send.queuesIn(store)) {
+          action.accept(queue, send.message());
+        }
+      }
+    }
+  }
+
   /** A full last-value queue still has room for a message that replaces another. */
-  private void countReplaced(MessageQueue queue, EncodedMessage message) {
+  private void countReplaced(
+      MessageQueue queue, EncodedMessage message, Map<MessageQueue, CountAndBytes> loads) {
     LastValues lastValues = queue.lastValues();
     if (lastValues == null || !queue.quota().hasLimit() || message.delayed()) {
       return;
@@ -54,7 +64,7 @@ final class SpaceDemand {
       if (own != null) {
         add(queue, CountAndBytes.NONE.minus(own));
       } else {
-        remove(queue, lastValues.roomFreedBy(value));
+        remove(queue, lastValues.roomFreedBy(value, requireNonNull(loads.get(queue))));
       }
     }
   }
