@@ -16,9 +16,12 @@ import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
+import io.spillway.link.SendSequence;
 import io.spillway.link.SessionLink;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
+import io.spillway.message.Fingerprint;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -40,6 +43,8 @@ final class BrokerConnection implements HostLink {
   private final Runnable onClose;
   private final SendWaiter waiter;
   private final Set<BrokerSession> sessions = new HashSet<>();
+  private final Set<BrokerSession> transactions = new HashSet<>(0); // Some of the sessions.
+  private final Set<BrokerSendSequence> sequences = new HashSet<>(0);
   private final Set<Address> temporaries = new HashSet<>();
   private volatile Client client;
   private volatile ConnectionInfo.State state = ConnectionInfo.State.NEVER_STARTED;
@@ -98,7 +103,36 @@ final class BrokerConnection implements HostLink {
     }
   }
 
-  private synchronized HostSession register(BrokerSession session) {
+  @Override
+  public synchronized HostSession openTransaction() {
+    BrokerSession session = register(broker.newSession(this, SessionLink.Mode.TRANSACTED, null));
+    transactions.add(session);
+    return session;
+  }
+
+  @Override
+  public SendSequence openSequence(String name) {
+    String user = requireNonNullElse(client.user().name(), "");
+    var digest = ByteBuffer.wrap(Fingerprint.of(user.length() + " " + user + name));
+    SessionLedger.Entry entry =
+        Failures.call(() -> ledger.open(new UUID(digest.getLong(), digest.getLong())));
+    var sequence = new BrokerSendSequence(this, entry);
+    synchronized (this) {
+      if (!closed) {
+        sequences.add(sequence);
+        return sequence;
+      }
+    }
+    entry.leave(true);
+    throw closedError("connection");
+  }
+
+  /** Tells whether it was still open. */
+  synchronized boolean forget(BrokerSendSequence sequence) {
+    return sequences.remove(sequence);
+  }
+
+  private synchronized BrokerSession register(BrokerSession session) {
     checkOpen();
     sessions.add(session);
     return session;
@@ -106,6 +140,7 @@ final class BrokerConnection implements HostLink {
 
   synchronized void forget(BrokerSession session) {
     sessions.remove(session);
+    transactions.remove(session);
   }
 
   @Override
@@ -168,8 +203,10 @@ final class BrokerConnection implements HostLink {
 
   Clients.Connection describe() {
     List<BrokerSession> open;
+    int sessionCount;
     synchronized (this) {
       open = List.copyOf(sessions);
+      sessionCount = sessions.size() - transactions.size();
     }
     Client who = client;
     return new Clients.Connection(
@@ -179,10 +216,13 @@ final class BrokerConnection implements HostLink {
             requireNonNullElse(who.clientId(), ""),
             remote == null ? "in-process" : remote.address(),
             state,
-            open.size(),
+            sessionCount,
             open.stream().mapToInt(BrokerSession::consumerCount).sum()),
         open.stream()
-            .map(each -> new Clients.Session(each.id(), each.isTransacted(), each.stats()))
+            .flatMap(
+                each ->
+                    each.stats()
+                        .map(stats -> new Clients.Session(each.id(), each.isTransacted(), stats)))
             .toList());
   }
 
@@ -239,7 +279,10 @@ final class BrokerConnection implements HostLink {
       closed = true;
       waiter.abort();
       sessions.forEach(BrokerSession::abortWaits);
+      // Transactions first, so that what they give back is released with the rest, and in order.
+      transactions.forEach(session -> steps.add(session::close));
       sessions.forEach(session -> steps.add(session::close));
+      sequences.forEach(sequence -> steps.add(() -> sequence.leave(lost || broker.isClosed())));
       temporaries.forEach(address -> steps.add(() -> deleteTemporary(address)));
     }
     steps.add(() -> broker.disconnect(this, client.clientId()));

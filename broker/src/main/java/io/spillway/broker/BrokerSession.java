@@ -7,6 +7,7 @@ import io.spillway.broker.dispatch.Browser;
 import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.transaction.Assignments;
 import io.spillway.broker.transaction.MessageRouter;
 import io.spillway.broker.transaction.RoutedMessage;
 import io.spillway.broker.transaction.SendWaiter;
@@ -16,6 +17,7 @@ import io.spillway.broker.transaction.UnitOfWork;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.config.AckSync;
 import io.spillway.config.ClientRedelivery;
+import io.spillway.link.AssignedConsumer;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
 import io.spillway.link.Completion;
@@ -35,8 +37,11 @@ import io.spillway.selector.SelectorSyntaxException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +65,9 @@ final class BrokerSession implements HostSession {
 
   /** What closes each consumer. */
   private final IdentityHashMap<Attachment, Runnable> consumers = new IdentityHashMap<>(2);
+
+  /** The consumers that hold their messages themselves. Operators read it with no lock. */
+  private final Map<Attachment, BrokerAssignedConsumer> assigned = new ConcurrentHashMap<>(0);
 
   /** Read by operators, who must not wait behind a consumer that is waiting for a sync. */
   private volatile int consumerCount;
@@ -151,7 +159,7 @@ final class BrokerSession implements HostSession {
     return sendStamped(destination, message, null);
   }
 
-  private Completion sendStamped(
+  Completion sendStamped(
       Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
     try {
       checkOpen();
@@ -187,6 +195,18 @@ final class BrokerSession implements HostSession {
     return prefetcher;
   }
 
+  @Override
+  public synchronized AssignedConsumer openAssignedConsumer(
+      ConsumerSpec spec, Runnable onReady, HeapAccount heap) {
+    Attachment attachment = attach(spec, heap, onReady);
+    var consumer =
+        new BrokerAssignedConsumer(this, attachment, new Assignments(router, id), onReady);
+    assigned.put(attachment, consumer);
+    consumers.put(attachment, consumer::close);
+    consumerCount = consumers.size();
+    return consumer;
+  }
+
   private Attachment attach(ConsumerSpec spec, HeapAccount heap, Runnable onReady) {
     checkOpen();
     Selector selector = compile(spec.selector());
@@ -199,6 +219,7 @@ final class BrokerSession implements HostSession {
       if (consumers.remove(attachment) == null) {
         return;
       }
+      assigned.remove(attachment);
       consumerCount = consumers.size();
     }
     Failures.run(() -> destinations.attachments().detach(attachment));
@@ -268,7 +289,7 @@ final class BrokerSession implements HostSession {
         Acknowledgement.EXPLICIT, Failures.call(() -> localWork.acknowledgeAll(waiter)));
   }
 
-  private Completion applyAckSync(Acknowledgement kind, Completion completion) {
+  Completion applyAckSync(Acknowledgement kind, Completion completion) {
     AckSync ackSync = broker.settings().ackSync();
     return ackSync == AckSync.ALWAYS
             || (ackSync == AckSync.EXPLICIT && kind == Acknowledgement.EXPLICIT)
@@ -376,9 +397,15 @@ final class BrokerSession implements HostSession {
     return mode == Mode.TRANSACTED;
   }
 
-  /** Returns what it holds outside any XA branch. */
-  TransactionStats stats() {
-    return localWork.stats();
+  /** Returns what it holds outside any XA branch, and then what each assigned consumer holds. */
+  Stream<TransactionStats> stats() {
+    return Stream.concat(
+        Stream.of(localWork.stats()),
+        assigned.values().stream().map(BrokerAssignedConsumer::stats));
+  }
+
+  boolean isDead() {
+    return connection.isDead();
   }
 
   boolean isLost() {

@@ -15,6 +15,19 @@ public interface HostLink extends BrokerLink {
    */
   HostSession openSession(SessionLink.Mode mode, UUID ledgerId);
 
+  /**
+   * Opens a session that stands for one local transaction or XA branch at a time, for a protocol
+   * that names a transaction on each call. Operators see its work, and do not count it as a
+   * session.
+   */
+  HostSession openTransaction();
+
+  /**
+   * Opens the sequence of this name and this connection's user. If an earlier connection has had
+   * it, this waits for a sync.
+   */
+  SendSequence openSequence(String name);
+
   /** Creates a temporary destination under a name that nobody else can guess. */
   void createTemporary(Address address);
 

@@ -57,6 +57,9 @@ public interface HostSession extends SessionLink {
   PrefetchConsumer openPrefetchConsumer(
       ConsumerSpec spec, Runnable onReady, Runnable onRecall, HeapAccount heap);
 
+  /** Opens a consumer whose messages cannot be recalled. The rest is as for a prefetch consumer. */
+  AssignedConsumer openAssignedConsumer(ConsumerSpec spec, Runnable onReady, HeapAccount heap);
+
   /** Asks for a queue's prefetched messages, and completes once they are back or a second is up. */
   CompletableFuture<Void> recallPrefetched(Address queue);
 

@@ -5,6 +5,7 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.link.Completion;
+import io.spillway.link.Seen;
 import io.spillway.store.command.RemoveMessageCommand;
 import java.util.List;
 
@@ -46,12 +47,12 @@ public final class Acknowledger {
 
   private RuntimeException releaseAfter(
       RuntimeException failure, List<? extends Receipt> messages) {
-    newRelease(MessageRelease.Seen.YES, ClientRedelivery.NONE).add(messages).start();
+    newRelease(Seen.YES, ClientRedelivery.NONE).add(messages).start();
     return failure;
   }
 
   /** Returns an empty release, for messages that are not acknowledged after all. */
-  MessageRelease newRelease(MessageRelease.Seen seen, ClientRedelivery policy) {
+  MessageRelease newRelease(Seen seen, ClientRedelivery policy) {
     return new MessageRelease(storage.retries(), deadLetters, seen, policy);
   }
 }

@@ -39,8 +39,13 @@ final class DeadLetters {
   private static final String QUEUE = "JMS_Spillway_OriginalQueue";
   private static final String SUBSCRIPTION = "JMS_Spillway_OriginalSubscription";
   private static final String CLIENT_ID = "JMS_Spillway_OriginalClientId";
+
+  /** Where ActiveMQ Classic's users look for the reason that their client gave. */
+  private static final String CAUSE = "dlqDeliveryFailureCause";
+
+  private static final int MAX_CAUSE_CHARACTERS = 1024;
   private static final Set<String> MARKS =
-      Set.of(DESTINATION, EXPIRATION, REASON, QUEUE, SUBSCRIPTION, CLIENT_ID);
+      Set.of(DESTINATION, EXPIRATION, REASON, QUEUE, SUBSCRIPTION, CLIENT_ID, CAUSE);
 
   /** A letter is a copy, so only about so many bytes of them are made at a time. */
   private static final long BATCH_BYTES = 1 << 20;
@@ -63,8 +68,16 @@ final class DeadLetters {
     this.destinations = destinations;
   }
 
-  /** Returns once every message is back in its place or on its dead-letter queue. */
-  void giveBack(Collection<InFlightMessage> messages, boolean seen, ClientRedelivery policy) {
+  /**
+   * Returns once every message is back in its place or on its dead-letter queue.
+   *
+   * @param cause why a client has rejected them; null if it has not
+   */
+  void giveBack(
+      Collection<InFlightMessage> messages,
+      boolean seen,
+      ClientRedelivery policy,
+      @Nullable String cause) {
     List<InFlightMessage> returning = new ArrayList<>();
     List<InFlightMessage> dead = new ArrayList<>();
     for (InFlightMessage delivered : messages) {
@@ -73,7 +86,7 @@ final class DeadLetters {
     try {
       putBack(returning, seen, policy);
     } finally {
-      moveInBatches(dead, policy);
+      moveInBatches(dead, policy, cause);
     }
   }
 
@@ -95,7 +108,8 @@ final class DeadLetters {
         && !destinations.failures().keepsDeadLetters(queue);
   }
 
-  private void moveInBatches(List<InFlightMessage> dead, ClientRedelivery policy) {
+  private void moveInBatches(
+      List<InFlightMessage> dead, ClientRedelivery policy, @Nullable String cause) {
     List<InFlightMessage> unmoved = new ArrayList<>();
     for (int from = 0, to = 0; from < dead.size(); from = to) {
       for (long bytes = 0; to < dead.size() && bytes < BATCH_BYTES; to++) {
@@ -103,7 +117,7 @@ final class DeadLetters {
       }
       List<InFlightMessage> batch = dead.subList(from, to);
       try (IdleQueues.Lease lease = destinations.idle().newLease()) {
-        move(batch, policy, lease);
+        move(batch, policy, cause, lease);
       } catch (RuntimeException e) {
         stuck.log(storage.now(), batch.get(0).queue(), e.getMessage());
         unmoved.addAll(batch);
@@ -113,15 +127,22 @@ final class DeadLetters {
   }
 
   /** If this throws, nothing has moved. */
-  private void move(List<InFlightMessage> dead, ClientRedelivery policy, IdleQueues.Lease lease) {
+  private void move(
+      List<InFlightMessage> dead,
+      ClientRedelivery policy,
+      @Nullable String cause,
+      IdleQueues.Lease lease) {
     FailureRoutes routes = destinations.failures();
     List<RoutedMessage> letters = new ArrayList<>();
     for (InFlightMessage delivered : dead) {
       MessageQueue target =
           routes.open(
               routes.deadLetterTarget(delivered.queue(), delivered.entry().message()), lease);
-      letters.add(
-          RoutedMessage.of(letter(delivered, reasonFor(delivered, policy)), List.of(target)));
+      EncodedMessage letter =
+          cause == null
+              ? letter(delivered, reasonFor(delivered, policy))
+              : rejected(delivered, cause);
+      letters.add(RoutedMessage.of(letter, List.of(target)));
     }
     long bytes = letters.stream().mapToLong(RoutedMessage::cost).sum();
     if (!storage.diskFloor().admitOptionalWrite(bytes)) {
@@ -129,7 +150,10 @@ final class DeadLetters {
     }
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);
-    count(MessageEvent.DEAD_LETTERED, dead, "It is out of delivery attempts.");
+    count(
+        MessageEvent.DEAD_LETTERED,
+        dead,
+        cause == null ? "It is out of delivery attempts." : "Its consumer rejected it.");
     awaitMove(move);
   }
 
@@ -153,10 +177,20 @@ final class DeadLetters {
         .formatted(delivered.queue(), times, times == 1 ? "time" : "times", limit);
   }
 
+  private static EncodedMessage rejected(InFlightMessage delivered, String cause) {
+    String shown = cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARACTERS));
+    String reason = "A consumer of %s rejected it: %s".formatted(delivered.queue(), shown);
+    return letter(delivered, reason, new LinkedHashMap<>(Map.of(CAUSE, shown)));
+  }
+
   /** Returns a copy of a message that does not expire, and says where it failed and why. */
   static EncodedMessage letter(InFlightMessage delivered, String reason) {
+    return letter(delivered, reason, new LinkedHashMap<>());
+  }
+
+  private static EncodedMessage letter(
+      InFlightMessage delivered, String reason, Map<String, Object> marks) {
     EncodedMessage message = delivered.entry().message();
-    Map<String, Object> marks = new LinkedHashMap<>();
     marks.put(DESTINATION, Destinations.plainName(message.destination()));
     marks.put(EXPIRATION, message.expiration());
     marks.put(REASON, reason);

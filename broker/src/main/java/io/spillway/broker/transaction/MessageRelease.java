@@ -7,12 +7,14 @@ import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.CommitRetries;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.QueueSettings;
+import io.spillway.link.Seen;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,21 +28,12 @@ final class MessageRelease implements Runnable {
   private static final int MESSAGES_PER_STEP = 1024;
   private static final int BYTES_PER_READ = 1 << 20;
 
-  /** What the application knows of the messages. */
-  enum Seen {
-    /** The application never had them. */
-    NO,
-    /** The application may have had them. They are flagged as redelivered, and lose no attempt. */
-    MAYBE,
-    /** The application had them, so they use up an attempt. */
-    YES
-  }
-
   private final CommitRetries retries;
   private final DeadLetters deadLetters;
   private final Seen seen;
   private final ClientRedelivery policy;
   private final Deque<Receipt> pending = new ArrayDeque<>();
+  private @Nullable String cause;
 
   MessageRelease(
       CommitRetries retries, DeadLetters deadLetters, Seen seen, ClientRedelivery policy) {
@@ -54,6 +47,12 @@ final class MessageRelease implements Runnable {
     messages.stream()
         .sorted(Comparator.comparingLong(receipt -> receipt.queue().id()))
         .forEach(pending::add);
+    return this;
+  }
+
+  /** Gives a client's reason for rejecting the messages, which their dead letters then have. */
+  MessageRelease because(String rejection) {
+    cause = rejection;
     return this;
   }
 
@@ -148,6 +147,6 @@ final class MessageRelease implements Runnable {
       messages.forEach(
           delivered -> delivered.queue().inFlight().markMaybeDelivered(List.of(delivered)));
     }
-    deadLetters.giveBack(messages, seen == Seen.YES, policy);
+    deadLetters.giveBack(messages, seen == Seen.YES, policy, cause);
   }
 }

@@ -82,6 +82,10 @@ public final class MessageRouter {
     return acknowledger;
   }
 
+  SessionBudgets budgets() {
+    return budgets;
+  }
+
   public Storage storage() {
     return storage;
   }

@@ -12,6 +12,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.message.Address;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class PendingWork {
   private final Receipts receipts;
   private final TallyBudget tallies;
   private final IdleQueues.Lease lease;
+  private final List<Assignments.Loan> loans = new ArrayList<>(0);
   private @Nullable LargeTransaction large;
   private @Nullable AckDeadlines deadlines;
   private @Nullable RuntimeException failure;
@@ -122,6 +124,17 @@ final class PendingWork {
   void addReceipt(Receipt message) {
     receipts.add(message);
     stats.received(message.queue().id(), 1, message.deliveredAtMillis());
+  }
+
+  /** Returns the list of what it has from one consumer, to which a rollback gives that back. */
+  Assignments.Loan loanFrom(Assignments lender, Supplier<Assignments.Loan> newLoan) {
+    for (Assignments.Loan loan : loans) {
+      if (loan.isFrom(lender)) {
+        return loan;
+      }
+    }
+    loans.add(newLoan.get());
+    return loans.get(loans.size() - 1);
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
@@ -244,6 +257,7 @@ final class PendingWork {
 
   /** Returns the step that undoes everything. Call {@link #clear} before it is run. */
   Runnable toUndo(Supplier<MessageRelease> newRelease) {
+    loans.forEach(loan -> loan.takeBack(this));
     MessageRelease newer = newRelease.get().add(receipts.all());
     LargeTransaction transaction = large;
     if (transaction == null) {
@@ -258,6 +272,8 @@ final class PendingWork {
   }
 
   void clear() {
+    loans.forEach(Assignments.Loan::end);
+    loans.clear();
     buffer.clear();
     receipts.clear();
     stats.clear();

@@ -1,6 +1,8 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.storage.DiskFloor;
+import io.spillway.link.BrokerException;
 
 /**
  * Lets XA consumers go on when the disk is well below its floor. A branch that commits frees
@@ -32,6 +34,12 @@ final class PrepareCredit {
       }
       return true;
     }
+  }
+
+  BrokerException refusal() {
+    return BrokerErrors.noRoom(
+        floor.describeWellBelow()
+            + ", and has no room to prepare more XA branches. Commit those that are prepared, or free some room.");
   }
 
   /** Learns that a branch which was admitted has committed. */

@@ -91,6 +91,17 @@ public final class SessionLedger {
       }
     }
 
+    /** Stores a number by itself, for work that is not to share its fate. */
+    public Completion recordAlone(long number) {
+      return record(
+          number,
+          true,
+          stamp ->
+              new CompoundCommit(
+                      storage, List.of(requireNonNull(stamp)), List.of(), SpaceReservation.NONE)
+                  .submit());
+    }
+
     /** Ends the session's use of the entry, which is kept only if its client may reconnect. */
     public void leave(boolean lost) {
       SessionLedger.this.leave(this, lost);

@@ -6,7 +6,6 @@ import io.spillway.broker.destination.Client;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.AckTimer;
-import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.storage.Storage;
@@ -14,11 +13,13 @@ import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
+import io.spillway.link.Seen;
 import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.Command;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,7 +128,7 @@ public final class UnitOfWork {
       // The newest stays in memory, so that acknowledging it at once costs nothing more.
       pending.makeRoomToReceive();
     } catch (RuntimeException e) {
-      newRelease(MessageRelease.Seen.NO).add(List.of(message)).start();
+      newRelease(Seen.NO).add(List.of(message)).start();
       throw e;
     }
     hold(message, sessionId);
@@ -154,13 +155,13 @@ public final class UnitOfWork {
     if (watched == null || !watched.isWatching()) {
       return false;
     }
-    MessageRelease.Seen seen = lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES;
+    Seen seen = lost ? Seen.MAYBE : Seen.YES;
     boolean unknown = watched.returnOverdue(pending, newRelease(seen), now);
     long next = pending.nextDeadline();
     // Sends that can never commit would keep their duplicate ids from the messages' next consumer.
     if (unknown || (next > now && watched.cause() != null && pending.stats().total().sent() > 0)) {
       watched.noteAllReturned();
-      undo(unknown ? seen : MessageRelease.Seen.MAYBE);
+      undo(unknown ? seen : Seen.MAYBE);
       timeouts = watched;
       return false;
     }
@@ -176,7 +177,7 @@ public final class UnitOfWork {
       if (cause != null) {
         var failure = new BrokerException(reason, cause + " " + outcome);
         router.countRefused(pending.stats(), failure);
-        undo(MessageRelease.Seen.MAYBE); // The others are not to blame, and so lose no attempt.
+        undo(Seen.MAYBE); // The others are not to blame, and so lose no attempt.
         throw failure;
       }
     }
@@ -187,14 +188,14 @@ public final class UnitOfWork {
    * them for lack of room, so {@link #checkCanReceive} refuses the next. If the work is over, they
    * go back.
    */
-  public synchronized void receiveRemotely(List<InFlightMessage> messages, long sessionId) {
+  public synchronized void receiveRemotely(List<? extends Receipt> messages, long sessionId) {
     try {
       checkOpen();
     } catch (RuntimeException e) {
-      newRelease(MessageRelease.Seen.NO).add(messages).start();
+      newRelease(Seen.NO).add(messages).start();
       throw e;
     }
-    for (InFlightMessage delivered : messages) {
+    for (Receipt delivered : messages) {
       try {
         if (!overfull) {
           pending.makeRoomToReceive();
@@ -217,34 +218,43 @@ public final class UnitOfWork {
   }
 
   /** Stops holding one message, and returns it; null if it is not held. */
-  private synchronized @Nullable Receipt stopHolding(Delivery delivery) {
-    return pending.removeReceipt(delivery.queueId(), delivery.key());
+  synchronized @Nullable Receipt stopHolding(MessageName message) {
+    return pending.removeReceipt(message.queueId(), message.key());
   }
 
-  /**
-   * Tells why a message that is not held has gone back to its queue; null if it did not time out.
-   */
-  private synchronized @Nullable String whyReturned(Delivery delivery) {
-    return timeouts == null ? null : timeouts.takeCause(MessageName.of(delivery));
+  /** Tells why a message that is not held has gone back; null if it did not time out. */
+  synchronized @Nullable String whyReturned(MessageName message) {
+    return timeouts == null ? null : timeouts.takeCause(message);
   }
 
   /** Hands one message to another unit of work, if it is held here. */
   public void transfer(Delivery delivery, UnitOfWork to) {
-    Receipt receipt = stopHolding(delivery);
+    Receipt receipt = stopHolding(MessageName.of(delivery));
     if (receipt != null) {
       to.receive(receipt, NO_SESSION);
-    } else if (whyReturned(delivery) != null) {
-      MessageQueue queue = router.destinations().registry().find(delivery.queueId());
-      if (queue != null) {
-        to.receiveTooLate(queue, delivery.key());
-      }
+    } else {
+      passOnTimeout(MessageName.of(delivery), to);
     }
+  }
+
+  /** Keeps another unit of work from committing, if a message that it was to have timed out. */
+  void passOnTimeout(MessageName message, UnitOfWork to) {
+    MessageQueue queue = router.destinations().registry().find(message.queueId());
+    if (whyReturned(message) != null && queue != null) {
+      to.receiveTooLate(queue, message.key());
+    }
+  }
+
+  /** As {@link PendingWork#loanFrom}, unless the work is over. */
+  synchronized Assignments.Loan loanFrom(Assignments lender, Supplier<Assignments.Loan> newLoan) {
+    checkOpen();
+    return pending.loanFrom(lender, newLoan);
   }
 
   /** Acknowledges one message by itself. */
   public Completion acknowledge(Delivery delivery) {
-    Receipt receipt = stopHolding(delivery);
-    String cause = receipt == null ? whyReturned(delivery) : null;
+    Receipt receipt = stopHolding(MessageName.of(delivery));
+    String cause = receipt == null ? whyReturned(MessageName.of(delivery)) : null;
     if (cause != null) {
       throw BrokerErrors.illegalState(cause + " It is too late to acknowledge it.");
     }
@@ -260,13 +270,11 @@ public final class UnitOfWork {
 
   /** Gives one message back to its queue. */
   public void release(Delivery delivery, boolean seen) {
-    Receipt receipt = stopHolding(delivery);
+    Receipt receipt = stopHolding(MessageName.of(delivery));
     if (receipt != null) {
-      newRelease(seen ? MessageRelease.Seen.YES : MessageRelease.Seen.NO)
-          .add(List.of(receipt))
-          .start();
+      newRelease(seen ? Seen.YES : Seen.NO).add(List.of(receipt)).start();
     } else {
-      whyReturned(delivery); // It is where the application wants it, so there is nothing to tell.
+      whyReturned(MessageName.of(delivery)); // It is where it is wanted, so nobody is told.
     }
   }
 
@@ -327,9 +335,7 @@ public final class UnitOfWork {
       prepareBytes = LargeTransaction.LEAST_DISK_BYTES + pending.receiptDiskBytes();
       if (!prepareCredit.admit(prepareBytes)) {
         lost = true; // The messages are not to blame, and so lose no attempt.
-        throw BrokerErrors.noRoom(
-            storage.diskFloor().describeWellBelow()
-                + ", and has no room to prepare more XA branches. Commit those that are prepared, or free some room.");
+        throw prepareCredit.refusal();
       }
     }
   }
@@ -366,7 +372,7 @@ public final class UnitOfWork {
       // First, or a crash could leave a branch that is still prepared but has let go of messages.
       decision = new Decision(false, storage.log().commit(alongside));
     }
-    undo(lost ? MessageRelease.Seen.MAYBE : MessageRelease.Seen.YES);
+    undo(lost ? Seen.MAYBE : Seen.YES);
     if (decision != null) {
       // The same sync saves the attempts that were just used up.
       decision = new Decision(false, storage.log().barrier());
@@ -374,7 +380,7 @@ public final class UnitOfWork {
     }
   }
 
-  private void undo(MessageRelease.Seen seen) {
+  private void undo(Seen seen) {
     Runnable undo = pending.toUndo(() -> newRelease(seen));
     prepared.release();
     reset(false);
@@ -386,7 +392,7 @@ public final class UnitOfWork {
     lost = true;
   }
 
-  private MessageRelease newRelease(MessageRelease.Seen seen) {
+  private MessageRelease newRelease(Seen seen) {
     return acknowledger.newRelease(seen, redelivery);
   }
 
