@@ -22,6 +22,7 @@
     <module>integrations/spring-boot-starter</module>
     <module>protocols/common</module>
     <module>protocols/spillway</module>
+    <module>protocols/openwire</module>
     <module>server</module>
     <module>examples</module>
     <module>examples/spring-boot</module>
@@ -45,6 +46,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- The last that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
+    <classic.version>6.3.3</classic.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
@@ -95,6 +97,11 @@
       <dependency>
         <groupId>io.spillway</groupId>
         <artifactId>spillway-protocol-spillway</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-protocol-openwire</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,7 +15,6 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <classic.version>6.3.3</classic.version>
     <jmh.version>1.37</jmh.version>
     <!-- The profiles "compare" and "jmh" say what runs. Without them nothing does. -->
     <benchmark.phase>none</benchmark.phase>

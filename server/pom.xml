@@ -35,6 +35,10 @@
       <artifactId>spillway-protocol-spillway</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-protocol-openwire</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>
@@ -122,6 +126,10 @@
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <!-- The Apache licence asks that each library's notice be passed on. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.spillway.server.cli.Main</mainClass>
                   <manifestEntries>

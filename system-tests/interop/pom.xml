@@ -17,7 +17,6 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <camel.version>4.22.3</camel.version>
-    <classic.version>6.3.3</classic.version>
   </properties>
 
   <dependencyManagement>

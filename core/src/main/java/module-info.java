@@ -7,6 +7,7 @@ module io.spillway.core {
 
   exports io.spillway.admin;
   exports io.spillway.config to
+      io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
       io.spillway.broker,
@@ -14,6 +15,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.link to
+      io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
       io.spillway.broker,
@@ -22,6 +24,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.message to
+      io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.broker,
       io.spillway.jms,
@@ -30,6 +33,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.wire to
+      io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.protocol,
       io.spillway.jms,

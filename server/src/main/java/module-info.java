@@ -11,6 +11,7 @@ module io.spillway.server {
   requires io.netty.handler;
   requires io.netty.transport;
   requires io.spillway.broker;
+  requires io.spillway.protocol.openwire;
   requires io.spillway.protocol.spillway;
   requires transitive io.spillway.jms;
   requires java.management;

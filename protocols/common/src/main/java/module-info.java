@@ -14,6 +14,7 @@ module io.spillway.protocol {
   requires org.slf4j;
 
   exports io.spillway.protocol to
+      io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.server;
 }

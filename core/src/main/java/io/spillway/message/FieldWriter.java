@@ -156,14 +156,14 @@ final class FieldWriter {
     out.putInt(start - Integer.BYTES, out.position() - start);
   }
 
-  private void string(String text) {
+  void string(String text) {
     int size = (int) Text.sizeOf(text);
     length(size);
     Text.write(text, size, out.array(), out.arrayOffset() + out.position());
     out.position(out.position() + size);
   }
 
-  private static long withLength(long size) {
+  static long withLength(long size) {
     int bits = Long.SIZE - Long.numberOfLeadingZeros(size | 1);
     return (bits + 6) / 7 + size;
   }

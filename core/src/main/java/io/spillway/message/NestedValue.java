@@ -102,7 +102,11 @@ public final class NestedValue {
     out.put(tag).putInt(size).put(bytes, offset, size);
   }
 
-  private FieldReader fields() {
+  public boolean isMap() {
+    return tag == Layout.MAP;
+  }
+
+  FieldReader fields() {
     return new FieldReader(bytes, offset, offset + size);
   }
 

@@ -1,0 +1,186 @@
+package io.spillway.protocol.openwire.message;
+
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.message.NestedValue;
+import io.spillway.message.PropertyName;
+import io.spillway.message.ValueCursor;
+import io.spillway.protocol.openwire.codec.ModifiedUtf8;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.activemq.command.ActiveMQBlobMessage;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.util.ByteSequence;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a stored message's properties for a Classic client. Those that Classic has a field for go
+ * into that field. Used for one message, by one thread.
+ */
+final class OutboundProperties {
+  /** A header must take less than 32 KB, and a char takes up to three bytes. */
+  private static final int MAX_HEADER_LENGTH = 10_000;
+
+  private static final PropertyName WRAPPED = PropertyName.of(CarriedProperties.WRAPPED);
+  private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
+
+  private final EncodedMessage stored;
+  private final ActiveMQMessage message;
+  private final PrimitiveWriter out;
+  private final int countPlace;
+  private int count;
+
+  private OutboundProperties(EncodedMessage stored, ActiveMQMessage message) {
+    this.stored = stored;
+    this.message = message;
+    this.out = new PrimitiveWriter(PrimitiveWriter.roomFor(stored.bodyOffset()));
+    this.countPlace = out.beginCount();
+  }
+
+  /** Sets a message's properties, and the headers that may have to become properties. */
+  static void copy(EncodedMessage stored, ActiveMQMessage message) {
+    String correlationId = stored.correlationId();
+    String type = stored.type();
+    message.setCorrelationId(fits(correlationId) ? correlationId : null);
+    message.setType(fits(type) ? type : null);
+    ValueCursor properties = ValueCursor.overProperties(stored);
+    if (!properties.hasMore() && fits(correlationId) && fits(type)) {
+      return;
+    }
+    var copy = new OutboundProperties(stored, message);
+    copy.addAll(properties);
+    if (!fits(correlationId)) {
+      copy.add("JMS_Spillway_CorrelationID", correlationId);
+    }
+    if (!fits(type)) {
+      copy.add("JMS_Spillway_Type", type);
+    }
+    copy.finish();
+  }
+
+  private static boolean fits(@Nullable String header) {
+    return header == null
+        || header.length() <= MAX_HEADER_LENGTH
+        || ModifiedUtf8.encode(header).remaining() < Short.MAX_VALUE;
+  }
+
+  private void addAll(ValueCursor properties) {
+    Set<String> wrapped = wrappedNames();
+    while (properties.hasMore()) {
+      String name = properties.name();
+      Object value = properties.value();
+      if (!name.startsWith("JMS") || !takeAsField(name, value)) {
+        add(name, wrapped.contains(name) ? unwrapped(value) : value);
+      }
+    }
+  }
+
+  /** Tells whether a property has gone into a field, and so is not to be written. */
+  private boolean takeAsField(String name, @Nullable Object value) {
+    if (name.equals(CarriedProperties.GROUP_SEQUENCE) && value instanceof Integer sequence) {
+      message.setGroupSequence(sequence);
+      return true;
+    }
+    if (value == null && name.equals(CarriedProperties.BLOB_URL)) {
+      return message instanceof ActiveMQBlobMessage;
+    }
+    if (!(value instanceof String text) || !fits(text)) {
+      return name.equals(CarriedProperties.WRAPPED);
+    }
+    switch (name) {
+      case CarriedProperties.GROUP_ID -> message.setGroupID(text);
+      case CarriedProperties.USER_ID -> message.setUserID(text);
+      case CarriedProperties.ORIGINAL_DESTINATION -> setOriginalDestination(text);
+      case CarriedProperties.BLOB_URL, CarriedProperties.BLOB_MIME_TYPE -> {
+        return takeForBlob(name, text);
+      }
+      case "JMS_Spillway_DeadLetterReason" -> {
+        describeDeadLetter(text);
+        return false;
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean takeForBlob(String name, String text) {
+    if (!(message instanceof ActiveMQBlobMessage blob)) {
+      return false;
+    }
+    if (name.equals(CarriedProperties.BLOB_URL)) {
+      blob.setRemoteBlobUrl(text);
+    } else {
+      blob.setMimeType(text);
+    }
+    return true;
+  }
+
+  private void setOriginalDestination(String withScheme) {
+    Address.Kind kind = Address.Kind.ofScheme(withScheme);
+    if (kind != null && message.getOriginalDestination() == null) {
+      setOriginalDestination(new Address(kind, withScheme.substring(kind.scheme().length())));
+    }
+  }
+
+  private void setOriginalDestination(Address address) {
+    if (Address.isValidName(address.name())) {
+      message.setOriginalDestination(Destinations.destinationOf(address));
+    }
+  }
+
+  /** Adds what programs that read Classic's dead-letter queue look for. */
+  private void describeDeadLetter(String reason) {
+    if (stored.property(FAILURE_CAUSE) == null) {
+      add(FAILURE_CAUSE, reason);
+    }
+    if (stored.property("JMS_Spillway_OriginalQueue") instanceof String queue) {
+      setOriginalDestination(Address.named(queue, true));
+    } else if (stored.property("JMS_Spillway_OriginalDestination") instanceof String topic) {
+      setOriginalDestination(Address.named(topic, false));
+    }
+  }
+
+  private Set<String> wrappedNames() {
+    if (!(stored.property(WRAPPED) instanceof NestedValue list) || list.isMap()) {
+      return Set.of();
+    }
+    Set<String> names = new HashSet<>();
+    ValueCursor values = ValueCursor.over(list);
+    while (values.hasMore() && names.size() < PrimitiveReader.MAX_PROPERTIES) {
+      if (values.value() instanceof String name) {
+        names.add(name);
+      }
+    }
+    return names;
+  }
+
+  /** A value that has been changed since it was wrapped stays as it is. */
+  private static @Nullable Object unwrapped(@Nullable Object value) {
+    if (value instanceof String text && text.length() == 1) {
+      return text.charAt(0);
+    }
+    if (value instanceof NestedValue list && !list.isMap()) {
+      ValueCursor values = ValueCursor.over(list);
+      if (values.hasMore() && values.value() instanceof byte[] bytes && !values.hasMore()) {
+        return bytes;
+      }
+    }
+    return value;
+  }
+
+  private void add(String name, @Nullable Object value) {
+    out.entry(name, value);
+    count++;
+  }
+
+  private void finish() {
+    if (count > 0) {
+      out.endCount(countPlace, count);
+      ByteBuffer bytes = out.finish();
+      message.setMarshalledProperties(new ByteSequence(bytes.array(), 0, bytes.remaining()));
+    }
+  }
+}
