@@ -2,6 +2,7 @@ package io.spillway.broker;
 
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.admin.Administration;
+import io.spillway.broker.advisory.Advisories;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.Forwarding;
@@ -60,6 +61,7 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   private final BrokerSettings settings;
   private final Storage storage;
+  private final Advisories advisories;
   private final Destinations destinations;
   private final MessageRouter router;
   private final SessionLedger ledger;
@@ -89,7 +91,10 @@ public final class Broker implements HostBroker, AutoCloseable {
     this.directory = directory;
     this.storage = storage;
     var factory = new QueueFactory(storage, queues, settings);
-    this.destinations = new Destinations(storage, queues, factory, settings);
+    this.advisories = new Advisories(storage, queues, settings);
+    queues.setObserver(advisories);
+    queues.totals().setObserver(advisories);
+    this.destinations = new Destinations(storage, queues, factory, settings, advisories);
     var recovery = new BrokerRecovery(storage, factory, destinations);
     recovery.restoreQueues();
     destinations.declare();
@@ -216,6 +221,15 @@ public final class Broker implements HostBroker, AutoCloseable {
     publisher = new Publisher(name, administration, admin(), threads);
   }
 
+  /** Sets the name and the URL by which advisories call this broker. */
+  public void setOrigin(String name, String url) {
+    advisories.setOrigin(name, url);
+  }
+
+  Advisories advisories() {
+    return advisories;
+  }
+
   /** Tells why the store is not taking writes; empty if it is. */
   public String problem() {
     return administration.problem();
@@ -318,6 +332,7 @@ public final class Broker implements HostBroker, AutoCloseable {
         steps.add(publisher::close);
       }
       steps.add(administration::close);
+      steps.add(advisories::close);
       connections.forEach(connection -> steps.add(connection::fail));
     }
     steps.add(scheduler::close);

@@ -144,6 +144,7 @@ final class EmbeddedBroker {
       }
       Broker opened = Broker.open(platform, settings);
       broker = opened;
+      opened.setOrigin(name, "vm://" + name);
       if (settings.jmx()) {
         opened.publishAs(name, platform.scheduler());
       }

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * first use of each kind is logged.
  */
 public enum ActiveMqConvention {
-  ADVISORY("gets no advisories or notifications. Use the broker's administration interface."),
+  NOTIFICATIONS("gets no notifications. Use the advisory topics, ActiveMQ.Advisory.>."),
   DEAD_LETTERS("gets no dead letters unless the setting deadLetterQueue names it."),
   LAST_VALUE("is an ordinary property, unless the destination's lastValueKey names it.");
 
@@ -33,9 +33,7 @@ public enum ActiveMqConvention {
 
   static @Nullable ActiveMqConvention ofName(String name, boolean isQueue) {
     if (!isQueue) {
-      return name.startsWith("ActiveMQ.Advisory.") || name.equals("activemq.notifications")
-          ? ADVISORY
-          : null;
+      return name.equals("activemq.notifications") ? NOTIFICATIONS : null;
     }
     return name.equals("ActiveMQ.DLQ") ? DEAD_LETTERS : null;
   }

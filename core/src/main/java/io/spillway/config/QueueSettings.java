@@ -27,24 +27,32 @@ public record QueueSettings(
     @Nullable String expiryQueue,
     Duration ackTimeout,
     @Nullable String lastValueKey) {
+  /** Enough for a replay of a hundred thousand queues. */
+  private static final long MAX_ADVISORY_BYTES = 64 * Units.MB;
 
   /** Returns these settings, but with expired messages discarded. */
   public QueueSettings withoutExpiryQueue() {
-    return discardingExpired(maxMessages, maxBytes);
+    return discardingExpired(maxMessages, maxBytes, whenFull);
   }
 
   /** Returns the settings of a topic's retained messages, whose own limits refuse no send. */
   public QueueSettings forRetained() {
-    return discardingExpired(Long.MAX_VALUE, Long.MAX_VALUE);
+    return discardingExpired(Long.MAX_VALUE, Long.MAX_VALUE, whenFull);
   }
 
-  private QueueSettings discardingExpired(long messageLimit, long byteLimit) {
+  /** Returns the settings of a subscription to advisories, which have no sender that could wait. */
+  public QueueSettings forAdvisories() {
+    return discardingExpired(
+        maxMessages, Math.min(maxBytes, MAX_ADVISORY_BYTES), WhenFull.DROP_OLDEST);
+  }
+
+  private QueueSettings discardingExpired(long messageLimit, long byteLimit, WhenFull atLimit) {
     return new QueueSettings(
         highWatermark,
         lowWatermark,
         messageLimit,
         byteLimit,
-        whenFull,
+        atLimit,
         maxDeliveries,
         redeliveryDelay,
         redeliveryMultiplier,

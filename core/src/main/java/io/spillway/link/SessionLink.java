@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * list, in bounded memory, so a client keeps none. Any thread may call any method.
  */
 public interface SessionLink extends AutoCloseable {
+  /** The most open producers of one session that advisories report. */
+  int MAX_NOTED_PRODUCERS = 256;
+
   /** Whether sends wait for a commit. */
   enum Mode {
     DIRECT,

@@ -31,6 +31,7 @@ class ArchitectureTest {
       List.of(
           "jmx",
           "admin",
+          "advisory",
           "schedule",
           "transaction",
           "destination",

@@ -14,6 +14,7 @@ import io.spillway.config.Rights;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.HeapAccount;
 import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import io.spillway.selector.Selector;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,6 +30,7 @@ public final class Attachments {
   private final NameResolver names;
   private final WildcardConsumers wildcards;
   private final Backfills backfills;
+  private final DestinationObserver observer;
 
   /** Keeps a consumer from joining a subscription that is still being given retained messages. */
   private final Object joining = new Object();
@@ -51,11 +53,13 @@ public final class Attachments {
       Storage storage,
       BrokerSettings settings,
       NamedQueues queues,
-      Subscriptions subscriptions) {
+      Subscriptions subscriptions,
+      DestinationObserver observer) {
     this.destinations = destinations;
     this.storage = storage;
     this.queues = queues;
     this.subscriptions = subscriptions;
+    this.observer = observer;
     this.names = destinations.names();
     this.wildcards = new WildcardConsumers(destinations, queues, settings);
     this.backfills = new Backfills(destinations, storage, settings, subscriptions);
@@ -98,9 +102,12 @@ public final class Attachments {
     synchronized (destinations) {
       // Again, since a temporary destination may have been deleted meanwhile.
       members.forEach(each -> destinations.requireOwnIfTemporary(each.address(), request.client()));
-      return members.size() == 1 && !names.isQueuePattern(members.get(0))
-          ? attachToOne(members.get(0), request, backfilled)
-          : attachToAll(members, request, backfilled);
+      Attachment attachment =
+          members.size() == 1 && !names.isQueuePattern(members.get(0))
+              ? attachToOne(members.get(0), request, backfilled)
+              : attachToAll(members, request, backfilled);
+      observer.consumerOpened(attachment, members.stream().map(Member::address).toList(), request);
+      return attachment;
     }
   }
 
@@ -129,6 +136,11 @@ public final class Attachments {
             "%s stands for a queue, and a topic is needed for a subscription's name or noLocal."
                 .formatted(name));
       }
+      if (Advisory.isTopic(member.address())
+          && (spec.subscriptionName() != null || member.subscription() != null)) {
+        throw BrokerErrors.invalidDestination(
+            name + " is an advisory topic, and cannot have a durable or shared subscription.");
+      }
       // A pattern makes no destination, and gets messages only from those that may be used.
       if (!isTopicPattern(member) && !names.isQueuePattern(member)) {
         names.checkMayUse(member.address());
@@ -151,7 +163,8 @@ public final class Attachments {
   private Attachment attachToAll(List<Member> members, Request request, boolean backfilled) {
     var attachment = new CompositeAttachment(request.heap(), request.onReady());
     List<DestinationPattern> queuePatterns = new ArrayList<>();
-    List<DestinationPattern> topics = new ArrayList<>();
+    List<DestinationPattern> ordinaryTopics = new ArrayList<>();
+    List<DestinationPattern> advisoryTopics = new ArrayList<>(); // No other wildcard covers them.
     // A topic that is named in full keeps its own settings, so it comes before any wildcard.
     Comparator<Member> namesFirst = Comparator.comparing(Attachments::isTopicPattern);
     try {
@@ -160,6 +173,8 @@ public final class Attachments {
           queuePatterns.add(DestinationPattern.of(member.address().name()));
           continue;
         }
+        List<DestinationPattern> topics =
+            Advisory.isTopic(member.address()) ? advisoryTopics : ordinaryTopics;
         List<DestinationPattern> taken = isTopicPattern(member) ? List.copyOf(topics) : List.of();
         add(attachment, open(member, request, new Subscriptions.Terms(taken, backfilled)), request);
         if (member.isTopic()) {
@@ -221,6 +236,7 @@ public final class Attachments {
 
   public void detach(Attachment attachment) {
     synchronized (destinations) {
+      observer.consumerClosed(attachment);
       if (attachment instanceof QueueAttachment one) {
         one.queue().removeConsumer(one.consumer());
         left(one.queue());

@@ -9,6 +9,7 @@ import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
@@ -47,6 +48,9 @@ final class Backfills {
     boolean due = false;
     for (Member member : members) {
       Address topic = member.address();
+      if (Advisory.isTopic(topic)) {
+        continue; // Its subscribers get a replay whether they ask or not.
+      }
       if (topic.kind() == Address.Kind.TOPIC && asks(spec)) {
         check(topic, spec);
         due = true;

@@ -39,6 +39,7 @@ public final class Destinations {
   private final RetainedTopics retained;
   private final Attachments attachments;
   private final BrokerSettings settings;
+  private final DestinationObserver observer;
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
   private final List<MessageQueue> moveTargets = new ArrayList<>();
   private final String temporaryPrefix =
@@ -48,17 +49,22 @@ public final class Destinations {
   private record Temporary(long connectionId, @Nullable MessageQueue queue) {}
 
   public Destinations(
-      Storage storage, QueueRegistry registry, QueueFactory factory, BrokerSettings settings) {
+      Storage storage,
+      QueueRegistry registry,
+      QueueFactory factory,
+      BrokerSettings settings,
+      DestinationObserver observer) {
     this.registry = registry;
     this.storage = storage;
     this.factory = factory;
-    this.subscriptions = new Subscriptions(factory, routes);
+    this.observer = observer;
+    this.subscriptions = new Subscriptions(factory, routes, observer);
     this.settings = settings;
     this.queues = new NamedQueues(storage, settings, factory, routes);
     this.names = new NameResolver(settings, queues, routes);
     this.failures = new FailureRoutes(settings, this);
     this.retained = new RetainedTopics(this, storage, settings, factory, routes);
-    this.attachments = new Attachments(this, storage, settings, queues, subscriptions);
+    this.attachments = new Attachments(this, storage, settings, queues, subscriptions, observer);
   }
 
   public QueueRegistry registry() {
@@ -344,6 +350,7 @@ public final class Destinations {
       factory.reserveName(label, describe(address));
     }
     temporaries.put(address, new Temporary(client.connectionId(), queue));
+    observer.temporaryCreated(address, client);
   }
 
   /** Deletes a temporary destination, if it still exists and has no consumer. */
@@ -359,6 +366,7 @@ public final class Destinations {
       throw BrokerErrors.inUse(label(address) + " has a consumer. Close it first.");
     }
     temporaries.remove(address);
+    observer.temporaryDeleted(address);
     if (queue != null) {
       factory.delete(queue);
     } else {

@@ -9,6 +9,7 @@ import io.spillway.config.Forward;
 import io.spillway.config.Printable;
 import io.spillway.config.QueueSettings;
 import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -175,6 +176,7 @@ final class NameResolver {
   /** Fails unless {@link #mayUse}. A temporary destination is checked elsewhere. */
   void checkMayUse(Address address) {
     if (address.isTemporary()
+        || Advisory.isTopic(address)
         || (address.isQueue() && queues.find(address.name()) != null)
         || mayUse(address)) {
       return;

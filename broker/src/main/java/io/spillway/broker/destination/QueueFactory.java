@@ -15,6 +15,8 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.config.NameTemplate;
 import io.spillway.config.QueueSettings;
 import io.spillway.config.WhenFull;
+import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import io.spillway.store.command.DefineCommand;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -69,7 +71,9 @@ public final class QueueFactory {
     checkLimits(label, description);
     names.charge(description);
     // Its subscribers miss messages whenever they are away, so what expires here is not kept.
-    QueueSettings own = shared(settings.forTopic(description.name()).withoutExpiryQueue());
+    QueueSettings given = settings.forTopic(description.name());
+    boolean advisory = Advisory.isTopic(Address.topic(description.name()));
+    QueueSettings own = shared(advisory ? given.forAdvisories() : given.withoutExpiryQueue());
     return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
   }
 

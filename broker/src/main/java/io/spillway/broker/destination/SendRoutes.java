@@ -6,6 +6,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
 import io.spillway.message.PropertyName;
@@ -67,9 +68,11 @@ public final class SendRoutes {
     this.forwarding = forwarding;
   }
 
-  /** Fails unless a client may send to every member of a destination. */
-  public void checkSend(Address address, Client sender) {
-    permittedMembers(names.withoutOptions(address), sender);
+  /** Returns the members of a destination, and fails unless a client may send to them all. */
+  public List<Address> checkSend(Address address, Client sender) {
+    return permittedMembers(names.withoutOptions(address), sender).stream()
+        .map(Member::address)
+        .toList();
   }
 
   private List<Member> permittedMembers(Address address, Client sender) {
@@ -80,8 +83,17 @@ public final class SendRoutes {
     }
     for (Member member : members) {
       names.checkMayUse(member.address());
+      refuseAdvisory(member.address());
     }
     return members;
+  }
+
+  private static void refuseAdvisory(Address address) {
+    if (Advisory.isTopic(address)) {
+      throw BrokerErrors.invalidDestination(
+          Printable.quote(address.name())
+              + " is an advisory topic, and only the broker sends there.");
+    }
   }
 
   /**
@@ -215,6 +227,7 @@ public final class SendRoutes {
   }
 
   private static void checkTargets(Address sentTo, List<Address> targets, int reached) {
+    targets.forEach(SendRoutes::refuseAdvisory);
     if (reached > MAX_DESTINATIONS_PER_SEND) {
       throw BrokerErrors.noRoom(
           "A message for %s would be forwarded to over %s destinations. Simplify the forwarding rules."

@@ -11,6 +11,7 @@ import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import io.spillway.selector.Selector;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Subscriptions {
   private final QueueFactory factory;
   private final TopicRoutes routes;
+  private final DestinationObserver observer;
   private final Map<Name, Subscription> named = new HashMap<>();
   private final Map<Long, Subscription> byQueueId = new HashMap<>();
 
@@ -42,9 +44,10 @@ final class Subscriptions {
    */
   record Terms(List<DestinationPattern> except, boolean backfilled) {}
 
-  Subscriptions(QueueFactory factory, TopicRoutes routes) {
+  Subscriptions(QueueFactory factory, TopicRoutes routes, DestinationObserver observer) {
     this.factory = factory;
     this.routes = routes;
+    this.observer = observer;
   }
 
   /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
@@ -83,9 +86,16 @@ final class Subscriptions {
             ? factory.create(label(wanted), describe(wanted, true), wanted)
             : factory.createNonDurable(label(wanted), describe(wanted, false));
     define(queue, wanted, existing != null && existing.queue().isPaused(), terms.backfilled());
-    add(
+    var subscription =
         new Subscription(
-            wanted, spec.durable(), client.connectionId(), selector, queue, terms.except()));
+            wanted, spec.durable(), client.connectionId(), selector, queue, terms.except());
+    if (Advisory.isTopic(topic)) {
+      byQueueId.put(queue.id(), subscription);
+      observer.subscribed(
+          new AdvisorySubscription(topic.name(), selector, terms.except(), client, queue));
+    } else {
+      add(subscription);
+    }
     return queue;
   }
 

@@ -45,6 +45,16 @@ public record User(@Nullable String name, Rights rights, VirtualTopics virtualTo
     }
   }
 
+  /** Tells whether the user has a right to one destination, or to all that a wildcard matches. */
+  public boolean may(Right right, Address address) {
+    if (address.kind() != Address.Kind.QUEUE || right == Right.SEND) {
+      return rights.allow(right, address.isTemporary() ? Rights.TEMPORARY : address.name());
+    }
+    return right == Right.CONSUME
+        ? mayConsume(address.name())
+        : manages(QueueDescription.of(QueueInfo.Kind.QUEUE, address.name()));
+  }
+
   boolean mayConsume(String queue) {
     Address topic = virtualTopics.topicOf(queue);
     return rights.allow(Right.CONSUME, queue)

@@ -5,6 +5,7 @@ import io.spillway.broker.paging.MessageCache;
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.paging.Timers;
+import io.spillway.broker.statistics.QueueCounters;
 import io.spillway.store.index.Timer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class ExpirySweep {
   private final MessageCache cache;
   private final Backlog backlog;
   private final Timers timers;
+  private final QueueCounters counters;
   private @Nullable Timer sweepFrom;
   private long lastSweepMillis;
   private boolean inCache;
@@ -35,12 +37,14 @@ final class ExpirySweep {
       InFlightMessages inFlight,
       MessageCache cache,
       Backlog backlog,
-      Timers timers) {
+      Timers timers,
+      QueueCounters counters) {
     this.contents = contents;
     this.inFlight = inFlight;
     this.cache = cache;
     this.backlog = backlog;
     this.timers = timers;
+    this.counters = counters;
   }
 
   /** Returns when there is next something to do. */
@@ -110,7 +114,7 @@ final class ExpirySweep {
     StoredEntry stored = backlog.find(timer.key());
     long bytes = 0;
     if (stored != null && backlog.isUnclaimed(stored)) {
-      if (backlog.mayKeepExpired(stored)) {
+      if (backlog.mayKeepExpired(stored) || counters.isWatched()) {
         bytes = takeOut(backlog.load(stored), now, kept);
       } else {
         contents.expireUnread(stored);

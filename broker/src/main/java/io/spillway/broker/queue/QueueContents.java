@@ -12,7 +12,6 @@ import io.spillway.broker.paging.MessageCache;
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.paging.Timers;
-import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueCounters;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
@@ -321,18 +320,14 @@ final class QueueContents implements Dispatcher.Source {
       return false;
     }
     discard(entry);
-    countExpired();
+    counters.countDiscarded(entry.message());
     return true;
   }
 
   /** Discards an expired message without reading it. */
   void expireUnread(StoredEntry entry) {
     discard(entry.tier(), entry.key(), entry.indexed().size());
-    countExpired();
-  }
-
-  private void countExpired() {
-    counters.count(MessageEvent.EXPIRED, 1, "Its time to live ran out, and it was discarded.");
+    counters.countDiscarded(null);
   }
 
   /** Removes the waiting message that was sent first, and tells whether there was one. */
@@ -418,7 +413,8 @@ final class QueueContents implements Dispatcher.Source {
     lookups.buildInBackground();
     backlog.retryUnwritten();
     horizon.review(depth(), now);
-    expiry = expiry != null ? expiry : new ExpirySweep(this, inFlight, cache, backlog, timers);
+    expiry =
+        expiry != null ? expiry : new ExpirySweep(this, inFlight, cache, backlog, timers, counters);
     int before = expired.size();
     expiry.sweep(now, expired);
     // What it has just taken may come back, and must then wait for the next sweep.

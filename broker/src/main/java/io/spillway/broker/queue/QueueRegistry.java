@@ -18,6 +18,14 @@ public final class QueueRegistry {
   private final BrokerTotals totals;
   private final SpillMonitor monitor;
   private volatile Runnable onListChange = () -> {};
+  private volatile @Nullable Observer observer;
+
+  /** Hears of each queue that comes or goes, under any lock. */
+  public interface Observer {
+    void created(MessageQueue queue);
+
+    void deleted(MessageQueue queue);
+  }
 
   /** Starts the queues' {@link #monitor}, which the caller must close before the storage. */
   public QueueRegistry(Storage storage) {
@@ -38,6 +46,9 @@ public final class QueueRegistry {
   public MessageQueue create(QueueIdentity identity) {
     var queue = new MessageQueue(storage, identity, this);
     queues.put(queue.id(), queue);
+    if (observer != null) {
+      observer.created(queue);
+    }
     listChanged(queue);
     return queue;
   }
@@ -56,6 +67,10 @@ public final class QueueRegistry {
     onListChange = listener;
   }
 
+  public void setObserver(Observer value) {
+    observer = value;
+  }
+
   /** Takes a sample for the traffic rates of the broker and of each of its users' queues. */
   public void sample(long now) {
     totals.sample(now);
@@ -69,6 +84,9 @@ public final class QueueRegistry {
   void remove(MessageQueue queue) {
     queues.remove(queue.id());
     monitor.watch(queue, Timers.NEVER);
+    if (observer != null) {
+      observer.deleted(queue);
+    }
     listChanged(queue);
   }
 

@@ -6,6 +6,7 @@ import io.spillway.admin.Counters;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** What has gone in and out of all of a broker's queues, those that have been deleted included. */
 public final class BrokerTotals extends RateSampler {
@@ -13,6 +14,7 @@ public final class BrokerTotals extends RateSampler {
   private final LongAdder removed = new LongAdder();
 
   private final Map<MessageEvent, EventLog> events = new EnumMap<>(MessageEvent.class);
+  private volatile @Nullable FailureObserver observer;
 
   public BrokerTotals(long now) {
     super(now);
@@ -28,6 +30,16 @@ public final class BrokerTotals extends RateSampler {
     if (messages > 0) {
       logOf(event).count(messages, place, reason);
     }
+  }
+
+  public void setObserver(FailureObserver value) {
+    observer = value;
+  }
+
+  /** Returns who wants to hear of failed messages just now; null if nobody does. */
+  @Nullable FailureObserver watcher() {
+    FailureObserver current = observer;
+    return current != null && current.isWatching() ? current : null;
   }
 
   void countAdded(long messages) {

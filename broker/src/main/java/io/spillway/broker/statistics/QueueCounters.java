@@ -1,7 +1,9 @@
 package io.spillway.broker.statistics;
 
 import io.spillway.admin.Counters;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.QueueIdentity;
+import io.spillway.message.EncodedMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,31 @@ public final class QueueCounters extends RateSampler {
       }
       totals.count(event, messages, identity, reason);
     }
+  }
+
+  /** As {@link #count}, for a message that has expired or become a dead letter. */
+  public void countFailure(MessageEvent event, EncodedMessage message, String reason) {
+    count(event, 1, reason);
+    FailureObserver watcher = totals.watcher();
+    QueueDescription description = identity.description();
+    if (watcher != null && description != null) {
+      watcher.failed(description, event, message);
+    }
+  }
+
+  /** Counts a message that has expired and is not kept; null for one that was not read. */
+  public void countDiscarded(@Nullable EncodedMessage message) {
+    String reason = "Its time to live ran out, and it was discarded.";
+    if (message == null) {
+      count(MessageEvent.EXPIRED, 1, reason);
+    } else {
+      countFailure(MessageEvent.EXPIRED, message, reason);
+    }
+  }
+
+  /** Tells whether a message that expires should be read, for {@link #countFailure}. */
+  public boolean isWatched() {
+    return identity.description() != null && totals.watcher() != null;
   }
 
   public synchronized Counters events() {
