@@ -17,15 +17,18 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Runs one trial at a time, each in a new directory that is deleted afterwards. */
 final class Trials {
   private static final String LIBAIO_BINDING = "lib/linux-x86_64/libartemis-native-64.so";
+  private static final long SMALL_HEAP_BYTES = 64L << 20;
 
   private final Options options;
   private final Path logs;
   private final List<String> java = new ArrayList<>();
+
+  /** Whether the JVMs of the trial under way have 64 MB of heap. */
+  private boolean smallHeap;
 
   Trials(Options options) throws IOException {
     this.options = options;
@@ -55,6 +58,7 @@ final class Trials {
   Map<Measure, Double> run(Workload workload, Provider provider, int round, List<Load> loads)
       throws IOException, InterruptedException {
     String name = workload.name() + "." + provider + "." + round;
+    smallHeap = workload.smallHeap();
     try (Scratch scratch = Scratch.in(options.data)) {
       Path data = scratch.path();
       if (!workload.remote() || provider == Provider.DISK) {
@@ -91,7 +95,7 @@ final class Trials {
         "start",
         "--data=" + target.data(),
         "--port=" + target.port(),
-        "--memory-limit=" + Provider.MEMORY_BYTES);
+        "--memory-limit=" + (smallHeap ? SMALL_HEAP_BYTES / 4 : Provider.MEMORY_BYTES));
   }
 
   private Jvm startWorker(Target target, Load load, Path log) throws IOException {
@@ -101,7 +105,12 @@ final class Trials {
   }
 
   private Jvm start(Path log, String... arguments) throws IOException {
-    return new Jvm(Stream.concat(java.stream(), Stream.of(arguments)).toList(), log);
+    List<String> command = new ArrayList<>(java);
+    if (smallHeap) {
+      command.add("-Xmx" + SMALL_HEAP_BYTES);
+    }
+    command.addAll(List.of(arguments));
+    return new Jvm(command, log);
   }
 
   private static int freePort() throws IOException {

@@ -15,7 +15,9 @@ import io.spillway.benchmarks.load.FlowSettings;
 import io.spillway.benchmarks.load.Idle;
 import io.spillway.benchmarks.load.Latency;
 import io.spillway.benchmarks.load.Load;
+import io.spillway.benchmarks.load.SharedConnection;
 import io.spillway.benchmarks.load.StartUp;
+import io.spillway.benchmarks.load.StreamedBody;
 import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.report.Results;
 import java.util.ArrayList;
@@ -28,10 +30,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param remote whether the broker has a JVM of its own, reached over loopback
  * @param pacedBy the workload whose results set this one's rate
+ * @param smallHeap whether every JVM has only 64 MB of heap
  */
-record Workload(String name, boolean remote, @Nullable String pacedBy, LoadFactory loadFactory) {
+record Workload(
+    String name,
+    boolean remote,
+    @Nullable String pacedBy,
+    boolean smallHeap,
+    LoadFactory loadFactory) {
   /** In the order in which they run. */
   static final List<Workload> ALL = catalogue();
+
+  Workload(String name, boolean remote, @Nullable String pacedBy, LoadFactory loadFactory) {
+    this(name, remote, pacedBy, false, loadFactory);
+  }
 
   interface LoadFactory {
     /** Returns a load for each JVM, to run in turn; none if the provider takes no part. */
@@ -48,6 +60,7 @@ record Workload(String name, boolean remote, @Nullable String pacedBy, LoadFacto
     all.add(embedded("start-up", options -> List.of(new StartUp())));
     all.add(embedded("idle", options -> List.of(new Idle(options.warmUp, options.observed))));
     all.addAll(overEitherTransport("tcp-"));
+    all.add(sharedConnection());
     return List.copyOf(all);
   }
 
@@ -62,7 +75,29 @@ record Workload(String name, boolean remote, @Nullable String pacedBy, LoadFacto
         flow(prefix, "body-1mb", new FlowSettings(1, 1, SYNCED, QUEUE, 1 << 20)),
         flow(prefix, "queues-1000", new FlowSettings(16, 4, SYNCED, THOUSAND_QUEUES)),
         flow(prefix, "connection-per-send", new FlowSettings(1, 1, RECONNECTING, QUEUE)),
-        latency(prefix));
+        latency(prefix),
+        stream(prefix));
+  }
+
+  /** Classic cannot stream a body. */
+  private static Workload stream(String prefix) {
+    return new Workload(
+        prefix + "stream-1gb",
+        !prefix.isEmpty(),
+        null,
+        (provider, options, earlier) ->
+            provider == Provider.CLASSIC ? List.of() : List.of(new StreamedBody(1 << 10)));
+  }
+
+  private static Workload sharedConnection() {
+    List<Load> loads =
+        List.of(new SharedConnection.Publish(4 << 10), new SharedConnection.Subscribe());
+    return new Workload(
+        "tcp-stream-4gb",
+        true,
+        null,
+        true,
+        (provider, options, earlier) -> provider == Provider.SPILLWAY ? loads : List.of());
   }
 
   private static Workload embedded(String name, Function<Options, List<Load>> loads) {

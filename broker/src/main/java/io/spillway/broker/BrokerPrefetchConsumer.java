@@ -172,6 +172,21 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     giveBackPrefetched(session.isLost());
   }
 
+  @Override
+  public synchronized void returnNewest() {
+    InFlightMessage newest = prefetched.pollLast();
+    if (newest == null) {
+      takenBack.pollLast();
+      return;
+    }
+    long left = prefetchedBytes - newest.entry().message().size();
+    try {
+      Failures.runAll(List.of(() -> giveBack(newest.queue(), List.of(newest), false)));
+    } finally {
+      setPrefetchedBytes(left);
+    }
+  }
+
   private void giveBackPrefetched(boolean maybeDelivered) {
     Map<MessageQueue, List<InFlightMessage>> unused = new LinkedHashMap<>();
     for (InFlightMessage message : prefetched) {

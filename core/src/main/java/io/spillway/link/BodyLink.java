@@ -12,6 +12,11 @@ import java.util.concurrent.CompletableFuture;
  * future fails with a {@link BrokerException}.
  */
 public interface BodyLink {
+  /** Returns the length up to which a stream is sent inside its message, and not uploaded. */
+  default int maxInlineBytes() {
+    return 64 << 10;
+  }
+
   /** The broker's {@code bodyFileThreshold}: a longer body is worth an upload. */
   int threshold();
 

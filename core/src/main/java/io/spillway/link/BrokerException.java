@@ -1,5 +1,6 @@
 package io.spillway.link;
 
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's refusal or failure. Its message is written for the application's user. */
@@ -45,7 +46,22 @@ public final class BrokerException extends RuntimeException {
     this.reason = reason;
   }
 
+  /**
+   * Returns what a future has failed with, as a new exception that has the caller's stack trace.
+   */
+  public static BrokerException from(@Nullable Throwable thrown) {
+    Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+    return cause instanceof BrokerException known
+        ? new BrokerException(known.reason, String.valueOf(known.getMessage()), known.getCause())
+        : new BrokerException(Reason.UNAVAILABLE, String.valueOf(cause), cause);
+  }
+
   public Reason reason() {
     return reason;
+  }
+
+  /** Tells whether a body can never be read, so that delivering its message again is no use. */
+  public boolean isAboutBody() {
+    return reason == Reason.BODY_GONE || reason == Reason.BODY_DAMAGED;
   }
 }

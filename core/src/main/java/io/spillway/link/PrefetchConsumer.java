@@ -53,6 +53,9 @@ public interface PrefetchConsumer extends AutoCloseable {
   /** Puts every prefetched message back in its place, and stops waiting for more. */
   void returnAll();
 
+  /** Puts back the message that was prefetched last, which has not been sent to the client. */
+  void returnNewest();
+
   /** Lets the broker wake another consumer in place of this one. */
   void withdraw();
 

@@ -7,6 +7,7 @@ import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.XaErrors;
 import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MalformedMessageException;
 import io.spillway.message.PrefixedFields;
@@ -137,6 +138,10 @@ public final class Frame {
 
   public UUID readId() {
     return new UUID(readLong(), readLong());
+  }
+
+  public BodyPointer readPointer() {
+    return BodyPointer.read(next(BodyPointer.BYTES));
   }
 
   public Address readAddress() {

@@ -7,6 +7,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.PrefixedFields;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -70,6 +71,11 @@ public final class FrameWriter {
 
   public FrameWriter putId(UUID id) {
     return putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
+  }
+
+  public FrameWriter putPointer(BodyPointer pointer) {
+    pointer.writeTo(room(BodyPointer.BYTES));
+    return this;
   }
 
   public FrameWriter putAddress(Address address) {
@@ -140,7 +146,12 @@ public final class FrameWriter {
 
   /** Returns the bytes that come before the payload, in the first {@link #headLength} places. */
   public byte[] head() {
-    head.putInt(0, head.position() - Protocol.LENGTHS_BYTES).putInt(Integer.BYTES, payload.length);
+    return headFor(payload.length);
+  }
+
+  /** As {@link #head}, for a payload that the caller writes from elsewhere. */
+  public byte[] headFor(int payloadBytes) {
+    head.putInt(0, head.position() - Protocol.LENGTHS_BYTES).putInt(Integer.BYTES, payloadBytes);
     return head.array();
   }
 

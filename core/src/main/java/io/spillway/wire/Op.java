@@ -9,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 public enum Op {
   // From the client, for the connection
 
-  /** Token, user, password → store id, run id, maxMessageSize, ackSync, heartbeatTimeout. */
+  /**
+   * Token, user, password, whether the client knows body pointers → store id, run id,
+   * maxMessageSize, ackSync, heartbeatTimeout, whether the broker knows them, its limits on bodies.
+   */
   LOGIN(1),
   /** Answers a {@link #PING}. */
   PONG(2),
-  /** Size →. Sets memory aside for one large payload. */
+  /** Size →. Sets memory aside for large payloads. */
   RESERVE(3),
   /** →. Closes the connection in order. */
   CLOSE(4),
@@ -110,7 +113,17 @@ public enum Op {
   /** Whether the application has started the connection, or stopped it. It has no reply. */
   STARTED(96),
   /** The name of a method of the admin interface, its arguments → nothing; its outcome. */
-  ADMIN(97);
+  ADMIN(97),
+  /** Upload, address, persistent →. Begins a body, under a number that the client chooses. */
+  UPLOAD(98),
+  /** Upload; bytes →. */
+  UPLOAD_PIECE(99),
+  /** Upload → pointer. */
+  UPLOAD_FINISH(100),
+  /** Upload. Lets go of a body, whether or not it was finished. It has no reply. */
+  UPLOAD_CLOSE(101),
+  /** Pointer, position, count → nothing; those bytes of the body. */
+  READ_BODY(102);
 
   private static final @Nullable Op[] BY_CODE = new Op[256];
 

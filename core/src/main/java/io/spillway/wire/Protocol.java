@@ -19,6 +19,9 @@ public final class Protocol {
   /** A larger payload may be sent only after {@link Op#RESERVE}. */
   public static final int SMALL_PAYLOAD_BYTES = 64 << 10;
 
+  /** A body that lies in a file travels in pieces of up to this size, which other frames pass. */
+  public static final int PIECE_BYTES = 256 << 10;
+
   /** A session sends no more while this many of its bytes have not been credited back. */
   public static final int SEND_WINDOW_BYTES = 512 << 10;
 

@@ -2,14 +2,18 @@ package io.spillway.client;
 
 import io.spillway.client.message.Acknowledger;
 import io.spillway.client.message.Messages;
+import io.spillway.link.BodyLink;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
+import io.spillway.message.EncodedMessage;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +24,8 @@ final class Acknowledgements implements Acknowledger {
   private final SessionLink link;
   private final SessionMode mode;
   private final Messages messages;
+  private final Supplier<BodyLink> bodies;
+  private final UnreadBodies unread;
 
   private volatile boolean inBranch;
   private volatile boolean closed;
@@ -29,10 +35,24 @@ final class Acknowledgements implements Acknowledger {
 
   private volatile boolean writesAreFailing;
 
-  Acknowledgements(SessionLink link, SessionMode mode, Messages messages) {
+  Acknowledgements(
+      SessionLink link, SessionMode mode, Messages messages, Supplier<BodyLink> bodies) {
     this.link = link;
     this.mode = mode;
     this.messages = messages;
+    this.bodies = bodies;
+    this.unread = new UnreadBodies(link, this::acknowledgeAutomatically);
+  }
+
+  /**
+   * A delivery as the application gets it.
+   *
+   * @param unreadBody null if the message has its body with it
+   */
+  record Opened(Message message, @Nullable LargeBody unreadBody) {}
+
+  UnreadBodies unread() {
+    return unread;
   }
 
   /**
@@ -50,11 +70,35 @@ final class Acknowledgements implements Acknowledger {
     this.inBranch = inBranch;
   }
 
-  /** Makes the application's message, whose {@code acknowledge} does what the mode says. */
-  Message toMessage(Delivery delivery) {
+  /**
+   * Makes the application's message, whose {@code acknowledge} does what the mode says. If its body
+   * cannot be read, this throws, and the delivery has gone back.
+   */
+  Opened open(Delivery delivery) {
     writePrevious();
     Acknowledger acknowledger = mode.isIndividual() ? () -> acknowledgeOne(delivery) : this;
-    return messages.decode(delivery.message(), delivery.deliveryCount(), acknowledger);
+    EncodedMessage message = delivery.message();
+    LargeBody body = null;
+    if (message.hasBodyPointer() && LargeBody.isReadAtOnce(message)) {
+      message = readWhole(delivery);
+    } else if (message.hasBodyPointer()) {
+      body = unread.open(bodies.get(), delivery);
+    }
+    return new Opened(messages.decode(message, delivery.deliveryCount(), acknowledger, body), body);
+  }
+
+  private EncodedMessage readWhole(Delivery delivery) {
+    try {
+      return LargeBody.readWhole(bodies.get(), delivery);
+    } catch (BrokerException e) {
+      try {
+        // Damage uses up attempts, so that the message ends as a dead letter and blocks no others.
+        link.release(delivery, e.isAboutBody());
+      } catch (BrokerException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw e;
+    }
   }
 
   /**
@@ -79,11 +123,19 @@ final class Acknowledgements implements Acknowledger {
     }
   }
 
-  /** Calls a message listener, and returns whether it ended normally. */
+  /** Calls a message listener, and returns whether the message may be acknowledged for it. */
   boolean call(MessageListener listener, Delivery delivery) {
+    Opened opened;
     try {
-      listener.onMessage(toMessage(delivery));
-      return true;
+      opened = open(delivery);
+    } catch (BrokerException e) {
+      LOG.warn("A message was not given to its listener. {}", e.getMessage());
+      return false;
+    }
+    try {
+      listener.onMessage(opened.message());
+      LargeBody body = opened.unreadBody();
+      return body == null || !isAutomatic() || unread.keepAfterListener(body);
     } catch (Exception | Error e) {
       // Whatever a listener throws, the session's other messages must still be delivered.
       LOG.warn("A MessageListener threw on delivery {} of a message.", delivery.deliveryCount(), e);
@@ -118,6 +170,7 @@ final class Acknowledgements implements Acknowledger {
   public void acknowledge() throws JMSException {
     checkOpen();
     if (mode == SessionMode.CLIENT || mode.isIndividual()) {
+      unread.keepAll();
       try {
         link.acknowledgeAll().await();
       } catch (BrokerException e) {
@@ -128,6 +181,7 @@ final class Acknowledgements implements Acknowledger {
 
   private void acknowledgeOne(Delivery delivery) throws JMSException {
     checkOpen();
+    unread.keepAll();
     try {
       link.acknowledge(delivery, SessionLink.Acknowledgement.EXPLICIT).await();
     } catch (BrokerException e) {
@@ -136,6 +190,8 @@ final class Acknowledgements implements Acknowledger {
   }
 
   void close() {
+    unread.keepAll();
+    unread.giveBackAll();
     closed = true;
   }
 

@@ -1,6 +1,9 @@
 package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
+import io.spillway.client.message.Messages;
+import io.spillway.link.BodyLink;
+import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
 import io.spillway.link.Delivery;
 import io.spillway.message.Address;
@@ -13,6 +16,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a queue's waiting messages a page at a time. It belongs to its session's thread. */
@@ -75,6 +79,7 @@ final class ClientBrowser implements QueueBrowser {
   private final class Pages implements Enumeration<Message> {
     private final BrowserLink cursor;
     private Iterator<Delivery> page = Collections.emptyIterator();
+    private @Nullable Message next;
     private boolean ended;
 
     Pages(BrowserLink cursor) {
@@ -83,14 +88,15 @@ final class ClientBrowser implements QueueBrowser {
 
     @Override
     public boolean hasMoreElements() {
-      if (ended || isClosed()) {
-        return false;
+      while (next == null && !ended && !isClosed()) {
+        if (page.hasNext()) {
+          next = open(page.next());
+        } else {
+          page = Unchecked.get(() -> JmsErrors.get(cursor::nextPage)).iterator();
+          ended = !page.hasNext();
+        }
       }
-      if (!page.hasNext()) {
-        page = Unchecked.get(() -> JmsErrors.get(cursor::nextPage)).iterator();
-        ended = !page.hasNext();
-      }
-      return !ended;
+      return next != null && !isClosed();
     }
 
     @Override
@@ -98,8 +104,31 @@ final class ClientBrowser implements QueueBrowser {
       if (!hasMoreElements()) {
         throw new NoSuchElementException("The browser has no more messages.");
       }
-      Delivery next = page.next();
-      return session.connection().messages().decode(next.message(), next.deliveryCount(), null);
+      Message message = Objects.requireNonNull(next);
+      next = null;
+      return message;
+    }
+
+    /** Returns null for a message that was consumed before its body could be read. */
+    private @Nullable Message open(Delivery delivery) {
+      Messages messages = session.connection().messages();
+      int count = delivery.deliveryCount();
+      if (!delivery.message().hasBodyPointer()) {
+        return messages.decode(delivery.message(), count, null);
+      }
+      BodyLink bodies = session.connection().bodies();
+      if (LargeBody.isReadAtOnce(delivery.message())) {
+        try {
+          return messages.decode(LargeBody.readWhole(bodies, delivery), count, null);
+        } catch (BrokerException e) {
+          if (e.reason() == BrokerException.Reason.BODY_GONE) {
+            return null;
+          }
+          // The headers can still be shown. Reading the body will meet the failure again.
+        }
+      }
+      return messages.decode(
+          delivery.message(), count, null, new LargeBody(bodies, delivery, body -> {}));
     }
   }
 }

@@ -2,6 +2,7 @@ package io.spillway.client;
 
 import io.spillway.client.message.Messages;
 import io.spillway.config.ClientSettings;
+import io.spillway.link.BodyLink;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
@@ -382,6 +383,10 @@ public class ClientConnection implements XAQueueConnection, XATopicConnection {
 
   void forget(ServerSessionFeeder feeder) {
     feeders.remove(feeder);
+  }
+
+  BodyLink bodies() {
+    return link.bodies();
   }
 
   XaAccess xa() {

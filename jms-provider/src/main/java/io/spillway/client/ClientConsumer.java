@@ -94,6 +94,9 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
       throw new IllegalStateException(
           "A consumer that has a MessageListener cannot also receive. Remove the listener first.");
     }
+    if (acknowledgements.isAutomatic()) {
+      acknowledgements.unread().keepAll();
+    }
     if (timeoutMillis < 0) {
       return take(Fetch.ASK, bodyType);
     }
@@ -146,22 +149,40 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
         return null;
       }
       boolean automatic = acknowledgements.isAutomatic();
-      Delivery delivery =
-          fetch == Fetch.ASK ? link.ask() : link.poll(fetch == Fetch.POLL_AND_STAND_BY);
-      if (delivery == null) {
-        return null;
+      while (true) {
+        Delivery delivery =
+            fetch == Fetch.ASK ? link.ask() : link.poll(fetch == Fetch.POLL_AND_STAND_BY);
+        if (delivery == null) {
+          return null;
+        }
+        try {
+          return handOver(delivery, bodyType, automatic);
+        } catch (BrokerException e) {
+          // After a failover or an ackTimeout, another consumer may have had the message meanwhile.
+          if (e.reason() != BrokerException.Reason.BODY_GONE) {
+            throw e;
+          }
+        }
       }
-      Message message = acknowledgements.toMessage(delivery);
-      Object received = bodyType == null ? message : body(message, bodyType, delivery, automatic);
-      if (automatic) {
-        acknowledgements.acknowledgeAutomatically(delivery);
-      }
-      return received;
     } catch (BrokerException e) {
       throw JmsErrors.from(e);
     } finally {
       delivering.unlock();
     }
+  }
+
+  private Object handOver(Delivery delivery, @Nullable Class<?> bodyType, boolean automatic)
+      throws JMSException {
+    Acknowledgements.Opened opened = acknowledgements.open(delivery);
+    Message message = opened.message();
+    Object received = bodyType == null ? message : body(message, bodyType, delivery, automatic);
+    LargeBody unreadBody = opened.unreadBody();
+    if (automatic && unreadBody != null) {
+      acknowledgements.unread().acknowledgeOnceRead(unreadBody, this);
+    } else if (automatic) {
+      acknowledgements.acknowledgeAutomatically(delivery);
+    }
+    return received;
   }
 
   /** Returns the body. If that fails in an automatic mode, the message goes back undelivered. */
@@ -289,6 +310,7 @@ public final class ClientConsumer implements QueueReceiver, TopicSubscriber {
         closed = true;
         deliveries.dispatcher().remove(this);
         deliveries.health().closeQuietly(link::close);
+        deliveries.health().closeQuietly(() -> acknowledgements.unread().closeConsumer(this));
         deliveries.forget(this);
       }
     } finally {

@@ -1,6 +1,8 @@
 package io.spillway.client;
 
 import io.spillway.client.destination.Destinations;
+import io.spillway.client.message.BodyStream;
+import io.spillway.client.message.Messages;
 import io.spillway.client.message.SendOptions;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
@@ -162,8 +164,12 @@ final class ClientProducer implements QueueSender, TopicPublisher {
     long nowMillis = connection.clock().millis();
     EncodedMessage encoded =
         connection.messages().encodeForSend(message, to, toAddress, options, nowMillis);
+    BodyStream body = Messages.takeStream(message);
     try {
-      Completion completion = session.link().send(toAddress, encoded);
+      Completion completion =
+          body == null
+              ? session.link().send(toAddress, encoded)
+              : StreamedSend.send(session, toAddress, encoded, body);
       if (listener == null) {
         completion.await();
       } else {

@@ -55,7 +55,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
     this.link = link;
     this.domain = domain;
     this.mode = mode;
-    acknowledgements = new Acknowledgements(link, mode, connection.messages());
+    acknowledgements = new Acknowledgements(link, mode, connection.messages(), connection::bodies);
     deliveries = new Deliveries(connection, link, acknowledgements);
   }
 
@@ -287,6 +287,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
   @Override
   public void commit() throws JMSException {
     prepareToEndTransaction("commit");
+    acknowledgements.unread().keepAll();
     try {
       link.commit(++commits).await();
     } catch (BrokerException e) {
@@ -317,6 +318,7 @@ public sealed class ClientSession implements QueueSession, TopicSession permits 
     if (mode == SessionMode.TRANSACTED || acknowledgements.isInBranch()) {
       throw new IllegalStateException("A session in a transaction cannot recover. Roll it back.");
     }
+    acknowledgements.unread().giveBackAll();
     // A listener's own message goes back too, and is not acknowledged.
     JmsErrors.run(link::rollback);
   }

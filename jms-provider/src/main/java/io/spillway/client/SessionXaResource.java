@@ -72,6 +72,7 @@ final class SessionXaResource implements XAResource {
   private void endInSession(Xid xid, int flags) throws XAException {
     if ((flags & TMFAIL) == 0) {
       session.asyncSends().awaitAll();
+      session.acknowledgements().unread().keepAll();
     }
     try {
       session.link().endBranch(xid, flags);

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClientTransport {
   private static final int READ_BUFFER_BYTES = 32 << 10;
+  private static final byte[] NO_PAYLOAD = {};
 
   /** A broker may hold messages from when its {@code maxMessageSize} was higher. */
   private static final int MAX_PAYLOAD_BYTES = Integer.MAX_VALUE - 8;
@@ -106,7 +107,7 @@ final class ClientTransport {
           "the broker speaks protocol version %s, and this client %s"
               .formatted(version, Protocol.VERSION));
     }
-    Frame reply = new Frame(readHead(in.readLong(), 0), new byte[0]);
+    Frame reply = new Frame(readHead(in.readLong(), 0), NO_PAYLOAD);
     if (reply.op() == Op.FAILURE) {
       throw reply.readFailure();
     }
@@ -143,6 +144,9 @@ final class ClientTransport {
     long lengths = in.readLong();
     byte[] head = readHead(lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
+    if (head[0] == Op.REPLY.code() && readPieceOfBody(head, payloadBytes, receiver)) {
+      return;
+    }
     boolean prefetched = head[0] == Op.MESSAGE.code();
     if (prefetched && !PrefetchMemory.SHARED.tryCharge(payloadBytes)) {
       receiver.onPause();
@@ -158,6 +162,23 @@ final class ClientTransport {
         PrefetchMemory.SHARED.release(payloadBytes);
       }
     }
+  }
+
+  /** Reads a reply's payload to where its request wants it, and tells whether it has a place. */
+  private boolean readPieceOfBody(byte[] head, int payloadBytes, Receiver receiver)
+      throws IOException {
+    var reply = new Frame(head, NO_PAYLOAD);
+    PendingRequest call = pending.get(reply.request());
+    ByteBuffer target = call == null ? null : call.payloadTarget();
+    if (target == null) {
+      return false;
+    }
+    if (target.remaining() != payloadBytes) {
+      throw new ProtocolViolationException("a piece of a body has the wrong length");
+    }
+    in.readFully(target.array(), target.position(), payloadBytes);
+    dispatch(reply, receiver);
+    return true;
   }
 
   private byte[] readHead(long lengths, int maxPayloadBytes) throws IOException {
@@ -266,7 +287,8 @@ final class ClientTransport {
     }
   }
 
-  private BrokerException lost(BrokerException.Reason reason, String consequence) {
+  /** Describes the end of the socket, which must have happened. */
+  BrokerException lost(BrokerException.Reason reason, String consequence) {
     IOException cause = requireNonNull(endCause.get());
     return new BrokerException(
         reason,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.config.ClientSettings;
 import io.spillway.config.Units;
+import io.spillway.link.BodyLink;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.LinkObserver;
@@ -264,6 +265,15 @@ final class FailoverLink implements BrokerLink, Reconnection.Caller {
         throw e;
       }
     }
+  }
+
+  @Override
+  public BodyLink bodies() {
+    return new FailoverBodies(() -> await(this::isEverySessionClosing).bodies());
+  }
+
+  private synchronized boolean isEverySessionClosing() {
+    return sessions.stream().allMatch(FailoverSession::isAborted);
   }
 
   @Override

@@ -80,6 +80,10 @@ final class FailoverSession implements SessionLink {
     return remote;
   }
 
+  boolean isAborted() {
+    return aborted;
+  }
+
   boolean awaitLink(long nanos) {
     return link.awaitUp(() -> aborted, nanos);
   }

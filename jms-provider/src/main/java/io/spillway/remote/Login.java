@@ -17,6 +17,7 @@ record Login(UUID token, @Nullable String user, @Nullable String password) {
   FrameWriter toFrame() {
     var frame =
         new FrameWriter(Op.LOGIN, 0).request(1).putId(token).putText(user).putText(password);
+    frame.putFlag(true); // This client knows body pointers.
     if (frame.headLength() > Protocol.MAX_LOGIN_BYTES) {
       throw new BrokerException(
           BrokerException.Reason.SECURITY,

@@ -94,11 +94,11 @@ final class OutboundBuffer {
   }
 
   /** Writes a frame after the buffered ones, without copying its payload. */
-  void writeLarge(FrameWriter frame) {
+  void writeLarge(FrameWriter frame, byte[] payload, int offset, int count) {
     synchronized (writeLock) {
       flush();
-      write(frame.head(), frame.headLength());
-      write(frame.payload(), frame.payload().length);
+      write(frame.headFor(count), 0, frame.headLength());
+      write(payload, offset, count);
     }
   }
 
@@ -116,7 +116,7 @@ final class OutboundBuffer {
         count = length;
         length = 0;
       }
-      write(spare, count);
+      write(spare, 0, count);
     }
   }
 
@@ -138,9 +138,9 @@ final class OutboundBuffer {
     NetworkThreads.run(this::flush);
   }
 
-  private void write(byte[] bytes, int count) {
+  private void write(byte[] bytes, int offset, int count) {
     try {
-      out.write(bytes, 0, count);
+      out.write(bytes, offset, count);
     } catch (IOException e) {
       onFailure.accept(e);
     }

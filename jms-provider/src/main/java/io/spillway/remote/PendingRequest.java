@@ -5,19 +5,31 @@ import io.spillway.link.Completion;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** A request that awaits its reply. The reader thread completes it, and any thread may wait. */
 final class PendingRequest implements Completion {
   private final CompletableFuture<Object> outcome = new CompletableFuture<>();
   private final int number;
   private List<Frame> items = List.of();
+  private volatile @Nullable ByteBuffer payloadTarget;
 
   PendingRequest(int number) {
     this.number = number;
+  }
+
+  /** Has the reader put the reply's payload straight into an array, which it must fill. */
+  void receivePayloadInto(ByteBuffer target) {
+    payloadTarget = target;
+  }
+
+  @Nullable ByteBuffer payloadTarget() {
+    return payloadTarget;
   }
 
   void receive(Frame frame) {
@@ -45,7 +57,7 @@ final class PendingRequest implements Completion {
     Object result = outcome.join();
     if (result instanceof BrokerException e) {
       // A new exception, so that the stack trace shows the application's call.
-      throw new BrokerException(e.reason(), String.valueOf(e.getMessage()), e.getCause());
+      throw BrokerException.from(e);
     }
     return (Frame) result;
   }
@@ -61,6 +73,11 @@ final class PendingRequest implements Completion {
       throw new IllegalStateException("Failures are stored as values", e);
     }
     return awaitReply();
+  }
+
+  /** Returns the reply or the failure as a future. */
+  CompletableFuture<Frame> reply() {
+    return outcome.thenApply(result -> awaitReply());
   }
 
   /** Runs an action, which must not block, on success or failure. */

@@ -3,6 +3,7 @@ package io.spillway.remote;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.ClientSettings;
 import io.spillway.config.Endpoint;
+import io.spillway.link.BodyLink;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.SessionLink;
@@ -26,6 +27,7 @@ final class RemoteLink implements BrokerLink, ClientTransport.Receiver {
   }
 
   private final ClientTransport transport;
+  private final RemoteBodies bodies;
   private final UUID token;
   private final int prefetch;
   private final StreamedSends streamed;
@@ -44,6 +46,7 @@ final class RemoteLink implements BrokerLink, ClientTransport.Receiver {
       BiConsumer<RemoteLink, BrokerException> onLoss) {
     this.streamed = streamed;
     this.transport = transport;
+    this.bodies = new RemoteBodies(transport);
     this.token = token;
     this.prefetch = prefetch;
     this.onLoss = onLoss;
@@ -169,6 +172,11 @@ final class RemoteLink implements BrokerLink, ClientTransport.Receiver {
   @Override
   public void unsubscribe(String subscriptionName) {
     transport.call(new FrameWriter(Op.UNSUBSCRIBE, 0).putText(subscriptionName));
+  }
+
+  @Override
+  public BodyLink bodies() {
+    return bodies;
   }
 
   @Override

@@ -1,12 +1,14 @@
 package io.spillway.remote;
 
 import io.spillway.config.AckSync;
+import io.spillway.link.BodyWriter;
 import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
 import io.spillway.link.Completion;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
+import io.spillway.link.Refusals;
 import io.spillway.link.SessionLink;
 import io.spillway.link.SessionProgress;
 import io.spillway.link.XaErrors;
@@ -49,6 +51,7 @@ final class RemoteSession implements SessionLink {
 
   private final Map<Integer, RemoteConsumer> consumers = new ConcurrentHashMap<>();
   private volatile @Nullable Xid branch;
+  private volatile boolean aborted;
 
   /** Whether a commit would have anything to do. */
   private volatile boolean hasWork;
@@ -123,7 +126,21 @@ final class RemoteSession implements SessionLink {
 
   Completion send(Address destination, EncodedMessage message, long sendNumber) {
     hasWork = true;
-    return sender.send(destination, message, sendNumber, mode == Mode.TRANSACTED || isInBranch());
+    boolean inTransaction = mode == Mode.TRANSACTED || isInBranch();
+    LoginReply.BodyLimits limits = loginReply().bodyLimits();
+    if (limits == null || message.hasBodyPointer() || message.bodyLength() <= limits.threshold()) {
+      return sender.send(destination, message, sendNumber, inTransaction);
+    }
+    if (message.size() > limits.maxSize()) {
+      throw Refusals.tooLarge(destination, message, limits.maxSize());
+    }
+    // The upload is part of the attempt, so a resend after a failover makes it again.
+    try (var body =
+        new BodyWriter(link.bodies().upload(destination, message.persistent()), () -> aborted)) {
+      body.write(message.bytes(), message.bodyOffset(), message.bodyLength());
+      return sender.send(
+          destination, message.withBodyPointer(body.finish()), sendNumber, inTransaction);
+    }
   }
 
   @Override
@@ -271,6 +288,7 @@ final class RemoteSession implements SessionLink {
 
   @Override
   public void abortWaits() {
+    aborted = true;
     transport.post(frame(Op.ABORT_WAITS));
   }
 

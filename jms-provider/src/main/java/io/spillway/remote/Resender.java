@@ -55,7 +55,9 @@ final class Resender {
     boolean awaitAttempt() {
       try {
         attempt.await();
-        if (message.persistent() || message.size() > Protocol.SMALL_PAYLOAD_BYTES) {
+        if (message.persistent()
+            || message.hasBodyPointer()
+            || message.size() > Protocol.SMALL_PAYLOAD_BYTES) {
           markFinal();
         }
         return true;
@@ -182,6 +184,12 @@ final class Resender {
       send.complete(failing(unknown("The broker refused this send or a later one.")));
     } else if (send.number <= progress.done()) {
       send.complete(Completion.DONE);
+    } else if (send.message.hasBodyPointer()) {
+      send.complete(
+          failing(
+              new BrokerException(
+                  BrokerException.Reason.UNAVAILABLE,
+                  "The connection was lost, and with it a streamed body. The message was not sent.")));
     } else {
       send.transmit(next);
     }

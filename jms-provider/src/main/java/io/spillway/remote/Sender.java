@@ -80,7 +80,7 @@ final class Sender {
     }
     PendingRequest call = transport.expectReply(frame);
     if (large) {
-      transport.outbound().writeLarge(frame);
+      transport.outbound().writeLarge(frame, message.bytes(), 0, message.size());
     } else {
       transport.outbound().add(frame);
       transport.outbound().flush();
@@ -105,11 +105,12 @@ final class Sender {
       transport.checkOpen();
       throwLateFailure();
       uncreditedBytes += message.size() + Protocol.SEND_OVERHEAD_BYTES;
-      // A duplicate id can make a send wait for another transaction, and a job's cron line is
-      // checked only by the broker.
+      // A duplicate id can make a send wait for another transaction, a job's cron line is checked
+      // only by the broker, and an upload must stay open until its send has been handled.
       return streamable.contains(destination)
           && message.duplicateId() == null
-          && !Schedule.isJob(message);
+          && !Schedule.isJob(message)
+          && !message.hasBodyPointer();
     }
   }
 

@@ -47,7 +47,7 @@ public record BareDisk(FlowSettings settings, Duration counted) implements Load 
     }
   }
 
-  private static void write(FileChannel file, ByteBuffer whole) throws IOException {
+  static void write(FileChannel file, ByteBuffer whole) throws IOException {
     whole.clear();
     while (whole.hasRemaining()) {
       file.write(whole);

@@ -11,6 +11,10 @@ public enum Measure {
   P50("p50, µs", Better.LOWER),
   P99("p99, µs", Better.LOWER),
   P999("p99.9, µs", Better.LOWER),
+  STORE_RATE("stored, MB/s", Better.HIGHER),
+  READ_RATE("read, MB/s", Better.HIGHER),
+  P99_SENDING("p99 while it is sent, µs", Better.LOWER),
+  P99_RECEIVING("p99 while it is received, µs", Better.LOWER),
   START_UP("first message, ms", Better.LOWER),
   IDLE_CPU("% of a core", Better.LOWER);
 

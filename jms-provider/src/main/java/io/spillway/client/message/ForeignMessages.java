@@ -8,11 +8,16 @@ import jakarta.jms.MessageEOFException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
+import java.nio.ByteBuffer;
 import java.util.Enumeration;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes another provider's messages, through the JMS interfaces alone. */
 public final class ForeignMessages {
   private static final int CHUNK_BYTES = 8192;
+
+  /** A longer body of bytes is not copied, but read while it is sent. */
+  private static final int MAX_COPIED_BYTES = 4 << 20;
 
   private ForeignMessages() {}
 
@@ -74,6 +79,11 @@ public final class ForeignMessages {
 
   private static SpillwayMessage copyBytes(BytesMessage foreign) throws JMSException {
     SpillwayBytesMessage copy = new SpillwayBytesMessage(null);
+    BodyStream stream = streamOf(foreign);
+    if (stream != null) {
+      copy.readFrom(stream.input());
+      return copy;
+    }
     byte[] chunk = new byte[CHUNK_BYTES];
     foreign.reset();
     for (int count = foreign.readBytes(chunk); count > 0; count = foreign.readBytes(chunk)) {
@@ -81,6 +91,27 @@ public final class ForeignMessages {
     }
     foreign.reset();
     return copy;
+  }
+
+  /** Returns the body as a stream if it is too long to copy, or else null. */
+  static @Nullable BodyStream streamOf(Message foreign) throws JMSException {
+    if (!(foreign instanceof BytesMessage bytes)) {
+      return null;
+    }
+    bytes.reset();
+    if (bytes.getBodyLength() <= MAX_COPIED_BYTES) {
+      return null;
+    }
+    byte[] chunk = new byte[CHUNK_BYTES];
+    return BodyStream.of(
+        BodyStream.inputOf(
+            position -> {
+              int count = Math.max(0, bytes.readBytes(chunk));
+              if (count == 0) {
+                bytes.reset();
+              }
+              return ByteBuffer.wrap(chunk, 0, count);
+            }));
   }
 
   private static SpillwayMessage copyMap(MapMessage foreign) throws JMSException {

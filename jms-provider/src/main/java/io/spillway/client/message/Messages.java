@@ -108,6 +108,13 @@ public final class Messages {
     return encoded;
   }
 
+  /** Returns the body that {@link #encodeForSend} has left out of a message; null if it has not. */
+  public static @Nullable BodyStream takeStream(Message message) throws JMSException {
+    return message instanceof SpillwayMessage ours
+        ? ours.takeStream()
+        : ForeignMessages.streamOf(message);
+  }
+
   /**
    * Returns a read-only view of a message. Nothing is decoded yet.
    *
@@ -116,7 +123,16 @@ public final class Messages {
    */
   public Message decode(
       EncodedMessage message, int deliveryCount, @Nullable Acknowledger acknowledger) {
-    ReceivedMessage source = new ReceivedMessage(message, deliveryCount, acknowledger);
+    return decode(message, deliveryCount, acknowledger, null);
+  }
+
+  /** Returns a read-only view of a message whose body may have stayed with the broker. */
+  public Message decode(
+      EncodedMessage message,
+      int deliveryCount,
+      @Nullable Acknowledger acknowledger,
+      @Nullable StoredBody body) {
+    ReceivedMessage source = new ReceivedMessage(message, deliveryCount, acknowledger, body);
     return switch (message.bodyType()) {
       case NONE -> new SpillwayMessage(source);
       case TEXT -> new SpillwayTextMessage(source);

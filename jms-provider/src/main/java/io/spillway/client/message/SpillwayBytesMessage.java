@@ -3,6 +3,7 @@ package io.spillway.client.message;
 import io.spillway.message.Body;
 import io.spillway.message.EncodedMessage;
 import jakarta.jms.BytesMessage;
+import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageEOFException;
 import jakarta.jms.MessageFormatException;
@@ -11,6 +12,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -32,21 +35,33 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   private int start;
 
+  /** How much of a stored body has been fetched. The buffer then holds only the last piece. */
+  private long fetched;
+
+  /** What replaces the written body in the next send. */
+  private @Nullable InputStream input;
+
+  private boolean inputTaken;
+
   SpillwayBytesMessage(@Nullable ReceivedMessage source) {
     super(source);
-    if (source == null) {
+    if (source == null || source.storedBody() != null) {
       buffer = ByteBuffer.wrap(EMPTY);
     } else {
-      EncodedMessage encoded = source.encoded();
-      start = encoded.bodyOffset();
-      buffer = ByteBuffer.wrap(encoded.bytes(), start, encoded.bodyLength());
+      hold(source.encoded());
     }
+  }
+
+  private void hold(EncodedMessage encoded) {
+    start = encoded.bodyOffset();
+    buffer = ByteBuffer.wrap(encoded.bytes(), start, encoded.bodyLength());
   }
 
   @Override
   public long getBodyLength() throws JMSException {
     checkReadable();
-    return (long) end() - start;
+    StoredBody stored = stored();
+    return stored != null ? stored.length() : (long) end() - start;
   }
 
   @Override
@@ -101,9 +116,9 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   @Override
   public String readUTF() throws JMSException {
-    int at = readable(Short.BYTES).position();
-    int size = Short.BYTES + Short.toUnsignedInt(buffer.getShort(at));
+    int size = Short.BYTES + Short.toUnsignedInt(readable(Short.BYTES).getShort(buffer.position()));
     byte[] bytes = readable(size).array();
+    int at = buffer.position();
     try {
       String text = new DataInputStream(new ByteArrayInputStream(bytes, at, size)).readUTF();
       buffer.position(at + size);
@@ -123,13 +138,14 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
   public int readBytes(byte[] target, int length) throws JMSException {
     checkReadable();
     Objects.checkFromIndexSize(0, length, target.length);
-    // As for an InputStream: an empty body read into an array of its length is not cut short.
-    if (length > 0 && !buffer.hasRemaining()) {
-      return -1;
+    int count = 0;
+    while (count < length && fetch(1)) {
+      int part = Math.min(length - count, buffer.remaining());
+      readable(part).get(target, count, part);
+      count += part;
     }
-    int count = Math.min(length, buffer.remaining());
-    buffer.get(target, 0, count);
-    return count;
+    // As for an InputStream: an empty body read into an array of its length is not cut short.
+    return length > 0 && count == 0 ? -1 : count;
   }
 
   @Override
@@ -228,6 +244,10 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   @Override
   public void reset() {
+    if (fetched > 0) {
+      buffer = ByteBuffer.wrap(EMPTY);
+      fetched = 0;
+    }
     buffer.limit(end()).position(start);
     makeBodyReadOnly();
   }
@@ -237,6 +257,8 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
     super.clearBody();
     buffer = ByteBuffer.wrap(EMPTY);
     start = 0;
+    fetched = 0;
+    input = null;
   }
 
   @Override
@@ -245,13 +267,61 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
     return super.getBody(type);
   }
 
-  @Override
-  Body writtenBody() {
-    return Body.bytes(buffer.array(), start, end() - start);
+  void readFrom(InputStream body) throws JMSException {
+    checkWritable();
+    input = body;
+    inputTaken = false;
   }
 
   @Override
-  @Nullable Object bodyValue() {
+  @Nullable BodyStream takeStream() throws JMSException {
+    if (input == null) {
+      return super.takeStream();
+    }
+    if (inputTaken) {
+      throw new IllegalStateException(
+          "An earlier send has used up this message's stream. Set %s again."
+              .formatted(StreamProperties.INPUT_STREAM));
+    }
+    inputTaken = true;
+    return BodyStream.of(input);
+  }
+
+  /** Writes the whole body. The stream is closed only if that works, since closing says so. */
+  void saveTo(OutputStream out) throws JMSException {
+    StoredBody stored = stored();
+    try {
+      if (stored == null) {
+        out.write(buffer.array(), start, end() - start);
+      }
+      for (long position = 0; stored != null && position < stored.length(); ) {
+        ByteBuffer piece = stored.read(position);
+        out.write(piece.array(), piece.position(), piece.remaining());
+        position += piece.remaining();
+      }
+      out.flush();
+      out.close();
+    } catch (IOException e) {
+      var failure = new JMSException("The body could not be written to its stream: " + e);
+      failure.initCause(e);
+      failure.setLinkedException(e);
+      throw failure;
+    }
+    if (stored != null) {
+      stored.markRead();
+    }
+  }
+
+  @Override
+  Body writtenBody() {
+    return input != null ? Body.bytes(EMPTY) : Body.bytes(buffer.array(), start, end() - start);
+  }
+
+  @Override
+  @Nullable Object bodyValue() throws JMSException {
+    if (stored() != null) {
+      hold(Objects.requireNonNull(received()));
+    }
     return end() == start ? null : Arrays.copyOfRange(buffer.array(), start, end());
   }
 
@@ -261,11 +331,32 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   private ByteBuffer readable(int size) throws JMSException {
     checkReadable();
-    if (buffer.remaining() < size) {
+    if (!fetch(size)) {
       throw new MessageEOFException(
           "Cannot read " + size + " bytes: the message has " + buffer.remaining() + " left.");
     }
+    StoredBody stored = stored();
+    if (stored != null && buffer.remaining() == size && fetched == stored.length()) {
+      stored.markRead();
+    }
     return buffer;
+  }
+
+  /** Tells whether the buffer has so many bytes, after fetching any that a stored body has left. */
+  private boolean fetch(int size) throws JMSException {
+    StoredBody stored = stored();
+    while (buffer.remaining() < size && stored != null && fetched < stored.length()) {
+      ByteBuffer piece = stored.read(fetched);
+      fetched += piece.remaining();
+      buffer =
+          buffer.hasRemaining()
+              ? ByteBuffer.allocate(buffer.remaining() + piece.remaining())
+                  .put(buffer)
+                  .put(piece)
+                  .flip()
+              : piece;
+    }
+    return buffer.remaining() >= size;
   }
 
   private ByteBuffer withRoomFor(int size) throws JMSException {

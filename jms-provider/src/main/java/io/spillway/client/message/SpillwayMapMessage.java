@@ -75,17 +75,17 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
   }
 
   @Override
-  public @Nullable Object getObject(String name) {
+  public @Nullable Object getObject(String name) throws JMSException {
     return Conversions.unshared(entries().get(name));
   }
 
   @Override
-  public Enumeration<String> getMapNames() {
+  public Enumeration<String> getMapNames() throws JMSException {
     return Collections.enumeration(new ArrayList<>(entries().keySet()));
   }
 
   @Override
-  public boolean itemExists(String name) {
+  public boolean itemExists(String name) throws JMSException {
     return entries().containsKey(name);
   }
 
@@ -164,12 +164,12 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
   }
 
   @Override
-  Body writtenBody() {
+  Body writtenBody() throws JMSException {
     return Body.map(entries());
   }
 
   @Override
-  @Nullable Object bodyValue() {
+  @Nullable Object bodyValue() throws JMSException {
     if (entries().isEmpty()) {
       return null;
     }
@@ -178,7 +178,7 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
     return copy;
   }
 
-  private Map<String, @Nullable Object> entries() {
+  private Map<String, @Nullable Object> entries() throws JMSException {
     if (entries == null) {
       EncodedMessage received = received();
       entries = received == null ? new LinkedHashMap<>() : received.mapBody();

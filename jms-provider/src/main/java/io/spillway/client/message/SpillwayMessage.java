@@ -34,12 +34,16 @@ public sealed class SpillwayMessage implements Message
   /** The message that holds the received body, until the body is cleared. */
   private @Nullable EncodedMessage received;
 
+  /** Set while the received body is with the broker, and not in {@link #received}. */
+  private @Nullable StoredBody stored;
+
   private boolean bodyReadOnly;
 
   SpillwayMessage(@Nullable ReceivedMessage source) {
     this.source = source;
     this.properties = new MessageProperties(source);
     this.received = source == null ? null : source.encoded();
+    this.stored = source == null ? null : source.storedBody();
     this.bodyReadOnly = source != null;
   }
 
@@ -54,16 +58,33 @@ public sealed class SpillwayMessage implements Message
     return properties;
   }
 
-  final @Nullable EncodedMessage received() {
+  /** Returns the message that holds the received body, after reading a stored body whole. */
+  final @Nullable EncodedMessage received() throws JMSException {
+    if (stored != null) {
+      received = stored.load();
+      stored = null;
+    }
     return received;
   }
 
-  /** Returns the body for encoding, and leaves its mode and read position as they are. */
-  final Body body() {
-    return received != null ? Body.of(received) : writtenBody();
+  final @Nullable StoredBody stored() {
+    return stored;
   }
 
-  Body writtenBody() {
+  /** Returns the body if it is to be streamed, in which case {@link #body} is empty. */
+  @Nullable BodyStream takeStream() throws JMSException {
+    return stored == null ? null : BodyStream.of(stored);
+  }
+
+  /** Returns the body for encoding, and leaves its mode and read position as they are. */
+  final Body body() throws JMSException {
+    if (received == null) {
+      return writtenBody();
+    }
+    return stored == null ? Body.of(received) : new Body(received.bodyType(), new byte[0], 0, 0);
+  }
+
+  Body writtenBody() throws JMSException {
     return Body.NONE;
   }
 
@@ -97,6 +118,7 @@ public sealed class SpillwayMessage implements Message
   @Override
   public void clearBody() {
     received = null;
+    stored = null;
     bodyReadOnly = false;
   }
 
@@ -114,6 +136,9 @@ public sealed class SpillwayMessage implements Message
   @Override
   @SuppressWarnings("rawtypes") // As the interface declares it.
   public final boolean isBodyAssignableTo(Class type) throws JMSException {
+    if (stored != null && this instanceof SpillwayBytesMessage) {
+      return type.isInstance(new byte[0]); // The answer is not worth reading the body for.
+    }
     try {
       Object value = bodyValue();
       return value == null || type.isInstance(value);
@@ -361,8 +386,12 @@ public sealed class SpillwayMessage implements Message
 
   @Override
   public final void setObjectProperty(String name, @Nullable Object value) throws JMSException {
-    properties.checkSettable(name, value);
-    ReservedProperties.set(this, name, value);
+    if (StreamProperties.includes(name)) {
+      StreamProperties.set(this, name, value);
+    } else {
+      properties.checkSettable(name, value);
+      ReservedProperties.set(this, name, value);
+    }
   }
 
   /** Names the message in one line. Bodies and properties may be private, so it shows neither. */

@@ -43,7 +43,7 @@ public final class SpillwayObjectMessage extends SpillwayMessage implements Obje
   }
 
   /** Returns a copy of the body in its serialized form, or null. Nothing is deserialized. */
-  public byte @Nullable [] serializedBytes() {
+  public byte @Nullable [] serializedBytes() throws JMSException {
     EncodedMessage received = received();
     if (received != null && !received.hasNullBody()) {
       int from = received.bodyOffset();

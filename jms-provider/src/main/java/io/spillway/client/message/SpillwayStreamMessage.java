@@ -180,7 +180,7 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
   }
 
   @Override
-  Body writtenBody() {
+  Body writtenBody() throws JMSException {
     return Body.stream(fields());
   }
 
@@ -190,7 +190,7 @@ public final class SpillwayStreamMessage extends SpillwayMessage implements Stre
         "The body of a StreamMessage cannot be had as one object. Read it field by field.");
   }
 
-  private List<@Nullable Object> fields() {
+  private List<@Nullable Object> fields() throws JMSException {
     if (fields == null) {
       EncodedMessage received = received();
       fields = received == null ? new ArrayList<>() : received.streamBody();

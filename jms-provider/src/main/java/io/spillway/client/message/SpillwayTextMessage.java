@@ -16,7 +16,7 @@ public final class SpillwayTextMessage extends SpillwayMessage implements TextMe
   }
 
   @Override
-  public @Nullable String getText() {
+  public @Nullable String getText() throws JMSException {
     EncodedMessage received = received();
     if (text == null && received != null) {
       text = received.textBody();
@@ -42,7 +42,7 @@ public final class SpillwayTextMessage extends SpillwayMessage implements TextMe
   }
 
   @Override
-  @Nullable Object bodyValue() {
+  @Nullable Object bodyValue() throws JMSException {
     return getText();
   }
 }

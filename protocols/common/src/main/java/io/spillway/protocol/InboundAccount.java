@@ -1,5 +1,6 @@
 package io.spillway.protocol;
 
+import io.spillway.link.BodyWriter;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
@@ -21,7 +22,7 @@ public final class InboundAccount {
   private final ByteBudget smallSends;
   private final ByteBudget largeSends;
   private final Executor loop;
-  private final int maxMessageBytes;
+  private volatile int maxMessageBytes;
   private Runnable onRoom = () -> {};
 
   /** Keeps one connection from taking all of the share for requests. */
@@ -57,6 +58,11 @@ public final class InboundAccount {
   /** Sets what is run, on the event loop, when a frame that had to wait may be offered again. */
   public void whenRoomIsGranted(Runnable action) {
     onRoom = action;
+  }
+
+  /** Admits an upload's pieces, however small the limit on a message is. */
+  public void allowUploads() {
+    maxMessageBytes = Math.max(maxMessageBytes, BodyWriter.BATCH_BYTES);
   }
 
   /** Takes the memory for a frame of these lengths, and tells whether there was any. */

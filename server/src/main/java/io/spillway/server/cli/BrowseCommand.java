@@ -45,7 +45,7 @@ final class BrowseCommand implements Callable<Integer> {
       Enumeration<?> messages =
           context.createBrowser(context.createQueue(name), selector).getEnumeration();
       for (; shown < wanted && messages.hasMoreElements(); shown++) {
-        printer.print((Message) messages.nextElement(), spec.commandLine().getOut());
+        printer.print((Message) messages.nextElement(), spec.commandLine());
       }
     }
     return count != null && shown < wanted ? Main.INCOMPLETE : CommandLine.ExitCode.OK;

@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /**
@@ -30,6 +31,9 @@ import picocli.CommandLine.Option;
  */
 final class MessagePrinter {
   private static final Base64.Encoder BASE64 = Base64.getEncoder();
+
+  /** A multiple of three, so that the pieces' Base64 can be joined. */
+  private static final int PIECE_BYTES = 3 << 16;
 
   @Option(names = "--headers", description = "Shows the headers and properties before each body.")
   private boolean headers;
@@ -41,9 +45,12 @@ final class MessagePrinter {
 
   /** Returns only if the message has been written, so that it may then be acknowledged. */
   @SuppressWarnings("JdkObsolete") // JMS lists properties with an Enumeration.
-  void print(Message message, PrintWriter out) throws JMSException, IOException {
-    if (raw) {
-      System.out.writeBytes(rawBody(message));
+  void print(Message message, CommandLine command) throws JMSException, IOException {
+    PrintWriter out = command.getOut();
+    if (raw && message instanceof BytesMessage bytes) {
+      printBytes(bytes, command);
+    } else if (raw) {
+      System.out.writeBytes(rawText(message));
     } else {
       var line = new StringJoiner(" ");
       if (headers) {
@@ -56,32 +63,59 @@ final class MessagePrinter {
           line.add(name + "=" + describe(message.getObjectProperty(name)));
         }
       }
-      out.println(Printable.escape(line.add(describeBody(message)).toString()));
+      out.print(Printable.escape(line.add(describeBody(message)).toString()));
+      if (message instanceof BytesMessage bytes) {
+        printBytes(bytes, command);
+      }
+      out.println();
     }
+    checkWritten(out);
+  }
+
+  /** Prints a body of any length, piece by piece. */
+  private void printBytes(BytesMessage message, CommandLine command)
+      throws JMSException, IOException {
+    long length = message.getBodyLength();
+    try (var bar = new ProgressBar(command.getErr(), "Receiving")) {
+      for (long done = 0; done < length; ) {
+        byte[] piece = new byte[(int) Math.min(PIECE_BYTES, length - done)];
+        done += message.readBytes(piece);
+        if (raw) {
+          System.out.writeBytes(piece);
+        } else {
+          command.getOut().print(BASE64.encodeToString(piece));
+        }
+        if (length > PIECE_BYTES) {
+          checkWritten(command.getOut());
+          bar.report(done, length);
+        }
+      }
+    }
+  }
+
+  private static void checkWritten(PrintWriter out) throws IOException {
     if (out.checkError() || System.out.checkError()) {
       throw new IOException("Standard output takes no more. The message stays in its queue.");
     }
   }
 
-  private static byte[] rawBody(Message message) throws JMSException, IOException {
+  private static byte[] rawText(Message message) throws JMSException, IOException {
     if (message instanceof TextMessage text) {
       return Objects.requireNonNullElse(text.getText(), "").getBytes(UTF_8);
     }
-    if (message instanceof BytesMessage) {
-      return Objects.requireNonNullElse(message.getBody(byte[].class), new byte[0]);
-    }
+
     String id = message.getJMSMessageID();
     throw new IOException("Message " + id + " has neither text nor bytes, and stays in its queue.");
   }
 
   /** Describes the whole body, uncut, since {@code receive} then removes the message. */
   @SuppressWarnings("JdkObsolete") // JMS lists names with an Enumeration.
-  private static String describeBody(Message message) throws JMSException, IOException {
+  private static String describeBody(Message message) throws JMSException {
     if (message instanceof TextMessage text) {
       return Objects.requireNonNullElse(text.getText(), "");
     }
     if (message instanceof BytesMessage) {
-      return describe(rawBody(message));
+      return describe(new byte[0]); // The bytes themselves follow in pieces.
     }
     if (message instanceof MapMessage map) {
       var entries = new StringJoiner(", ", "{", "}");

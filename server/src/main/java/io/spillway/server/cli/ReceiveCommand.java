@@ -70,7 +70,7 @@ final class ReceiveCommand implements Callable<Integer> {
         if (message == null) {
           break;
         }
-        printer.print(message, spec.commandLine().getOut());
+        printer.print(message, spec.commandLine());
         received++;
       }
       context.commit();

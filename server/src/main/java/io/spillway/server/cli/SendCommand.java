@@ -2,12 +2,15 @@ package io.spillway.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.spillway.client.message.StreamProperties;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import java.io.BufferedReader;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
@@ -84,7 +87,7 @@ final class SendCommand implements Callable<Integer> {
   private long committed;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, JMSException {
     checkOptions();
     try (var factory = broker.factory();
         JMSContext context = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
@@ -107,6 +110,10 @@ final class SendCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "--count repeats a text or --file. Each line of standard input is sent once.");
     }
+    if (count > 1 && file != null && Files.exists(file) && !Files.isRegularFile(file)) {
+      throw new IllegalArgumentException(
+          "--count needs a regular --file, since it is read for each message.");
+    }
     if (!timeToLive.isZero() && timeToLive.compareTo(delay) <= 0) {
       throw new IllegalArgumentException(
           "The message would expire before it is due: --time-to-live must be longer than --delay.");
@@ -117,7 +124,7 @@ final class SendCommand implements Callable<Integer> {
     }
   }
 
-  private void sendAll(JMSContext context) throws IOException {
+  private void sendAll(JMSContext context) throws IOException, JMSException {
     Destination destination = topic ? context.createTopic(name) : context.createQueue(name);
     JMSProducer producer =
         context
@@ -128,16 +135,15 @@ final class SendCommand implements Callable<Integer> {
             .setDeliveryDelay(delay.toMillis())
             .setJMSCorrelationID(correlationId);
     properties.forEach(producer::setProperty);
-    byte[] bytes = file == null ? null : Files.readAllBytes(file);
-    boolean fromInput = text == null && bytes == null;
+    boolean fromInput = text == null && file == null;
     var lines = new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder()));
     try (var bar = new ProgressBar(spec.commandLine().getErr(), "Sending")) {
       long sent = 0;
       for (String body = fromInput ? lines.readLine() : text;
           fromInput ? body != null : sent < count;
           body = fromInput ? lines.readLine() : text) {
-        if (bytes != null) {
-          producer.send(destination, bytes);
+        if (file != null) {
+          producer.send(destination, streamed(context, file, sent, bar));
         } else {
           producer.send(destination, body);
         }
@@ -151,5 +157,26 @@ final class SendCommand implements Callable<Integer> {
       context.commit();
       committed = sent;
     }
+  }
+
+  /** Returns a message that reads the file as it is sent, after so many copies of it. */
+  private Message streamed(JMSContext context, Path path, long copiesSent, ProgressBar bar)
+      throws IOException, JMSException {
+    long size = Files.size(path);
+    Message message = context.createBytesMessage();
+    message.setObjectProperty(
+        StreamProperties.INPUT_STREAM,
+        new FilterInputStream(Files.newInputStream(path)) {
+          private long bytesRead = copiesSent * size;
+
+          @Override
+          public int read(byte[] target, int offset, int length) throws IOException {
+            int read = in.read(target, offset, length);
+            bytesRead += Math.max(read, 0);
+            bar.report(bytesRead, count * size);
+            return read;
+          }
+        });
+    return message;
   }
 }

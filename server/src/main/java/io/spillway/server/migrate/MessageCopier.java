@@ -3,6 +3,7 @@ package io.spillway.server.migrate;
 import io.spillway.client.message.ForeignMessages;
 import io.spillway.client.message.Messages;
 import io.spillway.client.message.SpillwayMessage;
+import io.spillway.client.message.StreamProperties;
 import io.spillway.message.Address;
 import io.spillway.message.Body;
 import io.spillway.message.MessageBuilder;
@@ -98,6 +99,11 @@ final class MessageCopier {
             "It is an ObjectMessage, which this provider gives only by deserializing it. If you trust"
                 + " its senders, add --deserialize, and their classes to --jars.");
       }
+    }
+    if (ArtemisLargeBody.isIn(original)) {
+      Message streamed = messages.createBytesMessage();
+      streamed.setObjectProperty(StreamProperties.INPUT_STREAM, new ArtemisLargeBody(original));
+      return streamed;
     }
     Message copy = ForeignMessages.copyBody(original);
     if (copy.getClass() == SpillwayMessage.class && ActiveMqExtensions.hidesABody(original)) {

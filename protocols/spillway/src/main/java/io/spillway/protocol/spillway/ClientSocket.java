@@ -65,6 +65,14 @@ final class ClientSocket extends ServedSocket<FrameWriter> {
     return FrameWriter.answering(request, Op.FAILURE).putFailure(failure);
   }
 
+  /** Rewords a failure for a client that knows no pointers, and so no reason that they bring. */
+  static BrokerException forEarlierRelease(BrokerException failure) {
+    return failure.isAboutBody()
+        ? new BrokerException(
+            BrokerException.Reason.UNAVAILABLE, String.valueOf(failure.getMessage()))
+        : failure;
+  }
+
   static BrokerException sessionClosed() {
     return new BrokerException(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
   }

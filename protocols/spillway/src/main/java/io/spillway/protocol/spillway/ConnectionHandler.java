@@ -1,6 +1,5 @@
 package io.spillway.protocol.spillway;
 
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -61,10 +60,10 @@ final class ConnectionHandler extends SocketHandler implements FrameDecoder.Sink
 
   @Override
   public void accept(Frame frame) {
-    if (frame.payload().length > 0 && frame.op() != Op.SEND) {
+    if (frame.payload().length > 0 && frame.op() != Op.SEND && frame.op() != Op.UPLOAD_PIECE) {
       throw new ProtocolViolationException("a " + frame.op() + " frame has a payload");
     } else if (loginArrived && inbound.arrived()) {
-      sends += frame.op() == Op.SEND ? 1 : 0;
+      sends += frame.payload().length > 0 ? 1 : 0;
       connection.accept(frame);
     } else if (frame.op() == Op.LOGIN && !loginArrived) {
       loginArrived = true;

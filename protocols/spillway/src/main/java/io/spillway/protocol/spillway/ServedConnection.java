@@ -16,6 +16,7 @@ import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.ConnectionRegistry;
 import io.spillway.protocol.Credentials;
 import io.spillway.protocol.InboundAccount;
+import io.spillway.protocol.InlineBodies;
 import io.spillway.protocol.ListenerResources;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.ServedProtocol;
@@ -62,6 +63,7 @@ final class ServedConnection implements ServedProtocol.Client {
   private final OutboundAccount outbound;
   private final StateAccount state;
   private final ServedAdmin admin;
+  private final ServedBodies bodies;
   private final Duration heartbeatTimeout;
   private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
   private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the event loop.
@@ -71,6 +73,7 @@ final class ServedConnection implements ServedProtocol.Client {
   private volatile CompletableFuture<?> loginUnderWay = CompletableFuture.completedFuture(null);
   private volatile @Nullable Login login;
   private volatile @Nullable String clientId;
+  private volatile boolean knowsPointers;
   private volatile boolean ending; // Written by the event loop.
 
   ServedConnection(
@@ -90,6 +93,7 @@ final class ServedConnection implements ServedProtocol.Client {
     this.outbound = outbound;
     this.state = resources.newStateAccount();
     this.admin = admin;
+    this.bodies = new ServedBodies(socket, outbound);
     this.heartbeatTimeout = resources.settings().heartbeatTimeout();
   }
 
@@ -101,6 +105,11 @@ final class ServedConnection implements ServedProtocol.Client {
     return requireNonNull(login).link();
   }
 
+  /** Returns what reads large bodies for a client that knows no pointers; null if this one does. */
+  @Nullable InlineBodies inlineBodies() {
+    return knowsPointers ? null : new InlineBodies(link(), outbound);
+  }
+
   // Logging in
 
   /** Handles the first frame. A client that gives no user name goes by its certificate's. */
@@ -108,6 +117,10 @@ final class ServedConnection implements ServedProtocol.Client {
     UUID token = frame.readId();
     var credentials =
         new Credentials(frame.readTextOrNull(), frame.readTextOrNull(), certifiedName);
+    knowsPointers = frame.readOptionalFlag();
+    if (knowsPointers) {
+      inbound.allowUploads();
+    }
     loginUnderWay =
         credentials
             .check(broker, threads, socket.address())
@@ -174,7 +187,10 @@ final class ServedConnection implements ServedProtocol.Client {
         .putId(registry.runId())
         .putInt(broker.settings().maxMessageSize())
         .putChoice(broker.settings().ackSync())
-        .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()));
+        .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()))
+        .putFlag(true)
+        .putInt(Integer.MAX_VALUE)
+        .putInt(broker.settings().maxMessageSize());
   }
 
   private void refuseLogin(Credentials credentials, Throwable cause) {
@@ -193,6 +209,9 @@ final class ServedConnection implements ServedProtocol.Client {
     if (session != null) {
       unstarted.add(session);
       session.accept(frame);
+    } else if (frame.op() == Op.UPLOAD_CLOSE) {
+      inbound.release(frame);
+      bodies.close(frame); // It must not be refused for too many calls, or its file would stay.
     } else if (frame.session() == 0 && frame.op() != Op.PONG && calls.tryAcquire()) {
       CompletableFuture.completedFuture(frame)
           .thenCompose(this::call)
@@ -254,6 +273,7 @@ final class ServedConnection implements ServedProtocol.Client {
       }
       case CLOSE -> end(false).thenRun(answer);
       case RESERVE -> inbound.reserve(frame.readInt()).thenRun(answer);
+      case UPLOAD, UPLOAD_PIECE, UPLOAD_FINISH, READ_BODY -> bodies.handle(frame, link().bodies());
       case ADMIN -> admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user()));
       case CLAIM_CLIENT_ID -> claimClientId(frame.readName()).thenRun(answer);
       case CREATE_TEMPORARY ->

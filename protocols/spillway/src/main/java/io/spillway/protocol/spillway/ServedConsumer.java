@@ -9,7 +9,9 @@ import io.spillway.link.HostBroker;
 import io.spillway.link.HostSession;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.WouldBlock;
+import io.spillway.message.EncodedMessage;
 import io.spillway.protocol.AutomaticAcknowledgements;
+import io.spillway.protocol.InlineBodies;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.OutboundFrames;
 import io.spillway.protocol.PrefetchCharges;
@@ -19,6 +21,8 @@ import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
@@ -35,8 +39,20 @@ final class ServedConsumer {
   /** A batch that has taken this long ends, so that a sparse selector cannot keep its thread. */
   private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  /** Where a consumer's frames go, and where its work runs. */
-  record Route(int session, int consumer, ClientSocket socket, Executor executor) {}
+  /**
+   * Where a consumer's frames go, and where its work runs.
+   *
+   * @param inline null if the client reads large bodies itself
+   */
+  record Route(
+      int session,
+      int consumer,
+      ClientSocket socket,
+      Executor executor,
+      @Nullable InlineBodies inline) {}
+
+  /** A prefetched message whose body is being read for the client. Its session waits meanwhile. */
+  private record Inlining(Delivery delivery, CompletableFuture<EncodedMessage> whole) {}
 
   /** A fetch that has yet to be answered in full. */
   private static final class Fetch {
@@ -74,6 +90,7 @@ final class ServedConsumer {
   private final Route route;
   private final OutboundFrames<FrameWriter> out;
   private final HostBroker broker;
+  private final HostSession host;
   private final AutomaticAcknowledgements acknowledgements;
   private final OutboundAccount account;
   private final StateAccount state;
@@ -83,6 +100,7 @@ final class ServedConsumer {
   private final LongPredicate admit = this::admit;
   private final Runnable serve = this::serve;
   private @Nullable Fetch fetch;
+  private @Nullable Inlining inlining;
   private boolean stopped;
 
   /** Counts returns, so that the client can ignore messages that were sent before the last. */
@@ -102,6 +120,7 @@ final class ServedConsumer {
     this.route = route;
     this.out = route.socket().out();
     this.broker = broker;
+    this.host = host;
     this.acknowledgements = acknowledgements;
     this.account = account;
     this.state = state;
@@ -255,16 +274,18 @@ final class ServedConsumer {
     long startedNanos = System.nanoTime();
     int sentBefore = current.sent;
     refusedBytes = 0;
+    if (inlining != null && sendInlined(current, inlining)) {
+      return true;
+    }
     for (Delivery delivery = source.prefetch(current.next(), admit);
         delivery != null;
         delivery = source.prefetch(current.next(), admit)) {
+      if (route.inline() != null && delivery.message().hasBodyPointer()) {
+        startInlining(current, delivery, route.inline());
+        return false;
+      }
       charges.charge(delivery.message().size());
-      long expiration = delivery.message().expiration();
-      out.add(
-          frame(Op.MESSAGE)
-              .putInt(epoch)
-              .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - broker.nowMillis())
-              .putDelivery(delivery));
+      send(delivery);
       if (++current.sent >= current.count
           || source.prefetchedBytes() >= Protocol.PREFETCH_BYTES
           || System.nanoTime() - startedNanos > BATCH_NANOS) {
@@ -273,6 +294,55 @@ final class ServedConsumer {
     }
     current.lastSentNanos = current.sent > sentBefore ? System.nanoTime() : current.lastSentNanos;
     return false;
+  }
+
+  private void send(Delivery delivery) {
+    long expiration = delivery.message().expiration();
+    out.add(
+        frame(Op.MESSAGE)
+            .putInt(epoch)
+            .putLong(expiration == 0 ? Long.MAX_VALUE : expiration - broker.nowMillis())
+            .putDelivery(delivery));
+  }
+
+  /**
+   * Begins to read a body, and throws {@link WouldBlock}. If the application is not waiting for the
+   * message or there is no room for it, the message goes back instead.
+   */
+  private void startInlining(Fetch current, Delivery delivery, InlineBodies inline) {
+    EncodedMessage message = delivery.message();
+    if (current.isAhead()
+        || !InlineBodies.fits(message)
+        || !charges.tryReserve(message.fullSize())) {
+      source.returnNewest();
+      InlineBodies.checkSize(message);
+      refusedBytes = message.fullSize();
+      return;
+    }
+    charges.charge(message.fullSize());
+    inlining = new Inlining(delivery, inline.readCharged(message));
+    throw new WouldBlock(inlining.whole());
+  }
+
+  /** Sends the message whose body has been read, and returns false if it exists no more. */
+  private boolean sendInlined(Fetch current, Inlining done) {
+    inlining = null;
+    Delivery taken = done.delivery();
+    try {
+      send(new Delivery(taken.queueId(), taken.key(), done.whole().join(), taken.deliveryCount()));
+      current.sent++;
+      return true;
+    } catch (CompletionException e) {
+      BrokerException failure = BrokerException.from(e);
+      // The application is waiting, so nothing else is prefetched.
+      charges.releaseAll();
+      source.markDelivered(1);
+      host.release(taken, failure.isAboutBody());
+      if (failure.reason() == BrokerException.Reason.BODY_GONE) {
+        return false;
+      }
+      throw ClientSocket.forEarlierRelease(failure);
+    }
   }
 
   /** Runs under the queue's lock, before a message is read. A large one is never prefetched. */

@@ -5,6 +5,8 @@ import io.spillway.link.BrowserLink;
 import io.spillway.link.Delivery;
 import io.spillway.link.HostBroker;
 import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.protocol.InlineBodies;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.PrefetchCharges;
 import io.spillway.protocol.StateAccount;
@@ -27,7 +29,7 @@ final class ServedPage {
   private final StateAccount state;
   private final Address queue;
   private final @Nullable String selector;
-  private final long fromKey;
+  private long fromKey;
   private final long stateBytes;
   private final PrefetchCharges charges;
   private @Nullable BrowserLink browser;
@@ -89,7 +91,7 @@ final class ServedPage {
       return;
     }
     if (refusedBytes == 0) {
-      send(page);
+      sendUpToPointer(page);
       return;
     }
     long cost = PrefetchCharges.costOf(refusedBytes);
@@ -101,6 +103,40 @@ final class ServedPage {
   private boolean admit(long bytes) {
     refusedBytes = bytes == 0 || charges.tryReserve(bytes) ? 0 : bytes;
     return refusedBytes == 0;
+  }
+
+  /** For a client that knows no pointers, a message with one has a page to itself. */
+  private void sendUpToPointer(List<Delivery> page) {
+    InlineBodies inline = session.inlineBodies();
+    if (inline == null) {
+      send(page);
+    } else if (page.isEmpty() || !page.get(0).message().hasBodyPointer()) {
+      send(page.stream().takeWhile(each -> !each.message().hasBodyPointer()).toList());
+    } else {
+      Delivery first = page.get(0);
+      charges.releaseReserved();
+      inline
+          .read(first.message())
+          .whenComplete(
+              (whole, thrown) -> executor.execute(() -> sendInlined(first, whole, thrown)));
+    }
+  }
+
+  private void sendInlined(
+      Delivery first, @Nullable EncodedMessage whole, @Nullable Throwable thrown) {
+    if (whole != null) {
+      charges.adoptReservation(InlineBodies.costOf(whole));
+      send(List.of(new Delivery(first.queueId(), first.key(), whole, first.deliveryCount())));
+      return;
+    }
+    BrokerException failure = BrokerException.from(thrown);
+    if (failure.reason() == BrokerException.Reason.BODY_GONE) {
+      fromKey = first.key() + 1;
+      browser = null;
+      executor.execute(this::read);
+    } else {
+      refuse(ClientSocket.forEarlierRelease(failure));
+    }
   }
 
   private void send(List<Delivery> page) {

@@ -12,6 +12,7 @@ import io.spillway.link.WouldBlock;
 import io.spillway.protocol.AutomaticAcknowledgements;
 import io.spillway.protocol.BrokerThreads;
 import io.spillway.protocol.InboundAccount;
+import io.spillway.protocol.InlineBodies;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.SessionExecutor;
 import io.spillway.protocol.StateAccount;
@@ -75,6 +76,10 @@ final class ServedSession {
       throw ClientSocket.sessionClosed();
     }
     return open;
+  }
+
+  @Nullable InlineBodies inlineBodies() {
+    return connection.inlineBodies();
   }
 
   /** Takes a frame on the event loop. Those that end a wait act at once, ahead of their turn. */
@@ -283,7 +288,7 @@ final class ServedSession {
     if (consumers.containsKey(id)) {
       throw frame.unexpected();
     }
-    var route = new ServedConsumer.Route(number, id, socket, executor);
+    var route = new ServedConsumer.Route(number, id, socket, executor, inlineBodies());
     consumers.put(
         id, new ServedConsumer(route, spec, host(), broker, acknowledgements, outbound, state));
   }
