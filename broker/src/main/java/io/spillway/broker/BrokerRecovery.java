@@ -7,7 +7,7 @@ import io.spillway.broker.queue.LastValueMark;
 import io.spillway.broker.queue.LastValues;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.Storage;
-import io.spillway.broker.storage.StorageTier;
+import io.spillway.broker.storage.StoreRef;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoredQueue;
@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a broker's queues, subscriptions and prepared branches again from what its stores hold. */
@@ -38,11 +37,11 @@ final class BrokerRecovery {
 
   /** Brings back every queue, and undoes the transactions that were open and not prepared. */
   void restoreQueues() {
-    Map<StorageTier, List<StoredQueue>> found = new TreeMap<>();
-    storage.openStores().forEach((tier, store) -> found.put(tier, store.queues()));
+    Map<StoreRef, List<StoredQueue>> found = new LinkedHashMap<>();
+    storage.openStores().forEach((ref, store) -> found.put(ref, store.queues()));
     found.values().forEach(definitions -> definitions.forEach(this::noteBranch));
     storage.openStores().values().forEach(this::rollBackOpenTransactions);
-    found.forEach((tier, definitions) -> definitions.forEach(stored -> restore(tier, stored)));
+    found.forEach((store, definitions) -> definitions.forEach(stored -> restore(store, stored)));
   }
 
   /** Returns one of the broker's own queues, which is new unless a store knew it. */
@@ -86,7 +85,7 @@ final class BrokerRecovery {
     store.finishCleanup();
   }
 
-  private void restore(StorageTier tier, StoredQueue stored) {
+  private void restore(StoreRef store, StoredQueue stored) {
     Definition definition = Definition.decode(stored.definition());
     if (definition instanceof Definition.Branch) {
       return;
@@ -97,10 +96,11 @@ final class BrokerRecovery {
     }
     MessageQueue queue = destinations.registry().find(stored.id());
     queue = queue != null ? queue : make(stored.id(), definition);
-    if (queue != null) {
-      queue.restore(tier, stored);
+    // The spill files of a queue's former I/O manager have nothing of it but its definition.
+    if (queue != null && storage.ref(store.tier(), queue.manager()).equals(store)) {
+      queue.restore(store.tier(), stored);
     } else {
-      storage.log(tier).commit(List.of(new DeleteCommand(stored.id())));
+      storage.log(store).commit(List.of(new DeleteCommand(stored.id())));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.destination.Forwarding;
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.storage.IoManagers;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
@@ -159,6 +160,7 @@ final class EmbeddedBroker {
 
   private static void deleteStore(Platform platform, BrokerSettings settings) {
     try (var directory = new DataDirectory(platform.disk(), settings)) {
+      IoManagers.check(platform.disk(), settings);
       LoggerFactory.getLogger(EmbeddedBroker.class)
           .warn(
               "Deleting all that is stored in {} (deleteAllMessagesOnStartup=true).",

@@ -49,7 +49,7 @@ final class StoreFixture {
   }
 
   MessageStore store() {
-    return storage.store(home);
+    return storage.store(home, storage.managers().byDefault());
   }
 
   long submit(Command command) {

@@ -114,7 +114,8 @@ public final class Administration implements AutoCloseable {
 
   private @Nullable Finding storeTrouble() {
     try {
-      storage.stores().forEach(MessageStore::checkWritable);
+      storage.journal().checkWritable();
+      storage.managers().byDefault().spillStore().ifPresent(MessageStore::checkWritable);
       Optional<String> fault = storage.fault();
       if (fault.isPresent()) {
         return storeFailed(fault.get());

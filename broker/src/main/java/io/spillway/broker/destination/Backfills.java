@@ -110,11 +110,11 @@ final class Backfills {
     if (!created.isEmpty()) {
       // The earlier commits must have reached their queues.
       storage.log().sync();
-      storage.retries().checkNoDeliveryWaits();
     }
     for (Subscription subscription : created) {
       MessageQueue queue = subscription.queue();
       for (RetainedMessages messages : retained.matching(subscription.definition().topic())) {
+        storage.retries().checkNoDeliveryWaits(messages.queue().manager());
         if ((asked || messages.limits().forAll())
             && !subscription.leavesOut(messages.topic().name())) {
           messages.copyTo(queue, subscription.selector(), endSequence);

@@ -9,6 +9,7 @@ import io.spillway.broker.paging.PriorityBucket;
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.paging.Timers;
+import io.spillway.broker.storage.VolumeStalledException;
 import io.spillway.link.PrefetchConsumer.Want;
 import io.spillway.selector.Equality;
 import io.spillway.store.index.MessageKey;
@@ -97,7 +98,13 @@ public final class Dispatcher {
    */
   public @Nullable QueueEntry next(Want want) {
     consumer.asked(now);
-    QueueEntry entry = consumers.isPaused() ? null : search();
+    QueueEntry entry;
+    try {
+      entry = consumers.isPaused() ? null : search();
+    } catch (VolumeStalledException e) {
+      standByIf(want); // It is woken when the volume answers again.
+      return null;
+    }
     if (isUnfinished()) {
       return null;
     }

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.log.CommitLog;
 import io.spillway.broker.paging.UnwrittenMessages.Waiting;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.QueueIdentity;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.message.EncodedMessage;
+import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
 import io.spillway.store.command.DeleteCommand;
@@ -37,6 +39,7 @@ public final class Backlog {
 
   private final Storage storage;
   private final QueueIdentity identity;
+  private final IoManager manager;
   private @Nullable Set<Long> inFlight;
   private boolean inFlightHasGrown;
   private @Nullable UnwrittenMessages unwritten;
@@ -69,6 +72,15 @@ public final class Backlog {
   public Backlog(Storage storage, QueueIdentity identity) {
     this.storage = storage;
     this.identity = identity;
+    this.manager = storage.managers().forQueue(identity);
+  }
+
+  public IoManager manager() {
+    return manager;
+  }
+
+  MessageStore store(StorageTier tier) {
+    return storage.store(tier, manager);
   }
 
   /** Returns the stores that know this queue. It may be read without the queue's lock. */
@@ -86,7 +98,7 @@ public final class Backlog {
 
   /** Returns a tier's log, having defined this queue in it if this is its first use. */
   public CommitLog definedIn(StorageTier tier) {
-    CommitLog log = storage.log(tier);
+    CommitLog log = storage.log(tier, manager);
     if (!tiers.contains(tier)) {
       log.commit(List.of(new DefineCommand(queueId(), identity.definition().apply(identity))));
       foundIn(tier);
@@ -179,7 +191,7 @@ public final class Backlog {
     long nextKey = MessageKey.NONE;
     List<StoredEntry> found = new ArrayList<>();
     for (StorageTier tier : tiers) {
-      List<IndexEntry> some = storage.store(tier).entries(queueId(), fromKey, endKey, rows);
+      List<IndexEntry> some = store(tier).entries(queueId(), fromKey, endKey, rows);
       for (IndexEntry indexed : some) {
         found.add(new StoredEntry(indexed, tier));
       }
@@ -222,7 +234,7 @@ public final class Backlog {
 
   public @Nullable StoredEntry find(long key) {
     for (StorageTier tier : tiers) {
-      Optional<IndexEntry> indexed = storage.store(tier).entry(queueId(), key);
+      Optional<IndexEntry> indexed = store(tier).entry(queueId(), key);
       if (indexed.isPresent()) {
         return new StoredEntry(indexed.get(), tier);
       }
@@ -238,7 +250,7 @@ public final class Backlog {
   /** Returns the first timers from a given one on, in time order. */
   public List<Timer> timers(Timer.Kind kind, Timer from, int limit) {
     List<Timer> timers = new ArrayList<>();
-    tiers.forEach(tier -> timers.addAll(storage.store(tier).timers(queueId(), kind, from, limit)));
+    tiers.forEach(tier -> timers.addAll(store(tier).timers(queueId(), kind, from, limit)));
     if (unwritten != null) {
       timers.addAll(unwritten.timers(kind, from, limit));
     }
@@ -247,7 +259,7 @@ public final class Backlog {
   }
 
   DelayCount.Reading delayedAfter(StorageTier tier, long now) {
-    return storage.store(tier).delayedAfter(queueId(), now);
+    return store(tier).delayedAfter(queueId(), now);
   }
 
   public QueueEntry load(StoredEntry entry) {
@@ -264,7 +276,7 @@ public final class Backlog {
           there.add(entry.indexed());
         }
       }
-      List<EncodedMessage> messages = storage.store(tier).read(queueId(), there);
+      List<EncodedMessage> messages = store(tier).read(queueId(), there);
       for (int i = 0; i < there.size(); i++) {
         loaded.add(
             new QueueEntry(there.get(i).key(), messages.get(i), there.get(i).deliveries(), tier));
@@ -301,7 +313,7 @@ public final class Backlog {
       bytes += messages.get(i).entry().cost();
       if (bytes >= SPILL_BATCH_BYTES || i + 1 == messages.size()) {
         List<Waiting> batch = messages.subList(from, i + 1);
-        if (storage.diskFloor().admitOptionalWrite(bytes) && write(batch)) {
+        if (manager.floor().admitOptionalWrite(bytes) && write(batch)) {
           batch.forEach(message -> forgetUnwritten(message.entry().key()));
         } else {
           unwritten = unwritten != null ? unwritten : new UnwrittenMessages(storage.memory());
@@ -365,7 +377,7 @@ public final class Backlog {
     allUnwritten().forEach(message -> forgetUnwritten(message.entry().key()));
     for (StorageTier tier : tiers) {
       definedIn(tier).commit(List.of(new DeleteCommand(queueId())));
-      storage.store(tier).wakeMaintenance();
+      store(tier).wakeMaintenance();
     }
   }
 }

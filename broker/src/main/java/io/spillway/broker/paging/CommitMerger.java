@@ -1,6 +1,5 @@
 package io.spillway.broker.paging;
 
-import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexEntry;
@@ -17,8 +16,7 @@ import java.util.PriorityQueue;
 public final class CommitMerger {
   private static final int PER_STEP = 1024;
 
-  private final Storage storage;
-  private final long queueId;
+  private final Backlog backlog;
   private final PriorityQueue<Run> runs =
       new PriorityQueue<>(Comparator.comparingLong(Run::nextKey));
 
@@ -27,9 +25,8 @@ public final class CommitMerger {
   /** The messages that a step has merged, and the first sequence of their commit. */
   public record Step(List<IndexEntry> entries, long firstSequence) {}
 
-  public CommitMerger(Storage storage, long queueId) {
-    this.storage = storage;
-    this.queueId = queueId;
+  public CommitMerger(Backlog backlog) {
+    this.backlog = backlog;
   }
 
   public void add(long transactionId, StorageTier tier, long firstSequence) {
@@ -49,7 +46,7 @@ public final class CommitMerger {
   public Step step() {
     Run run = runs.element();
     IndexCleaner.Merged merged =
-        storage.store(run.tier()).mergeCommitted(run.transactionId(), queueId, PER_STEP);
+        backlog.store(run.tier()).mergeCommitted(run.transactionId(), backlog.queueId(), PER_STEP);
     runs.remove();
     if (merged.nextKey() != MessageKey.NONE) {
       runs.add(new Run(run.transactionId(), run.tier(), run.firstSequence(), merged.nextKey()));

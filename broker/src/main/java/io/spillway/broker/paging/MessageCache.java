@@ -133,7 +133,7 @@ public final class MessageCache {
     if (!fits && bytes + cost < storage.memory().limit() / 16) {
       storage.memory().reportShortage();
     }
-    return fits;
+    return fits && backlog.manager().memory().admits(cost, bytes);
   }
 
   public void insert(QueueEntry entry) {
@@ -142,6 +142,13 @@ public final class MessageCache {
     count++;
     bytes += entry.cost();
     storage.memory().charge(entry.cost());
+    countInShare(entry, 1);
+  }
+
+  private void countInShare(QueueEntry entry, int sign) {
+    if (entry.tier() == StorageTier.MEMORY) {
+      backlog.manager().memory().add(sign * entry.cost());
+    }
   }
 
   /** Takes an entry out if it is cached, and charges its memory to the caller either way. */
@@ -158,6 +165,7 @@ public final class MessageCache {
     QueueEntry entry = bucket.remove(index);
     count--;
     bytes -= entry.cost();
+    countInShare(entry, -1);
     return entry;
   }
 
@@ -218,7 +226,7 @@ public final class MessageCache {
     for (QueueEntry entry : entries.subList(count / 2, count)) {
       unwritten += entry.tier() == StorageTier.MEMORY ? entry.cost() : 0;
     }
-    if (count == 0 || (unwritten > 0 && !storage.diskFloor().admit(unwritten))) {
+    if (count == 0 || (unwritten > 0 && !backlog.manager().floor().admit(unwritten))) {
       return false;
     }
     shedTo(count / 2);
@@ -335,6 +343,7 @@ public final class MessageCache {
   /** Drops everything, for a queue that has been deleted. */
   public void clear() {
     storage.memory().release(bytes);
+    entries().forEach(entry -> countInShare(entry, -1));
     buckets = NO_BUCKETS;
     count = 0;
     bytes = 0;

@@ -336,7 +336,7 @@ public final class InFlightMessages {
 
   private void commitReturns(StorageTier tier, List<Command> returns) {
     if (!returns.isEmpty()) {
-      storage.log(tier).commitReturns(returns);
+      storage.log(tier, queue.manager()).commitReturns(returns);
     }
   }
 

@@ -17,6 +17,7 @@ import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.statistics.QueueCounters;
 import io.spillway.broker.statistics.QueueSnapshot;
 import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.QueueIdentity;
 import io.spillway.broker.storage.Storage;
@@ -108,6 +109,10 @@ public final class MessageQueue implements QueueQuota.Owner {
   /** Returns the queue's name and kind; null if it is one of the broker's own. */
   public @Nullable QueueDescription description() {
     return identity.description();
+  }
+
+  public IoManager manager() {
+    return backlog.manager();
   }
 
   public QueueQuota quota() {

@@ -247,7 +247,7 @@ final class QueueContents implements Dispatcher.Source {
   void addLargeCommit(
       long transactionId, StorageTier tier, long firstSequence, CountAndBytes added) {
     countAdded(added.count(), added.bytes());
-    merger = merger != null ? merger : new CommitMerger(storage, backlog.queueId());
+    merger = merger != null ? merger : new CommitMerger(backlog);
     merger.add(transactionId, tier, firstSequence);
     if (lastValues != null) {
       lastValues.largeCommit(firstSequence);

@@ -99,6 +99,13 @@ final class QueueMaintenance {
     }
   }
 
+  /** Has the consumers look again, since a stalled volume has come back. */
+  void wakeConsumers() {
+    synchronized (queue) {
+      consumers.wakeAll();
+    }
+  }
+
   void trimGroups() {
     synchronized (queue) {
       consumers.trimGroups();

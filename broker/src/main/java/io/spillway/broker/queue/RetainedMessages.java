@@ -3,6 +3,7 @@ package io.spillway.broker.queue;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.Retention;
@@ -166,10 +167,11 @@ public final class RetainedMessages {
     }
     boolean staysInMemory =
         adds.isEmpty() && copies.stream().noneMatch(it -> subscription.wouldSpill(it.message()));
-    if (!staysInMemory && !storage.diskFloor().admit(bytes)) {
+    DiskFloor floor = adds.isEmpty() ? subscription.manager().floor() : storage.diskFloor();
+    if (!staysInMemory && !floor.admit(bytes)) {
       throw BrokerErrors.noRoom(
           "%s cannot be given the retained messages. %s."
-              .formatted(subscription, storage.diskFloor().describe()));
+              .formatted(subscription, floor.describe()));
     }
     // In one step, or reading ahead could find them on disk before they are placed.
     synchronized (subscription) {

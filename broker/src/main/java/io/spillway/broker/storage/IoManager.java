@@ -37,6 +37,7 @@ public final class IoManager {
   private final Disk disk;
   private final DiskFloor floor;
   private final SpillFiles spill;
+  private final MemoryShare memory;
 
   /**
    * Makes a manager, and touches no file but its reserve.
@@ -51,9 +52,11 @@ public final class IoManager {
       DiskReserve reserve,
       Disk dataDisk,
       StoreOptions spillOptions,
+      MemoryShare memory,
       Supplier<List<MessageStore>> otherStores) {
     this.settings = settings;
     this.reserve = reserve;
+    this.memory = memory;
     this.workers =
         new WorkerHealth((name, step) -> machine.scheduler().start(threadName(name), step));
     this.bodyThreads = pool(threadName("spillway-bodies"), settings.threads());
@@ -126,6 +129,31 @@ public final class IoManager {
   /** Returns the floor, which admits nothing while the volume is stalled. */
   public DiskFloor floor() {
     return floor;
+  }
+
+  /**
+   * Tells whether a message may be spilled, and counts it if so. It creates the spill files now, so
+   * that a sender who meets a stall there waits, and does not fail.
+   */
+  public boolean admitSpill(long bytes) {
+    try {
+      boolean admitted = floor.admit(bytes);
+      if (admitted) {
+        spill.open();
+      }
+      return admitted;
+    } catch (VolumeStalledException e) {
+      return false;
+    }
+  }
+
+  public MemoryShare memory() {
+    return memory;
+  }
+
+  /** Tells why its files or threads are failing; empty if they are not. It does no I/O. */
+  public Optional<String> fault() {
+    return spillStore().flatMap(MessageStore::fault).or(workers::fault);
   }
 
   /** Tells whether the volume has stopped answering. It does no I/O. */

@@ -11,12 +11,13 @@ import io.spillway.store.DiskReserve;
 import io.spillway.store.ManagerDirectories;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
+import io.spillway.store.StoredQueue;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +31,11 @@ public final class IoManagers implements AutoCloseable {
   private final Platform machine;
   private final DiskReserve dataDisk;
   private final int cachePages;
-  private final List<IoManager> all = new ArrayList<>();
+
+  /** The manager whose spill files held a queue's messages at the start, by the queue's id. */
+  private final Map<Long, IoManager> spilledWith = new ConcurrentHashMap<>();
+
+  private volatile List<IoManager> all = List.of();
   private @Nullable ManagerDirectories directories;
 
   /**
@@ -90,12 +95,37 @@ public final class IoManagers implements AutoCloseable {
       IoManagerSettings own, DiskReserve reserve, Path index, Supplier<List<MessageStore>> others) {
     Path files = own.directory().resolve("spill");
     var options = new StoreOptions(files, index, settings.spillFileSize(), false, cachePages);
-    all.add(new IoManager(own, machine, reserve, dataDisk, options, others));
+    long share = settings.memoryLimit() / 4 * 3 / settings.ioManagers().size();
+    var memory = new MemoryShare(own.isDefault() ? MemoryShare.UNLIMITED : share);
+    var manager = new IoManager(own, machine, reserve, dataDisk, options, memory, others);
+    all = Stream.concat(all.stream(), Stream.of(manager)).toList();
+  }
+
+  /** Reopens the spill files that an orderly close has left, and deletes any others. */
+  void resume(long storeId) {
+    all.forEach(manager -> manager.spill().resume(storeId));
+    for (IoManager manager : all.size() == 1 ? List.<IoManager>of() : all) {
+      manager.spillStore().ifPresent(store -> noteSpilledQueues(manager, store));
+    }
+  }
+
+  private void noteSpilledQueues(IoManager manager, MessageStore store) {
+    List<Long> transactions = store.openTransactionIds();
+    for (StoredQueue queue : store.queues()) {
+      if (queue.count() > 0 || transactions.stream().anyMatch(id -> hasSent(store, id, queue))) {
+        spilledWith.put(queue.id(), manager);
+      }
+    }
+  }
+
+  private static boolean hasSent(MessageStore store, long transactionId, StoredQueue queue) {
+    return store.transactionRows(transactionId, queue.id(), false, 0, 1).stream()
+        .anyMatch(row -> row.queueId() == queue.id());
   }
 
   /** Returns the default manager first. */
   public List<IoManager> all() {
-    return Collections.unmodifiableList(all);
+    return all;
   }
 
   public IoManager byDefault() {
@@ -109,6 +139,25 @@ public final class IoManagers implements AutoCloseable {
     }
     String wanted = settings.ioManagerOf(name);
     return all.stream().filter(manager -> manager.name().equals(wanted)).findAny().orElseThrow();
+  }
+
+  /**
+   * Returns the manager of a queue that is being made. One that has spilled messages from before a
+   * restart stays with them for this run, even if the settings have since given it to another.
+   */
+  public IoManager forQueue(QueueIdentity queue) {
+    QueueDescription description = queue.description();
+    IoManager assigned = description == null ? byDefault() : forDestination(description.name());
+    IoManager former = spilledWith.remove(queue.id());
+    if (former == null || former.equals(assigned)) {
+      return assigned;
+    }
+    LOG.warn(
+        "{} stays with {}, which holds its non-persistent messages. It moves to {} at the first start at which it has none.",
+        queue,
+        former,
+        assigned);
+    return former;
   }
 
   /** Returns the disk of the data directory. */

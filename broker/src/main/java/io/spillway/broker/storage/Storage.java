@@ -6,23 +6,22 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import io.spillway.store.MessageStore;
-import io.spillway.store.SpillFiles;
 import io.spillway.store.StoreOptions;
 import io.spillway.store.WorkerHealth;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A broker's two stores and its scratch file, the budgets for the memory and disk that they use,
- * and the series from which ids and sequence numbers are taken.
+ * A broker's journal, I/O managers and scratch file, the budgets for the memory and disk that they
+ * use, and the series from which ids and sequence numbers are taken.
  */
 public final class Storage implements AutoCloseable {
   private static final int PAGE_BYTES = 4096;
@@ -36,7 +35,6 @@ public final class Storage implements AutoCloseable {
   private final DiskFloor diskFloor;
   private final MessageStore journal;
   private final CommitLog log;
-  private final SpillFiles spill;
   private final ScratchFile scratch;
   private final CommitRetries retries = new CommitRetries();
   private final AtomicLong lastNumber = new AtomicLong();
@@ -51,13 +49,12 @@ public final class Storage implements AutoCloseable {
     managers = new IoManagers(machine, directory, settings, cachePages, this::journalIfOpen);
     var platform = new Platform(managers.dataDisk(), clock, workers);
     diskFloor = managers.byDefault().floor();
-    spill = managers.byDefault().spill();
     scratch = new ScratchFile(platform, spillDirectory.resolve("lookup"), 2 * cachePages);
     var options = StoreOptions.durable(directory, settings.journalFileSize(), cachePages);
     MessageStore opened = null;
     boolean complete = false;
     try {
-      spill.checkVersion();
+      managers.byDefault().spill().checkVersion();
       MessageStore.checkVersion(platform.disk(), options);
       managers.claimDeclared();
       managers.all().forEach(manager -> manager.spill().checkVersion());
@@ -66,8 +63,7 @@ public final class Storage implements AutoCloseable {
       opened = MessageStore.open(platform, options, diskFloor);
       journal = opened;
       log = new LocalCommitLog(journal);
-      long storeId = journal.storeId();
-      managers.all().forEach(manager -> manager.spill().resume(storeId));
+      managers.resume(journal.storeId());
       stores().forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
       managers.setServing(true);
       complete = true;
@@ -106,14 +102,11 @@ public final class Storage implements AutoCloseable {
 
   /**
    * Tells what makes the broker unhealthy: a disk that refuses writes, a failed sync, an index that
-   * cannot be rebuilt, or background work that is failing. It takes no lock and does no I/O.
+   * cannot be rebuilt, or background work that is failing. It takes no lock and does no I/O. A
+   * declared I/O manager has its own {@link IoManager#fault}.
    */
   public Optional<String> fault() {
-    return stores().stream()
-        .flatMap(store -> store.fault().stream())
-        .findFirst()
-        .or(workers::fault)
-        .or(managers.byDefault().scheduler()::fault);
+    return journal.fault().or(managers.byDefault()::fault).or(workers::fault);
   }
 
   /** Returns the scheduler for background work whose failure is a {@link #fault}. */
@@ -142,9 +135,20 @@ public final class Storage implements AutoCloseable {
     return journal;
   }
 
-  /** Returns the store of a tier. That of {@link StorageTier#MEMORY} is the spill files. */
-  public MessageStore store(StorageTier tier) {
-    return tier == StorageTier.JOURNAL ? journal : spill.open();
+  /** Names the store of a tier for a manager's queues. For memory, that is the spill files. */
+  public StoreRef ref(StorageTier tier, IoManager manager) {
+    return tier == StorageTier.JOURNAL
+        ? new StoreRef(tier, managers.byDefault())
+        : new StoreRef(StorageTier.SPILL, manager);
+  }
+
+  /** Returns the store that {@link #ref} names, and creates it if need be. */
+  public MessageStore store(StorageTier tier, IoManager manager) {
+    return tier == StorageTier.JOURNAL ? journal : manager.spill().open();
+  }
+
+  public MessageStore store(StoreRef store) {
+    return store(store.tier(), store.manager());
   }
 
   /** Returns the log through which every durable change is made. */
@@ -152,17 +156,29 @@ public final class Storage implements AutoCloseable {
     return log;
   }
 
-  /** Returns the log of a tier. That of the spill files is never synced. */
-  public CommitLog log(StorageTier tier) {
-    return tier == StorageTier.JOURNAL ? log : new LocalCommitLog(spill.open());
+  /** Returns the log of a store. That of the spill files is never synced. */
+  public CommitLog log(StorageTier tier, IoManager manager) {
+    return tier == StorageTier.JOURNAL ? log : new LocalCommitLog(store(tier, manager));
   }
 
-  /** Returns the stores that hold anything. */
-  public Map<StorageTier, MessageStore> openStores() {
-    Map<StorageTier, MessageStore> stores = new TreeMap<>(Map.of(StorageTier.JOURNAL, journal));
-    MessageStore spilled = spill.ifOpen();
-    if (spilled != null) {
-      stores.put(StorageTier.SPILL, spilled);
+  public CommitLog log(StoreRef store) {
+    return log(store.tier(), store.manager());
+  }
+
+  /** Names every store, whether or not it is open, the journal first. */
+  public List<StoreRef> allStores() {
+    return Stream.concat(
+            Stream.of(ref(StorageTier.JOURNAL, managers.byDefault())),
+            managers.all().stream().map(manager -> ref(StorageTier.SPILL, manager)))
+        .toList();
+  }
+
+  /** Returns the stores that hold anything, the journal first. */
+  public Map<StoreRef, MessageStore> openStores() {
+    Map<StoreRef, MessageStore> stores = new LinkedHashMap<>();
+    stores.put(ref(StorageTier.JOURNAL, managers.byDefault()), journal);
+    for (IoManager manager : managers.all()) {
+      manager.spillStore().ifPresent(spill -> stores.put(ref(StorageTier.SPILL, manager), spill));
     }
     return stores;
   }

@@ -5,6 +5,7 @@ import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.RetainedMessages;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
@@ -94,8 +95,10 @@ final class CompoundCommit implements MessageStore.Change {
 
   private Completion start() {
     try {
-      if (hasUnjournalledSends()) {
-        storage.retries().checkNoDeliveryWaits();
+      for (RoutedMessage send : sends) {
+        for (MessageQueue queue : send.unjournalled()) {
+          storage.retries().checkNoDeliveryWaits(queue.manager());
+        }
       }
       if (!touchesJournal()) {
         commitWithoutJournal();
@@ -148,23 +151,11 @@ final class CompoundCommit implements MessageStore.Change {
     }
     var others =
         new UnjournalledSends(storage, sends, storage.takeNumbers(sends.size()), reservation);
-    RuntimeException failure = null;
-    try {
-      others.deliver();
-    } catch (RuntimeException e) {
-      if (!others.hasBegun()) {
-        others.cancel();
-        throw e;
-      }
-      failure = e;
-    }
+    others.deliver();
+    others.cancelIfNotBegun();
     onDecided.run();
     removeReceived();
-    if (failure == null) {
-      finish();
-    } else {
-      deliverLater(others, failure);
-    }
+    others.whenDelivered(this::finish);
   }
 
   @Override
@@ -178,7 +169,11 @@ final class CompoundCommit implements MessageStore.Change {
             send.toAdd(firstSequence + place, AddMessageCommand.NO_TRANSACTION, send.journalled()));
       }
     }
-    addRemoves(StorageTier.JOURNAL, commands);
+    for (Receipt receipt : receipts) {
+      if (receipt.tier() == StorageTier.JOURNAL) {
+        commands.add(removalOf(receipt));
+      }
+    }
     return commands;
   }
 
@@ -190,23 +185,11 @@ final class CompoundCommit implements MessageStore.Change {
     fillJournalled();
     if (hasUnjournalledSends()) {
       var others = new UnjournalledSends(storage, sends, firstSequence, reservation);
-      try {
-        others.deliver();
-      } catch (RuntimeException e) {
-        deliverLater(others, e);
-        return;
-      }
+      others.deliver();
+      others.whenDelivered(this::finish);
+    } else {
+      finish();
     }
-    finish();
-  }
-
-  private void deliverLater(UnjournalledSends others, RuntimeException failure) {
-    Runnable retry =
-        () -> {
-          others.deliver();
-          finish();
-        };
-    storage.retries().addDelivery(retry, failure);
   }
 
   private void finish() {
@@ -243,26 +226,39 @@ final class CompoundCommit implements MessageStore.Change {
     if (receipts.isEmpty()) {
       return;
     }
-    List<Receipt> removed = List.copyOf(receipts);
-    List<Command> removes = new ArrayList<>();
-    addRemoves(StorageTier.SPILL, removes);
-    try {
-      if (!removes.isEmpty()) {
-        storage.log(StorageTier.SPILL).commit(removes);
+    List<Receipt> removed = new ArrayList<>(receipts.size());
+    Map<IoManager, List<Receipt>> spilled = new LinkedHashMap<>();
+    for (Receipt receipt : receipts) {
+      if (receipt.tier() == StorageTier.SPILL) {
+        spilled.computeIfAbsent(receipt.queue().manager(), key -> new ArrayList<>()).add(receipt);
+      } else {
+        removed.add(receipt);
       }
+    }
+    spilled.forEach(
+        (manager, some) -> {
+          if (removeFromSpill(manager, some)) {
+            removed.addAll(some);
+          }
+        });
+    tellQueues(removed, reservation);
+  }
+
+  /** If it fails, the messages stay in flight until the retry, or they would be delivered again. */
+  private boolean removeFromSpill(IoManager manager, List<Receipt> spilled) {
+    List<Command> removes = spilled.stream().map(CompoundCommit::removalOf).toList();
+    try {
+      storage.log(StorageTier.SPILL, manager).commit(removes);
+      return true;
     } catch (RuntimeException e) {
-      // The messages stay in flight until the retry, or they would be delivered again.
-      List<Receipt> spilled =
-          removed.stream().filter(each -> each.tier() == StorageTier.SPILL).toList();
-      removed = removed.stream().filter(each -> each.tier() != StorageTier.SPILL).toList();
       Runnable retry =
           () -> {
-            storage.log(StorageTier.SPILL).commit(removes);
+            storage.log(StorageTier.SPILL, manager).commit(removes);
             tellQueues(spilled, SpaceReservation.NONE);
           };
       storage.retries().add(retry, e);
+      return false;
     }
-    tellQueues(removed, reservation);
   }
 
   private static void tellQueues(List<Receipt> removed, SpaceReservation room) {
@@ -277,11 +273,7 @@ final class CompoundCommit implements MessageStore.Change {
     }
   }
 
-  private void addRemoves(StorageTier tier, List<Command> commands) {
-    for (Receipt receipt : receipts) {
-      if (receipt.tier() == tier) {
-        commands.add(new RemoveMessageCommand(receipt.queue().id(), receipt.key()));
-      }
-    }
+  private static Command removalOf(Receipt receipt) {
+    return new RemoveMessageCommand(receipt.queue().id(), receipt.key());
   }
 }

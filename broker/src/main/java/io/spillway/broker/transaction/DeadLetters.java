@@ -11,6 +11,7 @@ import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
@@ -147,6 +148,13 @@ final class DeadLetters {
     long bytes = letters.stream().mapToLong(RoutedMessage::cost).sum();
     if (!storage.diskFloor().admitOptionalWrite(bytes)) {
       throw BrokerErrors.noRoom(storage.diskFloor().describeWellBelow() + ".");
+    }
+    for (RoutedMessage letter : letters) {
+      DiskFloor full =
+          letter.firstFullManager(queue -> queue.manager().floor().admitOptionalWrite(bytes));
+      if (full != null) {
+        throw BrokerErrors.noRoom(full.describeWellBelow() + ".");
+      }
     }
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);

@@ -8,13 +8,12 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.queue.RetainedMessages;
-import io.spillway.broker.storage.CommitRetries;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.broker.storage.StoreRef;
 import io.spillway.link.Completion;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
-import io.spillway.store.command.CommitCommand;
 import io.spillway.store.command.HoldMessageCommand;
 import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.command.RollbackCommand;
@@ -23,16 +22,14 @@ import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.TransactionIndex;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,18 +47,11 @@ final class LargeTransaction {
   private final Storage storage;
   private final long id;
   private final Map<MessageQueue, Tally> tallies = new LinkedHashMap<>();
-  private final Set<StorageTier> stores = EnumSet.noneOf(StorageTier.class);
+  private final Set<StoreRef> stores = new LinkedHashSet<>();
   private long nextPlace;
 
   /** The key that a rollback has reached in each store, for the first queue that has a tally. */
   private final Map<StorageTier, Long> releasedTo = new EnumMap<>(StorageTier.class);
-
-  /** What the transaction has done to one queue. */
-  private static final class Tally {
-    final Map<StorageTier, CountAndBytes> added = new TreeMap<>();
-    final Set<GroupOwner> groupOwners = new HashSet<>();
-    CountAndBytes held = CountAndBytes.NONE;
-  }
 
   LargeTransaction(Storage storage, long id) {
     this.storage = storage;
@@ -71,14 +61,14 @@ final class LargeTransaction {
   /** Counts what the stores hold for a branch that was prepared before a restart. */
   static LargeTransaction restore(Storage storage, QueueRegistry queues, long id) {
     var transaction = new LargeTransaction(storage, id);
-    storage.openStores().forEach((tier, store) -> transaction.countRows(tier, store, queues));
+    storage.openStores().forEach((ref, store) -> transaction.countRows(ref, store, queues));
     return transaction;
   }
 
-  private void countRows(StorageTier tier, MessageStore store, QueueRegistry queues) {
+  private void countRows(StoreRef ref, MessageStore store, QueueRegistry queues) {
     List<TransactionIndex.Row> rows = store.transactionRows(id, 0, false, 0, ROWS_PER_READ);
     while (!rows.isEmpty()) {
-      rows.forEach(row -> count(tier, row, queues.find(row.queueId())));
+      rows.forEach(row -> count(ref, row, queues.find(row.queueId())));
       TransactionIndex.Row last = rows.get(rows.size() - 1);
       long nextKey = last.entry().key() + 1;
       rows = store.transactionRows(id, last.queueId(), last.held(), nextKey, ROWS_PER_READ);
@@ -90,15 +80,16 @@ final class LargeTransaction {
     long now = storage.now();
     tallies.forEach(
         (queue, tally) -> {
-          queue.inFlight().restore(tally.held);
-          stats.received(queue.id(), tally.held.count(), now);
-          tally.added.values().forEach(load -> stats.sentTo(queue.id(), load.count()));
+          queue.inFlight().restore(tally.held());
+          stats.received(queue.id(), tally.held().count(), now);
+          tally.added().values().forEach(load -> stats.sentTo(queue.id(), load.count()));
         });
     stats.sent(nextPlace, now);
   }
 
-  private void count(StorageTier tier, TransactionIndex.Row row, @Nullable MessageQueue queue) {
-    stores.add(tier);
+  private void count(StoreRef store, TransactionIndex.Row row, @Nullable MessageQueue queue) {
+    StorageTier tier = store.tier();
+    stores.add(store);
     if (!row.held()) {
       nextPlace = Math.max(nextPlace, MessageKey.sequence(row.entry().key()) + 1);
     }
@@ -106,7 +97,7 @@ final class LargeTransaction {
     if (queue != null) {
       Tally tally = tally(queue, tier, row.held(), CountAndBytes.ofOne(row.entry().size()));
       if (row.held()) {
-        queue.inFlight().restoreHold(tier, row.entry(), tally.groupOwners);
+        queue.inFlight().restoreHold(tier, row.entry(), tally.groupOwners());
       }
     }
   }
@@ -114,9 +105,9 @@ final class LargeTransaction {
   private Tally tally(MessageQueue queue, StorageTier tier, boolean held, CountAndBytes load) {
     Tally tally = tallies.computeIfAbsent(queue, key -> new Tally());
     if (held) {
-      tally.held = tally.held.plus(load);
+      tally.setHeld(tally.held().plus(load));
     } else {
-      tally.added.merge(tier, load, CountAndBytes::plus);
+      tally.added().merge(tier, load, CountAndBytes::plus);
     }
     return tally;
   }
@@ -158,20 +149,20 @@ final class LargeTransaction {
   }
 
   private void addAt(long firstPlace, List<RoutedMessage> sends) {
-    for (StorageTier store : StorageTier.STORES) {
+    for (StoreRef store : storage.allStores()) {
       List<Command> commands = new ArrayList<>();
       for (int i = 0; i < sends.size(); i++) {
         RoutedMessage send = sends.get(i);
         List<MessageQueue> queues = send.queuesIn(store);
         if (!queues.isEmpty()) {
-          send.defineQueuesIn(store);
+          queues.forEach(queue -> queue.defineIn(store.tier()));
           commands.add(send.toAdd(firstPlace + i, id, queues));
         }
       }
       submit(store, commands);
       for (RoutedMessage send : sends) {
         CountAndBytes load = CountAndBytes.ofOne(send.message().size());
-        send.queuesIn(store).forEach(queue -> tally(queue, store, false, load));
+        send.queuesIn(store).forEach(queue -> tally(queue, store.tier(), false, load));
       }
     }
   }
@@ -181,14 +172,16 @@ final class LargeTransaction {
    * throws, each is still held in one place or the other.
    */
   void hold(Receipts receipts) {
-    for (StorageTier store : StorageTier.STORES) {
-      List<Receipt> some = receipts.belongingIn(store);
-      submit(store, some.stream().map(receipt -> toHold(receipt, store)).toList());
-      receipts.removeBelongingIn(store);
+    for (StoreRef store : storage.allStores()) {
+      Predicate<Receipt> belongs =
+          receipt -> storeOf(receipt.queue(), receipt.tier()).equals(store);
+      List<Receipt> some = receipts.all().stream().filter(belongs).toList();
+      submit(store, some.stream().map(receipt -> toHold(receipt, store.tier())).toList());
+      receipts.removeIf(belongs);
       for (Receipt receipt : some) {
         MessageQueue queue = receipt.queue();
         Set<GroupOwner> owners =
-            tally(queue, store, true, CountAndBytes.ofOne(receipt.size())).groupOwners;
+            tally(queue, store.tier(), true, CountAndBytes.ofOne(receipt.size())).groupOwners();
         queue.inFlight().heldOnDisk(receipt, owners);
       }
     }
@@ -203,8 +196,8 @@ final class LargeTransaction {
 
   /** Stops holding one message, and returns it; null if this transaction does not hold it. */
   @Nullable MessagePointer stopHolding(MessageQueue queue, long key) {
-    for (StorageTier tier : stores) {
-      IndexEntry entry = storage.store(tier).entry(queue.id(), key).orElse(null);
+    for (StorageTier tier : tiersOf(queue)) {
+      IndexEntry entry = storage.store(storeOf(queue, tier)).entry(queue.id(), key).orElse(null);
       if (entry != null && entry.heldBy() == id) {
         return stopHolding(queue, tier, entry);
       }
@@ -218,7 +211,8 @@ final class LargeTransaction {
     try {
       // Always logged, or after a crash a later commit would take the message with it.
       submit(
-          tier, List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
+          storeOf(queue, tier),
+          List.of(new ReturnMessageCommand(queue.id(), entry.key(), entry.deliveries(), 0)));
     } catch (RuntimeException e) {
       queue.inFlight().heldOnDisk(pointer, new HashSet<>());
       throw e;
@@ -233,27 +227,27 @@ final class LargeTransaction {
    */
   long releaseIfNoneHeld(MessageQueue queue) {
     Tally tally = tallies.get(queue);
-    if (tally == null || (tally.held.count() > 0 && !holdsOnlySuperseded(queue))) {
+    if (tally == null || (tally.held().count() > 0 && !holdsOnlySuperseded(queue))) {
       return 0;
     }
-    CountAndBytes superseded = tally.held;
-    tally.held = CountAndBytes.NONE;
+    CountAndBytes superseded = tally.held();
+    tally.setHeld(CountAndBytes.NONE);
     if (superseded.count() > 0) {
       queue.inFlight().supersededOnDisk(superseded);
     }
-    queue.inFlight().releaseGroups(tally.groupOwners);
+    queue.inFlight().releaseGroups(tally.groupOwners());
     return superseded.count();
   }
 
   private boolean holdsOnlySuperseded(MessageQueue queue) {
     return queue.lastValues() != null
-        && stores.stream().allMatch(tier -> held(queue, tier, 0, 1).isEmpty());
+        && tiersOf(queue).stream().allMatch(tier -> held(queue, tier, 0, 1).isEmpty());
   }
 
   /** Returns the queues that have an {@code ackTimeout}, and of which it holds messages. */
   List<MessageQueue> queuesWithAckTimeout() {
     return tallies.entrySet().stream()
-        .filter(each -> each.getValue().held.count() > 0)
+        .filter(each -> each.getValue().held().count() > 0)
         .map(Map.Entry::getKey)
         .filter(queue -> !queue.settings().ackTimeout().isZero())
         .toList();
@@ -261,17 +255,20 @@ final class LargeTransaction {
 
   /** Throws if its non-persistent messages would overtake earlier ones that await a retry. */
   void checkCanCommit() {
-    if (tallies.values().stream().anyMatch(tally -> tally.added.containsKey(StorageTier.SPILL))) {
-      storage.retries().checkNoDeliveryWaits();
-    }
+    tallies.forEach(
+        (queue, tally) -> {
+          if (tally.added().containsKey(StorageTier.SPILL)) {
+            storage.retries().checkNoDeliveryWaits(queue.manager());
+          }
+        });
   }
 
   SpaceDemand demand() {
     var demand = new SpaceDemand();
     tallies.forEach(
         (queue, tally) -> {
-          tally.added.values().forEach(load -> demand.add(queue, load));
-          demand.remove(queue, tally.held);
+          tally.added().values().forEach(load -> demand.add(queue, load));
+          demand.remove(queue, tally.held());
         });
     return demand;
   }
@@ -299,68 +296,8 @@ final class LargeTransaction {
   }
 
   private Completion submitCommit(SpaceReservation reservation, List<Command> alongside) {
-    var change =
-        new MessageStore.Change() {
-          private long firstSequence;
-
-          @Override
-          public List<Command> commands() {
-            firstSequence = storage.takeNumbers(nextPlace);
-            var commit = new CommitCommand(id, firstSequence, nextPlace);
-            return Stream.concat(Stream.of(commit), alongside.stream()).toList();
-          }
-
-          @Override
-          public void takeEffect() {
-            fillQueues(firstSequence, reservation);
-          }
-        };
-    return storage.log().commit(change);
-  }
-
-  /** This may run on any thread that is waiting for a commit of its own, and so must not throw. */
-  private void fillQueues(long firstSequence, SpaceReservation reservation) {
-    CommitRetries retries = storage.retries();
-    try {
-      finishCommit(firstSequence, reservation);
-    } catch (RuntimeException e) {
-      // What the journal has need not wait for the spill files.
-      tallies.forEach(
-          (queue, tally) -> {
-            CountAndBytes durable = tally.added.remove(StorageTier.JOURNAL);
-            if (durable != null) {
-              Map<StorageTier, CountAndBytes> added = Map.of(StorageTier.JOURNAL, durable);
-              Runnable fill =
-                  () -> queue.committed(id, firstSequence, nextPlace, added, CountAndBytes.NONE);
-              retries.run(() -> reservation.spend(queue, fill));
-            }
-          });
-      retries.addDelivery(() -> finishCommit(firstSequence, reservation), e);
-    }
-  }
-
-  /** If it throws, another call carries on. */
-  private void finishCommit(long firstSequence, SpaceReservation reservation) {
-    if (stores.contains(StorageTier.SPILL)) {
-      submit(StorageTier.SPILL, List.of(new CommitCommand(id, firstSequence, nextPlace)));
-      stores.remove(StorageTier.SPILL);
-    }
-    drainTallies(
-        (queue, tally) ->
-            reservation.spend(
-                queue,
-                () -> queue.committed(id, firstSequence, nextPlace, tally.added, tally.held)));
-    reservation.release();
-    storage.wakeMaintenance();
-  }
-
-  /** Finishes with one queue after another. If a step throws, its queue's tally is kept. */
-  private void drainTallies(BiConsumer<MessageQueue, Tally> step) {
-    for (var each = tallies.entrySet().iterator(); each.hasNext(); each.remove()) {
-      Map.Entry<MessageQueue, Tally> next = each.next();
-      step.accept(next.getKey(), next.getValue());
-      next.getKey().inFlight().releaseGroups(next.getValue().groupOwners);
-    }
+    var commit = new LargeCommit(storage, id, nextPlace, tallies, stores, reservation, alongside);
+    return storage.log().commit(commit);
   }
 
   /**
@@ -369,10 +306,11 @@ final class LargeTransaction {
    */
   void releaseHeld(MessageRelease release) {
     release.run();
-    drainTallies(
+    Tally.drain(
+        tallies,
         (queue, tally) -> {
-          if (tally.held.count() > 0) {
-            stores.forEach(tier -> releaseHeld(queue, tier, release));
+          if (tally.held().count() > 0) {
+            tiersOf(queue).forEach(tier -> releaseHeld(queue, tier, release));
             releaseIfNoneHeld(queue);
           }
           releasedTo.clear();
@@ -396,7 +334,10 @@ final class LargeTransaction {
   }
 
   private List<IndexEntry> held(MessageQueue queue, StorageTier tier, long fromKey, int limit) {
-    return storage.store(tier).transactionRows(id, queue.id(), true, fromKey, limit).stream()
+    return storage
+        .store(storeOf(queue, tier))
+        .transactionRows(id, queue.id(), true, fromKey, limit)
+        .stream()
         .takeWhile(row -> row.queueId() == queue.id())
         .map(TransactionIndex.Row::entry)
         .toList();
@@ -404,13 +345,24 @@ final class LargeTransaction {
 
   /** Drops what was sent. It may be called again. */
   void rollback() {
-    for (StorageTier tier : stores) {
-      storage.log(tier).commit(List.of(new RollbackCommand(id)));
-      storage.store(tier).wakeMaintenance();
+    for (StoreRef store : stores) {
+      storage.log(store).commit(List.of(new RollbackCommand(id)));
+      storage.store(store).wakeMaintenance();
     }
   }
 
-  private void submit(StorageTier store, List<Command> commands) {
+  private StoreRef storeOf(MessageQueue queue, StorageTier tier) {
+    return storage.ref(tier, queue.manager());
+  }
+
+  /** Returns the tiers in which it may have something of a queue. */
+  private List<StorageTier> tiersOf(MessageQueue queue) {
+    return StorageTier.STORES.stream()
+        .filter(tier -> stores.contains(storeOf(queue, tier)))
+        .toList();
+  }
+
+  private void submit(StoreRef store, List<Command> commands) {
     if (!commands.isEmpty()) {
       stores.add(store);
       storage.log(store).commit(commands);

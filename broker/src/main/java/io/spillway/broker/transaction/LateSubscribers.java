@@ -3,7 +3,7 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.RetainedMessages;
 import io.spillway.broker.storage.Storage;
-import io.spillway.broker.storage.StorageTier;
+import io.spillway.broker.storage.StoreRef;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.index.MessageKey;
@@ -52,7 +52,7 @@ final class LateSubscribers {
   static void findMissing(
       Storage storage,
       long transactionId,
-      List<StorageTier> stores,
+      List<StoreRef> stores,
       RetainedMessages retained,
       ObjLongConsumer<RoutedMessage> action) {
     if (!retained.subscribers().anySince(retained.topic(), transactionId)) {
@@ -67,14 +67,14 @@ final class LateSubscribers {
                       queue ->
                           stores.stream()
                               .noneMatch(
-                                  tier -> has(storage.store(tier), transactionId, queue, key)))
+                                  store -> has(storage.store(store), transactionId, queue, key)))
                   .toList();
           if (!missing.isEmpty()) {
             action.accept(RoutedMessage.of(message, missing), MessageKey.sequence(key));
           }
         };
     stores.forEach(
-        tier -> storage.store(tier).forEachAdded(transactionId, retained.queue().id(), check));
+        store -> storage.store(store).forEachAdded(transactionId, retained.queue().id(), check));
   }
 
   private static boolean has(MessageStore store, long transactionId, MessageQueue queue, long key) {

@@ -11,6 +11,7 @@ import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.BrokerTotals;
 import io.spillway.broker.statistics.MessageEvent;
+import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Rights;
@@ -264,19 +265,26 @@ public final class MessageRouter {
 
   /** Waits until the disk is above its floor, if this message needs it or may come to. */
   void awaitDisk(RoutedMessage send, boolean transacted, SendWaiter waiter) {
-    if (!hasDiskFor(send, transacted)) {
+    if (lackOfDisk(send, transacted) != null) {
       storage.wakeMaintenance();
-      waiter.until(
-          SendWaiter.Resource.DISK,
-          wait -> hasDiskFor(send, transacted) ? null : storage.diskFloor().describe());
+      waiter.until(SendWaiter.Resource.DISK, wait -> lackOfDisk(send, transacted));
     }
     if (!send.journalled().isEmpty()) {
       storage.log().checkWritable();
     }
   }
 
-  private boolean hasDiskFor(RoutedMessage send, boolean transacted) {
-    return storage.diskFloor().admit(send.cost()) || (!transacted && staysInMemory(send));
+  /** Says which disk has no room; null if all have. Every store's index is on the journal's. */
+  private @Nullable String lackOfDisk(RoutedMessage send, boolean transacted) {
+    if (!storage.diskFloor().admit(send.cost()) && (transacted || !staysInMemory(send))) {
+      return storage.diskFloor().describe();
+    }
+    DiskFloor full =
+        send.firstFullManager(
+            queue ->
+                (!transacted && !queue.wouldSpill(send.message()))
+                    || queue.manager().admitSpill(send.cost()));
+    return full == null ? null : full.describe();
   }
 
   private static boolean staysInMemory(RoutedMessage send) {

@@ -7,6 +7,7 @@ import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
@@ -14,7 +15,9 @@ import io.spillway.link.Completion;
 import io.spillway.message.Address;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -99,16 +102,26 @@ final class PendingWork {
   void makeRoomToReceive() {
     if (receipts.isFull()) {
       tallies.checkRoom(0);
-      if (storage.diskFloor().admitOptionalWrite(receipts.diskBytes())) {
+      DiskFloor full = floorRefusing(floor -> floor.admitOptionalWrite(receipts.diskBytes()));
+      if (full == null) {
         moveTimedReceiptsToDisk();
       } else if (!receipts.canOverrun()) {
         throw BrokerErrors.noRoom(
             "%s, and has no room to record that this session holds %s messages. Acknowledge or commit them, or free some room."
-                .formatted(storage.diskFloor().describeWellBelow(), stats.total().received()));
+                .formatted(full.describeWellBelow(), stats.total().received()));
       }
-    } else if (receipts.blocksOthers() && storage.diskFloor().admit(receipts.diskBytes())) {
+    } else if (receipts.blocksOthers()
+        && floorRefusing(floor -> floor.admit(receipts.diskBytes())) == null) {
       moveTimedReceiptsToDisk();
     }
+  }
+
+  /** Returns a floor that keeps the receipts from moving to disk; null if none does. */
+  private @Nullable DiskFloor floorRefusing(Predicate<DiskFloor> admits) {
+    return Stream.concat(Stream.of(storage.diskFloor()), receipts.spillFloors().stream())
+        .filter(admits.negate())
+        .findFirst()
+        .orElse(null);
   }
 
   private void moveTimedReceiptsToDisk() {

@@ -3,6 +3,8 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessagePointer;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
@@ -91,15 +93,15 @@ final class Receipts {
     return sum;
   }
 
-  /** Returns those that a store has, or would be given if they moved to disk. */
-  List<Receipt> belongingIn(StorageTier store) {
-    return held.stream().filter(receipt -> storeOf(receipt) == store).toList();
-  }
-
-  /** Forgets those that {@link #belongingIn} returns. */
-  void removeBelongingIn(StorageTier store) {
-    count(-belongingIn(store).stream().mapToLong(Receipt::cost).sum());
-    held.removeIf(receipt -> storeOf(receipt) == store);
+  /** Returns the floors of the declared I/O managers whose spill files would hold any of them. */
+  List<DiskFloor> spillFloors() {
+    return held.stream()
+        .filter(receipt -> receipt.tier() != StorageTier.JOURNAL)
+        .map(receipt -> receipt.queue().manager())
+        .filter(manager -> !manager.isDefault())
+        .distinct()
+        .map(IoManager::floor)
+        .toList();
   }
 
   /** Forgets those that pass a test, and returns them. */
@@ -108,10 +110,6 @@ final class Receipts {
     count(-removed.stream().mapToLong(Receipt::cost).sum());
     held.removeIf(test);
     return removed;
-  }
-
-  private static StorageTier storeOf(Receipt receipt) {
-    return receipt.tier() == StorageTier.JOURNAL ? StorageTier.JOURNAL : StorageTier.SPILL;
   }
 
   @Nullable Receipt remove(long queueId, long key) {

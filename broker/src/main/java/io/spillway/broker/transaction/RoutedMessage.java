@@ -3,13 +3,17 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.RetainedMessages;
+import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.broker.storage.StoreRef;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Target;
 import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +74,27 @@ public record RoutedMessage(
   /** Returns the queues for which it would be written to a store. */
   List<MessageQueue> queuesIn(StorageTier store) {
     return store == StorageTier.JOURNAL ? journalled : unjournalled;
+  }
+
+  /** Returns the queues for which it would be written to one store of that tier. */
+  List<MessageQueue> queuesIn(StoreRef store) {
+    return store.tier() == StorageTier.JOURNAL
+        ? journalled
+        : unjournalled.stream().filter(queue -> queue.manager().equals(store.manager())).toList();
+  }
+
+  /**
+   * Tests the queues from which it may spill to a declared I/O manager. Returns the floor of the
+   * first that has no room; null if all have.
+   */
+  @Nullable DiskFloor firstFullManager(Predicate<MessageQueue> hasRoom) {
+    for (int i = 0; i < unjournalled.size(); i++) {
+      IoManager manager = unjournalled.get(i).manager();
+      if (!manager.isDefault() && !hasRoom.test(unjournalled.get(i))) {
+        return manager.floor();
+      }
+    }
+    return null;
   }
 
   /** Returns the one queue that a message for a queue's address goes to. */
