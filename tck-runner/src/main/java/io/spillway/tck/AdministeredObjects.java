@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * name, so its state is static. Each {@link TestEnvironment} loads a copy of its own.
  */
 public final class AdministeredObjects implements TSJMSObjectsInterface {
-  private static final String DURABLE_FACTORY = "DURABLE_SUB_CONNECTION_FACTORY";
+  static final String DURABLE_FACTORY = "DURABLE_SUB_CONNECTION_FACTORY";
+  static final String CLIENT_ID = "cts";
 
   private static volatile @Nullable SpillwayConnectionFactory plain;
   private static volatile @Nullable SpillwayConnectionFactory withClientId;
@@ -28,9 +29,13 @@ public final class AdministeredObjects implements TSJMSObjectsInterface {
   /** Connects this copy of the TCK to its broker, and starts the harness. */
   public static void install(BrokerFixture broker, Properties properties) {
     SpillwayConnectionFactory durable = broker.newFactory();
-    durable.setClientID("cts");
+    durable.setClientID(CLIENT_ID);
     plain = broker.newFactory();
     withClientId = durable;
+    startHarness(properties);
+  }
+
+  static void startHarness(Properties properties) {
     PrintWriter log = new PrintWriter(System.err, true, Charset.defaultCharset());
     TestUtil.setCurrentTest("tck", log, log);
     TestUtil.initNoLogging(properties);

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A throwaway broker, and the only class that knows how it is reached: by the system property
- * {@code tck.transport}, which is {@code vm}, {@code tcp} or {@code failover}. The TCK runner and
- * the conformance suite both use it.
+ * {@code tck.transport}, which is {@code vm}, {@code tcp} or {@code failover}, or for the TCK
+ * {@code openwire}. The TCK runner and the conformance suite both use it.
  */
 public final class BrokerFixture implements AutoCloseable {
   private final List<SpillwayConnectionFactory> factories = new CopyOnWriteArrayList<>();
@@ -36,11 +36,15 @@ public final class BrokerFixture implements AutoCloseable {
   /** Returns how brokers are reached. */
   public static String transport() {
     String transport = System.getProperty("tck.transport", "vm");
-    if (!List.of("vm", "tcp", "failover").contains(transport)) {
+    if (!List.of("vm", "tcp", "failover", "openwire").contains(transport)) {
       throw new IllegalArgumentException(
-          "tck.transport is vm, tcp or failover, not " + transport + ".");
+          "tck.transport is vm, tcp, failover or openwire, not " + transport + ".");
     }
     return transport;
+  }
+
+  public String url() {
+    return url;
   }
 
   /** Returns a new factory for this broker, which closes with it. */

@@ -86,7 +86,7 @@ record TckClasses(List<Path> roots) {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-      if (!name.startsWith("com.sun.ts.") && !name.equals(TestEnvironment.PORTING_CLASS)) {
+      if (!name.startsWith("com.sun.ts.") && !TestEnvironment.isPortingClass(name)) {
         return super.loadClass(name, resolve);
       }
       synchronized (getClassLoadingLock(name)) {

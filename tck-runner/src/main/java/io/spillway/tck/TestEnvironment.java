@@ -15,7 +15,11 @@ import java.util.concurrent.TimeoutException;
 
 /** A broker and a copy of the TCK's classes, on which one thread runs tests one at a time. */
 final class TestEnvironment implements AutoCloseable {
-  static final String PORTING_CLASS = "io.spillway.tck.AdministeredObjects";
+  private static final String OWN_PORTING_CLASS = "io.spillway.tck.AdministeredObjects";
+  private static final String PORTING_CLASS =
+      BrokerFixture.transport().equals("openwire")
+          ? "io.spillway.tck.ClassicObjects"
+          : OWN_PORTING_CLASS;
 
   private static final String USER = "j2ee";
   private static final Map<String, String> BROKER_SETTINGS =
@@ -48,6 +52,10 @@ final class TestEnvironment implements AutoCloseable {
         .loadClass(PORTING_CLASS)
         .getMethod("install", BrokerFixture.class, Properties.class)
         .invoke(null, broker, properties);
+  }
+
+  static boolean isPortingClass(String name) {
+    return name.equals(OWN_PORTING_CLASS) || name.equals(PORTING_CLASS);
   }
 
   /** Runs a test on a thread of its own, which is interrupted and left behind if time runs out. */
