@@ -8,6 +8,7 @@ package io.spillway.admin;
  * @param taken how many messages it has been handed
  * @param idleMillis since it last took one, or else since it was opened
  * @param waiting whether it is asking for a message now
+ * @param priority of its consumers that are asking, a queue serves the one where this is highest
  */
 public record ConsumerInfo(
     long queueId,
@@ -18,4 +19,5 @@ public record ConsumerInfo(
     boolean exclusive,
     long taken,
     long idleMillis,
-    boolean waiting) {}
+    boolean waiting,
+    @Since(2) int priority) {}

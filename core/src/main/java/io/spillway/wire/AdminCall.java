@@ -60,10 +60,7 @@ public enum AdminCall {
   FORGET("forget", (admin, in) -> admin.forget(in.readText())),
   BACKUP("backup", (admin, in) -> admin.backup(in.readText()));
 
-  /** In the session field of a result's head, says that the records include their counters. */
-  private static final int WITH_COUNTERS = 1;
-
-  private static final AdminValues ARGUMENTS = new AdminValues(false);
+  private static final AdminValues ARGUMENTS = new AdminValues(0);
 
   /**
    * These results take heap in proportion to the number of queues, connections or messages, so only
@@ -133,7 +130,10 @@ public enum AdminCall {
     for (Object argument : arguments) {
       ARGUMENTS.write(request, argument);
     }
-    return request.putFlag(true); // This client reads counters.
+    for (int edition = 1; edition <= AdminValues.LATEST_EDITION; edition++) {
+      request.putFlag(true);
+    }
+    return request;
   }
 
   /**
@@ -144,9 +144,7 @@ public enum AdminCall {
     if (!in.readFlag()) {
       throw new AdminException(in.readChoice(AdminException.Reason.class), in.readText());
     }
-    return resultType == void.class
-        ? this
-        : new AdminValues(in.session() == WITH_COUNTERS).read(in, resultType);
+    return resultType == void.class ? this : new AdminValues(in.session()).read(in, resultType);
   }
 
   /** Makes the call that a request asks for, and returns the payload of the reply. */
@@ -174,10 +172,13 @@ public enum AdminCall {
     }
     try {
       Object result = handler.apply(admin, request);
-      boolean withCounters = request.readOptionalFlag();
-      var out = new FrameWriter(Op.REPLY, withCounters ? WITH_COUNTERS : 0).putFlag(true);
+      int edition = 0;
+      while (edition < AdminValues.LATEST_EDITION && request.readOptionalFlag()) {
+        edition++;
+      }
+      var out = new FrameWriter(Op.REPLY, edition).putFlag(true);
       if (result != null) {
-        new AdminValues(withCounters).write(out, result);
+        new AdminValues(edition).write(out, result);
       }
       return payloadOf(out);
     } finally {

@@ -2,6 +2,8 @@ package io.spillway.wire;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.Counters;
+import io.spillway.admin.Since;
+import java.lang.reflect.Array;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -22,9 +24,11 @@ import org.jspecify.annotations.Nullable;
  * collection is a count and its elements. The reader takes each type from the call's row in {@link
  * AdminCall}, and never from the bytes.
  *
- * @param withCounters whether {@link Counters} travel, which they do only if both sides know them
+ * @param edition the latest that both sides know. {@link Counters} came with 1, and later parts say
+ *     {@link Since} when they travel.
  */
-record AdminValues(boolean withCounters) {
+record AdminValues(int edition) {
+  static final int LATEST_EDITION = 2;
 
   /** Reflection is slow, and a listing has tens of thousands of records. */
   private static final Map<Class<?>, RecordComponent[]> PARTS = new ConcurrentHashMap<>();
@@ -62,9 +66,11 @@ record AdminValues(boolean withCounters) {
     } else if (given instanceof Map<?, ?> texts) {
       out.putInt(texts.size());
       texts.forEach((name, value) -> out.putText((String) name).putText((String) value));
-    } else if (withCounters || !(given instanceof Counters)) {
+    } else if (edition > 0 || !(given instanceof Counters)) {
       for (RecordComponent part : partsOf(given.getClass())) {
-        write(out, reflect(() -> part.getAccessor().invoke(given)));
+        if (travels(part)) {
+          write(out, reflect(() -> part.getAccessor().invoke(given)));
+        }
       }
     }
   }
@@ -82,7 +88,7 @@ record AdminValues(boolean withCounters) {
       return readElements(in, kind.getComponentType());
     } else if (kind.isEnum()) {
       return in.readChoice(kind.getEnumConstants());
-    } else if (kind == Counters.class && !withCounters) {
+    } else if (kind == Counters.class && edition == 0) {
       return NO_COUNTERS;
     }
     return switch (kind.getName()) {
@@ -97,9 +103,23 @@ record AdminValues(boolean withCounters) {
 
   private Object readRecord(Frame in, Class<?> kind) {
     Object[] values =
-        Arrays.stream(partsOf(kind)).map(part -> read(in, part.getGenericType())).toArray();
+        Arrays.stream(partsOf(kind))
+            .map(part -> travels(part) ? read(in, part.getGenericType()) : absent(part.getType()))
+            .toArray();
     // None of these records has a second constructor.
     return reflect(() -> kind.getConstructors()[0].newInstance(values));
+  }
+
+  private boolean travels(RecordComponent part) {
+    Since since = edition < LATEST_EDITION ? part.getAnnotation(Since.class) : null;
+    return since == null || since.value() <= edition;
+  }
+
+  private static Object absent(Class<?> kind) {
+    if (kind == String.class) {
+      return "";
+    }
+    return kind == List.class ? List.of() : Array.get(Array.newInstance(kind, 1), 0);
   }
 
   /** Nothing is allocated by the count, so a false one merely runs into the end of the frame. */

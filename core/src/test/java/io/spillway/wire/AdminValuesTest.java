@@ -15,18 +15,17 @@ class AdminValuesTest {
         "", 1, 2, 3, 4, 5, 6, new Traffic(7, 8, 9, 10), counters, 11, 12, 13, 14, 15, 16, 17);
   }
 
-  private static Object roundTrip(Overview overview, boolean withCounters) {
+  private static Object roundTrip(Overview overview, int edition) {
     var out = new FrameWriter(Op.REPLY, 0);
-    new AdminValues(withCounters).write(out, overview);
+    new AdminValues(edition).write(out, overview);
     byte[] head = Arrays.copyOfRange(out.head(), Protocol.LENGTHS_BYTES, out.headLength());
-    return new AdminValues(withCounters)
-        .read(new Frame(head, FrameWriter.NO_PAYLOAD), Overview.class);
+    return new AdminValues(edition).read(new Frame(head, FrameWriter.NO_PAYLOAD), Overview.class);
   }
 
   @Test
   void countersTravelOnlyIfBothSidesKnowThem() {
     Overview counted = overview(new Counters(1, 2, 3, 4, 5));
-    assertThat(roundTrip(counted, true)).isEqualTo(counted);
-    assertThat(roundTrip(counted, false)).isEqualTo(overview(new Counters(0, 0, 0, 0, 0)));
+    assertThat(roundTrip(counted, 1)).isEqualTo(counted);
+    assertThat(roundTrip(counted, 0)).isEqualTo(overview(new Counters(0, 0, 0, 0, 0)));
   }
 }

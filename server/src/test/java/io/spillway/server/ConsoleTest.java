@@ -128,6 +128,31 @@ class ConsoleTest extends HttpFixture {
   }
 
   @Test
+  void jobsAreListedAndCancelled() throws Exception {
+    serve("");
+    Session session = session();
+    Message job = session.createTextMessage(BODY);
+    job.setStringProperty("AMQ_SCHEDULED_CRON", "0 0 1 7 *");
+    session.createProducer(session.createQueue(NAME)).send(job);
+    job.setLongProperty("AMQ_SCHEDULED_PERIOD", 60_000);
+    job.setIntProperty("AMQ_SCHEDULED_REPEAT", 3);
+    session.createProducer(session.createQueue("reports")).send(job);
+
+    open("jobs");
+    browser.sees(NAME, BODY, "0 0 1 7 *", "Every 1 min, 3 more");
+    assertThat(browser.all("main img, main script")).isEmpty();
+    browser.photograph("jobs");
+    browser.click("Cancel job…");
+    browser.click("End");
+    browser.sees("Cancelled 1 job.");
+    browser.click("Cancel all…");
+    browser.click("End");
+
+    browser.sees("No job is scheduled.");
+    assertThat(browser.complaints()).isEmpty();
+  }
+
+  @Test
   void aQueueIsPagedPausedMovedAndDeleted() throws Exception {
     serve("");
     fill("q", 60);

@@ -159,7 +159,8 @@ record Listings(
                   consumer.exclusive(),
                   consumer.delivered(),
                   consumer.idleMillis(),
-                  consumer.waiting()));
+                  consumer.waiting(),
+                  consumer.priority()));
         }
       }
     }

@@ -150,6 +150,7 @@ public final class QueueConsumer {
         owner.sessionId(),
         selector == null ? "" : selector.text(),
         exclusive,
+        priority,
         hasTurn,
         delivered,
         Math.max(0, now - deliveredAtMillis),

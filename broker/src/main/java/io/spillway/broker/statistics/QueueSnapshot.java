@@ -38,6 +38,7 @@ public record QueueSnapshot(
       long sessionId,
       String selector,
       boolean exclusive,
+      int priority,
       boolean hasTurn,
       long delivered,
       long idleMillis,

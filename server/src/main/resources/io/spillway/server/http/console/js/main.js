@@ -3,6 +3,7 @@
 import { health } from './api.js';
 import { h, update } from './dom.js';
 import { connectionsPage } from './pages/connections.js';
+import { jobsPage } from './pages/jobs.js';
 import { messagePage } from './pages/message.js';
 import { overviewPage } from './pages/overview.js';
 import { queuePage } from './pages/queue.js';
@@ -26,6 +27,7 @@ const PAGES = new Map([
   ['queue', [queuePage, 'queues']],
   ['message', [messagePage, 'queues']],
   ['topics', [topicsPage, 'topics']],
+  ['jobs', [jobsPage, 'jobs']],
   ['connections', [connectionsPage, 'connections']],
   ['transactions', [transactionsPage, 'transactions']],
 ]);

@@ -117,6 +117,7 @@ function consumerTable(consumers) {
     ['User', ({ connection }) => (connection.user ? userText(connection.user) : muted('anonymous')), 'name'],
     ['State', (consumer) => [doing(consumer), ' ', consumer.exclusive && badge('neutral', 'Exclusive')]],
     ['Selector', (consumer) => h('code', {}, userText(consumer.selector)), 'prose'],
+    ['Priority', (consumer) => consumer.priority, 'number'],
     ['Taken', (consumer) => count(consumer.taken), 'number'],
     ['Idle', (consumer) => duration(consumer.idleMillis), 'number'],
   ], consumers.slice(0, PAGE_ROWS), { key: (consumer) => consumer.sessionId }));
