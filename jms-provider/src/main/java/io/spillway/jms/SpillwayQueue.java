@@ -6,9 +6,9 @@ import javax.naming.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue that needs no session, in place of ActiveMQ's {@code ActiveMQQueue}. It equals what
- * {@code createQueue} gives for its name, and can be serialized and bound in JNDI. Sessions and
- * received messages give queues of another class, so cast those to {@link Queue}.
+ * A queue, in place of ActiveMQ's {@code ActiveMQQueue}. It needs no session, and can be serialized
+ * and bound in JNDI. Sessions, messages and JNDI give queues of this class too, unless they are
+ * temporary. The setters of those throw {@link IllegalStateException}.
  *
  * <p>The constructor and setters throw {@link IllegalArgumentException} for a bad name.
  */

@@ -6,9 +6,9 @@ import javax.naming.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic that needs no session, in place of ActiveMQ's {@code ActiveMQTopic}. It equals what
- * {@code createTopic} gives for its name, and can be serialized and bound in JNDI. Sessions and
- * received messages give topics of another class, so cast those to {@link Topic}.
+ * A topic, in place of ActiveMQ's {@code ActiveMQTopic}. It needs no session, and can be serialized
+ * and bound in JNDI. Sessions, messages and JNDI give topics of this class too, unless they are
+ * temporary. The setters of those throw {@link IllegalStateException}.
  *
  * <p>The constructor and setters throw {@link IllegalArgumentException} for a bad name.
  */

@@ -1,7 +1,6 @@
 package io.spillway.jndi;
 
-import io.spillway.client.destination.SpillwayQueue;
-import io.spillway.client.destination.SpillwayTopic;
+import io.spillway.client.destination.Destinations;
 import io.spillway.config.ActiveMqConvention;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.NameOptions;
@@ -58,11 +57,11 @@ final class AdministeredObjects {
   }
 
   static Queue queue(String key, String name) throws ConfigurationException {
-    return new SpillwayQueue(destinationName(key, name, true));
+    return (Queue) Destinations.of(Address.queue(destinationName(key, name, true)));
   }
 
   static Topic topic(String key, String name) throws ConfigurationException {
-    return new SpillwayTopic(destinationName(key, name, false));
+    return (Topic) Destinations.of(Address.topic(destinationName(key, name, false)));
   }
 
   private static ConfigurationException invalid(String key, IllegalArgumentException cause) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import java.util.Arrays;
 import java.util.List;
@@ -60,6 +61,22 @@ class DestinationBeansTest {
             .isEqualTo(bean)
             .hasSameClassAs(bean);
       }
+    }
+  }
+
+  @Test
+  void whatASessionOrAMessageGivesCanBeCastAndNotRenamed() throws JMSException {
+    try (var factory = factory();
+        JMSContext jms = factory.createContext()) {
+      var queue = (SpillwayQueue) jms.createQueue("orders");
+      jms.createProducer().setJMSReplyTo(jms.createTopic("replies")).send(queue, queue);
+      Message message = jms.createConsumer(queue).receiveNoWait();
+
+      assertThat(((SpillwayQueue) message.getJMSDestination()).getPhysicalName())
+          .isEqualTo("orders");
+      assertThat(((SpillwayTopic) message.getJMSReplyTo()).getPhysicalName()).isEqualTo("replies");
+      assertThat(message.getBody(SpillwayQueue.class)).isEqualTo(queue);
+      assertThatThrownBy(() -> queue.setName("other")).isInstanceOf(IllegalStateException.class);
     }
   }
 

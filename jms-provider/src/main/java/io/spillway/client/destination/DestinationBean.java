@@ -12,15 +12,24 @@ import javax.naming.StringRefAddr;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue or topic that the application constructs, and may name later. It equals the immutable one
- * that a session gives for its name.
+ * What the public queue and topic classes share. The application may construct one and name it
+ * later. One that a session, a message or JNDI gives has a fixed name.
  */
 public abstract class DestinationBean implements Destination, Referenceable, Serializable {
   private static final long serialVersionUID = 1L;
 
   private volatile @Nullable String name;
 
+  /** Null unless its name is fixed. */
+  private transient volatile @Nullable SpillwayDestination fixed;
+
   protected DestinationBean() {}
+
+  final DestinationBean fixTo(SpillwayDestination value) {
+    name = value.name();
+    fixed = value;
+    return this;
+  }
 
   protected final @Nullable String name() {
     return name;
@@ -28,6 +37,10 @@ public abstract class DestinationBean implements Destination, Referenceable, Ser
 
   /** Refuses a bad name or option now, and not at the first send. */
   protected final void rename(@Nullable String newName) {
+    if (fixed != null) {
+      throw new IllegalStateException(
+          this + " may be shared, so its name cannot be changed. Construct another.");
+    }
     if (newName == null) {
       throw new IllegalArgumentException("A destination's name cannot be null.");
     }
@@ -39,20 +52,29 @@ public abstract class DestinationBean implements Destination, Referenceable, Ser
     name = newName;
   }
 
-  /** Returns the destination that a session would give, or null while there is no name. */
-  final @Nullable Destination resolved() {
+  /** Returns its kind and name as a value, or null while there is no name. */
+  final @Nullable SpillwayDestination resolved() {
     String known = name;
-    return known == null ? null : resolve(known);
+    return fixed != null || known == null ? fixed : resolve(known);
   }
 
-  private Destination resolve(String known) {
-    return Destinations.of(Address.named(known, this instanceof Queue));
+  private SpillwayDestination resolve(String known) {
+    return Destinations.valueAt(Address.named(known, this instanceof Queue));
   }
 
   @Override
   public Reference getReference() {
+    SpillwayDestination value = fixed;
+    if (value != null) {
+      return value.reference();
+    }
     var address = new StringRefAddr("name", name);
     return new Reference(getClass().getName(), address, SpillwayDestination.OBJECT_FACTORY, null);
+  }
+
+  /** Every release can read the form of one whose name is fixed. */
+  protected final Object writeReplace() {
+    return Objects.requireNonNullElse(fixed, this);
   }
 
   @Override

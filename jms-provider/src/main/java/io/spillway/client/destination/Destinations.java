@@ -11,6 +11,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
+import java.lang.reflect.Constructor;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,22 @@ public final class Destinations {
     void delete(Address address) throws JMSException;
   }
 
+  /** Named as text because their package depends on this one. */
+  private static final Constructor<? extends DestinationBean> PUBLIC_QUEUE =
+      constructorOf("io.spillway.jms.SpillwayQueue");
+
+  private static final Constructor<? extends DestinationBean> PUBLIC_TOPIC =
+      constructorOf("io.spillway.jms.SpillwayTopic");
+
   private Destinations() {}
+
+  private static Constructor<? extends DestinationBean> constructorOf(String className) {
+    try {
+      return Class.forName(className).asSubclass(DestinationBean.class).getConstructor();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Spillway's jar lacks " + className + ".", e);
+    }
+  }
 
   /** Returns a destination's address. Another provider's queue or topic is taken by its name. */
   public static Address addressOf(@Nullable Destination destination)
@@ -41,8 +57,9 @@ public final class Destinations {
     if (destination == null) {
       throw new InvalidDestinationException("The destination is null. Give a queue or a topic.");
     }
+    Destination value = destination instanceof DestinationBean bean ? bean.resolved() : destination;
     Address address =
-        destination instanceof SpillwayDestination ours ? ours.address() : foreign(destination);
+        value instanceof SpillwayDestination ours ? ours.address() : foreign(destination);
     if (!Address.isValidName(address.name())) {
       throw new InvalidDestinationException(
           "A destination's name must have from 1 to %s characters, but this one has %s."
@@ -66,6 +83,23 @@ public final class Destinations {
 
   /** Returns the destination at an address. A temporary one cannot be deleted through it. */
   public static Destination of(Address address) {
+    return toPublic(valueAt(address));
+  }
+
+  /** Code that was written for ActiveMQ casts a queue or topic to its provider's class. */
+  static Destination toPublic(SpillwayDestination value) {
+    try {
+      return switch (value.kind()) {
+        case QUEUE -> PUBLIC_QUEUE.newInstance().fixTo(value);
+        case TOPIC -> PUBLIC_TOPIC.newInstance().fixTo(value);
+        case TEMPORARY_QUEUE, TEMPORARY_TOPIC -> value;
+      };
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Cannot construct a destination.", e);
+    }
+  }
+
+  static SpillwayDestination valueAt(Address address) {
     return switch (address.kind()) {
       case QUEUE -> new SpillwayQueue(address.name());
       case TOPIC -> new SpillwayTopic(address.name());

@@ -11,7 +11,10 @@ import javax.naming.Reference;
 import javax.naming.StringRefAddr;
 import org.jspecify.annotations.Nullable;
 
-/** What the four kinds of destination share. Two are equal if their kind and name are. */
+/**
+ * A destination as a value. Two are equal if their kind and name are. Applications get a queue or
+ * topic wrapped in its public class, a {@link DestinationBean}.
+ */
 public abstract sealed class SpillwayDestination implements Destination, Serializable
     permits SpillwayQueue, SpillwayTopic, SpillwayTemporaryQueue, SpillwayTemporaryTopic {
   private static final long serialVersionUID = 1L;
@@ -67,6 +70,10 @@ public abstract sealed class SpillwayDestination implements Destination, Seriali
   @Override
   public final String toString() {
     return kind().scheme() + name;
+  }
+
+  final Object readResolve() {
+    return Destinations.toPublic(this);
   }
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
