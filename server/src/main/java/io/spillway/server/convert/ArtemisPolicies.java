@@ -145,6 +145,11 @@ final class ArtemisPolicies {
       failureQueue(Setting.EXPIRY_QUEUE, "expiry", "EXP.");
       limits();
       ring(number("default-ring-size", -1), values);
+      long retained = number("retroactive-message-count", 0);
+      if (retained > 0) {
+        values.put(Setting.RETAIN_MESSAGES, "" + retained);
+        values.put(Setting.RETROACTIVE, "true");
+      }
       values.put(Setting.EXCLUSIVE, "" + flag("default-exclusive-queue", false));
       boolean lastValue = flag("default-last-value-queue", flag("last-value-queue", false));
       values.put(

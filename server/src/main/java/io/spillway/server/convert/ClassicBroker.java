@@ -151,7 +151,7 @@ final class ClassicBroker {
             """
             schedulerSupport advisorySupport=false prioritizedMessages=true persistJMSRedelivered
             useAuthenticatedPrincipalForJMSXUserID useConsumerPriority=true selectorAware=false
-            keepDurableSubsActive=true rejectDurableConsumers=false alwaysRetroactive=false
+            keepDurableSubsActive=true rejectDurableConsumers=false
             useQueueForQueueMessages=true useQueueForTopicMessages=true expiration=0 local=false
             destinationPerDurableSubscriber=false fallbackToDeadLetter=true transactedSend
             sendToDlqIfMaxRetriesExceeded=true useCollisionAvoidance=false ignoreIdleConsumers=true

@@ -5,18 +5,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Setting;
+import io.spillway.config.Units;
 import io.spillway.server.convert.Conversion.Level;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Converts Classic's {@code policyEntry}s, and the policies of its redelivery plugin. */
 final class ClassicPolicies {
   private static final String SHARED_DLQ = "ActiveMQ.DLQ";
   private static final String NO_MAX_DELAY = "3650d";
+  private static final Set<Setting> FOR_TOPICS_ONLY =
+      Set.of(
+          Setting.RETAIN_MESSAGES, Setting.RETAIN_BYTES, Setting.RETAIN_TIME, Setting.RETROACTIVE);
 
   private final Node broker;
   private final Conversion out;
@@ -101,23 +107,49 @@ final class ClassicPolicies {
   private void write(List<Entry> forQueues, List<Entry> forTopics, Policies policies) {
     Entry allQueues = forAll(forQueues);
     Entry allTopics = forAll(forTopics);
-    if (!valuesOf(allQueues).equals(valuesOf(allTopics))) {
+    if (!forBothKinds(allQueues).equals(forBothKinds(allTopics))) {
       out.left(
-          requireNonNull(valuesOf(allTopics).isEmpty() ? allQueues : allTopics).node,
+          requireNonNull(forBothKinds(allTopics).isEmpty() ? allQueues : allTopics).node,
           "Settings cannot tell queues from topics, so subscriptions get those for all queues. Give your topics' patterns their own.");
     }
-    Stream.concat(
-            forQueues.stream(), forTopics.stream().filter(it -> !it.pattern.equals(Wildcards.ALL)))
-        .forEach(it -> out.attempt(it.node, node -> policies.add(node, it.pattern, it.values)));
+    for (Entry entry : forQueues) {
+      Map<Setting, String> values = new HashMap<>(entry.values);
+      values.putAll(retentionFor(entry.pattern, forTopics));
+      out.attempt(entry.node, node -> policies.add(node, entry.pattern, values));
+    }
+    for (Entry entry : forTopics) {
+      boolean isForAll = entry.pattern.equals(Wildcards.ALL);
+      Map<Setting, String> values =
+          isForAll ? retentionFor(entry.pattern, forTopics) : entry.values;
+      if (!isForAll || allQueues == null) {
+        out.attempt(entry.node, node -> policies.add(node, entry.pattern, values));
+      }
+    }
     policies.write();
+  }
+
+  /** Returns what the topics of a pattern retain, which an entry for queues must not change. */
+  private static Map<Setting, String> retentionFor(DestinationPattern pattern, List<Entry> topics) {
+    Entry narrowest = null;
+    for (Entry entry : topics) {
+      if (entry.pattern.covers(pattern.toString())
+          && (narrowest == null || narrowest.pattern.covers(entry.pattern.toString()))) {
+        narrowest = entry;
+      }
+    }
+    Map<Setting, String> values = new HashMap<>(narrowest == null ? Map.of() : narrowest.values);
+    values.keySet().retainAll(FOR_TOPICS_ONLY);
+    return values;
   }
 
   private static @Nullable Entry forAll(List<Entry> entries) {
     return entries.stream().filter(it -> it.pattern.equals(Wildcards.ALL)).findFirst().orElse(null);
   }
 
-  private static Map<Setting, String> valuesOf(@Nullable Entry entry) {
-    return entry == null ? Map.of() : entry.values;
+  private static Map<Setting, String> forBothKinds(@Nullable Entry entry) {
+    Map<Setting, String> values = new HashMap<>(entry == null ? Map.of() : entry.values);
+    values.keySet().removeAll(FOR_TOPICS_ONLY);
+    return values;
   }
 
   private Map<Setting, String> policyOf(Node entry, boolean isTopic) {
@@ -145,8 +177,45 @@ final class ClassicPolicies {
             values.put(Setting.EXCLUSIVE, "true");
           }
         });
+    out.child(entry, "subscriptionRecoveryPolicy", it -> retention(it, isTopic, values));
+    out.child(
+        entry,
+        "alwaysRetroactive",
+        it -> {
+          if (it.flag() && !Collections.disjoint(values.keySet(), FOR_TOPICS_ONLY)) {
+            values.put(Setting.RETROACTIVE, "true");
+          }
+        });
     out.child(entry, "gcInactiveDestinations", it -> idleness(entry, it, isTopic, values));
     return values;
+  }
+
+  private void retention(Node policy, boolean isTopic, Map<Setting, String> values) {
+    Map<Setting, String> limits = new EnumMap<>(Setting.class);
+    out.child(policy, "noSubscriptionRecoveryPolicy", Node::take);
+    out.child(
+        policy,
+        "lastImageSubscriptionRecoveryPolicy",
+        it -> limits.put(Setting.RETAIN_MESSAGES, "1"));
+    out.child(
+        policy,
+        "fixedCountSubscriptionRecoveryPolicy",
+        it -> limits.put(Setting.RETAIN_MESSAGES, "" + it.number("maximumSize", 100)));
+    out.child(
+        policy,
+        "fixedSizedSubscriptionRecoveryPolicy",
+        it -> {
+          long bytes = it.get("maximumSize").map(Node::bytes).orElse(64L << 10);
+          limits.put(Setting.RETAIN_BYTES, Units.formatSize(bytes));
+          it.get("useSharedBuffer").ifPresent(Node::flag);
+        });
+    out.child(
+        policy,
+        "timedSubscriptionRecoveryPolicy",
+        it -> limits.put(Setting.RETAIN_TIME, duration(it.number("recoverDuration", 60_000))));
+    if (isTopic) {
+      values.putAll(limits);
+    }
   }
 
   private static String sharedQueueOf(Node strategy) {

@@ -77,6 +77,55 @@ class ConvertCommandTest {
   }
 
   @Test
+  void whatTopicsRetainIsKeptBesideTheSettingsForQueues() throws Exception {
+    Converted converted =
+        classic(
+            policies(
+                """
+                <policyEntry queue='>'/><policyEntry queue='news.>'/>
+                <policyEntry topic='>'><subscriptionRecoveryPolicy>
+                  <lastImageSubscriptionRecoveryPolicy/></subscriptionRecoveryPolicy></policyEntry>
+                <policyEntry topic='news.>' alwaysRetroactive='true'><subscriptionRecoveryPolicy>
+                  <timedSubscriptionRecoveryPolicy recoverDuration='120000'/>
+                </subscriptionRecoveryPolicy></policyEntry>
+                <policyEntry topic='few'><subscriptionRecoveryPolicy>
+                  <fixedCountSubscriptionRecoveryPolicy/></subscriptionRecoveryPolicy></policyEntry>
+                <policyEntry topic='small'><subscriptionRecoveryPolicy>
+                  <fixedSizedSubscriptionRecoveryPolicy maximumSize='2048'/>
+                </subscriptionRecoveryPolicy></policyEntry>
+                <policyEntry topic='none' alwaysRetroactive='true'><subscriptionRecoveryPolicy>
+                  <noSubscriptionRecoveryPolicy/></subscriptionRecoveryPolicy></policyEntry>"""));
+
+    assertThat(converted.left()).isEmpty();
+    assertThat(converted.settings().entrySet().stream().map(Object::toString))
+        .filteredOn(setting -> setting.matches(".*(retain|retroactive).*"))
+        .containsExactlyInAnyOrder(
+            "retainMessages=1",
+            "destination.news.>.retainMessages=0",
+            "destination.news.>.retainTime=2m",
+            "destination.news.>.retroactive=true",
+            "destination.few.retainMessages=100",
+            "destination.small.retainMessages=0",
+            "destination.small.retainBytes=2KB",
+            "destination.none.retainMessages=0");
+    converted.start().close();
+  }
+
+  @Test
+  void aRetroactiveAddressGivesEverySubscriberItsMessages() throws Exception {
+    Converted converted =
+        artemis(
+            """
+            <address-settings><address-setting match="prices.#">
+              <retroactive-message-count>3</retroactive-message-count>
+            </address-setting></address-settings>""");
+
+    assertThat(converted.settings())
+        .containsEntry("destination.prices.>.retainMessages", "3")
+        .containsEntry("destination.prices.>.retroactive", "true");
+  }
+
+  @Test
   void anOpenBrokerStaysOnLoopback() throws Exception {
     Converted converted =
         classic(
