@@ -5,7 +5,6 @@ module io.spillway.protocol {
   requires io.netty.buffer;
   requires io.netty.codec;
   requires transitive io.netty.buffer;
-  requires io.netty.codec;
   requires io.netty.common;
   requires io.netty.handler;
   requires transitive io.netty.transport;

@@ -30,6 +30,7 @@ import org.apache.activemq.command.ProducerId;
 import org.apache.activemq.command.ProducerInfo;
 import org.apache.activemq.command.RemoveInfo;
 import org.apache.activemq.command.RemoveSubscriptionInfo;
+import org.apache.activemq.command.Response;
 import org.apache.activemq.command.SessionId;
 import org.apache.activemq.command.SessionInfo;
 import org.apache.activemq.command.ShutdownInfo;
@@ -104,6 +105,7 @@ final class CommandReader {
       case CommandTypes.CONNECTION_CONTROL -> connectionControl();
       case CommandTypes.MESSAGE_PULL -> messagePull();
       case CommandTypes.MESSAGE_ACK -> messageAck();
+      case CommandTypes.RESPONSE -> response();
       default -> message(type);
     };
   }
@@ -244,6 +246,13 @@ final class CommandReader {
       ack.setPoisonCause(new PoisonCause(in.readString(), in.readString()));
     }
     return ack;
+  }
+
+  /** A failover client sends its own notes of answered commands again, as responses. */
+  private Response response() {
+    var response = new Response();
+    response.setCorrelationId(in.readInt());
+    return response;
   }
 
   private ActiveMQMessage message(byte type) {

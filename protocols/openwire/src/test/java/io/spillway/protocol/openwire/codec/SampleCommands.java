@@ -26,6 +26,7 @@ import org.apache.activemq.command.MessagePull;
 import org.apache.activemq.command.ProducerInfo;
 import org.apache.activemq.command.RemoveInfo;
 import org.apache.activemq.command.RemoveSubscriptionInfo;
+import org.apache.activemq.command.Response;
 import org.apache.activemq.command.SessionInfo;
 import org.apache.activemq.command.ShutdownInfo;
 import org.apache.activemq.command.TransactionId;
@@ -53,6 +54,7 @@ final class SampleCommands {
             unsubscribe(),
             new KeepAliveInfo(),
             new FlushCommand(),
+            new Response(),
             consumerControl(),
             connectionControl(),
             pull(),
