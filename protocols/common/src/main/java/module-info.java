@@ -2,8 +2,6 @@
 @SuppressWarnings("module") // The modules that are named below are built after this one.
 module io.spillway.protocol {
   requires static org.jspecify;
-  requires io.netty.buffer;
-  requires io.netty.codec;
   requires transitive io.netty.buffer;
   requires io.netty.common;
   requires io.netty.handler;

@@ -1,5 +1,6 @@
 /** The server's end of OpenWire, ActiveMQ Classic's protocol. Internal to Spillway. */
-@SuppressWarnings("requires-automatic") // ActiveMQ's jar has no module descriptor.
+// ActiveMQ's jar has no module descriptor, and the server's module is built after this one.
+@SuppressWarnings({"requires-automatic", "module"})
 module io.spillway.protocol.openwire {
   requires static org.jspecify;
   requires activemq.client;
@@ -10,4 +11,7 @@ module io.spillway.protocol.openwire {
   requires jakarta.messaging;
   requires java.naming;
   requires org.slf4j;
+
+  exports io.spillway.protocol.openwire to
+      io.spillway.server;
 }

@@ -40,6 +40,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
   private long leastShare;
 
   private volatile boolean pausing;
+  private long lastMaybeSeenId;
   private boolean closed;
 
   BrokerAssignedConsumer(
@@ -117,6 +118,11 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
   }
 
   @Override
+  public synchronized void markMaybeSeen(long lastId) {
+    lastMaybeSeenId = Math.max(lastMaybeSeenId, lastId);
+  }
+
+  @Override
   public long unseenCount() {
     return assignments.unseenCount();
   }
@@ -178,7 +184,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
     Failures.runAll(
         List.of(
             this::withdraw,
-            () -> assignments.close(seen, lost ? Seen.MAYBE : Seen.NO),
+            () -> assignments.close(seen, lost ? Long.MAX_VALUE : lastMaybeSeenId),
             () -> session.detach(attachment)));
   }
 }

@@ -47,6 +47,9 @@ public interface AssignedConsumer extends AutoCloseable {
   /** Notes that the application has been given the messages up to an id. */
   void markSeen(long lastId);
 
+  /** Has the messages up to an id flagged as redelivered at the close, even if they are unseen. */
+  void markMaybeSeen(long lastId);
+
   /** Counts the messages that are assigned and that the application is not known to have had. */
   long unseenCount();
 

@@ -290,13 +290,14 @@ public final class Assignments {
     return table.first(ids.first(), ids.last());
   }
 
-  /** Gives everything back: the messages that were seen in one way, and the rest in another. */
-  public synchronized void close(Seen seen, Seen unseen) {
+  /** Gives everything back: what was seen as it is told, and more, up to an id, as maybe seen. */
+  public synchronized void close(Seen seen, long lastMaybeSeenId) {
     closed = true;
     try {
       flushAccepted().awaitWritten();
       release(new Ids(0, lastSeenId), seen);
-      release(Ids.ALL, unseen);
+      release(new Ids(0, lastMaybeSeenId), Seen.MAYBE);
+      release(Ids.ALL, Seen.NO);
     } finally {
       table.clear();
       unseenCount = 0;

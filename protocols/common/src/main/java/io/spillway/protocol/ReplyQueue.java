@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends replies in order, each once its work is durable. All the requests of one turn are started
@@ -22,8 +23,8 @@ public final class ReplyQueue<F> {
     this.socket = socket;
   }
 
-  /** Sends a reply when some work is complete, or its refusal if that fails. */
-  public void add(Completion completion, F reply, Function<BrokerException, F> refusal) {
+  /** Sends a reply, if there is one, when some work is complete, or its refusal if that fails. */
+  public void add(Completion completion, @Nullable F reply, Function<BrokerException, F> refusal) {
     Runnable finish =
         () -> {
           try {
@@ -81,8 +82,8 @@ public final class ReplyQueue<F> {
     socket.out().flush();
   }
 
-  private void write(F frame) {
-    if (!socket.isClosed()) {
+  private void write(@Nullable F frame) {
+    if (frame != null && !socket.isClosed()) {
       socket.out().add(frame);
     }
   }

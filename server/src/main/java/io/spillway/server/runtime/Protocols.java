@@ -2,6 +2,7 @@ package io.spillway.server.runtime;
 
 import io.spillway.config.WireProtocol;
 import io.spillway.protocol.ServedProtocol;
+import io.spillway.protocol.openwire.OpenWireProtocol;
 import io.spillway.protocol.spillway.SpillwayProtocol;
 import java.util.Map;
 
@@ -12,7 +13,9 @@ public final class Protocols {
   public static final Map<WireProtocol, ServedProtocol.Factory> ALL =
       Map.of(
           WireProtocol.SPILLWAY,
-          (broker, resources, threads) -> new SpillwayProtocol(broker, resources, threads));
+          (broker, resources, threads) -> new SpillwayProtocol(broker, resources, threads),
+          WireProtocol.OPENWIRE,
+          (broker, resources, threads) -> new OpenWireProtocol(broker, resources, threads));
 
   private Protocols() {}
 }

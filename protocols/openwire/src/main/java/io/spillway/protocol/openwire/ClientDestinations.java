@@ -1,0 +1,125 @@
+package io.spillway.protocol.openwire;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.admin.AdminException;
+import io.spillway.admin.QueueRef;
+import io.spillway.config.Printable;
+import io.spillway.link.BrokerException;
+import io.spillway.link.BrokerException.Reason;
+import io.spillway.message.Address;
+import io.spillway.protocol.BrokerThreads.Pool;
+import io.spillway.protocol.StateAccount;
+import io.spillway.protocol.openwire.codec.Failure;
+import io.spillway.protocol.openwire.message.Destinations;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.DestinationInfo;
+import org.apache.activemq.command.RemoveSubscriptionInfo;
+
+/** Creates and deletes destinations and subscriptions for one client. Owned by its executor. */
+final class ClientDestinations {
+  private final Login login;
+  private final Sessions sessions;
+  private final Set<Address> temporaries = new HashSet<>();
+
+  ClientDestinations(Login login, Sessions sessions) {
+    this.login = login;
+    this.sessions = sessions;
+  }
+
+  void handle(Request request, DestinationInfo info) {
+    ActiveMQDestination destination = info.getDestination();
+    Address address = Destinations.addressOf(destination);
+    if (destination.isTemporary()) {
+      checkOwn(destination);
+      if (info.isAddOperation()) {
+        createTemporary(address);
+      } else {
+        deleteTemporary(address);
+      }
+      request.answer();
+    } else if (info.isAddOperation()) {
+      sessions.get(Sessions.CONNECTIONS_OWN).host.checkDestination(address);
+      request.answer();
+    } else {
+      deleteQueue(request, address);
+    }
+  }
+
+  /** A client makes up these names itself, so it could otherwise take one that is another's. */
+  private void checkOwn(ActiveMQDestination temporary) {
+    String name = temporary.getPhysicalName();
+    if (temporary.isComposite()
+        || name.lastIndexOf(':') != login.id().length()
+        || !name.startsWith(login.id())) {
+      throw new BrokerException(
+          Reason.INVALID_DESTINATION,
+          "Temporary destination " + Printable.quote(name) + " is another connection's.");
+    }
+  }
+
+  private void createTemporary(Address address) {
+    if (!temporaries.contains(address)) {
+      login
+          .state()
+          .open(
+              StateAccount.TEMPORARY_BYTES,
+              () -> {
+                login.link().createTemporary(address);
+                return temporaries.add(address);
+              });
+    }
+  }
+
+  private void deleteTemporary(Address address) {
+    login.link().deleteTemporary(address);
+    if (temporaries.remove(address)) {
+      login.state().release(StateAccount.TEMPORARY_BYTES);
+    }
+  }
+
+  /** Serves {@code destroyDestination} as the operator's action that it is, with its right. */
+  private void deleteQueue(Request request, Address address) {
+    if (address.kind() != Address.Kind.QUEUE) {
+      throw new BrokerException(
+          Reason.INVALID_DESTINATION,
+          "A topic cannot be destroyed. Unsubscribe from its durable subscriptions.");
+    }
+    Server server = login.server();
+    Runnable delete =
+        () -> server.broker().adminAs(login.user()).delete(QueueRef.named(address.name()));
+    var deletion = new Pending<Void>(() -> server.threads().call(Pool.LONG_ADMIN, delete));
+    login.lines().run(this, request, () -> answer(request, deletion));
+  }
+
+  private static void answer(Request request, Pending<Void> deletion) {
+    try {
+      deletion.get();
+      request.answer();
+    } catch (AdminException e) {
+      Failure.Kind kind =
+          switch (e.reason()) {
+            case FORBIDDEN -> Failure.Kind.SECURITY;
+            case NOT_FOUND -> Failure.Kind.INVALID_DESTINATION;
+            default -> Failure.Kind.GENERAL;
+          };
+      request.refuse(new Failure(kind, String.valueOf(e.getMessage())));
+    }
+  }
+
+  void unsubscribe(RemoveSubscriptionInfo info) {
+    if (info.getClientId() != null && !info.getClientId().equals(login.info().getClientId())) {
+      throw new BrokerException(
+          Reason.INVALID_DESTINATION,
+          "A connection can remove only the subscriptions of its own client id.");
+    }
+    login.link().unsubscribe(requireNonNullElse(info.getSubscriptionName(), ""));
+  }
+
+  void releaseAccounts() {
+    login.state().release((long) temporaries.size() * StateAccount.TEMPORARY_BYTES);
+    temporaries.clear();
+  }
+}

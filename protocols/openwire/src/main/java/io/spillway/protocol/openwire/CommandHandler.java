@@ -1,0 +1,142 @@
+package io.spillway.protocol.openwire;
+
+import io.netty.buffer.ByteBuf;
+import io.spillway.protocol.Certificates;
+import io.spillway.protocol.ServedProtocol.Arrival;
+import io.spillway.protocol.SocketHandler;
+import io.spillway.protocol.openwire.codec.CommandDecoder;
+import io.spillway.protocol.openwire.codec.Refusal;
+import io.spillway.protocol.openwire.codec.WireFormat;
+import org.apache.activemq.command.BrokerId;
+import org.apache.activemq.command.BrokerInfo;
+import org.apache.activemq.command.Command;
+import org.apache.activemq.command.ConnectionInfo;
+import org.apache.activemq.command.KeepAliveInfo;
+
+/** Reads one client's commands, and passes them to its connection. Owned by the event loop. */
+final class CommandHandler extends SocketHandler implements CommandDecoder.Sink {
+  /** As Classic's own broker does, so that one or two may be late. */
+  private static final int KEEP_ALIVES_PER_TIMEOUT = 3;
+
+  private static final long LEAST_KEEP_ALIVE_MILLIS = 50;
+
+  private final Server server;
+  private final Wire wire;
+  private final ServedConnection connection;
+  private final CommandDecoder decoder;
+  private boolean expectsKeepAlives;
+  private boolean loginArrived;
+  private boolean authenticated;
+  private long sends;
+
+  CommandHandler(Server server, Wire wire, ServedConnection connection, Arrival arrival) {
+    super(server.resources().settings(), wire.socket(), wire.inbound(), wire.outbound(), arrival);
+    this.server = server;
+    this.wire = wire;
+    this.connection = connection;
+    this.decoder = new CommandDecoder(this, server.maxMessageBytes());
+    connection.whenAuthenticated(() -> wire.socket().loop().execute(this::letIn));
+  }
+
+  private void letIn() {
+    authenticated = true;
+    decoder.loggedIn();
+    readFrames();
+  }
+
+  @Override
+  public void negotiated(WireFormat offered) {
+    long timeoutMillis = server.resources().settings().heartbeatTimeout().toMillis();
+    WireFormat format = offered.withInactivityAtMost(timeoutMillis);
+    wire.socket().greet(format);
+    var broker = new BrokerInfo();
+    broker.setBrokerId(new BrokerId(server.broker().storeId())); // It decides isSameRM.
+    broker.setBrokerName("Spillway");
+    wire.socket().send(broker);
+    expectsKeepAlives = format.inactivityMillis() > 0;
+    if (expectsKeepAlives) {
+      long period = format.inactivityMillis() / KEEP_ALIVES_PER_TIMEOUT;
+      repeat(Math.max(LEAST_KEEP_ALIVE_MILLIS, period), () -> keepAlive(false));
+    }
+  }
+
+  private void keepAlive(boolean wantsAnswer) {
+    if (channel().isWritable()) {
+      var keepAlive = new KeepAliveInfo();
+      keepAlive.setResponseRequired(wantsAnswer);
+      wire.socket().send(keepAlive);
+    }
+  }
+
+  @Override
+  protected boolean decode(ByteBuf bytes) {
+    return decoder.decode(bytes);
+  }
+
+  @Override
+  public boolean admit(int frameBytes, boolean isMessage) {
+    return wire.inbound().admitUnannounced(Request.heapOf(frameBytes, isMessage), isMessage);
+  }
+
+  @Override
+  public void accept(Command command, int frameBytes) {
+    wire.inbound().arrived();
+    var request = Request.of(wire, command, frameBytes);
+    sends += command.isMessage() ? 1 : 0;
+    if (command instanceof KeepAliveInfo) {
+      request.releaseNow();
+      if (command.isResponseRequired()) {
+        keepAlive(false);
+      }
+    } else if (command instanceof ConnectionInfo login) {
+      loginArrived = true;
+      connection.logIn(request, login, Certificates.nameOfClient(channel()));
+    } else {
+      connection.accept(request, command);
+    }
+  }
+
+  @Override
+  public void refuse(Refusal refusal, int frameBytes) {
+    wire.inbound().arrived();
+    connection.refuse(Request.of(wire, refusal, frameBytes), refusal);
+  }
+
+  @Override
+  protected void afterRead() {
+    connection.start();
+  }
+
+  @Override
+  protected boolean hasLoginArrived() {
+    return loginArrived;
+  }
+
+  @Override
+  protected boolean isLoggedIn() {
+    return authenticated;
+  }
+
+  @Override
+  protected long sends() {
+    return sends;
+  }
+
+  /** A client checks only every so often whether it has written, but answers at once. */
+  @Override
+  protected void sendHeartbeat() {
+    if (expectsKeepAlives) {
+      keepAlive(true);
+    }
+  }
+
+  @Override
+  protected boolean expectsHeartbeats() {
+    return expectsKeepAlives;
+  }
+
+  @Override
+  protected void onClosed() {
+    connection.end(decoder.isInFrame());
+  }
+}

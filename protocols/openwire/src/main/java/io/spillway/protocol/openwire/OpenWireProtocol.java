@@ -1,0 +1,36 @@
+package io.spillway.protocol.openwire;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
+import io.spillway.link.HostBroker;
+import io.spillway.protocol.BrokerThreads;
+import io.spillway.protocol.ByteBudget;
+import io.spillway.protocol.ConnectionRegistry;
+import io.spillway.protocol.ListenerResources;
+import io.spillway.protocol.ServedProtocol;
+
+/** Serves OpenWire, the protocol of ActiveMQ Classic's own clients. */
+public final class OpenWireProtocol implements ServedProtocol {
+  /** A client past {@code maxConnections} is kept only until its login, which can be refused. */
+  private static final long OVER_LIMIT_MILLIS = 2000;
+
+  private final Server server;
+
+  public OpenWireProtocol(HostBroker broker, ListenerResources resources, BrokerThreads threads) {
+    var inflation = new ByteBudget(resources.settings().networkMemory() / 4);
+    this.server = new Server(broker, resources, threads, new ConnectionRegistry<>(), inflation);
+  }
+
+  @Override
+  public Client serve(Channel channel, Arrival arrival) {
+    // A client may ask for no keep-alives, and its host may then vanish unnoticed.
+    channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+    Wire wire = Wire.of(server, channel);
+    var connection = new ServedConnection(server, wire, arrival.overLimit());
+    long millis = arrival.loginMillisLeft();
+    var untilLogin =
+        new Arrival(false, arrival.overLimit() ? Math.min(millis, OVER_LIMIT_MILLIS) : millis);
+    channel.pipeline().addLast(new CommandHandler(server, wire, connection, untilLogin));
+    return connection;
+  }
+}
