@@ -3,6 +3,7 @@ package io.spillway.broker;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.admin.Administration;
 import io.spillway.broker.advisory.Advisories;
+import io.spillway.broker.body.Uploads;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.Forwarding;
@@ -61,6 +62,7 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   private final BrokerSettings settings;
   private final Storage storage;
+  private final Uploads uploads;
   private final Advisories advisories;
   private final Destinations destinations;
   private final MessageRouter router;
@@ -106,6 +108,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     this.router = new MessageRouter(storage, settings, destinations, routes, duplicateIds);
     this.scheduler = new JobScheduler(router, recovery.hidden(new Definition.Jobs()));
     router.onJob(scheduler);
+    this.uploads = new Uploads(router);
     this.accounts = new Accounts(settings);
     this.ledger = new SessionLedger(storage, recovery.hidden(new Definition.SessionLedger()));
     this.branches = new XaBranches(router);
@@ -115,6 +118,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     queues.monitor().addPeriodicCheck(branches::checkTimeouts);
     queues.monitor().addPeriodicCheck(duplicateIds::trim);
     queues.monitor().addPeriodicCheck(ledger::tidy);
+    queues.monitor().addPeriodicCheck(uploads::dropStalled);
     queues.monitor().addPeriodicCheck(destinations.retained()::sweep);
     var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
     queues.monitor().addPeriodicCheck(expired::freeDisk);
@@ -189,7 +193,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     }
     var connection =
         new BrokerConnection(
-            this, destinations, ledger, userNamed(name), remote, onFailure, onClose);
+            this, destinations, ledger, uploads, userNamed(name), remote, onFailure, onClose);
     connections.add(connection);
     return connection;
   }

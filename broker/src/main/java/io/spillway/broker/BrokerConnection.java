@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.broker.admin.Clients;
+import io.spillway.broker.body.ConnectionBodies;
+import io.spillway.broker.body.Uploads;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
@@ -42,6 +44,7 @@ final class BrokerConnection implements HostLink {
   private final Consumer<BrokerException> onFailure;
   private final Runnable onClose;
   private final SendWaiter waiter;
+  private final ConnectionBodies bodies;
   private final Set<BrokerSession> sessions = new HashSet<>();
   private final Set<BrokerSession> transactions = new HashSet<>(0); // Some of the sessions.
   private final Set<BrokerSendSequence> sequences = new HashSet<>(0);
@@ -59,6 +62,7 @@ final class BrokerConnection implements HostLink {
       Broker broker,
       Destinations destinations,
       SessionLedger ledger,
+      Uploads uploads,
       User user,
       @Nullable Remote remote,
       Consumer<BrokerException> onFailure,
@@ -71,6 +75,7 @@ final class BrokerConnection implements HostLink {
     this.onClose = onClose;
     this.waiter = new SendWaiter(broker.settings().sendTimeout());
     this.client = new Client(broker.nextLinkId(), null, user);
+    this.bodies = new ConnectionBodies(uploads, this::client, remote != null);
   }
 
   Client client() {
@@ -178,6 +183,11 @@ final class BrokerConnection implements HostLink {
   }
 
   @Override
+  public ConnectionBodies bodies() {
+    return bodies;
+  }
+
+  @Override
   public void setStarted(boolean started) {
     state = started ? ConnectionInfo.State.STARTED : ConnectionInfo.State.STOPPED;
   }
@@ -279,6 +289,7 @@ final class BrokerConnection implements HostLink {
       closed = true;
       waiter.abort();
       sessions.forEach(BrokerSession::abortWaits);
+      steps.add(bodies::close);
       // Transactions first, so that what they give back is released with the rest, and in order.
       transactions.forEach(session -> steps.add(session::close));
       sessions.forEach(session -> steps.add(session::close));

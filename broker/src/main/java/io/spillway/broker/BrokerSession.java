@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import io.spillway.broker.body.LargeSends;
 import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.destination.Attachments;
 import io.spillway.broker.destination.Destinations;
@@ -61,6 +62,7 @@ final class BrokerSession implements HostSession {
   private final UnitOfWork localWork;
   private final BranchAssociation association;
   private final SendWaiter waiter;
+  private final LargeSends largeSends;
   private final SessionLedger.@Nullable Entry ledger;
 
   /** What closes each consumer. */
@@ -94,6 +96,7 @@ final class BrokerSession implements HostSession {
     this.association = new BranchAssociation(broker.branches(), connection.client().user());
     var blocking = new SendWaiter(broker.settings().sendTimeout());
     this.waiter = connection.isRemote() ? blocking.nonBlocking() : blocking;
+    this.largeSends = connection.bodies().newSession();
   }
 
   @Override
@@ -163,16 +166,23 @@ final class BrokerSession implements HostSession {
       Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
     try {
       checkOpen();
-      if (!isInTransaction()) {
-        return router.send(destination, message, connection.client(), waiter, stamp);
-      }
-      work().send(destination, message, connection.client(), waiter);
-      return Completion.DONE;
+      return largeSends.concerns(message)
+          ? largeSends.send(destination, message, stored -> route(destination, stored, stamp))
+          : route(destination, message, stamp);
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     } finally {
       waiter.endAttempt();
     }
+  }
+
+  private Completion route(
+      Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
+    if (!isInTransaction()) {
+      return router.send(destination, message, connection.client(), waiter, stamp);
+    }
+    work().send(destination, message, connection.client(), waiter);
+    return Completion.DONE;
   }
 
   @Override
@@ -376,6 +386,7 @@ final class BrokerSession implements HostSession {
       work().markLost();
     }
     localWork.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
+    steps.add(largeSends::close);
     steps.add(localWork::rollback);
     steps.add(() -> association.close(!isLost() && !broker.isClosed()));
     steps.add(() -> connection.forget(this));

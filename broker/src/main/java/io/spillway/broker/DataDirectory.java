@@ -11,7 +11,8 @@ import java.util.Set;
 /** A broker's directory, locked against every other broker for as long as it is open. */
 final class DataDirectory implements AutoCloseable {
   private static final String LOCK_FILE = "lock";
-  private static final Set<String> FOLDERS = Set.of("journal", "index", "spill", "lookup");
+  private static final Set<String> FOLDERS =
+      Set.of("journal", "index", "spill", "lookup", "bodies");
 
   private final Disk disk;
   private final Path path;
@@ -36,7 +37,7 @@ final class DataDirectory implements AutoCloseable {
     return path;
   }
 
-  /** Deletes all that is stored, and nothing else in the directory. */
+  /** Deletes all that is stored, and nothing else. The next start sweeps its body files away. */
   void deleteStore() {
     // The journal goes last, and by one rename: a crash in between leaves a whole store or none.
     Path discarded = path.resolve("journal.deleted");

@@ -1,9 +1,8 @@
 package io.spillway.broker;
 
-import io.spillway.link.BrokerException;
+import io.spillway.broker.error.BrokerErrors;
 import io.spillway.link.WouldBlock;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +11,7 @@ final class Failures {
   private Failures() {}
 
   static RuntimeException translate(RuntimeException failure) {
-    if (failure instanceof BrokerException || failure instanceof WouldBlock) {
-      return failure;
-    }
-    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-    return new BrokerException(BrokerException.Reason.UNAVAILABLE, message, failure);
+    return failure instanceof WouldBlock ? failure : BrokerErrors.of(failure);
   }
 
   static <T extends @Nullable Object> T call(Supplier<T> action) {

@@ -89,7 +89,7 @@ public final class Identifier {
       case REPLY_TO -> asText(message.replyTo());
       case GROUP_ID -> groupOf(message);
       case DURABLE -> message.persistent() ? "DURABLE" : "NON_DURABLE";
-      case SIZE -> message.size();
+      case SIZE -> message.fullSize();
     };
   }
 

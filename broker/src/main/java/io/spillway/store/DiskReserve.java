@@ -199,6 +199,11 @@ public final class DiskReserve implements Disk, AutoCloseable {
   }
 
   @Override
+  public Listing openListing(Path listed) {
+    return disk.openListing(listed);
+  }
+
+  @Override
   public Path createTemporaryDirectory() {
     return disk.createTemporaryDirectory();
   }

@@ -6,6 +6,7 @@ import io.spillway.journal.Journal;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
+import io.spillway.store.index.BodyListener;
 import io.spillway.store.index.QueueIndex;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -34,6 +35,7 @@ final class IndexedLog implements AutoCloseable {
   private final Object checkpointLock = new Object();
   private final SyncedEffects effects;
   private LiveIndex index;
+  private BodyListener bodyListener = BodyListener.NONE;
   private @Nullable String damage;
   private boolean failureIsHarmless;
   private boolean closed;
@@ -79,6 +81,11 @@ final class IndexedLog implements AutoCloseable {
   /** Returns the size of the segments that the index has forgotten and that are still on disk. */
   long bytesBeingDiscarded() {
     return bytesBeingDiscarded;
+  }
+
+  synchronized void setBodyListener(BodyListener listener) {
+    bodyListener = listener;
+    index.catalogue().bodies().setListener(listener);
   }
 
   Optional<String> fault() {
@@ -352,6 +359,8 @@ final class IndexedLog implements AutoCloseable {
       index = new Recovery(disk, options, journal).rebuild(reason);
       damage = null;
       repairFailure = null;
+      setBodyListener(bodyListener);
+      bodyListener.rebuilt();
     } catch (RuntimeException | Error e) {
       repairFailure = "The index in " + options.indexDirectory() + " cannot be rebuilt yet: " + e;
       throw e;

@@ -9,6 +9,7 @@ import io.spillway.platform.Scheduler;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.ReturnMessageCommand;
+import io.spillway.store.index.BodyListener;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexEntry;
@@ -19,6 +20,8 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -295,6 +298,15 @@ public final class MessageStore implements AutoCloseable {
   /** Reads the message of each entry. The entries must stay in their queue meanwhile. */
   public List<EncodedMessage> read(long queueId, List<IndexEntry> entries) {
     return reader.read(queueId, entries);
+  }
+
+  /** Returns the length of a body, if any of this store's messages points to it. */
+  public OptionalLong bodyLength(UUID id) {
+    return log.withIndex(index -> index.catalogue().bodies().lengthOf(id));
+  }
+
+  public void setBodyListener(BodyListener listener) {
+    log.setBodyListener(listener);
   }
 
   /** Returns the transactions that have logged something and have not ended. */

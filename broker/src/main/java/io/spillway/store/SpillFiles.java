@@ -3,6 +3,7 @@ package io.spillway.store;
 import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
+import io.spillway.store.index.BodyListener;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -26,6 +27,7 @@ public final class SpillFiles implements AutoCloseable {
   private final DiskLimits limits;
   private final Path cursorsFile;
   private volatile @Nullable MessageStore store;
+  private BodyListener bodyListener = BodyListener.NONE;
   private boolean closed;
 
   public SpillFiles(Platform platform, StoreOptions options, DiskLimits limits) {
@@ -115,8 +117,17 @@ public final class SpillFiles implements AutoCloseable {
       throw new IllegalStateException("The broker is closed");
     }
     MessageStore opened = store != null ? store : MessageStore.open(platform, options, limits);
+    opened.setBodyListener(bodyListener);
     store = opened;
     return opened;
+  }
+
+  public synchronized void setBodyListener(BodyListener listener) {
+    bodyListener = listener;
+    MessageStore opened = store;
+    if (opened != null) {
+      opened.setBodyListener(listener);
+    }
   }
 
   /** Syncs the files and writes the cursors, so that the next start resumes where this stopped. */

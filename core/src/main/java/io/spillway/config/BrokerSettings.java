@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BrokerSettings {
   private static final long MAX_DEFAULT_MEMORY_LIMIT = 256 * Units.MB;
-  private static final long MAX_DEFAULT_MESSAGE_SIZE = 100 * Units.MB;
   private static final long MAX_DEFAULT_DESTINATIONS = 100_000;
   private static final long HEAP_BYTES_PER_DESTINATION = 8 * Units.KB;
 
@@ -27,6 +26,7 @@ public final class BrokerSettings {
   private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
   private final DestinationRules destinations;
   private final List<Forward> forwards;
+  private final int maxInlineSize;
   private final List<IoManagerSettings> ioManagers;
 
   BrokerSettings(String brokerName, Settings given, long heapBytes) {
@@ -43,6 +43,7 @@ public final class BrokerSettings {
         values.put(setting, value != null ? value : defaultOf(setting, brokerName, heapBytes));
       }
     }
+    this.maxInlineSize = (int) Math.min(maxMessageSize(), heapBytes / 8);
     for (Assignment assignment : given.assignments()) {
       crossCheck(assignment, heapBytes);
     }
@@ -89,6 +90,23 @@ public final class BrokerSettings {
 
   public int maxMessageSize() {
     return getInt(Setting.MAX_MESSAGE_SIZE);
+  }
+
+  /** The largest message that may reach the broker in one piece, and so must fit its heap. */
+  public int maxInlineSize() {
+    return maxInlineSize;
+  }
+
+  public long maxStreamSize() {
+    return (long) get(Setting.MAX_STREAM_SIZE);
+  }
+
+  public Duration streamTimeout() {
+    return (Duration) get(Setting.STREAM_TIMEOUT);
+  }
+
+  public int bodyFileThreshold() {
+    return getInt(Setting.BODY_FILE_THRESHOLD);
   }
 
   public int journalFileSize() {
@@ -266,7 +284,6 @@ public final class BrokerSettings {
     return switch (setting) {
       case DATA_DIR -> Path.of("spillway-data", brokerName).toAbsolutePath();
       case MEMORY_LIMIT -> Math.min(MAX_DEFAULT_MEMORY_LIMIT, heapBytes / 4);
-      case MAX_MESSAGE_SIZE -> Math.min(MAX_DEFAULT_MESSAGE_SIZE, heapBytes / 8);
       case MAX_DESTINATIONS ->
           Math.min(MAX_DEFAULT_DESTINATIONS, heapBytes / HEAP_BYTES_PER_DESTINATION);
       case ALLOW_ANONYMOUS -> users.isEmpty();
@@ -277,7 +294,6 @@ public final class BrokerSettings {
   private void crossCheck(Assignment assignment, long heapBytes) {
     switch (assignment.setting()) {
       case MEMORY_LIMIT -> checkAtMost(assignment, heapBytes, "the heap");
-      case MAX_MESSAGE_SIZE -> checkAtMost(assignment, heapBytes / 8, "an eighth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
       case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
       case RETROACTIVE -> destinations.checkRetroactive(assignment);

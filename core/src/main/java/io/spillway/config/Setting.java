@@ -60,8 +60,17 @@ public enum Setting {
       BROKER.key("sendTimeout", time(0), "10s"),
       "How long a send or a commit waits for room before it fails."),
   MAX_MESSAGE_SIZE(
-      BROKER.key("maxMessageSize", size(1, GB), "an eighth of the heap, at most 100MB"),
-      "The largest message, with its headers and properties."),
+      BROKER.key("maxMessageSize", size(1, GB), "100MB"),
+      "The largest message that is not streamed, with its headers and properties."),
+  MAX_STREAM_SIZE(
+      BROKER.key("maxStreamSize", size(1, 1024 * GB), "16GB"),
+      "The longest body in a file of its own, and so the longest that can be streamed."),
+  STREAM_TIMEOUT(
+      BROKER.key("streamTimeout", time(1), "1m"),
+      "How long the transfer of a large body may make no progress before it fails."),
+  BODY_FILE_THRESHOLD(
+      BROKER.key("bodyFileThreshold", size(KB, GB), "500KB"),
+      "A body that is larger than this is stored in a file of its own."),
   JOURNAL_FILE_SIZE(
       BROKER.key("journalFileSize", size(64 * KB, GB), "32MB"), "The size of one journal segment."),
   SPILL_FILE_SIZE(

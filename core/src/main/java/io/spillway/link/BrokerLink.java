@@ -41,10 +41,7 @@ public interface BrokerLink extends AutoCloseable {
   XaLink xa();
 
   /** Returns the way to write and read large bodies. Closing this link drops its uploads. */
-  default BodyLink bodies() {
-    throw new BrokerException(
-        BrokerException.Reason.ILLEGAL_STATE, "This connection cannot carry a body in pieces.");
-  }
+  BodyLink bodies();
 
   /** Closes the sessions, deletes the temporary destinations and gives up the client id. */
   @Override

@@ -16,6 +16,14 @@ public final class Refusals {
             .formatted(Printable.quote(destination.name()), Units.formatSize(limit)));
   }
 
+  /** Refuses what is within {@code maxMessageSize}, but would have to be held whole. */
+  public static BrokerException tooLargeForHeap(Address destination, long bytes, int limit) {
+    return new BrokerException(
+        BrokerException.Reason.NO_ROOM,
+        "A message for %s has %d bytes that the broker would have to hold at once, and the limit is %s (an eighth of its heap)."
+            .formatted(Printable.quote(destination.name()), bytes, Units.formatSize(limit)));
+  }
+
   public static BrokerException tooLarge(Address destination, EncodedMessage message, int limit) {
     return new BrokerException(
         BrokerException.Reason.NO_ROOM,

@@ -192,7 +192,7 @@ public final class EncodedMessage {
   public EncodedMessage withBodyPointer(BodyPointer pointer) {
     byte[] copy = copyOfHead(BodyPointer.BYTES);
     copy[Layout.FLAGS_AT] =
-        (byte) (copy[Layout.FLAGS_AT] & ~Layout.NULL_BODY | Layout.BODY_POINTER);
+        (byte) ((copy[Layout.FLAGS_AT] & ~Layout.NULL_BODY) | Layout.BODY_POINTER);
     pointer.writeTo(ByteBuffer.wrap(copy, bodyOffset(), BodyPointer.BYTES));
     return new EncodedMessage(copy);
   }

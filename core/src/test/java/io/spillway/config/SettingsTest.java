@@ -77,10 +77,8 @@ class SettingsTest {
 
     assertThat(small.memoryLimit()).isEqualTo(32 * MB);
     assertThat(small.maxDestinations()).isEqualTo(16_384);
-    assertThat(small.maxMessageSize()).isEqualTo(16 * MB);
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> new BrokerSettings("b", settings("maxMessageSize=17MB"), 128 * MB))
-        .withMessageContainingAll("maxMessageSize", "17MB", "16MB", "-Xmx");
+    assertThat(small.maxInlineSize()).isEqualTo(16 * MB);
+    assertThat(small.maxMessageSize()).isEqualTo(100 * MB); // A large body is not held in the heap.
     assertThatIllegalArgumentException()
         .isThrownBy(() -> new BrokerSettings("b", settings("memoryLimit=1GB"), 128 * MB))
         .withMessageContainingAll("memoryLimit", "1GB", "128MB");

@@ -33,6 +33,7 @@ class ArchitectureTest {
           "admin",
           "advisory",
           "schedule",
+          "body",
           "transaction",
           "destination",
           "queue",

@@ -13,7 +13,7 @@ import java.nio.file.Path;
  * @param oldestSegment the first segment that was still needed when this one was begun
  */
 record SegmentHeader(int version, long storeId, int number, long previousEnd, int oldestSegment) {
-  static final int VERSION = 2;
+  static final int VERSION = 3;
   static final int BYTES = 40;
   static final int STORE_ID_OFFSET = 16;
   private static final long MAGIC = 0x5350_494C_4C4A_4E4CL; // "SPILLJNL"

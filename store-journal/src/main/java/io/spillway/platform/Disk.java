@@ -1,8 +1,11 @@
 package io.spillway.platform;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The one way to the file system. No method is affected by an interrupt, and each reports failure
@@ -22,6 +25,11 @@ public interface Disk {
   /** Returns the names in a directory, sorted; none if the directory is missing. */
   List<String> list(Path directory);
 
+  /** Opens a directory that may have too many names to hold at once. They come in any order. */
+  default Listing openListing(Path directory) {
+    return Listing.of(list(directory).stream());
+  }
+
   /** Creates a directory and its missing parents, durably. */
   void createDirectories(Path directory);
 
@@ -40,6 +48,34 @@ public interface Disk {
 
   /** Locks a file against other processes and this one; empty if somebody holds it already. */
   Optional<Lock> tryLock(Path file);
+
+  /** The names in a directory. Those that come or go while it is open may or may not be given. */
+  interface Listing extends AutoCloseable {
+    /** Returns at most so many more names; none at the end. */
+    List<String> next(int limit);
+
+    @Override
+    void close();
+
+    static Listing of(Stream<String> names) {
+      Iterator<String> each = names.iterator();
+      return new Listing() {
+        @Override
+        public List<String> next(int limit) {
+          List<String> some = new ArrayList<>();
+          while (some.size() < limit && each.hasNext()) {
+            some.add(each.next());
+          }
+          return some;
+        }
+
+        @Override
+        public void close() {
+          names.close();
+        }
+      };
+    }
+  }
 
   /** A held lock. */
   interface Lock extends AutoCloseable {

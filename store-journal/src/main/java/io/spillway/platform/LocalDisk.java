@@ -47,6 +47,14 @@ final class LocalDisk implements Disk {
   }
 
   @Override
+  @SuppressWarnings("StreamResourceLeak") // The listing closes it.
+  public Listing openListing(Path directory) {
+    Stream<Path> files =
+        exists(directory) ? call("list", directory, () -> Files.list(directory)) : Stream.empty();
+    return Listing.of(files.map(file -> file.getFileName().toString()));
+  }
+
+  @Override
   public void createDirectories(Path directory) {
     Path parent = directory.toAbsolutePath().getParent();
     if (parent != null && !Files.isDirectory(directory)) {

@@ -84,7 +84,7 @@ final class MessageViews {
         message.priority(),
         message.persistent(),
         found.entry().deliveries(),
-        message.size(),
+        (int) Math.min(message.fullSize(), Integer.MAX_VALUE),
         properties,
         message.bodyType().name(),
         body,
@@ -115,6 +115,10 @@ final class MessageViews {
     int length = message.bodyLength();
     BodyType type = message.bodyType();
     if (message.hasNullBody() || type == BodyType.NONE) {
+      return "";
+    }
+    if (message.hasBodyPointer()) {
+      truncated = true;
       return "";
     }
     if (type == BodyType.TEXT) {

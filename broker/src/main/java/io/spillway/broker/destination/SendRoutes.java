@@ -140,11 +140,16 @@ public final class SendRoutes {
 
   /** Tells whether a send to an address could have to wait for room in a queue. */
   public boolean mayMeetLimit(Address given) {
+    MessageQueue queue = onlyQueueOf(given);
+    return queue != null ? queue.quota().hasLimit() : settings.limitsAnyDestination();
+  }
+
+  /** Returns the queue that exists at an address and keeps all that is sent there; else null. */
+  public @Nullable MessageQueue onlyQueueOf(Address given) {
     Address address = names.withoutOptions(given);
-    MessageQueue queue = address.isQueue() ? destinations.find(address.name()) : null;
-    return (queue != null && !forwarding.appliesTo(address))
-        ? queue.quota().hasLimit()
-        : settings.limitsAnyDestination();
+    return address.isQueue() && !forwarding.appliesTo(address)
+        ? destinations.find(address.name())
+        : null;
   }
 
   /** Returns a client's message with what the broker adds about its sender. */

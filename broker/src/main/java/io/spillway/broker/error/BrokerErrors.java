@@ -2,6 +2,7 @@ package io.spillway.broker.error;
 
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
+import java.util.Objects;
 
 /** Makes a {@link BrokerException} for each of the common {@link Reason}s. */
 public final class BrokerErrors {
@@ -33,6 +34,14 @@ public final class BrokerErrors {
 
   public static BrokerException unavailable(String message) {
     return new BrokerException(Reason.UNAVAILABLE, message);
+  }
+
+  /** Returns a failure as it is, or as one of the broker's if it is a store's. */
+  public static BrokerException of(Throwable failure) {
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    return failure instanceof BrokerException own
+        ? own
+        : new BrokerException(Reason.UNAVAILABLE, message, failure);
   }
 
   public static BrokerException brokerClosed() {

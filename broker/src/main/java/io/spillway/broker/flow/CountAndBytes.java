@@ -4,7 +4,7 @@ package io.spillway.broker.flow;
 public record CountAndBytes(long count, long bytes) {
   public static final CountAndBytes NONE = new CountAndBytes(0, 0);
 
-  public static CountAndBytes ofOne(int size) {
+  public static CountAndBytes ofOne(long size) {
     return new CountAndBytes(1, size);
   }
 

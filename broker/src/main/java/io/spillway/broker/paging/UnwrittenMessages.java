@@ -23,7 +23,8 @@ final class UnwrittenMessages {
       long expiration = entry.message().expiration();
       int size = entry.message().size();
       return new StoredEntry(
-          new IndexEntry(entry.key(), 0, size, 1, entry.deliveries(), expiration, notBefore, 0),
+          new IndexEntry(
+              entry.key(), 0, size, 1, entry.deliveries(), expiration, notBefore, 0, null),
           StorageTier.MEMORY);
     }
 

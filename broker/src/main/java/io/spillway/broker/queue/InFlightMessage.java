@@ -25,8 +25,8 @@ public record InFlightMessage(
   }
 
   @Override
-  public int size() {
-    return entry.message().size();
+  public long size() {
+    return entry.message().fullSize();
   }
 
   @Override

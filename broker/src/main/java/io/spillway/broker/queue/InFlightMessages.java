@@ -99,7 +99,7 @@ public final class InFlightMessages {
   /** Moves a waiting message into flight for a consumer. */
   InFlightMessage deliver(QueueConsumer consumer, QueueEntry entry, long now) {
     contents.takeOut(entry);
-    add(1, entry.message().size());
+    add(1, entry.message().fullSize());
     MessageGroup group = consumers.delivered(consumer, entry, now);
     return new InFlightMessage(queue, entry, horizon.deliveryCount(entry), group, now);
   }
@@ -107,7 +107,7 @@ public final class InFlightMessages {
   /** Moves a waiting or delayed message into flight for the broker, which is to move it. */
   InFlightMessage claim(QueueEntry entry, long now) {
     contents.takeOut(entry);
-    add(1, entry.message().size());
+    add(1, entry.message().fullSize());
     return new InFlightMessage(queue, entry, 0, null, now);
   }
 

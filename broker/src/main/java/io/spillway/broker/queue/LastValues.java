@@ -136,11 +136,11 @@ public final class LastValues {
   private CountAndBytes sizeIfWaiting(long key) {
     QueueEntry cached = cache.find(key);
     if (cached != null) {
-      return CountAndBytes.ofOne(cached.message().size());
+      return CountAndBytes.ofOne(cached.message().fullSize());
     }
     StoredEntry stored = backlog.find(key);
     return stored != null && backlog.isUnclaimed(stored)
-        ? CountAndBytes.ofOne(stored.indexed().size())
+        ? CountAndBytes.ofOne(stored.indexed().fullSize())
         : CountAndBytes.NONE;
   }
 

@@ -220,10 +220,15 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   /** Tells whether a message that is not journalled would have to be written to disk. */
   public synchronized boolean wouldSpill(EncodedMessage message) {
-    return message.delayed()
+    return needsStore(message)
         || !cache.wouldKeep(
             MessageKey.endOfBucket(MessageKey.bucket(MessageKey.of(message.priority(), 0))),
             QueueEntry.costOf(message.size()));
+  }
+
+  /** Timers are kept by a store's index, and so are the references to body files. */
+  private static boolean needsStore(EncodedMessage message) {
+    return message.delayed() || message.hasBodyPointer();
   }
 
   /** Caches a non-persistent message, or has the caller spill it and call {@link #spilled}. */
@@ -234,8 +239,8 @@ public final class MessageQueue implements QueueQuota.Owner {
         return true;
       }
       // Counted now, since a consumer can find it on disk before the call to spilled.
-      contents.countAdded(1, entry.message().size());
-      if (entry.message().delayed() || !cache.wouldKeep(entry.key(), entry.cost())) {
+      contents.countAdded(1, entry.message().fullSize());
+      if (needsStore(entry.message()) || !cache.wouldKeep(entry.key(), entry.cost())) {
         return false;
       }
       contents.place(entry, 0);
@@ -253,7 +258,7 @@ public final class MessageQueue implements QueueQuota.Owner {
       contents.replaceOlder(entry);
       arrived().run();
     } else if (!written) {
-      contents.countRemoved(1, entry.message().size());
+      contents.countRemoved(1, entry.message().fullSize());
     }
   }
 

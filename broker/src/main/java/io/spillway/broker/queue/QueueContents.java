@@ -125,7 +125,7 @@ final class QueueContents implements Dispatcher.Source {
   /** Adds a message that is durable in the journal. */
   void addCommitted(QueueEntry entry) {
     backlog.makeVisible(MessageKey.sequence(entry.key()));
-    countAdded(1, entry.message().size());
+    countAdded(1, entry.message().fullSize());
     place(entry, MessageQueue.notBefore(entry.message()));
     replaceOlder(entry);
   }
@@ -326,7 +326,7 @@ final class QueueContents implements Dispatcher.Source {
 
   /** Discards an expired message without reading it. */
   void expireUnread(StoredEntry entry) {
-    discard(entry.tier(), entry.key(), entry.indexed().size());
+    discard(entry.tier(), entry.key(), entry.indexed().fullSize());
     counters.countDiscarded(null);
   }
 
@@ -344,11 +344,11 @@ final class QueueContents implements Dispatcher.Source {
 
   /** Removes a waiting message that will never be delivered. */
   void discard(QueueEntry entry) {
-    discard(entry.tier(), entry.key(), entry.message().size());
+    discard(entry.tier(), entry.key(), entry.message().fullSize());
     lookups.remove(entry);
   }
 
-  private void discard(StorageTier tier, long key, int size) {
+  private void discard(StorageTier tier, long key, long size) {
     backlog.remove(tier, List.of(key));
     cache.forget(key);
     consumers.endDelay(key);
@@ -361,7 +361,8 @@ final class QueueContents implements Dispatcher.Source {
       List<StoredEntry> there = entries.stream().filter(entry -> entry.tier() == tier).toList();
       backlog.remove(tier, there.stream().map(StoredEntry::key).toList());
       there.forEach(entry -> consumers.endDelay(entry.key()));
-      countRemoved(there.size(), there.stream().mapToLong(entry -> entry.indexed().size()).sum());
+      countRemoved(
+          there.size(), there.stream().mapToLong(entry -> entry.indexed().fullSize()).sum());
     }
   }
 

@@ -12,8 +12,8 @@ public interface Receipt {
 
   StorageTier tier();
 
-  /** Returns the size of the encoded message. */
-  int size();
+  /** Returns the size of the message with its body, which is what its queue counts. */
+  long size();
 
   /** Returns how much of the memory budget it takes. */
   long cost();

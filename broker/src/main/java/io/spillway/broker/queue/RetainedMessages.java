@@ -8,8 +8,10 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.Retention;
 import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
+import io.spillway.store.body.BodyStore;
 import io.spillway.store.command.Command;
 import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
@@ -144,27 +146,56 @@ public final class RetainedMessages {
         for (QueueScan.Found found : scan.look(Long.MAX_VALUE)) {
           QueueEntry entry = found.entry();
           if (MessageKey.sequence(entry.key()) < endSequence && !isTooOld(entry.message(), now)) {
-            boolean journalled = subscription.isDurable() && entry.message().persistent();
-            StorageTier tier = journalled ? StorageTier.JOURNAL : StorageTier.MEMORY;
+            StorageTier tier = tierOf(entry.message(), subscription);
             copies.add(new QueueEntry(entry.key(), entry.message(), 0, tier));
           }
         }
-        add(copies, subscription);
+        addWithBodies(copies, subscription);
       }
     } finally {
       trimming.unlock();
     }
   }
 
-  private void add(List<QueueEntry> copies, MessageQueue subscription) {
-    List<Command> adds = new ArrayList<>();
-    long bytes = 0;
-    for (QueueEntry copy : copies) {
-      bytes += copy.cost();
-      if (copy.tier() == StorageTier.JOURNAL) {
-        adds.add(copy.toAdd(subscription.id(), MessageQueue.notBefore(copy.message()), 0));
-      }
+  private static StorageTier tierOf(EncodedMessage message, MessageQueue subscription) {
+    if (subscription.isDurable() && message.persistent()) {
+      return StorageTier.JOURNAL;
     }
+    return message.hasBodyPointer() ? StorageTier.SPILL : StorageTier.MEMORY;
+  }
+
+  /** Leaves out a message that has just expired or been purged, and whose body has gone with it. */
+  private void addWithBodies(List<QueueEntry> copies, MessageQueue subscription) {
+    List<BodyStore.Hold> holds = new ArrayList<>();
+    try {
+      List<QueueEntry> whole = new ArrayList<>();
+      for (QueueEntry copy : copies) {
+        BodyPointer body = copy.message().bodyPointer();
+        BodyStore.Hold hold = body == null ? BodyStore.Hold.NONE : storage.bodies().tryToHold(body);
+        if (hold != null) {
+          holds.add(hold);
+          whole.add(copy);
+        }
+      }
+      add(whole, subscription);
+    } finally {
+      holds.forEach(BodyStore.Hold::close);
+    }
+  }
+
+  private static List<Command> addsFor(
+      StorageTier tier, List<QueueEntry> copies, MessageQueue subscription) {
+    return copies.stream()
+        .filter(copy -> copy.tier() == tier)
+        .<Command>map(
+            copy -> copy.toAdd(subscription.id(), MessageQueue.notBefore(copy.message()), 0))
+        .toList();
+  }
+
+  private void add(List<QueueEntry> copies, MessageQueue subscription) {
+    List<Command> adds = addsFor(StorageTier.JOURNAL, copies, subscription);
+    List<Command> spilled = addsFor(StorageTier.SPILL, copies, subscription);
+    long bytes = copies.stream().mapToLong(QueueEntry::cost).sum();
     boolean staysInMemory =
         adds.isEmpty() && copies.stream().noneMatch(it -> subscription.wouldSpill(it.message()));
     DiskFloor floor = adds.isEmpty() ? subscription.manager().floor() : storage.diskFloor();
@@ -177,6 +208,10 @@ public final class RetainedMessages {
     synchronized (subscription) {
       if (!adds.isEmpty()) {
         storage.log().commit(adds);
+      }
+      if (!spilled.isEmpty()) {
+        subscription.defineIn(StorageTier.SPILL);
+        storage.log(StorageTier.SPILL, subscription.manager()).commit(spilled);
       }
       subscription.enqueue(copies);
       subscription.maintenance().trimCache();

@@ -54,6 +54,13 @@ final class GuardedDisk implements Disk {
   }
 
   @Override
+  public Listing openListing(Path folder) {
+    return isOwn(folder)
+        ? call(() -> volume.openListing(folder), false, Listing::close)
+        : others.openListing(folder);
+  }
+
+  @Override
   public void createDirectories(Path folder) {
     run(folder, false, disk -> disk.createDirectories(folder));
   }

@@ -8,6 +8,7 @@ import io.spillway.platform.Scheduler;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
 import io.spillway.store.WorkerHealth;
+import io.spillway.store.body.BodyStore;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Collection;
@@ -35,6 +36,7 @@ public final class Storage implements AutoCloseable {
   private final DiskFloor diskFloor;
   private final MessageStore journal;
   private final CommitLog log;
+  private final BodyStorage bodies;
   private final ScratchFile scratch;
   private final CommitRetries retries = new CommitRetries();
   private final AtomicLong lastNumber = new AtomicLong();
@@ -65,6 +67,8 @@ public final class Storage implements AutoCloseable {
       log = new LocalCommitLog(journal);
       managers.resume(journal.storeId());
       stores().forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
+      bodies = new BodyStorage(managers, journal, machine);
+      bodies.store().start(settings.deleteAllMessagesOnStartup());
       managers.setServing(true);
       complete = true;
     } finally {
@@ -116,6 +120,10 @@ public final class Storage implements AutoCloseable {
 
   public MemoryBudget memory() {
     return memory;
+  }
+
+  public BodyStore bodies() {
+    return bodies.store();
   }
 
   public IoManagers managers() {
@@ -206,13 +214,15 @@ public final class Storage implements AutoCloseable {
     scratch.close();
     journal.seal();
     managers.seal(journal.storeId());
+    bodies.drain();
   }
 
   @Override
   public void close() {
     try (managers;
         journal;
-        scratch) {
+        scratch;
+        bodies) {
       retries.retry();
     }
   }

@@ -10,6 +10,7 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
 import io.spillway.store.MessageStore;
+import io.spillway.store.body.BodyStore;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.RemoveMessageCommand;
@@ -33,6 +34,7 @@ final class CompoundCommit implements MessageStore.Change {
   private final Collection<? extends Receipt> receipts;
   private final SpaceReservation reservation;
   private Runnable onDecided = () -> {};
+  private BodyStore.Hold bodies = BodyStore.Hold.NONE;
   private boolean trimsTargets;
   private long firstSequence;
 
@@ -100,6 +102,10 @@ final class CompoundCommit implements MessageStore.Change {
           storage.retries().checkNoDeliveryWaits(queue.manager());
         }
       }
+      if (hasUnjournalledSends()) {
+        // Until the spill files have these messages, perhaps nothing else points to their bodies.
+        bodies = storage.bodies().holdAll(sends, RoutedMessage::message);
+      }
       if (!touchesJournal()) {
         commitWithoutJournal();
         return Completion.DONE;
@@ -116,6 +122,7 @@ final class CompoundCommit implements MessageStore.Change {
       return completion;
     } catch (RuntimeException e) {
       reservation.release();
+      bodies.close();
       throw e;
     }
   }
@@ -194,6 +201,7 @@ final class CompoundCommit implements MessageStore.Change {
 
   private void finish() {
     reservation.release();
+    bodies.close();
     if (trimsTargets) {
       sends.stream()
           .map(RoutedMessage::onlyQueue)

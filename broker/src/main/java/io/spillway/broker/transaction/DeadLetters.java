@@ -1,6 +1,7 @@
 package io.spillway.broker.transaction;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
@@ -19,6 +20,7 @@ import io.spillway.config.DestinationPattern;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,11 +83,18 @@ final class DeadLetters {
       @Nullable String cause) {
     List<InFlightMessage> returning = new ArrayList<>();
     List<InFlightMessage> dead = new ArrayList<>();
+    List<InFlightMessage> unreadable = new ArrayList<>();
     for (InFlightMessage delivered : messages) {
-      (seen && isDead(delivered, policy) ? dead : returning).add(delivered);
+      if (damageOf(delivered) != null) {
+        (mayMove(delivered) ? dead : unreadable).add(delivered);
+      } else {
+        (seen && isDead(delivered, policy) ? dead : returning).add(delivered);
+      }
     }
     try {
       putBack(returning, seen, policy);
+      putBack(unreadable, true, STUCK);
+      unreadable.forEach(this::forgetDamage);
     } finally {
       moveInBatches(dead, policy, cause);
     }
@@ -100,11 +109,34 @@ final class DeadLetters {
         (queue, some) -> queue.inFlight().giveBack(some, seen, policy.applyTo(queue.settings())));
   }
 
-  /** A message stays if it has attempts left, has expired, or is a dead letter already. */
+  /** Tells whether a message that comes back may be one whose body could not be read. */
+  boolean knowsOfDamage() {
+    return storage.bodies().damaged().any();
+  }
+
+  /** Returns what a read has found wrong with a message's body file; null if nothing. */
+  private @Nullable String damageOf(InFlightMessage delivered) {
+    BodyPointer body = delivered.entry().message().bodyPointer();
+    return body == null ? null : storage.bodies().damaged().reportOf(body);
+  }
+
+  /** The file may be restored before the message is next delivered. */
+  private void forgetDamage(InFlightMessage delivered) {
+    BodyPointer body = delivered.entry().message().bodyPointer();
+    if (body != null) {
+      storage.bodies().damaged().forget(body.id());
+    }
+  }
+
   private boolean isDead(InFlightMessage delivered, ClientRedelivery policy) {
+    int limit = policy.applyTo(delivered.queue().settings()).maxDeliveries();
+    return delivered.entry().deliveries() + 1L >= limit && mayMove(delivered);
+  }
+
+  /** A message stays if it has expired, or is a dead letter already. */
+  private boolean mayMove(InFlightMessage delivered) {
     MessageQueue queue = delivered.queue();
-    return delivered.entry().deliveries() + 1L >= policy.applyTo(queue.settings()).maxDeliveries()
-        && !queue.isDeleted()
+    return !queue.isDeleted()
         && !delivered.entry().hasExpired(storage.now())
         && !destinations.failures().keepsDeadLetters(queue);
   }
@@ -139,9 +171,10 @@ final class DeadLetters {
       MessageQueue target =
           routes.open(
               routes.deadLetterTarget(delivered.queue(), delivered.entry().message()), lease);
+      String damage = damageOf(delivered);
       EncodedMessage letter =
-          cause == null
-              ? letter(delivered, reasonFor(delivered, policy))
+          cause == null || damage != null
+              ? letter(delivered, damage != null ? damage : reasonFor(delivered, policy))
               : rejected(delivered, cause);
       letters.add(RoutedMessage.of(letter, List.of(target)));
     }
@@ -158,10 +191,14 @@ final class DeadLetters {
     }
     // One append removes and adds, so a crash leaves each message in exactly one queue.
     Completion move = CompoundCommit.move(storage, letters, dead);
-    count(
-        MessageEvent.DEAD_LETTERED,
-        dead,
-        cause == null ? "It is out of delivery attempts." : "Its consumer rejected it.");
+    String why = cause == null ? "It is out of delivery attempts." : "Its consumer rejected it.";
+    for (InFlightMessage delivered : dead) {
+      count(
+          MessageEvent.DEAD_LETTERED,
+          List.of(delivered),
+          requireNonNullElse(damageOf(delivered), why));
+      forgetDamage(delivered);
+    }
     awaitMove(move);
   }
 

@@ -95,7 +95,7 @@ final class LargeTransaction {
     }
 
     if (queue != null) {
-      Tally tally = tally(queue, tier, row.held(), CountAndBytes.ofOne(row.entry().size()));
+      Tally tally = tally(queue, tier, row.held(), CountAndBytes.ofOne(row.entry().fullSize()));
       if (row.held()) {
         queue.inFlight().restoreHold(tier, row.entry(), tally.groupOwners());
       }
@@ -161,7 +161,7 @@ final class LargeTransaction {
       }
       submit(store, commands);
       for (RoutedMessage send : sends) {
-        CountAndBytes load = CountAndBytes.ofOne(send.message().size());
+        CountAndBytes load = CountAndBytes.ofOne(send.message().fullSize());
         send.queuesIn(store).forEach(queue -> tally(queue, store.tier(), false, load));
       }
     }
@@ -217,7 +217,7 @@ final class LargeTransaction {
       queue.inFlight().heldOnDisk(pointer, new HashSet<>());
       throw e;
     }
-    tally(queue, tier, true, CountAndBytes.NONE.minus(CountAndBytes.ofOne(entry.size())));
+    tally(queue, tier, true, CountAndBytes.NONE.minus(CountAndBytes.ofOne(entry.fullSize())));
     return pointer;
   }
 
@@ -322,7 +322,7 @@ final class LargeTransaction {
         !some.isEmpty() && !queue.isDeleted();
         some = nextHeld(queue, tier)) {
       release.add(queue.inFlight().takeBackFromDisk(tier, some));
-      long bytes = some.stream().mapToLong(IndexEntry::size).sum();
+      long bytes = some.stream().mapToLong(IndexEntry::fullSize).sum();
       tally(queue, tier, true, new CountAndBytes(-some.size(), -bytes));
       releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
       release.run();

@@ -139,6 +139,7 @@ final class MessageRelease implements Runnable {
     return seen == Seen.YES
         && !pointer.queue().isDeleted()
         && (pointer.deliveries() + 1L >= settings.maxDeliveries()
+            || deadLetters.knowsOfDamage()
             || !settings.redeliveryDelay().isZero());
   }
 

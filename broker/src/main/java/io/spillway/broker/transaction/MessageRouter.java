@@ -231,8 +231,10 @@ public final class MessageRouter {
 
   /** Returns a send's legs, of which there is at least one. */
   List<Leg> route(Address destination, EncodedMessage message, Client sender, SendScope scope) {
-    if (message.size() > settings.maxMessageSize()) {
-      throw Refusals.tooLarge(destination, message, settings.maxMessageSize());
+    if (message.size() > settings.maxInlineSize()) {
+      throw message.size() > settings.maxMessageSize()
+          ? Refusals.tooLarge(destination, message, settings.maxMessageSize())
+          : Refusals.tooLargeForHeap(destination, message.size(), settings.maxInlineSize());
     }
     if (Schedule.isJob(message)) {
       RoutedMessage job = requireNonNull(jobs).accept(destination, message, sender);

@@ -16,6 +16,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,6 +111,11 @@ public final class SendWaiter {
 
   private SendWaiter root() {
     return parent != null ? parent : this;
+  }
+
+  /** Waits for room on a disk. The attempt returns null, or what is in the way. */
+  public void untilDiskHasRoom(Supplier<@Nullable String> attempt) {
+    until(Resource.DISK, wait -> attempt.get());
   }
 
   /**

@@ -30,7 +30,8 @@ final class SpaceDemand {
 
   static SpaceDemand of(List<RoutedMessage> sends, Collection<? extends Receipt> receipts) {
     var demand = new SpaceDemand();
-    forEachCopy(sends, (queue, message) -> demand.add(queue, CountAndBytes.ofOne(message.size())));
+    forEachCopy(
+        sends, (queue, message) -> demand.add(queue, CountAndBytes.ofOne(message.fullSize())));
     if (!demand.isEmpty()) {
       Map<MessageQueue, CountAndBytes> loads = Map.copyOf(demand.added);
       forEachCopy(sends, (queue, message) -> demand.countReplaced(queue, message, loads));
@@ -60,7 +61,8 @@ final class SpaceDemand {
     }
     LastValueHash value = lastValues.valueOf(message);
     if (value != null) {
-      CountAndBytes own = newest.put(new Slot(queue, value), CountAndBytes.ofOne(message.size()));
+      CountAndBytes own =
+          newest.put(new Slot(queue, value), CountAndBytes.ofOne(message.fullSize()));
       if (own != null) {
         add(queue, CountAndBytes.NONE.minus(own));
       } else {

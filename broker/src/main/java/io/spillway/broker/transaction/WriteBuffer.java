@@ -3,6 +3,8 @@ package io.spillway.broker.transaction;
 import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
+import io.spillway.message.BodyPointer;
+import io.spillway.store.body.BodyStore;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,6 +20,7 @@ final class WriteBuffer {
   private final SessionBudgets.Budget budget;
   private final Storage storage;
   private List<RoutedMessage> sends = new ArrayList<>();
+  private final List<BodyStore.Hold> bodies = new ArrayList<>(0);
   private long bytes;
 
   WriteBuffer(Storage storage, BrokerSettings settings, SessionBudgets.Budget budget) {
@@ -34,6 +37,10 @@ final class WriteBuffer {
     long overhead = sends.isEmpty() ? LargeTransaction.LEAST_DISK_BYTES : 0;
     storage.diskFloor().promise(send.cost() + overhead);
     sends.add(send);
+    BodyPointer body = send.message().bodyPointer();
+    if (body != null) {
+      bodies.add(storage.bodies().hold(body));
+    }
     bytes += send.cost();
     charge(send.cost());
   }
@@ -59,6 +66,8 @@ final class WriteBuffer {
       storage.diskFloor().promise(-bytes - LargeTransaction.LEAST_DISK_BYTES);
       sends = new ArrayList<>();
       bytes = 0;
+      bodies.forEach(BodyStore.Hold::close);
+      bodies.clear();
     }
   }
 

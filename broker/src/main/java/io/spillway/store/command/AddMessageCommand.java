@@ -28,6 +28,7 @@ public record AddMessageCommand(
 
   static final byte TYPE = 1;
   private static final byte INLINE_BODY = 0;
+  private static final byte BODY_POINTER = 1;
   private static final int FIXED_BYTES = 1 + 2 * Long.BYTES + Integer.BYTES + 1;
 
   public AddMessageCommand(
@@ -92,7 +93,7 @@ public record AddMessageCommand(
       out.putLong(target.queueId()).putInt(target.deliveries());
       out.putLong(Target.pack(target.notBefore(), target.heldBy()));
     }
-    out.put(INLINE_BODY);
+    out.put(message.hasBodyPointer() ? BODY_POINTER : INLINE_BODY);
     if (!isLong()) {
       out.put(message.bytes());
     }
@@ -120,8 +121,9 @@ public record AddMessageCommand(
       targets.add(
           new Target(queueId, deliveries, Target.unpackNotBefore(word), Target.unpackHeldBy(word)));
     }
-    if (in.get() != INLINE_BODY) {
-      throw new IllegalArgumentException("A message's body is not inline");
+    byte form = in.get();
+    if (form != INLINE_BODY && form != BODY_POINTER) {
+      throw new IllegalArgumentException("A message's body is neither inline nor a pointer");
     }
     byte[] message = new byte[in.remaining()];
     in.get(message);

@@ -29,6 +29,7 @@ public final class Catalogue {
   private final Tree transactionRows;
   private final Tree commits;
   private final SegmentUsage usage;
+  private final BodyReferences bodies;
   private final Map<Long, QueueIndex> queues = new HashMap<>();
   private final Map<Long, QueueIndex> deletedQueues = new LinkedHashMap<>();
   private final Map<Long, TransactionIndex> transactions = new LinkedHashMap<>();
@@ -43,6 +44,7 @@ public final class Catalogue {
     this.transactionRows = TreeLayout.transactions(index);
     this.commits = TreeLayout.commits(index);
     this.usage = new SegmentUsage(index);
+    this.bodies = new BodyReferences(index);
     TreeLayout.forEach(
         queueRows,
         QueueIndex.ROW_WORDS,
@@ -55,12 +57,17 @@ public final class Catalogue {
         3,
         row -> {
           TransactionIndex.State state = TransactionIndex.STATES.get((int) row[1]);
-          transactions.put(row[0], new TransactionIndex(index, usage, row[0], state, row[2]));
+          transactions.put(
+              row[0], new TransactionIndex(index, usage, bodies, row[0], state, row[2]));
         });
   }
 
   public SegmentUsage usage() {
     return usage;
+  }
+
+  public BodyReferences bodies() {
+    return bodies;
   }
 
   /** Returns a queue, or null if it was never defined or has been deleted. */
@@ -165,7 +172,7 @@ public final class Catalogue {
 
   TransactionIndex findOrCreateTransaction(long id) {
     return transactions.computeIfAbsent(
-        id, key -> new TransactionIndex(index, usage, key, TransactionIndex.State.OPEN, 0));
+        id, key -> new TransactionIndex(index, usage, bodies, key, TransactionIndex.State.OPEN, 0));
   }
 
   @Nullable TransactionIndex findTransaction(long id) {

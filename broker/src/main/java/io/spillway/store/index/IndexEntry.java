@@ -1,9 +1,11 @@
 package io.spillway.store.index;
 
 import io.spillway.journal.Position;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Target;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the index knows of one message in one queue: its journal location and its delivery state.
@@ -12,6 +14,7 @@ import io.spillway.store.command.Target;
  * @param targetCount how many queues its record was written for
  * @param notBefore as in {@link Target}
  * @param heldBy as in {@link Target}
+ * @param body null unless the message's body lies in a file
  */
 public record IndexEntry(
     long key,
@@ -21,9 +24,16 @@ public record IndexEntry(
     int deliveries,
     long expiration,
     long notBefore,
-    long heldBy) {
+    long heldBy,
+    @Nullable BodyPointer body) {
   static final int VALUE_WORDS = 4;
   private static final int MAX_DELIVERIES = 0xFFFF;
+
+  /**
+   * Set in the location's word if {@link BodyReferences} has the pointer, for which a row has no
+   * room.
+   */
+  private static final long HAS_BODY_FILE = Long.MIN_VALUE;
 
   static IndexEntry of(AddMessageCommand command, Target target, long location) {
     EncodedMessage message = command.message();
@@ -35,31 +45,39 @@ public record IndexEntry(
         target.deliveries(),
         message.expiration(),
         target.notBefore(),
-        target.heldBy());
+        target.heldBy(),
+        message.bodyPointer());
   }
 
   /** Reads an entry whose key is at an index of a row, with its value words after it. */
-  static IndexEntry read(long[] row, int at) {
+  static IndexEntry read(long[] row, int at, BodyReferences bodies) {
+    long location = row[at + 1] & ~HAS_BODY_FILE;
     long packed = row[at + 2];
     return new IndexEntry(
         row[at],
-        row[at + 1],
+        location,
         (int) (packed >>> 34),
         (int) (packed >>> 16) & AddMessageCommand.MAX_TARGETS,
         (int) packed & MAX_DELIVERIES,
         row[at + 3],
         Target.unpackNotBefore(row[at + 4]),
-        Target.unpackHeldBy(row[at + 4]));
+        Target.unpackHeldBy(row[at + 4]),
+        location == row[at + 1] ? null : bodies.at(location));
   }
 
   long[] write(long[] row, int at) {
     row[at] = key;
-    row[at + 1] = location;
+    row[at + 1] = body == null ? location : location | HAS_BODY_FILE;
     row[at + 2] =
         (long) size << 34 | (long) targetCount << 16 | Math.min(deliveries, MAX_DELIVERIES);
     row[at + 3] = expiration;
     row[at + 4] = Target.pack(notBefore, heldBy);
     return row;
+  }
+
+  /** As {@link EncodedMessage#fullSize}. */
+  public long fullSize() {
+    return body == null ? size : size - BodyPointer.BYTES + body.length();
   }
 
   /** Returns the position just past its record. */
@@ -83,11 +101,11 @@ public record IndexEntry(
 
   IndexEntry withState(int newDeliveries, long newNotBefore, long newHeldBy) {
     return new IndexEntry(
-        key, location, size, targetCount, newDeliveries, expiration, newNotBefore, newHeldBy);
+        key, location, size, targetCount, newDeliveries, expiration, newNotBefore, newHeldBy, body);
   }
 
   IndexEntry withKey(long newKey) {
     return new IndexEntry(
-        newKey, location, size, targetCount, deliveries, expiration, notBefore, heldBy);
+        newKey, location, size, targetCount, deliveries, expiration, notBefore, heldBy, body);
   }
 }

@@ -24,16 +24,17 @@ final class PendingSet {
     return added.get(key);
   }
 
-  /** Returns the pending add that this remove cancels, or else queues the remove for the tree. */
-  @Nullable IndexEntry remove(long key) {
-    IndexEntry cancelled = added.remove(key);
-    if (cancelled == null) {
-      if (removedCount == removed.length) {
-        removed = Arrays.copyOf(removed, 2 * removedCount);
-      }
-      removed[removedCount++] = key;
+  /** Takes back a pending add, and returns it; null if there is none. */
+  @Nullable IndexEntry cancel(long key) {
+    return added.remove(key);
+  }
+
+  /** Queues a remove for the tree. */
+  void remove(long key) {
+    if (removedCount == removed.length) {
+      removed = Arrays.copyOf(removed, 2 * removedCount);
     }
-    return cancelled;
+    removed[removedCount++] = key;
   }
 
   boolean hasRemovals() {

@@ -96,7 +96,7 @@ public final class QueueIndex {
     QueueTrees trees = catalogue.treesOf(id);
     long[] row = trees.row();
     row[0] = key;
-    return trees.messages().get(row) ? IndexEntry.read(row, 0) : null;
+    return trees.messages().get(row) ? read(row, 0) : null;
   }
 
   /** Returns at most {@code limit} entries with keys in a range, which excludes its end. */
@@ -109,7 +109,7 @@ public final class QueueIndex {
         most == 0 ? 0 : catalogue.treesOf(id).messages().scan(new long[] {fromKey}, rows, most);
     List<IndexEntry> entries = new ArrayList<>(found);
     for (int at = 0; at < found * words && rows[at] < toKey; at += words) {
-      entries.add(IndexEntry.read(rows, at));
+      entries.add(read(rows, at));
     }
     return entries;
   }
@@ -154,11 +154,14 @@ public final class QueueIndex {
   }
 
   void remove(long key) {
-    IndexEntry cancelled = pending().remove(key);
+    IndexEntry cancelled = pending().cancel(key);
     if (cancelled != null) {
       account(cancelled, -1);
       catalogue.addPendingCost(-1);
+    } else if (catalogue.bodies().any()) {
+      removeFrom(catalogue.treesOf(id), key); // Now, since it may free a large file.
     } else {
+      pending().remove(key);
       catalogue.addPendingCost(Math.abs(key - lastRemovedKey) > NEARBY_KEYS ? SCATTERED_COST : 1);
       lastRemovedKey = key;
     }
@@ -204,9 +207,14 @@ public final class QueueIndex {
 
   private void account(IndexEntry entry, int sign) {
     count += sign;
-    bytes += (long) sign * entry.size();
+    bytes += sign * entry.fullSize();
     catalogue.usage().add(entry.location(), sign * entry.shareOfRecordBytes());
     catalogue.usage().countEntries(sign);
+    catalogue.bodies().count(entry, sign);
+  }
+
+  private IndexEntry read(long[] row, int at) {
+    return IndexEntry.read(row, at, catalogue.bodies());
   }
 
   private void addTo(QueueTrees trees, IndexEntry entry) {
@@ -231,7 +239,7 @@ public final class QueueIndex {
     if (!trees.messages().remove(row)) {
       return; // A rebuild meets removes whose adds were reclaimed long ago.
     }
-    IndexEntry entry = IndexEntry.read(row, 0);
+    IndexEntry entry = read(row, 0);
     account(entry, -1);
     if (entry.isHeld()) {
       TransactionIndex holder = catalogue.findTransaction(entry.heldBy());

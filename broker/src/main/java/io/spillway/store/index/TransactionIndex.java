@@ -30,6 +30,7 @@ public final class TransactionIndex {
   private final long id;
   private final Tree tree;
   private final SegmentUsage usage;
+  private final BodyReferences bodies;
   private final long[] row = new long[ROW_WORDS];
   private State state;
   private long firstSequence;
@@ -37,10 +38,17 @@ public final class TransactionIndex {
   /** How many added rows {@code usage} counts. Rows from before a restart are not counted. */
   private long counted;
 
-  TransactionIndex(Index index, SegmentUsage usage, long id, State state, long firstSequence) {
+  TransactionIndex(
+      Index index,
+      SegmentUsage usage,
+      BodyReferences bodies,
+      long id,
+      State state,
+      long firstSequence) {
     this.id = id;
     this.tree = TreeLayout.transaction(index, id);
     this.usage = usage;
+    this.bodies = bodies;
     this.state = state;
     this.firstSequence = firstSequence;
   }
@@ -73,7 +81,7 @@ public final class TransactionIndex {
   @Nullable IndexEntry findAdded(long queueId, long key) {
     row[0] = slot(queueId, false);
     row[1] = key;
-    return tree.get(row) ? IndexEntry.read(row, 1) : null;
+    return tree.get(row) ? IndexEntry.read(row, 1, bodies) : null;
   }
 
   void putAdded(long queueId, IndexEntry entry) {
@@ -81,6 +89,7 @@ public final class TransactionIndex {
     row[0] = slot(queueId, false);
     tree.put(entry.write(row, 1));
     usage.add(entry.location(), entry.shareOfRecordBytes());
+    bodies.count(entry, 1);
     counted++;
     usage.countEntries(1);
   }
@@ -89,7 +98,8 @@ public final class TransactionIndex {
     row[0] = slot(queueId, false);
     row[1] = key;
     if (tree.remove(row)) {
-      IndexEntry entry = IndexEntry.read(row, 1);
+      IndexEntry entry = IndexEntry.read(row, 1, bodies);
+      bodies.count(entry, -1);
       usage.add(entry.location(), -entry.shareOfRecordBytes());
       if (counted > 0) {
         counted--;
@@ -115,7 +125,7 @@ public final class TransactionIndex {
     int found = tree.scan(new long[] {slot(queueId, held), key}, words, limit);
     List<Row> rows = new ArrayList<>(found);
     for (int at = 0; at < found * ROW_WORDS; at += ROW_WORDS) {
-      rows.add(new Row(words[at] / 2, words[at] % 2 == 1, IndexEntry.read(words, at + 1)));
+      rows.add(new Row(words[at] / 2, words[at] % 2 == 1, IndexEntry.read(words, at + 1, bodies)));
     }
     return rows;
   }

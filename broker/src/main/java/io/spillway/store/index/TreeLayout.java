@@ -32,6 +32,16 @@ final class TreeLayout {
     return index.tree(-4, 1, 2);
   }
 
+  /** A record's location to the body that it points to, and the number of its entries. */
+  static Tree bodiesByLocation(Index index) {
+    return index.tree(-5, 1, 4);
+  }
+
+  /** A body's id to its length, and the number of live records that point to it. */
+  static Tree bodiesById(Index index) {
+    return index.tree(-6, 2, 2);
+  }
+
   /**
    * Handles on one queue's trees. They only save look-ups, so the {@link Catalogue} caches them for
    * a few busy queues, and an idle queue costs no memory here.

@@ -94,7 +94,7 @@ final class ClassicBroker {
     out.child(
         connector,
         "wireFormat.maxFrameSize",
-        it -> out.setWithinHeap(Setting.MAX_MESSAGE_SIZE, it.number()));
+        it -> out.set(Setting.MAX_MESSAGE_SIZE, Units.formatSize(it.number())));
     out.child(
         connector,
         "wireFormat.maxInactivityDuration",

@@ -185,11 +185,11 @@ final class ServedConnection implements ServedProtocol.Client {
     return FrameWriter.answering(request, Op.REPLY)
         .putText(broker.storeId())
         .putId(registry.runId())
-        .putInt(broker.settings().maxMessageSize())
+        .putInt(broker.settings().maxInlineSize())
         .putChoice(broker.settings().ackSync())
         .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()))
         .putFlag(true)
-        .putInt(Integer.MAX_VALUE)
+        .putInt(broker.settings().bodyFileThreshold())
         .putInt(broker.settings().maxMessageSize());
   }
 

@@ -28,7 +28,7 @@ public final class SpillwayProtocol implements ServedProtocol {
   public Client serve(Channel channel, Arrival arrival) {
     var socket = new ClientSocket(channel);
     var inbound =
-        new InboundAccount(resources, channel.eventLoop(), broker.settings().maxMessageSize());
+        new InboundAccount(resources, channel.eventLoop(), broker.settings().maxInlineSize());
     var outbound = new OutboundAccount(resources, socket);
     var admin = new ServedAdmin(threads, adminSlots, socket, outbound);
     var connection =

@@ -1,0 +1,201 @@
+package io.spillway.broker.body;
+
+import io.spillway.broker.destination.Client;
+import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.storage.IoManager;
+import io.spillway.broker.storage.Storage;
+import io.spillway.config.BrokerSettings;
+import io.spillway.link.BodyLink;
+import io.spillway.link.BodyUpload;
+import io.spillway.link.BrokerException;
+import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
+import io.spillway.store.body.BodyDamagedException;
+import io.spillway.store.body.BodyReader;
+import io.spillway.store.body.BodyStore;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** The broker's end of one connection's {@link BodyLink}. Its monitor guards its uploads. */
+public final class ConnectionBodies implements BodyLink, AutoCloseable {
+  private static final int MAX_UPLOADS = 512;
+
+  private final Uploads uploads;
+  private final Storage storage;
+  private final BrokerSettings settings;
+  private final BodyStore bodies;
+  private final Supplier<Client> client;
+  private final boolean remote;
+  private final Set<Upload> open = new HashSet<>(0);
+  private volatile boolean closed;
+
+  public ConnectionBodies(Uploads uploads, Supplier<Client> client, boolean remote) {
+    this.uploads = uploads;
+    this.storage = uploads.router().storage();
+    this.settings = uploads.router().settings();
+    this.bodies = storage.bodies();
+    this.client = client;
+    this.remote = remote;
+  }
+
+  /** Returns what prepares the large sends of one of this connection's sessions. */
+  public LargeSends newSession() {
+    return new LargeSends(this, uploads.router());
+  }
+
+  @Override
+  public int threshold() {
+    return settings.bodyFileThreshold();
+  }
+
+  @Override
+  public BodyUpload upload(Address destination, boolean persistent) {
+    Upload upload = uploads.begin(destination, persistent, client.get(), remote, this::forget);
+    try {
+      register(upload);
+      return upload;
+    } catch (BrokerException e) {
+      upload.close();
+      throw e;
+    }
+  }
+
+  private synchronized void register(Upload upload) {
+    if (closed) {
+      throw closedError();
+    }
+    if (open.size() >= MAX_UPLOADS) {
+      throw BrokerErrors.noRoom(
+          "A connection can send at most %s large bodies at once.".formatted(MAX_UPLOADS));
+    }
+    open.add(upload);
+  }
+
+  private synchronized void forget(Upload upload) {
+    open.remove(upload);
+  }
+
+  @Override
+  public CompletableFuture<Void> read(
+      BodyPointer body, long position, byte[] into, int offset, int length) {
+    if (position < 0 || length < 0 || position > body.length() - length) {
+      return CompletableFuture.failedFuture(
+          BrokerErrors.illegalState(
+              "A body of %s bytes has no %s bytes at position %s."
+                  .formatted(body.length(), length, position)));
+    }
+    return onVolumeOf(
+        body,
+        () -> {
+          try (BodyReader reader = bodies.open(body)) {
+            reader.read(position, into, offset, length);
+          }
+        });
+  }
+
+  /** Makes a body that the caller holds survive a crash. */
+  CompletableFuture<Void> sync(BodyPointer body) {
+    return onVolumeOf(body, () -> bodies.sync(body));
+  }
+
+  private CompletableFuture<Void> onVolumeOf(BodyPointer body, Runnable work) {
+    IoManager manager = managerOf(body);
+    var result = new CompletableFuture<Void>();
+    Runnable task =
+        () -> {
+          try {
+            if (!result.isDone()) {
+              work.run();
+              result.complete(null);
+            }
+          } catch (RuntimeException e) {
+            result.completeExceptionally(explain(body, e));
+          } catch (Error e) {
+            result.completeExceptionally(BrokerErrors.of(e));
+            throw e;
+          }
+        };
+    if (closed || manager.isStalled()) {
+      result.completeExceptionally(closed ? closedError() : stalledError(manager));
+    } else if (remote) {
+      handOver(task, manager, result);
+    } else {
+      task.run();
+    }
+    return result;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Its only job is to fail the result.
+  private void handOver(Runnable task, IoManager manager, CompletableFuture<Void> result) {
+    try {
+      manager.executor().execute(task);
+    } catch (RejectedExecutionException e) {
+      result.completeExceptionally(BrokerErrors.brokerClosed());
+    }
+    result
+        .copy()
+        .orTimeout(settings.streamTimeout().toMillis(), TimeUnit.MILLISECONDS)
+        .whenComplete(
+            (nothing, failure) -> {
+              if (!result.isDone()) {
+                result.completeExceptionally(stalledError(manager));
+              }
+            });
+  }
+
+  private IoManager managerOf(BodyPointer body) {
+    String name = bodies.managerOf(body);
+    return storage.managers().all().stream()
+        .filter(manager -> manager.name().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** A file that goes, or is recycled, under its reader looks damaged, so the indexes decide. */
+  private BrokerException explain(BodyPointer body, RuntimeException failure) {
+    if (!(failure instanceof BodyDamagedException)) {
+      return BrokerErrors.of(failure);
+    }
+    try {
+      if (!bodies.exists(body)) {
+        return goneError();
+      }
+    } catch (RuntimeException e) {
+      return BrokerErrors.of(e);
+    }
+    String report = String.valueOf(failure.getMessage());
+    bodies.damaged().add(body, report);
+    return new BrokerException(BrokerException.Reason.BODY_DAMAGED, report, failure);
+  }
+
+  static BrokerException goneError() {
+    return new BrokerException(
+        BrokerException.Reason.BODY_GONE,
+        "The broker no longer has this body. A large body is kept only until its message has been acknowledged, or has expired or been deleted.");
+  }
+
+  private static BrokerException stalledError(IoManager manager) {
+    return BrokerErrors.unavailable(
+        "The volume that holds %s (%s) does not answer.".formatted(manager.directory(), manager));
+  }
+
+  private static BrokerException closedError() {
+    return BrokerErrors.illegalState("The connection is closed.");
+  }
+
+  /** Drops the uploads. */
+  @Override
+  public void close() {
+    List<Upload> dropped;
+    synchronized (this) {
+      closed = true;
+      dropped = List.copyOf(open);
+    }
+    dropped.forEach(Upload::close);
+  }
+}
