@@ -55,7 +55,7 @@ final class ActiveMqRules {
               bufferPooling directDeliver
               """),
           ignored(
-              "Messages are sent whole and uncompressed, up to maxMessageSize.",
+              "Messages are not compressed, and the broker decides which are large.",
               """
               useCompression maxInflatedDataSizeRatio compressLargeMessage compressLargeMessages
               compressionLevel minLargeMessageSize cacheLargeMessagesClient blobTransferPolicy.*

@@ -2,8 +2,8 @@ package io.spillway.client;
 
 import io.spillway.client.message.BodyStream;
 import io.spillway.link.BodyLink;
-import io.spillway.link.BodyWriter;
 import io.spillway.link.Completion;
+import io.spillway.link.Uploader;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import jakarta.jms.JMSException;
@@ -23,7 +23,7 @@ final class StreamedSend implements AutoCloseable {
   private final ClientSession session;
   private final Address destination;
   private final EncodedMessage head;
-  private @Nullable BodyWriter writer;
+  private @Nullable Uploader uploader;
   private boolean ended;
 
   private StreamedSend(ClientSession session, Address destination, EncodedMessage head) {
@@ -59,12 +59,12 @@ final class StreamedSend implements AutoCloseable {
         System.arraycopy(first, 0, bytes, head.bodyOffset(), first.length);
         return EncodedMessage.wrap(bytes);
       }
-      writer =
-          new BodyWriter(
+      uploader =
+          new Uploader(
               bodies.upload(destination, head.persistent()), session.deliveries()::isEnding);
-      writer.write(first, 0, first.length);
-      copy(input, writer);
-      return head.withBodyPointer(writer.finish());
+      uploader.write(first, 0, first.length);
+      copy(input, uploader);
+      return head.withBodyPointer(uploader.finish());
     } catch (IOException e) {
       var failure = new JMSException("The message was not sent, because its stream failed: " + e);
       failure.initCause(e);
@@ -74,8 +74,8 @@ final class StreamedSend implements AutoCloseable {
   }
 
   /** Fills one buffer while the broker takes the other. */
-  private void copy(InputStream input, BodyWriter to) throws IOException, JMSException {
-    byte[][] buffers = new byte[2][BodyWriter.BATCH_BYTES];
+  private void copy(InputStream input, Uploader to) throws IOException, JMSException {
+    byte[][] buffers = new byte[2][Uploader.BATCH_BYTES];
     for (int turn = 0; !ended; turn ^= 1) {
       int count = fill(buffers[turn], input);
       session.checkOpen();
@@ -98,8 +98,8 @@ final class StreamedSend implements AutoCloseable {
 
   @Override
   public void close() {
-    if (writer != null) {
-      writer.close();
+    if (uploader != null) {
+      uploader.close();
     }
   }
 }

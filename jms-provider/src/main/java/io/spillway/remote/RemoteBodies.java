@@ -3,8 +3,8 @@ package io.spillway.remote;
 import io.spillway.config.Units;
 import io.spillway.link.BodyLink;
 import io.spillway.link.BodyUpload;
-import io.spillway.link.BodyWriter;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Uploader;
 import io.spillway.message.Address;
 import io.spillway.message.BodyPointer;
 import io.spillway.wire.Frame;
@@ -112,8 +112,8 @@ final class RemoteBodies implements BodyLink {
     @Override
     public CompletableFuture<Void> write(byte[] bytes, int offset, int length) {
       try {
-        for (int left = length; left > 0; left -= BodyWriter.BATCH_BYTES) {
-          writeBatch(bytes, offset + length - left, Math.min(left, BodyWriter.BATCH_BYTES));
+        for (int left = length; left > 0; left -= Uploader.BATCH_BYTES) {
+          writeBatch(bytes, offset + length - left, Math.min(left, Uploader.BATCH_BYTES));
         }
       } catch (BrokerException e) {
         then(CompletableFuture.failedFuture(e));

@@ -1,7 +1,6 @@
 package io.spillway.remote;
 
 import io.spillway.config.AckSync;
-import io.spillway.link.BodyWriter;
 import io.spillway.link.BranchId;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrowserLink;
@@ -11,6 +10,7 @@ import io.spillway.link.Delivery;
 import io.spillway.link.Refusals;
 import io.spillway.link.SessionLink;
 import io.spillway.link.SessionProgress;
+import io.spillway.link.Uploader;
 import io.spillway.link.XaErrors;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
@@ -128,7 +128,7 @@ final class RemoteSession implements SessionLink {
     hasWork = true;
     boolean inTransaction = mode == Mode.TRANSACTED || isInBranch();
     LoginReply.BodyLimits limits = loginReply().bodyLimits();
-    if (limits == null || message.hasBodyPointer() || message.bodyLength() <= limits.threshold()) {
+    if (limits == null || !needsUpload(message, limits)) {
       return sender.send(destination, message, sendNumber, inTransaction);
     }
     if (message.size() > limits.maxSize()) {
@@ -136,11 +136,17 @@ final class RemoteSession implements SessionLink {
     }
     // The upload is part of the attempt, so a resend after a failover makes it again.
     try (var body =
-        new BodyWriter(link.bodies().upload(destination, message.persistent()), () -> aborted)) {
+        new Uploader(link.bodies().upload(destination, message.persistent()), () -> aborted)) {
       body.write(message.bytes(), message.bodyOffset(), message.bodyLength());
       return sender.send(
           destination, message.withBodyPointer(body.finish()), sendNumber, inTransaction);
     }
+  }
+
+  private boolean needsUpload(EncodedMessage message, LoginReply.BodyLimits limits) {
+    boolean tooLargeForAFrame = message.size() > loginReply().maxMessageSize();
+    return message.bodyLength() > (tooLargeForAFrame ? 0 : limits.threshold())
+        && !message.hasBodyPointer();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.spillway.protocol;
 
-import io.spillway.link.BodyWriter;
+import io.spillway.link.Uploader;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
@@ -62,7 +62,7 @@ public final class InboundAccount {
 
   /** Admits an upload's pieces, however small the limit on a message is. */
   public void allowUploads() {
-    maxMessageBytes = Math.max(maxMessageBytes, BodyWriter.BATCH_BYTES);
+    maxMessageBytes = Math.max(maxMessageBytes, Uploader.BATCH_BYTES);
   }
 
   /** Takes the memory for a frame of these lengths, and tells whether there was any. */

@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
  * Drives an upload from an application's thread. It runs one write ahead, so that the next bytes
  * are on their way while the broker writes the last. Used by one thread.
  */
-public final class BodyWriter implements AutoCloseable {
+public final class Uploader implements AutoCloseable {
   /** The most bytes in one write. Twice this is what an upload holds of the broker's heap. */
   public static final int BATCH_BYTES = 1 << 20;
 
@@ -27,7 +27,7 @@ public final class BodyWriter implements AutoCloseable {
    *
    * @param aborted tells whether the session is closing
    */
-  public BodyWriter(BodyUpload upload, BooleanSupplier aborted) {
+  public Uploader(BodyUpload upload, BooleanSupplier aborted) {
     this.upload = upload;
     this.aborted = aborted;
   }
