@@ -108,6 +108,13 @@
       </properties>
     </profile>
     <profile>
+      <id>volumes</id>
+      <properties>
+        <benchmark.phase>package</benchmark.phase>
+        <benchmark.main>io.spillway.benchmarks.volumes.Volumes</benchmark.main>
+      </properties>
+    </profile>
+    <profile>
       <id>jmh</id>
       <properties>
         <benchmark.phase>package</benchmark.phase>

@@ -21,6 +21,12 @@ public interface BrokerAdmin extends AutoCloseable {
 
   Overview overview();
 
+  /**
+   * Lists the I/O managers, the default one first. The trouble of any other holds up only its own
+   * queues, and so is no {@link #problem}.
+   */
+  List<IoManagerInfo> ioManagers();
+
   /** Lists queues and subscriptions. It scans no backlog. */
   QueuePage queues(QueueQuery query);
 

@@ -31,6 +31,8 @@ public interface BrokerMXBean {
    */
   String showQueue(long queueId);
 
+  List<IoManagerInfo> ioManagers();
+
   List<TopicInfo> topics();
 
   List<ConnectionInfo> connections();

@@ -27,6 +27,12 @@ public enum Metric {
   MEMORY_LIMIT(Kind.BYTES, "The setting memoryLimit."),
   DISK_FREE(Kind.BYTES, "Free space on the volume of the data directory."),
   DISK_FLOOR(Kind.BYTES, "The setting diskFloor, below which sends are refused."),
+  IO_MANAGER_WORKING(
+      Kind.PLAIN, "1 while the manager's queues can use its volume, and otherwise 0."),
+  IO_MANAGER_STALLED(Kind.PLAIN, "1 while the manager's volume does not answer, and otherwise 0."),
+  IO_MANAGER_DISK_FREE(Kind.BYTES, "Free space on the manager's volume."),
+  IO_MANAGER_DISK_FLOOR(Kind.BYTES, "The manager's diskFloor."),
+  IO_MANAGER_SPILLED_MESSAGES(Kind.PLAIN, "Messages in the manager's spill files."),
   QUEUE_DEPTH(Kind.PLAIN, "Messages not yet acknowledged, those in flight and delayed included."),
   QUEUE_SIZE(Kind.BYTES, "The size of those messages."),
   QUEUE_IN_FLIGHT(Kind.PLAIN, "Messages that are taken and not settled."),

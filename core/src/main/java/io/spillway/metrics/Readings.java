@@ -2,6 +2,7 @@ package io.spillway.metrics;
 
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Finding;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.Overview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
@@ -35,6 +36,7 @@ public final class Readings {
   public static Map<Series, Double> of(BrokerAdmin admin) {
     var readings = new Readings();
     readings.addBroker(admin.overview());
+    admin.ioManagers().forEach(readings::addManager);
     QueuePage page =
         admin.queues(new QueueQuery("", LASTING, QueueQuery.Order.PROBLEMS, 0, MAX_QUEUES));
     readings.add(Metric.QUEUES_UNREPORTED, page.total() - page.queues().size());
@@ -66,6 +68,15 @@ public final class Readings {
     add(Metric.MEMORY_LIMIT, broker.memoryLimit());
     add(Metric.DISK_FREE, broker.diskFree());
     add(Metric.DISK_FLOOR, broker.diskFloor());
+  }
+
+  private void addManager(IoManagerInfo manager) {
+    List<String> tags = List.of("manager", manager.name());
+    add(Metric.IO_MANAGER_WORKING, tags, manager.state() == IoManagerInfo.State.WORKING ? 1 : 0);
+    add(Metric.IO_MANAGER_STALLED, tags, manager.state() == IoManagerInfo.State.STALLED ? 1 : 0);
+    add(Metric.IO_MANAGER_DISK_FREE, tags, manager.diskFree());
+    add(Metric.IO_MANAGER_DISK_FLOOR, tags, manager.diskFloor());
+    add(Metric.IO_MANAGER_SPILLED_MESSAGES, tags, manager.spilledMessages());
   }
 
   private void addQueue(QueueInfo queue) {

@@ -4,6 +4,7 @@ import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
@@ -35,6 +36,7 @@ public enum AdminCall {
   OVERVIEW("overview", Overview.class, (admin, in) -> admin.overview()),
   QUEUES("queues", QueuePage.class, (admin, in) -> admin.queues(argument(in, QueueQuery.class))),
   QUEUE("queue", QueueInfo.class, (admin, in) -> admin.queue(queue(in))),
+  IO_MANAGERS("ioManagers", IoManagerInfo[].class, (admin, in) -> admin.ioManagers()),
   TOPICS("topics", TopicInfo[].class, (admin, in) -> admin.topics()),
   CONNECTIONS("connections", ConnectionInfo[].class, (admin, in) -> admin.connections()),
   CONSUMERS("consumers", ConsumerInfo[].class, (admin, in) -> admin.consumers()),

@@ -60,6 +60,7 @@ class AdminCallTest {
         new Row(AdminCall.OVERVIEW, named("overview")),
         new Row(AdminCall.QUEUES, queues.putChoice(query.order()).putInt(4).putInt(5), query),
         new Row(AdminCall.QUEUE, onQueue("queue"), QUEUE),
+        new Row(AdminCall.IO_MANAGERS, named("ioManagers")),
         new Row(AdminCall.TOPICS, named("topics")),
         new Row(AdminCall.CONNECTIONS, named("connections")),
         new Row(AdminCall.CONSUMERS, named("consumers")),
@@ -113,7 +114,7 @@ class AdminCallTest {
   @MethodSource("rows")
   void aRequestKeepsItsNameAndFieldOrder(Row row) {
     FrameWriter request = row.call().request(row.arguments().toArray());
-    assertThat(bytesOf(request)).isEqualTo(bytesOf(row.expected().putFlag(true)));
+    assertThat(bytesOf(request)).isEqualTo(bytesOf(row.expected().putFlag(true).putFlag(true)));
 
     serve(request, null);
     assertThat(invoked.remove(0)).isEqualTo(received(request).readText());
@@ -151,6 +152,7 @@ class AdminCallTest {
     assertThat(Stream.of(AdminCall.values()).filter(AdminCall::isListing).map(AdminCall::name))
         .containsExactly(
             "QUEUES",
+            "IO_MANAGERS",
             "TOPICS",
             "CONNECTIONS",
             "CONSUMERS",

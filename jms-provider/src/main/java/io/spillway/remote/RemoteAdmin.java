@@ -3,6 +3,7 @@ package io.spillway.remote;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
@@ -50,6 +51,11 @@ final class RemoteAdmin implements BrokerAdmin {
   @Override
   public QueueInfo queue(QueueRef queue) {
     return call(AdminCall.QUEUE, queue);
+  }
+
+  @Override
+  public List<IoManagerInfo> ioManagers() {
+    return call(AdminCall.IO_MANAGERS);
   }
 
   @Override

@@ -54,13 +54,22 @@ class RemoteAdminTest extends RemoteFixture {
 
   private Map<String, Consumer<BrokerAdmin>> callsOnTheBroker() {
     return Map.of(
-        "overview", BrokerAdmin::overview,
-        "connections", BrokerAdmin::connections,
-        "transactions", BrokerAdmin::transactions,
-        "closeConnection", admin -> admin.closeConnection(1),
-        "decide", admin -> admin.decide("1:01:01", true),
-        "forget", admin -> admin.forget("1:01:01"),
-        "backup", admin -> admin.backup(directory.resolve("copy").toString()));
+        "overview",
+        BrokerAdmin::overview,
+        "ioManagers",
+        BrokerAdmin::ioManagers,
+        "connections",
+        BrokerAdmin::connections,
+        "transactions",
+        BrokerAdmin::transactions,
+        "closeConnection",
+        admin -> admin.closeConnection(1),
+        "decide",
+        admin -> admin.decide("1:01:01", true),
+        "forget",
+        admin -> admin.forget("1:01:01"),
+        "backup",
+        admin -> admin.backup(directory.resolve("copy").toString()));
   }
 
   private static void assertForbidden(BrokerAdmin admin, Map<String, Consumer<BrokerAdmin>> calls) {

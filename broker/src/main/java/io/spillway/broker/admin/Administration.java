@@ -2,6 +2,7 @@ package io.spillway.broker.admin;
 
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Finding;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.Overview;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
@@ -10,6 +11,7 @@ import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.schedule.JobScheduler;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.DiskFloor;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.MessageMover;
 import io.spillway.broker.transaction.MessageRouter;
@@ -23,7 +25,9 @@ import io.spillway.store.MessageStore;
 import io.spillway.store.NewStore;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -176,7 +180,23 @@ public final class Administration implements AutoCloseable {
   }
 
   Listings listingsFor(User user) {
-    return new Listings(user, registry.all(), sessions(), storeTrouble(), destinations.failures());
+    Finding ofAll = storeTrouble();
+    Map<IoManager, Finding> troubles = new HashMap<>();
+    for (IoManager manager : storage.managers().all()) {
+      Finding trouble =
+          ofAll != null || manager.isDefault() ? ofAll : ManagerViews.troubleOf(manager);
+      if (trouble != null) {
+        troubles.put(manager, trouble);
+      }
+    }
+    return new Listings(user, registry.all(), sessions(), troubles, destinations.failures());
+  }
+
+  List<IoManagerInfo> ioManagers() {
+    List<MessageQueue> queues = queues();
+    return storage.managers().all().stream()
+        .map(manager -> ManagerViews.describe(manager, queues))
+        .toList();
   }
 
   QueueActions actionsOn(MessageQueue queue) {

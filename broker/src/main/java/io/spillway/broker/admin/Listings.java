@@ -14,6 +14,7 @@ import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.QueueSnapshot;
 import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.QueueSettings;
 import java.util.ArrayList;
@@ -25,14 +26,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Answers one request for figures, leaving out the queues that its user does not manage. */
 record Listings(
     User user,
     Collection<MessageQueue> queues,
     SessionSnapshot snapshot,
-    @Nullable Finding storeTrouble,
+    Map<IoManager, Finding> troubles,
     FailureRoutes failures) {
   private static final Comparator<Row> BY_NAME =
       Comparator.comparing((Row row) -> row.description().name())
@@ -115,7 +115,7 @@ record Listings(
             settings.lowWatermark(),
             settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
             settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
-        new Diagnosis(queue, figures, snapshot, failures).make(storeTrouble));
+        new Diagnosis(queue, figures, snapshot, failures).make(troubles.get(queue.manager())));
   }
 
   List<TopicInfo> topics() {

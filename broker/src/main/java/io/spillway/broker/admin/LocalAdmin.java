@@ -4,6 +4,7 @@ import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
@@ -89,6 +90,11 @@ final class LocalAdmin implements BrokerAdmin {
   @Override
   public QueueInfo queue(QueueRef queue) {
     return onQueue(queue, found -> broker.listingsFor(user).describe(found));
+  }
+
+  @Override
+  public List<IoManagerInfo> ioManagers() {
+    return onBroker(broker::ioManagers);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.spillway.admin.BrokerMXBean;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
 import io.spillway.admin.Counters;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.Overview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
@@ -70,6 +71,11 @@ final class BrokerBean extends Bean implements BrokerMXBean {
   @Override
   public String showQueue(long queueId) {
     return showQueue.apply(queueId);
+  }
+
+  @Override
+  public List<IoManagerInfo> ioManagers() {
+    return admin.ioManagers();
   }
 
   @Override

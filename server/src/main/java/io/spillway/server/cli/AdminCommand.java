@@ -60,6 +60,11 @@ final class AdminCommand {
     options.query(admin -> admin.queue(queue.ref()), AdminViews::queue);
   }
 
+  @Command(name = "io-managers", description = "Lists I/O managers, with their space and state.")
+  void ioManagers(@Mixin AdminOptions options) {
+    options.query(BrokerAdmin::ioManagers, AdminViews::ioManagers);
+  }
+
   @Command(name = "topics", description = "Lists the topics that have subscriptions.")
   void topics(@Mixin AdminOptions options) {
     options.query(BrokerAdmin::topics, AdminViews::topics);

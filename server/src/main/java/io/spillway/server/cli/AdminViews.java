@@ -7,6 +7,7 @@ import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
 import io.spillway.admin.Counters;
 import io.spillway.admin.Finding;
+import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
@@ -120,6 +121,24 @@ final class AdminViews {
         .row("Redelivered", info.redelivered())
         .row("Dropped", info.dropped())
         .row("Refused", info.refused());
+  }
+
+  static void ioManagers(List<IoManagerInfo> managers, PrintWriter out) {
+    var table = new Table("NAME", "STATE", "QUEUES", "SPILLED", "FREE", "FLOOR", "DIRECTORY");
+    for (IoManagerInfo info : managers) {
+      table.row(
+          info.name(),
+          words(info.state()),
+          info.queues(),
+          info.spilledMessages(),
+          size(info.diskFree()),
+          size(info.diskFloor()),
+          info.directory());
+    }
+    table.print(out);
+    managers.stream()
+        .filter(info -> !info.problem().isEmpty())
+        .forEach(info -> out.println(Printable.escape(info.problem())));
   }
 
   static void topics(List<TopicInfo> topics, PrintWriter out) {

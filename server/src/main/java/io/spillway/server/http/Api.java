@@ -50,6 +50,7 @@ final class Api {
     // Taking the latest sample as the caller is also what checks the caller's right.
     listing("history", "", (admin, given) -> history.upTo(admin.overview()));
     listing("queues", "contains kinds order offset limit", Api::queues);
+    listing("io-managers", "", (admin, given) -> admin.ioManagers());
     listing("topics", "", (admin, given) -> admin.topics());
     listing("connections", "", (admin, given) -> admin.connections());
     listing("consumers", "", (admin, given) -> admin.consumers());

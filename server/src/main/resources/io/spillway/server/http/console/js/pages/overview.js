@@ -2,11 +2,11 @@ import { get, post } from '../api.js';
 import { chart } from '../chart.js';
 import { ask } from '../dialog.js';
 import { h } from '../dom.js';
-import { bytes, count, duration, plural, rate, short } from '../format.js';
+import { bytes, count, duration, plural, rate, short, words } from '../format.js';
 import { COLUMNS, counterFigures } from '../queue-parts.js';
 import { optional, table } from '../table.js';
 import { link } from '../view.js';
-import { button, callout, card, figures, heading } from '../widgets.js';
+import { badge, button, callout, card, figures, heading, userText } from '../widgets.js';
 
 const ATTENTION_ROWS = 5;
 const PATIENCE_MILLIS = 400;
@@ -16,9 +16,10 @@ export function overviewPage(view) {
   return [
     heading('Overview', button('Back up…', askForBackup)),
     view.live(async () => {
-      const [samples, page] = await Promise.all([get('history'), mostTroubled()]);
+      const [samples, page, managers] = await Promise.all([get('history'), mostTroubled(), get('io-managers')]);
       const now = samples.at(-1);
-      return [warnings(now), totals(now), attention(page), charts(samples), counterFigures(now.counters)];
+      return [warnings(now, managers), totals(now), attention(page), volumes(managers), charts(samples),
+        counterFigures(now.counters)];
     }),
   ];
 }
@@ -37,9 +38,11 @@ function withoutWaiting(load) {
   };
 }
 
-function warnings({ problem, branchesInDoubt }) {
+function warnings({ problem, branchesInDoubt }, [, ...declared]) {
   return [
     problem !== '' && callout('bad', 'Not taking writes', problem),
+    ...declared.filter((manager) => manager.problem !== '')
+      .map((manager) => callout('bad', `I/O manager ${manager.name}`, manager.problem)),
     branchesInDoubt > 0 && callout('warning', 'In doubt',
       h('a', { href: link('transactions') }, `${plural(branchesInDoubt, 'XA transaction')} not yet settled`)),
   ];
@@ -63,6 +66,19 @@ function attention(page) {
     h('a', { href: link('queues', { order: 'problems' }) }, stuck.length > ATTENTION_ROWS ? 'See the rest' : 'All queues'),
     table([COLUMNS.name, optional(COLUMNS.state), why, optional(COLUMNS.depth), optional(COLUMNS.oldest)],
       stuck.slice(0, ATTENTION_ROWS), { key: (queue) => queue.id }));
+}
+
+/** With only the default manager, the chart of the disk says it all. */
+function volumes(managers) {
+  return managers.length > 1 && card('I/O managers', null, table([
+    ['Name', (manager) => manager.name],
+    ['State', (manager) => badge(manager.state === 'WORKING' ? 'good' : 'bad', words(manager.state))],
+    optional(['Directory', (manager) => userText(manager.directory)]),
+    optional(['Queues', (manager) => count(manager.queues), 'number']),
+    optional(['Spilled', (manager) => count(manager.spilledMessages), 'number']),
+    ['Free', (manager) => bytes(manager.diskFree), 'number'],
+    optional(['Floor', (manager) => bytes(manager.diskFloor), 'number']),
+  ], managers, { key: (manager) => manager.name }));
 }
 
 function charts(samples) {
