@@ -11,7 +11,28 @@ import org.jspecify.annotations.Nullable;
 public final class MigrationClient {
   public static final String ID_PREFIX = "spillway-migrate-";
 
+  private static final String SUBSCRIBER_PREFIX = ID_PREFIX + "for:";
+
   private MigrationClient() {}
+
+  /**
+   * Returns the client id with which to create durable subscriptions for another client id, or for
+   * none. They belong to no user, as in the old broker, and creating one needs {@code manage}.
+   */
+  public static String idToSubscribeFor(@Nullable String clientId) {
+    return SUBSCRIBER_PREFIX + (clientId == null ? "" : clientId);
+  }
+
+  public static boolean subscribesForAnother(@Nullable String clientId) {
+    return clientId != null && clientId.startsWith(SUBSCRIBER_PREFIX);
+  }
+
+  /** Undoes {@link #idToSubscribeFor}. */
+  public static @Nullable String subscriberOf(String clientId) {
+    return clientId.equals(SUBSCRIBER_PREFIX)
+        ? null
+        : clientId.substring(SUBSCRIBER_PREFIX.length());
+  }
 
   /** Returns the name of a topic that leads to one of its subscriptions alone. */
   public static String addressOf(String topic, long queueId) {

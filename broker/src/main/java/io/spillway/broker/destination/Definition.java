@@ -30,7 +30,7 @@ public sealed interface Definition {
   /**
    * A subscription to a topic, or to all that match a pattern. Only an unnamed one has no name.
    *
-   * @param owner the user who created it; null if anonymous
+   * @param owner the user who created it; null if anonymous, and empty if it belongs to no user
    */
   record Subscription(
       @Nullable String clientId,

@@ -7,6 +7,7 @@ import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
+import io.spillway.config.Rights.Right;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
 import java.util.List;
@@ -26,6 +27,9 @@ record Subscription(
     @Nullable Selector selector,
     MessageQueue queue,
     List<DestinationPattern> except) {
+  /** The owner of one that has been migrated. Whoever may read its topic may use it. */
+  static final String NO_OWNER = "";
+
   Subscription(
       Definition.Subscription definition,
       boolean durable,
@@ -41,7 +45,9 @@ record Subscription(
 
   /** Fails if it is another user's. */
   void checkOwner(User user) {
-    if (!user.mayUse(definition.owner(), definition.topic().name())) {
+    if (NO_OWNER.equals(definition.owner())) {
+      user.require(Right.CONSUME, definition.topic());
+    } else if (!user.mayUse(definition.owner(), definition.topic().name())) {
       throw BrokerErrors.security(
           "Subscription %s belongs to another user."
               .formatted(Printable.quote(String.valueOf(definition.name()))));

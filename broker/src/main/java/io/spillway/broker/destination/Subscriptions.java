@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.QueueInfo;
@@ -9,7 +10,9 @@ import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
+import io.spillway.config.Rights.Right;
 import io.spillway.link.ConsumerSpec;
+import io.spillway.link.MigrationClient;
 import io.spillway.message.Address;
 import io.spillway.message.Advisory;
 import io.spillway.selector.Selector;
@@ -53,6 +56,23 @@ final class Subscriptions {
   /** Returns the subscription that a new consumer is to use, creating or replacing it as due. */
   MessageQueue open(
       ConsumerSpec spec, Address topic, @Nullable Selector selector, Client client, Terms terms) {
+    String clientId = client.clientId();
+    if (!spec.durable() || !MigrationClient.subscribesForAnother(clientId)) {
+      return open(spec, topic, selector, client, terms, client.user().name());
+    }
+    client.user().require(Right.MANAGE, topic.name());
+    String subscriberId = MigrationClient.subscriberOf(requireNonNull(clientId));
+    var subscriber = new Client(client.connectionId(), subscriberId, client.user());
+    return open(spec, topic, selector, subscriber, terms, Subscription.NO_OWNER);
+  }
+
+  private MessageQueue open(
+      ConsumerSpec spec,
+      Address topic,
+      @Nullable Selector selector,
+      Client client,
+      Terms terms,
+      @Nullable String owner) {
     if (spec.durable() && !spec.shared() && client.clientId() == null) {
       throw BrokerErrors.illegalState(
           "An unshared durable subscription needs a client id. Set one on the connection.");
@@ -67,7 +87,7 @@ final class Subscriptions {
             topic,
             selector == null ? null : selector.text(),
             spec.noLocal(),
-            existing != null ? existing.definition().owner() : client.user().name(),
+            existing != null ? existing.definition().owner() : owner,
             /* paused= */ false);
     if (existing != null) {
       checkCanJoin(existing, wanted);

@@ -168,7 +168,7 @@ final class ClassicPolicies {
         });
     out.each(
         entry.all("slowConsumerStrategy", "abortSlowAckConsumerStrategy"),
-        it -> values.put(Setting.ACK_TIMEOUT, duration(it.number("maxTimeSinceLastAck", 30_000))));
+        it -> ackTimeout(it, values));
     out.child(
         entry,
         "allConsumersExclusiveByDefault",
@@ -188,6 +188,25 @@ final class ClassicPolicies {
         });
     out.child(entry, "gcInactiveDestinations", it -> idleness(entry, it, isTopic, values));
     return values;
+  }
+
+  /** Classic finds a consumer slow at one check, and aborts it some checks later. */
+  private void ackTimeout(Node strategy, Map<Setting, String> values) {
+    long untilSlow = strategy.number("maxTimeSinceLastAck", 30_000);
+    long period = Math.max(1, strategy.number("checkPeriod", 30_000));
+    long slowMillis = strategy.number("maxSlowDuration", 30_000);
+    long slowCount = strategy.number("maxSlowCount", -1);
+    double checks =
+        Math.min(
+            slowMillis > 0 ? Math.ceil((double) slowMillis / period) : Double.POSITIVE_INFINITY,
+            slowCount > 0 ? (double) slowCount : Double.POSITIVE_INFINITY);
+    if (untilSlow >= 0 && Double.isFinite(checks)) {
+      values.put(Setting.ACK_TIMEOUT, duration((long) (untilSlow + checks * period)));
+      out.note(
+          Level.ASSUMED,
+          strategy,
+          "ackTimeout is the longest that Classic waits for a consumer's next acknowledgement. Spillway times each message, so a consumer must not hold one for longer.");
+    }
   }
 
   private void retention(Node policy, boolean isTopic, Map<Setting, String> values) {

@@ -1,7 +1,6 @@
 package io.spillway.server.migrate;
 
 import io.spillway.admin.QueueInfo;
-import io.spillway.config.Printable;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
@@ -114,13 +113,6 @@ final class BrokerMover {
   private void ensure(Backlog backlog) throws JMSException, MigrationException {
     if (placements.ensure(backlog)) {
       reportOn(backlog).say("created.");
-      String owner = target.user();
-      if (owner != null && backlog.subscription() != null) {
-        reportOn(backlog)
-            .say(
-                "it belongs to %s. Another user needs 'manage' for its topic.",
-                Printable.quote(owner));
-      }
     }
   }
 

@@ -181,6 +181,9 @@ public final class MigrateCommand implements Callable<Integer> {
     var options = new QueueMover.Options(selector, batchSize, idle, new MessageCopier(deserialize));
     try (SourceProvider source = SourceProvider.connect(jndiFile, factoryName);
         var target = new TargetBroker(targetUrl)) {
+      if (!dryRun) {
+        target.checkLogin();
+      }
       if (all) {
         return migrateAll(source, target, options);
       }

@@ -6,6 +6,7 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.config.CompositeDestination;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
+import io.spillway.jms.SpillwayQueue;
 import io.spillway.link.MigrationClient;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -85,7 +86,7 @@ final class Placements {
   Transfer.Placement of(Backlog backlog, Session session) throws JMSException {
     String queue = queueFor(backlog);
     if (queue != null) {
-      Queue destination = session.createQueue(queue);
+      Queue destination = new SpillwayQueue(queue);
       // A refusal must come before the source counts a delivery.
       session.createProducer(destination).close();
       return (original, copy) -> {

@@ -7,10 +7,12 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
 import io.spillway.config.Printable;
 import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.jms.SpillwayQueue;
 import io.spillway.link.MigrationClient;
 import jakarta.jms.Connection;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import java.util.HashMap;
@@ -53,6 +55,16 @@ final class TargetBroker implements AutoCloseable {
     }
   }
 
+  /** Says which of the two brokers it is, if that cannot be reached or refuses the login. */
+  void checkLogin() throws MigrationException {
+    try {
+      connectAs(null).close();
+    } catch (JMSException | JMSRuntimeException e) {
+      throw new MigrationException(
+          "Cannot connect to the target. Check --to, which gives a login as user and password.", e);
+    }
+  }
+
   private Connection connectAs(@Nullable String clientId) throws JMSException {
     factory.setClientID(clientId);
     try {
@@ -62,10 +74,6 @@ final class TargetBroker implements AutoCloseable {
     } finally {
       factory.setClientID(null);
     }
-  }
-
-  @Nullable String user() {
-    return factory.getUser();
   }
 
   /** Reads which queues and subscriptions there are. */
@@ -110,14 +118,13 @@ final class TargetBroker implements AutoCloseable {
   void createQueue(String name) throws JMSException {
     try (Connection connection = connectAs(null)) {
       connection.stop();
-      Session session = connection.createSession();
-      session.createConsumer(session.createQueue(name)).close();
+      connection.createSession().createConsumer(new SpillwayQueue(name)).close();
     }
   }
 
   /** Call it only if there is none of that name, since JMS would replace that one. */
   void createSubscription(Backlog.Durable it) throws JMSException {
-    try (Connection connection = connectAs(it.clientId())) {
+    try (Connection connection = connectAs(MigrationClient.idToSubscribeFor(it.clientId()))) {
       connection.stop();
       Session session = connection.createSession();
       Topic topic = session.createTopic(it.topic());

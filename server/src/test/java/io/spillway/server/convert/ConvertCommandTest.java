@@ -111,6 +111,22 @@ class ConvertCommandTest {
     converted.start().close();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "'', 1m",
+    "maxTimeSinceLastAck='5000' checkPeriod='2000' maxSlowDuration='3000', 9s",
+    "maxSlowDuration='-1' maxSlowCount='3', 2m",
+    "maxTimeSinceLastAck='-1',"
+  })
+  void ackTimeoutIsAsLongAsClassicWaits(String attributes, String expected) throws Exception {
+    String entry =
+        "<policyEntry queue='q'><slowConsumerStrategy><abortSlowAckConsumerStrategy %s/></slowConsumerStrategy></policyEntry>";
+    Converted converted = classic(policies(entry.formatted(attributes)));
+
+    assertThat(converted.left()).isEmpty();
+    assertThat(converted.settings().get("destination.q.ackTimeout")).isEqualTo(expected);
+  }
+
   @Test
   void aRetroactiveAddressGivesEverySubscriberItsMessages() throws Exception {
     Converted converted =

@@ -43,6 +43,22 @@ class MigrationClientTest {
   }
 
   @Test
+  void aSubscriptionThatAManagerMakesForAnotherCanBeUsedByItsApplication() {
+    try (JMSContext ops = connect("ops", "a", MigrationClient.idToSubscribeFor("shop"));
+        JMSContext app = connect("app", "b", "shop");
+        JMSContext pretender = connect("app", "b", MigrationClient.idToSubscribeFor("other"))) {
+      Topic news = ops.createTopic("news");
+      ops.createDurableConsumer(news, "s").close();
+      ops.createProducer().send(news, "backlog");
+
+      assertThat(app.createDurableConsumer(news, "s").receiveBodyNoWait(String.class))
+          .isEqualTo("backlog");
+      assertThatThrownBy(() -> pretender.createDurableConsumer(news, "s"))
+          .isInstanceOf(JMSSecurityRuntimeException.class);
+    }
+  }
+
+  @Test
   void onlyAManagerGetsPastAForwardingRule() {
     try (JMSContext ops = connect("ops", "a", MigrationClient.ID_PREFIX + 1);
         JMSContext app = connect("app", "b", MigrationClient.ID_PREFIX + 2)) {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +89,43 @@ class MigrateAllTest {
             .extracting(QueueInfo::name)
             .isSubsetOf("later", "ActiveMQ.DLQ");
         checkSubscriptionsGoOn(session);
+      }
+    }
+  }
+
+  @Test
+  void aJavaxClientMovesASubscriptionThatItsOwnUserCanThenOpen() throws Exception {
+    Map<String, String> logins =
+        Map.of(
+            "users.ops", "a",
+            "users.shop", "b",
+            "rights.*.send", ">",
+            "rights.*.consume", ">",
+            "rights.ops.manage", ">");
+    List<String> javax = List.of("--jars=target/javax-client");
+    try (var brokers = new WholeBroker(Peer.Kind.CLASSIC, directory, logins)) {
+      try (Connection old = brokers.connectToPeer("shop")) {
+        Session session = old.createSession();
+        session.createDurableSubscriber(session.createTopic("news"), "s").close();
+        session.createProducer(session.createTopic("news")).send(session.createTextMessage("kept"));
+        session.createConsumer(session.createQueue("ActiveMQ.DLQ")).close();
+      }
+
+      try (Migration run = brokers.migrateWith("", javax, "--all")) {
+        assertThat(run.exitsWith(1)).contains("Cannot connect to the target");
+      }
+      try (Migration run = brokers.migrateWith("?user=ops&password=a", javax, "--all")) {
+        assertThat(run.exitsWith(0)).contains("Nothing is left.").doesNotContain("Unlike in");
+      }
+
+      try (Connection connection = brokers.target.createConnection("shop", "b")) {
+        connection.setClientID("shop");
+        connection.start();
+        Session session = connection.createSession();
+        assertThat(
+                WholeBroker.drain(
+                    session.createDurableSubscriber(session.createTopic("news"), "s")))
+            .containsExactly("kept");
       }
     }
   }

@@ -9,6 +9,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
@@ -286,6 +288,25 @@ class RoutingComparisonTest {
     assertThat(onSpillway("autoCreate=false&queues=q", program))
         .isEqualTo(onArtemis(setup, program))
         .hasToString("[1 at q]");
+  }
+
+  @Test
+  void aMapOrListInAPropertyAndABody() throws Exception {
+    Object nested = Map.of("lines", List.of(Map.of("count", 2L), "tea"));
+    Program program =
+        session -> {
+          MapMessage sent = session.createMapMessage();
+          sent.setObject("order", nested);
+          sent.setObjectProperty("tags", List.of(1, "a"));
+          session.createProducer(session.createQueue("q")).send(sent);
+          session.commit();
+          var got = (MapMessage) session.createConsumer(session.createQueue("q")).receive(30_000);
+          return List.of(got.getObject("order"), got.getObjectProperty("tags"));
+        };
+
+    assertThat(onSpillway("", program))
+        .isEqualTo(onClassic(broker -> {}, program))
+        .isEqualTo(List.of(nested, List.of(1, "a")));
   }
 
   private static String forward(String mode) {

@@ -93,6 +93,10 @@ final class WholeBroker implements AutoCloseable {
   volatile Runnable beforeRemoval = () -> {};
 
   WholeBroker(Peer.Kind kind, Path directory) throws Exception {
+    this(kind, directory, Map.of());
+  }
+
+  WholeBroker(Peer.Kind kind, Path directory, Map<String, String> moreSettings) throws Exception {
     this.kind = kind;
     this.directory = directory;
     try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -103,10 +107,14 @@ final class WholeBroker implements AutoCloseable {
             directory.resolve("old.xml"), (isClassic() ? CLASSIC_XML : ARTEMIS_XML).formatted(url));
     peer = isClassic() ? startClassic() : startArtemis();
     jmx = startJmx();
+    Settings settings = convert();
+    for (Map.Entry<String, String> more : moreSettings.entrySet()) {
+      settings = settings.with(more.getKey(), more.getValue());
+    }
     server =
         Server.start(
             "converted",
-            convert().with("port", "0").with("dataDir", directory.resolve("new").toString()));
+            settings.with("port", "0").with("dataDir", directory.resolve("new").toString()));
     target = new SpillwayConnectionFactory(server.endpoint().toString());
   }
 
@@ -205,16 +213,17 @@ final class WholeBroker implements AutoCloseable {
   }
 
   Migration migrate(String... arguments) throws IOException {
+    return migrateWith("", Migration.peerJars(), arguments);
+  }
+
+  Migration migrateWith(String targetOptions, List<String> jars, String... arguments)
+      throws IOException {
     List<String> all = new ArrayList<>(List.of(arguments));
     if (isClassic() && all.contains("--all")) {
       all.add("--jmx=" + jmx.getAddress());
     }
     return new Migration(
-        directory,
-        peer,
-        server.endpoint().toString(),
-        Migration.peerJars(),
-        all.toArray(String[]::new));
+        directory, peer, server.endpoint() + targetOptions, jars, all.toArray(String[]::new));
   }
 
   static List<String> drain(MessageConsumer consumer) throws JMSException {

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.apache.activemq.broker.region.policy.AbortSlowAckConsumerStrategy;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,7 +40,9 @@ class DispatchFeaturesTest {
     try (AutoCloseable running = peer.broker()) {
       assertThat(run(peer.factory(), program)).as(peer.name()).containsExactly(expected);
     }
-    try (TestBroker broker = TestBroker.start("destination.prices.lastValueKey=symbol");
+    try (TestBroker broker =
+            TestBroker.start(
+                "destination.prices.lastValueKey=symbol", "destination.timed.ackTimeout=1s");
         BrokerListener listener = BrokerListener.start(broker.url() + "?port=0")) {
       for (String url :
           List.of(broker.url(), listener.url(), "failover:(" + listener.url() + ")")) {
@@ -109,6 +113,39 @@ class DispatchFeaturesTest {
         Provider.artemis(directory),
         DispatchFeaturesTest::lastValues,
         "b:1 plain a:2 plain rollback plain a:2 plain b:2 c:delayed".split(" "));
+  }
+
+  /** One consumer takes a message and is stuck. Another then finishes that work. */
+  private static List<String> takingOver(Connection connection) throws JMSException {
+    send(connection, "timed", 0, "job");
+    Session stuck = connection.createSession(false, Session.CLIENT_ACKNOWLEDGE);
+    Message held = stuck.createConsumer(stuck.createQueue("timed")).receive(30_000);
+    Session other = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    MessageConsumer consumer = other.createConsumer(other.createQueue("timed"));
+    Message again = consumer.receive(30_000);
+    List<String> seen = new ArrayList<>();
+    for (Message message : List.of(held, again)) {
+      seen.add(message.getBody(String.class) + " redelivered=" + message.getJMSRedelivered());
+    }
+    seen.add("then " + consumer.receive(QUIET_MILLIS));
+    return seen;
+  }
+
+  @Test
+  void aStuckConsumerLosesItsMessageAsInClassic() throws Exception {
+    var strategy = new AbortSlowAckConsumerStrategy();
+    strategy.setMaxTimeSinceLastAck(1000);
+    strategy.setMaxSlowDuration(1);
+    strategy.setCheckPeriod(200);
+    var policy = new PolicyEntry();
+    policy.setSlowConsumerStrategy(strategy);
+
+    compare(
+        Provider.classic(directory, policy),
+        DispatchFeaturesTest::takingOver,
+        "job redelivered=false",
+        "job redelivered=true",
+        "then null");
   }
 
   /** Opens a listener for each name, and tells who gets a message as the winners close in turn. */

@@ -17,12 +17,21 @@ import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.TransportConnector;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
 
 /** A running broker, and its own client's factory. The peers keep their messages in memory. */
 record Provider(String name, ConnectionFactory factory, AutoCloseable broker) {
   /** With the scheduler, which every shop that delays messages has turned on. */
   static Provider classic(Path directory) throws Exception {
+    return classic(directory, new PolicyEntry());
+  }
+
+  static Provider classic(Path directory, PolicyEntry policy) throws Exception {
+    var policies = new PolicyMap();
+    policies.setDefaultEntry(policy);
     var broker = new BrokerService();
+    broker.setDestinationPolicy(policies);
     broker.setDataDirectoryFile(directory.toFile());
     broker.setPersistent(false);
     broker.setSchedulerSupport(true);
