@@ -28,8 +28,11 @@ final class SpillwayProperties {
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
   private static final String FORWARD = "forward.";
-  private static final String IO_MANAGER = "ioManager.";
   private static final String DESTINATION = "destination.";
+
+  /** Both a setting and a prefix, which Boot's binder would take for a malformed list. */
+  private static final String IO_MANAGER = "ioManager";
+
   private static final String URL = "broker-url";
   private static final Pattern WORD_BREAK = Pattern.compile("[-_](.)");
 
@@ -135,15 +138,16 @@ final class SpillwayProperties {
     String key =
         dotted
             .substring(PREFIX.length())
-            .replaceFirst("^(?i)io[-_.]?manager(?=[.\\[])", "ioManager")
+            .replaceFirst("^(?i)io[-_.]?manager\\b", "ioManager")
             .replaceFirst("^(users|rights|forward|ioManager|destination)\\.?\\[(.*)]", "$1.$2");
     if (key.startsWith(USERS) || key.startsWith(RIGHTS) || key.startsWith(FORWARD)) {
       return key;
     }
     if (key.startsWith(IO_MANAGER)) {
-      int last = key.lastIndexOf('.');
-      String general = standardSpelling(IO_MANAGER + "NAME" + key.substring(last));
-      return key.substring(0, last) + general.substring(general.lastIndexOf('.'));
+      int last = key.lastIndexOf('.') + 1;
+      String general = IO_MANAGER + ".NAME.";
+      return key.substring(0, last)
+          + standardSpelling(general + key.substring(last)).substring(general.length());
     }
     if (key.startsWith(DESTINATION)) {
       int last = key.lastIndexOf('.') + 1;

@@ -69,6 +69,7 @@ class SpillwayPropertiesTest {
     "spillway.io-manager.my-disk.disk-floor, ioManager.my-disk.diskFloor, 1GB",
     "spillway.ioManager[bulk].threads, ioManager.bulk.threads, 2",
     "spillway.destination.[video.>].io-manager, destination.video.>.ioManager, default",
+    "spillway.io-manager, ioManager, default",
     "spillway.dead-letter-queue, deadLetterQueue, DLQ.{queue}",
     "spillway.connect-timeout, connectTimeout, 1s",
     "spillway.persistent, persistent, FALSE",
