@@ -8,6 +8,7 @@ import io.spillway.config.BrokerUrl;
 import io.spillway.config.ListenerSettings;
 import io.spillway.config.TlsSettings;
 import io.spillway.wire.Tls;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Session;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.activemq.ActiveMQSslConnectionFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -101,6 +103,21 @@ class TlsTest extends HttpFixture {
     assertThatThrownBy(() -> secure("localhost", trust("broker"))).isInstanceOf(JMSException.class);
     assertThatThrownBy(() -> secure("localhost", trust("broker") + key("stranger")))
         .isInstanceOf(JMSException.class);
+  }
+
+  @Test
+  void aClientCertificateNamesTheUserOverOpenWireToo() throws Exception {
+    start(key("broker") + trust("ann") + "&clientCertificates=required&rights.ann.send=orders");
+    var factory = new ActiveMQSslConnectionFactory("ssl://localhost:" + listener.port());
+    factory.setKeyStore(keys.resolve("ann").toString());
+    factory.setKeyStorePassword(PASSWORD);
+    factory.setTrustStore(keys.resolve("broker").toString());
+    factory.setTrustStorePassword(PASSWORD);
+    Connection connection = closeLater(factory.createConnection());
+    Session ann = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    send(ann, "orders", "allowed");
+
+    assertThatThrownBy(() -> send(ann, "other", "x")).hasMessageContaining("User 'ann' lacks");
   }
 
   @Test

@@ -35,7 +35,7 @@ final class SoakMain {
             role == Role.EMBEDDED
                 ? new SoakedBroker(directory)
                 : new RemoteConnector(BrokerUrl.parse("failover:(tcp://127.0.0.1:" + port + ")"));
-        var workload = new Workload(connector, Integer.parseInt(arguments[5]))) {
+        var workload = new Workload(connector, port, Integer.parseInt(arguments[5]))) {
       workload.start(Workload.Tide.valueOf(arguments[3]), Long.parseLong(arguments[4]));
       new Event.Ready(port).report();
       System.in.readAllBytes();

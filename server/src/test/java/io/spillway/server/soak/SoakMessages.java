@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
 import java.util.List;
 import java.util.Objects;
 
@@ -79,7 +80,7 @@ final class SoakMessages {
 
   private static boolean isWhole(Message message, long id) throws JMSException {
     String word = word(id);
-    String body = message.getBody(String.class);
+    String body = ((TextMessage) message).getText(); // Classic's client lacks getBody.
     return body.length() == message.getIntProperty("words") * word.length()
         && body.startsWith(word)
         && body.regionMatches(0, body, word.length(), body.length() - word.length());

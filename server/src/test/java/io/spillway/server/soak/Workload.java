@@ -39,11 +39,14 @@ final class Workload implements AutoCloseable {
   final Semaphore largeMessage = new Semaphore(1, true);
 
   private final Connector connector;
+  private final int port;
   private final AtomicLong ids;
   private final List<Thread> threads = new ArrayList<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
 
-  Workload(Connector connector, int round) {
+  /** The port matters only if the broker is in another process. */
+  Workload(Connector connector, int port, int round) {
+    this.port = port;
     this.connector = connector;
     this.ids = new AtomicLong((long) round << 32);
   }
@@ -68,6 +71,9 @@ final class Workload implements AutoCloseable {
     }
     start(new XaWorker(this, random.split()), 1000);
     start(new Operator(this, random.split()), 500);
+    if (isRemote()) {
+      start(new OpenWireWorker(this, port, random.split()), 300);
+    }
   }
 
   private void start(Worker worker, int pauseMillis) {

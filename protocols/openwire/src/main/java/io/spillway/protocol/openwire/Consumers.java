@@ -187,6 +187,10 @@ final class Consumers {
     open.values().forEach(each -> each.receiver().stop());
   }
 
+  boolean anyIn(LongPredicate session) {
+    return open.keySet().stream().anyMatch(key -> session.test(key.session()));
+  }
+
   boolean holdAny() {
     return open.values().stream()
         .anyMatch(

@@ -34,6 +34,7 @@ final class ServedClient {
   private final Producers producers;
   private final Consumers consumers;
   private final ClientDestinations destinations;
+  private final ReplayGaps gaps;
 
   ServedClient(Login login) {
     this.login = login;
@@ -43,6 +44,7 @@ final class ServedClient {
     this.producers = new Producers(login, sessions, transactions);
     this.consumers = new Consumers(login, sessions, transactions);
     this.destinations = new ClientDestinations(login, sessions);
+    this.gaps = new ReplayGaps(login, transactions, consumers);
   }
 
   String id() {
@@ -73,6 +75,7 @@ final class ServedClient {
   }
 
   void handle(Request request, Command command) throws XAException {
+    gaps.note(command);
     if (command instanceof ActiveMQMessage message) {
       producers.send(request, message);
       return;

@@ -20,6 +20,6 @@ record Server(
     ByteBudget inflation) {
   /** Returns the most that a message may take in the heap. */
   int maxMessageBytes() {
-    return broker.settings().maxMessageSize();
+    return broker.settings().maxInlineSize();
   }
 }

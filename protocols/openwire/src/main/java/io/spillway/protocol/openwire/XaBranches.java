@@ -170,7 +170,8 @@ final class XaBranches {
       Outcome known = outcome.get();
       boolean prepared =
           known.response() instanceof IntegerResponse vote && vote.getResult() == XAResource.XA_OK;
-      if (!prepared) {
+      // A replay goes on to the commit, even if its prepare finds the branch gone.
+      if (type != TransactionInfo.PREPARE || !(prepared || replays.wasRepeated(xid))) {
         replays.noteCompleted(xid);
       }
       answer(request, known);

@@ -1,0 +1,112 @@
+package io.spillway.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.activemq.ActiveMQMessageConsumer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A client of ActiveMQ Classic's that stalls, floods or dies costs only itself. */
+@Tag("slow")
+class OpenWireLimitsTest extends OpenWireFixture {
+  @Test
+  void aConsumerThatStopsReadingLeavesTheRestToOthersAndIsDropped() throws Exception {
+    start("heartbeatTimeout=3s&networkMemory=4MB");
+    var proxy = closeLater(new CuttingProxy(listener.port()));
+    consumer(
+        classicAt(proxy.url(), null, null).createSession(false, Session.AUTO_ACKNOWLEDGE), "q");
+    proxy.hold();
+    Session session = classicSession(Session.AUTO_ACKNOWLEDGE);
+    for (int i = 0; i < 400; i++) {
+      send(session, "q", i + " ".repeat(50_000));
+    }
+
+    List<String> received = texts(consumer(session, "q"), 400);
+    assertThat(received.stream().map(String::strip))
+        .containsExactlyInAnyOrderElementsOf(numbers(0, 400));
+    assertThat(log()).contains("Closed the connection from");
+  }
+
+  @Test
+  void aFloodIntoAFullQueueLeavesRoomForOtherSenders() throws Exception {
+    start("destination.full.maxMessages=1&sendTimeout=2m&networkMemory=4MB");
+    Session flooding = classicSession("jms.useAsyncSend=true", Session.AUTO_ACKNOWLEDGE);
+    var sent = new AtomicInteger();
+    Future<?> flood =
+        inAnotherThread(
+            () -> {
+              for (; sent.get() < 300; sent.incrementAndGet()) {
+                flooding
+                    .createProducer(null)
+                    .send(
+                        flooding.createQueue("full"),
+                        flooding.createTextMessage("x".repeat(10_000)));
+              }
+              return null;
+            });
+    eventually().until(() -> sent.get() > 50);
+
+    Session session = classicSession(Session.AUTO_ACKNOWLEDGE);
+    send(session, "other", "y".repeat(50_000));
+    assertThat(texts(consumer(session, "full"), 300)).hasSize(300);
+    flood.get();
+    assertThat(failures).isEmpty();
+  }
+
+  @Test
+  void aDeadClientUsesUpAnAttemptOnlyOfTheMessageThatItMayHaveHad() throws Exception {
+    start("maxDeliveries=1");
+    fill("q", 3);
+    var proxy = closeLater(new CuttingProxy(listener.port()));
+    Session session =
+        classicAt(proxy.url(), null, null).createSession(false, Session.CLIENT_ACKNOWLEDGE);
+    var consumer = (ActiveMQMessageConsumer) consumer(session, "q");
+    next(consumer);
+    eventually().until(() -> consumer.getMessageSize() == 2);
+    proxy.cut();
+
+    assertThat(take(consumer(session(), "DLQ"))).isEqualTo("0");
+    MessageConsumer survivor = consumer(session(), "q");
+    for (String expected : List.of("1", "2")) {
+      TextMessage message = next(survivor);
+      assertThat(message.getText()).isEqualTo(expected);
+      assertThat(message.getJMSRedelivered()).isTrue();
+    }
+  }
+
+  @Test
+  void theListenersLimitsAreNamed() throws JMSException {
+    start("maxConnections=1&maxSessions=2");
+    Session session = classicSession(Session.AUTO_ACKNOWLEDGE);
+    consumer(session, "q");
+    assertThatThrownBy(() -> consumer(session, "q"))
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContaining("maxSessions=2");
+    assertThatThrownBy(() -> classic("")).hasMessageContaining("maxConnections=1");
+  }
+
+  @Test
+  void largeMessagesPassWithAndWithoutCompression() throws JMSException {
+    start("networkMemory=4MB");
+    String text = "large ".repeat(500_000);
+    for (String options : List.of("", "jms.useCompression=true")) {
+      Session session = classicSession(options, Session.AUTO_ACKNOWLEDGE);
+      send(session, "q", text, "small", text);
+      Enumeration<?> browsed = session.createBrowser(session.createQueue("q")).getEnumeration();
+      assertThat(Collections.list(browsed).size()).isEqualTo(3);
+      assertThat(texts(consumer(session, "q"), 3).equals(List.of(text, "small", text))).isTrue();
+      session.close();
+    }
+  }
+}
