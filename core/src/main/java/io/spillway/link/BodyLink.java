@@ -17,9 +17,6 @@ public interface BodyLink {
     return 64 << 10;
   }
 
-  /** The broker's {@code bodyFileThreshold}: a longer body is worth an upload. */
-  int threshold();
-
   /**
    * Begins a body for a message that is yet to be sent. It does not touch the disk. It throws if
    * the user may not send there, or if too many uploads are open.

@@ -164,6 +164,10 @@ final class LargeBody implements StoredBody {
     }
   }
 
+  boolean isRead() {
+    return read;
+  }
+
   @Override
   public void markRead() {
     read = true;

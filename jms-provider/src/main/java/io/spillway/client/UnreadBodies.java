@@ -49,12 +49,11 @@ final class UnreadBodies {
   /** Acknowledges a body's message once the body has been read, which may be at once. */
   void acknowledgeOnceRead(LargeBody body, ClientConsumer consumer) {
     synchronized (this) {
-      if (unread.contains(body)) {
-        heldBack.put(body, consumer);
-        return;
-      }
+      heldBack.put(body, consumer);
     }
-    acknowledge.accept(body.delivery());
+    if (body.isRead()) {
+      onRead(body);
+    }
   }
 
   private void onRead(LargeBody body) {

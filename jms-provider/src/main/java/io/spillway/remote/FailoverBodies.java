@@ -21,11 +21,6 @@ record FailoverBodies(Supplier<BodyLink> current) implements BodyLink {
   }
 
   @Override
-  public int threshold() {
-    return current.get().threshold();
-  }
-
-  @Override
   public BodyUpload upload(Address destination, boolean persistent) {
     return current.get().upload(destination, persistent);
   }

@@ -40,12 +40,6 @@ final class RemoteBodies implements BodyLink {
         : (int) Math.min(broker.maxMessageSize(), Runtime.getRuntime().maxMemory() / 8);
   }
 
-  @Override
-  public int threshold() {
-    LoginReply.BodyLimits limits = transport.loginReply().bodyLimits();
-    return limits == null ? Integer.MAX_VALUE : limits.threshold();
-  }
-
   private void checkSupported() {
     if (transport.loginReply().bodyLimits() == null) {
       throw new BrokerException(

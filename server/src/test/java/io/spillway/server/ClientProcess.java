@@ -47,6 +47,10 @@ final class ClientProcess {
 
   /** Runs {@link #main}, and checks how it exits. */
   static void run(Path scratch, int exitCode, String... arguments) throws Exception {
+    run(ClientProcess.class, scratch, exitCode, arguments);
+  }
+
+  static void run(Class<?> main, Path scratch, int exitCode, String... arguments) throws Exception {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -57,7 +61,7 @@ final class ClientProcess {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-cp",
                 System.getProperty("java.class.path"),
-                ClientProcess.class.getName()));
+                main.getName()));
     command.addAll(List.of(arguments));
     Path output = Files.createTempFile(scratch, "client", ".txt");
     Process process =

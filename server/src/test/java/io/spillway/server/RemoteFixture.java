@@ -64,6 +64,14 @@ abstract class RemoteFixture {
     return log.toString(UTF_8);
   }
 
+  /** Checks that an error has been logged, and lets it pass. */
+  final void expectError(String text) {
+    assertThat(log().lines().filter(line -> line.contains("ERROR")))
+        .isNotEmpty()
+        .allMatch(line -> line.contains(text));
+    log.reset();
+  }
+
   final <T extends AutoCloseable> T closeLater(T resource) {
     toClose.push(resource);
     return resource;

@@ -63,6 +63,10 @@ final class Spillway implements AutoCloseable {
     return new String(Files.readAllBytes(out), UTF_8);
   }
 
+  Path outFile() {
+    return out;
+  }
+
   String err() throws IOException {
     return new String(Files.readAllBytes(err), UTF_8);
   }

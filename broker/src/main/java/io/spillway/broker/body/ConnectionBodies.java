@@ -49,11 +49,6 @@ public final class ConnectionBodies implements BodyLink, AutoCloseable {
   }
 
   @Override
-  public int threshold() {
-    return settings.bodyFileThreshold();
-  }
-
-  @Override
   public BodyUpload upload(Address destination, boolean persistent) {
     Upload upload = uploads.begin(destination, persistent, client.get(), remote, this::forget);
     try {

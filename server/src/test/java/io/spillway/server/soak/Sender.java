@@ -139,7 +139,10 @@ final class Sender extends Worker {
     int mode = persistent ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT;
     producer.setDeliveryDelay(delay);
     return new Outgoing(
-        message, () -> producer.send(destination, message, mode, priority, timeToLive));
+        message,
+        () ->
+            producer.send(
+                destination, SoakMessages.withStream(message), mode, priority, timeToLive));
   }
 
   private void putInSequence(Message message, String queue) throws JMSException {

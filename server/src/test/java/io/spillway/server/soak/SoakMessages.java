@@ -1,12 +1,17 @@
 package io.spillway.server.soak;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.spillway.client.ClientSession;
 import io.spillway.server.soak.Event.Copy;
 import io.spillway.server.soak.Event.Received;
+import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
+import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Objects;
 
@@ -38,11 +43,25 @@ final class SoakMessages {
 
   static Message create(Session session, long id, int size) throws JMSException {
     String word = word(id);
-    Message message = session.createTextMessage(word.repeat(size / word.length()));
+    boolean streamed = size > 64 << 10 && id % 2 == 0 && session instanceof ClientSession;
+    Message message =
+        streamed
+            ? session.createBytesMessage()
+            : session.createTextMessage(word.repeat(size / word.length()));
     message.setLongProperty("id", id);
     message.setIntProperty("words", size / word.length());
     message.setStringProperty("kind", kind(id));
     message.setJMSCorrelationID("c" + id % 100);
+    return message;
+  }
+
+  /** Gives a message of bytes a new stream, since each send uses one up. */
+  static Message withStream(Message message) throws JMSException {
+    if (message instanceof BytesMessage) {
+      String body = word(message.getLongProperty("id")).repeat(message.getIntProperty("words"));
+      message.setObjectProperty(
+          "JMS_AMQ_InputStream", new ByteArrayInputStream(body.getBytes(US_ASCII)));
+    }
     return message;
   }
 
@@ -80,7 +99,10 @@ final class SoakMessages {
 
   private static boolean isWhole(Message message, long id) throws JMSException {
     String word = word(id);
-    String body = ((TextMessage) message).getText(); // Classic's client lacks getBody.
+    String body =
+        message instanceof BytesMessage
+            ? new String(message.getBody(byte[].class), US_ASCII)
+            : ((TextMessage) message).getText(); // Classic's client lacks getBody.
     return body.length() == message.getIntProperty("words") * word.length()
         && body.startsWith(word)
         && body.regionMatches(0, body, word.length(), body.length() - word.length());

@@ -82,6 +82,7 @@ abstract class Worker {
   private static boolean isOfALostLink(Exception thrown) {
     return thrown instanceof TransactionRolledBackException
         || thrown instanceof jakarta.jms.IllegalStateException
+        || String.valueOf(thrown.getMessage()).endsWith("The message was not sent.")
         || thrown instanceof JMSException jms && "OUTCOME_UNKNOWN".equals(jms.getErrorCode())
         || thrown instanceof AdminException admin
             && admin.reason() == AdminException.Reason.UNAVAILABLE

@@ -17,7 +17,9 @@ import jakarta.jms.ObjectMessage;
 import jakarta.jms.Session;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.Topic;
+import java.io.OutputStream;
 import java.io.Serializable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -117,6 +119,38 @@ class MigrateTest {
       }
       assertThat(moved.receiveNoWait()).isNull();
     }
+  }
+
+  @Test
+  void aLargeMessageOfArtemisNeedNotFitTheHeap() throws Exception {
+    Path file = directory.resolve("body");
+    var random = new Random(1);
+    byte[] megabyte = new byte[1 << 20];
+    try (OutputStream out = Files.newOutputStream(file)) {
+      for (int i = 0; i < 140; i++) {
+        random.nextBytes(megabyte);
+        out.write(megabyte);
+      }
+    }
+    String target = Migration.targetUrl(directory);
+    try (Peer peer = Peer.start(Peer.Kind.ARTEMIS, directory.resolve("peer"));
+        Connection source = peer.connect("")) {
+      Session session = source.createSession();
+      Message message = session.createBytesMessage();
+      message.setObjectProperty("JMS_AMQ_InputStream", Files.newInputStream(file));
+      session.createProducer(session.createQueue("orders")).send(message);
+      try (var run = new Migration(directory, peer, target, Migration.peerJars(), "jms/Orders")) {
+        assertThat(run.exitsWith(0)).contains("moved 1");
+      }
+    }
+    Path copy = directory.resolve("copy");
+    try (var factory = new SpillwayConnectionFactory(target);
+        JMSContext jms = factory.createContext()) {
+      jms.createConsumer(jms.createQueue("orders"))
+          .receiveNoWait()
+          .setObjectProperty("JMS_AMQ_SaveStream", Files.newOutputStream(copy));
+    }
+    assertThat(Files.mismatch(file, copy)).isEqualTo(-1);
   }
 
   private static String bodyOf(int number) {
