@@ -28,5 +28,10 @@
       <artifactId>activemq-client</artifactId>
       <version>${classic.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

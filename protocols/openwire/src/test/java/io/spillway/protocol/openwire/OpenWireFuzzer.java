@@ -42,6 +42,11 @@ public final class OpenWireFuzzer implements CommandDecoder.Sink {
     this.shortOfRoom = shortOfRoom;
   }
 
+  /** Jazzer's checks of {@code Unsafe} fail inside Netty's allocator. */
+  public static void fuzzerInitialize() {
+    System.setProperty("io.netty.noUnsafe", "true");
+  }
+
   public static void fuzzerTestOneInput(byte[] input) {
     assertThat(decode(input, 1 + input.length % 7, true))
         .isEqualTo(decode(input, Integer.MAX_VALUE, false));

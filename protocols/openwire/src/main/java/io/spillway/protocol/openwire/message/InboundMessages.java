@@ -23,16 +23,21 @@ import org.jspecify.annotations.Nullable;
  * once, from the frame into the stored message.
  */
 public final class InboundMessages {
+  private static final byte[] NO_BYTES = {};
+
   private InboundMessages() {}
 
   /**
-   * Returns a message as the broker stores it. The original is not changed.
+   * Returns a message as the broker stores it. The original keeps its headers and its size, and
+   * lets go of its frame, so that a send that has to wait holds one copy of its body.
    *
    * @throws BrokerException if it is malformed, or its body inflates to more than the limit
    */
   public static EncodedMessage translate(ActiveMQMessage message, long maxMessageBytes) {
     try {
-      return build(message, maxMessageBytes);
+      EncodedMessage stored = build(message, maxMessageBytes);
+      releaseFrame(message);
+      return stored;
     } catch (ProtocolViolationException e) {
       throw malformed(e);
     } catch (IllegalArgumentException e) {
@@ -54,6 +59,16 @@ public final class InboundMessages {
     } catch (ProtocolViolationException e) {
       throw malformed(e);
     }
+  }
+
+  private static void releaseFrame(ActiveMQMessage message) {
+    // The producer's window counts these lengths.
+    message.setContent(lengthOnly(message.getContent()));
+    message.setMarshalledProperties(lengthOnly(message.getMarshalledProperties()));
+  }
+
+  private static @Nullable ByteSequence lengthOnly(@Nullable ByteSequence bytes) {
+    return bytes == null ? null : new ByteSequence(NO_BYTES, 0, bytes.getLength());
   }
 
   private static BrokerException malformed(ProtocolViolationException cause) {

@@ -132,6 +132,20 @@ class TranslationTest {
   }
 
   @Test
+  void aTranslatedMessageLetsGoOfItsFrameAndKeepsItsSize() throws Exception {
+    ActiveMQTextMessage sent = addressed(new ActiveMQTextMessage());
+    sent.setText("x".repeat(5000));
+    sent.setIntProperty("n", 1);
+    var decoded = (ActiveMQMessage) peer.send(sent);
+
+    InboundMessages.translate(decoded, MAX_MESSAGE_BYTES);
+
+    assertThat(decoded.getContent().getData()).isEmpty();
+    assertThat(decoded.getMarshalledProperties().getData()).isEmpty();
+    assertThat(decoded.getSize()).isEqualTo(sent.getSize());
+  }
+
+  @Test
   void absentBodiesStayAbsent() throws Exception {
     assertThat(relay(addressed(new ActiveMQTextMessage())).getText()).isNull();
     assertThat(relay(addressed(new ActiveMQObjectMessage())).getObject()).isNull();
