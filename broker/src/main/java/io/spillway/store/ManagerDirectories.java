@@ -4,6 +4,7 @@ import static io.spillway.store.ManagerMarker.NO_STAMP;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.platform.Disk;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +43,8 @@ public final class ManagerDirectories {
 
   private static final Logger LOG = LoggerFactory.getLogger(ManagerDirectories.class);
   private static final String LOCK = "lock";
-  private static final Set<String> HARMLESS = Set.of(LOCK, "lost+found");
+  private static final String DRAFT = ManagerMarker.FILE + ".new";
+  private static final Set<String> HARMLESS = Set.of(LOCK, DRAFT, "lost+found");
   private static final List<String> MESSAGE_FOLDERS = List.of("bodies", "spill");
 
   private final Disk disk;
@@ -228,7 +230,7 @@ public final class ManagerDirectories {
     disk.syncDirectory(folder);
     if (isOurs(directory, marker)) {
       MESSAGE_FOLDERS.forEach(empty -> disk.delete(directory.resolve(empty)));
-      List.of("reserve", LOCK, ManagerMarker.FILE)
+      List.of("reserve", LOCK, DRAFT, ManagerMarker.FILE)
           .forEach(file -> disk.delete(directory.resolve(file)));
       disk.syncDirectory(directory);
     }
@@ -248,20 +250,33 @@ public final class ManagerDirectories {
     long id = last != null ? last.id() : random();
     long next = random();
     String path = directory.toString();
+    disk.syncDirectory(directory); // A start that was killed may have left its marker unsynced.
     remember(name, new ManagerMarker(id, found != null ? found.stamp() : NO_STAMP, next, path));
-    new ManagerMarker(id, next, next, "").writeTo(disk, directory.resolve(ManagerMarker.FILE));
-    disk.syncDirectory(directory);
+    try {
+      replaceMarker(directory, new ManagerMarker(id, next, next, ""));
+    } catch (UncheckedIOException e) {
+      if (found == null) {
+        throw e;
+      }
+      // A full volume must not stop a start, and the two markers match as they are.
+      LOG.warn("I/O manager '{}' keeps the marker of its last start. {}", name, e.getMessage());
+      return;
+    }
     remember(name, new ManagerMarker(id, next, next, path));
   }
 
   private void remember(String name, ManagerMarker marker) {
     Path own = folder.resolve(name);
-    Path draft = own.resolve(ManagerMarker.FILE + ".new");
     disk.createDirectories(own);
+    replaceMarker(own, marker);
+  }
+
+  private void replaceMarker(Path directory, ManagerMarker marker) {
+    Path draft = directory.resolve(DRAFT);
     disk.delete(draft);
     marker.writeTo(disk, draft);
-    disk.rename(draft, own.resolve(ManagerMarker.FILE));
-    disk.syncDirectory(own);
+    disk.rename(draft, directory.resolve(ManagerMarker.FILE));
+    disk.syncDirectory(directory);
   }
 
   private static long random() {

@@ -33,7 +33,6 @@ record ManagerMarker(long id, long stamp, long nextStamp, String directory) {
     return found.id == id && (found.stamp == stamp || found.stamp == nextStamp);
   }
 
-  /** Overwrites a file in place, which a full volume allows. Within a sector that is atomic. */
   void writeTo(Disk disk, Path file) {
     byte[] path = directory.getBytes(StandardCharsets.UTF_8);
     ByteBuffer out = ByteBuffer.allocate(LEAST_BYTES + path.length);

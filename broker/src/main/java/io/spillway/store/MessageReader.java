@@ -33,7 +33,8 @@ record MessageReader(IndexedLog log, Journal journal) {
 
   /**
    * Reading a record takes twice its size in heap, which no memory budget counts. So a JVM reads
-   * only one huge record at a time. This lock comes before the index's.
+   * only one huge record at a time. Such a record has very large properties, or is from before
+   * bodies had files of their own. This lock comes before the index's.
    */
   private static final Object HUGE_READS = new Object();
 

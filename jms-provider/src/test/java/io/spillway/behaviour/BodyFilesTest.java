@@ -15,13 +15,17 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -234,6 +238,92 @@ class BodyFilesTest extends BrokerFixture {
     Message letter = letters.receiveNoWait();
     assertWhole(letter, 1);
     assertThat(letter.getStringProperty(REASON)).contains(report);
+  }
+
+  @Test
+  void aLargeBodyThatAStoreHoldsInlineIsStillDelivered() throws Exception {
+    super.start("bodyFileThreshold=2MB");
+    Session session = session();
+    String text = "é".repeat(500_000);
+    producer(session, "q").send(session.createTextMessage(text));
+    broker.close();
+    start("");
+
+    assertThat(consumer(session(), "q").receiveNoWait().getBody(String.class)).isEqualTo(text);
+    assertThat(directory.resolve("bodies")).doesNotExist();
+  }
+
+  @Test
+  void inSteadyTrafficABodyCostsOneSyncBesidesTheJournals() throws Exception {
+    start("");
+    Session session = session();
+    MessageProducer producer = producer(session, "q");
+    producer.send(large(session, 1));
+    assertWhole(consumer(session, "q").receiveNoWait(), 1);
+    pass(100);
+    long before = disk.syncs();
+
+    producer.send(large(session, 2));
+
+    assertThat(disk.syncs() - before).isEqualTo(2);
+    assertThat(filesIn("bodies")).hasSize(1);
+    assertWhole(consumer(session, "q").receiveNoWait(), 2);
+  }
+
+  @Test
+  @Tag("slow")
+  void moreBodiesThanTheCollectorCanRememberGoAtOnce() throws Exception {
+    start("");
+    fill("q", 5000, (message, number) -> ((TextMessage) message).setText("x".repeat(2000)));
+    assertThat(settledFiles()).hasSize(5000);
+
+    admin().purge(QueueRef.named("q"), Selection.ALL.atMost(4999));
+
+    assertThat(settledFiles()).hasSize(1);
+    assertThat(drain("q")).containsExactly(4999);
+  }
+
+  @Test
+  @Tag("slow")
+  void recyclingNeverTakesAFileThatIsStillNeeded() throws Exception {
+    startLive("bodyFileThreshold=1KB&maxDeliveries=1&highWatermark=2");
+    List<Task<Boolean>> workers = new ArrayList<>();
+    for (String queue : List.of("a", "b", "c")) {
+      workers.add(inAnotherThread(() -> passThroughDeadLetters(queue)));
+    }
+    for (Task<Boolean> worker : workers) {
+      assertThat(worker.result()).isTrue();
+    }
+
+    eventually().until(() -> filesIn("bodies").isEmpty());
+  }
+
+  /** Each body goes to a queue and a topic, and on from the queue to a dead-letter queue. */
+  private boolean passThroughDeadLetters(String name) throws JMSException {
+    Session session = transacted();
+    MessageProducer producer = producer(session, name + ",topic://" + name);
+    MessageConsumer queue = consumer(session, name);
+    MessageConsumer topic = session.createConsumer(session.createTopic(name));
+    MessageConsumer letters = consumer(session, "DLQ", "worker = '" + name + "'");
+    for (int number = 0; number < 200; number++) {
+      Message message = large(session, number);
+      message.setStringProperty("worker", name);
+      int mode = number % 2 == 0 ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT;
+      producer.send(message, mode, 4, 0);
+      session.commit();
+      assertWhole(topic.receive(PATIENCE_MILLIS), number);
+      session.commit();
+      assertWhole(queue.receive(PATIENCE_MILLIS), number);
+      session.rollback();
+      assertWhole(letters.receive(PATIENCE_MILLIS), number);
+      session.commit();
+    }
+    return true;
+  }
+
+  @AfterEach
+  void noBodyFileIsLeftOpen() {
+    eventually().until(() -> OpenFiles.under(directory.resolve("bodies")).isEmpty());
   }
 
   private BrokerAdmin admin() {

@@ -16,6 +16,7 @@ import io.spillway.message.MessageBuilder;
 import java.io.IOException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -116,6 +117,11 @@ class BodyUploadTest extends BrokerFixture {
     assertThat(depth("q")).isEqualTo(2);
     assertFails(
         link.bodies().read(body, body.length(), new byte[1], 0, 1), Reason.ILLEGAL_STATE, "has no");
+  }
+
+  @AfterEach
+  void noBodyFileIsLeftOpen() {
+    eventually().until(() -> OpenFiles.under(directory.resolve("bodies")).isEmpty());
   }
 
   private void assertGone(BodyPointer body) {

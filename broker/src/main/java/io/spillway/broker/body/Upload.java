@@ -10,7 +10,6 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -81,14 +80,10 @@ final class Upload implements BodyUpload {
   }
 
   private void execute(Runnable task, boolean onManagersThread) {
-    if (!onManagersThread) {
+    if (onManagersThread) {
+      file.threads().execute(task, this::fail);
+    } else {
       task.run();
-      return;
-    }
-    try {
-      file.manager().executor().execute(task);
-    } catch (RejectedExecutionException e) {
-      task.run(); // The broker has closed, and so has ended the upload. This only cleans up.
     }
   }
 
@@ -156,7 +151,7 @@ final class Upload implements BodyUpload {
   public void close() {
     end(
         BrokerErrors.illegalState("The body's upload, or its connection, has been closed."),
-        remote || file.manager().isStalled());
+        remote || file.threads().manager().isStalled());
   }
 
   /** Fails every call from now on, and tells whether this is the first time. */

@@ -56,8 +56,8 @@ final class UploadFile {
     this.progressAtMillis = router.storage().now();
   }
 
-  IoManager manager() {
-    return manager;
+  VolumeThreads threads() {
+    return new VolumeThreads(manager, router.settings());
   }
 
   boolean isFinished() {

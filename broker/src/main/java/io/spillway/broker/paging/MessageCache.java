@@ -1,6 +1,5 @@
 package io.spillway.broker.paging;
 
-import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.QueueSettings;
@@ -126,7 +125,7 @@ public final class MessageCache {
   }
 
   private boolean hasRoom(long cost) {
-    if (count >= settings.highWatermark() || MemoryBudget.isHumongous(cost)) {
+    if (count >= settings.highWatermark()) {
       return false;
     }
     boolean fits = cost <= storage.memory().roomForQueues();
@@ -273,9 +272,7 @@ public final class MessageCache {
     PriorityBucket bucket = bucket(Integer.numberOfTrailingZeros(spilledBuckets));
     Backlog.Page page = nextPage(bucket, now);
     long largestPage = Math.max(READ_BACK_BYTES, storage.memory().limit() / 16);
-    if (page.bytes() > Math.min(storage.memory().roomForQueues(), largestPage)
-        || page.entries().stream()
-            .anyMatch(each -> MemoryBudget.isHumongous(each.indexed().size()))) {
+    if (page.bytes() > Math.min(storage.memory().roomForQueues(), largestPage)) {
       return false;
     }
     fill(bucket, page);

@@ -66,6 +66,23 @@ final class BodyStorage implements BodyStore.Indexes, AutoCloseable {
     journal.await(journal.end());
   }
 
+  /**
+   * Syncs the bodies of non-persistent messages, for an orderly close. Once the spill files are
+   * sealed, a power cut must not take away what they point to.
+   */
+  void syncSpilled() {
+    for (IoManager manager : managers.all()) {
+      try {
+        manager.guard().bounded(() -> store.syncSpilled(manager.name()), true, late -> {});
+      } catch (RuntimeException e) {
+        if (manager.isDefault()) {
+          throw e;
+        }
+        LOG.error("{} could not save the bodies of non-persistent messages", manager, e);
+      }
+    }
+  }
+
   /** Removes the garbage that is known, for an orderly close. The next start finds the rest. */
   void drain() {
     for (IoManager manager : managers.all()) {

@@ -8,9 +8,6 @@ import java.util.concurrent.atomic.AtomicLong;
  * goes to disk.
  */
 public final class MemoryBudget {
-  private static final long HUMONGOUS_BYTES =
-      Math.max(500 << 10, Runtime.getRuntime().maxMemory() / 256);
-
   private final long limit;
   private final AtomicLong used = new AtomicLong();
   private final GroupBudget groups;
@@ -19,15 +16,6 @@ public final class MemoryBudget {
   MemoryBudget(long limit) {
     this.limit = limit;
     this.groups = new GroupBudget(this, limit);
-  }
-
-  /**
-   * Tells whether a message is too large to be kept waiting in the heap. Java 17's collector never
-   * moves an array of half a region or more, so a few of them, scattered over a small heap, leave
-   * no gap for a message of {@code maxMessageSize}.
-   */
-  public static boolean isHumongous(long bytes) {
-    return bytes >= HUMONGOUS_BYTES;
   }
 
   public GroupBudget groups() {

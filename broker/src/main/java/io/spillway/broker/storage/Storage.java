@@ -213,6 +213,8 @@ public final class Storage implements AutoCloseable {
   public void seal() {
     scratch.close();
     journal.seal();
+    managers.setServing(false);
+    bodies.syncSpilled();
     managers.seal(journal.storeId());
     bodies.drain();
   }

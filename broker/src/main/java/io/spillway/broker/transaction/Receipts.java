@@ -63,7 +63,6 @@ final class Receipts {
     }
     return bytes + whole.cost() <= settings.largeTransactionSize() / 2
         && budget.fitsInHalf(whole.cost())
-        && !MemoryBudget.isHumongous(whole.cost())
         && !memory.isExceeded();
   }
 

@@ -1,6 +1,5 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.storage.MemoryBudget;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.message.BodyPointer;
@@ -50,7 +49,6 @@ final class WriteBuffer {
     return sends.size() >= settings.largeTransactionMessages()
         || bytes >= settings.largeTransactionSize()
         || budget.isExceeded()
-        || (!sends.isEmpty() && MemoryBudget.isHumongous(sends.get(sends.size() - 1).cost()))
         || (bytes >= MIN_RUN_BYTES && storage.memory().isExceeded());
   }
 

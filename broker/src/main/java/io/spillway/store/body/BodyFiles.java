@@ -6,10 +6,12 @@ import io.spillway.platform.DiskFile;
 import io.spillway.platform.NewerFormatException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ public final class BodyFiles {
   private final Object nameSyncLock = new Object();
   private long lastNameSyncDone; // Guarded by nameSyncLock.
   private volatile boolean created;
+  private volatile boolean hasUnsynced;
 
   /**
    * Describes a folder, and does not touch it.
@@ -80,7 +83,8 @@ public final class BodyFiles {
     return new UUID(high, secrets.getAsLong());
   }
 
-  boolean hasTagOf(UUID id) {
+  /** Tells whether a body was first written to a manager of this name. */
+  public boolean hasTagOf(UUID id) {
     return (id.getMostSignificantBits() >>> TAG_SHIFT) == tag();
   }
 
@@ -140,6 +144,9 @@ public final class BodyFiles {
   }
 
   private BodyWriter writer(UUID id, boolean durable, boolean recycled) {
+    if (!durable) {
+      hasUnsynced = true;
+    }
     DiskFile file = disk.open(pathOf(id));
     return new BodyWriter(this, id, file, recycled, durable ? new SyncBehind(file, threads) : null);
   }
@@ -148,13 +155,35 @@ public final class BodyFiles {
     return BodyReader.open(disk, pathOf(body.id()), body);
   }
 
-  /** Makes a file survive a crash that was not written to. */
+  /** Makes a file durable that was written without syncs. */
   void sync(UUID id) {
-    createFolder();
+    syncData(id);
+    syncNames();
+  }
+
+  /** As {@link #sync}, for the files that pass a test, and returns how many did. */
+  long syncEach(Predicate<UUID> wanted) {
+    if (!hasUnsynced) {
+      return 0;
+    }
+    long count = 0;
+    try (Disk.Listing listing = disk.openListing(folder)) {
+      for (List<String> names = listing.next(1); !names.isEmpty(); names = listing.next(1)) {
+        UUID id = idOf(names.get(0));
+        if (id != null && wanted.test(id)) {
+          syncData(id);
+          count++;
+        }
+      }
+    }
+    syncNames();
+    return count;
+  }
+
+  private void syncData(UUID id) {
     try (DiskFile file = disk.open(pathOf(id))) {
       file.sync();
     }
-    syncNames();
   }
 
   /** Makes the names that the folder has now durable. Callers that wait together share a sync. */

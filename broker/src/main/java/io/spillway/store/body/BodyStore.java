@@ -273,6 +273,13 @@ public final class BodyStore implements BodyListener {
 
   // Closing
 
+  /** Syncs a manager's files that only the spill files point to, and returns how many. */
+  public long syncSpilled(String managerName) {
+    return folderOf(managerName)
+        .files()
+        .syncEach(id -> indexes.inSpillFiles(id).isPresent() && indexes.inJournal(id).isEmpty());
+  }
+
   /** Stops a manager's collector. It waits for that volume, and may be called again. */
   public void stop(String managerName) {
     folderOf(managerName).collector().close();
