@@ -55,14 +55,14 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
   @Test
   @Tag("slow")
   void cutsAndAKillLoseNothingAndDoubleNothing() throws Exception {
-    run(400, 1, 100_000);
+    run(400, 1);
   }
 
   @Test
   @Tag("full-size")
   @Timeout(value = 60, unit = TimeUnit.MINUTES)
   void norAHundredThousand() throws Exception {
-    run(25_000, 50, 400_000);
+    run(25_000, 50);
     assertThat(proxy.cuts()).isGreaterThanOrEqualTo(200);
   }
 
@@ -80,10 +80,10 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
             "1MB"));
   }
 
-  private void run(int each, int kills, int longestLinkBytes) throws Exception {
+  private void run(int each, int kills) throws Exception {
     Spillway server = server();
     proxy = closeLater(new CuttingProxy(server.port()));
-    proxy.cutEachAfter(() -> 1000 + random.nextInt(longestLinkBytes));
+    proxy.cutEachAfter(() -> 1000 + random.nextInt(100_000));
     List<Future<?>> senders =
         List.of(
             inAnotherThread(() -> sendEach(each)),

@@ -8,12 +8,19 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQMessageConsumer;
+import org.apache.activemq.command.KeepAliveInfo;
+import org.apache.activemq.transport.DefaultTransportListener;
+import org.apache.activemq.transport.TransportListener;
+import org.apache.activemq.transport.TransportSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +43,36 @@ class OpenWireLimitsTest extends OpenWireFixture {
     assertThat(received.stream().map(String::strip))
         .containsExactlyInAnyOrderElementsOf(numbers(0, 400));
     assertThat(log()).contains("Closed the connection from");
+  }
+
+  @Test
+  void anIdleClientStaysAndIsNeverAskedToAnswerAKeepAlive() throws Exception {
+    start("heartbeatTimeout=2s");
+    ActiveMQConnection connection = classic("");
+    ActiveMQConnection silent = classic("wireFormat.maxInactivityDuration=0");
+    var tcp = connection.getTransport().narrow(TransportSupport.class);
+    TransportListener monitor = tcp.getTransportListener();
+    List<Boolean> wantAnswers = new CopyOnWriteArrayList<>();
+    tcp.setTransportListener(
+        new DefaultTransportListener() {
+          @Override
+          public void onCommand(Object command) {
+            if (command instanceof KeepAliveInfo keepAlive) {
+              wantAnswers.add(keepAlive.isResponseRequired());
+            }
+            monitor.onCommand(command);
+          }
+
+          @Override
+          public void onException(IOException failure) {
+            monitor.onException(failure);
+          }
+        });
+    eventually().until(() -> wantAnswers.size() >= 5 || !failures.isEmpty());
+
+    assertThat(wantAnswers).containsOnly(false);
+    roundTrip(connection.createSession(false, Session.AUTO_ACKNOWLEDGE));
+    roundTrip(silent.createSession(false, Session.AUTO_ACKNOWLEDGE));
   }
 
   @Test

@@ -176,12 +176,11 @@ public final class Assignments {
     }
   }
 
+  /** Returns the last removal, which covers all earlier ones. */
   public synchronized Completion flushAccepted() {
     removeAccepted();
-    Completion removal = lastRemoval;
-    lastRemoval = Completion.DONE;
     startAfreshIfEmpty();
-    return removal;
+    return lastRemoval;
   }
 
   private void removeAccepted() {

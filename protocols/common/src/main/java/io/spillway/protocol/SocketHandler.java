@@ -70,8 +70,8 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
   /** Counts the messages that have arrived, which show that the client is at work. */
   protected abstract long sends();
 
-  /** Sends a client that is alive whatever keeps it answering. */
-  protected abstract void sendHeartbeat();
+  /** Sends whatever keeps a client answering, unless its protocol has timers of its own. */
+  protected void sendHeartbeat() {}
 
   /** Tells whether silence means that the client has gone. */
   protected boolean expectsHeartbeats() {

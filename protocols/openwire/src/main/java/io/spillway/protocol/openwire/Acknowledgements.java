@@ -29,13 +29,17 @@ final class Acknowledgements {
   private final Login login;
   private final AssignedConsumer source;
 
+  /** Whether the messages end with their consumer anyway, so that no range can lose one. */
+  private final boolean isDisposable;
+
   /**
    * After a reconnect, a client that is sent a message of its open transaction again drops the new
    * copy, and goes on naming the old. These are the ids of such copies, by their message's hash.
    */
   private final Map<Long, Long> copies = new LinkedHashMap<>();
 
-  Acknowledgements(Login login, AssignedConsumer source) {
+  Acknowledgements(Login login, AssignedConsumer source, boolean isDisposable) {
+    this.isDisposable = isDisposable;
     this.login = login;
     this.source = source;
   }
@@ -115,7 +119,7 @@ final class Acknowledgements {
       return List.of(range);
     }
     long count = source.count(range);
-    if (count == ack.getMessageCount()) {
+    if (count == ack.getMessageCount() || (exact && isDisposable)) {
       return List.of(range);
     }
     // A client that sorts its prefetch by priority consumes in an order that only it knows.
@@ -127,6 +131,7 @@ final class Acknowledgements {
         && (!exact || first == null || count == 0)) {
       return List.of(range);
     }
+    source.markSeen(last); // Or the consumer would stall once these fill its prefetch.
     throw new BrokerException(
         Reason.ILLEGAL_STATE,
         "An acknowledgement of %s messages names a range of %s, so none was acknowledged. They will come again once the consumer closes."

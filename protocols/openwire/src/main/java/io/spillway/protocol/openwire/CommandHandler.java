@@ -56,15 +56,17 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
     expectsKeepAlives = format.inactivityMillis() > 0;
     if (expectsKeepAlives) {
       long period = format.inactivityMillis() / KEEP_ALIVES_PER_TIMEOUT;
-      repeat(Math.max(LEAST_KEEP_ALIVE_MILLIS, period), () -> keepAlive(false));
+      repeat(Math.max(LEAST_KEEP_ALIVE_MILLIS, period), this::keepAlive);
     }
   }
 
-  private void keepAlive(boolean wantsAnswer) {
+  /**
+   * It must never ask for an answer. Classic's client would write that without the lock that its
+   * senders hold, and so now and then into the middle of a frame.
+   */
+  private void keepAlive() {
     if (channel().isWritable()) {
-      var keepAlive = new KeepAliveInfo();
-      keepAlive.setResponseRequired(wantsAnswer);
-      wire.socket().send(keepAlive);
+      wire.socket().send(new KeepAliveInfo());
     }
   }
 
@@ -86,7 +88,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
     if (command instanceof KeepAliveInfo) {
       request.releaseNow();
       if (command.isResponseRequired()) {
-        keepAlive(false);
+        keepAlive();
       }
     } else if (command instanceof ConnectionInfo login) {
       loginArrived = true;
@@ -120,14 +122,6 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
   @Override
   protected long sends() {
     return sends;
-  }
-
-  /** A client checks only every so often whether it has written, but answers at once. */
-  @Override
-  protected void sendHeartbeat() {
-    if (expectsKeepAlives) {
-      keepAlive(true);
-    }
   }
 
   @Override

@@ -46,7 +46,12 @@ final class ServedConsumer extends Receiver {
     super(login, dispatcher, info);
     this.login = login;
     this.source = host.openAssignedConsumer(specOf(info), this::wake, login.state());
-    this.acknowledgements = new Acknowledgements(login, source);
+    boolean isDisposable =
+        info.getDestination().isTopic()
+            && !info.getDestination().isComposite()
+            && !info.isDurable()
+            && !info.getDestination().getPhysicalName().contains("::");
+    this.acknowledgements = new Acknowledgements(login, source, isDisposable);
   }
 
   /**

@@ -81,7 +81,9 @@ public record WireFormat(
   /** Applies the server's own limit on silence. A client that asked for no checks gets none. */
   public WireFormat withInactivityAtMost(long millis) {
     long lesser = Math.min(inactivityMillis, millis);
-    return new WireFormat(version, tight, cacheSize, lesser, initialDelayMillis, clientVersion);
+    // A client's first keep-alive may come a third of the limit after this delay.
+    long delay = Math.min(initialDelayMillis, lesser / 3);
+    return new WireFormat(version, tight, cacheSize, lesser, delay, clientVersion);
   }
 
   /** Returns the package of the client's JMS classes. Classic moved to Jakarta in release 6. */
