@@ -76,11 +76,18 @@ public final class SpillFiles implements AutoCloseable {
   }
 
   private void discardBecause(String problem) {
-    LOG.warn(
-        "Discarding the non-persistent messages in {}, as after a crash: {}",
-        options.journalDirectory(),
-        problem);
+    if (holdsMessages()) {
+      LOG.warn(
+          "Discarding the non-persistent messages in {}, as after a crash: {}",
+          options.journalDirectory(),
+          problem);
+    }
     discard();
+  }
+
+  /** A crash also leaves look-up trees here, even if nothing has spilled. */
+  private boolean holdsMessages() {
+    return !OWN_FOLDERS.containsAll(ownFiles());
   }
 
   /** Returns what is wrong with the files, or null if they are as their cursors say. */

@@ -103,6 +103,19 @@ class IndexHealingTest {
   }
 
   @Test
+  void lookUpTreesThatACrashLeavesAreNotReportedAsLostMessages() {
+    var fixture = new StoreFixture(StorageTier.JOURNAL, "diskFloor=0");
+    fixture.disk.createDirectories(Machine.SPILL.resolve("lookup"));
+    fixture.disk.open(Machine.SPILL.resolve("lookup/index.pages")).close();
+    fixture.disk.kill();
+
+    fixture.start();
+
+    assertThat(fixture.disk.list(Machine.SPILL)).isEmpty();
+    assertThat(log.take()).doesNotContain("Discarding");
+  }
+
+  @Test
   void aJournalThatRefusesWritesIsNoCauseForARebuild() {
     var fixture = new StoreFixture(StorageTier.JOURNAL, "diskFloor=0");
     long queue = fixture.defineQueue();
