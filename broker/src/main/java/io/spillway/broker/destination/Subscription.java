@@ -39,13 +39,17 @@ record Subscription(
     this(definition, durable, connectionId, selector, queue, List.of());
   }
 
+  boolean isMigrated() {
+    return NO_OWNER.equals(definition.owner());
+  }
+
   boolean leavesOut(String topic) {
     return !except.isEmpty() && except.stream().anyMatch(pattern -> pattern.matches(topic));
   }
 
   /** Fails if it is another user's. */
   void checkOwner(User user) {
-    if (NO_OWNER.equals(definition.owner())) {
+    if (isMigrated()) {
       user.require(Right.CONSUME, definition.topic());
     } else if (!user.mayUse(definition.owner(), definition.topic().name())) {
       throw BrokerErrors.security(

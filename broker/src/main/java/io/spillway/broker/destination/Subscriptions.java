@@ -83,14 +83,16 @@ final class Subscriptions {
         new Definition.Subscription(
             client.clientId(),
             spec.subscriptionName(),
-            spec.shared(),
+            existing != null && existing.isMigrated()
+                ? existing.definition().shared()
+                : spec.shared(),
             topic,
             selector == null ? null : selector.text(),
             spec.noLocal(),
             existing != null ? existing.definition().owner() : owner,
             /* paused= */ false);
     if (existing != null) {
-      checkCanJoin(existing, wanted);
+      checkCanJoin(existing, wanted, spec.shared());
       if (existing.definition().equals(wanted)) {
         return existing.queue();
       }
@@ -161,12 +163,14 @@ final class Subscriptions {
     return found;
   }
 
-  private static void checkCanJoin(Subscription existing, Definition.Subscription wanted) {
+  /** Artemis does not record whether a subscription is shared, so a migrated one can be either. */
+  private static void checkCanJoin(
+      Subscription existing, Definition.Subscription wanted, boolean sharing) {
     String problem = null;
     if (existing.definition().shared() != wanted.shared()) {
       String kind = wanted.shared() ? "not shared" : "shared";
       problem = " exists already, and is " + kind + ". Unsubscribe first, or use another name.";
-    } else if (isActive(existing) && !wanted.shared()) {
+    } else if (isActive(existing) && !sharing) {
       problem = " is not shared, and has a consumer already.";
     } else if (isActive(existing) && !existing.definition().equals(wanted)) {
       problem = " has consumers, so its topic and selector cannot be changed.";

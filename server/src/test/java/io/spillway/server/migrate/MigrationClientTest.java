@@ -59,6 +59,21 @@ class MigrationClientTest {
   }
 
   @Test
+  void suchASubscriptionCanBeOpenedAsASharedOne() {
+    try (JMSContext ops = connect("ops", "a", MigrationClient.idToSubscribeFor("shop"));
+        JMSContext app = connect("app", "b", "shop")) {
+      Topic news = ops.createTopic("news");
+      ops.createDurableConsumer(news, "s").close();
+      ops.createProducer().send(news, "backlog");
+
+      app.createSharedDurableConsumer(news, "s");
+
+      assertThat(app.createSharedDurableConsumer(news, "s").receiveBodyNoWait(String.class))
+          .isEqualTo("backlog");
+    }
+  }
+
+  @Test
   void onlyAManagerGetsPastAForwardingRule() {
     try (JMSContext ops = connect("ops", "a", MigrationClient.ID_PREFIX + 1);
         JMSContext app = connect("app", "b", MigrationClient.ID_PREFIX + 2)) {
