@@ -10,6 +10,7 @@ import io.spillway.admin.Selection;
 import io.spillway.tools.Progress;
 import io.spillway.tools.StoreTools;
 import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -88,6 +89,38 @@ class JobAdminTest extends JobFixture {
       assertThat(admin().cancelJobs("").messages()).isEqualTo(20);
       assertThat(jobs()).isEmpty();
     }
+  }
+
+  @Test
+  void aJobTakesItsTurnWithTheSendersAtAFullQueue() throws Exception {
+    start("maxMessages=1&sendTimeout=2m");
+    fill("q", 1);
+    String unwanted = schedule("q", -1, PERIOD, 1000, REPEAT, 1);
+    pass(1000);
+    assertThat(admin().cancelJob(unwanted).messages()).as("the job that waits").isOne();
+    schedule("q", 1, PERIOD, 1000, REPEAT, 1);
+    pass(1000);
+    MessageConsumer consumer = consumer(session(), "q");
+    Session sender = transacted();
+    send(sender, producer(sender, "q"), 2, 3);
+    Task<Object> later = inAnotherThread(() -> commit(sender)).onceWaiting();
+
+    List<Integer> received = new ArrayList<>();
+    eventually()
+        .until(
+            () -> {
+              pass(0);
+              received.addAll(drain(consumer));
+              return received.size() == 3;
+            });
+
+    later.result();
+    assertThat(received).containsExactly(0, 1, 2);
+  }
+
+  private static Object commit(Session session) throws JMSException {
+    session.commit();
+    return session;
   }
 
   @Test

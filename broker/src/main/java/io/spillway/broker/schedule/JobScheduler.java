@@ -11,6 +11,7 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.broker.transaction.MessageRouter;
 import io.spillway.broker.transaction.RateLimitedWarning;
 import io.spillway.broker.transaction.RoutedMessage;
+import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.config.Printable;
 import io.spillway.link.PrefetchConsumer.Want;
 import io.spillway.link.WouldBlock;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Takes jobs in, and fires those that fall due. A firing is one commit that removes the job, sends
  * its copy and stores its next state, so a crash neither loses nor repeats it. The scheduler's
- * thread starts with the first job, and never waits for room.
+ * thread starts with the first job, and never blocks: jobs wait for room in {@link WaitingJobs}.
  */
 public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobScheduler.class);
@@ -57,12 +58,14 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
       new RateLimitedWarning(LOG, "Scheduled job {} for {} is late, and will be tried again. {}");
 
   /**
-   * Held for each batch of firings. Whenever it is free, every job is in the queue, once. It comes
-   * before any queue's monitor, and is fair so that an operator gets a turn.
+   * Held for each batch of firings. Whenever it is free, every job is in the queue, once, or is
+   * waiting for room. It comes before any queue's monitor, and is fair so that an operator gets a
+   * turn.
    */
   private final Lock firing = new ReentrantLock(true);
 
   private final List<Cancellation> cancellations = new ArrayList<>(); // Guarded by firing.
+  private final WaitingJobs waiting; // Likewise.
   private boolean unsynced; // Likewise.
   private volatile Scheduler.@Nullable Worker worker; // Written under this object's monitor.
   private long idOrigin; // Written before the worker is.
@@ -102,6 +105,7 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
     this.storage = router.storage();
     this.routes = router.routes();
     this.jobs = jobs;
+    this.waiting = new WaitingJobs(router.settings().sendTimeout(), this::wake);
   }
 
   /** Starts the thread if any job is stored. A prepared XA branch may be about to add one. */
@@ -155,6 +159,7 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
     firing.lock();
     try {
       awaitFirings();
+      giveBackWaiting();
       return action.get();
     } finally {
       firing.unlock();
@@ -183,6 +188,10 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
     }
   }
 
+  private void giveBackWaiting() {
+    waiting.leaveLines().forEach(job -> jobs.inFlight().giveBack(List.of(job), false));
+  }
+
   private void awaitFirings() {
     if (unsynced) {
       storage.log().sync();
@@ -194,9 +203,9 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
   private long fireBatch() {
     long bytes = 0;
     for (int count = 0; count < BATCH_JOBS && bytes < BATCH_BYTES; count++) {
-      InFlightMessage due;
+      InFlightMessage due = waiting.nextReady();
       try {
-        due = jobs.take(consumer, Want.WAITING, size -> true, SCAN_STEPS);
+        due = due != null ? due : jobs.take(consumer, Want.WAITING, size -> true, SCAN_STEPS);
       } catch (WouldBlock e) {
         return 0;
       }
@@ -211,11 +220,13 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
     return 0;
   }
 
-  /** Takes a job out of flight, one way or another. Returns false if no job can fire just now. */
+  /**
+   * Takes a job out of flight, or has it wait for room. Returns false if no job can fire just now.
+   */
   private boolean settle(InFlightMessage due) {
     boolean settled = false;
     try {
-      RuntimeException refusal = cancelOrFire(due);
+      RuntimeException refusal = attempt(due);
       if (refusal != null) {
         EncodedMessage job = due.entry().message();
         late.log(storage.now(), idOf(job), nameOf(job), refusal.getMessage());
@@ -235,32 +246,35 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
   }
 
   /** Returns why nothing could be done; null if the job has been dealt with. */
-  private @Nullable RuntimeException cancelOrFire(InFlightMessage due) {
-    EncodedMessage job = due.entry().message();
+  private @Nullable RuntimeException attempt(InFlightMessage due) {
     try {
-      Cancellation cancellation =
-          cancellations.stream().filter(each -> each.unwanted.test(job)).findFirst().orElse(null);
-      if (cancellation != null) {
-        router.fire(due, null, List.of());
-        cancellation.caught.incrementAndGet();
-      } else {
-        fire(due);
-      }
-      unsynced = true;
+      unsynced |= waiting.attempt(due, waiter -> cancelOrFire(due, waiter));
       return null;
     } catch (RuntimeException e) {
       return e;
     }
   }
 
-  private void fire(InFlightMessage due) {
+  private void cancelOrFire(InFlightMessage due, SendWaiter waiter) {
+    EncodedMessage job = due.entry().message();
+    Cancellation cancellation =
+        cancellations.stream().filter(each -> each.unwanted.test(job)).findFirst().orElse(null);
+    if (cancellation != null) {
+      router.fire(due, null, List.of(), waiter);
+      cancellation.caught.incrementAndGet();
+    } else {
+      fire(due, waiter);
+    }
+  }
+
+  private void fire(InFlightMessage due, SendWaiter waiter) {
     Job job = Job.of(due.entry().message());
     Address deleted = routes.deletedMemberOf(job.message().destination());
     if (deleted == null) {
       long now = storage.now();
-      router.fire(due, job.copy(newId(), now), job.nextStates(now));
+      router.fire(due, job.copy(newId(), now), job.nextStates(now), waiter);
     } else {
-      router.fire(due, null, List.of());
+      router.fire(due, null, List.of(), waiter);
       String reason = "It has been deleted, which ends scheduled job " + idOf(job.message()) + ".";
       router.destinations().count(MessageEvent.DROPPED, deleted, 1, reason);
     }
@@ -293,6 +307,12 @@ public final class JobScheduler implements MessageRouter.JobIntake, AutoCloseabl
     }
     if (started != null) {
       started.close();
+    }
+    firing.lock();
+    try {
+      giveBackWaiting();
+    } finally {
+      firing.unlock();
     }
   }
 }

@@ -143,10 +143,16 @@ public final class MessageRouter {
   }
 
   /**
-   * Starts one commit that removes a job, sends its copy and stores its next states. It never waits
-   * for room. If it throws, nothing has been done.
+   * Starts one commit that removes a job, sends its copy and stores its next states. If it throws,
+   * nothing has been done.
+   *
+   * @param forQuota the wait at a full queue. It never waits for anything else.
    */
-  public void fire(InFlightMessage job, @Nullable EncodedMessage copy, List<EncodedMessage> next) {
+  public void fire(
+      InFlightMessage job,
+      @Nullable EncodedMessage copy,
+      List<EncodedMessage> next,
+      SendWaiter forQuota) {
     try (var scope = new SendScope(destinations.idle(), noWait)) {
       List<RoutedMessage> sends = new ArrayList<>();
       if (copy != null) {
@@ -154,7 +160,7 @@ public final class MessageRouter {
       }
       next.forEach(state -> sends.add(RoutedMessage.of(state, List.of(job.queue()))));
       sends.forEach(send -> awaitDisk(send, false, noWait));
-      CompoundCommit.reserve(storage, sends, List.of(job), noWait).submit();
+      CompoundCommit.reserve(storage, sends, List.of(job), forQuota).submit();
     }
   }
 
