@@ -24,6 +24,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.message to
+      io.spillway.protocol,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.broker,

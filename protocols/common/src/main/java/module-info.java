@@ -3,6 +3,7 @@
 module io.spillway.protocol {
   requires static org.jspecify;
   requires transitive io.netty.buffer;
+  requires io.netty.codec;
   requires io.netty.common;
   requires io.netty.handler;
   requires transitive io.netty.transport;
