@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LastValueKillTest {
   private static final String ON = "lastValueKey=k";
   private static final String PROGRESS = "sent some more";
+  private static final int STEP = 25_000;
 
   @TempDir Path folder;
 
@@ -116,32 +117,31 @@ class LastValueKillTest {
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void moreValuesThanFitInTheHeapAreReplacedBeforeAndAfterAKill() throws Exception {
-    replaceAll(Scale.REDUCED);
+    replaceAll(Scale.REDUCED, 150_000);
   }
 
   @Test
   @Tag("full-size")
   @Timeout(value = 3, unit = TimeUnit.HOURS)
   void soAreTenMillion() throws Exception {
-    replaceAll(Scale.FULL);
+    replaceAll(Scale.FULL, Long.getLong("spillway.messages", Scale.FULL.smallMessages()));
   }
 
-  private void replaceAll(Scale scale) throws Exception {
-    long keys = scale == Scale.FULL ? scale.smallMessages() : scale.smallMessages() / 4;
+  private void replaceAll(Scale scale, long keys) throws Exception {
     Site site = Site.in(folder, scale.settings().isEmpty() ? ON : scale.settings() + "&" + ON);
     try (ChildJvm child =
         scale.start(
             folder,
             () -> {
               RunningBroker broker = site.open();
-              for (long from = 0; from < keys + keys / 2; from += keys / 20) {
-                send(broker, PERSISTENT, from, from + keys / 20, keys, 500);
+              for (long from = 0; from < keys + keys / 2; from += STEP) {
+                send(broker, PERSISTENT, from, from + STEP, keys, 500);
                 System.out.println(PROGRESS);
               }
               assertThat(broker.depth("q")).isEqualTo(keys);
               ChildJvm.awaitKill();
             })) {
-      for (int step = 1; step <= 30; step++) {
+      for (int step = 1; step <= (keys + keys / 2) / STEP; step++) {
         int steps = step;
         child.awaitOutput(lines -> Collections.frequency(lines, PROGRESS) >= steps);
       }

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RoutingAtScaleTest {
   private static final long MESSAGES =
       Long.getLong("spillway.messages", Scale.FULL.smallMessages());
-  private static final int STEPS = 20;
+  private static final int STEPS = 200;
   private static final int BATCH = 500;
   private static final int HELD = 20_000;
   private static final String PROGRESS = "sent some more";
