@@ -12,10 +12,13 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
@@ -27,8 +30,11 @@ import javax.transaction.xa.Xid;
  * @param branches what more came once each prepared branch was decided, by its number
  */
 record Audit(Map<String, List<Sighting>> waiting, Map<Integer, Decision> branches) {
-  private static final BrokerSettings ROOMY =
-      Machine.settings("maxDeliveries=unlimited&largeTransactionSize=64MB&memoryLimit=64MB");
+  private static final String OPTIONS =
+      "maxDeliveries=unlimited&largeTransactionSize=64MB&memoryLimit=64MB";
+  private static final BrokerSettings ROOMY = Machine.settings(OPTIONS);
+  private static final BrokerSettings ROOMY_WITH_SECOND_MANAGER =
+      Machine.settings(OPTIONS + "&" + Machine.SECOND_MANAGER);
   private static final long PROBE_ID = -1;
 
   record Sighting(long id, int deliveryCount, ByteBuffer body) {
@@ -52,7 +58,8 @@ record Audit(Map<String, List<Sighting>> waiting, Map<Integer, Decision> branche
   /** Uses up a machine. The seed picks which branches are committed and which rolled back. */
   static Audit of(Machine machine, long seed) {
     machine.clock.advance(Duration.ofHours(1));
-    BrokerLink link = machine.start(ROOMY, e -> {}).connect(null, null, e -> {});
+    BrokerSettings settings = machine.disk.exists(Machine.BULK) ? ROOMY_WITH_SECOND_MANAGER : ROOMY;
+    BrokerLink link = machine.start(settings, e -> {}).connect(null, null, e -> {});
     SessionLink session = link.openSession(SessionLink.Mode.DIRECT);
     // Opening a consumer creates a missing subscription. Only one that existed has this message.
     session.send(
@@ -62,21 +69,42 @@ record Audit(Map<String, List<Sighting>> waiting, Map<Integer, Decision> branche
       names.forEach(
           name -> consumers.put(name, session.openConsumer(Model.consumerOf(name), () -> {})));
     }
-    Map<String, List<Sighting>> waiting = drain(consumers);
+    var queues =
+        new Drain(
+            consumers,
+            new LargeBodies(link.bodies(), settings.bodyFileThreshold()),
+            new HashSet<>());
+    Map<String, List<Sighting>> waiting = queues.drain();
     for (String name : Model.SUBSCRIPTIONS) {
       if (!waiting.get(name).removeIf(sighting -> sighting.id() == PROBE_ID)) {
         waiting.remove(name);
       }
     }
     try {
-      return new Audit(waiting, decideAll(link.xa(), consumers, new SplittableRandom(seed)));
+      var audit = new Audit(waiting, decideAll(link.xa(), queues, new SplittableRandom(seed)));
+      requireNoOrphan(machine, queues.bodiesSeen());
+      return audit;
     } catch (XAException e) {
       throw new IllegalStateException(e.getMessage(), e);
     }
   }
 
-  private static Map<Integer, Decision> decideAll(
-      XaLink xa, Map<String, ConsumerLink> consumers, SplittableRandom random) throws XAException {
+  /** Every message has been delivered by now and none acknowledged, so just their files are due. */
+  private static void requireNoOrphan(Machine machine, Set<UUID> seen) {
+    if (!machine.bodyFiles().equals(seen)) {
+      machine.background().pass(Duration.ofMillis(100));
+    }
+    if (!machine.bodyFiles().equals(seen)) {
+      machine.background().rest();
+    }
+    Set<UUID> files = machine.bodyFiles();
+    Model.require(files.containsAll(seen), "The body of a message that is held was lost");
+    files.removeAll(seen);
+    Model.require(files.isEmpty(), "Orphans were left: %s", files);
+  }
+
+  private static Map<Integer, Decision> decideAll(XaLink xa, Drain queues, SplittableRandom random)
+      throws XAException {
     Map<Integer, Decision> decisions = new TreeMap<>();
     for (Xid xid : xa.recover().stream().sorted(Comparator.comparing(Xid::getFormatId)).toList()) {
       boolean commit = random.nextBoolean();
@@ -85,21 +113,27 @@ record Audit(Map<String, List<Sighting>> waiting, Map<Integer, Decision> branche
       } else {
         xa.rollback(xid);
       }
-      decisions.put(xid.getFormatId(), new Decision(commit, drain(consumers)));
+      decisions.put(xid.getFormatId(), new Decision(commit, queues.drain()));
     }
     return decisions;
   }
 
-  private static Map<String, List<Sighting>> drain(Map<String, ConsumerLink> consumers) {
-    Map<String, List<Sighting>> drained = new TreeMap<>();
-    consumers.forEach(
-        (name, consumer) -> {
-          List<Sighting> sightings = new ArrayList<>();
-          for (Delivery next = consumer.poll(false); next != null; next = consumer.poll(false)) {
-            sightings.add(Sighting.of(next));
-          }
-          drained.put(name, sightings);
-        });
-    return drained;
+  private record Drain(
+      Map<String, ConsumerLink> consumers, LargeBodies bodies, Set<UUID> bodiesSeen) {
+    Map<String, List<Sighting>> drain() {
+      Map<String, List<Sighting>> drained = new TreeMap<>();
+      consumers.forEach(
+          (name, consumer) -> {
+            List<Sighting> sightings = new ArrayList<>();
+            for (Delivery next = consumer.poll(false); next != null; next = consumer.poll(false)) {
+              sightings.add(Sighting.of(bodies.whole(next)));
+              if (next.message().hasBodyPointer()) {
+                bodiesSeen.add(next.message().bodyPointer().id());
+              }
+            }
+            drained.put(name, sightings);
+          });
+      return drained;
+    }
   }
 }

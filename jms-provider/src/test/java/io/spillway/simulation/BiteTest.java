@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Shows that the simulator notices when a step that durability needs has no effect on the disk. */
 class BiteTest {
@@ -35,6 +37,21 @@ class BiteTest {
     assertCaught(
         ignoring((operation, path) -> operation == Operation.WRITE && path.equals(Machine.BACKUP)),
         "rebuilt for no cause|A rebuild gives|is damaged at page|was lost|must not be in|Branch");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SYNC", "SYNC_DIRECTORY"})
+  void catchesABodyFileThatWasNotSynced(Operation left) {
+    assertCaught(
+        ignoring((operation, path) -> operation == left && Machine.isOfBodies(path)),
+        "The body file .* is (damaged|missing)");
+  }
+
+  @Test
+  void catchesABodyFileThatIsNeverDeleted() {
+    assertCaught(
+        ignoring((operation, path) -> operation == Operation.DELETE && Machine.isOfBodies(path)),
+        "There are \\d+ body files for");
   }
 
   @Test

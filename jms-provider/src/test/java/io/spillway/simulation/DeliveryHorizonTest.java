@@ -9,13 +9,13 @@ import io.spillway.link.ConsumerSpec;
 import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
-import io.spillway.message.Body;
 import io.spillway.message.MessageBuilder;
 import io.spillway.simulation.Interference.Operation;
 import io.spillway.simulation.Interference.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -82,7 +82,8 @@ class DeliveryHorizonTest {
   private void stallJournal() {
     Address ballast = Address.queue("ballast");
     SessionLink session = open(SessionLink.Mode.DIRECT);
-    var message = new MessageBuilder(ballast).persistent(true).body(Body.bytes(new byte[17 << 20]));
+    // A body of this size would not go to the journal.
+    var message = new MessageBuilder(ballast).properties(Map.of("ballast", "x".repeat(17 << 20)));
     var firstWrite = new AtomicBoolean(true);
     clerk.machine.disk.interfere(
         (operation, path) -> {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 
 /** Picks the moment of each process's crash and of its other fault, and says what that excuses. */
@@ -82,12 +83,14 @@ final class Faults implements Interference {
                       path.startsWith(Machine.JOURNAL)
                           && (!Machine.isSegment(path)
                               || (operation != Operation.WRITE && operation != Operation.SYNC)));
+          case 5 -> fuse(24, (operation, path) -> Machine.isOfBodies(path));
           default -> fuse(kind == Kind.NONE ? 100 : 300, (operation, path) -> true);
         };
-    Path place = List.of(Machine.DATA, Machine.DATA, Machine.INDEX).get(random.nextInt(3));
+    Path place =
+        List.of(Machine.DATA.getRoot(), Machine.DATA, Machine.INDEX).get(random.nextInt(3));
     failure =
         new Fuse(
-            random.nextInt(place == Machine.DATA ? 100 : 30),
+            random.nextInt(place == Machine.INDEX ? 30 : 100),
             (operation, path) -> kind.operations.contains(operation) && path.startsWith(place));
   }
 
@@ -130,7 +133,9 @@ final class Faults implements Interference {
 
   /** Tells whether non-persistent messages may be held up, until the spill files work again. */
   boolean hasSpillFailed() {
-    return hasFailed() && failedPath.startsWith(Machine.SPILL);
+    return hasFailed()
+        && Stream.of(Machine.SPILL, Machine.BULK.resolve("spill"), Machine.DATA.resolve("managers"))
+            .anyMatch(failedPath::startsWith);
   }
 
   /**

@@ -4,11 +4,17 @@ import io.spillway.broker.Broker;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.BrokerUrl;
 import io.spillway.platform.Platform;
+import io.spillway.store.body.BodyFiles;
 import io.spillway.testing.TestClock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A simulated disk and clock, on which one broker process after another runs. */
 final class Machine {
@@ -20,10 +26,20 @@ final class Machine {
   static final Path SPILL = DATA.resolve("spill");
   static final Path PAGES = INDEX.resolve("index.pages");
   static final Path BACKUP = INDEX.resolve("index.backup");
+  static final Path BODIES = DATA.resolve("bodies");
+
+  /** The directory of a second I/O manager, which {@link #SECOND_MANAGER} declares. */
+  static final Path BULK = Path.of("/bulk").toAbsolutePath();
+
+  static final String SECOND_MANAGER =
+      "ioManager.bulk.dir=/bulk&ioManager.bulk.stallTimeout=never"
+          + "&destination.b.ioManager=bulk&destination.topic.ioManager=bulk";
+
   static final int SEGMENT_BYTES = 64 << 10;
 
   final SimulatedDisk disk;
   final TestClock clock = new TestClock();
+  private SplittableRandom secrets = new SplittableRandom(0);
   private SteppedScheduler scheduler;
 
   Machine(SimulatedDisk disk) {
@@ -42,7 +58,7 @@ final class Machine {
   /** Starts a broker. The one before it, if any, never takes another step. */
   Broker start(BrokerSettings settings, Consumer<RuntimeException> onBackgroundFailure) {
     scheduler = new SteppedScheduler(clock, onBackgroundFailure);
-    return Broker.open(new Platform(disk, clock, scheduler), settings);
+    return Broker.open(new Platform(disk, clock, scheduler, secrets::nextLong), settings);
   }
 
   SteppedScheduler background() {
@@ -52,6 +68,7 @@ final class Machine {
   /** Returns another machine, with the same files and the same time. */
   Machine copy() {
     var copy = new Machine(disk.copy());
+    copy.secrets = secrets.split();
     copy.clock.advance(Duration.ofMillis(clock.millis() - copy.clock.millis()));
     return copy;
   }
@@ -66,6 +83,24 @@ final class Machine {
   /** Returns the journal's segments, oldest first. */
   List<Path> segments() {
     return disk.list(JOURNAL).stream().map(JOURNAL::resolve).filter(Machine::isSegment).toList();
+  }
+
+  /** Returns the ids that the files in all managers' folders of bodies are named for. */
+  Set<UUID> bodyFiles() {
+    return Stream.of(DATA, BULK)
+        .flatMap(directory -> disk.list(directory.resolve(BodyFiles.FOLDER)).stream())
+        .map(BodyFiles::idOf)
+        .collect(Collectors.toSet());
+  }
+
+  /** Tells whether {@link #SECOND_MANAGER} has a queue, topic or subscription of the model. */
+  static boolean isOfSecondManager(String name) {
+    return name.equals("b") || !Model.QUEUES.contains(name);
+  }
+
+  /** Tells whether a path is a folder of bodies, or lies in one. */
+  static boolean isOfBodies(Path path) {
+    return path.startsWith(BODIES) || path.startsWith(BULK.resolve(BodyFiles.FOLDER));
   }
 
   static boolean isSegment(Path file) {

@@ -88,12 +88,14 @@ final class Model {
 
   /** Returns about how much the store needs for the queues' and the prepared branches' messages. */
   long liveBytes() {
+    return liveMessages().mapToLong(message -> message.size() + RECORD_OVERHEAD_BYTES).sum();
+  }
+
+  Stream<EncodedMessage> liveMessages() {
     return Stream.concat(
             copies().stream().map(copy -> copy.message),
             branches.values().stream().flatMap(work -> work.sends.stream()).map(Work.Sent::message))
-        .distinct()
-        .mapToLong(message -> message.size() + RECORD_OVERHEAD_BYTES)
-        .sum();
+        .distinct();
   }
 
   boolean isInABranch(EncodedMessage message) {

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Holds an audit against the model after a restart, and so settles all that was in doubt. */
@@ -19,7 +20,9 @@ final class Reconciliation {
     CRASH,
     /** They must all be there. */
     ORDERLY,
-    /** It crashed in an orderly close or in the start after one. They are all there, or none is. */
+    /**
+     * It crashed in an orderly close or in the start after one. Each I/O manager has all or none.
+     */
     NEARLY_ORDERLY
   }
 
@@ -41,15 +44,12 @@ final class Reconciliation {
     return byId;
   }
 
-  void check(Ending ending) {
+  void check(Ending ending, boolean secondManager) {
     settleSubscriptions();
     settleFailedWork();
-    if (ending == Ending.CRASH
-        || (ending == Ending.NEARLY_ORDERLY
-            && model.copies().stream()
-                .noneMatch(copy -> !copy.message.persistent() && isFound(copy)))) {
-      dropNonPersistent();
-    }
+    Predicate<String> onSecond = name -> secondManager && Machine.isOfSecondManager(name);
+    settleNonPersistent(ending, onSecond);
+    settleNonPersistent(ending, onSecond.negate());
     settleBranches();
     settleOutcomes();
     for (Copy copy : model.copies()) {
@@ -104,13 +104,23 @@ final class Reconciliation {
             && found.get(Model.DEAD_LETTERS).containsKey(copy.id());
   }
 
-  private void dropNonPersistent() {
+  /** Drops the non-persistent messages of one I/O manager, if they were not to be kept. */
+  private void settleNonPersistent(Ending ending, Predicate<String> isManagers) {
+    Predicate<Copy> spilled =
+        copy -> !copy.message.persistent() && isManagers.test(copy.queue.name);
+    if (ending == Ending.ORDERLY
+        || (ending == Ending.NEARLY_ORDERLY
+            && model.copies().stream().filter(spilled).anyMatch(this::isFound))) {
+      return;
+    }
     for (ModelQueue queue : model.queues.values()) {
-      queue.copies.values().removeIf(copy -> !copy.message.persistent());
+      queue.copies.values().removeIf(spilled);
     }
     for (Work work : model.branches.values()) {
-      work.sends.removeIf(sent -> !sent.message().persistent());
-      work.receipts.removeIf(copy -> !copy.message.persistent());
+      work.sends.removeIf(
+          sent ->
+              !sent.message().persistent() && isManagers.test(sent.message().destination().name()));
+      work.receipts.removeIf(spilled);
     }
   }
 

@@ -5,6 +5,7 @@ import static io.spillway.simulation.Model.require;
 import io.spillway.broker.Broker;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
+import io.spillway.message.EncodedMessage;
 import io.spillway.platform.DiskFile;
 import io.spillway.simulation.Coverage.Event;
 import io.spillway.simulation.Interference.Operation;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 
 /** The history of one data directory through many processes, all of which follows from a seed. */
@@ -58,6 +60,10 @@ final class Simulation {
     traffic =
         new Traffic(
             random.split(), machine.clock, model, backlog > 100 ? 300 : pick(1000, 4000, 8000));
+    boolean secondManager = random.nextInt(3) > 0;
+    if (secondManager) {
+      machine.disk.createDirectories(Machine.BULK);
+    }
     settings =
         Machine.settings(
             String.join(
@@ -66,6 +72,8 @@ final class Simulation {
                 "memoryLimit=" + pick(16, 128, 1024) + "KB",
                 "highWatermark=" + pick(2, 10, 1000),
                 "largeTransactionMessages=" + pick(2, 4, 100),
+                "bodyFileThreshold=" + (seed % 4 == 3 ? 500 : pick(1, 4)) + "KB",
+                secondManager ? Machine.SECOND_MANAGER : "ioManager.default.threads=1",
                 "redeliveryDelay=" + redeliveryDelayMillis,
                 "maxDeliveries=" + Model.MAX_DELIVERIES,
                 "destination." + Model.TOPIC.name() + ".maxDeliveries=unlimited",
@@ -110,7 +118,7 @@ final class Simulation {
       coverage.add(Event.INDEX_DELETED);
     }
     if (kind == Faults.Kind.NO_SPACE) {
-      topUpReserve();
+      topUpReserves();
     }
     Machine found = machine.copy();
     coverage.addContentsOf(found);
@@ -149,18 +157,25 @@ final class Simulation {
    * volume sends are then refused, and all else draws on the reserve. The model does not know what
    * is given up further down, which {@link DiskFloorTest} covers.
    */
-  private void topUpReserve() {
+  private void topUpReserves() {
     machine.disk.leaveFree(Long.MAX_VALUE);
     machine.disk.createDirectories(Machine.DATA);
-    try (DiskFile reserve = machine.disk.open(Machine.DATA.resolve("reserve"))) {
+    topUpReserve(Machine.DATA);
+    if (machine.disk.exists(Machine.BULK.resolve("spill"))) { // A start has taken it into use.
+      topUpReserve(Machine.BULK);
+    }
+    if (faults.isFull()) {
+      machine.disk.leaveFree(0);
+    }
+  }
+
+  private void topUpReserve(Path directory) {
+    try (DiskFile reserve = machine.disk.open(directory.resolve("reserve"))) {
       int missing = (int) (RESERVE_BYTES - reserve.size());
       reserve.write(reserve.size(), new byte[missing], 0, missing);
       reserve.sync();
     }
-    machine.disk.syncDirectory(Machine.DATA);
-    if (faults.isFull()) {
-      machine.disk.leaveFree(0);
-    }
+    machine.disk.syncDirectory(directory);
   }
 
   private void excuse(Exception failure) {
@@ -179,7 +194,7 @@ final class Simulation {
       Audit rebuilt = Audit.of(withoutIndex, decisions);
       require(rebuilt.equals(audit), "A rebuild gives%n%s%nin place of%n%s", rebuilt, audit);
     }
-    new Reconciliation(model, audit).check(ending);
+    new Reconciliation(model, audit).check(ending, machine.disk.exists(Machine.BULK));
     model.branches.keySet().forEach(number -> coverage.add(Event.BRANCH_RECOVERED));
     ending = Ending.CRASH;
   }
@@ -228,12 +243,18 @@ final class Simulation {
       require(depth == expected, "Queue %s counts %s messages and not %s", name, depth, expected);
     }
     long bound =
-        2 * (model.liveBytes() + workload.uncommittedBytes())
+        2 * (model.liveBytes() + workload.uncommitted().mapToLong(EncodedMessage::size).sum())
             + SLACK_SEGMENTS * Machine.SEGMENT_BYTES;
     for (Path directory : List.of(Machine.JOURNAL, Machine.INDEX, Machine.SPILL)) {
       long used = machine.disk.allocatedBytes(directory);
       require(used <= bound, "%s takes %s bytes, and may take %s", directory, used, bound);
     }
+    long large =
+        Stream.concat(model.liveMessages(), workload.uncommitted())
+            .filter(message -> message.bodyLength() > settings.bodyFileThreshold())
+            .count();
+    int files = machine.bodyFiles().size();
+    require(files <= large, "There are %s body files for %s large messages", files, large);
     coverage.add(Event.DISK_USE_CHECKED);
     if (kind == Faults.Kind.NO_SPACE) {
       faults.setFull(true);
@@ -281,8 +302,21 @@ final class Simulation {
       coverage.add(Event.SEGMENT_FREED);
     } else if (Machine.isSegment(path) && operation == Operation.RENAME) {
       coverage.add(Event.SEGMENT_RECYCLED);
+    } else if (Machine.isOfBodies(path)) {
+      observeBody(operation, path);
     }
     return Verdict.PROCEED;
+  }
+
+  private void observeBody(Operation operation, Path path) {
+    switch (operation) {
+      case SYNC ->
+          coverage.add(
+              path.startsWith(Machine.BULK) ? Event.BODY_ON_SECOND_MANAGER : Event.BODY_SYNCED);
+      case DELETE -> coverage.add(Event.BODY_DELETED);
+      case RENAME -> coverage.add(Event.BODY_RECYCLED);
+      default -> {}
+    }
   }
 
   private void noteCrash(boolean started) {
@@ -290,6 +324,8 @@ final class Simulation {
       coverage.add(Event.CRASH_IN_RECOVERY);
     } else if (ending == Ending.NEARLY_ORDERLY) {
       coverage.add(Event.CRASH_IN_CLOSE);
+    } else if (Machine.isOfBodies(lastTouched)) {
+      coverage.add(Event.CRASH_IN_BODY_FILE);
     } else if (lastTouched.startsWith(Machine.INDEX)) {
       coverage.add(Event.CRASH_IN_CHECKPOINT);
     } else if (lastTouched.startsWith(Machine.JOURNAL) && !Machine.isSegment(lastTouched)) {

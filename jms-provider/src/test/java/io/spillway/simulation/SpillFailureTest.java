@@ -155,7 +155,7 @@ class SpillFailureTest {
   }
 
   private void start() {
-    clerk = new Clerk("highWatermark=4&memoryLimit=4MB");
+    clerk = new Clerk("bodyFileThreshold=6MB&highWatermark=4&memoryLimit=4MB");
     session = new LinkSession(clerk.broker());
   }
 

@@ -17,6 +17,9 @@ final class Traffic {
   /** Well within the broker's window, so that it must still know each of them. */
   private static final int REPEATABLE_IDS = 4;
 
+  /** Enough for every history that has body files to have some. */
+  private static final int LARGE_BYTES = 4000;
+
   static {
     new SplittableRandom(0).nextBytes(NOISE);
   }
@@ -59,8 +62,8 @@ final class Traffic {
   }
 
   MessageBuilder next(Address destination) {
-    int bytes =
-        random.nextInt(random.nextInt(200) == 0 ? 2 * Machine.SEGMENT_BYTES : 2 * typicalBytes);
+    int usual = random.nextInt(10) == 0 ? LARGE_BYTES : typicalBytes;
+    int bytes = random.nextInt(2 * (random.nextInt(200) == 0 ? Machine.SEGMENT_BYTES : usual));
     return new MessageBuilder(destination)
         .timestamp(++lastId)
         .body(Body.bytes(NOISE, random.nextInt(Machine.SEGMENT_BYTES), bytes));

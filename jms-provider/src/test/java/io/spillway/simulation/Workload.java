@@ -54,6 +54,7 @@ final class Workload {
   private final int backlog;
   private final FailoverClient failover;
   private final BrokerLink link;
+  private final LargeBodies bodies;
   private final Client direct;
   private final Client transacted;
   private final Client xa;
@@ -79,6 +80,7 @@ final class Workload {
     this.failover = failover;
     failover.follow(broker);
     this.link = broker.connect(null, null, e -> {});
+    this.bodies = new LargeBodies(link.bodies(), broker.settings().bodyFileThreshold());
     this.direct = new Client(link.openSession(SessionLink.Mode.DIRECT));
     this.transacted = new Client(link.openSession(SessionLink.Mode.TRANSACTED));
     this.xa = new Client(link.openSession(SessionLink.Mode.DIRECT));
@@ -109,10 +111,9 @@ final class Workload {
     }
   }
 
-  long uncommittedBytes() {
+  Stream<EncodedMessage> uncommitted() {
     return Stream.concat(transacted.work.sends.stream(), xa.work.sends.stream())
-        .mapToLong(sent -> sent.message().size())
-        .sum();
+        .map(Work.Sent::message);
   }
 
   /** Ends every session, ahead of an orderly close. */
@@ -131,9 +132,10 @@ final class Workload {
       }
     }
     if (!model.branches.isEmpty()) {
-      // A crash may yet come. This one will show whether the branches' own were kept.
-      var witness = traffic.next(Address.queue("a")).persistent(false).build();
-      send(witness, true);
+      // A crash may yet come. These will show which manager kept the branches' own.
+      for (String queue : List.of("a", "b")) {
+        send(traffic.next(Address.queue(queue)).persistent(false).build(), true);
+      }
     }
     for (Client client : List.of(direct, transacted, xa)) {
       rollBack(client.finish(), client.session::close);
@@ -149,8 +151,7 @@ final class Workload {
     var work = new Work();
     work.sends.add(model.route(message));
     Outcome outcome = model.commit(work);
-    Completion completion =
-        faults.unlessFull(() -> direct.session.send(message.destination(), message));
+    Completion completion = faults.unlessFull(() -> bodies.send(direct.session, message, random));
     if (completion == null) {
       model.undo(outcome);
     } else if (wait || !message.persistent() || message.duplicateId() != null) {
@@ -230,7 +231,7 @@ final class Workload {
     }
     try (ConsumerLink consumer =
         client.session.openConsumer(Model.consumerOf(queue.name), () -> {})) {
-      Delivery delivery = consumer.poll(false);
+      Delivery delivery = bodies.whole(consumer.poll(false));
       Copy copy = model.receive(queue, delivery, client.work);
       if (copy != null && client == direct) {
         unacknowledged.put(copy, delivery);
@@ -285,8 +286,7 @@ final class Workload {
       EncodedMessage message = sending ? traffic.next() : null;
       if (message == null) {
         receive(client);
-      } else if (faults.unlessFull(() -> client.session.send(message.destination(), message))
-          != null) {
+      } else if (faults.unlessFull(() -> bodies.send(client.session, message, random)) != null) {
         client.work.sends.add(model.route(message));
       }
     }

@@ -17,9 +17,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's end of one connection's {@link BodyLink}. Its monitor guards its uploads. */
 public final class ConnectionBodies implements BodyLink, AutoCloseable {
@@ -99,48 +100,37 @@ public final class ConnectionBodies implements BodyLink, AutoCloseable {
   }
 
   private CompletableFuture<Void> onVolumeOf(BodyPointer body, Runnable work) {
-    IoManager manager = managerOf(body);
+    var threads = new VolumeThreads(managerOf(body), settings);
     var result = new CompletableFuture<Void>();
-    Runnable task =
-        () -> {
-          try {
-            if (!result.isDone()) {
-              work.run();
-              result.complete(null);
-            }
-          } catch (RuntimeException e) {
-            result.completeExceptionally(explain(body, e));
-          } catch (Error e) {
-            result.completeExceptionally(BrokerErrors.of(e));
-            throw e;
-          }
-        };
-    if (closed || manager.isStalled()) {
-      result.completeExceptionally(closed ? closedError() : stalledError(manager));
+    if (closed || threads.manager().isStalled()) {
+      result.completeExceptionally(closed ? closedError() : threads.stalledError());
     } else if (remote) {
-      handOver(task, manager, result);
+      var pending = new AtomicReference<@Nullable Runnable>(work);
+      Consumer<BrokerException> giveUp =
+          cause -> {
+            pending.set(null); // The caller's array must not wait in line for a stalled volume.
+            result.completeExceptionally(cause);
+          };
+      threads.execute(() -> attempt(pending.get(), body, result), giveUp);
+      threads.giveUpUnless(result, settings.streamTimeout().toMillis(), giveUp);
     } else {
-      task.run();
+      attempt(work, body, result);
     }
     return result;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Its only job is to fail the result.
-  private void handOver(Runnable task, IoManager manager, CompletableFuture<Void> result) {
+  private void attempt(@Nullable Runnable work, BodyPointer body, CompletableFuture<Void> result) {
     try {
-      manager.executor().execute(task);
-    } catch (RejectedExecutionException e) {
-      result.completeExceptionally(BrokerErrors.brokerClosed());
+      if (work != null) {
+        work.run();
+        result.complete(null);
+      }
+    } catch (RuntimeException e) {
+      result.completeExceptionally(explain(body, e));
+    } catch (Error e) {
+      result.completeExceptionally(BrokerErrors.of(e));
+      throw e;
     }
-    result
-        .copy()
-        .orTimeout(settings.streamTimeout().toMillis(), TimeUnit.MILLISECONDS)
-        .whenComplete(
-            (nothing, failure) -> {
-              if (!result.isDone()) {
-                result.completeExceptionally(stalledError(manager));
-              }
-            });
   }
 
   private IoManager managerOf(BodyPointer body) {
@@ -172,11 +162,6 @@ public final class ConnectionBodies implements BodyLink, AutoCloseable {
     return new BrokerException(
         BrokerException.Reason.BODY_GONE,
         "The broker no longer has this body. A large body is kept only until its message has been acknowledged, or has expired or been deleted.");
-  }
-
-  private static BrokerException stalledError(IoManager manager) {
-    return BrokerErrors.unavailable(
-        "The volume that holds %s (%s) does not answer.".formatted(manager.directory(), manager));
   }
 
   private static BrokerException closedError() {
