@@ -225,9 +225,9 @@ public final class Broker implements HostBroker, AutoCloseable {
     publisher = new Publisher(name, administration, admin(), threads);
   }
 
-  /** Sets the name and the URL by which advisories call this broker. */
-  public void setOrigin(String name, String url) {
-    advisories.setOrigin(name, url);
+  /** Sets the URL at which advisories say that this broker is. */
+  public void setUrl(String url) {
+    advisories.setUrl(url);
   }
 
   Advisories advisories() {

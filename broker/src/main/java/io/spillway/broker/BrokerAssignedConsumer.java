@@ -1,10 +1,10 @@
 package io.spillway.broker;
 
+import io.spillway.broker.admin.Clients;
 import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.transaction.Assignments;
-import io.spillway.broker.transaction.TransactionStats;
 import io.spillway.link.AssignedConsumer;
 import io.spillway.link.Completion;
 import io.spillway.link.HostSession;
@@ -39,6 +39,9 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
   /** Doubles at each pause until the queue is empty, since the others may never come. */
   private long leastShare;
 
+  /** When the client last told of any message; 0 if it never has. */
+  private volatile long movedAtMillis;
+
   private volatile boolean pausing;
   private long lastMaybeSeenId;
   private boolean closed;
@@ -49,6 +52,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
     this.attachment = attachment;
     this.assignments = assignments;
     this.onReady = onReady;
+    attachment.prefetch().watch(assignments::unseenCount);
   }
 
   @Override
@@ -114,6 +118,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
 
   @Override
   public void markSeen(long lastId) {
+    movedAtMillis = session.nowMillis();
     assignments.markSeen(lastId);
   }
 
@@ -129,6 +134,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
 
   @Override
   public void accept(Ids ids) {
+    movedAtMillis = session.nowMillis();
     Failures.run(() -> assignments.accept(ids));
   }
 
@@ -139,6 +145,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
 
   @Override
   public void accept(Ids ids, HostSession transaction) {
+    movedAtMillis = session.nowMillis();
     var other = (BrokerSession) transaction;
     other.checkOpen();
     Failures.run(() -> assignments.lend(ids, other.work()));
@@ -146,26 +153,31 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
 
   @Override
   public void release(Ids ids, Seen seen) {
+    movedAtMillis = session.nowMillis();
     Failures.run(() -> assignments.release(ids, seen));
   }
 
   @Override
   public void releaseAfter(Ids ids, Duration delay) {
+    movedAtMillis = session.nowMillis();
     Failures.run(() -> assignments.releaseAfter(ids, delay));
   }
 
   @Override
   public void expire(Ids ids) {
+    movedAtMillis = session.nowMillis();
     Failures.run(() -> assignments.expire(ids));
   }
 
   @Override
   public void reject(Ids ids, String cause) {
+    movedAtMillis = session.nowMillis();
     Failures.run(() -> assignments.reject(ids, cause));
   }
 
-  TransactionStats stats() {
-    return assignments.stats();
+  Clients.Session describe() {
+    return new Clients.Session(
+        session.id(), false, assignments.stats(), unseenCount(), movedAtMillis);
   }
 
   @Override

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.broker.admin.Clients;
+import io.spillway.broker.advisory.Advisories;
 import io.spillway.broker.body.ConnectionBodies;
 import io.spillway.broker.body.Uploads;
 import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.SessionLedger;
@@ -20,6 +22,7 @@ import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
 import io.spillway.link.SendSequence;
 import io.spillway.link.SessionLink;
+import io.spillway.link.TemporaryFeed;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import io.spillway.message.Fingerprint;
@@ -29,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +53,7 @@ final class BrokerConnection implements HostLink {
   private final Set<BrokerSession> transactions = new HashSet<>(0); // Some of the sessions.
   private final Set<BrokerSendSequence> sequences = new HashSet<>(0);
   private final Set<Address> temporaries = new HashSet<>();
+  private final Set<PrefetchGauge> prefetches = ConcurrentHashMap.newKeySet(0);
   private volatile Client client;
   private volatile ConnectionInfo.State state = ConnectionInfo.State.NEVER_STARTED;
 
@@ -56,6 +61,7 @@ final class BrokerConnection implements HostLink {
   private volatile boolean lost;
   private volatile boolean dead;
   private volatile ClientRedelivery redelivery = ClientRedelivery.NONE;
+  private Advisories.@Nullable Listing listing;
   private boolean closed;
 
   BrokerConnection(
@@ -90,6 +96,27 @@ final class BrokerConnection implements HostLink {
     }
     broker.claimClientId(clientId);
     client = new Client(client.connectionId(), clientId, client.user());
+    announce();
+  }
+
+  /** Advisories wait until the connection is first used, by when it has any client id. */
+  private synchronized void announce() {
+    if (listing == null && !closed) {
+      listing = broker.advisories().connected(client, protocol(), address());
+    }
+  }
+
+  private String protocol() {
+    return remote == null ? ConnectionInfo.EMBEDDED : remote.protocol().label();
+  }
+
+  private String address() {
+    return remote == null ? "in-process" : remote.address();
+  }
+
+  @Override
+  public TemporaryFeed watchTemporaries(Runnable onChange) {
+    return broker.advisories().watchTemporaries(client, onChange);
   }
 
   @Override
@@ -139,6 +166,7 @@ final class BrokerConnection implements HostLink {
 
   private synchronized BrokerSession register(BrokerSession session) {
     checkOpen();
+    announce();
     sessions.add(session);
     return session;
   }
@@ -224,16 +252,18 @@ final class BrokerConnection implements HostLink {
             who.connectionId(),
             requireNonNullElse(who.user().name(), ""),
             requireNonNullElse(who.clientId(), ""),
-            remote == null ? "in-process" : remote.address(),
+            address(),
             state,
             sessionCount,
-            open.stream().mapToInt(BrokerSession::consumerCount).sum()),
-        open.stream()
-            .flatMap(
-                each ->
-                    each.stats()
-                        .map(stats -> new Clients.Session(each.id(), each.isTransacted(), stats)))
-            .toList());
+            open.stream().mapToInt(BrokerSession::consumerCount).sum(),
+            protocol(),
+            prefetches.stream().mapToLong(PrefetchGauge::messages).sum()),
+        open.stream().flatMap(BrokerSession::describe).toList());
+  }
+
+  /** Returns a gauge for each of its consumers. The set is safe for several threads. */
+  Set<PrefetchGauge> prefetches() {
+    return prefetches;
   }
 
   /** Closes the connection for an operator. */
@@ -295,6 +325,9 @@ final class BrokerConnection implements HostLink {
       sessions.forEach(session -> steps.add(session::close));
       sequences.forEach(sequence -> steps.add(() -> sequence.leave(lost || broker.isClosed())));
       temporaries.forEach(address -> steps.add(() -> deleteTemporary(address)));
+      if (listing != null) {
+        steps.add(listing::close);
+      }
     }
     steps.add(() -> broker.disconnect(this, client.clientId()));
     steps.add(onClose);

@@ -34,6 +34,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private final Deque<InFlightMessage> prefetched = new ArrayDeque<>(1);
   private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
   private volatile long prefetchedBytes;
+  private int prefetchedCount; // Published by the write of prefetchedBytes.
   private volatile boolean standing;
 
   /** The oldest messages that were sent, which {@code ackTimeout} has taken back. */
@@ -57,6 +58,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     this.attachment = attachment;
     this.onRecall = onRecall;
     registry.add(attachment, this);
+    attachment.prefetch().watch(() -> prefetchedBytes == 0 ? 0 : prefetchedCount);
   }
 
   @Override
@@ -73,6 +75,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
       return null;
     }
     prefetched.add(message);
+    prefetchedCount = prefetched.size();
     prefetchedBytes = prefetchedBytes + message.entry().message().size();
     if (deadlineOf(message) < checkAtMillis) {
       checkAt(deadlineOf(message));
@@ -211,6 +214,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   private void setPrefetchedBytes(long bytes) {
+    prefetchedCount = prefetched.size();
     prefetchedBytes = bytes;
     if (bytes == 0) {
       endRecall();

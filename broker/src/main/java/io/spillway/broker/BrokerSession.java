@@ -1,10 +1,13 @@
 package io.spillway.broker;
 
+import io.spillway.broker.admin.Clients;
+import io.spillway.broker.advisory.SessionProducers;
 import io.spillway.broker.body.LargeSends;
 import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.destination.Attachments;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.dispatch.Browser;
+import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -13,7 +16,6 @@ import io.spillway.broker.transaction.MessageRouter;
 import io.spillway.broker.transaction.RoutedMessage;
 import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.SessionLedger;
-import io.spillway.broker.transaction.TransactionStats;
 import io.spillway.broker.transaction.UnitOfWork;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.config.AckSync;
@@ -34,7 +36,6 @@ import io.spillway.link.XaErrors;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
-import io.spillway.selector.SelectorSyntaxException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -62,6 +63,7 @@ final class BrokerSession implements HostSession {
   private final UnitOfWork localWork;
   private final BranchAssociation association;
   private final SendWaiter waiter;
+  private final SessionProducers producers;
   private final LargeSends largeSends;
   private final SessionLedger.@Nullable Entry ledger;
 
@@ -91,6 +93,7 @@ final class BrokerSession implements HostSession {
     this.connection = connection;
     this.mode = mode;
     this.id = broker.nextLinkId();
+    this.producers = new SessionProducers(broker.advisories(), id);
     this.localWork = router.newUnitOfWork();
     localWork.setRedelivery(connection.redelivery());
     this.association = new BranchAssociation(broker.branches(), connection.client().user());
@@ -103,6 +106,16 @@ final class BrokerSession implements HostSession {
   public void checkDestination(Address address) {
     checkOpen();
     router.routes().checkSend(address, connection.client());
+  }
+
+  @Override
+  public void noteProducer(long number, Address destination) {
+    producers.add(number, connection.client(), destination, router.routes());
+  }
+
+  @Override
+  public void forgetProducer(long number) {
+    producers.remove(number);
   }
 
   @Override
@@ -219,9 +232,13 @@ final class BrokerSession implements HostSession {
 
   private Attachment attach(ConsumerSpec spec, HeapAccount heap, Runnable onReady) {
     checkOpen();
-    Selector selector = compile(spec.selector());
-    var request = new Attachments.Request(spec, selector, connection.client(), id, heap, onReady);
-    return Failures.call(() -> destinations.attachments().attach(request));
+    Selector selector = Failures.compile(spec.selector());
+    var request =
+        new Attachments.Request(
+            spec, selector, connection.client(), id, heap, new PrefetchGauge(), onReady);
+    Attachment attachment = Failures.call(() -> destinations.attachments().attach(request));
+    connection.prefetches().add(attachment.prefetch());
+    return attachment;
   }
 
   void detach(Attachment attachment) {
@@ -230,6 +247,7 @@ final class BrokerSession implements HostSession {
         return;
       }
       assigned.remove(attachment);
+      connection.prefetches().remove(attachment.prefetch());
       consumerCount = consumers.size();
     }
     Failures.run(() -> destinations.attachments().detach(attachment));
@@ -237,7 +255,7 @@ final class BrokerSession implements HostSession {
 
   @Override
   public BrowserLink openBrowser(Address address, @Nullable String selector) {
-    var browser = new Browser(compile(selector));
+    var browser = new Browser(Failures.compile(selector));
     MessageQueue queue = queueToBrowse(address);
     recallPrefetched(address).join();
     return () -> {
@@ -249,7 +267,7 @@ final class BrokerSession implements HostSession {
   @Override
   public BrowserLink openBrowser(
       Address address, @Nullable String selector, long fromKey, LongPredicate admit) {
-    var browser = new Browser(compile(selector), fromKey, admit);
+    var browser = new Browser(Failures.compile(selector), fromKey, admit);
     return () -> Failures.call(() -> queueToBrowse(address).browse(browser, STEPS_PER_TURN));
   }
 
@@ -266,15 +284,6 @@ final class BrokerSession implements HostSession {
   private MessageQueue queueToBrowse(Address address) {
     checkOpen();
     return Failures.call(() -> destinations.queueToBrowse(address, connection.client()));
-  }
-
-  private static @Nullable Selector compile(@Nullable String selector) {
-    try {
-      return selector == null || selector.isBlank() ? null : Selector.compile(selector);
-    } catch (SelectorSyntaxException e) {
-      throw new BrokerException(
-          BrokerException.Reason.INVALID_SELECTOR, String.valueOf(e.getMessage()), e);
-    }
   }
 
   @Override
@@ -387,6 +396,7 @@ final class BrokerSession implements HostSession {
     }
     localWork.refuse(BrokerException.Reason.ILLEGAL_STATE, "The session is closed.");
     steps.add(largeSends::close);
+    steps.add(producers::close);
     steps.add(localWork::rollback);
     steps.add(() -> association.close(!isLost() && !broker.isClosed()));
     steps.add(() -> connection.forget(this));
@@ -400,19 +410,19 @@ final class BrokerSession implements HostSession {
     return id;
   }
 
+  long nowMillis() {
+    return broker.nowMillis();
+  }
+
   int consumerCount() {
     return consumerCount;
   }
 
-  boolean isTransacted() {
-    return mode == Mode.TRANSACTED;
-  }
-
   /** Returns what it holds outside any XA branch, and then what each assigned consumer holds. */
-  Stream<TransactionStats> stats() {
+  Stream<Clients.Session> describe() {
     return Stream.concat(
-        Stream.of(localWork.stats()),
-        assigned.values().stream().map(BrokerAssignedConsumer::stats));
+        Stream.of(new Clients.Session(id, mode == Mode.TRANSACTED, localWork.stats(), 0, 0)),
+        assigned.values().stream().map(BrokerAssignedConsumer::describe));
   }
 
   boolean isDead() {

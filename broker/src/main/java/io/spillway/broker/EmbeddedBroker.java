@@ -145,7 +145,7 @@ final class EmbeddedBroker {
       }
       Broker opened = Broker.open(platform, settings);
       broker = opened;
-      opened.setOrigin(name, "vm://" + name);
+      opened.advisories().setName(name);
       if (settings.jmx()) {
         opened.publishAs(name, platform.scheduler());
       }

@@ -1,7 +1,10 @@
 package io.spillway.broker;
 
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.link.BrokerException;
 import io.spillway.link.WouldBlock;
+import io.spillway.selector.Selector;
+import io.spillway.selector.SelectorSyntaxException;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,16 @@ final class Failures {
     }
     if (first != null) {
       throw first;
+    }
+  }
+
+  /** Compiles a client's selector; null if it has none. */
+  static @Nullable Selector compile(@Nullable String selector) {
+    try {
+      return selector == null || selector.isBlank() ? null : Selector.compile(selector);
+    } catch (SelectorSyntaxException e) {
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_SELECTOR, String.valueOf(e.getMessage()), e);
     }
   }
 }

@@ -6,6 +6,8 @@ package io.spillway.admin;
  * @param user empty if anonymous
  * @param clientId empty if it has none
  * @param address the client's, or {@code in-process}
+ * @param protocol {@code spillway}, {@code openwire} or {@link #EMBEDDED}
+ * @param prefetched the messages that its consumers have been sent ahead of their application
  */
 public record ConnectionInfo(
     long id,
@@ -14,7 +16,12 @@ public record ConnectionInfo(
     String address,
     State state,
     int sessions,
-    int consumers) {
+    int consumers,
+    @Since(2) String protocol,
+    @Since(2) long prefetched) {
+
+  /** What stands for the protocol of a {@code vm://} connection. */
+  public static final String EMBEDDED = "embedded";
 
   /** Whether the application has called {@code Connection.start()}. */
   public enum State {

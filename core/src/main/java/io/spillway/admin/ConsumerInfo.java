@@ -9,6 +9,7 @@ package io.spillway.admin;
  * @param idleMillis since it last took one, or else since it was opened
  * @param waiting whether it is asking for a message now
  * @param priority of its consumers that are asking, a queue serves the one where this is highest
+ * @param prefetched the messages, of all its queues, that it has been sent ahead of its application
  */
 public record ConsumerInfo(
     long queueId,
@@ -20,4 +21,5 @@ public record ConsumerInfo(
     long taken,
     long idleMillis,
     boolean waiting,
-    @Since(2) int priority) {}
+    @Since(2) int priority,
+    @Since(2) long prefetched) {}

@@ -67,7 +67,7 @@ final class ActiveMqRules {
               closeAsync diffServ typeOfService trafficClass useLocalHost minmumWireFormatVersion
               ignoreAllWireFormatInfo ignoreRemoteWireFormat tcpSendBufferSize tcpReceiveBufferSize
               writeBufferHighWaterMark writeBufferLowWaterMark batchDelay useNio useEpoll useKQueue
-              protocolManagerFactoryStr protocols activemqServerName serverId
+              protocolManagerFactoryStr activemqServerName serverId
               connectionsAllowed httpClientIdleTime httpClientIdleScanPeriod httpRequiresSessionId
               httpUpgradeEndpoint servletPath
               """),
@@ -94,7 +94,7 @@ final class ActiveMqRules {
               auditMaximumProducerNumber consumerFailoverRedeliveryWaitPeriod
               """),
           ignored(
-              "Spillway has no advisories, client statistics or wire trace, and makes its own ids.",
+              "Spillway's client needs no advisories, has no statistics or wire trace, and makes its own ids.",
               """
               watchTopicAdvisories statsEnabled trace logWriterName dynamicManagement startLogging
               jmxPort warnAboutUnstartedConnectionTimeout clientIDPrefix connectionIDPrefix

@@ -305,9 +305,7 @@ public final class BrokerSettings {
         }
       }
       case ALLOW_ANONYMOUS -> {
-        if (!allowAnonymous()
-            && users.isEmpty()
-            && given.given(Setting.CLIENT_CERTIFICATES) == null) {
+        if (!allowAnonymous() && users.isEmpty() && !PortSettings.anyAsksForCertificates(given)) {
           throw new IllegalArgumentException(
               "With allowAnonymous=false and no users, nobody could connect. Add users.NAME=PASSWORD.");
         }
@@ -323,8 +321,7 @@ public final class BrokerSettings {
       return;
     }
     Optional<String> inOtherCase = users.keySet().stream().filter(name::equalsIgnoreCase).findAny();
-    if (inOtherCase.isPresent()
-        || given.valueOf(Setting.CLIENT_CERTIFICATES) == ListenerSettings.ClientCertificates.OFF) {
+    if (inOtherCase.isPresent() || !PortSettings.anyAsksForCertificates(given)) {
       String advice =
           inOtherCase.isPresent()
               ? "Names are case-sensitive: write " + Printable.quote(inOtherCase.get()) + "."

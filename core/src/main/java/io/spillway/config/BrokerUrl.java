@@ -110,6 +110,7 @@ public record BrokerUrl(
   /** The settings in a remote URL that only the server can be given. */
   public Settings settingsForTheServer() {
     Settings rest = settings.only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
+    rest = rest.without(Setting.PROTOCOLS.key()); // Artemis's URLs often have it, to no effect.
     return needsSyncedAcknowledgements() ? rest.without(Setting.ACK_SYNC.key()) : rest;
   }
 

@@ -282,6 +282,9 @@ public enum Setting {
   PORT(
       LISTENER.key("port", count(0, 65_535), "61616"),
       "The port for JMS clients; 0 for any free one."),
+  PROTOCOLS(
+      LISTENER.key("protocols", ValueType.PROTOCOLS, "all"),
+      "The protocols that clients may speak on that port."),
   HTTP_PORT(
       LISTENER.key("httpPort", count(0, 65_535), "0"),
       "The port for the console, the HTTP API and metrics; 0 for no HTTP."),
@@ -292,10 +295,7 @@ public enum Setting {
       LISTENER.key("allowInsecure", FLAG, "false"),
       "Whether to listen beyond loopback although clients need not authenticate."),
   CLIENT_CERTIFICATES(
-      LISTENER.key(
-          "clientCertificates",
-          choice(ListenerSettings.ClientCertificates.values(), "off, optional or required"),
-          "off"),
+      LISTENER.key("clientCertificates", ValueType.CLIENT_CERTIFICATES, "off"),
       "Whether TLS clients are asked for a certificate."),
   MAX_CONNECTIONS(
       LISTENER.key(
@@ -314,7 +314,27 @@ public enum Setting {
       "After this much silence, either end takes the other for dead."),
   LOGIN_TIMEOUT(
       LISTENER.key("loginTimeout", time(100), "10s"),
-      "How long a connection has to send its login, or its next HTTP request.");
+      "How long a connection has to send its login, or its next HTTP request."),
+  OTHER_PORT(
+      LISTENER.key("listener.NAME.port", count(0, 65_535), "no other ports"),
+      "A further port for clients, called NAME; 0 for any free one."),
+  OTHER_HOST(
+      LISTENER.key("listener.NAME.host", TEXT, "127.0.0.1"),
+      "That port's address; 0.0.0.0 for all."),
+  OTHER_PROTOCOLS(
+      LISTENER.key("listener.NAME.protocols", ValueType.PROTOCOLS, "the value of protocols"),
+      "The protocols that clients may speak there."),
+  OTHER_KEY_STORE(
+      LISTENER.key("listener.NAME.keyStore", FILE, "none"), "With one, that port speaks only TLS."),
+  OTHER_KEY_STORE_PASSWORD(
+      LISTENER.key("listener.NAME.keyStorePassword", SECRET, "none"), "That file's password."),
+  OTHER_TRUST_STORE(
+      LISTENER.key("listener.NAME.trustStore", FILE, "none"), "The certificates that port trusts."),
+  OTHER_TRUST_STORE_PASSWORD(
+      LISTENER.key("listener.NAME.trustStorePassword", SECRET, "none"), "That file's password."),
+  OTHER_CLIENT_CERTIFICATES(
+      LISTENER.key("listener.NAME.clientCertificates", ValueType.CLIENT_CERTIFICATES, "off"),
+      "Whether that port's TLS clients are asked for a certificate.");
 
   /** What a setting applies to. */
   public enum Scope {

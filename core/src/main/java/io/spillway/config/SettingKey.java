@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
  * A key that is known to name a setting.
  *
  * @param text the key in its standard spelling
- * @param qualifier the user of {@code users.NAME} or of a right, the name of a rule or manager, or
- *     the pattern of {@code destination.PATTERN.KEY}; empty for a plain key
+ * @param qualifier the user of {@code users.NAME} or of a right, the name of a rule, manager or
+ *     port, or the pattern of {@code destination.PATTERN.KEY}; empty for a plain key
  */
 record SettingKey(String text, Setting setting, String qualifier) {
   static final String FORWARD = "forward.";
   static final String IO_MANAGER = "ioManager.";
+  static final String LISTENER = "listener.";
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
   private static final String DESTINATION = "destination.";
@@ -42,6 +43,9 @@ record SettingKey(String text, Setting setting, String qualifier) {
     }
     if (key.startsWith(IO_MANAGER)) {
       return parseNamed(IO_MANAGER, key);
+    }
+    if (key.startsWith(LISTENER)) {
+      return parseNamed(LISTENER, key);
     }
     if (key.startsWith(DESTINATION)) {
       return parseForPattern(key);

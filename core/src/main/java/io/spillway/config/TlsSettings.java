@@ -20,14 +20,22 @@ public record TlsSettings(@Nullable Store keys, @Nullable Store trust) {
   }
 
   static TlsSettings of(Settings given) {
-    return new TlsSettings(
-        store(given, Setting.KEY_STORE, Setting.KEY_STORE_PASSWORD),
-        store(given, Setting.TRUST_STORE, Setting.TRUST_STORE_PASSWORD));
+    return of(given, "");
   }
 
-  private static @Nullable Store store(Settings given, Setting file, Setting password) {
+  /** Reads the stores whose keys have a prefix. */
+  static TlsSettings of(Settings given, String prefix) {
+    return new TlsSettings(
+        store(given, prefix + Setting.KEY_STORE.key(), prefix + Setting.KEY_STORE_PASSWORD.key()),
+        store(
+            given,
+            prefix + Setting.TRUST_STORE.key(),
+            prefix + Setting.TRUST_STORE_PASSWORD.key()));
+  }
+
+  private static @Nullable Store store(Settings given, String file, String password) {
     return given.given(file) instanceof Path path
-        ? new Store(file.key(), path, (String) given.given(password), null)
+        ? new Store(file, path, (String) given.given(password), null)
         : null;
   }
 }

@@ -68,6 +68,14 @@ final class ValueType {
       new ValueType(
           "a name of " + IoManagerSettings.NAME_RULE,
           text -> IoManagerSettings.NAME.matcher(text).matches() ? text : null);
+
+  /** Any text, as Artemis's client URLs have this option too. {@link PortSettings} checks it. */
+  static final ValueType PROTOCOLS =
+      new ValueType("spillway or openwire, several separated by commas, or all", text -> text);
+
+  static final ValueType CLIENT_CERTIFICATES =
+      choice(PortSettings.ClientCertificates.values(), "off, optional or required");
+
   static final ValueType SELECTOR = new ValueType("a message selector", text -> text);
 
   /** The word {@code none} gives an empty name. */

@@ -31,6 +31,14 @@ public interface HostLink extends BrokerLink {
   /** Creates a temporary destination under a name that nobody else can guess. */
   void createTemporary(Address address);
 
+  /**
+   * Opens a feed of the temporary destinations to which this client may send. It needs no right to
+   * advisories. The caller closes it.
+   *
+   * @param onChange is run on any thread and under any lock, and must not wait
+   */
+  TemporaryFeed watchTemporaries(Runnable onChange);
+
   /** Sets the client's own redelivery policy, for the sessions that are opened from now on. */
   void setRedelivery(ClientRedelivery policy);
 

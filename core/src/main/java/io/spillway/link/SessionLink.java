@@ -31,6 +31,15 @@ public interface SessionLink extends AutoCloseable {
   void checkDestination(Address address);
 
   /**
+   * Tells advisories of a producer, under a number of the caller's. It never waits or fails, and a
+   * producer that the broker would refuse is not reported.
+   */
+  void noteProducer(long number, Address destination);
+
+  /** Tells advisories that a producer has been closed. Closing the session does so for all. */
+  void forgetProducer(long number);
+
+  /**
    * Sends a message to its destination, which the caller passes to save decoding it. Waits up to
    * {@code sendTimeout} if there is no room.
    */

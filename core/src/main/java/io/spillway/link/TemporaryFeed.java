@@ -18,6 +18,9 @@ public interface TemporaryFeed extends AutoCloseable {
    */
   @Nullable Change poll();
 
+  /** Tells whether a destination exists, and {@link #poll} has yet to return its creation. */
+  boolean isYetToTell(Address address);
+
   @Override
   void close();
 }

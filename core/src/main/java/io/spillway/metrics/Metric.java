@@ -22,6 +22,8 @@ public enum Metric {
   MESSAGES_REFUSED(Kind.COUNTER, "Messages whose send or commit failed."),
   CONNECTIONS(Kind.PLAIN, "Open connections."),
   CONSUMERS(Kind.PLAIN, "Open consumers."),
+  PROTOCOL_CONNECTIONS(Kind.PLAIN, "Open connections that speak a protocol."),
+  PROTOCOL_PREFETCHED(Kind.PLAIN, "Messages sent over a protocol ahead of their applications."),
   BRANCHES_IN_DOUBT(Kind.PLAIN, "XA branches that are prepared, or decided and not forgotten."),
   MEMORY_USED(Kind.BYTES, "How much of memoryLimit is in use."),
   MEMORY_LIMIT(Kind.BYTES, "The setting memoryLimit."),

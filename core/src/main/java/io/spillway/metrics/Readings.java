@@ -1,6 +1,7 @@
 package io.spillway.metrics;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.Finding;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.Overview;
@@ -8,6 +9,7 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
 import io.spillway.config.Printable;
+import io.spillway.config.WireProtocol;
 import io.spillway.message.Fingerprint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads every metric of a broker. */
 public final class Readings {
@@ -37,6 +40,7 @@ public final class Readings {
     var readings = new Readings();
     readings.addBroker(admin.overview());
     admin.ioManagers().forEach(readings::addManager);
+    readings.addProtocols(admin.connections());
     QueuePage page =
         admin.queues(new QueueQuery("", LASTING, QueueQuery.Order.PROBLEMS, 0, MAX_QUEUES));
     readings.add(Metric.QUEUES_UNREPORTED, page.total() - page.queues().size());
@@ -77,6 +81,21 @@ public final class Readings {
     add(Metric.IO_MANAGER_DISK_FREE, tags, manager.diskFree());
     add(Metric.IO_MANAGER_DISK_FLOOR, tags, manager.diskFloor());
     add(Metric.IO_MANAGER_SPILLED_MESSAGES, tags, manager.spilledMessages());
+  }
+
+  /** Each protocol has its series, even while no client speaks it. */
+  private void addProtocols(List<ConnectionInfo> connections) {
+    Stream<String> remote = Stream.of(WireProtocol.values()).map(WireProtocol::label);
+    for (String name : Stream.concat(remote, Stream.of(ConnectionInfo.EMBEDDED)).toList()) {
+      List<ConnectionInfo> some =
+          connections.stream().filter(each -> each.protocol().equals(name)).toList();
+      List<String> tags = List.of("protocol", name);
+      add(Metric.PROTOCOL_CONNECTIONS, tags, some.size());
+      add(
+          Metric.PROTOCOL_PREFETCHED,
+          tags,
+          some.stream().mapToLong(ConnectionInfo::prefetched).sum());
+    }
   }
 
   private void addQueue(QueueInfo queue) {

@@ -87,6 +87,8 @@ public enum Op {
   RETURN(51),
   /** Request. Ends that request's wait for room. It overtakes the session's other frames. */
   INTERRUPT(52),
+  /** Producer, whether it has been opened, and if so its address. It has no reply. */
+  PRODUCER(60),
 
   // From the broker
 

@@ -17,14 +17,17 @@ import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A MessageProducer, QueueSender and TopicPublisher, used by its session's thread. A send encodes
- * the message and passes it to the session's link. The broker keeps no state for a producer.
+ * the message and passes it to the session's link. The broker knows of it only for advisories.
  */
 final class ClientProducer implements QueueSender, TopicPublisher {
+  private static final AtomicLong LAST_NUMBER = new AtomicLong();
 
+  private final long number = LAST_NUMBER.incrementAndGet();
   private final ClientSession session;
   private final @Nullable Destination destination;
   private final @Nullable Address address;
@@ -43,6 +46,9 @@ final class ClientProducer implements QueueSender, TopicPublisher {
     this.session = session;
     this.destination = destination;
     this.address = address;
+    if (address != null) {
+      session.link().noteProducer(number, address);
+    }
   }
 
   @Override
@@ -292,6 +298,9 @@ final class ClientProducer implements QueueSender, TopicPublisher {
             "A CompletionListener must not close its own producer. Do that from another thread.");
       }
       session.asyncSends().awaitAll();
+    }
+    if (address != null && !closed && !session.isClosed()) {
+      session.link().forgetProducer(number);
     }
     closed = true;
   }

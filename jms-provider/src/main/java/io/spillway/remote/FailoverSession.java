@@ -10,6 +10,8 @@ import io.spillway.link.SessionLink;
 import io.spillway.link.XaErrors;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +33,7 @@ final class FailoverSession implements SessionLink {
   private final boolean staging;
   private final UUID ledgerId = UUID.randomUUID();
   private final Set<FailoverConsumer> consumers = ConcurrentHashMap.newKeySet();
+  private final Map<Long, Address> producers = new LinkedHashMap<>(0); // Guarded by itself.
   private final Resender resender;
   private final UnsettledWork work = new UnsettledWork();
   private volatile RemoteSession remote;
@@ -58,7 +61,10 @@ final class FailoverSession implements SessionLink {
   void restoreOn(RemoteLink next) {
     RemoteSession restored = next.openSession(mode, ledgerId, staging);
     consumers.forEach(consumer -> consumer.restoreOn(restored));
-    remote = restored;
+    synchronized (producers) {
+      producers.forEach(restored::noteProducer);
+      remote = restored;
+    }
     if (closed) {
       restored.close();
     } else if (aborted) {
@@ -100,6 +106,29 @@ final class FailoverSession implements SessionLink {
           return address;
         },
         checked -> {});
+  }
+
+  @Override
+  public void noteProducer(long number, Address destination) {
+    RemoteSession session;
+    synchronized (producers) {
+      if (producers.size() >= MAX_NOTED_PRODUCERS) {
+        return;
+      }
+      producers.put(number, destination);
+      session = remote;
+    }
+    session.noteProducer(number, destination);
+  }
+
+  @Override
+  public void forgetProducer(long number) {
+    RemoteSession session;
+    synchronized (producers) {
+      producers.remove(number);
+      session = remote;
+    }
+    session.forgetProducer(number);
   }
 
   @Override

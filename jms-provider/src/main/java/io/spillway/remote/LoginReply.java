@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param storeId the same for as long as the broker has the same data
  * @param runId different after every restart
  * @param bodyLimits null if the broker is of a release that knows no body pointers
+ * @param notesProducers false if it is of a release that has no advisories
  */
 record LoginReply(
     String storeId,
@@ -18,7 +19,8 @@ record LoginReply(
     int maxMessageSize,
     AckSync ackSync,
     int heartbeatMillis,
-    @Nullable BodyLimits bodyLimits) {
+    @Nullable BodyLimits bodyLimits,
+    boolean notesProducers) {
   /**
    * What the broker does with a message that the client has whole.
    *
@@ -34,6 +36,7 @@ record LoginReply(
         reply.readInt(),
         reply.readChoice(AckSync.class),
         reply.readInt(),
-        reply.readOptionalFlag() ? new BodyLimits(reply.readInt(), reply.readInt()) : null);
+        reply.readOptionalFlag() ? new BodyLimits(reply.readInt(), reply.readInt()) : null,
+        reply.readOptionalFlag());
   }
 }

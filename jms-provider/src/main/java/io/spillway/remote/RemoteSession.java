@@ -120,6 +120,27 @@ final class RemoteSession implements SessionLink {
   }
 
   @Override
+  public void noteProducer(long producer, Address destination) {
+    postOnProducer(frame(Op.PRODUCER).putLong(producer).putFlag(true).putAddress(destination));
+  }
+
+  @Override
+  public void forgetProducer(long producer) {
+    postOnProducer(frame(Op.PRODUCER).putLong(producer).putFlag(false));
+  }
+
+  /** The frame usually leaves with the next send. A loop that sends nothing must still write. */
+  private void postOnProducer(FrameWriter frame) {
+    if (loginReply().notesProducers() && !isLost()) {
+      if (transport.outbound().add(frame)) {
+        transport.outbound().flush();
+      } else {
+        transport.outbound().flushSoon();
+      }
+    }
+  }
+
+  @Override
   public Completion send(Address destination, EncodedMessage message) {
     return send(destination, message, 0);
   }

@@ -2,6 +2,8 @@ package io.spillway.server;
 
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientRedelivery;
+import io.spillway.config.Endpoint;
+import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
 import io.spillway.server.runtime.Server;
@@ -63,6 +65,19 @@ public final class BrokerListener implements AutoCloseable {
   /** Returns the URL at which it listens. */
   public String url() {
     return server.endpoint().toString();
+  }
+
+  /**
+   * Returns the URL of the port that the keys {@code listener.NAME.*} describe.
+   *
+   * @throws IllegalArgumentException if there is none of that name
+   */
+  public String url(String name) {
+    Endpoint endpoint = server.otherEndpoints().get(name);
+    if (endpoint == null) {
+      throw new IllegalArgumentException("There is no listener " + Printable.quote(name) + ".");
+    }
+    return endpoint.toString();
   }
 
   /** Closes every remote connection, and lets go of the broker. */

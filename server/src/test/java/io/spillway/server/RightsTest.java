@@ -233,6 +233,7 @@ class RightsTest extends RemoteFixture {
     Settings settings = BrokerUrl.parse("vm://open?host=0.0.0.0&" + setting).settings();
     assertThat(
             ListenerPlan.of(ListenerSettings.of(settings), settings.broker("open"))
+                .main()
                 .address()
                 .isAnyLocalAddress())
         .isTrue();

@@ -121,6 +121,19 @@ class TlsTest extends HttpFixture {
   }
 
   @Test
+  void aFurtherPortHasTlsOfItsOwn() throws JMSException {
+    String tls = key("broker") + trust("ann") + "&clientCertificates=required&port=0";
+    start("users.bob=pw&rights.ann.send=orders" + tls.replace("&", "&listener.secure."));
+    String url = listener.url("secure").replace("127.0.0.1", "localhost") + "?" + trust("broker");
+    send(connect(url + key("ann")).createSession(), "orders", "allowed");
+
+    assertThat(url).startsWith("ssl://");
+    assertThatThrownBy(() -> connect(url)).isInstanceOf(JMSException.class);
+    assertThat(listener.url()).startsWith("tcp://");
+    connect(listener.url() + "?user=bob&password=pw");
+  }
+
+  @Test
   void withOptionalCertificatesAPasswordServesToo() throws JMSException {
     start(key("broker") + trust("ann") + "&clientCertificates=optional&users.bob=pw");
     secure("localhost", trust("broker") + key("ann"));
@@ -131,7 +144,8 @@ class TlsTest extends HttpFixture {
 
   private void browseWith(String settings) {
     origin = "https://localhost:" + httpPort;
-    TlsSettings tls = ListenerSettings.of(BrokerUrl.parse("vm://any?" + settings).settings()).tls();
+    TlsSettings tls =
+        ListenerSettings.of(BrokerUrl.parse("vm://any?" + settings).settings()).main().tls();
     client = HttpClient.newBuilder().sslContext(Tls.context(tls)).build();
   }
 

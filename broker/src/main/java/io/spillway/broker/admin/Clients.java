@@ -6,8 +6,14 @@ import java.util.List;
 
 /** What administration needs of a broker's connections. */
 public interface Clients {
-  /** A session, with what it holds outside any XA branch. */
-  record Session(long id, boolean transacted, TransactionStats stats) {}
+  /**
+   * What a session holds outside any XA branch, or what one of its assigned consumers holds.
+   *
+   * @param prefetched how many of those messages its application has not had yet
+   * @param movedAtMillis when it last settled some of them and kept the rest; 0 if never
+   */
+  record Session(
+      long id, boolean transacted, TransactionStats stats, long prefetched, long movedAtMillis) {}
 
   /** An open connection and its sessions. */
   record Connection(ConnectionInfo info, List<Session> sessions) {}

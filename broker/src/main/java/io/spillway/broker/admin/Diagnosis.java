@@ -232,7 +232,9 @@ final class Diagnosis {
         snapshot.openWorkIn(queue.id()).stream().limit(MAX_NAMED).toList()) {
       TransactionInfo transaction = work.transaction();
       boolean overdue = transaction.ageMillis() >= STALL_MILLIS;
-      if (overdue || waiting == 0) {
+      if ((overdue || waiting == 0) && work.prefetched() > 0) {
+        findings.add(new Finding(Cause.HELD, overdue, describePrefetch(work, overdue)));
+      } else if (overdue || waiting == 0) {
         String age = Phrases.time(transaction.ageMillis());
         String text =
             "%s %s, and has been open for %s."
@@ -240,6 +242,24 @@ final class Diagnosis {
         findings.add(new Finding(Cause.HELD, overdue, overdue ? text + remedy(transaction) : text));
       }
     }
+  }
+
+  /** The broker cannot see whether such a client has been started, nor take its messages back. */
+  private String describePrefetch(SessionSnapshot.OpenWork work, boolean overdue) {
+    String text =
+        "A consumer of %s holds %s, %d of them in its prefetch"
+            .formatted(work.holder(), Phrases.count(work.received(), "message"), work.prefetched());
+    if (!overdue) {
+      return text + ".";
+    }
+    int others = figures.consumers().size() - 1;
+    return ("%s, and has acknowledged none for %s. They cannot be recalled%s. Check that the"
+            + " application has called Connection.start() and is receiving, lower its"
+            + " jms.prefetchPolicy, or close the connection.")
+        .formatted(
+            text,
+            Phrases.time(work.transaction().ageMillis()),
+            others > 0 ? " for the queue's " + Phrases.count(others, "other consumer") : "");
   }
 
   private static String describeWork(SessionSnapshot.OpenWork work) {

@@ -160,7 +160,8 @@ record Listings(
                   consumer.delivered(),
                   consumer.idleMillis(),
                   consumer.waiting(),
-                  consumer.priority()));
+                  consumer.priority(),
+                  consumer.prefetched()));
         }
       }
     }

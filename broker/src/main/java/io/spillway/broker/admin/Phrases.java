@@ -2,6 +2,7 @@ package io.spillway.broker.admin;
 
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.config.Printable;
+import io.spillway.config.WireProtocol;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -43,7 +44,11 @@ final class Phrases {
             : "client id " + Printable.quote(connection.clientId()) + ", ";
     String user =
         connection.user().isEmpty() ? "" : "user " + Printable.quote(connection.user()) + ", ";
-    return "connection " + connection.id() + " (" + client + user + connection.address() + ")";
+    // Most connections speak Spillway's own protocol, or none.
+    String protocol =
+        connection.protocol().equals(WireProtocol.OPENWIRE.label()) ? "OpenWire from " : "";
+    return "connection %d (%s%s%s%s)"
+        .formatted(connection.id(), client, user, protocol, connection.address());
   }
 
   static String capitalized(String phrase) {

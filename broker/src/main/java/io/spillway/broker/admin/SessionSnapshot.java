@@ -26,8 +26,10 @@ final class SessionSnapshot {
    * What one open transaction or session has sent to a queue, and received from it.
    *
    * @param holder what to call the transaction in the middle of a sentence
+   * @param prefetched how many of those received are in a prefetch that cannot be recalled
    */
-  record OpenWork(TransactionInfo transaction, String holder, long sent, long received) {}
+  record OpenWork(
+      TransactionInfo transaction, String holder, long sent, long received, long prefetched) {}
 
   SessionSnapshot(List<Clients.Connection> open, Collection<XaBranch> branches, long now) {
     for (Clients.Connection connection : open) {
@@ -38,7 +40,7 @@ final class SessionSnapshot {
       TransactionInfo info = branch.describe(now);
       if (info != null) {
         String kind = info.state() == TransactionInfo.State.XA_PREPARED ? "prepared " : "";
-        add(info, kind + "XA branch " + info.id(), branch.work().stats());
+        add(info, kind + "XA branch " + info.id(), branch.work().stats(), 0);
       }
     }
     connections.sort(Comparator.comparingLong(ConnectionInfo::id));
@@ -58,19 +60,30 @@ final class SessionSnapshot {
               connection.user(),
               stats.total().sent(),
               stats.total().received(),
-              Math.max(0, now - stats.sinceMillis()));
+              Math.max(0, now - Math.max(stats.sinceMillis(), session.movedAtMillis())));
       String kind = transacted ? "transaction " : "session ";
-      add(info, kind + session.id() + " on " + Phrases.connection(connection), stats);
+      add(
+          info,
+          kind + session.id() + " on " + Phrases.connection(connection),
+          stats,
+          session.prefetched());
     }
   }
 
-  private void add(TransactionInfo transaction, String holder, TransactionStats stats) {
+  private void add(
+      TransactionInfo transaction, String holder, TransactionStats stats, long prefetched) {
     transactions.add(transaction);
     for (TransactionStats.Count count : stats.byQueue()) {
       if (!count.isEmpty()) {
         byQueue
             .computeIfAbsent(count.queueId(), id -> new ArrayList<>())
-            .add(new OpenWork(transaction, holder, count.sent(), count.received()));
+            .add(
+                new OpenWork(
+                    transaction,
+                    holder,
+                    count.sent(),
+                    count.received(),
+                    Math.min(prefetched, count.received())));
       }
     }
   }

@@ -68,9 +68,13 @@ public final class Advisories
     }
   }
 
-  /** Sets the name and the URL by which advisories call this broker. */
-  public void setOrigin(String name, String url) {
-    origin = new Origin(name, url);
+  /** Names the broker, as an embedded one. */
+  public synchronized void setName(String name) {
+    origin = new Origin(name, "vm://" + name);
+  }
+
+  public synchronized void setUrl(String url) {
+    origin = new Origin(origin.name(), url);
   }
 
   Origin origin() {

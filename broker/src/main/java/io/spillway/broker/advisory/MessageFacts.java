@@ -2,8 +2,8 @@ package io.spillway.broker.advisory;
 
 import io.spillway.message.Advisory;
 import io.spillway.message.EncodedMessage;
+import io.spillway.message.NestedValue;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ final class MessageFacts {
       message.forEachProperty(
           (name, value) -> {
             // One more level could be past the limit on nesting.
-            if (!(value instanceof Map || value instanceof List)) {
+            if (!(value instanceof NestedValue)) {
               own.put(name, value);
             }
           });

@@ -106,6 +106,13 @@ final class TemporaryLog {
     }
 
     @Override
+    public boolean isYetToTell(Address address) {
+      synchronized (TemporaryLog.this) {
+        return !closed && numbers.getOrDefault(address, 0L) > position;
+      }
+    }
+
+    @Override
     public void close() {
       synchronized (TemporaryLog.this) {
         waiting.remove(this);

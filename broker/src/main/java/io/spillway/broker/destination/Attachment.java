@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.link.PrefetchConsumer.Want;
 import java.util.Set;
@@ -19,6 +20,8 @@ public sealed interface Attachment permits QueueAttachment, CompositeAttachment 
 
   /** Returns the ids of its queues, as a live view. */
   Set<Long> queueIds();
+
+  PrefetchGauge prefetch();
 
   /** Tells whether it is for a list or a wildcard, whose queues may be many and may change. */
   boolean isComposite();

@@ -2,6 +2,7 @@ package io.spillway.broker.destination;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
@@ -46,6 +47,7 @@ public final class Attachments {
       Client client,
       long sessionId,
       HeapAccount heap,
+      PrefetchGauge prefetch,
       Runnable onReady) {}
 
   Attachments(
@@ -161,7 +163,7 @@ public final class Attachments {
   }
 
   private Attachment attachToAll(List<Member> members, Request request, boolean backfilled) {
-    var attachment = new CompositeAttachment(request.heap(), request.onReady());
+    var attachment = new CompositeAttachment(request.heap(), request.prefetch(), request.onReady());
     List<DestinationPattern> queuePatterns = new ArrayList<>();
     List<DestinationPattern> ordinaryTopics = new ArrayList<>();
     List<DestinationPattern> advisoryTopics = new ArrayList<>(); // No other wildcard covers them.
@@ -214,7 +216,8 @@ public final class Attachments {
     boolean selected =
         selector != null && selector.text().equals(requireNonNull(queue.description()).selector());
     return new QueueConsumer(
-        request.sessionId(), selected ? null : selector, exclusive, options.priority(), onReady);
+            request.sessionId(), selected ? null : selector, exclusive, options.priority(), onReady)
+        .showing(request.prefetch());
   }
 
   /** Returns a member's queue, which it creates if need be. */

@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -39,6 +40,7 @@ final class CompositeAttachment implements Attachment {
   private static final ThreadLocal<@Nullable MessageQueue> WAKING = new ThreadLocal<>();
 
   private final HeapAccount heap;
+  private final PrefetchGauge prefetch;
   private final Runnable onReady;
   private final Map<Long, Branch> branches = new ConcurrentHashMap<>();
   private final Set<Branch> ready = new LinkedHashSet<>();
@@ -66,8 +68,9 @@ final class CompositeAttachment implements Attachment {
     }
   }
 
-  CompositeAttachment(HeapAccount heap, Runnable onReady) {
+  CompositeAttachment(HeapAccount heap, PrefetchGauge prefetch, Runnable onReady) {
     this.heap = heap;
+    this.prefetch = prefetch;
     this.onReady = onReady;
   }
 
@@ -266,6 +269,11 @@ final class CompositeAttachment implements Attachment {
   @Override
   public Set<Long> queueIds() {
     return Collections.unmodifiableSet(branches.keySet());
+  }
+
+  @Override
+  public PrefetchGauge prefetch() {
+    return prefetch;
   }
 
   @Override

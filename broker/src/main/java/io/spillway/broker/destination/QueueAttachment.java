@@ -1,5 +1,6 @@
 package io.spillway.broker.destination;
 
+import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -37,6 +38,11 @@ record QueueAttachment(MessageQueue queue, QueueConsumer consumer) implements At
   @Override
   public Set<Long> queueIds() {
     return Set.of(queue.id());
+  }
+
+  @Override
+  public PrefetchGauge prefetch() {
+    return consumer.prefetch();
   }
 
   @Override

@@ -24,6 +24,7 @@ public final class QueueConsumer {
   private long deliveredAtMillis;
   private long askedAtMillis;
   private boolean foundNothing;
+  private PrefetchGauge prefetch = new PrefetchGauge();
 
   /** Describes a consumer. Its {@code onReady} may run under the queue's lock. */
   public QueueConsumer(
@@ -51,6 +52,16 @@ public final class QueueConsumer {
   public QueueConsumer byWildcard() {
     byWildcard = true;
     return this;
+  }
+
+  /** Sets, before it is added to its queue, what shows its prefetched messages. */
+  public QueueConsumer showing(PrefetchGauge gauge) {
+    prefetch = gauge;
+    return this;
+  }
+
+  public PrefetchGauge prefetch() {
+    return prefetch;
   }
 
   public boolean isByWildcard() {
@@ -156,6 +167,7 @@ public final class QueueConsumer {
         Math.max(0, now - deliveredAtMillis),
         Math.max(0, now - askedAtMillis),
         waiting,
-        foundNothing);
+        foundNothing,
+        prefetch.messages());
   }
 }

@@ -44,7 +44,8 @@ public record QueueSnapshot(
       long idleMillis,
       long quietMillis,
       boolean waiting,
-      boolean foundNothing) {}
+      boolean foundNothing,
+      long prefetched) {}
 
   /**
    * A group whose messages only one session may have.

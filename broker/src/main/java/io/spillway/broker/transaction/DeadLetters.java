@@ -20,6 +20,7 @@ import io.spillway.config.DestinationPattern;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.message.Address;
+import io.spillway.message.Advisory;
 import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import java.time.Duration;
@@ -168,6 +169,10 @@ final class DeadLetters {
     FailureRoutes routes = destinations.failures();
     List<RoutedMessage> letters = new ArrayList<>();
     for (InFlightMessage delivered : dead) {
+      if (!delivered.queue().isDurable()
+          && Advisory.isTopic(delivered.entry().message().destination())) {
+        continue; // It is discarded, since it was made for what one subscriber may see.
+      }
       MessageQueue target =
           routes.open(
               routes.deadLetterTarget(delivered.queue(), delivered.entry().message()), lease);
@@ -203,7 +208,9 @@ final class DeadLetters {
   }
 
   static void count(MessageEvent event, List<InFlightMessage> messages, String reason) {
-    messages.forEach(message -> message.queue().counters().count(event, 1, reason));
+    messages.forEach(
+        message ->
+            message.queue().counters().countFailure(event, message.entry().message(), reason));
   }
 
   /** The move stands even if it cannot be written yet, so the caller's work must go on. */

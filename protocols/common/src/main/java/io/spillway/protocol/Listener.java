@@ -1,5 +1,7 @@
 package io.spillway.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -16,22 +18,31 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.config.Endpoint;
 import io.spillway.config.ListenerSettings;
+import io.spillway.config.Setting;
 import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostBroker;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Accepts connections on one port, and serves their protocols with a fixed number of threads. */
+/**
+ * Accepts connections on some ports, and serves their protocols with a fixed number of threads. All
+ * ports and protocols share those threads, the budgets and the count of connections.
+ */
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
   private static final int MAX_LOOPS = 8;
@@ -39,34 +50,47 @@ public final class Listener implements AutoCloseable {
   private static final int MAX_READ_BYTES = 32 << 10;
   private static final long CLOSE_SECONDS = 30;
 
-  private final ListenerPlan plan;
+  /** How many clients past {@code maxConnections} may be waiting to be told so. */
+  private static final int MAX_TURNED_AWAY = 64;
+
+  private final ListenerSettings settings;
   private final EventLoopGroup loops;
   private final BrokerThreads threads = new BrokerThreads();
-  private final Map<WireProtocol, Supplier<ServedProtocol>> spoken =
-      new EnumMap<>(WireProtocol.class);
+  private final Function<WireProtocol, ServedProtocol> starter;
   private final Map<WireProtocol, ServedProtocol> started = new ConcurrentHashMap<>();
   private final RefusalLog refusals = new RefusalLog();
   private final Set<ServedProtocol.Client> clients = ConcurrentHashMap.newKeySet();
-  private final Channel channel;
+  private final Semaphore admitted;
+  private final Semaphore turnedAway = new Semaphore(MAX_TURNED_AWAY);
+  private final List<Channel> channels = new ArrayList<>();
+  private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
 
   /** A protocol's factory is not called, nor its code loaded, until a client speaks it. */
   public Listener(
       HostBroker broker, ListenerPlan plan, Map<WireProtocol, ServedProtocol.Factory> protocols) {
-    this.plan =
-        ListenerPlan.of(plan.settings(), broker.settings()); // A running broker's settings win.
-    var resources = new ListenerResources(plan.settings(), broker.settings().sendTimeout());
-    protocols.forEach(
-        (protocol, factory) ->
-            spoken.put(
-                protocol,
-                () ->
-                    started.computeIfAbsent(
-                        protocol, first -> factory.create(broker, resources, threads))));
+    this.settings = plan.settings();
+    // A running broker's settings win.
+    List<PortPlan> ports = ListenerPlan.of(settings, broker.settings()).ports();
+    var resources = new ListenerResources(settings, broker.settings().sendTimeout());
+    this.starter = name -> requireNonNull(protocols.get(name)).create(broker, resources, threads);
+    this.admitted = new Semaphore(settings.maxConnections());
     this.loops =
         new MultiThreadIoEventLoopGroup(
             Math.max(1, Math.min(MAX_LOOPS, Runtime.getRuntime().availableProcessors() / 2)),
             new DefaultThreadFactory("spillway-io"),
             NioIoHandler.newFactory());
+    for (PortPlan port : ports) {
+      Map<WireProtocol, Supplier<ServedProtocol>> spoken = new EnumMap<>(WireProtocol.class);
+      for (WireProtocol name : port.settings().protocols()) {
+        if (protocols.containsKey(name)) {
+          spoken.put(name, () -> started.computeIfAbsent(name, starter));
+        }
+      }
+      bind(port, spoken);
+    }
+  }
+
+  private void bind(PortPlan port, Map<WireProtocol, Supplier<ServedProtocol>> spoken) {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -84,39 +108,57 @@ public final class Listener implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel accepted) {
-                    serve(accepted);
+                    serve(accepted, port, spoken);
                   }
                 })
-            .bind(plan.address(), plan.settings().port())
+            .bind(port.address(), port.settings().port())
             .awaitUninterruptibly();
+    String host = port.address().getHostAddress();
     if (!bound.isSuccess()) {
-      stopThreads();
+      close();
       throw new BrokerException(
           BrokerException.Reason.UNAVAILABLE,
-          "Cannot listen on port %d of %s: %s. Stop what is using it, or choose another port."
+          "Cannot listen on port %d of %s: %s. Stop what is using it, or choose another %s."
               .formatted(
-                  plan.settings().port(),
-                  plan.address().getHostAddress(),
-                  bound.cause().getMessage()),
+                  port.settings().port(),
+                  host,
+                  bound.cause().getMessage(),
+                  port.settings().keyOf(Setting.PORT)),
           bound.cause());
     }
-    this.channel = bound.channel();
-    LOG.info("Listening on {}", endpoint());
+    channels.add(bound.channel());
+    int number = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+    var endpoint = new Endpoint(host, number, port.tls() != null);
+    endpoints.put(port.settings().name(), endpoint);
+    List<String> names = spoken.keySet().stream().map(WireProtocol::label).toList();
+    LOG.info("Listening on {} for {}", endpoint, String.join(" and ", names));
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Removing a client cannot fail.
-  private void serve(Channel accepted) {
-    SSLEngine engine = plan.newEngine();
+  @SuppressWarnings("FutureReturnValueIgnored") // Neither closing nor forgetting a client can fail.
+  private void serve(
+      Channel accepted, PortPlan port, Map<WireProtocol, Supplier<ServedProtocol>> spoken) {
+    boolean overLimit = !admitted.tryAcquire();
+    if (overLimit && !turnedAway.tryAcquire()) {
+      refusals.note(RefusalLog.Fault.OVER_LIMIT, addressOf(accepted), tooManyConnections(settings));
+      accepted.close();
+      return;
+    }
+    var client = new ProtocolDetector(accepted, settings, spoken, refusals, overLimit);
+    clients.add(client);
+    client
+        .ended()
+        .thenRun(
+            () -> {
+              clients.remove(client);
+              (overLimit ? turnedAway : admitted).release();
+            });
+    accepted.pipeline().addLast(client);
+    SSLEngine engine = port.newEngine();
     if (engine != null) {
       var tls = new SslHandler(engine, threads.pool(BrokerThreads.Pool.TLS_HANDSHAKES));
       tls.setHandshakeTimeoutMillis(0); // The login's timeout covers it.
-      accepted.pipeline().addLast(tls);
+      accepted.pipeline().addFirst(tls);
     }
-    boolean overLimit = clients.size() >= plan.settings().maxConnections();
-    var client = new ProtocolDetector(accepted, plan.settings(), spoken, refusals, overLimit);
-    clients.add(client);
-    client.ended().thenRun(() -> clients.remove(client));
-    accepted.pipeline().addLast(client);
   }
 
   /** Returns a client's address as HOST:PORT. */
@@ -130,9 +172,16 @@ public final class Listener implements AutoCloseable {
         .formatted(settings.maxConnections());
   }
 
+  /** Returns where the main port listens. */
   public Endpoint endpoint() {
-    int port = ((InetSocketAddress) channel.localAddress()).getPort();
-    return new Endpoint(plan.address().getHostAddress(), port, plan.tls() != null);
+    return requireNonNull(endpoints.get(""));
+  }
+
+  /** Returns where the other ports listen, by name. */
+  public Map<String, Endpoint> otherEndpoints() {
+    Map<String, Endpoint> others = new LinkedHashMap<>(endpoints);
+    others.remove("");
+    return others;
   }
 
   /**
@@ -144,16 +193,12 @@ public final class Listener implements AutoCloseable {
     if (loops.isShuttingDown()) {
       return;
     }
-    channel.close().awaitUninterruptibly();
+    channels.forEach(channel -> channel.close().awaitUninterruptibly());
     clients.forEach(ServedProtocol.Client::hangUp);
     CompletableFuture.allOf(
             clients.stream().map(ServedProtocol.Client::ended).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS)
         .join();
-    stopThreads();
-  }
-
-  private void stopThreads() {
     loops.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
     threads.close();
   }

@@ -1,6 +1,6 @@
 package io.spillway.protocol;
 
-import io.spillway.config.ListenerSettings;
+import io.spillway.config.PortSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.TlsSettings;
 import io.spillway.config.TlsSettings.Store;
@@ -32,14 +32,14 @@ final class ListenerKeys {
   private ListenerKeys() {}
 
   /** Returns null for a listener without TLS. Throws {@link IllegalArgumentException}. */
-  static @Nullable SSLContext context(ListenerSettings settings) {
+  static @Nullable SSLContext context(PortSettings settings) {
     Store keys = settings.tls().keys();
     if (keys == null) {
       return null;
     }
     check(keys, ListenerKeys::checkKeys);
     Store trust = settings.tls().trust();
-    if (trust != null && settings.clientCertificates() != ListenerSettings.ClientCertificates.OFF) {
+    if (trust != null && settings.clientCertificates() != PortSettings.ClientCertificates.OFF) {
       check(trust, ListenerKeys::checkTrust);
     }
     SSLContext context = Tls.context(settings.tls());
@@ -79,7 +79,7 @@ final class ListenerKeys {
   /** The JDK may present any of the keys, so each must be sound. */
   private static void checkKeys(Store store, KeyStore loaded) throws GeneralSecurityException {
     if (store.password() == null) {
-      throw unusable(store, "its keyStorePassword is not set");
+      throw unusable(store, "its " + store.key() + "Password is not set");
     }
     boolean found = false;
     for (String alias : Collections.list(loaded.aliases())) {
@@ -134,7 +134,8 @@ final class ListenerKeys {
         problems.add(problem);
       }
     }
-    String hint = store.password() == null ? " that can be read without trustStorePassword" : "";
+    String hint =
+        store.password() == null ? " that can be read without " + store.key() + "Password" : "";
     throw unusable(
         store,
         problems.isEmpty()

@@ -14,6 +14,7 @@ import io.spillway.config.ListenerSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
 import io.spillway.config.WireProtocol;
+import io.spillway.protocol.RefusalLog.Fault;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -33,14 +34,6 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
   private static final long OVER_LIMIT_MILLIS = 2000;
 
   private static final int SHOWN_BYTES = 8;
-
-  /** The kinds of refusal besides a {@link Signature} that is not served. */
-  private enum Fault {
-    SILENT,
-    OVER_LIMIT,
-    NO_TLS,
-    BAD_TLS
-  }
 
   private final Channel channel;
   private final ListenerSettings settings;
@@ -86,7 +79,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
     String earlier = firstBytes;
     int wanted = Math.min(bytes.readableBytes(), Signature.MAX_BYTES - earlier.length());
     firstBytes += bytes.toString(bytes.readerIndex(), wanted, ISO_8859_1);
-    Signature signature = refused ? null : Signature.of(firstBytes);
+    // TLS may pass on bytes after the close, and those must not reach a protocol.
+    Signature signature = refused || ended.isDone() ? null : Signature.of(firstBytes);
     WireProtocol protocol = signature == null ? null : signature.protocol();
     Supplier<ServedProtocol> server = protocol == null ? null : spoken.get(protocol);
     if (server == null) {
@@ -119,7 +113,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
   }
 
   private void refuse(Signature signature) {
-    if (signature == Signature.TLS && !refused) {
+    if (signature == Signature.TLS) {
       // Plain text makes a TLS client report the cause, where a bare close would not.
       channel.writeAndFlush(Unpooled.copiedBuffer("This port has no TLS.\r\n", ISO_8859_1));
     }
@@ -178,7 +172,6 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
   private void onClosed() {
     requireNonNull(timer).cancel(false);
     if (served == null) {
-      refused = true; // TLS may yet pass on bytes, which must not reach a protocol.
       ended.complete(null);
     }
   }

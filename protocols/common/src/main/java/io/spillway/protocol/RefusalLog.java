@@ -14,6 +14,14 @@ final class RefusalLog {
   private static final Logger LOG = LoggerFactory.getLogger(RefusalLog.class);
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+  /** The kinds of refusal besides a {@link Signature} that is not served. */
+  enum Fault {
+    SILENT,
+    OVER_LIMIT,
+    NO_TLS,
+    BAD_TLS
+  }
+
   private record Line(long atNanos, long leftOut) {}
 
   private final Map<Object, Line> lastLines = new HashMap<>(); // Guarded by this.

@@ -149,7 +149,17 @@ final class AdminViews {
   }
 
   static void connections(List<ConnectionInfo> connections, PrintWriter out) {
-    var table = new Table("ID", "USER", "CLIENT ID", "ADDRESS", "STATE", "SESSIONS", "CONSUMERS");
+    var table =
+        new Table(
+            "ID",
+            "USER",
+            "CLIENT ID",
+            "ADDRESS",
+            "STATE",
+            "SESSIONS",
+            "CONSUMERS",
+            "PREFETCHED",
+            "PROTOCOL");
     for (ConnectionInfo info : connections) {
       table.row(
           Long.toString(info.id()),
@@ -158,14 +168,24 @@ final class AdminViews {
           info.address(),
           words(info.state()),
           info.sessions(),
-          info.consumers());
+          info.consumers(),
+          info.prefetched(),
+          info.protocol());
     }
     table.print(out);
   }
 
   static void consumers(List<ConsumerInfo> consumers, PrintWriter out) {
     var table =
-        new Table("DESTINATION", "CONNECTION", "CLIENT ID", "STATE", "TAKEN", "IDLE", "SELECTOR");
+        new Table(
+            "DESTINATION",
+            "CONNECTION",
+            "CLIENT ID",
+            "STATE",
+            "TAKEN",
+            "PREFETCHED",
+            "IDLE",
+            "SELECTOR");
     for (ConsumerInfo info : consumers) {
       ConnectionInfo connection = info.connection();
       table.row(
@@ -175,6 +195,7 @@ final class AdminViews {
           (info.waiting() ? "waiting" : words(connection.state()))
               + (info.exclusive() ? ", exclusive" : ""),
           info.taken(),
+          info.prefetched(),
           time(info.idleMillis()),
           info.selector());
     }

@@ -4,6 +4,7 @@ import io.spillway.config.Setting;
 import io.spillway.config.Settings;
 import io.spillway.server.runtime.Server;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -68,7 +69,9 @@ final class StartCommand implements Callable<Integer> {
       throw new IllegalArgumentException(error + String.join("", lines), e);
     }
     Runtime.getRuntime().addShutdownHook(new Thread(server::close, "spillway-stop"));
-    spec.commandLine().getOut().println("Spillway is ready at " + server.endpoint());
+    PrintWriter out = spec.commandLine().getOut();
+    server.otherEndpoints().forEach((name, at) -> out.println("Listener " + name + " is at " + at));
+    out.println("Spillway is ready at " + server.endpoint());
     Thread.currentThread().join();
     return CommandLine.ExitCode.OK;
   }

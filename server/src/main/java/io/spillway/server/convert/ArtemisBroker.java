@@ -96,14 +96,21 @@ final class ArtemisBroker {
                 "Spillway does not speak " + Printable.quote(String.join(", ", protocols)) + ".");
           }
           if (protocols.isEmpty() || !JMS_PROTOCOLS.containsAll(protocols)) {
-            out.left(node, "Only Spillway's Java client can connect, with no other protocol.");
+            out.left(
+                node, "Of its protocols, Spillway speaks OpenWire, and its own in place of Core.");
           }
-          connectors.add(new Connector(node, at.host(), at.port(), node.flag("sslEnabled", false)));
+          connectors.add(
+              new Connector(
+                  node,
+                  at.host(),
+                  at.port(),
+                  node.flag("sslEnabled", false),
+                  protocols.isEmpty() || protocols.contains("OPENWIRE")));
         });
     Connectors.convert(connectors, accounts, out, this::convertTls).ifPresent(this::convertLimits);
   }
 
-  private void convertTls(Node acceptor) {
+  private void convertTls(Node acceptor, String prefix) {
     if (core.flag("mask-password", false) || acceptor.flag("activemq.usemaskedpassword", false)) {
       throw new IllegalArgumentException(
           "Its passwords are masked. Set keyStore, keyStorePassword and host.");
@@ -111,6 +118,7 @@ final class ArtemisBroker {
     Connectors.convertStores(
         acceptor,
         "Path",
+        prefix,
         acceptor.flag("needClientAuth", false),
         acceptor.flag("wantClientAuth", false),
         out);
@@ -129,6 +137,9 @@ final class ArtemisBroker {
 
   static Leftovers leftovers() {
     return notNeeded()
+        .left(
+            "All ports share this limit, and it is taken only from the main one.",
+            "connectionsAllowed")
         .left(
             "Spillway takes sends until the disk has only diskFloor free. Set that as a size.",
             "max-disk-usage")
@@ -164,7 +175,7 @@ final class ArtemisBroker {
             min-expiry-delay=-1 max-expiry-delay=-1 no-expiry=false send-to-dla-on-no-route=false
             slow-consumer-threshold=-1 retroactive-message-count=0 redistribution-delay=-1
             redelivery-collision-avoidance-factor=0.0 max-size-bytes-reject-threshold=-1
-            supportAdvisory=false config-delete-queues=OFF config-delete-addresses=OFF
+            supportAdvisory config-delete-queues=OFF config-delete-addresses=OFF
             config-delete-diverts=OFF auto-delete-queues=false auto-delete-addresses=false
             auto-delete-created-queues=false auto-delete-queues-message-count=0
             group-rebalance=false default-group-rebalance=false

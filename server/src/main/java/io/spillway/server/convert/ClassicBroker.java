@@ -64,14 +64,15 @@ final class ClassicBroker {
             throw new IllegalArgumentException("Spillway does not speak " + at.scheme() + ".");
           }
           if (at.scheme().startsWith("auto")) {
-            out.left(node, "Only Spillway's Java client can connect, with no other protocol.");
+            out.left(node, "Of its protocols, Spillway speaks only OpenWire.");
           }
-          connectors.add(new Connector(node, at.host(), at.port(), at.scheme().endsWith("ssl")));
+          connectors.add(
+              new Connector(node, at.host(), at.port(), at.scheme().endsWith("ssl"), true));
         });
     Connectors.convert(connectors, accounts, out, this::convertTls).ifPresent(this::convertLimits);
   }
 
-  private void convertTls(Node connector) {
+  private void convertTls(Node connector, String prefix) {
     Node stores =
         broker.all("sslContext", "sslContext").stream()
             .findFirst()
@@ -82,6 +83,7 @@ final class ClassicBroker {
     Connectors.convertStores(
         stores,
         "",
+        prefix,
         connector.flag("needClientAuth", false)
             || connector.flag("transport.needClientAuth", false),
         connector.flag("wantClientAuth", false)
@@ -135,7 +137,9 @@ final class ClassicBroker {
         .left(
             "Spillway keeps its own files, in one dataDir. 'spillway migrate' brings the messages.",
             "jdbcPersistenceAdapter mKahaDB levelDB replicatedLevelDB persistenceFactory")
-        .left("Spillway has no advisory topics.", "advisorySupport")
+        .left(
+            "All ports share this limit, and it is taken only from the main one.",
+            "maximumConnections wireFormat.maxFrameSize wireFormat.maxInactivityDuration")
         .left("Spillway always delivers by priority.", "prioritizedMessages")
         .left(
             "The queue gets every message. A forwarding rule with a selector narrows that.",
@@ -145,11 +149,12 @@ final class ClassicBroker {
 
   private static Leftovers notNeeded() {
     return new Leftovers()
+        .notNeeded("Advisories cost nothing until somebody subscribes.", "advisorySupport=false")
         .notNeeded("It is only a name.", "brokerName brokerId broker/id transportConnector/name")
         .notNeeded(
             Leftovers.SAME,
             """
-            schedulerSupport advisorySupport=false prioritizedMessages=true persistJMSRedelivered
+            schedulerSupport advisorySupport=true prioritizedMessages=true persistJMSRedelivered
             useAuthenticatedPrincipalForJMSXUserID useConsumerPriority=true selectorAware=false
             keepDurableSubsActive=true rejectDurableConsumers=false
             useQueueForQueueMessages=true useQueueForTopicMessages=true expiration=0 local=false

@@ -5,6 +5,7 @@ import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
 import io.spillway.config.Setting;
 import io.spillway.config.VirtualTopics;
+import io.spillway.message.Advisory;
 import io.spillway.server.convert.Conversion.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -78,11 +79,13 @@ final class ClassicSecurity {
         entry -> {
           boolean isTopic = entry.get("topic").isPresent();
           for (String name : Node.split(entry.required(isTopic ? "topic" : "queue"))) {
-            if (isTopic && name.startsWith("ActiveMQ.Advisory.")) {
-              out.noteWhole(Level.NOT_NEEDED, entry, "Spillway has no advisory topics.");
+            String pattern = Accounts.checked(Wildcards.CLASSIC.translate(name)).toString();
+            Map<Right, List<String>> groups = groupsOf(entry);
+            if (isTopic && name.startsWith(Advisory.TOPIC_PREFIX)) {
+              // Classic's clients must create these topics. Here only the broker does.
+              addForBoth(entry, pattern, Map.of(Right.CONSUME, entry.list("read")));
             } else {
-              String pattern = Accounts.checked(Wildcards.CLASSIC.translate(name)).toString();
-              grants.add(new Grant(entry, pattern, isTopic, groupsOf(entry)));
+              grants.add(new Grant(entry, pattern, isTopic, groups));
             }
           }
         });

@@ -4,29 +4,40 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
+import io.spillway.config.WireProtocol;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Chooses the one connector that Spillway's listener stands for, and converts its address. */
+/** Converts the connectors that JMS clients use: one to the main port, and the rest to others. */
 final class Connectors {
   private static final Pattern URI =
       Pattern.compile(
           "([\\w+]+)://(\\[[^\\]]+]|[^:/?;]+)(?::(\\d+))?/?(?:\\?(.*))?", Pattern.DOTALL);
   private static final String LOOPBACK = "(?i)localhost|127(\\.\\d+){3}|::1";
 
-  /** One that JMS clients use. The options of its URI are children of its node. */
-  record Connector(Node node, String host, String port, boolean tls) {}
+  /**
+   * One that JMS clients use. The options of its URI are children of its node.
+   *
+   * @param openWire whether Classic's clients could use it. Spillway's own always may.
+   */
+  record Connector(Node node, String host, String port, boolean tls, boolean openWire) {}
+
+  /** Converts the stores of a connector that has TLS, to keys with a prefix. */
+  interface TlsConverter {
+    void convert(Node connector, String prefix);
+  }
 
   /** A URI without its options. */
   record Location(String scheme, String host, String port) {}
@@ -63,40 +74,73 @@ final class Connectors {
   }
 
   /**
-   * Converts the first connector with TLS, or else the first. Call it once the users are known.
-   *
-   * @param tls converts the stores of a connector that has TLS
+   * Converts them all, and returns the one that has become the main port: the first with TLS, which
+   * HTTP then has too, or else the first. Call it once the users are known.
    */
   static Optional<Node> convert(
-      List<Connector> connectors, Accounts accounts, Conversion out, Consumer<Node> tls) {
-    Connector chosen = connectors.stream().max(Comparator.comparing(Connector::tls)).orElse(null);
-    if (chosen == null) {
+      List<Connector> connectors, Accounts accounts, Conversion out, TlsConverter tls) {
+    Connector main = connectors.stream().max(Comparator.comparing(Connector::tls)).orElse(null);
+    if (main == null) {
       return Optional.empty();
-    }
-    for (Connector other : connectors) {
-      if (!other.equals(chosen)) {
-        out.noteWhole(
-            Conversion.Level.LEFT,
-            other.node,
-            "Spillway has one port, for which line %s was used.".formatted(chosen.node.line()));
-      }
     }
     boolean done =
         out.attempt(
-            chosen.node,
+            main.node,
             node -> {
-              out.set(Setting.PORT, chosen.port);
+              out.set(Setting.PORT, main.port);
               // If this fails the host stays unset, so nothing leaves the machine unencrypted.
-              if (chosen.tls) {
-                tls.accept(node);
+              if (main.tls) {
+                tls.convert(node, "");
               }
-              convertHost(chosen, accounts, out);
+              convertHost(main, "", accounts, out);
+              if (!main.openWire) {
+                out.set(Setting.PROTOCOLS, WireProtocol.SPILLWAY.label());
+              }
             });
-    return done ? Optional.of(chosen.node) : Optional.empty();
+    Set<String> ports = new HashSet<>(Set.of(main.port));
+    for (Connector other : connectors) {
+      if (!other.equals(main)) {
+        out.attempt(other.node, node -> convertOther(other, ports, accounts, out, tls));
+      }
+    }
+    return done ? Optional.of(main.node) : Optional.empty();
   }
 
-  private static void convertHost(Connector connector, Accounts accounts, Conversion out) {
-    String certificates = out.valueOf(Setting.CLIENT_CERTIFICATES);
+  private static void convertOther(
+      Connector connector, Set<String> ports, Accounts accounts, Conversion out, TlsConverter tls) {
+    String prefix = prefixFor(connector, out);
+    Conversion.check(prefix + Setting.PORT.key(), connector.port);
+    if (!connector.port.equals("0") && !ports.add(connector.port)) {
+      throw new IllegalArgumentException(
+          "Another connector has its port. Add it as listener.NAME, with a host of its own.");
+    }
+    // First, so that a failure leaves no port at all.
+    if (connector.tls) {
+      tls.convert(connector.node, prefix);
+    }
+    out.set(prefix + Setting.PORT.key(), connector.port);
+    convertHost(connector, prefix, accounts, out);
+    String protocols = connector.openWire ? "all" : WireProtocol.SPILLWAY.label();
+    if (!protocols.equals(out.valueOf(Setting.PROTOCOLS))) {
+      out.set(prefix + Setting.PROTOCOLS.key(), protocols);
+    }
+  }
+
+  /** Returns the start of its keys, with its own name as far as that is allowed and free. */
+  private static String prefixFor(Connector connector, Conversion out) {
+    String given = connector.node.get("name").map(Node::written).orElse("port-" + connector.port);
+    String name = given.replaceAll("[^\\w-]", "-").replaceFirst("^(.{50}).+|^$", "$1-");
+    String prefix = "listener." + name + ".";
+    for (int n = 2; out.settings().containsKey(prefix + Setting.PORT.key()); n++) {
+      prefix = "listener." + name + "-" + n + ".";
+    }
+    return prefix;
+  }
+
+  private static void convertHost(
+      Connector connector, String prefix, Accounts accounts, Conversion out) {
+    String certificates =
+        out.settings().getOrDefault(prefix + Setting.CLIENT_CERTIFICATES.key(), "off");
     boolean passwords = accounts.hasUsers() && !out.valueOf(Setting.ALLOW_ANONYMOUS).equals("true");
     if (accounts.hasUsers() && !certificates.equals("off")) {
       out.left(
@@ -104,12 +148,12 @@ final class Connectors {
           "In Spillway a trusted certificate is a login, as its common name, with no password.");
     }
     if (passwords || certificates.equals("required") || connector.host.matches(LOOPBACK)) {
-      out.set(Setting.HOST, connector.host);
+      out.set(prefix + Setting.HOST.key(), connector.host);
     } else {
       out.left(
           connector.node,
-          "Spillway stays on loopback, since anybody could connect. Add users or allowInsecure=true, and set host to %s."
-              .formatted(Printable.quote(connector.host)));
+          "Spillway stays on loopback, since anybody could connect. Add users or allowInsecure=true, and set %shost to %s."
+              .formatted(prefix, Printable.quote(connector.host)));
     }
   }
 
@@ -117,9 +161,10 @@ final class Connectors {
    * Converts a key store and a trust store, or nothing if any part fails.
    *
    * @param suffix what follows {@code keyStore} and {@code trustStore} in the names of their paths
+   * @param prefix what the keys of their port start with
    */
   static void convertStores(
-      Node holder, String suffix, boolean need, boolean want, Conversion out) {
+      Node holder, String suffix, String prefix, boolean need, boolean want, Conversion out) {
     Map<Setting, String> found = new EnumMap<>(Setting.class);
     found.put(Setting.KEY_STORE, pathOf(holder, "keyStore" + suffix, out));
     holder
@@ -133,7 +178,7 @@ final class Connectors {
           .ifPresent(it -> found.put(Setting.TRUST_STORE_PASSWORD, it.exactText()));
     }
     found.forEach((setting, value) -> Conversion.check(setting.key(), value));
-    found.forEach(out::set);
+    found.forEach((setting, value) -> out.set(prefix + setting.key(), value));
   }
 
   /** Both brokers have the directory of their XML file on the class path. */

@@ -21,9 +21,9 @@ final class CrossSiteGuard {
 
   CrossSiteGuard(ListenerPlan plan) {
     names.add("localhost");
-    names.add(plan.settings().host().toLowerCase(Locale.ROOT));
+    names.add(plan.settings().main().host().toLowerCase(Locale.ROOT));
     plan.settings().httpHostNames().forEach(name -> names.add(name.toLowerCase(Locale.ROOT)));
-    loopbackOnly = plan.address().isLoopbackAddress();
+    loopbackOnly = plan.main().address().isLoopbackAddress();
   }
 
   /** Stops DNS rebinding: a site that points its own name at this broker could read it. */

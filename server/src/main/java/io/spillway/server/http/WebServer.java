@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Accepts HTTP connections for one broker, on the listener's address and with its keys. It has
+ * Accepts HTTP connections for one broker, on the main port's address and with its keys. It has
  * threads of its own, so that neither kind of client can hold up the other.
  */
 public final class WebServer implements AutoCloseable {
@@ -49,7 +49,7 @@ public final class WebServer implements AutoCloseable {
     this.plan = plan;
     this.history = new History(broker.admin());
     this.handler = new RequestHandler(broker, new CrossSiteGuard(plan), history);
-    String host = plan.address().getHostAddress();
+    String host = plan.main().address().getHostAddress();
     int port = plan.settings().httpPort();
     ChannelFuture bound =
         new ServerBootstrap()
@@ -62,7 +62,7 @@ public final class WebServer implements AutoCloseable {
                     accept(accepted);
                   }
                 })
-            .bind(plan.address(), port)
+            .bind(plan.main().address(), port)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       close();
@@ -73,7 +73,7 @@ public final class WebServer implements AutoCloseable {
           bound.cause());
     }
     workers.execute(Json::warmUp);
-    String scheme = plan.tls() == null ? "http" : "https";
+    String scheme = plan.main().tls() == null ? "http" : "https";
     LOG.info("Serving the console on {}://{}/", scheme, NetUtil.toSocketAddressString(host, port));
   }
 
@@ -83,7 +83,7 @@ public final class WebServer implements AutoCloseable {
       accepted.close();
       return;
     }
-    SSLEngine engine = plan.newEngine();
+    SSLEngine engine = plan.main().newEngine();
     if (engine != null) {
       accepted.pipeline().addLast(new SslHandler(engine));
     }

@@ -4,6 +4,7 @@ import io.spillway.broker.EmbeddedConnector;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Endpoint;
 import io.spillway.config.ListenerSettings;
+import io.spillway.config.PortSettings;
 import io.spillway.config.Setting;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
@@ -11,6 +12,7 @@ import io.spillway.protocol.Listener;
 import io.spillway.protocol.ListenerPlan;
 import io.spillway.server.http.WebServer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ public final class Server implements AutoCloseable {
     this.connector = connector;
     // JMS clients come first. The listener also refuses an address that would not be safe.
     this.listener = new Listener(connector.broker(), plan, Protocols.ALL);
+    connector.broker().setUrl(listener.endpoint().toString());
     try {
       this.web = plan.settings().httpPort() == 0 ? null : new WebServer(connector.broker(), plan);
     } catch (RuntimeException e) {
@@ -70,15 +73,18 @@ public final class Server implements AutoCloseable {
   }
 
   private static ListenerPlan plan(Settings settings, BrokerSettings brokerSettings) {
+    ListenerSettings listener = ListenerSettings.of(settings);
     Set<String> given = settings.asMap().keySet();
-    for (Setting forTls : List.of(Setting.KEY_STORE_PASSWORD, Setting.TRUST_STORE)) {
-      if (given.contains(forTls.key()) && !given.contains(Setting.KEY_STORE.key())) {
-        throw new IllegalArgumentException(
-            "Setting '%s' is for TLS, but without a keyStore the listener speaks plain TCP. Add a keyStore, or remove it."
-                .formatted(forTls.key()));
+    for (PortSettings port : listener.ports()) {
+      for (Setting forTls : List.of(Setting.KEY_STORE_PASSWORD, Setting.TRUST_STORE)) {
+        if (given.contains(port.keyOf(forTls)) && port.tls().keys() == null) {
+          throw new IllegalArgumentException(
+              "Setting '%1$s' is for TLS, but without a %2$s the listener speaks plain TCP. Add a %2$s, or remove it."
+                  .formatted(port.keyOf(forTls), port.keyOf(Setting.KEY_STORE)));
+        }
       }
     }
-    return ListenerPlan.of(ListenerSettings.of(settings), brokerSettings);
+    return ListenerPlan.of(listener, brokerSettings);
   }
 
   private static Server listen(EmbeddedConnector connector, Supplier<ListenerPlan> plan) {
@@ -92,6 +98,11 @@ public final class Server implements AutoCloseable {
 
   public Endpoint endpoint() {
     return listener.endpoint();
+  }
+
+  /** Returns where the ports of the {@code listener.NAME} keys listen, by name. */
+  public Map<String, Endpoint> otherEndpoints() {
+    return listener.otherEndpoints();
   }
 
   @Override

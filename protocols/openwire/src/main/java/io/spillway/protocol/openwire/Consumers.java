@@ -47,7 +47,11 @@ final class Consumers {
 
   void open(ConsumerInfo info) {
     Key key = Key.of(info.getConsumerId());
-    if (open.containsKey(key) || isTemporaryWatch(info)) {
+    if (open.containsKey(key)) {
+      return;
+    }
+    if (isTemporaryWatch(info)) {
+      dispatcher.setWatch(new TemporaryWatch(login, info));
       return;
     }
     if (info.isNetworkSubscription()) {
@@ -158,6 +162,10 @@ final class Consumers {
   }
 
   void close(ConsumerId id, long lastDeliveredId) {
+    TemporaryWatch watch = dispatcher.watch();
+    if (watch != null && watch.id().equals(id)) {
+      dispatcher.setWatch(null);
+    }
     close(open.containsKey(Key.of(id)) ? List.of(Key.of(id)) : List.of(), lastDeliveredId);
   }
 

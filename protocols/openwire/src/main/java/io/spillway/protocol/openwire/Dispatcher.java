@@ -40,6 +40,7 @@ final class Dispatcher {
   /** Set while it waits for the socket or the budget, and cancels that wait. */
   private @Nullable Runnable cancelWait;
 
+  private @Nullable TemporaryWatch watch;
   private boolean stopped;
 
   Dispatcher(Login login) {
@@ -152,8 +153,22 @@ final class Dispatcher {
     charges.releaseAll();
   }
 
+  /** Returns null unless the client watches temporary destinations. */
+  @Nullable TemporaryWatch watch() {
+    return watch;
+  }
+
+  /** Ends the watch that there is, and begins another unless that is null. */
+  void setWatch(@Nullable TemporaryWatch next) {
+    if (watch != null) {
+      watch.close();
+    }
+    watch = next;
+  }
+
   void stop() {
     stopped = true;
+    setWatch(null);
     if (cancelWait != null) {
       cancelWait.run();
     }

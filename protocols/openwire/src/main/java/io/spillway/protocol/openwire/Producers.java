@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.ProducerAck;
@@ -50,6 +51,7 @@ final class Producers {
   private static final class Producer {
     boolean hasWindow;
     @Nullable SendSequence sequence;
+    @Nullable HostSession notedIn;
 
     long heapBytes() {
       return PRODUCER_BYTES + (sequence == null ? 0 : SendSequence.HEAP_BYTES);
@@ -64,16 +66,19 @@ final class Producers {
 
   void open(ProducerInfo info) {
     Key key = Key.of(info.getProducerId());
-    if (info.getDestination() != null) {
-      sessions
-          .get(key.session())
-          .host
-          .checkDestination(Destinations.addressOf(info.getDestination()));
+    ActiveMQDestination destination = info.getDestination();
+    Address address = destination == null ? null : Destinations.addressOf(destination);
+    if (address != null) {
+      sessions.get(key.session()).host.checkDestination(address);
     }
     Producer producer =
         open.computeIfAbsent(
             key, absent -> closed.containsKey(key) ? closed.remove(key) : newProducer());
     producer.hasWindow = info.getWindowSize() > 0;
+    if (address != null) {
+      producer.notedIn = sessions.get(key.session()).host;
+      producer.notedIn.noteProducer(key.number(), address);
+    }
   }
 
   private Producer newProducer() {
@@ -90,6 +95,10 @@ final class Producers {
 
   private void close(Key key) {
     Producer producer = open.remove(key);
+    if (producer != null && producer.notedIn != null) {
+      producer.notedIn.forgetProducer(key.number());
+      producer.notedIn = null;
+    }
     if (producer != null && producer.sequence == null) {
       forget(producer);
     } else if (producer != null) {

@@ -1,5 +1,7 @@
 package io.spillway.protocol.openwire;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.link.BrokerException;
 import io.spillway.link.Delivery;
 import io.spillway.message.EncodedMessage;
@@ -143,6 +145,12 @@ abstract sealed class Receiver permits ServedConsumer, ServedBrowser {
 
   private Outbound.Dispatch frameOf(EncodedMessage stored, long sequenceId, int deliveryCount) {
     OutboundMessage message = OutboundMessage.of(stored, sequenceId, deliveryCount);
+    AdvisoryStructures.attach(destination, stored, message.message());
+    ActiveMQDestination replyTo = message.message().getReplyTo();
+    TemporaryWatch watch = dispatcher.watch();
+    if (replyTo != null && replyTo.isTemporary() && watch != null) {
+      watch.introduce(requireNonNull(stored.replyTo()));
+    }
     return new Outbound.Dispatch(id, destination, message, stored.size());
   }
 

@@ -190,7 +190,8 @@ final class ServedConnection implements ServedProtocol.Client {
         .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()))
         .putFlag(true)
         .putInt(broker.settings().bodyFileThreshold())
-        .putInt(broker.settings().maxMessageSize());
+        .putInt(broker.settings().maxMessageSize())
+        .putFlag(true);
   }
 
   private void refuseLogin(Credentials credentials, Throwable cause) {

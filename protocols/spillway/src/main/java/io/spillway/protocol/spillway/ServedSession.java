@@ -232,6 +232,7 @@ final class ServedSession {
       case CLOSE_SESSION -> close();
       case ABORT_WAITS, INTERRUPT, SYNC -> {}
       case CHECK_DESTINATION -> host().checkDestination(frame.readAddress());
+      case PRODUCER -> noteProducer(frame);
       case OPEN_CONSUMER -> openConsumer(frame);
       case CLOSE_CONSUMER -> {
         acknowledgements.write(); // A pooled session may stay open and idle for long.
@@ -280,6 +281,15 @@ final class ServedSession {
     SessionProgress progress = host().progress();
     reply.putLong(progress.done()).putLong(progress.failed());
     reply.putFlag(!host().isResumed()).putFlag(hasPolicy);
+  }
+
+  private void noteProducer(Frame frame) {
+    long producer = frame.readLong();
+    if (frame.readFlag()) {
+      host().noteProducer(producer, frame.readAddress());
+    } else {
+      host().forgetProducer(producer);
+    }
   }
 
   private void openConsumer(Frame frame) {

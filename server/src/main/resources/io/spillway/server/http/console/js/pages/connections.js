@@ -8,19 +8,21 @@ export function connectionsPage(view) {
   const columns = [
     ['Connection', ({ id }) => `#${id}`],
     ['Address', ({ address }) => address],
+    ['Protocol', ({ protocol }) => protocol],
     ['User', ({ user }) => (user ? userText(user) : muted('anonymous')), 'name'],
     ['Client id', ({ clientId }) => (clientId ? userText(clientId) : muted('–')), 'name'],
     // A connection that only sends has no need to be started.
     ['State', ({ state, consumers }) => badge(state === 'STARTED' ? 'good' : consumers ? 'warning' : 'neutral', words(state))],
     ['Sessions', ({ sessions }) => count(sessions), 'number'],
     ['Consumers', ({ consumers }) => count(consumers), 'number'],
+    ['Prefetched', ({ prefetched }) => count(prefetched), 'number'],
     ['Actions', ({ id }) => closeButton(view, id), 'number'],
   ];
   return [
-    heading('Connections', searchBox(view, 'Search by address, user or id')),
+    heading('Connections', searchBox(view, 'Search by address, protocol, user or id')),
     view.live(async () => card('', null, searchableTable(view, columns, await get('connections'), {
       key: ({ id }) => id,
-      texts: ({ id, address, user, clientId }) => [`#${id} `, address, user, clientId],
+      texts: ({ id, address, protocol, user, clientId }) => [`#${id} `, address, protocol, user, clientId],
       empty: 'No client is connected.',
     }))),
   ];

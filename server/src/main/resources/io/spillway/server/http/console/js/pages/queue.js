@@ -114,11 +114,13 @@ function consumerTable(consumers) {
   return card('Consumers', more, table([
     ['Connection', ({ connection: { id } }) => h('a', { href: link('connections', { contains: `#${id} ` }) }, `#${id}`)],
     ['Address', ({ connection }) => connection.address],
+    ['Protocol', ({ connection }) => connection.protocol],
     ['User', ({ connection }) => (connection.user ? userText(connection.user) : muted('anonymous')), 'name'],
     ['State', (consumer) => [doing(consumer), ' ', consumer.exclusive && badge('neutral', 'Exclusive')]],
     ['Selector', (consumer) => h('code', {}, userText(consumer.selector)), 'prose'],
     ['Priority', (consumer) => consumer.priority, 'number'],
     ['Taken', (consumer) => count(consumer.taken), 'number'],
+    ['Prefetched', (consumer) => count(consumer.prefetched), 'number'],
     ['Idle', (consumer) => duration(consumer.idleMillis), 'number'],
   ], consumers.slice(0, PAGE_ROWS), { key: (consumer) => consumer.sessionId }));
 }

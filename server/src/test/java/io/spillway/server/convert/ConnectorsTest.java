@@ -1,0 +1,59 @@
+package io.spillway.server.convert;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConnectorsTest {
+  @TempDir Path directory;
+
+  @Test
+  void eachOfClassicsConnectorsForJmsBecomesAPort() throws Exception {
+    Converted converted =
+        Converted.of(
+            directory,
+            """
+            <broker><sslContext><sslContext keyStore="k" keyStorePassword="pw"/></sslContext>
+            <transportConnectors>
+            <transportConnector name="open wire" uri="tcp://0.0.0.0:1?maximumConnections=5"/>
+            <transportConnector name="ssl" uri="ssl://localhost:2"/>
+            <transportConnector name="open.wire" uri="nio+ssl://localhost:3"/>
+            <transportConnector name="stomp" uri="stomp://localhost:4"/>
+            <transportConnector uri="tcp://127.0.0.2:3"/>
+            </transportConnectors></broker>""");
+
+    assertThat(converted.settings())
+        .containsEntry("port", "2")
+        .containsEntry("listener.open-wire.port", "1")
+        .containsEntry("listener.open-wire-2.port", "3")
+        .containsEntry("listener.open-wire-2.keyStorePassword", "pw")
+        .doesNotContainKeys("listener.open-wire.host", "listener.open-wire.keyStore", "protocols")
+        .doesNotContainValue("4");
+    assertThat(converted.left())
+        .contains(
+            "set listener.open-wire.host to '0.0.0.0'",
+            "All ports share this limit",
+            "does not speak stomp",
+            "Another connector has its port");
+  }
+
+  @Test
+  void anAcceptorKeepsItsProtocolsAndNeverLosesItsTls() throws Exception {
+    Converted converted =
+        Converted.of(
+            directory,
+            """
+            <configuration><core><security-enabled>false</security-enabled><acceptors>
+            <acceptor name="core">tcp://localhost:1?protocols=CORE;sslEnabled=true;keyStorePath=k</acceptor>
+            <acceptor name="old">tcp://localhost:2?protocols=OPENWIRE</acceptor>
+            <acceptor name="broken">tcp://localhost:3?sslEnabled=true</acceptor>
+            </acceptors></core></configuration>""");
+
+    assertThat(converted.settings())
+        .containsEntry("protocols", "spillway")
+        .containsEntry("listener.old.protocols", "all")
+        .doesNotContainKey("listener.broken.port");
+  }
+}
