@@ -8,6 +8,13 @@ import io.spillway.admin.Finding;
 import io.spillway.admin.Finding.Cause;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.client.ClientConnection;
+import io.spillway.config.WireProtocol;
+import io.spillway.link.AssignedConsumer;
+import io.spillway.link.ConsumerSpec;
+import io.spillway.link.HeapAccount;
+import io.spillway.link.HostLink;
+import io.spillway.link.SessionLink;
+import io.spillway.message.Address;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
@@ -155,6 +162,34 @@ class DiagnosisTest extends AdminFixture {
     assertProblem(Cause.HELD, name, "client id 'batch'", "holds 20 messages", "open for 3 minutes");
     session.commit();
     assertFine(Cause.EMPTY, "empty");
+  }
+
+  @Test
+  void anOpenWireConsumerIsAProblemOnlyOnceItsPrefetchStandsStill() throws JMSException {
+    start("");
+    fill("q", 3);
+    try (HostLink link =
+        broker.broker().connectRemote(null, WireProtocol.OPENWIRE, "host:1", () -> {}, () -> {})) {
+      AssignedConsumer idle =
+          link.openSession(SessionLink.Mode.DIRECT)
+              .openAssignedConsumer(
+                  ConsumerSpec.of(Address.queue("q"), null, false),
+                  () -> {},
+                  HeapAccount.UNLIMITED);
+      long first = idle.next(false, size -> true).id();
+      idle.next(false, size -> true);
+      idle.next(false, size -> true);
+      consumer(session(), "q");
+      pass(LONG_ENOUGH_MILLIS);
+      assertProblem(
+          Cause.HELD,
+          "OpenWire from host:1",
+          "3 of them in its prefetch, and has acknowledged none for 3 minutes",
+          "cannot be recalled for the queue's 1 other consumer");
+      idle.accept(AssignedConsumer.Ids.of(first));
+      idle.flushAccepted(SessionLink.Acknowledgement.AUTOMATIC);
+      assertFine(Cause.HELD, "holds 2 messages, 2 of them in its prefetch");
+    }
   }
 
   @Test
