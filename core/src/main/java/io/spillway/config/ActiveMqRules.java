@@ -43,7 +43,7 @@ final class ActiveMqRules {
               """),
           ignored(
               "Priority, expiry and timestamps always work as the specification says.",
-              "messagePrioritySupported consumerExpiryCheckEnabled disableTimeStampsByDefault strictCompliance nestedMapAndListEnabled"),
+              "messagePrioritySupported consumerExpiryCheckEnabled disableTimeStampsByDefault strictCompliance"),
           ignored(
               "Spillway manages its own threads and caches.",
               """

@@ -10,6 +10,7 @@ public record ClientSettings(
     @Nullable String password,
     List<String> trustedPackages,
     boolean trustAllPackages,
+    boolean nestedMapAndListEnabled,
     boolean alwaysSyncSend,
     ClientRedelivery redelivery) {
 
@@ -25,6 +26,7 @@ public record ClientSettings(
         otherPassword,
         trustedPackages,
         trustAllPackages,
+        nestedMapAndListEnabled,
         alwaysSyncSend,
         redelivery);
   }

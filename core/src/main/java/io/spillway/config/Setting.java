@@ -222,6 +222,9 @@ public enum Setting {
   TRUST_ALL_PACKAGES(
       CLIENT.key("trustAllPackages", FLAG, "false"),
       "Whether an ObjectMessage may hold any class."),
+  NESTED_MAP_AND_LIST_ENABLED(
+      CLIENT.key("nestedMapAndListEnabled", FLAG, "true"),
+      "Whether a property or an entry of a MapMessage can be set to a map or a list."),
   CREATE(
       CLIENT.key("create", FLAG, "true"),
       "With false, the factory only joins an embedded broker that is running."),

@@ -130,6 +130,7 @@ public final class Settings {
         textOf(Setting.PASSWORD),
         listOf(Setting.TRUSTED_PACKAGES),
         Boolean.TRUE.equals(given(Setting.TRUST_ALL_PACKAGES)),
+        (boolean) valueOf(Setting.NESTED_MAP_AND_LIST_ENABLED),
         (boolean) valueOf(Setting.ALWAYS_SYNC_SEND),
         policy.translate());
   }

@@ -68,7 +68,8 @@ class SettingsTest {
                 null));
     assertThat(Settings.none().client())
         .isEqualTo(
-            new ClientSettings(null, null, null, List.of(), false, false, ClientRedelivery.NONE));
+            new ClientSettings(
+                null, null, null, List.of(), false, true, false, ClientRedelivery.NONE));
   }
 
   @Test
@@ -248,7 +249,7 @@ class SettingsTest {
     assertThat(settings.client())
         .isEqualTo(
             new ClientSettings(
-                "c", "u", "hush", List.of("a.b", "c"), false, false, ClientRedelivery.NONE));
+                "c", "u", "hush", List.of("a.b", "c"), false, true, false, ClientRedelivery.NONE));
     assertThat(settings.asMap())
         .containsOnlyKeys("clientId", "user", "password", "trustedPackages");
     assertThat(settings.client() + " " + settings).doesNotContain("hush");

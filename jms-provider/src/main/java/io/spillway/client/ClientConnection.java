@@ -76,7 +76,11 @@ public class ClientConnection implements XAQueueConnection, XATopicConnection {
     this.observer = observer;
     this.domain = domain;
     this.clock = clock;
-    messages = new Messages(settings.trustedPackages(), settings.trustAllPackages());
+    messages =
+        new Messages(
+            settings.trustedPackages(),
+            settings.trustAllPackages(),
+            settings.nestedMapAndListEnabled());
     link =
         JmsErrors.get(
             () -> connector.connect(settings.user(), settings.password(), this::onLinkFailure));

@@ -1,10 +1,14 @@
 package io.spillway.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.admin.MessageInfo;
+import io.spillway.jms.SpillwayConnectionFactory;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
+import jakarta.jms.MessageFormatException;
 import jakarta.jms.Session;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +26,22 @@ class NestedValuesTest extends AdminFixture {
     message.setIntProperty(NUMBER, 1);
     message.setObject("tags", value);
     producer(session, "q").send(message);
+  }
+
+  @Test
+  void theSettersRefuseThemIfTheyAreTurnedOff() throws JMSException {
+    try (var factory = new SpillwayConnectionFactory("vm://flat?persistent=false")) {
+      factory.setNestedMapAndListEnabled(false);
+      try (JMSContext jms = factory.createContext()) {
+        MapMessage message = jms.createMapMessage();
+        message.setObject("count", 1);
+
+        assertThatThrownBy(() -> message.setObject("tags", TAGS))
+            .isInstanceOf(MessageFormatException.class);
+        assertThatThrownBy(() -> message.setObjectProperty("tags", TAGS))
+            .hasMessageContaining("nestedMapAndListEnabled=false");
+      }
+    }
   }
 
   @Test

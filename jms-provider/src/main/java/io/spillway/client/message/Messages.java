@@ -34,6 +34,7 @@ public final class Messages {
           Schedule.PERSISTENT_COPIES.name());
 
   private final TrustedClasses trusted;
+  private final boolean mapsAndLists;
 
   /** Ids must be unique, not secret, and SecureRandom is slow to start. */
   private final long idOrigin = ThreadLocalRandom.current().nextLong();
@@ -49,31 +50,42 @@ public final class Messages {
    * @param trustedPackages packages, each with its subpackages, or classes; {@code *} means all
    */
   public Messages(List<String> trustedPackages, boolean trustAllPackages) {
+    this(trustedPackages, trustAllPackages, true);
+  }
+
+  /** Also says whether the messages' setters take maps and lists. */
+  public Messages(List<String> trustedPackages, boolean trustAllPackages, boolean mapsAndLists) {
     this.trusted = new TrustedClasses(trustedPackages, trustAllPackages);
+    this.mapsAndLists = mapsAndLists;
+  }
+
+  private <T extends SpillwayMessage> T configured(T message) {
+    message.allowMapsAndLists(mapsAndLists);
+    return message;
   }
 
   public Message createMessage() {
-    return new SpillwayMessage(null);
+    return configured(new SpillwayMessage(null));
   }
 
   public TextMessage createTextMessage() {
-    return new SpillwayTextMessage(null);
+    return configured(new SpillwayTextMessage(null));
   }
 
   public BytesMessage createBytesMessage() {
-    return new SpillwayBytesMessage(null);
+    return configured(new SpillwayBytesMessage(null));
   }
 
   public MapMessage createMapMessage() {
-    return new SpillwayMapMessage(null);
+    return configured(new SpillwayMapMessage(null));
   }
 
   public StreamMessage createStreamMessage() {
-    return new SpillwayStreamMessage(null);
+    return configured(new SpillwayStreamMessage(null));
   }
 
   public ObjectMessage createObjectMessage() {
-    return new SpillwayObjectMessage(null, trusted);
+    return configured(new SpillwayObjectMessage(null, trusted));
   }
 
   /**
@@ -133,14 +145,15 @@ public final class Messages {
       @Nullable Acknowledger acknowledger,
       @Nullable StoredBody body) {
     ReceivedMessage source = new ReceivedMessage(message, deliveryCount, acknowledger, body);
-    return switch (message.bodyType()) {
-      case NONE -> new SpillwayMessage(source);
-      case TEXT -> new SpillwayTextMessage(source);
-      case BYTES -> new SpillwayBytesMessage(source);
-      case MAP -> new SpillwayMapMessage(source);
-      case STREAM -> new SpillwayStreamMessage(source);
-      case OBJECT -> new SpillwayObjectMessage(source, trusted);
-    };
+    return configured(
+        switch (message.bodyType()) {
+          case NONE -> new SpillwayMessage(source);
+          case TEXT -> new SpillwayTextMessage(source);
+          case BYTES -> new SpillwayBytesMessage(source);
+          case MAP -> new SpillwayMapMessage(source);
+          case STREAM -> new SpillwayStreamMessage(source);
+          case OBJECT -> new SpillwayObjectMessage(source, trusted);
+        });
   }
 
   /**

@@ -149,6 +149,7 @@ public final class SpillwayMapMessage extends SpillwayMessage implements MapMess
   @Override
   public void setObject(String name, @Nullable Object value) throws JMSException {
     checkSettable(name);
+    checkNesting(name, value);
     entries()
         .put(
             name,

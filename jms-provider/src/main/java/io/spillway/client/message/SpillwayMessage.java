@@ -38,6 +38,7 @@ public sealed class SpillwayMessage implements Message
   private @Nullable StoredBody stored;
 
   private boolean bodyReadOnly;
+  private boolean refusesMapsAndLists;
 
   SpillwayMessage(@Nullable ReceivedMessage source) {
     this.source = source;
@@ -389,8 +390,20 @@ public sealed class SpillwayMessage implements Message
     if (StreamProperties.includes(name)) {
       StreamProperties.set(this, name, value);
     } else {
+      checkNesting(name, value);
       properties.checkSettable(name, value);
       ReservedProperties.set(this, name, value);
+    }
+  }
+
+  final void allowMapsAndLists(boolean allowed) {
+    refusesMapsAndLists = !allowed;
+  }
+
+  final void checkNesting(String name, @Nullable Object value) throws MessageFormatException {
+    if (refusesMapsAndLists && value != null && NestedValue.isMapOrList(value)) {
+      throw new MessageFormatException(
+          "'%s' cannot hold a map or a list (nestedMapAndListEnabled=false).".formatted(name));
     }
   }
 
