@@ -149,6 +149,9 @@ final class RemoteSession implements SessionLink {
     hasWork = true;
     boolean inTransaction = mode == Mode.TRANSACTED || isInBranch();
     LoginReply.BodyLimits limits = loginReply().bodyLimits();
+    if (limits == null) {
+      OlderServer.checkSend(destination, message);
+    }
     if (limits == null || !needsUpload(message, limits)) {
       return sender.send(destination, message, sendNumber, inTransaction);
     }
@@ -172,6 +175,9 @@ final class RemoteSession implements SessionLink {
 
   @Override
   public RemoteConsumer openConsumer(ConsumerSpec spec, Runnable onReady) {
+    if (loginReply().bodyLimits() == null) {
+      OlderServer.checkConsumer(spec.source());
+    }
     link.awaitStreamedSends();
     int id = link.nextNumber();
     transport.call(frame(Op.OPEN_CONSUMER).putInt(id).putSpec(spec));
