@@ -37,6 +37,7 @@ import io.spillway.message.Address;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import io.spillway.selector.Selector;
+import io.spillway.store.NewStore;
 import io.spillway.store.RecoveryReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -288,9 +289,9 @@ public final class Broker implements HostBroker, AutoCloseable {
     return branches;
   }
 
-  /** Copies the journal as it is now, while the broker goes on working. */
-  public void copyJournalTo(Path target, BiConsumer<Long, Long> progress) {
-    storage.journal().copyJournalTo(target, progress);
+  /** Copies the store as it is now, while the broker goes on working. */
+  public void copyTo(NewStore copy, BiConsumer<Long, Long> progress) {
+    administration.copyTo(copy, progress);
   }
 
   BrokerSession newSession(

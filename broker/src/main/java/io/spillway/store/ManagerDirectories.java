@@ -93,15 +93,8 @@ public final class ManagerDirectories {
     }
   }
 
-  /** Returns the managers' directories as of the store's last start, and throws if one is gone. */
+  /** Returns the managers' directories as of the store's last start. They may no longer exist. */
   public static Map<String, Path> lastUsed(Disk disk, Path dataDir) {
-    Map<String, Path> used = lastUsedUnchecked(disk, dataDir);
-    check(disk, dataDir, used);
-    return used;
-  }
-
-  /** As {@link #lastUsed}, but a directory may be missing or be another store's. */
-  public static Map<String, Path> lastUsedUnchecked(Disk disk, Path dataDir) {
     Map<String, Path> used = new TreeMap<>();
     new ManagerDirectories(disk, dataDir, Map.of())
         .known.forEach((name, marker) -> used.put(name, Path.of(marker.directory())));

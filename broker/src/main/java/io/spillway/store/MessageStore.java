@@ -2,6 +2,7 @@ package io.spillway.store;
 
 import io.spillway.index.Index;
 import io.spillway.journal.Journal;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
@@ -10,6 +11,7 @@ import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.index.BodyListener;
+import io.spillway.store.index.BodyReferences;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexEntry;
@@ -23,6 +25,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -303,6 +306,23 @@ public final class MessageStore implements AutoCloseable {
   /** Returns the length of a body, if any of this store's messages points to it. */
   public OptionalLong bodyLength(UUID id) {
     return log.withIndex(index -> index.catalogue().bodies().lengthOf(id));
+  }
+
+  public BodyReferences.Totals bodyTotals() {
+    return log.withIndex(index -> index.catalogue().bodies().totals());
+  }
+
+  /** Runs an action, with no lock held, for each body that this store's messages point to. */
+  public void forEachBody(Consumer<BodyPointer> action) {
+    for (List<BodyPointer> some = bodiesAfter(null);
+        !some.isEmpty();
+        some = bodiesAfter(some.get(some.size() - 1))) {
+      some.forEach(action);
+    }
+  }
+
+  private List<BodyPointer> bodiesAfter(@Nullable BodyPointer last) {
+    return log.withIndex(index -> index.catalogue().bodies().after(last));
   }
 
   public void setBodyListener(BodyListener listener) {

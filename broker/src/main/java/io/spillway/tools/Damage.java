@@ -3,7 +3,7 @@ package io.spillway.tools;
 import java.nio.file.Path;
 import java.util.List;
 
-/** One damaged stretch of a journal, and what it costs. */
+/** One damaged stretch of a journal, or one damaged body file, and what it costs. */
 public final class Damage {
   private final Path file;
   private final long offset;
@@ -27,7 +27,7 @@ public final class Damage {
     return offset;
   }
 
-  /** Returns how many bytes are damaged; 0 if the file is missing. */
+  /** Returns how many bytes are damaged; 0 if the file is missing, or is a body file. */
   public long length() {
     return length;
   }

@@ -18,10 +18,14 @@ record ExportLine(String type, Map<String, String> fields) {
   static final String HEADER = "spillway-export";
   static final String DUPLICATE_IDS = "duplicate-ids";
   static final String JOBS = "jobs";
-  static final String VERSION = "2";
+  static final String BODY = "body";
+  static final String VERSION = "3";
 
-  /** Version 1 differs only in having no pauses and no jobs. */
-  static final Set<String> READABLE_VERSIONS = Set.of("1", VERSION);
+  /** An export with no body lines is given this version, so that more releases can import it. */
+  static final String VERSION_WITHOUT_BODIES = "2";
+
+  /** Version 1 also has no pauses and no jobs. */
+  static final Set<String> READABLE_VERSIONS = Set.of("1", VERSION_WITHOUT_BODIES, VERSION);
 
   private static final char UNDECODABLE = 0xFFFD;
 

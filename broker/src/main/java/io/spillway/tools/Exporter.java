@@ -5,9 +5,11 @@ import io.spillway.broker.destination.RetainedTopics;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoredQueue;
+import io.spillway.store.body.BodySource;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -23,13 +25,15 @@ final class Exporter {
   private static final int BYTES_PER_READ = 1 << 20;
 
   private final MessageStore store;
+  private final BodySource bodies;
   private final Writer out;
   private final Progress progress;
   private long written;
   private long total;
 
-  Exporter(MessageStore store, Writer out, Progress progress) {
+  Exporter(MessageStore store, BodySource bodies, Writer out, Progress progress) {
     this.store = store;
+    this.bodies = bodies;
     this.out = out;
     this.progress = progress;
   }
@@ -50,7 +54,9 @@ final class Exporter {
         total += queue.count();
       }
     }
-    ExportLine.of(ExportLine.HEADER).with("version", ExportLine.VERSION).writeTo(out);
+    String version =
+        store.bodyTotals().files() > 0 ? ExportLine.VERSION : ExportLine.VERSION_WITHOUT_BODIES;
+    ExportLine.of(ExportLine.HEADER).with("version", version).writeTo(out);
     long markers = 0;
     for (Map.Entry<StoredQueue, ExportLine> queue : queues.entrySet()) {
       queue.getValue().writeTo(out);
@@ -110,9 +116,22 @@ final class Exporter {
             .with("notBefore", entry.notBefore())
             .withRaw("data", Base64.getEncoder().encodeToString(messages.get(i).bytes()))
             .writeTo(out);
+        if (entry.body() != null) {
+          bodies.forEachPiece(entry.body(), this::writePiece);
+        }
       }
       written += entries.size();
       progress.report(written, total);
+    }
+  }
+
+  private void writePiece(byte[] piece) {
+    try {
+      ExportLine.of(ExportLine.BODY)
+          .withRaw("data", Base64.getEncoder().encodeToString(piece))
+          .writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
     }
   }
 

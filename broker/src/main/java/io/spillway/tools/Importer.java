@@ -4,9 +4,12 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.config.Printable;
 import io.spillway.journal.Payload;
 import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MalformedMessageException;
 import io.spillway.selector.Selector;
+import io.spillway.store.body.BodyFiles;
+import io.spillway.store.body.BodyWriter;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
@@ -21,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Turns the lines of an export into the commands of a new store. */
 final class Importer {
@@ -31,6 +35,7 @@ final class Importer {
 
   private final LineSource lines;
   private final Consumer<List<Command>> sink;
+  private final Supplier<BodyFiles> bodies;
   private final Progress progress;
   private final Set<Object> names = new HashSet<>();
   private final boolean[] priorityPastHorizon = new boolean[MessageKey.BUCKETS];
@@ -40,10 +45,11 @@ final class Importer {
   private boolean inDuplicateIds;
   private long markers;
 
-  Importer(Reader in, Consumer<List<Command>> sink, Progress progress) {
+  Importer(Reader in, Consumer<List<Command>> sink, Supplier<BodyFiles> bodies, Progress progress) {
     this.lines =
         new LineSource(in, Math.min(Runtime.getRuntime().maxMemory() / 10, Payload.MAX_SIZE));
     this.sink = sink;
+    this.bodies = bodies;
     this.progress = progress;
   }
 
@@ -80,7 +86,7 @@ final class Importer {
     return ExportLine.parse(text);
   }
 
-  private void apply(ExportLine line) {
+  private void apply(ExportLine line) throws IOException {
     switch (line.type()) {
       case "message" -> add(line);
       case "queue" -> {
@@ -90,9 +96,15 @@ final class Importer {
       case "subscription" -> defineSubscription(line);
       case ExportLine.JOBS -> define(new Definition.Jobs(), line.type());
       case ExportLine.DUPLICATE_IDS -> define(new Definition.DuplicateIds(), line.type());
+      case ExportLine.BODY ->
+          throw new IllegalArgumentException("the message before it has no more body to come");
       default ->
           throw new IllegalArgumentException("no line starts with " + Printable.quote(line.type()));
     }
+    refuseOtherFields(line);
+  }
+
+  private static void refuseOtherFields(ExportLine line) {
     if (!line.fields().isEmpty()) {
       throw new IllegalArgumentException(
           "there is no field " + Printable.quote(line.fields().keySet().iterator().next()));
@@ -138,7 +150,7 @@ final class Importer {
             new DefineCommand(queueId, definition.encode()), new HorizonCommand(queueId, HORIZON)));
   }
 
-  private void add(ExportLine line) {
+  private void add(ExportLine line) throws IOException {
     if (queueId == 0) {
       throw new IllegalArgumentException("a message comes before any queue");
     }
@@ -150,12 +162,40 @@ final class Importer {
         !line.takeFlag("inDoubt"); // Sequences must follow the order of the lines.
     long sequence = ++lastNumber + (priorityPastHorizon[priority] ? HORIZON : 0);
     long key = MessageKey.of(priority, sequence);
+    refuseOtherFields(line);
+    if (message.hasBodyPointer()) {
+      message = message.withBodyPointer(readBody(message.fullBodyLength()));
+    }
     var add =
         new AddMessageCommand(key, AddMessageCommand.NO_TRANSACTION, List.of(target), message);
     sink.accept(List.of(add));
     markers += inDuplicateIds ? 1 : 0;
     if (++messages % MESSAGES_PER_REPORT == 0) {
       progress.report(messages, -1);
+    }
+  }
+
+  /** Writes the body lines that follow a message to a new file. Its old pointer means nothing. */
+  private BodyPointer readBody(long length) throws IOException {
+    BodyFiles files = bodies.get();
+    try (BodyWriter writer = files.create(files.newId(), true)) {
+      long left = length;
+      do {
+        ExportLine line = next();
+        if (!line.type().equals(ExportLine.BODY)) {
+          throw new IllegalArgumentException(
+              "the message before it lacks %s bytes of its body".formatted(left));
+        }
+        byte[] piece = Base64.getDecoder().decode(line.takeRaw("data"));
+        refuseOtherFields(line);
+        if (piece.length > left) {
+          throw new IllegalArgumentException(
+              "it goes past the end of a body of %s bytes".formatted(length));
+        }
+        writer.write(piece, 0, piece.length);
+        left -= piece.length;
+      } while (left > 0);
+      return writer.finish();
     }
   }
 

@@ -38,6 +38,7 @@ final class Inspection implements JournalSurvey.Observer {
   private List<Command> pendingCommands = new ArrayList<>();
   private long records;
   private long damageCount;
+  private boolean metBodies;
 
   private record Place(long queueId, long key) {}
 
@@ -97,6 +98,7 @@ final class Inspection implements JournalSurvey.Observer {
   }
 
   private void track(AddMessageCommand add) {
+    metBodies |= add.message().hasBodyPointer();
     for (Target target : add.targets()) {
       lost.remove(new Place(target.queueId(), add.key()));
       if (!names.containsKey(target.queueId())) {
@@ -170,7 +172,16 @@ final class Inspection implements JournalSurvey.Observer {
     progress.report(segmentsDone, segments);
   }
 
-  CheckReport report() {
+  /** Tells whether any record, live or not, points to a body file. */
+  boolean hasMetBodies() {
+    return metBodies;
+  }
+
+  String describeLoss(EncodedMessage message, long queueId) {
+    return idOf(message) + " of " + nameOf(queueId) + " is lost.";
+  }
+
+  CheckReport report(CheckReport.Bodies bodies) {
     lost.forEach(
         (place, message) ->
             message.affected().add(message.id() + " of " + nameOf(place.queueId()) + " is lost."));
@@ -180,7 +191,7 @@ final class Inspection implements JournalSurvey.Observer {
           each.affected().isEmpty() ? List.of("Nothing here was still needed.") : each.affected();
       damage.add(new Damage(each.file(), each.offset(), each.length(), each.what(), affected));
     }
-    return new CheckReport(records, damageCount, damage);
+    return new CheckReport(records, damageCount, damage, bodies);
   }
 
   private String nameOf(long queueId) {

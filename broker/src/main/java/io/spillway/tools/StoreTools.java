@@ -7,6 +7,9 @@ import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
 import io.spillway.store.MessageStore;
 import io.spillway.store.NewStore;
+import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.Command;
+import io.spillway.store.command.CopyMessageCommand;
 import io.spillway.store.command.DefineCommand;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -18,44 +21,105 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Tools for a broker's data directory. All but {@link #backup} need the broker to be stopped. They
- * cover persistent messages and durable subscriptions, and report failure as a {@link
- * StoreToolException}. One that makes a directory needs it to be missing or empty, and makes it
- * whole or not at all.
+ * cover persistent messages, with their body files, and durable subscriptions, and report failure
+ * as a {@link StoreToolException}. One that makes a directory needs it to be missing or empty, and
+ * makes it whole or not at all.
  */
 public final class StoreTools {
   private StoreTools() {}
 
-  /** Reads every record of the journal and reports any damage. It changes nothing. */
+  /**
+   * Reads every record of the journal and every body, and reports any damage. It changes nothing.
+   */
   public static CheckReport check(Path dataDir, Progress progress) {
     return attempt(
         platform -> {
           try (var store = new OfflineStore(platform, dataDir)) {
             var inspection = new Inspection(commands -> {}, progress);
             store.survey(inspection);
-            return inspection.report();
+            var folders = new BodyFolders(platform, dataDir);
+            var bodies = new BodyInspection(folders, inspection, progress);
+            if (inspection.hasMetBodies()) {
+              withIndexOfBodies(
+                  platform,
+                  store,
+                  index ->
+                      bodies.run(
+                          index, body -> folders.forEachPiece(body, piece -> {}), body -> true));
+            } else {
+              bodies.findOrphans(id -> false);
+            }
+            return inspection.report(bodies.report());
           }
         });
   }
 
-  /** Makes a new store of every sound record, and reports what was lost. The original is kept. */
+  /**
+   * Only an index knows which bodies are still needed, and the store's own may be stale or damaged.
+   * So a temporary store is made of every command but the messages that have no body file.
+   */
+  private static void withIndexOfBodies(
+      Platform platform, OfflineStore original, Consumer<MessageStore> action) {
+    Path temporary = platform.disk().createTemporaryDirectory();
+    try (var copy = new NewStore(platform, temporary.resolve("store"))) {
+      rewrite(original, copy, command -> !isInlineMessage(command), Progress.NONE);
+      action.accept(copy.indexed());
+    } finally {
+      platform.disk().delete(temporary);
+    }
+  }
+
+  private static boolean isInlineMessage(Command command) {
+    Command plain = command instanceof CopyMessageCommand copy ? copy.original() : command;
+    return plain instanceof AddMessageCommand add && !add.message().hasBodyPointer();
+  }
+
+  /**
+   * Makes a new store of every sound record and body, and reports what was lost. The original is
+   * kept.
+   */
   public static CheckReport salvage(Path dataDir, Path newDataDir, Progress progress) {
     return attempt(
         platform -> {
           try (var damaged = new OfflineStore(platform, dataDir);
               var salvaged = new NewStore(platform, newDataDir)) {
-            var inspection = new Inspection(salvaged::append, progress);
-            damaged.survey(inspection);
-            for (long id : inspection.undefinedQueues()) {
-              var definition = new Definition.Queue(Inspection.nameOfUndefined(id));
-              salvaged.append(List.of(new DefineCommand(id, definition.encode())));
-            }
+            var folders = new BodyFolders(platform, dataDir);
+            Inspection inspection = rewrite(damaged, salvaged, command -> true, progress);
+            var bodies = new BodyInspection(folders, inspection, progress);
+            bodies.run(
+                salvaged.indexed(),
+                body -> salvaged.copyBody(body, folders),
+                body -> salvaged.bodies().has(body.id()));
             salvaged.complete();
-            return inspection.report();
+            return inspection.report(bodies.report());
           }
         });
+  }
+
+  /**
+   * Appends the sound commands that pass a test, and a name for each queue that has lost its own.
+   */
+  private static Inspection rewrite(
+      OfflineStore from, NewStore to, Predicate<Command> wanted, Progress progress) {
+    Consumer<List<Command>> sink =
+        commands -> {
+          List<Command> kept = commands.stream().filter(wanted).toList();
+          if (!kept.isEmpty()) {
+            to.append(kept);
+          }
+        };
+    var inspection = new Inspection(sink, progress);
+    from.survey(inspection);
+    for (long id : inspection.undefinedQueues()) {
+      var definition = new Definition.Queue(Inspection.nameOfUndefined(id));
+      to.append(List.of(new DefineCommand(id, definition.encode())));
+    }
+    return inspection;
   }
 
   /** Writes a store as text, leaves the stream open, and returns the number of messages. */
@@ -65,7 +129,7 @@ public final class StoreTools {
           try (var directory = new OfflineStore(platform, dataDir);
               MessageStore store = directory.open()) {
             var text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
-            return new Exporter(store, text, progress).run();
+            return new Exporter(store, new BodyFolders(platform, dataDir), text, progress).run();
           }
         });
   }
@@ -100,7 +164,7 @@ public final class StoreTools {
         platform -> {
           try (var store = new NewStore(platform, newDataDir)) {
             var text = new InputStreamReader(in, StandardCharsets.UTF_8);
-            long messages = new Importer(text, store::append, progress).run();
+            long messages = new Importer(text, store::append, store::bodies, progress).run();
             store.complete();
             return messages;
           }
@@ -116,8 +180,7 @@ public final class StoreTools {
         platform -> {
           try (var copy = new NewStore(platform, newDataDir)) {
             EmbeddedConnector.withRunning(
-                brokerName,
-                broker -> broker.copyJournalTo(copy.journalDirectory(), progress::report));
+                brokerName, broker -> broker.copyTo(copy, progress::report));
             copy.complete();
             return newDataDir;
           }

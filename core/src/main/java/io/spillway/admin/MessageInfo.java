@@ -8,10 +8,12 @@ import java.util.Map;
  * @param position its place in its queue, by which it can be selected even if it has no id
  * @param deliveries how many delivery attempts it has used up
  * @param delayedUntil 0 unless it is still delayed
+ * @param size as {@code fullSize}, but at most {@link Integer#MAX_VALUE}
  * @param bodyType {@code NONE}, {@code TEXT}, {@code BYTES}, {@code MAP}, {@code STREAM} or {@code
  *     OBJECT}
  * @param body bytes and serialized objects are in hex: nothing is ever deserialized
  * @param truncated whether any of the body, headers or properties was cut short
+ * @param fullSize with its headers, properties and body, in bytes
  */
 public record MessageInfo(
     String position,
@@ -30,4 +32,10 @@ public record MessageInfo(
     Map<String, String> properties,
     String bodyType,
     String body,
-    boolean truncated) {}
+    boolean truncated,
+    @Since(2) long fullSize) {
+  /** An earlier broker gives only {@code size}. */
+  public MessageInfo {
+    fullSize = Math.max(fullSize, size);
+  }
+}

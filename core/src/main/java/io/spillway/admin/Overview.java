@@ -6,6 +6,8 @@ package io.spillway.admin;
  * @param problem why the store is not taking writes; empty if it is
  * @param queues subscriptions and temporary queues included
  * @param diskFree on the volume of the data directory
+ * @param bodyFiles those that messages point to, with all I/O managers
+ * @param bodyBytes the sum of their lengths, in which a body that queues share counts once
  * @param branchesInDoubt XA branches that are prepared, or decided by hand and not yet forgotten
  */
 public record Overview(
@@ -24,4 +26,6 @@ public record Overview(
     long memoryUsed,
     long memoryLimit,
     long diskFree,
-    long diskFloor) {}
+    long diskFloor,
+    @Since(2) long bodyFiles,
+    @Since(2) long bodyBytes) {}

@@ -29,6 +29,8 @@ public enum Metric {
   MEMORY_LIMIT(Kind.BYTES, "The setting memoryLimit."),
   DISK_FREE(Kind.BYTES, "Free space on the volume of the data directory."),
   DISK_FLOOR(Kind.BYTES, "The setting diskFloor, below which sends are refused."),
+  BODY_FILES(Kind.PLAIN, "Body files that messages point to."),
+  BODY_FILES_SIZE(Kind.BYTES, "The size of the bodies in those files."),
   IO_MANAGER_WORKING(
       Kind.PLAIN, "1 while the manager's queues can use its volume, and otherwise 0."),
   IO_MANAGER_STALLED(Kind.PLAIN, "1 while the manager's volume does not answer, and otherwise 0."),

@@ -72,6 +72,8 @@ public final class Readings {
     add(Metric.MEMORY_LIMIT, broker.memoryLimit());
     add(Metric.DISK_FREE, broker.diskFree());
     add(Metric.DISK_FLOOR, broker.diskFloor());
+    add(Metric.BODY_FILES, broker.bodyFiles());
+    add(Metric.BODY_FILES_SIZE, broker.bodyBytes());
   }
 
   private void addManager(IoManagerInfo manager) {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class AdminValuesTest {
   private static Overview overview(Counters counters) {
     return new Overview(
-        "", 1, 2, 3, 4, 5, 6, new Traffic(7, 8, 9, 10), counters, 11, 12, 13, 14, 15, 16, 17);
+        "", 1, 2, 3, 4, 5, 6, new Traffic(7, 8, 9, 10), counters, 11, 12, 13, 14, 15, 16, 17, 0, 0);
   }
 
   private static Object roundTrip(Overview overview, int edition) {

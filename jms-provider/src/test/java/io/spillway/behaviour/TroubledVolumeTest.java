@@ -10,6 +10,7 @@ import io.spillway.admin.IoManagerInfo.State;
 import io.spillway.admin.QueueRef;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A volume that hangs or is full holds up only its own queues, and loses nothing. */
 class TroubledVolumeTest extends ManagerFixture {
   private static final int MESSAGES = 200;
+  private static final String LARGE = "x".repeat(1 << 20);
 
   private void startBulk(String options) {
     startWith(
@@ -136,6 +138,54 @@ class TroubledVolumeTest extends ManagerFixture {
     volume.mend();
     assertThat(receive("bulk.q", 30)).isEqualTo(range(0, 30));
     assertThat(depth("bulk.in")).isZero();
+  }
+
+  @Tag("slow")
+  @Test
+  void bodiesOnAStalledVolumeWaitWhileOtherBodiesPass() throws Exception {
+    startBulk("&sendTimeout=2m");
+    int clients = 20;
+    for (int i = 0; i < clients; i++) {
+      sendLarge("bulk.stored", i);
+    }
+    volume.stall();
+    List<Task<Integer>> waiting = new ArrayList<>();
+    for (int i = 0; i < clients; i++) {
+      waiting.add(inAnotherThread(() -> sendLarge("bulk.new", 0)));
+    }
+    awaitTrouble();
+    for (int i = 0; i < clients; i++) {
+      waiting.add(inAnotherThread(() -> receiveLarge("bulk.stored")));
+    }
+
+    for (int i = 0; i < clients; i++) {
+      assertThat(sendLarge("other", i)).isEqualTo(receiveLarge("other"));
+    }
+    assertOthersFlow();
+    assertThat(waiting).noneMatch(task -> task.future().isDone());
+
+    volume.mend();
+    for (Task<Integer> task : waiting) {
+      assertThat(task.result()).isBetween(0, clients - 1);
+    }
+    assertThat(depth("bulk.new")).isEqualTo(clients);
+  }
+
+  private int sendLarge(String queue, int number) throws JMSException {
+    try (Session session = session()) {
+      Message message = session.createTextMessage(LARGE);
+      message.setIntProperty(NUMBER, number);
+      producer(session, queue).send(message);
+      return number;
+    }
+  }
+
+  private int receiveLarge(String queue) throws JMSException {
+    try (Session session = session()) {
+      Message message = consumer(session, queue).receive(PATIENCE_MILLIS);
+      assertThat(LARGE.equals(message.getBody(String.class))).isTrue();
+      return numberOf(message);
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.spillway.tools;
 
+import io.spillway.store.body.BodyFiles;
 import io.spillway.store.command.Command;
 import java.io.IOException;
 import java.io.StringReader;
@@ -10,6 +11,15 @@ public final class DryImport {
   private DryImport() {}
 
   public static void run(String export, Consumer<Command> sink) throws IOException {
-    new Importer(new StringReader(export), commands -> commands.forEach(sink), Progress.NONE).run();
+    new Importer(
+            new StringReader(export),
+            commands -> commands.forEach(sink),
+            DryImport::noFiles,
+            Progress.NONE)
+        .run();
+  }
+
+  private static BodyFiles noFiles() {
+    throw new IllegalArgumentException("a dry import writes no body file");
   }
 }

@@ -220,7 +220,7 @@ class StoreToolsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "version=2|version=3|Line 1",
+        "version=2|version=4|Line 1",
         "name=orders|nom=orders|Line 2",
         "name=orders|name=caf\ufffd|the field name is not UTF-8",
         "data=|data=AAAA|Line 3",

@@ -23,20 +23,31 @@ import io.spillway.config.Printable;
 import io.spillway.platform.Platform;
 import io.spillway.store.MessageStore;
 import io.spillway.store.NewStore;
+import io.spillway.store.body.BodyDamagedException;
+import io.spillway.store.body.BodySource;
+import io.spillway.store.body.BodyStore;
+import io.spillway.store.index.BodyReferences.Totals;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What all of one broker's administrators share. Safe for several threads. */
 public final class Administration implements AutoCloseable {
   private static final long SAMPLE_MILLIS = 5000;
+  private static final Duration PREVIEW_TIMEOUT = Duration.ofSeconds(2);
+
+  /** No manager deletes a body during a backup, so it must not wait for a volume for ever. */
+  private static final Duration BACKUP_READ_TIMEOUT = Duration.ofSeconds(30);
 
   private final BrokerSettings settings;
   private final Storage storage;
@@ -155,6 +166,7 @@ public final class Administration implements AutoCloseable {
       inFlight += statistics.inFlight();
       consumers += statistics.consumers();
     }
+    Totals bodies = bodyTotals();
     long now = storage.now();
     return new Overview(
         problem(),
@@ -172,7 +184,19 @@ public final class Administration implements AutoCloseable {
         storage.memory().used(),
         settings.memoryLimit(),
         storage.diskFloor().freeBytes(),
-        settings.diskFloor());
+        settings.diskFloor(),
+        bodies.files(),
+        bodies.bytes());
+  }
+
+  private Totals bodyTotals() {
+    try {
+      return storage.stores().stream()
+          .map(MessageStore::bodyTotals)
+          .reduce(Totals.NONE, Totals::plus);
+    } catch (RuntimeException e) {
+      return Totals.NONE; // The overview is where an operator learns that a store has failed.
+    }
   }
 
   SessionSnapshot sessions() {
@@ -245,11 +269,37 @@ public final class Administration implements AutoCloseable {
     }
     try (NewStore copy = begin(directory)) {
       Path journal = copy.journalDirectory();
-      storage.journal().copyJournalTo(journal, (done, total) -> checkRoomIn(journal));
+      copyTo(copy, (done, total) -> checkRoomIn(journal));
       copy.complete();
     } finally {
       backingUp.set(false);
     }
+  }
+
+  /** Copies the journal as it is now, and then the bodies that it points to, while work goes on. */
+  public void copyTo(NewStore copy, BiConsumer<Long, Long> progress) {
+    try (BodyStore.Hold everyFile = storage.bodies().pauseDeletion()) {
+      storage.journal().copyJournalTo(copy.journalDirectory(), progress);
+      MessageStore copied = copy.indexed();
+      long total = copied.bodyTotals().bytes();
+      var done = new AtomicLong();
+      var files = new BodyReads(storage, BACKUP_READ_TIMEOUT);
+      BodySource counted =
+          (body, position, length) -> {
+            progress.accept(done.addAndGet(length), total);
+            return files.read(body, position, length);
+          };
+      copied.forEachBody(body -> copy.copyBody(body, counted));
+    } catch (BodyDamagedException e) {
+      throw Refusal.conflict(
+          "The backup was given up. %s Purge its message, or salvage the store."
+              .formatted(e.getMessage()));
+    }
+  }
+
+  /** Returns what one call reads the start of large bodies with. */
+  BodySource previews() {
+    return new BodyReads(storage, PREVIEW_TIMEOUT);
   }
 
   /** It may be the broker's own volume, where a backup must not be what stops the sends. */
@@ -264,9 +314,11 @@ public final class Administration implements AutoCloseable {
   private NewStore begin(String directory) {
     try {
       Path target = Path.of(directory).normalize();
-      if (!target.isAbsolute() || target.startsWith(settings.dataDir().normalize())) {
+      if (!target.isAbsolute()
+          || settings.ioManagers().stream()
+              .anyMatch(it -> target.startsWith(it.directory().normalize()))) {
         throw Refusal.badRequest(
-            "A backup needs an absolute path on the broker's host, outside its data directory, and not %s."
+            "A backup needs an absolute path on the broker's host, outside its data directory and those of its I/O managers, and not %s."
                 .formatted(Printable.quote(directory)));
       }
       return new NewStore(platform, target);

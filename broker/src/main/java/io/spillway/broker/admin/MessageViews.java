@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.spillway.admin.MessageInfo;
 import io.spillway.broker.queue.QueueScan;
 import io.spillway.message.Address;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.NestedValue;
 import io.spillway.message.Schedule;
 import io.spillway.message.Text;
+import io.spillway.store.body.BodySource;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -29,23 +31,28 @@ final class MessageViews {
   /** A larger map or stream would take many times its size to decode, and is shown in hex. */
   private static final int MAX_DECODED_BYTES = 1 << 20;
 
+  /** So a page does not read megabytes for each line that it shows. */
+  private static final int BYTES_READ_PER_CHAR = 256;
+
+  private final BodySource bodies;
   private final int bodyChars;
   private final int valueChars;
   private final int maxProperties;
   private boolean truncated;
 
-  private MessageViews(int bodyChars, int valueChars, int maxProperties) {
+  private MessageViews(BodySource bodies, int bodyChars, int valueChars, int maxProperties) {
+    this.bodies = bodies;
     this.bodyChars = bodyChars;
     this.valueChars = valueChars;
     this.maxProperties = maxProperties;
   }
 
-  static MessageInfo brief(QueueScan.Found found) {
-    return new MessageViews(BRIEF_CHARS, BRIEF_CHARS, BRIEF_PROPERTIES).view(found);
+  static MessageInfo brief(QueueScan.Found found, BodySource bodies) {
+    return new MessageViews(bodies, BRIEF_CHARS, BRIEF_CHARS, BRIEF_PROPERTIES).view(found);
   }
 
-  static MessageInfo full(QueueScan.Found found) {
-    return new MessageViews(FULL_BODY_CHARS, FULL_VALUE_CHARS, FULL_PROPERTIES).view(found);
+  static MessageInfo full(QueueScan.Found found, BodySource bodies) {
+    return new MessageViews(bodies, FULL_BODY_CHARS, FULL_VALUE_CHARS, FULL_PROPERTIES).view(found);
   }
 
   /** Cuts a selector, which may be a megabyte, to what a listing can carry. */
@@ -70,7 +77,8 @@ final class MessageViews {
     String correlationId = text(message.correlationId(), valueChars);
     String type = text(message.type(), valueChars);
     Map<String, String> properties = properties(message);
-    String body = body(message);
+    BodyPointer pointer = message.bodyPointer();
+    String body = pointer == null ? body(message) : preview(message, pointer);
     return new MessageInfo(
         MessagePositions.format(found.entry().key()),
         messageId,
@@ -88,7 +96,8 @@ final class MessageViews {
         properties,
         message.bodyType().name(),
         body,
-        truncated);
+        truncated,
+        message.fullSize());
   }
 
   private Map<String, String> properties(EncodedMessage message) {
@@ -117,16 +126,6 @@ final class MessageViews {
     if (message.hasNullBody() || type == BodyType.NONE) {
       return "";
     }
-    if (message.hasBodyPointer()) {
-      truncated = true;
-      return "";
-    }
-    if (type == BodyType.TEXT) {
-      // No character takes over four bytes, so a cut in the middle of one is itself cut off.
-      return text(
-          Text.decode(bytes, message.bodyOffset(), Math.min(length, 4 * (bodyChars + 2))),
-          bodyChars);
-    }
     if (type == BodyType.MAP && length <= MAX_DECODED_BYTES) {
       return lines(
           message.mapBody().entrySet().stream()
@@ -135,9 +134,41 @@ final class MessageViews {
     if (type == BodyType.STREAM && length <= MAX_DECODED_BYTES) {
       return lines(message.streamBody().stream().map(each -> value(each, bodyChars)));
     }
-    int shown = Math.min(length, bodyChars / 2);
+    return startOf(type, bytes, message.bodyOffset(), length);
+  }
+
+  /** Reads only what is shown of a body that lies in a file, unless it is a small map or stream. */
+  private String preview(EncodedMessage message, BodyPointer body) {
+    BodyType type = message.bodyType();
+    boolean decoded =
+        (type == BodyType.MAP || type == BodyType.STREAM)
+            && body.length() <= Math.min(MAX_DECODED_BYTES, (long) bodyChars * BYTES_READ_PER_CHAR);
+    try {
+      byte[] bytes =
+          bodies.read(body, 0, decoded ? (int) body.length() : shownBytes(type, body.length()));
+      if (!decoded) {
+        return startOf(type, bytes, 0, body.length());
+      }
+      byte[] whole = message.copyOfHead(bytes.length);
+      System.arraycopy(bytes, 0, whole, message.bodyOffset(), bytes.length);
+      return body(EncodedMessage.parse(whole));
+    } catch (RuntimeException e) {
+      truncated = true; // The headers and properties matter all the more.
+      return "(The body cannot be shown. " + e.getMessage() + ")";
+    }
+  }
+
+  /** No character takes over four bytes, so a cut in the middle of one is itself cut off. */
+  private int shownBytes(BodyType type, long length) {
+    return (int) Math.min(length, type == BodyType.TEXT ? 4 * (bodyChars + 2) : bodyChars / 2);
+  }
+
+  private String startOf(BodyType type, byte[] bytes, int offset, long length) {
+    int shown = shownBytes(type, length);
     truncated |= shown < length;
-    return HexFormat.of().formatHex(bytes, message.bodyOffset(), message.bodyOffset() + shown);
+    return type == BodyType.TEXT
+        ? text(Text.decode(bytes, offset, shown), bodyChars)
+        : HexFormat.of().formatHex(bytes, offset, offset + shown);
   }
 
   private String lines(Stream<String> lines) {

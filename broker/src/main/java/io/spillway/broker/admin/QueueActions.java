@@ -14,6 +14,7 @@ import io.spillway.link.AdminErrors;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Selector;
 import io.spillway.selector.SelectorSyntaxException;
+import io.spillway.store.body.BodySource;
 import io.spillway.store.index.MessageKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,9 +50,11 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
             : queue.scan(compile(selector), MessagePositions.parse(from), MessageKey.NONE);
     List<MessageInfo> page = new ArrayList<>();
     long chars = 0;
+    BodySource bodies = broker.previews();
     for (int step = 0; step < MAX_STEPS_PER_PAGE && !scan.isAtEnd(); step++) {
       // One more than the page takes tells whether there is a next page, and where it starts.
-      for (MessageInfo view : view(scan, limit + 1L - page.size(), shown, MessageViews::brief)) {
+      for (MessageInfo view :
+          view(scan, limit + 1L - page.size(), shown, found -> MessageViews.brief(found, bodies))) {
         if (page.size() == limit || chars > MAX_PAGE_CHARS) {
           return new MessagePage(List.copyOf(page), view.position());
         }
@@ -67,7 +70,8 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
 
   MessageInfo find(Selection which) {
     for (QueueScan scan = scan(which); !scan.isAtEnd(); ) {
-      List<MessageInfo> found = view(scan, 1, message -> true, MessageViews::full);
+      List<MessageInfo> found =
+          view(scan, 1, message -> true, first -> MessageViews.full(first, broker.previews()));
       if (!found.isEmpty()) {
         return found.get(0);
       }

@@ -108,6 +108,11 @@ public final class Dispatcher {
     if (isUnfinished()) {
       return null;
     }
+    if (entry != null && backlog.isBodyOnStalledVolume(entry)) {
+      cache.trim();
+      standByIf(want); // Or it would fail to read the body, and take the message again at once.
+      return null;
+    }
     if (entry != null && mayTake(entry, want)) {
       if (!consumers.giveWay(consumer, entry, now)) {
         return entry;

@@ -8,6 +8,7 @@ import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.QueueIdentity;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
@@ -338,6 +339,12 @@ public final class Backlog {
       }
       return false;
     }
+  }
+
+  /** A body may lie with another I/O manager than its queue's. */
+  public boolean isBodyOnStalledVolume(QueueEntry entry) {
+    BodyPointer body = entry.message().bodyPointer();
+    return body != null && storage.managers().named(storage.bodies().managerOf(body)).isStalled();
   }
 
   public boolean hasUnwritten() {

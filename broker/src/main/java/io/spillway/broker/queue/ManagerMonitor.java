@@ -87,7 +87,8 @@ final class ManagerMonitor implements AutoCloseable {
     storage.retries().retry();
     if (recovered) {
       recovered = false;
-      allQueues.stream().filter(this::isOwn).forEach(queue -> queue.maintenance().wakeConsumers());
+      // Any queue may hold a message whose body lies with this manager.
+      allQueues.forEach(queue -> queue.maintenance().wakeConsumers());
     }
     long now = storage.now();
     long next = now + PERIOD_MILLIS;

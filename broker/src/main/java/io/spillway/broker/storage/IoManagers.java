@@ -134,11 +134,11 @@ public final class IoManagers implements AutoCloseable {
 
   /** Returns the manager that the settings give to the name of a queue or a topic. */
   public IoManager forDestination(String name) {
-    if (all.size() == 1) {
-      return byDefault();
-    }
-    String wanted = settings.ioManagerOf(name);
-    return all.stream().filter(manager -> manager.name().equals(wanted)).findAny().orElseThrow();
+    return all.size() == 1 ? byDefault() : named(settings.ioManagerOf(name));
+  }
+
+  public IoManager named(String name) {
+    return all.stream().filter(manager -> manager.name().equals(name)).findAny().orElseThrow();
   }
 
   /**

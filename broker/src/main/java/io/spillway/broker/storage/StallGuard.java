@@ -91,11 +91,15 @@ final class StallGuard {
       return call.get();
     }
     var key = new Object();
-    watchedSince.put(key, clock.millis());
+    long since = clock.millis();
+    watchedSince.put(key, since);
     try {
       return call.get();
     } finally {
       watchedSince.remove(key);
+      if (clock.millis() - since > longTimeout.toMillis()) {
+        onRecovery.run();
+      }
     }
   }
 

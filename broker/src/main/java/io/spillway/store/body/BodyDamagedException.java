@@ -6,11 +6,34 @@ import java.nio.file.Path;
 public final class BodyDamagedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final String file;
+  private final long offset;
+  private final String problem;
+
   BodyDamagedException(Path file, long offset, String problem) {
-    super("The body file %s is damaged at offset %s: %s.".formatted(file, offset, problem));
+    this(file, offset, problem, "is damaged at offset %s: %s".formatted(offset, problem));
   }
 
   BodyDamagedException(Path file) {
-    super("The body file %s is missing.".formatted(file));
+    this(file, 0, "the file is missing", "is missing");
+  }
+
+  private BodyDamagedException(Path file, long offset, String problem, String sentence) {
+    super("The body file " + file + " " + sentence + ".");
+    this.file = file.toString();
+    this.offset = offset;
+    this.problem = problem;
+  }
+
+  public Path file() {
+    return Path.of(file);
+  }
+
+  public long offset() {
+    return offset;
+  }
+
+  public String problem() {
+    return problem;
   }
 }

@@ -46,6 +46,7 @@ final class AdminViews {
         .row("Consumers", info.consumers())
         .row("XA in doubt", info.branchesInDoubt())
         .row("Memory", size(info.memoryUsed()).text() + " of " + size(info.memoryLimit()).text())
+        .row("Body files", info.bodyFiles() + " (" + size(info.bodyBytes()).text() + ")")
         .row("Disk free", size(info.diskFree()).text() + ", with a floor of " + floor)
         .print(out);
   }
@@ -226,7 +227,7 @@ final class AdminViews {
           info.messageId(),
           instant(info.timestamp()),
           info.deliveries(),
-          size(info.size()),
+          size(info.fullSize()),
           (info.delayedUntil() == 0 ? "" : "(delayed) ") + startOf(info.body()));
     }
     printPage(table, page, out);
@@ -277,7 +278,7 @@ final class AdminViews {
             .row("Priority", info.priority())
             .row("Persistent", info.persistent())
             .row("Tries", info.deliveries())
-            .row("Size", size(info.size()))
+            .row("Size", size(info.fullSize()))
             .row("Body type", info.bodyType());
     info.properties().forEach((name, value) -> table.row("  " + name, value));
     table.print(out);

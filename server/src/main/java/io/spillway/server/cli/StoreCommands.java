@@ -51,7 +51,7 @@ final class StoreCommands {
 
   @Command(
       name = "check",
-      description = "Reads every record and reports any damage. It changes nothing.")
+      description = "Reads every record and body, and reports any damage. It changes nothing.")
   static final class Check extends StoreCommand {
     @Override
     public Integer call() {
@@ -61,7 +61,7 @@ final class StoreCommands {
 
   @Command(
       name = "salvage",
-      description = "Makes a new store of every sound record, and lists what was lost.")
+      description = "Makes a new store of every sound record and body, and lists what was lost.")
   static final class Salvage extends StoreCommand {
     @Option(
         names = "--to",

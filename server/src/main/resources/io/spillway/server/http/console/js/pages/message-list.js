@@ -84,6 +84,6 @@ function columns(ref) {
     ['Sent', (message) => (message.timestamp ? moment(message.timestamp) : '–')],
     ['Body', preview, 'fill'],
     ['Priority', (message) => message.priority, 'number'],
-    ['Size', (message) => bytes(message.size), 'number'],
+    ['Size', (message) => bytes(message.fullSize), 'number'],
   ];
 }

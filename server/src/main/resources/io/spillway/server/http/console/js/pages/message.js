@@ -51,7 +51,7 @@ function headers(message) {
     ['Priority', count(message.priority)],
     ['Mode', message.persistent ? 'Persistent' : 'Non-persistent'],
     ['Attempts used', count(message.deliveries)],
-    ['Size', bytes(message.size)],
+    ['Size', bytes(message.fullSize)],
   ])));
 }
 

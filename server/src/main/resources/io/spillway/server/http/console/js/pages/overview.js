@@ -50,7 +50,8 @@ function warnings({ problem, branchesInDoubt }, [, ...declared]) {
 
 function totals(now) {
   return figures(
-    ['Messages', count(now.depth), bytes(now.bytes)],
+    ['Messages', count(now.depth),
+      bytes(now.bytes) + (now.bodyFiles > 0 ? `, with ${plural(now.bodyFiles, 'body file')}` : '')],
     ['In flight', count(now.inFlight), 'taken, not settled'],
     ['Queues', count(now.queues), 'subscriptions included'],
     ['Connections', count(now.connections), plural(now.consumers, 'consumer')],
