@@ -294,6 +294,8 @@ public final class BrokerSettings {
   private void crossCheck(Assignment assignment, long heapBytes) {
     switch (assignment.setting()) {
       case MEMORY_LIMIT -> checkAtMost(assignment, heapBytes, "the heap");
+      case BODY_FILE_THRESHOLD ->
+          checkAtMost(assignment, heapBytes / 16, "a sixteenth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
       case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
       case RETROACTIVE -> destinations.checkRetroactive(assignment);

@@ -44,9 +44,10 @@ class AdminBeyondHeapTest {
       List<Callable<Long>> tasks = new ArrayList<>();
       for (int i = 0; i < OPERATORS; i++) {
         QueueRef queue = QueueRef.named("q" + i);
-        session
-            .createProducer(session.createQueue(queue.name()))
-            .send(Numbered.message(session, i, 5 << 20));
+        // Half of them are huge in the journal, and half have their bodies in files.
+        Message message = Numbered.message(session, i, i % 2 == 0 ? 5 << 20 : 100);
+        message.setStringProperty("ballast", "x".repeat(i % 2 == 0 ? 0 : 5 << 20));
+        session.createProducer(session.createQueue(queue.name())).send(message);
         tasks.add(
             () -> {
               assertThat(admin.browse(queue, "", "", 10).messages()).hasSize(1);
