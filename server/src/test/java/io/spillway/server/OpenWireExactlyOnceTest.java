@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -39,7 +41,7 @@ import org.junit.jupiter.api.Timeout;
  * random byte, while the server is killed. One moves the messages on in transactions.
  */
 class OpenWireExactlyOnceTest extends OpenWireFixture {
-  private static final int CALLBACKS_UNDER_WAY = 3;
+  private static final int CALLBACKS_UNDER_WAY = 10;
 
   private final Random random = new Random(Long.getLong("seed", 1));
   private final AtomicInteger done = new AtomicInteger();
@@ -49,20 +51,20 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
   /** The client calls a commit whose answer was lost rolled back, though it may not be. */
   private final Set<String> inDoubt = ConcurrentHashMap.newKeySet();
 
-  private volatile boolean allSent;
+  private volatile boolean stopping;
   private CuttingProxy proxy;
 
   @Test
   @Tag("slow")
   void cutsAndAKillLoseNothingAndDoubleNothing() throws Exception {
-    run(400, 1);
+    run(1500, 1);
   }
 
   @Test
   @Tag("full-size")
   @Timeout(value = 60, unit = TimeUnit.MINUTES)
   void norAHundredThousand() throws Exception {
-    run(25_000, 50);
+    run(100_000, 50);
     assertThat(proxy.cuts()).isGreaterThanOrEqualTo(200);
   }
 
@@ -80,32 +82,37 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
             "1MB"));
   }
 
-  private void run(int each, int kills) throws Exception {
+  private void run(int count, int kills) throws Exception {
     Spillway server = server();
     proxy = closeLater(new CuttingProxy(server.port()));
     proxy.cutEachAfter(() -> 1000 + random.nextInt(100_000));
     List<Future<?>> senders =
         List.of(
-            inAnotherThread(() -> sendEach(each)),
-            inAnotherThread(() -> sendWithCallbacks(each)),
-            inAnotherThread(() -> commitEach(each)),
-            inAnotherThread(() -> commitInTwoPhases(each)));
+            inAnotherThread(this::sendEach),
+            inAnotherThread(this::sendWithCallbacks),
+            inAnotherThread(this::commitEach),
+            inAnotherThread(this::commitInTwoPhases));
     Future<?> mover = inAnotherThread(this::moveAll);
     for (int kill = 1; kill <= kills; kill++) {
-      int due = kill * senders.size() * each / (kills + 1);
-      eventually().atMost(Duration.ofMinutes(5)).until(() -> done.get() >= due);
+      awaitDone(kill * count / (kills + 1));
       server.close();
       server = server();
       proxy.pointAt(server.port());
     }
+    awaitDone(count);
+    stopping = true;
     for (Future<?> sender : senders) {
       sender.get();
     }
-    allSent = true;
+
     mover.get();
     proxy.cutEachAfter(() -> Long.MAX_VALUE);
     server.close(); // No link then holds a message.
     audit(connect(server().url()).createSession(), kills);
+  }
+
+  private void awaitDone(int count) {
+    eventually().atMost(Duration.ofMinutes(5)).until(() -> done.get() >= count);
   }
 
   private void audit(Session session, int kills) throws JMSException {
@@ -114,9 +121,13 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
     List<String> all = new ArrayList<>(drain(consumer(session, "in")));
     all.addAll(moved);
     all.addAll(rejected);
+    Map<Character, Long> byWay =
+        confirmed.stream()
+            .collect(Collectors.groupingBy(text -> text.charAt(0), Collectors.counting()));
     System.out.printf(
-        "%d sends and commits, %d in doubt, %d cuts, %d kills, %d moved in %d commits, %d dead letters%n",
+        "%d sends and commits %s, %d in doubt, %d cuts, %d kills, %d moved in %d commits, %d dead letters%n",
         done.get(),
+        byWay,
         inDoubt.size(),
         proxy.cuts(),
         kills,
@@ -129,6 +140,7 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
         .as("lost")
         .isEmpty();
     assertThat(found).as("never confirmed").isSubsetOf(inDoubt);
+    assertThat(byWay).containsOnlyKeys('s', 'a', 'c', 'x');
     assertThat(moved).isNotEmpty();
     assertThat(proxy.cuts()).isPositive();
   }
@@ -147,23 +159,23 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
     done.incrementAndGet();
   }
 
-  private Void sendEach(int count) throws JMSException {
+  private Void sendEach() throws JMSException {
     Session session = throughProxy("", Session.AUTO_ACKNOWLEDGE);
     MessageProducer producer = session.createProducer(session.createQueue("in"));
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; !stopping; i++) {
       producer.send(session.createTextMessage("s" + i));
       confirm("s" + i);
     }
     return null;
   }
 
-  private Void sendWithCallbacks(int count) throws Exception {
+  private Void sendWithCallbacks() throws Exception {
     Session session =
         throughProxy("&trackMessages=true&maxCacheSize=4096", Session.AUTO_ACKNOWLEDGE);
     var producer = (ActiveMQMessageProducer) session.createProducer(session.createQueue("in"));
     List<JMSException> refusals = new CopyOnWriteArrayList<>();
     var window = new Semaphore(CALLBACKS_UNDER_WAY);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; !stopping; i++) {
       String text = "a" + i;
       window.acquire();
       producer.send(
@@ -187,15 +199,15 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
     return null;
   }
 
-  private Void commitEach(int count) throws JMSException {
+  private Void commitEach() throws JMSException {
     Session session = throughProxy("", Session.SESSION_TRANSACTED);
     MessageProducer producer = session.createProducer(session.createQueue("in"));
-    for (int i = 0, committed = 0; committed < count; i++) {
+    for (int i = 0; !stopping; i++) {
       producer.send(session.createTextMessage("c" + i));
       try {
         session.commit();
         confirm("c" + i);
-        committed++;
+
       } catch (TransactionRolledBackException e) {
         assertThat(e).hasMessageContaining("in doubt");
         inDoubt.add("c" + i);
@@ -204,13 +216,13 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
     return null;
   }
 
-  private Void commitInTwoPhases(int count) throws Exception {
+  private Void commitInTwoPhases() throws Exception {
 
     try (XAConnection connection = xaFactory(url("")).createXAConnection()) {
       XASession session = connection.createXASession();
       MessageProducer producer = session.createProducer(session.createQueue("in"));
       XAResource xa = session.getXAResource();
-      for (int i = 0, committed = 0; committed < count; i++) {
+      for (int i = 0; !stopping; i++) {
         Xid xid =
             new BranchId(1, Integer.toString(i).getBytes(StandardCharsets.US_ASCII), new byte[0]);
         try {
@@ -224,7 +236,6 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
         }
         xa.commit(xid, false);
         confirm("x" + i);
-        committed++;
       }
     }
     return null;
@@ -242,7 +253,7 @@ class OpenWireExactlyOnceTest extends OpenWireFixture {
     Session session = throughProxy("&jms.prefetchPolicy.all=20", Session.SESSION_TRANSACTED);
     MessageConsumer consumer = consumer(session, "in");
     MessageProducer producer = session.createProducer(session.createQueue("out"));
-    while (!allSent) {
+    while (!stopping) {
       try {
         for (int i = 0; i < 10 && consumer.receive(10) instanceof TextMessage message; i++) {
           producer.send(session.createTextMessage(message.getText()));
