@@ -278,7 +278,8 @@ public final class Administration implements AutoCloseable {
 
   /** Copies the journal as it is now, and then the bodies that it points to, while work goes on. */
   public void copyTo(NewStore copy, BiConsumer<Long, Long> progress) {
-    try (BodyStore.Hold everyFile = storage.bodies().pauseDeletion()) {
+    BodyStore.Hold everyFile = storage.bodies().pauseDeletion();
+    try (everyFile) {
       storage.journal().copyJournalTo(copy.journalDirectory(), progress);
       MessageStore copied = copy.indexed();
       long total = copied.bodyTotals().bytes();
