@@ -18,6 +18,8 @@ public interface BrokerMXBean {
 
   long getDepth();
 
+  long getJobCount();
+
   long getMemoryUsed();
 
   long getDiskFree();
@@ -40,6 +42,12 @@ public interface BrokerMXBean {
   List<ConsumerInfo> consumers();
 
   List<TransactionInfo> transactions();
+
+  MessagePage jobs(String selector, String from, int limit);
+
+  Outcome cancelJob(String jobId);
+
+  Outcome cancelJobs(String selector);
 
   void closeConnection(long connectionId);
 

@@ -9,6 +9,7 @@ package io.spillway.admin;
  * @param bodyFiles those that messages point to, with all I/O managers
  * @param bodyBytes the sum of their lengths, in which a body that queues share counts once
  * @param branchesInDoubt XA branches that are prepared, or decided by hand and not yet forgotten
+ * @param jobs scheduled by a cron line or a period, which count towards no depth
  */
 public record Overview(
     String problem,
@@ -28,4 +29,5 @@ public record Overview(
     long diskFree,
     long diskFloor,
     @Since(2) long bodyFiles,
-    @Since(2) long bodyBytes) {}
+    @Since(2) long bodyBytes,
+    @Since(2) long jobs) {}

@@ -25,6 +25,7 @@ public enum Metric {
   PROTOCOL_CONNECTIONS(Kind.PLAIN, "Open connections that speak a protocol."),
   PROTOCOL_PREFETCHED(Kind.PLAIN, "Messages sent over a protocol ahead of their applications."),
   BRANCHES_IN_DOUBT(Kind.PLAIN, "XA branches that are prepared, or decided and not forgotten."),
+  JOBS(Kind.PLAIN, "Jobs that are scheduled by a cron line or a period."),
   MEMORY_USED(Kind.BYTES, "How much of memoryLimit is in use."),
   MEMORY_LIMIT(Kind.BYTES, "The setting memoryLimit."),
   DISK_FREE(Kind.BYTES, "Free space on the volume of the data directory."),

@@ -68,6 +68,7 @@ public final class Readings {
     add(Metric.CONNECTIONS, broker.connections());
     add(Metric.CONSUMERS, broker.consumers());
     add(Metric.BRANCHES_IN_DOUBT, broker.branchesInDoubt());
+    add(Metric.JOBS, broker.jobs());
     add(Metric.MEMORY_USED, broker.memoryUsed());
     add(Metric.MEMORY_LIMIT, broker.memoryLimit());
     add(Metric.DISK_FREE, broker.diskFree());

@@ -10,9 +10,27 @@ import org.junit.jupiter.api.Test;
 
 /** Admin answers between sides that may not both know every part of them. */
 class AdminValuesTest {
-  private static Overview overview(Counters counters) {
+  private static Overview overview(Counters counters, long jobs) {
     return new Overview(
-        "", 1, 2, 3, 4, 5, 6, new Traffic(7, 8, 9, 10), counters, 11, 12, 13, 14, 15, 16, 17, 0, 0);
+        "",
+        1,
+        2,
+        3,
+        4,
+        5,
+        6,
+        new Traffic(7, 8, 9, 10),
+        counters,
+        11,
+        12,
+        13,
+        14,
+        15,
+        16,
+        17,
+        0,
+        0,
+        jobs);
   }
 
   private static Object roundTrip(Overview overview, int edition) {
@@ -23,9 +41,11 @@ class AdminValuesTest {
   }
 
   @Test
-  void countersTravelOnlyIfBothSidesKnowThem() {
-    Overview counted = overview(new Counters(1, 2, 3, 4, 5));
-    assertThat(roundTrip(counted, 1)).isEqualTo(counted);
-    assertThat(roundTrip(counted, 0)).isEqualTo(overview(new Counters(0, 0, 0, 0, 0)));
+  void laterPartsTravelOnlyIfBothSidesKnowThem() {
+    Overview whole = overview(new Counters(1, 2, 3, 4, 5), 18);
+
+    assertThat(roundTrip(whole, 2)).isEqualTo(whole);
+    assertThat(roundTrip(whole, 1)).isEqualTo(overview(whole.counters(), 0));
+    assertThat(roundTrip(whole, 0)).isEqualTo(overview(new Counters(0, 0, 0, 0, 0), 0));
   }
 }

@@ -18,6 +18,7 @@ import io.spillway.admin.TopicInfo;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.testing.TestBroker;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
@@ -111,6 +112,30 @@ class JmxTest {
         .isEqualTo(0L);
     assertThat(names()).hasSize(1001);
     assertThat(broker().getProblem()).isEmpty();
+  }
+
+  @Test
+  @Tag("slow")
+  void jobsAreCountedListedAndCancelled() throws Exception {
+    Message job = session.createMessage();
+    job.setStringProperty("AMQ_SCHEDULED_CRON", "0 0 1 7 *");
+    session.createProducer(session.createQueue("a")).send(job);
+    session.createProducer(session.createQueue("b")).send(job);
+    session.commit();
+
+    assertThat(broker().getJobCount()).isEqualTo(2);
+    assertThat(broker().cancelJob(job.getJMSMessageID()).messages()).isOne();
+    assertThat(broker().jobs("", "", 10).messages().get(0).destination()).isEqualTo("a");
+    assertThat(broker().cancelJobs("").messages()).isOne();
+    assertThat(broker().getJobCount()).isZero();
+  }
+
+  @Test
+  @Tag("slow")
+  void aConsumersPriorityIsListed() throws Exception {
+    session.createConsumer(session.createQueue("q?consumer.priority=7"));
+
+    assertThat(broker().consumers().get(0).priority()).isEqualTo(7);
   }
 
   @Test

@@ -186,7 +186,8 @@ public final class Administration implements AutoCloseable {
         storage.diskFloor().freeBytes(),
         settings.diskFloor(),
         bodies.files(),
-        bodies.bytes());
+        bodies.bytes(),
+        scheduler.queue().statistics().depth());
   }
 
   private Totals bodyTotals() {

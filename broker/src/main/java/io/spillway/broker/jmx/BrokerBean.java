@@ -6,6 +6,8 @@ import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
 import io.spillway.admin.Counters;
 import io.spillway.admin.IoManagerInfo;
+import io.spillway.admin.MessagePage;
+import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
@@ -49,6 +51,11 @@ final class BrokerBean extends Bean implements BrokerMXBean {
   @Override
   public long getDepth() {
     return getOverview().depth();
+  }
+
+  @Override
+  public long getJobCount() {
+    return getOverview().jobs();
   }
 
   @Override
@@ -96,6 +103,21 @@ final class BrokerBean extends Bean implements BrokerMXBean {
   @Override
   public List<TransactionInfo> transactions() {
     return admin.transactions();
+  }
+
+  @Override
+  public MessagePage jobs(String selector, String from, int limit) {
+    return admin.jobs(selector, from, limit);
+  }
+
+  @Override
+  public Outcome cancelJob(String jobId) {
+    return admin.cancelJob(jobId);
+  }
+
+  @Override
+  public Outcome cancelJobs(String selector) {
+    return admin.cancelJobs(selector);
   }
 
   @Override

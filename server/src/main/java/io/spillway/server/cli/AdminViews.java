@@ -44,6 +44,7 @@ final class AdminViews {
     withCounters(table, info.counters())
         .row("Connections", info.connections())
         .row("Consumers", info.consumers())
+        .row("Jobs", info.jobs())
         .row("XA in doubt", info.branchesInDoubt())
         .row("Memory", size(info.memoryUsed()).text() + " of " + size(info.memoryLimit()).text())
         .row("Body files", info.bodyFiles() + " (" + size(info.bodyBytes()).text() + ")")
@@ -194,7 +195,8 @@ final class AdminViews {
           Long.toString(connection.id()),
           connection.clientId(),
           (info.waiting() ? "waiting" : words(connection.state()))
-              + (info.exclusive() ? ", exclusive" : ""),
+              + (info.exclusive() ? ", exclusive" : "")
+              + (info.priority() != 0 ? ", priority " + info.priority() : ""),
           info.taken(),
           info.prefetched(),
           time(info.idleMillis()),
