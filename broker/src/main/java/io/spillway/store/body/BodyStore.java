@@ -113,7 +113,8 @@ public final class BodyStore implements BodyListener {
   /** Deletes a file that was never finished. If that fails, the collector goes on trying. */
   public void abandon(NewBody body) {
     UUID id = body.writer().id();
-    try (Hold hold = body.hold()) {
+    Hold hold = body.hold();
+    try (hold) {
       body.writer().close();
       homeOf(id).files().delete(id);
     }
