@@ -16,12 +16,12 @@ import javax.transaction.xa.XAException;
 /** Empties every queue, for an audit of the ledger. */
 final class Drain extends Worker {
   private static final int BATCH = 5000;
-  private static final int BATCHES_IN_AN_EPISODE = 10;
 
-  /** On a busy machine, an episode that took every queue in turn would look stuck. */
+  /** On a busy machine, an episode that emptied a deep queue would look stuck. */
   private static final long EPISODE_NANOS = TimeUnit.SECONDS.toNanos(20);
 
   private boolean done;
+  private long startedNanos;
 
   Drain(Workload workload, SplittableRandom random) {
     super(workload, random);
@@ -40,12 +40,12 @@ final class Drain extends Worker {
       done = isEmpty(admin) && admin.transactions().isEmpty() && isEmpty(admin);
       List<QueueInfo> queues = admin.queues(QueueQuery.deepest(QueueQuery.MAX_LIMIT)).queues();
       var unit = new UnitOfWork(workload);
-      long startedNanos = System.nanoTime();
+      startedNanos = System.nanoTime();
       for (QueueInfo queue : queues) {
         if (queue.paused()) {
           admin.resume(queue.ref());
         }
-        if (queue.depth() > 0 && System.nanoTime() - startedNanos < EPISODE_NANOS) {
+        if (queue.depth() > 0 && hasTime()) {
           unit = take(session, queue, unit);
         }
       }
@@ -54,6 +54,10 @@ final class Drain extends Worker {
     if (done) {
       new Event.Drained().report();
     }
+  }
+
+  private boolean hasTime() {
+    return System.nanoTime() - startedNanos < EPISODE_NANOS;
   }
 
   private static boolean isEmpty(BrokerAdmin admin) {
@@ -70,9 +74,7 @@ final class Drain extends Worker {
             ? session.createConsumer(session.createQueue(source))
             : SoakMessages.subscribe(session, source)) {
       Message message;
-      for (int left = BATCH * BATCHES_IN_AN_EPISODE;
-          left > 0 && (message = consumer.receiveNoWait()) != null;
-          left--) {
+      while (hasTime() && (message = consumer.receiveNoWait()) != null) {
         unit.received().add(SoakMessages.check(message, source, 0));
         if (unit.received().size() == BATCH) {
           unit.commit(session::commit);
