@@ -21,6 +21,9 @@ abstract class Bean extends StandardMBean {
       Map.ofEntries(
           Map.entry("queues", List.of("contains", "offset", "limit")),
           Map.entry("showQueue", List.of("queueId")),
+          Map.entry("jobs", List.of("selector", "from", "limit")),
+          Map.entry("cancelJob", List.of("jobId")),
+          Map.entry("cancelJobs", List.of("selector")),
           Map.entry("closeConnection", List.of("connectionId")),
           Map.entry("decide", List.of("xid", "commit")),
           Map.entry("forget", List.of("xid")),
