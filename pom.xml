@@ -204,6 +204,8 @@
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+              <!-- Or ActiveMQ's client listens on every interface for a moment, to find a number for its ids. -->
+              <activemq.idgenerator.localport>1</activemq.idgenerator.localport>
               <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

@@ -145,6 +145,12 @@
                       <version>6.2025.10</version>
                       <type>jar</type>
                     </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.activemq</groupId>
+                      <artifactId>activemq-rar</artifactId>
+                      <version>6.1.8</version>
+                      <type>rar</type>
+                    </artifactItem>
                     <!-- For compiling the application again, as one for Java EE 8. -->
                     <artifactItem>
                       <groupId>javax</groupId>

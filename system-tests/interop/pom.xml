@@ -76,6 +76,32 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-activemq</artifactId>
+      <version>${camel.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Another release of the client, which cannot share a class path with the one above. -->
+        <exclusion>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- The release of Boot that uses the same Spring as Camel. -->
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-activemq</artifactId>
+      <version>4.0.9</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.spillway</groupId>
       <artifactId>spillway-junit</artifactId>
       <version>${project.version}</version>
@@ -122,6 +148,44 @@
                   <groupId>org.apache.geronimo.specs</groupId>
                   <artifactId>geronimo-j2ee-management_1.1_spec</artifactId>
                   <version>1.0.1</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <!-- The releases that the OpenWire suite loads, each by itself. -->
+          <execution>
+            <id>openwire-clients</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/openwire-clients</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>5.15.16</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>5.18.7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client-jakarta</artifactId>
+                  <version>5.19.9</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>${classic.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>6.4.0</version>
                 </artifactItem>
               </artifactItems>
             </configuration>

@@ -19,6 +19,8 @@ public final class ClassicObjects implements TSJMSObjectsInterface {
 
   /** Connects this copy of the TCK to its broker, and starts the harness. */
   public static void install(BrokerFixture broker, Properties properties) {
+    // Or the client listens on every interface for a moment, to find a number for its ids.
+    System.setProperty("activemq.idgenerator.localport", "1");
     url = broker.url();
     AdministeredObjects.startHarness(properties);
   }
@@ -50,7 +52,7 @@ public final class ClassicObjects implements TSJMSObjectsInterface {
 
   private static ActiveMQConnectionFactory factory(String name) {
     var factory = new ActiveMQConnectionFactory(url);
-    // The client's two ways to follow the specification more closely than it does by default.
+    // By default the client departs from the specification, and refuses the tests' objects.
     factory.setStrictCompliance(true);
     factory.setTrustAllPackages(true);
     if (name.endsWith(AdministeredObjects.DURABLE_FACTORY)) {

@@ -3,19 +3,12 @@ package io.spillway.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The same again, and more, with a broker that has a process of its own and asks for passwords. */
 abstract class RemoteContract extends ContainerContract {
-  private static final Path JAR = Path.of("../../server/target/spillway.jar").toAbsolutePath();
-
-  private final Path folder = Archives.newFolder("broker");
-  private final int port = Child.freePort();
-  @AutoClose private Child broker;
+  @AutoClose private final BrokerProcess broker = new BrokerProcess();
 
   RemoteContract(Product product) throws IOException {
     super(product);
@@ -23,8 +16,8 @@ abstract class RemoteContract extends ContainerContract {
 
   @Override
   String brokerUrl() throws IOException {
-    startBroker();
-    return "tcp://127.0.0.1:" + port + "?user=shop&password=secret";
+    broker.start();
+    return broker.url() + "?user=shop&password=secret";
   }
 
   @Test
@@ -34,25 +27,9 @@ abstract class RemoteContract extends ContainerContract {
 
     broker.kill();
     server().process().awaitOutput("cannot connect, and will keep trying");
-    startBroker();
+    broker.start();
 
     server().post("orders?item=late");
     assertThat(nextInvoice()).isEqualTo("Invoice for late, on delivery 1");
-  }
-
-  private void startBroker() throws IOException {
-    Files.write(
-        folder.resolve("broker.properties"),
-        List.of(
-            "dataDir=data",
-            "host=127.0.0.1",
-            "port=" + port,
-            "users.shop=secret",
-            "users.recovery=recovery"));
-    broker =
-        new Child(
-            folder.resolve("console.log"),
-            List.of("-jar", JAR.toString(), "start", "broker.properties"));
-    broker.awaitOutput("Spillway is ready");
   }
 }
