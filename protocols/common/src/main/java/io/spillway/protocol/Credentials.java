@@ -20,10 +20,10 @@ public record Credentials(
     if (name == null && certifiedName != null) {
       return CompletableFuture.completedFuture(Optional.of(certifiedName));
     }
-    return CompletableFuture.supplyAsync(
-            () -> broker.authenticate(name, password, address),
-            threads.pool(BrokerThreads.Pool.MESSAGES))
-        .thenCompose(check -> check);
+    return CompletableFuture.completedFuture(address)
+        .thenComposeAsync(
+            from -> broker.authenticate(name, password, from),
+            threads.pool(BrokerThreads.Pool.MESSAGES));
   }
 
   /** Returns what the log says of a refusal. */

@@ -140,7 +140,7 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
     }
     afterRead();
     // A client that does not read its answers gets to ask nothing more.
-    channel().config().setAutoRead(unread.isEmpty() && (outputFailed || channel.isWritable()));
+    channel().config().setAutoRead(unread.isEmpty() && (outputFailed || channel().isWritable()));
   }
 
   private void checkLogin() {

@@ -54,7 +54,7 @@ final class Producers {
     @Nullable HostSession notedIn;
 
     long heapBytes() {
-      return PRODUCER_BYTES + (sequence == null ? 0 : SendSequence.HEAP_BYTES);
+      return PRODUCER_BYTES + (sequence == null ? 0L : SendSequence.HEAP_BYTES);
     }
   }
 
