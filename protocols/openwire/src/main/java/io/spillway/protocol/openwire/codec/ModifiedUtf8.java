@@ -29,7 +29,8 @@ public final class ModifiedUtf8 {
       return new String(bytes, offset, length, ISO_8859_1);
     }
     ByteBuffer stored = toStored(bytes, offset, length);
-    return Text.decode(stored.array(), stored.position(), stored.remaining());
+    return Text.decode(
+        stored.array(), stored.arrayOffset() + stored.position(), stored.remaining());
   }
 
   public static ByteBuffer encode(String text) {

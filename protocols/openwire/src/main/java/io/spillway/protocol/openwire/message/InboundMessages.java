@@ -94,7 +94,7 @@ public final class InboundMessages {
             .correlationId(message.getCorrelationId())
             .type(message.getType());
     Map<String, @Nullable Object> properties = InboundProperties.of(message);
-    if (!properties.isEmpty()) {
+    if (properties != null) {
       Scheduling.apply(message, properties, builder, now);
       builder.properties(properties);
     }
@@ -138,6 +138,10 @@ public final class InboundMessages {
     }
     ByteSequence wire = in.readSlice(length);
     ByteBuffer stored = ModifiedUtf8.toStored(wire.getData(), wire.getOffset(), length);
-    return new Body(BodyType.TEXT, stored.array(), stored.position(), stored.remaining());
+    return new Body(
+        BodyType.TEXT,
+        stored.array(),
+        stored.arrayOffset() + stored.position(),
+        stored.remaining());
   }
 }

@@ -4,7 +4,6 @@ import io.spillway.message.Address;
 import io.spillway.message.NestedValue;
 import io.spillway.message.PropertyName;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class InboundProperties {
   private InboundProperties() {}
 
-  /** Returns a map that can be changed, unless it is empty. */
-  static Map<String, @Nullable Object> of(ActiveMQMessage message) {
+  /** Returns a new map, or null if there is nothing to put in one. */
+  static @Nullable Map<String, @Nullable Object> of(ActiveMQMessage message) {
     ByteSequence marshalled = message.getMarshalledProperties();
     if (marshalled == null && !hasCarriedFields(message)) {
-      return Collections.emptyMap();
+      return null;
     }
     Map<String, @Nullable Object> properties = new LinkedHashMap<>();
     if (marshalled != null) {

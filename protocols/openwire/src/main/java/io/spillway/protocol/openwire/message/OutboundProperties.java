@@ -180,7 +180,8 @@ final class OutboundProperties {
     if (count > 0) {
       out.endCount(countPlace, count);
       ByteBuffer bytes = out.finish();
-      message.setMarshalledProperties(new ByteSequence(bytes.array(), 0, bytes.remaining()));
+      message.setMarshalledProperties(
+          new ByteSequence(bytes.array(), bytes.arrayOffset(), bytes.remaining()));
     }
   }
 }
