@@ -32,6 +32,7 @@ final class LargeBody implements StoredBody {
   private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
   private static final int MAX_ARRAY_BYTES = Integer.MAX_VALUE - 8;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Piece(long position, byte[] bytes, CompletableFuture<Void> arrival) {}
 
   private final BodyLink link;

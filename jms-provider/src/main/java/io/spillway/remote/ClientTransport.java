@@ -176,7 +176,7 @@ final class ClientTransport {
     if (target.remaining() != payloadBytes) {
       throw new ProtocolViolationException("a piece of a body has the wrong length");
     }
-    in.readFully(target.array(), target.position(), payloadBytes);
+    in.readFully(target.array(), target.arrayOffset() + target.position(), payloadBytes);
     dispatch(reply, receiver);
     return true;
   }

@@ -48,7 +48,7 @@ final class Inbox {
 
   private static long charactersIn(Subject subject) {
     if (subject instanceof Subject.Consumer consumer) {
-      return consumer.spec().source().name().length()
+      return (long) consumer.spec().source().name().length()
           + String.valueOf(consumer.spec().selector()).length();
     } else if (subject instanceof Subject.Producer producer) {
       return producer.destination().name().length();

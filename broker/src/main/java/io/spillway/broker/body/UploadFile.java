@@ -73,7 +73,7 @@ final class UploadFile {
     while (bytes.hasRemaining()) {
       int count = Math.min(SLICE_BYTES, bytes.remaining());
       awaitDisk(count);
-      opened().writer().write(bytes.array(), bytes.position(), count);
+      opened().writer().write(bytes.array(), bytes.arrayOffset() + bytes.position(), count);
       bytes.position(bytes.position() + count);
       length += count;
       progressAtMillis = router.storage().now();

@@ -83,7 +83,7 @@ final class Subscriptions {
         new Definition.Subscription(
             client.clientId(),
             spec.subscriptionName(),
-            existing != null && existing.isMigrated()
+            (existing != null && existing.isMigrated())
                 ? existing.definition().shared()
                 : spec.shared(),
             topic,

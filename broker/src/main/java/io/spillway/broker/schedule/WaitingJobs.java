@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -25,7 +24,7 @@ final class WaitingJobs {
   private final SendWaiter patient;
   private final SendWaiter impatient = new SendWaiter(Duration.ZERO);
   private final Runnable wakeUp;
-  private final Map<InFlightMessage, SendWaiter> waiters = new IdentityHashMap<>();
+  private final IdentityHashMap<InFlightMessage, SendWaiter> waiters = new IdentityHashMap<>();
   private final Queue<InFlightMessage> ready = new ConcurrentLinkedQueue<>();
   private long bytes;
 

@@ -45,7 +45,7 @@ public final class Assignments {
   private Completion lastRemoval = Completion.DONE;
   private long lastId;
   private long lastSeenId;
-  private volatile long unseenCount;
+  private final AtomicLong unseenCount = new AtomicLong();
   private boolean closed;
 
   /** The messages that one transaction has accepted, which come back if it rolls back. */
@@ -111,12 +111,12 @@ public final class Assignments {
 
   private void list(long id, MessageName message) {
     table.add(id, message);
-    unseenCount = unseenCount + (id > lastSeenId ? 1 : 0);
+    unseenCount.addAndGet(id > lastSeenId ? 1 : 0);
   }
 
   private void unlist(Row row) {
     table.remove(row.id());
-    unseenCount = unseenCount - (row.id() > lastSeenId ? 1 : 0);
+    unseenCount.addAndGet(row.id() > lastSeenId ? -1 : 0);
   }
 
   private void restore(Row row, @Nullable Receipt receipt) {
@@ -138,13 +138,13 @@ public final class Assignments {
   }
 
   public long unseenCount() {
-    return unseenCount;
+    return unseenCount.get();
   }
 
   public synchronized void markSeen(long id) {
     long last = Math.min(id, lastId);
     if (last > lastSeenId) {
-      unseenCount = unseenCount - table.count(new Ids(lastSeenId + 1, last));
+      unseenCount.addAndGet(-table.count(new Ids(lastSeenId + 1, last)));
       lastSeenId = last;
     }
   }
@@ -299,7 +299,7 @@ public final class Assignments {
       release(Ids.ALL, Seen.NO);
     } finally {
       table.clear();
-      unseenCount = 0;
+      unseenCount.set(0);
       held.rollback();
     }
   }

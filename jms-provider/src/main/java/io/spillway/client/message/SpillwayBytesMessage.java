@@ -31,7 +31,7 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
    * The body runs from {@link #start} to the position while it is written, and to the limit while
    * it is read. A received body is the end of the encoded message itself, which is never written.
    */
-  private ByteBuffer buffer;
+  private ByteBuffer buffer = ByteBuffer.wrap(EMPTY);
 
   private int start;
 
@@ -45,9 +45,7 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
 
   SpillwayBytesMessage(@Nullable ReceivedMessage source) {
     super(source);
-    if (source == null || source.storedBody() != null) {
-      buffer = ByteBuffer.wrap(EMPTY);
-    } else {
+    if (source != null && source.storedBody() == null) {
       hold(source.encoded());
     }
   }
@@ -296,7 +294,7 @@ public final class SpillwayBytesMessage extends SpillwayMessage implements Bytes
       }
       for (long position = 0; stored != null && position < stored.length(); ) {
         ByteBuffer piece = stored.read(position);
-        out.write(piece.array(), piece.position(), piece.remaining());
+        out.write(piece.array(), piece.arrayOffset() + piece.position(), piece.remaining());
         position += piece.remaining();
       }
       out.flush();

@@ -112,6 +112,10 @@ final class Acknowledgements {
       List<Ids> messages = resolveStale(ack);
       return countOf(messages) <= ack.getMessageCount() ? messages : List.of();
     }
+    return resolveCurrent(ack, exact);
+  }
+
+  private List<Ids> resolveCurrent(MessageAck ack, boolean exact) {
     long last = idOf(ack.getLastMessageId());
     MessageId first = firstOf(ack);
     var range = new Ids(first == null ? 0 : idOf(first), last);

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A client's producers, and their sends. Owned by the client's executor. */
 final class Producers {
-  private static final int PRODUCER_BYTES = 256;
+  private static final long PRODUCER_BYTES = 256;
 
   /** With {@code trackMessages}, a client resends its last 128 KB, and counts 1 KB a message. */
   private static final int MAX_CLOSED = 128;
