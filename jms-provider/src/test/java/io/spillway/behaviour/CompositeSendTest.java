@@ -234,7 +234,8 @@ class CompositeSendTest extends AdminFixture {
     Session session = session();
     String list = IntStream.range(0, 100).mapToObj(i -> "q" + i).collect(Collectors.joining(","));
     int size = (int) (Runtime.getRuntime().maxMemory() / 8 / 99);
-    Message large = session.createTextMessage("x".repeat(size));
+    Message large = session.createMessage();
+    large.setStringProperty("filler", "x".repeat(size)); // Copies would share a large body.
 
     assertThatThrownBy(() -> producer(session, list).send(large))
         .isInstanceOf(ResourceAllocationException.class)
