@@ -289,7 +289,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     return branches;
   }
 
-  /** Copies the store as it is now, while the broker goes on working. */
+  /** Copies the store as it is now and completes the copy, while the broker goes on working. */
   public void copyTo(NewStore copy, BiConsumer<Long, Long> progress) {
     administration.copyTo(copy, progress);
   }

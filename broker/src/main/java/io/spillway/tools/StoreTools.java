@@ -181,7 +181,6 @@ public final class StoreTools {
           try (var copy = new NewStore(platform, newDataDir)) {
             EmbeddedConnector.withRunning(
                 brokerName, broker -> broker.copyTo(copy, progress::report));
-            copy.complete();
             return newDataDir;
           }
         });

@@ -107,6 +107,7 @@ public interface BrokerAdmin extends AutoCloseable {
 
   /**
    * Copies the store to a new or empty directory, given as an absolute path on the broker's host.
+   * If a large body is damaged, it completes the copy without that body, and then throws.
    */
   void backup(String directory);
 

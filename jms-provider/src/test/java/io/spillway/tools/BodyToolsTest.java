@@ -157,7 +157,7 @@ class BodyToolsTest {
   }
 
   @Test
-  void aDamagedBodyFailsAnExportAndABackupAndIsShownAsDamaged() throws Exception {
+  void aDamagedBodyFailsAnExportAndIsShownAsDamaged() throws Exception {
     fill();
     Path damaged = fileOf(1);
     flipByte(damaged, 5000);
@@ -165,8 +165,6 @@ class BodyToolsTest {
     assertThatThrownBy(this::export).hasMessageContaining(damaged + " is damaged at offset 4096");
     try (var factory = original();
         BrokerAdmin admin = factory.createAdmin()) {
-      assertThatThrownBy(() -> admin.backup(copy.toString())).hasMessageContaining("" + damaged);
-      assertThat(directory).isDirectoryNotContaining("glob:**copy*");
       assertThatThrownBy(() -> admin.backup(bulk.resolve("copy").toString()))
           .hasMessageContaining("those of its I/O managers");
       List<MessageInfo> page = admin.browse(QueueRef.named("q"), "", "", 10).messages();
@@ -179,6 +177,28 @@ class BodyToolsTest {
       admin.backup(copy.toString());
     }
     assertThat(drain(copy)).isEqualTo(bodies(2, 3));
+  }
+
+  @Test
+  void aBackupReportsDamagedBodiesAndKeepsEverythingElse() throws Exception {
+    fill();
+    Files.delete(fileOf(3));
+    flipByte(fileOf(1), 5000);
+
+    try (var factory = original();
+        BrokerAdmin admin = factory.createAdmin()) {
+      assertThatThrownBy(() -> admin.backup(copy.toString()))
+          .hasMessageContainingAll("has been made", "2 in all", bulk.toString());
+    }
+    try (var factory = new SpillwayConnectionFactory("vm://copy?jmx=false&dataDir=" + copy);
+        JMSContext jms = factory.createContext();
+        BrokerAdmin admin = factory.createAdmin()) {
+      JMSConsumer consumer = jms.createConsumer(jms.createQueue("q"));
+      assertThatThrownBy(consumer::receiveNoWait).hasMessageContaining("is missing");
+      assertThat(consumer.receiveBodyNoWait(String.class)).isEqualTo(body(2));
+      assertThatThrownBy(consumer::receiveNoWait).hasMessageContaining("is missing");
+      assertThat(admin.queue(QueueRef.named("DLQ")).depth()).isEqualTo(2);
+    }
   }
 
   @Test

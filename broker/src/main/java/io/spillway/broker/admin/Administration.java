@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
@@ -271,14 +272,19 @@ public final class Administration implements AutoCloseable {
     try (NewStore copy = begin(directory)) {
       Path journal = copy.journalDirectory();
       copyTo(copy, (done, total) -> checkRoomIn(journal));
-      copy.complete();
     } finally {
       backingUp.set(false);
     }
   }
 
-  /** Copies the journal as it is now, and then the bodies that it points to, while work goes on. */
+  /**
+   * Copies the journal as it is now, and then the bodies that it points to, while work goes on. A
+   * damaged body must not cost the other messages their backup, so it is reported only once the
+   * copy is complete.
+   */
   public void copyTo(NewStore copy, BiConsumer<Long, Long> progress) {
+    var leftOut = new AtomicLong();
+    var firstDamage = new AtomicReference<@Nullable String>();
     BodyStore.Hold everyFile = storage.bodies().pauseDeletion();
     try (everyFile) {
       storage.journal().copyJournalTo(copy.journalDirectory(), progress);
@@ -291,11 +297,21 @@ public final class Administration implements AutoCloseable {
             progress.accept(done.addAndGet(length), total);
             return files.read(body, position, length);
           };
-      copied.forEachBody(body -> copy.copyBody(body, counted));
-    } catch (BodyDamagedException e) {
+      copied.forEachBody(
+          body -> {
+            try {
+              copy.copyBody(body, counted);
+            } catch (BodyDamagedException e) {
+              leftOut.incrementAndGet();
+              firstDamage.compareAndSet(null, e.getMessage());
+            }
+          });
+    }
+    copy.complete();
+    if (leftOut.get() > 0) {
       throw Refusal.conflict(
-          "The backup was given up. %s Purge its message, or salvage the store."
-              .formatted(e.getMessage()));
+          "The backup has been made and can be restored, but it lacks damaged bodies: %s in all. %s Put that file back from an earlier backup, or purge its message."
+              .formatted(leftOut.get(), firstDamage.get()));
     }
   }
 
