@@ -9,9 +9,12 @@ import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MalformedMessageException;
 import jakarta.jms.JMSException;
+import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -40,6 +43,13 @@ final class LargeBody implements StoredBody {
   private final BodyPointer pointer;
   private final Consumer<LargeBody> onRead;
   private final Deque<Piece> ahead = new ArrayDeque<>(PIECES_AHEAD);
+
+  /**
+   * The first pieces of a body that fits the heap. They let it be read again, or sent on, after its
+   * acknowledgement. The reference is soft, so reading in pieces still needs only constant memory.
+   */
+  private final SoftReference<List<byte[]>> earlier = new SoftReference<>(new ArrayList<>());
+
   private @Nullable EncodedMessage loaded;
   private volatile boolean read;
   private volatile boolean returned;
@@ -54,6 +64,9 @@ final class LargeBody implements StoredBody {
     this.delivery = delivery;
     this.pointer = Objects.requireNonNull(delivery.message().bodyPointer());
     this.onRead = onRead;
+    if (!fitsTheHeap()) {
+      earlier.clear();
+    }
   }
 
   /** Tells whether a body is read before the application gets its message, as a small one is. */
@@ -86,6 +99,10 @@ final class LargeBody implements StoredBody {
 
   private byte[] pieceAt(long position) {
     checkNotReturned();
+    byte[] known = earlierPiece(position);
+    if (known != null) {
+      return known;
+    }
     if (!ahead.isEmpty() && ahead.getFirst().position() != position) {
       ahead.clear();
     }
@@ -96,7 +113,17 @@ final class LargeBody implements StoredBody {
     }
     Piece piece = ahead.remove();
     await(piece.arrival());
+    List<byte[]> pieces = earlier.get();
+    if (pieces != null && position == (long) pieces.size() * PIECE_BYTES) {
+      pieces.add(piece.bytes());
+    }
     return piece.bytes();
+  }
+
+  private byte @Nullable [] earlierPiece(long position) {
+    List<byte[]> pieces = earlier.get();
+    long index = position / PIECE_BYTES;
+    return pieces != null && index < pieces.size() ? pieces.get((int) index) : null;
   }
 
   private int pieceLength(long position) {
@@ -118,6 +145,11 @@ final class LargeBody implements StoredBody {
       int offset = delivery.message().bodyOffset();
       Deque<CompletableFuture<Void>> reads = new ArrayDeque<>(PIECES_AHEAD);
       for (long at = 0; at < length(); at += PIECE_BYTES) {
+        byte[] known = earlierPiece(at);
+        if (known != null) {
+          System.arraycopy(known, 0, bytes, offset + (int) at, known.length);
+          continue;
+        }
         if (reads.size() == PIECES_AHEAD) {
           await(reads.remove());
         }
@@ -125,6 +157,7 @@ final class LargeBody implements StoredBody {
       }
       reads.forEach(LargeBody::await);
       loaded = parse(bytes);
+      earlier.clear();
     }
     return loaded;
   }
@@ -180,10 +213,14 @@ final class LargeBody implements StoredBody {
    * Tells whether the application has now had the body, or can still have it.
    */
   boolean keep() throws JMSException {
-    if (!read && delivery.message().fullSize() <= Math.min(HEAP_BYTES / 3, MAX_ARRAY_BYTES)) {
+    if (!read && fitsTheHeap()) {
       load();
     }
     return read;
+  }
+
+  private boolean fitsTheHeap() {
+    return delivery.message().fullSize() <= Math.min(HEAP_BYTES / 3, MAX_ARRAY_BYTES);
   }
 
   /** Makes later reads fail, since reading could no longer stop the message from coming again. */

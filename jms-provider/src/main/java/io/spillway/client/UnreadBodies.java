@@ -5,6 +5,7 @@ import io.spillway.link.Delivery;
 import io.spillway.link.SessionLink;
 import jakarta.jms.JMSException;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,17 +69,29 @@ final class UnreadBodies {
     return heldBack.remove(body) != null;
   }
 
-  /** Loads the unread bodies that fit the heap. */
+  /**
+   * Loads the unread bodies that fit the heap. It takes one at a time, so that those of messages
+   * which the application has dropped cannot fill the heap together.
+   */
   void keepAll() {
-    if (used) {
-      takeUnread().forEach(UnreadBodies::keep);
+    boolean more = used;
+    while (more) {
+      more = keepNext();
     }
   }
 
-  private synchronized List<LargeBody> takeUnread() {
-    List<LargeBody> bodies = List.copyOf(unread);
-    unread.clear();
-    return bodies;
+  private boolean keepNext() {
+    LargeBody body;
+    synchronized (this) {
+      Iterator<LargeBody> bodies = unread.iterator();
+      if (!bodies.hasNext()) {
+        return false;
+      }
+      body = bodies.next();
+      bodies.remove();
+    }
+    keep(body);
+    return true;
   }
 
   private static boolean keep(LargeBody body) {
@@ -115,10 +128,13 @@ final class UnreadBodies {
     return consumer.equals(heldBack.get(body));
   }
 
-  /** Notes that the session is giving back all its messages, by a recover or a close. */
+  /**
+   * Comes before a recover or a close. Of the messages whose acknowledgement is held back, it keeps
+   * those that fit, and notes that the session is giving back the rest.
+   */
   void giveBackAll() {
     for (LargeBody body : heldBack()) {
-      if (forget(body)) {
+      if (!keep(body) && forget(body)) {
         markReturned(body);
       }
     }

@@ -109,6 +109,28 @@ class BodyFilesTest extends BrokerFixture {
     assertThat(settledFiles()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
+  void aDeliveredBodyOutlivesANewerValueAndTheEndOfItsSubscription(int mode) throws Exception {
+    start("destination.last.lastValueKey=k");
+    Session session = session();
+    Session receiving = transacted();
+    MessageConsumer subscriber = receiving.createConsumer(session.createTopic("t"));
+    session.createProducer(session.createTopic("t")).send(large(session, 1), mode, 4, 0);
+    assertWhole(subscriber.receiveNoWait(), 1);
+    subscriber.close();
+    for (int number = 2; number <= 3; number++) {
+      Message value = large(session, number);
+      value.setStringProperty("k", "same");
+      producer(session, "last").send(value, mode, 4, 0);
+      assertWhole(consumer(receiving, "last").receiveNoWait(), number);
+    }
+
+    assertThat(settledFiles()).hasSize(3);
+    receiving.commit();
+    assertThat(settledFiles()).isEmpty();
+  }
+
   @Test
   void everyWayOfDroppingAMessageDropsItsFile() throws Exception {
     start(

@@ -47,6 +47,9 @@ final class BeyondTheHeapClient {
       for (int mode = Session.SESSION_TRANSACTED; mode <= Session.DUPS_OK_ACKNOWLEDGE; mode++) {
         client.aBodyThatFitsOutlivesItsConnection(mode);
       }
+      client.aBodyThatFitsCanBeReadAgainAndSentOnOnceItHasLeftTheBroker();
+      client.aCommitOfDroppedMessagesDoesNotFillTheHeap();
+      client.aRecoverLeavesAnAutomaticallyAcknowledgedBodyThatFits();
       client.anUnreadBodyIsNotAcknowledged();
       client.aListenerThatLeavesABodyUnreadGetsItAgain();
       client.valuesAreReadAcrossPieces();
@@ -99,6 +102,50 @@ final class BeyondTheHeapClient {
     }
     assertThat(Generated.check(message)).isEqualTo(FITTING);
     assertEmpty("fitting");
+  }
+
+  private void aBodyThatFitsCanBeReadAgainAndSentOnOnceItHasLeftTheBroker() throws Exception {
+    Generated.send(session, "twice", new Generated(FITTING));
+    Message message;
+    try (Connection brief = factory.createConnection()) {
+      brief.start();
+      message = RemoteFixture.consumer(brief.createSession(), "twice").receiveNoWait();
+      assertThat(Generated.check(message)).isEqualTo(FITTING);
+    }
+    assertEmpty("twice");
+
+    ((BytesMessage) message).reset();
+    assertThat(Generated.check(message)).isEqualTo(FITTING);
+    session.createProducer(session.createQueue("twice")).send(message);
+    assertThat(message.getBody(byte[].class).length).isEqualTo(FITTING);
+    try (MessageConsumer consumer = consumer("twice")) {
+      assertThat(Generated.check(consumer.receiveNoWait())).isEqualTo(FITTING);
+    }
+  }
+
+  private void aCommitOfDroppedMessagesDoesNotFillTheHeap() throws Exception {
+    int moreThanFit = 6;
+    for (int i = 0; i < moreThanFit; i++) {
+      Generated.send(session, "dropped", new Generated(FITTING));
+    }
+    try (Session transacted = connection.createSession(Session.SESSION_TRANSACTED)) {
+      MessageConsumer consumer = RemoteFixture.consumer(transacted, "dropped");
+      for (int i = 0; i < moreThanFit; i++) {
+        assertThat(consumer.receiveNoWait()).isNotNull();
+      }
+      transacted.commit();
+    }
+    assertEmpty("dropped");
+  }
+
+  private void aRecoverLeavesAnAutomaticallyAcknowledgedBodyThatFits() throws Exception {
+    Generated.send(session, "recovered", new Generated(FITTING));
+    try (MessageConsumer consumer = consumer("recovered")) {
+      Message message = consumer.receiveNoWait();
+      session.recover();
+      assertThat(Generated.check(message)).isEqualTo(FITTING);
+      assertThat(consumer.receiveNoWait()).isNull();
+    }
   }
 
   private void anUnreadBodyIsNotAcknowledged() throws Exception {

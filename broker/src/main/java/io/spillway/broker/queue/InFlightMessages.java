@@ -37,6 +37,7 @@ public final class InFlightMessages {
   private final Backlog backlog;
   private final DeliveryHorizon horizon;
   private final Consumers consumers;
+  private final DeliveredBodies bodies = new DeliveredBodies();
 
   // These include the messages that large transactions hold on disk.
   private long count;
@@ -100,6 +101,7 @@ public final class InFlightMessages {
   InFlightMessage deliver(QueueConsumer consumer, QueueEntry entry, long now) {
     contents.takeOut(entry);
     add(1, entry.message().fullSize());
+    bodies.hold(entry, storage);
     MessageGroup group = consumers.delivered(consumer, entry, now);
     return new InFlightMessage(queue, entry, horizon.deliveryCount(entry), group, now);
   }
@@ -130,6 +132,7 @@ public final class InFlightMessages {
 
   private void forget(Receipt message) {
     releaseMemory(message.cost());
+    bodies.release(message.key());
     if (message.tier() != StorageTier.MEMORY) {
       backlog.clearInFlight(message.key());
     }

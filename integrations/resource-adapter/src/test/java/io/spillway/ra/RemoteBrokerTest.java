@@ -63,6 +63,20 @@ class RemoteBrokerTest {
     }
   }
 
+  @Test
+  void aLargeBodyOutlivesARollback() throws Exception {
+    try (var container = new Container(FAILOVER.formatted(port))) {
+      var bean = new Bean(true, message -> message.getJMSRedelivered() ? COMMIT : ROLLBACK);
+      container.deploy(bean, "destination=q");
+      String large = "x".repeat(700_000);
+
+      container.send("q", large);
+
+      assertThat(bean.awaitCalls(2).stream().map(call -> call.replace(large, "whole")))
+          .containsExactly("whole#1", "whole#2");
+    }
+  }
+
   @ParameterizedTest
   @Tag("slow")
   @ValueSource(strings = {TCP, FAILOVER})
