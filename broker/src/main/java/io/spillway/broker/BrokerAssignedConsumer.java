@@ -175,6 +175,11 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
     Failures.run(() -> assignments.reject(ids, cause));
   }
 
+  @Override
+  public void passOver(Ids ids, String cause) {
+    Failures.run(() -> assignments.passOver(ids, cause));
+  }
+
   Clients.Session describe() {
     return new Clients.Session(
         session.id(), false, assignments.stats(), unseenCount(), movedAtMillis);

@@ -5,6 +5,7 @@ import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.transaction.Acknowledger;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
 import io.spillway.link.PrefetchConsumer;
@@ -30,6 +31,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private final PrefetchRegistry registry;
   private final BrokerSession session;
   private final Attachment attachment;
+  private final Acknowledger acknowledger;
   private final Runnable onRecall;
   private final Deque<InFlightMessage> prefetched = new ArrayDeque<>(1);
   private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
@@ -50,8 +52,10 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
       PrefetchRegistry registry,
       BrokerSession session,
       Attachment attachment,
+      Acknowledger acknowledger,
       AckTimer timer,
       Runnable onRecall) {
+    this.acknowledger = acknowledger;
     this.timer = timer;
     this.registry = registry;
     this.session = session;
@@ -176,7 +180,16 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public synchronized void returnNewest() {
+  public void returnNewest() {
+    settleNewest(newest -> giveBack(newest.queue(), List.of(newest), false));
+  }
+
+  @Override
+  public void passOverNewest(String cause) {
+    settleNewest(newest -> acknowledger.passOver(List.of(newest), cause));
+  }
+
+  private synchronized void settleNewest(Consumer<InFlightMessage> how) {
     InFlightMessage newest = prefetched.pollLast();
     if (newest == null) {
       takenBack.pollLast();
@@ -184,7 +197,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     }
     long left = prefetchedBytes - newest.entry().message().size();
     try {
-      Failures.runAll(List.of(() -> giveBack(newest.queue(), List.of(newest), false)));
+      Failures.run(() -> how.accept(newest));
     } finally {
       setPrefetchedBytes(left);
     }

@@ -212,7 +212,9 @@ final class BrokerSession implements HostSession {
       ConsumerSpec spec, Runnable onReady, Runnable onRecall, HeapAccount heap) {
     Attachment attachment = attach(spec, heap, onReady);
     AckTimer timer = destinations.registry().monitor().ackTimer();
-    var prefetcher = new BrokerPrefetchConsumer(prefetchers, this, attachment, timer, onRecall);
+    var prefetcher =
+        new BrokerPrefetchConsumer(
+            prefetchers, this, attachment, router.acknowledger(), timer, onRecall);
     consumers.put(attachment, prefetcher::close);
     consumerCount = consumers.size();
     return prefetcher;

@@ -77,6 +77,11 @@ public interface AssignedConsumer extends AutoCloseable {
   /** Moves messages to their dead-letter queues, whatever attempts they have left. */
   void reject(Ids ids, String cause);
 
+  /**
+   * Gives back messages that the client cannot take, as {@link PrefetchConsumer#passOverNewest}.
+   */
+  void passOver(Ids ids, String cause);
+
   /** Releases what is assigned. Messages that were {@linkplain #markSeen seen} use an attempt. */
   @Override
   void close();

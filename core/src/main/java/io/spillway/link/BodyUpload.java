@@ -15,6 +15,14 @@ public interface BodyUpload extends AutoCloseable {
    */
   CompletableFuture<Void> write(byte[] bytes, int offset, int length);
 
+  /**
+   * Waits as {@link #write} would, and sets room aside for bytes that are yet to arrive. A listener
+   * calls it before it takes memory for them, which a full volume would otherwise keep from others.
+   */
+  default CompletableFuture<Void> reserve(int bytes) {
+    return CompletableFuture.completedFuture(null);
+  }
+
   /** Ends the body. The pointer can be sent, any number of times, until this is closed. */
   CompletableFuture<BodyPointer> finish();
 

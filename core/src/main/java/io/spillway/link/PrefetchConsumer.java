@@ -56,6 +56,12 @@ public interface PrefetchConsumer extends AutoCloseable {
   /** Puts back the message that was prefetched last, which has not been sent to the client. */
   void returnNewest();
 
+  /**
+   * As {@link #returnNewest}, for a message that the client cannot take. It steps aside for a time
+   * and uses up an attempt. After its last, it becomes a dead letter that gives the cause.
+   */
+  void passOverNewest(String cause);
+
   /** Lets the broker wake another consumer in place of this one. */
   void withdraw();
 

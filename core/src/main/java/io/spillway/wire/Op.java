@@ -16,7 +16,7 @@ public enum Op {
   LOGIN(1),
   /** Answers a {@link #PING}. */
   PONG(2),
-  /** Size →. Sets memory aside for large payloads. */
+  /** Size, and optionally an upload →. Sets memory aside for large payloads. */
   RESERVE(3),
   /** →. Closes the connection in order. */
   CLOSE(4),

@@ -119,7 +119,8 @@ final class RemoteBodies implements BodyLink {
       int tail = length % Protocol.PIECE_BYTES;
       int inLargePieces = tail > Protocol.SMALL_PAYLOAD_BYTES ? length : length - tail;
       if (inLargePieces > 0) {
-        transport.call(new FrameWriter(Op.RESERVE, 0).putInt(inLargePieces));
+        transport.call(
+            new FrameWriter(Op.RESERVE, 0).putInt(inLargePieces).putFlag(true).putInt(number));
       }
       for (int done = 0; done < length; done += Protocol.PIECE_BYTES) {
         FrameWriter piece = frame(Op.UPLOAD_PIECE);

@@ -282,15 +282,42 @@ class StreamingTest extends RemoteFixture {
     }
   }
 
+  @Test
+  void uploadsThatWaitForAFullVolumeLeaveTheNetworkMemoryToOthers() throws Exception {
+    start(
+        "networkMemory=4MB&sendTimeout=5m&streamTimeout=5m&destination.full.ioManager=full&ioManager.full.diskFloor=1000TB&ioManager.full.dir=%s&destination.q.ioManager=bulk&ioManager.bulk.dir=%s"
+            .formatted(
+                Files.createDirectory(directory.resolve("full")),
+                Files.createDirectory(directory.resolve("bulk"))));
+    Session blocked = session();
+    var endless = new Generated(Long.MAX_VALUE);
+    Future<?> waiting =
+        inAnotherThread(
+            () -> {
+              Generated.send(blocked, "full", endless);
+              return null;
+            });
+
+    for (int i = 0; i < 2; i++) {
+      Generated.send(session(), "q", new Generated(2 * MB));
+      assertThat(Generated.check(consumer(session(), "q").receiveNoWait())).isEqualTo(2 * MB);
+    }
+    assertThat(waiting).isNotDone();
+  }
+
   private RawClient consumerThatKnowsNoPointers() throws IOException {
-    RawClient client = closeLater(new RawClient(listener.port())).logIn();
+    return consumerThatKnowsNoPointers(closeLater(new RawClient(listener.port())));
+  }
+
+  static RawClient consumerThatKnowsNoPointers(RawClient client) throws IOException {
+    client.logIn();
     client.openSession(1);
     var spec = new ConsumerSpec(Address.queue("q"), null, false, null, false, false);
     client.call(new FrameWriter(Op.OPEN_CONSUMER, 1).putInt(2).putSpec(spec));
     return client;
   }
 
-  private static Frame fetch(RawClient client) throws IOException {
+  static Frame fetch(RawClient client) throws IOException {
     client.write(new FrameWriter(Op.FETCH, 1).putInt(2).putChoice(Want.WAITING).putInt(10));
     return client.read();
   }
@@ -333,18 +360,18 @@ class StreamingTest extends RemoteFixture {
   }
 
   @Test
-  void aClientThatKnowsNoPointersIsToldOfDamageInWordsThatItKnows() throws Exception {
+  void aClientThatKnowsNoPointersGetsTheMessageAfterADamagedOne() throws Exception {
     start("");
     Generated.send(session(), "q", new Generated(MB));
     send(session(), "q", "next");
     damageTheBodyFile();
     RawClient client = consumerThatKnowsNoPointers();
 
-    Frame failure = fetch(client);
-    assertThat(failure.op()).isEqualTo(Op.FETCH_FAILED);
-    failure.readLong(); // The consumer and its epoch.
-    assertThat(failure.readFailure().reason()).hasToString("UNAVAILABLE");
     assertThat(fetch(client).readMessage().textBody()).isEqualTo("next");
+    Object letter =
+        session().createBrowser(session().createQueue("DLQ")).getEnumeration().nextElement();
+    assertThat(((Message) letter).getStringProperty("JMS_Spillway_DeadLetterReason"))
+        .contains("is damaged at offset");
     expectError("is damaged at offset");
   }
 

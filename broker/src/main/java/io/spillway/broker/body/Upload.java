@@ -1,6 +1,7 @@
 package io.spillway.broker.body;
 
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.link.BodyUpload;
 import io.spillway.link.BrokerException;
 import io.spillway.link.WouldBlock;
@@ -51,6 +52,38 @@ final class Upload implements BodyUpload {
           file.write(piece);
           return null;
         });
+  }
+
+  /** It does not wait for earlier writes, so that the next bytes travel while those are made. */
+  @Override
+  public CompletableFuture<Void> reserve(int bytes) {
+    var reserved = new CompletableFuture<Void>();
+    if (file.threads().manager().isDefault()) {
+      reserved.complete(null); // When the journal's volume is full, every queue waits anyway.
+    } else {
+      reserveSoon(bytes, file.newWaiter(), reserved);
+    }
+    return reserved;
+  }
+
+  private void reserveSoon(int bytes, SendWaiter waiter, CompletableFuture<Void> reserved) {
+    Consumer<BrokerException> giveUp =
+        cause -> {
+          fail(cause);
+          reserved.completeExceptionally(cause);
+        };
+    Runnable attempt =
+        () -> {
+          try {
+            file.reserve(bytes, waiter);
+            reserved.complete(null);
+          } catch (WouldBlock e) {
+            e.whenReady(() -> reserveSoon(bytes, waiter, reserved));
+          } catch (RuntimeException | OutOfMemoryError e) {
+            giveUp.accept(BrokerErrors.of(e));
+          }
+        };
+    file.threads().execute(attempt, giveUp);
   }
 
   @Override

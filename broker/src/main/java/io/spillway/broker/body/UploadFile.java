@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The file of one {@link Upload}, and the limits on what goes into it. One thread at a time may
- * write, finish or discard it.
+ * write, finish or discard it, while others reserve room for it.
  */
 final class UploadFile {
   /** The disk floor is asked for this much at a time. */
@@ -39,6 +39,10 @@ final class UploadFile {
   private long length;
   private volatile @Nullable BodyPointer pointer;
   private volatile long progressAtMillis;
+
+  // Guarded by this.
+  private long reservedBytes;
+  private boolean discarded;
 
   UploadFile(
       MessageRouter router,
@@ -72,7 +76,9 @@ final class UploadFile {
     checkLength(length + bytes.remaining());
     while (bytes.hasRemaining()) {
       int count = Math.min(SLICE_BYTES, bytes.remaining());
-      awaitDisk(count);
+      if (!spendReserved(count)) {
+        awaitDisk(count, waiter);
+      }
       opened().writer().write(bytes.array(), bytes.arrayOffset() + bytes.position(), count);
       bytes.position(bytes.position() + count);
       length += count;
@@ -93,9 +99,39 @@ final class UploadFile {
     }
   }
 
-  private void awaitDisk(int bytes) {
+  /** Returns a waiter for one {@link #reserve}, which {@link #abortWaits} ends too. */
+  SendWaiter newWaiter() {
+    return waiter.nonBlocking();
+  }
+
+  /** Sets room on the disk aside for later writes. After a {@link WouldBlock}, call it again. */
+  void reserve(int bytes, SendWaiter forRoom) {
+    awaitDisk(bytes, forRoom);
+    synchronized (this) {
+      if (!discarded) {
+        reservedBytes += bytes;
+        manager.floor().promise(bytes);
+      }
+    }
+  }
+
+  private synchronized boolean spendReserved(long bytes) {
+    if (bytes > reservedBytes) {
+      return false;
+    }
+    reservedBytes -= bytes;
+    manager.floor().promise(-bytes);
+    return true;
+  }
+
+  private synchronized void endReservations() {
+    discarded = true;
+    spendReserved(reservedBytes);
+  }
+
+  private void awaitDisk(int bytes, SendWaiter forRoom) {
     try {
-      waiter.untilDiskHasRoom(
+      forRoom.untilDiskHasRoom(
           () -> {
             if (manager.floor().admit(bytes)) {
               return null;
@@ -104,7 +140,7 @@ final class UploadFile {
             return manager.floor().describe();
           });
     } finally {
-      waiter.endAttempt();
+      forRoom.endAttempt();
     }
   }
 
@@ -117,7 +153,7 @@ final class UploadFile {
     BodyPointer finished = pointer;
     if (finished == null) {
       if (body == null) {
-        awaitDisk(0);
+        awaitDisk(0, waiter);
       }
       finished = bodies.finish(opened(), durable);
       pointer = finished;
@@ -154,6 +190,7 @@ final class UploadFile {
   /** Lets go of the file, and deletes it if it was never finished. It never throws. */
   void discard() {
     waiter.endAttempt();
+    endReservations();
     if (body == null) {
       return;
     }

@@ -51,6 +51,14 @@ public final class Acknowledger {
     return failure;
   }
 
+  /**
+   * Gives back messages that their consumer cannot be sent. Each steps aside for a time, so that
+   * others pass it, and uses up an attempt, so that it ends as a dead letter with that cause.
+   */
+  public void passOver(List<? extends Receipt> messages, String cause) {
+    newRelease(Seen.YES, DeadLetters.STUCK).because(cause).add(messages).start();
+  }
+
   /** Returns an empty release, for messages that are not acknowledged after all. */
   MessageRelease newRelease(Seen seen, ClientRedelivery policy) {
     return new MessageRelease(storage.retries(), deadLetters, seen, policy);

@@ -250,6 +250,10 @@ public final class Assignments {
     settle(ids, some -> newRelease(Seen.YES, policy).because(cause).add(some).start());
   }
 
+  public synchronized void passOver(Ids ids, String cause) {
+    settle(ids, some -> router.acknowledger().passOver(some, cause));
+  }
+
   private static ClientRedelivery delayedBy(Duration delay, @Nullable Integer maxDeliveries) {
     return new ClientRedelivery(maxDeliveries, delay, 1.0, delay);
   }

@@ -57,8 +57,7 @@ final class DeadLetters {
   /** A message that cannot be moved steps aside for this long, so that others can be consumed. */
   private static final Duration STUCK_DELAY = Duration.ofSeconds(10);
 
-  private static final ClientRedelivery STUCK =
-      new ClientRedelivery(null, STUCK_DELAY, 1.0, STUCK_DELAY);
+  static final ClientRedelivery STUCK = new ClientRedelivery(null, STUCK_DELAY, 1.0, STUCK_DELAY);
 
   private final Storage storage;
   private final Destinations destinations;

@@ -36,14 +36,12 @@ public final class InlineBodies {
     return message.fullSize() <= MAX_BYTES;
   }
 
-  /** Refuses a message that does not {@linkplain #fits fit}. */
-  public static void checkSize(EncodedMessage message) {
-    if (!fits(message)) {
-      throw new BrokerException(
-          BrokerException.Reason.NO_ROOM,
-          "The next message has %d bytes. This client takes a message only whole, and the broker can hold %d bytes for that, an eighth of its heap. Receive it with a current Spillway client."
-              .formatted(message.fullSize(), MAX_BYTES));
-    }
+  /** Returns the refusal of a message that does not {@linkplain #fits fit}. */
+  public static BrokerException tooLarge(EncodedMessage message) {
+    return new BrokerException(
+        BrokerException.Reason.NO_ROOM,
+        "The message has %d bytes. This client takes a message only whole, and the broker can hold %d bytes for that, an eighth of its heap. Receive it with a current Spillway client."
+            .formatted(message.fullSize(), MAX_BYTES));
   }
 
   /**
@@ -51,11 +49,13 @@ public final class InlineBodies {
    * must give {@link #costOf} back to {@link OutboundAccount#shareFor} that cost.
    */
   public CompletableFuture<EncodedMessage> read(EncodedMessage message) {
+    if (!fits(message)) {
+      return CompletableFuture.failedFuture(tooLarge(message));
+    }
     long cost = costOf(message);
     OutboundAccount.Share share = account.shareFor(cost);
-    return CompletableFuture.completedFuture(message)
-        .thenAccept(InlineBodies::checkSize)
-        .thenCompose(fits -> share.acquire(cost))
+    return share
+        .acquire(cost)
         .thenCompose(
             granted ->
                 readCharged(message)

@@ -5,13 +5,14 @@ import io.spillway.link.AssignedConsumer;
 import io.spillway.link.AssignedConsumer.Assignment;
 import io.spillway.link.AssignedConsumer.Ids;
 import io.spillway.link.BrokerException;
-import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.Completion;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.link.HostSession;
 import io.spillway.link.Seen;
 import io.spillway.link.SessionLink.Acknowledgement;
 import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
+import io.spillway.protocol.InlineBodies;
 import io.spillway.protocol.openwire.codec.Failure;
 import io.spillway.protocol.openwire.message.Destinations;
 import java.util.StringJoiner;
@@ -90,6 +91,11 @@ final class ServedConsumer extends Receiver {
 
     Assignment next = source.next(!lastTry, admit);
     if (next != null) {
+      EncodedMessage message = next.delivery().message();
+      if (message.hasBodyPointer() && !InlineBodies.fits(message)) {
+        passOver(next.id(), InlineBodies.tooLarge(message));
+        return false;
+      }
       return send(next.delivery(), next.id());
     }
     if (lastTry && !waitsForRoom()) {
@@ -97,6 +103,13 @@ final class ServedConsumer extends Receiver {
       sendEnd();
     }
     return false;
+  }
+
+  /** The client is not told, since pools close a connection whose listener gets an exception. */
+  private void passOver(long id, BrokerException cause) {
+    source.passOver(Ids.of(id), String.valueOf(cause.getMessage()));
+    login.wire().socket().warn("A message could not be delivered to", cause);
+    wake();
   }
 
   @Override
@@ -107,9 +120,10 @@ final class ServedConsumer extends Receiver {
 
   @Override
   void onUnsent(long id, BrokerException failure) {
-    boolean damaged = failure.reason() == Reason.BODY_DAMAGED;
-    source.release(Ids.of(id), damaged ? Seen.YES : Seen.NO);
-    if (!failure.isAboutBody()) {
+    if (failure.isAboutBody()) {
+      passOver(id, failure);
+    } else {
+      source.release(Ids.of(id), Seen.NO);
       throw failure;
     }
   }

@@ -3,8 +3,10 @@ package io.spillway.protocol.spillway;
 import io.spillway.link.BodyLink;
 import io.spillway.link.BodyUpload;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Uploader;
 import io.spillway.message.Address;
 import io.spillway.message.BodyPointer;
+import io.spillway.protocol.InboundAccount;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Protocol;
@@ -53,6 +55,18 @@ final class ServedBodies {
     uploads.put(number, bodies.upload(destination, frame.readFlag()));
     socket.answer(frame, reply -> {});
     return CompletableFuture.completedFuture(null);
+  }
+
+  /** Takes memory for large payloads. An upload's must first have room on its volume. */
+  CompletableFuture<Void> reserve(Frame frame, InboundAccount inbound) {
+    int bytes = frame.readInt();
+    if (!frame.readOptionalFlag()) {
+      return inbound.reserve(bytes);
+    }
+    if (bytes <= Protocol.SMALL_PAYLOAD_BYTES || bytes > Uploader.BATCH_BYTES) {
+      throw new ProtocolViolationException("it asked for room for pieces of " + bytes + " bytes");
+    }
+    return uploadOf(frame).reserve(bytes).thenCompose(onDisk -> inbound.reserve(bytes));
   }
 
   /** Pieces follow their upload without waiting to hear whether it was refused. */

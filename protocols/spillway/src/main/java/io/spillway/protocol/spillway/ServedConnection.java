@@ -273,7 +273,7 @@ final class ServedConnection implements ServedProtocol.Client {
         yield CompletableFuture.completedFuture(null);
       }
       case CLOSE -> end(false).thenRun(answer);
-      case RESERVE -> inbound.reserve(frame.readInt()).thenRun(answer);
+      case RESERVE -> bodies.reserve(frame, inbound).thenRun(answer);
       case UPLOAD, UPLOAD_PIECE, UPLOAD_FINISH, READ_BODY -> bodies.handle(frame, link().bodies());
       case ADMIN -> admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user()));
       case CLAIM_CLIENT_ID -> claimClientId(frame.readName()).thenRun(answer);

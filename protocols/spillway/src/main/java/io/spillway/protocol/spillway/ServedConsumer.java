@@ -90,7 +90,6 @@ final class ServedConsumer {
   private final Route route;
   private final OutboundFrames<FrameWriter> out;
   private final HostBroker broker;
-  private final HostSession host;
   private final AutomaticAcknowledgements acknowledgements;
   private final OutboundAccount account;
   private final StateAccount state;
@@ -120,7 +119,6 @@ final class ServedConsumer {
     this.route = route;
     this.out = route.socket().out();
     this.broker = broker;
-    this.host = host;
     this.acknowledgements = acknowledgements;
     this.account = account;
     this.state = state;
@@ -311,11 +309,12 @@ final class ServedConsumer {
    */
   private void startInlining(Fetch current, Delivery delivery, InlineBodies inline) {
     EncodedMessage message = delivery.message();
-    if (current.isAhead()
-        || !InlineBodies.fits(message)
-        || !charges.tryReserve(message.fullSize())) {
+    if (!current.isAhead() && !InlineBodies.fits(message)) {
+      passOver(InlineBodies.tooLarge(message));
+      throw WouldBlock.yielding();
+    }
+    if (current.isAhead() || !charges.tryReserve(message.fullSize())) {
       source.returnNewest();
-      InlineBodies.checkSize(message);
       refusedBytes = message.fullSize();
       return;
     }
@@ -324,7 +323,13 @@ final class ServedConsumer {
     throw new WouldBlock(inlining.whole());
   }
 
-  /** Sends the message whose body has been read, and returns false if it exists no more. */
+  /** The client is not told, since the first release drops its connection at a failed fetch. */
+  private void passOver(BrokerException cause) {
+    source.passOverNewest(String.valueOf(cause.getMessage()));
+    route.socket().warn("A message could not be delivered to", cause);
+  }
+
+  /** Sends the message whose body has been read, and returns false if that is gone or damaged. */
   private boolean sendInlined(Fetch current, Inlining done) {
     inlining = null;
     Delivery taken = done.delivery();
@@ -336,12 +341,12 @@ final class ServedConsumer {
       BrokerException failure = BrokerException.from(e);
       // The application is waiting, so nothing else is prefetched.
       charges.releaseAll();
-      source.markDelivered(1);
-      host.release(taken, failure.isAboutBody());
-      if (failure.reason() == BrokerException.Reason.BODY_GONE) {
+      if (failure.isAboutBody()) {
+        passOver(failure);
         return false;
       }
-      throw ClientSocket.forEarlierRelease(failure);
+      source.returnNewest();
+      throw failure;
     }
   }
 
