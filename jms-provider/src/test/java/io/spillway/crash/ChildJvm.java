@@ -58,6 +58,7 @@ final class ChildJvm implements AutoCloseable {
         List.of(
             "-XX:+ExitOnOutOfMemoryError",
             "-XX:-UsePerfData",
+            "-XX:MarkSweepDeadRatio=0", // Or a full collection may leave garbage that looks live.
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-cp",
             System.getProperty("java.class.path"),

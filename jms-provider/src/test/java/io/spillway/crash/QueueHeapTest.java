@@ -98,7 +98,7 @@ class QueueHeapTest {
                 assertThat(subscriber.receiveNoWait()).isNotNull();
               }
             }
-            assertThat(Gauges.heapAfterGc() - before).isLessThan(4 * Numbered.MIB);
+            assertThat(lowestHeap() - before).isLessThan(4 * Numbered.MIB);
             for (MessageConsumer subscriber : subscribers) {
               subscriber.close();
             }

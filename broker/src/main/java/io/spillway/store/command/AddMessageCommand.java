@@ -93,7 +93,7 @@ public record AddMessageCommand(
       out.putLong(target.queueId()).putInt(target.deliveries());
       out.putLong(Target.pack(target.notBefore(), target.heldBy()));
     }
-    out.put(message.hasBodyPointer() ? BODY_POINTER : INLINE_BODY);
+    out.put(bodyFormOf(message));
     if (!isLong()) {
       out.put(message.bytes());
     }
@@ -122,12 +122,18 @@ public record AddMessageCommand(
           new Target(queueId, deliveries, Target.unpackNotBefore(word), Target.unpackHeldBy(word)));
     }
     byte form = in.get();
-    if (form != INLINE_BODY && form != BODY_POINTER) {
-      throw new IllegalArgumentException("A message's body is neither inline nor a pointer");
+    byte[] bytes = new byte[in.remaining()];
+    in.get(bytes);
+    EncodedMessage message = EncodedMessage.wrap(bytes);
+    if (form != bodyFormOf(message)) {
+      throw new IllegalArgumentException(
+          "A message's body is not of the form that its record says");
     }
-    byte[] message = new byte[in.remaining()];
-    in.get(message);
-    return new AddMessageCommand(key, transactionId, targets, EncodedMessage.wrap(message), rest);
+    return new AddMessageCommand(key, transactionId, targets, message, rest);
+  }
+
+  private static byte bodyFormOf(EncodedMessage message) {
+    return message.hasBodyPointer() ? BODY_POINTER : INLINE_BODY;
   }
 
   @Override

@@ -63,7 +63,7 @@ public sealed interface Command extends Payload
         throw new IllegalArgumentException("A command of type " + type + " is too long");
       }
       return command;
-    } catch (BufferUnderflowException e) {
+    } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("A command is cut short", e);
     }
   }
