@@ -71,6 +71,13 @@
       <version>4.53.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- ActiveMQ's own login modules. -->
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-jaas</artifactId>
+      <version>5.19.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,8 +2,10 @@ package io.spillway.broker;
 
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.JaasSettings;
 import io.spillway.config.PasswordHash;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Identity;
 import io.spillway.message.Fingerprint;
 import io.spillway.message.Text;
 import java.security.MessageDigest;
@@ -23,13 +25,17 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks passwords. Safe for several threads. */
+/**
+ * Checks passwords: those in the settings itself, and any others through JAAS. Safe for several
+ * threads.
+ */
 public final class Accounts {
   private static final int MAX_WAITING = 512;
   private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final int HOST_QUEUES = 64;
 
   private final BrokerSettings settings;
+  private final @Nullable JaasLogins jaas;
   private final List<LoginQueue> byHost =
       Stream.generate(LoginQueue::new).limit(HOST_QUEUES).toList();
 
@@ -45,6 +51,8 @@ public final class Accounts {
 
   Accounts(BrokerSettings settings) {
     this.settings = settings;
+    JaasSettings wanted = settings.jaas();
+    this.jaas = wanted == null ? null : new JaasLogins(wanted, settings);
   }
 
   private static Thread newHashingThread(Runnable work) {
@@ -54,12 +62,12 @@ public final class Accounts {
   }
 
   /** Checks a login from this JVM. */
-  public @Nullable String authenticate(@Nullable String user, @Nullable String password) {
+  public @Nullable Identity authenticate(@Nullable String user, @Nullable String password) {
     return authenticate(user, password, "");
   }
 
   /** Waits for {@link #check}, and returns the user, or null for an anonymous client. */
-  public @Nullable String authenticate(
+  public @Nullable Identity authenticate(
       @Nullable String user, @Nullable String password, String clientAddress) {
     try {
       return check(user, password, clientAddress).get().orElse(null);
@@ -73,13 +81,16 @@ public final class Accounts {
   }
 
   /** As {@link io.spillway.link.HostBroker#authenticate}. */
-  CompletableFuture<Optional<String>> check(
+  CompletableFuture<Optional<Identity>> check(
       @Nullable String user, @Nullable String password, String clientAddress) {
-    if (user == null || user.isEmpty() || settings.users().isEmpty()) {
+    if (user == null || user.isEmpty() || !settings.checksPasswords()) {
       String refusal = "This broker needs a user name and password (allowAnonymous=false).";
       return settings.allowAnonymous()
           ? CompletableFuture.completedFuture(Optional.empty())
           : CompletableFuture.failedFuture(BrokerErrors.security(refusal));
+    }
+    if (jaas != null && !settings.users().containsKey(user)) {
+      return jaas.check(user, password).thenApply(Optional::of);
     }
     CompletableFuture<Boolean> verdict =
         password == null
@@ -88,9 +99,9 @@ public final class Accounts {
     return verdict.thenApply(
         right -> {
           if (!right) {
-            throw BrokerErrors.security("The user name or password is wrong.");
+            throw BrokerErrors.wrongLogin();
           }
-          return Optional.of(user);
+          return Optional.of(Identity.named(user));
         });
   }
 

@@ -32,6 +32,7 @@ import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.HostBroker;
 import io.spillway.link.HostLink;
+import io.spillway.link.Identity;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
 import io.spillway.platform.Platform;
@@ -86,6 +87,7 @@ public final class Broker implements HostBroker, AutoCloseable {
       Platform platform,
       BrokerSettings settings,
       Forwarding forwarding,
+      Accounts accounts,
       DataDirectory directory,
       Storage storage,
       QueueRegistry queues) {
@@ -110,7 +112,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     this.scheduler = new JobScheduler(router, recovery.hidden(new Definition.Jobs()));
     router.onJob(scheduler);
     this.uploads = new Uploads(router);
-    this.accounts = new Accounts(settings);
+    this.accounts = accounts;
     this.ledger = new SessionLedger(storage, recovery.hidden(new Definition.SessionLedger()));
     this.branches = new XaBranches(router);
     recovery.restoreBranches(branches);
@@ -131,6 +133,7 @@ public final class Broker implements HostBroker, AutoCloseable {
   /** Locks the data directory, recovers what it holds, and starts the background work. */
   public static Broker open(Platform platform, BrokerSettings settings) {
     Forwarding forwarding = Failures.call(() -> new Forwarding(settings.forwards()));
+    Accounts accounts = Failures.call(() -> new Accounts(settings));
     DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
     Storage storage = null;
     QueueRegistry queues = null;
@@ -138,7 +141,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     try {
       storage = new Storage(platform, directory.path(), settings);
       queues = new QueueRegistry(storage);
-      var broker = new Broker(platform, settings, forwarding, directory, storage, queues);
+      var broker = new Broker(platform, settings, forwarding, accounts, directory, storage, queues);
       RecoveryReport recovery = broker.recovery();
       long replayed = recovery.replayedCommands();
       String index = recovery.rebuiltIndex() ? "rebuilt" : "intact";
@@ -169,13 +172,13 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   /** Opens a connection for a user who has been authenticated, or with null for nobody. */
-  public HostLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
+  public HostLink connectAs(@Nullable Identity user, Consumer<BrokerException> onFailure) {
     return connectAs(user, null, onFailure, () -> {});
   }
 
   @Override
   public HostLink connectRemote(
-      @Nullable String user,
+      @Nullable Identity user,
       WireProtocol protocol,
       String clientAddress,
       Runnable evict,
@@ -185,7 +188,7 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   synchronized HostLink connectAs(
-      @Nullable String name,
+      @Nullable Identity user,
       BrokerConnection.@Nullable Remote remote,
       Consumer<BrokerException> onFailure,
       Runnable onClose) {
@@ -194,7 +197,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     }
     var connection =
         new BrokerConnection(
-            this, destinations, ledger, uploads, userNamed(name), remote, onFailure, onClose);
+            this, destinations, ledger, uploads, userOf(user), remote, onFailure, onClose);
     connections.add(connection);
     return connection;
   }
@@ -209,16 +212,18 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   @Override
-  public BrokerAdmin adminAs(@Nullable String user) {
+  public BrokerAdmin adminAs(@Nullable Identity user) {
     return adminAs(user, () -> {});
   }
 
-  BrokerAdmin adminAs(@Nullable String user, Runnable onClose) {
-    return administration.as(userNamed(user), onClose);
+  BrokerAdmin adminAs(@Nullable Identity user, Runnable onClose) {
+    return administration.as(userOf(user), onClose);
   }
 
-  private User userNamed(@Nullable String name) {
-    return new User(name, settings.rightsOf(name), settings.virtualTopics());
+  private User userOf(@Nullable Identity identity) {
+    String name = identity == null ? null : identity.name();
+    Set<String> groups = identity == null ? Set.of() : identity.groups();
+    return new User(name, settings.rightsOf(name, groups), settings.virtualTopics());
   }
 
   /** Shows the broker in JMX under a name, soon, and until it closes. */
@@ -241,7 +246,7 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Optional<String>> authenticate(
+  public CompletableFuture<Optional<Identity>> authenticate(
       @Nullable String user, @Nullable String password, String clientAddress) {
     return accounts.check(user, password, clientAddress);
   }

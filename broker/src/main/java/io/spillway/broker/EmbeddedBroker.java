@@ -10,6 +10,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
+import io.spillway.link.Identity;
 import io.spillway.platform.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -173,7 +174,7 @@ final class EmbeddedBroker {
     return requireNonNull(broker);
   }
 
-  synchronized BrokerLink connectAs(@Nullable String user, Consumer<BrokerException> onFailure) {
+  synchronized BrokerLink connectAs(@Nullable Identity user, Consumer<BrokerException> onFailure) {
     BrokerLink link = broker().connectAs(user, null, onFailure, this::connectionClosed);
     users++;
     keepAlive.connectionOpened();
@@ -186,7 +187,7 @@ final class EmbeddedBroker {
   }
 
   /** Unlike a connection, this does not keep the JVM alive: a monitor may hold one for good. */
-  synchronized BrokerAdmin adminAs(@Nullable String user) {
+  synchronized BrokerAdmin adminAs(@Nullable Identity user) {
     users++;
     return broker().adminAs(user, this::release);
   }

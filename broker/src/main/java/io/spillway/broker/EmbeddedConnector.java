@@ -7,6 +7,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.EmbeddedConnectorFactory;
+import io.spillway.link.Identity;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,24 +55,31 @@ public final class EmbeddedConnector implements Connector {
   @Override
   public BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
-    String known = broker().accounts().authenticate(user, password); // Slow, so under no lock.
+    Identity known = broker().accounts().authenticate(user, password); // Slow, so under no lock.
     synchronized (this) {
       return held().connectAs(known, onFailure);
     }
   }
 
   @Override
-  public synchronized BrokerLink reconnect(@Nullable String user, @Nullable String password) {
+  public BrokerLink reconnect(@Nullable String user, @Nullable String password) {
+    Identity known = stillHeld().broker().accounts().authenticate(user, password);
+    synchronized (this) {
+      return stillHeld().connectAs(known, failure -> {});
+    }
+  }
+
+  private synchronized EmbeddedBroker stillHeld() {
     if (broker == null) {
       throw BrokerErrors.unavailable(
           "The connection and its factory have both been closed. Recover through a new one.");
     }
-    return connect(user, password, failure -> {});
+    return broker;
   }
 
   @Override
   public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
-    String known = broker().accounts().authenticate(user, password);
+    Identity known = broker().accounts().authenticate(user, password);
     synchronized (this) {
       return held().adminAs(known);
     }

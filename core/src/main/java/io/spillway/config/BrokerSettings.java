@@ -23,6 +23,8 @@ public final class BrokerSettings {
 
   private final Settings given;
   private final Map<String, String> users;
+  private final Set<String> roles;
+  private final @Nullable JaasSettings jaas;
   private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
   private final DestinationRules destinations;
   private final List<Forward> forwards;
@@ -35,6 +37,8 @@ public final class BrokerSettings {
         given.assignments().stream()
             .filter(each -> each.setting() == Setting.USERS)
             .collect(toUnmodifiableMap(user -> user.key().qualifier(), Assignment::text));
+    this.roles = Roles.declaredIn(given);
+    this.jaas = JaasSettings.of(given);
     this.destinations = new DestinationRules(given);
     this.forwards = Forwards.of(given);
     for (Setting setting : Setting.values()) {
@@ -194,9 +198,28 @@ public final class BrokerSettings {
     return users;
   }
 
-  /** Returns the rights of a user, or with null of an anonymous client. */
-  public Rights rightsOf(@Nullable String user) {
-    return Rights.of(given, user);
+  /** The names of the roles that exist. */
+  public Set<String> roles() {
+    return roles;
+  }
+
+  /** Returns null if the broker does not use JAAS. */
+  public @Nullable JaasSettings jaas() {
+    return jaas;
+  }
+
+  /** Tells whether anybody can log in with a password. */
+  public boolean checksPasswords() {
+    return !users.isEmpty() || jaas != null;
+  }
+
+  /**
+   * Returns the rights of a user, or with null of an anonymous client.
+   *
+   * @param groups the roles that the login gave, besides those of the settings
+   */
+  public Rights rightsOf(@Nullable String user, Set<String> groups) {
+    return Rights.of(given, user, groups);
   }
 
   /**
@@ -286,7 +309,7 @@ public final class BrokerSettings {
       case MEMORY_LIMIT -> Math.min(MAX_DEFAULT_MEMORY_LIMIT, heapBytes / 4);
       case MAX_DESTINATIONS ->
           Math.min(MAX_DEFAULT_DESTINATIONS, heapBytes / HEAP_BYTES_PER_DESTINATION);
-      case ALLOW_ANONYMOUS -> users.isEmpty();
+      case ALLOW_ANONYMOUS -> !checksPasswords();
       default -> setting.constantDefault();
     };
   }
@@ -298,6 +321,11 @@ public final class BrokerSettings {
           checkAtMost(assignment, heapBytes / 16, "a sixteenth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
       case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
+      case ROLES -> {
+        checkGrantee(assignment.key());
+        ((Roles) assignment.value()).checkAllExist(assignment.key(), roles);
+      }
+      case ROLE_MAY_SEND, ROLE_MAY_CONSUME, ROLE_MAY_MANAGE -> Roles.checkName(assignment.key());
       case RETROACTIVE -> destinations.checkRetroactive(assignment);
       case QUEUES -> {
         if (queues().size() > maxDestinations()) {
@@ -306,24 +334,30 @@ public final class BrokerSettings {
                   .formatted(queues().size(), maxDestinations()));
         }
       }
-      case ALLOW_ANONYMOUS -> {
-        if (!allowAnonymous() && users.isEmpty() && !PortSettings.anyAsksForCertificates(given)) {
-          throw new IllegalArgumentException(
-              "With allowAnonymous=false and no users, nobody could connect. Add users.NAME=PASSWORD.");
-        }
-      }
+      case ALLOW_ANONYMOUS -> checkSomebodyCanConnect();
       default -> {}
     }
   }
 
-  /** Refuses a right for an unknown user, unless a client certificate could name that user. */
+  private void checkSomebodyCanConnect() {
+    if (!allowAnonymous() && users.isEmpty() && !hasUnlistedUsers()) {
+      throw new IllegalArgumentException(
+          "With allowAnonymous=false and no users, nobody could connect. Add users.NAME=PASSWORD.");
+    }
+  }
+
+  private boolean hasUnlistedUsers() {
+    return jaas != null || PortSettings.anyAsksForCertificates(given);
+  }
+
+  /** Refuses a right for an unknown user, unless JAAS or a certificate could name that user. */
   private void checkGrantee(SettingKey right) {
     String name = right.qualifier();
     if (users.isEmpty() || users.containsKey(name) || name.equals(Rights.EVERYBODY)) {
       return;
     }
     Optional<String> inOtherCase = users.keySet().stream().filter(name::equalsIgnoreCase).findAny();
-    if (inOtherCase.isPresent() || !PortSettings.anyAsksForCertificates(given)) {
+    if (inOtherCase.isPresent() || !hasUnlistedUsers()) {
       String advice =
           inOtherCase.isPresent()
               ? "Names are case-sensitive: write " + Printable.quote(inOtherCase.get()) + "."

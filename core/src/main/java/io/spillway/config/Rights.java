@@ -1,8 +1,10 @@
 package io.spillway.config;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one user may do, by destination pattern. Immutable. */
@@ -38,18 +40,34 @@ public final class Rights {
     this.grants = grants;
   }
 
-  static Rights of(Settings given, @Nullable String user) {
-    List<Grant> grants = null;
+  static Rights of(Settings given, @Nullable String user, Set<String> groups) {
+    Set<String> roles = new HashSet<>(groups);
+    boolean restricted = false;
     for (Assignment assignment : given.assignments()) {
-      if (assignment.value() instanceof Grant grant) {
-        grants = grants != null ? grants : new ArrayList<>();
-        String grantee = assignment.key().qualifier();
-        if ((grantee.equals(EVERYBODY) || grantee.equals(user)) && !grant.patterns().isEmpty()) {
-          grants.add(grant);
-        }
+      restricted |= assignment.value() instanceof Grant || assignment.value() instanceof Roles;
+      if (assignment.value() instanceof Roles some && isFor(user, assignment)) {
+        roles.addAll(some.names());
       }
     }
-    return grants == null ? ALL : new Rights(List.copyOf(grants));
+    if (!restricted) {
+      return ALL;
+    }
+    List<Grant> grants = new ArrayList<>();
+    for (Assignment assignment : given.assignments()) {
+      if (assignment.value() instanceof Grant grant
+          && !grant.patterns().isEmpty()
+          && (Roles.declaresOne(assignment)
+              ? roles.contains(assignment.key().qualifier())
+              : isFor(user, assignment))) {
+        grants.add(grant);
+      }
+    }
+    return new Rights(List.copyOf(grants));
+  }
+
+  private static boolean isFor(@Nullable String user, Assignment assignment) {
+    String grantee = assignment.key().qualifier();
+    return grantee.equals(EVERYBODY) || grantee.equals(user);
   }
 
   /** Tells whether a right is given for any destination at all. */

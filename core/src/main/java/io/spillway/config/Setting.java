@@ -146,9 +146,24 @@ public enum Setting {
   MAY_MANAGE(
       BROKER.key("rights.NAME.manage", grant(Right.MANAGE), "all, if no key gives any right"),
       "What that user may administer."),
+  ROLES(BROKER.key("rights.NAME.roles", ValueType.ROLES, "none"), "The roles that user has."),
+  ROLE_MAY_SEND(
+      BROKER.key("roles.NAME.send", grant(Right.SEND), "no roles"),
+      "Where those who have the role NAME may send."),
+  ROLE_MAY_CONSUME(
+      BROKER.key("roles.NAME.consume", grant(Right.CONSUME), "no roles"), "What they may consume."),
+  ROLE_MAY_MANAGE(
+      BROKER.key("roles.NAME.manage", grant(Right.MANAGE), "no roles"), "What they may manage."),
   ALLOW_ANONYMOUS(
-      BROKER.key("allowAnonymous", FLAG, "true if there are no users"),
+      BROKER.key("allowAnonymous", FLAG, "true with no users and no jaasDomain"),
       "Whether a connection needs no user name."),
+  JAAS_DOMAIN(
+      BROKER.key("jaasDomain", ValueType.JAAS_DOMAIN, "none"),
+      "The JAAS entry that checks the logins of names without a users key."),
+  JAAS_CONFIG(BROKER.key("jaasConfig", FILE, "the JVM's"), "The login.config with that entry."),
+  JAAS_TIMEOUT(BROKER.key("jaasTimeout", time(10), "5s"), "How long a JAAS login may take."),
+  JAAS_CACHE_TIME(
+      BROKER.key("jaasCacheTime", time(0), "1m"), "How long a JAAS login is remembered."),
 
   HIGH_WATERMARK(
       DESTINATION.key("highWatermark", count(1, Integer.MAX_VALUE), "20000"),
@@ -403,7 +418,7 @@ public enum Setting {
     return type().equals(FILE) || type().equals(ValueType.DIRECTORY);
   }
 
-  /** Tells whether its key names a user, a forwarding rule or an I/O manager. */
+  /** Tells whether its key names a user, a role, a forwarding rule or an I/O manager. */
   boolean isNamed() {
     return key().contains("NAME");
   }

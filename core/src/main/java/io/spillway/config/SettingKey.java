@@ -8,13 +8,14 @@ import org.jspecify.annotations.Nullable;
  * A key that is known to name a setting.
  *
  * @param text the key in its standard spelling
- * @param qualifier the user of {@code users.NAME} or of a right, the name of a rule, manager or
- *     port, or the pattern of {@code destination.PATTERN.KEY}; empty for a plain key
+ * @param qualifier the user of {@code users.NAME} or of a right, the name of a role, rule, manager
+ *     or port, or the pattern of {@code destination.PATTERN.KEY}; empty for a plain key
  */
 record SettingKey(String text, Setting setting, String qualifier) {
   static final String FORWARD = "forward.";
   static final String IO_MANAGER = "ioManager.";
   static final String LISTENER = "listener.";
+  static final String ROLES = "roles.";
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
   private static final String DESTINATION = "destination.";
@@ -37,6 +38,9 @@ record SettingKey(String text, Setting setting, String qualifier) {
     }
     if (key.startsWith(RIGHTS)) {
       return parseNamed(RIGHTS, key);
+    }
+    if (key.startsWith(ROLES)) {
+      return parseNamed(ROLES, key);
     }
     if (key.startsWith(FORWARD)) {
       return parseNamed(FORWARD, key);

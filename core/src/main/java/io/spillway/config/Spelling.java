@@ -17,6 +17,7 @@ public final class Spelling {
           "user.",
           "users.",
           "rights.",
+          "roles.",
           "forward.",
           "iomanager.",
           "redeliverypolicy.",

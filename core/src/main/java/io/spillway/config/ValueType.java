@@ -5,6 +5,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
@@ -51,6 +52,19 @@ final class ValueType {
   /** A {@link Set} of {@link String}. The word {@code none} gives an empty one. */
   static final ValueType NAMES =
       new ValueType("names separated by commas, no wildcards", ValueType::parseNames);
+
+  /** A {@link Roles}. */
+  static final ValueType ROLES =
+      new ValueType(
+          "names of roles separated by commas",
+          text ->
+              new Roles(text.equalsIgnoreCase("none") ? List.of() : splitAtCommas(text).toList()));
+
+  /** The word {@code none} gives an empty name. */
+  static final ValueType JAAS_DOMAIN =
+      new ValueType(
+          "the name of an entry in a login.config, or none",
+          text -> text.isEmpty() ? null : text.replaceFirst("(?i)^none$", ""));
 
   static final ValueType VIRTUAL_TOPICS =
       new ValueType(

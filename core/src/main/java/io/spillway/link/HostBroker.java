@@ -24,11 +24,11 @@ public interface HostBroker {
   long heapBytesOf(String selector);
 
   /**
-   * Checks a login. The result is the user's name, or empty for an anonymous client that is let in.
+   * Checks a login. The result is the user, or empty for an anonymous client that is let in.
    *
    * @param clientAddress where the login came from, as HOST:PORT
    */
-  CompletableFuture<Optional<String>> authenticate(
+  CompletableFuture<Optional<Identity>> authenticate(
       @Nullable String user, @Nullable String password, String clientAddress);
 
   /**
@@ -38,12 +38,12 @@ public interface HostBroker {
    * @param onBrokerClosing is run just before the broker closes the connection
    */
   HostLink connectRemote(
-      @Nullable String user,
+      @Nullable Identity user,
       WireProtocol protocol,
       String clientAddress,
       Runnable evict,
       Runnable onBrokerClosing);
 
   /** Returns the admin interface with the rights of such a user. Its calls do block. */
-  BrokerAdmin adminAs(@Nullable String user);
+  BrokerAdmin adminAs(@Nullable Identity user);
 }

@@ -32,6 +32,11 @@ public final class BrokerErrors {
     return new BrokerException(Reason.SECURITY, message);
   }
 
+  /** The same for every cause, so that a refusal gives away no names. */
+  public static BrokerException wrongLogin() {
+    return security("The user name or password is wrong.");
+  }
+
   public static BrokerException unavailable(String message) {
     return new BrokerException(Reason.UNAVAILABLE, message);
   }

@@ -61,7 +61,7 @@ record BrokerLocation(Binder binder, ActiveMqStarterProperties activeMq) {
     }
   }
 
-  /** A login or TLS is for a server, unless the embedded broker has been given users. */
+  /** A login or TLS is for a server, unless the embedded broker has users or JAAS. */
   private boolean hasLoginForServer() {
     boolean login =
         binder.bind("spillway.use-tls", Boolean.class).orElse(false)
@@ -73,6 +73,7 @@ record BrokerLocation(Binder binder, ActiveMqStarterProperties activeMq) {
                     "spring.artemis.user")
                 .anyMatch(this::isSet);
     return login
+        && !binder.bind("spillway.jaas-domain", String.class).isBound()
         && !binder.bind("spillway.users", Bindable.mapOf(String.class, String.class)).isBound();
   }
 

@@ -27,6 +27,7 @@ final class SpillwayProperties {
   private static final String PREFIX = "spillway.";
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
+  private static final String ROLES = "roles.";
   private static final String FORWARD = "forward.";
   private static final String DESTINATION = "destination.";
 
@@ -139,8 +140,9 @@ final class SpillwayProperties {
         dotted
             .substring(PREFIX.length())
             .replaceFirst("^(?i)io[-_.]?manager\\b", "ioManager")
-            .replaceFirst("^(users|rights|forward|ioManager|destination)\\.?\\[(.*)]", "$1.$2");
-    if (key.startsWith(USERS) || key.startsWith(RIGHTS) || key.startsWith(FORWARD)) {
+            .replaceFirst(
+                "^(users|rights|roles|forward|ioManager|destination)\\.?\\[(.*)]", "$1.$2");
+    if (Stream.of(USERS, RIGHTS, ROLES, FORWARD).anyMatch(key::startsWith)) {
       return key;
     }
     if (key.startsWith(IO_MANAGER)) {
@@ -158,7 +160,8 @@ final class SpillwayProperties {
   }
 
   private static boolean isQualified(String key) {
-    return Stream.of(USERS, RIGHTS, FORWARD, IO_MANAGER, DESTINATION).anyMatch(key::startsWith);
+    return Stream.of(USERS, RIGHTS, ROLES, FORWARD, IO_MANAGER, DESTINATION)
+        .anyMatch(key::startsWith);
   }
 
   private static String standardSpelling(String relaxed) {

@@ -70,8 +70,14 @@ class MetadataTest {
         property(
             "spillway.rights",
             MAP,
-            "The destinations that a user may use, as NAME.send, NAME.consume or NAME.manage.",
+            "The destinations that a user may use, as NAME.send, NAME.consume or NAME.manage, and its NAME.roles.",
             Setting.MAY_SEND.defaultText()));
+    properties.add(
+        property(
+            "spillway.roles",
+            MAP,
+            "The destinations that a role may use, as NAME.send, NAME.consume or NAME.manage.",
+            Setting.ROLE_MAY_SEND.defaultText()));
     properties.add(
         property(
             "spillway.forward",
@@ -82,7 +88,7 @@ class MetadataTest {
       String name = SpillwayProperties.nameOf(setting);
       if (setting.scope() == Setting.Scope.LISTENER
           || setting.key().startsWith("ioManager.")
-          || name.matches("spillway\\.(rights|forward)")) {
+          || name.matches("spillway\\.(rights|roles|forward)")) {
         continue;
       }
       String byDefault =

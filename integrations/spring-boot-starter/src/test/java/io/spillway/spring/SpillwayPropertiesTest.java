@@ -112,6 +112,19 @@ class SpillwayPropertiesTest {
   }
 
   @Test
+  void rolesAndJaasAreSettingsToo() {
+    assertThat(
+            settings(
+                variables("SPILLWAY_JAAS_DOMAIN=shop", "SPILLWAY_ROLES_BUYERS_SEND=orders"),
+                file("spillway.roles[Sellers].send=offers.>", "spillway.rights.ann.roles=Sellers")))
+        .contains(
+            entry("jaasDomain", "shop"),
+            entry("roles.buyers.send", "orders"),
+            entry("roles.Sellers.send", "offers.>"),
+            entry("rights.ann.roles", "Sellers"));
+  }
+
+  @Test
   void environmentVariablesWinOverFilesAndStrayOnesAreLeftAlone() {
     assertThat(
             settings(

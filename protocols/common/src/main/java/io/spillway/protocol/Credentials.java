@@ -3,6 +3,7 @@ package io.spillway.protocol;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostBroker;
+import io.spillway.link.Identity;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Credentials(
     @Nullable String name, @Nullable String password, @Nullable String certifiedName) {
-  /** Returns the user's name, or empty for an anonymous client that is let in. */
-  public CompletableFuture<Optional<String>> check(
+  /** Returns the user, or empty for an anonymous client that is let in. */
+  public CompletableFuture<Optional<Identity>> check(
       HostBroker broker, BrokerThreads threads, String address) {
     if (name == null && certifiedName != null) {
-      return CompletableFuture.completedFuture(Optional.of(certifiedName));
+      return CompletableFuture.completedFuture(Optional.of(Identity.named(certifiedName)));
     }
     return CompletableFuture.completedFuture(address)
         .thenComposeAsync(

@@ -59,7 +59,9 @@ final class UserCommand {
               names = "--manage",
               paramLabel = "PATTERNS",
               description = "What the user may administer.")
-          @Nullable String manage)
+          @Nullable String manage,
+      @Option(names = "--roles", paramLabel = "ROLES", description = "The roles that the user has.")
+          @Nullable String roles)
       throws IOException {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
@@ -70,6 +72,7 @@ final class UserCommand {
     Optional.ofNullable(consume).ifPresent(it -> entries.put("rights." + name + ".consume", it));
     Optional.ofNullable(manage).ifPresent(it -> entries.put("rights." + name + ".manage", it));
     Optional.ofNullable(send).ifPresent(it -> entries.put("rights." + name + ".send", it));
+    Optional.ofNullable(roles).ifPresent(it -> entries.put("rights." + name + ".roles", it));
     entries.forEach(Settings.none()::with); // Refuses what the server would.
     editor(file).edit(all -> all.putAll(entries));
     spec.commandLine().getOut().println("Saved user " + name + " in " + file);
@@ -87,7 +90,7 @@ final class UserCommand {
   private static void remove(String name, Map<String, String> entries, Path path) {
     boolean hadRights = hasAny("rights.", entries);
     boolean hadUsers = hasAny("users.", entries);
-    Set<String> keys = new HashSet<>(Set.of("users." + name));
+    Set<String> keys = new HashSet<>(Set.of("users." + name, "rights." + name + ".roles"));
     Stream.of(Rights.Right.values()).forEach(right -> keys.add("rights." + name + "." + right));
     Set<String> inFile = entries.keySet();
     if (!inFile.removeIf(key -> !Collections.disjoint(standardKeys(key, entries), keys))) {
@@ -118,7 +121,7 @@ final class UserCommand {
     return new SettingsEditor(file, spec.commandLine().getErr());
   }
 
-  @Command(name = "list", description = "Lists the users and their rights.")
+  @Command(name = "list", description = "Lists the users, the roles and their rights.")
   void list(
       @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
           Path file)
@@ -127,7 +130,7 @@ final class UserCommand {
     for (Map.Entry<String, String> entry : SettingsFile.read(file).settings().asMap().entrySet()) {
       if (entry.getKey().startsWith("users.")) {
         out.println(Printable.escape(entry.getKey()));
-      } else if (entry.getKey().startsWith("rights.")) {
+      } else if (entry.getKey().startsWith("rights.") || entry.getKey().startsWith("roles.")) {
         out.println(Printable.escape(entry.getKey() + " = " + entry.getValue()));
       }
     }

@@ -1,22 +1,30 @@
 package io.spillway.server.convert;
 
+import io.spillway.broker.JaasConfiguration;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.PasswordHash;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights.Right;
 import io.spillway.config.Setting;
+import io.spillway.server.convert.Conversion.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.security.auth.login.AppConfigurationEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers users, their groups, and the groups' rights, and writes each user's rights. Whatever is
+ * Gathers users, their groups, and the groups' rights, and writes them as roles. Whatever is
  * missing leaves the broker closed, never open.
  */
 final class Accounts {
@@ -25,6 +33,9 @@ final class Accounts {
 
   /** As a group, and as a user. */
   static final String EVERYBODY = "*";
+
+  private static final Pattern NOT_BY_PASSWORD =
+      Pattern.compile("(Guest|Certificate|Krb5)LoginModule");
 
   /**
    * The files of a JAAS properties login.
@@ -41,6 +52,7 @@ final class Accounts {
 
   private final Conversion out;
   private final Map<String, Set<String>> groupsByUser = new TreeMap<>();
+  private final Map<String, Map<Right, Set<String>>> roles = new TreeMap<>();
   private @Nullable String lockedHash;
   private @Nullable Node login;
 
@@ -107,35 +119,117 @@ final class Accounts {
     groupsByUser.put(EVERYBODY, Set.of(group));
   }
 
-  boolean hasUsers() {
-    return out.settings().keySet().stream().anyMatch(key -> key.startsWith("users."));
+  /** Keeps the old login modules, if there is a login.config beside the XML file and they fit. */
+  boolean useJaas(Node node, String domain) {
+    Path file = out.directory().resolve("login.config");
+    if (!Files.isRegularFile(file)) {
+      return false;
+    }
+    try {
+      String modules =
+          JaasConfiguration.read(file, domain).stream()
+              .map(AppConfigurationEntry::getLoginModuleName)
+              .distinct()
+              .collect(Collectors.joining(", "));
+      if (NOT_BY_PASSWORD.matcher(modules).find()) {
+        throw new IllegalArgumentException(
+            "login.config is not used, since it lets clients in without a password: " + modules);
+      }
+      out.set(Setting.JAAS_CONFIG, file);
+      out.set(Setting.JAAS_DOMAIN, domain);
+      out.note(
+          Level.ASSUMED,
+          node,
+          "Logins go to the entry %s of login.config. The server's class path needs %s."
+              .formatted(Printable.quote(domain), modules));
+      groupsByUser.putIfAbsent(EVERYBODY, Set.of());
+      return true;
+    } catch (IllegalArgumentException e) {
+      out.left(node, String.valueOf(e.getMessage()));
+      return false;
+    }
   }
 
-  /** Writes the rights. With no authorizer, every user has them all. */
-  void write(@Nullable Authorizer authorizer) {
+  private boolean usesJaas() {
+    return out.settings().containsKey(Setting.JAAS_DOMAIN.key());
+  }
+
+  boolean hasUsers() {
+    return usesJaas() || hasKey("users.");
+  }
+
+  private boolean hasKey(String prefix) {
+    return out.settings().keySet().stream().anyMatch(key -> key.startsWith(prefix));
+  }
+
+  /**
+   * Writes the roles and rights. With no authorizer, every user has them all.
+   *
+   * @param groups all that the authorizer names
+   */
+  void write(@Nullable Authorizer authorizer, Stream<String> groups) {
     if (login != null && groupsByUser.isEmpty()) {
       out.left(
           login,
           "Clients must log in, but no users are known, so nobody has any right. Give --users and --groups, or run 'spillway user add'.");
       denyAll();
     } else if (authorizer != null) {
-      groupsByUser.forEach((user, groups) -> write(authorizer, user, groups));
-      if (out.settings().keySet().stream().noneMatch(key -> key.startsWith("rights."))) {
+      groups
+          .distinct()
+          .sorted()
+          .filter(it -> !it.equals(EVERYBODY))
+          .forEach(it -> writeRole(authorizer, it));
+      groupsByUser.forEach((user, own) -> writeUser(authorizer, user, own));
+      if (!hasKey("rights.") && !hasKey("roles.")) {
         denyAll();
       }
     }
   }
 
-  private void write(Authorizer authorizer, String user, Set<String> groups) {
-    for (Right right : Right.values()) {
-      Set<String> patterns = authorizer.patterns(user, groups, right);
-      String list =
-          patterns.stream()
-              .filter(it -> !it.equals(">") && !patterns.contains(">"))
-              .collect(Collectors.joining(", ", patterns.contains(">") ? ">" : "", ""));
-      if (!list.isEmpty()) {
-        out.set("rights." + user + "." + right, list);
+  private void writeRole(Authorizer authorizer, String group) {
+    try {
+      Conversion.check("roles." + group + ".send", "")
+          .with("rights.user.roles", group)
+          .broker("server");
+    } catch (IllegalArgumentException e) {
+      // Known members get its rights as their own.
+      if (usesJaas() && login != null) {
+        out.left(login, "The group " + Printable.quote(group) + " cannot be a role's name.");
       }
+      return;
+    }
+    for (Right right : Right.values()) {
+      Supplier<Set<String>> lookUp = () -> authorizer.patterns(group, Set.of(group), right);
+      // Where the members are known, the notes are about them, as another group may fill a gap.
+      Set<String> patterns = usesJaas() ? lookUp.get() : out.withoutNotes(lookUp);
+      if (!patterns.isEmpty()) {
+        roles.computeIfAbsent(group, unused -> new EnumMap<>(Right.class)).put(right, patterns);
+        writeList("roles." + group + "." + right, patterns);
+      }
+    }
+  }
+
+  /** A user gets, as its own rights, whatever only several of its groups together allow. */
+  private void writeUser(Authorizer authorizer, String user, Set<String> groups) {
+    List<String> own = groups.stream().filter(roles::containsKey).sorted().toList();
+    writeList("rights." + user + ".roles", own);
+    for (Right right : Right.values()) {
+      List<String> fromRoles =
+          own.stream()
+              .flatMap(
+                  role -> roles.getOrDefault(role, Map.of()).getOrDefault(right, Set.of()).stream())
+              .toList();
+      writeList(
+          "rights." + user + "." + right,
+          authorizer.patterns(user, groups, right).stream()
+              .filter(pattern -> !covers(fromRoles, pattern))
+              .toList());
+    }
+  }
+
+  private void writeList(String key, Collection<String> items) {
+    if (!items.isEmpty()) {
+      out.set(key, items.contains(">") ? ">" : String.join(", ", items));
     }
   }
 

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class ArtemisSecurity {
   private static final String MANAGEMENT = "activemq.management";
 
+  /** What {@code artemis create} writes into bootstrap.xml, which is not read. */
+  private static final String DEFAULT_DOMAIN = "activemq";
+
   /**
    * One {@code security-setting}.
    *
@@ -71,10 +74,12 @@ final class ArtemisSecurity {
     }
     accounts.requireLogin(core);
     accounts.addUsers(core, files);
-    out.note(
-        Level.ASSUMED,
-        core,
-        "Only the users of --users may log in. login.config, which may let guests in, is not read.");
+    if (!files.passwords().isEmpty() || !accounts.useJaas(core, DEFAULT_DOMAIN)) {
+      out.note(
+          Level.ASSUMED,
+          core,
+          "Only the users of --users may log in. login.config, which may let guests in, is not used.");
+    }
     out.each(core.all("security-settings", "role-mapping"), this::readAliases);
     for (Node setting : core.all("security-settings", "security-setting")) {
       if (!out.attempt(setting, this::read)) {
@@ -86,7 +91,9 @@ final class ArtemisSecurity {
           .filter(it -> it.name().equals(XmlReader.INCLUDE))
           .forEach(it -> matches.add(new Match(it, null, Map.of())));
     }
-    accounts.write(this::patterns);
+    accounts.write(
+        this::patterns,
+        matches.stream().flatMap(it -> it.roles.values().stream()).flatMap(Set::stream));
     return accounts;
   }
 

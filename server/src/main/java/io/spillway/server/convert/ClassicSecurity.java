@@ -38,23 +38,30 @@ final class ClassicSecurity {
 
   /** Call it once the virtual topics are known. */
   Accounts convert(Accounts.LoginFiles files) {
-    for (Node plugins : broker.all("plugins")) {
-      // Even a plugin that cannot be converted means that the broker is not open to all.
-      plugins.children().stream()
-          .filter(plugin -> plugin.name().contains("Authentication"))
-          .forEach(accounts::requireLogin);
-    }
+    List<Node> logins =
+        broker.all("plugins").stream()
+            .flatMap(plugins -> plugins.children().stream())
+            .filter(plugin -> plugin.name().contains("Authentication"))
+            .toList();
+    // Even a plugin that cannot be converted means that the broker is not open to all.
+    logins.forEach(accounts::requireLogin);
     out.each(broker.all("plugins", "simpleAuthenticationPlugin"), this::convertUsers);
-    for (Node jaas : broker.all("plugins", "jaasAuthenticationPlugin")) {
-      out.noteWhole(
-          Level.ASSUMED,
-          jaas,
-          "Its users are those of --users and --groups. login.config is not read.");
-    }
+    // Classic asks each of several plugins, which one JAAS entry cannot do.
+    boolean keepsModules = files.passwords().isEmpty() && logins.size() == 1;
+    out.each(
+        broker.all("plugins", "jaasAuthenticationPlugin"),
+        jaas -> {
+          if (!keepsModules
+              || !accounts.useJaas(jaas, jaas.text("configuration", "activemq-domain"))) {
+            out.noteWhole(Level.ASSUMED, jaas, "Its users are those of --users and --groups.");
+          }
+        });
     accounts.addUsers(broker, files);
     List<Node> authorizers = broker.all("plugins", "authorizationPlugin");
     authorizers.forEach(it -> it.all("map", "authorizationMap").forEach(this::readMap));
-    accounts.write(authorizers.isEmpty() ? null : this::patterns);
+    accounts.write(
+        authorizers.isEmpty() ? null : this::patterns,
+        grants.stream().flatMap(it -> it.groups.values().stream()).flatMap(List::stream));
     return accounts;
   }
 

@@ -6,12 +6,14 @@ import io.spillway.config.Units;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The settings that have been found so far, and the notes on what has none. For one thread. */
@@ -88,6 +90,14 @@ final class Conversion {
 
   void left(Node node, String reason) {
     note(Level.LEFT, node, reason);
+  }
+
+  /** Returns the result of a step, and drops the notes that it makes. */
+  <T> T withoutNotes(Supplier<T> step) {
+    Set<Note> before = new HashSet<>(notes);
+    T result = step.get();
+    notes.retainAll(before);
+    return result;
   }
 
   /** Writes one note for a node and all that is in it. */

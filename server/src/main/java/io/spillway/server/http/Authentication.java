@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.spillway.broker.Accounts;
 import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
+import io.spillway.link.Identity;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,12 +21,12 @@ final class Authentication {
 
   /**
    * Returns the user, or null for an anonymous client that is let in. {@link Accounts} remembers a
-   * proven password, so only a user's first request pays for the slow hash.
+   * proven password, so only a user's first request pays for the slow hash or the JAAS login.
    */
-  static @Nullable String userOf(Request request, Accounts accounts) {
+  static @Nullable Identity userOf(Request request, Accounts accounts) {
     String header = request.header("Authorization");
     if (header == null && request.certifiedName() != null) {
-      return request.certifiedName();
+      return Identity.named(request.certifiedName());
     }
     String[] login = header == null ? new String[] {"", ""} : loginIn(header);
     try {

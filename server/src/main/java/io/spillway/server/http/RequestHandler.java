@@ -8,6 +8,7 @@ import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.config.Printable;
+import io.spillway.link.Identity;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -61,7 +62,7 @@ final class RequestHandler {
     if (!request.isRead()) {
       guard.checkWrite(request);
     }
-    String user = Authentication.userOf(request, broker.accounts());
+    Identity user = Authentication.userOf(request, broker.accounts());
     try (BrokerAdmin admin = broker.adminAs(user)) {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
@@ -72,7 +73,7 @@ final class RequestHandler {
         ConsoleFiles.send(request.path(), response);
       }
     } catch (AdminException e) {
-      throw HttpError.of(e, user == null && !broker.settings().users().isEmpty());
+      throw HttpError.of(e, user == null && broker.settings().checksPasswords());
     }
   }
 

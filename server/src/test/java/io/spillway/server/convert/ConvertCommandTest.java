@@ -319,8 +319,9 @@ class ConvertCommandTest {
             "--groups=" + roles);
 
     assertThat(converted.settings())
-        .containsEntry("rights.app.send", ">")
-        .doesNotContainKey("rights.app.consume");
+        .containsEntry("roles.apps.send", ">")
+        .containsEntry("rights.app.roles", "apps")
+        .doesNotContainKeys("roles.apps.consume", "rights.app.consume");
     assertThat(converted.left()).contains("'app' is not given 'consume'");
   }
 

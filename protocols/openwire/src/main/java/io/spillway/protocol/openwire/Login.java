@@ -1,6 +1,7 @@
 package io.spillway.protocol.openwire;
 
 import io.spillway.link.HostLink;
+import io.spillway.link.Identity;
 import io.spillway.protocol.StateAccount;
 import java.util.concurrent.Executor;
 import org.apache.activemq.command.ConnectionInfo;
@@ -19,7 +20,7 @@ record Login(
     WaitingLines lines,
     HostLink link,
     ConnectionInfo info,
-    @Nullable String user) {
+    @Nullable Identity user) {
   /** Returns the client's own name for the connection, which lasts across its reconnects. */
   String id() {
     return info.getConnectionId().getValue();

@@ -4,6 +4,7 @@ import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.HostLink;
+import io.spillway.link.Identity;
 import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.Credentials;
 import io.spillway.protocol.Listener;
@@ -11,7 +12,6 @@ import io.spillway.protocol.ServedProtocol;
 import io.spillway.protocol.SessionExecutor;
 import io.spillway.protocol.openwire.codec.Failure;
 import io.spillway.protocol.openwire.codec.Refusal;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -45,7 +45,7 @@ final class ServedConnection implements ServedProtocol.Client {
   private volatile @Nullable ServedClient client;
 
   /** Whom it has logged in as, or is about to. Empty for an anonymous client. */
-  private volatile Optional<String> user = Optional.empty();
+  private volatile @Nullable Identity user;
 
   private boolean failed;
 
@@ -183,10 +183,11 @@ final class ServedConnection implements ServedProtocol.Client {
             known -> {
               ServedClient current = client;
               if (current == null) {
-                user = known;
+                user = known.orElse(null);
                 return replaceEarlier(info);
               }
-              if (!current.id().equals(idOf(info)) || !known.equals(user)) {
+              if (!current.id().equals(idOf(info))
+                  || !Identity.isSameUser(known.orElse(null), user)) {
                 throw new BrokerException(Reason.ILLEGAL_STATE, "A socket carries one connection.");
               }
               return CompletableFuture.completedFuture(null);
@@ -201,7 +202,7 @@ final class ServedConnection implements ServedProtocol.Client {
   private CompletableFuture<Void> replaceEarlier(ConnectionInfo info) {
     ServedConnection earlier = server.registry().register(idOf(info), this);
     if (earlier != null) {
-      if (!earlier.user.equals(user)) {
+      if (!Identity.isSameUser(earlier.user, user)) {
         throw new BrokerException(Reason.SECURITY, "That connection is another user's.");
       }
       earlier.hangUp();
@@ -233,11 +234,7 @@ final class ServedConnection implements ServedProtocol.Client {
         server
             .broker()
             .connectRemote(
-                user.orElse(null),
-                WireProtocol.OPENWIRE,
-                socket.address(),
-                this::evict,
-                this::onBrokerClosing);
+                user, WireProtocol.OPENWIRE, socket.address(), this::evict, this::onBrokerClosing);
     try {
       if (info.getClientId() != null && !info.getClientId().isEmpty()) {
         link.claimClientId(info.getClientId());
@@ -247,8 +244,7 @@ final class ServedConnection implements ServedProtocol.Client {
       link.close();
       throw e;
     }
-    client =
-        new ServedClient(new Login(server, wire, executor, lines, link, info, user.orElse(null)));
+    client = new ServedClient(new Login(server, wire, executor, lines, link, info, user));
   }
 
   private void refuseLogin(

@@ -8,6 +8,7 @@ import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.HostBroker;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
+import io.spillway.link.Identity;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import io.spillway.message.Fingerprint;
@@ -29,7 +30,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -53,7 +53,7 @@ final class ServedConnection implements ServedProtocol.Client {
   /** How long to wait for another connection to end. */
   private static final long END_SECONDS = 30;
 
-  private record Login(UUID token, @Nullable String user, HostLink link) {}
+  private record Login(UUID token, @Nullable Identity user, HostLink link) {}
 
   private final HostBroker broker;
   private final BrokerThreads threads;
@@ -140,7 +140,7 @@ final class ServedConnection implements ServedProtocol.Client {
    * First ends any connection that this one replaces, so that nothing sent on it takes effect
    * later.
    */
-  private CompletableFuture<Void> connect(UUID token, @Nullable String user) {
+  private CompletableFuture<Void> connect(UUID token, @Nullable Identity user) {
     if (ending) {
       return CompletableFuture.completedFuture(null);
     }
@@ -158,16 +158,16 @@ final class ServedConnection implements ServedProtocol.Client {
     return earlier.giveWayTo(user).thenCompose(gone -> connect(token, user));
   }
 
-  private void openLink(UUID token, @Nullable String user) {
+  private void openLink(UUID token, @Nullable Identity user) {
     HostLink link =
         broker.connectRemote(
             user, WireProtocol.SPILLWAY, socket.address(), this::evict, this::onBrokerClosing);
     login = new Login(token, user, link);
   }
 
-  private CompletableFuture<Void> giveWayTo(@Nullable String user) {
+  private CompletableFuture<Void> giveWayTo(@Nullable Identity user) {
     Login own = login;
-    if (own != null && !Objects.equals(own.user(), user)) {
+    if (own != null && !Identity.isSameUser(own.user(), user)) {
       throw new BrokerException(Reason.SECURITY, "That connection is another user's.");
     }
     hangUp();
