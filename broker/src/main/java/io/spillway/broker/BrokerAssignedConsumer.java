@@ -1,9 +1,11 @@
 package io.spillway.broker;
 
+import io.spillway.admin.QueueInfo;
 import io.spillway.broker.admin.Clients;
 import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.statistics.QueueStatistics;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.transaction.Assignments;
 import io.spillway.link.AssignedConsumer;
 import io.spillway.link.Completion;
@@ -28,6 +30,8 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
   private static final Executor AFTER_OTHERS =
       CompletableFuture.delayedExecutor(2, TimeUnit.MILLISECONDS, Runnable::run);
 
+  private static final int GROUPS_ONE_BY_ONE = 16;
+
   private final BrokerSession session;
   private final Attachment attachment;
   private final Assignments assignments;
@@ -38,6 +42,9 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
 
   /** Doubles at each pause until the queue is empty, since the others may never come. */
   private long leastShare;
+
+  private long groups;
+  private long groupsAtNextPause;
 
   /** When the client last told of any message; 0 if it never has. */
   private volatile long movedAtMillis;
@@ -53,6 +60,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
     this.assignments = assignments;
     this.onReady = onReady;
     attachment.prefetch().watch(assignments::unseenCount);
+    attachment.keepReadyBetweenTakes();
   }
 
   @Override
@@ -68,9 +76,16 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
         leastShare = 0;
         return null;
       }
-      var assignment = new Assignment(assignments.add(message), message.delivery());
+      boolean startsGroup = message.group() != null && message.group().isNew();
+      var assignment =
+          new Assignment(
+              assignments.add(message),
+              message.delivery(),
+              queueNameOf(message),
+              startsGroup,
+              message.deliveryCount() > 1 && !message.queue().settings().ackTimeout().isZero());
       if (standBy && !attachment.isComposite()) {
-        spendShare(message);
+        spendShare(message, startsGroup);
       }
       return assignment;
     } catch (RuntimeException e) {
@@ -78,8 +93,18 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
     }
   }
 
+  private static @Nullable String queueNameOf(InFlightMessage message) {
+    QueueDescription queue = message.queue().description();
+    return queue != null && queue.kind() == QueueInfo.Kind.QUEUE ? queue.name() : null;
+  }
+
   /** Without this, the quickest thread would take a whole batch, and leave other workers idle. */
-  private void spendShare(InFlightMessage taken) {
+  private void spendShare(InFlightMessage taken, boolean startsGroup) {
+    if (startsGroup && ++groups >= groupsAtNextPause) {
+      // A group stays for good, so the first few must go round one by one.
+      groupsAtNextPause = groups + 1 + groups / GROUPS_ONE_BY_ONE;
+      share = 1;
+    }
     if (share > 1) {
       share--;
       return;

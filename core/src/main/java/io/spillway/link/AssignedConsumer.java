@@ -14,8 +14,17 @@ public interface AssignedConsumer extends AutoCloseable {
    * A message that has been assigned.
    *
    * @param id greater than any that the broker has given before, to any consumer
+   * @param queue the named queue that it was taken from; null for any other
+   * @param startsGroup whether it is the first of its group that this consumer gets
+   * @param mayHaveTimedOut whether {@code ackTimeout} may have taken it from a client that has it
+   *     yet
    */
-  record Assignment(long id, Delivery delivery) {}
+  record Assignment(
+      long id,
+      Delivery delivery,
+      @Nullable String queue,
+      boolean startsGroup,
+      boolean mayHaveTimedOut) {}
 
   /** The ids from one up to and including another. */
   record Ids(long first, long last) {

@@ -18,6 +18,12 @@ public sealed interface Attachment permits QueueAttachment, CompositeAttachment 
   /** Cancels the request for a wake-up, and passes on one that has not been used. */
   void withdraw();
 
+  /**
+   * Has consumers of a lower priority give way to it until it withdraws, and not only while it
+   * waits. It must follow each message with a take or a withdrawal.
+   */
+  void keepReadyBetweenTakes();
+
   /** Returns the ids of its queues, as a live view. */
   Set<Long> queueIds();
 

@@ -239,6 +239,10 @@ final class CompositeAttachment implements Attachment {
     markReady(branch); // Only now, or the withdrawal could cancel the request of its next take.
   }
 
+  /** Its next take may be from another queue, so no queue can wait for it. */
+  @Override
+  public void keepReadyBetweenTakes() {}
+
   @Override
   public boolean standsBy() {
     return standsBy;

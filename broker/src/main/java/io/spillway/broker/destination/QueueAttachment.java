@@ -36,6 +36,11 @@ record QueueAttachment(MessageQueue queue, QueueConsumer consumer) implements At
   }
 
   @Override
+  public void keepReadyBetweenTakes() {
+    consumer.keepReadyBetweenTakes();
+  }
+
+  @Override
   public Set<Long> queueIds() {
     return Set.of(queue.id());
   }

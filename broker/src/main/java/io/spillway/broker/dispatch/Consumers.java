@@ -226,6 +226,9 @@ public final class Consumers {
   /** Notes a delivery, and returns the hold that keeps its order; null if it needs none. */
   public @Nullable MessageGroup delivered(QueueConsumer consumer, QueueEntry entry, long now) {
     consumer.received(now);
+    if (priorities != null && consumer.staysReady()) {
+      consumer.setStandsBy(true); // As if it had been woken, so that lower ranks give way to it.
+    }
     consumer.cursor().foundMessage();
     if (consumer.cursor().isRevisiting()) {
       advance(consumer, entry.key() + 1);

@@ -18,6 +18,8 @@ public final class MessageGroup {
   private boolean ending;
 
   private int heldInEpoch = -1;
+  private boolean hasDelivered;
+  private boolean hasDeliveredMore;
 
   MessageGroup(long id, GroupOwner owner, SkippedKeys skipped) {
     this.id = id;
@@ -55,8 +57,15 @@ public final class MessageGroup {
 
   /** Notes a delivery. Only a consumer with no selector has had all the messages before it. */
   void delivered(QueueEntry entry, boolean selective) {
+    hasDeliveredMore = hasDelivered;
+    hasDelivered = true;
     ending = id != NO_ID && MessageGroups.endsGroup(entry.message());
     skipped = selective ? skipped : skipped.after(entry.key());
+  }
+
+  /** Tells whether its owner has had only one message. That owner may ask with no lock. */
+  public boolean isNew() {
+    return id != NO_ID && !hasDeliveredMore;
   }
 
   /** Notes that a message is settled, and tells whether the group has ended with it. */

@@ -16,6 +16,7 @@ public final class QueueConsumer {
   private final Cursor cursor;
   private volatile boolean standsBy;
   private boolean byWildcard;
+  private boolean staysReady;
   private long lastStall;
   private long stalledUntilMillis;
 
@@ -58,6 +59,15 @@ public final class QueueConsumer {
   public QueueConsumer showing(PrefetchGauge gauge) {
     prefetch = gauge;
     return this;
+  }
+
+  /** Notes, before its first take, that each message is followed by a take or a withdrawal. */
+  public void keepReadyBetweenTakes() {
+    staysReady = true;
+  }
+
+  boolean staysReady() {
+    return staysReady;
   }
 
   public PrefetchGauge prefetch() {

@@ -29,6 +29,8 @@ final class AckTimeouts {
   private final Set<MessageName> returned = new LinkedHashSet<>(2);
   private boolean forgotSome;
   private long checkAtMillis = Timers.NEVER;
+  private long shortestTimeoutMillis = Long.MAX_VALUE;
+  private long restartedAtMillis;
   private @Nullable String cause;
 
   AckTimeouts(AckTimer timer, AckTimer.Holder holder) {
@@ -39,6 +41,8 @@ final class AckTimeouts {
   /** Starts a message's time, which does not include its wait in a client's buffer. */
   Receipt start(Receipt message, long sessionId) {
     Receipt held = message.deliveredAt(timer.now());
+    shortestTimeoutMillis =
+        Math.min(shortestTimeoutMillis, message.queue().settings().ackTimeout().toMillis());
     sessionIds.add(sessionId);
     returned.remove(MessageName.of(held));
     // An acknowledgement leaves the timer alone, so most messages cost it nothing.
@@ -46,6 +50,20 @@ final class AckTimeouts {
       checkAt(AckDeadlines.of(held));
     }
     return held;
+  }
+
+  /** Gives every message its time again, or the shortest of their times if those differ. */
+  void restart() {
+    restartedAtMillis = isWatching() ? timer.now() : 0;
+  }
+
+  /** Puts off the next check if a restart has left time, and tells whether it has. */
+  boolean postpone(long now) {
+    boolean early = restartedAtMillis != 0 && now - restartedAtMillis < shortestTimeoutMillis;
+    if (early) {
+      checkAt(restartedAtMillis + shortestTimeoutMillis);
+    }
+    return early;
   }
 
   boolean isWatching() {

@@ -117,6 +117,17 @@ public final class Assignments {
   private void unlist(Row row) {
     table.remove(row.id());
     unseenCount.addAndGet(row.id() > lastSeenId ? -1 : 0);
+    noteProgress();
+  }
+
+  /**
+   * A message's {@code ackTimeout} must not run while it waits behind others in a working client's
+   * prefetch. With a backlog, every message would otherwise be acknowledged too late.
+   */
+  private void noteProgress() {
+    if (unseenCount.get() > 0) {
+      held.restartTimeouts();
+    }
   }
 
   private void restore(Row row, @Nullable Receipt receipt) {
@@ -144,6 +155,7 @@ public final class Assignments {
   public synchronized void markSeen(long id) {
     long last = Math.min(id, lastId);
     if (last > lastSeenId) {
+      noteProgress();
       unseenCount.addAndGet(-table.count(new Ids(lastSeenId + 1, last)));
       lastSeenId = last;
     }

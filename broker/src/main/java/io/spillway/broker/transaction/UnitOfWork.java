@@ -149,10 +149,17 @@ public final class UnitOfWork {
     timeouts(queue).noteReturned(queue, key);
   }
 
+  /** As {@link AckTimeouts#restart}. */
+  synchronized void restartTimeouts() {
+    if (timeouts != null) {
+      timeouts.restart();
+    }
+  }
+
   /** As {@link AckTimer.Holder#returnOverdue}. */
   private synchronized boolean returnOverdue(long now) {
     AckTimeouts watched = timeouts;
-    if (watched == null || !watched.isWatching()) {
+    if (watched == null || !watched.isWatching() || watched.postpone(now)) {
       return false;
     }
     Seen seen = lost ? Seen.MAYBE : Seen.YES;

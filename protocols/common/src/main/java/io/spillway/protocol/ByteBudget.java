@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 public final class ByteBudget {
   private record Claim(long bytes, Runnable granted) {}
 
-  private final long limit;
   private final Deque<Claim> waiting = new ArrayDeque<>(0);
+  private long limit;
   private long used;
   private long releases;
 
@@ -98,6 +98,13 @@ public final class ByteBudget {
       }
     }
     granted.forEach(claim -> claim.granted().run());
+  }
+
+  void setLimit(long bytes) {
+    synchronized (this) {
+      limit = bytes;
+    }
+    release(0); // Those in the line may fit now.
   }
 
   private boolean fits(long bytes) {

@@ -98,6 +98,15 @@ public final class InboundAccount {
         && (holds.size() > 1 || hold(sharedBudget(bytes, isSend), cost));
   }
 
+  /**
+   * Makes room for the sends that a client has promised to stop at. While they wait for a full
+   * queue its socket is then still read, and with it the acknowledgements that end that wait.
+   */
+  public void allowUnannouncedSends(long bytes) {
+    long most = resources.settings().networkMemory() / 64;
+    ownSends.setLimit(Protocol.SEND_WINDOW_BYTES + Math.min(bytes, most));
+  }
+
   /** Gives back what {@link #admitUnannounced} took. */
   public void releaseUnannounced(long bytes, boolean isSend) {
     (isSend ? ownSends : ownRequests).release(OVERHEAD_BYTES + bytes);

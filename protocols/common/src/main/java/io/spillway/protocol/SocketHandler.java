@@ -41,6 +41,7 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
   private final List<ScheduledFuture<?>> timers = new ArrayList<>(2);
   private @Nullable Channel channel;
   private boolean outputFailed;
+  private boolean staysUnused;
 
   protected SocketHandler(
       ListenerSettings settings,
@@ -66,6 +67,11 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
   protected abstract boolean hasLoginArrived();
 
   protected abstract boolean isLoggedIn();
+
+  /** Asked once, when the time for a login has run out: may the client stay without one? */
+  protected boolean mayStayUnused() {
+    return false;
+  }
 
   /** Counts the messages that have arrived, which show that the client is at work. */
   protected abstract long sends();
@@ -144,14 +150,15 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
   }
 
   private void checkLogin() {
-    if (!hasLoginArrived()) {
+    staysUnused = !hasLoginArrived() && mayStayUnused();
+    if (!hasLoginArrived() && !staysUnused) {
       socket.drop(
           "it did not log in within loginTimeout=" + Units.formatDuration(settings.loginTimeout()));
     }
   }
 
   private void checkAlive() {
-    if (!isLoggedIn()) {
+    if (!isLoggedIn() && (!staysUnused || hasLoginArrived())) {
       return;
     }
     // Requests that have yet to be handled may settle the client's prefetched messages.

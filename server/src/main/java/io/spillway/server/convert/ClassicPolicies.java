@@ -57,7 +57,12 @@ final class ClassicPolicies {
     out.note(
         Level.ASSUMED,
         broker,
-        "Classic's clients count redeliveries themselves. maxDeliveries and redeliveryDelay are their defaults, or the redelivery plugin's values. Other messages overtake one that waits, unless redeliveryDelay is 0.");
+        "maxDeliveries and redeliveryDelay are the defaults of Classic's client, or the redelivery plugin's values. They apply to Spillway's client, and to what Classic's gives back by closing its consumer. Other messages overtake one that waits, unless redeliveryDelay is 0.");
+    for (Node plugin : broker.all("plugins", "redeliveryPlugin")) {
+      out.left(
+          plugin,
+          "When Classic's client gives up on a message, it goes to the dead-letter queue at once. Give that client a redeliveryPolicy with these attempts and delays.");
+    }
   }
 
   /** Reads what one entry of a map says. */

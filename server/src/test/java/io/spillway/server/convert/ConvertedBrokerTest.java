@@ -27,7 +27,8 @@ class ConvertedBrokerTest {
   void classicsFileGivesItsRoutesRightsAndDeadLetters() throws Exception {
     var converted =
         Converted.of(directory, Converted.sample("activemq.xml"), "-Dactivemq.data=/var/amq");
-    assertThat(converted.exitCode()).as(converted.out()).isZero();
+    assertThat(converted.exitCode()).as(converted.out()).isEqualTo(3);
+    assertThat(converted.left().lines()).hasSize(2).last().asString().contains("redeliveryPlugin");
     assertThat(converted.out()).doesNotContain("-secret");
     assertThat(converted.settings()).containsEntry("dataDir", "/var/amq/kahadb-spillway");
 

@@ -49,6 +49,21 @@ final class Acknowledgements {
     return ack.isStandardAck() || ack.isIndividualAck() || ack.isUnmatchedAck();
   }
 
+  /**
+   * Tells whether a failover client has dropped a message because it has had it before, so that the
+   * application has not been given it.
+   */
+  static boolean dropsRepeat(MessageAck ack) {
+    return rejectsRepeat(ack) || (ack.isDeliveredAck() && ack.getFirstMessageId() == null);
+  }
+
+  /** Only the client's words tell this from a message that has failed. */
+  private static boolean rejectsRepeat(MessageAck ack) {
+    return ack.isPoisonAck()
+        && ack.getPoisonCause() != null
+        && String.valueOf(ack.getPoisonCause().getMessage()).contains("Suppressing duplicate");
+  }
+
   void apply(MessageAck ack, @Nullable HostSession transaction) {
     if (ack.isDeliveredAck() || ack.isRedeliveredAck()) {
       noteSeen(ack);
@@ -56,6 +71,9 @@ final class Acknowledgements {
       accept(ack, transaction);
     } else if (ack.isExpiredAck()) {
       resolve(ack, false).forEach(source::expire);
+    } else if (isDisposable && rejectsRepeat(ack)) {
+      // Or each reconnect would turn a topic's retained messages into dead letters.
+      accept(ack, null);
     } else if (ack.isPoisonAck()) {
       reject(ack);
     } else {

@@ -24,16 +24,20 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
   private final Wire wire;
   private final ServedConnection connection;
   private final CommandDecoder decoder;
+  private final boolean overLimit;
+  private boolean negotiated;
   private boolean expectsKeepAlives;
   private boolean loginArrived;
   private boolean authenticated;
   private long sends;
 
-  CommandHandler(Server server, Wire wire, ServedConnection connection, Arrival arrival) {
+  CommandHandler(
+      Server server, Wire wire, ServedConnection connection, Arrival arrival, boolean overLimit) {
     super(server.resources().settings(), wire.socket(), wire.inbound(), wire.outbound(), arrival);
     this.server = server;
     this.wire = wire;
     this.connection = connection;
+    this.overLimit = overLimit;
     this.decoder = new CommandDecoder(this, server.maxMessageBytes());
     connection.whenAuthenticated(() -> wire.socket().loop().execute(this::letIn));
   }
@@ -49,6 +53,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
     long timeoutMillis = server.resources().settings().heartbeatTimeout().toMillis();
     WireFormat format = offered.withInactivityAtMost(timeoutMillis);
     wire.socket().greet(format);
+    negotiated = true;
     var broker = new BrokerInfo();
     broker.setBrokerId(new BrokerId(server.broker().storeId())); // It decides isSameRM.
     broker.setBrokerName("Spillway");
@@ -92,6 +97,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
       }
     } else if (command instanceof ConnectionInfo login) {
       loginArrived = true;
+      server.unused().remove(wire.socket());
       connection.logIn(request, login, Certificates.nameOfClient(channel()));
     } else {
       connection.accept(request, command);
@@ -120,6 +126,11 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
   }
 
   @Override
+  protected boolean mayStayUnused() {
+    return negotiated && !overLimit && server.unused().add(wire.socket());
+  }
+
+  @Override
   protected long sends() {
     return sends;
   }
@@ -131,6 +142,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
 
   @Override
   protected void onClosed() {
+    server.unused().remove(wire.socket());
     connection.end(decoder.isInFrame());
   }
 }

@@ -18,7 +18,9 @@ public final class OpenWireProtocol implements ServedProtocol {
 
   public OpenWireProtocol(HostBroker broker, ListenerResources resources, BrokerThreads threads) {
     var inflation = new ByteBudget(resources.settings().networkMemory() / 4);
-    this.server = new Server(broker, resources, threads, new ConnectionRegistry<>(), inflation);
+    var unused = new UnusedConnections(resources.settings().maxConnections());
+    this.server =
+        new Server(broker, resources, threads, new ConnectionRegistry<>(), unused, inflation);
   }
 
   @Override
@@ -30,7 +32,9 @@ public final class OpenWireProtocol implements ServedProtocol {
     long millis = arrival.loginMillisLeft();
     var untilLogin =
         new Arrival(false, arrival.overLimit() ? Math.min(millis, OVER_LIMIT_MILLIS) : millis);
-    channel.pipeline().addLast(new CommandHandler(server, wire, connection, untilLogin));
+    channel
+        .pipeline()
+        .addLast(new CommandHandler(server, wire, connection, untilLogin, arrival.overLimit()));
     return connection;
   }
 }

@@ -42,6 +42,8 @@ final class Producers {
   /** Those whose messages may yet be resent, oldest first. */
   private final Map<Key, Producer> closed = new LinkedHashMap<>();
 
+  private long windowBytes;
+
   private record Key(long session, long number) {
     static Key of(ProducerId id) {
       return new Key(id.getSessionId(), id.getValue());
@@ -49,7 +51,7 @@ final class Producers {
   }
 
   private static final class Producer {
-    boolean hasWindow;
+    int windowBytes;
     @Nullable SendSequence sequence;
     @Nullable HostSession notedIn;
 
@@ -74,10 +76,18 @@ final class Producers {
     Producer producer =
         open.computeIfAbsent(
             key, absent -> closed.containsKey(key) ? closed.remove(key) : newProducer());
-    producer.hasWindow = info.getWindowSize() > 0;
+    setWindow(producer, Math.max(0, info.getWindowSize()));
     if (address != null) {
       producer.notedIn = sessions.get(key.session()).host;
       producer.notedIn.noteProducer(key.number(), address);
+    }
+  }
+
+  private void setWindow(Producer producer, int bytes) {
+    if (bytes != producer.windowBytes) {
+      windowBytes += bytes - producer.windowBytes;
+      producer.windowBytes = bytes;
+      login.wire().inbound().allowUnannouncedSends(2 * windowBytes); // A large send counts twice.
     }
   }
 
@@ -95,13 +105,17 @@ final class Producers {
 
   private void close(Key key) {
     Producer producer = open.remove(key);
-    if (producer != null && producer.notedIn != null) {
+    if (producer == null) {
+      return;
+    }
+    setWindow(producer, 0);
+    if (producer.notedIn != null) {
       producer.notedIn.forgetProducer(key.number());
       producer.notedIn = null;
     }
-    if (producer != null && producer.sequence == null) {
+    if (producer.sequence == null) {
       forget(producer);
-    } else if (producer != null) {
+    } else {
       remember(key, producer);
     }
   }
@@ -278,7 +292,7 @@ final class Producers {
         login.server().inflation().release(inflatedBytes);
       }
       Producer producer = request.wantsAnswer() ? null : open.get(Key.of(message.getProducerId()));
-      if (producer != null && producer.hasWindow) {
+      if (producer != null && producer.windowBytes > 0) {
         var credit = new ProducerAck(message.getProducerId(), message.getSize());
         login.wire().replies().add(new Outbound.Plain(credit));
       }

@@ -2,6 +2,7 @@ package io.spillway.protocol.openwire;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.link.AssignedConsumer.Assignment;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Delivery;
 import io.spillway.message.EncodedMessage;
@@ -99,15 +100,14 @@ abstract sealed class Receiver permits ServedConsumer, ServedBrowser {
    * must first be read from a file, after which this has another turn.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The last stage takes the failure.
-  final boolean send(Delivery delivery, long sequenceId) {
-    EncodedMessage stored = delivery.message();
+  final boolean send(Assignment assignment) {
+    EncodedMessage stored = assignment.delivery().message();
     if (!stored.hasBodyPointer()) {
-      dispatcher.send(frameOf(stored, sequenceId, delivery.deliveryCount()));
+      dispatcher.send(frameOf(stored, assignment));
       onSent();
       return true;
     }
     readingBody = true;
-    int deliveryCount = delivery.deliveryCount();
     long cost = InlineBodies.costOf(stored);
     new InlineBodies(login.link(), login.wire().outbound())
         .read(stored)
@@ -115,9 +115,9 @@ abstract sealed class Receiver permits ServedConsumer, ServedBrowser {
             (whole, thrown) -> {
               try {
                 if (thrown == null) {
-                  sendInlined(whole, sequenceId, deliveryCount, cost);
+                  sendInlined(whole, assignment, cost);
                 } else if (!stopped) {
-                  onUnsent(sequenceId, BrokerException.from(thrown));
+                  onUnsent(assignment.id(), BrokerException.from(thrown));
                 }
                 wake();
               } catch (BrokerException e) {
@@ -132,10 +132,10 @@ abstract sealed class Receiver permits ServedConsumer, ServedBrowser {
     return false;
   }
 
-  private void sendInlined(EncodedMessage whole, long sequenceId, int deliveryCount, long cost) {
+  private void sendInlined(EncodedMessage whole, Assignment assignment, long cost) {
     try {
       if (!stopped) {
-        login.wire().socket().out().send(frameOf(whole, sequenceId, deliveryCount));
+        login.wire().socket().out().send(frameOf(whole, assignment));
         onSent();
       }
     } finally {
@@ -143,8 +143,16 @@ abstract sealed class Receiver permits ServedConsumer, ServedBrowser {
     }
   }
 
-  private Outbound.Dispatch frameOf(EncodedMessage stored, long sequenceId, int deliveryCount) {
-    OutboundMessage message = OutboundMessage.of(stored, sequenceId, deliveryCount);
+  private Outbound.Dispatch frameOf(EncodedMessage stored, Assignment assignment) {
+    Delivery delivery = assignment.delivery();
+    OutboundMessage message = OutboundMessage.of(stored, assignment.id(), delivery.deliveryCount());
+    if (assignment.queue() != null) {
+      message.setQueue(assignment.queue(), delivery, login.usesFailover());
+    }
+    if (assignment.mayHaveTimedOut() && login.usesFailover()) {
+      message.distinguishBy(assignment.id()); // Or its next attempt would make it a dead letter.
+    }
+    message.message().setJMSXGroupFirstForConsumer(assignment.startsGroup());
     AdvisoryStructures.attach(destination, stored, message.message());
     ActiveMQDestination replyTo = message.message().getReplyTo();
     TemporaryWatch watch = dispatcher.watch();

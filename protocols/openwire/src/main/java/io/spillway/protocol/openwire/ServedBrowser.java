@@ -1,5 +1,6 @@
 package io.spillway.protocol.openwire;
 
+import io.spillway.link.AssignedConsumer.Assignment;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.BrowserLink;
@@ -46,9 +47,10 @@ final class ServedBrowser extends Receiver {
     }
     pages = pages != null ? pages : host.openBrowser(queue, selector, nextKey, admit);
     List<Delivery> page = pages.nextPage();
+    String name = queue.isTemporary() ? null : queue.name();
     for (Delivery delivery : page) {
       nextKey = delivery.key() + 1;
-      if (!send(delivery, sent + 1)) {
+      if (!send(new Assignment(sent + 1, delivery, name, false, false))) {
         pages = null; // The rest of the page is read again, once this message has gone.
         return false;
       }

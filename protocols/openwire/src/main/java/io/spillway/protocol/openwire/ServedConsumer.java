@@ -1,6 +1,5 @@
 package io.spillway.protocol.openwire;
 
-import io.spillway.config.NameOptions;
 import io.spillway.link.AssignedConsumer;
 import io.spillway.link.AssignedConsumer.Assignment;
 import io.spillway.link.AssignedConsumer.Ids;
@@ -10,12 +9,9 @@ import io.spillway.link.ConsumerSpec;
 import io.spillway.link.HostSession;
 import io.spillway.link.Seen;
 import io.spillway.link.SessionLink.Acknowledgement;
-import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.protocol.InlineBodies;
 import io.spillway.protocol.openwire.codec.Failure;
-import io.spillway.protocol.openwire.message.Destinations;
-import java.util.StringJoiner;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
@@ -34,49 +30,40 @@ final class ServedConsumer extends Receiver {
   private final AssignedConsumer source;
   private final Acknowledgements acknowledgements;
   private @Nullable Pull pull;
+  private @Nullable Pull lastPull;
   private boolean waitsForClient;
   private boolean failing;
 
   /** A {@code receive} that is waiting. */
   private static final class Pull {
+    final long startedNanos = System.nanoTime();
+    final long timeoutMillis;
     boolean isOver;
+    long answerId;
     @Nullable Future<?> timer;
+
+    Pull(long timeoutMillis) {
+      this.timeoutMillis = timeoutMillis;
+    }
+
+    /** Returns what is left of its timeout, in the same form. */
+    long timeoutLeft() {
+      long left = timeoutMillis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+      return timeoutMillis == 0 ? 0 : (left > 0 ? left : -1);
+    }
   }
 
   ServedConsumer(Login login, Dispatcher dispatcher, ConsumerInfo info, HostSession host) {
     super(login, dispatcher, info);
     this.login = login;
-    this.source = host.openAssignedConsumer(specOf(info), this::wake, login.state());
+    ConsumerSpec spec = ConsumerSpecs.of(info, login.server().broker().settings());
+    this.source = host.openAssignedConsumer(spec, this::wake, login.state());
     boolean isDisposable =
         info.getDestination().isTopic()
             && !info.getDestination().isComposite()
             && !info.isDurable()
             && !info.getDestination().getPhysicalName().contains("::");
     this.acknowledgements = new Acknowledgements(login, source, isDisposable);
-  }
-
-  /**
-   * The client has taken the options off the destination's name, and the broker reads them there.
-   */
-  private static ConsumerSpec specOf(ConsumerInfo info) {
-    Address address = Destinations.addressOf(info.getDestination());
-    var options = new StringJoiner("&", "?", "").setEmptyValue("");
-    if (info.isExclusive() && address.isQueue()) {
-      options.add("exclusive=true");
-    }
-    if (info.getPriority() != 0) {
-      options.add(NameOptions.PRIORITY + "=" + info.getPriority());
-    }
-    if (info.isRetroactive()) {
-      options.add(NameOptions.RETROACTIVE + "=true");
-    }
-    Address source =
-        address.isTemporary() ? address : new Address(address.kind(), address.name() + options);
-    String name = address.isQueue() ? null : info.getSubscriptionName();
-    String selector =
-        info.getSelector() == null || info.getSelector().isBlank() ? null : info.getSelector();
-    return new ConsumerSpec(
-        source, selector, info.isNoLocal() && !address.isQueue(), name, name != null, false);
   }
 
   @Override
@@ -96,7 +83,10 @@ final class ServedConsumer extends Receiver {
         passOver(next.id(), InlineBodies.tooLarge(message));
         return false;
       }
-      return send(next.delivery(), next.id());
+      if (current != null) {
+        current.answerId = next.id();
+      }
+      return send(next);
     }
     if (lastTry && !waitsForRoom()) {
       endPull();
@@ -131,7 +121,8 @@ final class ServedConsumer extends Receiver {
   /** Starts a pull, whose timeout is 0 to wait for ever, and negative not to wait at all. */
   void pull(long timeoutMillis) {
     endPull();
-    var started = new Pull();
+    var started = new Pull(timeoutMillis);
+    lastPull = started;
     pull = started;
     started.isOver = timeoutMillis < 0;
     if (timeoutMillis > 0) {
@@ -185,6 +176,17 @@ final class ServedConsumer extends Receiver {
         waitsForClient = false;
         wake();
       }
+      pullAgainIfDropped(ack);
+    }
+  }
+
+  /** A client that drops the answer to its pull goes on waiting, with no timeout of its own. */
+  private void pullAgainIfDropped(MessageAck ack) {
+    if (pull == null
+        && lastPull != null
+        && Acknowledgements.dropsRepeat(ack)
+        && lastPull.answerId == ack.getLastMessageId().getBrokerSequenceId()) {
+      pull(lastPull.timeoutLeft());
     }
   }
 

@@ -17,6 +17,7 @@ record Server(
     ListenerResources resources,
     BrokerThreads threads,
     ConnectionRegistry<String, ServedConnection> registry,
+    UnusedConnections unused,
     ByteBudget inflation) {
   /** Returns the most that a message may take in the heap. */
   int maxMessageBytes() {

@@ -36,6 +36,14 @@ final class MessageIds {
     return classic != null ? classic : withText(text, 0, text);
   }
 
+  /** Returns an id that reads the same, and that a client takes for another with each key. */
+  static MessageId distinct(MessageId id, long key) {
+    var copy = withText(id.getProducerId().getConnectionId(), 0, id.toString());
+    copy.getProducerId().setValue(key);
+    copy.setBrokerSequenceId(id.getBrokerSequenceId());
+    return copy;
+  }
+
   /** Reads {@code connection:session:producer:sequence}; null if the text has another form. */
   private static @Nullable MessageId parse(String text) {
     int third = text.lastIndexOf(':');

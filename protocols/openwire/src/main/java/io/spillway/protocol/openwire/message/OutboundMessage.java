@@ -1,5 +1,6 @@
 package io.spillway.protocol.openwire.message;
 
+import io.spillway.link.Delivery;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.PropertyName;
@@ -8,6 +9,7 @@ import io.spillway.protocol.openwire.codec.ModifiedUtf8;
 import java.nio.ByteBuffer;
 import org.apache.activemq.command.ActiveMQBlobMessage;
 import org.apache.activemq.command.ActiveMQBytesMessage;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQMapMessage;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQObjectMessage;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record OutboundMessage(ActiveMQMessage message, @Nullable Content content)
     implements Dispatchable {
   private static final PropertyName BLOB_URL = PropertyName.of(CarriedProperties.BLOB_URL);
+  private static final PropertyName DEAD_LETTER_REASON =
+      PropertyName.of(OutboundProperties.DEAD_LETTER_REASON);
 
   /**
    * Translates a message. If its body is a pointer, the result has no content.
@@ -49,6 +53,31 @@ public record OutboundMessage(ActiveMQMessage message, @Nullable Content content
     message.setRedeliveryCounter(deliveryCount - 1);
     OutboundProperties.copy(stored, message);
     return new OutboundMessage(message, contentOf(stored));
+  }
+
+  /**
+   * Gives it the destination that it has in Classic, which is the queue that it was taken from. A
+   * failover client goes by that when it drops a message whose id it has seen.
+   *
+   * @param dropsRepeats whether the client is one of those
+   */
+  public void setQueue(String queue, Delivery delivery, boolean dropsRepeats) {
+    ActiveMQDestination sentTo = message.getDestination();
+    if (sentTo.isQueue() && sentTo.getPhysicalName().equals(queue)) {
+      return;
+    }
+    message.setDestination(Destinations.destinationOf(Address.queue(queue)));
+    if (!delivery.message().hasProperty(DEAD_LETTER_REASON)) {
+      message.setOriginalDestination(sentTo);
+    } else if (dropsRepeats) {
+      // One message may have failed in several queues, and each of those letters counts.
+      distinguishBy(delivery.key());
+    }
+  }
+
+  /** Keeps a failover client from taking it for a repeat of one with another number. */
+  public void distinguishBy(long number) {
+    message.setMessageId(MessageIds.distinct(message.getMessageId(), number));
   }
 
   private static ActiveMQMessage newMessage(EncodedMessage stored) {

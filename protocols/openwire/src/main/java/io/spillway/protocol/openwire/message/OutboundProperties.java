@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * into that field. Used for one message, by one thread.
  */
 final class OutboundProperties {
+  static final String DEAD_LETTER_REASON = "JMS_Spillway_DeadLetterReason";
+
   /** A header must take less than 32 KB, and a char takes up to three bytes. */
   private static final int MAX_HEADER_LENGTH = 10_000;
 
@@ -95,7 +97,7 @@ final class OutboundProperties {
       case CarriedProperties.BLOB_URL, CarriedProperties.BLOB_MIME_TYPE -> {
         return takeForBlob(name, text);
       }
-      case "JMS_Spillway_DeadLetterReason" -> {
+      case DEAD_LETTER_REASON -> {
         describeDeadLetter(text);
         return false;
       }
