@@ -13,6 +13,11 @@
   <name>Spillway JMS provider</name>
   <description>The JMS objects, JNDI and the TCP client.</description>
 
+  <properties>
+    <!-- Most other modules wait for this one, so its tests take both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.jms</groupId>

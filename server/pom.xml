@@ -13,6 +13,11 @@
   <name>Spillway server</name>
   <description>The runnable server: the command line, the web console and metrics.</description>
 
+  <properties>
+    <!-- Most other modules wait for this one, so its tests take both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

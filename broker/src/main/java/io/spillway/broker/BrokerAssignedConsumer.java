@@ -64,12 +64,12 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
   }
 
   @Override
-  public synchronized @Nullable Assignment next(boolean standBy, LongPredicate admit) {
-    if (closed || (pausing && standBy)) {
+  public synchronized @Nullable Assignment next(boolean wantsWakeUp, LongPredicate admit) {
+    if (closed || (pausing && wantsWakeUp)) {
       return null;
     }
     try {
-      Want want = standBy ? Want.WAITING : Want.NOW;
+      Want want = wantsWakeUp ? Want.WAITING : Want.NOW;
       InFlightMessage message = attachment.take(want, admit, BrokerSession.STEPS_PER_TURN);
       if (message == null) {
         share = 0;
@@ -84,7 +84,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
               queueNameOf(message),
               startsGroup,
               message.deliveryCount() > 1 && !message.queue().settings().ackTimeout().isZero());
-      if (standBy && !attachment.isComposite()) {
+      if (wantsWakeUp && !attachment.isComposite()) {
         spendShare(message, startsGroup);
       }
       return assignment;

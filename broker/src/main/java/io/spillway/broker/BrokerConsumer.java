@@ -20,10 +20,10 @@ final class BrokerConsumer implements ConsumerLink {
   }
 
   @Override
-  public @Nullable Delivery poll(boolean standBy) {
+  public @Nullable Delivery poll(boolean wantsWakeUp) {
     session.checkOpen();
     try {
-      Want want = standBy ? Want.WAITING : Want.NOW;
+      Want want = wantsWakeUp ? Want.WAITING : Want.NOW;
       InFlightMessage message = attachment.take(want, bytes -> true, Long.MAX_VALUE);
       if (message == null) {
         return null;

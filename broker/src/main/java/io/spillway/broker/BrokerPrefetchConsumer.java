@@ -37,7 +37,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private final AtomicReference<@Nullable CompletableFuture<Void>> recall = new AtomicReference<>();
   private volatile long prefetchedBytes;
   private int prefetchedCount; // Published by the write of prefetchedBytes.
-  private volatile boolean standing;
+  private volatile boolean pushing;
 
   /** The oldest messages that were sent, which {@code ackTimeout} has taken back. */
   private final Deque<TakenBack> takenBack = new ArrayDeque<>(1);
@@ -67,7 +67,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   @Override
   public synchronized @Nullable Delivery prefetch(Want want, LongPredicate admit) {
-    standing = want == Want.STANDING;
+    pushing = want == Want.PUSH;
     InFlightMessage message;
     try {
       session.work().checkCanReceive();
@@ -136,8 +136,8 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   }
 
   @Override
-  public boolean standsBy() {
-    return attachment.standsBy();
+  public boolean awaitsWakeUp() {
+    return attachment.awaitsWakeUp();
   }
 
   @Override
@@ -236,13 +236,13 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   /** Tells whether it holds messages, or would take any that others return. */
   boolean isFetchingAhead() {
-    return standing || prefetchedBytes > 0;
+    return pushing || prefetchedBytes > 0;
   }
 
   /** Keeps this consumer from taking what others return, until its application asks again. */
-  void stopStanding() {
-    if (standing) {
-      standing = false;
+  void stopPushing() {
+    if (pushing) {
+      pushing = false;
       onRecall.run();
     }
   }

@@ -47,7 +47,7 @@ final class BrokerRecovery {
   /** Returns one of the broker's own queues, which is new unless a store knew it. */
   MessageQueue hidden(Definition definition) {
     return hidden.computeIfAbsent(
-        definition.getClass(), kind -> factory.hidden(storage.takeNumbers(1), definition));
+        definition.getClass(), kind -> factory.hidden(storage.allocateSequences(1), definition));
   }
 
   void restoreBranches(XaBranches into) {

@@ -42,7 +42,8 @@ final class BrokerSendSequence implements SendSequence {
                 entry.record(
                     number,
                     message.persistent(),
-                    stamp -> sender.sendStamped(destination, message, stamp)));
+                    ledgerRecord ->
+                        sender.sendWithLedgerRecord(destination, message, ledgerRecord)));
     firstNumber = lastNumber == 0 ? number : firstNumber;
     lastNumber = Math.max(lastNumber, number);
     return completion;

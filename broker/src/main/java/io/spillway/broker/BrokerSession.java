@@ -155,7 +155,9 @@ final class BrokerSession implements HostSession {
     return Failures.call(
         () ->
             ledger.record(
-                number, message.persistent(), stamp -> sendStamped(destination, message, stamp)));
+                number,
+                message.persistent(),
+                ledgerRecord -> sendWithLedgerRecord(destination, message, ledgerRecord)));
   }
 
   @Override
@@ -172,16 +174,17 @@ final class BrokerSession implements HostSession {
 
   @Override
   public Completion send(Address destination, EncodedMessage message) {
-    return sendStamped(destination, message, null);
+    return sendWithLedgerRecord(destination, message, null);
   }
 
-  Completion sendStamped(
-      Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
+  Completion sendWithLedgerRecord(
+      Address destination, EncodedMessage message, @Nullable RoutedMessage ledgerRecord) {
     try {
       checkOpen();
       return largeSends.concerns(message)
-          ? largeSends.send(destination, message, stored -> route(destination, stored, stamp))
-          : route(destination, message, stamp);
+          ? largeSends.send(
+              destination, message, stored -> route(destination, stored, ledgerRecord))
+          : route(destination, message, ledgerRecord);
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     } finally {
@@ -190,9 +193,9 @@ final class BrokerSession implements HostSession {
   }
 
   private Completion route(
-      Address destination, EncodedMessage message, @Nullable RoutedMessage stamp) {
+      Address destination, EncodedMessage message, @Nullable RoutedMessage ledgerRecord) {
     if (!isInTransaction()) {
-      return router.send(destination, message, connection.client(), waiter, stamp);
+      return router.send(destination, message, connection.client(), waiter, ledgerRecord);
     }
     work().send(destination, message, connection.client(), waiter);
     return Completion.DONE;
@@ -334,7 +337,8 @@ final class BrokerSession implements HostSession {
       checkOpen();
       return ledger == null
           ? localWork.commit(waiter, null)
-          : ledger.record(transactionNumber, true, stamp -> localWork.commit(waiter, stamp));
+          : ledger.record(
+              transactionNumber, true, ledgerRecord -> localWork.commit(waiter, ledgerRecord));
     } catch (RuntimeException e) {
       throw Failures.translate(e);
     } finally {

@@ -68,7 +68,7 @@ final class PrefetchRegistry {
             consumers.add(prefetcher);
           }
         });
-    consumers.forEach(BrokerPrefetchConsumer::stopStanding);
+    consumers.forEach(BrokerPrefetchConsumer::stopPushing);
     CompletableFuture<?>[] recalls =
         consumers.stream().map(BrokerPrefetchConsumer::recall).toArray(CompletableFuture<?>[]::new);
     return CompletableFuture.allOf(recalls)

@@ -39,10 +39,11 @@ public interface AssignedConsumer extends AutoCloseable {
    * Assigns the next message; null if there is none, or no room for it. Throws {@link WouldBlock}
    * during a long scan.
    *
-   * @param standBy whether a null result asks for {@code onReady}, unless it is for lack of room
+   * @param wantsWakeUp whether a null result asks for {@code onReady}, unless it is for lack of
+   *     room
    * @param admit as for {@link PrefetchConsumer#prefetch}
    */
-  @Nullable Assignment next(boolean standBy, LongPredicate admit);
+  @Nullable Assignment next(boolean wantsWakeUp, LongPredicate admit);
 
   /** Lets the broker wake another consumer in place of this one. */
   void withdraw();

@@ -12,20 +12,23 @@ public interface ConsumerLink extends AutoCloseable {
    * Takes the next message that this consumer may have, which is never an expired one; null if
    * there is none at hand just now.
    *
-   * @param standBy whether a null result asks the broker to run the consumer's {@code onReady},
+   * @param wantsWakeUp whether a null result asks the broker to run the consumer's {@code onReady},
    *     once, when another poll is worth making. The broker may wake only one of a queue's
-   *     consumers for a message, so one that stands by must either poll again promptly when woken,
-   *     or {@link #withdraw}.
+   *     consumers for a message, so one that waits for a wake-up must either poll again promptly
+   *     when woken, or {@link #withdraw}.
    */
-  @Nullable Delivery poll(boolean standBy);
+  @Nullable Delivery poll(boolean wantsWakeUp);
 
   /**
-   * As {@link #poll} without standing by, but null only if the broker itself has just said that it
-   * has nothing, after calling back what other consumers had fetched ahead.
+   * As {@link #poll} without asking for a wake-up, but null only if the broker itself has just said
+   * that it has nothing, after calling back what other consumers had fetched ahead.
    */
   @Nullable Delivery ask();
 
-  /** Stops standing by, and passes an unused wake-up on to another consumer. Cheap if idle. */
+  /**
+   * Stops waiting for a wake-up, and passes an unused wake-up on to another consumer. Cheap if
+   * idle.
+   */
   void withdraw();
 
   /** Stops consuming. What it took stays with the session. */

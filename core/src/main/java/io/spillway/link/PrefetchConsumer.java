@@ -19,16 +19,16 @@ public interface PrefetchConsumer extends AutoCloseable {
     /** Nobody is waiting yet, so it must not be a message that would assign its group an owner. */
     AHEAD,
     /** As {@link #AHEAD}, but if there is no message, {@code onReady} is run when there is. */
-    STANDING;
+    PUSH;
 
     /** Tells whether nobody is waiting for the message yet. */
     public boolean isAhead() {
-      return this == AHEAD || this == STANDING;
+      return this == AHEAD || this == PUSH;
     }
 
     /** Tells whether {@code onReady} is to be run if there is no message now. */
-    public boolean standsBy() {
-      return this == WAITING || this == STANDING;
+    public boolean awaitsWakeUp() {
+      return this == WAITING || this == PUSH;
     }
   }
 
@@ -42,7 +42,7 @@ public interface PrefetchConsumer extends AutoCloseable {
   @Nullable Delivery prefetch(Want want, LongPredicate admit);
 
   /** Tells whether {@code onReady} will be run when there is a message. */
-  boolean standsBy();
+  boolean awaitsWakeUp();
 
   /** Moves up to so many of the oldest prefetched messages to the session, as delivered. */
   void markDelivered(int count);

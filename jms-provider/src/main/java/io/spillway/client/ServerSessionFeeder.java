@@ -153,7 +153,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
     return ours.deliveries().inbox();
   }
 
-  private synchronized @Nullable StagedDelivery stage(boolean standBy) {
+  private synchronized @Nullable StagedDelivery stage(boolean wantsWakeUp) {
     if (closed || connection.health().isBroken()) {
       return null;
     }
@@ -161,7 +161,7 @@ final class ServerSessionFeeder implements ConnectionConsumer {
       consumer.withdraw();
       return null;
     }
-    Delivery delivery = standBy ? consumer.poll(true) : consumer.ask();
+    Delivery delivery = wantsWakeUp ? consumer.poll(true) : consumer.ask();
     if (delivery == null) {
       return null;
     }

@@ -38,7 +38,7 @@ final class FailoverConsumer implements ConsumerLink {
   }
 
   @Override
-  public @Nullable Delivery poll(boolean standBy) {
+  public @Nullable Delivery poll(boolean wantsWakeUp) {
     return take(remote, false);
   }
 

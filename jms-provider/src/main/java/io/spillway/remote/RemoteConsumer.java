@@ -76,9 +76,9 @@ final class RemoteConsumer implements ConsumerLink {
     return session;
   }
 
-  /** Always stands by, since a fetch is answered only later. */
+  /** Always asks for a wake-up, since a fetch is answered only later. */
   @Override
-  public @Nullable Delivery poll(boolean standBy) {
+  public @Nullable Delivery poll(boolean wantsWakeUp) {
     Delivery delivery;
     synchronized (session) {
       transport.checkOpen();
@@ -106,13 +106,13 @@ final class RemoteConsumer implements ConsumerLink {
   /** Returns the fetch to send for a waiting application, or null if one is under way. */
   private @Nullable Want wantWhileWaiting() {
     boolean prompt = batchSize() > 1 && System.nanoTime() - lastArrivalNanos < PROMPT_NANOS;
-    if (fetching == Want.STANDING && !prompt) {
+    if (fetching == Want.PUSH && !prompt) {
       returnAll(); // Otherwise messages would keep coming here while other consumers are idle.
     }
     if (fetching != null) {
       return null;
     }
-    return prompt ? Want.STANDING : Want.WAITING;
+    return prompt ? Want.PUSH : Want.WAITING;
   }
 
   private @Nullable Want wantAhead() {
@@ -242,7 +242,7 @@ final class RemoteConsumer implements ConsumerLink {
 
   /** Returns any unused prefetched messages, and goes back to fetching one at a time. */
   void returnUnused() {
-    if (!prefetched.isEmpty() || fetching == Want.AHEAD || fetching == Want.STANDING) {
+    if (!prefetched.isEmpty() || fetching == Want.AHEAD || fetching == Want.PUSH) {
       streak = 0;
       startOver();
     }
@@ -251,7 +251,7 @@ final class RemoteConsumer implements ConsumerLink {
   @Override
   public void withdraw() {
     synchronized (session) {
-      boolean waits = fetching == Want.WAITING || fetching == Want.STANDING;
+      boolean waits = fetching == Want.WAITING || fetching == Want.PUSH;
       if (waits && lastBatch == 0) {
         returnAll();
       }
@@ -271,7 +271,7 @@ final class RemoteConsumer implements ConsumerLink {
         prefetched.add(new Prefetched(frame.readDelivery(), System.nanoTime(), lifeMillis));
         PrefetchMemory.SHARED.charge(frame.payload().length);
         lastBatch++;
-        if (fetching == Want.STANDING && prefetched.size() == 1) {
+        if (fetching == Want.PUSH && prefetched.size() == 1) {
           scheduleReturn();
           onReady.run();
         }

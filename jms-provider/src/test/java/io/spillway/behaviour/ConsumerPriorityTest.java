@@ -35,7 +35,10 @@ class ConsumerPriorityTest extends AdminFixture {
             () -> admin().consumers().stream().filter(ConsumerInfo::waiting).count() == consumers);
   }
 
-  /** Opens a consumer that stands by, and that comes for a message only when the test says so. */
+  /**
+   * Opens a consumer that waits for a wake-up, and that comes for a message only when the test says
+   * so.
+   */
   private ConsumerLink standingBy(int priority, String selector) {
     BrokerLink link = broker.broker().connectAs(null, failure -> {});
     var spec = ConsumerSpec.of(Address.queue("q?consumer-priority=" + priority), selector, false);

@@ -38,7 +38,7 @@ import javax.transaction.xa.Xid;
 final class SoakTraffic implements AutoCloseable {
   static final long MOST_LIVE_BYTES = 64 * Numbered.MIB;
 
-  private static final int STANDING = 10_000;
+  private static final int PUSH = 10_000;
   private static final int STANDING_PER_CYCLE = 200;
   private static final int LARGE = 12_000;
   private static final int OVERFLOW = 25_000;
@@ -66,7 +66,7 @@ final class SoakTraffic implements AutoCloseable {
   SoakTraffic(Site site) throws JMSException {
     factory = new SpillwayConnectionFactory(site.url());
     try (Connection connection = factory.createConnection()) {
-      addStanding(connection.createSession(SESSION_TRANSACTED), 0, STANDING);
+      addStanding(connection.createSession(SESSION_TRANSACTED), 0, PUSH);
     }
   }
 
@@ -130,7 +130,7 @@ final class SoakTraffic implements AutoCloseable {
         assertThat(Numbered.drain(consumer)).containsExactly(number);
       }
     }
-    addStanding(session, oldest + STANDING, STANDING_PER_CYCLE);
+    addStanding(session, oldest + PUSH, STANDING_PER_CYCLE);
     return STANDING_PER_CYCLE;
   }
 

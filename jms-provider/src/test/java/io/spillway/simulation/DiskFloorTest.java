@@ -41,7 +41,7 @@ class DiskFloorTest {
   @Test
   void aFullVolumeOfTinyMessagesCanBeHeldGivenBackAndDrainedWithoutTheReserve() {
     List<Long> keys = fillToTheFloor(24 << 20);
-    long transaction = fixture.storage.takeNumbers(1);
+    long transaction = fixture.storage.allocateSequences(1);
     for (int from = 0; from < keys.size(); from += 1000) {
       List<Long> some = keys.subList(from, Math.min(keys.size(), from + 1000));
       assertThat(fixture.storage.diskFloor().admitOptionalWrite(88L * some.size())).isTrue();
@@ -97,7 +97,7 @@ class DiskFloorTest {
   void aStoreWhoseHoldsHaveFilledTheVolumeStartsAndDrains(boolean checkpointed) {
     List<Long> keys = fixture.add(queue, 80_000, TINY_BYTES);
     long committed = hold(keys.subList(0, 10));
-    fixture.submit(new CommitCommand(committed, fixture.storage.takeNumbers(1), 0));
+    fixture.submit(new CommitCommand(committed, fixture.storage.allocateSequences(1), 0));
     long prepared = hold(keys.subList(10, 20));
     fixture.submit(new DefineCommand(prepared, ByteBuffer.allocate(2)));
     long open = hold(keys.subList(20, keys.size()));
@@ -120,7 +120,7 @@ class DiskFloorTest {
   }
 
   private long hold(List<Long> keys) {
-    long transaction = fixture.storage.takeNumbers(1);
+    long transaction = fixture.storage.allocateSequences(1);
     keys.forEach(key -> fixture.submit(new HoldMessageCommand(transaction, queue, key)));
     return transaction;
   }

@@ -57,7 +57,7 @@ final class StoreFixture {
   }
 
   long defineQueue() {
-    long id = storage.takeNumbers(1);
+    long id = storage.allocateSequences(1);
     submit(new DefineCommand(id, ByteBuffer.allocate(2)));
     return id;
   }
@@ -66,7 +66,7 @@ final class StoreFixture {
   long add(long queueId, int bodyBytes) {
     EncodedMessage message =
         new MessageBuilder(Address.queue("q")).body(Body.bytes(new byte[bodyBytes])).build();
-    long key = MessageKey.of(4, storage.takeNumbers(1));
+    long key = MessageKey.of(4, storage.allocateSequences(1));
     submit(
         new AddMessageCommand(
             key, AddMessageCommand.NO_TRANSACTION, List.of(new Target(queueId, 0, 0)), message));

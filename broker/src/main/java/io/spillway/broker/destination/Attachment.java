@@ -13,7 +13,7 @@ public sealed interface Attachment permits QueueAttachment, CompositeAttachment 
   @Nullable InFlightMessage take(Want want, LongPredicate admit, long maxSteps);
 
   /** Tells whether the last take asked for a wake-up, which may have come since. */
-  boolean standsBy();
+  boolean awaitsWakeUp();
 
   /** Cancels the request for a wake-up, and passes on one that has not been used. */
   void withdraw();

@@ -86,10 +86,10 @@ final class Backfills {
     gate.lock();
     try {
       synchronized (destinations) {
-        long firstId = storage.takeNumbers(0);
+        long firstId = storage.allocateSequences(0);
         attachment = attach.get();
         created = subscriptions.createdSince(firstId, attachment.queueIds());
-        endSequence = storage.takeNumbers(0);
+        endSequence = storage.allocateSequences(0);
       }
     } finally {
       gate.unlock();

@@ -22,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  * One consumer of several queues, each of which has it as an ordinary consumer. It takes one
  * message from each ready queue in turn, so its cost for a message does not grow with their number.
  *
- * <p>Each branch is either in the ready line or stands by at its queue, whether or not the
- * application is waiting. A wake-up moves it to the line. If the application is not waiting, the
- * wake-up is also passed on at once to the queue's next consumer, so at most one branch holds one.
+ * <p>Each branch is either in the ready line or waits for a wake-up at its queue, whether or not
+ * the application is waiting. A wake-up moves it to the line. If the application is not waiting,
+ * the wake-up is also passed on at once to the queue's next consumer, so at most one branch holds
+ * one.
  *
  * <p>Its monitor guards the line, and nothing is called under it. {@link Destinations} guards the
  * adding and removing of branches.
@@ -50,7 +51,7 @@ final class CompositeAttachment implements Attachment {
 
   private boolean waiting;
   private @Nullable Branch woken;
-  private volatile boolean standsBy;
+  private volatile boolean awaitsWakeUp;
 
   /** Set while it lacks a matching queue for want of heap. It adds those, or throws the cause. */
   private volatile @Nullable Runnable rejoin;
@@ -123,7 +124,7 @@ final class CompositeAttachment implements Attachment {
       rejoinIfDue();
       Branch branch = next(want);
       if (branch == null) {
-        if (rejoin == null || standsBy) {
+        if (rejoin == null || awaitsWakeUp) {
           return null;
         }
         continue;
@@ -133,7 +134,7 @@ final class CompositeAttachment implements Attachment {
         requeue(branch);
         return message;
       }
-      if (refused || (want.isAhead() && !branch.place.standsBy())) {
+      if (refused || (want.isAhead() && !branch.place.awaitsWakeUp())) {
         keepTurn(branch);
         return null;
       }
@@ -154,11 +155,14 @@ final class CompositeAttachment implements Attachment {
     return front != null || !ready.isEmpty();
   }
 
-  /** Takes the first branch out of the line. If there is none, stands by if that is wanted. */
+  /**
+   * Takes the first branch out of the line. If there is none, waits for a wake-up if that is
+   * wanted.
+   */
   private synchronized @Nullable Branch next(Want want) {
     woken = null; // It is first in the line, since the line was empty while the consumer waited.
-    waiting = !hasReady() && want.standsBy() && rejoin == null;
-    standsBy = waiting;
+    waiting = !hasReady() && want.awaitsWakeUp() && rejoin == null;
+    awaitsWakeUp = waiting;
     if (!hasReady()) {
       return null;
     }
@@ -177,7 +181,7 @@ final class CompositeAttachment implements Attachment {
           return !refused;
         };
     try {
-      return branch.place.take(want.isAhead() ? Want.STANDING : Want.WAITING, noting, maxSteps);
+      return branch.place.take(want.isAhead() ? Want.PUSH : Want.WAITING, noting, maxSteps);
     } catch (RuntimeException | Error e) {
       requeue(branch); // Last, so that a failing queue or a long scan does not hold up the others.
       throw e;
@@ -244,13 +248,13 @@ final class CompositeAttachment implements Attachment {
   public void keepReadyBetweenTakes() {}
 
   @Override
-  public boolean standsBy() {
-    return standsBy;
+  public boolean awaitsWakeUp() {
+    return awaitsWakeUp;
   }
 
   @Override
   public void withdraw() {
-    if (!standsBy) {
+    if (!awaitsWakeUp) {
       return;
     }
     Branch holder;
@@ -263,7 +267,7 @@ final class CompositeAttachment implements Attachment {
       holder = woken;
       woken = null;
       waiting = false;
-      standsBy = false;
+      awaitsWakeUp = false;
     }
     if (holder != null) {
       passOn(holder);

@@ -334,7 +334,7 @@ public final class Destinations {
 
   /** Returns an address that no temporary destination has had. */
   public Address newTemporaryAddress(Address.Kind kind) {
-    return Address.temporary(kind, temporaryPrefix + storage.takeNumbers(1));
+    return Address.temporary(kind, temporaryPrefix + storage.allocateSequences(1));
   }
 
   public synchronized void createTemporary(Address address, Client client) {

@@ -82,7 +82,8 @@ final class NamedQueues {
     queue =
         withinLimits
             ? factory.create(label(name), describe(name), definition)
-            : factory.restore(storage.takeNumbers(1), label(name), describe(name), definition);
+            : factory.restore(
+                storage.allocateSequences(1), label(name), describe(name), definition);
     // A virtual topic's queue is a subscription, so it must survive even while empty. One that is
     // declared comes back anyway, and so does not keep a broker from starting on a full disk.
     if (queue.isDurable() && isFedByTopic(name) && !settings.queues().contains(name)) {

@@ -26,8 +26,8 @@ record QueueAttachment(MessageQueue queue, QueueConsumer consumer) implements At
   }
 
   @Override
-  public boolean standsBy() {
-    return consumer.standsBy();
+  public boolean awaitsWakeUp() {
+    return consumer.awaitsWakeUp();
   }
 
   @Override

@@ -63,7 +63,7 @@ public final class QueueFactory {
   /** Makes a new, empty queue, with the settings for a destination's name. */
   MessageQueue create(String label, QueueDescription description, Definition definition) {
     checkLimits(label, description);
-    return restore(storage.takeNumbers(1), label, description, definition);
+    return restore(storage.allocateSequences(1), label, description, definition);
   }
 
   /** As {@link #create}, for a subscription that ends with its consumers. */
@@ -74,7 +74,7 @@ public final class QueueFactory {
     QueueSettings given = settings.forTopic(description.name());
     boolean advisory = Advisory.isTopic(Address.topic(description.name()));
     QueueSettings own = shared(advisory ? given.forAdvisories() : given.withoutExpiryQueue());
-    return make(storage.takeNumbers(1), label, own, new Definition.Temporary(), description);
+    return make(storage.allocateSequences(1), label, own, new Definition.Temporary(), description);
   }
 
   /** Charges for the name of a temporary topic, which has no queue. */

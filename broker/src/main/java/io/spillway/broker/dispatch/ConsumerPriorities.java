@@ -60,7 +60,7 @@ final class ConsumerPriorities {
         best = bestReady(consumer, competes, now)) {
       idle.wake(best);
       // One that is busy elsewhere withdraws as it is woken, and would never end the wait.
-      if (best.standsBy()) {
+      if (best.awaitsWakeUp()) {
         givingWay.put(consumer, consumer.rank(now));
         return true;
       }
@@ -80,7 +80,7 @@ final class ConsumerPriorities {
   }
 
   private boolean isReady(QueueConsumer consumer, long now) {
-    return consumer.standsBy()
+    return consumer.awaitsWakeUp()
         && (idle.contains(consumer) || now - consumer.askedAtMillis() < WOKEN_MILLIS);
   }
 

@@ -227,7 +227,8 @@ public final class Consumers {
   public @Nullable MessageGroup delivered(QueueConsumer consumer, QueueEntry entry, long now) {
     consumer.received(now);
     if (priorities != null && consumer.staysReady()) {
-      consumer.setStandsBy(true); // As if it had been woken, so that lower ranks give way to it.
+      consumer.setAwaitsWakeUp(
+          true); // As if it had been woken, so that lower ranks give way to it.
     }
     consumer.cursor().foundMessage();
     if (consumer.cursor().isRevisiting()) {
@@ -367,7 +368,7 @@ public final class Consumers {
     }
   }
 
-  void standBy(QueueConsumer consumer) {
+  void awaitWakeUp(QueueConsumer consumer) {
     if (idle != null) {
       idle.add(consumer);
     }

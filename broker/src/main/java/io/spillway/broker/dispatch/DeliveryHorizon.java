@@ -82,7 +82,7 @@ public final class DeliveryHorizon {
   }
 
   /** Returns the commit that must be durable before a message is handed over. */
-  public Completion cover(QueueEntry entry, long now) {
+  public Completion extendTo(QueueEntry entry, long now) {
     if (entry.tier() != StorageTier.JOURNAL) {
       return Completion.DONE;
     }

@@ -94,7 +94,7 @@ public final class Dispatcher {
 
   /**
    * Returns the consumer's next message, which is left in its place. If there is none, returns
-   * null, and has the consumer stand by if it wants to be woken.
+   * null, and has the consumer wait for a wake-up if it wants one.
    */
   public @Nullable QueueEntry next(Want want) {
     consumer.asked(now);
@@ -102,7 +102,7 @@ public final class Dispatcher {
     try {
       entry = consumers.isPaused() ? null : search();
     } catch (VolumeStalledException e) {
-      standByIf(want); // It is woken when the volume answers again.
+      awaitWakeUpIf(want); // It is woken when the volume answers again.
       return null;
     }
     if (isUnfinished()) {
@@ -110,7 +110,7 @@ public final class Dispatcher {
     }
     if (entry != null && backlog.isBodyOnStalledVolume(entry)) {
       cache.trim();
-      standByIf(want); // Or it would fail to read the body, and take the message again at once.
+      awaitWakeUpIf(want); // Or it would fail to read the body, and take the message again at once.
       return null;
     }
     if (entry != null && mayTake(entry, want)) {
@@ -118,7 +118,7 @@ public final class Dispatcher {
         return entry;
       }
       cache.trim();
-      standByIf(want);
+      awaitWakeUpIf(want);
       return null;
     }
     if (entry != null || outcome == Outcome.NOT_ADMITTED) {
@@ -130,7 +130,7 @@ public final class Dispatcher {
     if (!consumers.isPaused()) {
       consumer.foundNothing();
     }
-    standByIf(want);
+    awaitWakeUpIf(want);
     return null;
   }
 
@@ -141,9 +141,9 @@ public final class Dispatcher {
             || consumers.isOutranked(consumer, entry, now));
   }
 
-  private void standByIf(Want want) {
-    if (want.standsBy()) {
-      consumers.standBy(consumer);
+  private void awaitWakeUpIf(Want want) {
+    if (want.awaitsWakeUp()) {
+      consumers.awaitWakeUp(consumer);
     }
   }
 

@@ -36,16 +36,16 @@ final class IdleConsumers {
   }
 
   void add(QueueConsumer consumer) {
-    consumer.setStandsBy(true);
+    consumer.setAwaitsWakeUp(true);
     setFor(consumer).add(consumer);
   }
 
   /** Cancels a consumer's request to be woken, and tells whether it had been woken already. */
   boolean remove(QueueConsumer consumer) {
-    if (!consumer.standsBy()) {
+    if (!consumer.awaitsWakeUp()) {
       return false;
     }
-    consumer.setStandsBy(false);
+    consumer.setAwaitsWakeUp(false);
     return !setFor(consumer).remove(consumer);
   }
 

@@ -5,7 +5,7 @@ import io.spillway.selector.Equality;
 import io.spillway.selector.Selector;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer of one queue. Guarded by the queue's monitor, except for {@link #standsBy}. */
+/** A consumer of one queue. Guarded by the queue's monitor, except for {@link #awaitsWakeUp}. */
 public final class QueueConsumer {
   private final @Nullable Selector selector;
   private final @Nullable Equality equality;
@@ -14,7 +14,7 @@ public final class QueueConsumer {
   private final int priority;
   private GroupOwner owner;
   private final Cursor cursor;
-  private volatile boolean standsBy;
+  private volatile boolean awaitsWakeUp;
   private boolean byWildcard;
   private boolean staysReady;
   private long lastStall;
@@ -79,12 +79,12 @@ public final class QueueConsumer {
   }
 
   /** Tells whether its last request asked for a wake-up, which may have come since. */
-  public boolean standsBy() {
-    return standsBy;
+  public boolean awaitsWakeUp() {
+    return awaitsWakeUp;
   }
 
-  void setStandsBy(boolean value) {
-    standsBy = value;
+  void setAwaitsWakeUp(boolean value) {
+    awaitsWakeUp = value;
   }
 
   public boolean isClosed() {

@@ -80,7 +80,7 @@ public final class InFlightMessages {
   Completion commitBefore(QueueEntry entry, long now) {
     LastValues lastValues = queue.lastValues();
     return lastValues == null || entry.tier() == StorageTier.JOURNAL
-        ? horizon.cover(entry, now)
+        ? horizon.extendTo(entry, now)
         : lastValues.lastRemoval();
   }
 

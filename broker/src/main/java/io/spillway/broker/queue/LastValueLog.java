@@ -62,7 +62,7 @@ final class LastValueLog {
   /** Stores a mark, unless the disk is too full. A restart then has more to read. */
   void advance(LastValueMark next) {
     if (storage.diskFloor().admitOptionalWrite(TOMBSTONE_DISK_BYTES)) {
-      id = mark == null ? storage.takeNumbers(1) : id;
+      id = mark == null ? storage.allocateSequences(1) : id;
       storage.log().commit(List.of(new DefineCommand(id, next.encode())));
       mark = next;
     }
@@ -74,7 +74,7 @@ final class LastValueLog {
       return false;
     }
     // This number is above the version's, so a restart cannot give that one to another message.
-    long key = MessageKey.inBucket(0, storage.takeNumbers(1));
+    long key = MessageKey.inBucket(0, storage.allocateSequences(1));
     List<Target> target = List.of(new Target(id, 0, 0, 0));
     Command add =
         new AddMessageCommand(
@@ -120,7 +120,7 @@ final class LastValueLog {
 
   /** Deletes the tombstones, once the messages that they stood for have been removed. */
   void dropTombstones() {
-    long newId = storage.takeNumbers(1);
+    long newId = storage.allocateSequences(1);
     Command define = new DefineCommand(newId, requireNonNull(mark).encode());
     storage.log().commit(List.of(new DeleteCommand(id), define));
     id = newId;

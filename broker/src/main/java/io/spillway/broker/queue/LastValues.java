@@ -261,7 +261,7 @@ public final class LastValues {
         return false;
       }
       // The mark may cover the numbers of non-persistent messages, which no store remembers.
-      storage.takeNumbers(Math.max(0, mark.sequence() - storage.takeNumbers(0)));
+      storage.allocateSequences(Math.max(0, mark.sequence() - storage.allocateSequences(0)));
       log.restore(stored, mark);
       markAtStart = mark;
       return true;
@@ -289,7 +289,7 @@ public final class LastValues {
   }
 
   private void scanFrom(long sequence) {
-    urgentScan.addSequences(sequence, storage.takeNumbers(0));
+    urgentScan.addSequences(sequence, storage.allocateSequences(0));
     messagesSinceMark = MESSAGES_PER_MARK;
   }
 
@@ -414,7 +414,7 @@ public final class LastValues {
   /** Marks every message, since those that are not persistent outlive an orderly close. */
   void shutDown() {
     if (!isBehind() && isMarkDue(0)) {
-      recordOrRebuild(() -> mark(storage.takeNumbers(0)));
+      recordOrRebuild(() -> mark(storage.allocateSequences(0)));
     }
   }
 

@@ -312,14 +312,17 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   /** Cancels a consumer's request to be woken, and passes on a wake-up that it has not used. */
   public void withdraw(QueueConsumer consumer) {
-    if (consumer.standsBy()) {
+    if (consumer.awaitsWakeUp()) {
       synchronized (this) {
         consumers.withdraw(consumer);
       }
     }
   }
 
-  /** Stops or resumes deliveries. Consumers that ask meanwhile find nothing, and may stand by. */
+  /**
+   * Stops or resumes deliveries. Consumers that ask meanwhile find nothing, and may wait for a
+   * wake-up.
+   */
   public synchronized void setPaused(boolean value) {
     consumers.setPaused(value);
   }
@@ -328,7 +331,7 @@ public final class MessageQueue implements QueueQuota.Owner {
     return consumers.isPaused();
   }
 
-  /** Takes the next message for a consumer. If there is none, it may stand by to be woken. */
+  /** Takes the next message for a consumer. If there is none, it may wait to be woken. */
   public @Nullable InFlightMessage take(QueueConsumer consumer, PrefetchConsumer.Want want) {
     return take(consumer, want, size -> true, Long.MAX_VALUE);
   }
@@ -337,7 +340,8 @@ public final class MessageQueue implements QueueQuota.Owner {
    * As {@link #take(QueueConsumer, PrefetchConsumer.Want)}, within a budget of the caller's.
    *
    * @param admit asked, under the queue's lock and perhaps several times, with the size of a
-   *     message that is about to be read or taken. If it refuses, the consumer does not stand by.
+   *     message that is about to be read or taken. If it refuses, the consumer does not wait for a
+   *     wake-up.
    * @param maxSteps after so many steps of a scan it throws {@link WouldBlock}, and keeps its place
    */
   public @Nullable InFlightMessage take(

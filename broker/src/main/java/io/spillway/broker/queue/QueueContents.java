@@ -109,7 +109,7 @@ final class QueueContents implements Dispatcher.Source {
   /** Takes up what a store holds from before a restart, all of which starts out on disk only. */
   void restore(StorageTier tier, StoredQueue stored) {
     backlog.foundIn(tier);
-    backlog.makeVisible(storage.takeNumbers(0) - 1);
+    backlog.makeVisible(storage.allocateSequences(0) - 1);
     quota.add(stored.count(), stored.bytes());
     if (tier == StorageTier.JOURNAL) {
       horizon.restore(stored.horizon());

@@ -80,7 +80,7 @@ public final class QueueScan {
     this.selector = selector;
     this.cursor = firstKey;
     this.lastKey = lastKey;
-    this.lastSequence = storage.takeNumbers(0) - 1;
+    this.lastSequence = storage.allocateSequences(0) - 1;
   }
 
   public boolean isAtEnd() {

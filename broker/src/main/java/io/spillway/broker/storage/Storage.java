@@ -201,7 +201,7 @@ public final class Storage implements AutoCloseable {
   }
 
   /** Takes numbers for ids or sequences, which come from one series, and returns the first. */
-  public long takeNumbers(long count) {
+  public long allocateSequences(long count) {
     return lastNumber.getAndAdd(count) + 1;
   }
 

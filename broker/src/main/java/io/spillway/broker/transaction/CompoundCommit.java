@@ -157,7 +157,7 @@ final class CompoundCommit implements MessageStore.Change {
       return;
     }
     var others =
-        new UnjournalledSends(storage, sends, storage.takeNumbers(sends.size()), reservation);
+        new UnjournalledSends(storage, sends, storage.allocateSequences(sends.size()), reservation);
     others.deliver();
     others.cancelIfNotBegun();
     onDecided.run();
@@ -167,7 +167,7 @@ final class CompoundCommit implements MessageStore.Change {
 
   @Override
   public List<Command> commands() {
-    firstSequence = sends.isEmpty() ? 0 : storage.takeNumbers(sends.size());
+    firstSequence = sends.isEmpty() ? 0 : storage.allocateSequences(sends.size());
     List<Command> commands = new ArrayList<>(sends.size() + receipts.size());
     for (int place = 0; place < sends.size(); place++) {
       RoutedMessage send = sends.get(place);

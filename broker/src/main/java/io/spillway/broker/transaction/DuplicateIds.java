@@ -156,7 +156,7 @@ public final class DuplicateIds implements AutoCloseable {
       }
       if (claims.isEmpty() && !unused.isEmpty()) {
         claims.owner = ++lastOwner;
-        claims.firstSequence = storage.takeNumbers(0);
+        claims.firstSequence = storage.allocateSequences(0);
         claims.index = ids;
       }
       unused.forEach(id -> ids.claim(claims.owner, id));

@@ -55,7 +55,7 @@ final class LargeCommit implements MessageStore.Change {
 
   @Override
   public List<Command> commands() {
-    firstSequence = storage.takeNumbers(count);
+    firstSequence = storage.allocateSequences(count);
     return Stream.concat(Stream.of(record()), alongside.stream()).toList();
   }
 

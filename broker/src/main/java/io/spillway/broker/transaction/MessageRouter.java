@@ -103,29 +103,30 @@ public final class MessageRouter {
     return routes;
   }
 
-  /** Sends outside any transaction, with the stamp for the {@link SessionLedger} if it has one. */
+  /** Sends outside any transaction, with its record for the {@link SessionLedger} if it has one. */
   public Completion send(
       Address destination,
       EncodedMessage message,
       Client sender,
       SendWaiter waiter,
-      @Nullable RoutedMessage stamp) {
+      @Nullable RoutedMessage ledgerRecord) {
     try (var scope = new SendScope(destinations.idle(), waiter)) {
-      return sendAlone(route(destination, message, sender, scope), waiter, stamp);
+      return sendAlone(route(destination, message, sender, scope), waiter, ledgerRecord);
     } catch (RuntimeException e) {
       throw refused(destination, e);
     }
   }
 
-  private Completion sendAlone(List<Leg> legs, SendWaiter waiter, @Nullable RoutedMessage stamp) {
+  private Completion sendAlone(
+      List<Leg> legs, SendWaiter waiter, @Nullable RoutedMessage ledgerRecord) {
     for (Leg leg : legs) {
       awaitDisk(leg.send(), false, waiter);
     }
     RoutedMessage first = legs.get(0).send();
     if (first.message().duplicateId() == null) {
-      return stamp == null && legs.size() == 1 && first.isPlain()
+      return ledgerRecord == null && legs.size() == 1 && first.isPlain()
           ? commitSingle(first)
-          : commitAlone(legs, List.of(), stamp, waiter);
+          : commitAlone(legs, List.of(), ledgerRecord, waiter);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
@@ -134,7 +135,7 @@ public final class MessageRouter {
       Completion completion =
           admitted.legs().isEmpty()
               ? storage.log().barrier() // A duplicate counts as sent once its original is durable.
-              : commitAlone(admitted.legs(), admitted.markers(), stamp, waiter);
+              : commitAlone(admitted.legs(), admitted.markers(), ledgerRecord, waiter);
       submitted = true;
       return completion;
     } finally {
@@ -174,7 +175,7 @@ public final class MessageRouter {
   private Completion commitAlone(
       List<Leg> legs,
       List<RoutedMessage> markers,
-      @Nullable RoutedMessage stamp,
+      @Nullable RoutedMessage ledgerRecord,
       SendWaiter waiter) {
     List<RoutedMessage> sends = new ArrayList<>(legs.size() + 1);
     for (Leg leg : legs) {
@@ -182,8 +183,8 @@ public final class MessageRouter {
     }
     long cost = journalledCostOf(sends);
     sends.addAll(markers);
-    if (stamp != null) {
-      sends.add(stamp);
+    if (ledgerRecord != null) {
+      sends.add(ledgerRecord);
     }
     if (cost == 0) {
       return CompoundCommit.reserve(storage, sends, List.of(), waiter).submit();

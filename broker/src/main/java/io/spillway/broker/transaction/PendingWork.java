@@ -263,7 +263,7 @@ final class PendingWork {
   /** Returns the part that is on disk, which may be empty. */
   LargeTransaction onDisk() {
     if (large == null) {
-      large = new LargeTransaction(storage, storage.takeNumbers(1));
+      large = new LargeTransaction(storage, storage.allocateSequences(1));
     }
     return large;
   }

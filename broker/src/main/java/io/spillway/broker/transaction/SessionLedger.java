@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers how far each failover session has come, so that a client whose answer was lost can ask.
- * Each durable send or commit carries a stamp into a hidden queue, and so shares its fate in a
- * crash. The ledger takes the stamps off that queue, and acknowledges all but each session's last.
+ * Each durable send or commit carries a record into a hidden queue, and so shares its fate in a
+ * crash. The ledger takes the records off that queue, and acknowledges all but each session's last.
  *
  * <p>Guarded by its monitor, which comes before any queue's.
  */
@@ -36,19 +36,19 @@ public final class SessionLedger {
   /** How long a client that has gone is waited for. */
   private static final long RETENTION_MILLIS = TimeUnit.DAYS.toMillis(7);
 
-  /** An entry and its stamp take about 500 bytes, so this is at most a thirtieth of the heap. */
+  /** An entry and its record take about 500 bytes, so this is at most a thirtieth of the heap. */
   private static final long MAX_ABSENT =
       Math.min(50_000, Runtime.getRuntime().maxMemory() / (16 << 10));
 
-  /** Stamps are taken off this often, while they are still in memory. */
+  /** Records are taken off this often, while they are still in memory. */
   private static final int BATCH = 256;
 
   private final Storage storage;
-  private final MessageQueue stamps;
+  private final MessageQueue ledgerRecords;
   private final QueueConsumer reader = new QueueConsumer(0, null, false, () -> {});
   private final Map<UUID, Entry> present = new HashMap<>();
   private final Map<UUID, Entry> absent = new LinkedHashMap<>();
-  private final AtomicInteger stamped = new AtomicInteger();
+  private final AtomicInteger hasLedgerRecord = new AtomicInteger();
 
   /** One session's entry in the ledger. Its numbers are guarded by its own monitor. */
   public final class Entry {
@@ -75,12 +75,12 @@ public final class SessionLedger {
     /**
      * Runs a send or commit, and notes whether it was submitted.
      *
-     * @param work is given the stamp to commit along with it, which is null unless it is durable
+     * @param work is given the record to commit along with it, which is null unless it is durable
      */
     public Completion record(
         long number, boolean durable, Function<@Nullable RoutedMessage, Completion> work) {
       try {
-        Completion completion = work.apply(durable ? stamp(number) : null);
+        Completion completion = work.apply(durable ? ledgerRecord(number) : null);
         note(number, 0);
         return completion;
       } catch (WouldBlock e) {
@@ -96,9 +96,12 @@ public final class SessionLedger {
       return record(
           number,
           true,
-          stamp ->
+          ledgerRecord ->
               new CompoundCommit(
-                      storage, List.of(requireNonNull(stamp)), List.of(), SpaceReservation.NONE)
+                      storage,
+                      List.of(requireNonNull(ledgerRecord)),
+                      List.of(),
+                      SpaceReservation.NONE)
                   .submit());
     }
 
@@ -111,8 +114,8 @@ public final class SessionLedger {
       note(0, number);
     }
 
-    private RoutedMessage stamp(long number) {
-      if (stamped.incrementAndGet() % BATCH == 0) {
+    private RoutedMessage ledgerRecord(long number) {
+      if (hasLedgerRecord.incrementAndGet() % BATCH == 0) {
         collect();
       }
       byte[] fields =
@@ -122,9 +125,9 @@ public final class SessionLedger {
               .putLong(number)
               .putLong(progress().failed())
               .array();
-      var stamp =
+      var ledgerRecord =
           new MessageBuilder(Address.queue("-")).persistent(true).correlationIdBytes(fields);
-      return RoutedMessage.of(stamp.build(), List.of(stamps));
+      return RoutedMessage.of(ledgerRecord.build(), List.of(ledgerRecords));
     }
 
     private synchronized void note(long newlyDone, long newlyFailed) {
@@ -133,10 +136,10 @@ public final class SessionLedger {
     }
   }
 
-  public SessionLedger(Storage storage, MessageQueue stamps) {
+  public SessionLedger(Storage storage, MessageQueue ledgerRecords) {
     this.storage = storage;
-    this.stamps = stamps;
-    stamps.addConsumer(reader);
+    this.ledgerRecords = ledgerRecords;
+    ledgerRecords.addConsumer(reader);
   }
 
   /** Returns a session's entry, once all that it says is durable. */
@@ -175,7 +178,7 @@ public final class SessionLedger {
     }
   }
 
-  /** Lets go of the stamps that are outdated, and of sessions that have been gone too long. */
+  /** Lets go of the records that are outdated, and of sessions that have been gone too long. */
   public synchronized void tidy(long nowMillis) {
     collect();
     while (!absent.isEmpty()) {
@@ -195,15 +198,16 @@ public final class SessionLedger {
   private synchronized void collect() {
     List<InFlightMessage> outdated = new ArrayList<>();
     try {
-      for (InFlightMessage stamp = next(); stamp != null; stamp = next()) {
+      for (InFlightMessage ledgerRecord = next(); ledgerRecord != null; ledgerRecord = next()) {
         var fields =
-            ByteBuffer.wrap((byte[]) requireNonNull(stamp.entry().message().rawCorrelationId()));
+            ByteBuffer.wrap(
+                (byte[]) requireNonNull(ledgerRecord.entry().message().rawCorrelationId()));
         Entry entry = entryOf(new UUID(fields.getLong(), fields.getLong()));
         entry.note(fields.getLong(), fields.getLong());
         if (entry.lastStamp != null) {
           outdated.add(entry.lastStamp);
         }
-        entry.lastStamp = stamp;
+        entry.lastStamp = ledgerRecord;
       }
     } finally {
       acknowledge(outdated);
@@ -211,7 +215,7 @@ public final class SessionLedger {
   }
 
   private @Nullable InFlightMessage next() {
-    return stamps.take(reader, PrefetchConsumer.Want.NOW);
+    return ledgerRecords.take(reader, PrefetchConsumer.Want.NOW);
   }
 
   private Entry entryOf(UUID id) {

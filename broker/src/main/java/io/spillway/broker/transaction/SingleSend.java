@@ -33,7 +33,7 @@ final class SingleSend implements MessageStore.Change {
 
   @Override
   public List<Command> commands() {
-    sequence = storage.takeNumbers(1);
+    sequence = storage.allocateSequences(1);
     return List.of(send.toAdd(sequence, AddMessageCommand.NO_TRANSACTION, send.journalled()));
   }
 

@@ -39,7 +39,7 @@ public final class UnitOfWork {
   private SpaceReservation prepared = SpaceReservation.NONE;
   private long prepareBytes;
   private boolean droppedDuplicate;
-  private boolean stamped;
+  private boolean hasLedgerRecord;
 
   /** Set when a remote consumer's messages were held although there was no room for them. */
   private volatile boolean overfull;
@@ -289,12 +289,14 @@ public final class UnitOfWork {
     return pending.isEmpty() && !droppedDuplicate && (timeouts == null || timeouts.cause() == null);
   }
 
-  /** Commits a session's work, along with its stamp for the {@link SessionLedger} if it has one. */
-  public synchronized Completion commit(SendWaiter waiter, @Nullable RoutedMessage stamp) {
+  /**
+   * Commits a session's work, along with its record for the {@link SessionLedger} if it has one.
+   */
+  public synchronized Completion commit(SendWaiter waiter, @Nullable RoutedMessage ledgerRecord) {
     checkNotRefusing(); // A close may have rolled the work back, which must not pass for a commit.
-    if (stamp != null && !stamped) {
-      pending.addMarker(stamp);
-      stamped = true; // A commit that would block is made again.
+    if (ledgerRecord != null && !hasLedgerRecord) {
+      pending.addMarker(ledgerRecord);
+      hasLedgerRecord = true; // A commit that would block is made again.
     }
     return commit(waiter);
   }
@@ -435,7 +437,7 @@ public final class UnitOfWork {
     overfull = false;
     prepared = SpaceReservation.NONE;
     droppedDuplicate = false;
-    stamped = false;
+    hasLedgerRecord = false;
     duplicateIds.decide(claims, committed);
     if (timeouts != null) {
       timeouts.checkAt(Timers.NEVER);

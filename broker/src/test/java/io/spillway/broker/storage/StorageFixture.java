@@ -40,7 +40,7 @@ public abstract class StorageFixture {
     storage = new Storage(platform, directory, settings);
     identity =
         new QueueIdentity(
-            storage.takeNumbers(1),
+            storage.allocateSequences(1),
             null,
             queue -> ByteBuffer.allocate(2),
             true,
@@ -56,7 +56,7 @@ public abstract class StorageFixture {
   /** Returns a new non-persistent message, which follows all earlier ones of its priority. */
   protected QueueEntry entry(int priority, Map<String, ?> properties) {
     return new QueueEntry(
-        MessageKey.of(priority, storage.takeNumbers(1)),
+        MessageKey.of(priority, storage.allocateSequences(1)),
         new MessageBuilder(Address.queue("q"))
             .persistent(false)
             .priority(priority)

@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * listener's budget until the client has used or returned them. Owned by its session's executor.
  */
 final class ServedConsumer {
-  /** After so long without a message, a standing fetch no longer shows that the client is ready. */
-  private static final long STANDING_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  /** After so long without a message, a push fetch no longer shows that the client is ready. */
+  private static final long PUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   /** A batch that has taken this long ends, so that a sparse selector cannot keep its thread. */
   private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -72,7 +72,7 @@ final class ServedConsumer {
 
     /** Returns why the next message is wanted: the application waits for the first one at most. */
     PrefetchConsumer.Want next() {
-      if (want == PrefetchConsumer.Want.STANDING) {
+      if (want == PrefetchConsumer.Want.PUSH) {
         return sent == 0 ? PrefetchConsumer.Want.WAITING : want;
       }
       return sent == 0 ? want : PrefetchConsumer.Want.AHEAD;
@@ -83,7 +83,7 @@ final class ServedConsumer {
     }
 
     boolean isStale() {
-      return sent > 0 && System.nanoTime() - lastSentNanos > STANDING_NANOS;
+      return sent > 0 && System.nanoTime() - lastSentNanos > PUSH_NANOS;
     }
   }
 
@@ -205,16 +205,16 @@ final class ServedConsumer {
 
   /** Lets other consumers be woken instead, until the call that blocks its session is over. */
   void stepAside() {
-    stopStanding();
-    if (fetch != null && source.standsBy()) {
+    stopPushing();
+    if (fetch != null && source.awaitsWakeUp()) {
       source.withdraw();
       serveSoon();
     }
   }
 
   /** Ends a fetch for which the application is not waiting, so that others are woken instead. */
-  private void stopStanding() {
-    if (fetch != null && fetch.next() == PrefetchConsumer.Want.STANDING) {
+  private void stopPushing() {
+    if (fetch != null && fetch.next() == PrefetchConsumer.Want.PUSH) {
       source.withdraw();
       endBatch(false);
     }
@@ -222,7 +222,7 @@ final class ServedConsumer {
 
   private void recall() {
     if (!stopped) {
-      stopStanding();
+      stopPushing();
       if (source.prefetchedBytes() > 0) {
         out.send(frame(Op.RECALL));
       }
@@ -364,7 +364,7 @@ final class ServedConsumer {
     if (current.next() == PrefetchConsumer.Want.NOW && !current.recalled) {
       current.recalled = true;
       source.recallOthers().thenRun(this::serveSoon);
-    } else if (current.next() == PrefetchConsumer.Want.WAITING || source.standsBy()) {
+    } else if (current.next() == PrefetchConsumer.Want.WAITING || source.awaitsWakeUp()) {
       out.flush();
     } else {
       endBatch(false);
