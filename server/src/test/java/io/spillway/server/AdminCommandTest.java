@@ -209,6 +209,7 @@ class AdminCommandTest extends RemoteFixture {
             "delete q --with-messages",
             "move q --all --to r",
             "retry q --all",
+            "io-managers",
             "jobs",
             "cancel-jobs --all",
             "close-connection 1",

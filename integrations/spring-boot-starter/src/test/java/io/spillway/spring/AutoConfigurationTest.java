@@ -151,8 +151,11 @@ class AutoConfigurationTest {
   @Test
   @Tag("slow")
   void nothingIsStartedForAnApplicationThatHasAFactoryOrWantsNone() {
+    // These tests have the server on their class path, and with it ActiveMQ's client.
+    String withoutActiveMq =
+        "spring.autoconfigure.exclude=org.springframework.boot.autoconfigure.jms.activemq.ActiveMQAutoConfiguration";
     try (var own = run(WithItsOwnFactory.class);
-        var none = run(Plain.class, "spillway.enabled=false")) {
+        var none = run(Plain.class, "spillway.enabled=false", withoutActiveMq)) {
       assertThat(own.getBeansOfType(ConnectionFactory.class)).containsOnlyKeys("own");
       assertThat(none.getBeansOfType(ConnectionFactory.class)).isEmpty();
       assertThat(directory).isEmptyDirectory();
