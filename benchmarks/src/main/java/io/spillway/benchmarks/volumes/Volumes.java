@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * rates to match are those of a broker with nothing else to do.
  */
 public final class Volumes implements Connector {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 7;
   private static final long WARM_UP_MILLIS = 8000;
   private static final long COUNT_MILLIS = 3000;
   private static final long SETTLE_MILLIS = 500;

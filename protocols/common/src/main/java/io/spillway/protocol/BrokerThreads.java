@@ -23,6 +23,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class BrokerThreads {
   private static final long IDLE_SECONDS = 10;
 
+  /**
+   * Longer than a sync of a quick disk, so that the requests which arrive during one wake no
+   * thread.
+   */
+  private static final long MAX_TURN_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
   /** The kinds of work, and how many threads each has. */
   public enum Pool {
     /** Sends, commits, deliveries and acknowledgements. */
@@ -49,6 +55,7 @@ public final class BrokerThreads {
   }
 
   private final Map<Pool, ThreadPoolExecutor> pools = new EnumMap<>(Pool.class);
+  private final TurnQueue turns;
   private final Queue<Runnable> syncWaits = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean syncing = new AtomicBoolean();
 
@@ -56,6 +63,12 @@ public final class BrokerThreads {
     for (Pool pool : Pool.values()) {
       pools.put(pool, start(pool));
     }
+    turns =
+        new TurnQueue(
+            requireNonNull(pools.get(Pool.MESSAGES)),
+            Pool.MESSAGES.threads,
+            MAX_TURN_DELAY_NANOS,
+            new DefaultThreadFactory("spillway-turns", true));
   }
 
   /** A task goes to an idle thread, else to a new one, and only in a full pool to the queue. */
@@ -90,7 +103,7 @@ public final class BrokerThreads {
   }
 
   public Executor pool(Pool pool) {
-    return requireNonNull(pools.get(pool));
+    return pool == Pool.MESSAGES ? turns : requireNonNull(pools.get(pool));
   }
 
   /** Makes a call on a pool, again after each {@link WouldBlock}, and returns its outcome. */
@@ -115,27 +128,34 @@ public final class BrokerThreads {
   }
 
   /**
-   * Queues work that waits for commits to be durable. Only a task of a {@link SessionExecutor} may
-   * call it, since that thread goes on to run the queue unless another is running it already. So a
-   * lone sender's sync needs no second thread, and many senders share one thread and their syncs.
+   * Queues work that waits for commits to be durable. It is run as one turn, after the sessions'
+   * turns that are queued already. So a lone sender's sync needs no second thread, and many senders
+   * share one thread and their syncs.
    */
   public void awaitSync(Runnable work) {
     syncWaits.add(work);
+    queueSyncTurn();
   }
 
-  void runSyncWaits() {
-    while (!syncWaits.isEmpty() && syncing.compareAndSet(false, true)) {
-      try {
-        for (Runnable work = syncWaits.poll(); work != null; work = syncWaits.poll()) {
-          work.run();
-        }
-      } finally {
-        syncing.set(false);
+  private void queueSyncTurn() {
+    if (!syncWaits.isEmpty() && syncing.compareAndSet(false, true)) {
+      turns.execute(this::runSyncWaits);
+    }
+  }
+
+  private void runSyncWaits() {
+    try {
+      for (int left = syncWaits.size(); left > 0; left--) {
+        syncWaits.remove().run();
       }
+    } finally {
+      syncing.set(false);
+      queueSyncTurn();
     }
   }
 
   void close() {
+    turns.close();
     pools.values().forEach(ThreadPoolExecutor::shutdown);
   }
 }

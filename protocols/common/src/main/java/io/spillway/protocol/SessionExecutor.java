@@ -77,7 +77,6 @@ public final class SessionExecutor implements Executor {
       busy.set(false);
       start();
     }
-    threads.runSyncWaits();
   }
 
   private @Nullable WouldBlock runTasks(Pool pool) {
