@@ -18,6 +18,7 @@ import io.spillway.config.ClientRedelivery;
 import io.spillway.config.ClientSettings;
 import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
+import io.spillway.link.ConsumerSpec;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
 import io.spillway.link.SendSequence;
@@ -200,8 +201,19 @@ final class BrokerConnection implements HostLink {
 
   @Override
   public void unsubscribe(String subscriptionName) {
+    unsubscribe(subscriptionName, false);
+  }
+
+  @Override
+  public void unsubscribe(String subscriptionName, boolean global) {
     checkOpen();
-    Failures.run(() -> destinations.unsubscribe(subscriptionName, client));
+    Failures.run(() -> destinations.unsubscribe(subscriptionName, client.asSubscriber(global)));
+  }
+
+  @Override
+  public @Nullable ConsumerSpec findDurable(String subscriptionName, boolean global) {
+    checkOpen();
+    return destinations.describeDurable(subscriptionName, client.asSubscriber(global));
   }
 
   @Override

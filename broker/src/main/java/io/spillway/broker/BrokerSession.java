@@ -5,6 +5,7 @@ import io.spillway.broker.advisory.SessionProducers;
 import io.spillway.broker.body.LargeSends;
 import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.destination.Attachments;
+import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.dispatch.Browser;
 import io.spillway.broker.dispatch.PrefetchGauge;
@@ -238,9 +239,9 @@ final class BrokerSession implements HostSession {
   private Attachment attach(ConsumerSpec spec, HeapAccount heap, Runnable onReady) {
     checkOpen();
     Selector selector = Failures.compile(spec.selector());
+    Client client = connection.client().asSubscriber(spec.global());
     var request =
-        new Attachments.Request(
-            spec, selector, connection.client(), id, heap, new PrefetchGauge(), onReady);
+        new Attachments.Request(spec, selector, client, id, heap, new PrefetchGauge(), onReady);
     Attachment attachment = Failures.call(() -> destinations.attachments().attach(request));
     connection.prefetches().add(attachment.prefetch());
     return attachment;

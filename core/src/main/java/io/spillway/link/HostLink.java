@@ -3,6 +3,7 @@ package io.spillway.link;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.message.Address;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's end of a network client's connection. See {@link HostBroker} for the rules. */
 public interface HostLink extends BrokerLink {
@@ -27,6 +28,16 @@ public interface HostLink extends BrokerLink {
    * it, this waits for a sync.
    */
   SendSequence openSequence(String name);
+
+  /**
+   * Returns what resumes a durable subscription as it is; null if there is none.
+   *
+   * @param global as in {@link ConsumerSpec}
+   */
+  @Nullable ConsumerSpec findDurable(String subscriptionName, boolean global);
+
+  /** Deletes a durable subscription that {@link #findDurable} would find. */
+  void unsubscribe(String subscriptionName, boolean global);
 
   /** Creates a temporary destination under a name that nobody else can guess. */
   void createTemporary(Address address);

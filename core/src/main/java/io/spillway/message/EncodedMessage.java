@@ -145,6 +145,10 @@ public final class EncodedMessage {
     propertyFields().forEachEntry(action);
   }
 
+  public @Nullable Envelope envelope() {
+    return Envelope.read(envelopeAndProperties());
+  }
+
   public @Nullable String groupId() {
     return has(Layout.GROUPED) ? propertyAsText(PropertyName.GROUP_ID) : null;
   }
@@ -261,6 +265,12 @@ public final class EncodedMessage {
   }
 
   FieldReader propertyFields() {
+    FieldReader fields = envelopeAndProperties();
+    Envelope.skip(fields);
+    return fields;
+  }
+
+  FieldReader envelopeAndProperties() {
     return new FieldReader(bytes, propertiesOffset(), bodyOffset());
   }
 

@@ -71,6 +71,12 @@ final class FieldReader {
     };
   }
 
+  /** Reads a byte array without copying it. */
+  ByteBuffer viewOfBytes() {
+    int size = payloadSize(nextByte());
+    return ByteBuffer.wrap(bytes, take(size), size);
+  }
+
   void skipValue() {
     take(payloadSize(nextByte()));
   }
@@ -120,16 +126,28 @@ final class FieldReader {
 
   /** Moves over named values to the value that has this name, and tells whether there is one. */
   boolean seek(PropertyName name) {
-    byte[] wanted = name.encoded();
     while (hasMore()) {
-      int size = length();
-      int at = take(size);
-      if (size == wanted.length && Arrays.equals(bytes, at, at + size, wanted, 0, size)) {
+      if (readsAs(name)) {
         return true;
       }
       skipValue();
     }
     return false;
+  }
+
+  /** Moves over the next name only if it is this one, and tells whether it was. */
+  boolean skipIfNamed(PropertyName name) {
+    int start = position;
+    boolean found = hasMore() && readsAs(name);
+    position = found ? position : start;
+    return found;
+  }
+
+  private boolean readsAs(PropertyName name) {
+    byte[] wanted = name.encoded();
+    int size = length();
+    int at = take(size);
+    return size == wanted.length && Arrays.equals(bytes, at, at + size, wanted, 0, size);
   }
 
   /** Skips a string of at most so many bytes, and checks that it is well formed. */

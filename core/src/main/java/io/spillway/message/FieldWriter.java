@@ -133,14 +133,18 @@ final class FieldWriter {
     } else if (value instanceof Character character) {
       out.put(Layout.CHAR).putChar(character);
     } else if (value instanceof byte[] bytes) {
-      out.put(Layout.BYTES);
-      length(bytes.length);
-      out.put(bytes);
+      bytes(ByteBuffer.wrap(bytes));
     } else if (value instanceof NestedValue nested) {
       nested.writeTo(out);
     } else {
       nested(value);
     }
+  }
+
+  void bytes(ByteBuffer bytes) {
+    out.put(Layout.BYTES);
+    length(bytes.remaining());
+    out.put(bytes);
   }
 
   /** Its size has a fixed width and is filled in last, so that no level is measured again. */

@@ -69,7 +69,7 @@ final class FormatCheck {
   }
 
   private static void checkProperties(EncodedMessage message) {
-    FieldReader fields = message.propertyFields();
+    FieldReader fields = message.envelopeAndProperties();
     while (fields.hasMore()) {
       fields.checkString(Layout.MAX_SIZE);
       require(

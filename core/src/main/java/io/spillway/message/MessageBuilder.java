@@ -25,6 +25,7 @@ public final class MessageBuilder {
   private Map<String, ?> properties = Map.of();
   private @Nullable ByteBuffer encodedProperties;
   private boolean encodedGroup;
+  private @Nullable Envelope envelope;
   private Body body = Body.NONE;
 
   /** Starts a persistent message of priority 4 that has no id, times, properties or body. */
@@ -38,6 +39,8 @@ public final class MessageBuilder {
     copy.compactId = message.compactId();
     copy.textId = copy.compactId == null ? message.messageId() : null;
     copy.correlationId = message.rawCorrelationId();
+    Envelope envelope = message.envelope();
+    copy.envelope = envelope == null ? null : new Envelope(envelope.bytes(), true);
     return copy.persistent(message.persistent())
         .delayed(message.delayed())
         .priority(message.priority())
@@ -130,6 +133,11 @@ public final class MessageBuilder {
     return this;
   }
 
+  public MessageBuilder envelope(Envelope envelope) {
+    this.envelope = envelope;
+    return this;
+  }
+
   public MessageBuilder body(Body body) {
     this.body = body;
     return this;
@@ -144,6 +152,7 @@ public final class MessageBuilder {
     long propertiesOffset = Layout.HEADER_SIZE + sizeOfVariableHeaders();
     long bodyOffset =
         propertiesOffset
+            + (envelope == null ? 0 : envelope.encodedSize())
             + (encodedProperties == null ? 0 : encodedProperties.remaining())
             + (properties.isEmpty() ? 0 : FieldWriter.sizeOfEntries(properties));
     long size = bodyOffset + body.size();
@@ -164,6 +173,9 @@ public final class MessageBuilder {
     fields.value(correlationId);
     fields.value(type);
     fields.value(textId);
+    if (envelope != null) {
+      envelope.writeTo(out);
+    }
     if (encodedProperties != null) {
       out.put(encodedProperties.duplicate());
     }

@@ -14,6 +14,7 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
+import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.ArrayList;
@@ -236,6 +237,10 @@ public final class Destinations {
 
   public synchronized @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {
     return subscriptions.findDurable(clientId, name);
+  }
+
+  public synchronized @Nullable ConsumerSpec describeDurable(String name, Client client) {
+    return subscriptions.describeDurable(name, client);
   }
 
   public static boolean isValidName(String name) {

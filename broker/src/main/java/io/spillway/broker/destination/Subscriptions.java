@@ -226,6 +226,18 @@ final class Subscriptions {
     return found == null ? null : found.queue();
   }
 
+  /** Returns what a client would ask for to resume a subscription; null if it has no such one. */
+  @Nullable ConsumerSpec describeDurable(String name, Client client) {
+    Subscription found = find(new Name(true, client.clientId(), name), client.user());
+    if (found == null) {
+      return null;
+    }
+    Definition.Subscription terms = found.definition();
+    boolean global = terms.clientId() == null;
+    return new ConsumerSpec(
+        terms.topic(), terms.selector(), terms.noLocal(), name, true, terms.shared(), global);
+  }
+
   /** Returns null if the queue is not a subscription's. */
   Definition.@Nullable Subscription definitionOf(MessageQueue queue) {
     Subscription found = byQueueId.get(queue.id());
