@@ -54,6 +54,10 @@ record Assignment(SettingKey key, String text, Object value, boolean implied) {
       if (MASKED.matcher(text).matches()) {
         throw new IllegalArgumentException("It is masked with ENC(). Give the password itself.");
       }
+      if (text.startsWith("${file:") && text.endsWith("}")) {
+        throw new IllegalArgumentException(
+            "Only a server reads a password from ${file:PATH}. Give the password itself.");
+      }
       if (setting.isNamed() && VARIABLE.matcher(text).matches()) {
         throw new IllegalArgumentException(
             "It is a variable that nothing has expanded. Give the password itself, or its hash.");

@@ -90,8 +90,9 @@ public final class PropertiesReader {
               "^[\"'`\\u2018-\\u201E\\u00AB].*[\"'`\\u2018-\\u201E\\u00BB][,;]?$",
               "Its value is in quotes. Leave them out, or put a backslash before the first if they"
                   + " are part of the value."),
+          // The server reads a password from the file that ${file:PATH} names.
           new Mistake(
-              "(?<!\\\\)\\$\\{[^}]*+}",
+              "(?<!\\\\)(?!^\\$\\{file\\\\?:[^${}]*+}$)\\$\\{[^}]*+}",
               "Its value has a ${...} variable, and none are expanded. Give the value itself, or"
                   + " write \\$ for a dollar sign."),
           new Mistake(

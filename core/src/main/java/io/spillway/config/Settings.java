@@ -39,6 +39,14 @@ public final class Settings {
     }
   }
 
+  /** Whether the key is that of a password. */
+  public static boolean isSecret(String key) {
+    String bare = ActiveMqOptions.withoutPrefix(Assignment.trim(key));
+    return isKey(key)
+        && !ActiveMqOptions.isOption(bare)
+        && SettingKey.parse(bare).setting().isSecret();
+  }
+
   /**
    * These settings with one added or replaced. An option of ActiveMQ Classic or Artemis becomes the
    * settings that it stands for.

@@ -15,7 +15,11 @@ final class BrokerOptions {
       description = "The broker. Default: SPILLWAY_URL, or else tcp://127.0.0.1:61616.")
   private String url;
 
-  @Option(names = "--user", paramLabel = "NAME", description = "The user to log in as.")
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      defaultValue = "${env:SPILLWAY_USER}",
+      description = "The user to log in as. Default: SPILLWAY_USER.")
   private @Nullable String user;
 
   @Option(
@@ -23,7 +27,7 @@ final class BrokerOptions {
       arity = "0..1",
       interactive = true,
       paramLabel = "PASSWORD",
-      description = "Without a value it is asked for. Default: SPILLWAY_PASSWORD.")
+      description = "Without a value it is asked for. Default: SPILLWAY_PASSWORD, or the file that SPILLWAY_PASSWORD_FILE names.")
   private @Nullable String password;
 
   /** Whether the broker would live in this process, and keep nothing after it. */
@@ -35,7 +39,13 @@ final class BrokerOptions {
   SpillwayConnectionFactory factory() {
     var factory = new SpillwayConnectionFactory(url);
     factory.setUser(user);
-    factory.setPassword(password != null ? password : System.getenv("SPILLWAY_PASSWORD"));
+    factory.setPassword(password != null ? password : passwordFromEnvironment());
     return factory;
+  }
+
+  private static @Nullable String passwordFromEnvironment() {
+    String given = System.getenv("SPILLWAY_PASSWORD");
+    String file = System.getenv("SPILLWAY_PASSWORD_FILE");
+    return given == null && file != null ? new SecretFile(file).read() : given;
   }
 }

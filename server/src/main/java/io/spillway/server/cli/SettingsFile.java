@@ -12,7 +12,6 @@ import java.io.InputStream;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -76,8 +75,10 @@ final class SettingsFile {
     Map<String, String> given = new HashMap<>();
     for (Entry entry : entries) {
       try {
-        all = all.with(entry.key(), entry.value());
-        Settings one = Settings.none().with(entry.key(), entry.value());
+        SecretFile secret = SecretFile.namedBy(entry.key(), entry.value());
+        String written = secret == null ? entry.value() : secret.toString();
+        Settings one = Settings.none().with(entry.key(), written);
+        all = all.with(one);
         one.asMap().forEach((key, value) -> record(entry, key, value, given));
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException("Line " + entry.line() + ": " + e.getMessage(), e);
@@ -97,6 +98,10 @@ final class SettingsFile {
     }
   }
 
+  /**
+   * Returns the settings, with a stand-in for each secret that is in another file: whoever edits
+   * this one may have no right to read those. {@link SettingsSources} reads them.
+   */
   Settings settings() {
     return settings;
   }
@@ -112,24 +117,26 @@ final class SettingsFile {
     return map;
   }
 
-  /**
-   * Says on which lines the settings that an error names were given, as a sentence to add to it.
-   *
-   * @param inForce leaves out the lines that a flag has overridden
-   */
-  String linesNamedIn(String error, Settings inForce) {
-    Map<String, String> ours = settings.asMap();
-    Map<String, String> effective = inForce.asMap();
-    List<String> places = new ArrayList<>();
-    origins.forEach(
-        (key, entry) -> {
-          Pattern asAWord = Pattern.compile("(?<![\\w.])" + Pattern.quote(key) + "(?!\\.?\\w)");
-          if (ours.getOrDefault(key, "").equals(effective.get(key))
-              && asAWord.matcher(error).find()) {
-            places.add(entry.key() + " on line " + entry.line());
-          }
-        });
-    return places.isEmpty() ? "" : " (" + path + " has " + String.join(", ", places) + ".)";
+  /** Returns the entries, each with its place for errors. */
+  List<GivenSetting> lines() {
+    return given(entries, path.toString(), path.toString());
+  }
+
+  /** As {@link #lines}, for text that is not in a file. Its values are not yet checked. */
+  static List<GivenSetting> linesOf(String variable, String origin, String text) {
+    return given(PropertiesReader.read(text), origin, variable);
+  }
+
+  private static List<GivenSetting> given(List<Entry> entries, String origin, String source) {
+    return entries.stream()
+        .map(
+            entry ->
+                new GivenSetting(
+                    entry.key(),
+                    entry.value(),
+                    origin + ": Line " + entry.line(),
+                    "%s on line %d of %s".formatted(entry.key(), entry.line(), source)))
+        .toList();
   }
 
   /** Returns a file with just these entries. The lines of those that stay the same are kept. */
