@@ -14,10 +14,14 @@ public record SocketSettings(
   public static SocketSettings of(BrokerUrl url, Endpoint endpoint) {
     Settings given = url.settings().with(endpoint.options());
     return new SocketSettings(
-        (Duration) given.valueOf(Setting.CONNECT_TIMEOUT),
+        connectTimeoutOf(given),
         given.textOf(Setting.LOCAL_ADDRESS),
         given.intOf(Setting.LOCAL_PORT),
         (boolean) given.valueOf(Setting.VERIFY_HOST_NAME),
         endpoint.tls() ? ClientStores.find(given) : new TlsSettings(null, null));
+  }
+
+  public static Duration connectTimeoutOf(Settings given) {
+    return (Duration) given.valueOf(Setting.CONNECT_TIMEOUT);
   }
 }

@@ -6,17 +6,17 @@ import org.springframework.boot.actuate.health.Health;
 
 /** The health indicator, in Boot 3's API. */
 final class Boot3HealthIndicator extends AbstractHealthIndicator {
-  private final ManagedBroker broker;
+  private final HealthCheck check;
 
-  Boot3HealthIndicator(ManagedBroker broker) {
+  Boot3HealthIndicator(HealthCheck check) {
     super("Spillway health check failed");
-    this.broker = broker;
+    this.check = check;
   }
 
   @Override
   protected void doHealthCheck(Health.Builder health) throws JMSException {
-    health.withDetail("broker", broker.location());
-    String problem = broker.problem();
+    health.withDetails(check.details());
+    String problem = check.problem();
     if (problem.isEmpty()) {
       health.up();
     } else {

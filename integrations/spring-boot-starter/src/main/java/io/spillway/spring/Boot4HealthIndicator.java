@@ -6,17 +6,17 @@ import org.springframework.boot.health.contributor.Health;
 
 /** The health indicator, in Boot 4's API. */
 final class Boot4HealthIndicator extends AbstractHealthIndicator {
-  private final ManagedBroker broker;
+  private final HealthCheck check;
 
-  Boot4HealthIndicator(ManagedBroker broker) {
+  Boot4HealthIndicator(HealthCheck check) {
     super("Spillway health check failed");
-    this.broker = broker;
+    this.check = check;
   }
 
   @Override
   protected void doHealthCheck(Health.Builder health) throws JMSException {
-    health.withDetail("broker", broker.location());
-    String problem = broker.problem();
+    health.withDetails(check.details());
+    String problem = check.problem();
     if (problem.isEmpty()) {
       health.up();
     } else {

@@ -1,10 +1,8 @@
 package io.spillway.spring;
 
-import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.BrokerUrl;
+import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
-import jakarta.jms.Connection;
-import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityRuntimeException;
 import java.util.Collections;
 import javax.naming.RefAddr;
@@ -18,25 +16,25 @@ final class ManagedBroker implements AutoCloseable {
   /** For our own connections, which must not take the application's client id. */
   private final SpillwayConnectionFactory probeFactory;
 
+  private final HealthProbe probe;
+
   ManagedBroker(SpillwayProperties properties) {
     factory = properties.newFactory();
-    probeFactory = copyOf(factory);
+    // To read the properties again would give a placeholder such as a random name a new value.
+    probeFactory = new SpillwayConnectionFactory(factory.getBrokerURL());
+    BrokerUrl url = BrokerUrl.parse(factory.getBrokerURL());
+    Settings settings = url.settings();
+    for (RefAddr setting : Collections.list(factory.getReference().getAll())) {
+      if (!setting.getType().equals("brokerURL")) {
+        probeFactory.set(setting.getType(), (String) setting.getContent());
+        settings = settings.with(setting.getType(), (String) setting.getContent());
+      }
+    }
     probeFactory.setClientID("");
-    probeFactory.set("maxReconnectAttempts", "0"); // A health check should answer, not wait.
+    probe = new HealthProbe(probeFactory, url.endpoints(), settings);
     if (isEmbedded()) {
       startBroker();
     }
-  }
-
-  /** To read the properties again would give a placeholder such as a random name a new value. */
-  private static SpillwayConnectionFactory copyOf(SpillwayConnectionFactory original) {
-    var copy = new SpillwayConnectionFactory(original.getBrokerURL());
-    for (RefAddr setting : Collections.list(original.getReference().getAll())) {
-      if (!setting.getType().equals("brokerURL")) {
-        copy.set(setting.getType(), (String) setting.getContent());
-      }
-    }
-    return copy;
   }
 
   /** A locked or damaged data directory should stop the application, not its first message. */
@@ -61,13 +59,8 @@ final class ManagedBroker implements AutoCloseable {
     return BrokerUrl.parse(factory.getBrokerURL()).address();
   }
 
-  /** Logs in, and returns why the broker is unhealthy; empty if it is healthy. */
-  String problem() throws JMSException {
-    try (Connection connection = probeFactory.createConnection();
-        BrokerAdmin admin = probeFactory.createAdmin()) {
-      connection.createSession().close();
-      return admin.problem();
-    }
+  HealthProbe probe() {
+    return probe;
   }
 
   @Override

@@ -47,6 +47,11 @@ public final class SpillwayAutoConfiguration {
     return new ManagedBroker(properties);
   }
 
+  @Bean
+  static JtaFactoryBeans spillwayJtaFactoryBeans() {
+    return new JtaFactoryBeans();
+  }
+
   /** Chooses as Boot does for its own starters: JTA, else a pool, else a cache. */
   @Bean
   ConnectionFactory jmsConnectionFactory(
@@ -87,23 +92,37 @@ public final class SpillwayAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
-  @Conditional(HealthEnabled.class)
   static final class Boot3Health {
     @Bean
+    @Conditional(HealthEnabled.Spillway.class)
     @ConditionalOnMissingBean(name = "spillwayHealthIndicator")
     Boot3HealthIndicator spillwayHealthIndicator(ManagedBroker broker) {
-      return new Boot3HealthIndicator(broker);
+      return new Boot3HealthIndicator(HealthCheck.spillway(broker));
+    }
+
+    @Bean
+    @Conditional(HealthEnabled.Jms.class)
+    @ConditionalOnMissingBean(name = {"jmsHealthIndicator", "jmsHealthContributor"})
+    Boot3HealthIndicator jmsHealthContributor(ManagedBroker broker) {
+      return new Boot3HealthIndicator(HealthCheck.jms(broker));
     }
   }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
-  @Conditional(HealthEnabled.class)
   static final class Boot4Health {
     @Bean
+    @Conditional(HealthEnabled.Spillway.class)
     @ConditionalOnMissingBean(name = "spillwayHealthIndicator")
     Boot4HealthIndicator spillwayHealthIndicator(ManagedBroker broker) {
-      return new Boot4HealthIndicator(broker);
+      return new Boot4HealthIndicator(HealthCheck.spillway(broker));
+    }
+
+    @Bean
+    @Conditional(HealthEnabled.Jms.class)
+    @ConditionalOnMissingBean(name = {"jmsHealthIndicator", "jmsHealthContributor"})
+    Boot4HealthIndicator jmsHealthContributor(ManagedBroker broker) {
+      return new Boot4HealthIndicator(HealthCheck.jms(broker));
     }
   }
 }

@@ -145,6 +145,13 @@ class AutoConfigurationTest {
     try (var context = run(WithJta.class)) {
       assertThat(context.getBean(DelegatingConnectionFactory.class).getTargetConnectionFactory())
           .isInstanceOf(SpillwayConnectionFactory.class);
+      assertThat(context.getBean("xaJmsConnectionFactory"))
+          .isInstanceOf(DelegatingConnectionFactory.class)
+          .isSameAs(context.getBean(ConnectionFactory.class))
+          .isSameAs(context.getBean(JmsTemplate.class).getConnectionFactory());
+      new JmsTemplate(context.getBean("nonXaJmsConnectionFactory", SpillwayConnectionFactory.class))
+          .convertAndSend("q", "outside");
+      assertThat(context.getBean(JmsTemplate.class).receiveAndConvert("q")).isEqualTo("outside");
     }
   }
 

@@ -2,12 +2,22 @@ package io.spillway.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.spillway.server.BrokerListener;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Timeout;
+import org.springframework.boot.actuate.health.CompositeHealth;
+import org.springframework.boot.actuate.health.HealthComponent;
+import org.springframework.boot.actuate.health.HealthEndpoint;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,6 +37,7 @@ import org.springframework.jms.core.JmsTemplate;
 @Tag("slow")
 class ConnectionFactoryChoiceTest {
   private static final String EMBEDDED = "spillway.broker-url=vm://choice?persistent=false";
+  private static final String HEALTH_ENDPOINT = "management.endpoints.web.exposure.include=health";
 
   @TempDir Path directory;
 
@@ -143,6 +154,57 @@ class ConnectionFactoryChoiceTest {
                 "spring.activemq.user=ann",
                 "spring.activemq.password=secret")) {
       assertDown(context, "not taking writes");
+    }
+  }
+
+  /** A socket that nobody accepts from is how a stopped process looks to its clients. */
+  private static ServerSocket frozenServer() throws IOException {
+    return new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  }
+
+  private static Map<String, HealthComponent> health(ConfigurableApplicationContext context) {
+    return ((CompositeHealth) context.getBean(HealthEndpoint.class).health()).getComponents();
+  }
+
+  @Test
+  @Timeout(50) // Boot's own indicator would wait for the hour.
+  void allOfHealthAnswersAfterOneAttemptWhenTheBrokerIsFrozen() throws IOException {
+    try (ServerSocket frozen = frozenServer();
+        var context =
+            run(
+                Plain.class,
+                HEALTH_ENDPOINT,
+                "spillway.broker-url=failover:(tcp://127.0.0.1:%d)".formatted(frozen.getLocalPort()),
+                "spillway.failover-timeout=1h",
+                "spillway.connect-timeout=500ms")) {
+      assertThat(health(context))
+          .extractingByKeys("jms", "spillway")
+          .allMatch(component -> component.getStatus().equals(Status.DOWN))
+          .allMatch(component -> component.toString().contains("connectTimeout=500ms"));
+
+      frozen.setSoTimeout(100);
+      frozen.accept().close();
+      assertThatThrownBy(frozen::accept).isInstanceOf(SocketTimeoutException.class);
+    }
+  }
+
+  @Test
+  void healthIsUpWhenOnlyTheFirstServerOfAListIsFrozen() throws IOException {
+    try (ServerSocket frozen = frozenServer();
+        var server = BrokerListener.start("vm://second?port=0&persistent=false");
+        var context =
+            run(
+                Plain.class,
+                HEALTH_ENDPOINT,
+                "spillway.broker-url=failover:(tcp://127.0.0.1:%d,%s)?connectTimeout=2s"
+                    .formatted(frozen.getLocalPort(), server.url()))) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(health(context))
+                      .extractingByKeys("jms", "spillway")
+                      .allMatch(component -> component.getStatus().equals(Status.UP)));
     }
   }
 
