@@ -1,11 +1,11 @@
 package io.spillway.spring;
 
+import io.spillway.jms.SpillwayConnectionFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.jms.XAConnectionFactoryWrapper;
-import io.spillway.jms.SpillwayConnectionFactory;
 
 /**
  * Under JTA, adds the beans by which Boot's starters let an application choose whether its sessions
@@ -22,7 +22,7 @@ final class JtaFactoryBeans implements BeanDefinitionRegistryPostProcessor {
   public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
     boolean jta =
         registry instanceof ListableBeanFactory beans
-        && beans.getBeanNamesForType(XAConnectionFactoryWrapper.class, true, false).length > 0;
+            && beans.getBeanNamesForType(XAConnectionFactoryWrapper.class, true, false).length > 0;
     if (!jta || registry.containsBeanDefinition(NON_XA)) {
       return;
     }

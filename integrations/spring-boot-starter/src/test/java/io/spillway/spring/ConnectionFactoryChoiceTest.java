@@ -14,16 +14,16 @@ import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
-import org.junit.jupiter.api.Timeout;
-import org.springframework.boot.actuate.health.CompositeHealth;
-import org.springframework.boot.actuate.health.HealthComponent;
-import org.springframework.boot.actuate.health.HealthEndpoint;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
+import org.springframework.boot.actuate.health.CompositeHealth;
 import org.springframework.boot.actuate.health.Health;
+import org.springframework.boot.actuate.health.HealthComponent;
+import org.springframework.boot.actuate.health.HealthEndpoint;
 import org.springframework.boot.actuate.health.HealthIndicator;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -174,7 +174,8 @@ class ConnectionFactoryChoiceTest {
             run(
                 Plain.class,
                 HEALTH_ENDPOINT,
-                "spillway.broker-url=failover:(tcp://127.0.0.1:%d)".formatted(frozen.getLocalPort()),
+                "spillway.broker-url=failover:(tcp://127.0.0.1:%d)"
+                    .formatted(frozen.getLocalPort()),
                 "spillway.failover-timeout=1h",
                 "spillway.connect-timeout=500ms")) {
       assertThat(health(context))

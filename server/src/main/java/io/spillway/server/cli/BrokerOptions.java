@@ -27,7 +27,8 @@ final class BrokerOptions {
       arity = "0..1",
       interactive = true,
       paramLabel = "PASSWORD",
-      description = "Without a value it is asked for. Default: SPILLWAY_PASSWORD, or the file that SPILLWAY_PASSWORD_FILE names.")
+      description =
+          "Without a value it is asked for. Default: SPILLWAY_PASSWORD, or the file that SPILLWAY_PASSWORD_FILE names.")
   private @Nullable String password;
 
   /** Whether the broker would live in this process, and keep nothing after it. */

@@ -75,9 +75,7 @@ final class SettingsFile {
     Map<String, String> given = new HashMap<>();
     for (Entry entry : entries) {
       try {
-        SecretFile secret = SecretFile.namedBy(entry.key(), entry.value());
-        String written = secret == null ? entry.value() : secret.toString();
-        Settings one = Settings.none().with(entry.key(), written);
+        Settings one = settingsOf(entry.key(), entry.value());
         all = all.with(one);
         one.asMap().forEach((key, value) -> record(entry, key, value, given));
       } catch (IllegalArgumentException e) {
@@ -85,6 +83,12 @@ final class SettingsFile {
       }
     }
     return all;
+  }
+
+  /** Returns what one line gives, with a stand-in for a secret that is in another file. */
+  static Settings settingsOf(String key, String value) {
+    SecretFile secret = SecretFile.namedBy(key, value);
+    return Settings.none().with(key, secret == null ? value : secret.toString());
   }
 
   /** Two spellings of a key, such as ours and ActiveMQ's, must not give it two values. */
