@@ -67,6 +67,12 @@ public record BrokerUrl(
   /** Refuses settings that contradict each other, do not fit the heap, or cannot take effect. */
   public void checkConsistent() {
     settings.checkRedelivery();
+    String clusterKey = ClusterSettings.firstKeyIn(settings);
+    if (clusterKey != null) {
+      throw new IllegalArgumentException(
+          "Setting '%s' is for a server. A client reaches a cluster with failover:(URL,URL,URL)."
+              .formatted(clusterKey));
+    }
     if (isEmbedded()) {
       settings.broker(name);
       return;
@@ -109,7 +115,7 @@ public record BrokerUrl(
 
   /** The settings in a remote URL that only the server can be given. */
   public Settings settingsForTheServer() {
-    Settings rest = settings.only(scope -> scope.isBrokers() || scope == Setting.Scope.LISTENER);
+    Settings rest = settings.only(scope -> scope.isBrokers() || scope.isServers());
     rest = rest.without(Setting.PROTOCOLS.key()); // Artemis's URLs often have it, to no effect.
     return needsSyncedAcknowledgements() ? rest.without(Setting.ACK_SYNC.key()) : rest;
   }

@@ -2,6 +2,7 @@ package io.spillway.config;
 
 import static io.spillway.config.Setting.Scope.BROKER;
 import static io.spillway.config.Setting.Scope.CLIENT;
+import static io.spillway.config.Setting.Scope.CLUSTER;
 import static io.spillway.config.Setting.Scope.DESTINATION;
 import static io.spillway.config.Setting.Scope.LISTENER;
 import static io.spillway.config.Setting.Scope.NETWORK;
@@ -352,7 +353,18 @@ public enum Setting {
       LISTENER.key("listener.NAME.trustStorePassword", SECRET, "none"), "That file's password."),
   OTHER_CLIENT_CERTIFICATES(
       LISTENER.key("listener.NAME.clientCertificates", ValueType.CLIENT_CERTIFICATES, "off"),
-      "Whether that port's TLS clients are asked for a certificate.");
+      "Whether that port's TLS clients are asked for a certificate."),
+
+  CLUSTER_MEMBERS(CLUSTER.key("cluster.members", ValueType.MEMBERS, "no cluster"), "Every node's name, and the address at which the other nodes reach it."),
+  CLUSTER_NODE(CLUSTER.key("cluster.node", ValueType.NODE_NAME, "no cluster"), "Which of the members this server is."),
+  CLUSTER_LISTEN(CLUSTER.key("cluster.listen", ValueType.HOST_AND_PORT, "this member's address"), "Where this node listens for the others, if that differs, as it does behind NAT."),
+  CLUSTER_CLIENT_URL(CLUSTER.key("cluster.clientUrl", ValueType.SERVER_URL, "the main port, on this member's host"), "Where clients reach this node. While it leads, the other nodes name this URL."),
+  CLUSTER_ELECTION_TIMEOUT(CLUSTER.key("cluster.electionTimeout", time(100).withUnit(), "1s"), "Followers elect a new leader after one to two times this much silence."),
+  CLUSTER_LOG_RETENTION(CLUSTER.key("cluster.logRetention", size(MB, Long.MAX_VALUE), "256MB"), "How much of the replicated log is kept for a node that is behind. Past that, it copies the store."),
+  CLUSTER_KEY_STORE(CLUSTER.key("cluster.keyStore", FILE, "none"), "This node's key and certificate, for TLS between nodes. Required beyond loopback."),
+  CLUSTER_KEY_STORE_PASSWORD(CLUSTER.key("cluster.keyStorePassword", SECRET, "none"), "That file's password."),
+  CLUSTER_TRUST_STORE(CLUSTER.key("cluster.trustStore", FILE, "none"), "The certificates that admit a node to the cluster."),
+  CLUSTER_TRUST_STORE_PASSWORD(CLUSTER.key("cluster.trustStorePassword", SECRET, "none"), "That file's password.");
 
   /** What a setting applies to. */
   public enum Scope {
@@ -366,7 +378,14 @@ public enum Setting {
     /** Either end of a TLS link. */
     TLS,
     /** A broker's network listener. */
-    LISTENER;
+    LISTENER,
+    /** A server that is a node of a cluster. */
+    CLUSTER;
+
+    /** Tells whether only a server has it, and no connection factory. */
+    public boolean isServers() {
+      return this == LISTENER || this == CLUSTER;
+    }
 
     /** Tells whether it is something that a broker runs with, however it is reached. */
     public boolean isBrokers() {

@@ -126,6 +126,9 @@ record SettingKey(String text, Setting setting, String qualifier) {
     if (key.startsWith("user.")) {
       return Setting.USERS.key();
     }
+    if (key.startsWith("cluster.")) {
+      return nearest(key, false).key();
+    }
     return key.equalsIgnoreCase("username") ? Setting.USER.key() : nearest(last, false).key();
   }
 

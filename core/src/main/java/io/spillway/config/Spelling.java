@@ -45,7 +45,7 @@ public final class Spelling {
   static Stream<String> knownKeys() {
     Stream<String> settings =
         Arrays.stream(Setting.values())
-            .filter(setting -> setting.scope() != Setting.Scope.LISTENER)
+            .filter(setting -> !setting.scope().isServers())
             .map(Setting::key);
     return Stream.of(settings, Stream.of("userName"), ActiveMqOptions.keysThatMatter())
         .flatMap(keys -> keys);

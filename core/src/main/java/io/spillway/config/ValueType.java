@@ -90,6 +90,18 @@ final class ValueType {
   static final ValueType CLIENT_CERTIFICATES =
       choice(PortSettings.ClientCertificates.values(), "off, optional or required");
 
+  static final ValueType MEMBERS =
+      new ValueType("NAME=HOST:PORT for each node, separated by commas", ClusterMember::parseAll);
+  static final ValueType NODE_NAME =
+      new ValueType(
+          "a name of " + ClusterMember.NAME_RULE,
+          text -> ClusterMember.NAME.matcher(text).matches() ? text : null);
+
+  // These two give an Endpoint.
+  static final ValueType HOST_AND_PORT = new ValueType("HOST:PORT", ClusterMember::parseAddress);
+  static final ValueType SERVER_URL =
+      new ValueType("tcp://HOST:PORT or ssl://HOST:PORT", Endpoint::parse);
+
   static final ValueType SELECTOR = new ValueType("a message selector", text -> text);
 
   /** The word {@code none} gives an empty name. */

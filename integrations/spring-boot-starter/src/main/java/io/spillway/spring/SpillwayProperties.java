@@ -78,7 +78,7 @@ final class SpillwayProperties {
     }
     applyFreeFormKeys(factory);
     for (Setting setting : Setting.values()) {
-      if (!isQualified(setting.key()) && setting.scope() != Setting.Scope.LISTENER) {
+      if (!isQualified(setting.key()) && !setting.scope().isServers()) {
         reader.read(nameOf(setting), value -> factory.set(setting.key(), value));
       }
     }
@@ -107,7 +107,7 @@ final class SpillwayProperties {
     Set<String> done = new HashSet<>(Set.of("brokerurl", "enabled"));
     Set<String> ofListener = new HashSet<>();
     for (Setting setting : Setting.values()) {
-      (setting.scope() == Setting.Scope.LISTENER ? ofListener : done)
+      (setting.scope().isServers() ? ofListener : done)
           .add(setting.key().toLowerCase(Locale.ROOT));
     }
     // The sources come in order of precedence, so the first value of a key is the one that counts.

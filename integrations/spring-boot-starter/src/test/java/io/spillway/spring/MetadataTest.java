@@ -86,7 +86,7 @@ class MetadataTest {
             Setting.FORWARD_FROM.defaultText()));
     for (Setting setting : Setting.values()) {
       String name = SpillwayProperties.nameOf(setting);
-      if (setting.scope() == Setting.Scope.LISTENER
+      if (setting.scope().isServers()
           || setting.key().startsWith("ioManager.")
           || name.matches("spillway\\.(rights|roles|forward)")) {
         continue;
