@@ -49,7 +49,7 @@ public final class Accounts {
 
   private final String pepper = Long.toHexString(ThreadLocalRandom.current().nextLong());
 
-  Accounts(BrokerSettings settings) {
+  public Accounts(BrokerSettings settings) {
     this.settings = settings;
     JaasSettings wanted = settings.jaas();
     this.jaas = wanted == null ? null : new JaasLogins(wanted, settings);

@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import java.util.Optional;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
@@ -25,6 +26,13 @@ final class DataDirectory implements AutoCloseable {
     this.path = temporary ? disk.createTemporaryDirectory() : settings.dataDir();
     disk.createDirectories(path);
     this.lock = disk.tryLock(path.resolve(LOCK_FILE)).orElseThrow(this::inUse);
+  }
+
+  static boolean isFree(Disk disk, Path path) {
+    disk.createDirectories(path);
+    Optional<Disk.Lock> lock = disk.tryLock(path.resolve(LOCK_FILE));
+    lock.ifPresent(Disk.Lock::close);
+    return lock.isPresent();
   }
 
   private BrokerException inUse() {

@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import io.spillway.platform.Platform;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
@@ -35,6 +36,11 @@ public final class EmbeddedConnector implements Connector {
   /** Runs an action on the {@code vm://} broker of a name, or fails if none is running. */
   public static void withRunning(String brokerName, Consumer<Broker> action) {
     EmbeddedBroker.withRunning(brokerName, action);
+  }
+
+  /** Tells whether no broker, in any process, has the data directory at this moment. */
+  public static boolean isFree(BrokerSettings settings) {
+    return Failures.call(() -> DataDirectory.isFree(Platform.system().disk(), settings.dataDir()));
   }
 
   /** Returns the broker, starting it if need be. It runs at least until this is closed. */

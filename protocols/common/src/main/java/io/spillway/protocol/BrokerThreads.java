@@ -43,6 +43,8 @@ public final class BrokerThreads {
     ADMIN("admin", 2),
     /** Admin calls that may go through a whole backlog. */
     LONG_ADMIN("long-admin", 8),
+    /** Calls about the cluster, which may wait for an election or for a node to catch up. */
+    CLUSTER("cluster-admin", 4),
     TLS_HANDSHAKES("tls", 2);
 
     private final String threadName;

@@ -11,6 +11,16 @@ import org.jspecify.annotations.Nullable;
 public final class Certificates {
   private Certificates() {}
 
+  /** Tells whether the client has proved a trusted certificate to be its own. */
+  public static boolean isShown(Channel channel) {
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    try {
+      return tls != null && tls.engine().getSession().getPeerCertificates().length > 0;
+    } catch (SSLPeerUnverifiedException e) {
+      return false;
+    }
+  }
+
   /** Returns the common name in the certificate that the client has proved to be its own. */
   public static @Nullable String nameOfClient(Channel channel) {
     SslHandler tls = channel.pipeline().get(SslHandler.class);

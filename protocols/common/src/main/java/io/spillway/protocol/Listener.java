@@ -1,5 +1,10 @@
 package io.spillway.protocol;
 
+import io.spillway.admin.AdminException;
+import io.spillway.admin.ClusterAdmin;
+import io.spillway.link.BrokerAbsence;
+import java.time.Duration;
+import java.util.EnumSet;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.bootstrap.ServerBootstrap;
@@ -41,7 +46,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Accepts connections on some ports, and serves their protocols with a fixed number of threads. All
- * ports and protocols share those threads, the budgets and the count of connections.
+ * ports and protocols share those threads, the budgets and the count of connections. The ports
+ * stay open while one broker after another is served behind them.
  */
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
@@ -53,11 +59,12 @@ public final class Listener implements AutoCloseable {
   /** How many clients past {@code maxConnections} may be waiting to be told so. */
   private static final int MAX_TURNED_AWAY = 64;
 
+  private final ListenerPlan plan;
   private final ListenerSettings settings;
   private final EventLoopGroup loops;
   private final BrokerThreads threads = new BrokerThreads();
-  private final Function<WireProtocol, ServedProtocol> starter;
-  private final Map<WireProtocol, ServedProtocol> started = new ConcurrentHashMap<>();
+  private final Map<WireProtocol, ServedProtocol.Factory> protocols;
+  private final Admission admission;
   private final RefusalLog refusals = new RefusalLog();
   private final Set<ServedProtocol.Client> clients = ConcurrentHashMap.newKeySet();
   private final Semaphore admitted;
@@ -65,32 +72,65 @@ public final class Listener implements AutoCloseable {
   private final List<Channel> channels = new ArrayList<>();
   private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
 
-  /** A protocol's factory is not called, nor its code loaded, until a client speaks it. */
+  /** Serves one broker, for as long as it is open. */
   public Listener(
       HostBroker broker, ListenerPlan plan, Map<WireProtocol, ServedProtocol.Factory> protocols) {
+    this(new NoServer(), plan.checkedFor(broker.settings()), protocols);
+    serve(broker);
+  }
+
+  /** What is behind a listener that only ever has one broker. */
+  private static final class NoServer implements HostServer {
+    @Override
+    public BrokerAbsence absence() {
+      return BrokerAbsence.of("This listener has no broker.", Duration.ofSeconds(1));
+    }
+
+    @Override
+    public ClusterAdmin clusterAs(Credentials login, String clientAddress) {
+      throw new AdminException(AdminException.Reason.NOT_FOUND, "This listener has no cluster.");
+    }
+  }
+
+  /**
+   * Opens the ports, with no broker yet. A protocol's factory is not called, nor its code loaded,
+   * until a client speaks it.
+   */
+  public Listener(
+      HostServer server, ListenerPlan plan, Map<WireProtocol, ServedProtocol.Factory> protocols) {
+    this.plan = plan;
     this.settings = plan.settings();
-    // A running broker's settings win.
-    List<PortPlan> ports = ListenerPlan.of(settings, broker.settings()).ports();
-    var resources = new ListenerResources(settings, broker.settings().sendTimeout());
-    this.starter = name -> requireNonNull(protocols.get(name)).create(broker, resources, threads);
+    this.protocols = protocols;
+    this.admission = new Admission(server, threads);
     this.admitted = new Semaphore(settings.maxConnections());
     this.loops =
         new MultiThreadIoEventLoopGroup(
             Math.max(1, Math.min(MAX_LOOPS, Runtime.getRuntime().availableProcessors() / 2)),
             new DefaultThreadFactory("spillway-io"),
             NioIoHandler.newFactory());
-    for (PortPlan port : ports) {
-      Map<WireProtocol, Supplier<ServedProtocol>> spoken = new EnumMap<>(WireProtocol.class);
-      for (WireProtocol name : port.settings().protocols()) {
-        if (protocols.containsKey(name)) {
-          spoken.put(name, () -> started.computeIfAbsent(name, starter));
-        }
-      }
+    for (PortPlan port : plan.ports()) {
+      Set<WireProtocol> spoken = EnumSet.copyOf(port.settings().protocols());
+      spoken.retainAll(protocols.keySet());
       bind(port, spoken);
     }
   }
 
-  private void bind(PortPlan port, Map<WireProtocol, Supplier<ServedProtocol>> spoken) {
+  /** Gives new clients to a broker, unless its settings make one of the addresses unsafe. */
+  public void serve(HostBroker broker) {
+    plan.checkedFor(broker.settings());
+    admission.open(new ServedBroker(broker, settings, threads, protocols));
+  }
+
+  /**
+   * Closes the broker's connections as if the network had failed, so that failover clients can take
+   * up their work elsewhere. It does not wait for the calls that they had under way.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // Closing the broker ends those calls.
+  public void withdraw() {
+    admission.close();
+  }
+
+  private void bind(PortPlan port, Set<WireProtocol> spoken) {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -108,7 +148,7 @@ public final class Listener implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel accepted) {
-                    serve(accepted, port, spoken);
+                    accept(accepted, port, spoken);
                   }
                 })
             .bind(port.address(), port.settings().port())
@@ -130,20 +170,19 @@ public final class Listener implements AutoCloseable {
     int number = ((InetSocketAddress) bound.channel().localAddress()).getPort();
     var endpoint = new Endpoint(host, number, port.tls() != null);
     endpoints.put(port.settings().name(), endpoint);
-    List<String> names = spoken.keySet().stream().map(WireProtocol::label).toList();
+    List<String> names = spoken.stream().map(WireProtocol::label).toList();
     LOG.info("Listening on {} for {}", endpoint, String.join(" and ", names));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Neither closing nor forgetting a client can fail.
-  private void serve(
-      Channel accepted, PortPlan port, Map<WireProtocol, Supplier<ServedProtocol>> spoken) {
+  private void accept(Channel accepted, PortPlan port, Set<WireProtocol> spoken) {
     boolean overLimit = !admitted.tryAcquire();
     if (overLimit && !turnedAway.tryAcquire()) {
       refusals.note(RefusalLog.Fault.OVER_LIMIT, addressOf(accepted), tooManyConnections(settings));
       accepted.close();
       return;
     }
-    var client = new ProtocolDetector(accepted, settings, spoken, refusals, overLimit);
+    var client = new ProtocolDetector(accepted, settings, spoken, admission, refusals, overLimit);
     clients.add(client);
     client
         .ended()

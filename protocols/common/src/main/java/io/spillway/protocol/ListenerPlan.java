@@ -29,6 +29,14 @@ public record ListenerPlan(ListenerSettings settings, List<PortPlan> ports) {
     return new ListenerPlan(settings, List.copyOf(ports));
   }
 
+  /** Returns this plan, or throws if it would not be safe for a broker with other settings. */
+  public ListenerPlan checkedFor(BrokerSettings broker) {
+    if (broker.allowAnonymous() && !settings.allowInsecure()) {
+      ports.forEach(port -> PortPlan.checkIsGuarded(port.settings(), port.address()));
+    }
+    return this;
+  }
+
   public PortPlan main() {
     return ports.get(0);
   }

@@ -28,15 +28,22 @@ public record PortPlan(PortSettings settings, InetAddress address, @Nullable SSL
               .formatted(hostKey, Printable.quote(settings.host())),
           e);
     }
+    if (!mayBeOpen) {
+      checkIsGuarded(settings, address);
+    }
+    return new PortPlan(settings, address, ListenerKeys.context(settings));
+  }
+
+  /** Refuses a port that other machines could use with no certificate. */
+  static void checkIsGuarded(PortSettings settings, InetAddress address) {
+    String hostKey = settings.keyOf(Setting.HOST);
     if (!address.isLoopbackAddress()
-        && !mayBeOpen
         && settings.clientCertificates() != ClientCertificates.REQUIRED) {
       throw new IllegalArgumentException(
           "Anybody who can reach %s%s could use this broker. Add users, or require client certificates, or set allowInsecure=true."
               .formatted(
                   address.getHostAddress(), settings.name().isEmpty() ? "" : " (" + hostKey + ")"));
     }
-    return new PortPlan(settings, address, ListenerKeys.context(settings));
   }
 
   /** Returns the TLS state for one new connection; null if there is to be none. */

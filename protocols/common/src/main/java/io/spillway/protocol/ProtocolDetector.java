@@ -1,5 +1,9 @@
 package io.spillway.protocol;
 
+import io.spillway.link.BrokerAbsence;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
@@ -35,14 +39,20 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
 
   private static final int SHOWN_BYTES = 8;
 
+  /** How often a client that waits for a broker looks for one. */
+  private static final long RETRY_MILLIS = 10;
+
   private final Channel channel;
   private final ListenerSettings settings;
-  private final Map<WireProtocol, Supplier<ServedProtocol>> spoken;
+  private final Set<WireProtocol> spoken;
+  private final Admission admission;
   private final RefusalLog refusals;
   private final boolean overLimit;
   private final long acceptedNanos = System.nanoTime();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final Deque<ByteBuf> unread = new ArrayDeque<>(1);
   private String firstBytes = "";
+  private @Nullable Signature recognised;
   private boolean refused;
   private @Nullable ScheduledFuture<?> timer;
   private ServedProtocol.@Nullable Client served;
@@ -50,12 +60,14 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
   ProtocolDetector(
       Channel channel,
       ListenerSettings settings,
-      Map<WireProtocol, Supplier<ServedProtocol>> spoken,
+      Set<WireProtocol> spoken,
+      Admission admission,
       RefusalLog refusals,
       boolean overLimit) {
     this.channel = channel;
     this.settings = settings;
     this.spoken = spoken;
+    this.admission = admission;
     this.refusals = refusals;
     this.overLimit = overLimit;
   }
@@ -76,40 +88,65 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
     var bytes = (ByteBuf) message;
-    String earlier = firstBytes;
-    int wanted = Math.min(bytes.readableBytes(), Signature.MAX_BYTES - earlier.length());
-    firstBytes += bytes.toString(bytes.readerIndex(), wanted, ISO_8859_1);
     // TLS may pass on bytes after the close, and those must not reach a protocol.
-    Signature signature = refused || ended.isDone() ? null : Signature.of(firstBytes);
-    WireProtocol protocol = signature == null ? null : signature.protocol();
-    Supplier<ServedProtocol> server = protocol == null ? null : spoken.get(protocol);
-    if (server == null) {
+    if (refused || ended.isDone()) {
       bytes.release();
-      if (signature != null) {
-        refuse(signature);
-      }
       return;
     }
-    try {
-      handOver(context, server.get());
-    } catch (RuntimeException | Error e) {
-      bytes.release();
-      throw e;
+    unread.add(bytes);
+    if (recognised != null) {
+      return;
     }
-    context.fireChannelRead(
-        earlier.isEmpty()
-            ? bytes
-            : Unpooled.wrappedBuffer(Unpooled.copiedBuffer(earlier, ISO_8859_1), bytes));
-    context.pipeline().remove(this);
+    int wanted = Math.min(bytes.readableBytes(), Signature.MAX_BYTES - firstBytes.length());
+    firstBytes += bytes.toString(bytes.readerIndex(), wanted, ISO_8859_1);
+    recognised = Signature.of(firstBytes);
+    if (recognised != null && spoken.contains(recognised.protocol())) {
+      admit(context, recognised);
+    } else if (recognised != null) {
+      refuse(recognised);
+    }
   }
 
-  private void handOver(ChannelHandlerContext context, ServedProtocol protocol) {
-    requireNonNull(timer).cancel(false);
+  /**
+   * Hands the socket over, or refuses it for want of a broker. While one is about to appear, the
+   * client is kept waiting instead, since its own pause before the next attempt could be long.
+   */
+  private void admit(ChannelHandlerContext context, Signature signature) {
+    if (refused || ended.isDone()) {
+      return;
+    }
     long usedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - acceptedNanos);
-    long millisLeft = Math.max(0, settings.loginTimeout().toMillis() - usedMillis);
-    served = protocol.serve(channel, new ServedProtocol.Arrival(overLimit, millisLeft));
-    served.ended().whenComplete((nothing, thrown) -> ended.complete(null));
+    long loginMillis = settings.loginTimeout().toMillis();
+    var arrival = new ServedProtocol.Arrival(overLimit, Math.max(0, loginMillis - usedMillis));
+    served = admission.serve(signature, channel, arrival);
+    if (served != null) {
+      handOver(context, served);
+      return;
+    }
+    BrokerAbsence absence = admission.absence();
+    if (usedMillis < Math.min(absence.patience().toMillis(), loginMillis / 2)) {
+      channel.config().setAutoRead(false);
+      context
+          .executor()
+          .schedule(() -> admit(context, signature), RETRY_MILLIS, TimeUnit.MILLISECONDS);
+    } else {
+      // It is not logged: every failover client of a cluster comes by its followers.
+      refused = true;
+      channel.config().setAutoRead(true); // Bytes left unread would turn the close into a reset.
+      channel.writeAndFlush(Admission.refusal(signature, absence));
+      context.executor().execute(channel::close);
+    }
+  }
+
+  private void handOver(ChannelHandlerContext context, ServedProtocol.Client client) {
+    requireNonNull(timer).cancel(false);
+    client.ended().whenComplete((nothing, thrown) -> ended.complete(null));
+    channel.config().setAutoRead(true);
     context.fireChannelActive();
+    while (!unread.isEmpty()) {
+      context.fireChannelRead(unread.remove());
+    }
+    context.pipeline().remove(this);
   }
 
   private void refuse(Signature signature) {
@@ -121,7 +158,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
     refuse(
         signature,
         switch (signature) {
-          case SPILLWAY, OPENWIRE -> speaks + ", which is not among this port's protocols";
+          case SPILLWAY, CLUSTER, OPENWIRE -> speaks + ", which is not among this port's protocols";
           case CORE -> speaks + ". Give that application Spillway's jar in place of Artemis's";
           case HTTP -> speaks + ". The console and the HTTP API are on httpPort";
           case TLS -> "it began a TLS handshake, and this listener has no keyStore";
@@ -172,6 +209,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
   private void onClosed() {
     requireNonNull(timer).cancel(false);
     if (served == null) {
+      unread.forEach(ByteBuf::release);
+      unread.clear();
       ended.complete(null);
     }
   }

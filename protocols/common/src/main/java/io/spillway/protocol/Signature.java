@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 enum Signature {
   SPILLWAY("Spillway's own protocol", WireProtocol.SPILLWAY, "SPLW"),
+  /** One call about the cluster, which needs no broker. */
+  CLUSTER("Spillway's own protocol", WireProtocol.SPILLWAY, "SPLC"),
   /** A frame's length, the type of {@code WireFormatInfo}, and its magic. */
   OPENWIRE("OpenWire", WireProtocol.OPENWIRE, "\\x00...\\x01ActiveMQ"),
   CORE("Artemis's Core protocol", null, "ARTEMIS|HORNETQ"),

@@ -1,5 +1,6 @@
 package io.spillway.server.http;
 
+import io.spillway.config.PortSettings.ClientCertificates;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.NetUtil;
 import io.spillway.config.Printable;
@@ -18,16 +19,26 @@ final class CrossSiteGuard {
 
   private final Set<String> names = new HashSet<>();
   private final boolean loopbackOnly;
+  private final boolean needsCertificate;
 
   CrossSiteGuard(ListenerPlan plan) {
     names.add("localhost");
     names.add(plan.settings().main().host().toLowerCase(Locale.ROOT));
     plan.settings().httpHostNames().forEach(name -> names.add(name.toLowerCase(Locale.ROOT)));
     loopbackOnly = plan.main().address().isLoopbackAddress();
+    needsCertificate = plan.settings().main().clientCertificates() == ClientCertificates.REQUIRED;
+  }
+
+  /** Refuses a caller who may use nothing but the probes. */
+  void checkCaller(Request request) {
+    if (needsCertificate && !request.certified()) {
+      throw new HttpError(HttpResponseStatus.FORBIDDEN, "This server needs a client certificate.");
+    }
+    checkHost(request);
   }
 
   /** Stops DNS rebinding: a site that points its own name at this broker could read it. */
-  void checkHost(Request request) {
+  private void checkHost(Request request) {
     String host = request.header("Host");
     Matcher parts = AUTHORITY.matcher(host == null ? "" : host);
     if (!parts.matches()) {

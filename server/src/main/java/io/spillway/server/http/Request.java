@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A whole request, copied out of the connection's buffers.
  *
  * @param address the client's
+ * @param certified whether the client has shown a certificate that is trusted
  * @param certifiedName the common name in the client's certificate, if it has shown one
  */
 @SuppressWarnings("ArrayRecordComponent") // It is read once, and never compared.
@@ -23,6 +24,7 @@ record Request(
     HttpHeaders headers,
     byte[] body,
     String address,
+    boolean certified,
     @Nullable String certifiedName) {
 
   static Request of(FullHttpRequest message, Channel channel) {
@@ -32,6 +34,7 @@ record Request(
         message.headers(),
         ByteBufUtil.getBytes(message.content()),
         String.valueOf(channel.remoteAddress()).replaceFirst("^/", ""),
+        Certificates.isShown(channel),
         Certificates.nameOfClient(channel));
   }
 

@@ -1,5 +1,6 @@
 package io.spillway.server.http;
 
+import io.spillway.server.node.Node;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 
 import io.netty.handler.codec.http.HttpMethod;
@@ -19,7 +20,8 @@ import org.slf4j.LoggerFactory;
 final class RequestHandler {
   private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
 
-  private final Broker broker;
+  private final Node node;
+  private final Probes probes;
   private final CrossSiteGuard guard;
   private final Api api;
 
@@ -29,8 +31,9 @@ final class RequestHandler {
   private final ConcurrencyLimit actions = new ConcurrencyLimit(4, "actions");
   private final ConcurrencyLimit scrapes = new ConcurrencyLimit(1, "scrapes");
 
-  RequestHandler(Broker broker, CrossSiteGuard guard, History history) {
-    this.broker = broker;
+  RequestHandler(Node node, CrossSiteGuard guard, History history) {
+    this.node = node;
+    this.probes = new Probes(node, guard);
     this.guard = guard;
     this.api = new Api(history);
   }
@@ -49,31 +52,35 @@ final class RequestHandler {
   }
 
   private void route(Request request, Response response) throws IOException {
-    guard.checkHost(request);
+    if (Probes.isProbe(request)) {
+      probes.answer(request, response);
+      return;
+    }
+    guard.checkCaller(request);
     Api.Route route = api.routeTo(request.path());
     if (route == null && request.path().startsWith("/api/")) {
       throw ConsoleFiles.nothingAt(request.path());
     }
     checkMethod(request, response, route != null && route.kind() == Api.Kind.ACTION);
-    if (request.path().equals("/health")) {
-      sendHealth(request, response);
-      return;
-    }
     if (!request.isRead()) {
       guard.checkWrite(request);
     }
-    Identity user = Authentication.userOf(request, broker.accounts());
-    try (BrokerAdmin admin = broker.adminAs(user)) {
+    Identity user = Authentication.userOf(request, node.accounts());
+    try {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
-        limitOf(route.kind()).serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
+        try (BrokerAdmin admin = node.adminAs(user)) {
+          limitOf(route.kind()).serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
+        }
       } else if (request.path().equals("/metrics")) {
-        scrapes.serve(() -> MetricsEndpoint.send(admin, response));
+        try (BrokerAdmin admin = node.adminAs(user)) {
+          scrapes.serve(() -> MetricsEndpoint.send(admin, response));
+        }
       } else {
         ConsoleFiles.send(request.path(), response);
       }
     } catch (AdminException e) {
-      throw HttpError.of(e, user == null && broker.settings().checksPasswords());
+      throw HttpError.of(e, user == null && node.settings().checksPasswords());
     }
   }
 
@@ -84,21 +91,6 @@ final class RequestHandler {
           HttpResponseStatus.METHOD_NOT_ALLOWED,
           Printable.quote(request.path()) + " needs the method " + (isAction ? "POST." : "GET."));
     }
-  }
-
-  private void sendHealth(Request request, Response response) throws IOException {
-    if (broker.problem().isEmpty()) {
-      response.sendJson(OK, Map.of("status", "UP"));
-      return;
-    }
-    Map<String, String> health = new LinkedHashMap<>(Map.of("status", "DOWN"));
-    // A probe needs no login, but the reason can name the broker's files, and so does.
-    try (BrokerAdmin admin = broker.adminAs(Authentication.userOf(request, broker.accounts()))) {
-      health.put("reason", admin.problem());
-    } catch (HttpError notLoggedIn) {
-      LOG.debug("Gave {} no reason for the broker's health", request.address(), notLoggedIn);
-    }
-    response.sendJson(HttpResponseStatus.SERVICE_UNAVAILABLE, health);
   }
 
   private ConcurrencyLimit limitOf(Api.Kind kind) {

@@ -1,5 +1,6 @@
 package io.spillway.server.http;
 
+import io.spillway.server.node.Node;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -24,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Accepts HTTP connections for one broker, on the main port's address and with its keys. It has
+ * Accepts HTTP connections for a server, on the main port's address and with its keys. It has
  * threads of its own, so that neither kind of client can hold up the other.
  */
 public final class WebServer implements AutoCloseable {
@@ -45,10 +46,10 @@ public final class WebServer implements AutoCloseable {
   private final History history;
   private final RequestHandler handler;
 
-  public WebServer(Broker broker, ListenerPlan plan) {
+  public WebServer(Node node, ListenerPlan plan) {
     this.plan = plan;
-    this.history = new History(broker.admin());
-    this.handler = new RequestHandler(broker, new CrossSiteGuard(plan), history);
+    this.history = new History(node);
+    this.handler = new RequestHandler(node, new CrossSiteGuard(plan), history);
     String host = plan.main().address().getHostAddress();
     int port = plan.settings().httpPort();
     ChannelFuture bound =
@@ -85,6 +86,8 @@ public final class WebServer implements AutoCloseable {
     }
     SSLEngine engine = plan.main().newEngine();
     if (engine != null) {
+      // A probe has no certificate, so CrossSiteGuard asks for one in the handshake's place.
+      engine.setWantClientAuth(engine.getNeedClientAuth() || engine.getWantClientAuth());
       accepted.pipeline().addLast(new SslHandler(engine));
     }
     new HttpConnection(accepted, handler, workers, plan.settings().loginTimeout())

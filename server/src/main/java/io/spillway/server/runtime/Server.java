@@ -1,7 +1,10 @@
 package io.spillway.server.runtime;
 
-import io.spillway.broker.EmbeddedConnector;
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.broker.Broker;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.ClusterSettings;
 import io.spillway.config.Endpoint;
 import io.spillway.config.ListenerSettings;
 import io.spillway.config.PortSettings;
@@ -11,65 +14,66 @@ import io.spillway.link.BrokerException;
 import io.spillway.protocol.Listener;
 import io.spillway.protocol.ListenerPlan;
 import io.spillway.server.http.WebServer;
+import io.spillway.server.node.Duty;
+import io.spillway.server.node.Node;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A running broker with its listener, and its web server if it has an {@code httpPort}. */
+/**
+ * The ports of a server, and its web server if it has an {@code httpPort}. They are up from start to
+ * close, while a broker comes and goes behind them as the server's {@link Duty} has it.
+ *
+ * <p>Guarded by its monitor, which comes after any lock of the duty's.
+ */
 public final class Server implements AutoCloseable {
-  private static final long LOCK_POLL_MILLIS = 100;
+  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
-  private final EmbeddedConnector connector;
-  private final Listener listener;
-  private final @Nullable WebServer web;
+  private final ListenerPlan plan;
+  private final Node node;
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private Consumer<String> announce = line -> {};
+  private volatile @Nullable Listener listener;
+  private @Nullable WebServer web;
+  private boolean closed;
 
-  private Server(EmbeddedConnector connector, ListenerPlan plan) {
-    this.connector = connector;
-    // JMS clients come first. The listener also refuses an address that would not be safe.
-    this.listener = new Listener(connector.broker(), plan, Protocols.ALL);
-    connector.broker().setUrl(listener.endpoint().toString());
-    try {
-      this.web = plan.settings().httpPort() == 0 ? null : new WebServer(connector.broker(), plan);
-    } catch (RuntimeException e) {
-      listener.close();
-      throw e;
-    }
-  }
-
-  /** Checks every setting before it touches the disk, and listens only once it has recovered. */
-  public static Server start(String brokerName, Settings settings) {
-    BrokerSettings brokerSettings = settings.broker(brokerName);
-    ListenerPlan plan = plan(settings, brokerSettings);
-    return listen(new EmbeddedConnector(brokerName, brokerSettings), () -> plan);
+  private Server(ListenerPlan plan, Node node) {
+    this.plan = plan;
+    this.node = node;
   }
 
   /**
-   * As {@link #start}, but waits while another broker has the data directory.
+   * Checks every setting, and touches neither the disk nor a port.
    *
-   * @param onStandby is run once, if it has to wait
+   * @param waitForLock whether to stand by while another broker has the data directory
    */
-  public static Server startWhenFree(String brokerName, Settings settings, Runnable onStandby)
-      throws InterruptedException {
+  public static Server prepare(String brokerName, Settings settings, boolean waitForLock) {
     BrokerSettings brokerSettings = settings.broker(brokerName);
-    plan(settings, brokerSettings); // A mistake must show now, not when the other broker dies.
-    for (boolean first = true; ; first = false) {
-      try {
-        // The certificate may have been renewed during the wait.
-        return listen(
-            new EmbeddedConnector(brokerName, brokerSettings),
-            () -> plan(settings, brokerSettings));
-      } catch (BrokerException e) {
-        if (e.reason() != BrokerException.Reason.IN_USE) {
-          throw e;
-        }
-        if (first) {
-          onStandby.run();
-        }
-        Thread.sleep(LOCK_POLL_MILLIS);
-      }
+    ListenerPlan plan = plan(settings, brokerSettings);
+    if (ClusterSettings.of(settings) != null) {
+      throw new IllegalArgumentException("This build cannot run a node of a cluster.");
     }
+    return new Server(
+        plan,
+        new Node(brokerSettings, inForce -> new SingleBroker(brokerName, inForce, waitForLock)));
+  }
+
+  /** Prepares a server, and runs it. */
+  public static Server start(String brokerName, Settings settings) {
+    Server server = prepare(brokerName, settings, false);
+    try {
+      server.run(line -> {});
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new BrokerException(BrokerException.Reason.INTERRUPTED, "The start was interrupted.");
+    }
+    return server;
   }
 
   private static ListenerPlan plan(Settings settings, BrokerSettings brokerSettings) {
@@ -87,30 +91,131 @@ public final class Server implements AutoCloseable {
     return ListenerPlan.of(listener, brokerSettings);
   }
 
-  private static Server listen(EmbeddedConnector connector, Supplier<ListenerPlan> plan) {
+  /**
+   * Opens the ports, and returns once there is a broker, or once a node has begun to take part in
+   * its cluster. A server that fails to get that far is closed.
+   *
+   * @param announcements takes lines for whoever has started the server
+   */
+  public void run(Consumer<String> announcements) throws InterruptedException {
+    boolean running = false;
     try {
-      return new Server(connector, plan.get());
-    } catch (RuntimeException e) {
-      connector.close();
-      throw e;
+      bindIfFree(announcements);
+      node.duty().start(new DutyHost(), announcements);
+      running = true;
+    } finally {
+      if (!running) {
+        close();
+      }
     }
   }
 
+  /** A standby may have the same ports as the server that it waits for. */
+  private synchronized void bindIfFree(Consumer<String> announcements) {
+    announce = announcements;
+    try {
+      bind();
+    } catch (BrokerException e) {
+      LOG.debug("The ports will be tried again with the broker", e);
+    }
+  }
+
+  private synchronized Listener bind() {
+    if (closed) {
+      throw new BrokerException(BrokerException.Reason.UNAVAILABLE, "The server has been stopped.");
+    }
+    Listener bound = listener != null ? listener : new Listener(node, plan, Protocols.ALL);
+    listener = bound;
+    if (web == null && plan.settings().httpPort() != 0) {
+      web = new WebServer(node, plan);
+    }
+    return bound;
+  }
+
+  private synchronized void attach(Broker broker) {
+    Listener bound = bind();
+    broker.setUrl(bound.endpoint().toString());
+    // JMS clients come first. The listener also refuses an address that would not be safe.
+    bound.serve(broker);
+    node.setBroker(broker);
+    bound.otherEndpoints().forEach((name, at) -> announce.accept("Listener " + name + " is at " + at));
+    announce.accept("Spillway is ready at " + bound.endpoint());
+  }
+
+  /** It takes no lock, since a node that has lost its majority must not wait to say so. */
+  private void detach() {
+    node.setBroker(null);
+    Listener bound = listener;
+    if (bound != null) {
+      bound.withdraw();
+    }
+  }
+
+  private final class DutyHost implements Duty.Host {
+    @Override
+    public Endpoint bind() {
+      return Server.this.bind().endpoint();
+    }
+
+    @Override
+    public void attach(Broker broker) {
+      Server.this.attach(broker);
+    }
+
+    @Override
+    public void detach() {
+      Server.this.detach();
+    }
+
+    @Override
+    public void halt(RuntimeException cause) {
+      ended.completeExceptionally(cause);
+    }
+  }
+
+  public Node node() {
+    return node;
+  }
+
   public Endpoint endpoint() {
-    return listener.endpoint();
+    return requireNonNull(listener).endpoint();
   }
 
   /** Returns where the ports of the {@code listener.NAME} keys listen, by name. */
   public Map<String, Endpoint> otherEndpoints() {
-    return listener.otherEndpoints();
+    return requireNonNull(listener).otherEndpoints();
   }
 
+  /** Waits until the server has been closed, or throws what has made it halt. */
+  public void awaitEnd() throws InterruptedException {
+    try {
+      ended.get();
+    } catch (ExecutionException e) {
+      throw BrokerException.from(e.getCause());
+    }
+  }
+
+  /** Hands leadership over, closes every connection, and then the broker. */
   @Override
   public void close() {
-    try (connector;
-        listener) {
+    node.beginToStop();
+    try (Duty duty = node.duty()) {
+      duty.handOver();
+      closePorts();
+    } finally {
+      ended.complete(null);
+    }
+  }
+
+  private synchronized void closePorts() {
+    closed = true;
+    try {
       if (web != null) {
         web.close();
+      }
+    } finally {
+      if (listener != null) {
+        listener.close();
       }
     }
   }

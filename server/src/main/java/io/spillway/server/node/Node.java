@@ -1,0 +1,109 @@
+package io.spillway.server.node;
+
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.ClusterAdmin;
+import io.spillway.broker.Accounts;
+import io.spillway.broker.Broker;
+import io.spillway.config.BrokerSettings;
+import io.spillway.link.BrokerAbsence;
+import io.spillway.link.Identity;
+import io.spillway.protocol.Credentials;
+import io.spillway.protocol.HostServer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A server as its ports see it, with or without a broker. Safe for several threads. */
+public final class Node implements HostServer {
+  private final Duty duty;
+  private volatile BrokerSettings settings;
+  private volatile @Nullable Broker broker;
+  private volatile boolean stopping;
+
+  /** Checks logins while there is no broker. Guarded by this. */
+  private @Nullable Accounts accounts;
+
+  /** Makes a node whose duty is given a way to read the settings that are in force. */
+  public Node(BrokerSettings settings, Function<Supplier<BrokerSettings>, Duty> duty) {
+    this.settings = settings;
+    this.duty = duty.apply(this::settings);
+  }
+
+  public Duty duty() {
+    return duty;
+  }
+
+  public @Nullable Broker broker() {
+    return broker;
+  }
+
+  public void setBroker(@Nullable Broker current) {
+    broker = current;
+  }
+
+  /** Returns the broker's settings, or those that the next broker will have. */
+  public BrokerSettings settings() {
+    Broker current = broker;
+    return current != null ? current.settings() : settings;
+  }
+
+  /** Sets what the next broker, and logins until then, will use. */
+  public synchronized void configure(BrokerSettings next) {
+    settings = next;
+    accounts = null;
+  }
+
+  public Accounts accounts() {
+    Broker current = broker;
+    return current != null ? current.accounts() : ownAccounts();
+  }
+
+  private synchronized Accounts ownAccounts() {
+    if (accounts == null) {
+      accounts = new Accounts(settings);
+    }
+    return accounts;
+  }
+
+  /** Returns the broker, or throws an {@link AdminException} that says where to find one. */
+  public Broker requireBroker() {
+    Broker current = broker;
+    if (current == null) {
+      throw new AdminException(AdminException.Reason.UNAVAILABLE, absence().reason());
+    }
+    return current;
+  }
+
+  /** Returns the broker's admin interface with a user's rights, or with null nobody's. */
+  public BrokerAdmin adminAs(@Nullable Identity user) {
+    return requireBroker().adminAs(user);
+  }
+
+  /** Returns the cluster's operations with a user's rights, or with null nobody's. */
+  public ClusterAdmin clusterAs(@Nullable Identity user, String clientAddress) {
+    return new CheckedClusterAdmin(duty.cluster(), settings(), user, clientAddress);
+  }
+
+  @Override
+  public ClusterAdmin clusterAs(Credentials login, String clientAddress) {
+    Identity user =
+        login.name() == null && login.certifiedName() != null
+            ? Identity.named(login.certifiedName())
+            : accounts().authenticate(login.name(), login.password(), clientAddress);
+    return clusterAs(user, clientAddress);
+  }
+
+  public Role role() {
+    return stopping ? Role.STOPPING : duty.role();
+  }
+
+  public void beginToStop() {
+    stopping = true;
+  }
+
+  @Override
+  public BrokerAbsence absence() {
+    return duty.absence();
+  }
+}
