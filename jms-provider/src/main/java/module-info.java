@@ -12,6 +12,8 @@ module io.spillway.jms {
   exports io.spillway.jndi;
   exports io.spillway.client.message to
       io.spillway.server;
+  exports io.spillway.remote to
+      io.spillway.server;
 
   uses io.spillway.link.EmbeddedConnectorFactory;
 

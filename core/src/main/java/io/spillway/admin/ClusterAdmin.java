@@ -5,7 +5,7 @@ package io.spillway.admin;
  * needs the right {@code manage} for {@code >}, and returns once it has been made.
  */
 public interface ClusterAdmin {
-  ClusterStatus status();
+  ClusterInfo status();
 
   /**
    * Hands leadership over.

@@ -25,7 +25,7 @@ public record Endpoint(String host, int port, boolean tls, Settings options) {
   }
 
   /** Reads {@code tcp://HOST:PORT} or {@code ssl://HOST:PORT}; null if it is neither. */
-  static @Nullable Endpoint parse(String text) {
+  public static @Nullable Endpoint parse(String text) {
     Matcher parts = FORM.matcher(text.strip());
     if (!parts.matches()) {
       return null;
@@ -35,6 +35,11 @@ public record Endpoint(String host, int port, boolean tls, Settings options) {
     return port >= 1 && port <= 65_535
         ? new Endpoint(host, port, parts.group(1).equalsIgnoreCase("ssl"))
         : null;
+  }
+
+  /** Tells whether both are written with the same host and port. */
+  public boolean isAt(Endpoint other) {
+    return port == other.port && host.equalsIgnoreCase(other.host);
   }
 
   /** Leaves the options out. */

@@ -1,9 +1,15 @@
 package io.spillway.config;
 
+import java.util.Collections;
 import java.time.Duration;
 import java.util.List;
 
-/** What a network listener runs with. {@link Setting} says what each means. */
+/**
+ * What a network listener runs with. {@link Setting} says what each means.
+ *
+ * @param leaderTimeout after this much silence a cluster's clients look for a new leader; zero
+ *     outside a cluster
+ */
 public record ListenerSettings(
     List<PortSettings> ports,
     int httpPort,
@@ -13,7 +19,8 @@ public record ListenerSettings(
     int maxSessions,
     long networkMemory,
     Duration heartbeatTimeout,
-    Duration loginTimeout) {
+    Duration loginTimeout,
+    Duration leaderTimeout) {
   private static final long MAX_DEFAULT_CONNECTIONS = 10_000;
   private static final long HEAP_BYTES_PER_CONNECTION = 32 * Units.KB;
 
@@ -30,7 +37,19 @@ public record ListenerSettings(
         given.intOf(Setting.MAX_SESSIONS),
         given.given(Setting.NETWORK_MEMORY) instanceof Long bytes ? bytes : heapBytes / 4,
         (Duration) given.valueOf(Setting.HEARTBEAT_TIMEOUT),
-        (Duration) given.valueOf(Setting.LOGIN_TIMEOUT));
+        (Duration) given.valueOf(Setting.LOGIN_TIMEOUT),
+        given.given(Setting.CLUSTER_MEMBERS) == null ? Duration.ZERO : leaderTimeout(given));
+  }
+
+  /** By three election timeouts, a leader that is silent to all has been replaced. */
+  private static Duration leaderTimeout(Settings given) {
+    Duration election = (Duration) given.valueOf(Setting.CLUSTER_ELECTION_TIMEOUT);
+    Duration heartbeat = (Duration) given.valueOf(Setting.HEARTBEAT_TIMEOUT);
+    return Collections.min(List.of(election.multipliedBy(3), heartbeat));
+  }
+
+  public boolean isClustered() {
+    return !leaderTimeout.isZero();
   }
 
   /** Returns the port that the plain keys describe, whose address and TLS HTTP has too. */

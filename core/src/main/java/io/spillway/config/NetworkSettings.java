@@ -7,6 +7,7 @@ import java.time.Duration;
  * SocketSettings} has those that can differ within a failover list.
  *
  * @param startupTimeout bounds the search for a new connection's first broker
+ * @param maxElectionDelay the longest pause while a server says that a broker is about to appear
  */
 public record NetworkSettings(
     int prefetch,
@@ -16,6 +17,7 @@ public record NetworkSettings(
     Duration initialReconnectDelay,
     double reconnectMultiplier,
     Duration maxReconnectDelay,
+    Duration maxElectionDelay,
     Duration failoverTimeout,
     boolean randomize) {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
@@ -23,6 +25,7 @@ public record NetworkSettings(
   /** As in ActiveMQ Classic, so that a count of attempts rides out as long an outage as there. */
   private static final Duration LONGEST_PAUSE_OF_LIMITED_ATTEMPTS = Duration.ofSeconds(30);
 
+  private static final Duration LONGEST_PAUSE_IN_ELECTION = Duration.ofMillis(100);
   private static final Duration NO_TIMEOUT = Duration.ofDays(3650);
 
   public static NetworkSettings of(BrokerUrl url) {
@@ -37,12 +40,13 @@ public record NetworkSettings(
       startupTimeout = given.given(Setting.FAILOVER_TIMEOUT) == null ? NO_TIMEOUT : failoverTimeout;
     }
     Duration first = (Duration) given.valueOf(Setting.INITIAL_RECONNECT_DELAY);
-    Duration longest =
-        Math.min(attempts, startupAttempts) == Long.MAX_VALUE
-            ? LONGEST_PAUSE
-            : LONGEST_PAUSE_OF_LIMITED_ATTEMPTS;
+    // Where attempts are counted, quicker ones would give up sooner.
+    boolean unlimited = Math.min(attempts, startupAttempts) == Long.MAX_VALUE;
+    Duration longest = unlimited ? LONGEST_PAUSE : LONGEST_PAUSE_OF_LIMITED_ATTEMPTS;
+    Duration inElection = unlimited ? LONGEST_PAUSE_IN_ELECTION : longest;
     if (given.given(Setting.MAX_RECONNECT_DELAY) instanceof Duration asked) {
       longest = asked;
+      inElection = asked;
     }
     return new NetworkSettings(
         given.intOf(Setting.PREFETCH),
@@ -52,6 +56,7 @@ public record NetworkSettings(
         first,
         (double) given.valueOf(Setting.RECONNECT_MULTIPLIER),
         longest.compareTo(first) < 0 ? first : longest,
+        inElection.compareTo(first) < 0 ? first : inElection,
         failoverTimeout,
         (boolean) given.valueOf(Setting.RANDOMIZE));
   }

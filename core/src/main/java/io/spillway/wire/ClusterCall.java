@@ -2,7 +2,7 @@ package io.spillway.wire;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
-import io.spillway.admin.ClusterStatus;
+import io.spillway.admin.ClusterInfo;
 import io.spillway.config.Printable;
 import io.spillway.link.AdminErrors;
 import java.nio.ByteBuffer;
@@ -79,11 +79,11 @@ public record ClusterCall(
   }
 
   /** Returns the status in a reply, or throws the refusal in it. */
-  public static ClusterStatus result(Frame reply) {
+  public static ClusterInfo result(Frame reply) {
     if (!reply.readFlag()) {
       throw new AdminException(reply.readChoice(AdminException.Reason.class), reply.readText());
     }
-    return (ClusterStatus) VALUES.read(reply, ClusterStatus.class);
+    return (ClusterInfo) VALUES.read(reply, ClusterInfo.class);
   }
 
   @Override

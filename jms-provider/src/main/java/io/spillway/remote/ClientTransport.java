@@ -95,6 +95,15 @@ final class ClientTransport {
   }
 
   private LoginReply readLoginReply() throws IOException {
+    Frame reply = readFirstFrame(in, endpoint);
+    if (reply.op() == Op.FAILURE) {
+      throw Referral.readRefusal(reply);
+    }
+    return LoginReply.read(reply);
+  }
+
+  /** Reads a server's greeting, and the frame that follows it. */
+  static Frame readFirstFrame(DataInputStream in, Endpoint endpoint) throws IOException {
     byte[] magic = in.readNBytes(Integer.BYTES);
     if (magic.length < Integer.BYTES || ByteBuffer.wrap(magic).getInt() != Protocol.MAGIC) {
       throw new ProtocolViolationException(
@@ -107,11 +116,7 @@ final class ClientTransport {
           "the broker speaks protocol version %s, and this client %s"
               .formatted(version, Protocol.VERSION));
     }
-    Frame reply = new Frame(readHead(in.readLong(), 0), NO_PAYLOAD);
-    if (reply.op() == Op.FAILURE) {
-      throw reply.readFailure();
-    }
-    return LoginReply.read(reply);
+    return new Frame(readHead(in, in.readLong(), 0), NO_PAYLOAD);
   }
 
   OutboundBuffer outbound() {
@@ -142,7 +147,7 @@ final class ClientTransport {
 
   private void readAndDispatch(Receiver receiver) throws IOException {
     long lengths = in.readLong();
-    byte[] head = readHead(lengths, MAX_PAYLOAD_BYTES);
+    byte[] head = readHead(in, lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
     if (head[0] == Op.REPLY.code() && readPieceOfBody(head, payloadBytes, receiver)) {
       return;
@@ -181,7 +186,7 @@ final class ClientTransport {
     return true;
   }
 
-  private byte[] readHead(long lengths, int maxPayloadBytes) throws IOException {
+  private static byte[] readHead(DataInputStream in, long lengths, int maxPayloadBytes) throws IOException {
     int headBytes = (int) (lengths >> Integer.SIZE);
     Frame.checkLengths(headBytes, (int) lengths, Protocol.MAX_HEAD_BYTES, maxPayloadBytes);
     byte[] head = new byte[headBytes];
@@ -296,7 +301,7 @@ final class ClientTransport {
         cause);
   }
 
-  private static String describe(Throwable cause) {
+  static String describe(Throwable cause) {
     if (cause instanceof EOFException) {
       return "the broker closed it";
     }

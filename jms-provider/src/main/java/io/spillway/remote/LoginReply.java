@@ -9,9 +9,10 @@ import org.jspecify.annotations.Nullable;
  * The broker's reply to a login.
  *
  * @param storeId the same for as long as the broker has the same data
- * @param runId different after every restart
+ * @param runId different after every restart, and every change of leader
  * @param bodyLimits null if the broker is of a release that knows no body pointers
  * @param notesProducers false if it is of a release that has no advisories
+ * @param clustered whether it is the leader of a cluster
  */
 record LoginReply(
     String storeId,
@@ -20,7 +21,8 @@ record LoginReply(
     AckSync ackSync,
     int heartbeatMillis,
     @Nullable BodyLimits bodyLimits,
-    boolean notesProducers) {
+    boolean notesProducers,
+    boolean clustered) {
   /**
    * What the broker does with a message that the client has whole.
    *
@@ -37,6 +39,7 @@ record LoginReply(
         reply.readChoice(AckSync.class),
         reply.readInt(),
         reply.readOptionalFlag() ? new BodyLimits(reply.readInt(), reply.readInt()) : null,
+        reply.readOptionalFlag(),
         reply.readOptionalFlag());
   }
 }

@@ -1,5 +1,6 @@
 package io.spillway.remote;
 
+import java.util.Deque;
 import io.spillway.config.Endpoint;
 import io.spillway.config.NetworkSettings;
 import io.spillway.link.BrokerException;
@@ -12,7 +13,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Tries the brokers of a failover list in rounds, with growing pauses, until one accepts. */
-record Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLink.Opener opener) {
+record Reconnection(EndpointOrder endpoints, NetworkSettings settings, RemoteLink.Opener opener) {
 
   /** The connection that needs a broker. */
   interface Caller {
@@ -46,14 +47,16 @@ record Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLi
     long pauseNanos = settings.initialReconnectDelay().toNanos();
     Map<Endpoint, String> problems = new LinkedHashMap<>();
     for (long round = 1; round <= maxRounds; round++) {
-      List<Endpoint> order = new ArrayList<>(endpoints);
-      if (settings.randomize()) {
-        Collections.shuffle(order);
-      }
-      for (Endpoint endpoint : order) {
+      Deque<Endpoint> order = endpoints.nextRound();
+      for (Endpoint endpoint = order.poll(); endpoint != null; endpoint = order.poll()) {
         try {
           return attempt(endpoint, caller);
         } catch (BrokerException e) {
+          endpoints.noteLoss(endpoint);
+          if (e.getCause() instanceof Referral referral) {
+            EndpointOrder.tryNext(order, referral.leader());
+            pauseNanos = Math.min(pauseNanos, settings.maxElectionDelay().toNanos());
+          }
           switch (e.reason()) {
             case UNAVAILABLE, OUTCOME_UNKNOWN, NO_ROOM ->
                 problems.put(endpoint, String.valueOf(e.getMessage()));
@@ -81,7 +84,16 @@ record Reconnection(List<Endpoint> endpoints, NetworkSettings settings, RemoteLi
   }
 
   private RemoteLink attempt(Endpoint endpoint, Caller caller) {
-    RemoteLink link = opener.open(endpoint, caller::onLoss);
+    RemoteLink link =
+        opener.open(
+            endpoint,
+            (lost, why) -> {
+              endpoints.noteLoss(endpoint);
+              caller.onLoss(lost, why);
+            });
+    if (link.transport().loginReply().clustered()) {
+      endpoints.noteLeader(endpoint);
+    }
     try {
       caller.activate(link);
       return link;

@@ -1,5 +1,7 @@
 package io.spillway.remote;
 
+import io.spillway.config.Endpoint;
+import java.util.function.BiFunction;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.AckSync;
 import io.spillway.config.BrokerUrl;
@@ -19,12 +21,14 @@ public final class RemoteConnector implements Connector {
   private final BrokerUrl url;
   private final NetworkSettings settings;
   private final SocketOpener sockets;
+  private final EndpointOrder order;
   private final StreamedSends streamed = new StreamedSends();
 
   public RemoteConnector(BrokerUrl url) {
     this.url = url;
     this.settings = NetworkSettings.of(url);
     this.sockets = new SocketOpener(url);
+    this.order = new EndpointOrder(url.endpoints(), settings.randomize());
     Settings misplaced = url.settingsForTheServer();
     if (!misplaced.equals(Settings.none())) {
       LoggerFactory.getLogger(RemoteConnector.class)
@@ -38,14 +42,20 @@ public final class RemoteConnector implements Connector {
   @Override
   public BrokerLink connect(
       @Nullable String user, @Nullable String password, Consumer<BrokerException> onFailure) {
-    var login = new Login(UUID.randomUUID(), user, password);
+    return connect(new Login(UUID.randomUUID(), user, password), this::open, onFailure);
+  }
+
+  private BrokerLink connect(
+      Login login,
+      BiFunction<Endpoint, Login, ClientTransport> transports,
+      Consumer<BrokerException> onFailure) {
     RemoteLink.Opener opener =
         (endpoint, onLoss) -> {
-          var transport = ClientTransport.open(sockets, endpoint, login);
+          ClientTransport transport = transports.apply(endpoint, login);
           return checked(
               new RemoteLink(transport, login.token(), settings.prefetch(), streamed, onLoss));
         };
-    var reconnection = new Reconnection(url.endpoints(), settings, opener);
+    var reconnection = new Reconnection(order, settings, opener);
     if (url.failover()) {
       return FailoverLink.open(reconnection, onFailure);
     }
@@ -53,6 +63,34 @@ public final class RemoteConnector implements Connector {
       return reconnection.connect((link, why) -> onFailure.accept(why));
     }
     return opener.open(url.endpoints().get(0), (link, why) -> onFailure.accept(why));
+  }
+
+  private ClientTransport open(Endpoint endpoint, Login login) {
+    return ClientTransport.open(sockets, endpoint, login);
+  }
+
+  /** An operator may name any node of a cluster, and is taken on to its leader. */
+  private ClientTransport openLeader(Endpoint endpoint, Login login) {
+    try {
+      return open(endpoint, login);
+    } catch (BrokerException refusal) {
+      if (!(refusal.getCause() instanceof Referral referral)) {
+        throw refusal;
+      }
+      Endpoint leader = referral.leader();
+      if (leader == null
+          || (endpoint.tls() && !leader.tls())
+          || url.endpoints().stream().anyMatch(leader::isAt)) {
+        throw refusal;
+      }
+      var transport = ClientTransport.open(sockets.alike(endpoint, leader), leader, login);
+      // Seen from here, as through a tunnel, that address may be some other broker's.
+      if (!transport.loginReply().storeId().equals(referral.storeId())) {
+        transport.close();
+        throw refusal;
+      }
+      return transport;
+    }
   }
 
   /** A client that was told to wait for every acknowledgement must not silently do less. */
@@ -70,7 +108,7 @@ public final class RemoteConnector implements Connector {
 
   @Override
   public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
-    return new RemoteAdmin(connect(user, password, why -> {}));
+    return new RemoteAdmin(connect(new Login(UUID.randomUUID(), user, password), this::openLeader, why -> {}));
   }
 
   /** Does nothing, since each connection has its own socket. */

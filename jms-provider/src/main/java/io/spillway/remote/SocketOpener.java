@@ -36,6 +36,15 @@ final class SocketOpener {
     }
   }
 
+  private SocketOpener(Endpoint endpoint, SocketSettings settings) {
+    byEndpoint.put(endpoint, settings);
+  }
+
+  /** Returns what reaches a server that is not in the URL, with the settings of one that is. */
+  SocketOpener alike(Endpoint listed, Endpoint other) {
+    return new SocketOpener(other, Objects.requireNonNull(byEndpoint.get(listed)));
+  }
+
   Sockets open(Endpoint endpoint) throws IOException {
     SocketSettings settings = Objects.requireNonNull(byEndpoint.get(endpoint));
     SSLContext context = endpoint.tls() ? context(settings.tls()) : null;

@@ -154,7 +154,12 @@ class TlsTest extends HttpFixture {
     serve(key("broker") + trust("ann") + "&clientCertificates=required&rights.ann.manage=orders");
     assertThatThrownBy(() -> get("/health")).as("with no TLS").isInstanceOf(IOException.class);
     browseWith(trust("broker"));
-    assertThatThrownBy(() -> get("/health")).as("with no key").isInstanceOf(IOException.class);
+    for (String probe : List.of("/health", "/health/live", "/health/ready")) {
+      assertThat(get(probe).json().get("status").asText()).isEqualTo("UP");
+    }
+    for (String path : List.of("/", "/metrics", "/api/queues")) {
+      get(path).isRefused(403, "needs a client certificate");
+    }
     browseWith(trust("broker") + key("ann"));
     assertThat(get("/api/queues").json().get("total").asInt()).isZero();
     get("/api/overview").isRefused(403, "User 'ann' lacks");

@@ -128,6 +128,10 @@ public final class Listener implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // Closing the broker ends those calls.
   public void withdraw() {
     admission.close();
+    // Once the loops have closed the sockets, no client can hear of a failure that the close causes.
+    if (!loops.isShuttingDown()) {
+      loops.forEach(loop -> loop.submit(() -> {}).awaitUninterruptibly());
+    }
   }
 
   private void bind(PortPlan port, Set<WireProtocol> spoken) {

@@ -2,7 +2,7 @@ package io.spillway.server.node;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
-import io.spillway.admin.ClusterStatus;
+import io.spillway.admin.ClusterInfo;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
@@ -15,7 +15,7 @@ record CheckedClusterAdmin(
     ClusterAdmin cluster, BrokerSettings settings, @Nullable Identity user, String clientAddress)
     implements ClusterAdmin {
   @Override
-  public ClusterStatus status() {
+  public ClusterInfo status() {
     require(Rights.Right.MANAGE);
     return cluster.status();
   }

@@ -13,8 +13,8 @@ public enum Role {
   FOLLOWER(true),
   /** It hears from no leader. */
   CANDIDATE(false),
-  /** It is new or far behind. */
-  CATCHING_UP(false),
+  /** It waits for the other nodes of a new cluster, or copies the store from one of them. */
+  JOINING(false),
   STOPPING(false);
 
   private final boolean ready;

@@ -1,5 +1,6 @@
 package io.spillway.server.runtime;
 
+import io.spillway.broker.Broker;
 import io.spillway.broker.EmbeddedConnector;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerAbsence;
@@ -57,8 +58,9 @@ final class SingleBroker implements Duty {
     role = Role.RECOVERING;
     connector = new EmbeddedConnector(name, settings.get());
     try {
-      host.attach(connector.broker());
+      Broker broker = connector.broker();
       role = Role.ACTIVE;
+      host.attach(broker);
       return true;
     } catch (BrokerException e) {
       if (!waitsForLock || e.reason() != BrokerException.Reason.IN_USE) {

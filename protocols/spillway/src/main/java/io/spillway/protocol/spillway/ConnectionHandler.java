@@ -18,6 +18,9 @@ import io.spillway.wire.ProtocolViolationException;
 /** Reads one client's frames, and passes them to its connection. Owned by the event loop. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a write that fails.
 final class ConnectionHandler extends SocketHandler implements FrameDecoder.Sink {
+  private static final int PINGS_PER_LEADER_TIMEOUT = 4;
+
+  private final long leaderTimeoutMillis;
   private final ClientSocket socket;
   private final InboundAccount inbound;
   private final ServedConnection connection;
@@ -33,6 +36,7 @@ final class ConnectionHandler extends SocketHandler implements FrameDecoder.Sink
       ServedConnection connection,
       Arrival arrival) {
     super(settings, socket, inbound, outbound, arrival);
+    this.leaderTimeoutMillis = settings.leaderTimeout().toMillis();
     this.socket = socket;
     this.inbound = inbound;
     this.connection = connection;
@@ -42,6 +46,9 @@ final class ConnectionHandler extends SocketHandler implements FrameDecoder.Sink
   public void channelActive(ChannelHandlerContext context) {
     context.writeAndFlush(Unpooled.wrappedBuffer(Protocol.greeting()));
     super.channelActive(context);
+    if (leaderTimeoutMillis > 0) {
+      repeat(leaderTimeoutMillis / PINGS_PER_LEADER_TIMEOUT, this::sendHeartbeat);
+    }
   }
 
   @Override
@@ -95,7 +102,9 @@ final class ConnectionHandler extends SocketHandler implements FrameDecoder.Sink
 
   @Override
   protected void sendHeartbeat() {
-    socket.out().send(new FrameWriter(Op.PING, 0));
+    if (connection.isLoginAnswered() && channel().isWritable()) {
+      socket.out().send(new FrameWriter(Op.PING, 0));
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.spillway.protocol.spillway;
 
+import io.spillway.config.ListenerSettings;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.config.WireProtocol;
@@ -64,7 +65,7 @@ final class ServedConnection implements ServedProtocol.Client {
   private final StateAccount state;
   private final ServedAdmin admin;
   private final ServedBodies bodies;
-  private final Duration heartbeatTimeout;
+  private final ListenerSettings settings;
   private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
   private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the event loop.
   private final Set<Address> temporaries = new HashSet<>(); // Guarded by itself.
@@ -74,6 +75,7 @@ final class ServedConnection implements ServedProtocol.Client {
   private volatile @Nullable Login login;
   private volatile @Nullable String clientId;
   private volatile boolean knowsPointers;
+  private volatile boolean loginAnswered;
   private volatile boolean ending; // Written by the event loop.
 
   ServedConnection(
@@ -94,11 +96,16 @@ final class ServedConnection implements ServedProtocol.Client {
     this.state = resources.newStateAccount();
     this.admin = admin;
     this.bodies = new ServedBodies(socket, outbound);
-    this.heartbeatTimeout = resources.settings().heartbeatTimeout();
+    this.settings = resources.settings();
   }
 
   boolean isLoggedIn() {
     return login != null;
+  }
+
+  /** Tells whether other frames may be sent, since a client takes its first for that answer. */
+  boolean isLoginAnswered() {
+    return loginAnswered;
   }
 
   HostLink link() {
@@ -131,6 +138,7 @@ final class ServedConnection implements ServedProtocol.Client {
                     refuseLogin(credentials, ClientSocket.causeOf(thrown));
                   } else if (isLoggedIn()) {
                     socket.out().send(loginReply(frame));
+                    loginAnswered = true;
                   }
                   return null;
                 });
@@ -182,16 +190,18 @@ final class ServedConnection implements ServedProtocol.Client {
   }
 
   private FrameWriter loginReply(Frame request) {
+    Duration silence = settings.isClustered() ? settings.leaderTimeout() : settings.heartbeatTimeout();
     return FrameWriter.answering(request, Op.REPLY)
         .putText(broker.storeId())
         .putId(registry.runId())
         .putInt(broker.settings().maxInlineSize())
         .putChoice(broker.settings().ackSync())
-        .putInt((int) Math.min(Integer.MAX_VALUE, heartbeatTimeout.toMillis()))
+        .putInt((int) Math.min(Integer.MAX_VALUE, silence.toMillis()))
         .putFlag(true)
         .putInt(broker.settings().bodyFileThreshold())
         .putInt(broker.settings().maxMessageSize())
-        .putFlag(true);
+        .putFlag(true)
+        .putFlag(settings.isClustered());
   }
 
   private void refuseLogin(Credentials credentials, Throwable cause) {
