@@ -1,12 +1,12 @@
 package io.spillway.broker;
 
-import java.util.Optional;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.platform.Disk;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A broker's directory, locked against every other broker for as long as it is open. */

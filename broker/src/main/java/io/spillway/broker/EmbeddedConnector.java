@@ -1,6 +1,5 @@
 package io.spillway.broker;
 
-import io.spillway.platform.Platform;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
@@ -9,6 +8,7 @@ import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import io.spillway.link.EmbeddedConnectorFactory;
 import io.spillway.link.Identity;
+import io.spillway.platform.Platform;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

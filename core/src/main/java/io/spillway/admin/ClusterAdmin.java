@@ -1,8 +1,8 @@
 package io.spillway.admin;
 
 /**
- * Watches and changes a cluster. Every method reports failure as an {@link AdminException}. A change
- * needs the right {@code manage} for {@code >}, and returns once it has been made.
+ * Watches and changes a cluster. Every method reports failure as an {@link AdminException}. A
+ * change needs the right {@code manage} for {@code >}, and returns once it has been made.
  */
 public interface ClusterAdmin {
   ClusterInfo status();

@@ -31,4 +31,9 @@ public record NodeInfo(
     UNREACHABLE,
     STOPPED
   }
+
+  /** Tells whether it counts towards a majority now. */
+  public boolean works() {
+    return role == Role.LEADER || role == Role.FOLLOWER;
+  }
 }

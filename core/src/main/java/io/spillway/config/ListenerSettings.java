@@ -1,7 +1,7 @@
 package io.spillway.config;
 
-import java.util.Collections;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
 /**

@@ -355,16 +355,35 @@ public enum Setting {
       LISTENER.key("listener.NAME.clientCertificates", ValueType.CLIENT_CERTIFICATES, "off"),
       "Whether that port's TLS clients are asked for a certificate."),
 
-  CLUSTER_MEMBERS(CLUSTER.key("cluster.members", ValueType.MEMBERS, "no cluster"), "Every node's name, and the address at which the other nodes reach it."),
-  CLUSTER_NODE(CLUSTER.key("cluster.node", ValueType.NODE_NAME, "no cluster"), "Which of the members this server is."),
-  CLUSTER_LISTEN(CLUSTER.key("cluster.listen", ValueType.HOST_AND_PORT, "this member's address"), "Where this node listens for the others, if that differs, as it does behind NAT."),
-  CLUSTER_CLIENT_URL(CLUSTER.key("cluster.clientUrl", ValueType.SERVER_URL, "the main port, on this member's host"), "Where clients reach this node. While it leads, the other nodes name this URL."),
-  CLUSTER_ELECTION_TIMEOUT(CLUSTER.key("cluster.electionTimeout", time(100).withUnit(), "1s"), "Followers elect a new leader after one to two times this much silence."),
-  CLUSTER_LOG_RETENTION(CLUSTER.key("cluster.logRetention", size(MB, Long.MAX_VALUE), "256MB"), "How much of the replicated log is kept for a node that is behind. Past that, it copies the store."),
-  CLUSTER_KEY_STORE(CLUSTER.key("cluster.keyStore", FILE, "none"), "This node's key and certificate, for TLS between nodes. Required beyond loopback."),
-  CLUSTER_KEY_STORE_PASSWORD(CLUSTER.key("cluster.keyStorePassword", SECRET, "none"), "That file's password."),
-  CLUSTER_TRUST_STORE(CLUSTER.key("cluster.trustStore", FILE, "none"), "The certificates that admit a node to the cluster."),
-  CLUSTER_TRUST_STORE_PASSWORD(CLUSTER.key("cluster.trustStorePassword", SECRET, "none"), "That file's password.");
+  CLUSTER_MEMBERS(
+      CLUSTER.key("cluster.members", ValueType.MEMBERS, "no cluster"),
+      "Every node's name, and the address at which the other nodes reach it."),
+  CLUSTER_NODE(
+      CLUSTER.key("cluster.node", ValueType.NODE_NAME, "no cluster"),
+      "Which of the members this server is."),
+  CLUSTER_LISTEN(
+      CLUSTER.key("cluster.listen", ValueType.HOST_AND_PORT, "this member's address"),
+      "Where this node listens for the others, if that differs, as it does behind NAT."),
+  CLUSTER_CLIENT_URL(
+      CLUSTER.key(
+          "cluster.clientUrl", ValueType.SERVER_URL, "the main port, on this member's host"),
+      "Where clients reach this node. While it leads, the other nodes name this URL."),
+  CLUSTER_ELECTION_TIMEOUT(
+      CLUSTER.key("cluster.electionTimeout", time(100).withUnit(), "1s"),
+      "Followers elect a new leader after one to two times this much silence."),
+  CLUSTER_LOG_RETENTION(
+      CLUSTER.key("cluster.logRetention", size(MB, Long.MAX_VALUE), "256MB"),
+      "How much of the replicated log is kept for a node that is behind. Past that, it copies the store."),
+  CLUSTER_KEY_STORE(
+      CLUSTER.key("cluster.keyStore", FILE, "none"),
+      "This node's key and certificate, for TLS between nodes. Required beyond loopback."),
+  CLUSTER_KEY_STORE_PASSWORD(
+      CLUSTER.key("cluster.keyStorePassword", SECRET, "none"), "That file's password."),
+  CLUSTER_TRUST_STORE(
+      CLUSTER.key("cluster.trustStore", FILE, "none"),
+      "The certificates that admit a node to the cluster."),
+  CLUSTER_TRUST_STORE_PASSWORD(
+      CLUSTER.key("cluster.trustStorePassword", SECRET, "none"), "That file's password.");
 
   /** What a setting applies to. */
   public enum Scope {

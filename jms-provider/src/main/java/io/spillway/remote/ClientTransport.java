@@ -186,7 +186,8 @@ final class ClientTransport {
     return true;
   }
 
-  private static byte[] readHead(DataInputStream in, long lengths, int maxPayloadBytes) throws IOException {
+  private static byte[] readHead(DataInputStream in, long lengths, int maxPayloadBytes)
+      throws IOException {
     int headBytes = (int) (lengths >> Integer.SIZE);
     Frame.checkLengths(headBytes, (int) lengths, Protocol.MAX_HEAD_BYTES, maxPayloadBytes);
     byte[] head = new byte[headBytes];

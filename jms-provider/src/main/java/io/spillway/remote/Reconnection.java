@@ -1,14 +1,11 @@
 package io.spillway.remote;
 
-import java.util.Deque;
 import io.spillway.config.Endpoint;
 import io.spillway.config.NetworkSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Uninterruptibly;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 

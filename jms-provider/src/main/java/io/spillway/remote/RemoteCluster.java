@@ -18,8 +18,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's operations, through any node of a URL. Each call has a connection of its own. A change
- * whose reply is lost is never repeated. Safe for several threads.
+ * A cluster's operations, through any node of a URL. Each call has a connection of its own. A
+ * change whose reply is lost is never repeated. Safe for several threads.
  */
 public final class RemoteCluster implements ClusterAdmin {
   private final BrokerUrl url;

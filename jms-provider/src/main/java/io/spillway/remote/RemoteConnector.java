@@ -1,10 +1,9 @@
 package io.spillway.remote;
 
-import io.spillway.config.Endpoint;
-import java.util.function.BiFunction;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.config.AckSync;
 import io.spillway.config.BrokerUrl;
+import io.spillway.config.Endpoint;
 import io.spillway.config.NetworkSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
@@ -12,6 +11,7 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
 import io.spillway.link.Connector;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -108,7 +108,8 @@ public final class RemoteConnector implements Connector {
 
   @Override
   public BrokerAdmin admin(@Nullable String user, @Nullable String password) {
-    return new RemoteAdmin(connect(new Login(UUID.randomUUID(), user, password), this::openLeader, why -> {}));
+    return new RemoteAdmin(
+        connect(new Login(UUID.randomUUID(), user, password), this::openLeader, why -> {}));
   }
 
   /** Does nothing, since each connection has its own socket. */

@@ -39,7 +39,7 @@ class ReconnectionTest {
   private Reconnection over(String options, RemoteLink.Opener opener) {
     var url = BrokerUrl.parse("failover:(tcp://127.0.0.1:1,tcp://127.0.0.1:2)?" + options);
     return new Reconnection(
-        url.endpoints(),
+        new EndpointOrder(url.endpoints(), NetworkSettings.of(url).randomize()),
         NetworkSettings.of(url),
         (endpoint, onLoss) -> {
           triedPorts.add(endpoint.port());

@@ -107,8 +107,7 @@ final class SpillwayProperties {
     Set<String> done = new HashSet<>(Set.of("brokerurl", "enabled"));
     Set<String> ofListener = new HashSet<>();
     for (Setting setting : Setting.values()) {
-      (setting.scope().isServers() ? ofListener : done)
-          .add(setting.key().toLowerCase(Locale.ROOT));
+      (setting.scope().isServers() ? ofListener : done).add(setting.key().toLowerCase(Locale.ROOT));
     }
     // The sources come in order of precedence, so the first value of a key is the one that counts.
     for (PropertySource<?> source : environment.getPropertySources()) {

@@ -1,10 +1,5 @@
 package io.spillway.protocol;
 
-import io.spillway.admin.AdminException;
-import io.spillway.admin.ClusterAdmin;
-import io.spillway.link.BrokerAbsence;
-import java.time.Duration;
-import java.util.EnumSet;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.bootstrap.ServerBootstrap;
@@ -21,15 +16,19 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.spillway.admin.AdminException;
+import io.spillway.admin.ClusterAdmin;
 import io.spillway.config.Endpoint;
 import io.spillway.config.ListenerSettings;
 import io.spillway.config.Setting;
 import io.spillway.config.WireProtocol;
+import io.spillway.link.BrokerAbsence;
 import io.spillway.link.BrokerException;
 import io.spillway.link.HostBroker;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,16 +37,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Accepts connections on some ports, and serves their protocols with a fixed number of threads. All
- * ports and protocols share those threads, the budgets and the count of connections. The ports
- * stay open while one broker after another is served behind them.
+ * ports and protocols share those threads, the budgets and the count of connections. The ports stay
+ * open while one broker after another is served behind them.
  */
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
@@ -128,7 +125,8 @@ public final class Listener implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // Closing the broker ends those calls.
   public void withdraw() {
     admission.close();
-    // Once the loops have closed the sockets, no client can hear of a failure that the close causes.
+    // Once the loops have closed the sockets, no client can hear of a failure that the close
+    // causes.
     if (!loops.isShuttingDown()) {
       loops.forEach(loop -> loop.submit(() -> {}).awaitUninterruptibly());
     }

@@ -1,9 +1,5 @@
 package io.spillway.protocol;
 
-import io.spillway.link.BrokerAbsence;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
@@ -18,13 +14,15 @@ import io.spillway.config.ListenerSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
 import io.spillway.config.WireProtocol;
+import io.spillway.link.BrokerAbsence;
 import io.spillway.protocol.RefusalLog.Fault;
 import java.io.IOException;
-import java.util.Map;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 

@@ -14,8 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One broker's time behind a listener. The next broker gets new budgets and new protocols, and so
- * a new run id, by which clients know that what was only in memory has gone. Guarded by its monitor.
+ * One broker's time behind a listener. The next broker gets new budgets and new protocols, and so a
+ * new run id, by which clients know that what was only in memory has gone. Guarded by its monitor.
  */
 final class ServedBroker {
   private final HostBroker broker;
@@ -44,7 +44,8 @@ final class ServedBroker {
     if (withdrawn) {
       return null;
     }
-    ServedProtocol.Client client = started.computeIfAbsent(name, this::start).serve(channel, arrival);
+    ServedProtocol.Client client =
+        started.computeIfAbsent(name, this::start).serve(channel, arrival);
     clients.add(client);
     client.ended().whenComplete((nothing, thrown) -> clients.remove(client));
     return client;

@@ -1,9 +1,7 @@
 package io.spillway.server.cli;
 
-import io.spillway.config.Settings;
 import io.spillway.server.runtime.Server;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,25 +39,13 @@ final class StartCommand implements Callable<Integer> {
     GatheredSettings gathered = options.sources().read();
     Server server;
     try {
-      server = start(gathered.settings());
+      server = Server.prepare(BROKER_NAME, gathered.settings(), waitForLock);
+      Runtime.getRuntime().addShutdownHook(new Thread(server::close, "spillway-stop"));
+      server.run(spec.commandLine().getOut()::println);
     } catch (IllegalArgumentException e) {
       throw gathered.traced(e);
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(server::close, "spillway-stop"));
-    PrintWriter out = spec.commandLine().getOut();
-    server.otherEndpoints().forEach((name, at) -> out.println("Listener " + name + " is at " + at));
-    out.println("Spillway is ready at " + server.endpoint());
-    Thread.currentThread().join();
+    server.awaitEnd();
     return CommandLine.ExitCode.OK;
-  }
-
-  private Server start(Settings settings) throws InterruptedException {
-    if (!waitForLock) {
-      return Server.start(BROKER_NAME, settings);
-    }
-    return Server.startWhenFree(
-        BROKER_NAME,
-        settings,
-        () -> spec.commandLine().getOut().println("Standing by until the data directory is free"));
   }
 }

@@ -1,8 +1,8 @@
 package io.spillway.server.http;
 
-import io.spillway.config.PortSettings.ClientCertificates;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.NetUtil;
+import io.spillway.config.PortSettings.ClientCertificates;
 import io.spillway.config.Printable;
 import io.spillway.protocol.ListenerPlan;
 import java.net.InetAddress;
@@ -38,7 +38,7 @@ final class CrossSiteGuard {
   }
 
   /** Stops DNS rebinding: a site that points its own name at this broker could read it. */
-  private void checkHost(Request request) {
+  void checkHost(Request request) {
     String host = request.header("Host");
     Matcher parts = AUTHORITY.matcher(host == null ? "" : host);
     if (!parts.matches()) {

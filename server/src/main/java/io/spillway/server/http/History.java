@@ -1,9 +1,8 @@
 package io.spillway.server.http;
 
-import io.spillway.server.node.Node;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Overview;
+import io.spillway.server.node.Node;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Answers the three health checks. An orchestrator has no login and no certificate, and calls a
- * server by any name, so none of that is needed for the verdict. Safe for several threads.
+ * Answers the three health checks. An orchestrator has no login and no certificate, so neither is
+ * needed for a verdict. It also calls a server by any name, which its two probes therefore accept.
+ * Safe for several threads.
  */
 final class Probes {
   private static final Logger LOG = LoggerFactory.getLogger(Probes.class);
@@ -38,6 +39,9 @@ final class Probes {
   }
 
   void answer(Request request, Response response) throws IOException {
+    if (request.path().equals(SERVING)) {
+      guard.checkHost(request);
+    }
     Broker broker = node.broker();
     Role role = node.role();
     boolean up =

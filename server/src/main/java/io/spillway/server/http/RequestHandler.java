@@ -1,18 +1,15 @@
 package io.spillway.server.http;
 
-import io.spillway.server.node.Node;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
-import io.spillway.broker.Broker;
 import io.spillway.config.Printable;
 import io.spillway.link.Identity;
+import io.spillway.server.node.Node;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,7 +67,8 @@ final class RequestHandler {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
         try (BrokerAdmin admin = node.adminAs(user)) {
-          limitOf(route.kind()).serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
+          limitOf(route.kind())
+              .serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
         }
       } else if (request.path().equals("/metrics")) {
         try (BrokerAdmin admin = node.adminAs(user)) {

@@ -1,6 +1,5 @@
 package io.spillway.server.http;
 
-import io.spillway.server.node.Node;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -13,9 +12,9 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.spillway.broker.Broker;
 import io.spillway.link.BrokerException;
 import io.spillway.protocol.ListenerPlan;
+import io.spillway.server.node.Node;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;

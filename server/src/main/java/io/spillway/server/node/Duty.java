@@ -1,9 +1,9 @@
 package io.spillway.server.node;
 
-import io.spillway.config.Endpoint;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
 import io.spillway.broker.Broker;
+import io.spillway.config.Endpoint;
 import io.spillway.link.BrokerAbsence;
 import java.util.function.Consumer;
 

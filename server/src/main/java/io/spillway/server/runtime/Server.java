@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The ports of a server, and its web server if it has an {@code httpPort}. They are up from start to
- * close, while a broker comes and goes behind them as the server's {@link Duty} has it.
+ * The ports of a server, and its web server if it has an {@code httpPort}. They are up from start
+ * to close, while a broker comes and goes behind them as the server's {@link Duty} has it.
  *
  * <p>Guarded by its monitor, which comes after any lock of the duty's.
  */
@@ -138,7 +138,9 @@ public final class Server implements AutoCloseable {
     // JMS clients come first. The listener also refuses an address that would not be safe.
     bound.serve(broker);
     node.setBroker(broker);
-    bound.otherEndpoints().forEach((name, at) -> announce.accept("Listener " + name + " is at " + at));
+    bound
+        .otherEndpoints()
+        .forEach((name, at) -> announce.accept("Listener " + name + " is at " + at));
     announce.accept("Spillway is ready at " + bound.endpoint());
   }
 

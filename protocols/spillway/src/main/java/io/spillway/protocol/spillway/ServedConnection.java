@@ -1,8 +1,8 @@
 package io.spillway.protocol.spillway;
 
-import io.spillway.config.ListenerSettings;
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.config.ListenerSettings;
 import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
@@ -190,7 +190,8 @@ final class ServedConnection implements ServedProtocol.Client {
   }
 
   private FrameWriter loginReply(Frame request) {
-    Duration silence = settings.isClustered() ? settings.leaderTimeout() : settings.heartbeatTimeout();
+    Duration silence =
+        settings.isClustered() ? settings.leaderTimeout() : settings.heartbeatTimeout();
     return FrameWriter.answering(request, Op.REPLY)
         .putText(broker.storeId())
         .putId(registry.runId())
