@@ -15,4 +15,6 @@ module io.spillway.protocol {
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.server;
+  exports io.spillway.protocol.foreign to
+      io.spillway.protocol.openwire;
 }

@@ -6,7 +6,8 @@ package io.spillway.admin;
  * @param user empty if anonymous
  * @param clientId empty if it has none
  * @param address the client's, or {@code in-process}
- * @param protocol {@code spillway}, {@code openwire} or {@link #EMBEDDED}
+ * @param protocol {@code spillway}, {@code openwire}, {@code amqp}, {@code stomp} or {@link
+ *     #EMBEDDED}
  * @param prefetched the messages that its consumers have been sent ahead of their application
  */
 public record ConnectionInfo(

@@ -4,8 +4,21 @@ import java.util.Locale;
 
 /** A protocol that a server can speak. */
 public enum WireProtocol {
-  SPILLWAY,
-  OPENWIRE;
+  SPILLWAY("Spillway"),
+  OPENWIRE("OpenWire"),
+  AMQP("AMQP"),
+  STOMP("STOMP");
+
+  private final String title;
+
+  WireProtocol(String title) {
+    this.title = title;
+  }
+
+  /** Returns its name in a sentence. */
+  public String title() {
+    return title;
+  }
 
   /** Returns its name in settings, listings and metrics. */
   public String label() {

@@ -131,7 +131,7 @@ class PortsTest extends RemoteFixture {
         "listener.port=1 | The nearest known one is 'listener.NAME.port'",
         "listener.a.maxConnections=1 | Unknown setting 'listener.a.maxConnections'",
         "listener.a.port=61616 | 'port' and 'listener.a.port' are both 61616",
-        "protocols=amqp | Setting 'protocols' cannot be 'amqp': expected spillway or openwire",
+        "protocols=mqtt | Setting 'protocols' cannot be 'mqtt': expected spillway",
         "protocols= | Setting 'protocols' cannot be ''",
         "listener.a.port=1&listener.a.clientCertificates=required | needs a listener.a.keyStore",
         "listener.a.port=1&listener.a.keyStore=missing | The listener.a.keyStore '"

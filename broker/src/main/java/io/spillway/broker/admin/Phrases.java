@@ -5,6 +5,7 @@ import io.spillway.config.Printable;
 import io.spillway.config.WireProtocol;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The phrases that diagnoses are made of. What a user has named is quoted and made printable. */
 final class Phrases {
@@ -46,7 +47,12 @@ final class Phrases {
         connection.user().isEmpty() ? "" : "user " + Printable.quote(connection.user()) + ", ";
     // Most connections speak Spillway's own protocol, or none.
     String protocol =
-        connection.protocol().equals(WireProtocol.OPENWIRE.label()) ? "OpenWire from " : "";
+        Stream.of(WireProtocol.values())
+            .filter(
+                each -> each != WireProtocol.SPILLWAY && each.label().equals(connection.protocol()))
+            .map(each -> each.title() + " from ")
+            .findAny()
+            .orElse("");
     return "connection %d (%s%s%s%s)"
         .formatted(connection.id(), client, user, protocol, connection.address());
   }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /**
  * Accounts for the memory of one connection's frames, from their lengths until they have been
@@ -33,6 +34,7 @@ public final class InboundAccount {
 
   // The frame that is arriving: what it holds so far, and whether it is waiting for more.
   private final List<Hold> holds = new ArrayList<>(2);
+  private final List<Hold> gathered = new ArrayList<>(0);
   private boolean waitingForRoom;
 
   // Guarded by this.
@@ -99,6 +101,16 @@ public final class InboundAccount {
   }
 
   /**
+   * Takes room for a frame whose length shows only at its end, and keeps it until the frame has
+   * {@link #arrived}. A frame takes from each budget once, and all frames must do so in one order.
+   */
+  public boolean gather(ByteBudget budget, long bytes) {
+    return !waitingForRoom
+        && (gathered.stream().anyMatch(hold -> hold.budget().equals(budget))
+            || hold(budget, bytes, gathered));
+  }
+
+  /**
    * Makes room for the sends that a client has promised to stop at. While they wait for a full
    * queue its socket is then still read, and with it the acknowledgements that end that wait.
    */
@@ -127,17 +139,21 @@ public final class InboundAccount {
   }
 
   private boolean hold(ByteBudget budget, long bytes) {
-    var hold = new Hold(budget, bytes);
-    waitingForRoom = !budget.acquire(bytes, () -> loop.execute(() -> granted(hold)));
-    return !waitingForRoom && holds.add(hold);
+    return hold(budget, bytes, holds);
   }
 
-  private void granted(Hold hold) {
+  private boolean hold(ByteBudget budget, long bytes, List<Hold> into) {
+    var hold = new Hold(budget, bytes);
+    waitingForRoom = !budget.acquire(bytes, () -> loop.execute(() -> granted(hold, into)));
+    return !waitingForRoom && into.add(hold);
+  }
+
+  private void granted(Hold hold, List<Hold> into) {
     waitingForRoom = false;
     if (isClosed()) {
       hold.release();
     } else {
-      holds.add(hold);
+      into.add(hold);
       onRoom.run();
     }
   }
@@ -158,7 +174,13 @@ public final class InboundAccount {
   public boolean arrived() {
     boolean admitted = !holds.isEmpty();
     holds.clear();
+    releaseGathered();
     return admitted;
+  }
+
+  private void releaseGathered() {
+    gathered.forEach(Hold::release);
+    gathered.clear();
   }
 
   public void release(Frame frame) {
@@ -202,7 +224,8 @@ public final class InboundAccount {
   /** Tells whether others are waiting for room that this connection holds for bytes yet to come. */
   public synchronized boolean blocksOthers() {
     return (reserved > 0 && largeSends.isContended())
-        || holds.stream().anyMatch(hold -> hold.budget().isContended());
+        || Stream.concat(holds.stream(), gathered.stream())
+            .anyMatch(hold -> hold.budget().isContended());
   }
 
   /** Tells whether every request that has arrived has been handled. */
@@ -222,5 +245,6 @@ public final class InboundAccount {
     }
     holds.forEach(Hold::release);
     holds.clear();
+    releaseGathered();
   }
 }

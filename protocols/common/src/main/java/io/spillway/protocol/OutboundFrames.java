@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,12 +53,26 @@ public final class OutboundFrames<F> {
 
   /** Flushes, and runs an action once all so far has left or the channel has closed. */
   public void whenWritten(Runnable action) {
+    afterWrite(written -> action.run());
+  }
+
+  /** Flushes, and runs an action once all so far has left, unless the channel fails first. */
+  public void ifWritten(Runnable action) {
+    afterWrite(
+        written -> {
+          if (written.isSuccess()) {
+            action.run();
+          }
+        });
+  }
+
+  private void afterWrite(ChannelFutureListener listener) {
     channel
         .eventLoop()
         .execute(
             () -> {
               writeAll();
-              channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> action.run());
+              channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(listener);
             });
   }
 

@@ -1,6 +1,7 @@
 package io.spillway.protocol;
 
 import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
 import io.spillway.link.BrokerException;
 import io.spillway.wire.ProtocolViolationException;
 import java.util.concurrent.CompletionException;
@@ -40,6 +41,10 @@ public class ServedSocket<F> {
 
   public OutboundFrames<F> out() {
     return out;
+  }
+
+  public EventLoop loop() {
+    return channel.eventLoop();
   }
 
   public ReconnectGrace grace() {

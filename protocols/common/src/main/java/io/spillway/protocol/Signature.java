@@ -16,8 +16,8 @@ enum Signature {
   /** A frame's length, the type of {@code WireFormatInfo}, and its magic. */
   OPENWIRE("OpenWire", WireProtocol.OPENWIRE, "\\x00...\\x01ActiveMQ"),
   CORE("Artemis's Core protocol", null, "ARTEMIS|HORNETQ"),
-  AMQP("AMQP", null, "AMQP"),
-  STOMP("STOMP", null, "(CONNECT|STOMP)\\r?\\n"),
+  AMQP("AMQP", WireProtocol.AMQP, "AMQP"),
+  STOMP("STOMP", WireProtocol.STOMP, "(CONNECT|STOMP)\\r?\\n"),
   MQTT("MQTT", null, "\\x10.{1,4}\\x00(\\x04MQTT|\\x06MQIsdp)"),
   HTTP("HTTP", null, "(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|CONNECT|PRI) "),
   TLS("TLS", null, "\\x16\\x03"),

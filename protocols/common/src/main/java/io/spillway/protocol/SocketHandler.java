@@ -84,6 +84,11 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
     return true;
   }
 
+  /** Tells whether the client reads its answers. One that does not gets to ask nothing more. */
+  protected boolean takesAnswers() {
+    return channel().isWritable();
+  }
+
   protected abstract void onClosed();
 
   protected final Channel channel() {
@@ -145,8 +150,7 @@ public abstract class SocketHandler extends ChannelInboundHandlerAdapter {
       socket.fail(e);
     }
     afterRead();
-    // A client that does not read its answers gets to ask nothing more.
-    channel().config().setAutoRead(unread.isEmpty() && (outputFailed || channel().isWritable()));
+    channel().config().setAutoRead(unread.isEmpty() && (outputFailed || takesAnswers()));
   }
 
   private void checkLogin() {

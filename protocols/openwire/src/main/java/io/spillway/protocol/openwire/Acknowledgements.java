@@ -219,7 +219,7 @@ final class Acknowledgements {
     return message.getBrokerSequenceId();
   }
 
-  /** Notes what the application has or may have had, as {@link Receiver#close} says. */
+  /** Notes what the application has or may have had, as {@link ServedConsumer#close} says. */
   void noteLastDelivered(long lastDeliveredId, boolean alone) {
     if (lastDeliveredId == RemoveInfo.LAST_DELIVERED_UNKNOWN) {
       source.markMaybeSeen(Long.MAX_VALUE);

@@ -10,6 +10,8 @@ import io.spillway.link.BrokerException.Reason;
 import io.spillway.message.Address;
 import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.StateAccount;
+import io.spillway.protocol.foreign.Host;
+import io.spillway.protocol.foreign.Pending;
 import io.spillway.protocol.openwire.codec.Failure;
 import io.spillway.protocol.openwire.message.Destinations;
 import java.util.HashSet;
@@ -87,10 +89,10 @@ final class ClientDestinations {
           Reason.INVALID_DESTINATION,
           "A topic cannot be destroyed. Unsubscribe from its durable subscriptions.");
     }
-    Server server = login.server();
+    Host host = login.host();
     Runnable delete =
-        () -> server.broker().adminAs(login.user()).delete(QueueRef.named(address.name()));
-    var deletion = new Pending<Void>(() -> server.threads().call(Pool.LONG_ADMIN, delete));
+        () -> host.broker().adminAs(login.user()).delete(QueueRef.named(address.name()));
+    var deletion = new Pending<Void>(() -> host.threads().call(Pool.LONG_ADMIN, delete));
     login.lines().run(this, request, () -> answer(request, deletion));
   }
 

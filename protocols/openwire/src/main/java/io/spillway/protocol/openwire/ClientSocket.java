@@ -2,7 +2,6 @@ package io.spillway.protocol.openwire;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.EventLoop;
 import io.spillway.link.BrokerException;
 import io.spillway.protocol.FrameEncoding;
 import io.spillway.protocol.ServedSocket;
@@ -87,9 +86,5 @@ final class ClientSocket extends ServedSocket<Outbound> {
 
   void send(Command command) {
     out().send(new Outbound.Plain(command));
-  }
-
-  EventLoop loop() {
-    return channel.eventLoop();
   }
 }

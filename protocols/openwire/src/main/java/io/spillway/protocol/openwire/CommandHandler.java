@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.spillway.protocol.Certificates;
 import io.spillway.protocol.ServedProtocol.Arrival;
 import io.spillway.protocol.SocketHandler;
+import io.spillway.protocol.foreign.Wire;
 import io.spillway.protocol.openwire.codec.CommandDecoder;
 import io.spillway.protocol.openwire.codec.Refusal;
 import io.spillway.protocol.openwire.codec.WireFormat;
@@ -21,7 +22,8 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
   private static final long LEAST_KEEP_ALIVE_MILLIS = 50;
 
   private final Server server;
-  private final Wire wire;
+  private final ClientSocket socket;
+  private final Wire<Outbound> wire;
   private final ServedConnection connection;
   private final CommandDecoder decoder;
   private final boolean overLimit;
@@ -32,14 +34,20 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
   private long sends;
 
   CommandHandler(
-      Server server, Wire wire, ServedConnection connection, Arrival arrival, boolean overLimit) {
-    super(server.resources().settings(), wire.socket(), wire.inbound(), wire.outbound(), arrival);
+      Server server,
+      ClientSocket socket,
+      Wire<Outbound> wire,
+      ServedConnection connection,
+      Arrival arrival,
+      boolean overLimit) {
+    super(server.host().resources().settings(), socket, wire.inbound(), wire.outbound(), arrival);
     this.server = server;
+    this.socket = socket;
     this.wire = wire;
     this.connection = connection;
     this.overLimit = overLimit;
-    this.decoder = new CommandDecoder(this, server.maxMessageBytes());
-    connection.whenAuthenticated(() -> wire.socket().loop().execute(this::letIn));
+    this.decoder = new CommandDecoder(this, server.host().maxMessageBytes());
+    connection.whenAuthenticated(() -> socket.loop().execute(this::letIn));
   }
 
   private void letIn() {
@@ -50,14 +58,14 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
 
   @Override
   public void negotiated(WireFormat offered) {
-    long timeoutMillis = server.resources().settings().heartbeatTimeout().toMillis();
+    long timeoutMillis = server.host().resources().settings().heartbeatTimeout().toMillis();
     WireFormat format = offered.withInactivityAtMost(timeoutMillis);
-    wire.socket().greet(format);
+    socket.greet(format);
     negotiated = true;
     var broker = new BrokerInfo();
-    broker.setBrokerId(new BrokerId(server.broker().storeId())); // It decides isSameRM.
+    broker.setBrokerId(new BrokerId(server.host().broker().storeId())); // It decides isSameRM.
     broker.setBrokerName("Spillway");
-    wire.socket().send(broker);
+    socket.send(broker);
     expectsKeepAlives = format.inactivityMillis() > 0;
     if (expectsKeepAlives) {
       long period = format.inactivityMillis() / KEEP_ALIVES_PER_TIMEOUT;
@@ -71,7 +79,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
    */
   private void keepAlive() {
     if (channel().isWritable()) {
-      wire.socket().send(new KeepAliveInfo());
+      socket.send(new KeepAliveInfo());
     }
   }
 
@@ -97,7 +105,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
       }
     } else if (command instanceof ConnectionInfo login) {
       loginArrived = true;
-      server.unused().remove(wire.socket());
+      server.unused().remove(socket);
       connection.logIn(request, login, Certificates.nameOfClient(channel()));
     } else {
       connection.accept(request, command);
@@ -127,7 +135,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
 
   @Override
   protected boolean mayStayUnused() {
-    return negotiated && !overLimit && server.unused().add(wire.socket());
+    return negotiated && !overLimit && server.unused().add(socket);
   }
 
   @Override
@@ -142,7 +150,7 @@ final class CommandHandler extends SocketHandler implements CommandDecoder.Sink 
 
   @Override
   protected void onClosed() {
-    server.unused().remove(wire.socket());
-    connection.end(decoder.isInFrame());
+    server.unused().remove(socket);
+    connection.end(false, decoder.isInFrame());
   }
 }

@@ -6,12 +6,13 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.link.HostSession;
 import io.spillway.link.SessionLink.Acknowledgement;
+import io.spillway.message.Address;
 import io.spillway.protocol.StateAccount;
+import io.spillway.protocol.foreign.Receiver;
+import io.spillway.protocol.foreign.Transaction;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.LongPredicate;
 import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.command.ConsumerControl;
@@ -26,9 +27,10 @@ final class Consumers {
   private final Login login;
   private final Sessions sessions;
   private final Transactions transactions;
-  private final Dispatcher dispatcher;
   private final Map<Key, Open> open = new HashMap<>();
-  private final Set<ServedConsumer> withAccepted = new LinkedHashSet<>();
+
+  /** Null unless the client watches temporary destinations. */
+  private @Nullable TemporaryWatch watch;
 
   private record Key(long session, long number) {
     static Key of(ConsumerId id) {
@@ -42,7 +44,6 @@ final class Consumers {
     this.login = login;
     this.sessions = sessions;
     this.transactions = transactions;
-    this.dispatcher = new Dispatcher(login);
   }
 
   void open(ConsumerInfo info) {
@@ -51,7 +52,7 @@ final class Consumers {
       return;
     }
     if (isTemporaryWatch(info)) {
-      dispatcher.setWatch(new TemporaryWatch(login, info));
+      setWatch(new TemporaryWatch(login, info));
       return;
     }
     if (info.isNetworkSubscription()) {
@@ -59,6 +60,7 @@ final class Consumers {
     }
     HostSession host = sessions.get(key.session()).host;
     long heapBytes = heapBytesOf(info);
+    var writer = new DispatchWriter(login, info, this::introduce);
     Receiver receiver =
         login
             .state()
@@ -66,10 +68,24 @@ final class Consumers {
                 heapBytes,
                 () ->
                     info.isBrowser()
-                        ? new ServedBrowser(login, dispatcher, info, host)
-                        : new ServedConsumer(login, dispatcher, info, host));
+                        ? new ServedBrowser(login, writer, info, host)
+                        : new ServedConsumer(login, writer, info, host));
     open.put(key, new Open(receiver, heapBytes));
     receiver.wake();
+  }
+
+  /** Ends the watch that there is, and begins another unless that is null. */
+  private void setWatch(@Nullable TemporaryWatch next) {
+    if (watch != null) {
+      watch.close();
+    }
+    watch = next;
+  }
+
+  private void introduce(Address replyTo) {
+    if (watch != null) {
+      watch.introduce(replyTo);
+    }
   }
 
   /** Tells the consumer by which a connection learns which temporary destinations exist. */
@@ -83,9 +99,7 @@ final class Consumers {
         info.getConsumerId().getConnectionId().length()
             + 2L * info.getDestination().getPhysicalName().length();
     return 2 * (StateAccount.CONSUMER_BYTES + characters)
-        + (info.getSelector() == null
-            ? 0
-            : login.server().broker().heapBytesOf(info.getSelector()));
+        + (info.getSelector() == null ? 0 : login.host().broker().heapBytesOf(info.getSelector()));
   }
 
   private @Nullable Receiver find(ConsumerId id) {
@@ -102,8 +116,10 @@ final class Consumers {
   /** A failover client opens its consumers again with no prefetch, and then restores that. */
   void control(ConsumerControl control) {
     Receiver receiver = find(control.getConsumerId());
-    if (receiver != null) {
-      receiver.setPrefetch(control.getPrefetch());
+    if (receiver instanceof ServedConsumer consumer) {
+      consumer.setPrefetch(control.getPrefetch());
+    } else if (receiver instanceof ServedBrowser browser) {
+      browser.setPrefetch(control.getPrefetch());
     }
   }
 
@@ -116,11 +132,11 @@ final class Consumers {
       acceptIn(transactions.get(Transactions.keyOf(ack.getTransactionId())), receiver, ack);
       request.answer();
     } else if (receiver instanceof ServedConsumer consumer) {
-      withAccepted.add(consumer);
+      login.accepted().note(consumer.source());
       consumer.acknowledge(ack, null);
       request.answer(
           request.wantsAnswer()
-              ? consumer.flushAccepted(Acknowledgement.EXPLICIT)
+              ? consumer.source().flushAccepted(Acknowledgement.EXPLICIT)
               : Completion.DONE);
     } else {
       request.answer(); // Its messages went back when it closed.
@@ -134,37 +150,16 @@ final class Consumers {
       if (!(receiver instanceof ServedConsumer consumer)) {
         transaction.doom("A consumer had closed, and its messages had gone back to their queue.");
       } else if (transaction.takesWork()) {
-        consumer.acknowledge(ack, transaction.host);
+        consumer.acknowledge(ack, transaction.host());
       }
     } catch (BrokerException e) {
       transaction.doom(String.valueOf(e.getMessage()));
     }
   }
 
-  /** Removes the messages that have been acknowledged, with one record for each consumer. */
-  void flushAcknowledgements() {
-    if (withAccepted.isEmpty()) {
-      return;
-    }
-    for (ServedConsumer consumer : withAccepted) {
-      try {
-        consumer.flushAccepted(Acknowledgement.AUTOMATIC);
-      } catch (BrokerException e) {
-        login
-            .wire()
-            .socket()
-            .warn(
-                "Messages may come again, since the broker could not record their acknowledgement by",
-                e);
-      }
-    }
-    withAccepted.clear();
-  }
-
   void close(ConsumerId id, long lastDeliveredId) {
-    TemporaryWatch watch = dispatcher.watch();
     if (watch != null && watch.id().equals(id)) {
-      dispatcher.setWatch(null);
+      setWatch(null);
     }
     close(open.containsKey(Key.of(id)) ? List.of(Key.of(id)) : List.of(), lastDeliveredId);
   }
@@ -176,14 +171,16 @@ final class Consumers {
   }
 
   private void close(List<Key> keys, long lastDeliveredId) {
-    flushAcknowledgements();
+    login.accepted().flush();
     List<Receiver> receivers =
         keys.stream().map(key -> requireNonNull(open.get(key)).receiver()).toList();
     receivers.forEach(Receiver::stop); // Or one of them would take what another gives back.
     for (Key key : keys) {
       Open closing = requireNonNull(open.remove(key));
       try {
-        closing.receiver().close(lastDeliveredId, keys.size() == 1);
+        if (closing.receiver() instanceof ServedConsumer consumer) {
+          consumer.close(lastDeliveredId, keys.size() == 1);
+        }
       } finally {
         releaseAccounts(closing);
       }
@@ -191,7 +188,7 @@ final class Consumers {
   }
 
   void stop() {
-    dispatcher.stop();
+    setWatch(null);
     open.values().forEach(each -> each.receiver().stop());
   }
 
@@ -208,11 +205,12 @@ final class Consumers {
   void releaseAccounts() {
     open.values().forEach(this::releaseAccounts);
     open.clear();
-    withAccepted.clear();
   }
 
   private void releaseAccounts(Open closed) {
-    closed.receiver().releaseAccounts();
+    if (closed.receiver() instanceof ServedConsumer consumer) {
+      consumer.releaseAccounts();
+    }
     login.state().releaseCounted(closed.heapBytes());
   }
 }

@@ -3,7 +3,6 @@ package io.spillway.protocol.openwire;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.link.BrokerException;
-import io.spillway.link.BrokerException.Reason;
 import io.spillway.link.Completion;
 import io.spillway.link.HostSession;
 import io.spillway.link.SendSequence;
@@ -11,6 +10,9 @@ import io.spillway.link.WouldBlock;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.protocol.OutboundAccount;
+import io.spillway.protocol.foreign.FullDestination;
+import io.spillway.protocol.foreign.Pending;
+import io.spillway.protocol.foreign.Transaction;
 import io.spillway.protocol.openwire.codec.Failure;
 import io.spillway.protocol.openwire.message.Destinations;
 import io.spillway.protocol.openwire.message.InboundMessages;
@@ -166,7 +168,7 @@ final class Producers {
   }
 
   /** One send, which keeps what it has worked out while it waits for room. */
-  private final class Send implements Request.Step {
+  private final class Send implements Runnable {
     private final Request request;
     private final ActiveMQMessage message;
     private final @Nullable Failure unreadable;
@@ -175,7 +177,6 @@ final class Producers {
     private @Nullable EncodedMessage encoded;
     private @Nullable Pending<Void> roomToInflate;
     private int inflatedBytes;
-    private boolean hasWaited;
 
     Send(Request request, ActiveMQMessage message, @Nullable Failure unreadable) {
       this.request = request;
@@ -210,7 +211,6 @@ final class Producers {
         fail(Failure.of(e));
       } catch (WouldBlock e) {
         waits = true;
-        hasWaited = true;
         throw e;
       } finally {
         if (!waits) {
@@ -237,43 +237,34 @@ final class Producers {
     /** The client replays a transaction only as a whole, so its sends need no sequence. */
     private Completion sendIn(Transaction transaction) {
       return transaction.takesWork()
-          ? send(transaction.full, transaction.host::send)
+          ? send(transaction.full(), transaction.host()::send)
           : Completion.DONE;
     }
 
     private Completion send(
         FullDestination full, BiFunction<Address, EncodedMessage, Completion> how) {
-      encoded = encoded != null ? encoded : translate();
-      Address destination = encoded.destination();
-      BrokerException shared = request.wantsAnswer() ? null : full.refusalOf(destination, request);
-      if (shared != null) {
-        throw shared;
-      }
-      try {
-        return how.apply(destination, encoded);
-      } catch (BrokerException e) {
-        if (hasWaited && e.reason() == Reason.NO_ROOM) {
-          full.note(destination, e);
-        }
-        throw e;
-      }
+      EncodedMessage stored = encoded != null ? encoded : translate();
+      encoded = stored;
+      Address destination = stored.destination();
+      return full.send(
+          destination, request, !request.wantsAnswer(), () -> how.apply(destination, stored));
     }
 
     private EncodedMessage translate() {
       Server server = login.server();
       int bytes =
           message.isCompressed()
-              ? InboundMessages.inflatedSize(message, server.maxMessageBytes())
+              ? InboundMessages.inflatedSize(message, login.host().maxMessageBytes())
               : 0;
       if (OutboundAccount.isLarge(bytes)) {
         if (roomToInflate == null) {
           roomToInflate =
-              new Pending<>(() -> server.resources().acquire(server.inflation(), bytes));
+              new Pending<>(() -> login.host().resources().acquire(server.inflation(), bytes));
         }
         roomToInflate.get();
         inflatedBytes = bytes;
       }
-      return InboundMessages.translate(message, server.maxMessageBytes());
+      return InboundMessages.translate(message, login.host().maxMessageBytes());
     }
 
     /** A client that waits for no answer takes the message to be part of its transaction. */

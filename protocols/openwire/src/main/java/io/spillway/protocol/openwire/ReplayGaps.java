@@ -1,5 +1,6 @@
 package io.spillway.protocol.openwire;
 
+import io.spillway.protocol.foreign.Transaction;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.activemq.command.ActiveMQMessage;

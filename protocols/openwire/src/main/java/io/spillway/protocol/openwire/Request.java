@@ -2,8 +2,9 @@ package io.spillway.protocol.openwire;
 
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
-import io.spillway.link.WouldBlock;
 import io.spillway.protocol.OutboundAccount;
+import io.spillway.protocol.foreign.InboundRequest;
+import io.spillway.protocol.foreign.Wire;
 import io.spillway.protocol.openwire.codec.Failure;
 import io.spillway.protocol.openwire.codec.Refusal;
 import javax.transaction.xa.XAException;
@@ -14,31 +15,28 @@ import org.apache.activemq.command.Response;
  * One command's claim to an answer and to memory. Exactly one of the methods that answer it must be
  * called, on the connection's executor. A client that wants no answer still hears of a failure.
  */
-final class Request {
+final class Request extends InboundRequest {
   /** What the objects of a decoded command take beside its frame. */
   private static final int OBJECT_BYTES = 400;
 
-  private final Wire wire;
+  private final Wire<Outbound> wire;
   private final int commandId;
   private final boolean wantsAnswer;
-  private final boolean isMessage;
-  private final long arrivedNanos = System.nanoTime();
-  private long heapBytes;
 
-  /** A part of a request's work. It may throw {@link WouldBlock}, and is then run again. */
+  /** A part of a request's work that may fail as XA does. */
   interface Step {
     void run() throws XAException;
   }
 
-  private Request(Wire wire, int commandId, boolean wantsAnswer, boolean isMessage, int bytes) {
+  private Request(
+      Wire<Outbound> wire, int commandId, boolean wantsAnswer, boolean isMessage, int bytes) {
+    super(wire, bytes == 0 ? 0 : heapOf(bytes, isMessage), isMessage);
     this.wire = wire;
     this.commandId = commandId;
     this.wantsAnswer = wantsAnswer;
-    this.isMessage = isMessage;
-    this.heapBytes = bytes == 0 ? 0 : heapOf(bytes, isMessage);
   }
 
-  static Request of(Wire wire, Command command, int frameBytes) {
+  static Request of(Wire<Outbound> wire, Command command, int frameBytes) {
     return new Request(
         wire,
         command.getCommandId(),
@@ -47,7 +45,7 @@ final class Request {
         frameBytes);
   }
 
-  static Request of(Wire wire, Refusal refusal, int frameBytes) {
+  static Request of(Wire<Outbound> wire, Refusal refusal, int frameBytes) {
     return new Request(
         wire, refusal.commandId(), refusal.responseRequired(), refusal.head() != null, frameBytes);
   }
@@ -62,24 +60,15 @@ final class Request {
     return wantsAnswer;
   }
 
-  long arrivedNanos() {
-    return arrivedNanos;
-  }
-
-  /** Runs a step, and refuses the request if the broker refuses the step. */
-  void attempt(Step step) {
-    try {
-      step.run();
-    } catch (BrokerException e) {
-      refuse(Failure.of(e));
-    } catch (XAException e) {
-      refuse(Failure.of(e));
-    } catch (WouldBlock e) {
-      throw e;
-    } catch (RuntimeException | Error e) {
-      releaseNow();
-      throw e;
-    }
+  /** Returns a step that refuses the request if it fails as XA does. */
+  Runnable orRefuse(Step step) {
+    return () -> {
+      try {
+        step.run();
+      } catch (XAException e) {
+        refuse(Failure.of(e));
+      }
+    };
   }
 
   void answer() {
@@ -105,6 +94,11 @@ final class Request {
     release();
   }
 
+  @Override
+  public void refuse(BrokerException failure) {
+    refuse(Failure.of(failure));
+  }
+
   void refuse(Failure failure) {
     wire.replies().add(refusal(failure));
     release();
@@ -114,17 +108,5 @@ final class Request {
     return wantsAnswer
         ? new Outbound.Refused(commandId, failure)
         : new Outbound.Unanswered(failure);
-  }
-
-  private void release() {
-    wire.replies().afterEarlier(this::releaseNow);
-  }
-
-  /** Gives back the memory of a request that gets no answer. */
-  void releaseNow() {
-    if (heapBytes > 0) {
-      wire.inbound().releaseUnannounced(heapBytes, isMessage);
-      heapBytes = 0;
-    }
   }
 }

@@ -2,9 +2,8 @@ package io.spillway.protocol.openwire;
 
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
-import io.spillway.link.HostLink;
+import io.spillway.protocol.foreign.ForeignClient;
 import io.spillway.protocol.openwire.codec.Failure;
-import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.Command;
@@ -23,10 +22,9 @@ import org.apache.activemq.command.RemoveSubscriptionInfo;
 import org.apache.activemq.command.SessionId;
 import org.apache.activemq.command.SessionInfo;
 import org.apache.activemq.command.TransactionInfo;
-import org.jspecify.annotations.Nullable;
 
 /** One logged-in client, whose commands it hands to its parts. Owned by the client's executor. */
-final class ServedClient {
+final class ServedClient implements ForeignClient {
   private final Login login;
   private final Sessions sessions;
   private final Transactions transactions;
@@ -51,12 +49,9 @@ final class ServedClient {
     return login.id();
   }
 
-  @Nullable String clientId() {
-    return login.info().getClientId();
-  }
-
-  HostLink link() {
-    return login.link();
+  @Override
+  public Login context() {
+    return login;
   }
 
   /** Tells whether a command may hold its thread for a sync of its own. */
@@ -84,7 +79,7 @@ final class ServedClient {
       consumers.acknowledge(request, ack);
       return;
     }
-    flushAcknowledgements();
+    login.accepted().flush();
     if (command instanceof TransactionInfo info) {
       handleTransaction(request, info);
     } else if (command instanceof RemoveInfo removal) {
@@ -148,7 +143,7 @@ final class ServedClient {
 
   /** Runs after the session's sends that are waiting for room. */
   private void inLineOf(long session, Request request, Runnable work) {
-    Request.Step step =
+    Runnable step =
         () -> {
           work.run();
           request.answer();
@@ -161,38 +156,29 @@ final class ServedClient {
     producers.refuse(request, head, failure);
   }
 
-  void flushAcknowledgements() {
-    consumers.flushAcknowledgements();
-  }
-
   void closeConsumers(long lastDeliveredId) {
     consumers.closeAll(session -> true, lastDeliveredId);
   }
 
-  /** Takes no more messages for the client, and waits for no more room, since it has gone. */
-  void stop() {
+  @Override
+  public void stop() {
     consumers.stop();
     sessions.abortWaits();
     transactions.abortWaits();
   }
 
-  /** Tells whether it matters to any message if the client turns out to be alive. */
-  boolean mayResumeWithDeliveries() {
+  @Override
+  public boolean mayResumeWithDeliveries() {
     return login.usesFailover() && (consumers.holdAny() || transactions.holdDeliveries());
   }
 
-  /** Closes the broker's connection in a given way, and gives back what it had of the budgets. */
-  void close(Consumer<HostLink> how) {
-    try {
-      consumers.stop();
-      how.accept(login.link());
-    } finally {
-      consumers.releaseAccounts();
-      producers.releaseAccounts();
-      branches.releaseAccounts();
-      transactions.releaseAccounts();
-      destinations.releaseAccounts();
-      sessions.releaseAccounts();
-    }
+  @Override
+  public void releaseAccounts() {
+    consumers.releaseAccounts();
+    producers.releaseAccounts();
+    branches.releaseAccounts();
+    transactions.releaseAccounts();
+    destinations.releaseAccounts();
+    sessions.releaseAccounts();
   }
 }

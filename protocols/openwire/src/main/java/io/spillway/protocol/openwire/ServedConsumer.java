@@ -1,17 +1,10 @@
 package io.spillway.protocol.openwire;
 
-import io.spillway.link.AssignedConsumer;
 import io.spillway.link.AssignedConsumer.Assignment;
 import io.spillway.link.AssignedConsumer.Ids;
 import io.spillway.link.BrokerException;
-import io.spillway.link.Completion;
-import io.spillway.link.ConsumerSpec;
 import io.spillway.link.HostSession;
-import io.spillway.link.Seen;
-import io.spillway.link.SessionLink.Acknowledgement;
-import io.spillway.message.EncodedMessage;
-import io.spillway.protocol.InlineBodies;
-import io.spillway.protocol.openwire.codec.Failure;
+import io.spillway.protocol.foreign.ForeignConsumer;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
@@ -23,16 +16,14 @@ import org.jspecify.annotations.Nullable;
  * One consumer. It is sent messages until as many as its prefetch are unseen, or with no prefetch,
  * one for each pull. Owned by the client's executor.
  */
-final class ServedConsumer extends Receiver {
-  private static final long RETRY_MILLIS = 1000;
-
+final class ServedConsumer extends ForeignConsumer {
   private final Login login;
-  private final AssignedConsumer source;
+  private final DispatchWriter writer;
   private final Acknowledgements acknowledgements;
   private @Nullable Pull pull;
   private @Nullable Pull lastPull;
   private boolean waitsForClient;
-  private boolean failing;
+  private int prefetch;
 
   /** A {@code receive} that is waiting. */
   private static final class Pull {
@@ -53,34 +44,32 @@ final class ServedConsumer extends Receiver {
     }
   }
 
-  ServedConsumer(Login login, Dispatcher dispatcher, ConsumerInfo info, HostSession host) {
-    super(login, dispatcher, info);
+  ServedConsumer(Login login, DispatchWriter writer, ConsumerInfo info, HostSession host) {
+    super(login, writer, host, ConsumerSpecs.of(info, login.host().broker().settings()));
     this.login = login;
-    ConsumerSpec spec = ConsumerSpecs.of(info, login.server().broker().settings());
-    this.source = host.openAssignedConsumer(spec, this::wake, login.state());
+    this.writer = writer;
+    this.prefetch = Math.max(0, info.getPrefetchSize());
     boolean isDisposable =
         info.getDestination().isTopic()
             && !info.getDestination().isComposite()
             && !info.isDurable()
             && !info.getDestination().getPhysicalName().contains("::");
-    this.acknowledgements = new Acknowledgements(login, source, isDisposable);
+    this.acknowledgements = new Acknowledgements(login, source(), isDisposable);
   }
 
   @Override
-  boolean sendNext(LongPredicate admit) {
-    waitsForClient = pull == null && source.unseenCount() >= prefetch();
+  protected boolean sendNext(LongPredicate admit) {
+    waitsForClient = pull == null && source().unseenCount() >= prefetch;
     if (waitsForClient) {
-      source.withdraw();
+      source().withdraw();
       return false;
     }
     Pull current = pull;
     boolean lastTry = current != null && current.isOver;
 
-    Assignment next = source.next(!lastTry, admit);
+    Assignment next = source().next(!lastTry, admit);
     if (next != null) {
-      EncodedMessage message = next.delivery().message();
-      if (message.hasBodyPointer() && !InlineBodies.fits(message)) {
-        passOver(next.id(), InlineBodies.tooLarge(message));
+      if (passOverIfTooLarge(next)) {
         return false;
       }
       if (current != null) {
@@ -90,32 +79,20 @@ final class ServedConsumer extends Receiver {
     }
     if (lastTry && !waitsForRoom()) {
       endPull();
-      sendEnd();
+      writer.sendEnd();
     }
     return false;
   }
 
-  /** The client is not told, since pools close a connection whose listener gets an exception. */
-  private void passOver(long id, BrokerException cause) {
-    source.passOver(Ids.of(id), String.valueOf(cause.getMessage()));
-    login.wire().socket().warn("A message could not be delivered to", cause);
-    wake();
-  }
-
   @Override
-  void onSent() {
-    failing = false;
+  protected void onSent(Assignment assignment) {
+    super.onSent(assignment);
     endPull();
   }
 
-  @Override
-  void onUnsent(long id, BrokerException failure) {
-    if (failure.isAboutBody()) {
-      passOver(id, failure);
-    } else {
-      source.release(Ids.of(id), Seen.NO);
-      throw failure;
-    }
+  void setPrefetch(int messages) {
+    prefetch = Math.max(0, messages);
+    wake();
   }
 
   /** Starts a pull, whose timeout is 0 to wait for ever, and negative not to wait at all. */
@@ -147,23 +124,18 @@ final class ServedConsumer extends Receiver {
     return login.wire().socket().loop().schedule(task, millis, TimeUnit.MILLISECONDS);
   }
 
-  /**
-   * No call of the application's can fail, so its listener is told, and the broker keeps trying.
-   */
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // A consumer that has closed ignores the wake-up.
-  void onFailure(BrokerException failure) {
-    source.withdraw();
-    login.wire().socket().warn("A message could not be delivered to", failure);
-    if (!failing) {
-      failing = true;
-      login.wire().socket().out().send(new Outbound.Unanswered(Failure.of(failure)));
-    }
+  protected void report(BrokerException failure) {
+    writer.sendFailure(failure);
+  }
+
+  @Override
+  protected void onFailure(BrokerException failure) {
+    super.onFailure(failure);
     if (pull != null && pull.isOver) {
       endPull();
-      sendEnd();
+      writer.sendEnd();
     }
-    schedule(this::wake, RETRY_MILLIS);
   }
 
   /** Applies an acknowledgement, as part of a transaction if it has one. */
@@ -172,7 +144,7 @@ final class ServedConsumer extends Receiver {
     try {
       acknowledgements.apply(ack, transaction);
     } finally {
-      if (waitsForClient && prefetch() > 0) {
+      if (waitsForClient && prefetch > 0) {
         waitsForClient = false;
         wake();
       }
@@ -190,35 +162,30 @@ final class ServedConsumer extends Receiver {
     }
   }
 
-  Completion flushAccepted(Acknowledgement kind) {
-    return source.flushAccepted(kind);
-  }
-
   boolean holdsAny() {
-    return source.unseenCount() > 0 || source.count(Ids.ALL) > 0;
+    return source().unseenCount() > 0 || source().count(Ids.ALL) > 0;
   }
 
   @Override
-  void withdraw() {
-    source.withdraw();
-  }
-
-  @Override
-  void stop() {
+  public void stop() {
     endPull();
     super.stop();
   }
 
-  @Override
+  /**
+   * Closes it for its client.
+   *
+   * @param lastDeliveredId the last message that the application was given, as the client says
+   * @param alone false if that is the last of several consumers that close together
+   */
   void close(long lastDeliveredId, boolean alone) {
     try {
       acknowledgements.noteLastDelivered(lastDeliveredId, alone);
     } finally {
-      source.close();
+      source().close();
     }
   }
 
-  @Override
   void releaseAccounts() {
     acknowledgements.releaseAccounts();
   }

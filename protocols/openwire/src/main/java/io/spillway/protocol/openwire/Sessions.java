@@ -3,6 +3,7 @@ package io.spillway.protocol.openwire;
 import io.spillway.link.HostSession;
 import io.spillway.link.SessionLink;
 import io.spillway.protocol.StateAccount;
+import io.spillway.protocol.foreign.FullDestination;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -10,6 +10,8 @@ import io.spillway.link.SendSequence;
 import io.spillway.link.XaErrors;
 import io.spillway.link.XaLink;
 import io.spillway.protocol.BrokerThreads.Pool;
+import io.spillway.protocol.foreign.Pending;
+import io.spillway.protocol.foreign.Transaction;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -66,7 +68,7 @@ final class XaBranches {
   void handle(Request request, TransactionInfo info) throws XAException {
     if (info.getType() == TransactionInfo.RECOVER) {
       Pending<Outcome> recovery = onXaThread(XaBranches::recover);
-      login.lines().run(this, request, () -> answer(request, recovery.get()));
+      login.lines().run(this, request, request.orRefuse(() -> answer(request, recovery.get())));
       return;
     }
     if (!(Transactions.keyOf(info.getTransactionId()) instanceof BranchId xid)) {
@@ -80,7 +82,7 @@ final class XaBranches {
           case TransactionInfo.END -> () -> request.answer(end(xid));
           default -> completion(request, xid, info.getType());
         };
-    login.lines().run(xid, request, step);
+    login.lines().run(xid, request, request.orRefuse(step));
   }
 
   /** Nobody waits for an answer, so a refusal is kept for the end. */
@@ -98,7 +100,7 @@ final class XaBranches {
       if (replays.isRepeat(xid, association.record)) {
         association.transaction.markRepeated();
       } else {
-        enter(association.transaction.host, xid);
+        enter(association.transaction.host(), xid);
         association.entered = true;
       }
     } catch (XAException e) {
@@ -152,7 +154,7 @@ final class XaBranches {
     }
     try {
       if (association.entered) {
-        association.transaction.host.endBranch(xid, flags);
+        association.transaction.host().endBranch(xid, flags);
       }
     } finally {
       transactions.end(xid);
@@ -234,7 +236,7 @@ final class XaBranches {
           }
         };
     return login
-        .server()
+        .host()
         .threads()
         .call(Pool.XA, attempt)
         .thenApply(made -> requireNonNull(outcome.get()));

@@ -5,6 +5,7 @@ import io.spillway.message.Body;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
+import io.spillway.protocol.foreign.Scheduling;
 import io.spillway.protocol.openwire.codec.ByteReader;
 import io.spillway.protocol.openwire.codec.ModifiedUtf8;
 import io.spillway.wire.ProtocolViolationException;
@@ -95,7 +96,10 @@ public final class InboundMessages {
             .type(message.getType());
     Map<String, @Nullable Object> properties = InboundProperties.of(message);
     if (properties != null) {
-      Scheduling.apply(message, properties, builder, now);
+      var sent =
+          new Scheduling.Sent(
+              message.getTimestamp(), message.getExpiration(), 0, message.isPersistent());
+      Scheduling.apply(sent, properties, builder, now);
       builder.properties(properties);
     }
     return builder.body(bodyOf(message, maxMessageBytes)).build();

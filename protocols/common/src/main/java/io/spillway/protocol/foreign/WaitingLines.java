@@ -1,4 +1,4 @@
-package io.spillway.protocol.openwire;
+package io.spillway.protocol.foreign;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,8 +17,8 @@ import java.util.function.Consumer;
  * full queue would otherwise hold up the acknowledgements that make room for it. The requests of
  * one line, which is a session or a transaction, keep their order. Owned by the executor.
  */
-final class WaitingLines {
-  private record Waiting(Request request, Request.Step step) {}
+public final class WaitingLines {
+  private record Waiting(InboundRequest request, Runnable step) {}
 
   private final Executor executor;
   private final Consumer<Throwable> onFailure;
@@ -32,7 +32,7 @@ final class WaitingLines {
   }
 
   /** Runs a step now, or after the others of its line. */
-  void run(Object key, Request request, Request.Step step) {
+  public void run(Object key, InboundRequest request, Runnable step) {
     Deque<Waiting> line = lines.isEmpty() ? null : lines.get(key);
     if (line != null) {
       line.add(new Waiting(request, step));
@@ -76,7 +76,7 @@ final class WaitingLines {
   }
 
   /** Gives the executor a task once nothing waits. */
-  void whenEmpty(Runnable task) {
+  public void whenEmpty(Runnable task) {
     if (lines.isEmpty()) {
       executor.execute(task);
     } else {

@@ -1,26 +1,27 @@
-package io.spillway.protocol.openwire;
+package io.spillway.protocol.foreign;
 
-import io.netty.channel.Channel;
 import io.spillway.protocol.InboundAccount;
 import io.spillway.protocol.ListenerResources;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.ReplyQueue;
+import io.spillway.protocol.ServedSocket;
 import io.spillway.protocol.StateAccount;
 
 /** One client's socket, with its replies and its parts of the listener's budgets. */
-record Wire(
-    ClientSocket socket,
-    ReplyQueue<Outbound> replies,
+public record Wire<F>(
+    Host host,
+    ServedSocket<F> socket,
+    ReplyQueue<F> replies,
     InboundAccount inbound,
     OutboundAccount outbound,
     StateAccount state) {
-  static Wire of(Server server, Channel channel) {
-    var socket = new ClientSocket(channel);
-    ListenerResources resources = server.resources();
-    return new Wire(
+  public static <F> Wire<F> of(Host host, ServedSocket<F> socket) {
+    ListenerResources resources = host.resources();
+    return new Wire<>(
+        host,
         socket,
-        new ReplyQueue<>(server.threads(), socket),
-        new InboundAccount(resources, channel.eventLoop(), server.maxMessageBytes()),
+        new ReplyQueue<>(host.threads(), socket),
+        new InboundAccount(resources, socket.loop(), host.maxMessageBytes()),
         new OutboundAccount(resources, socket),
         resources.newStateAccount());
   }

@@ -1,4 +1,4 @@
-package io.spillway.protocol.openwire;
+package io.spillway.protocol.foreign;
 
 import io.spillway.link.WouldBlock;
 import java.util.concurrent.CompletableFuture;
@@ -7,16 +7,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Work on another thread, which a step starts at its first attempt and then waits for. */
-final class Pending<T extends @Nullable Object> {
+public final class Pending<T extends @Nullable Object> {
   private final Supplier<CompletableFuture<T>> start;
   private @Nullable CompletableFuture<T> outcome;
 
-  Pending(Supplier<CompletableFuture<T>> start) {
+  public Pending(Supplier<CompletableFuture<T>> start) {
     this.start = start;
   }
 
   /** Returns the result or throws the failure. Until there is one, throws {@link WouldBlock}. */
-  T get() {
+  public T get() {
     outcome = outcome != null ? outcome : start.get();
     if (!outcome.isDone()) {
       throw new WouldBlock(outcome);

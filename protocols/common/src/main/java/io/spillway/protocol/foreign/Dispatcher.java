@@ -1,11 +1,14 @@
-package io.spillway.protocol.openwire;
+package io.spillway.protocol.foreign;
 
 import io.spillway.link.BrokerException;
 import io.spillway.link.WouldBlock;
 import io.spillway.protocol.OutboundAccount;
 import io.spillway.protocol.OutboundFrames;
 import io.spillway.protocol.PrefetchCharges;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Sends a client's messages, one from each of its consumers in turn, as fast as its socket takes
  * them. They count against the listener's budget until they have left. Owned by the executor.
  */
-final class Dispatcher {
+public final class Dispatcher {
   /** Below the mark at which a socket is no longer read, so that acknowledgements get through. */
   private static final int MAX_UNWRITTEN_BYTES = 128 << 10;
 
@@ -24,13 +27,15 @@ final class Dispatcher {
   private static final int MAX_SENDS_IN_A_ROW = 256;
 
   private final Executor executor;
-  private final OutboundFrames<Outbound> out;
+  private final OutboundFrames<?> out;
   private final OutboundAccount account;
   private final PrefetchCharges charges;
   private final Deque<Receiver> ready = new ConcurrentLinkedDeque<>();
   private final AtomicBoolean isDue = new AtomicBoolean();
   private final LongPredicate admit = this::admit;
   private final Runnable serve = this::serve;
+
+  private Map<Receiver, Runnable> afterWrite = new HashMap<>(0);
 
   /** The size of what the budget last had no room for; 0 if none. */
   private long refusedBytes;
@@ -40,13 +45,12 @@ final class Dispatcher {
   /** Set while it waits for the socket or the budget, and cancels that wait. */
   private @Nullable Runnable cancelWait;
 
-  private @Nullable TemporaryWatch watch;
   private boolean stopped;
 
-  Dispatcher(Login login) {
-    this.executor = login.executor();
-    this.out = login.wire().socket().out();
-    this.account = login.wire().outbound();
+  Dispatcher(Wire<?> wire, Executor executor) {
+    this.executor = executor;
+    this.out = wire.socket().out();
+    this.account = wire.outbound();
     this.charges = new PrefetchCharges(account);
   }
 
@@ -142,33 +146,33 @@ final class Dispatcher {
     resume();
   }
 
-  /** Sends a message for which its receiver has been admitted in this turn. */
-  void send(Outbound.Dispatch frame) {
-    chargedBytes += frame.bytes();
-    out.add(frame);
+  /** Counts bytes that a receiver has written, having been admitted in this turn. */
+  public void charge(long bytes) {
+    chargedBytes += bytes;
   }
 
-  private void flush() {
-    out.flush();
+  /**
+   * Runs an action on the executor once all that has been sent so far has left, and never if the
+   * socket fails first. It takes the place of the receiver's earlier action of this turn.
+   */
+  public void afterWrite(Receiver receiver, Runnable action) {
+    afterWrite.put(receiver, action);
+  }
+
+  void flush() {
+    if (afterWrite.isEmpty()) {
+      out.flush();
+    } else {
+      Collection<Runnable> actions = afterWrite.values();
+      afterWrite = new HashMap<>(2);
+      out.ifWritten(() -> actions.forEach(executor::execute));
+    }
     charges.releaseAll();
   }
 
-  /** Returns null unless the client watches temporary destinations. */
-  @Nullable TemporaryWatch watch() {
-    return watch;
-  }
-
-  /** Ends the watch that there is, and begins another unless that is null. */
-  void setWatch(@Nullable TemporaryWatch next) {
-    if (watch != null) {
-      watch.close();
-    }
-    watch = next;
-  }
-
+  /** Sends nothing more, since the client has gone. */
   void stop() {
     stopped = true;
-    setWatch(null);
     if (cancelWait != null) {
       cancelWait.run();
     }

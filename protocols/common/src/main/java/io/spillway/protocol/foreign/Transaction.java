@@ -1,12 +1,12 @@
-package io.spillway.protocol.openwire;
+package io.spillway.protocol.foreign;
 
 import io.spillway.link.HostSession;
 import org.jspecify.annotations.Nullable;
 
 /** A local transaction, or a connection's part in an XA branch, while work may be added to it. */
-final class Transaction {
-  final HostSession host;
-  final FullDestination full = new FullDestination();
+public final class Transaction {
+  private final HostSession host;
+  private final FullDestination full = new FullDestination();
 
   /** Why it can only roll back: work has failed that its client takes to be part of it. */
   private @Nullable String fault;
@@ -18,29 +18,37 @@ final class Transaction {
     this.host = host;
   }
 
-  void doom(String cause) {
+  public HostSession host() {
+    return host;
+  }
+
+  public FullDestination full() {
+    return full;
+  }
+
+  public void doom(String cause) {
     fault = fault != null ? fault : cause;
   }
 
-  @Nullable String fault() {
+  public @Nullable String fault() {
     return fault;
   }
 
   /** Notes that a failover client is replaying work which had arrived whole before. */
-  void markRepeated() {
+  public void markRepeated() {
     repeated = true;
   }
 
   /** Tells whether work goes to its session. Otherwise it is dropped. */
-  boolean takesWork() {
+  public boolean takesWork() {
     return fault == null && !repeated;
   }
 
-  void noteAcknowledgement() {
+  public void noteAcknowledgement() {
     acknowledges = true;
   }
 
-  boolean acknowledges() {
+  public boolean acknowledges() {
     return acknowledges;
   }
 }

@@ -1,20 +1,26 @@
-package io.spillway.protocol.openwire.message;
+package io.spillway.protocol.foreign;
 
 import io.spillway.message.MessageBuilder;
 import io.spillway.message.Schedule;
 import java.util.Map;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the scheduling properties of a Classic client's message into a delay or a job, as
- * Spillway's own client does before it sends. Delays count from the server's clock.
+ * Turns the scheduling properties of a client's message into a delay or a job, as Spillway's own
+ * client does before it sends. Delays count from the server's clock.
  */
-final class Scheduling {
+public final class Scheduling {
   /** Artemis's property: a time, and not a delay. */
-  private static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
+  public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
 
   private static final String SCHEDULER_ACTION = "AMQ_SCHEDULER_ACTION";
+
+  /**
+   * What a message's sender has set. A time is 0 if there is none.
+   *
+   * @param notBefore a time of delivery that the protocol has a field for
+   */
+  public record Sent(long timestamp, long expiration, long notBefore, boolean persistent) {}
 
   private Scheduling() {}
 
@@ -23,11 +29,8 @@ final class Scheduling {
    *
    * @throws IllegalArgumentException if the properties ask for what cannot be done
    */
-  static void apply(
-      ActiveMQMessage message,
-      Map<String, @Nullable Object> properties,
-      MessageBuilder builder,
-      long now) {
+  public static void apply(
+      Sent message, Map<String, @Nullable Object> properties, MessageBuilder builder, long now) {
     if (properties.get(SCHEDULER_ACTION) != null) {
       throw new IllegalArgumentException(
           "Spillway does not act on the property '%s'. Operators can list and cancel what is scheduled."
@@ -35,17 +38,18 @@ final class Scheduling {
     }
     Schedule job = Schedule.read(properties::get);
     long delay = job != null && job.hasCron() ? 0 : delayIn(properties);
-    long deliveryTime =
-        Math.max(Schedule.after(now, delay), Schedule.number(properties::get, SCHEDULED_DELIVERY));
+    long notBefore =
+        Math.max(message.notBefore(), Schedule.number(properties::get, SCHEDULED_DELIVERY));
+    long deliveryTime = Math.max(Schedule.after(now, delay), notBefore);
     builder.deliveryTime(deliveryTime).delayed(deliveryTime > now || job != null);
-    if ((delay > 0 || job != null) && message.getExpiration() > 0) {
+    if ((delay > 0 || job != null) && message.expiration() > 0) {
       // Its life starts when it is due.
-      long sent = message.getTimestamp() > 0 ? message.getTimestamp() : now;
-      builder.expiration(Schedule.after(deliveryTime, Math.max(1, message.getExpiration() - sent)));
+      long sent = message.timestamp() > 0 ? message.timestamp() : now;
+      builder.expiration(Schedule.after(deliveryTime, Math.max(1, message.expiration() - sent)));
     }
     if (job != null) {
       builder.persistent(true);
-      properties.put(Schedule.PERSISTENT_COPIES.name(), message.isPersistent());
+      properties.put(Schedule.PERSISTENT_COPIES.name(), message.persistent());
     } else {
       // Or a receiver that passes the message on would delay it again.
       properties.remove(Schedule.DELAY);
