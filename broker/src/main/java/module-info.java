@@ -17,6 +17,8 @@ module io.spillway.broker {
       io.spillway.junit,
       io.spillway.server,
       io.spillway.spring;
+  exports io.spillway.broker.audit to
+      io.spillway.server;
   exports io.spillway.selector to
       io.spillway.server;
 

@@ -1,64 +1,65 @@
 package io.spillway.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.broker.audit.Actor;
+import io.spillway.broker.audit.Audit;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.JaasSettings;
-import io.spillway.config.PasswordHash;
+import io.spillway.config.Rights;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Identity;
 import io.spillway.message.Fingerprint;
-import io.spillway.message.Text;
-import java.security.MessageDigest;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks passwords: those in the settings itself, and any others through JAAS. Safe for several
- * threads.
+ * Who may log in, and with what rights, under the settings in force. It checks the passwords in the
+ * settings itself, and any others through JAAS. Safe for several threads.
  */
 public final class Accounts {
-  private static final int MAX_WAITING = 512;
-  private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(10);
-  private static final int HOST_QUEUES = 64;
+  /** One for the JVM, since a login outlives the broker of a cluster's node. */
+  private static final long PEPPER = UUID.randomUUID().getLeastSignificantBits();
 
-  private final BrokerSettings settings;
-  private final @Nullable JaasLogins jaas;
-  private final List<LoginQueue> byHost =
-      Stream.generate(LoginQueue::new).limit(HOST_QUEUES).toList();
+  /** Replaced as a whole, so that no login sees half of a reload. */
+  private record Rules(BrokerSettings settings, @Nullable JaasLogins jaas) {}
 
-  /** At most one thread computes slow hashes, so that guessing cannot take every processor. */
-  private final Executor hasher =
-      new ThreadPoolExecutor(
-          0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Accounts::newHashingThread);
+  private final Audit audit = new Audit();
+  private final PasswordChecks passwords = new PasswordChecks();
+  private final ClassLoader moduleLoader =
+      requireNonNullElse(
+          Thread.currentThread().getContextClassLoader(), Accounts.class.getClassLoader());
+  private volatile Rules rules;
 
-  /** Quick digests of proven passwords, since some frameworks log in for every send. */
-  private final Map<String, byte[]> proven = new ConcurrentHashMap<>();
-
-  private final String pepper = Long.toHexString(ThreadLocalRandom.current().nextLong());
-
+  /** Throws {@link IllegalArgumentException} if JAAS is wanted and cannot work. */
   public Accounts(BrokerSettings settings) {
-    this.settings = settings;
-    JaasSettings wanted = settings.jaas();
-    this.jaas = wanted == null ? null : new JaasLogins(wanted, settings);
+    this.rules = rulesFor(settings);
   }
 
-  private static Thread newHashingThread(Runnable work) {
-    var thread = new Thread(null, work, "spillway-login", 0, false);
-    thread.setDaemon(true);
-    return thread;
+  private Rules rulesFor(BrokerSettings settings) {
+    JaasSettings jaas = settings.jaas();
+    return new Rules(settings, jaas == null ? null : new JaasLogins(jaas, settings, moduleLoader));
+  }
+
+  /**
+   * Puts other users and rights in force, and reads the JAAS configuration again. If it throws
+   * {@link IllegalArgumentException}, nothing has changed.
+   */
+  public void reload(BrokerSettings settings) {
+    rules = rulesFor(settings);
+    passwords.forgetAllBut(settings);
+  }
+
+  public Audit audit() {
+    return audit;
   }
 
   /** Checks a login from this JVM. */
@@ -80,86 +81,108 @@ public final class Accounts {
     }
   }
 
-  /** As {@link io.spillway.link.HostBroker#authenticate}. */
-  CompletableFuture<Optional<Identity>> check(
+  /** As {@link io.spillway.link.HostBroker#authenticate}. A refusal goes to the audit log. */
+  public CompletableFuture<Optional<Identity>> check(
       @Nullable String user, @Nullable String password, String clientAddress) {
-    if (user == null || user.isEmpty() || !settings.checksPasswords()) {
+    var actor = new Actor(user == null || user.isEmpty() ? null : user, clientAddress);
+    return check(rules, actor, password)
+        .whenComplete(
+            (identity, thrown) -> {
+              if (thrown != null) {
+                recordRefusal(actor, thrown);
+              }
+            });
+  }
+
+  private void recordRefusal(Actor actor, Throwable thrown) {
+    Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+    // A browser first asks with no name, which must not use up the lines for wrong passwords.
+    String action = actor.user() == null ? "anonymous-login" : "login";
+    String reason = String.valueOf(requireNonNullElse(cause, thrown).getMessage());
+    audit.record(actor, action, "", Audit.Result.REFUSED, reason);
+  }
+
+  private CompletableFuture<Optional<Identity>> check(
+      Rules now, Actor actor, @Nullable String password) {
+    String user = actor.user();
+    if (user == null || !now.settings.checksPasswords()) {
       String refusal = "This broker needs a user name and password (allowAnonymous=false).";
-      return settings.allowAnonymous()
+      return now.settings.allowAnonymous()
           ? CompletableFuture.completedFuture(Optional.empty())
           : CompletableFuture.failedFuture(BrokerErrors.security(refusal));
     }
-    if (jaas != null && !settings.users().containsKey(user)) {
-      return jaas.check(user, password).thenApply(Optional::of);
+    if (now.jaas != null && !now.settings.users().containsKey(user)) {
+      return now.jaas.check(user, password, actor.host()).thenApply(Optional::of);
     }
-    CompletableFuture<Boolean> verdict =
-        password == null
-            ? CompletableFuture.completedFuture(false)
-            : isRight(user, password, clientAddress);
-    return verdict.thenApply(
-        right -> {
-          if (!right) {
-            throw BrokerErrors.wrongLogin();
-          }
-          return Optional.of(Identity.named(user));
-        });
+    return passwords
+        .match(now.settings, user, password, actor.host())
+        .thenApply(
+            stored ->
+                Optional.of(new Identity(user, Set.of(), Identity.Proof.PASSWORD, idOf(stored))));
   }
 
-  private CompletableFuture<Boolean> isRight(String user, String password, String clientAddress) {
-    String expected = settings.users().get(user);
-    // An unknown user takes as long as a known one, so that the time gives away no names.
-    String stored = expected != null ? expected : settings.users().values().iterator().next();
-    PasswordHash hash = PasswordHash.parse(stored);
-    if (hash == null) {
-      return CompletableFuture.completedFuture(
-          MessageDigest.isEqual(Text.encode(password), Text.encode(stored)) && expected != null);
-    }
-    byte[] digest = Fingerprint.of(pepper + password);
-    Supplier<Boolean> slowCheck =
-        () -> {
-          if (!isProven(user, digest) && hash.matches(password) && expected != null) {
-            proven.put(user, digest);
-          }
-          return isProven(user, digest);
-        };
-    String host = clientAddress.substring(0, clientAddress.lastIndexOf(':') + 1);
-    LoginQueue logins = byHost.get(Math.floorMod(host.hashCode(), HOST_QUEUES));
-    return logins.add(
-        () ->
-            isProven(user, digest)
-                ? CompletableFuture.completedFuture(true)
-                : CompletableFuture.supplyAsync(slowCheck, hasher));
-  }
-
-  private boolean isProven(String user, byte[] digest) {
-    return MessageDigest.isEqual(digest, proven.get(user));
+  private static String idOf(String storedPassword) {
+    return Fingerprint.hexOf(PEPPER + storedPassword);
   }
 
   /**
-   * Checks one host's logins one at a time. Otherwise a guesser could take a slow answer for a no,
-   * hang up, and guess again at the speed of the quick digests.
+   * Tells whether a login would still be accepted, as far as the settings can say. It is false once
+   * a reload has removed the user, or the password that the login gave.
    */
-  private static final class LoginQueue {
-    private final AtomicInteger waiting = new AtomicInteger();
-    private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+  public boolean isCurrent(@Nullable Identity user) {
+    BrokerSettings settings = rules.settings;
+    if (user == null || user.proof() != Identity.Proof.PASSWORD) {
+      return admits(settings, user);
+    }
+    List<String> stored = settings.passwordsOf(user.name());
+    return stored.stream().map(Accounts::idOf).anyMatch(user.passwordId()::equals);
+  }
 
-    synchronized CompletableFuture<Boolean> add(Supplier<CompletableFuture<Boolean>> check) {
-      if (waiting.get() >= MAX_WAITING) {
-        return busy();
-      }
-      waiting.incrementAndGet();
-      long arrivedNanos = System.nanoTime();
-      CompletableFuture<Boolean> result =
-          last.thenCompose(
-              turn -> System.nanoTime() - arrivedNanos > MAX_WAIT_NANOS ? busy() : check.get());
-      last = result.handle((right, failure) -> waiting.decrementAndGet());
-      return result;
+  private static boolean admits(BrokerSettings settings, @Nullable Identity user) {
+    if (user == null) {
+      return settings.allowAnonymous();
+    }
+    return switch (user.proof()) {
+      case PASSWORD -> settings.users().containsKey(user.name());
+      case JAAS -> settings.jaas() != null;
+      case CERTIFICATE -> true;
+    };
+  }
+
+  /** Returns a view of a user's rights that follows each reload, and is cheap to read. */
+  Supplier<Rights> rightsOf(@Nullable Identity user) {
+    return new LiveRights(user);
+  }
+
+  private final class LiveRights implements Supplier<Rights> {
+    private record Known(Rules under, Rights rights) {}
+
+    private final @Nullable Identity user;
+    private volatile @Nullable Known known;
+
+    LiveRights(@Nullable Identity user) {
+      this.user = user;
     }
 
-    private static CompletableFuture<Boolean> busy() {
-      return CompletableFuture.failedFuture(
-          BrokerErrors.unavailable(
-              "The broker is busy checking other passwords. Try again shortly."));
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Every send comes here.
+    public Rights get() {
+      Rules now = rules;
+      Known last = known;
+      if (last == null || last.under != now) {
+        last = new Known(now, under(now.settings));
+        known = last;
+      }
+      return last.rights;
+    }
+
+    private Rights under(BrokerSettings settings) {
+      if (!admits(settings, user)) {
+        return Rights.REVOKED;
+      }
+      return user == null
+          ? settings.rightsOf(null, Set.of())
+          : settings.rightsOf(user.name(), user.groups());
     }
   }
 }

@@ -3,6 +3,8 @@ package io.spillway.broker;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.admin.Administration;
 import io.spillway.broker.advisory.Advisories;
+import io.spillway.broker.audit.Actor;
+import io.spillway.broker.audit.Audit;
 import io.spillway.broker.body.Uploads;
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.Destinations;
@@ -25,7 +27,6 @@ import io.spillway.broker.transaction.SessionLedger;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.Printable;
-import io.spillway.config.Rights;
 import io.spillway.config.WireProtocol;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -184,7 +185,12 @@ public final class Broker implements HostBroker, AutoCloseable {
       Runnable evict,
       Runnable onBrokerClosing) {
     var remote = new BrokerConnection.Remote(protocol, clientAddress, evict);
-    return connectAs(user, remote, failure -> onBrokerClosing.run(), () -> {});
+    HostLink link = connectAs(user, remote, failure -> onBrokerClosing.run(), () -> {});
+    if (user != null) {
+      var actor = new Actor(user.name(), clientAddress);
+      accounts.audit().record(actor, "login", protocol.label(), Audit.Result.DONE, "");
+    }
+    return link;
   }
 
   synchronized HostLink connectAs(
@@ -195,9 +201,13 @@ public final class Broker implements HostBroker, AutoCloseable {
     if (closed) {
       throw BrokerErrors.brokerClosed();
     }
+    User known = userOf(user, remote == null ? "" : remote.address(), accounts.audit());
+    if (known.isRevoked()) { // A reload has come between the login and now.
+      throw BrokerErrors.wrongLogin();
+    }
     var connection =
         new BrokerConnection(
-            this, destinations, ledger, uploads, userOf(user), remote, onFailure, onClose);
+            this, destinations, ledger, uploads, known, remote, onFailure, onClose);
     connections.add(connection);
     return connection;
   }
@@ -208,22 +218,22 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   /** Returns the admin interface with every right, for code that is trusted. It holds nothing. */
   public BrokerAdmin admin() {
-    return administration.as(new User(TRUSTED, Rights.ALL, settings.virtualTopics()), () -> {});
+    User trusted = User.trusted(TRUSTED, settings.virtualTopics());
+    return administration.as(trusted, accounts.audit(), () -> {});
   }
 
   @Override
-  public BrokerAdmin adminAs(@Nullable Identity user) {
-    return adminAs(user, () -> {});
+  public BrokerAdmin adminAs(@Nullable Identity user, String clientAddress) {
+    return adminAs(user, clientAddress, () -> {});
   }
 
-  BrokerAdmin adminAs(@Nullable Identity user, Runnable onClose) {
-    return administration.as(userOf(user), onClose);
+  BrokerAdmin adminAs(@Nullable Identity user, String clientAddress, Runnable onClose) {
+    return administration.as(userOf(user, clientAddress, null), accounts.audit(), onClose);
   }
 
-  private User userOf(@Nullable Identity identity) {
-    String name = identity == null ? null : identity.name();
-    Set<String> groups = identity == null ? Set.of() : identity.groups();
-    return new User(name, settings.rightsOf(name, groups), settings.virtualTopics());
+  private User userOf(@Nullable Identity identity, String address, @Nullable Audit refusals) {
+    return new User(
+        identity, address, accounts.rightsOf(identity), settings.virtualTopics(), refusals);
   }
 
   /** Shows the broker in JMX under a name, soon, and until it closes. */
@@ -347,7 +357,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     }
     steps.add(scheduler::close);
     steps.addAll(List.of(queues.monitor()::close, branches::close, duplicateIds::close));
-    steps.add(queues.totals()::logRemainingEvents);
+    steps.addAll(List.of(queues.totals()::logRemainingEvents, accounts.audit()::flush));
     steps.addAll(List.of(this::save, storage::close, directory::close));
     try {
       Failures.runAll(steps);

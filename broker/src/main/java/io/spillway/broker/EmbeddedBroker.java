@@ -189,7 +189,7 @@ final class EmbeddedBroker {
   /** Unlike a connection, this does not keep the JVM alive: a monitor may hold one for good. */
   synchronized BrokerAdmin adminAs(@Nullable Identity user) {
     users++;
-    return broker().adminAs(user, this::release);
+    return broker().adminAs(user, "", this::release);
   }
 
   /** Undoes {@link #acquire}. */

@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 final class JaasDomain {
   private static final Logger LOG = LoggerFactory.getLogger(JaasDomain.class);
   private static final int MAX_NAME_LENGTH = 256;
+  private static final int MAX_GROUPS = 32;
   private static final int MAX_CAUSES = 16;
 
   /**
@@ -104,16 +105,19 @@ final class JaasDomain {
         }
       }
     }
-    groups.retainAll(roles); // A directory can give thousands, and each connection keeps its own.
+    // Each connection keeps its groups, since a reload may give one a role. But not thousands.
+    if (groups.size() > MAX_GROUPS) {
+      groups.retainAll(roles);
+    }
     if (users.isEmpty() || users.contains(given)) {
-      return new Identity(given, groups);
+      return new Identity(given, groups, Identity.Proof.JAAS, "");
     }
     // A guest module lets in any name as its guest, who must not own what that name owns.
     String user = users.iterator().next();
     if (users.size() > 1 || !admitsName(user)) {
       throw new FailedLoginException("The modules gave no single usable name, but " + users);
     }
-    return new Identity(user, groups);
+    return new Identity(user, groups, Identity.Proof.JAAS, "");
   }
 
   /** Tells whether a module could not ask its server. Most report that as a failed login. */

@@ -1,6 +1,5 @@
 package io.spillway.broker;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -13,12 +12,15 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.Identity;
 import io.spillway.message.Fingerprint;
 import java.security.MessageDigest;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 import javax.security.auth.login.LoginException;
@@ -28,7 +30,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Checks logins through JAAS on threads of its own, within a time limit, and remembers those that
- * succeed. Guarded by its monitor, which is never held while a module runs.
+ * succeed. The host with the fewest logins under way goes first. Guarded by its monitor, which is
+ * never held while a module runs.
  */
 final class JaasLogins {
   private static final Logger LOG = LoggerFactory.getLogger(JaasLogins.class);
@@ -41,6 +44,22 @@ final class JaasLogins {
   @SuppressWarnings("ArrayRecordComponent") // An attempt equals only itself.
   private record Attempt(byte[] digest, long startedNanos, CompletableFuture<Identity> result) {}
 
+  /** A login that waits for a thread, behind those of hosts that had fewer under way. */
+  private static final class Turn extends FutureTask<Boolean> {
+    static final Comparator<Runnable> ORDER =
+        Comparator.comparingInt((Runnable it) -> ((Turn) it).aheadFromHost)
+            .thenComparingLong(it -> ((Turn) it).number);
+
+    private final int aheadFromHost;
+    private final long number;
+
+    Turn(int aheadFromHost, long number, Callable<Boolean> login) {
+      super(login);
+      this.aheadFromHost = aheadFromHost;
+      this.number = number;
+    }
+  }
+
   private final JaasSettings settings;
   private final JaasDomain domain;
   private final ThreadPoolExecutor threads;
@@ -49,22 +68,27 @@ final class JaasLogins {
   /** The latest attempt for each name, oldest first. */
   private final Map<String, Attempt> attempts = new LinkedHashMap<>();
 
+  private final Map<String, Integer> pendingByHost = new HashMap<>();
   private int pending;
+  private long turns;
+  private long answers;
 
-  /** Whether the last attempt to end ran out of time. */
+  /** Whether the last attempt to end ran out of time, with no answer to any other meanwhile. */
   private boolean stalled;
 
   private long lastWarningNanos = System.nanoTime() - WARNING_INTERVAL_NANOS;
 
-  JaasLogins(JaasSettings settings, BrokerSettings broker) {
-    ClassLoader loader =
-        requireNonNullElse(
-            Thread.currentThread().getContextClassLoader(), JaasLogins.class.getClassLoader());
+  JaasLogins(JaasSettings settings, BrokerSettings broker, ClassLoader loader) {
     this.settings = settings;
     this.domain = new JaasDomain(settings, broker, loader);
     this.threads =
         new ThreadPoolExecutor(
-            THREADS, THREADS, 1, SECONDS, new LinkedBlockingQueue<>(), it -> newThread(it, loader));
+            THREADS,
+            THREADS,
+            1,
+            SECONDS,
+            new PriorityBlockingQueue<>(THREADS, Turn.ORDER),
+            it -> newThread(it, loader));
     threads.allowCoreThreadTimeOut(true);
   }
 
@@ -75,7 +99,7 @@ final class JaasLogins {
     return thread;
   }
 
-  CompletableFuture<Identity> check(String user, @Nullable String password) {
+  CompletableFuture<Identity> check(String user, @Nullable String password, String host) {
     // LDAP takes an empty password for an anonymous bind, which succeeds. C ends a string at a NUL.
     if (password == null
         || password.isEmpty()
@@ -83,11 +107,11 @@ final class JaasLogins {
         || !domain.admitsName(user)) {
       return CompletableFuture.failedFuture(BrokerErrors.wrongLogin());
     }
-    return joinOrStart(user, password, Fingerprint.of(pepper + password));
+    return joinOrStart(user, password, host, Fingerprint.of(pepper + password));
   }
 
   private synchronized CompletableFuture<Identity> joinOrStart(
-      String user, String password, byte[] digest) {
+      String user, String password, String host, byte[] digest) {
     Attempt last = attempts.get(user);
     if (last != null && MessageDigest.isEqual(last.digest, digest) && isCurrent(last)) {
       return last.result;
@@ -95,10 +119,11 @@ final class JaasLogins {
     // Even if this one is refused below. Otherwise guesses could be tried against the remembered
     // password, unseen by the directory and its lock-out.
     attempts.remove(user);
-    if (pending >= (stalled ? 1 : MAX_PENDING)) {
+    // A host may have only as many as there is room left, so there is always some for the next.
+    if (stalled ? pending > 0 : pendingByHost.getOrDefault(host, 0) >= MAX_PENDING - pending) {
       return CompletableFuture.failedFuture(unavailable());
     }
-    var attempt = new Attempt(digest, System.nanoTime(), start(user, password));
+    var attempt = new Attempt(digest, System.nanoTime(), start(user, password, host));
     attempts.put(user, attempt);
     if (attempts.size() > MAX_REMEMBERED) {
       attempts.remove(attempts.keySet().iterator().next());
@@ -121,17 +146,20 @@ final class JaasLogins {
             && System.nanoTime() - attempt.startedNanos < settings.cacheTime().toNanos());
   }
 
-  private CompletableFuture<Identity> start(String user, String password) {
+  private CompletableFuture<Identity> start(String user, String password, String host) {
     var answer = new CompletableFuture<Identity>();
-    var task = new FutureTask<>(() -> logIn(user, password, answer));
+    int ahead = pendingByHost.getOrDefault(host, 0);
+    long answersBefore = answers;
+    var task = new Turn(ahead, turns++, () -> logIn(user, password, answer));
     threads.execute(task);
+    pendingByHost.put(host, ahead + 1);
     pending++;
     return answer
         .orTimeout(settings.timeout().toNanos(), NANOSECONDS)
         .handle(
             (identity, failure) -> {
               boolean timedOut = failure instanceof TimeoutException;
-              ended(timedOut);
+              ended(host, timedOut, answersBefore);
               if (timedOut) {
                 task.cancel(true);
                 threads.remove(task);
@@ -151,9 +179,12 @@ final class JaasLogins {
     }
   }
 
-  private synchronized void ended(boolean timedOut) {
+  /** One host's long line, whose end runs out of time, must not pass for an outage. */
+  private synchronized void ended(String host, boolean timedOut, long answersBefore) {
+    pendingByHost.computeIfPresent(host, (it, count) -> count == 1 ? null : count - 1);
     pending--;
-    stalled = timedOut;
+    answers += timedOut ? 0 : 1;
+    stalled = timedOut && answers == answersBefore;
   }
 
   /** A failover client gives up on a wrong password, and so must not be told that in an outage. */

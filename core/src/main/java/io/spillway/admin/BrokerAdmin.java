@@ -6,8 +6,9 @@ import java.util.List;
  * Watches and manages one broker, from {@code SpillwayConnectionFactory.createAdmin()}. Safe for
  * several threads. Every method reports failure as an {@link AdminException}.
  *
- * <p>What concerns one queue needs the right {@code manage} for its destination, and a list of
- * queues, topics or consumers leaves out the others. The rest needs that right for {@code >}.
+ * <p>Figures and diagnoses need the right {@code view}; messages and changes need {@code manage},
+ * which includes it. What concerns one queue needs the right for its destination, and a list of
+ * queues, topics or consumers leaves out the others. The rest needs it for {@code >}.
  */
 public interface BrokerAdmin extends AutoCloseable {
   /** The most messages on one page. */
@@ -15,7 +16,7 @@ public interface BrokerAdmin extends AutoCloseable {
 
   /**
    * Tells why the store is not taking writes; empty if it is. It waits for no queue, and needs no
-   * right, but only a user who manages something is told the details.
+   * right, but only a user who may view something is told the details.
    */
   String problem();
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -198,6 +199,13 @@ public final class BrokerSettings {
     return users;
   }
 
+  /** Returns a user's password, and in a rotation the old one too; none for an unknown user. */
+  public List<String> passwordsOf(String user) {
+    return Stream.of(users.get(user), (String) given.given(SettingKey.OLD_PASSWORDS + user))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
   /** The names of the roles that exist. */
   public Set<String> roles() {
     return roles;
@@ -320,12 +328,14 @@ public final class BrokerSettings {
       case BODY_FILE_THRESHOLD ->
           checkAtMost(assignment, heapBytes / 16, "a sixteenth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
-      case MAY_SEND, MAY_CONSUME, MAY_MANAGE -> checkGrantee(assignment.key());
+      case MAY_SEND, MAY_CONSUME, MAY_VIEW, MAY_MANAGE -> checkGrantee(assignment.key());
+      case OLD_PASSWORDS -> checkHasPassword(assignment.key());
       case ROLES -> {
         checkGrantee(assignment.key());
         ((Roles) assignment.value()).checkAllExist(assignment.key(), roles);
       }
-      case ROLE_MAY_SEND, ROLE_MAY_CONSUME, ROLE_MAY_MANAGE -> Roles.checkName(assignment.key());
+      case ROLE_MAY_SEND, ROLE_MAY_CONSUME, ROLE_MAY_VIEW, ROLE_MAY_MANAGE ->
+          Roles.checkName(assignment.key());
       case RETROACTIVE -> destinations.checkRetroactive(assignment);
       case QUEUES -> {
         if (queues().size() > maxDestinations()) {
@@ -343,6 +353,14 @@ public final class BrokerSettings {
     if (!allowAnonymous() && users.isEmpty() && !hasUnlistedUsers()) {
       throw new IllegalArgumentException(
           "With allowAnonymous=false and no users, nobody could connect. Add users.NAME=PASSWORD.");
+    }
+  }
+
+  private void checkHasPassword(SettingKey old) {
+    if (!users.containsKey(old.qualifier())) {
+      throw new IllegalArgumentException(
+          "Setting %s is for a user who does not exist. Correct the name, or remove it."
+              .formatted(Printable.quote(old.text())));
     }
   }
 

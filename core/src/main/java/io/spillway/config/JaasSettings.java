@@ -16,6 +16,10 @@ public record JaasSettings(
     String domain = given.textOf(Setting.JAAS_DOMAIN);
     Path config = (Path) given.given(Setting.JAAS_CONFIG);
     if (domain != null) {
+      if (!Rights.areGivenIn(given)) {
+        throw new IllegalArgumentException(
+            "With 'jaasDomain' and no rights, everybody in the directory could do everything. Give rights to its groups with roles.NAME.send, .consume, .view and .manage, or to all with rights.*.send and so on.");
+      }
       var timeout = (Duration) given.valueOf(Setting.JAAS_TIMEOUT);
       var cacheTime = (Duration) given.valueOf(Setting.JAAS_CACHE_TIME);
       return new JaasSettings(domain, config, timeout, cacheTime);

@@ -18,13 +18,22 @@ public final class Rights {
   /** The rights of every user of a broker that names none. */
   public static final Rights ALL = new Rights(null);
 
+  /** The rights of a user who has been removed since it logged in. */
+  public static final Rights REVOKED = new Rights(List.of());
+
   static final String EVERYBODY = "*";
 
-  /** A kind of right. None implies another. */
+  /** A kind of right. None implies another, but that {@code manage} includes {@code view}. */
   public enum Right {
     SEND,
     CONSUME,
-    MANAGE;
+    MANAGE,
+    VIEW;
+
+    /** Returns how a refusal names it. */
+    public String quoted() {
+      return this == VIEW ? "'view' or 'manage'" : "'" + this + "'";
+    }
 
     @Override
     public String toString() {
@@ -32,7 +41,11 @@ public final class Rights {
     }
   }
 
-  record Grant(Right right, List<DestinationPattern> patterns) {}
+  record Grant(Right right, List<DestinationPattern> patterns) {
+    boolean gives(Right wanted) {
+      return right == wanted || (right == Right.MANAGE && wanted == Right.VIEW);
+    }
+  }
 
   private final @Nullable List<Grant> grants;
 
@@ -41,16 +54,14 @@ public final class Rights {
   }
 
   static Rights of(Settings given, @Nullable String user, Set<String> groups) {
+    if (!areGivenIn(given)) {
+      return ALL;
+    }
     Set<String> roles = new HashSet<>(groups);
-    boolean restricted = false;
     for (Assignment assignment : given.assignments()) {
-      restricted |= assignment.value() instanceof Grant || assignment.value() instanceof Roles;
       if (assignment.value() instanceof Roles some && isFor(user, assignment)) {
         roles.addAll(some.names());
       }
-    }
-    if (!restricted) {
-      return ALL;
     }
     List<Grant> grants = new ArrayList<>();
     for (Assignment assignment : given.assignments()) {
@@ -65,6 +76,12 @@ public final class Rights {
     return new Rights(List.copyOf(grants));
   }
 
+  /** Tells whether any key is about rights. If none is, everybody has them all. */
+  static boolean areGivenIn(Settings given) {
+    return given.assignments().stream()
+        .anyMatch(each -> each.value() instanceof Grant || each.value() instanceof Roles);
+  }
+
   private static boolean isFor(@Nullable String user, Assignment assignment) {
     String grantee = assignment.key().qualifier();
     return grantee.equals(EVERYBODY) || grantee.equals(user);
@@ -72,7 +89,7 @@ public final class Rights {
 
   /** Tells whether a right is given for any destination at all. */
   public boolean allowAnywhere(Right right) {
-    return grants == null || grants.stream().anyMatch(grant -> grant.right() == right);
+    return grants == null || grants.stream().anyMatch(grant -> grant.gives(right));
   }
 
   /** Tells whether one grant covers a name, or everything that a wildcard name could match. */
@@ -82,7 +99,7 @@ public final class Rights {
     }
     for (Grant grant : grants) {
       for (DestinationPattern pattern : grant.patterns()) {
-        if (grant.right() == right && pattern.covers(name)) {
+        if (grant.gives(right) && pattern.covers(name)) {
           return true;
         }
       }

@@ -33,7 +33,7 @@ record Roles(List<String> names) {
         String advice =
             Spelling.nearest(name, declared.stream().sorted())
                 .map(near -> "The nearest one is " + Printable.quote(near) + ".")
-                .orElse("Give it a right with roles.NAME.send, .consume or .manage.");
+                .orElse("Give it a right with roles.NAME.send, .consume, .view or .manage.");
         throw new IllegalArgumentException(
             "Setting %s gives the role %s, which does not exist. %s"
                 .formatted(Printable.quote(key.text()), Printable.quote(name), advice));

@@ -12,7 +12,8 @@ public final class Secrets {
   private static final String PASSWORD = "password";
   private static final String USERS = "users.";
   private static final Pattern OTHER_WORDS = Pattern.compile("passwd|pwd|secret|credentials?");
-  private static final Pattern USER_KEY = Pattern.compile("users\\.[^=:\\s]{1,200}+\\s*+[=:]");
+  private static final Pattern USER_KEY =
+      Pattern.compile("(?:users|oldPasswords)\\.[^=:\\s]{1,200}+\\s*+[=:]");
   private static final Pattern SIGN = Pattern.compile("[=:]");
   private static final Pattern KEY_CHARACTERS = Pattern.compile("[\\p{L}\\p{N}_.*>#/$-]*+");
 

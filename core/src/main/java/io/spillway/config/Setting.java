@@ -138,12 +138,18 @@ public enum Setting {
   USERS(
       BROKER.key("users.NAME", ValueType.SECRET_OR_HASH, "no users"),
       "The password of the user NAME, or its hash. Give one such key for each user."),
+  OLD_PASSWORDS(
+      BROKER.key("oldPasswords.NAME", ValueType.SECRET_OR_HASH, "none"),
+      "A second password of the user NAME, which works too while it is being rotated."),
   MAY_SEND(
       BROKER.key("rights.NAME.send", grant(Right.SEND), "all, if no key gives any right"),
       "Where the user NAME, or with * everybody, may send."),
   MAY_CONSUME(
       BROKER.key("rights.NAME.consume", grant(Right.CONSUME), "all, if no key gives any right"),
       "What that user may consume and browse."),
+  MAY_VIEW(
+      BROKER.key("rights.NAME.view", grant(Right.VIEW), "all, if no key gives any right"),
+      "Whose figures and diagnoses that user may read."),
   MAY_MANAGE(
       BROKER.key("rights.NAME.manage", grant(Right.MANAGE), "all, if no key gives any right"),
       "What that user may administer."),
@@ -153,6 +159,8 @@ public enum Setting {
       "Where those who have the role NAME may send."),
   ROLE_MAY_CONSUME(
       BROKER.key("roles.NAME.consume", grant(Right.CONSUME), "no roles"), "What they may consume."),
+  ROLE_MAY_VIEW(
+      BROKER.key("roles.NAME.view", grant(Right.VIEW), "no roles"), "What they may view."),
   ROLE_MAY_MANAGE(
       BROKER.key("roles.NAME.manage", grant(Right.MANAGE), "no roles"), "What they may manage."),
   ALLOW_ANONYMOUS(

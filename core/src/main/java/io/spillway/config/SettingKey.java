@@ -16,6 +16,7 @@ record SettingKey(String text, Setting setting, String qualifier) {
   static final String IO_MANAGER = "ioManager.";
   static final String LISTENER = "listener.";
   static final String ROLES = "roles.";
+  static final String OLD_PASSWORDS = "oldPasswords.";
   private static final String USERS = "users.";
   private static final String RIGHTS = "rights.";
   private static final String DESTINATION = "destination.";
@@ -35,6 +36,9 @@ record SettingKey(String text, Setting setting, String qualifier) {
   private static SettingKey parseAnyQualifier(String key) {
     if (key.startsWith(USERS) && key.length() > USERS.length()) {
       return new SettingKey(key, Setting.USERS, key.substring(USERS.length()));
+    }
+    if (key.startsWith(OLD_PASSWORDS) && key.length() > OLD_PASSWORDS.length()) {
+      return new SettingKey(key, Setting.OLD_PASSWORDS, key.substring(OLD_PASSWORDS.length()));
     }
     if (key.startsWith(RIGHTS)) {
       return parseNamed(RIGHTS, key);

@@ -45,5 +45,10 @@ public interface HostBroker {
       Runnable onBrokerClosing);
 
   /** Returns the admin interface with the rights of such a user. Its calls do block. */
-  BrokerAdmin adminAs(@Nullable Identity user);
+  BrokerAdmin adminAs(@Nullable Identity user, String clientAddress);
+
+  /** As {@link #adminAs(Identity, String)}, for a caller in this JVM. */
+  default BrokerAdmin adminAs(@Nullable Identity user) {
+    return adminAs(user, "");
+  }
 }

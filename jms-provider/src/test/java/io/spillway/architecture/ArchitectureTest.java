@@ -43,6 +43,7 @@ class ArchitectureTest {
           "statistics",
           "storage",
           "log",
+          "audit",
           "error");
 
   @Test

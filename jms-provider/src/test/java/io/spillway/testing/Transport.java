@@ -37,7 +37,7 @@ final class Transport {
 
     @Override
     public BrokerAdmin admin(String user, String password) {
-      return broker.adminAs(broker.accounts().authenticate(user, password));
+      return broker.adminAs(broker.accounts().authenticate(user, password), "");
     }
 
     @Override

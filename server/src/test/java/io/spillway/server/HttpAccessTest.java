@@ -32,7 +32,7 @@ class HttpAccessTest extends HttpFixture {
     get("/api/overview").isRefused(401, "wrong");
     login = "ann:hush";
     get("/api/overview").isRefused(401, "wrong");
-    assertThat(log()).contains("login of 'ann\\n'").doesNotContain("hush");
+    assertThat(log()).contains("user=\"ann\\n\"").doesNotContain("hush");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.admin.AdminException;
+import io.spillway.broker.EmbeddedConnector;
 import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -183,6 +184,44 @@ class JaasTest extends LoginFixture {
     eventually()
         .ignoreExceptions()
         .until(() -> reach(logIn("bob", "buyers")), List.of("orders")::equals);
+  }
+
+  @Test
+  void aHostWithManyLoginsDoesNotHoldUpAnother() throws Exception {
+    start(patient(SHOP));
+    EmbeddedConnector.withRunning(
+        brokerName,
+        broker -> {
+          var first = new CompletableFuture<Void>();
+          ShopLoginModule.gate = first;
+          var flood =
+              IntStream.range(0, 600)
+                  .mapToObj(i -> broker.authenticate("u" + i, "buyers", "busy:" + i))
+                  .toList();
+          var other = broker.authenticate("ann", "sellers", "quiet:1");
+          try {
+            eventually().until(() -> ShopLoginModule.ASKED.size() == 8);
+            ShopLoginModule.gate = new CompletableFuture<>();
+            first.complete(null);
+            eventually().until(() -> ShopLoginModule.ASKED.size() == 16);
+            assertThat(ShopLoginModule.ASKED).contains("ann");
+          } finally {
+            first.complete(null);
+            ShopLoginModule.gate.complete(null);
+          }
+          assertThat(other.join().orElseThrow().name()).isEqualTo("ann");
+          eventually().until(() -> flood.stream().allMatch(CompletableFuture::isDone));
+          assertThat(flood).filteredOn(it -> !it.isCompletedExceptionally()).hasSize(256);
+        });
+  }
+
+  @Test
+  void withNoRightsGivenTheDirectoryIsNotLetIn() throws Exception {
+    String noRights = jaas(SHOP).replace(ROLES + "&", "");
+    assertThatThrownBy(() -> start(noRights)).hasMessageContaining("everybody in the directory");
+
+    start(noRights + "&rights.*.send=own");
+    assertThat(reach(logIn("ann", "sellers"))).containsExactly("own");
   }
 
   @Test

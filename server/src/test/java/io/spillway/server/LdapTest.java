@@ -3,6 +3,8 @@ package io.spillway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.config.TlsSettings;
+import io.spillway.wire.Tls;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +34,7 @@ class LdapTest extends LoginFixture {
             .findFirst()
             .orElseThrow()
             .replace("ldaps://ldap.example.org", url)
-            .replace("useSSL=true", "useSSL=false");
+            .replace("useSSL=true", "useSSL=" + url.startsWith("ldaps"));
     assertThat(config).doesNotContain("example.org");
     return jaas(config) + "&users.root=r&rights.root.roles=buyers";
   }
@@ -39,7 +42,7 @@ class LdapTest extends LoginFixture {
   @ParameterizedTest
   @ValueSource(strings = {JDK, ACTIVEMQ})
   void groupsAreRolesAndAnOutageStopsOnlyNewLogins(String module) throws Exception {
-    var ldap = closeLater(new OpenLdap(directory.resolve("ldap")));
+    var ldap = closeLater(new OpenLdap(directory.resolve("ldap"), null));
     ldap.prepare();
     ldap.addUser("ann", "a");
     ldap.addUser("admins", "x");
@@ -72,6 +75,31 @@ class LdapTest extends LoginFixture {
     assertThat(log()).contains("JAAS could not check the login of 'ann'");
     assertThat(reach(ann)).containsExactly("offers");
     assertThat(reach(logIn("root", "r"))).containsExactly("orders");
+    expectErrorFrom(module);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {JDK, ACTIVEMQ})
+  void overLdapsTheDirectoryMustBeTrustedAndHaveItsName(String module) throws Exception {
+    Path keys = KeyStores.generate(directory.resolve("directory"));
+    var ldap = closeLater(new OpenLdap(directory.resolve("ldap"), keys));
+    ldap.prepare();
+    ldap.addUser("ann", "a");
+    ldap.addGroup("sellers", "ann");
+    String patience = "&jaasTimeout=2m&jaasCacheTime=0";
+    start(settingsFor(module, ldap.secureUrl) + patience);
+    assertThatThrownBy(() -> logIn("ann", "a")).hasMessageContaining("login service is down");
+
+    SSLContext jdks = SSLContext.getDefault();
+    closeLater(() -> SSLContext.setDefault(jdks));
+    var trusted = new TlsSettings.Store("trustStore", keys, KeyStores.PASSWORD, null);
+    SSLContext.setDefault(Tls.context(new TlsSettings(null, trusted)));
+    assertThat(reach(logIn("ann", "a"))).containsExactly("offers");
+    assertThatThrownBy(() -> logIn("ann", "x")).isInstanceOf(JMSSecurityException.class);
+
+    listener.close();
+    start(settingsFor(module, ldap.secureUrl.replace("localhost", "127.0.0.1")) + patience);
+    assertThatThrownBy(() -> logIn("ann", "a")).hasMessageContaining("login service is down");
     expectErrorFrom(module);
   }
 

@@ -6,6 +6,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Base64;
 import java.util.Hashtable;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -15,6 +18,7 @@ import javax.naming.directory.BasicAttribute;
 import javax.naming.directory.BasicAttributes;
 import javax.naming.directory.DirContext;
 import javax.naming.directory.InitialDirContext;
+import org.jspecify.annotations.Nullable;
 
 /** Debian's slapd on loopback. It is found on the PATH, whether installed or only unpacked. */
 final class OpenLdap implements AutoCloseable {
@@ -22,9 +26,11 @@ final class OpenLdap implements AutoCloseable {
   static final String MANAGER = "cn=manager," + BASE;
 
   final String url = "ldap://127.0.0.1:" + HttpFixture.freePort();
+  final String secureUrl = "ldaps://localhost:" + HttpFixture.freePort();
   private final Process process;
 
-  OpenLdap(Path directory) throws IOException {
+  /** It listens at {@link #secureUrl} only if it is given a store from {@link KeyStores}. */
+  OpenLdap(Path directory, @Nullable Path keys) throws IOException, GeneralSecurityException {
     Path slapd =
         Stream.of(System.getenv("PATH").split(File.pathSeparator))
             .map(each -> Path.of(each, "slapd"))
@@ -52,13 +58,32 @@ final class OpenLdap implements AutoCloseable {
         overlay memberof
         """
             .formatted(root, Files.createDirectories(directory), BASE, MANAGER);
-    Path file = Files.writeString(directory.resolve("slapd.conf"), config);
-    var command = new ProcessBuilder(slapd.toString(), "-d", "0", "-h", url, "-f", file.toString());
+    String tls = keys == null ? "" : tlsConfig(KeyStores.load(keys), directory);
+    String urls = keys == null ? url : url + " " + secureUrl.replace("localhost", "127.0.0.1");
+    Path file = Files.writeString(directory.resolve("slapd.conf"), tls + config);
+    var command =
+        new ProcessBuilder(slapd.toString(), "-d", "0", "-h", urls, "-f", file.toString());
     try (Stream<Path> libraries = Files.list(root.resolve("usr/lib"))) {
       Stream<String> own = libraries.map(Path::toString).filter(it -> it.contains("-linux-"));
       command.environment().put("LD_LIBRARY_PATH", own.collect(joining(":")));
     }
     process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+  }
+
+  private static String tlsConfig(KeyStore store, Path directory)
+      throws IOException, GeneralSecurityException {
+    byte[] certificate = store.getCertificate(KeyStores.ALIAS).getEncoded();
+    byte[] key = store.getKey(KeyStores.ALIAS, KeyStores.PASSWORD.toCharArray()).getEncoded();
+    return "TLSCertificateFile %s\nTLSCertificateKeyFile %s\n"
+        .formatted(
+            writePem(directory.resolve("certificate.pem"), "CERTIFICATE", certificate),
+            writePem(directory.resolve("key.pem"), "PRIVATE KEY", key));
+  }
+
+  private static Path writePem(Path file, String kind, byte[] bytes) throws IOException {
+    String text = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes);
+    return Files.writeString(
+        file, "-----BEGIN " + kind + "-----\n" + text + "\n-----END " + kind + "-----\n");
   }
 
   /** Waits for the server, and adds the entries above the users and groups. */

@@ -56,7 +56,8 @@ class OpenWireRightsTest extends OpenWireFixture {
   void aWrongOrMissingLoginIsRefused() {
     assertRefused(() -> as("eve"));
     assertRefused(() -> as(null));
-    eventually().until(() -> log().contains("the login of 'eve' was refused"));
+    eventually()
+        .until(() -> log().matches("(?s).*user=\"eve\" \\S+ action=login result=refused.*"));
     assertThat(log()).doesNotContain("secret of");
   }
 

@@ -48,8 +48,9 @@ public final class ShopLoginModule implements LoginModule {
     } catch (IOException | UnsupportedCallbackException e) {
       throw new IllegalStateException(e);
     }
+    CompletableFuture<Void> mine = gate; // Before a test can see the name, and change the gate.
     ASKED.add(name.getName());
-    gate.join();
+    mine.join();
     String role = new String(password.getPassword());
     if (role.equals("wrong")) {
       throw new FailedLoginException();

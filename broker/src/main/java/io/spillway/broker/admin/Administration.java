@@ -4,6 +4,7 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Finding;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.Overview;
+import io.spillway.broker.audit.Audit;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
@@ -96,8 +97,9 @@ public final class Administration implements AutoCloseable {
   }
 
   /** Returns the interface with one user's rights. Closing it runs an action, once. */
-  public BrokerAdmin as(User user, Runnable onClose) {
-    return new LocalAdmin(this, destinations, branches, clients, user, onClose);
+  public BrokerAdmin as(User user, Audit audit, Runnable onClose) {
+    var admin = new LocalAdmin(this, destinations, branches, clients, user, onClose);
+    return new AuditedAdmin(admin, user.actor(), audit, registry);
   }
 
   private void sample(long now) {

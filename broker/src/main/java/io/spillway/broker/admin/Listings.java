@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Answers one request for figures, leaving out the queues that its user does not manage. */
+/** Answers one request for figures, leaving out the queues that its user may not view. */
 record Listings(
     User user,
     Collection<MessageQueue> queues,
@@ -78,7 +78,7 @@ record Listings(
   private Stream<Row> rows(Predicate<QueueDescription> wanted) {
     return queues.stream()
         .filter(queue -> queue.description() != null)
-        .filter(queue -> wanted.test(descriptionOf(queue)) && user.manages(descriptionOf(queue)))
+        .filter(queue -> wanted.test(descriptionOf(queue)) && user.views(descriptionOf(queue)))
         .map(queue -> new Row(queue, descriptionOf(queue), queue.statistics().depth()));
   }
 

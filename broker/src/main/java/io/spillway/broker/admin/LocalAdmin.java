@@ -19,6 +19,7 @@ import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.NameOptions;
@@ -31,19 +32,16 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The admin interface of a broker in this process, for one user. Every way in ends here, so this is
- * where rights are checked, and where each change is logged with who asked for it.
+ * where rights are checked. Figures need {@code view}; messages and changes need {@code manage}.
  */
 final class LocalAdmin implements BrokerAdmin {
-  private static final Logger LOG = LoggerFactory.getLogger(BrokerAdmin.class);
-
   private final Administration broker;
   private final Destinations destinations;
   private final XaBranches branches;
@@ -72,49 +70,49 @@ final class LocalAdmin implements BrokerAdmin {
     checkNotClosed();
     String problem = broker.problem();
     // Any application's health check may ask, but the reason can name the broker's files.
-    return problem.isEmpty() || user.rights().allowAnywhere(Right.MANAGE)
+    return problem.isEmpty() || user.rights().allowAnywhere(Right.VIEW)
         ? problem
-        : "The store is not taking writes. A user with the right 'manage' can see why.";
+        : "The store is not taking writes. A user with the right 'view' or 'manage' can see why.";
   }
 
   @Override
   public Overview overview() {
-    return onBroker(broker::overview);
+    return brokerFigures(broker::overview);
   }
 
   @Override
   public QueuePage queues(QueueQuery query) {
-    return call(() -> broker.listingsFor(user).queues(query));
+    return figures(() -> broker.listingsFor(user).queues(query));
   }
 
   @Override
   public QueueInfo queue(QueueRef queue) {
-    return onQueue(queue, found -> broker.listingsFor(user).describe(found));
+    return figures(() -> broker.listingsFor(user).describe(resolveToView(queue)));
   }
 
   @Override
   public List<IoManagerInfo> ioManagers() {
-    return onBroker(broker::ioManagers);
+    return brokerFigures(broker::ioManagers);
   }
 
   @Override
   public List<TopicInfo> topics() {
-    return call(() -> broker.listingsFor(user).topics());
+    return figures(() -> broker.listingsFor(user).topics());
   }
 
   @Override
   public List<ConnectionInfo> connections() {
-    return onBroker(() -> broker.sessions().connections());
+    return brokerFigures(() -> broker.sessions().connections());
   }
 
   @Override
   public List<ConsumerInfo> consumers() {
-    return call(() -> broker.listingsFor(user).consumers());
+    return figures(() -> broker.listingsFor(user).consumers());
   }
 
   @Override
   public List<TransactionInfo> transactions() {
-    return onBroker(() -> broker.sessions().transactions());
+    return brokerFigures(() -> broker.sessions().transactions());
   }
 
   @Override
@@ -129,7 +127,7 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void pause(QueueRef queue) {
-    change(queue, "pause", this::pause);
+    change(queue, this::pause);
   }
 
   private void pause(MessageQueue queue) {
@@ -142,7 +140,7 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void resume(QueueRef queue) {
-    change(queue, "resume", found -> setPaused(found, false));
+    change(queue, found -> setPaused(found, false));
   }
 
   private void setPaused(MessageQueue queue, boolean paused) {
@@ -152,12 +150,12 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public Outcome purge(QueueRef queue, Selection which) {
-    return change(queue, "purge", which, actions -> actions.purge(which));
+    return onMessages(queue, actions -> actions.purge(which));
   }
 
   @Override
   public void delete(QueueRef queue) {
-    change(queue, "delete", this::delete);
+    change(queue, this::delete);
   }
 
   private void delete(MessageQueue queue) {
@@ -176,9 +174,8 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public Outcome move(QueueRef queue, Selection which, String toQueue) {
-    String verb = "move to " + Printable.quote(toQueue);
-    return change(
-        queue, verb, which, actions -> actions.move(which, broker.moverTo(target(queue, toQueue))));
+    return onMessages(
+        queue, actions -> actions.move(which, broker.moverTo(target(queue, toQueue))));
   }
 
   private String target(QueueRef from, String given) {
@@ -210,7 +207,7 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public Outcome retry(QueueRef queue, Selection which) {
-    return change(queue, "retry", which, actions -> actions.move(which, broker.moverBack(user)));
+    return onMessages(queue, actions -> actions.move(which, broker.moverBack(user)));
   }
 
   @Override
@@ -222,7 +219,6 @@ final class LocalAdmin implements BrokerAdmin {
   public Outcome cancelJobs(String selector) {
     return call(
         () -> {
-          LOG.info("{} asked to cancel the jobs that match {}", user, Printable.quote(selector));
           Outcome outcome = broker.jobActionsFor(user).cancel(selector);
           broker.awaitDurable();
           return outcome;
@@ -232,7 +228,6 @@ final class LocalAdmin implements BrokerAdmin {
   @Override
   public void closeConnection(long connectionId) {
     changeBroker(
-        "close connection " + connectionId,
         () -> {
           if (!clients.evict(connectionId)) {
             throw Refusal.notFound("There is no connection " + connectionId + ".");
@@ -242,22 +237,20 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void decide(String xid, boolean commit) {
-    changeBranch(commit ? "commit" : "roll back", xid, id -> branches.decideByHand(id, commit));
+    changeBranch(xid, id -> branches.decideByHand(id, commit));
   }
 
   @Override
   public void forget(String xid) {
-    changeBranch("forget", xid, branches::forgetByHand);
+    changeBranch(xid, branches::forgetByHand);
   }
 
   private interface BranchAction {
     void run(Xid xid) throws XAException;
   }
 
-  private void changeBranch(String verb, String xid, BranchAction action) {
-    changeBroker(
-        verb + " XA branch " + Printable.quote(xid),
-        () -> broker.step(() -> runOnBranch(xid, action)));
+  private void changeBranch(String xid, BranchAction action) {
+    changeBroker(() -> broker.step(() -> runOnBranch(xid, action)));
   }
 
   private void runOnBranch(String xid, BranchAction action) {
@@ -279,7 +272,7 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void backup(String directory) {
-    changeBroker("back up to " + Printable.quote(directory), () -> broker.backUp(directory));
+    changeBroker(() -> broker.backUp(directory));
   }
 
   @Override
@@ -289,33 +282,24 @@ final class LocalAdmin implements BrokerAdmin {
     }
   }
 
-  private void change(QueueRef queue, String verb, Consumer<MessageQueue> action) {
+  private void change(QueueRef queue, Consumer<MessageQueue> action) {
     onQueue(
         queue,
         found -> {
-          LOG.info("{} asked to {} {}", user, verb, found);
           action.accept(found);
           return found;
         });
   }
 
-  private Outcome change(
-      QueueRef queue, String verb, Selection which, Function<QueueActions, Outcome> action) {
-    return onQueue(
-        queue,
-        found -> {
-          String selection = Printable.quote(which.toString());
-          LOG.info("{} asked to {}, from {}, {}", user, verb, found, selection);
-          return action.apply(broker.actionsOn(found));
-        });
+  private <T> T onMessages(QueueRef queue, Function<QueueActions, T> action) {
+    return onQueue(queue, found -> action.apply(broker.actionsOn(found)));
   }
 
-  private void changeBroker(String what, Runnable action) {
+  private void changeBroker(Runnable action) {
     onBroker(
         () -> {
-          LOG.info("{} asked to {}", user, what);
           action.run();
-          return what;
+          return action;
         });
   }
 
@@ -327,35 +311,64 @@ final class LocalAdmin implements BrokerAdmin {
   private MessageQueue resolve(QueueRef ref) {
     if (ref.id() == 0) {
       user.requireToManage(ref.name());
-      MessageQueue queue = destinations.find(ref.name());
-      if (queue == null) {
-        throw Refusal.notFound("There is no queue " + Printable.quote(ref.name()) + ".");
-      }
-      return queue;
+      return named(ref.name());
     }
-    MessageQueue queue = destinations.registry().find(ref.id());
+    return withId(ref.id(), Right.MANAGE, user::manages);
+  }
+
+  private MessageQueue resolveToView(QueueRef ref) {
+    if (ref.id() == 0) {
+      user.require(Right.VIEW, ref.name());
+      return named(ref.name());
+    }
+    return withId(ref.id(), Right.VIEW, user::views);
+  }
+
+  private MessageQueue named(String name) {
+    MessageQueue queue = destinations.find(name);
+    if (queue == null) {
+      throw Refusal.notFound("There is no queue " + Printable.quote(name) + ".");
+    }
+    return queue;
+  }
+
+  private MessageQueue withId(long id, Right right, Predicate<QueueDescription> isAllowed) {
+    MessageQueue queue = destinations.registry().find(id);
     if (queue == null
         || queue.description() == null
-        || !user.manages(Listings.descriptionOf(queue))) {
-      user.require(Right.MANAGE, Rights.EVERYTHING);
-      throw Refusal.notFound("There is no queue or subscription with id " + ref.id() + ".");
+        || !isAllowed.test(Listings.descriptionOf(queue))) {
+      user.require(right, Rights.EVERYTHING);
+      throw Refusal.notFound("There is no queue or subscription with id " + id + ".");
     }
     return queue;
   }
 
   private <T> T onBroker(Supplier<T> action) {
-    return call(
-        () -> {
-          user.require(Right.MANAGE, Rights.EVERYTHING);
-          return action.get();
-        });
+    return call(() -> everywhere(Right.MANAGE, action));
+  }
+
+  private <T> T brokerFigures(Supplier<T> action) {
+    return figures(() -> everywhere(Right.VIEW, action));
+  }
+
+  private <T> T everywhere(Right right, Supplier<T> action) {
+    user.require(right, Rights.EVERYTHING);
+    return action.get();
+  }
+
+  private <T> T figures(Supplier<T> action) {
+    return call(Right.VIEW, action);
   }
 
   private <T> T call(Supplier<T> action) {
+    return call(Right.MANAGE, action);
+  }
+
+  private <T> T call(Right right, Supplier<T> action) {
     checkNotClosed();
-    if (!user.rights().allowAnywhere(Right.MANAGE)) {
+    if (!user.rights().allowAnywhere(right)) {
       throw new AdminException(
-          AdminException.Reason.FORBIDDEN, user + " lacks the right 'manage'.");
+          AdminException.Reason.FORBIDDEN, user + " lacks the right " + right.quoted() + ".");
     }
     broker.checkOpen();
     try {

@@ -52,9 +52,9 @@ record Subscription(
     if (isMigrated()) {
       user.require(Right.CONSUME, definition.topic());
     } else if (!user.mayUse(definition.owner(), definition.topic().name())) {
-      throw BrokerErrors.security(
-          "Subscription %s belongs to another user."
-              .formatted(Printable.quote(String.valueOf(definition.name()))));
+      String name = String.valueOf(definition.name());
+      String why = "Subscription " + Printable.quote(name) + " belongs to another user.";
+      throw BrokerErrors.security(user.noteRefusal("use-subscription", name, why));
     }
   }
 

@@ -14,7 +14,6 @@ import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
-import io.spillway.config.Rights;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
 import io.spillway.link.WouldBlock;
@@ -65,7 +64,7 @@ public final class MessageRouter {
     this.budgets = new SessionBudgets(settings.memoryLimit());
     this.prepareCredit = new PrepareCredit(storage.diskFloor(), settings.diskFloor());
     this.acknowledger = new Acknowledger(storage, new DeadLetters(storage, destinations));
-    this.broker = new Client(-1, null, new User(null, Rights.ALL, settings.virtualTopics()));
+    this.broker = new Client(-1, null, User.trusted(null, settings.virtualTopics()));
   }
 
   /** Sets who takes jobs. It is called once, while the broker starts. */

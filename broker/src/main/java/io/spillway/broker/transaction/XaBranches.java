@@ -83,8 +83,9 @@ public final class XaBranches {
     XaBranch branch = find(xid);
     if (!branch.isFor(user)) {
       // Not XAER_NOTA, from which a transaction manager would conclude that the branch is complete.
-      throw XaErrors.of(
-          XAException.XAER_PROTO, "XA branch " + branch.xid() + " belongs to another user.");
+      String id = branch.xid().toString();
+      String why = "XA branch " + id + " belongs to another user.";
+      throw XaErrors.of(XAException.XAER_PROTO, user.noteRefusal("use-branch", id, why));
     }
     return branch;
   }

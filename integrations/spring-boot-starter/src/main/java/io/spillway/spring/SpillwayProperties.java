@@ -26,6 +26,7 @@ final class SpillwayProperties {
 
   private static final String PREFIX = "spillway.";
   private static final String USERS = "users.";
+  private static final String OLD_PASSWORDS = "oldPasswords.";
   private static final String RIGHTS = "rights.";
   private static final String ROLES = "roles.";
   private static final String FORWARD = "forward.";
@@ -139,9 +140,11 @@ final class SpillwayProperties {
         dotted
             .substring(PREFIX.length())
             .replaceFirst("^(?i)io[-_.]?manager\\b", "ioManager")
+            .replaceFirst("^(?i)old[-_.]?passwords\\b", "oldPasswords")
             .replaceFirst(
-                "^(users|rights|roles|forward|ioManager|destination)\\.?\\[(.*)]", "$1.$2");
-    if (Stream.of(USERS, RIGHTS, ROLES, FORWARD).anyMatch(key::startsWith)) {
+                "^(users|oldPasswords|rights|roles|forward|ioManager|destination)\\.?\\[(.*)]",
+                "$1.$2");
+    if (Stream.of(USERS, OLD_PASSWORDS, RIGHTS, ROLES, FORWARD).anyMatch(key::startsWith)) {
       return key;
     }
     if (key.startsWith(IO_MANAGER)) {
@@ -159,7 +162,7 @@ final class SpillwayProperties {
   }
 
   private static boolean isQualified(String key) {
-    return Stream.of(USERS, RIGHTS, ROLES, FORWARD, IO_MANAGER, DESTINATION)
+    return Stream.of(USERS, OLD_PASSWORDS, RIGHTS, ROLES, FORWARD, IO_MANAGER, DESTINATION)
         .anyMatch(key::startsWith);
   }
 

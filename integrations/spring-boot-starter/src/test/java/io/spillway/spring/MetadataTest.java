@@ -70,13 +70,13 @@ class MetadataTest {
         property(
             "spillway.rights",
             MAP,
-            "The destinations that a user may use, as NAME.send, NAME.consume or NAME.manage, and its NAME.roles.",
+            "The destinations that a user may use, as NAME.send, NAME.consume, NAME.view or NAME.manage, and its NAME.roles.",
             Setting.MAY_SEND.defaultText()));
     properties.add(
         property(
             "spillway.roles",
             MAP,
-            "The destinations that a role may use, as NAME.send, NAME.consume or NAME.manage.",
+            "The destinations that a role may use, as NAME.send, NAME.consume, NAME.view or NAME.manage.",
             Setting.ROLE_MAY_SEND.defaultText()));
     properties.add(
         property(
@@ -96,7 +96,7 @@ class MetadataTest {
               ? SpillwayProperties.DEFAULT_GRACE
               : setting.defaultText();
       boolean flag = setting.expected().equals("true or false");
-      String type = flag ? FLAG : setting == Setting.USERS ? MAP : TEXT;
+      String type = flag ? FLAG : setting.key().endsWith(".NAME") ? MAP : TEXT;
       properties.add(
           property(
               name, type, setting.meaning() + " Takes " + setting.expected() + ".", byDefault));

@@ -16,12 +16,11 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -30,12 +29,13 @@ import picocli.CommandLine.Spec;
 /** Edits the users in a server's file. */
 @Command(
     name = "user",
-    description = "Edits the users in a server's file. The server reads it when it starts.")
+    description = "Edits the users in a server's file. The server reads it at a start or a reload.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class UserCommand {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}._@-]{1,100}");
   private static final Pattern MISREAD = Pattern.compile("[\\x00\\uFEFF\\uFFFD]");
   private static final int MAX_PASSWORD_LENGTH = 200;
+  private static final String OLD_PASSWORDS = "oldPasswords.";
   private static final String FILE = "The server's .properties file.";
 
   @Spec private CommandSpec spec;
@@ -48,34 +48,82 @@ final class UserCommand {
       @Parameters(paramLabel = "NAME") String name,
       @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
           Path file,
-      @Option(names = "--send", paramLabel = "PATTERNS", description = "Where the user may send.")
-          @Nullable String send,
-      @Option(
-              names = "--consume",
-              paramLabel = "PATTERNS",
-              description = "What the user may consume.")
-          @Nullable String consume,
-      @Option(
-              names = "--manage",
-              paramLabel = "PATTERNS",
-              description = "What the user may administer.")
-          @Nullable String manage,
-      @Option(names = "--roles", paramLabel = "ROLES", description = "The roles that the user has.")
-          @Nullable String roles)
+      @Mixin RightsOptions rights,
+      @Option(names = "--keep-old", description = "The old password works too, until 'drop-old'.")
+          boolean keepOld)
       throws IOException {
+    checkName(name);
+    Map<String, String> entries = new LinkedHashMap<>();
+    entries.put("users." + name, PasswordHash.of(readPassword()).text());
+    entries.putAll(rights.entriesFor(name));
+    entries.forEach(Settings.none()::with); // Refuses what the server would.
+    editor(file)
+        .edit(
+            all -> {
+              boolean hadOld = removeAny(Set.of(OLD_PASSWORDS + name), all);
+              if (keepOld) {
+                all.put(OLD_PASSWORDS + name, passwordToKeep(name, all, hadOld));
+              }
+              all.putAll(entries);
+            });
+    spec.commandLine().getOut().println("Saved user " + name + " in " + file);
+  }
+
+  private static void checkName(String name) {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
           "A user's name has 1 to 100 letters, digits, '.', '_', '@' or '-'.");
     }
-    Map<String, String> entries = new LinkedHashMap<>();
-    entries.put("users." + name, PasswordHash.of(readPassword()).text());
-    Optional.ofNullable(consume).ifPresent(it -> entries.put("rights." + name + ".consume", it));
-    Optional.ofNullable(manage).ifPresent(it -> entries.put("rights." + name + ".manage", it));
-    Optional.ofNullable(send).ifPresent(it -> entries.put("rights." + name + ".send", it));
-    Optional.ofNullable(roles).ifPresent(it -> entries.put("rights." + name + ".roles", it));
-    entries.forEach(Settings.none()::with); // Refuses what the server would.
+  }
+
+  private static String passwordToKeep(String name, Map<String, String> entries, boolean hadOld) {
+    String password = entries.get("users." + name);
+    if (password == null) {
+      throw new IllegalArgumentException("The file has no users." + name + " to keep.");
+    } else if (hadOld) {
+      throw new IllegalArgumentException(
+          "User %s has two passwords already. End that rotation with 'user drop-old' first."
+              .formatted(Printable.quote(name)));
+    }
+    return password;
+  }
+
+  @Command(name = "drop-old", description = "Ends a rotation: only the new password works.")
+  void dropOld(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
+          Path file)
+      throws IOException {
+    editor(file)
+        .edit(
+            all -> {
+              if (!removeAny(Set.of(OLD_PASSWORDS + name), all)) {
+                throw new IllegalArgumentException(
+                    "User " + Printable.quote(name) + " has no old password in " + file + ".");
+              }
+            });
+    spec.commandLine().getOut().println("Dropped the old password of " + name + " in " + file);
+  }
+
+  @Command(
+      name = "rights",
+      description = "Changes the rights that are given, and not the password. '' takes one away.")
+  void rights(
+      @Parameters(paramLabel = "NAME", description = "A user, or * for everybody.") String name,
+      @Option(names = "--config", required = true, paramLabel = "FILE", description = FILE)
+          Path file,
+      @Mixin RightsOptions rights)
+      throws IOException {
+    if (!name.equals("*")) {
+      checkName(name);
+    }
+    Map<String, String> entries = rights.entriesFor(name);
+    if (entries.isEmpty()) {
+      throw new IllegalArgumentException("Give --send, --consume, --view, --manage or --roles.");
+    }
+    entries.forEach(Settings.none()::with);
     editor(file).edit(all -> all.putAll(entries));
-    spec.commandLine().getOut().println("Saved user " + name + " in " + file);
+    spec.commandLine().getOut().println("Saved the rights of " + name + " in " + file);
   }
 
   @Command(name = "remove", description = "Removes a user's password and rights.")
@@ -90,10 +138,10 @@ final class UserCommand {
   private static void remove(String name, Map<String, String> entries, Path path) {
     boolean hadRights = hasAny("rights.", entries);
     boolean hadUsers = hasAny("users.", entries);
-    Set<String> keys = new HashSet<>(Set.of("users." + name, "rights." + name + ".roles"));
+    Set<String> keys =
+        new HashSet<>(Set.of("users." + name, OLD_PASSWORDS + name, "rights." + name + ".roles"));
     Stream.of(Rights.Right.values()).forEach(right -> keys.add("rights." + name + "." + right));
-    Set<String> inFile = entries.keySet();
-    if (!inFile.removeIf(key -> !Collections.disjoint(standardKeys(key, entries), keys))) {
+    if (!removeAny(keys, entries)) {
       throw new IllegalArgumentException(
           "There is no user " + Printable.quote(name) + " in " + path + ".");
     }
@@ -104,6 +152,12 @@ final class UserCommand {
     if (hadUsers && !hasAny("users.", entries) && !hasAny("allowAnonymous", entries)) {
       entries.put("allowAnonymous", "false");
     }
+  }
+
+  private static boolean removeAny(Set<String> keys, Map<String, String> entries) {
+    return entries
+        .keySet()
+        .removeIf(key -> !Collections.disjoint(standardKeys(key, entries), keys));
   }
 
   private static boolean hasAny(String prefix, Map<String, String> entries) {
@@ -128,7 +182,7 @@ final class UserCommand {
       throws IOException {
     PrintWriter out = spec.commandLine().getOut();
     for (Map.Entry<String, String> entry : SettingsFile.read(file).settings().asMap().entrySet()) {
-      if (entry.getKey().startsWith("users.")) {
+      if (entry.getKey().startsWith("users.") || entry.getKey().startsWith(OLD_PASSWORDS)) {
         out.println(Printable.escape(entry.getKey()));
       } else if (entry.getKey().startsWith("rights.") || entry.getKey().startsWith("roles.")) {
         out.println(Printable.escape(entry.getKey() + " = " + entry.getValue()));

@@ -4,6 +4,7 @@ import io.spillway.broker.JaasConfiguration;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.PasswordHash;
 import io.spillway.config.Printable;
+import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
 import io.spillway.config.Setting;
 import io.spillway.server.convert.Conversion.Level;
@@ -33,6 +34,9 @@ final class Accounts {
 
   /** As a group, and as a user. */
   static final String EVERYBODY = "*";
+
+  /** Neither of ActiveMQ's brokers has the like of {@code view}. */
+  private static final List<Right> CONVERTED = List.of(Right.SEND, Right.CONSUME, Right.MANAGE);
 
   private static final Pattern NOT_BY_PASSWORD =
       Pattern.compile("(Guest|Certificate|Krb5)LoginModule");
@@ -183,6 +187,10 @@ final class Accounts {
       if (!hasKey("rights.") && !hasKey("roles.")) {
         denyAll();
       }
+    } else if (usesJaas() && login != null) {
+      CONVERTED.forEach(right -> out.set("rights." + EVERYBODY + "." + right, Rights.EVERYTHING));
+      out.note(
+          Level.ASSUMED, login, "As in the old broker, everybody who can log in has every right.");
     }
   }
 
@@ -198,7 +206,7 @@ final class Accounts {
       }
       return;
     }
-    for (Right right : Right.values()) {
+    for (Right right : CONVERTED) {
       Supplier<Set<String>> lookUp = () -> authorizer.patterns(group, Set.of(group), right);
       // Where the members are known, the notes are about them, as another group may fill a gap.
       Set<String> patterns = usesJaas() ? lookUp.get() : out.withoutNotes(lookUp);
@@ -213,7 +221,7 @@ final class Accounts {
   private void writeUser(Authorizer authorizer, String user, Set<String> groups) {
     List<String> own = groups.stream().filter(roles::containsKey).sorted().toList();
     writeList("rights." + user + ".roles", own);
-    for (Right right : Right.values()) {
+    for (Right right : CONVERTED) {
       List<String> fromRoles =
           own.stream()
               .flatMap(

@@ -45,6 +45,10 @@ final class Api {
     return routes.get(path);
   }
 
+  Set<String> paths() {
+    return Set.copyOf(routes.keySet());
+  }
+
   private void addListings(History history) {
     listing("overview", "", (admin, given) -> admin.overview());
     // Taking the latest sample as the caller is also what checks the caller's right.

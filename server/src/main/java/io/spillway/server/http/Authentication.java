@@ -4,17 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.spillway.broker.Accounts;
-import io.spillway.config.Printable;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Identity;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Finds out who is behind a request, by the same rules as for a JMS client. */
 final class Authentication {
-  private static final Logger LOG = LoggerFactory.getLogger(Authentication.class);
   private static final String SCHEME = "Basic ";
 
   private Authentication() {}
@@ -35,10 +31,6 @@ final class Authentication {
       String reason = String.valueOf(e.getMessage());
       if (e.reason() != BrokerException.Reason.SECURITY) {
         throw new HttpError(HttpResponseStatus.SERVICE_UNAVAILABLE, reason);
-      }
-      if (header != null) { // Every browser first asks with none.
-        LOG.warn(
-            "Refused the HTTP login of {} from {}", Printable.quote(login[0]), request.address());
       }
       throw new HttpError(HttpResponseStatus.UNAUTHORIZED, reason);
     }

@@ -64,7 +64,8 @@ final class Probes {
   private void addReason(Request request, Map<String, String> health) {
     try {
       guard.checkCaller(request);
-      try (BrokerAdmin admin = node.adminAs(Authentication.userOf(request, node.accounts()))) {
+      try (BrokerAdmin admin =
+          node.adminAs(Authentication.userOf(request, node.accounts()), request.address())) {
         health.put("reason", admin.problem());
       }
     } catch (AdminException noBroker) {

@@ -66,12 +66,12 @@ final class RequestHandler {
     try {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
-        try (BrokerAdmin admin = node.adminAs(user)) {
+        try (BrokerAdmin admin = node.adminAs(user, request.address())) {
           limitOf(route.kind())
               .serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
         }
       } else if (request.path().equals("/metrics")) {
-        try (BrokerAdmin admin = node.adminAs(user)) {
+        try (BrokerAdmin admin = node.adminAs(user, request.address())) {
           scrapes.serve(() -> MetricsEndpoint.send(admin, response));
         }
       } else {

@@ -76,8 +76,8 @@ public final class Node implements HostServer {
   }
 
   /** Returns the broker's admin interface with a user's rights, or with null nobody's. */
-  public BrokerAdmin adminAs(@Nullable Identity user) {
-    return requireBroker().adminAs(user);
+  public BrokerAdmin adminAs(@Nullable Identity user, String clientAddress) {
+    return requireBroker().adminAs(user, clientAddress);
   }
 
   /** Returns the cluster's operations with a user's rights, or with null nobody's. */

@@ -286,7 +286,8 @@ final class ServedConnection implements ServedProtocol.Client {
       case CLOSE -> end(false).thenRun(answer);
       case RESERVE -> bodies.reserve(frame, inbound).thenRun(answer);
       case UPLOAD, UPLOAD_PIECE, UPLOAD_FINISH, READ_BODY -> bodies.handle(frame, link().bodies());
-      case ADMIN -> admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user()));
+      case ADMIN ->
+          admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user(), socket.address()));
       case CLAIM_CLIENT_ID -> claimClientId(frame.readName()).thenRun(answer);
       case CREATE_TEMPORARY ->
           answerOn(Pool.CONTROL, frame, reply -> reply.putAddress(createTemporary(frame)));
