@@ -11,12 +11,12 @@
 
   <artifactId>spillway-benchmarks</artifactId>
   <name>Spillway benchmarks</name>
-  <description>Spillway beside ActiveMQ Classic, Artemis and the bare disk, and JMH benchmarks of its parts.</description>
+  <description>Spillway beside ActiveMQ Classic, Artemis, RabbitMQ and the bare disk, and JMH benchmarks of its parts.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <jmh.version>1.37</jmh.version>
-    <!-- The profiles "compare" and "jmh" say what runs. Without them nothing does. -->
+    <!-- The profiles say what runs. Without them nothing does. -->
     <benchmark.phase>none</benchmark.phase>
     <args/>
   </properties>
@@ -37,6 +37,18 @@
       <groupId>org.apache.artemis</groupId>
       <artifactId>artemis-jakarta-server</artifactId>
       <version>2.57.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <version>5.38.0</version>
+      <exclusions>
+        <!-- Its default transport needs no Netty, and Artemis keeps its own version. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.spillway</groupId>
@@ -105,6 +117,13 @@
       <properties>
         <benchmark.phase>package</benchmark.phase>
         <benchmark.main>io.spillway.benchmarks.Compare</benchmark.main>
+      </properties>
+    </profile>
+    <profile>
+      <id>failover</id>
+      <properties>
+        <benchmark.phase>package</benchmark.phase>
+        <benchmark.main>io.spillway.benchmarks.Failover</benchmark.main>
       </properties>
     </profile>
     <profile>

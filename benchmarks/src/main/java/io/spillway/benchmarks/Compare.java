@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 /** The side-by-side benchmark. It exits with 1 if any trial failed, and 2 for a wrong option. */
 @Command(
     name = "compare",
-    description = "Measures Spillway, ActiveMQ Classic, Artemis and the bare disk.",
+    description = "Measures Spillway, ActiveMQ Classic, Artemis, RabbitMQ and the bare disk.",
     showDefaultValues = true,
     sortOptions = false,
     usageHelpWidth = 100)
@@ -94,7 +94,7 @@ public final class Compare implements Callable<Integer> {
       throws IOException, InterruptedException {
     String title = workload.name() + ", " + provider + ", round " + round;
     try {
-      List<Load> loads = workload.loadFactory().loads(provider, options, results);
+      List<Load> loads = workload.loads(provider, options, results);
       if (!loads.isEmpty()) {
         Map<Measure, Double> figures = trials.run(workload, provider, round, loads);
         results.add(workload.name(), provider, figures);

@@ -25,7 +25,8 @@ final class Options {
       split = ",",
       paramLabel = "NAME",
       description = "Any of ${COMPLETION-CANDIDATES}.")
-  Set<Provider> providers = EnumSet.complementOf(EnumSet.of(Provider.ARTEMIS_NIO));
+  Set<Provider> providers =
+      EnumSet.of(Provider.SPILLWAY, Provider.CLASSIC, Provider.ARTEMIS, Provider.DISK);
 
   @Option(names = "--rounds", paramLabel = "N", description = "Trials of each provider.")
   int rounds = 3;
@@ -66,6 +67,12 @@ final class Options {
   @Option(names = "--server", paramLabel = "JAR", description = "Spillway's server.")
   Path server = Path.of("server", "target", "spillway.jar");
 
+  @Option(
+      names = "--rabbitmq",
+      paramLabel = "DIR",
+      description = "Where Debian's packages of RabbitMQ and Erlang are unpacked.")
+  Path rabbitmq = Path.of("/");
+
   /**
    * Returns the workloads that were asked for, and those that set their pace.
    *
@@ -101,9 +108,14 @@ final class Options {
     require(!counted.isZero() && !observed.isZero(), "--count and --observe must be above 0");
     require(
         Files.isRegularFile(server)
-            || !providers.contains(Provider.SPILLWAY)
+            || !(providers.contains(Provider.SPILLWAY)
+                || providers.contains(Provider.SPILLWAY_CLUSTER))
             || chosen.stream().noneMatch(Workload::remote),
         "There is no " + server + ". Build it with 'mvn package', or give --server");
+    require(
+        !providers.contains(Provider.RABBITMQ)
+            || Files.isDirectory(rabbitmq.resolve(RabbitCluster.SCRIPTS)),
+        "There is no RabbitMQ under " + rabbitmq + ". Unpack its packages, and give --rabbitmq");
   }
 
   private static void require(boolean condition, String otherwise) {

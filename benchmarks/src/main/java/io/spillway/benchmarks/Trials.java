@@ -7,8 +7,6 @@ import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.scratch.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -64,12 +62,45 @@ final class Trials {
       if (!workload.remote() || provider == Provider.DISK) {
         return runLoads(name, new Target(provider, data.toFile(), Provider.IN_PROCESS), loads);
       }
-      var target = new Target(provider, data.toFile(), freePort());
-      try (Jvm server = startServer(target, logs.resolve(name + ".server.log"))) {
-        server.awaitLine(Worker.READY, options.timeout);
-        return runLoads(name, target, loads);
+      try (var servers = new ServerGroup()) {
+        int port = startServers(provider, data, servers, logs.resolve(name + ".server").toString());
+        return runLoads(name, new Target(provider, data.toFile(), port), loads);
       }
     }
+  }
+
+  /** Returns the port for clients. Each log's path starts with {@code log}. */
+  private int startServers(Provider provider, Path data, ServerGroup servers, String log)
+      throws IOException, InterruptedException {
+    return switch (provider) {
+      case SPILLWAY_CLUSTER ->
+          new SpillwayCluster(spillway(), servers, log, options.timeout)
+              .start(data, memoryLimit())
+              .port();
+      case ARTEMIS_PAIR -> startArtemisPair(data, servers, log);
+      case RABBITMQ ->
+          new RabbitCluster(options.rabbitmq, data).start(servers, log, options.timeout);
+      default -> {
+        var target = new Target(provider, data.toFile(), ServerGroup.freePort());
+        servers
+            .add(startServer(target, Path.of(log + ".log")))
+            .awaitLine(Worker.READY, options.timeout);
+        yield target.port();
+      }
+    };
+  }
+
+  private int startArtemisPair(Path data, ServerGroup servers, String log)
+      throws IOException, InterruptedException {
+    int[] ports = {ServerGroup.freePort(), ServerGroup.freePort()};
+    for (int i = 0; i < ports.length; i++) {
+      var target = new Target(Provider.ARTEMIS_PAIR, data.resolve("server" + i).toFile(), ports[i]);
+      var serve = new Worker.ServeInPair(ports[1 - i], /* backup= */ i == 1);
+      servers
+          .add(startWorker(target, serve, Path.of(log + "." + i + ".log")))
+          .awaitLine(Worker.READY, options.timeout);
+    }
+    return ports[0];
   }
 
   private Map<Measure, Double> runLoads(String name, Target target, List<Load> loads)
@@ -77,45 +108,49 @@ final class Trials {
     Map<Measure, Double> figures = new EnumMap<>(Measure.class);
     for (Load load : loads) {
       Path log = logs.resolve(name + "." + load.getClass().getSimpleName() + ".log");
-      try (Jvm jvm = startWorker(target, load, log)) {
+      try (ChildProcess jvm = startWorker(target, load, log)) {
         figures.putAll(Worker.figuresIn(jvm.awaitLine(Worker.FIGURES, options.timeout)));
       }
     }
     return figures;
   }
 
-  private Jvm startServer(Target target, Path log) throws IOException {
+  private ChildProcess startServer(Target target, Path log) throws IOException {
     if (target.provider().isPeer()) {
       return startWorker(target, new Worker.Serve(), log);
     }
-    return start(
-        log,
-        "-jar",
-        options.server.toString(),
-        "start",
-        "--data=" + target.data(),
-        "--port=" + target.port(),
-        "--memory-limit=" + (smallHeap ? SMALL_HEAP_BYTES / 4 : Provider.MEMORY_BYTES));
+    List<String> command = spillway();
+    command.addAll(
+        List.of(
+            "start",
+            "--data=" + target.data(),
+            "--port=" + target.port(),
+            "--memory-limit=" + memoryLimit()));
+    return new ChildProcess(new ProcessBuilder(command), log);
   }
 
-  private Jvm startWorker(Target target, Load load, Path log) throws IOException {
-    Jvm jvm = start(log, "-cp", System.getProperty("java.class.path"), Worker.class.getName());
-    jvm.send(new Worker.Task(target, load));
-    return jvm;
+  private long memoryLimit() {
+    return smallHeap ? SMALL_HEAP_BYTES / 4 : Provider.MEMORY_BYTES;
   }
 
-  private Jvm start(Path log, String... arguments) throws IOException {
+  private ChildProcess startWorker(Target target, Load load, Path log) throws IOException {
+    List<String> command =
+        java("-cp", System.getProperty("java.class.path"), Worker.class.getName());
+    var worker = new ChildProcess(new ProcessBuilder(command), log);
+    worker.send(new Worker.Task(target, load));
+    return worker;
+  }
+
+  private List<String> spillway() {
+    return java("-jar", options.server.toString());
+  }
+
+  private List<String> java(String... arguments) {
     List<String> command = new ArrayList<>(java);
     if (smallHeap) {
       command.add("-Xmx" + SMALL_HEAP_BYTES);
     }
     command.addAll(List.of(arguments));
-    return new Jvm(command, log);
-  }
-
-  private static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
+    return command;
   }
 }

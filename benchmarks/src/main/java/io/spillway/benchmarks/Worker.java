@@ -3,6 +3,7 @@ package io.spillway.benchmarks;
 import io.spillway.benchmarks.load.Load;
 import io.spillway.benchmarks.load.Measure;
 import io.spillway.benchmarks.load.Target;
+import io.spillway.benchmarks.provider.Provider;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.util.EnumMap;
@@ -22,6 +23,16 @@ final class Worker {
     @Override
     public Map<Measure, Double> run(Target target) throws Exception {
       target.provider().startPeer(target.data().toPath(), target.port());
+      System.out.println(target.provider() + READY + target.port());
+      return Map.of();
+    }
+  }
+
+  /** Makes this JVM one of the two servers of an Artemis pair. */
+  record ServeInPair(int partnerPort, boolean backup) implements Load {
+    @Override
+    public Map<Measure, Double> run(Target target) throws Exception {
+      Provider.startInPair(target.data().toPath(), target.port(), partnerPort, backup);
       System.out.println(target.provider() + READY + target.port());
       return Map.of();
     }

@@ -46,8 +46,20 @@ record Workload(
   }
 
   interface LoadFactory {
-    /** Returns a load for each JVM, to run in turn; none if the provider takes no part. */
     List<Load> loads(Provider provider, Options options, Results earlier);
+  }
+
+  /** Returns a load for each JVM, to run in turn; none if the provider takes no part. */
+  List<Load> loads(Provider provider, Options options, Results earlier) {
+    if (provider.isReplicated() && !remote) {
+      return List.of();
+    }
+    return loadFactory.loads(provider, options, earlier).stream()
+        .filter(
+            load ->
+                provider != Provider.RABBITMQ
+                    || (load instanceof Flow flow && flow.settings().fitsAQuorumQueue()))
+        .toList();
   }
 
   private static List<Workload> catalogue() {

@@ -26,7 +26,8 @@ class CompareTest {
         "sync-1 --rounds=0",
         "sync-1 --count=0s",
         "latency --providers=spillway",
-        "tcp-sync-1 --server=missing.jar"
+        "tcp-sync-1 --server=missing.jar",
+        "tcp-sync-1 --providers=rabbitmq --rabbitmq=missing"
       })
   void wrongOptionsAreRefusedBeforeAnythingRuns(String arguments) {
     assertThat(compare(arguments)).isEqualTo(2);
@@ -44,7 +45,8 @@ class CompareTest {
   @Test
   void aJvmThatFailsIsReportedAndFailsTheRun() throws IOException {
     assertThat(compare("start-up --providers=spillway --rounds=1 --jvm=-Xmx1k")).isOne();
-    assertThat(table()).anyMatch(line -> line.startsWith("- `start-up`, spillway: The JVM failed"));
+    assertThat(table())
+        .anyMatch(line -> line.startsWith("- `start-up`, spillway: The process failed"));
   }
 
   /** The server is there under {@code mvn verify}, which packages it before this module's tests. */

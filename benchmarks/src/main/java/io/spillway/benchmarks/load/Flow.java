@@ -1,5 +1,6 @@
 package io.spillway.benchmarks.load;
 
+import io.spillway.benchmarks.provider.Provider;
 import java.time.Duration;
 import java.util.Map;
 
@@ -9,8 +10,12 @@ public record Flow(FlowSettings settings, Duration warmUp, Duration counted) imp
   public Map<Measure, Double> run(Target target) throws Exception {
     var threads = new LoadThreads();
     var check = new DeliveryCheck(settings.copies());
-    var traffic = new Traffic(settings, target.open(), threads, check);
-    traffic.start();
+    var producers = new Producers(settings, threads, check);
+    if (target.provider() == Provider.RABBITMQ) {
+      new QuorumQueueTraffic(settings, target.port(), threads, check).start(producers);
+    } else {
+      new Traffic(settings, target.open(), threads, check).start(producers);
+    }
     threads.sleep(warmUp);
 
     long before = check.deliveries();
@@ -18,7 +23,7 @@ public record Flow(FlowSettings settings, Duration warmUp, Duration counted) imp
     threads.sleep(counted);
     double rate = stopwatch.perSecond(check.deliveries() - before) / settings.copies();
 
-    traffic.finish();
+    producers.finish();
     check.verify();
     return Map.of(Measure.RATE, rate);
   }

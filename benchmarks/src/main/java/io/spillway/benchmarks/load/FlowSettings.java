@@ -33,6 +33,11 @@ public record FlowSettings(int producers, int consumers, Mode mode, Route route,
     this(producers, consumers, mode, route, NumberedMessages.KIB);
   }
 
+  /** Tells whether these are persistent messages on one queue, over lasting connections. */
+  public boolean fitsAQuorumQueue() {
+    return route == Route.QUEUE && (mode == Mode.SYNCED || mode == Mode.TRANSACTED);
+  }
+
   boolean isTransacted() {
     return mode == Mode.TRANSACTED;
   }

@@ -1,6 +1,5 @@
 package io.spillway.benchmarks.load;
 
-import jakarta.jms.JMSException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -15,7 +14,7 @@ final class LoadThreads {
   private final CompletableFuture<Void> failure = new CompletableFuture<>();
 
   interface Job {
-    void run() throws JMSException;
+    void run() throws Exception;
   }
 
   Thread start(String name, Job job) {
@@ -29,7 +28,7 @@ final class LoadThreads {
   void run(Job job) {
     try {
       job.run();
-    } catch (JMSException | RuntimeException e) {
+    } catch (Exception e) {
       failure.completeExceptionally(e);
     }
   }

@@ -36,6 +36,18 @@ final class NumberedMessages {
     return message;
   }
 
+  byte[] body(long number) {
+    return Arrays.copyOfRange(randomBytes, offsetOf(number), offsetOf(number) + bodyBytes);
+  }
+
+  /** Throws unless the array starts with the body that was sent. */
+  void checkBody(long number, byte[] body, int length) {
+    if (!Arrays.equals(
+        body, 0, length, randomBytes, offsetOf(number), offsetOf(number) + bodyBytes)) {
+      throw new IllegalStateException("The body of message " + number + " has changed.");
+    }
+  }
+
   /** Returns a checker for one consumer's thread. */
   Checker checker() {
     return new Checker();
@@ -52,10 +64,7 @@ final class NumberedMessages {
     long numberOf(Message message) throws JMSException {
       long number = message.getLongProperty("number");
       int length = Math.max(0, ((BytesMessage) message).readBytes(body));
-      if (!Arrays.equals(
-          body, 0, length, randomBytes, offsetOf(number), offsetOf(number) + bodyBytes)) {
-        throw new IllegalStateException("The body of message " + number + " has changed.");
-      }
+      checkBody(number, body, length);
       return number;
     }
 

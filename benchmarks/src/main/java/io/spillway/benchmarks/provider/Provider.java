@@ -18,6 +18,12 @@ public enum Provider {
   CLASSIC,
   ARTEMIS,
   ARTEMIS_NIO,
+  /** Three nodes. */
+  SPILLWAY_CLUSTER,
+  /** A primary, and a backup to which it replicates. */
+  ARTEMIS_PAIR,
+  /** A quorum queue on three nodes. */
+  RABBITMQ,
   /** No broker: only the writes and syncs that one would need. */
   DISK;
 
@@ -27,7 +33,12 @@ public enum Provider {
   public static final int IN_PROCESS = 0;
 
   public boolean isPeer() {
-    return this != SPILLWAY && this != DISK;
+    return this != SPILLWAY && this != SPILLWAY_CLUSTER && this != DISK;
+  }
+
+  /** Tells whether it is several servers, and so cannot be embedded. */
+  public boolean isReplicated() {
+    return this == SPILLWAY_CLUSTER || this == ARTEMIS_PAIR || this == RABBITMQ;
   }
 
   /** Starts the broker in this JVM, and returns its in-process factory. */
@@ -46,16 +57,24 @@ public enum Provider {
       case CLASSIC -> Classic.start(data, port);
       case ARTEMIS -> Artemis.start(data, port, JournalType.ASYNCIO);
       case ARTEMIS_NIO -> Artemis.start(data, port, JournalType.NIO);
-      case SPILLWAY, DISK -> throw new IllegalStateException(this + " is not a peer.");
+      default -> throw new IllegalStateException(this + " is not a peer of one JVM.");
     }
+  }
+
+  /** Starts half of an Artemis pair in this JVM. A backup returns once it has caught up. */
+  public static void startInPair(Path data, int port, int partnerPort, boolean backup)
+      throws Exception {
+    Artemis.startInPair(data, port, partnerPort, backup);
   }
 
   public ConnectionFactory connect(String url) {
     return switch (this) {
       case SPILLWAY -> new SpillwayConnectionFactory(url);
+      // As its users would connect, although the session ledger costs a record for each send.
+      case SPILLWAY_CLUSTER -> new SpillwayConnectionFactory("failover:(" + url + ")");
       case CLASSIC -> Classic.connect(url);
-      case ARTEMIS, ARTEMIS_NIO -> Artemis.connect(url);
-      case DISK -> throw new IllegalStateException("The disk takes no connections.");
+      case ARTEMIS, ARTEMIS_NIO, ARTEMIS_PAIR -> Artemis.connect(url);
+      case RABBITMQ, DISK -> throw new IllegalStateException(this + " has no JMS client here.");
     };
   }
 
@@ -70,6 +89,9 @@ public enum Provider {
       case CLASSIC -> "Classic " + Classic.version();
       case ARTEMIS -> "Artemis " + Artemis.version();
       case ARTEMIS_NIO -> "Artemis " + Artemis.version() + " (NIO)";
+      case SPILLWAY_CLUSTER -> "Spillway, 3 nodes";
+      case ARTEMIS_PAIR -> "Artemis " + Artemis.version() + ", a pair";
+      case RABBITMQ -> "RabbitMQ, 3 nodes";
       case DISK -> "Bare disk";
     };
   }

@@ -57,10 +57,11 @@ public final class Chart {
 
   private static String colourOf(Provider provider) {
     return switch (provider) {
-      case SPILLWAY -> "#0072b2";
+      case SPILLWAY, SPILLWAY_CLUSTER -> "#0072b2";
       case CLASSIC -> "#e69f00";
-      case ARTEMIS -> "#cc79a7";
+      case ARTEMIS, ARTEMIS_PAIR -> "#cc79a7";
       case ARTEMIS_NIO -> "#009e73";
+      case RABBITMQ -> "#d55e00";
       case DISK -> "#bbbbbb";
     };
   }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One measure of one workload.
@@ -21,7 +22,7 @@ record Row(String workload, Measure measure, Map<Provider, Sample> samples, Set<
 
   /** Returns how many times better Spillway is than the better peer, if every peer has a figure. */
   OptionalDouble lead() {
-    Sample ours = samples.get(Provider.SPILLWAY);
+    Sample ours = ours();
     if (ours == null || failed.stream().anyMatch(Provider::isPeer)) {
       return OptionalDouble.empty();
     }
@@ -34,8 +35,15 @@ record Row(String workload, Measure measure, Map<Provider, Sample> samples, Set<
     return leads.min().stream().filter(Double::isFinite).findAny();
   }
 
+  /** Where a cluster takes part, it is what the peers are measured against. */
+  private @Nullable Sample ours() {
+    Provider cluster = Provider.SPILLWAY_CLUSTER;
+    return samples.get(
+        samples.containsKey(cluster) || failed.contains(cluster) ? cluster : Provider.SPILLWAY);
+  }
+
   OptionalDouble shareOfDisk() {
-    Sample ours = samples.get(Provider.SPILLWAY);
+    Sample ours = ours();
     Sample disk = samples.get(Provider.DISK);
     return ours == null || disk == null
         ? OptionalDouble.empty()

@@ -9,22 +9,21 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** A child process, whose output goes to a log. It is killed when closed, or when this JVM ends. */
-final class Jvm implements AutoCloseable {
+final class ChildProcess implements AutoCloseable {
   private final Process process;
   private final Path log;
   private final Thread killer;
 
-  Jvm(List<String> command, Path log) throws IOException {
-    this.process = new ProcessBuilder(command).redirectErrorStream(true).start();
+  ChildProcess(ProcessBuilder command, Path log) throws IOException {
+    this.process = command.redirectErrorStream(true).start();
     this.log = log;
-    this.killer = new Thread(process.toHandle()::destroyForcibly);
+    this.killer = new Thread(this::kill);
     Runtime.getRuntime().addShutdownHook(killer);
   }
 
@@ -50,7 +49,15 @@ final class Jvm implements AutoCloseable {
     } catch (TimeoutException e) {
       throw new IllegalStateException("No result within --timeout. See " + log, e);
     } catch (ExecutionException e) {
-      throw new IllegalStateException("The JVM failed. See " + log, e);
+      throw new IllegalStateException("The process failed. See " + log, e);
+    }
+  }
+
+  /** Waits for the end of a short command, and throws unless it succeeded. */
+  void awaitSuccess() throws IOException {
+    Files.write(log, process.getInputStream().readAllBytes());
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IllegalStateException("The process failed. See " + log);
     }
   }
 
@@ -72,8 +79,14 @@ final class Jvm implements AutoCloseable {
   /** Kills the process with no orderly shutdown, so that the next JVM has to recover. */
   @Override
   public void close() {
+    kill();
+    Runtime.getRuntime().removeShutdownHook(killer);
+  }
+
+  /** RabbitMQ's start script leaves the server as its child. */
+  private void kill() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
     process.toHandle().destroyForcibly();
     process.onExit().join();
-    Runtime.getRuntime().removeShutdownHook(killer);
   }
 }
