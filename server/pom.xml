@@ -63,12 +63,30 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <!-- For the runnable jar. An application that embeds the listener brings its own logger. -->
+      <!-- Before Logback, so that a test's own JVM logs as in the other modules. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
-      <scope>runtime</scope>
+      <scope>test</scope>
+    </dependency>
+    <!-- These two are for the runnable jar. An application that embeds the listener brings its own logger. -->
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <version>1.6.6</version>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jul-to-slf4j</artifactId>
+      <version>${slf4j.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.7</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>

@@ -1,6 +1,9 @@
 /** Spillway's network listener, command line and web console. */
 @SuppressWarnings("requires-automatic") // Micrometer's jars name their modules in the manifest.
 module io.spillway.server {
+  requires static ch.qos.logback.classic;
+  requires static ch.qos.logback.core;
+  requires static jul.to.slf4j;
   requires static org.jspecify;
   requires com.fasterxml.jackson.databind;
   requires info.picocli;

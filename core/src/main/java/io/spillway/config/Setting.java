@@ -342,6 +342,13 @@ public enum Setting {
   LOGIN_TIMEOUT(
       LISTENER.key("loginTimeout", time(100), "10s"),
       "How long a connection has to send its login, or its next HTTP request."),
+  LOG_LEVEL(LISTENER.key("logLevel", LogSettings.LEVEL, "info"), "How much Spillway logs."),
+  LIBRARY_LOG_LEVEL(
+      LISTENER.key("libraryLogLevel", LogSettings.LEVEL, "warn"),
+      "How much its libraries log, such as Netty and Ratis."),
+  LOG_FORMAT(
+      LISTENER.key("logFormat", choice(LogSettings.Format.values(), "text or json"), "text"),
+      "Whether each line of the log is text or a JSON object."),
   OTHER_PORT(
       LISTENER.key("listener.NAME.port", count(0, 65_535), "no other ports"),
       "A further port for clients, called NAME; 0 for any free one."),

@@ -3,6 +3,7 @@ package io.spillway.server;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.config.Endpoint;
+import io.spillway.config.LogSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Settings;
 import io.spillway.link.BrokerException;
@@ -50,6 +51,7 @@ public final class BrokerListener implements AutoCloseable {
       throw new IllegalArgumentException(
           "A redeliveryPolicy is one client's own, and a listener has none. For all clients, give maxDeliveries and redeliveryDelay.");
     }
+    LogSettings.refuseAny(all);
     try {
       return new BrokerListener(Server.start(url.name(), all));
     } catch (BrokerException e) {

@@ -26,6 +26,13 @@ record GatheredSettings(Settings settings, Map<String, String> places) {
         : new IllegalArgumentException(message + " (See " + String.join(", ", named) + ".)", error);
   }
 
+  List<String> keysFromVariables() {
+    return places.entrySet().stream()
+        .filter(place -> place.getValue().matches("(.* of )?" + VariableNames.PREFIX + "[^ ]+"))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   private static boolean hasWord(String text, String key) {
     return Pattern.compile("(?<![\\w.])" + Pattern.quote(key) + "(?!\\.?\\w)").matcher(text).find();
   }

@@ -3,13 +3,14 @@ package io.spillway.server.cli;
 import io.spillway.config.Printable;
 import io.spillway.config.Units;
 import io.spillway.server.convert.ConvertCommand;
+import io.spillway.server.log.ServerLog;
 import io.spillway.server.migrate.MigrateCommand;
 import java.io.File;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
-import java.util.Properties;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -50,11 +51,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Properties system = System.getProperties();
-    system.putIfAbsent("org.slf4j.simpleLogger.showDateTime", "true");
-    system.putIfAbsent("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
-    system.putIfAbsent("org.slf4j.simpleLogger.showShortLogName", "true");
-    system.putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
+    ServerLog.install();
     // Describing the admin commands takes picocli longer than a server should wait to start.
     boolean starting = args.length > 0 && args[0].equals("start");
     CommandLine commands = starting ? configure(new CommandLine(new Main())) : commandLine();
@@ -116,14 +113,19 @@ public final class Main {
       why = failure.getClass().getSimpleName() + ": " + why;
     }
     String name = command.getCommandSpec().qualifiedName();
-    command.getErr().println(name + ": " + Printable.escape(why));
+    ProcessLog.failed(name + ": " + Printable.escape(why), command.getErr());
     return failure instanceof IllegalArgumentException ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }
 
   static final class Version implements CommandLine.IVersionProvider {
+    static String text() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return "Spillway " + Objects.requireNonNullElse(version, "(not packaged)");
+    }
+
     @Override
     public String[] getVersion() {
-      return new String[] {"Spillway " + Main.class.getPackage().getImplementationVersion()};
+      return new String[] {text()};
     }
   }
 }

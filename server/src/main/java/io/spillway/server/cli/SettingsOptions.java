@@ -40,6 +40,8 @@ final class SettingsOptions {
         flags.put(setting.key(), value);
       }
     }
+    // The command's hook closes the ports before the broker, and the broker's would race with it.
+    flags.put(Setting.CLOSE_AT_EXIT.key(), "false");
     List<Path> files = Stream.of(file, config).filter(Objects::nonNull).toList();
     return new SettingsSources(files, System.getenv(), flags);
   }

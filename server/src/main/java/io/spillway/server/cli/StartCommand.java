@@ -1,5 +1,6 @@
 package io.spillway.server.cli;
 
+import io.spillway.server.log.ServerLog;
 import io.spillway.server.runtime.Server;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -34,18 +35,38 @@ final class StartCommand implements Callable<Integer> {
           "Stands by while another broker has the data directory, and takes over when it dies.")
   private boolean waitForLock;
 
+  private volatile boolean failed;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     GatheredSettings gathered = options.sources().read();
-    Server server;
+    ServerLog.apply(gathered.settings());
     try {
-      server = Server.prepare(BROKER_NAME, gathered.settings(), waitForLock);
-      Runtime.getRuntime().addShutdownHook(new Thread(server::close, "spillway-stop"));
-      server.run(spec.commandLine().getOut()::println);
+      run(Server.prepare(BROKER_NAME, gathered.settings(), waitForLock), gathered);
     } catch (IllegalArgumentException e) {
       throw gathered.traced(e);
     }
-    server.awaitEnd();
     return CommandLine.ExitCode.OK;
+  }
+
+  private void run(Server server, GatheredSettings gathered) throws InterruptedException {
+    ProcessLog.starting(gathered);
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "spillway-stop"));
+    try {
+      server.run(line -> ProcessLog.announce(line, spec.commandLine().getOut()));
+      server.awaitEnd();
+    } catch (RuntimeException e) {
+      failed = true;
+      throw e;
+    }
+  }
+
+  /** After a failure, its cause should stay the last line of the log. */
+  private void stop(Server server) {
+    if (failed) {
+      server.close();
+    } else {
+      ProcessLog.stopping(server::close);
+    }
   }
 }
