@@ -17,6 +17,7 @@
     <module>core</module>
     <module>broker</module>
     <module>jms-provider</module>
+    <module>replication</module>
     <module>integrations/jms-javax</module>
     <module>integrations/junit-extension</module>
     <module>integrations/spring-boot-starter</module>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>io.spillway</groupId>
         <artifactId>spillway-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-replication</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

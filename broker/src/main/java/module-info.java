@@ -15,10 +15,21 @@ module io.spillway.broker {
   exports io.spillway.tools;
   exports io.spillway.broker to
       io.spillway.junit,
+      io.spillway.replication,
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.broker.audit to
       io.spillway.server;
+  exports io.spillway.broker.log to
+      io.spillway.replication;
+  exports io.spillway.broker.storage to
+      io.spillway.replication;
+  exports io.spillway.store to
+      io.spillway.replication;
+  exports io.spillway.store.body to
+      io.spillway.replication;
+  exports io.spillway.store.command to
+      io.spillway.replication;
   exports io.spillway.selector to
       io.spillway.server;
 

@@ -7,6 +7,7 @@ module io.spillway.core {
 
   exports io.spillway.admin;
   exports io.spillway.config to
+      io.spillway.replication,
       io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
@@ -15,6 +16,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.link to
+      io.spillway.replication,
       io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
@@ -24,6 +26,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.message to
+      io.spillway.replication,
       io.spillway.protocol,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
@@ -34,6 +37,7 @@ module io.spillway.core {
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.wire to
+      io.spillway.replication,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.protocol,

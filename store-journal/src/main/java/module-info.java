@@ -6,7 +6,10 @@ module io.spillway.journal {
 
   exports io.spillway.platform to
       io.spillway.index,
-      io.spillway.broker;
+      io.spillway.broker,
+      io.spillway.replication,
+      io.spillway.server;
   exports io.spillway.journal to
-      io.spillway.broker;
+      io.spillway.broker,
+      io.spillway.replication;
 }

@@ -15,6 +15,7 @@ import io.spillway.broker.destination.SendRoutes;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.jmx.Publisher;
+import io.spillway.broker.log.ClusterRole;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.schedule.JobScheduler;
@@ -41,6 +42,7 @@ import io.spillway.platform.Scheduler;
 import io.spillway.selector.Selector;
 import io.spillway.store.NewStore;
 import io.spillway.store.RecoveryReport;
+import io.spillway.store.Replicator;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -78,6 +80,7 @@ public final class Broker implements HostBroker, AutoCloseable {
   private final DuplicateIds duplicateIds;
   private final JobScheduler scheduler;
   private final DataDirectory directory;
+  private final @Nullable Replicator replicator;
   private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
   private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
   private final AtomicLong lastLinkId = new AtomicLong();
@@ -91,8 +94,10 @@ public final class Broker implements HostBroker, AutoCloseable {
       Accounts accounts,
       DataDirectory directory,
       Storage storage,
-      QueueRegistry queues) {
+      QueueRegistry queues,
+      @Nullable Replicator replicator) {
     this.queues = queues;
+    this.replicator = replicator;
     this.settings = settings;
     this.directory = directory;
     this.storage = storage;
@@ -133,16 +138,25 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   /** Locks the data directory, recovers what it holds, and starts the background work. */
   public static Broker open(Platform platform, BrokerSettings settings) {
+    return open(platform, settings, ClusterRole.NONE);
+  }
+
+  /** Opens the broker of a cluster's leader, whose node has locked the data directory. */
+  public static Broker open(Platform platform, BrokerSettings settings, ClusterRole role) {
+    Replicator replicator = role.replicator();
     Forwarding forwarding = Failures.call(() -> new Forwarding(settings.forwards()));
     Accounts accounts = Failures.call(() -> new Accounts(settings));
-    DataDirectory directory = Failures.call(() -> new DataDirectory(platform.disk(), settings));
+    DataDirectory directory =
+        Failures.call(() -> new DataDirectory(platform.disk(), settings, replicator != null));
     Storage storage = null;
     QueueRegistry queues = null;
     boolean opened = false;
     try {
-      storage = new Storage(platform, directory.path(), settings);
+      storage = new Storage(platform, directory.path(), settings, role);
       queues = new QueueRegistry(storage);
-      var broker = new Broker(platform, settings, forwarding, accounts, directory, storage, queues);
+      var broker =
+          new Broker(
+              platform, settings, forwarding, accounts, directory, storage, queues, replicator);
       RecoveryReport recovery = broker.recovery();
       long replayed = recovery.replayedCommands();
       String index = recovery.rebuiltIndex() ? "rebuilt" : "intact";
@@ -362,15 +376,22 @@ public final class Broker implements HostBroker, AutoCloseable {
     try {
       Failures.runAll(steps);
     } catch (BrokerException e) {
-      LOG.error(
-          "{} was not closed in order, and will be recovered as after a crash",
-          directory.path(),
-          e);
+      // A leader that has been deposed can commit nothing, and so is expected to end this way.
+      if (replicator == null || !replicator.hasEnded()) {
+        LOG.error(
+            "{} was not closed in order, and will be recovered as after a crash",
+            directory.path(),
+            e);
+      }
     }
   }
 
   private void save() {
-    if (settings.persistent()) {
+    if (replicator != null) {
+      storage.log().sync();
+      List.copyOf(queues.all()).forEach(MessageQueue::handOver);
+      storage.sealJournal();
+    } else if (settings.persistent()) {
       storage.log().sync();
       List.copyOf(queues.all()).forEach(MessageQueue::shutDown);
       storage.seal();

@@ -4,6 +4,7 @@ import io.spillway.broker.error.BrokerErrors;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.BrokerException;
 import io.spillway.platform.Disk;
+import io.spillway.store.ClusterMarker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -21,11 +22,21 @@ final class DataDirectory implements AutoCloseable {
   private final Disk.Lock lock;
 
   DataDirectory(Disk disk, BrokerSettings settings) {
+    this(disk, settings, false);
+  }
+
+  /** With {@code ofNode}, the broker is that of a cluster's node, which holds the lock itself. */
+  DataDirectory(Disk disk, BrokerSettings settings, boolean ofNode) {
     this.disk = disk;
     this.temporary = !settings.persistent();
     this.path = temporary ? disk.createTemporaryDirectory() : settings.dataDir();
+    if (!ofNode && ClusterMarker.isIn(disk, path)) {
+      throw new IllegalStateException(
+          "The data directory %s belongs to a node of a cluster, and only that node may change it. Start it with its cluster.* settings."
+              .formatted(path));
+    }
     disk.createDirectories(path);
-    this.lock = disk.tryLock(path.resolve(LOCK_FILE)).orElseThrow(this::inUse);
+    this.lock = ofNode ? () -> {} : disk.tryLock(path.resolve(LOCK_FILE)).orElseThrow(this::inUse);
   }
 
   static boolean isFree(Disk disk, Path path) {

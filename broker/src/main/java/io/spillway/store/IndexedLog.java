@@ -5,10 +5,12 @@ import io.spillway.index.PageSnapshot;
 import io.spillway.journal.Journal;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
+import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.index.BodyListener;
 import io.spillway.store.index.QueueIndex;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -34,6 +36,7 @@ final class IndexedLog implements AutoCloseable {
   private final Journal journal;
   private final Object checkpointLock = new Object();
   private final SyncedEffects effects;
+  private final @Nullable Replicator replicator;
   private LiveIndex index;
   private BodyListener bodyListener = BodyListener.NONE;
   private @Nullable String damage;
@@ -47,9 +50,15 @@ final class IndexedLog implements AutoCloseable {
   private volatile long bytesBeingDiscarded;
   private volatile long submittedBytes;
   private volatile long pacedBytes;
+  private volatile long lastAppend;
 
   IndexedLog(
-      Disk disk, StoreOptions options, Journal journal, LiveIndex index, SyncedEffects effects) {
+      Disk disk,
+      StoreOptions options,
+      Journal journal,
+      LiveIndex index,
+      SyncedEffects effects,
+      @Nullable Replicator replicator) {
     this.disk = disk;
     this.options = options;
     this.journal = journal;
@@ -58,6 +67,12 @@ final class IndexedLog implements AutoCloseable {
     Checkpoint last = Checkpoint.of(index.pages().state());
     this.lastCheckpointPosition = last == null ? journal.start() : last.position();
     this.entries = index.usage().entries();
+    this.lastAppend = index.visitor().lastAppend();
+    this.replicator = replicator;
+    if (replicator != null) {
+      replicator.resumeAfter(lastAppend);
+      journal.setWriteBarrier(() -> replicator.await(lastAppend));
+    }
   }
 
   /** Returns how many bytes {@code submit} has appended. Reclaim's copies are not counted. */
@@ -72,6 +87,11 @@ final class IndexedLog implements AutoCloseable {
 
   long end() {
     return journal.end();
+  }
+
+  /** Returns the number of the last replicated append, or 0 if there has been none. */
+  long lastAppend() {
+    return lastAppend;
   }
 
   long entries() {
@@ -92,13 +112,13 @@ final class IndexedLog implements AutoCloseable {
     return Optional.ofNullable(repairFailure);
   }
 
-  /** Appends commands atomically and applies them. Returns the position after the last. */
+  /** Appends commands atomically and applies them. Returns the ticket to wait for. */
   long submit(List<Command> commands, boolean paced) {
     checkpointIfFarBehind();
     while (true) {
       synchronized (this) {
         if (damage == null) {
-          return appendAndCount(commands, paced);
+          return appendSubmitted(commands, paced);
         }
       }
       repair();
@@ -111,13 +131,45 @@ final class IndexedLog implements AutoCloseable {
     while (true) {
       synchronized (this) {
         if (damage == null) {
-          long end = appendAndCount(change.commands(), paced);
-          effects.add(end, change);
-          return end;
+          long ticket = appendSubmitted(change.commands(), paced);
+          effects.add(ticket, change);
+          return ticket;
         }
       }
       repair();
     }
+  }
+
+  /** Appends what a cluster has committed, on a follower. */
+  void follow(long number, List<Command> commands, boolean paced) {
+    withIndex(live -> appendNumbered(number, commands, paced));
+  }
+
+  private long appendSubmitted(List<Command> commands, boolean paced) {
+    if (replicator == null) {
+      return appendAndCount(commands, paced);
+    }
+    if (!commands.isEmpty()) {
+      // The write barrier waits for a number from now on, so it is replicated whatever happens.
+      long number = lastAppend + 1;
+      List<Command> appended = List.of();
+      try {
+        appendNumbered(number, commands, paced);
+        appended = commands;
+      } finally {
+        replicator.append(number, List.copyOf(appended));
+      }
+    }
+    return lastAppend;
+  }
+
+  private long appendNumbered(long number, List<Command> commands, boolean paced) {
+    lastAppend = number;
+    List<Command> numbered = new ArrayList<>(commands.size() + 1);
+    numbered.addAll(commands);
+    numbered.add(new AppendNumberCommand(number));
+    journal.markReplicated();
+    return appendAndCount(numbered, paced);
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the monitor.
@@ -273,6 +325,12 @@ final class IndexedLog implements AutoCloseable {
   private record FrozenState(long position, int firstLiveSegment) {}
 
   private FrozenState freeze(LiveIndex live, boolean saveIndex) {
+    // Only the last segment is sure to be kept, and a rebuild must still find the number.
+    if (lastAppend != 0
+        && Position.segment(live.visitor().lastAppendLocation())
+            != Position.segment(journal.end())) {
+      append(List.of(new AppendNumberCommand(lastAppend)));
+    }
     long position = journal.end();
     live.catalogue().flushPending();
     long garbage = live.usage().garbageBytes();

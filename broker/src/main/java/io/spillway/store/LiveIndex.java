@@ -2,6 +2,7 @@ package io.spillway.store;
 
 import io.spillway.index.Index;
 import io.spillway.journal.Journal;
+import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.store.index.Catalogue;
 import io.spillway.store.index.IndexCleaner;
 import io.spillway.store.index.IndexVisitor;
@@ -15,12 +16,19 @@ record LiveIndex(Index pages, Catalogue catalogue, IndexVisitor visitor, IndexCl
         pages, catalogue, new IndexVisitor(catalogue, lastNumber), new IndexCleaner(catalogue));
   }
 
+  static LiveIndex at(Index pages, Checkpoint checkpoint) {
+    LiveIndex index = on(pages, checkpoint.lastNumber());
+    index.visitor.appendNumber(new AppendNumberCommand(checkpoint.lastAppend()), 0);
+    return index;
+  }
+
   SegmentUsage usage() {
     return catalogue.usage();
   }
 
   /** Returns the {@link Checkpoint} to store with a snapshot taken at a journal position. */
   byte[] stateAt(Journal journal, long position) {
-    return new Checkpoint(journal.storeId(), position, visitor.lastNumber()).toBytes();
+    return new Checkpoint(journal.storeId(), position, visitor.lastNumber(), visitor.lastAppend())
+        .toBytes();
   }
 }

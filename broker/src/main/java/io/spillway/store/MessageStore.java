@@ -2,6 +2,7 @@ package io.spillway.store;
 
 import io.spillway.index.Index;
 import io.spillway.journal.Journal;
+import io.spillway.journal.SyncedSegments;
 import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.platform.Disk;
@@ -35,6 +36,10 @@ import org.slf4j.LoggerFactory;
  * the journal and applies them to the index. {@link #await} then syncs the journal and runs each
  * change's effect on the broker, in log order.
  *
+ * <p>A submission returns a ticket, which only grows. It is a position in the journal, or on the
+ * leader of a cluster the number of the append, which is durable once its {@link Replicator} says
+ * so.
+ *
  * <p>Thread-safe. Any method but {@link #await} may be called under a queue's lock.
  */
 public final class MessageStore implements AutoCloseable {
@@ -48,6 +53,7 @@ public final class MessageStore implements AutoCloseable {
 
   private final IndexedLog log;
   private final Journal journal;
+  private final @Nullable Replicator replicator;
   private final MessageReader reader;
   private final SyncedEffects effects = new SyncedEffects();
   private final RecoveryReport recovery;
@@ -62,12 +68,18 @@ public final class MessageStore implements AutoCloseable {
   private volatile boolean failing;
 
   private MessageStore(
-      Platform platform, StoreOptions options, Journal journal, DiskLimits limits) {
+      Platform platform,
+      StoreOptions options,
+      Journal journal,
+      DiskLimits limits,
+      @Nullable Replicator replicator) {
     var recoverer = new Recovery(platform.disk(), options, journal);
 
     this.journal = journal;
+    this.replicator = replicator;
     this.clock = platform.clock();
-    this.log = new IndexedLog(platform.disk(), options, journal, recoverer.recover(), effects);
+    this.log =
+        new IndexedLog(platform.disk(), options, journal, recoverer.recover(), effects, replicator);
     this.reader = new MessageReader(log, journal);
     this.recovery = recoverer.report();
     this.limits = limits;
@@ -84,11 +96,17 @@ public final class MessageStore implements AutoCloseable {
 
   /** Opens a store, creating it or recovering it as need be. */
   public static MessageStore open(Platform platform, StoreOptions options, DiskLimits limits) {
+    return open(platform, options, limits, null);
+  }
+
+  /** Opens a store, which with a replicator is that of a cluster's leader. */
+  public static MessageStore open(
+      Platform platform, StoreOptions options, DiskLimits limits, @Nullable Replicator replicator) {
     Index.checkVersion(platform.disk(), options.indexDirectory());
     Journal journal = Journal.open(platform, options.journal());
     MessageStore store = null;
     try {
-      store = new MessageStore(platform, options, journal, limits);
+      store = new MessageStore(platform, options, journal, limits, replicator);
       return store;
     } finally {
       if (store == null) {
@@ -115,13 +133,13 @@ public final class MessageStore implements AutoCloseable {
     void takeEffect();
   }
 
-  /** Appends a change to the durable store, and returns the position to {@link #await}. */
+  /** Appends a change to the durable store, and returns the ticket to {@link #await}. */
   public long submit(Change change) {
     boolean paced = pacer.beforeWrite(true);
     return submitted(log.submit(change, paced));
   }
 
-  /** Appends commands atomically, and returns the position to {@link #await}. */
+  /** Appends commands atomically, and returns the ticket to {@link #await}. */
   public long submit(List<Command> commands) {
     boolean sending = !commands.isEmpty() && commands.get(0) instanceof AddMessageCommand;
     boolean paced = pacer.beforeWrite(sending);
@@ -134,7 +152,7 @@ public final class MessageStore implements AutoCloseable {
    * the messages must then roll back.
    */
   public void submitReturns(List<Command> returns) {
-    if (limits.admitOptionalWrite(RETURN_BYTES * returns.size())) {
+    if (replicator != null || limits.admitOptionalWrite(RETURN_BYTES * returns.size())) {
       submit(returns);
     } else {
       log.withIndex(
@@ -147,7 +165,30 @@ public final class MessageStore implements AutoCloseable {
     }
   }
 
-  private long submitted(long position) {
+  /** Applies an append that a cluster has committed, on a follower, as a replay would. */
+  public void follow(long number, List<Command> commands) {
+    boolean sending = !commands.isEmpty() && commands.get(0) instanceof AddMessageCommand;
+    log.follow(number, commands, pacer.beforeWrite(sending));
+    finishCleanup(); // Later commands may name committed messages that are not in their queues yet.
+    scheduleCheckpoint();
+    journal.writeBehind();
+  }
+
+  /** Returns the number of the last replicated append, or 0 if there has been none. */
+  public long lastAppend() {
+    return log.lastAppend();
+  }
+
+  /** Returns once all that was submitted or followed is on this machine's own disk. */
+  public void syncJournal() {
+    journal.sync(journal.end());
+  }
+
+  public SyncedSegments syncedSegments() {
+    return journal.syncedSegments();
+  }
+
+  private long submitted(long ticket) {
     scheduleCheckpoint();
     if (flusher != null) {
       flusher.wakeWithin(FLUSH_MILLIS);
@@ -158,34 +199,47 @@ public final class MessageStore implements AutoCloseable {
       // The append stays buffered. Whoever awaits it is told that the outcome is unknown.
       report(e);
     }
-    return position;
+    return ticket;
   }
 
   private void scheduleCheckpoint() {
     maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
   }
 
-  /** Returns once what was submitted up to a position is durable and has taken effect. */
-  public void await(long position) {
-    journal.sync(position);
-    effects.run(position, journal.synced());
+  /** Returns once what was submitted up to a ticket is durable and has taken effect. */
+  public void await(long ticket) {
+    if (replicator == null) {
+      journal.sync(ticket);
+    } else {
+      replicator.await(ticket);
+    }
+    effects.run(ticket, durable());
+  }
+
+  private long durable() {
+    return replicator == null ? journal.synced() : replicator.committed();
   }
 
   /**
-   * Returns once what was submitted up to a position would survive the death of this process,
-   * though not a power cut. It costs at most one write, runs no effects, and waits for no sync.
+   * Returns once what was submitted up to a ticket would survive the death of this process, though
+   * not a power cut. It costs at most one write, runs no effects, and waits for no sync. In a
+   * cluster nothing less than a commit outlives the leader.
    */
-  public void awaitWritten(long position) {
-    journal.writeUpTo(position);
+  public void awaitWritten(long ticket) {
+    if (replicator == null) {
+      journal.writeUpTo(ticket);
+    } else {
+      replicator.await(ticket);
+    }
   }
 
-  public boolean isSynced(long position) {
-    return journal.synced() >= position;
+  public boolean isSynced(long ticket) {
+    return durable() >= ticket;
   }
 
-  /** Returns the position after the last command. */
+  /** Returns the ticket of the last submission. */
   public long end() {
-    return journal.end();
+    return replicator == null ? journal.end() : log.lastAppend();
   }
 
   /**
@@ -195,11 +249,11 @@ public final class MessageStore implements AutoCloseable {
   private long flush() {
     try {
       boolean onTime = clock.millis() - lastFlushMillis < 2 * FLUSH_MILLIS;
-      long overdue = onTime ? endAtLastFlush : journal.end();
+      long overdue = onTime ? endAtLastFlush : end();
       await(overdue);
       failing = false;
       lastFlushMillis = clock.millis();
-      endAtLastFlush = journal.end();
+      endAtLastFlush = end();
       return endAtLastFlush == overdue ? Scheduler.UNTIL_WOKEN : FLUSH_MILLIS;
     } catch (UncheckedIOException e) {
       report(e);
@@ -218,7 +272,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** Logs the first of a run of failures. */
   private void report(UncheckedIOException failure) {
-    if (!failing) {
+    if (!failing && (replicator == null || !replicator.hasEnded())) {
       failing = true;
       String message =
           journal.isStopped()
@@ -321,7 +375,8 @@ public final class MessageStore implements AutoCloseable {
     }
   }
 
-  private List<BodyPointer> bodiesAfter(@Nullable BodyPointer last) {
+  /** Returns some of those bodies that follow one, or with null the first; none at the end. */
+  public List<BodyPointer> bodiesAfter(@Nullable BodyPointer last) {
     return log.withIndex(index -> index.catalogue().bodies().after(last));
   }
 

@@ -158,9 +158,7 @@ final class Recovery {
     }
     boolean within =
         checkpoint.position() >= journal.start() && checkpoint.position() <= journal.end();
-    return within
-        ? replay(LiveIndex.on(pages, checkpoint.lastNumber()), checkpoint.position())
-        : null;
+    return within ? replay(LiveIndex.at(pages, checkpoint), checkpoint.position()) : null;
   }
 
   /**

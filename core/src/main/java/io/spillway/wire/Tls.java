@@ -7,8 +7,10 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
 import java.util.Objects;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -22,23 +24,42 @@ public final class Tls {
    * @throws IllegalArgumentException naming the store that cannot be used
    */
   public static SSLContext context(TlsSettings settings) {
-    TlsSettings.Store keys = settings.keys();
-    TlsSettings.Store trust = settings.trust();
-    TlsSettings.Store loading = keys;
     try {
-      var keyManagers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-      keyManagers.init(load(keys), password(keys));
-      loading = trust;
-      var trustManagers =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trustManagers.init(load(trust));
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keyManagers.getKeyManagers(), trustManagers.getTrustManagers(), null);
+      context.init(keyManagers(settings), trustManagers(settings), null);
       return context;
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      String store = Objects.toString(loading, "JDK's trust store");
-      throw new IllegalArgumentException("The " + store + " cannot be used: " + e.getMessage(), e);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalArgumentException("TLS cannot be set up: " + e.getMessage(), e);
     }
+  }
+
+  /** Loads the key store, as {@link #context} does. */
+  public static KeyManager[] keyManagers(TlsSettings settings) {
+    try {
+      var factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      factory.init(load(settings.keys()), password(settings.keys()));
+      return factory.getKeyManagers();
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw unusable(settings.keys(), e);
+    }
+  }
+
+  /** Loads the trust store, as {@link #context} does. */
+  public static TrustManager[] trustManagers(TlsSettings settings) {
+    try {
+      var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      factory.init(load(settings.trust()));
+      return factory.getTrustManagers();
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw unusable(settings.trust(), e);
+    }
+  }
+
+  private static IllegalArgumentException unusable(
+      TlsSettings.@Nullable Store store, Exception cause) {
+    String name = Objects.toString(store, "JDK's trust store");
+    return new IllegalArgumentException(
+        "The " + name + " cannot be used: " + cause.getMessage(), cause);
   }
 
   private static @Nullable KeyStore load(TlsSettings.@Nullable Store store)

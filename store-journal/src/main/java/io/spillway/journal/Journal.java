@@ -109,6 +109,7 @@ public final class Journal implements AutoCloseable {
         disk.syncDirectory(options.directory());
       }
       var journal = new Journal(platform, options, files, spares, last.storeId(), tail);
+      journal.writer.setVersion(Math.max(last.version(), SegmentHeader.VERSION));
       if (last.version() < SegmentHeader.VERSION) {
         // An older release must refuse the log before it meets a record that it would misread.
         journal.buffer.rollAfter(last.number());
@@ -174,10 +175,34 @@ public final class Journal implements AutoCloseable {
    */
   public long append(List<? extends Payload> records) {
     writer.throwIfStopped();
-    if (writer.isStalled() && buffer.waitingBytes() > MAX_STALLED_BYTES) {
+    // A write barrier may be waiting for this very append.
+    if (writer.isStalled()
+        && buffer.waitingBytes() > MAX_STALLED_BYTES
+        && !writer.hasWriteBarrier()) {
       writer.flush();
     }
     return buffer.append(records);
+  }
+
+  /**
+   * Sets what each write first waits for. It must return only once all that has been appended may
+   * reach the file. If it throws, nothing more is ever written.
+   */
+  public void setWriteBarrier(Runnable barrier) {
+    writer.setWriteBarrier(barrier);
+  }
+
+  /** Makes releases that know nothing of replication refuse the log, from the next append on. */
+  public void markReplicated() {
+    if (writer.version() < SegmentHeader.REPLICATED_VERSION) {
+      writer.setVersion(SegmentHeader.REPLICATED_VERSION);
+      buffer.rollAfter(Position.segment(end()));
+    }
+  }
+
+  /** Returns the log's files as another machine copies them, and as a scrub checks them. */
+  public SyncedSegments syncedSegments() {
+    return new SyncedSegments(this, files, frames, retention.readLock());
   }
 
   /** Throws unless the disk is taking writes. If the last one failed, it is tried again. */

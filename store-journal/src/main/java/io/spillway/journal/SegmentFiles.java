@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The segment files of one directory: their names, and reading them. Guarded by its monitor. */
 final class SegmentFiles implements AutoCloseable {
@@ -21,6 +22,7 @@ final class SegmentFiles implements AutoCloseable {
   private final Path directory;
   private final Map<Integer, DiskFile> open = new LinkedHashMap<>(MAX_OPEN_FILES, 1f, true);
   private int firstReadable;
+  private volatile @Nullable JournalCorruptException damage;
 
   SegmentFiles(Disk disk, Path directory) {
     this.disk = disk;
@@ -41,7 +43,12 @@ final class SegmentFiles implements AutoCloseable {
   }
 
   synchronized SegmentHeader header(int segment) {
-    SegmentHeader header = SegmentHeader.readFrom(file(segment), path(segment));
+    SegmentHeader header;
+    try {
+      header = SegmentHeader.readFrom(file(segment), path(segment));
+    } catch (JournalCorruptException e) {
+      throw noteDamage(segment, e);
+    }
     if (header.number() != segment) {
       throw corrupt(Position.of(segment, 0), "it is really segment " + header.number());
     }
@@ -105,8 +112,21 @@ final class SegmentFiles implements AutoCloseable {
   }
 
   JournalCorruptException corrupt(long position, String what) {
-    return new JournalCorruptException(
-        path(Position.segment(position)), Position.offset(position), what);
+    int segment = Position.segment(position);
+    return noteDamage(
+        segment, new JournalCorruptException(path(segment), Position.offset(position), what));
+  }
+
+  private synchronized JournalCorruptException noteDamage(int segment, JournalCorruptException e) {
+    if (segment >= firstReadable) {
+      damage = e;
+    }
+    return e;
+  }
+
+  /** Returns the last damage that any read has met. It takes no lock. */
+  @Nullable JournalCorruptException damage() {
+    return damage;
   }
 
   private DiskFile file(int segment) {

@@ -14,6 +14,10 @@ import java.nio.file.Path;
  */
 record SegmentHeader(int version, long storeId, int number, long previousEnd, int oldestSegment) {
   static final int VERSION = 3;
+
+  /** The version of a log that has been replicated. Any other stays open to older releases. */
+  static final int REPLICATED_VERSION = 4;
+
   static final int BYTES = 40;
   static final int STORE_ID_OFFSET = 16;
   private static final long MAGIC = 0x5350_494C_4C4A_4E4CL; // "SPILLJNL"
@@ -36,8 +40,8 @@ record SegmentHeader(int version, long storeId, int number, long previousEnd, in
       throw new JournalCorruptException(path, 0, "it does not start like a journal segment");
     }
     int version = in.getInt();
-    if (version > VERSION) {
-      throw new NewerFormatException(path, version, VERSION);
+    if (version > REPLICATED_VERSION) {
+      throw new NewerFormatException(path, version, REPLICATED_VERSION);
     }
     if (in.getInt(CHECKED_BYTES) != HeaderChecksum.of(in, CHECKED_BYTES)) {
       throw new JournalCorruptException(path, 0, "its header fails its checksum");

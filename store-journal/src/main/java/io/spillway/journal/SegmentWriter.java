@@ -37,6 +37,8 @@ final class SegmentWriter implements AutoCloseable {
   private volatile long written;
   private volatile long synced;
   private volatile int oldestSegment;
+  private volatile int version = SegmentHeader.VERSION;
+  private volatile @Nullable Runnable writeBarrier;
   private volatile @Nullable RuntimeException failure;
 
   SegmentWriter(
@@ -95,6 +97,23 @@ final class SegmentWriter implements AutoCloseable {
     oldestSegment = segment;
   }
 
+  int version() {
+    return version;
+  }
+
+  /** Sets the format version of the segments that are begun from now on. */
+  void setVersion(int version) {
+    this.version = version;
+  }
+
+  boolean hasWriteBarrier() {
+    return writeBarrier != null;
+  }
+
+  void setWriteBarrier(Runnable barrier) {
+    writeBarrier = barrier;
+  }
+
   /** Tells whether the last write failed, so that batches are waiting for it to be tried again. */
   boolean isStalled() {
     return stalled;
@@ -149,10 +168,22 @@ final class SegmentWriter implements AutoCloseable {
       // While the disk refuses these, later records stay in the buffer, which counts them.
       writeDrained();
       buffer.drainTo(drained, headerNext);
+      awaitWriteBarrier();
       writeDrained();
       done = true;
     } finally {
       stalled = !done;
+    }
+  }
+
+  private void awaitWriteBarrier() {
+    Runnable barrier = writeBarrier;
+    if (barrier != null && !drained.isEmpty()) {
+      try {
+        barrier.run();
+      } catch (RuntimeException e) {
+        throw stop(e); // Or the next flush would write these batches.
+      }
     }
   }
 
@@ -201,7 +232,7 @@ final class SegmentWriter implements AutoCloseable {
     if (durable) {
       syncWritten();
     }
-    var header = new SegmentHeader(frames.storeId(), segment, written, oldestSegment);
+    var header = new SegmentHeader(version, frames.storeId(), segment, written, oldestSegment);
     Path spare = spares.take();
     try {
       begin(disk, spare, files.path(segment), header, durable);

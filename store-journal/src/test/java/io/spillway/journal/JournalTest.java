@@ -194,11 +194,11 @@ class JournalTest {
   void aNewerFormatIsRefused() throws IOException {
     open().close();
     byte[] bytes = Files.readAllBytes(segment(1));
-    Files.write(segment(1), ByteBuffer.wrap(bytes).putInt(8, 4).array());
+    Files.write(segment(1), ByteBuffer.wrap(bytes).putInt(8, 5).array());
 
     assertThatThrownBy(this::open)
         .isInstanceOf(NewerFormatException.class)
-        .hasMessageContaining("version 4");
+        .hasMessageContaining("version 5");
   }
 
   @Test

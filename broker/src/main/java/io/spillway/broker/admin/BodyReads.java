@@ -3,7 +3,6 @@ package io.spillway.broker.admin;
 import io.spillway.broker.storage.IoManager;
 import io.spillway.broker.storage.Storage;
 import io.spillway.message.BodyPointer;
-import io.spillway.store.body.BodyReader;
 import io.spillway.store.body.BodySource;
 import java.time.Duration;
 import java.util.HashSet;
@@ -49,9 +48,7 @@ final class BodyReads implements BodySource {
 
   private byte[] readNow(BodyPointer body, long position, int length) {
     byte[] piece = new byte[length];
-    try (BodyReader reader = storage.bodies().open(body)) {
-      reader.read(position, piece, 0, length);
-    }
+    storage.bodies().read(body, position, piece, 0, length);
     return piece;
   }
 }

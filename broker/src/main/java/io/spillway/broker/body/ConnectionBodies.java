@@ -11,7 +11,6 @@ import io.spillway.link.BrokerException;
 import io.spillway.message.Address;
 import io.spillway.message.BodyPointer;
 import io.spillway.store.body.BodyDamagedException;
-import io.spillway.store.body.BodyReader;
 import io.spillway.store.body.BodyStore;
 import java.util.HashSet;
 import java.util.List;
@@ -85,13 +84,7 @@ public final class ConnectionBodies implements BodyLink, AutoCloseable {
               "A body of %s bytes has no %s bytes at position %s."
                   .formatted(body.length(), length, position)));
     }
-    return onVolumeOf(
-        body,
-        () -> {
-          try (BodyReader reader = bodies.open(body)) {
-            reader.read(position, into, offset, length);
-          }
-        });
+    return onVolumeOf(body, () -> bodies.read(body, position, into, offset, length));
   }
 
   /** Makes a body that the caller holds survive a crash. */

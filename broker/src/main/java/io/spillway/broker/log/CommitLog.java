@@ -25,6 +25,15 @@ public interface CommitLog {
   /** Waits for all earlier commits, and throws the disk's own error if they cannot be written. */
   void sync();
 
+  /**
+   * Returns once this broker is known to have been in charge after the call began. A leader that
+   * has been replaced must not answer from what it remembers.
+   */
+  default void confirmLeadership() {}
+
+  /** Returns once no other broker can be delivering the same messages. It seldom has to wait. */
+  default void awaitLease() {}
+
   /** Throws, with the disk's reason, unless commits are being written. */
   void checkWritable();
 }

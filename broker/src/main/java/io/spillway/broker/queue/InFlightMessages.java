@@ -90,6 +90,7 @@ public final class InFlightMessages {
       if (!commit.isDone()) {
         storage.log().sync();
       }
+      storage.log().awaitLease();
       return message;
     } catch (RuntimeException e) {
       giveBack(List.of(message), false);

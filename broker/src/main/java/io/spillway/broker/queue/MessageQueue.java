@@ -451,6 +451,14 @@ public final class MessageQueue implements QueueQuota.Owner {
     shutDown = true;
   }
 
+  /** As {@link #shutDown}, for a leader whose successor gets only what is in the log. */
+  public synchronized void handOver() {
+    if (identity.durable() && !deleted) {
+      horizon.lowerForShutdown();
+    }
+    shutDown = true;
+  }
+
   @Override
   public boolean isLive() {
     return !deleted && !shutDown;

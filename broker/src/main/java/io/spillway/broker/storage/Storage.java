@@ -1,5 +1,6 @@
 package io.spillway.broker.storage;
 
+import io.spillway.broker.log.ClusterRole;
 import io.spillway.broker.log.CommitLog;
 import io.spillway.broker.log.LocalCommitLog;
 import io.spillway.config.BrokerSettings;
@@ -43,6 +44,11 @@ public final class Storage implements AutoCloseable {
 
   /** Opens the stores in a data directory that the caller has locked, and recovers them. */
   public Storage(Platform machine, Path directory, BrokerSettings settings) {
+    this(machine, directory, settings, ClusterRole.NONE);
+  }
+
+  /** Opens the stores of a cluster's node, for the role that it has now. */
+  public Storage(Platform machine, Path directory, BrokerSettings settings, ClusterRole role) {
     int cachePages = cachePagesFor(settings);
     Path spillDirectory = directory.resolve("spill");
     workers = new WorkerHealth(machine.scheduler());
@@ -62,12 +68,13 @@ public final class Storage implements AutoCloseable {
       managers.all().forEach(manager -> manager.spill().checkVersion());
       // First, since recovery may need the room.
       managers.all().forEach(manager -> manager.spill().discardAfterCrash());
-      opened = MessageStore.open(platform, options, diskFloor);
+      opened = MessageStore.open(platform, options, diskFloor, role.replicator());
       journal = opened;
-      log = new LocalCommitLog(journal);
+      log = role.commitLog(journal);
       managers.resume(journal.storeId());
       stores().forEach(store -> lastNumber.accumulateAndGet(store.lastNumber(), Math::max));
       bodies = new BodyStorage(managers, journal, machine);
+      role.attach(journal, bodies.store());
       bodies.store().start(settings.deleteAllMessagesOnStartup());
       managers.setServing(true);
       complete = true;
@@ -207,6 +214,12 @@ public final class Storage implements AutoCloseable {
 
   public ScratchFile scratch() {
     return scratch;
+  }
+
+  /** Makes an orderly end for a cluster's node, whose non-persistent messages are not kept. */
+  public void sealJournal() {
+    scratch.close();
+    journal.seal();
   }
 
   /** Makes an orderly end, once every queue has been shut down. */

@@ -144,6 +144,7 @@ public final class SessionLedger {
 
   /** Returns a session's entry, once all that it says is durable. */
   public Entry open(UUID id) {
+    storage.log().confirmLeadership(); // Or a commit that a later leader has made would seem lost.
     Entry entry;
     synchronized (this) {
       collect();

@@ -94,6 +94,7 @@ public final class XaBranches {
     BranchId id = idOf(xid);
     XaBranch branch = branches.get(id);
     if (branch == null) {
+      confirmLeadership();
       throw XaErrors.of(XAException.XAER_NOTA, "There is no XA branch " + id + ".");
     }
     return branch;
@@ -114,10 +115,24 @@ public final class XaBranches {
   /** Returns a user's branches that are prepared, or decided by hand and not yet forgotten. */
   private List<Xid> inDoubt(User user) throws XAException {
     checkOpen();
-    return branches.values().stream()
-        .filter(branch -> branch.isFor(user) && branch.isInDoubt())
-        .<Xid>map(XaBranch::xid)
-        .toList();
+    List<Xid> found =
+        branches.values().stream()
+            .filter(branch -> branch.isFor(user) && branch.isInDoubt())
+            .<Xid>map(XaBranch::xid)
+            .toList();
+    confirmLeadership();
+    return found;
+  }
+
+  /**
+   * A manager takes a branch that is not listed for complete, though a later leader may have it.
+   */
+  private void confirmLeadership() throws XAException {
+    try {
+      storage.log().confirmLeadership();
+    } catch (RuntimeException e) {
+      throw XaErrors.of(XAException.XAER_RMFAIL, e);
+    }
   }
 
   /** Commits or rolls back a prepared branch without its transaction manager. */

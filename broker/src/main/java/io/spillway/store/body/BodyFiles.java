@@ -22,6 +22,9 @@ public final class BodyFiles {
   /** The folder's name in a manager's directory. It is created with the first body. */
   public static final String FOLDER = "bodies";
 
+  /** Where the bodies that come from other nodes lie until they are whole. */
+  private static final String INCOMING = "incoming";
+
   private static final String SUFFIX = ".body";
   private static final int ID_DIGITS = 32;
   private static final int TAG_SHIFT = 48;
@@ -149,6 +152,29 @@ public final class BodyFiles {
     }
     DiskFile file = disk.open(pathOf(id));
     return new BodyWriter(this, id, file, recycled, durable ? new SyncBehind(file, threads) : null);
+  }
+
+  /** Copies a body from another node. Its file appears, or is replaced, only once it is durable. */
+  void receive(BodyPointer body, BodySource source) {
+    createFolder();
+    disk.createDirectories(directory.resolve(INCOMING));
+    Path draft = directory.resolve(INCOMING).resolve(Long.toHexString(secrets.getAsLong()));
+    try (DiskFile file = disk.open(draft)) {
+      // As for a recycled file, the writer leaves the name alone.
+      var writer = new BodyWriter(this, body.id(), file, true, new SyncBehind(file, threads));
+      source.forEachPiece(body, piece -> writer.write(piece, 0, piece.length));
+      writer.finish();
+      disk.rename(draft, pathOf(body.id()));
+    } finally {
+      disk.delete(draft);
+    }
+    syncNames();
+  }
+
+  /** Deletes what a crash has left of bodies that were being received. */
+  void discardIncoming() {
+    Path incoming = directory.resolve(INCOMING);
+    disk.list(incoming).forEach(name -> disk.delete(incoming.resolve(name)));
   }
 
   public BodyReader open(BodyPointer body) {

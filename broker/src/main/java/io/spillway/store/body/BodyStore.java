@@ -26,6 +26,7 @@ public final class BodyStore implements BodyListener {
   private final AtomicInteger pauses = new AtomicInteger();
   private final List<Folder> folders = new ArrayList<>(); // Fixed before it is shared.
   private volatile boolean keepsForeignFiles = true;
+  private volatile Replicas replicas = Replicas.NONE;
 
   /** The message stores, whose entries point to bodies. */
   public interface Indexes {
@@ -37,6 +38,19 @@ public final class BodyStore implements BodyListener {
 
     /** Returns once all that the journal has been given is durable. */
     void syncJournal();
+  }
+
+  /** The copies of the bodies on the other nodes of a cluster. */
+  public interface Replicas {
+    Replicas NONE = new Replicas() {};
+
+    /** Returns once a majority has a body that has just become durable here. */
+    default void share(BodyPointer body) {}
+
+    /** Replaces a missing or damaged file, and tells whether it could. */
+    default boolean restore(BodyPointer body) {
+      return false;
+    }
   }
 
   /** Keeps something until it is closed, which any thread may do, and more than once. */
@@ -78,7 +92,24 @@ public final class BodyStore implements BodyListener {
     }
   }
 
+  /** Joins these files to their copies on other nodes. Call it before {@link #start}. */
+  public void replicateWith(Replicas others) {
+    replicas = others;
+    folders.forEach(folder -> folder.files().discardIncoming());
+  }
+
   // Writing
+
+  /** Copies a body from another node to the volume where it belongs, durably. */
+  public void receive(BodyPointer body, BodySource source) {
+    holds.hold(body.id());
+    try {
+      locate(body.id()).receive(body, source);
+      damaged.forget(body.id());
+    } finally {
+      holds.letGo(body.id());
+    }
+  }
 
   /**
    * Begins a file on a manager's volume.
@@ -107,6 +138,9 @@ public final class BodyStore implements BodyListener {
   public BodyPointer finish(NewBody body, boolean durable) {
     BodyPointer pointer = body.writer().finish();
     holds.vouchFor(pointer, durable);
+    if (durable) {
+      replicas.share(pointer);
+    }
     return pointer;
   }
 
@@ -174,6 +208,7 @@ public final class BodyStore implements BodyListener {
     files.open(body).close(); // Or the sync would create a file that is missing.
     files.sync(body.id());
     holds.vouchFor(body, true);
+    replicas.share(body);
   }
 
   /** Keeps every file in place, for a backup that copies the journal and then its bodies. */
@@ -201,6 +236,25 @@ public final class BodyStore implements BodyListener {
   /** Opens a body's file on its volume. Unless the body is held, it may go while it is read. */
   public BodyReader open(BodyPointer body) {
     return locate(body.id()).open(body);
+  }
+
+  /** Reads part of a body on its volume. In a cluster, a damaged file is first replaced. */
+  public void read(BodyPointer body, long position, byte[] into, int offset, int length) {
+    try {
+      readOwnCopy(body, position, into, offset, length);
+    } catch (BodyDamagedException e) {
+      if (!replicas.restore(body)) {
+        throw e;
+      }
+      readOwnCopy(body, position, into, offset, length);
+    }
+  }
+
+  /** As {@link #read}, but never asks another node. */
+  public void readOwnCopy(BodyPointer body, long position, byte[] into, int offset, int length) {
+    try (BodyReader reader = open(body)) {
+      reader.read(position, into, offset, length);
+    }
   }
 
   /** A file is elsewhere only after a restore or a change of names, and other volumes may hang. */

@@ -17,7 +17,8 @@ public sealed interface Command extends Payload
         RollbackCommand,
         DefineCommand,
         DeleteCommand,
-        HorizonCommand {
+        HorizonCommand,
+        AppendNumberCommand {
 
   /** Calls the visitor's method for this type, with where this command lies in the journal. */
   void accept(CommandVisitor visitor, long location);
@@ -57,6 +58,7 @@ public sealed interface Command extends Payload
             case DefineCommand.TYPE -> DefineCommand.read(in);
             case DeleteCommand.TYPE -> new DeleteCommand(in.getLong());
             case HorizonCommand.TYPE -> new HorizonCommand(in.getLong(), in.getLong());
+            case AppendNumberCommand.TYPE -> new AppendNumberCommand(in.getLong());
             default -> throw new IllegalArgumentException("There is no command of type " + type);
           };
       if (in.hasRemaining()) {

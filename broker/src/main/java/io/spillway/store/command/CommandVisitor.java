@@ -21,4 +21,6 @@ public interface CommandVisitor {
   void delete(DeleteCommand command);
 
   void horizon(HorizonCommand command);
+
+  void appendNumber(AppendNumberCommand command, long location);
 }

@@ -2,6 +2,7 @@ package io.spillway.store.index;
 
 import io.spillway.journal.Position;
 import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.CommandVisitor;
 import io.spillway.store.command.CommitCommand;
@@ -22,6 +23,8 @@ public final class IndexVisitor implements CommandVisitor {
   private final Catalogue catalogue;
   private boolean replaying = true;
   private long lastNumber;
+  private long lastAppend;
+  private long lastAppendLocation;
 
   public IndexVisitor(Catalogue catalogue, long lastNumber) {
     this.catalogue = catalogue;
@@ -61,6 +64,22 @@ public final class IndexVisitor implements CommandVisitor {
   /** Returns the greatest sequence or id that any command has used. None may be used again. */
   public long lastNumber() {
     return lastNumber;
+  }
+
+  /** Returns the number of the last replicated append, or 0 if there has been none. */
+  public long lastAppend() {
+    return lastAppend;
+  }
+
+  /** Returns where the journal records that number, or 0 if it is known only from a checkpoint. */
+  public long lastAppendLocation() {
+    return lastAppendLocation;
+  }
+
+  @Override
+  public void appendNumber(AppendNumberCommand command, long location) {
+    lastAppend = command.number();
+    lastAppendLocation = location;
   }
 
   @Override

@@ -1,0 +1,393 @@
+package io.spillway.replication;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.spillway.broker.log.ClusterRole;
+import io.spillway.broker.storage.Storage;
+import io.spillway.config.ClusterMember;
+import io.spillway.journal.JournalCorruptException;
+import io.spillway.platform.NewerFormatException;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
+import io.spillway.replication.NodeIdentity.Stage;
+import io.spillway.store.MessageStore;
+import io.spillway.store.body.BodyStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.thirdparty.io.grpc.Server;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of a node, on one thread.
+ *
+ * <pre>
+ * blank --found--&gt; FOLLOW &lt;--elected, deposed--&gt; LEAD
+ *   |               ^  |                           |
+ *   \--join--&gt; COPY-/  \--damaged or too far behind-+--&gt; COPY
+ * </pre>
+ *
+ * Ratis runs while the node follows or leads. At other times a plain server answers on its port.
+ */
+final class Supervisor implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+
+  private final LocalNode node;
+  private final NodeFiles files;
+  private final ClusterNode.Observer observer;
+  private final Admission admission;
+  private final Membership membership;
+  private final BodyCopies copies;
+  private final BodyBackfill backfill;
+  private final Scrubber scrubber;
+  private final PeerService service;
+  private final Scheduler.Worker monitor;
+  private @Nullable Server plainServer;
+
+  Supervisor(LocalNode node, ClusterNode.Observer observer) {
+    this.node = node;
+    this.files = node.files();
+    this.observer = observer;
+    this.admission = new Admission(node);
+    this.membership = new Membership(node);
+    this.copies = new BodyCopies(node);
+    this.backfill = new BodyBackfill(node, copies);
+    this.scrubber = new Scrubber(node, copies);
+    this.service = new PeerService(node, membership, copies, scrubber);
+    this.monitor =
+        node.platform()
+            .scheduler()
+            .start("spillway-peers", new PeerMonitor(node, admission, membership));
+  }
+
+  PeerService service() {
+    return service;
+  }
+
+  /** Takes the node's port, unless it has it. */
+  void listen() {
+    ClusterMember at = node.settings().listen();
+    try {
+      if (plainServer == null) {
+        plainServer = node.tls().server(at).addService(service.definition()).build().start();
+      }
+    } catch (IOException e) {
+      throw new ClusterException(
+          "The cluster's port %s cannot be opened: %s"
+              .formatted(at.address(), requireNonNullElse(e.getCause(), e).getMessage()),
+          e);
+    }
+  }
+
+  private void stopListening() {
+    try {
+      if (plainServer != null) {
+        plainServer.shutdownNow().awaitTermination(10, TimeUnit.SECONDS);
+        plainServer = null;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Runs until the node is closed or halts, either of which it ends with an exception. */
+  @Override
+  public void run() {
+    // Before anything is opened, so that a node that is not welcome changes no file.
+    node.peers().refresh(node.otherAddresses()).completeOnTimeout(null, 2, TimeUnit.SECONDS).join();
+    admission.checkWelcome();
+    monitor.wake();
+    if (node.identity().stage() == Stage.BLANK) {
+      foundOrJoin();
+    } else {
+      admission.checkSettings();
+    }
+    node.saveIdentity(node.identity().withSettingsMembers(node.settingsMembers()));
+    boolean copied = false;
+    while (true) {
+      node.checkRunning();
+      try {
+        takePart(prepareFiles(), copied);
+      } catch (RuntimeException e) {
+        copyStore(reasonToCopy(e));
+        copied = true;
+      }
+    }
+  }
+
+  private void foundOrJoin() {
+    while (node.identity().stage() == Stage.BLANK) {
+      node.checkRunning();
+      Admission.Step step = admission.nextStep();
+      if (step instanceof Admission.Join join) {
+        node.saveIdentity(
+            node.identity()
+                .in(join.leader().clusterId(), join.leader().storeId())
+                .at(Stage.COPYING));
+      } else if (step instanceof Admission.Wait wait) {
+        if (node.setDetail(wait.detail())) {
+          LOG.info("{}", wait.detail());
+        }
+        node.pause();
+      } else {
+        found();
+      }
+    }
+  }
+
+  private void found() {
+    Platform platform = node.platform();
+    NodeIdentity blank = node.identity();
+    files.deleteRaftFiles();
+    files.discardCopy();
+    try (var storage = new Storage(platform, files.dataDir(), node.brokerSettings())) {
+      storage.sealJournal();
+      files.save(
+          new Snapshot(
+              0,
+              -1,
+              storage.journal().lastAppend(),
+              List.of(new Member(blank.id(), node.address())),
+              false));
+      var clusterId = new UUID(platform.secrets().getAsLong(), platform.secrets().getAsLong());
+      node.saveIdentity(
+          blank
+              .in(clusterId, storage.journal().storeId())
+              .withJournal(platform.secrets().getAsLong())
+              .at(Stage.FOUNDING));
+      LOG.info("Node '{}' has founded cluster {}", node.name(), clusterId);
+    }
+  }
+
+  /** Returns the snapshot from which Raft can start, or throws {@link CopyNeededException}. */
+  private Snapshot prepareFiles() {
+    if (files.completedCopy().isPresent()) {
+      node.saveIdentity(StoreTransfer.install(node.platform(), files, node.identity()));
+    }
+    if (node.identity().stage() == Stage.COPYING) {
+      throw new CopyNeededException("");
+    }
+    Snapshot snapshot;
+    try {
+      snapshot =
+          files
+              .readSnapshot()
+              .orElseThrow(() -> new CopyNeededException("Its snapshot is damaged or missing."));
+      files.raftLog(node.identity().clusterId()).repair(snapshot);
+    } catch (CopyNeededException e) {
+      requireOthers(e);
+      // It may have forgotten votes and entries that the others count on, so its old id is given
+      // up.
+      node.saveIdentity(
+          node.identity().withId(Member.newId(node.name(), node.platform())).at(Stage.COPYING));
+      throw e;
+    }
+    node.setReached(snapshot);
+    if (files.copyOrigin().isPresent() || !files.hasJournal()) {
+      throw new CopyNeededException(
+          files.copyOrigin().isPresent() ? "" : "Its journal is missing.");
+    }
+    return snapshot;
+  }
+
+  /** Returns why a failure calls for a copy of the store, or throws it if a copy would not help. */
+  private String reasonToCopy(RuntimeException failure) {
+    node.checkRunning();
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      // A damaged version number reads as a newer format. If it is one, the copy fails likewise.
+      if (cause instanceof CopyNeededException
+          || cause instanceof JournalCorruptException
+          || cause instanceof NewerFormatException) {
+        requireOthers(cause);
+        return String.valueOf(cause.getMessage());
+      }
+    }
+    throw failure instanceof UncheckedIOException
+        ? new ClusterException(
+            "The store in %s cannot be written or read (%s). Check the disk, and start the node again."
+                .formatted(files.dataDir(), failure.getMessage()),
+            failure)
+        : failure;
+  }
+
+  private void requireOthers(Throwable damage) {
+    if (node.otherAddresses().isEmpty() || node.identity().stage() == Stage.FOUNDING) {
+      throw new ClusterException(
+          damage.getMessage() + " There is no other node to copy the store from.");
+    }
+  }
+
+  private void copyStore(String reason) {
+    if (!reason.isEmpty()) {
+      LOG.warn("Node '{}' needs a copy of another node's store. {}", node.name(), reason);
+    }
+    listen();
+    new StoreTransfer(node).copy();
+  }
+
+  /** Follows and leads, until something is thrown or Ratis has closed itself. */
+  private void takePart(Snapshot snapshot, boolean copied) {
+    stopListening();
+    node.setDetail("Opening the store.");
+    try (var raft = new RaftNode(node, snapshot, service.definition())) {
+      node.setRaft(raft);
+      backfill.checkAll(copied);
+      scrubber.beginNow();
+      try {
+        for (long term = follow(raft); term > 0; term = follow(raft)) {
+          lead(raft, term);
+        }
+      } finally {
+        membership
+            .resign(raft, raft.term(), null)
+            .completeOnTimeout(null, node.electionMillis(3), TimeUnit.MILLISECONDS)
+            .join();
+      }
+    } finally {
+      node.setRaft(null);
+    }
+    node.checkRunning();
+    LOG.warn("Raft has stopped on node '{}', and is started again", node.name());
+    listen();
+    Threads.sleep(node.electionMillis(1));
+  }
+
+  /** Applies the log. Returns the term in which the node is to lead, or 0 if Ratis has closed. */
+  private long follow(RaftNode raft) {
+    node.checkRunning();
+    var role = new FollowerRole(raft);
+    try (var storage = new Storage(node.platform(), files.dataDir(), node.brokerSettings(), role)) {
+      Replica replica = node.requireReplica();
+      long term;
+      try (replica) {
+        term = awaitElection(raft, replica);
+      }
+      replica.takeSnapshot();
+      storage.sealJournal();
+      return term;
+    } finally {
+      Optional.ofNullable(node.replica()).ifPresent(Replica::close);
+    }
+  }
+
+  private final class FollowerRole implements ClusterRole {
+    private final RaftNode raft;
+
+    FollowerRole(RaftNode raft) {
+      this.raft = raft;
+    }
+
+    @Override
+    public void attach(MessageStore journal, BodyStore bodies) {
+      bodies.replicateWith(BodyStore.Replicas.NONE);
+      new Replica(node, raft, journal, bodies, Replica.FOLLOWING, backfill::check).start();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The loop sees whether the node still leads.
+  private long awaitElection(RaftNode raft, Replica replica) {
+    while (raft.isAlive() && !node.isClosing()) {
+      check(raft, replica);
+      noteAdmission(replica);
+      long term = raft.term();
+      // An entry of its own term comes after all that earlier leaders may have committed.
+      if (node.identity().stage() == Stage.VOTER
+          && raft.leadsIn(term)
+          && replica.appliedTerm() == term) {
+        if (membership.claimTerm(term)) {
+          return term;
+        }
+        membership.resign(raft, term, null);
+      }
+      node.pause();
+    }
+    raft.checkUsable();
+    return 0;
+  }
+
+  private void noteAdmission(Replica replica) {
+    NodeIdentity identity = node.identity();
+    boolean admitted =
+        identity.stage() == Stage.FOUNDING
+            ? node.reached().members().size() > 1 || node.settings().members().size() == 1
+            : node.reached().hasVoter(identity.id());
+    if (admitted && identity.stage() != Stage.VOTER) {
+      replica.takeSnapshot(); // After a restart it must not seem to have been removed.
+      node.saveIdentity(identity.at(Stage.VOTER));
+    }
+    node.setDetail(
+        switch (node.identity().stage()) {
+          case FOUNDING -> "Waiting for the other members to copy the store.";
+          case VOTER -> backfill.isFillingCopy() ? "Copying the body files." : "";
+          default -> "Waiting for the leader to admit it.";
+        });
+  }
+
+  private void lead(RaftNode raft, long term) {
+    var leadership = new Leadership(node, raft, term, copies);
+    node.setLeadership(leadership);
+    try {
+      leadership.promote(observer);
+      node.setDetail("");
+      while (raft.leadsIn(term)
+          && !leadership.isLost()
+          && leadership.successor() == null
+          && !node.isClosing()) {
+        check(raft, node.requireReplica());
+        node.pause();
+      }
+      if (!raft.leadsIn(term)) {
+        leadership.lose("it has lost its majority.");
+      }
+    } catch (RuntimeException e) {
+      // Once the term is lost, everything in its broker fails, and nothing is wrong with the store.
+      if (!leadership.isLost()) {
+        leadership.lose(String.valueOf(e.getMessage()));
+        throw e;
+      }
+    } finally {
+      endTerm(leadership);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The store is opened again meanwhile.
+  private void endTerm(Leadership leadership) {
+    try {
+      if (leadership.isLost()) {
+        membership.resign(leadership.raft(), leadership.term(), null);
+      }
+      leadership.demote(observer);
+    } finally {
+      node.setLeadership(null);
+      membership.resign(leadership.raft(), leadership.term(), leadership.successor());
+    }
+  }
+
+  private void check(RaftNode raft, Replica replica) {
+    if (!node.isClosing()) {
+      node.checkRunning();
+    }
+    raft.checkUsable();
+    replica.checkUsable();
+    // Without a source, a store that works for the most part is better than none.
+    if (replica.damage().isPresent()
+        && node.peers().reports().stream()
+            .anyMatch(report -> report.is(NodeReport.Flag.CAN_BE_COPIED))) {
+      throw replica.damage().orElseThrow();
+    }
+  }
+
+  /** Ends the threads and the port that outlast each run of Ratis. */
+  void close() {
+    monitor.close();
+    stopListening();
+    node.peers().close();
+    backfill.close();
+    scrubber.close();
+  }
+}
