@@ -26,7 +26,14 @@ public interface ServedProtocol {
    * @param overLimit whether it is only to be told that {@code maxConnections} is reached
    * @param loginMillisLeft what remains of its {@code loginTimeout}
    */
-  record Arrival(boolean overLimit, long loginMillisLeft) {}
+  record Arrival(boolean overLimit, long loginMillisLeft) {
+    private static final long OVER_LIMIT_MILLIS = 2000;
+
+    /** Returns it for a protocol that can refuse a client only in the answer to its login. */
+    public Arrival untilLogin() {
+      return overLimit ? new Arrival(false, Math.min(loginMillisLeft, OVER_LIMIT_MILLIS)) : this;
+    }
+  }
 
   /** One client's connection, as the listener sees it. */
   interface Client {

@@ -9,13 +9,11 @@ import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerException.Reason;
 import io.spillway.message.Address;
 import io.spillway.protocol.BrokerThreads.Pool;
-import io.spillway.protocol.StateAccount;
 import io.spillway.protocol.foreign.Host;
 import io.spillway.protocol.foreign.Pending;
+import io.spillway.protocol.foreign.Temporaries;
 import io.spillway.protocol.openwire.codec.Failure;
 import io.spillway.protocol.openwire.message.Destinations;
-import java.util.HashSet;
-import java.util.Set;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.DestinationInfo;
 import org.apache.activemq.command.RemoveSubscriptionInfo;
@@ -24,11 +22,12 @@ import org.apache.activemq.command.RemoveSubscriptionInfo;
 final class ClientDestinations {
   private final Login login;
   private final Sessions sessions;
-  private final Set<Address> temporaries = new HashSet<>();
+  private final Temporaries temporaries;
 
   ClientDestinations(Login login, Sessions sessions) {
     this.login = login;
     this.sessions = sessions;
+    this.temporaries = new Temporaries(login);
   }
 
   void handle(Request request, DestinationInfo info) {
@@ -37,9 +36,9 @@ final class ClientDestinations {
     if (destination.isTemporary()) {
       checkOwn(destination);
       if (info.isAddOperation()) {
-        createTemporary(address);
+        temporaries.create(address);
       } else {
-        deleteTemporary(address);
+        temporaries.delete(address);
       }
       request.answer();
     } else if (info.isAddOperation()) {
@@ -59,26 +58,6 @@ final class ClientDestinations {
       throw new BrokerException(
           Reason.INVALID_DESTINATION,
           "Temporary destination " + Printable.quote(name) + " is another connection's.");
-    }
-  }
-
-  private void createTemporary(Address address) {
-    if (!temporaries.contains(address)) {
-      login
-          .state()
-          .open(
-              StateAccount.TEMPORARY_BYTES,
-              () -> {
-                login.link().createTemporary(address);
-                return temporaries.add(address);
-              });
-    }
-  }
-
-  private void deleteTemporary(Address address) {
-    login.link().deleteTemporary(address);
-    if (temporaries.remove(address)) {
-      login.state().release(StateAccount.TEMPORARY_BYTES);
     }
   }
 
@@ -121,7 +100,6 @@ final class ClientDestinations {
   }
 
   void releaseAccounts() {
-    login.state().release((long) temporaries.size() * StateAccount.TEMPORARY_BYTES);
-    temporaries.clear();
+    temporaries.releaseAccounts();
   }
 }

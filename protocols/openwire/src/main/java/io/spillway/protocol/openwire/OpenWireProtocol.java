@@ -15,9 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Serves OpenWire, the protocol of ActiveMQ Classic's own clients. */
 public final class OpenWireProtocol implements ServedProtocol {
-  /** A client past {@code maxConnections} is kept only until its login, which can be refused. */
-  private static final long OVER_LIMIT_MILLIS = 2000;
-
   private final Server server;
 
   public OpenWireProtocol(HostBroker broker, ListenerResources resources, BrokerThreads threads) {
@@ -34,13 +31,11 @@ public final class OpenWireProtocol implements ServedProtocol {
     var socket = new ClientSocket(channel);
     Wire<Outbound> wire = Wire.of(server.host(), socket);
     var connection = new ServedConnection(server, wire, arrival.overLimit());
-    long millis = arrival.loginMillisLeft();
-    var untilLogin =
-        new Arrival(false, arrival.overLimit() ? Math.min(millis, OVER_LIMIT_MILLIS) : millis);
     channel
         .pipeline()
         .addLast(
-            new CommandHandler(server, socket, wire, connection, untilLogin, arrival.overLimit()));
+            new CommandHandler(
+                server, socket, wire, connection, arrival.untilLogin(), arrival.overLimit()));
     return connection;
   }
 }

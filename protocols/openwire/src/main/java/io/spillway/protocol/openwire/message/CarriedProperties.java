@@ -12,11 +12,5 @@ final class CarriedProperties {
   /** Classic's {@code originalDestination}, with its scheme, if a sender has set it. */
   static final String ORIGINAL_DESTINATION = "JMS_Spillway_ClassicOriginalDestination";
 
-  /**
-   * The names of the properties whose type JMS does not allow. A char is stored as a string, and a
-   * byte array as a list that holds it.
-   */
-  static final String WRAPPED = "JMS_Spillway_WrappedProperties";
-
   private CarriedProperties() {}
 }

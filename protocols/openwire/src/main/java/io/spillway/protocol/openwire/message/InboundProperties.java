@@ -1,11 +1,8 @@
 package io.spillway.protocol.openwire.message;
 
 import io.spillway.message.Address;
-import io.spillway.message.NestedValue;
-import io.spillway.message.PropertyName;
-import java.util.ArrayList;
+import io.spillway.protocol.foreign.WrappedProperties;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.activemq.command.ActiveMQBlobMessage;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -26,11 +23,9 @@ final class InboundProperties {
     if (marshalled != null) {
       new PrimitiveReader(marshalled).readProperties(properties);
       properties.remove("JMSXDeliveryCount");
-      wrapTypesOutsideJms(properties);
+      WrappedProperties.wrap(properties);
     }
     putCarriedFields(message, properties);
-    requireSimple(properties, PropertyName.GROUP_ID);
-    requireSimple(properties, PropertyName.DUPLICATE_ID);
     return properties;
   }
 
@@ -64,28 +59,6 @@ final class InboundProperties {
       Map<String, @Nullable Object> properties, String name, @Nullable String value) {
     if (value != null) {
       properties.put(name, value);
-    }
-  }
-
-  private static void wrapTypesOutsideJms(Map<String, @Nullable Object> properties) {
-    List<String> wrapped = new ArrayList<>(0);
-    for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
-      Object value = property.getValue();
-      if (value instanceof Character || value instanceof byte[]) {
-        property.setValue(value instanceof Character ? value.toString() : List.of(value));
-        wrapped.add(property.getKey());
-      }
-    }
-    if (!wrapped.isEmpty()) {
-      properties.put(CarriedProperties.WRAPPED, wrapped);
-    }
-  }
-
-  private static void requireSimple(Map<String, @Nullable Object> properties, PropertyName name) {
-    Object value = properties.get(name.name());
-    if (value instanceof NestedValue || value instanceof List) {
-      throw new IllegalArgumentException(
-          "Property '" + name + "' cannot be a map, a list or a byte array.");
     }
   }
 }

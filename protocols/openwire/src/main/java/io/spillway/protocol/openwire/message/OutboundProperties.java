@@ -2,13 +2,10 @@ package io.spillway.protocol.openwire.message;
 
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
-import io.spillway.message.NestedValue;
-import io.spillway.message.PropertyName;
 import io.spillway.message.ValueCursor;
+import io.spillway.protocol.foreign.WrappedProperties;
 import io.spillway.protocol.openwire.codec.ModifiedUtf8;
 import java.nio.ByteBuffer;
-import java.util.HashSet;
-import java.util.Set;
 import org.apache.activemq.command.ActiveMQBlobMessage;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.util.ByteSequence;
@@ -24,7 +21,6 @@ final class OutboundProperties {
   /** A header must take less than 32 KB, and a char takes up to three bytes. */
   private static final int MAX_HEADER_LENGTH = 10_000;
 
-  private static final PropertyName WRAPPED = PropertyName.of(CarriedProperties.WRAPPED);
   private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
 
   private final EncodedMessage stored;
@@ -68,12 +64,12 @@ final class OutboundProperties {
   }
 
   private void addAll(ValueCursor properties) {
-    Set<String> wrapped = wrappedNames();
+    var wrapped = new WrappedProperties(stored);
     while (properties.hasMore()) {
       String name = properties.name();
       Object value = properties.value();
       if (!name.startsWith("JMS") || !takeAsField(name, value)) {
-        add(name, wrapped.contains(name) ? unwrapped(value) : value);
+        add(name, wrapped.unwrap(name, value));
       }
     }
   }
@@ -88,7 +84,7 @@ final class OutboundProperties {
       return message instanceof ActiveMQBlobMessage;
     }
     if (!(value instanceof String text) || !fits(text)) {
-      return name.equals(CarriedProperties.WRAPPED);
+      return name.equals(WrappedProperties.NAMES);
     }
     switch (name) {
       case CarriedProperties.GROUP_ID -> message.setGroupID(text);
@@ -143,34 +139,6 @@ final class OutboundProperties {
     } else if (stored.property("JMS_Spillway_OriginalDestination") instanceof String topic) {
       setOriginalDestination(Address.named(topic, false));
     }
-  }
-
-  private Set<String> wrappedNames() {
-    if (!(stored.property(WRAPPED) instanceof NestedValue list) || list.isMap()) {
-      return Set.of();
-    }
-    Set<String> names = new HashSet<>();
-    ValueCursor values = ValueCursor.over(list);
-    while (values.hasMore() && names.size() < PrimitiveReader.MAX_PROPERTIES) {
-      if (values.value() instanceof String name) {
-        names.add(name);
-      }
-    }
-    return names;
-  }
-
-  /** A value that has been changed since it was wrapped stays as it is. */
-  private static @Nullable Object unwrapped(@Nullable Object value) {
-    if (value instanceof String text && text.length() == 1) {
-      return text.charAt(0);
-    }
-    if (value instanceof NestedValue list && !list.isMap()) {
-      ValueCursor values = ValueCursor.over(list);
-      if (values.hasMore() && values.value() instanceof byte[] bytes && !values.hasMore()) {
-        return bytes;
-      }
-    }
-    return value;
   }
 
   private void add(String name, @Nullable Object value) {

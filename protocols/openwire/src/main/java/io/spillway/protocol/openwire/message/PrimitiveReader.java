@@ -4,6 +4,7 @@ import io.spillway.message.Body;
 import io.spillway.message.BodyType;
 import io.spillway.message.NestedValue;
 import io.spillway.message.ValueWriter;
+import io.spillway.protocol.foreign.WrappedProperties;
 import io.spillway.protocol.openwire.codec.ByteReader;
 import io.spillway.wire.ProtocolViolationException;
 import java.util.Map;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PrimitiveReader {
   /** Properties become a map on the way, which takes about 100 bytes for each. */
-  static final int MAX_PROPERTIES = 10_000;
+  static final int MAX_PROPERTIES = WrappedProperties.MAX_PROPERTIES;
 
   /** Our encoding is no longer than Classic's, except by a byte for a long string. */
   private static final int SLACK_DIVISOR = 8192;
