@@ -24,6 +24,7 @@
     <module>protocols/common</module>
     <module>protocols/spillway</module>
     <module>protocols/openwire</module>
+    <module>protocols/amqp</module>
     <module>server</module>
     <module>examples</module>
     <module>examples/spring-boot</module>
@@ -112,6 +113,11 @@
       </dependency>
       <dependency>
         <groupId>io.spillway</groupId>
+        <artifactId>spillway-protocol-amqp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
         <artifactId>spillway-server</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -124,6 +130,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>qpid-jms-client</artifactId>
+        <version>2.10.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

@@ -8,6 +8,7 @@ module io.spillway.core {
   exports io.spillway.admin;
   exports io.spillway.config to
       io.spillway.replication,
+      io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
@@ -17,6 +18,7 @@ module io.spillway.core {
       io.spillway.spring;
   exports io.spillway.link to
       io.spillway.replication,
+      io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
@@ -28,6 +30,7 @@ module io.spillway.core {
   exports io.spillway.message to
       io.spillway.replication,
       io.spillway.protocol,
+      io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.broker,
@@ -38,6 +41,7 @@ module io.spillway.core {
       io.spillway.spring;
   exports io.spillway.wire to
       io.spillway.replication,
+      io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.protocol,

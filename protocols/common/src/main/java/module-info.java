@@ -12,9 +12,11 @@ module io.spillway.protocol {
   requires org.slf4j;
 
   exports io.spillway.protocol to
+      io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
       io.spillway.server;
   exports io.spillway.protocol.foreign to
+      io.spillway.protocol.amqp,
       io.spillway.protocol.openwire;
 }
