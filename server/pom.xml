@@ -44,6 +44,10 @@
       <artifactId>spillway-protocol-openwire</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-protocol-amqp</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>
@@ -86,6 +90,11 @@
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <version>2.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

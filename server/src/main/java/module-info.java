@@ -14,6 +14,7 @@ module io.spillway.server {
   requires io.netty.handler;
   requires io.netty.transport;
   requires io.spillway.broker;
+  requires io.spillway.protocol.amqp;
   requires io.spillway.protocol.openwire;
   requires io.spillway.protocol.spillway;
   requires transitive io.spillway.jms;

@@ -2,6 +2,7 @@ package io.spillway.server.runtime;
 
 import io.spillway.config.WireProtocol;
 import io.spillway.protocol.ServedProtocol;
+import io.spillway.protocol.amqp.AmqpProtocol;
 import io.spillway.protocol.openwire.OpenWireProtocol;
 import io.spillway.protocol.spillway.SpillwayProtocol;
 import java.util.Map;
@@ -15,7 +16,9 @@ public final class Protocols {
           WireProtocol.SPILLWAY,
           (broker, resources, threads) -> new SpillwayProtocol(broker, resources, threads),
           WireProtocol.OPENWIRE,
-          (broker, resources, threads) -> new OpenWireProtocol(broker, resources, threads));
+          (broker, resources, threads) -> new OpenWireProtocol(broker, resources, threads),
+          WireProtocol.AMQP,
+          (broker, resources, threads) -> new AmqpProtocol(broker, resources, threads));
 
   private Protocols() {}
 }
