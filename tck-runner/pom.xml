@@ -18,7 +18,7 @@
     <tck.classes/>
     <!-- Runs only the tests whose class#method contains this text. -->
     <tck.only/>
-    <!-- How the TCK reaches its brokers: vm, tcp, failover, or openwire with ActiveMQ Classic's client. -->
+    <!-- How the TCK reaches its brokers: vm, tcp, failover, openwire with ActiveMQ Classic's client, or amqp with Qpid JMS. -->
     <tck.transport>vm</tck.transport>
     <tck.lanes>16</tck.lanes>
     <skipTests>false</skipTests>
@@ -30,6 +30,10 @@
     <dependency>
       <groupId>io.spillway</groupId>
       <artifactId>spillway-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
     </dependency>
     <!-- The harness of the TCK's JUnit form. Its messaging part needs none of its dependencies. -->
     <dependency>

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A throwaway broker, and the only class that knows how it is reached: by the system property
  * {@code tck.transport}, which is {@code vm}, {@code tcp} or {@code failover}, or for the TCK
- * {@code openwire}. The TCK runner and the conformance suite both use it.
+ * {@code openwire} or {@code amqp}. The TCK runner and the conformance suite both use it.
  */
 public final class BrokerFixture implements AutoCloseable {
   private final List<SpillwayConnectionFactory> factories = new CopyOnWriteArrayList<>();
@@ -36,9 +36,9 @@ public final class BrokerFixture implements AutoCloseable {
   /** Returns how brokers are reached. */
   public static String transport() {
     String transport = System.getProperty("tck.transport", "vm");
-    if (!List.of("vm", "tcp", "failover", "openwire").contains(transport)) {
+    if (!List.of("vm", "tcp", "failover", "openwire", "amqp").contains(transport)) {
       throw new IllegalArgumentException(
-          "tck.transport is vm, tcp, failover or openwire, not " + transport + ".");
+          "tck.transport is vm, tcp, failover, openwire or amqp, not " + transport + ".");
     }
     return transport;
   }

@@ -17,9 +17,11 @@ import java.util.concurrent.TimeoutException;
 final class TestEnvironment implements AutoCloseable {
   private static final String OWN_PORTING_CLASS = "io.spillway.tck.AdministeredObjects";
   private static final String PORTING_CLASS =
-      BrokerFixture.transport().equals("openwire")
-          ? "io.spillway.tck.ClassicObjects"
-          : OWN_PORTING_CLASS;
+      switch (BrokerFixture.transport()) {
+        case "openwire" -> "io.spillway.tck.ClassicObjects";
+        case "amqp" -> "io.spillway.tck.QpidObjects";
+        default -> OWN_PORTING_CLASS;
+      };
 
   private static final String USER = "j2ee";
   private static final Map<String, String> BROKER_SETTINGS =
