@@ -73,6 +73,7 @@ final class Workload implements AutoCloseable {
     start(new Operator(this, random.split()), 500);
     if (isRemote()) {
       start(new OpenWireWorker(this, port, random.split()), 300);
+      start(new AmqpWorker(this, port, random.split()), 300);
     }
   }
 
