@@ -26,6 +26,19 @@
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
+  <!-- Qpid JMS would bring an older Netty than the server needs. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.spillway</groupId>
