@@ -39,6 +39,22 @@
       <version>2.57.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-amqp-protocol</artifactId>
+      <version>2.57.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
+      <exclusions>
+        <!-- It uses Artemis's. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
       <version>5.38.0</version>

@@ -3,6 +3,7 @@ package io.spillway.benchmarks;
 import io.spillway.benchmarks.load.Load;
 import io.spillway.benchmarks.load.Measure;
 import io.spillway.benchmarks.load.Target;
+import io.spillway.benchmarks.provider.Client;
 import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.scratch.Scratch;
 import java.io.IOException;
@@ -63,14 +64,21 @@ final class Trials {
         return runLoads(name, new Target(provider, data.toFile(), Provider.IN_PROCESS), loads);
       }
       try (var servers = new ServerGroup()) {
-        int port = startServers(provider, data, servers, logs.resolve(name + ".server").toString());
-        return runLoads(name, new Target(provider, data.toFile(), port), loads);
+        int port =
+            startServers(
+                provider,
+                workload.client(),
+                data,
+                servers,
+                logs.resolve(name + ".server").toString());
+        return runLoads(name, new Target(provider, data.toFile(), port, workload.client()), loads);
       }
     }
   }
 
   /** Returns the port for clients. Each log's path starts with {@code log}. */
-  private int startServers(Provider provider, Path data, ServerGroup servers, String log)
+  private int startServers(
+      Provider provider, Client client, Path data, ServerGroup servers, String log)
       throws IOException, InterruptedException {
     return switch (provider) {
       case SPILLWAY_CLUSTER ->
@@ -81,7 +89,7 @@ final class Trials {
       case RABBITMQ ->
           new RabbitCluster(options.rabbitmq, data).start(servers, log, options.timeout);
       default -> {
-        var target = new Target(provider, data.toFile(), ServerGroup.freePort());
+        var target = new Target(provider, data.toFile(), ServerGroup.freePort(), client);
         servers
             .add(startServer(target, Path.of(log + ".log")))
             .awaitLine(Worker.READY, options.timeout);

@@ -22,7 +22,7 @@ final class Worker {
   record Serve() implements Load {
     @Override
     public Map<Measure, Double> run(Target target) throws Exception {
-      target.provider().startPeer(target.data().toPath(), target.port());
+      target.provider().startPeer(target.data().toPath(), target.port(), target.client());
       System.out.println(target.provider() + READY + target.port());
       return Map.of();
     }

@@ -18,6 +18,7 @@ import io.spillway.benchmarks.load.Load;
 import io.spillway.benchmarks.load.SharedConnection;
 import io.spillway.benchmarks.load.StartUp;
 import io.spillway.benchmarks.load.StreamedBody;
+import io.spillway.benchmarks.provider.Client;
 import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.report.Results;
 import java.util.ArrayList;
@@ -37,12 +38,13 @@ record Workload(
     boolean remote,
     @Nullable String pacedBy,
     boolean smallHeap,
+    Client client,
     LoadFactory loadFactory) {
   /** In the order in which they run. */
   static final List<Workload> ALL = catalogue();
 
   Workload(String name, boolean remote, @Nullable String pacedBy, LoadFactory loadFactory) {
-    this(name, remote, pacedBy, false, loadFactory);
+    this(name, remote, pacedBy, false, Client.OWN, loadFactory);
   }
 
   interface LoadFactory {
@@ -73,6 +75,8 @@ record Workload(
     all.add(embedded("idle", options -> List.of(new Idle(options.warmUp, options.observed))));
     all.addAll(overEitherTransport("tcp-"));
     all.add(sharedConnection());
+    all.add(overAmqp("sync-16", new FlowSettings(16, 4, SYNCED, QUEUE)));
+    all.add(overAmqp("tx-100", new FlowSettings(2, 2, TRANSACTED, QUEUE)));
     return List.copyOf(all);
   }
 
@@ -89,6 +93,21 @@ record Workload(
         flow(prefix, "connection-per-send", new FlowSettings(1, 1, RECONNECTING, QUEUE)),
         latency(prefix),
         stream(prefix));
+  }
+
+  /** Of the peers, Artemis is the one that keeps AMQP's messages as they are. */
+  private static Workload overAmqp(String name, FlowSettings settings) {
+    var measured = List.of(Provider.SPILLWAY, Provider.ARTEMIS, Provider.ARTEMIS_NIO);
+    return new Workload(
+        "amqp-" + name,
+        true,
+        null,
+        false,
+        Client.AMQP,
+        (provider, options, earlier) ->
+            measured.contains(provider)
+                ? List.of(new Flow(settings, options.warmUp, options.counted))
+                : List.of());
   }
 
   /** Classic cannot stream a body. */
@@ -109,6 +128,7 @@ record Workload(
         true,
         null,
         true,
+        Client.OWN,
         (provider, options, earlier) -> provider == Provider.SPILLWAY ? loads : List.of());
   }
 

@@ -33,8 +33,11 @@ final class Artemis {
 
   private Artemis() {}
 
-  static void start(Path data, int port, JournalType journal) throws Exception {
-    start(settings(data, port, journal), ActiveMQServer::isActive);
+  static void start(Path data, int port, Client client, JournalType journal) throws Exception {
+    // It would otherwise load every protocol on the class path, which its own client does not need.
+    Configuration settings =
+        settings(data, port, journal).setResolveProtocols(client != Client.OWN);
+    start(settings, ActiveMQServer::isActive);
   }
 
   static void startInPair(Path data, int port, int partnerPort, boolean backup) throws Exception {

@@ -47,16 +47,16 @@ public enum Provider {
       String directory = URLEncoder.encode(data.toString(), UTF_8).replace("+", "%20");
       return connect("vm://benchmark?memoryLimit=" + MEMORY_BYTES + "&dataDir=" + directory);
     }
-    startPeer(data, IN_PROCESS);
+    startPeer(data, IN_PROCESS, Client.OWN);
     return connect(this == CLASSIC ? Classic.IN_PROCESS_URL : Artemis.IN_PROCESS_URL);
   }
 
   /** Starts a peer in this JVM, where it runs until the JVM ends. */
-  public void startPeer(Path data, int port) throws Exception {
+  public void startPeer(Path data, int port, Client client) throws Exception {
     switch (this) {
       case CLASSIC -> Classic.start(data, port);
-      case ARTEMIS -> Artemis.start(data, port, JournalType.ASYNCIO);
-      case ARTEMIS_NIO -> Artemis.start(data, port, JournalType.NIO);
+      case ARTEMIS -> Artemis.start(data, port, client, JournalType.ASYNCIO);
+      case ARTEMIS_NIO -> Artemis.start(data, port, client, JournalType.NIO);
       default -> throw new IllegalStateException(this + " is not a peer of one JVM.");
     }
   }
