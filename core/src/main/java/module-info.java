@@ -37,6 +37,7 @@ module io.spillway.core {
       io.spillway.jms,
       io.spillway.server;
   exports io.spillway.metrics to
+      io.spillway.broker,
       io.spillway.server,
       io.spillway.spring;
   exports io.spillway.wire to

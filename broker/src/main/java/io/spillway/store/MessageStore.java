@@ -5,6 +5,7 @@ import io.spillway.journal.Journal;
 import io.spillway.journal.SyncedSegments;
 import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
+import io.spillway.metrics.LatencyHistogram;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
@@ -56,6 +57,7 @@ public final class MessageStore implements AutoCloseable {
   private final @Nullable Replicator replicator;
   private final MessageReader reader;
   private final SyncedEffects effects = new SyncedEffects();
+  private final LatencyHistogram syncWaits = new LatencyHistogram();
   private final RecoveryReport recovery;
   private final DiskLimits limits;
   private final StoreMaintenance maintenance;
@@ -208,12 +210,22 @@ public final class MessageStore implements AutoCloseable {
 
   /** Returns once what was submitted up to a ticket is durable and has taken effect. */
   public void await(long ticket) {
+    boolean waits = !isSynced(ticket);
+    long start = waits ? System.nanoTime() : 0;
     if (replicator == null) {
       journal.sync(ticket);
     } else {
       replicator.await(ticket);
     }
+    if (waits) {
+      syncWaits.record(System.nanoTime() - start);
+    }
     effects.run(ticket, durable());
+  }
+
+  /** Returns how long the callers of {@link #await} have waited, where they had to. */
+  public LatencyHistogram syncWaits() {
+    return syncWaits;
   }
 
   private long durable() {

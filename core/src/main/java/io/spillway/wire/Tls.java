@@ -6,7 +6,12 @@ import java.io.InputStream;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -41,6 +46,22 @@ public final class Tls {
       return factory.getKeyManagers();
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw unusable(settings.keys(), e);
+    }
+  }
+
+  /** Returns the certificates in the chains of the key store's keys. */
+  public static List<X509Certificate> certificates(TlsSettings.Store keys) {
+    try {
+      KeyStore loaded = read(keys);
+      List<X509Certificate> certificates = new ArrayList<>();
+      for (String alias : Collections.list(loaded.aliases())) {
+        Stream.ofNullable(loaded.getCertificateChain(alias))
+            .flatMap(Stream::of)
+            .forEach(certificate -> certificates.add((X509Certificate) certificate));
+      }
+      return certificates;
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw unusable(keys, e);
     }
   }
 
