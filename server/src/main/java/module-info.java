@@ -21,6 +21,7 @@ module io.spillway.server {
   requires java.management;
   requires java.naming;
   requires java.xml;
+  requires jdk.unsupported;
   requires micrometer.core;
   requires micrometer.registry.prometheus;
   requires org.slf4j;

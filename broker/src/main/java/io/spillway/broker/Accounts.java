@@ -34,14 +34,25 @@ public final class Accounts {
 
   private final Audit audit = new Audit();
   private final PasswordChecks passwords = new PasswordChecks();
-  private final ClassLoader moduleLoader =
-      requireNonNullElse(
-          Thread.currentThread().getContextClassLoader(), Accounts.class.getClassLoader());
+  private final ClassLoader moduleLoader = contextLoader();
   private volatile Rules rules;
 
   /** Throws {@link IllegalArgumentException} if JAAS is wanted and cannot work. */
   public Accounts(BrokerSettings settings) {
     this.rules = rulesFor(settings);
+  }
+
+  /** Throws as the constructor does. */
+  static void check(BrokerSettings settings) {
+    JaasSettings jaas = settings.jaas();
+    if (jaas != null) {
+      JaasConfiguration.check(jaas, contextLoader());
+    }
+  }
+
+  private static ClassLoader contextLoader() {
+    return requireNonNullElse(
+        Thread.currentThread().getContextClassLoader(), Accounts.class.getClassLoader());
   }
 
   private Rules rulesFor(BrokerSettings settings) {
@@ -150,7 +161,7 @@ public final class Accounts {
   }
 
   /** Returns a view of a user's rights that follows each reload, and is cheap to read. */
-  Supplier<Rights> rightsOf(@Nullable Identity user) {
+  public Supplier<Rights> rightsOf(@Nullable Identity user) {
     return new LiveRights(user);
   }
 

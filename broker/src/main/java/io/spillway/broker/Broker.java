@@ -1,6 +1,7 @@
 package io.spillway.broker;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.ReloadReport;
 import io.spillway.broker.admin.Administration;
 import io.spillway.broker.advisory.Advisories;
 import io.spillway.broker.audit.Actor;
@@ -47,6 +48,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -291,7 +293,32 @@ public final class Broker implements HostBroker, AutoCloseable {
 
   @Override
   public BrokerSettings settings() {
-    return settings;
+    return destinations.settings();
+  }
+
+  /**
+   * Puts other users, rights and destination settings in force, and closes the connections that
+   * they no longer allow. The rest of the settings must be as they were. One thread at a time may
+   * call it. If it throws {@link IllegalArgumentException}, nothing has changed.
+   */
+  public ReloadReport reload(BrokerSettings next) {
+    accounts.reload(next);
+    Map<Long, String> forbidden = destinations.attachments().findForbidden();
+    List<MessageQueue> behind = destinations.reload(next);
+    List<String> needsRestart =
+        behind.isEmpty()
+            ? List.of()
+            : List.of(
+                "exclusive, ackTimeout or lastValueKey of %d queue(s) in use, such as: %s"
+                    .formatted(behind.size(), behind.get(0)));
+    List<String> notes = new Evictions(accounts, connections()).run(forbidden);
+    return new ReloadReport(List.of(), needsRestart, notes);
+  }
+
+  /** Throws {@link IllegalArgumentException} for a mistake that only a broker's code can see. */
+  public static void check(BrokerSettings settings) {
+    Forwarding.check(settings.forwards());
+    Accounts.check(settings);
   }
 
   @Override

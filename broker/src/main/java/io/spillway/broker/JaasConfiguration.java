@@ -27,9 +27,14 @@ public final class JaasConfiguration extends Configuration {
 
   /** Throws {@link IllegalArgumentException} if no login could work. */
   JaasConfiguration(JaasSettings settings, ClassLoader loader) {
+    this.modules = check(settings, loader).stream().map(it -> adapted(it, settings)).toList();
+  }
+
+  /** Returns the modules as they are written, if all can be loaded. */
+  static List<AppConfigurationEntry> check(JaasSettings settings, ClassLoader loader) {
     List<AppConfigurationEntry> written = read(settings.config(), settings.domain());
     written.forEach(module -> checkPresent(module.getLoginModuleName(), loader));
-    this.modules = written.stream().map(module -> adapted(module, settings)).toList();
+    return written;
   }
 
   /**

@@ -46,6 +46,28 @@ public record QueueSettings(
         maxMessages, Math.min(maxBytes, MAX_ADVISORY_BYTES), WhenFull.DROP_OLDEST);
   }
 
+  /**
+   * Returns these settings for a queue that is in use with others. It keeps those that its present
+   * consumers, their messages and its index depend on.
+   */
+  public QueueSettings replacing(QueueSettings old) {
+    return new QueueSettings(
+        highWatermark,
+        lowWatermark,
+        maxMessages,
+        maxBytes,
+        whenFull,
+        maxDeliveries,
+        redeliveryDelay,
+        redeliveryMultiplier,
+        maxRedeliveryDelay,
+        deadLetterQueue,
+        old.exclusive,
+        expiryQueue,
+        old.ackTimeout,
+        old.lastValueKey);
+  }
+
   private QueueSettings discardingExpired(long messageLimit, long byteLimit, WhenFull atLimit) {
     return new QueueSettings(
         highWatermark,

@@ -2,7 +2,7 @@ package io.spillway.wire;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
-import io.spillway.admin.ClusterInfo;
+import io.spillway.admin.ReloadReport;
 import io.spillway.config.Printable;
 import io.spillway.link.AdminErrors;
 import java.nio.ByteBuffer;
@@ -25,6 +25,9 @@ public record ClusterCall(
   public static final String TRANSFER = "transfer";
   public static final String ADD = "add";
   public static final String REMOVE = "remove";
+
+  /** Concerns the one server that gets it, in a cluster or not, and is answered with a report. */
+  public static final String RELOAD = "reload";
 
   private static final AdminValues VALUES = new AdminValues(0);
 
@@ -53,8 +56,11 @@ public record ClusterCall(
   }
 
   /** Logs in, makes the call, and returns the reply or the refusal. */
-  public FrameWriter serve(Supplier<ClusterAdmin> login) {
+  public FrameWriter serve(Supplier<ClusterAdmin> login, Supplier<ReloadReport> reload) {
     try {
+      if (name.equals(RELOAD)) {
+        return replyWith(reload.get());
+      }
       ClusterAdmin cluster = login.get();
       switch (name) {
         case STATUS -> {}
@@ -66,9 +72,7 @@ public record ClusterCall(
                 AdminException.Reason.BAD_REQUEST,
                 "This server has no cluster call " + Printable.quote(name) + ".");
       }
-      var reply = new FrameWriter(Op.REPLY, 0).putFlag(true);
-      VALUES.write(reply, cluster.status());
-      return reply;
+      return replyWith(cluster.status());
     } catch (RuntimeException e) {
       AdminException refusal = AdminErrors.from(e);
       return new FrameWriter(Op.REPLY, 0)
@@ -78,12 +82,18 @@ public record ClusterCall(
     }
   }
 
-  /** Returns the status in a reply, or throws the refusal in it. */
-  public static ClusterInfo result(Frame reply) {
+  private static FrameWriter replyWith(Object result) {
+    var reply = new FrameWriter(Op.REPLY, 0).putFlag(true);
+    VALUES.write(reply, result);
+    return reply;
+  }
+
+  /** Returns the status or the report in a reply, or throws the refusal in it. */
+  public static <T> T result(Frame reply, Class<T> type) {
     if (!reply.readFlag()) {
       throw new AdminException(reply.readChoice(AdminException.Reason.class), reply.readText());
     }
-    return (ClusterInfo) VALUES.read(reply, ClusterInfo.class);
+    return type.cast(VALUES.read(reply, type));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.spillway.remote;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
 import io.spillway.admin.ClusterInfo;
+import io.spillway.admin.ReloadReport;
 import io.spillway.config.BrokerUrl;
 import io.spillway.config.Endpoint;
 import io.spillway.link.AdminErrors;
@@ -60,6 +61,15 @@ public final class RemoteCluster implements ClusterAdmin {
     change(ClusterCall.REMOVE, node);
   }
 
+  /** Has the one server of the URL read its settings again, whether or not it has a broker. */
+  public ReloadReport reload() {
+    if (url.endpoints().size() != 1) {
+      throw new IllegalArgumentException(
+          "Each server reads its own settings. Give the URL of one, and then of the next.");
+    }
+    return call(url.endpoints().get(0), ClusterCall.RELOAD, "", ReloadReport.class);
+  }
+
   private void change(String name, String argument) {
     Endpoint node = url.endpoints().size() == 1 ? url.endpoints().get(0) : bestAnswer().from();
     call(node, name, argument);
@@ -90,6 +100,10 @@ public final class RemoteCluster implements ClusterAdmin {
   }
 
   private ClusterInfo call(Endpoint node, String name, String argument) {
+    return call(node, name, argument, ClusterInfo.class);
+  }
+
+  private <T> T call(Endpoint node, String name, String argument, Class<T> type) {
     byte[] request = new ClusterCall(user, password, name, argument).toBytes();
     boolean mayHaveChanged = false;
     try {
@@ -104,7 +118,7 @@ public final class RemoteCluster implements ClusterAdmin {
         both.outer().getOutputStream().write(request);
         var in = new DataInputStream(both.outer().getInputStream());
         Frame reply = ClientTransport.readFirstFrame(in, node);
-        return ClusterCall.result(reply);
+        return ClusterCall.result(reply, type);
       }
     } catch (IOException | ProtocolViolationException e) {
       throw new AdminException(
@@ -113,7 +127,9 @@ public final class RemoteCluster implements ClusterAdmin {
               .formatted(
                   node,
                   ClientTransport.describe(e),
-                  mayHaveChanged ? " See in the status whether the change was made." : ""));
+                  mayHaveChanged
+                      ? " See in the status or the log whether the change was made."
+                      : ""));
     } catch (BrokerException e) {
       throw AdminErrors.from(e);
     }

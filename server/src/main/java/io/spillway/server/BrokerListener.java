@@ -82,6 +82,10 @@ public final class BrokerListener implements AutoCloseable {
     return endpoint.toString();
   }
 
+  Server server() {
+    return server;
+  }
+
   /** Closes every remote connection, and lets go of the broker. */
   @Override
   public void close() {

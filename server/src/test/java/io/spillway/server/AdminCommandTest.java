@@ -216,12 +216,13 @@ class AdminCommandTest extends RemoteFixture {
             "commit x",
             "rollback x",
             "forget x",
+            "reload",
             "backup " + directory.resolve("copy"));
     assertThat(commands.stream().map(each -> each.split(" ", 2)[0]))
         .containsExactlyInAnyOrderElementsOf(InProcess.subcommandsOf("admin"));
     for (String command : commands) {
       assertThat(run(1, (command + " --user app --password a").split(" ")).err())
-          .contains("User 'app' lacks the right 'manage'");
+          .containsPattern("User 'app' lacks the right ('view' or )?'manage'");
     }
     assertThat(drain("q")).hasSize(1);
   }

@@ -16,7 +16,7 @@ final class KeyStores {
 
   private KeyStores() {}
 
-  /** Makes a store with one key, whose common name is the file's name. */
+  /** Makes a store with one key, whose common name is the file's name. GnuTLS needs RSA. */
   static Path generate(Path file) throws IOException, InterruptedException {
     Process keytool =
         new ProcessBuilder(
@@ -24,7 +24,9 @@ final class KeyStores {
                 "-J-XX:TieredStopAtLevel=1",
                 "-genkeypair",
                 "-keyalg",
-                "EC",
+                "RSA",
+                "-keysize",
+                "2048",
                 "-alias",
                 ALIAS,
                 "-dname",

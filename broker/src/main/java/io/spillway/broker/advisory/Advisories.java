@@ -174,7 +174,7 @@ public final class Advisories
   /** Opens a feed, which is empty for a client that may send to no other's temporary anyway. */
   public TemporaryFeed watchTemporaries(Client client, Runnable onChange) {
     return temporaryLog.open(
-        client.user().rights().allow(Rights.Right.SEND, Rights.TEMPORARY), onChange);
+        () -> client.user().rights().allow(Rights.Right.SEND, Rights.TEMPORARY), onChange);
   }
 
   @Override

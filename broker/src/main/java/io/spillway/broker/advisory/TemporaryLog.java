@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,23 +61,21 @@ final class TemporaryLog {
     woken.forEach(Feed::wake);
   }
 
-  /** Opens a feed. One that may see nothing is closed from the start. */
-  synchronized TemporaryFeed open(boolean maySee, Runnable onChange) {
+  /** Opens a feed, which tells nothing for as long as its client may see nothing. */
+  synchronized TemporaryFeed open(BooleanSupplier maySee, Runnable onChange) {
     feeds++;
-    var feed = new Feed(onChange, lastNumber);
-    if (!maySee) {
-      feed.close();
-    }
-    return feed;
+    return new Feed(maySee, onChange, lastNumber);
   }
 
   private final class Feed implements TemporaryFeed {
+    private final BooleanSupplier maySee;
     private final Runnable onChange;
     private final long openedAt;
     private long position;
     private boolean closed;
 
-    Feed(Runnable onChange, long openedAt) {
+    Feed(BooleanSupplier maySee, Runnable onChange, long openedAt) {
+      this.maySee = maySee;
       this.onChange = onChange;
       this.openedAt = openedAt;
     }
@@ -96,7 +95,7 @@ final class TemporaryLog {
         boolean isCreation =
             created != null && (deleted == null || created.getKey() < deleted.getKey());
         var next = isCreation ? created : deleted;
-        if (next == null) {
+        if (next == null || !maySee.getAsBoolean()) {
           waiting.add(this);
           return null;
         }
@@ -108,7 +107,7 @@ final class TemporaryLog {
     @Override
     public boolean isYetToTell(Address address) {
       synchronized (TemporaryLog.this) {
-        return !closed && numbers.getOrDefault(address, 0L) > position;
+        return !closed && maySee.getAsBoolean() && numbers.getOrDefault(address, 0L) > position;
       }
     }
 

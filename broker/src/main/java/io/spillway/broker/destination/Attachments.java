@@ -6,6 +6,7 @@ import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
@@ -19,7 +20,10 @@ import io.spillway.message.Advisory;
 import io.spillway.selector.Selector;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Adds consumers to the queues and subscriptions that they ask for, and takes them off again. */
@@ -32,6 +36,9 @@ public final class Attachments {
   private final WildcardConsumers wildcards;
   private final Backfills backfills;
   private final DestinationObserver observer;
+
+  /** Whose each open consumer is. Guarded by {@link Destinations}. */
+  private final IdentityHashMap<Attachment, Client> owners = new IdentityHashMap<>();
 
   /** Keeps a consumer from joining a subscription that is still being given retained messages. */
   private final Object joining = new Object();
@@ -63,7 +70,7 @@ public final class Attachments {
     this.subscriptions = subscriptions;
     this.observer = observer;
     this.names = destinations.names();
-    this.wildcards = new WildcardConsumers(destinations, queues, settings);
+    this.wildcards = new WildcardConsumers(destinations, queues);
     this.backfills = new Backfills(destinations, storage, settings, subscriptions);
     queues.setObserver(wildcards);
   }
@@ -102,12 +109,13 @@ public final class Attachments {
 
   private Attachment attach(List<Member> members, Request request, boolean backfilled) {
     synchronized (destinations) {
-      // Again, since a temporary destination may have been deleted meanwhile.
-      members.forEach(each -> destinations.requireOwnIfTemporary(each.address(), request.client()));
+      // Again, since a temporary destination or a right may have gone meanwhile.
+      requireRights(members, request.client());
       Attachment attachment =
           members.size() == 1 && !names.isQueuePattern(members.get(0))
               ? attachToOne(members.get(0), request, backfilled)
               : attachToAll(members, request, backfilled);
+      owners.put(attachment, request.client());
       observer.consumerOpened(attachment, members.stream().map(Member::address).toList(), request);
       return attachment;
     }
@@ -118,12 +126,49 @@ public final class Attachments {
         || (member.address().isQueue() && queues.isFedByTopic(member.address().name()));
   }
 
+  private void requireRights(List<Member> members, Client client) {
+    for (Member member : members) {
+      destinations.requireOwnIfTemporary(member.address(), client);
+      destinations.require(Rights.Right.CONSUME, member.address(), client);
+    }
+  }
+
+  /** Returns, by connection id, a queue that an open consumer's user may no longer read. */
+  public Map<Long, String> findForbidden() {
+    Map<Long, String> forbidden = new HashMap<>();
+    synchronized (destinations) {
+      owners.forEach(
+          (attachment, client) ->
+              attachment.queueIds().stream()
+                  .map(destinations.registry()::find)
+                  .filter(queue -> queue != null && !mayRead(client.user(), queue))
+                  .findAny()
+                  .ifPresent(queue -> forbidden.put(client.connectionId(), queue.toString())));
+    }
+    return forbidden;
+  }
+
+  private boolean mayRead(User user, MessageQueue queue) {
+    QueueDescription description = requireNonNull(queue.description());
+    return switch (description.kind()) {
+      case TEMPORARY -> true; // Only its own connection reads it, and needs no right for that.
+      case QUEUE -> user.mayConsume(description.name());
+      case SUBSCRIPTION, DURABLE_SUBSCRIPTION -> {
+        Definition.Subscription definition = subscriptions.definitionOf(queue);
+        String owner = definition == null ? null : definition.owner();
+        yield user.rights().allow(Rights.Right.CONSUME, description.name())
+            && (Subscription.NO_OWNER.equals(owner) || user.mayUse(owner, description.name()));
+      }
+    };
+  }
+
+  void reload() {
+    wildcards.reload();
+  }
+
   /** All rights come first, so that a refusal does not tell which names exist. */
   private void check(List<Member> members, Request request) {
-    for (Member member : members) {
-      destinations.requireOwnIfTemporary(member.address(), request.client());
-      destinations.require(Rights.Right.CONSUME, member.address(), request.client());
-    }
+    requireRights(members, request.client());
     ConsumerSpec spec = request.spec();
     String name = Printable.quote(spec.source().name());
     if (members.size() > 1 && spec.subscriptionName() != null) {
@@ -239,6 +284,7 @@ public final class Attachments {
 
   public void detach(Attachment attachment) {
     synchronized (destinations) {
+      owners.remove(attachment);
       observer.consumerClosed(attachment);
       if (attachment instanceof QueueAttachment one) {
         one.queue().removeConsumer(one.consumer());

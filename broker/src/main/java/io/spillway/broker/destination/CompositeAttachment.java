@@ -106,6 +106,11 @@ final class CompositeAttachment implements Attachment {
     return branch.place.consumer();
   }
 
+  boolean hasByWildcard(MessageQueue queue) {
+    Branch branch = branches.get(queue.id());
+    return branch != null && branch.place.consumer().isByWildcard();
+  }
+
   List<MessageQueue> queues() {
     return branches.values().stream().map(branch -> branch.place.queue()).toList();
   }

@@ -39,7 +39,6 @@ public final class Destinations {
   private final FailureRoutes failures;
   private final RetainedTopics retained;
   private final Attachments attachments;
-  private final BrokerSettings settings;
   private final DestinationObserver observer;
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
   private final List<MessageQueue> moveTargets = new ArrayList<>();
@@ -60,10 +59,9 @@ public final class Destinations {
     this.factory = factory;
     this.observer = observer;
     this.subscriptions = new Subscriptions(factory, routes, observer);
-    this.settings = settings;
-    this.queues = new NamedQueues(storage, settings, factory, routes);
+    this.queues = new NamedQueues(storage, factory, routes);
     this.names = new NameResolver(settings, queues, routes);
-    this.failures = new FailureRoutes(settings, this);
+    this.failures = new FailureRoutes(this);
     this.retained = new RetainedTopics(this, storage, settings, factory, routes);
     this.attachments = new Attachments(this, storage, settings, queues, subscriptions, observer);
   }
@@ -92,9 +90,24 @@ public final class Destinations {
     return names;
   }
 
+  /** Returns the settings in force, which a reload replaces. */
+  public BrokerSettings settings() {
+    return factory.settings();
+  }
+
+  /** Puts other settings in force, and returns the queues that keep some until a restart. */
+  public synchronized List<MessageQueue> reload(BrokerSettings next) {
+    List<MessageQueue> behind = factory.reload(next, subscriptions::isNonDurable);
+    names.reload(next);
+    queues.reload();
+    declare();
+    attachments.reload();
+    return behind;
+  }
+
   /** Creates the declared queues that no store has brought back. */
   public void declare() {
-    settings.queues().forEach(name -> namedQueue(name, false));
+    settings().queues().forEach(name -> namedQueue(name, false));
   }
 
   /** Brings back a named queue that a store knows. */
@@ -289,7 +302,7 @@ public final class Destinations {
         throw BrokerErrors.inUse(queue + " has senders waiting for room. Purge it instead.");
       }
       String name = requireNonNull(queue.description()).name();
-      if (settings.queues().contains(name) && queue.equals(queues.find(name))) {
+      if (settings().queues().contains(name) && queue.equals(queues.find(name))) {
         throw BrokerErrors.inUse(
             queue
                 + " is declared in the setting 'queues'. Purge it instead, or take it out there.");

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.QueueDescription;
-import io.spillway.config.BrokerSettings;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.FailureQueues;
 import io.spillway.config.NameTemplate;
@@ -14,11 +13,10 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the queues that dead letters and expired messages go to. Safe for several threads. */
 public final class FailureRoutes {
-  private final FailureQueues deadLetterQueues;
-  private final FailureQueues expiryQueues;
   private final Destinations destinations;
 
   /**
@@ -28,23 +26,22 @@ public final class FailureRoutes {
    */
   public record Target(String name, String fallback) {}
 
-  FailureRoutes(BrokerSettings settings, Destinations destinations) {
-    this.deadLetterQueues = settings.deadLetterQueues();
-    this.expiryQueues = settings.expiryQueues();
+  FailureRoutes(Destinations destinations) {
     this.destinations = destinations;
   }
 
   public boolean isDeadLetterQueue(MessageQueue queue) {
-    return hasName(queue, deadLetterQueues::contains);
+    return hasName(queue, deadLetterQueues()::contains);
   }
 
   public boolean isExpiryQueue(MessageQueue queue) {
-    return hasName(queue, expiryQueues::contains);
+    return hasName(queue, expiryQueues()::contains);
   }
 
   /** Tells whether it is one of the few dead-letter or expiry queues that destinations share. */
   public boolean isShared(MessageQueue queue) {
-    return hasName(queue, name -> deadLetterQueues.isShared(name) || expiryQueues.isShared(name));
+    return hasName(
+        queue, name -> deadLetterQueues().isShared(name) || expiryQueues().isShared(name));
   }
 
   /** Tells whether what fails in a queue stays there, so that no DLQ.DLQ.orders comes about. */
@@ -61,11 +58,21 @@ public final class FailureRoutes {
   }
 
   public Target deadLetterTarget(MessageQueue source, EncodedMessage message) {
-    return targetOf(source.settings().deadLetterQueue(), deadLetterQueues, source, message);
+    return targetOf(source.settings().deadLetterQueue(), deadLetterQueues(), source, message);
   }
 
-  public Target expiryTarget(MessageQueue source, EncodedMessage message) {
-    return targetOf(requireNonNull(source.settings().expiryQueue()), expiryQueues, source, message);
+  /** Returns null if a reload has just taken the queue's expiry queue away. */
+  public @Nullable Target expiryTarget(MessageQueue source, EncodedMessage message) {
+    String setting = source.settings().expiryQueue();
+    return setting == null ? null : targetOf(setting, expiryQueues(), source, message);
+  }
+
+  private FailureQueues deadLetterQueues() {
+    return destinations.settings().deadLetterQueues();
+  }
+
+  private FailureQueues expiryQueues() {
+    return destinations.settings().expiryQueues();
   }
 
   private Target targetOf(

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class IdleQueues {
   private static final int MAX_DUE_AT_ONCE = 1000;
 
-  private final BrokerSettings settings;
+  private final Supplier<BrokerSettings> settings;
   private final boolean enabled;
   private final Map<Long, Usage> watched = new ConcurrentHashMap<>();
   private final Lease unneeded = new Lease();
@@ -99,9 +100,9 @@ public final class IdleQueues {
     }
   }
 
-  public IdleQueues(BrokerSettings settings) {
+  public IdleQueues(Supplier<BrokerSettings> settings) {
     this.settings = settings;
-    this.enabled = settings.deletesIdleDestinations();
+    this.enabled = settings.get().deletesIdleDestinations();
   }
 
   public Lease newLease() {
@@ -114,16 +115,25 @@ public final class IdleQueues {
     if (!enabled || description == null || !description.isLasting()) {
       return;
     }
-    String name = description.name();
-    long idleMillis = settings.deleteWhenIdle(name).toMillis();
-    // A queue that its next use could not bring back must stay.
-    boolean stays =
-        isNamedQueue(queue)
-            && (settings.queues().contains(name)
-                || !settings.autoCreate(name)
-                || !NameResolver.isPlain(name));
-    if (idleMillis > 0 && !stays) {
+    long idleMillis = settings.get().deleteWhenIdle(description.name()).toMillis();
+    if (idleMillis > 0 && !mustStay(queue)) {
       watched.put(queue.id(), new Usage(queue, idleMillis));
+    }
+  }
+
+  /** A queue that its next use could not bring back must stay. */
+  private boolean mustStay(MessageQueue queue) {
+    String name = requireNonNull(queue.description()).name();
+    return isNamedQueue(queue)
+        && (settings.get().queues().contains(name)
+            || !settings.get().autoCreate(name)
+            || !NameResolver.isPlain(name));
+  }
+
+  /** After a reload no queue is newly tracked, since its senders may hold no lease. */
+  void forgetIfItMustStay(MessageQueue queue) {
+    if (enabled && mustStay(queue)) {
+      forget(queue);
     }
   }
 
@@ -168,7 +178,8 @@ public final class IdleQueues {
   }
 
   private boolean isFedByTopic(MessageQueue queue) {
-    return settings.virtualTopics().topicOf(requireNonNull(queue.description()).name()) != null;
+    return settings.get().virtualTopics().topicOf(requireNonNull(queue.description()).name())
+        != null;
   }
 
   private static boolean isNamedQueue(MessageQueue queue) {

@@ -21,17 +21,28 @@ import java.util.Set;
  * very name, it is meant instead. Safe for several threads, and takes no lock.
  */
 final class NameResolver {
-  private final BrokerSettings settings;
   private final NamedQueues queues;
   private final TopicRoutes routes;
 
   /** The destinations that the settings name in full, and that autoCreate so does not refuse. */
-  private final Set<Address> declared = new HashSet<>();
+  private volatile Set<Address> declared;
+
+  private volatile BrokerSettings settings;
 
   NameResolver(BrokerSettings settings, NamedQueues queues, TopicRoutes routes) {
     this.settings = settings;
     this.queues = queues;
     this.routes = routes;
+    this.declared = declaredIn(settings);
+  }
+
+  void reload(BrokerSettings next) {
+    declared = declaredIn(next);
+    settings = next;
+  }
+
+  private static Set<Address> declaredIn(BrokerSettings settings) {
+    Set<Address> declared = new HashSet<>();
     settings.topics().forEach(name -> declared.add(Address.topic(name)));
     for (Forward rule : settings.forwards()) {
       rule.from().stream()
@@ -41,6 +52,7 @@ final class NameResolver {
           .filter(target -> target.name().isFixed())
           .forEach(target -> declared.add(new Address(target.kind(), target.name().text())));
     }
+    return declared;
   }
 
   /** Tells whether a name can stand only for itself. */

@@ -5,7 +5,6 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
-import io.spillway.config.BrokerSettings;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.message.Address;
@@ -21,7 +20,6 @@ import org.slf4j.LoggerFactory;
 /** The queues that have names. Reading takes no lock; {@link Destinations} guards the changes. */
 final class NamedQueues {
   private final Storage storage;
-  private final BrokerSettings settings;
   private final QueueFactory factory;
   private final TopicRoutes routes;
   private final Map<String, MessageQueue> byName = new ConcurrentHashMap<>();
@@ -35,9 +33,8 @@ final class NamedQueues {
     void deleted(MessageQueue queue);
   }
 
-  NamedQueues(Storage storage, BrokerSettings settings, QueueFactory factory, TopicRoutes routes) {
+  NamedQueues(Storage storage, QueueFactory factory, TopicRoutes routes) {
     this.storage = storage;
-    this.settings = settings;
     this.factory = factory;
     this.routes = routes;
   }
@@ -58,8 +55,21 @@ final class NamedQueues {
     return expiryQueueNames.stream().map(byName::get).filter(Objects::nonNull).toList();
   }
 
+  /** Finds out again which queues are expiry queues. */
+  void reload() {
+    byName.keySet().forEach(this::noteIfExpiryQueue);
+  }
+
+  private void noteIfExpiryQueue(String name) {
+    if (factory.settings().expiryQueues().contains(name)) {
+      expiryQueueNames.add(name);
+    } else {
+      expiryQueueNames.remove(name);
+    }
+  }
+
   boolean isFedByTopic(String name) {
-    return settings.virtualTopics().topicOf(name) != null;
+    return factory.settings().virtualTopics().topicOf(name) != null;
   }
 
   MessageQueue restore(long id, Definition.Queue definition) {
@@ -86,7 +96,7 @@ final class NamedQueues {
                 storage.allocateSequences(1), label(name), describe(name), definition);
     // A virtual topic's queue is a subscription, so it must survive even while empty. One that is
     // declared comes back anyway, and so does not keep a broker from starting on a full disk.
-    if (queue.isDurable() && isFedByTopic(name) && !settings.queues().contains(name)) {
+    if (queue.isDurable() && isFedByTopic(name) && !factory.settings().queues().contains(name)) {
       queue.defineIn(StorageTier.JOURNAL);
     }
     if (isPattern(name)) {
@@ -102,18 +112,16 @@ final class NamedQueues {
       return false;
     }
     // Consumer.A.VirtualTopic.> is one queue, which many topics feed.
-    Address topic = settings.virtualTopics().topicOf(name);
+    Address topic = factory.settings().virtualTopics().topicOf(name);
     return topic == null || !DestinationPattern.isWildcard(topic.name());
   }
 
   private MessageQueue register(String name, MessageQueue queue) {
-    Address topic = settings.virtualTopics().topicOf(name);
+    Address topic = factory.settings().virtualTopics().topicOf(name);
     if (topic != null) {
       routes.add(fedBy(topic, queue));
     }
-    if (settings.expiryQueues().contains(name)) {
-      expiryQueueNames.add(name);
-    }
+    noteIfExpiryQueue(name);
     // First, so that a consumer finds whatever a sender has put in the queue.
     if (observer != null) {
       observer.created(name, queue);
@@ -128,7 +136,7 @@ final class NamedQueues {
       return false;
     }
     expiryQueueNames.remove(name);
-    Address topic = settings.virtualTopics().topicOf(name);
+    Address topic = factory.settings().virtualTopics().topicOf(name);
     if (topic != null) {
       routes.remove(fedBy(topic, queue));
     }

@@ -20,10 +20,12 @@ import io.spillway.message.Advisory;
 import io.spillway.store.command.DefineCommand;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the queues behind every kind of destination, up to {@code maxDestinations}. */
@@ -32,11 +34,13 @@ public final class QueueFactory {
 
   private final Storage storage;
   private final QueueRegistry registry;
-  private final BrokerSettings settings;
   private final NameBudget names;
   private final IdleQueues idle;
 
-  private final QueueSettings withoutPatterns;
+  /** The settings in force. They change under the lock of {@link Destinations}. */
+  private volatile BrokerSettings settings;
+
+  private QueueSettings withoutPatterns;
 
   /** Queues with equal settings share them. Only the patterns in the settings make them differ. */
   private final Map<QueueSettings, QueueSettings> distinctSettings = new ConcurrentHashMap<>();
@@ -52,8 +56,39 @@ public final class QueueFactory {
     this.storage = storage;
     this.settings = settings;
     this.names = new NameBudget(settings.memoryLimit());
-    this.idle = new IdleQueues(settings);
+    this.idle = new IdleQueues(this::settings);
     this.withoutPatterns = settings.forTopic("");
+  }
+
+  BrokerSettings settings() {
+    return settings;
+  }
+
+  /**
+   * Gives other settings to new queues, and to those that exist. Returns those of them that keep a
+   * setting until they are made again.
+   */
+  List<MessageQueue> reload(BrokerSettings next, Predicate<MessageQueue> isNonDurableSubscription) {
+    settings = next;
+    withoutPatterns = next.forTopic("");
+    distinctSettings.clear();
+    List<MessageQueue> behind = new ArrayList<>();
+    for (MessageQueue queue : registry.all()) {
+      QueueDescription description = queue.description();
+      if (description != null) {
+        QueueSettings wanted =
+            isNonDurableSubscription.test(queue)
+                ? settingsForNonDurable(description)
+                : settingsFor(description, queue.retained() != null);
+        QueueSettings possible = wanted.replacing(queue.settings());
+        queue.setSettings(shared(possible));
+        idle.forgetIfItMustStay(queue);
+        if (!possible.equals(wanted)) {
+          behind.add(queue);
+        }
+      }
+    }
+    return behind;
   }
 
   IdleQueues idle() {
@@ -70,11 +105,15 @@ public final class QueueFactory {
   MessageQueue createNonDurable(String label, QueueDescription description) {
     checkLimits(label, description);
     names.charge(description);
-    // Its subscribers miss messages whenever they are away, so what expires here is not kept.
+    QueueSettings own = settingsForNonDurable(description);
+    return make(storage.allocateSequences(1), label, own, new Definition.Temporary(), description);
+  }
+
+  /** Its subscribers miss messages whenever they are away, so what expires here is not kept. */
+  private QueueSettings settingsForNonDurable(QueueDescription description) {
     QueueSettings given = settings.forTopic(description.name());
     boolean advisory = Advisory.isTopic(Address.topic(description.name()));
-    QueueSettings own = shared(advisory ? given.forAdvisories() : given.withoutExpiryQueue());
-    return make(storage.allocateSequences(1), label, own, new Definition.Temporary(), description);
+    return shared(advisory ? given.forAdvisories() : given.withoutExpiryQueue());
   }
 
   /** Charges for the name of a temporary topic, which has no queue. */
@@ -112,11 +151,15 @@ public final class QueueFactory {
   /** Makes a queue whatever the limits, as for an id that a store knows. */
   MessageQueue restore(long id, String label, QueueDescription description, Definition definition) {
     names.charge(description);
-    QueueSettings given = settingsFor(description);
-    QueueSettings own = RetainedTopics.isRetained(definition) ? shared(given.forRetained()) : given;
+    QueueSettings own = settingsFor(description, RetainedTopics.isRetained(definition));
     MessageQueue queue = make(id, label, own, definition, description);
     idle.watch(queue);
     return queue;
+  }
+
+  private QueueSettings settingsFor(QueueDescription description, boolean retained) {
+    QueueSettings given = settingsFor(description);
+    return retained ? shared(given.forRetained()) : given;
   }
 
   private QueueSettings settingsFor(QueueDescription description) {

@@ -141,7 +141,9 @@ public final class SendRoutes {
   /** Tells whether a send to an address could have to wait for room in a queue. */
   public boolean mayMeetLimit(Address given) {
     MessageQueue queue = onlyQueueOf(given);
-    return queue != null ? queue.quota().hasLimit() : settings.limitsAnyDestination();
+    return queue != null
+        ? queue.quota().hasLimit()
+        : destinations.settings().limitsAnyDestination();
   }
 
   /** Returns the queue that exists at an address and keeps all that is sent there; else null. */

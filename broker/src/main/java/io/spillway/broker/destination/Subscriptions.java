@@ -219,6 +219,7 @@ final class Subscriptions {
       throw BrokerErrors.inUse(subscription.queue() + " has a consumer. Close it first.");
     }
     delete(subscription);
+    client.user().noteChange("unsubscribe", subscription.queue().toString());
   }
 
   @Nullable MessageQueue findDurable(@Nullable String clientId, String name) {
@@ -242,6 +243,11 @@ final class Subscriptions {
   Definition.@Nullable Subscription definitionOf(MessageQueue queue) {
     Subscription found = byQueueId.get(queue.id());
     return found == null ? null : found.definition();
+  }
+
+  boolean isNonDurable(MessageQueue queue) {
+    Subscription found = byQueueId.get(queue.id());
+    return found != null && !found.durable();
   }
 
   /** Deletes the durable subscriptions to a temporary topic that is going. */

@@ -2,7 +2,6 @@ package io.spillway.broker.destination;
 
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.MessageQueue;
-import io.spillway.config.BrokerSettings;
 import io.spillway.config.DestinationPattern;
 import io.spillway.link.BrokerException;
 import java.util.LinkedHashMap;
@@ -14,7 +13,6 @@ import java.util.function.BiFunction;
 final class WildcardConsumers implements NamedQueues.Observer {
   private final Destinations destinations;
   private final NamedQueues queues;
-  private final BrokerSettings settings;
 
   /** The oldest first, which is their order at a new queue that is exclusive. */
   private final Map<CompositeAttachment, Request> requests = new LinkedHashMap<>();
@@ -29,10 +27,9 @@ final class WildcardConsumers implements NamedQueues.Observer {
       User user,
       BiFunction<MessageQueue, Runnable, QueueConsumer> newConsumer) {}
 
-  WildcardConsumers(Destinations destinations, NamedQueues queues, BrokerSettings settings) {
+  WildcardConsumers(Destinations destinations, NamedQueues queues) {
     this.destinations = destinations;
     this.queues = queues;
-    this.settings = settings;
   }
 
   /** Adds a consumer to the queues that match, now and later. It fails if it has no heap. */
@@ -66,11 +63,28 @@ final class WildcardConsumers implements NamedQueues.Observer {
   private boolean reaches(Request request, String name) {
     for (DestinationPattern pattern : request.patterns()) {
       // A consumer that got its own dead letters would fail on them for ever.
-      if (pattern.matches(name) && !settings.failsInto(pattern, name)) {
+      if (pattern.matches(name) && !destinations.settings().failsInto(pattern, name)) {
         return request.user().mayConsume(name);
       }
     }
     return false;
+  }
+
+  /** Has each consumer leave and join queues, as new rights and dead-letter queues have it. */
+  void reload() {
+    if (!requests.isEmpty()) {
+      queues.forEach(this::leaveIfUnreached);
+      queues.forEach(this::created);
+    }
+  }
+
+  private void leaveIfUnreached(String name, MessageQueue queue) {
+    requests.forEach(
+        (attachment, request) -> {
+          if (attachment.hasByWildcard(queue) && !reaches(request, name)) {
+            attachment.remove(queue);
+          }
+        });
   }
 
   @Override

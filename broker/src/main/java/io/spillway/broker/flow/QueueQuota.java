@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueueQuota {
   private final Owner queue;
-  private final QueueSettings settings;
   private final QueueCounters counters;
   private NavigableMap<QuotaTicket, CountAndBytes> line = Collections.emptyNavigableMap();
   private CountAndBytes reserved = CountAndBytes.NONE;
+  private volatile QueueSettings settings; // Senders read it with no lock.
   private long depth;
   private long bytes;
 
@@ -44,6 +44,12 @@ public final class QueueQuota {
   }
 
   // For the queue
+
+  /** Takes up other limits. What the queue holds beyond them stays. */
+  public void setSettings(QueueSettings others) {
+    settings = others;
+    line.keySet().forEach(ticket -> ticket.wakeUp().run());
+  }
 
   /** Returns the number of unacknowledged messages, delayed and in-flight ones included. */
   public long depth() {

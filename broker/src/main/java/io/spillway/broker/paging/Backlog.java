@@ -39,8 +39,8 @@ public final class Backlog {
   private static final List<StorageTier> ONLY_SPILL = List.of(StorageTier.SPILL);
 
   private final Storage storage;
-  private final QueueIdentity identity;
   private final IoManager manager;
+  private volatile QueueIdentity identity;
   private @Nullable Set<Long> inFlight;
   private boolean inFlightHasGrown;
   private @Nullable UnwrittenMessages unwritten;
@@ -161,6 +161,10 @@ public final class Backlog {
     return !entry.indexed().isHeld()
         && isVisible(entry)
         && (inFlight == null || inFlight.isEmpty() || !inFlight.contains(entry.key()));
+  }
+
+  public void setIdentity(QueueIdentity withOtherSettings) {
+    identity = withOtherSettings;
   }
 
   /** Tells whether a message can be delivered. One that is bound for the expiry queue cannot. */

@@ -28,7 +28,7 @@ public final class MessageCache {
 
   private final Storage storage;
   private final Backlog backlog;
-  private final QueueSettings settings;
+  private QueueSettings settings;
   private @Nullable PriorityBucket[] buckets = NO_BUCKETS;
   private int count;
   private long bytes;
@@ -48,6 +48,11 @@ public final class MessageCache {
     this.storage = storage;
     this.backlog = backlog;
     this.settings = settings;
+  }
+
+  /** Takes up other watermarks, from the next message on. */
+  public void setSettings(QueueSettings others) {
+    settings = others;
   }
 
   public PriorityBucket bucket(int number) {

@@ -47,7 +47,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class MessageQueue implements QueueQuota.Owner {
   private final Storage storage;
-  private final QueueIdentity identity;
   private final QueueRegistry registry;
   private final Backlog backlog;
   private final MessageCache cache;
@@ -60,6 +59,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   private final QueueContents contents;
   private final InFlightMessages inFlight;
   private final QueueMaintenance maintenance;
+  private volatile QueueIdentity identity;
   private @Nullable QueueMeter meter;
   private @Nullable RetainedMessages retained;
   private boolean shutDown;
@@ -104,6 +104,14 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   public QueueSettings settings() {
     return identity.settings();
+  }
+
+  /** Takes up the settings of a reload. That by itself removes no message. */
+  public synchronized void setSettings(QueueSettings settings) {
+    identity = identity.with(settings);
+    backlog.setIdentity(identity);
+    cache.setSettings(settings);
+    quota.setSettings(settings);
   }
 
   /** Returns the queue's name and kind; null if it is one of the broker's own. */

@@ -27,6 +27,10 @@ public record QueueIdentity(
     label = description != null && description.kind() == QueueInfo.Kind.QUEUE ? null : label;
   }
 
+  public QueueIdentity with(QueueSettings others) {
+    return new QueueIdentity(id, label, definition, durable, others, description);
+  }
+
   @Override
   public String toString() {
     return label != null || description == null

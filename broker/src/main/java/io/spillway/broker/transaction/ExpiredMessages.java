@@ -52,7 +52,11 @@ public final class ExpiredMessages {
     Map<FailureRoutes.Target, List<InFlightMessage>> byTarget = new LinkedHashMap<>();
     for (InFlightMessage expired : messages) {
       var target = destinations.failures().expiryTarget(expired.queue(), expired.entry().message());
-      byTarget.computeIfAbsent(target, key -> new ArrayList<>()).add(expired);
+      if (target == null) {
+        DeadLetters.putBack(List.of(expired), false, ClientRedelivery.NONE); // To be discarded.
+      } else {
+        byTarget.computeIfAbsent(target, key -> new ArrayList<>()).add(expired);
+      }
     }
     byTarget.forEach(this::settle);
   }

@@ -1,6 +1,8 @@
 package io.spillway.protocol;
 
+import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
+import io.spillway.admin.ReloadReport;
 import io.spillway.link.BrokerAbsence;
 
 /** The server behind a listener, which is there even while its broker is not. */
@@ -14,4 +16,9 @@ public interface HostServer {
    * @param clientAddress where the login came from, as HOST:PORT
    */
   ClusterAdmin clusterAs(Credentials login, String clientAddress);
+
+  /** Checks a login likewise, and has the server read its settings again for that user. */
+  default ReloadReport reloadAs(Credentials login, String clientAddress) {
+    throw new AdminException(AdminException.Reason.CONFLICT, "This listener cannot be reloaded.");
+  }
 }

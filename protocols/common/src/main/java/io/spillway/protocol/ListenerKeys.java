@@ -17,6 +17,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +34,16 @@ final class ListenerKeys {
   private ListenerKeys() {}
 
   /** Returns null for a listener without TLS. Throws {@link IllegalArgumentException}. */
-  static @Nullable SSLContext context(PortSettings settings) {
+  static @Nullable PortKeys load(PortSettings settings) {
     Store keys = settings.tls().keys();
     if (keys == null) {
       return null;
     }
-    check(keys, ListenerKeys::checkKeys);
+    List<X509Certificate> own = check(keys, ListenerKeys::checkKeys);
+    Set<X509Certificate> trusted = Set.of();
     Store trust = settings.tls().trust();
     if (trust != null && settings.clientCertificates() != PortSettings.ClientCertificates.OFF) {
-      check(trust, ListenerKeys::checkTrust);
+      trusted = Set.copyOf(check(trust, ListenerKeys::checkTrust));
     }
     SSLContext context = Tls.context(settings.tls());
     try {
@@ -52,19 +55,20 @@ final class ListenerKeys {
               + e.getMessage()
               + "). Its key must be RSA or EC, and belong to its certificate");
     }
-    return context;
+    return new PortKeys(context, own, trusted);
   }
 
   private interface Check {
-    void run(Store store, KeyStore loaded) throws GeneralSecurityException;
+    /** Returns the certificates that count. */
+    List<X509Certificate> run(Store store, KeyStore loaded) throws GeneralSecurityException;
   }
 
-  private static void check(Store store, Check check) {
+  private static List<X509Certificate> check(Store store, Check check) {
     if (!Files.isRegularFile(store.file())) {
       throw unusable(store, "there is no such file");
     }
     try {
-      check.run(store, KeyStore.getInstance(store.file().toFile(), passwordOf(store)));
+      return check.run(store, KeyStore.getInstance(store.file().toFile(), passwordOf(store)));
     } catch (KeyStoreException e) {
       throw unusable(store, "it is not a PKCS #12 or JKS file. Convert PEM with 'openssl pkcs12'");
     } catch (IOException | GeneralSecurityException e) {
@@ -77,14 +81,14 @@ final class ListenerKeys {
   }
 
   /** The JDK may present any of the keys, so each must be sound. */
-  private static void checkKeys(Store store, KeyStore loaded) throws GeneralSecurityException {
+  private static List<X509Certificate> checkKeys(Store store, KeyStore loaded)
+      throws GeneralSecurityException {
     if (store.password() == null) {
       throw unusable(store, "its " + store.key() + "Password is not set");
     }
-    boolean found = false;
+    List<X509Certificate> chains = new ArrayList<>();
     for (String alias : Collections.list(loaded.aliases())) {
       if (loaded.entryInstanceOf(alias, KeyStore.PrivateKeyEntry.class)) {
-        found = true;
         try {
           loaded.getKey(alias, passwordOf(store));
         } catch (UnrecoverableKeyException e) {
@@ -93,12 +97,15 @@ final class ListenerKeys {
               "key %s has a password of its own. Give it the store's"
                   .formatted(Printable.quote(alias)));
         }
-        checkChain(store, alias, loaded.getCertificateChain(alias));
+        Certificate[] chain = loaded.getCertificateChain(alias);
+        checkChain(store, alias, chain);
+        Stream.of(chain).map(X509Certificate.class::cast).forEach(chains::add);
       }
     }
-    if (!found) {
+    if (chains.isEmpty()) {
       throw unusable(store, "it has no private key, so it can serve only as a trust store");
     }
+    return chains;
   }
 
   private static void checkChain(Store store, String alias, Certificate @Nullable [] chain)
@@ -123,16 +130,22 @@ final class ListenerKeys {
     }
   }
 
-  private static void checkTrust(Store store, KeyStore loaded) throws KeyStoreException {
+  private static List<X509Certificate> checkTrust(Store store, KeyStore loaded)
+      throws KeyStoreException {
+    List<X509Certificate> valid = new ArrayList<>();
     List<String> problems = new ArrayList<>();
     for (String alias : Collections.list(loaded.aliases())) {
       if (loaded.getCertificate(alias) instanceof X509Certificate certificate) {
         String problem = problemWithDates(certificate);
         if (problem == null) {
-          return;
+          valid.add(certificate);
+        } else {
+          problems.add(problem);
         }
-        problems.add(problem);
       }
+    }
+    if (!valid.isEmpty()) {
+      return valid;
     }
     String hint =
         store.password() == null ? " that can be read without " + store.key() + "Password" : "";

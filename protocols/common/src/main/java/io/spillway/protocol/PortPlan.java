@@ -6,12 +6,11 @@ import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** One port's settings, checked, with its address resolved and its keys loaded. */
-public record PortPlan(PortSettings settings, InetAddress address, @Nullable SSLContext tls) {
+public record PortPlan(PortSettings settings, InetAddress address, @Nullable PortKeys tls) {
   /**
    * Throws {@link IllegalArgumentException} for what cannot work or would not be safe.
    *
@@ -31,7 +30,7 @@ public record PortPlan(PortSettings settings, InetAddress address, @Nullable SSL
     if (!mayBeOpen) {
       checkIsGuarded(settings, address);
     }
-    return new PortPlan(settings, address, ListenerKeys.context(settings));
+    return new PortPlan(settings, address, ListenerKeys.load(settings));
   }
 
   /** Refuses a port that other machines could use with no certificate. */
@@ -51,7 +50,7 @@ public record PortPlan(PortSettings settings, InetAddress address, @Nullable SSL
     if (tls == null) {
       return null;
     }
-    SSLEngine engine = tls.createSSLEngine();
+    SSLEngine engine = tls.context().createSSLEngine();
     engine.setUseClientMode(false);
     if (settings.clientCertificates() == ClientCertificates.REQUIRED) {
       engine.setNeedClientAuth(true);

@@ -88,7 +88,8 @@ final class ServedClusterCall extends ByteToMessageDecoder implements ServedProt
 
   private void answer(ClusterCall call, Credentials login, String address) {
     if (channel.isActive()) {
-      FrameWriter reply = call.serve(() -> server.clusterAs(login, address));
+      FrameWriter reply =
+          call.serve(() -> server.clusterAs(login, address), () -> server.reloadAs(login, address));
       channel.writeAndFlush(Admission.greetingAnd(reply)).addListener(ChannelFutureListener.CLOSE);
     }
   }

@@ -88,7 +88,12 @@ public class ServedSocket<F> {
   /** As {@link #drop(String)}, with words for the log that the client need not see. */
   public void drop(BrokerException failure, String why) {
     if (closed.compareAndSet(false, true)) {
-      LOG.warn("Closed the connection from {}: {}", address, why);
+      // A refused login is in the audit log, where its rate is limited.
+      if (failure.reason() == BrokerException.Reason.SECURITY) {
+        LOG.debug("Closed the connection from {}: {}", address, why);
+      } else {
+        LOG.warn("Closed the connection from {}: {}", address, why);
+      }
       out.send(encoding.farewell(failure));
       channel.eventLoop().execute(channel::close); // After the write, without waiting for it.
     }

@@ -4,6 +4,7 @@ import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
+import io.spillway.remote.RemoteCluster;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -232,6 +233,15 @@ final class AdminCommand {
   void forget(
       @Mixin AdminOptions options, @Parameters(paramLabel = "XID", description = XID) String xid) {
     options.perform(admin -> admin.forget(xid), "Forgotten.");
+  }
+
+  @Command(
+      name = "reload",
+      description = "Has one server read its settings and certificates again, all or nothing.")
+  int reload(@Mixin AdminOptions options) {
+    return options.queryServer(RemoteCluster::reload, AdminViews::reloaded).needsRestart().isEmpty()
+        ? ExitCode.OK
+        : options.reportIncomplete("Some settings are not in force until a restart.");
   }
 
   @Command(name = "backup", description = "Copies the store while the broker goes on working.")

@@ -5,12 +5,14 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.remote.RemoteCluster;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -29,10 +31,25 @@ final class AdminOptions {
 
   /** Shows the answer, and returns it. */
   <T> T query(Function<BrokerAdmin, T> call, BiConsumer<T, PrintWriter> view) {
+    return show(
+        () -> {
+          try (var factory = broker.factory();
+              BrokerAdmin admin = factory.createAdmin()) {
+            return call.apply(admin);
+          }
+        },
+        view);
+  }
+
+  /** As {@link #query}, for a call that needs no broker. */
+  <T> T queryServer(Function<RemoteCluster, T> call, BiConsumer<T, PrintWriter> view) {
+    return show(() -> call.apply(broker.server()), view);
+  }
+
+  private <T> T show(Supplier<T> call, BiConsumer<T, PrintWriter> view) {
     T answer;
-    try (var factory = broker.factory();
-        BrokerAdmin admin = factory.createAdmin()) {
-      answer = call.apply(admin);
+    try {
+      answer = call.get();
     } catch (AdminException e) {
       throw e.reason() == AdminException.Reason.BAD_REQUEST
           ? new IllegalArgumentException(e.getMessage(), e)

@@ -14,6 +14,7 @@ import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
+import io.spillway.admin.ReloadReport;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.config.Printable;
@@ -50,6 +51,17 @@ final class AdminViews {
         .row("Body files", info.bodyFiles() + " (" + size(info.bodyBytes()).text() + ")")
         .row("Disk free", size(info.diskFree()).text() + ", with a floor of " + floor)
         .print(out);
+  }
+
+  static void reloaded(ReloadReport report, PrintWriter out) {
+    if (report.changed().isEmpty()) {
+      out.println("Reloaded. Nothing has changed.");
+    }
+    report.changed().forEach(line -> out.println("Changed: " + Printable.escape(line)));
+    report
+        .needsRestart()
+        .forEach(line -> out.println("Needs a restart: " + Printable.escape(line)));
+    report.notes().forEach(line -> out.println(Printable.escape(line)));
   }
 
   static void queues(QueuePage page, PrintWriter out) {

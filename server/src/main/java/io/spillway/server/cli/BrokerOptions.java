@@ -1,7 +1,9 @@
 package io.spillway.server.cli;
 
 import io.spillway.config.BrokerUrl;
+import io.spillway.config.ClientSettings;
 import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.remote.RemoteCluster;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -42,6 +44,15 @@ final class BrokerOptions {
     factory.setUser(user);
     factory.setPassword(password != null ? password : passwordFromEnvironment());
     return factory;
+  }
+
+  /** Returns the calls that a server answers with or without a broker. */
+  RemoteCluster server() {
+    BrokerUrl parsed = BrokerUrl.parse(url);
+    ClientSettings inUrl = parsed.settings().client();
+    String given = password != null ? password : passwordFromEnvironment();
+    return new RemoteCluster(
+        parsed, user != null ? user : inUrl.user(), given != null ? given : inUrl.password());
   }
 
   private static @Nullable String passwordFromEnvironment() {

@@ -34,6 +34,7 @@ import picocli.CommandLine.ScopeType;
     },
     subcommands = {
       StartCommand.class,
+      CheckConfigCommand.class,
       SendCommand.class,
       ReceiveCommand.class,
       BrowseCommand.class,

@@ -3,6 +3,7 @@ package io.spillway.server.cli;
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import io.spillway.config.Settings;
+import io.spillway.server.runtime.SettingsSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,14 +12,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Where the server's settings come from. Variables win over files, and flags over both.
  *
  * @param flags the settings on the command line, by their keys
  */
-record SettingsSources(
-    List<Path> files, Map<String, String> environment, Map<String, String> flags) {
+record SettingsSources(List<Path> files, Map<String, String> environment, Map<String, String> flags)
+    implements SettingsSource {
 
   static boolean appliesToServer(Setting.Scope scope) {
     return scope != Setting.Scope.CLIENT && scope != Setting.Scope.NETWORK;
@@ -51,6 +53,24 @@ record SettingsSources(
                   .formatted(String.join(", ", misplaced))));
     }
     return gathered;
+  }
+
+  @Override
+  public void readInto(Consumer<Settings> taker) {
+    GatheredSettings gathered;
+    try {
+      gathered = read();
+    } catch (IOException e) {
+      // The JDK's errors about files say only which file, and leave the cause to their class.
+      throw new IllegalArgumentException(
+          "The settings cannot be read. " + e.getClass().getSimpleName() + ": " + e.getMessage(),
+          e);
+    }
+    try {
+      taker.accept(gathered.settings());
+    } catch (IllegalArgumentException e) {
+      throw gathered.traced(e);
+    }
   }
 
   private static GivenSetting flag(String key, String value) {

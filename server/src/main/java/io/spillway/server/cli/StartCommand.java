@@ -1,5 +1,7 @@
 package io.spillway.server.cli;
 
+import io.spillway.admin.AdminException;
+import io.spillway.broker.audit.Actor;
 import io.spillway.server.log.ServerLog;
 import io.spillway.server.runtime.Server;
 import java.io.IOException;
@@ -16,6 +18,7 @@ import picocli.CommandLine.Spec;
     name = "start",
     description = {
       "Runs a broker until it is stopped with SIGTERM or Ctrl-C.",
+      "SIGHUP has it read its settings again.",
       "Variables such as SPILLWAY_DATA_DIR win over the file, and flags over both."
     },
     sortOptions = false,
@@ -51,6 +54,8 @@ final class StartCommand implements Callable<Integer> {
 
   private void run(Server server, GatheredSettings gathered) throws InterruptedException {
     ProcessLog.starting(gathered);
+    server.readSettingsFrom(options.sources());
+    HangUpSignal.onEach(() -> reload(server));
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "spillway-stop"));
     try {
       server.run(line -> ProcessLog.announce(line, spec.commandLine().getOut()));
@@ -58,6 +63,14 @@ final class StartCommand implements Callable<Integer> {
     } catch (RuntimeException e) {
       failed = true;
       throw e;
+    }
+  }
+
+  private static void reload(Server server) {
+    try {
+      server.reload(new Actor("(SIGHUP)", ""));
+    } catch (AdminException refused) {
+      // The log has the reason, and there is nobody else to tell.
     }
   }
 

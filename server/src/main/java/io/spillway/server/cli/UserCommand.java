@@ -168,7 +168,7 @@ final class UserCommand {
 
   /** A key in the file may have a prefix, such as ActiveMQ's {@code broker.}. */
   private static Set<String> standardKeys(String key, Map<String, String> entries) {
-    return Settings.none().with(key, entries.getOrDefault(key, "")).asMap().keySet();
+    return SettingsFile.settingsOf(key, entries.getOrDefault(key, "")).asMap().keySet();
   }
 
   private SettingsEditor editor(Path file) {

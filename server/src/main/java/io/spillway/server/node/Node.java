@@ -1,11 +1,18 @@
 package io.spillway.server.node;
 
+import static java.util.Objects.requireNonNull;
+
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ClusterAdmin;
+import io.spillway.admin.ReloadReport;
 import io.spillway.broker.Accounts;
 import io.spillway.broker.Broker;
+import io.spillway.broker.audit.Actor;
+import io.spillway.broker.audit.Audit;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.Printable;
+import io.spillway.config.Rights;
 import io.spillway.link.BrokerAbsence;
 import io.spillway.link.Identity;
 import io.spillway.protocol.Credentials;
@@ -20,6 +27,7 @@ public final class Node implements HostServer {
   private volatile BrokerSettings settings;
   private volatile @Nullable Broker broker;
   private volatile boolean stopping;
+  private volatile @Nullable Function<Actor, ReloadReport> reloader;
 
   /** Checks logins while there is no broker. Guarded by this. */
   private @Nullable Accounts accounts;
@@ -87,11 +95,36 @@ public final class Node implements HostServer {
 
   @Override
   public ClusterAdmin clusterAs(Credentials login, String clientAddress) {
-    Identity user =
-        login.name() == null && login.certifiedName() != null
-            ? Identity.named(login.certifiedName())
-            : accounts().authenticate(login.name(), login.password(), clientAddress);
-    return clusterAs(user, clientAddress);
+    return clusterAs(userOf(login, clientAddress), clientAddress);
+  }
+
+  private @Nullable Identity userOf(Credentials login, String clientAddress) {
+    return login.name() == null && login.certifiedName() != null
+        ? Identity.named(login.certifiedName())
+        : accounts().authenticate(login.name(), login.password(), clientAddress);
+  }
+
+  /** Sets what a reload does. It is called once, before any port is open. */
+  public void onReload(Function<Actor, ReloadReport> action) {
+    reloader = action;
+  }
+
+  /** Reloads the settings, for a user who manages the whole broker. */
+  public ReloadReport reloadAs(@Nullable Identity user, String clientAddress) {
+    var actor = new Actor(user == null ? null : user.name(), clientAddress);
+    Accounts known = accounts();
+    if (!known.rightsOf(user).get().allow(Rights.Right.MANAGE, Rights.EVERYTHING)) {
+      String who = user == null ? "An anonymous client" : "User " + Printable.quote(user.name());
+      String why = who + " lacks the right 'manage' for '>'.";
+      known.audit().record(actor, "reload", "", Audit.Result.REFUSED, why);
+      throw new AdminException(AdminException.Reason.FORBIDDEN, why);
+    }
+    return requireNonNull(reloader).apply(actor);
+  }
+
+  @Override
+  public ReloadReport reloadAs(Credentials login, String clientAddress) {
+    return reloadAs(userOf(login, clientAddress), clientAddress);
   }
 
   public Role role() {

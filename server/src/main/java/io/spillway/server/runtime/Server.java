@@ -2,7 +2,9 @@ package io.spillway.server.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.admin.ReloadReport;
 import io.spillway.broker.Broker;
+import io.spillway.broker.audit.Actor;
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.ClusterSettings;
 import io.spillway.config.Endpoint;
@@ -37,15 +39,18 @@ public final class Server implements AutoCloseable {
 
   private final ListenerPlan plan;
   private final Node node;
+  private final Reloader reloader;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private Consumer<String> announce = line -> {};
   private volatile @Nullable Listener listener;
   private @Nullable WebServer web;
   private boolean closed;
 
-  private Server(ListenerPlan plan, Node node) {
+  private Server(String brokerName, Settings settings, ListenerPlan plan, Node node) {
     this.plan = plan;
     this.node = node;
+    this.reloader = new Reloader(brokerName, settings, plan, node);
+    node.onReload(reloader::reload);
   }
 
   /**
@@ -60,6 +65,8 @@ public final class Server implements AutoCloseable {
       throw new IllegalArgumentException("This build cannot run a node of a cluster.");
     }
     return new Server(
+        brokerName,
+        settings,
         plan,
         new Node(brokerSettings, inForce -> new SingleBroker(brokerName, inForce, waitForLock)));
   }
@@ -76,7 +83,22 @@ public final class Server implements AutoCloseable {
     return server;
   }
 
-  private static ListenerPlan plan(Settings settings, BrokerSettings brokerSettings) {
+  /**
+   * Makes all of a start's checks that need neither the data directory nor a port, and throws
+   * {@link IllegalArgumentException} for the first mistake.
+   */
+  public static void check(String brokerName, Settings settings) {
+    checkedPlan(brokerName, settings);
+  }
+
+  static ListenerPlan checkedPlan(String brokerName, Settings settings) {
+    BrokerSettings brokerSettings = settings.broker(brokerName);
+    Broker.check(brokerSettings);
+    ClusterSettings.of(settings);
+    return plan(settings, brokerSettings);
+  }
+
+  static ListenerPlan plan(Settings settings, BrokerSettings brokerSettings) {
     ListenerSettings listener = ListenerSettings.of(settings);
     Set<String> given = settings.asMap().keySet();
     for (PortSettings port : listener.ports()) {
@@ -136,8 +158,7 @@ public final class Server implements AutoCloseable {
     Listener bound = bind();
     broker.setUrl(bound.endpoint().toString());
     // JMS clients come first. The listener also refuses an address that would not be safe.
-    bound.serve(broker);
-    node.setBroker(broker);
+    reloader.attach(broker, bound::serve);
     bound
         .otherEndpoints()
         .forEach((name, at) -> announce.accept("Listener " + name + " is at " + at));
@@ -173,6 +194,18 @@ public final class Server implements AutoCloseable {
     public void halt(RuntimeException cause) {
       ended.completeExceptionally(cause);
     }
+  }
+
+  /** Sets where a reload finds the settings. Until then they are those of the start. */
+  public void readSettingsFrom(SettingsSource source) {
+    reloader.readFrom(source);
+  }
+
+  /**
+   * Reloads the settings for a caller that is trusted, as {@link Node#reloadAs} does for a user.
+   */
+  public ReloadReport reload(Actor actor) {
+    return reloader.reload(actor);
   }
 
   public Node node() {
