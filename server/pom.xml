@@ -48,6 +48,10 @@
       <artifactId>spillway-protocol-amqp</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.spillway</groupId>
+      <artifactId>spillway-replication</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>

@@ -18,7 +18,7 @@
     <tck.classes/>
     <!-- Runs only the tests whose class#method contains this text. -->
     <tck.only/>
-    <!-- How the TCK reaches its brokers: vm, tcp, failover, openwire with ActiveMQ Classic's client, or amqp with Qpid JMS. -->
+    <!-- How the TCK reaches its brokers: vm, tcp, failover, cluster, openwire with ActiveMQ Classic's client, or amqp with Qpid JMS. -->
     <tck.transport>vm</tck.transport>
     <tck.lanes>16</tck.lanes>
     <skipTests>false</skipTests>

@@ -252,9 +252,12 @@ public final class Broker implements HostBroker, AutoCloseable {
         identity, address, accounts.rightsOf(identity), settings.virtualTopics(), refusals);
   }
 
-  /** Shows the broker in JMX under a name, soon, and until it closes. */
-  synchronized void publishAs(String name, Scheduler threads) {
-    publisher = new Publisher(name, administration, admin(), threads);
+  /** Names the broker in its advisories, and unless {@code jmx} is off in JMX until it closes. */
+  public synchronized void publishAs(String name, Scheduler threads) {
+    advisories.setName(name);
+    if (settings().jmx()) {
+      publisher = new Publisher(name, administration, admin(), threads);
+    }
   }
 
   /** Sets the URL at which advisories say that this broker is. */

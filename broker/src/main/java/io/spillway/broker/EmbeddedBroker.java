@@ -146,10 +146,7 @@ final class EmbeddedBroker {
       }
       Broker opened = Broker.open(platform, settings);
       broker = opened;
-      opened.advisories().setName(name);
-      if (settings.jmx()) {
-        opened.publishAs(name, platform.scheduler());
-      }
+      opened.publishAs(name, platform.scheduler());
     } catch (RuntimeException e) {
       retire();
       throw Failures.translate(e);

@@ -5,6 +5,7 @@ import io.spillway.broker.destination.Definition;
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
+import io.spillway.store.ClusterMarker;
 import io.spillway.store.MessageStore;
 import io.spillway.store.NewStore;
 import io.spillway.store.command.AddMessageCommand;
@@ -184,6 +185,13 @@ public final class StoreTools {
             return newDataDir;
           }
         });
+  }
+
+  /**
+   * Tells whether a directory is that of a cluster's node, whose copy may lack the last changes.
+   */
+  public static boolean isOfClusterNode(Path dataDir) {
+    return attempt(platform -> ClusterMarker.isIn(platform.disk(), dataDir));
   }
 
   private interface Tool<T> {

@@ -108,7 +108,8 @@ public final class PropertiesReader {
   private static final Pattern BLANK = Pattern.compile("[\\h\\f\\u200B\\uFEFF]");
 
   private static final Pattern LIKE_AN_ENTRY = Pattern.compile("[^ \\t=:]++[ \\t]*+(=|:[ \\t])");
-  private static final Pattern SELECTOR_KEY = Pattern.compile("forward\\..+\\.selector");
+  private static final Pattern KEY_OF_EQUATIONS =
+      Pattern.compile("forward\\..+\\.selector|cluster\\.members");
   private static final Pattern UNICODE_ESCAPE = Pattern.compile("u\\p{XDigit}{4}");
 
   private final List<String> lines;
@@ -233,8 +234,8 @@ public final class PropertiesReader {
     refuse(AFTER_THE_KEY, BLANK.matcher(afterKey).replaceAll(" "));
     String rest = trim(afterKey);
     String value = rest.startsWith("=") || rest.startsWith(":") ? trim(rest.substring(1)) : rest;
-    // A selector such as a = 1 AND b = 2 looks like two settings, and has checks of its own.
-    if (!SELECTOR_KEY.matcher(key).matches()) {
+    // A selector, or a list of members, looks like several settings, and has checks of its own.
+    if (!KEY_OF_EQUATIONS.matcher(key).matches()) {
       refuse(IN_A_VALUE, value);
     }
     return unescape(value, ESCAPE_IN_A_VALUE);

@@ -36,7 +36,7 @@ final class Terminal implements AutoCloseable {
   static final String PASSWORD = "user-secret";
 
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
-  private static final Pattern PORT = Pattern.compile("\\b(61616|61617|8161)\\b");
+  private static final Pattern PORT = Pattern.compile("\\b(6161[6-8]|761[6-8]|8161)\\b");
   private static final Pattern SYSTEM_DIRECTORY = Pattern.compile("/(etc|var/\\w+)/spillway");
   private static final Pattern ASSIGNMENT = Pattern.compile("(export )?[A-Z_]+=\\S+");
 
@@ -59,7 +59,7 @@ final class Terminal implements AutoCloseable {
       Files.createDirectories(directory.resolve(name).resolve("spillway"));
     }
     List<ServerSocket> sockets = new ArrayList<>();
-    for (String port : List.of("61616", "61617", "8161")) {
+    for (String port : List.of("61616", "61617", "61618", "7616", "7617", "7618", "8161")) {
       var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
       sockets.add(socket);
       ports.put(port, socket.getLocalPort());

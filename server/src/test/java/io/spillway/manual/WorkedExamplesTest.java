@@ -3,10 +3,15 @@ package io.spillway.manual;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.ClusterAdmin;
+import io.spillway.admin.NodeInfo;
 import io.spillway.admin.QueueRef;
+import io.spillway.config.BrokerUrl;
 import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.remote.RemoteCluster;
 import io.spillway.server.BrokerListener;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSConsumer;
@@ -23,6 +28,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Properties;
@@ -107,6 +113,29 @@ class WorkedExamplesTest {
       terminal.killServer();
       terminal.run("Take over");
       terminal.assertFinished();
+    }
+  }
+
+  @Test
+  void aClusterOutlivesANodeAndTakesItsReplacement() throws Exception {
+    Page page = Page.read("docs/guides/cluster.md");
+    try (var terminal = new Terminal(directory, page)) {
+      Files.writeString(
+          directory.resolve("cluster.properties"),
+          terminal.localize(page.blocks("properties").get(0)));
+      terminal.run("1. Initialise the nodes");
+      terminal.run("2. Start them");
+      terminal.killServer();
+      terminal.run("3. Lose a node");
+      terminal.run("4. Replace a node");
+      terminal.assertFinished();
+
+      var first = BrokerUrl.parse(terminal.localize("tcp://127.0.0.1:61616"));
+      ClusterAdmin cluster = new RemoteCluster(first, null, null);
+      await()
+          .atMost(Duration.ofMillis(WAIT_MILLIS))
+          .untilAsserted(
+              () -> assertThat(cluster.status().members()).hasSize(3).allMatch(NodeInfo::works));
     }
   }
 

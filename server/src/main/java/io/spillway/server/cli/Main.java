@@ -87,7 +87,10 @@ public final class Main {
   }
 
   static CommandLine commandLine() {
-    return configure(new CommandLine(new Main()).addSubcommand(new AdminCommand()));
+    return configure(
+        new CommandLine(new Main())
+            .addSubcommand(new AdminCommand())
+            .addSubcommand(new ClusterCommand()));
   }
 
   private static CommandLine configure(CommandLine commands) {

@@ -24,6 +24,9 @@ import picocli.CommandLine.Spec;
 /** The subcommands that work on the data directory of a broker that is stopped. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StoreCommands {
+  private static final String ONE_COPY =
+      "This is one node's copy of a cluster's store, and may lack the last changes. For all of them, use 'admin backup' on the running cluster.";
+
   private StoreCommands() {}
 
   abstract static class StoreCommand implements Callable<Integer> {
@@ -37,6 +40,9 @@ final class StoreCommands {
     Path dataDir;
 
     <T> T withBar(String label, Function<Progress, T> tool) {
+      if (StoreTools.isOfClusterNode(dataDir)) {
+        spec.commandLine().getErr().println(ONE_COPY);
+      }
       try (var bar = new ProgressBar(spec.commandLine().getErr(), label)) {
         return tool.apply(bar);
       }

@@ -144,7 +144,7 @@ final class ArtemisBroker {
             "Spillway takes sends until the disk has only diskFloor free. Set that as a size.",
             "max-disk-usage")
         .left(
-            "Spillway is one broker, which may have a standby on the same directory.",
+            "Spillway is one broker. For high availability, replicate it with cluster.members, or give it a standby on the same directory.",
             """
             connectors cluster-connections cluster-user cluster-password broadcast-groups
             discovery-groups ha-policy bridges federations broker-connections connection-routers

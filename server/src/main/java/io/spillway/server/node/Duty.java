@@ -39,6 +39,10 @@ public interface Duty extends AutoCloseable {
   /** Tells why there is no broker. Never blocks. */
   BrokerAbsence absence();
 
+  default boolean isClustered() {
+    return false;
+  }
+
   /** Returns the cluster's operations, with every right. */
   default ClusterAdmin cluster() {
     throw new AdminException(

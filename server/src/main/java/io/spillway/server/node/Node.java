@@ -90,7 +90,21 @@ public final class Node implements HostServer {
 
   /** Returns the cluster's operations with a user's rights, or with null nobody's. */
   public ClusterAdmin clusterAs(@Nullable Identity user, String clientAddress) {
-    return new CheckedClusterAdmin(duty.cluster(), settings(), user, clientAddress);
+    return checked(user, clientAddress);
+  }
+
+  /** Refuses a user who may not read the figures of the whole server. */
+  public void requireToView(@Nullable Identity user, String clientAddress, String action) {
+    checked(user, clientAddress).require(Rights.Right.VIEW, action, "");
+  }
+
+  private CheckedClusterAdmin checked(@Nullable Identity user, String clientAddress) {
+    Accounts known = accounts();
+    return new CheckedClusterAdmin(
+        duty,
+        known.rightsOf(user).get(),
+        known.audit(),
+        new Actor(user == null ? null : user.name(), clientAddress));
   }
 
   @Override

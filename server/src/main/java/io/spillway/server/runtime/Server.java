@@ -61,14 +61,21 @@ public final class Server implements AutoCloseable {
   public static Server prepare(String brokerName, Settings settings, boolean waitForLock) {
     BrokerSettings brokerSettings = settings.broker(brokerName);
     ListenerPlan plan = plan(settings, brokerSettings);
-    if (ClusterSettings.of(settings) != null) {
-      throw new IllegalArgumentException("This build cannot run a node of a cluster.");
+    ClusterSettings cluster = ClusterSettings.of(settings);
+    if (cluster != null && waitForLock) {
+      throw new IllegalArgumentException(
+          "A node of a cluster has a directory of its own, and so cannot use --wait-for-lock.");
     }
     return new Server(
         brokerName,
         settings,
         plan,
-        new Node(brokerSettings, inForce -> new SingleBroker(brokerName, inForce, waitForLock)));
+        new Node(
+            brokerSettings,
+            inForce ->
+                cluster != null
+                    ? ClusterDuty.of(brokerName, inForce, cluster)
+                    : new SingleBroker(brokerName, inForce, waitForLock)));
   }
 
   /** Prepares a server, and runs it. */
