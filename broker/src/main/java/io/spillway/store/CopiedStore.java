@@ -20,7 +20,7 @@ public final class CopiedStore {
       if (journal.end() != end) {
         throw journal.missing(end);
       }
-      LiveIndex index = new Recovery(platform.disk(), options, journal).recover();
+      LiveIndex index = new Recovery(platform.disk(), options, journal).resumeOrBuild();
       try {
         index.catalogue().save(end);
         index.pages().freeze(index.stateAt(journal, end)).write();

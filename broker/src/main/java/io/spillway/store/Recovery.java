@@ -125,6 +125,20 @@ final class Recovery {
         "The index in {} {}, and is being rebuilt from the journal",
         options.indexDirectory(),
         reason);
+    return buildAnew();
+  }
+
+  /** As {@link #recover}, for a copy of a journal, which is expected to have no index of use. */
+  LiveIndex resumeOrBuild() {
+    try {
+      LiveIndex index = withNewlyOpenedIndex(this::resume);
+      return index != null ? index : buildAnew();
+    } catch (IndexDamagedException e) {
+      return buildAnew();
+    }
+  }
+
+  private LiveIndex buildAnew() {
     rebuilt = true;
     Index.delete(disk, options.indexDirectory());
     return requireNonNull(

@@ -262,7 +262,8 @@ public final class ClusterNode implements AutoCloseable {
 
   /** Removes a node, which stops if it is running. If it leads, another takes over first. */
   public void remove(String name) {
-    if (awaitLeader().name().equals(name) && node.members().size() > 1) {
+    boolean alone = name.equals(node.name()) && node.members().size() == 1;
+    if (awaitLeader().name().equals(name) && !alone) {
       transfer(null);
     }
     onLeader(Call.REMOVE, name);

@@ -1,5 +1,7 @@
 package io.spillway.replication;
 
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.Broker;
@@ -65,11 +67,25 @@ final class Leadership implements ClusterRole, Proposer.Majority, BodyStore.Repl
 
   /** Opens the broker on the store that the node has kept as a follower, and hands it out. */
   void promote(ClusterNode.Observer observer) {
-    broker = Broker.open(node.platform(), node.brokerSettings(), this);
+    Platform machine = node.platform();
+    Scheduler scheduler = (name, step) -> machine.scheduler().start(name, () -> runUnlessEnded(step));
+    broker = Broker.open(new Platform(machine.disk(), machine.clock(), scheduler, machine.secrets()), node.brokerSettings(), this);
     proposer.confirm(); // Opening may have taken long enough for another to be elected.
     observer.promoted(broker);
     serving = true;
     LOG.info("Node '{}' leads, in term {}", node.name(), term);
+  }
+
+  /** Once the term has ended, the broker's background work fails, and that is no news. */
+  private long runUnlessEnded(Scheduler.Step step) {
+    try {
+      return step.run();
+    } catch (RuntimeException e) {
+      if (proposer.hasEnded()) {
+        return Scheduler.UNTIL_WOKEN;
+      }
+      throw e;
+    }
   }
 
   boolean isServing() {

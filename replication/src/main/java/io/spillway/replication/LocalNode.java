@@ -1,5 +1,7 @@
 package io.spillway.replication;
 
+import io.spillway.journal.JournalCorruptException;
+import java.util.Optional;
 import static java.util.stream.Collectors.toSet;
 
 import io.spillway.config.BrokerSettings;
@@ -42,8 +44,12 @@ final class LocalNode {
   private volatile @Nullable Member invitee;
   private volatile long copiedIndex = -1;
   private volatile long usableBytes;
+  private volatile @Nullable Damage damage;
   private volatile String detail = "";
   private volatile boolean closing;
+
+  /** Damage in the journal, and when it was found. */
+  record Damage(JournalCorruptException cause, long foundNanos) {}
 
   LocalNode(
       Platform platform,
@@ -164,6 +170,7 @@ final class LocalNode {
 
   void setRaft(@Nullable RaftNode running) {
     raft = running;
+    damage = null; // Raft stops for a copy.
     copiedIndex = -1;
   }
 
@@ -180,7 +187,18 @@ final class LocalNode {
   }
 
   void setReplica(@Nullable Replica open) {
+    Damage known = damage().orElse(null);
     replica = open;
+    damage = known;
+  }
+
+  /** Returns the damage that has been found in the journal, in this role or an earlier one. */
+  Optional<Damage> damage() {
+    Replica open = replica;
+    if (damage == null && open != null) {
+      open.damage().ifPresent(cause -> damage = new Damage(cause, System.nanoTime()));
+    }
+    return Optional.ofNullable(damage);
   }
 
   @Nullable Leadership leadership() {
@@ -308,7 +326,7 @@ final class LocalNode {
     if (running != null && running.isLeader()) {
       flags.add(Flag.RAFT_LEADER);
     }
-    if (open != null && open.damage().isEmpty() && reached.index() >= 0) {
+    if (open != null && damage().isEmpty() && reached.index() >= 0) {
       flags.add(Flag.CAN_BE_COPIED);
     }
     if (usableBytes / 3 >= brokerSettings().diskFloor()) {

@@ -1,5 +1,7 @@
 package io.spillway.replication;
 
+import java.util.function.Supplier;
+import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.config.ClusterMember;
@@ -24,6 +26,7 @@ import org.slf4j.LoggerFactory;
 final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
   private static final long POLL_MILLIS = 50;
+  private static final long REPORT_MILLIS = 3000;
 
   /** A node that has more than this to apply would keep clients waiting if it took over. */
   private static final long MAX_SUCCESSOR_LAG = 10_000;
@@ -47,7 +50,7 @@ final class Membership {
    */
   synchronized void admitReadyNodes(RaftNode raft) {
     List<Member> voters = raft.members();
-    if (!admitting.isDone() || !Set.copyOf(voters).equals(Set.copyOf(node.reached().members()))) {
+    if (!admitting.isDone() || node.reached().term() != raft.term() || !Set.copyOf(voters).equals(Set.copyOf(node.reached().members()))) {
       return;
     }
     List<Member> wanted = node.members().stream().map(this::withIdIfReady).toList();
@@ -224,16 +227,17 @@ final class Membership {
     if (name.equals(node.name())) {
       return name;
     }
-    node.peers()
-        .refresh(node.otherAddresses())
-        .completeOnTimeout(null, 200, TimeUnit.MILLISECONDS)
-        .join();
-    Member successor = name.isEmpty() ? fittest(raft).orElse(null) : memberCalled(raft, name);
-    if (successor == null || !isFit(successor)) {
-      throw new ClusterException(
-          successor == null
-              ? "No other node is running and up to date."
-              : "Node '" + name + "' is not running, or not up to date.");
+    Optional<Member> named = name.isEmpty() ? Optional.empty() : Optional.of(memberCalled(raft, name));
+    // The reports may be a moment old, from before a node came back or went away.
+    long begun = System.nanoTime();
+    node.peers().refresh(node.otherAddresses()).completeOnTimeout(null, 200, TimeUnit.MILLISECONDS).join();
+    Supplier<Optional<Member>> candidate = () -> named.or(() -> fittest(raft)).filter(this::isFit);
+    Member successor = candidate.get().orElse(null);
+    for (; successor == null; successor = candidate.get().orElse(null)) {
+      if (Threads.millisSince(begun) > REPORT_MILLIS) {
+        throw new ClusterException(name.isEmpty() ? "No other node is running and up to date." : "Node '" + name + "' is not running, or not up to date.");
+      }
+      Threads.sleep(POLL_MILLIS);
     }
     leadership.handOverTo(successor);
     return successor.name();
@@ -247,6 +251,15 @@ final class Membership {
         .filter(status -> status.role() == NodeStatus.Role.FOLLOWER)
         .filter(status -> node.reached().index() - status.appliedIndex() < MAX_SUCCESSOR_LAG)
         .isPresent();
+  }
+
+  /** Tells whether the other voters that are taking part make a majority by themselves. */
+  boolean canSpareThisNode(RaftNode raft) {
+    return raft.isMajority(
+        raft.members().stream()
+            .filter(member -> reportOf(member).filter(report -> report.identity().id().equals(member.id()) && report.is(Flag.CAN_BE_COPIED)).isPresent())
+            .map(Member::address)
+            .collect(toSet()));
   }
 
   /** Returns the follower that is best placed to take over, if any can. */

@@ -59,6 +59,8 @@ final class PeerMonitor implements Scheduler.Step {
       // Ratis commits nothing that the leader has not synced itself.
       leadership.lose("a write has been waiting for a disk or a majority for " + stalled + " ms.");
       membership.resign(raft, leadership.term(), null);
+    } else if (node.damage().isPresent() && leadership.isServing()) {
+      membership.fittest(raft).ifPresent(leadership::handOverTo);
     } else if (node.isShortOfRoom() && leadership.isServing()) {
       membership.fittest(raft).filter(membership::hasRoom).ifPresent(leadership::handOverTo);
     }

@@ -167,6 +167,11 @@ final class RaftLogFiles {
     }
   }
 
+  /** Returns the index of the first entry, or the greatest number if there is none. */
+  long firstIndex() {
+    return segments().stream().mapToLong(Segment::first).min().orElse(Long.MAX_VALUE);
+  }
+
   /** Tells whether the log has the very entry at which a snapshot was taken. */
   boolean contains(Snapshot snapshot) {
     return segments().stream()

@@ -40,6 +40,9 @@ final class StoreTransfer {
   private final Disk disk;
   private final StoreOptions options;
 
+  /** An older copy would lack entries that this node has acknowledged, and has since purged. */
+  private final long oldestUsableIndex;
+
   /** When each journal that has proved damaged did so. */
   private final Map<Long, Long> shunnedNanos = new HashMap<>();
 
@@ -52,6 +55,8 @@ final class StoreTransfer {
     this.options =
         StoreOptions.durable(
             files.copyFolder(), node.brokerSettings().journalFileSize(), CACHE_PAGES);
+    this.oldestUsableIndex = node.identity().stage() == NodeIdentity.Stage.COPYING ? 0
+        : Math.min(node.reached().index(), files.raftLog(node.identity().clusterId()).firstIndex());
   }
 
   /** Returns once a complete copy is waiting for {@link #install}. */
@@ -76,12 +81,7 @@ final class StoreTransfer {
                 report ->
                     report.is(NodeReport.Flag.CAN_BE_COPIED)
                         && !shunnedNanos.containsKey(report.identity().journalId()))
-            // An older store would lack entries that this node has acknowledged, and since purged.
-            .filter(
-                report ->
-                    node.identity().stage() == NodeIdentity.Stage.COPYING
-                        || report.status().appliedIndex() >= node.reached().index())
-            .toList();
+.filter(report -> report.status().appliedIndex() >= oldestUsableIndex).toList();
     Optional<Long> origin = files.copyOrigin();
     for (NodeReport source : sources) {
       if (origin.equals(Optional.of(source.identity().journalId()))) {
@@ -126,10 +126,7 @@ final class StoreTransfer {
       long begun = System.nanoTime();
       Manifest manifest =
           Codec.decode(call(source, Call.MANIFEST, Codec.Encoder.NOTHING), Manifest::readFrom);
-      boolean stale =
-          node.identity().stage() != NodeIdentity.Stage.COPYING
-              && manifest.snapshot().index() < node.reached().index();
-      if (manifest.journalId() != journalId || stale) {
+if (manifest.journalId() != journalId || manifest.snapshot().index() < oldestUsableIndex) {
         return false;
       }
       node.setCopiedIndex(manifest.snapshot().index());

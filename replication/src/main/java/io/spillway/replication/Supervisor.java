@@ -37,6 +37,9 @@ import org.slf4j.LoggerFactory;
 final class Supervisor implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
 
+  /** Damage may hold up reclaim, so it cannot be left for good. */
+  private static final long MAX_DAMAGED_MILLIS = TimeUnit.MINUTES.toMillis(10);
+
   private final LocalNode node;
   private final NodeFiles files;
   private final ClusterNode.Observer observer;
@@ -293,6 +296,7 @@ final class Supervisor implements Runnable {
   private long awaitElection(RaftNode raft, Replica replica) {
     while (raft.isAlive() && !node.isClosing()) {
       check(raft, replica);
+      checkUndamaged(raft);
       noteAdmission(replica);
       long term = raft.term();
       // An entry of its own term comes after all that earlier leaders may have committed.
@@ -374,11 +378,18 @@ final class Supervisor implements Runnable {
     }
     raft.checkUsable();
     replica.checkUsable();
-    // Without a source, a store that works for the most part is better than none.
-    if (replica.damage().isPresent()
-        && node.peers().reports().stream()
-            .anyMatch(report -> report.is(NodeReport.Flag.CAN_BE_COPIED))) {
-      throw replica.damage().orElseThrow();
+  }
+
+  /**
+   * Throws if a follower is to leave and replace its damaged journal now. Such a journal still takes
+   * appends, and so it is kept for a while if the cluster would stop without this node.
+   */
+  private void checkUndamaged(RaftNode raft) {
+    LocalNode.Damage damage = node.damage().orElse(null);
+    if (damage != null
+        && node.peers().reports().stream().anyMatch(report -> report.is(NodeReport.Flag.CAN_BE_COPIED))
+        && (membership.canSpareThisNode(raft) || Threads.millisSince(damage.foundNanos()) > MAX_DAMAGED_MILLIS)) {
+      throw damage.cause();
     }
   }
 

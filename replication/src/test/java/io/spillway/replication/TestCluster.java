@@ -1,5 +1,7 @@
 package io.spillway.replication;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import org.awaitility.core.ConditionFactory;
 import static java.util.stream.Collectors.joining;
 
 import io.spillway.broker.Broker;
@@ -43,10 +45,11 @@ final class TestCluster implements AutoCloseable {
   }
 
   static void awaitThat(String what, Callable<Boolean> condition) {
-    Awaitility.await(what)
-        .pollInterval(Duration.ofMillis(20))
-        .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
-        .until(condition);
+    patiently().alias(what).until(condition);
+  }
+
+  private static ConditionFactory patiently() {
+    return Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(Long.getLong("patience", 90)));
   }
 
   Node declare(String name) {
@@ -90,14 +93,14 @@ final class TestCluster implements AutoCloseable {
   /** Waits until every running node follows the leader, and has applied what it has committed. */
   void awaitSettled() {
     long committed = leader().node.localStatus().committedIndex();
-    awaitThat(
-        "every node to catch up",
-        () ->
-            running()
-                .allMatch(
-                    node ->
-                        node.isTakingPart()
-                            && node.node.localStatus().appliedIndex() >= committed));
+    patiently()
+        .untilAsserted(
+            () -> assertThat(running().map(node -> node.node.localStatus()))
+                .allMatch(status -> isTakingPart(status.role()) && status.appliedIndex() >= committed));
+  }
+
+  private static boolean isTakingPart(NodeStatus.Role role) {
+    return role == NodeStatus.Role.LEADER || role == NodeStatus.Role.FOLLOWER;
   }
 
   /** Makes a node the leader, and connects to it. */
@@ -198,7 +201,7 @@ final class TestCluster implements AutoCloseable {
     }
 
     boolean isTakingPart() {
-      return role() == NodeStatus.Role.LEADER || role() == NodeStatus.Role.FOLLOWER;
+      return TestCluster.isTakingPart(role());
     }
 
     NodeIdentity identity() {

@@ -156,7 +156,10 @@ final class UploadFile {
         awaitDisk(0, waiter);
       }
       finished = bodies.finish(opened(), durable);
-      pointer = finished;
+      pointer = finished; // From here on it cannot stall, however long the other nodes take.
+      if (durable) {
+        bodies.share(finished);
+      }
     }
     return finished;
   }

@@ -138,10 +138,12 @@ public final class BodyStore implements BodyListener {
   public BodyPointer finish(NewBody body, boolean durable) {
     BodyPointer pointer = body.writer().finish();
     holds.vouchFor(pointer, durable);
-    if (durable) {
-      replicas.share(pointer);
-    }
     return pointer;
+  }
+
+  /** Returns once a durable body is on a majority of a cluster. A single broker has nothing to do. */
+  public void share(BodyPointer body) {
+    replicas.share(body);
   }
 
   /** Deletes a file that was never finished. If that fails, the collector goes on trying. */
