@@ -1,7 +1,5 @@
 package io.spillway.replication;
 
-import io.spillway.platform.Platform;
-import io.spillway.platform.Scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.broker.Broker;
@@ -9,6 +7,8 @@ import io.spillway.broker.log.ClusterRole;
 import io.spillway.broker.log.CommitLog;
 import io.spillway.broker.log.LocalCommitLog;
 import io.spillway.message.BodyPointer;
+import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
 import io.spillway.store.MessageStore;
 import io.spillway.store.Replicator;
 import io.spillway.store.body.BodyStore;
@@ -68,8 +68,13 @@ final class Leadership implements ClusterRole, Proposer.Majority, BodyStore.Repl
   /** Opens the broker on the store that the node has kept as a follower, and hands it out. */
   void promote(ClusterNode.Observer observer) {
     Platform machine = node.platform();
-    Scheduler scheduler = (name, step) -> machine.scheduler().start(name, () -> runUnlessEnded(step));
-    broker = Broker.open(new Platform(machine.disk(), machine.clock(), scheduler, machine.secrets()), node.brokerSettings(), this);
+    Scheduler scheduler =
+        (name, step) -> machine.scheduler().start(name, () -> runUnlessEnded(step));
+    broker =
+        Broker.open(
+            new Platform(machine.disk(), machine.clock(), scheduler, machine.secrets()),
+            node.brokerSettings(),
+            this);
     proposer.confirm(); // Opening may have taken long enough for another to be elected.
     observer.promoted(broker);
     serving = true;

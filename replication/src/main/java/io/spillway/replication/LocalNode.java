@@ -1,11 +1,10 @@
 package io.spillway.replication;
 
-import io.spillway.journal.JournalCorruptException;
-import java.util.Optional;
 import static java.util.stream.Collectors.toSet;
 
 import io.spillway.config.BrokerSettings;
 import io.spillway.config.ClusterSettings;
+import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Platform;
 import io.spillway.replication.NodeIdentity.Stage;
 import io.spillway.replication.NodeReport.Flag;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;

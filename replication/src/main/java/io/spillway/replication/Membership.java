@@ -1,8 +1,7 @@
 package io.spillway.replication;
 
-import java.util.function.Supplier;
-import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.spillway.config.ClusterMember;
 import io.spillway.config.Printable;
@@ -18,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,7 +50,9 @@ final class Membership {
    */
   synchronized void admitReadyNodes(RaftNode raft) {
     List<Member> voters = raft.members();
-    if (!admitting.isDone() || node.reached().term() != raft.term() || !Set.copyOf(voters).equals(Set.copyOf(node.reached().members()))) {
+    if (!admitting.isDone()
+        || node.reached().term() != raft.term()
+        || !Set.copyOf(voters).equals(Set.copyOf(node.reached().members()))) {
       return;
     }
     List<Member> wanted = node.members().stream().map(this::withIdIfReady).toList();
@@ -227,15 +229,22 @@ final class Membership {
     if (name.equals(node.name())) {
       return name;
     }
-    Optional<Member> named = name.isEmpty() ? Optional.empty() : Optional.of(memberCalled(raft, name));
+    Optional<Member> named =
+        name.isEmpty() ? Optional.empty() : Optional.of(memberCalled(raft, name));
     // The reports may be a moment old, from before a node came back or went away.
     long begun = System.nanoTime();
-    node.peers().refresh(node.otherAddresses()).completeOnTimeout(null, 200, TimeUnit.MILLISECONDS).join();
+    node.peers()
+        .refresh(node.otherAddresses())
+        .completeOnTimeout(null, 200, TimeUnit.MILLISECONDS)
+        .join();
     Supplier<Optional<Member>> candidate = () -> named.or(() -> fittest(raft)).filter(this::isFit);
     Member successor = candidate.get().orElse(null);
     for (; successor == null; successor = candidate.get().orElse(null)) {
       if (Threads.millisSince(begun) > REPORT_MILLIS) {
-        throw new ClusterException(name.isEmpty() ? "No other node is running and up to date." : "Node '" + name + "' is not running, or not up to date.");
+        throw new ClusterException(
+            name.isEmpty()
+                ? "No other node is running and up to date."
+                : "Node '" + name + "' is not running, or not up to date.");
       }
       Threads.sleep(POLL_MILLIS);
     }
@@ -255,11 +264,19 @@ final class Membership {
 
   /** Tells whether the other voters that are taking part make a majority by themselves. */
   boolean canSpareThisNode(RaftNode raft) {
-    return raft.isMajority(
-        raft.members().stream()
-            .filter(member -> reportOf(member).filter(report -> report.identity().id().equals(member.id()) && report.is(Flag.CAN_BE_COPIED)).isPresent())
-            .map(Member::address)
-            .collect(toSet()));
+    return raft.isStable()
+        && raft.isMajority(
+            raft.members().stream()
+                .filter(
+                    member ->
+                        reportOf(member)
+                            .filter(
+                                report ->
+                                    report.identity().id().equals(member.id())
+                                        && report.is(Flag.CAN_BE_COPIED))
+                            .isPresent())
+                .map(Member::address)
+                .collect(toSet()));
   }
 
   /** Returns the follower that is best placed to take over, if any can. */

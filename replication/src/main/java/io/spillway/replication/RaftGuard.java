@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * a reply
  * grants a vote                               sent once the vote's file name is durable
  * acknowledges entries that are not synced    lowered, as can happen when they are sent twice
+ * asks for entries from before the snapshot   raised, or the leader's heartbeats would fail for ever
  * </pre>
  */
 final class RaftGuard implements ServerInterceptor {
@@ -42,13 +43,20 @@ final class RaftGuard implements ServerInterceptor {
   private final ByteString ownId;
   private final RaftLogFiles files;
   private final LongSupplier syncedIndex;
+  private final LongSupplier snapshotIndex;
   private final long votesFromNanos;
   private volatile long leaderHeardNanos = System.nanoTime();
 
-  RaftGuard(String ownId, RaftLogFiles files, LongSupplier syncedIndex, Duration electionTimeout) {
+  RaftGuard(
+      String ownId,
+      RaftLogFiles files,
+      LongSupplier syncedIndex,
+      LongSupplier snapshotIndex,
+      Duration electionTimeout) {
     this.ownId = ByteString.copyFromUtf8(ownId);
     this.files = files;
     this.syncedIndex = syncedIndex;
+    this.snapshotIndex = snapshotIndex;
     this.votesFromNanos = System.nanoTime() + electionTimeout.toNanos();
   }
 
@@ -130,6 +138,11 @@ final class RaftGuard implements ServerInterceptor {
       long synced = syncedIndex.getAsLong();
       if (append.getMatchIndex() > synced) {
         return append.toBuilder().setMatchIndex(synced).build();
+      }
+      long snapshot = snapshotIndex.getAsLong();
+      if (append.getResult() == AppendEntriesReplyProto.AppendResult.INCONSISTENCY
+          && append.getNextIndex() <= snapshot) {
+        return append.toBuilder().setNextIndex(snapshot + 1).build();
       }
     }
     return reply;

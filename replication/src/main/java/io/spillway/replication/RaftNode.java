@@ -53,7 +53,13 @@ final class RaftNode implements AutoCloseable {
     groupId = RaftGroupId.valueOf(identity.clusterId());
     files = node.files().raftLog(identity.clusterId());
     tracker = new CommitTracker(files, snapshot, node::onCommit, node::wake);
-    guard = new RaftGuard(identity.id(), files, this::syncedIndex, settings.electionTimeout());
+    guard =
+        new RaftGuard(
+            identity.id(),
+            files,
+            this::syncedIndex,
+            () -> snapshot().index(),
+            settings.electionTimeout());
     transferMillis = 2 * settings.electionTimeout().toMillis();
     var parameters = new Parameters();
     node.tls().applyTo(parameters);
@@ -139,6 +145,13 @@ final class RaftNode implements AutoCloseable {
         .map(Member::of)
         .sorted(Comparator.comparing(Member::id))
         .toList();
+  }
+
+  /** Tells whether no change of members is under way. */
+  boolean isStable() {
+    RaftConfiguration configuration = division.getRaftConf();
+    return configuration.getPreviousPeers().isEmpty()
+        && configuration.getLogEntryIndex() <= committedIndex();
   }
 
   /** Tells whether the nodes at some addresses are a majority, before and after any change. */

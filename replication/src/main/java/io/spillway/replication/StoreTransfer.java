@@ -55,8 +55,11 @@ final class StoreTransfer {
     this.options =
         StoreOptions.durable(
             files.copyFolder(), node.brokerSettings().journalFileSize(), CACHE_PAGES);
-    this.oldestUsableIndex = node.identity().stage() == NodeIdentity.Stage.COPYING ? 0
-        : Math.min(node.reached().index(), files.raftLog(node.identity().clusterId()).firstIndex());
+    this.oldestUsableIndex =
+        node.identity().stage() == NodeIdentity.Stage.COPYING
+            ? 0
+            : Math.min(
+                node.reached().index(), files.raftLog(node.identity().clusterId()).firstIndex());
   }
 
   /** Returns once a complete copy is waiting for {@link #install}. */
@@ -81,7 +84,8 @@ final class StoreTransfer {
                 report ->
                     report.is(NodeReport.Flag.CAN_BE_COPIED)
                         && !shunnedNanos.containsKey(report.identity().journalId()))
-.filter(report -> report.status().appliedIndex() >= oldestUsableIndex).toList();
+            .filter(report -> report.status().appliedIndex() >= oldestUsableIndex)
+            .toList();
     Optional<Long> origin = files.copyOrigin();
     for (NodeReport source : sources) {
       if (origin.equals(Optional.of(source.identity().journalId()))) {
@@ -126,7 +130,7 @@ final class StoreTransfer {
       long begun = System.nanoTime();
       Manifest manifest =
           Codec.decode(call(source, Call.MANIFEST, Codec.Encoder.NOTHING), Manifest::readFrom);
-if (manifest.journalId() != journalId || manifest.snapshot().index() < oldestUsableIndex) {
+      if (manifest.journalId() != journalId || manifest.snapshot().index() < oldestUsableIndex) {
         return false;
       }
       node.setCopiedIndex(manifest.snapshot().index());

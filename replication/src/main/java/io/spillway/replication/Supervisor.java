@@ -381,14 +381,16 @@ final class Supervisor implements Runnable {
   }
 
   /**
-   * Throws if a follower is to leave and replace its damaged journal now. Such a journal still takes
-   * appends, and so it is kept for a while if the cluster would stop without this node.
+   * Throws if a follower is to leave and replace its damaged journal now. Such a journal still
+   * takes appends, and so it is kept for a while if the cluster would stop without this node.
    */
   private void checkUndamaged(RaftNode raft) {
     LocalNode.Damage damage = node.damage().orElse(null);
     if (damage != null
-        && node.peers().reports().stream().anyMatch(report -> report.is(NodeReport.Flag.CAN_BE_COPIED))
-        && (membership.canSpareThisNode(raft) || Threads.millisSince(damage.foundNanos()) > MAX_DAMAGED_MILLIS)) {
+        && node.peers().reports().stream()
+            .anyMatch(report -> report.is(NodeReport.Flag.CAN_BE_COPIED))
+        && (membership.canSpareThisNode(raft)
+            || Threads.millisSince(damage.foundNanos()) > MAX_DAMAGED_MILLIS)) {
       throw damage.cause();
     }
   }

@@ -62,12 +62,23 @@ class RatisTrapsTest {
 
   @Test
   void aFollowerNeverAcknowledgesMoreThanItHasSynced() {
-    var guard = new RaftGuard("a.1", files(), () -> 7, TIMEOUT);
+    var guard = new RaftGuard("a.1", files(), () -> 7, () -> 5, TIMEOUT);
     AppendEntriesReplyProto early = AppendEntriesReplyProto.newBuilder().setMatchIndex(9).build();
     AppendEntriesReplyProto honest = AppendEntriesReplyProto.newBuilder().setMatchIndex(7).build();
 
     assertThat(guard.checked(early)).isEqualTo(honest);
     assertThat(guard.checked(honest)).isSameAs(honest);
+  }
+
+  @Test
+  void aFollowerThatHasDroppedItsLogAsksForWhatFollowsItsSnapshot() {
+    var guard = new RaftGuard("a.1", files(), () -> 7, () -> 5, TIMEOUT);
+    var refusal =
+        AppendEntriesReplyProto.newBuilder()
+            .setResult(AppendEntriesReplyProto.AppendResult.INCONSISTENCY);
+
+    assertThat(guard.checked(refusal.setNextIndex(3).build()))
+        .isEqualTo(refusal.setNextIndex(6).build());
   }
 
   @Test
@@ -77,6 +88,7 @@ class RatisTrapsTest {
             "a.1",
             new RaftLogFiles(Platform.system().disk(), directory.resolve("missing")),
             () -> 0,
+            () -> 5,
             TIMEOUT);
     var granted =
         RequestVoteReplyProto.newBuilder()
@@ -88,7 +100,7 @@ class RatisTrapsTest {
 
   @Test
   void aNodeDoesNotAnswerForItsOldIdNorVoteJustAfterAStart() {
-    var guard = new RaftGuard("a.2", files(), () -> 0, TIMEOUT);
+    var guard = new RaftGuard("a.2", files(), () -> 0, () -> 5, TIMEOUT);
     RequestVoteRequestProto vote =
         RequestVoteRequestProto.newBuilder().setServerRequest(to("a.2")).build();
 
@@ -101,7 +113,8 @@ class RatisTrapsTest {
                 AppendEntriesRequestProto.newBuilder().setServerRequest(to("a.2")).build()))
         .isNull();
     assertThat(guard.refusalOf(vote)).contains("only just started");
-    assertThat(new RaftGuard("a.2", files(), () -> 0, Duration.ZERO).refusalOf(vote)).isNull();
+    assertThat(new RaftGuard("a.2", files(), () -> 0, () -> 5, Duration.ZERO).refusalOf(vote))
+        .isNull();
   }
 
   @Test

@@ -120,6 +120,20 @@ class RepairTest {
     assertThat(cluster.transferTo(damaged).drain("journal")).isEqualTo(sent);
   }
 
+  @Test
+  void aNodeWhoseCopyIsAheadOfItsOwnLogRejoinsTheSameLeader() {
+    cluster.awaitSettled();
+    Node damaged = cluster.followers().get(0).stop();
+    damaged.files().matching(SEGMENTS).forEach(TestFiles::delete);
+    long stoppedAt = cluster.leader().node.localStatus().committedIndex();
+    List<String> sent = cluster.client().send("ahead", "m", 5, 100);
+    awaitThat(
+        "the leader to move on",
+        () -> cluster.leader().node.localStatus().committedIndex() > stoppedAt + 8);
+
+    assertThat(cluster.transferTo(damaged.start()).drain("ahead")).isEqualTo(sent);
+  }
+
   /** Returns the last segment that is mostly filled and has another after it. */
   private static Path fullSegmentOf(Node node) {
     List<Path> segments = node.files().matching(SEGMENTS);

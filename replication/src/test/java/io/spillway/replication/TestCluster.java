@@ -1,8 +1,7 @@
 package io.spillway.replication;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import org.awaitility.core.ConditionFactory;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.broker.Broker;
 import io.spillway.config.BrokerSettings;
@@ -24,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.slf4j.LoggerFactory;
 
 /** Real nodes in this JVM, each with a directory and a loopback port of its own. */
@@ -49,7 +49,9 @@ final class TestCluster implements AutoCloseable {
   }
 
   private static ConditionFactory patiently() {
-    return Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(Long.getLong("patience", 90)));
+    return Awaitility.await()
+        .pollInterval(Duration.ofMillis(20))
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 90)));
   }
 
   Node declare(String name) {
@@ -95,8 +97,11 @@ final class TestCluster implements AutoCloseable {
     long committed = leader().node.localStatus().committedIndex();
     patiently()
         .untilAsserted(
-            () -> assertThat(running().map(node -> node.node.localStatus()))
-                .allMatch(status -> isTakingPart(status.role()) && status.appliedIndex() >= committed));
+            () ->
+                assertThat(running().map(node -> node.node.localStatus()))
+                    .allMatch(
+                        status ->
+                            isTakingPart(status.role()) && status.appliedIndex() >= committed));
   }
 
   private static boolean isTakingPart(NodeStatus.Role role) {

@@ -141,7 +141,9 @@ public final class BodyStore implements BodyListener {
     return pointer;
   }
 
-  /** Returns once a durable body is on a majority of a cluster. A single broker has nothing to do. */
+  /**
+   * Returns once a durable body is on a majority of a cluster. A single broker has nothing to do.
+   */
   public void share(BodyPointer body) {
     replicas.share(body);
   }
