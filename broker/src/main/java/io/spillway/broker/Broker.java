@@ -48,7 +48,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -305,17 +304,7 @@ public final class Broker implements HostBroker, AutoCloseable {
    * call it. If it throws {@link IllegalArgumentException}, nothing has changed.
    */
   public ReloadReport reload(BrokerSettings next) {
-    accounts.reload(next);
-    Map<Long, String> forbidden = destinations.attachments().findForbidden();
-    List<MessageQueue> behind = destinations.reload(next);
-    List<String> needsRestart =
-        behind.isEmpty()
-            ? List.of()
-            : List.of(
-                "exclusive, ackTimeout or lastValueKey of %d queue(s) in use, such as: %s"
-                    .formatted(behind.size(), behind.get(0)));
-    List<String> notes = new Evictions(accounts, connections()).run(forbidden);
-    return new ReloadReport(List.of(), needsRestart, notes);
+    return new BrokerReload(this, accounts, destinations).apply(next);
   }
 
   /** Throws {@link IllegalArgumentException} for a mistake that only a broker's code can see. */

@@ -8,7 +8,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -328,14 +327,6 @@ public final class BrokerSettings {
       case BODY_FILE_THRESHOLD ->
           checkAtMost(assignment, heapBytes / 16, "a sixteenth of the heap");
       case LOW_WATERMARK -> destinations.checkLowWatermark(assignment);
-      case MAY_SEND, MAY_CONSUME, MAY_VIEW, MAY_MANAGE -> checkGrantee(assignment.key());
-      case OLD_PASSWORDS -> checkHasPassword(assignment.key());
-      case ROLES -> {
-        checkGrantee(assignment.key());
-        ((Roles) assignment.value()).checkAllExist(assignment.key(), roles);
-      }
-      case ROLE_MAY_SEND, ROLE_MAY_CONSUME, ROLE_MAY_VIEW, ROLE_MAY_MANAGE ->
-          Roles.checkName(assignment.key());
       case RETROACTIVE -> destinations.checkRetroactive(assignment);
       case QUEUES -> {
         if (queues().size() > maxDestinations()) {
@@ -344,45 +335,7 @@ public final class BrokerSettings {
                   .formatted(queues().size(), maxDestinations()));
         }
       }
-      case ALLOW_ANONYMOUS -> checkSomebodyCanConnect();
-      default -> {}
-    }
-  }
-
-  private void checkSomebodyCanConnect() {
-    if (!allowAnonymous() && users.isEmpty() && !hasUnlistedUsers()) {
-      throw new IllegalArgumentException(
-          "With allowAnonymous=false and no users, nobody could connect. Add users.NAME=PASSWORD.");
-    }
-  }
-
-  private void checkHasPassword(SettingKey old) {
-    if (!users.containsKey(old.qualifier())) {
-      throw new IllegalArgumentException(
-          "Setting %s is for a user who does not exist. Correct the name, or remove it."
-              .formatted(Printable.quote(old.text())));
-    }
-  }
-
-  private boolean hasUnlistedUsers() {
-    return jaas != null || PortSettings.anyAsksForCertificates(given);
-  }
-
-  /** Refuses a right for an unknown user, unless JAAS or a certificate could name that user. */
-  private void checkGrantee(SettingKey right) {
-    String name = right.qualifier();
-    if (users.isEmpty() || users.containsKey(name) || name.equals(Rights.EVERYBODY)) {
-      return;
-    }
-    Optional<String> inOtherCase = users.keySet().stream().filter(name::equalsIgnoreCase).findAny();
-    if (inOtherCase.isPresent() || !hasUnlistedUsers()) {
-      String advice =
-          inOtherCase.isPresent()
-              ? "Names are case-sensitive: write " + Printable.quote(inOtherCase.get()) + "."
-              : "Correct the name, add the user, or remove the right.";
-      throw new IllegalArgumentException(
-          "Setting %s is for a user who does not exist. %s"
-              .formatted(Printable.quote(right.text()), advice));
+      default -> new AccessChecks(this, given).check(assignment);
     }
   }
 

@@ -46,9 +46,4 @@ public interface HostBroker {
 
   /** Returns the admin interface with the rights of such a user. Its calls do block. */
   BrokerAdmin adminAs(@Nullable Identity user, String clientAddress);
-
-  /** As {@link #adminAs(Identity, String)}, for a caller in this JVM. */
-  default BrokerAdmin adminAs(@Nullable Identity user) {
-    return adminAs(user, "");
-  }
 }

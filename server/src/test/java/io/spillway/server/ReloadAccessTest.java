@@ -42,6 +42,7 @@ class ReloadAccessTest extends ReloadFixture {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void aRightToSendComesAndGoesOnAnOpenConnection(Protocol protocol) throws Exception {
     start(ANN + "&roles.sellers.send=offers&rights.ann.roles=sellers");
     Connection ann = logIn(protocol, "ann", "hush-a");
@@ -59,6 +60,7 @@ class ReloadAccessTest extends ReloadFixture {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void aConsumerThatLosesItsRightIsClosedAndWhatItHeldComesBack(Protocol protocol)
       throws Exception {
     start(ANN + "&rights.ann.consume=orders,offers");
@@ -101,6 +103,7 @@ class ReloadAccessTest extends ReloadFixture {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void aRemovedUserIsClosedAndKeepsNoRightOfEverybodys(Protocol protocol) throws Exception {
     start(ANN + "&rights.*.view=%3E");
     var loss = lossOf(logIn(protocol, "ann", "hush-a"));
@@ -114,6 +117,9 @@ class ReloadAccessTest extends ReloadFixture {
     assertThatThrownBy(admin::overview).hasMessageContaining("lacks the right");
     assertThatThrownBy(() -> logIn(protocol, "ann", "hush-a"))
         .isInstanceOf(JMSSecurityException.class);
+    if (protocol == Protocol.AMQP) {
+      expectError("Failed to connect"); // That is Qpid JMS's own log.
+    }
   }
 
   @Test

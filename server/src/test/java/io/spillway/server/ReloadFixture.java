@@ -8,12 +8,14 @@ import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.qpid.jms.JmsConnectionFactory;
 
 /** A listener whose settings a test can replace. */
 abstract class ReloadFixture extends LoginFixture {
   enum Protocol {
     SPILLWAY,
-    OPENWIRE
+    OPENWIRE,
+    AMQP
   }
 
   /** Sets what the next reload will read, in place of what {@link #start} was given. */
@@ -32,9 +34,11 @@ abstract class ReloadFixture extends LoginFixture {
 
   final Connection logIn(Protocol protocol, String user, String password) throws JMSException {
     ConnectionFactory factory =
-        protocol == Protocol.SPILLWAY
-            ? closeLater(new SpillwayConnectionFactory(listener.url()))
-            : new ActiveMQConnectionFactory(listener.url());
+        switch (protocol) {
+          case SPILLWAY -> closeLater(new SpillwayConnectionFactory(listener.url()));
+          case OPENWIRE -> new ActiveMQConnectionFactory(listener.url());
+          case AMQP -> new JmsConnectionFactory("amqp://127.0.0.1:" + listener.port());
+        };
     Connection connection = factory.createConnection(user, password);
     closeLater(() -> closeEvenIfLost(connection));
     connection.start();

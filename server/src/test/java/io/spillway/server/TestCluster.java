@@ -9,6 +9,7 @@ import io.spillway.config.BrokerUrl;
 import io.spillway.remote.RemoteCluster;
 import io.spillway.server.cli.InProcess;
 import io.spillway.server.demo.LoopbackCluster;
+import io.spillway.server.runtime.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -73,6 +74,10 @@ final class TestCluster implements AutoCloseable {
     for (String node : nodes) {
       running.remove(node).close();
     }
+  }
+
+  Server serverOf(String node) {
+    return running.get(node).server();
   }
 
   ClusterAdmin admin() {

@@ -33,6 +33,7 @@ final class Reloader {
   private final String brokerName;
   private final ListenerPlan plan;
   private final Node node;
+  private final NodeCertificates betweenNodes;
   private SettingsSource source;
   private Settings running;
 
@@ -43,6 +44,7 @@ final class Reloader {
     this.brokerName = brokerName;
     this.plan = plan;
     this.node = node;
+    this.betweenNodes = NodeCertificates.read(first);
     this.source = check -> check.accept(first);
     this.running = first;
   }
@@ -81,6 +83,9 @@ final class Reloader {
     BrokerSettings next =
         change.changed().isEmpty() ? node.settings() : change.inForce().broker(brokerName);
     List<String> needsRestart = new ArrayList<>(change.needsRestart());
+    if (!NodeCertificates.read(wanted).equals(betweenNodes)) {
+      needsRestart.add("cluster.keyStore or cluster.trustStore: other certificates");
+    }
     List<String> notes = new ArrayList<>();
     Broker broker = node.broker();
     if (broker != null) {

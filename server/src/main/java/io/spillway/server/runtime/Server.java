@@ -96,12 +96,12 @@ public final class Server implements AutoCloseable {
    */
   public static void check(String brokerName, Settings settings) {
     checkedPlan(brokerName, settings);
+    NodeCertificates.read(settings);
   }
 
   static ListenerPlan checkedPlan(String brokerName, Settings settings) {
     BrokerSettings brokerSettings = settings.broker(brokerName);
     Broker.check(brokerSettings);
-    ClusterSettings.of(settings);
     return plan(settings, brokerSettings);
   }
 

@@ -74,6 +74,18 @@ class ConvertedLoginsTest {
   }
 
   @Test
+  void loginsWithNoAuthorizationKeepEveryRight() throws Exception {
+    write("login.config", "shop { a.LDAPLoginModule required; };");
+    String open = CLASSIC.replaceFirst("(?s)<authorizationPlugin>.*</authorizationPlugin>", "");
+
+    assertThat(Converted.of(directory, open).settings())
+        .containsEntry("jaasDomain", "shop")
+        .containsEntry("rights.*.send", ">")
+        .containsEntry("rights.*.consume", ">")
+        .containsEntry("rights.*.manage", ">");
+  }
+
+  @Test
   void artemissLoginConfigIsKeptUnlessItLetsGuestsIn() throws Exception {
     write("login.config", "activemq { a.LDAPLoginModule required; };");
     assertThat(Converted.of(directory, ARTEMIS).settings())

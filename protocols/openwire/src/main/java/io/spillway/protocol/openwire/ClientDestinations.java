@@ -69,8 +69,9 @@ final class ClientDestinations {
           "A topic cannot be destroyed. Unsubscribe from its durable subscriptions.");
     }
     Host host = login.host();
+    String from = login.wire().socket().address();
     Runnable delete =
-        () -> host.broker().adminAs(login.user()).delete(QueueRef.named(address.name()));
+        () -> host.broker().adminAs(login.user(), from).delete(QueueRef.named(address.name()));
     var deletion = new Pending<Void>(() -> host.threads().call(Pool.LONG_ADMIN, delete));
     login.lines().run(this, request, () -> answer(request, deletion));
   }

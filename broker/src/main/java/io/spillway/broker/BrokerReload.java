@@ -1,7 +1,11 @@
 package io.spillway.broker;
 
+import io.spillway.admin.ReloadReport;
 import io.spillway.broker.audit.Audit;
+import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.config.BrokerSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,26 +15,38 @@ import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Closes the connections that a reload has left without their user, or with a consumer that they
- * may no longer have. Not every protocol can end one consumer, or take back what it has prefetched.
- */
-record Evictions(Accounts accounts, List<BrokerConnection> connections) {
-  private static final Logger LOG = LoggerFactory.getLogger(Evictions.class);
+/** Puts new settings in force in a broker, and closes the connections that they do not allow. */
+record BrokerReload(Broker broker, Accounts accounts, Destinations destinations) {
+  private static final Logger LOG = LoggerFactory.getLogger(BrokerReload.class);
   private static final int THREADS = 16;
   private static final int MAX_NAMED = 20;
 
+  ReloadReport apply(BrokerSettings next) {
+    accounts.reload(next); // The only step that can refuse.
+    // Before the next step, in which wildcard consumers leave the queues that they may not read.
+    Map<Long, String> forbidden = destinations.attachments().findForbidden();
+    List<MessageQueue> behind = destinations.reload(next);
+    List<String> needsRestart =
+        behind.isEmpty()
+            ? List.of()
+            : List.of(
+                "exclusive, ackTimeout or lastValueKey of %d queue(s) in use, such as: %s"
+                    .formatted(behind.size(), behind.get(0)));
+    return new ReloadReport(List.of(), needsRestart, evictAll(forbidden));
+  }
+
   /**
-   * Returns once no message can reach those connections, with lines for the operator.
+   * Closes whole connections, since not every protocol can end one consumer or take back what it
+   * has prefetched. Returns once they have ended, with lines for the operator.
    *
    * @param forbidden by connection id, a queue that one of its consumers may no longer read
    */
-  List<String> run(Map<Long, String> forbidden) {
+  private List<String> evictAll(Map<Long, String> forbidden) {
     List<String> closed = new ArrayList<>();
     List<String> outdated = new ArrayList<>();
     List<CompletableFuture<Void>> closing = new ArrayList<>();
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS, Evictions::newThread);
-    for (BrokerConnection connection : connections) {
+    ExecutorService threads = Executors.newFixedThreadPool(THREADS, BrokerReload::newThread);
+    for (BrokerConnection connection : broker.connections()) {
       User user = connection.client().user();
       long id = connection.client().connectionId();
       if (user.isRevoked() || forbidden.containsKey(id)) {
