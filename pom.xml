@@ -34,6 +34,7 @@
     <module>tck-runner</module>
     <module>system-tests/interop</module>
     <module>system-tests/packaging</module>
+    <module>system-tests/cluster</module>
     <module>integrations/resource-adapter</module>
     <module>integrations/resource-adapter-javax</module>
     <module>examples/message-driven-bean</module>

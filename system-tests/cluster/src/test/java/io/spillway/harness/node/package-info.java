@@ -1,0 +1,5 @@
+/** Server processes, with a disk and links that the harness can break. */
+@NullMarked
+package io.spillway.harness.node;
+
+import org.jspecify.annotations.NullMarked;
