@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
 final class ProtocolDetector extends ChannelInboundHandlerAdapter implements ServedProtocol.Client {
-  /** A client past {@code maxConnections} is kept only to be told so in its own protocol. */
-  private static final long OVER_LIMIT_MILLIS = 2000;
-
   private static final int SHOWN_BYTES = 8;
 
   /** How often a client that waits for a broker looks for one. */
@@ -78,7 +75,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
             .executor()
             .schedule(
                 this::giveUp,
-                overLimit ? Math.min(millis, OVER_LIMIT_MILLIS) : millis,
+                overLimit ? Math.min(millis, ServedProtocol.Arrival.OVER_LIMIT_MILLIS) : millis,
                 TimeUnit.MILLISECONDS);
     channel.closeFuture().addListener(closed -> onClosed());
   }
@@ -115,7 +112,7 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
     }
     long usedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - acceptedNanos);
     long loginMillis = settings.loginTimeout().toMillis();
-    var arrival = new ServedProtocol.Arrival(overLimit, Math.max(0, loginMillis - usedMillis));
+    var arrival = new ServedProtocol.Arrival(overLimit, Math.max(0, loginMillis - usedMillis), signature == Signature.HTTP_GET);
     served = admission.serve(signature, channel, arrival);
     if (served != null) {
       handOver(context, served);
@@ -156,9 +153,10 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
     refuse(
         signature,
         switch (signature) {
-          case SPILLWAY, CLUSTER, OPENWIRE -> speaks + ", which is not among this port's protocols";
+          case SPILLWAY, CLUSTER, OPENWIRE, AMQP, STOMP -> speaks + ", which is not among this port's protocols";
           case CORE -> speaks + ". Give that application Spillway's jar in place of Artemis's";
           case HTTP -> speaks + ". The console and the HTTP API are on httpPort";
+          case HTTP_GET -> speaks + ". A WebSocket needs stomp among this port's protocols. The console and the HTTP API are on httpPort";
           case TLS -> "it began a TLS handshake, and this listener has no keyStore";
           case UNKNOWN -> "it speaks no known protocol, as it began with " + shownBytes();
           default -> speaks + ", which Spillway does not";

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * Logs the clients that were closed before they reached a protocol. Such a client usually tries
  * again for ever, so each kind of refusal gets one line in ten seconds.
  */
-final class RefusalLog {
+public final class RefusalLog {
   private static final Logger LOG = LoggerFactory.getLogger(RefusalLog.class);
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -26,8 +26,10 @@ final class RefusalLog {
 
   private final Map<Object, Line> lastLines = new HashMap<>(); // Guarded by this.
 
+  public RefusalLog() {}
+
   /** Logs a refusal, or counts it for the next line of its kind. There must be few kinds. */
-  synchronized void note(Object kind, String address, String why) {
+  public synchronized void note(Object kind, String address, String why) {
     long now = System.nanoTime();
     Line last = lastLines.get(kind);
     if (last != null && now - last.atNanos() < QUIET_NANOS) {

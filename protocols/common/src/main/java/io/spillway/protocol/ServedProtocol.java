@@ -25,13 +25,15 @@ public interface ServedProtocol {
    *
    * @param overLimit whether it is only to be told that {@code maxConnections} is reached
    * @param loginMillisLeft what remains of its {@code loginTimeout}
+   * @param webSocket whether it begins with the HTTP request that opens one
    */
-  record Arrival(boolean overLimit, long loginMillisLeft) {
-    private static final long OVER_LIMIT_MILLIS = 2000;
+  record Arrival(boolean overLimit, long loginMillisLeft, boolean webSocket) {
+    /** A client past {@code maxConnections} is kept only to be told so in its own protocol. */
+    static final long OVER_LIMIT_MILLIS = 2000;
 
-    /** Returns it for a protocol that can refuse a client only in the answer to its login. */
+    /** Returns it for a protocol that can refuse a client only once it tries to log in. */
     public Arrival untilLogin() {
-      return overLimit ? new Arrival(false, Math.min(loginMillisLeft, OVER_LIMIT_MILLIS)) : this;
+      return new Arrival(false, overLimit ? Math.min(loginMillisLeft, OVER_LIMIT_MILLIS) : loginMillisLeft, webSocket);
     }
   }
 

@@ -17,9 +17,11 @@ enum Signature {
   OPENWIRE("OpenWire", WireProtocol.OPENWIRE, "\\x00...\\x01ActiveMQ"),
   CORE("Artemis's Core protocol", null, "ARTEMIS|HORNETQ"),
   AMQP("AMQP", WireProtocol.AMQP, "AMQP"),
-  STOMP("STOMP", WireProtocol.STOMP, "(CONNECT|STOMP)\\r?\\n"),
+  STOMP("STOMP", WireProtocol.STOMP, "[\\r\\n]{0,4}(CONNECT|STOMP)\\r?\\n"),
   MQTT("MQTT", null, "\\x10.{1,4}\\x00(\\x04MQTT|\\x06MQIsdp)"),
-  HTTP("HTTP", null, "(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|CONNECT|PRI) "),
+  /** It may open a WebSocket, which only STOMP is served over. */
+  HTTP_GET("HTTP", WireProtocol.STOMP, "GET "),
+  HTTP("HTTP", null, "(HEAD|POST|PUT|PATCH|DELETE|OPTIONS|CONNECT|PRI) "),
   TLS("TLS", null, "\\x16\\x03"),
   UNKNOWN("an unknown protocol", null, "(?!)");
 

@@ -3,6 +3,7 @@ package io.spillway.server.soak;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.spillway.client.ClientSession;
+import io.spillway.server.StompClient;
 import io.spillway.server.soak.Event.Copy;
 import io.spillway.server.soak.Event.Received;
 import jakarta.jms.BytesMessage;
@@ -65,7 +66,7 @@ final class SoakMessages {
     return message;
   }
 
-  private static String word(long id) {
+  static String word(long id) {
     return Long.toString(id, Character.MAX_RADIX) + " ";
   }
 
@@ -97,13 +98,25 @@ final class SoakMessages {
     return new Received(copy, message.getStringProperty("sequence"));
   }
 
+  /** Checks a delivery from a work queue over STOMP. */
+  static Received check(StompClient.Frame message) {
+    long id = Long.parseLong(message.header("id"));
+    require(isWhole(message.text(), id, Integer.parseInt(message.header("words"))), id, "has another body");
+    String origin = message.header("JMS_Spillway_OriginalSubscription");
+    return new Received(new Copy(id, Objects.toString(origin, "")), "");
+  }
+
   private static boolean isWhole(Message message, long id) throws JMSException {
-    String word = word(id);
     String body =
         message instanceof BytesMessage
             ? new String(message.getBody(byte[].class), US_ASCII)
             : ((TextMessage) message).getText(); // Classic's client lacks getBody.
-    return body.length() == message.getIntProperty("words") * word.length()
+    return isWhole(body, id, message.getIntProperty("words"));
+  }
+
+  private static boolean isWhole(String body, long id, int words) {
+    String word = word(id);
+    return body.length() == words * word.length()
         && body.startsWith(word)
         && body.regionMatches(0, body, word.length(), body.length() - word.length());
   }

@@ -72,6 +72,7 @@ final class Workload implements AutoCloseable {
     start(new XaWorker(this, random.split()), 1000);
     start(new Operator(this, random.split()), 500);
     if (isRemote()) {
+      start(new StompWorker(this, port, random.split()), 300);
       start(new OpenWireWorker(this, port, random.split()), 300);
       start(new AmqpWorker(this, port, random.split()), 300);
     }
