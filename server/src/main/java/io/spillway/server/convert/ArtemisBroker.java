@@ -3,15 +3,24 @@ package io.spillway.server.convert;
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import io.spillway.config.Units;
+import io.spillway.config.WireProtocol;
 import io.spillway.server.convert.Connectors.Connector;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Converts the {@code <core>} of Artemis's {@code broker.xml}. */
 final class ArtemisBroker {
-  private static final Set<String> JMS_PROTOCOLS = Set.of("CORE", "OPENWIRE");
+  /** What takes the place of each of Artemis's protocols. */
+  private static final Map<String, Set<WireProtocol>> PROTOCOLS =
+      Map.of(
+          "CORE", Set.of(WireProtocol.SPILLWAY),
+          "OPENWIRE", Set.of(WireProtocol.SPILLWAY, WireProtocol.OPENWIRE),
+          "AMQP", Set.of(WireProtocol.AMQP),
+          "STOMP", Set.of(WireProtocol.STOMP));
 
   private final Node core;
   private final Conversion out;
@@ -90,24 +99,29 @@ final class ArtemisBroker {
                 "Applications reach an embedded broker by vm://NAME, with these settings in that URL.");
           }
           Connectors.Location at = Connectors.parse(node, node.text(), "[;&]");
-          List<String> protocols = node.list("protocols");
-          if (!protocols.isEmpty() && Collections.disjoint(protocols, JMS_PROTOCOLS)) {
-            throw new IllegalArgumentException(
-                "Spillway does not speak " + Printable.quote(String.join(", ", protocols)) + ".");
-          }
-          if (protocols.isEmpty() || !JMS_PROTOCOLS.containsAll(protocols)) {
-            out.left(
-                node, "Of its protocols, Spillway speaks OpenWire, and its own in place of Core.");
-          }
-          connectors.add(
-              new Connector(
-                  node,
-                  at.host(),
-                  at.port(),
-                  node.flag("sslEnabled", false),
-                  protocols.isEmpty() || protocols.contains("OPENWIRE")));
+          Set<WireProtocol> protocols = protocolsOf(node);
+          connectors.add(new Connector(node, at.host(), at.port(), node.flag("sslEnabled", false), protocols));
         });
     Connectors.convert(connectors, accounts, out, this::convertTls).ifPresent(this::convertLimits);
+  }
+
+  private Set<WireProtocol> protocolsOf(Node acceptor) {
+    List<String> listed = acceptor.list("protocols");
+    Set<WireProtocol> spoken = EnumSet.noneOf(WireProtocol.class);
+    for (String name : listed.isEmpty() ? PROTOCOLS.keySet() : listed) {
+      spoken.addAll(PROTOCOLS.getOrDefault(name, Set.of()));
+    }
+    if (spoken.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Spillway does not speak " + Printable.quote(String.join(", ", listed)) + ".");
+    }
+    if (listed.isEmpty() || !PROTOCOLS.keySet().containsAll(listed)) {
+      out.left(acceptor, "Of its protocols, Spillway speaks OpenWire, AMQP and STOMP, and its own in place of Core.");
+    }
+    if (spoken.contains(WireProtocol.STOMP)) {
+      out.left(acceptor, "If pages use its STOMP over WebSocket, list their sites in webSocketOrigins.");
+    }
+    return spoken;
   }
 
   private void convertTls(Node acceptor, String prefix) {

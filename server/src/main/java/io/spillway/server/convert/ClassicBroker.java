@@ -3,15 +3,22 @@ package io.spillway.server.convert;
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import io.spillway.config.Units;
+import io.spillway.config.WireProtocol;
 import io.spillway.server.convert.Connectors.Connector;
 import io.spillway.server.convert.Conversion.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Converts the {@code <broker>} of ActiveMQ Classic's {@code activemq.xml}. */
 final class ClassicBroker {
-  private static final String JMS_SCHEMES = "(auto\\+)?(tcp|nio|ssl|nio\\+ssl)|auto";
+  /** A connector's scheme: any protocol but OpenWire, and then how it is carried. */
+  private static final Pattern SCHEME =
+      Pattern.compile("(?:(auto|amqp|stomp)(?:\\+|$))?(?:tcp|nio|ssl|nio\\+ssl)?|(ws)s?");
 
   private final Node broker;
   private final Conversion out;
@@ -60,16 +67,30 @@ final class ClassicBroker {
         broker.all("transportConnectors", "transportConnector"),
         node -> {
           Connectors.Location at = Connectors.parse(node, node.required("uri"), "&");
-          if (!at.scheme().matches(JMS_SCHEMES)) {
-            throw new IllegalArgumentException("Spillway does not speak " + at.scheme() + ".");
-          }
-          if (at.scheme().startsWith("auto")) {
-            out.left(node, "Of its protocols, Spillway speaks only OpenWire.");
-          }
-          connectors.add(
-              new Connector(node, at.host(), at.port(), at.scheme().endsWith("ssl"), true));
+          boolean tls = at.scheme().endsWith("ssl") || at.scheme().equals("wss");
+          connectors.add(new Connector(node, at.host(), at.port(), tls, protocolsOf(node, at.scheme())));
         });
     Connectors.convert(connectors, accounts, out, this::convertTls).ifPresent(this::convertLimits);
+  }
+
+  private Set<WireProtocol> protocolsOf(Node connector, String scheme) {
+    Matcher parts = SCHEME.matcher(scheme);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("Spillway does not speak " + scheme + ".");
+    }
+    return switch (Objects.toString(parts.group(parts.group(1) != null ? 1 : 2), "")) {
+      case "amqp" -> Set.of(WireProtocol.AMQP);
+      case "stomp" -> Set.of(WireProtocol.STOMP);
+      case "ws" -> {
+        out.left(connector, "Spillway's WebSocket carries only STOMP. List the sites of its pages in webSocketOrigins.");
+        yield Set.of(WireProtocol.STOMP);
+      }
+      case "auto" -> {
+        out.left(connector, "Of its protocols, Spillway does not speak MQTT.");
+        yield Set.of(WireProtocol.values());
+      }
+      default -> Set.of(WireProtocol.SPILLWAY, WireProtocol.OPENWIRE);
+    };
   }
 
   private void convertTls(Node connector, String prefix) {

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
 import io.spillway.config.WireProtocol;
+import java.net.URI;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -19,8 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** Converts the connectors that JMS clients use: one to the main port, and the rest to others. */
+/** Converts a broker's connectors: one to the main port, and the rest to others. */
 final class Connectors {
   private static final Pattern URI =
       Pattern.compile(
@@ -28,11 +31,15 @@ final class Connectors {
   private static final String LOOPBACK = "(?i)localhost|127(\\.\\d+){3}|::1";
 
   /**
-   * One that JMS clients use. The options of its URI are children of its node.
+   * One connector. The options of its URI are children of its node.
    *
-   * @param openWire whether Classic's clients could use it. Spillway's own always may.
+   * @param protocols what its port is to speak. That includes Spillway's own if JMS clients used it.
    */
-  record Connector(Node node, String host, String port, boolean tls, boolean openWire) {}
+  record Connector(Node node, String host, String port, boolean tls, Set<WireProtocol> protocols) {
+    boolean servesJms() {
+      return protocols.contains(WireProtocol.SPILLWAY);
+    }
+  }
 
   /** Converts the stores of a connector that has TLS, to keys with a prefix. */
   interface TlsConverter {
@@ -74,12 +81,12 @@ final class Connectors {
   }
 
   /**
-   * Converts them all, and returns the one that has become the main port: the first with TLS, which
-   * HTTP then has too, or else the first. Call it once the users are known.
+   * Converts them all, and returns the one that has become the main port: of those for JMS clients, the
+   * first with TLS, which HTTP then has too, or else the first. Call it once the users are known.
    */
   static Optional<Node> convert(
       List<Connector> connectors, Accounts accounts, Conversion out, TlsConverter tls) {
-    Connector main = connectors.stream().max(Comparator.comparing(Connector::tls)).orElse(null);
+    Connector main = connectors.stream().max(Comparator.comparing(Connector::servesJms).thenComparing(Connector::tls)).orElse(null);
     if (main == null) {
       return Optional.empty();
     }
@@ -93,9 +100,10 @@ final class Connectors {
                 tls.convert(node, "");
               }
               convertHost(main, "", accounts, out);
-              if (!main.openWire) {
-                out.set(Setting.PROTOCOLS, WireProtocol.SPILLWAY.label());
-              }
+              // The command line reaches a server by its own protocol.
+              Set<WireProtocol> protocols = EnumSet.of(WireProtocol.SPILLWAY);
+              protocols.addAll(main.protocols);
+              setProtocols("", protocols, out);
             });
     Set<String> ports = new HashSet<>(Set.of(main.port));
     for (Connector other : connectors) {
@@ -120,7 +128,14 @@ final class Connectors {
     }
     out.set(prefix + Setting.PORT.key(), connector.port);
     convertHost(connector, prefix, accounts, out);
-    String protocols = connector.openWire ? "all" : WireProtocol.SPILLWAY.label();
+    setProtocols(prefix, connector.protocols, out);
+  }
+
+  private static void setProtocols(String prefix, Set<WireProtocol> spoken, Conversion out) {
+    String protocols =
+        spoken.size() == WireProtocol.values().length
+            ? "all"
+            : spoken.stream().sorted().map(WireProtocol::label).collect(Collectors.joining(", "));
     if (!protocols.equals(out.valueOf(Setting.PROTOCOLS))) {
       out.set(prefix + Setting.PROTOCOLS.key(), protocols);
     }

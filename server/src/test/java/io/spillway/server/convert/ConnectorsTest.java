@@ -10,17 +10,21 @@ class ConnectorsTest {
   @TempDir Path directory;
 
   @Test
-  void eachOfClassicsConnectorsForJmsBecomesAPort() throws Exception {
+  void eachOfClassicsConnectorsBecomesAPortWithItsProtocols() throws Exception {
     Converted converted =
         Converted.of(
             directory,
             """
             <broker><sslContext><sslContext keyStore="k" keyStorePassword="pw"/></sslContext>
             <transportConnectors>
+            <transportConnector name="pages" uri="wss://localhost:5"/>
             <transportConnector name="open wire" uri="tcp://0.0.0.0:1?maximumConnections=5"/>
             <transportConnector name="ssl" uri="ssl://localhost:2"/>
             <transportConnector name="open.wire" uri="nio+ssl://localhost:3"/>
             <transportConnector name="stomp" uri="stomp://localhost:4"/>
+            <transportConnector name="amqp" uri="amqp+nio+ssl://localhost:6"/>
+            <transportConnector name="auto" uri="auto://localhost:7"/>
+            <transportConnector name="mqtt" uri="mqtt://localhost:8"/>
             <transportConnector uri="tcp://127.0.0.2:3"/>
             </transportConnectors></broker>""");
 
@@ -29,13 +33,21 @@ class ConnectorsTest {
         .containsEntry("listener.open-wire.port", "1")
         .containsEntry("listener.open-wire-2.port", "3")
         .containsEntry("listener.open-wire-2.keyStorePassword", "pw")
-        .doesNotContainKeys("listener.open-wire.host", "listener.open-wire.keyStore", "protocols")
-        .doesNotContainValue("4");
+        .containsEntry("protocols", "spillway, openwire")
+        .containsEntry("listener.stomp.port", "4")
+        .containsEntry("listener.stomp.protocols", "stomp")
+        .containsEntry("listener.pages.protocols", "stomp")
+        .containsEntry("listener.amqp.protocols", "amqp")
+        .containsEntry("listener.auto.protocols", "all")
+        .containsKeys("listener.pages.keyStore", "listener.amqp.keyStore")
+        .doesNotContainKeys("listener.open-wire.host", "listener.open-wire.keyStore", "listener.stomp.keyStore")
+        .doesNotContainValue("8");
     assertThat(converted.left())
         .contains(
             "set listener.open-wire.host to '0.0.0.0'",
             "All ports share this limit",
-            "does not speak stomp",
+            "does not speak mqtt",
+"in webSocketOrigins",
             "Another connector has its port");
   }
 
@@ -48,12 +60,14 @@ class ConnectorsTest {
             <configuration><core><security-enabled>false</security-enabled><acceptors>
             <acceptor name="core">tcp://localhost:1?protocols=CORE;sslEnabled=true;keyStorePath=k</acceptor>
             <acceptor name="old">tcp://localhost:2?protocols=OPENWIRE</acceptor>
+            <acceptor name="others">tcp://localhost:4?protocols=STOMP,MQTT,AMQP</acceptor>
             <acceptor name="broken">tcp://localhost:3?sslEnabled=true</acceptor>
             </acceptors></core></configuration>""");
 
     assertThat(converted.settings())
         .containsEntry("protocols", "spillway")
-        .containsEntry("listener.old.protocols", "all")
+        .containsEntry("listener.old.protocols", "spillway, openwire")
+.containsEntry("listener.others.protocols", "amqp, stomp")
         .doesNotContainKey("listener.broken.port");
   }
 }
