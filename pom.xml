@@ -25,6 +25,7 @@
     <module>protocols/spillway</module>
     <module>protocols/openwire</module>
     <module>protocols/amqp</module>
+    <module>protocols/stomp</module>
     <module>server</module>
     <module>examples</module>
     <module>examples/spring-boot</module>
@@ -50,6 +51,7 @@
     <!-- The last that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
     <classic.version>6.3.3</classic.version>
+    <jackson.version>2.23.0</jackson.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
@@ -100,6 +102,11 @@
       <dependency>
         <groupId>io.spillway</groupId>
         <artifactId>spillway-protocol-common</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.spillway</groupId>
+        <artifactId>spillway-protocol-stomp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -49,6 +49,10 @@
     </dependency>
     <dependency>
       <groupId>io.spillway</groupId>
+      <artifactId>spillway-protocol-stomp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.spillway</groupId>
       <artifactId>spillway-replication</artifactId>
     </dependency>
     <dependency>
@@ -58,7 +62,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.23.0</version>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -12,6 +12,7 @@ module io.spillway.core {
       io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
+      io.spillway.protocol.stomp,
       io.spillway.broker,
       io.spillway.jms,
       io.spillway.server,
@@ -22,6 +23,7 @@ module io.spillway.core {
       io.spillway.protocol.openwire,
       io.spillway.protocol,
       io.spillway.protocol.spillway,
+      io.spillway.protocol.stomp,
       io.spillway.broker,
       io.spillway.jms,
       io.spillway.junit,
@@ -33,6 +35,7 @@ module io.spillway.core {
       io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
+      io.spillway.protocol.stomp,
       io.spillway.broker,
       io.spillway.jms,
       io.spillway.server;
@@ -45,6 +48,7 @@ module io.spillway.core {
       io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
+      io.spillway.protocol.stomp,
       io.spillway.protocol,
       io.spillway.jms,
       io.spillway.server;

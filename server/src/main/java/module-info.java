@@ -17,6 +17,7 @@ module io.spillway.server {
   requires io.spillway.protocol.amqp;
   requires io.spillway.protocol.openwire;
   requires io.spillway.protocol.spillway;
+  requires io.spillway.protocol.stomp;
   requires io.spillway.replication;
   requires transitive io.spillway.jms;
   requires java.management;

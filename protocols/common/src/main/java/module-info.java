@@ -15,8 +15,10 @@ module io.spillway.protocol {
       io.spillway.protocol.amqp,
       io.spillway.protocol.openwire,
       io.spillway.protocol.spillway,
+      io.spillway.protocol.stomp,
       io.spillway.server;
   exports io.spillway.protocol.foreign to
       io.spillway.protocol.amqp,
-      io.spillway.protocol.openwire;
+      io.spillway.protocol.openwire,
+      io.spillway.protocol.stomp;
 }

@@ -12,6 +12,7 @@ import java.util.List;
  */
 public record ListenerSettings(
     List<PortSettings> ports,
+    List<String> webSocketOrigins,
     int httpPort,
     List<String> httpHostNames,
     boolean allowInsecure,
@@ -28,6 +29,7 @@ public record ListenerSettings(
     long heapBytes = Runtime.getRuntime().maxMemory();
     return new ListenerSettings(
         PortSettings.allOf(given),
+        given.listOf(Setting.WEB_SOCKET_ORIGINS),
         given.intOf(Setting.HTTP_PORT),
         given.listOf(Setting.HTTP_HOST_NAMES),
         (boolean) given.valueOf(Setting.ALLOW_INSECURE),

@@ -312,6 +312,9 @@ public enum Setting {
   PROTOCOLS(
       LISTENER.key("protocols", ValueType.PROTOCOLS, "all"),
       "The protocols that clients may speak on that port."),
+  WEB_SOCKET_ORIGINS(
+      LISTENER.key("webSocketOrigins", ValueType.ORIGINS, "none"),
+      "The sites whose pages may open a WebSocket for STOMP."),
   HTTP_PORT(
       LISTENER.key("httpPort", count(0, 65_535), "0"),
       "The port for the console, the HTTP API and metrics; 0 for no HTTP."),

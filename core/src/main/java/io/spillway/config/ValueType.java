@@ -43,6 +43,12 @@ final class ValueType {
       list(
           "host names separated by commas, with no scheme or port",
           name -> name.matches("[\\w.-]+"));
+  static final ValueType ORIGINS =
+      list(
+          "origins such as https://shop.example:8443, separated by commas, or *",
+          origin ->
+              origin.matches(
+                  "\\*|[a-zA-Z][\\w+.-]*://(\\[[\\p{XDigit}:.]+]|[\\w.-]+)(:\\d{1,5})?/?"));
   static final ValueType QUEUE_NAME =
       new ValueType(
           "a queue name of 1 to %s characters, no wildcards, which may hold {queue}"
@@ -85,7 +91,8 @@ final class ValueType {
 
   /** Any text, as Artemis's client URLs have this option too. {@link PortSettings} checks it. */
   static final ValueType PROTOCOLS =
-      new ValueType("spillway or openwire, several separated by commas, or all", text -> text);
+      new ValueType(
+          "spillway, openwire, amqp or stomp, several separated by commas, or all", text -> text);
 
   static final ValueType CLIENT_CERTIFICATES =
       choice(PortSettings.ClientCertificates.values(), "off, optional or required");

@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A plain STOMP client that shares no code with the server. It leaves headers as they are written. */
+/**
+ * A plain STOMP client that shares no code with the server. It leaves headers as they are written.
+ */
 public final class StompClient implements AutoCloseable {
   private final Socket socket;
   private final InputStream in;
@@ -51,9 +53,14 @@ public final class StompClient implements AutoCloseable {
     in = new BufferedInputStream(socket.getInputStream());
   }
 
-  /** Sends a CONNECT for STOMP 1.2, unless the headers name another version, and reads the answer. */
+  /**
+   * Sends a CONNECT for STOMP 1.2, unless the headers name another version, and reads the answer.
+   */
   public Frame logIn(String... headers) throws IOException {
-    write("CONNECT", "", Stream.concat(Stream.of(headers), Stream.of("accept-version:1.2")).toArray(String[]::new));
+    write(
+        "CONNECT",
+        "",
+        Stream.concat(Stream.of(headers), Stream.of("accept-version:1.2")).toArray(String[]::new));
     return read();
   }
 
@@ -63,7 +70,9 @@ public final class StompClient implements AutoCloseable {
 
   public void write(String command, byte[] body, String... headers) throws IOException {
     var frame = new ByteArrayOutputStream();
-    frame.write((command + "\n" + String.join("\n", headers) + (headers.length > 0 ? "\n\n" : "\n")).getBytes(UTF_8));
+    frame.write(
+        (command + "\n" + String.join("\n", headers) + (headers.length > 0 ? "\n\n" : "\n"))
+            .getBytes(UTF_8));
     frame.write(body);
     frame.write(0);
     writeRaw(frame.toByteArray());
@@ -73,10 +82,15 @@ public final class StompClient implements AutoCloseable {
     socket.getOutputStream().write(bytes);
   }
 
-  /** Sends a frame that asks for a receipt, and returns that or its ERROR. Other frames are kept. */
+  /**
+   * Sends a frame that asks for a receipt, and returns that or its ERROR. Other frames are kept.
+   */
   public Frame ask(String command, String body, String... headers) throws IOException {
     String receipt = "r" + ++receipts;
-    write(command, body, Stream.concat(Stream.of(headers), Stream.of("receipt:" + receipt)).toArray(String[]::new));
+    write(
+        command,
+        body,
+        Stream.concat(Stream.of(headers), Stream.of("receipt:" + receipt)).toArray(String[]::new));
     Frame next = readFromSocket();
     for (; !receipt.equals(next.header("receipt-id")); next = readFromSocket()) {
       setAside.add(next);

@@ -1,6 +1,5 @@
 package io.spillway.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
@@ -15,9 +14,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -26,23 +24,19 @@ import org.junit.jupiter.api.Test;
 class StompExamplesTest extends StompFixture {
   private static final Path EXAMPLES = Path.of("../examples/stomp").toAbsolutePath().normalize();
 
-  private Process python(String program, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>(List.of("/usr/bin/python3", EXAMPLES.resolve(program).toString(), "127.0.0.1", Integer.toString(listener.port())));
-    command.addAll(List.of(arguments));
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    closeLater(() -> process.destroyForcibly().waitFor());
-    return process;
-  }
-
-  private static String outputOf(Process process) throws Exception {
-    assertThat(process.waitFor(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)).isTrue();
-    return new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+  private Script python(String program, Object... more) throws IOException {
+    Object[] arguments =
+        Stream.concat(Stream.of("127.0.0.1", listener.port()), Stream.of(more)).toArray();
+    return closeLater(Script.start(directory, EXAMPLES, EXAMPLES.resolve(program), arguments));
   }
 
   /** Serves the examples' folder, and returns its origin. */
   private String servePages() throws IOException {
-    assertThat(EXAMPLES.resolve("node_modules")).as("Run npm ci there, as .ci/run does.").isDirectory();
-    HttpServer pages = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    assertThat(EXAMPLES.resolve("node_modules"))
+        .as("Run npm ci there, as .ci/run does.")
+        .isDirectory();
+    HttpServer pages =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     pages.createContext(
         "/",
         exchange -> {
@@ -61,21 +55,23 @@ class StompExamplesTest extends StompFixture {
   void pythonAsksAndAnswersPythonAndJms() throws Exception {
     start("");
     Session jms = session();
-    Process asking = python("ask.py", "cocoa");
+    Script asking = python("ask.py", "cocoa");
     try (MessageConsumer requests = consumer(jms, "quotes")) {
       TextMessage request = next(requests);
-      jms.createProducer(request.getJMSReplyTo()).send(jms.createTextMessage(request.getText() + " is sold out"));
+      jms.createProducer(request.getJMSReplyTo())
+          .send(jms.createTextMessage(request.getText() + " is sold out"));
     }
-    assertThat(outputOf(asking)).isEqualTo("cocoa is sold out");
+    assertThat(asking.result().strip()).isEqualTo("cocoa is sold out");
 
     python("quotes.py");
-    assertThat(outputOf(python("ask.py", "tea"))).isEqualTo("tea costs 3");
+    assertThat(python("ask.py", "tea").result().strip()).isEqualTo("tea costs 3");
     Message request = jms.createTextMessage("coffee");
     request.setJMSReplyTo(jms.createTemporaryQueue());
     request.setJMSCorrelationID("order:7");
     jms.createProducer(jms.createQueue("quotes")).send(request);
     TextMessage reply = next(jms.createConsumer(request.getJMSReplyTo()));
-    assertThat(List.of(reply.getText(), reply.getJMSCorrelationID())).containsExactly("coffee costs 4", "order:7");
+    assertThat(List.of(reply.getText(), reply.getJMSCorrelationID()))
+        .containsExactly("coffee costs 4", "order:7");
     eventually().until(() -> queue("quotes").depth() == 0);
   }
 

@@ -37,7 +37,9 @@ abstract class StompFixture extends OpenWireFixture {
     Stream<String> names =
         message.header("ack") != null
             ? Stream.of("id:" + message.header("ack"))
-            : Stream.of("message-id:" + message.header("message-id"), "subscription:" + message.header("subscription"));
+            : Stream.of(
+                "message-id:" + message.header("message-id"),
+                "subscription:" + message.header("subscription"));
     return Stream.concat(names, Stream.of(more)).toArray(String[]::new);
   }
 
@@ -51,6 +53,8 @@ abstract class StompFixture extends OpenWireFixture {
 
   final void awaitNoStompClient() throws JMSException {
     BrokerAdmin admin = admin();
-    eventually().until(() -> admin.connections().stream().noneMatch(each -> each.protocol().equals("stomp")));
+    eventually()
+        .until(
+            () -> admin.connections().stream().noneMatch(each -> each.protocol().equals("stomp")));
   }
 }

@@ -45,7 +45,9 @@ class StompKillTest {
         for (Work work : List.<Work>of(this::send, this::commit, this::consume)) {
           workers.add(RemoteFixture.inAnotherThread(() -> untilKilled(port, work)));
         }
-        RemoteFixture.eventually().until(() -> acknowledged.size() >= wanted || workers.stream().anyMatch(Future::isDone));
+        RemoteFixture.eventually()
+            .until(
+                () -> acknowledged.size() >= wanted || workers.stream().anyMatch(Future::isDone));
       }
       for (Future<?> worker : workers) {
         worker.get();
@@ -58,7 +60,11 @@ class StompKillTest {
     found.addAll(acknowledging);
     assertThat(confirmed).allMatch(found::contains);
     Map<String, Long> sizes =
-        found.stream().filter(text -> text.contains("/")).collect(Collectors.groupingBy(text -> text.substring(0, text.indexOf('/')), Collectors.counting()));
+        found.stream()
+            .filter(text -> text.contains("/"))
+            .collect(
+                Collectors.groupingBy(
+                    text -> text.substring(0, text.indexOf('/')), Collectors.counting()));
     assertThat(sizes.values()).containsOnly((long) PER_COMMIT);
   }
 
@@ -79,7 +85,8 @@ class StompKillTest {
   private void send(StompClient client) throws IOException {
     while (true) {
       String text = "single " + numbers.incrementAndGet();
-      assertThat(client.ask("SEND", text, "destination:q", "persistent:true").command()).isEqualTo("RECEIPT");
+      assertThat(client.ask("SEND", text, "destination:q", "persistent:true").command())
+          .isEqualTo("RECEIPT");
       confirmed.add(text);
     }
   }
@@ -87,7 +94,8 @@ class StompKillTest {
   private void commit(StompClient client) throws IOException {
     while (true) {
       int number = numbers.incrementAndGet();
-      List<String> texts = IntStream.range(0, PER_COMMIT).mapToObj(part -> number + "/" + part).toList();
+      List<String> texts =
+          IntStream.range(0, PER_COMMIT).mapToObj(part -> number + "/" + part).toList();
       client.write("BEGIN", "", "transaction:t");
       for (String text : texts) {
         client.write("SEND", text, "destination:q", "persistent:true", "transaction:t");
@@ -98,7 +106,8 @@ class StompKillTest {
   }
 
   private void consume(StompClient client) throws IOException {
-    client.call("SUBSCRIBE", "id:s", "destination:q", "ack:client-individual", "activemq.prefetchSize:20");
+    client.call(
+        "SUBSCRIBE", "id:s", "destination:q", "ack:client-individual", "activemq.prefetchSize:20");
     while (true) {
       Frame message = client.read();
       assertThat(acknowledged).doesNotContain(message.text());
@@ -109,7 +118,8 @@ class StompKillTest {
   }
 
   private List<String> browse() throws IOException {
-    try (Spillway server = startServer(); var client = new StompClient(server.port())) {
+    try (Spillway server = startServer();
+        var client = new StompClient(server.port())) {
       client.logIn();
       client.call("SUBSCRIBE", "id:b", "destination:q", "browser:true");
       List<String> texts = new ArrayList<>();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.QueueRef;
 import io.spillway.server.StompClient.Frame;
 import jakarta.jms.Session;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
-import io.spillway.admin.ConnectionInfo;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -26,14 +26,22 @@ class StompLimitsTest extends StompFixture {
     StompClient bystander = stomp();
     Map<String, String> faults =
         Map.of(
-            "PUBLISH\n\n\0", "unknown command 'PUBLISH'",
-            "x".repeat(100), "begins with no command",
-            "CONNECT\n\n\0", "a second CONNECT",
-            "SEND\ndestination:q\0\n", "no blank line",
-            "SEND\ncontent-length:-1\n\n\0", "content-length '-1'",
-            "SEND\ncontent-length:1\n\né\0", "counts bytes",
-            "SEND\n" + "a:b\n".repeat(1001), "over 1000 headers",
-            "SEND\na:" + "b".repeat(256 << 10), "headers are over 262144 bytes");
+            "PUBLISH\n\n\0",
+            "unknown command 'PUBLISH'",
+            "x".repeat(100),
+            "begins with no command",
+            "CONNECT\n\n\0",
+            "a second CONNECT",
+            "SEND\ndestination:q\0\n",
+            "no blank line",
+            "SEND\ncontent-length:-1\n\n\0",
+            "content-length '-1'",
+            "SEND\ncontent-length:1\n\né\0",
+            "counts bytes",
+            "SEND\n" + "a:b\n".repeat(1001),
+            "over 1000 headers",
+            "SEND\na:" + "b".repeat(256 << 10),
+            "headers are over 262144 bytes");
     for (Map.Entry<String, String> fault : faults.entrySet()) {
       StompClient client = stomp();
       client.writeRaw(fault.getKey().getBytes(UTF_8));
@@ -49,7 +57,8 @@ class StompLimitsTest extends StompFixture {
     StompClient silent = socket();
     silent.writeRaw("CONNECT\n".getBytes(UTF_8));
     assertThat(socket().logIn("passcode:" + "p".repeat(4096)).text()).contains("over 4096 bytes");
-    assertThat(socket().logIn("accept-version:2.0").headers()).containsEntry("version", "1.0,1.1,1.2");
+    assertThat(socket().logIn("accept-version:2.0").headers())
+        .containsEntry("version", "1.0,1.1,1.2");
     assertThat(socket().logIn("heart-beat:often").text()).contains("two numbers");
     assertThat(silent.readFarewell()).contains("loginTimeout=2s");
   }
@@ -67,15 +76,21 @@ class StompLimitsTest extends StompFixture {
     StompClient client = subscriber("other", "auto");
     String large = "x".repeat(300_000);
     assertThat(client.ask("SEND", large, "destination:q").text()).contains("maxMessageSize");
-    assertThat(client.ask("SEND", large, "destination:q", "content-length:300000").text()).contains("maxMessageSize");
+    assertThat(client.ask("SEND", large, "destination:q", "content-length:300000").text())
+        .contains("maxMessageSize");
     assertThat(client.refusalOf("SEND")).contains("needs the header 'destination'");
     assertThat(client.refusalOf("SEND", "destination:/queue/")).contains("1 to 4096");
-    assertThat(client.refusalOf("SEND", "destination:q", "amq-msg-type:map")).contains("text or bytes");
-    assertThat(client.refusalOf("SEND", "destination:q", "transformation:jms-object-json")).contains("no ObjectMessage");
-    assertThat(client.refusalOf("SEND", "destination:q", "AMQ_SCHEDULED_DELAY:soon")).contains("milliseconds");
+    assertThat(client.refusalOf("SEND", "destination:q", "amq-msg-type:map"))
+        .contains("text or bytes");
+    assertThat(client.refusalOf("SEND", "destination:q", "transformation:jms-object-json"))
+        .contains("no ObjectMessage");
+    assertThat(client.refusalOf("SEND", "destination:q", "AMQ_SCHEDULED_DELAY:soon"))
+        .contains("milliseconds");
     assertThat(client.refusalOf("SUBSCRIBE", "id:s", "destination:q")).contains("'s' already");
-    assertThat(client.refusalOf("SUBSCRIBE", "id:t", "destination:q", "ack:individual")).contains("client-individual");
-    assertThat(client.refusalOf("SUBSCRIBE", "id:t", "destination:q", "selector:a =")).contains("is invalid at position");
+    assertThat(client.refusalOf("SUBSCRIBE", "id:t", "destination:q", "ack:individual"))
+        .contains("client-individual");
+    assertThat(client.refusalOf("SUBSCRIBE", "id:t", "destination:q", "selector:a ="))
+        .contains("is invalid at position");
     assertThat(client.refusalOf("UNSUBSCRIBE", "id:t")).contains("no subscription");
     assertThat(client.refusalOf("ACK", "id:1-9999999999999999999")).contains("Unexpected ACK");
     assertThat(client.refusalOf("BEGIN", "transaction:" + "t".repeat(513))).contains("512");
@@ -95,7 +110,12 @@ class StompLimitsTest extends StompFixture {
           inAnotherThread(
               () -> {
                 for (int size : sizes) {
-                  writer.write("SEND", "é".repeat(size / 2), "destination:q", "persistent:true", "size:" + size);
+                  writer.write(
+                      "SEND",
+                      "é".repeat(size / 2),
+                      "destination:q",
+                      "persistent:true",
+                      "size:" + size);
                 }
                 writer.call("DISCONNECT");
                 return null;
@@ -103,7 +123,8 @@ class StompLimitsTest extends StompFixture {
     }
     for (int i = 0; i < writers.size() * sizes.size(); i++) {
       Frame message = reader.read();
-      assertThat(message.text().equals("é".repeat(Integer.parseInt(message.header("size")) / 2))).isTrue();
+      assertThat(message.text().equals("é".repeat(Integer.parseInt(message.header("size")) / 2)))
+          .isTrue();
     }
     for (Future<?> writer : writers) {
       writer.get();
@@ -123,7 +144,7 @@ class StompLimitsTest extends StompFixture {
 
   @Test
   void aSendToAFullQueueWaitsForTheSameClientsAcknowledgement() throws Exception {
-    start("queues.q.maxMessages=1");
+    start("destination.q.maxMessages=1");
     fill("q", 1);
     StompClient client = subscriber("q", "client");
     Frame first = client.read();
@@ -136,7 +157,10 @@ class StompLimitsTest extends StompFixture {
   void aScriptMayWriteItsWholeConversationAndClose() throws Exception {
     start("");
     StompClient script = socket();
-    String sends = numbers(0, 200).stream().map(n -> "SEND\r\ndestination: /queue/q\r\n\r\n" + n + "\0\r\n").collect(Collectors.joining());
+    String sends =
+        numbers(0, 200).stream()
+            .map(n -> "SEND\r\ndestination: /queue/q\r\n\r\n" + n + "\0\r\n")
+            .collect(Collectors.joining());
     script.writeRaw(("\nCONNECT\r\n\r\n\0" + sends + "DISCONNECT\n\n\0").getBytes(UTF_8));
     script.close();
     assertThat(texts(consumer(session(), "q"), 200)).isEqualTo(numbers(0, 200));
@@ -151,7 +175,9 @@ class StompLimitsTest extends StompFixture {
     }
     StompClient stalled = subscriber("q", "auto");
     BrokerAdmin admin = admin();
-    eventually().during(Duration.ofMillis(300)).until(() -> admin.queue(QueueRef.named("q")).inFlight() > 0);
+    eventually()
+        .during(Duration.ofMillis(300))
+        .until(() -> admin.queue(QueueRef.named("q")).inFlight() > 0);
     stalled.write("SEND", "heard", "destination:other");
     assertThat(take(consumer(jms, "other"))).isEqualTo("heard");
     stalled.close();
@@ -164,7 +190,11 @@ class StompLimitsTest extends StompFixture {
     start("");
     StompClient client = subscriber("q", "client", "client-id:page");
     BrokerAdmin admin = admin();
-    ConnectionInfo shown = admin.connections().stream().filter(each -> each.protocol().equals("stomp")).findAny().orElseThrow();
+    ConnectionInfo shown =
+        admin.connections().stream()
+            .filter(each -> each.protocol().equals("stomp"))
+            .findAny()
+            .orElseThrow();
     assertThat(shown.clientId()).isEqualTo("page");
     admin.closeConnection(shown.id());
     assertThat(client.readFarewell()).contains("an administrator asked");

@@ -28,7 +28,8 @@ class StompRightsTest extends StompFixture {
   void aWrongOrMissingLoginIsRefusedWithAllThatFollowsIt() throws Exception {
     for (String login : List.of("login:ann\npasscode:secret guess\n", "")) {
       StompClient client = socket();
-      client.writeRaw(("CONNECT\n" + login + "\n\0SEND\ndestination:public\n\nsmuggled\0").getBytes(UTF_8));
+      client.writeRaw(
+          ("CONNECT\n" + login + "\n\0SEND\ndestination:public\n\nsmuggled\0").getBytes(UTF_8));
       assertThat(client.readFarewell()).isNotEmpty();
     }
     StompClient ann = subscriber("public", "auto", "login:ann", "passcode:secret:of ann");
@@ -40,13 +41,16 @@ class StompRightsTest extends StompFixture {
   @Test
   void everyWayToADestinationNeedsItsRight() throws Exception {
     StompClient bob = stomp("login:bob", "passcode:secret");
-    for (String name : List.of("/queue/private", "private", "/queue/public,/queue/private", "/topic/news.open")) {
+    for (String name :
+        List.of("/queue/private", "private", "/queue/public,/queue/private", "/topic/news.open")) {
       assertThat(bob.refusalOf("SEND", "destination:" + name)).contains("'bob' lacks the right");
     }
     for (String name : List.of("/queue/private", "/queue/public,/queue/private", "/topic/news.>")) {
-      assertThat(bob.refusalOf("SUBSCRIBE", "id:s", "destination:" + name)).contains("'bob' lacks the right");
+      assertThat(bob.refusalOf("SUBSCRIBE", "id:s", "destination:" + name))
+          .contains("'bob' lacks the right");
     }
-    assertThat(bob.refusalOf("SUBSCRIBE", "id:s", "destination:/queue/private", "browser:true")).contains("'bob' lacks the right");
+    assertThat(bob.refusalOf("SUBSCRIBE", "id:s", "destination:/queue/private", "browser:true"))
+        .contains("'bob' lacks the right");
     bob.write("BEGIN", "", "transaction:t");
     bob.write("SEND", "", "destination:/queue/private", "transaction:t");
     assertThat(bob.refusalOf("COMMIT", "transaction:t")).contains("'bob' lacks the right");

@@ -27,7 +27,8 @@ class StompTest extends StompFixture {
   @ParameterizedTest
   @ValueSource(strings = {"1.0", "1.1", "1.2"})
   void eachModeConsumesWhatItSaysAndTheRestComeAgainFlagged(String version) throws Exception {
-    Map<String, List<String>> left = Map.of("auto", List.of(), "client", List.of("2"), "client-individual", List.of("0", "2"));
+    Map<String, List<String>> left =
+        Map.of("auto", List.of(), "client", List.of("2"), "client-individual", List.of("0", "2"));
     for (String mode : left.keySet()) {
       fill(mode, 3);
       StompClient client = subscriber(mode, mode, "accept-version:" + version);
@@ -36,7 +37,8 @@ class StompTest extends StompFixture {
       if (!mode.equals("auto")) {
         client.call("ACK", naming(messages.get(1)));
       }
-      assertThat(client.refusalOf("ACK", naming(messages.get(1), "id:0-0"))).contains("Unexpected ACK");
+      assertThat(client.refusalOf("ACK", naming(messages.get(1), "id:0-0")))
+          .contains("Unexpected ACK");
       client.call("DISCONNECT");
       assertThat(queue(mode).depth()).isEqualTo(left.get(mode).size());
       List<Frame> again = subscriber(mode, "auto").read(left.get(mode).size());
@@ -63,7 +65,8 @@ class StompTest extends StompFixture {
   void thePrefetchIsAWindowOfUnacknowledgedMessages() throws Exception {
     fill("q", 5);
     StompClient client = stomp();
-    client.call("SUBSCRIBE", "id:s", "destination:/queue/q", "ack:client", "activemq.prefetchSize:2");
+    client.call(
+        "SUBSCRIBE", "id:s", "destination:/queue/q", "ack:client", "activemq.prefetchSize:2");
     assertThat(client.takeSetAside()).as("messages before the receipt").isEmpty();
     List<Frame> first = client.read(2);
     client.call("ACK", naming(first.get(0)));
@@ -78,7 +81,9 @@ class StompTest extends StompFixture {
     client.call("NACK", naming(client.read(2).get(1)));
     Frame letter = subscriber("DLQ", "auto").read();
     assertThat(letter.text()).isEqualTo("1");
-    assertThat(letter.headers()).containsEntry("destination", "/queue/DLQ").containsEntry("original-destination", "/queue/q");
+    assertThat(letter.headers())
+        .containsEntry("destination", "/queue/DLQ")
+        .containsEntry("original-destination", "/queue/q");
     assertThat(letter.header("dlqDeliveryFailureCause")).contains("NACK");
     client.call("UNSUBSCRIBE", "id:s");
     assertThat(drain("q")).containsExactly("0");
@@ -133,7 +138,9 @@ class StompTest extends StompFixture {
 
   @Test
   void aDurableSubscriptionKeepsWhatItsSelectorTakesUntilItIsDeleted() throws Exception {
-    String[] subscribe = {"id:s", "destination:/topic/news", "activemq.subscriptionName:big", "selector:size > 9"};
+    String[] subscribe = {
+      "id:s", "destination:/topic/news", "activemq.subscriptionName:big", "selector:size > 9"
+    };
     StompClient reader = stomp("client-id:reader");
     reader.call("SUBSCRIBE", subscribe);
     assertThat(socket().logIn("client-id:reader").text()).contains("reader");
@@ -198,25 +205,48 @@ class StompTest extends StompFixture {
         .doesNotContainKey("AMQ_SCHEDULED_DELAY");
     assertThat(System.currentTimeMillis() - before).isGreaterThanOrEqualTo(200);
     client.ask("SEND", "all", "destination:/queue/a,/topic/news.eu,b");
-    assertThat(client.read().headers()).containsEntry("subscription", "all").containsEntry("destination", "/topic/news.eu");
+    assertThat(client.read().headers())
+        .containsEntry("subscription", "all")
+        .containsEntry("destination", "/topic/news.eu");
     assertThat(drain("a")).isEqualTo(drain("b")).containsExactly("all");
   }
 
   @Test
   void headersBecomeJmsHeadersAndProperties() throws Exception {
     stomp()
-        .ask("SEND", "héllo 😀", "destination:/queue/q", "persistent:True", "priority:12", "type:greeting", "correlation-id:a:b\\cc",
-            "expires:9000000000000", "reply-to:/topic/back", "x:1", "x:2", "li\\cnes:a\\nb\\\\n\\t", "message-id:forged", "JMSXUserID:root", "JMSXGroupSeq:3");
+        .ask(
+            "SEND",
+            "héllo 😀",
+            "destination:/queue/q",
+            "persistent:True",
+            "priority:12",
+            "type:greeting",
+            "correlation-id:a:b\\cc",
+            "expires:9000000000000",
+            "reply-to:/topic/back",
+            "x:1",
+            "x:2",
+            "li\\cnes:a\\nb\\\\n\\t",
+            "message-id:forged",
+            "JMSXUserID:root",
+            "JMSXGroupSeq:3");
     TextMessage message = next(consumer(session(), "q"));
     assertThat(message.getText()).isEqualTo("héllo 😀");
-    assertThat(List.of(message.getJMSDeliveryMode(), message.getJMSPriority(), message.getJMSType(), message.getJMSCorrelationID(), message.getJMSExpiration()))
+    assertThat(
+            List.of(
+                message.getJMSDeliveryMode(),
+                message.getJMSPriority(),
+                message.getJMSType(),
+                message.getJMSCorrelationID(),
+                message.getJMSExpiration()))
         .containsExactly(DeliveryMode.PERSISTENT, 9, "greeting", "a:b:c", 9_000_000_000_000L);
     assertThat(((Topic) message.getJMSReplyTo()).getTopicName()).isEqualTo("back");
     assertThat(message.getJMSMessageID()).startsWith("ID:");
     assertThat(message.getObjectProperty("x")).isEqualTo("1");
     assertThat(message.getObjectProperty("li:nes")).isEqualTo("a\nb\\n\\t");
     assertThat(message.getObjectProperty("JMSXGroupSeq")).isEqualTo(3);
-    assertThat(List.of("receipt", "JMSXUserID", "message-id", "reply-to")).allSatisfy(name -> assertThat(message.propertyExists(name)).isFalse());
+    assertThat(List.of("receipt", "JMSXUserID", "message-id", "reply-to"))
+        .allSatisfy(name -> assertThat(message.propertyExists(name)).isFalse());
   }
 
   @ParameterizedTest
@@ -231,6 +261,10 @@ class StompTest extends StompFixture {
     jms.createProducer(jms.createQueue("q")).send(message);
     Frame frame = subscriber("q", "auto", "accept-version:" + version).read();
     assertThat(frame.text()).isEqualTo("a\0MESSAGE\n\nb?");
-    assertThat(frame.headers()).containsEntry("subscription", "s").containsEntry("destination", "/queue/q").containsEntry("amq-msg-type", "text").doesNotContainKey("ack");
+    assertThat(frame.headers())
+        .containsEntry("subscription", "s")
+        .containsEntry("destination", "/queue/q")
+        .containsEntry("amq-msg-type", "text")
+        .doesNotContainKey("ack");
   }
 }

@@ -80,15 +80,22 @@ class StompWebSocketTest extends StompFixture {
     socket.sendText("CONN", false).join();
     socket.sendPing(ISO_8859_1.encode("hello")).join();
     assertThat(inbox.next()).isEqualTo("pong hello");
-    socket.sendText("ECT\naccept-version:1.2\n\n\0SUBSCRIBE\nid:s\ndestination:q\n\n\0SEND\n", true).join();
+    socket
+        .sendText("ECT\naccept-version:1.2\n\n\0SUBSCRIBE\nid:s\ndestination:q\n\n\0SEND\n", true)
+        .join();
     assertThat(inbox.next()).startsWith("text CONNECTED\n").endsWith("\n\n\0");
     for (String text : List.of("😀", "é".repeat(100), "😀".repeat(200_000))) {
       socket.sendText("destination:q\n\n" + text + "\0SEND\n", true).join();
       String message = inbox.next();
-      assertThat(message.startsWith("text MESSAGE\n") && message.endsWith("\n\n" + text + "\0")).isTrue();
+      assertThat(message.startsWith("text MESSAGE\n") && message.endsWith("\n\n" + text + "\0"))
+          .isTrue();
     }
-    socket.sendBinary(ISO_8859_1.encode("destination:q\ncontent-length:3\n\n\377\0\1\0"), true).join();
-    assertThat(inbox.next()).startsWith("binary MESSAGE\n").endsWith("content-length:3\n\n\377\0\1\0");
+    socket
+        .sendBinary(ISO_8859_1.encode("destination:q\ncontent-length:3\n\n\377\0\1\0"), true)
+        .join();
+    assertThat(inbox.next())
+        .startsWith("binary MESSAGE\n")
+        .endsWith("content-length:3\n\n\377\0\1\0");
     socket.sendText("DISCONNECT\nreceipt:bye\n\n\0", true).join();
     assertThat(inbox.next()).isEqualTo("text RECEIPT\nreceipt-id:bye\n\n\0");
     assertThat(inbox.next()).isEqualTo("close 1000");
@@ -104,21 +111,37 @@ class StompWebSocketTest extends StompFixture {
   }
 
   private String statusOfUpgrade(String host, String more) throws IOException {
-    return statusFor("Host: " + host, "Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13", "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==", more);
+    return statusFor(
+        "Host: " + host,
+        "Upgrade: websocket",
+        "Connection: Upgrade",
+        "Sec-WebSocket-Version: 13",
+        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==",
+        more);
   }
 
   @Test
   void aPageMustBeListedOrBeThisServersOwn() throws Exception {
-    start("webSocketOrigins=HTTPS://Shop.example:443/, http://localhost:3000&httpHostNames=broker.example");
-    for (String origin : List.of("https://shop.example", "http://localhost:3000", "http://127.0.0.1:1")) {
+    start(
+        "webSocketOrigins=HTTPS://Shop.example:443/, http://localhost:3000&httpHostNames=broker.example");
+    for (String origin :
+        List.of("https://shop.example", "http://localhost:3000", "http://127.0.0.1:1")) {
       assertThat(statusOfUpgrade("127.0.0.1:1", "Origin: " + origin)).as(origin).isEqualTo("101");
     }
-    for (String origin : List.of("http://shop.example", "https://shop.example.other.example", "http://127.0.0.1:2", "null")) {
+    for (String origin :
+        List.of(
+            "http://shop.example",
+            "https://shop.example.other.example",
+            "http://127.0.0.1:2",
+            "null")) {
       assertThat(statusOfUpgrade("127.0.0.1:1", "Origin: " + origin)).as(origin).isEqualTo("403");
     }
-    assertThat(statusOfUpgrade("broker.example", "Origin: https://broker.example")).isEqualTo("101");
-    assertThat(statusOfUpgrade("rebound.example:1", "Origin: http://rebound.example:1")).isEqualTo("403");
-    eventually().untilAsserted(() -> assertThat(log()).containsOnlyOnce("not among webSocketOrigins"));
+    assertThat(statusOfUpgrade("broker.example", "Origin: https://broker.example"))
+        .isEqualTo("101");
+    assertThat(statusOfUpgrade("rebound.example:1", "Origin: http://rebound.example:1"))
+        .isEqualTo("403");
+    eventually()
+        .untilAsserted(() -> assertThat(log()).containsOnlyOnce("not among webSocketOrigins"));
   }
 
   @Test

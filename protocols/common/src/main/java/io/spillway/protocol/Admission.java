@@ -65,7 +65,9 @@ final class Admission {
         yield greetingAnd(frame);
       }
       case STOMP -> Unpooled.copiedBuffer("ERROR\nmessage:" + absence.reason() + "\n\n\0", UTF_8);
-      case HTTP_GET -> Unpooled.copiedBuffer("HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n", UTF_8);
+      case HTTP_GET ->
+          Unpooled.copiedBuffer(
+              "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n", UTF_8);
       default -> Unpooled.EMPTY_BUFFER;
     };
   }

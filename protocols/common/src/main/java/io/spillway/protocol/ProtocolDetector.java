@@ -112,7 +112,9 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
     }
     long usedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - acceptedNanos);
     long loginMillis = settings.loginTimeout().toMillis();
-    var arrival = new ServedProtocol.Arrival(overLimit, Math.max(0, loginMillis - usedMillis), signature == Signature.HTTP_GET);
+    var arrival =
+        new ServedProtocol.Arrival(
+            overLimit, Math.max(0, loginMillis - usedMillis), signature == Signature.HTTP_GET);
     served = admission.serve(signature, channel, arrival);
     if (served != null) {
       handOver(context, served);
@@ -153,10 +155,13 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter implements Ser
     refuse(
         signature,
         switch (signature) {
-          case SPILLWAY, CLUSTER, OPENWIRE, AMQP, STOMP -> speaks + ", which is not among this port's protocols";
+          case SPILLWAY, CLUSTER, OPENWIRE, AMQP, STOMP ->
+              speaks + ", which is not among this port's protocols";
           case CORE -> speaks + ". Give that application Spillway's jar in place of Artemis's";
           case HTTP -> speaks + ". The console and the HTTP API are on httpPort";
-          case HTTP_GET -> speaks + ". A WebSocket needs stomp among this port's protocols. The console and the HTTP API are on httpPort";
+          case HTTP_GET ->
+              speaks
+                  + ". A WebSocket needs stomp among this port's protocols. The console and the HTTP API are on httpPort";
           case TLS -> "it began a TLS handshake, and this listener has no keyStore";
           case UNKNOWN -> "it speaks no known protocol, as it began with " + shownBytes();
           default -> speaks + ", which Spillway does not";

@@ -33,7 +33,10 @@ public interface ServedProtocol {
 
     /** Returns it for a protocol that can refuse a client only once it tries to log in. */
     public Arrival untilLogin() {
-      return new Arrival(false, overLimit ? Math.min(loginMillisLeft, OVER_LIMIT_MILLIS) : loginMillisLeft, webSocket);
+      return new Arrival(
+          false,
+          overLimit ? Math.min(loginMillisLeft, OVER_LIMIT_MILLIS) : loginMillisLeft,
+          webSocket);
     }
   }
 

@@ -6,7 +6,6 @@ import io.spillway.config.Units;
 import io.spillway.config.WireProtocol;
 import io.spillway.server.convert.Connectors.Connector;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +99,8 @@ final class ArtemisBroker {
           }
           Connectors.Location at = Connectors.parse(node, node.text(), "[;&]");
           Set<WireProtocol> protocols = protocolsOf(node);
-          connectors.add(new Connector(node, at.host(), at.port(), node.flag("sslEnabled", false), protocols));
+          connectors.add(
+              new Connector(node, at.host(), at.port(), node.flag("sslEnabled", false), protocols));
         });
     Connectors.convert(connectors, accounts, out, this::convertTls).ifPresent(this::convertLimits);
   }
@@ -116,10 +116,13 @@ final class ArtemisBroker {
           "Spillway does not speak " + Printable.quote(String.join(", ", listed)) + ".");
     }
     if (listed.isEmpty() || !PROTOCOLS.keySet().containsAll(listed)) {
-      out.left(acceptor, "Of its protocols, Spillway speaks OpenWire, AMQP and STOMP, and its own in place of Core.");
+      out.left(
+          acceptor,
+          "Of its protocols, Spillway speaks OpenWire, AMQP and STOMP, and its own in place of Core.");
     }
     if (spoken.contains(WireProtocol.STOMP)) {
-      out.left(acceptor, "If pages use its STOMP over WebSocket, list their sites in webSocketOrigins.");
+      out.left(
+          acceptor, "If pages use its STOMP over WebSocket, list their sites in webSocketOrigins.");
     }
     return spoken;
   }

@@ -68,7 +68,8 @@ final class ClassicBroker {
         node -> {
           Connectors.Location at = Connectors.parse(node, node.required("uri"), "&");
           boolean tls = at.scheme().endsWith("ssl") || at.scheme().equals("wss");
-          connectors.add(new Connector(node, at.host(), at.port(), tls, protocolsOf(node, at.scheme())));
+          connectors.add(
+              new Connector(node, at.host(), at.port(), tls, protocolsOf(node, at.scheme())));
         });
     Connectors.convert(connectors, accounts, out, this::convertTls).ifPresent(this::convertLimits);
   }
@@ -82,7 +83,9 @@ final class ClassicBroker {
       case "amqp" -> Set.of(WireProtocol.AMQP);
       case "stomp" -> Set.of(WireProtocol.STOMP);
       case "ws" -> {
-        out.left(connector, "Spillway's WebSocket carries only STOMP. List the sites of its pages in webSocketOrigins.");
+        out.left(
+            connector,
+            "Spillway's WebSocket carries only STOMP. List the sites of its pages in webSocketOrigins.");
         yield Set.of(WireProtocol.STOMP);
       }
       case "auto" -> {

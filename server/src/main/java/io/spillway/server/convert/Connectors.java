@@ -33,7 +33,8 @@ final class Connectors {
   /**
    * One connector. The options of its URI are children of its node.
    *
-   * @param protocols what its port is to speak. That includes Spillway's own if JMS clients used it.
+   * @param protocols what its port is to speak. That includes Spillway's own if JMS clients used
+   *     it.
    */
   record Connector(Node node, String host, String port, boolean tls, Set<WireProtocol> protocols) {
     boolean servesJms() {
@@ -81,12 +82,16 @@ final class Connectors {
   }
 
   /**
-   * Converts them all, and returns the one that has become the main port: of those for JMS clients, the
-   * first with TLS, which HTTP then has too, or else the first. Call it once the users are known.
+   * Converts them all, and returns the one that has become the main port: of those for JMS clients,
+   * the first with TLS, which HTTP then has too, or else the first. Call it once the users are
+   * known.
    */
   static Optional<Node> convert(
       List<Connector> connectors, Accounts accounts, Conversion out, TlsConverter tls) {
-    Connector main = connectors.stream().max(Comparator.comparing(Connector::servesJms).thenComparing(Connector::tls)).orElse(null);
+    Connector main =
+        connectors.stream()
+            .max(Comparator.comparing(Connector::servesJms).thenComparing(Connector::tls))
+            .orElse(null);
     if (main == null) {
       return Optional.empty();
     }

@@ -5,6 +5,7 @@ import io.spillway.protocol.ServedProtocol;
 import io.spillway.protocol.amqp.AmqpProtocol;
 import io.spillway.protocol.openwire.OpenWireProtocol;
 import io.spillway.protocol.spillway.SpillwayProtocol;
+import io.spillway.protocol.stomp.StompProtocol;
 import java.util.Map;
 
 /** The protocols that the server speaks. */
@@ -15,6 +16,8 @@ public final class Protocols {
       Map.of(
           WireProtocol.SPILLWAY,
           (broker, resources, threads) -> new SpillwayProtocol(broker, resources, threads),
+          WireProtocol.STOMP,
+          (broker, resources, threads) -> new StompProtocol(broker, resources, threads),
           WireProtocol.OPENWIRE,
           (broker, resources, threads) -> new OpenWireProtocol(broker, resources, threads),
           WireProtocol.AMQP,

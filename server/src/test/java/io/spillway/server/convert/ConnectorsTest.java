@@ -40,14 +40,15 @@ class ConnectorsTest {
         .containsEntry("listener.amqp.protocols", "amqp")
         .containsEntry("listener.auto.protocols", "all")
         .containsKeys("listener.pages.keyStore", "listener.amqp.keyStore")
-        .doesNotContainKeys("listener.open-wire.host", "listener.open-wire.keyStore", "listener.stomp.keyStore")
+        .doesNotContainKeys(
+            "listener.open-wire.host", "listener.open-wire.keyStore", "listener.stomp.keyStore")
         .doesNotContainValue("8");
     assertThat(converted.left())
         .contains(
             "set listener.open-wire.host to '0.0.0.0'",
             "All ports share this limit",
             "does not speak mqtt",
-"in webSocketOrigins",
+            "in webSocketOrigins",
             "Another connector has its port");
   }
 
@@ -67,7 +68,7 @@ class ConnectorsTest {
     assertThat(converted.settings())
         .containsEntry("protocols", "spillway")
         .containsEntry("listener.old.protocols", "spillway, openwire")
-.containsEntry("listener.others.protocols", "amqp, stomp")
+        .containsEntry("listener.others.protocols", "amqp, stomp")
         .doesNotContainKey("listener.broken.port");
   }
 }

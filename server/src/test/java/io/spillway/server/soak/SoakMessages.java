@@ -101,7 +101,10 @@ final class SoakMessages {
   /** Checks a delivery from a work queue over STOMP. */
   static Received check(StompClient.Frame message) {
     long id = Long.parseLong(message.header("id"));
-    require(isWhole(message.text(), id, Integer.parseInt(message.header("words"))), id, "has another body");
+    require(
+        isWhole(message.text(), id, Integer.parseInt(message.header("words"))),
+        id,
+        "has another body");
     String origin = message.header("JMS_Spillway_OriginalSubscription");
     return new Received(new Copy(id, Objects.toString(origin, "")), "");
   }

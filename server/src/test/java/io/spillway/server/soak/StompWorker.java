@@ -43,7 +43,9 @@ final class StompWorker extends Worker {
   /** STOMP has no codes, so its errors are judged by their words. */
   private static void require(Frame answer) throws JMSException {
     if (answer.command().equals("ERROR")) {
-      throw answer.text().contains("sendTimeout") ? new ResourceAllocationException(answer.text()) : new JMSException(answer.text());
+      throw answer.text().contains("sendTimeout")
+          ? new ResourceAllocationException(answer.text())
+          : new JMSException(answer.text());
     }
   }
 
@@ -59,7 +61,14 @@ final class StompWorker extends Worker {
   private void transact(StompClient client) throws IOException, JMSException, InterruptedException {
     String source = oneOf(SoakMessages.WORK_QUEUES);
     // The client keeps its whole prefetch in the heap, and some of the messages have a megabyte.
-    require(client.ask("SUBSCRIBE", "", "id:s", "destination:/queue/" + source, "ack:" + oneOf(List.of("client", "client-individual")), "activemq.prefetchSize:" + between(1, 5)));
+    require(
+        client.ask(
+            "SUBSCRIBE",
+            "",
+            "id:s",
+            "destination:/queue/" + source,
+            "ack:" + oneOf(List.of("client", "client-individual")),
+            "activemq.prefetchSize:" + between(1, 5)));
     List<Frame> held = new ArrayList<>();
     for (int left = between(1, 30); left > 0 && workload.pause(10); left--) {
       var unit = new UnitOfWork(workload);
@@ -68,7 +77,13 @@ final class StompWorker extends Worker {
       for (Frame message : held) {
         require(message);
         unit.received().add(SoakMessages.check(message));
-        client.write("ACK", "", "id:" + message.header("ack"), "subscription:s", "message-id:" + message.header("message-id"), IN_TRANSACTION);
+        client.write(
+            "ACK",
+            "",
+            "id:" + message.header("ack"),
+            "subscription:s",
+            "message-id:" + message.header("message-id"),
+            IN_TRANSACTION);
       }
       require(send(client, compose(unit), IN_TRANSACTION));
       if (oneIn(6)) {
@@ -90,8 +105,17 @@ final class StompWorker extends Worker {
   private Frame send(StompClient client, long id, String... more) throws IOException {
     int words = between(5, oneIn(10) ? 20_000 : 200);
     Stream<String> headers =
-        Stream.of("destination:/queue/" + oneOf(SoakMessages.WORK_QUEUES), "persistent:true", "id:" + id, "words:" + words, "kind:" + SoakMessages.kind(id), "correlation-id:c" + id % 100);
-    return client.ask("SEND", SoakMessages.word(id).repeat(words), Stream.concat(headers, Stream.of(more)).toArray(String[]::new));
+        Stream.of(
+            "destination:/queue/" + oneOf(SoakMessages.WORK_QUEUES),
+            "persistent:true",
+            "id:" + id,
+            "words:" + words,
+            "kind:" + SoakMessages.kind(id),
+            "correlation-id:c" + id % 100);
+    return client.ask(
+        "SEND",
+        SoakMessages.word(id).repeat(words),
+        Stream.concat(headers, Stream.of(more)).toArray(String[]::new));
   }
 
   /** A unit that is refused stays in doubt, and the ledger learns its outcome from its messages. */

@@ -28,6 +28,8 @@ public record DeadLetter(String reason, @Nullable Address origin) {
     }
     return new DeadLetter(
         reason,
-        message.property("JMS_Spillway_OriginalDestination") instanceof String topic ? Address.named(topic, false) : null);
+        message.property("JMS_Spillway_OriginalDestination") instanceof String topic
+            ? Address.named(topic, false)
+            : null);
   }
 }

@@ -63,14 +63,19 @@ final class ClientSocket extends ServedSocket<ServerFrame> {
       if (!isOpen) {
         return null;
       }
-      unreadAnswerBytes = channel.isWritable() ? 0 : unreadAnswerBytes + frame.size() - payloadBytes(frame);
-      boolean isStompFrame = frame.kind() == Kind.MESSAGE || frame.kind() == Kind.ANSWER || frame.kind() == Kind.FAREWELL;
+      unreadAnswerBytes =
+          channel.isWritable() ? 0 : unreadAnswerBytes + frame.size() - payloadBytes(frame);
+      boolean isStompFrame =
+          frame.kind() == Kind.MESSAGE
+              || frame.kind() == Kind.ANSWER
+              || frame.kind() == Kind.FAREWELL;
       int endBytes = isStompFrame ? (isWebSocket ? 1 : END.length) : 0;
       if (isWebSocket && frame.kind() != Kind.GOODBYE) {
         opcodeOf(frame).writeHeader(frame.size() + endBytes, buffer);
       }
       if (large) {
-        return Unpooled.wrappedBuffer(frame.head(), frame.body(), ByteBuffer.wrap(END, 0, endBytes));
+        return Unpooled.wrappedBuffer(
+            frame.head(), frame.body(), ByteBuffer.wrap(END, 0, endBytes));
       }
       append(frame.head(), buffer);
       append(frame.body(), buffer);
@@ -82,7 +87,7 @@ final class ClientSocket extends ServedSocket<ServerFrame> {
     }
 
     private static void append(ByteBuffer bytes, ByteBuf buffer) {
-      buffer.writeBytes(bytes.array(), bytes.position(), bytes.remaining());
+      buffer.writeBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
     }
 
     /** Older clients take only text, and a browser closes its socket on text that is not UTF-8. */
@@ -90,7 +95,9 @@ final class ClientSocket extends ServedSocket<ServerFrame> {
       if (frame.kind() == Kind.PONG) {
         return Opcode.PONG;
       }
-      return ByteBufUtil.isText(Unpooled.wrappedBuffer(frame.body()), UTF_8) ? Opcode.TEXT : Opcode.BINARY;
+      return ByteBufUtil.isText(Unpooled.wrappedBuffer(frame.body()), UTF_8)
+          ? Opcode.TEXT
+          : Opcode.BINARY;
     }
 
     private void writeClose(ByteBuf buffer) {
@@ -103,7 +110,8 @@ final class ClientSocket extends ServedSocket<ServerFrame> {
 
     @Override
     public ServerFrame farewell(BrokerException failure) {
-      return ServerFrame.error(Kind.FAREWELL, String.valueOf(failure.getMessage()), Map.of(), version);
+      return ServerFrame.error(
+          Kind.FAREWELL, String.valueOf(failure.getMessage()), Map.of(), version);
     }
   }
 
@@ -137,7 +145,9 @@ final class ClientSocket extends ServedSocket<ServerFrame> {
     return encoding.channel.isWritable() || encoding.unreadAnswerBytes < MAX_UNREAD_ANSWER_BYTES;
   }
 
-  /** Closes the socket once all that was sent has left, or a client has had long enough to read it. */
+  /**
+   * Closes the socket once all that was sent has left, or a client has had long enough to read it.
+   */
   void closeInOrder(Duration patience) {
     out().add(ServerFrame.GOODBYE);
     Future<?> timer = loop().schedule(this::hangUp, patience.toMillis(), TimeUnit.MILLISECONDS);

@@ -32,7 +32,12 @@ final class FrameHandler extends SocketHandler implements FrameDecoder.Sink, Web
   private long sends;
   private int silentChecks;
 
-  FrameHandler(Wire<ServerFrame> wire, ClientSocket socket, ServedConnection connection, GatheringRoom room, Arrival arrival) {
+  FrameHandler(
+      Wire<ServerFrame> wire,
+      ClientSocket socket,
+      ServedConnection connection,
+      GatheringRoom room,
+      Arrival arrival) {
     super(wire.host().resources().settings(), socket, wire.inbound(), wire.outbound(), arrival);
     this.inbound = wire.inbound();
     this.socket = socket;
@@ -84,7 +89,10 @@ final class FrameHandler extends SocketHandler implements FrameDecoder.Sink, Web
     hasSaidGoodbye |= frame.command() == Command.DISCONNECT;
     if (frame.command() == Command.CONNECT) {
       loginArrived = true;
-      connection.logIn(frame, Certificates.nameOfClient(channel()), agreed -> socket.loop().execute(() -> letIn(agreed)));
+      connection.logIn(
+          frame,
+          Certificates.nameOfClient(channel()),
+          agreed -> socket.loop().execute(() -> letIn(agreed)));
     } else {
       connection.accept(frame);
     }

@@ -19,7 +19,8 @@ final class FrameWriter implements MessageWriter {
   private volatile boolean started;
 
   /** The prefix begins each {@code ack} header, and is null if the client is to get none. */
-  FrameWriter(OutboundFrames<ServerFrame> out, OutboundMessages messages, @Nullable String ackPrefix) {
+  FrameWriter(
+      OutboundFrames<ServerFrame> out, OutboundMessages messages, @Nullable String ackPrefix) {
     this.out = out;
     this.messages = messages;
     this.ackPrefix = ackPrefix;
@@ -50,7 +51,9 @@ final class FrameWriter implements MessageWriter {
     if (refusal != null) {
       throw refusal;
     }
-    out.add(messages.frameOf(whole, assignment, ackPrefix == null ? null : ackPrefix + assignment.id()));
+    out.add(
+        messages.frameOf(
+            whole, assignment, ackPrefix == null ? null : ackPrefix + assignment.id()));
   }
 
   void sendEndOfBrowse(Address queue) {

@@ -42,7 +42,8 @@ final class MessageIds {
 
   /** Returns the broker's id for the oldest such message that passes a test; 0 if none does. */
   long find(String messageId, LongPredicate test) {
-    for (Entry entry : byMessageId.subSet(new Entry(messageId, 0), new Entry(messageId, Long.MAX_VALUE))) {
+    for (Entry entry :
+        byMessageId.subSet(new Entry(messageId, 0), new Entry(messageId, Long.MAX_VALUE))) {
       if (test.test(entry.id())) {
         return entry.id();
       }

@@ -67,7 +67,8 @@ final class Request extends InboundRequest {
       wire.socket().warn("Refused a " + command + " from", failure);
     }
     Map<String, String> headers = receipt == null ? Map.of() : Map.of("receipt-id", receipt);
-    return ServerFrame.error(ServerFrame.Kind.ANSWER, String.valueOf(failure.getMessage()), headers, version);
+    return ServerFrame.error(
+        ServerFrame.Kind.ANSWER, String.valueOf(failure.getMessage()), headers, version);
   }
 
   /** Returns the refusal of a frame that makes no sense now. */

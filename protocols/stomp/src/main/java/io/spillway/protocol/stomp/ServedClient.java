@@ -33,7 +33,11 @@ final class ServedClient implements ForeignClient {
   ServedClient(ClientContext<ServerFrame> context, Version version) {
     this.context = context;
     this.session =
-        context.state().openCounted(StateAccount.SESSION_BYTES, () -> context.link().openSession(SessionLink.Mode.DIRECT));
+        context
+            .state()
+            .openCounted(
+                StateAccount.SESSION_BYTES,
+                () -> context.link().openSession(SessionLink.Mode.DIRECT));
     this.temporaries = new Temporaries(context);
     this.names = new DestinationNames(temporaries::create);
     this.messages = new InboundMessages(names, context.host().maxMessageBytes());
@@ -62,7 +66,8 @@ final class ServedClient implements ForeignClient {
         if (transaction == null) {
           context.lines().run(session, request, () -> request.answer(send.attempt(session, full)));
         } else {
-          transactions.addWork(transaction, request, work -> send.attempt(work.host(), work.full()));
+          transactions.addWork(
+              transaction, request, work -> send.attempt(work.host(), work.full()));
         }
       }
       case ACK, NACK -> {
@@ -95,13 +100,17 @@ final class ServedClient implements ForeignClient {
     Completion attempt(HostSession into, FullDestination lastFull) {
       Address destination = names.addressIn(frame);
       EncodedMessage message =
-          encoded != null ? encoded : messages.translate(frame, destination, context.host().broker().nowMillis());
+          encoded != null
+              ? encoded
+              : messages.translate(frame, destination, context.host().broker().nowMillis());
       encoded = message;
       return lastFull.send(destination, request, true, () -> into.send(destination, message));
     }
   }
 
-  /** Learns of a DISCONNECT. The sends before it go on waiting for room, even if the socket closes. */
+  /**
+   * Learns of a DISCONNECT. The sends before it go on waiting for room, even if the socket closes.
+   */
   void leave() {
     leaving = true;
     subscriptions.leave();

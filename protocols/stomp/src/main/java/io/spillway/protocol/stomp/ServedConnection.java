@@ -40,7 +40,10 @@ final class ServedConnection extends ForeignConnection<ServerFrame, ServedClient
     }
     String name = frame.header("login");
     var credentials =
-        new Credentials(name == null || name.isEmpty() ? null : name, frame.headers().remove("passcode"), certifiedName);
+        new Credentials(
+            name == null || name.isEmpty() ? null : name,
+            frame.headers().remove("passcode"),
+            certifiedName);
     var login = new Pending<Void>(() -> admit(credentials, frame.header("client-id"), version));
     add(
         request,
@@ -62,21 +65,31 @@ final class ServedConnection extends ForeignConnection<ServerFrame, ServedClient
   private void refuseVersion() {
     String why = "it accepts none of the versions " + Version.ALL + " of STOMP";
     String text = "The broker speaks the versions " + Version.ALL + " of STOMP.";
-    socket.out().add(ServerFrame.error(ServerFrame.Kind.FAREWELL, text, Map.of("version", Version.ALL), Version.V1_0));
+    socket
+        .out()
+        .add(
+            ServerFrame.error(
+                ServerFrame.Kind.FAREWELL, text, Map.of("version", Version.ALL), Version.V1_0));
     socket.drop(why);
   }
 
-  private CompletableFuture<Void> admit(Credentials credentials, @Nullable String clientId, Version version) {
+  private CompletableFuture<Void> admit(
+      Credentials credentials, @Nullable String clientId, Version version) {
     return authenticate(credentials)
-        .thenCompose(user -> connect(user.orElse(null), clientId, context -> new ServedClient(context, version)));
+        .thenCompose(
+            user ->
+                connect(
+                    user.orElse(null), clientId, context -> new ServedClient(context, version)));
   }
 
   /** No version escapes the headers of this frame. */
-  private static ServerFrame connected(ClientFrame connect, Version version, Heartbeats heartbeats) {
+  private static ServerFrame connected(
+      ClientFrame connect, Version version, Heartbeats heartbeats) {
     Map<String, String> headers = new LinkedHashMap<>();
     headers.put("version", version.number());
     headers.put("heart-beat", heartbeats.header());
-    headers.put("session", requireNonNullElse(connect.header("client-id"), "ID:" + UUID.randomUUID()));
+    headers.put(
+        "session", requireNonNullElse(connect.header("client-id"), "ID:" + UUID.randomUUID()));
     headers.put("server", "Spillway");
     String asked = connect.headers().getOrDefault("request-id", connect.header("receipt"));
     if (asked != null) {

@@ -28,13 +28,20 @@ final class ServedConsumer extends ForeignConsumer {
   private boolean waitsForClient;
   private boolean closed;
 
-  ServedConsumer(ClientContext<?> context, FrameWriter writer, HostSession session, ConsumerSpec spec, AckMode mode, int prefetch) {
+  ServedConsumer(
+      ClientContext<?> context,
+      FrameWriter writer,
+      HostSession session,
+      ConsumerSpec spec,
+      AckMode mode,
+      int prefetch) {
     super(context, writer, session, spec);
     this.context = context;
     this.writer = writer;
     this.mode = mode;
     this.prefetch = prefetch;
-    this.messageIds = mode == AckMode.AUTO || writer.writesAckIds() ? null : new MessageIds(context.state());
+    this.messageIds =
+        mode == AckMode.AUTO || writer.writesAckIds() ? null : new MessageIds(context.state());
   }
 
   @Override
@@ -77,7 +84,10 @@ final class ServedConsumer extends ForeignConsumer {
     try {
       settle(new Ids(0, lastId), false);
     } catch (BrokerException e) {
-      context.wire().socket().warn("Messages may come again, since they were not acknowledged for", e);
+      context
+          .wire()
+          .socket()
+          .warn("Messages may come again, since they were not acknowledged for", e);
     }
   }
 
@@ -109,7 +119,8 @@ final class ServedConsumer extends ForeignConsumer {
 
   /** As in ActiveMQ Classic, a NACK is for one message even where an ACK is for all so far. */
   Settlement settlementOf(long id, boolean rejects) {
-    return new Settlement(this, mode == AckMode.CLIENT && !rejects ? new Ids(0, id) : Ids.of(id), rejects);
+    return new Settlement(
+        this, mode == AckMode.CLIENT && !rejects ? new Ids(0, id) : Ids.of(id), rejects);
   }
 
   void settle(Ids ids, boolean rejects) {

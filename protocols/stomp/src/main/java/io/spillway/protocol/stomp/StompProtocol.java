@@ -41,7 +41,9 @@ public final class StompProtocol implements ServedProtocol {
     if (arrival.webSocket()) {
       Handshake.addTo(channel.pipeline(), origins, outcomeFor(socket));
     }
-    channel.pipeline().addLast(new FrameHandler(wire, socket, connection, room, arrival.untilLogin()));
+    channel
+        .pipeline()
+        .addLast(new FrameHandler(wire, socket, connection, room, arrival.untilLogin()));
     return connection;
   }
 

@@ -46,10 +46,14 @@ record SubscribeHeaders(ClientFrame frame) {
     if (name != null && source.isQueue()) {
       throw Request.invalid("Only a subscription to a topic can have a durable name.");
     }
-    long priority = Math.max(Byte.MIN_VALUE, Math.min(Byte.MAX_VALUE, frame.number("activemq.priority", 0)));
+    long priority =
+        Math.max(Byte.MIN_VALUE, Math.min(Byte.MAX_VALUE, frame.number("activemq.priority", 0)));
     var options =
-        new ConsumerOptions(frame.flag("activemq.exclusive"), (int) priority, frame.flag("activemq.retroactive"));
-    boolean noLocal = !source.isQueue() && (frame.flag("activemq.noLocal") || frame.flag("no-local"));
-    return new ConsumerSpec(options.appendTo(source, settings), selector(), noLocal, name, name != null, false);
+        new ConsumerOptions(
+            frame.flag("activemq.exclusive"), (int) priority, frame.flag("activemq.retroactive"));
+    boolean noLocal =
+        !source.isQueue() && (frame.flag("activemq.noLocal") || frame.flag("no-local"));
+    return new ConsumerSpec(
+        options.appendTo(source, settings), selector(), noLocal, name, name != null, false);
   }
 }

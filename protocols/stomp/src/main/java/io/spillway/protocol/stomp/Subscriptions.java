@@ -39,9 +39,14 @@ final class Subscriptions {
   private long lastNumber;
 
   /** Only STOMP 1.0 allows one with no id. */
-  private record Subscription(long number, @Nullable String id, Address source, Receiver receiver, long heapBytes) {}
+  private record Subscription(
+      long number, @Nullable String id, Address source, Receiver receiver, long heapBytes) {}
 
-  Subscriptions(ClientContext<ServerFrame> context, Version version, HostSession session, DestinationNames names) {
+  Subscriptions(
+      ClientContext<ServerFrame> context,
+      Version version,
+      HostSession session,
+      DestinationNames names) {
     this.context = context;
     this.version = version;
     this.session = session;
@@ -56,7 +61,8 @@ final class Subscriptions {
   void subscribe(Request request, ClientFrame frame) {
     String id = idIn(frame);
     if (id != null && byId.containsKey(id)) {
-      throw Request.invalid("There is a subscription with the id " + Printable.quote(id) + " already.");
+      throw Request.invalid(
+          "There is a subscription with the id " + Printable.quote(id) + " already.");
     }
     Address source = names.addressIn(frame);
     var headers = new SubscribeHeaders(frame);
@@ -64,7 +70,11 @@ final class Subscriptions {
     long number = ++lastNumber;
     var messages =
         new OutboundMessages(
-            names, version, id, Transformation.named(frame.header(Transformation.HEADER)), context.host().maxMessageBytes());
+            names,
+            version,
+            id,
+            Transformation.named(frame.header(Transformation.HEADER)),
+            context.host().maxMessageBytes());
     String ackPrefix = version == Version.V1_2 && mode != AckMode.AUTO ? number + "-" : null;
     var writer = new FrameWriter(context.wire().socket().out(), messages, ackPrefix);
     long heapBytes = heapBytesOf(source, headers.selector());
@@ -77,7 +87,12 @@ final class Subscriptions {
                     headers.isBrowser()
                         ? new ServedBrowser(context, writer, session, source, headers.selector())
                         : new ServedConsumer(
-                            context, writer, session, headers.spec(source, context.host().broker().settings()), mode, headers.prefetch(source)));
+                            context,
+                            writer,
+                            session,
+                            headers.spec(source, context.host().broker().settings()),
+                            mode,
+                            headers.prefetch(source)));
     var subscription = new Subscription(number, id, source, receiver, heapBytes);
     byNumber.put(number, subscription);
     if (id != null) {
@@ -119,7 +134,10 @@ final class Subscriptions {
       return byId.get(id);
     }
     Address source = names.addressIn(frame);
-    return byNumber.values().stream().filter(each -> each.source().equals(source)).findFirst().orElse(null);
+    return byNumber.values().stream()
+        .filter(each -> each.source().equals(source))
+        .findFirst()
+        .orElse(null);
   }
 
   private void close(Subscription subscription) {
@@ -144,7 +162,9 @@ final class Subscriptions {
       return Completion.DONE;
     }
     settlement.apply();
-    return wantsReceipt ? settlement.consumer().source().flushAccepted(Acknowledgement.EXPLICIT) : Completion.DONE;
+    return wantsReceipt
+        ? settlement.consumer().source().flushAccepted(Acknowledgement.EXPLICIT)
+        : Completion.DONE;
   }
 
   /** Returns what an ACK or a NACK means, which is nothing for an ACK of a browsed message. */
@@ -155,7 +175,8 @@ final class Subscriptions {
     Collection<Subscription> candidates = candidatesFor(frame, ackId);
     for (Subscription candidate : candidates) {
       if (candidate.receiver() instanceof ServedConsumer consumer) {
-        long id = version == Version.V1_2 ? Long.parseUnsignedLong(ackId.group(2)) : consumer.idOf(named);
+        long id =
+            version == Version.V1_2 ? Long.parseUnsignedLong(ackId.group(2)) : consumer.idOf(named);
         if (consumer.awaitsAck(id)) {
           return Optional.of(consumer.settlementOf(id, rejects));
         }
@@ -165,7 +186,10 @@ final class Subscriptions {
     }
     throw Request.invalid(
         "Unexpected %s: no message of this connection awaits one under %s%s."
-            .formatted(frame.command(), Printable.quote(named), version == Version.V1_2 ? ", which must be its 'ack' header" : ""));
+            .formatted(
+                frame.command(),
+                Printable.quote(named),
+                version == Version.V1_2 ? ", which must be its 'ack' header" : ""));
   }
 
   private Collection<Subscription> candidatesFor(ClientFrame frame, Matcher ackId) {

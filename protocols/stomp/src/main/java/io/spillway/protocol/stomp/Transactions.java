@@ -38,7 +38,8 @@ final class Transactions {
     Runnable step =
         () -> {
           if (open.find(name) != null) {
-            throw Request.invalid("Transaction " + Printable.quote(name) + " has been begun already.");
+            throw Request.invalid(
+                "Transaction " + Printable.quote(name) + " has been begun already.");
           }
           open.begin(Request.checkedId(name));
           request.answer();
@@ -49,7 +50,8 @@ final class Transactions {
   private Transaction get(String name) {
     Transaction transaction = open.find(name);
     if (transaction == null) {
-      throw Request.invalid("Transaction " + Printable.quote(name) + " has ended, or was never begun.");
+      throw Request.invalid(
+          "Transaction " + Printable.quote(name) + " has ended, or was never begun.");
     }
     return transaction;
   }
@@ -107,7 +109,9 @@ final class Transactions {
     context.lines().run(name, request, step);
   }
 
-  /** As in Classic, the messages that it acknowledged stay with the client, and are not sent again. */
+  /**
+   * As in Classic, the messages that it acknowledged stay with the client, and are not sent again.
+   */
   void abort(String name, Request request) {
     Runnable step =
         () -> {

@@ -46,17 +46,24 @@ class CodecTest {
       if (text.contains("\0") || random.nextBoolean()) {
         headers.put("content-length", Integer.toString(body.length));
       }
-      String head = ISO_8859_1.decode(ServerFrame.answer("SEND", headers, version).head()).toString();
-      byte[] input = ("STOMP\naccept-version:" + version.number() + "\n\n\0\r\n\n" + head + text + "\0").getBytes(ISO_8859_1);
+      String head =
+          ISO_8859_1.decode(ServerFrame.answer("SEND", headers, version).head()).toString();
+      byte[] input =
+          ("STOMP\naccept-version:" + version.number() + "\n\n\0\r\n\n" + head + text + "\0")
+              .getBytes(ISO_8859_1);
       var expected = new Seen(Command.SEND, headers, text);
-      assertThat(StompFuzzer.decode(input, false, 1 + random.nextInt(40), true).get(1)).isEqualTo(expected);
-      assertThat(StompFuzzer.decode(wrapped(input), true, 1 + random.nextInt(40), true).get(1)).isEqualTo(expected);
+      assertThat(StompFuzzer.decode(input, false, 1 + random.nextInt(40), true).get(1))
+          .isEqualTo(expected);
+      assertThat(StompFuzzer.decode(wrapped(input), true, 1 + random.nextInt(40), true).get(1))
+          .isEqualTo(expected);
     }
   }
 
   private String randomText() {
     var text = new StringBuilder();
-    random.ints(random.nextInt(8), 0, CHARACTERS.length).forEach(index -> text.appendCodePoint(CHARACTERS[index]));
+    random
+        .ints(random.nextInt(8), 0, CHARACTERS.length)
+        .forEach(index -> text.appendCodePoint(CHARACTERS[index]));
     return text.toString();
   }
 
@@ -65,7 +72,9 @@ class CodecTest {
     var client = new EmbeddedChannel(new WebSocket13FrameEncoder(true));
     for (ByteBuf rest = Unpooled.wrappedBuffer(bytes); rest.isReadable(); ) {
       ByteBuf piece = rest.readRetainedSlice(Math.min(rest.readableBytes(), random.nextInt(300)));
-      client.writeOutbound(new BinaryWebSocketFrame(piece), new PingWebSocketFrame(Unpooled.buffer().writeZero(random.nextInt(3))));
+      client.writeOutbound(
+          new BinaryWebSocketFrame(piece),
+          new PingWebSocketFrame(Unpooled.buffer().writeZero(random.nextInt(3))));
     }
     ByteBuf all = Unpooled.buffer();
     client.outboundMessages().forEach(frame -> all.writeBytes((ByteBuf) frame));
@@ -76,21 +85,26 @@ class CodecTest {
   @Test
   void version10HasNoEscapesAndTrimsItsValues() {
     byte[] input = "CONNECT\n\n\0ACK\npath: C:\\new\\car \n\n\0".getBytes(UTF_8);
-    assertThat(StompFuzzer.decode(input, false, 3, false).get(1)).isEqualTo(new Seen(Command.ACK, Map.of("path", "C:\\new\\car"), ""));
+    assertThat(StompFuzzer.decode(input, false, 3, false).get(1))
+        .isEqualTo(new Seen(Command.ACK, Map.of("path", "C:\\new\\car"), ""));
   }
 
   @Test
   void aConversationIsTakenAndItsMutationsAreTakenOrClearlyRefused() throws IOException {
     byte[] plain = Files.readAllBytes(Path.of("src/test/corpus/Stomp/conversation"));
     byte[] wrapped = Files.readAllBytes(Path.of("src/test/corpus/Stomp/websocket"));
-    assertThat(StompFuzzer.decode(plain, false, 5, true)).hasSize(10).hasOnlyElementsOfType(Seen.class)
+    assertThat(StompFuzzer.decode(plain, false, 5, true))
+        .hasSize(10)
+        .hasOnlyElementsOfType(Seen.class)
         .isEqualTo(StompFuzzer.decode(wrapped, true, 5, true));
     for (int i = 0; i < 200; i++) {
       byte[] input = (i % 2 == 0 ? plain : wrapped).clone();
       for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
         input[random.nextInt(input.length)] = (byte) random.nextInt();
       }
-      assertThatCode(() -> StompFuzzer.fuzzerTestOneInput(input)).as("mutation %d", i).doesNotThrowAnyException();
+      assertThatCode(() -> StompFuzzer.fuzzerTestOneInput(input))
+          .as("mutation %d", i)
+          .doesNotThrowAnyException();
     }
   }
 }

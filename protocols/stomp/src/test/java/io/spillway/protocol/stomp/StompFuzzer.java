@@ -34,13 +34,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Any bytes from a client give frames or a clear refusal, the same however they are split up, and
- * inside a WebSocket too. A message that is taken is well formed in the store, and can be delivered.
+ * inside a WebSocket too. A message that is taken is well formed in the store, and can be
+ * delivered.
  */
 public final class StompFuzzer implements FrameDecoder.Sink, WebSocketDecoder.Sink {
   static final int MAX_BODY_BYTES = 4096;
 
   private final FrameDecoder decoder = new FrameDecoder(this, MAX_BODY_BYTES);
-  private final DestinationNames names = new DestinationNames(kind -> Address.temporary(kind, "own"));
+  private final DestinationNames names =
+      new DestinationNames(kind -> Address.temporary(kind, "own"));
   private final InboundMessages messages = new InboundMessages(names, MAX_BODY_BYTES);
   private final List<Object> seen = new ArrayList<>();
   private final boolean shortOfRoom;
@@ -67,7 +69,8 @@ public final class StompFuzzer implements FrameDecoder.Sink, WebSocketDecoder.Si
   }
 
   /** Returns what each frame held, and then any violation. */
-  static List<Object> decode(byte[] input, boolean isWebSocket, int packetBytes, boolean shortOfRoom) {
+  static List<Object> decode(
+      byte[] input, boolean isWebSocket, int packetBytes, boolean shortOfRoom) {
     var sink = new StompFuzzer(shortOfRoom);
     Predicate<ByteBuf> decoder = isWebSocket ? new WebSocketDecoder(sink)::decode : sink::onData;
     try {
@@ -97,7 +100,11 @@ public final class StompFuzzer implements FrameDecoder.Sink, WebSocketDecoder.Si
   @Override
   public void accept(ClientFrame frame) {
     ByteBuffer body = frame.body();
-    seen.add(new Seen(frame.command(), new LinkedHashMap<>(frame.headers()), body == null ? null : ISO_8859_1.decode(body.duplicate()).toString()));
+    seen.add(
+        new Seen(
+            frame.command(),
+            new LinkedHashMap<>(frame.headers()),
+            body == null ? null : ISO_8859_1.decode(body.duplicate()).toString()));
     if (frame.command() == Command.CONNECT) {
       version = requireNonNullElse(Version.negotiate(frame.header("accept-version")), Version.V1_2);
       decoder.loggedIn(version);
@@ -113,10 +120,18 @@ public final class StompFuzzer implements FrameDecoder.Sink, WebSocketDecoder.Si
   private void deliver(EncodedMessage stored) {
     var assignment = new Assignment(1, new Delivery(1, 1, stored, 1), null, false, false);
     for (Transformation transformation : Transformation.values()) {
-      ServerFrame frame = new OutboundMessages(names, version, "s", transformation, MAX_BODY_BYTES).frameOf(stored, assignment, null);
+      ServerFrame frame =
+          new OutboundMessages(names, version, "s", transformation, MAX_BODY_BYTES)
+              .frameOf(stored, assignment, null);
       String head = UTF_8.decode(frame.head()).toString();
-      assertThat(head).doesNotContain("\0").containsOnlyOnce("\n\n").containsOnlyOnce("\nsubscription:");
-      assertThat(head.contains("\ncontent-length:") || ISO_8859_1.decode(frame.body()).chars().noneMatch(each -> each == 0)).isTrue();
+      assertThat(head)
+          .doesNotContain("\0")
+          .containsOnlyOnce("\n\n")
+          .containsOnlyOnce("\nsubscription:");
+      assertThat(
+              head.contains("\ncontent-length:")
+                  || ISO_8859_1.decode(frame.body()).chars().noneMatch(each -> each == 0))
+          .isTrue();
     }
   }
 

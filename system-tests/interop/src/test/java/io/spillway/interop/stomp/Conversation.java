@@ -14,10 +14,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** One STOMP connection, and a record of all that it is sent in a form that two brokers can share. */
+/**
+ * One STOMP connection, and a record of all that it is sent in a form that two brokers can share.
+ */
 final class Conversation implements AutoCloseable {
   /** These are there or not, and their values are each broker's own. */
-  private static final Set<String> OWN_VALUES = Set.of("ack", "message-id", "timestamp", "session", "server");
+  private static final Set<String> OWN_VALUES =
+      Set.of("ack", "message-id", "timestamp", "session", "server");
 
   private final Socket socket;
   private final InputStream in;
@@ -38,7 +41,9 @@ final class Conversation implements AutoCloseable {
   }
 
   void say(String head, String body) throws IOException {
-    socket.getOutputStream().write((head.replace('|', '\n') + "\n\n" + body + "\0").getBytes(UTF_8));
+    socket
+        .getOutputStream()
+        .write((head.replace('|', '\n') + "\n\n" + body + "\0").getBytes(UTF_8));
   }
 
   /** Says a frame, and records its receipt or its error. */
@@ -59,9 +64,16 @@ final class Conversation implements AutoCloseable {
     String[] parts = bytes.toString(UTF_8).stripLeading().split("\n\n", 2);
     String command = parts[0].lines().findFirst().orElseThrow();
     Map<String, String> headers = new TreeMap<>();
-    parts[0].lines().skip(1).map(line -> line.split(":", 2)).forEach(pair -> headers.put(pair[0], pair[1]));
+    parts[0]
+        .lines()
+        .skip(1)
+        .map(line -> line.split(":", 2))
+        .forEach(pair -> headers.put(pair[0], pair[1]));
     // Classic indents its XML.
-    record.add(command.equals("ERROR") ? command + " " + headers.get("receipt-id") : command + " " + shown(headers) + " " + parts[1].replaceAll(">\\s+<", "><"));
+    record.add(
+        command.equals("ERROR")
+            ? command + " " + headers.get("receipt-id")
+            : command + " " + shown(headers) + " " + parts[1].replaceAll(">\\s+<", "><"));
     return headers;
   }
 

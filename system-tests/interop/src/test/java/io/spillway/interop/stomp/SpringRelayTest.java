@@ -37,14 +37,22 @@ class SpringRelayTest {
 
   @Test
   void twoSessionsAskAndAnswerAndBothHearTheApplication(@TempDir Path directory) throws Exception {
-    var relay = new StompBrokerRelayMessageHandler(fromPages, toPages, fromApplication, List.of("/queue", "/topic", "/temp-queue", "/remote-temp-queue"));
+    var relay =
+        new StompBrokerRelayMessageHandler(
+            fromPages,
+            toPages,
+            fromApplication,
+            List.of("/queue", "/topic", "/temp-queue", "/remote-temp-queue"));
     toPages.subscribe(
         message -> {
-          if (SimpMessageHeaderAccessor.getMessageType(message.getHeaders()) != SimpMessageType.HEARTBEAT) {
+          if (SimpMessageHeaderAccessor.getMessageType(message.getHeaders())
+              != SimpMessageType.HEARTBEAT) {
             inboxOf(SimpMessageHeaderAccessor.getSessionId(message.getHeaders())).add(message);
           }
         });
-    try (var listener = BrokerListener.start("vm://relay?port=0&journalFileSize=1MB&users.guest=guest&dataDir=" + directory)) {
+    try (var listener =
+        BrokerListener.start(
+            "vm://relay?port=0&journalFileSize=1MB&users.guest=guest&dataDir=" + directory)) {
       relay.setRelayHost("127.0.0.1");
       relay.setRelayPort(listener.port());
       relay.start();
@@ -59,26 +67,64 @@ class SpringRelayTest {
 
   private void converse() throws InterruptedException {
     for (String page : List.of("asker", "answerer")) {
-      send(page, StompCommand.CONNECT, "", "accept-version", "1.1,1.2", "heart-beat", "10000,10000");
+      send(
+          page, StompCommand.CONNECT, "", "accept-version", "1.1,1.2", "heart-beat", "10000,10000");
       receive(page, StompCommand.CONNECTED, "");
-      send(page, StompCommand.SUBSCRIBE, "", "id", "news", "destination", "/topic/news", "receipt", "1");
+      send(
+          page,
+          StompCommand.SUBSCRIBE,
+          "",
+          "id",
+          "news",
+          "destination",
+          "/topic/news",
+          "receipt",
+          "1");
       receive(page, StompCommand.RECEIPT, "");
     }
-    send("answerer", StompCommand.SUBSCRIBE, "", "id", "work", "destination", "/queue/quotes", "ack", "client");
-    send("asker", StompCommand.SUBSCRIBE, "", "id", "answers", "destination", "/temp-queue/answers");
-    send("asker", StompCommand.SEND, "thé?", "destination", "/queue/quotes", "reply-to", "/temp-queue/answers", "correlation-id", "order:7");
+    send(
+        "answerer",
+        StompCommand.SUBSCRIBE,
+        "",
+        "id",
+        "work",
+        "destination",
+        "/queue/quotes",
+        "ack",
+        "client");
+    send(
+        "asker", StompCommand.SUBSCRIBE, "", "id", "answers", "destination", "/temp-queue/answers");
+    send(
+        "asker",
+        StompCommand.SEND,
+        "thé?",
+        "destination",
+        "/queue/quotes",
+        "reply-to",
+        "/temp-queue/answers",
+        "correlation-id",
+        "order:7");
     StompHeaderAccessor request = receive("answerer", StompCommand.MESSAGE, "thé?");
-    send("answerer", StompCommand.SEND, "3 €", "destination", request.getFirstNativeHeader("reply-to"), "correlation-id", request.getFirstNativeHeader("correlation-id"));
+    send(
+        "answerer",
+        StompCommand.SEND,
+        "3 €",
+        "destination",
+        request.getFirstNativeHeader("reply-to"),
+        "correlation-id",
+        request.getFirstNativeHeader("correlation-id"));
     send("answerer", StompCommand.ACK, "", "id", request.getAck(), "receipt", "2");
     receive("answerer", StompCommand.RECEIPT, "");
     StompHeaderAccessor reply = receive("asker", StompCommand.MESSAGE, "3 €");
-    assertThat(List.of(reply.getSubscriptionId(), reply.getFirstNativeHeader("correlation-id"))).containsExactly("answers", "order:7");
+    assertThat(List.of(reply.getSubscriptionId(), reply.getFirstNativeHeader("correlation-id")))
+        .containsExactly("answers", "order:7");
 
     var template = new SimpMessagingTemplate(fromApplication);
     template.setMessageConverter(new StringMessageConverter());
     template.convertAndSend("/topic/news", "to all");
     for (String page : List.of("asker", "answerer")) {
-      assertThat(receive(page, StompCommand.MESSAGE, "to all").getFirstNativeHeader("content-type")).startsWith("text/plain");
+      assertThat(receive(page, StompCommand.MESSAGE, "to all").getFirstNativeHeader("content-type"))
+          .startsWith("text/plain");
       send(page, StompCommand.DISCONNECT, "", "receipt", "3");
       receive(page, StompCommand.RECEIPT, "");
     }
@@ -101,7 +147,8 @@ class SpringRelayTest {
     fromPages.send(MessageBuilder.createMessage(body.getBytes(UTF_8), headers.getMessageHeaders()));
   }
 
-  private StompHeaderAccessor receive(String page, StompCommand command, String body) throws InterruptedException {
+  private StompHeaderAccessor receive(String page, StompCommand command, String body)
+      throws InterruptedException {
     Message<?> message = inboxOf(page).poll(1, TimeUnit.MINUTES);
     assertThat(message).isNotNull();
     assertThat(new String((byte[]) message.getPayload(), UTF_8)).isEqualTo(body);

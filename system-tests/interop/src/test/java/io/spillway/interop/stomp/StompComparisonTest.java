@@ -14,12 +14,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the same conversations with Spillway and with ActiveMQ Classic, and compares every frame. */
+/**
+ * Holds the same conversations with Spillway and with ActiveMQ Classic, and compares every frame.
+ */
 @Tag("slow")
 class StompComparisonTest {
   private static final String CONNECT = "CONNECT|accept-version:1.2";
@@ -47,7 +48,10 @@ class StompComparisonTest {
     TransportConnector connector = classic.addConnector("stomp://127.0.0.1:0");
     classic.start();
     classicPort = connector.getConnectUri().getPort();
-    spillway = BrokerListener.start("vm://stomp-comparison?port=0&journalFileSize=1MB&deadLetterQueue=ActiveMQ.DLQ&dataDir=" + directory.resolve("spillway"));
+    spillway =
+        BrokerListener.start(
+            "vm://stomp-comparison?port=0&journalFileSize=1MB&deadLetterQueue=ActiveMQ.DLQ&dataDir="
+                + directory.resolve("spillway"));
   }
 
   @AfterAll
@@ -79,7 +83,10 @@ class StompComparisonTest {
   }
 
   private static String ack(String command, Map<String, String> message) {
-    return command + (message.containsKey("ack") ? "|id:" + message.get("ack") : "|subscription:s|message-id:" + message.get("message-id"));
+    return command
+        + (message.containsKey("ack")
+            ? "|id:" + message.get("ack")
+            : "|subscription:s|message-id:" + message.get("message-id"));
   }
 
   @ParameterizedTest
@@ -87,7 +94,9 @@ class StompComparisonTest {
   void headersAndBodies(String version) throws IOException {
     compare(
         broker -> {
-          Conversation client = broker.open("CONNECT|accept-version:" + version + "|heart-beat:50000,60000|request-id:7");
+          Conversation client =
+              broker.open(
+                  "CONNECT|accept-version:" + version + "|heart-beat:50000,60000|request-id:7");
           String queue = "headers" + version;
           client.ask("SUBSCRIBE|id:s|destination:/queue/" + queue);
           for (String headers :
@@ -105,7 +114,8 @@ class StompComparisonTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"1.1|client", "1.1|client-individual", "1.2|client", "1.2|client-individual"})
+  @ValueSource(
+      strings = {"1.1|client", "1.1|client-individual", "1.2|client", "1.2|client-individual"})
   void acknowledgementsInAndOutOfTransactions(String variant) throws IOException {
     String[] parts = variant.split("\\|", 2);
     String destination = "|destination:/queue/acks" + parts[0] + parts[1];
@@ -209,7 +219,11 @@ class StompComparisonTest {
           Conversation client = broker.open(CONNECT);
           for (String form : List.of("jms-map-xml", "jms-json")) {
             client.ask("SUBSCRIBE|id:s|transformation:" + form + destination);
-            client.say("SEND|transformation:jms-map-" + (body.startsWith("<") ? "xml" : "json") + destination, body);
+            client.say(
+                "SEND|transformation:jms-map-"
+                    + (body.startsWith("<") ? "xml" : "json")
+                    + destination,
+                body);
             client.hear();
             client.ask("UNSUBSCRIBE|id:s");
           }

@@ -4,6 +4,7 @@ import io.spillway.link.Delivery;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.PropertyName;
+import io.spillway.protocol.foreign.DeadLetter;
 import io.spillway.protocol.openwire.codec.Dispatchable;
 import io.spillway.protocol.openwire.codec.ModifiedUtf8;
 import java.nio.ByteBuffer;
@@ -25,8 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record OutboundMessage(ActiveMQMessage message, @Nullable Content content)
     implements Dispatchable {
   private static final PropertyName BLOB_URL = PropertyName.of(CarriedProperties.BLOB_URL);
-  private static final PropertyName DEAD_LETTER_REASON =
-      PropertyName.of(OutboundProperties.DEAD_LETTER_REASON);
+  private static final PropertyName DEAD_LETTER_REASON = PropertyName.of(DeadLetter.REASON);
 
   /**
    * Translates a message. If its body is a pointer, the result has no content.

@@ -3,6 +3,7 @@ package io.spillway.protocol.openwire.message;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.ValueCursor;
+import io.spillway.protocol.foreign.DeadLetter;
 import io.spillway.protocol.foreign.WrappedProperties;
 import io.spillway.protocol.openwire.codec.ModifiedUtf8;
 import java.nio.ByteBuffer;
@@ -16,12 +17,8 @@ import org.jspecify.annotations.Nullable;
  * into that field. Used for one message, by one thread.
  */
 final class OutboundProperties {
-  static final String DEAD_LETTER_REASON = "JMS_Spillway_DeadLetterReason";
-
   /** A header must take less than 32 KB, and a char takes up to three bytes. */
   private static final int MAX_HEADER_LENGTH = 10_000;
-
-  private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
 
   private final EncodedMessage stored;
   private final ActiveMQMessage message;
@@ -93,8 +90,8 @@ final class OutboundProperties {
       case CarriedProperties.BLOB_URL, CarriedProperties.BLOB_MIME_TYPE -> {
         return takeForBlob(name, text);
       }
-      case DEAD_LETTER_REASON -> {
-        describeDeadLetter(text);
+      case DeadLetter.REASON -> {
+        describe(DeadLetter.of(stored));
         return false;
       }
       default -> {
@@ -129,15 +126,12 @@ final class OutboundProperties {
     }
   }
 
-  /** Adds what programs that read Classic's dead-letter queue look for. */
-  private void describeDeadLetter(String reason) {
-    if (stored.property(FAILURE_CAUSE) == null) {
-      add(FAILURE_CAUSE, reason);
+  private void describe(@Nullable DeadLetter letter) {
+    if (letter != null && stored.property(DeadLetter.FAILURE_CAUSE) == null) {
+      add(DeadLetter.FAILURE_CAUSE, letter.reason());
     }
-    if (stored.property("JMS_Spillway_OriginalQueue") instanceof String queue) {
-      setOriginalDestination(Address.named(queue, true));
-    } else if (stored.property("JMS_Spillway_OriginalDestination") instanceof String topic) {
-      setOriginalDestination(Address.named(topic, false));
+    if (letter != null && letter.origin() != null) {
+      setOriginalDestination(letter.origin());
     }
   }
 

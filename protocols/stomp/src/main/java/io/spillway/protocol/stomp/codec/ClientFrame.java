@@ -38,7 +38,8 @@ public record ClientFrame(
     } catch (NumberFormatException e) {
       throw new BrokerException(
           BrokerException.Reason.ILLEGAL_STATE,
-          "The header '%s' must be a whole number, not %s.".formatted(name, Printable.quote(String.valueOf(value))),
+          "The header '%s' must be a whole number, not %s."
+              .formatted(name, Printable.quote(String.valueOf(value))),
           e);
     }
   }

@@ -148,9 +148,11 @@ public final class FrameDecoder {
 
   private void checkHeadSize(int more) {
     if (version == null && headBytes + more > MAX_LOGIN_BYTES) {
-      throw new ProtocolViolationException("its CONNECT frame is over " + MAX_LOGIN_BYTES + " bytes");
+      throw new ProtocolViolationException(
+          "its CONNECT frame is over " + MAX_LOGIN_BYTES + " bytes");
     } else if (headBytes + more > MAX_HEAD_BYTES) {
-      throw new ProtocolViolationException("it sent a frame whose headers are over " + MAX_HEAD_BYTES + " bytes");
+      throw new ProtocolViolationException(
+          "it sent a frame whose headers are over " + MAX_HEAD_BYTES + " bytes");
     }
   }
 
@@ -226,7 +228,8 @@ public final class FrameDecoder {
       bodyBytesLeft = -1;
     }
     if (bodyBytesLeft < 0) {
-      throw new ProtocolViolationException("it sent the content-length " + Printable.quote(counted));
+      throw new ProtocolViolationException(
+          "it sent the content-length " + Printable.quote(counted));
     }
     oversized = bodyBytesLeft > maxBodyBytes;
     state = oversized ? State.COUNTED_BODY : State.ADMITTING_BODY;

@@ -46,7 +46,8 @@ public record ServerFrame(Kind kind, ByteBuffer head, ByteBuffer body) {
   }
 
   /** Returns an ERROR. Some clients show only its header, and others only its body. */
-  public static ServerFrame error(Kind kind, String text, Map<String, String> more, Version version) {
+  public static ServerFrame error(
+      Kind kind, String text, Map<String, String> more, Version version) {
     Map<String, String> headers = new LinkedHashMap<>(more);
     headers.put("message", text);
     headers.put("content-type", "text/plain");

@@ -44,7 +44,8 @@ public enum Version {
     }
     var plain = new StringBuilder(text.length());
     for (int at = 0; at < text.length(); at++) {
-      char meant = text.charAt(at) == '\\' && at + 1 < text.length() ? meaningOf(text.charAt(at + 1)) : 0;
+      char meant =
+          text.charAt(at) == '\\' && at + 1 < text.length() ? meaningOf(text.charAt(at + 1)) : 0;
       plain.append(meant == 0 ? text.charAt(at) : meant);
       at += meant == 0 ? 0 : 1;
     }

@@ -67,7 +67,8 @@ public final class DestinationNames {
    * unless one of Artemis's headers says otherwise.
    */
   public Address addressIn(ClientFrame frame) {
-    String type = frame.header(frame.command() == Command.SEND ? "destination-type" : "subscription-type");
+    String type =
+        frame.header(frame.command() == Command.SEND ? "destination-type" : "subscription-type");
     return addressOf(frame.required("destination"), !"MULTICAST".equalsIgnoreCase(type));
   }
 
@@ -76,7 +77,8 @@ public final class DestinationNames {
     if (!CompositeDestination.isComposite(text)) {
       return single(text, isQueueByDefault);
     }
-    List<String> names = Stream.of(text.split(",", -1)).map(String::strip).filter(each -> !each.isEmpty()).toList();
+    List<String> names =
+        Stream.of(text.split(",", -1)).map(String::strip).filter(each -> !each.isEmpty()).toList();
     if (names.size() > CompositeDestination.MAX_MEMBERS) {
       throw invalid("A list may have up to " + CompositeDestination.MAX_MEMBERS + " destinations.");
     }
@@ -84,7 +86,10 @@ public final class DestinationNames {
     if (members.size() == 1) {
       return members.get(0);
     }
-    String list = members.stream().map(each -> each.kind().scheme() + each.name()).collect(Collectors.joining(","));
+    String list =
+        members.stream()
+            .map(each -> each.kind().scheme() + each.name())
+            .collect(Collectors.joining(","));
     return checked(members.get(0).isQueue() ? Address.queue(list) : Address.topic(list));
   }
 
@@ -92,7 +97,8 @@ public final class DestinationNames {
     Address.Kind kind = kindOf(name);
     if (kind != null) {
       var address = new Address(kind, name.substring(prefixOf(kind).length()));
-      return checked(address.isTemporary() ? address : Address.named(address.name(), address.isQueue()));
+      return checked(
+          address.isTemporary() ? address : Address.named(address.name(), address.isQueue()));
     }
     if (isOwn(name)) {
       return ownByName.computeIfAbsent(name, this::createOwn);
@@ -106,17 +112,22 @@ public final class DestinationNames {
 
   private Address createOwn(String name) {
     if (name.length() > MAX_OWN_LENGTH) {
-      throw invalid("A temporary destination's name may have up to " + MAX_OWN_LENGTH + " characters.");
+      throw invalid(
+          "A temporary destination's name may have up to " + MAX_OWN_LENGTH + " characters.");
     }
     Address address =
-        createTemporary.apply(name.startsWith(OWN_QUEUE) ? Address.Kind.TEMPORARY_QUEUE : Address.Kind.TEMPORARY_TOPIC);
+        createTemporary.apply(
+            name.startsWith(OWN_QUEUE)
+                ? Address.Kind.TEMPORARY_QUEUE
+                : Address.Kind.TEMPORARY_TOPIC);
     ownNames.put(address, name);
     return address;
   }
 
   private static Address checked(Address address) {
     if (!Address.isValidName(address.name())) {
-      throw invalid("A destination's name must have 1 to " + Address.MAX_NAME_LENGTH + " characters.");
+      throw invalid(
+          "A destination's name must have 1 to " + Address.MAX_NAME_LENGTH + " characters.");
     }
     return address;
   }
@@ -129,7 +140,9 @@ public final class DestinationNames {
   public String nameOf(Address address) {
     try {
       if (CompositeDestination.isComposite(address.name())) {
-        return CompositeDestination.members(address).stream().map(this::nameOfSingle).collect(Collectors.joining(","));
+        return CompositeDestination.members(address).stream()
+            .map(this::nameOfSingle)
+            .collect(Collectors.joining(","));
       }
       return nameOfSingle(CompositeDestination.withoutScheme(address));
     } catch (IllegalArgumentException malformed) {

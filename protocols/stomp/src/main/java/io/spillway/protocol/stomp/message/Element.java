@@ -30,7 +30,8 @@ record Element(String name, String text, List<Element> children) {
   /** A level of a map takes two elements. */
   private static final int MAX_DEPTH = 2 * NestedValue.MAX_DEPTH;
 
-  private static final Pattern BARE_VALUE = Pattern.compile("true|false|-?\\d+(\\.\\d+)?(E-?\\d+)?");
+  private static final Pattern BARE_VALUE =
+      Pattern.compile("true|false|-?\\d+(\\.\\d+)?(E-?\\d+)?");
   private static final Set<String> TEXTS = Set.of("string", "char", "byte-array");
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -66,7 +67,8 @@ record Element(String name, String text, List<Element> children) {
     try {
       List<Element> roots = read("", JSON.readTree(textOf(body)), -1).children;
       if (roots.size() != 1) {
-        throw new IllegalArgumentException("The body must be an object with the one member \"map\".");
+        throw new IllegalArgumentException(
+            "The body must be an object with the one member \"map\".");
       }
       return roots.get(0);
     } catch (IOException e) {
@@ -104,9 +106,13 @@ record Element(String name, String text, List<Element> children) {
 
   private void appendXml(StringBuilder xml) {
     xml.append('<').append(name).append('>');
-    for (char each : text.toCharArray()) {
+    for (int at = 0; at < text.length(); at++) {
+      char each = text.charAt(at);
       // A control character is written as XStream does, though XML 1.0 has no such reference.
-      if ((each < ' ' && each != '\n' && each != '\t') || each == '<' || each == '>' || each == '&') {
+      if ((each < ' ' && each != '\n' && each != '\t')
+          || each == '<'
+          || each == '>'
+          || each == '&') {
         xml.append("&#x").append(Integer.toHexString(each)).append(';');
       } else {
         xml.append(each);
@@ -127,9 +133,13 @@ record Element(String name, String text, List<Element> children) {
       return isBare ? nodes.rawValueNode(new RawValue(text)) : nodes.textNode(text);
     }
     Map<String, List<JsonNode>> byName = new LinkedHashMap<>();
-    children.forEach(child -> byName.computeIfAbsent(child.name, absent -> new ArrayList<>(1)).add(child.toNode()));
+    children.forEach(
+        child ->
+            byName.computeIfAbsent(child.name, absent -> new ArrayList<>(1)).add(child.toNode()));
     ObjectNode members = nodes.objectNode();
-    byName.forEach((key, all) -> members.set(key, all.size() == 1 ? all.get(0) : nodes.arrayNode().addAll(all)));
+    byName.forEach(
+        (key, all) ->
+            members.set(key, all.size() == 1 ? all.get(0) : nodes.arrayNode().addAll(all)));
     return members;
   }
 }

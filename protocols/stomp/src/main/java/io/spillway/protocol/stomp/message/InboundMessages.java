@@ -42,12 +42,30 @@ public final class InboundMessages {
           "_AMQ_GROUP_ID", PropertyName.GROUP_ID.name(),
           "AMQ_SCHEDULED_TIME", Scheduling.SCHEDULED_DELIVERY);
 
-  /** These become JMS headers, steer the frame, or belong to the delivery that a relay passes on. */
+  /**
+   * These become JMS headers, steer the frame, or belong to the delivery that a relay passes on.
+   */
   private static final Set<String> NOT_PROPERTIES =
       Set.of(
-          "correlation-id", "expires", "persistent", "priority", "timestamp", "type", "JMSDeliveryMode",
-          "content-length", "destination", "destination-type", "receipt", "transaction",
-          "ack", "message-id", "redelivered", "subscription", "JMSRedelivered", "JMSXDeliveryCount", "JMSXUserID");
+          "correlation-id",
+          "expires",
+          "persistent",
+          "priority",
+          "timestamp",
+          "type",
+          "JMSDeliveryMode",
+          "content-length",
+          "destination",
+          "destination-type",
+          "receipt",
+          "transaction",
+          "ack",
+          "message-id",
+          "redelivered",
+          "subscription",
+          "JMSRedelivered",
+          "JMSXDeliveryCount",
+          "JMSXUserID");
 
   private final DestinationNames names;
   private final int maxBodyBytes;
@@ -80,11 +98,13 @@ public final class InboundMessages {
             .replyTo(takeReplyTo(properties));
     try {
       if (!properties.isEmpty()) {
-        Scheduling.apply(new Scheduling.Sent(timestamp, expiration, 0, persistent), properties, builder, now);
+        Scheduling.apply(
+            new Scheduling.Sent(timestamp, expiration, 0, persistent), properties, builder, now);
       }
       return builder.properties(properties).body(bodyOf(frame)).build();
     } catch (IllegalArgumentException e) {
-      throw new BrokerException(BrokerException.Reason.INVALID_MESSAGE, String.valueOf(e.getMessage()), e);
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_MESSAGE, String.valueOf(e.getMessage()), e);
     }
   }
 
@@ -115,7 +135,9 @@ public final class InboundMessages {
       properties.remove("reply-to");
       return names.addressOf(name, true);
     }
-    return properties.remove("JMSReplyTo") instanceof String name ? names.addressOf(name, true) : null;
+    return properties.remove("JMSReplyTo") instanceof String name
+        ? names.addressOf(name, true)
+        : null;
   }
 
   private Body bodyOf(ClientFrame frame) {
@@ -123,7 +145,8 @@ public final class InboundMessages {
     if (body == null) {
       throw new BrokerException(
           BrokerException.Reason.NO_ROOM,
-          "The body is over %d bytes, which is maxMessageSize or an eighth of the broker's heap.".formatted(maxBodyBytes));
+          "The body is over %d bytes, which is maxMessageSize or an eighth of the broker's heap."
+              .formatted(maxBodyBytes));
     }
     boolean counted = frame.header("content-length") != null;
     String transformation = frame.header(Transformation.HEADER);
@@ -134,7 +157,7 @@ public final class InboundMessages {
       }
     }
     BodyType type = typeOf(frame.header(MESSAGE_TYPE), counted, body);
-    return new Body(type, body.array(), body.position(), body.remaining());
+    return new Body(type, body.array(), body.arrayOffset() + body.position(), body.remaining());
   }
 
   private static BodyType typeOf(@Nullable String stated, boolean counted, ByteBuffer body) {
@@ -145,7 +168,8 @@ public final class InboundMessages {
       return BodyType.BYTES;
     } else if (!stated.equalsIgnoreCase("text")) {
       throw new IllegalArgumentException(
-          "The header '%s' must be text or bytes, not %s.".formatted(MESSAGE_TYPE, Printable.quote(stated)));
+          "The header '%s' must be text or bytes, not %s."
+              .formatted(MESSAGE_TYPE, Printable.quote(stated)));
     } else if (!isText(body)) {
       throw new IllegalArgumentException("The body is said to be text, and is not UTF-8.");
     }

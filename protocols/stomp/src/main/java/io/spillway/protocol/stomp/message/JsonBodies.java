@@ -28,7 +28,8 @@ final class JsonBodies {
     return ByteBuffer.wrap(bytes.toByteArray());
   }
 
-  private static void writeAll(ValueCursor values, boolean isMap, JsonGenerator out) throws IOException {
+  private static void writeAll(ValueCursor values, boolean isMap, JsonGenerator out)
+      throws IOException {
     if (isMap) {
       out.writeStartObject();
       while (values.hasMore()) {

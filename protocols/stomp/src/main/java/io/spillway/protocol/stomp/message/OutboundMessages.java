@@ -35,7 +35,17 @@ public final class OutboundMessages {
 
   /** A client acts on these, so no property may stand in for one. */
   private static final Set<String> NOT_FROM_PROPERTIES =
-      Set.of("ack", "browser", CONTENT_LENGTH, "destination", "message-id", "redelivered", "subscription", BODY_TYPE, WrappedProperties.NAMES, "");
+      Set.of(
+          "ack",
+          "browser",
+          CONTENT_LENGTH,
+          "destination",
+          "message-id",
+          "redelivered",
+          "subscription",
+          BODY_TYPE,
+          WrappedProperties.NAMES,
+          "");
 
   /** The first byte of a lone surrogate, which a stored text may have and UTF-8 may not. */
   private static final byte SURROGATE = (byte) 0xED;
@@ -48,7 +58,11 @@ public final class OutboundMessages {
 
   /** The subscription's id is null only in STOMP 1.0. */
   public OutboundMessages(
-      DestinationNames names, Version version, @Nullable String subscription, Transformation transformation, int maxMessageBytes) {
+      DestinationNames names,
+      Version version,
+      @Nullable String subscription,
+      Transformation transformation,
+      int maxMessageBytes) {
     this.names = names;
     this.version = version;
     this.subscription = subscription;
@@ -64,7 +78,8 @@ public final class OutboundMessages {
 
   /** Returns why a message cannot be translated; null if it can. */
   public @Nullable BrokerException refusalOf(EncodedMessage message) {
-    boolean isStructured = message.bodyType() == BodyType.MAP || message.bodyType() == BodyType.STREAM;
+    boolean isStructured =
+        message.bodyType() == BodyType.MAP || message.bodyType() == BodyType.STREAM;
     if (!isStructured || message.fullBodyLength() <= maxStructuredBytes) {
       return null;
     }
@@ -110,8 +125,10 @@ public final class OutboundMessages {
 
   /** Returns the ERROR by which the subscription's client learns of a failure. */
   public ServerFrame errorOf(BrokerException failure) {
-    Map<String, String> headers = subscription == null ? Map.of() : Map.of("subscription", subscription);
-    return ServerFrame.error(ServerFrame.Kind.ANSWER, String.valueOf(failure.getMessage()), headers, version);
+    Map<String, String> headers =
+        subscription == null ? Map.of() : Map.of("subscription", subscription);
+    return ServerFrame.error(
+        ServerFrame.Kind.ANSWER, String.valueOf(failure.getMessage()), headers, version);
   }
 
   private static void putIfSet(Map<String, String> headers, String name, @Nullable String value) {
@@ -127,20 +144,26 @@ public final class OutboundMessages {
         (name, stored) -> {
           if (!NOT_FROM_PROPERTIES.contains(name)) {
             Object value = wrapped.unwrap(name, stored);
-            headers.put(name, value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : String.valueOf(value));
+            headers.put(
+                name,
+                value instanceof byte[] bytes
+                    ? HexFormat.of().formatHex(bytes)
+                    : String.valueOf(value));
           }
         });
     headers.computeIfAbsent("content-type", absent -> headers.get("JMS_AMQP_ContentType"));
   }
 
   /** A message's destination in Classic is the queue that it was taken from. */
-  private void putDestinations(EncodedMessage message, @Nullable String queue, Map<String, String> headers) {
+  private void putDestinations(
+      EncodedMessage message, @Nullable String queue, Map<String, String> headers) {
     Address sentTo = message.destination();
     Address takenFrom = queue == null ? sentTo : Address.queue(queue);
     headers.put("destination", names.nameOf(takenFrom));
     DeadLetter letter = DeadLetter.of(message);
     if (letter != null) {
-      headers.put("original-destination", names.nameOf(requireNonNullElse(letter.origin(), sentTo)));
+      headers.put(
+          "original-destination", names.nameOf(requireNonNullElse(letter.origin(), sentTo)));
       headers.put(DeadLetter.FAILURE_CAUSE, letter.reason());
     } else if (!takenFrom.equals(sentTo)) {
       headers.put("original-destination", names.nameOf(sentTo));
@@ -150,30 +173,36 @@ public final class OutboundMessages {
   }
 
   private ByteBuffer bodyOf(EncodedMessage message, Map<String, String> headers) {
-    ByteBuffer stored = ByteBuffer.wrap(message.bytes(), message.bodyOffset(), message.bodyLength());
+    ByteBuffer stored =
+        ByteBuffer.wrap(message.bytes(), message.bodyOffset(), message.bodyLength());
     return switch (message.bodyType()) {
       case NONE -> stored;
       case TEXT -> textOf(message, stored, headers);
       case BYTES -> counted(stored, headers);
       case OBJECT -> {
         transformation.noteObject(headers);
-        yield counted(labelled(stored, "object", "application/x-java-serialized-object", headers), headers);
+        yield counted(
+            labelled(stored, "object", "application/x-java-serialized-object", headers), headers);
       }
       case MAP -> {
         // The header that a sender gave has become a property, and must stay true of the body.
         Transformation sentIn = Transformation.named(headers.remove(Transformation.HEADER));
-        ByteBuffer transformed = (transformation == Transformation.NONE ? sentIn : transformation).write(message, headers);
+        ByteBuffer transformed =
+            (transformation == Transformation.NONE ? sentIn : transformation)
+                .write(message, headers);
         yield transformed != null ? transformed : jsonOf(message, "map", headers);
       }
       case STREAM -> jsonOf(message, "stream", headers);
     };
   }
 
-  private static ByteBuffer jsonOf(EncodedMessage message, String type, Map<String, String> headers) {
+  private static ByteBuffer jsonOf(
+      EncodedMessage message, String type, Map<String, String> headers) {
     return labelled(JsonBodies.of(message), type, "application/json", headers);
   }
 
-  private static ByteBuffer labelled(ByteBuffer body, String type, String contentType, Map<String, String> headers) {
+  private static ByteBuffer labelled(
+      ByteBuffer body, String type, String contentType, Map<String, String> headers) {
     headers.put(BODY_TYPE, type);
     headers.put("content-type", contentType);
     return body;
@@ -184,9 +213,13 @@ public final class OutboundMessages {
     return body;
   }
 
-  /** Text has no {@code content-length}, by which clients tell it from bytes, unless it has a NUL. */
-  private static ByteBuffer textOf(EncodedMessage message, ByteBuffer stored, Map<String, String> headers) {
-    ByteBuf bytes = Unpooled.wrappedBuffer(message.bytes(), message.bodyOffset(), message.bodyLength());
+  /**
+   * Text has no {@code content-length}, by which clients tell it from bytes, unless it has a NUL.
+   */
+  private static ByteBuffer textOf(
+      EncodedMessage message, ByteBuffer stored, Map<String, String> headers) {
+    ByteBuf bytes =
+        Unpooled.wrappedBuffer(message.bytes(), message.bodyOffset(), message.bodyLength());
     ByteBuffer text =
         bytes.bytesBefore(SURROGATE) < 0 || ByteBufUtil.isText(bytes, UTF_8)
             ? stored

@@ -50,9 +50,11 @@ public enum Transformation {
       throw new IllegalArgumentException(
           "Spillway makes no ObjectMessage from a client's text. Send it as text, or as jms-map-json.");
     } else if (body.remaining() > MAX_BYTES) {
-      throw new IllegalArgumentException("A body that is to be transformed may have up to " + MAX_BYTES + " bytes.");
+      throw new IllegalArgumentException(
+          "A body that is to be transformed may have up to " + MAX_BYTES + " bytes.");
     }
-    return Body.map(XStreamValues.toMap(this == MAP_XML ? Element.fromXml(body) : Element.fromJson(body)));
+    return Body.map(
+        XStreamValues.toMap(this == MAP_XML ? Element.fromXml(body) : Element.fromJson(body)));
   }
 
   /** Returns a map's body in this form, and adds the header that says so; null if it has none. */

@@ -19,7 +19,9 @@ final class XStreamValues {
     List<Element> children = new ArrayList<>();
     while (values.hasMore()) {
       children.add(
-          isMap ? new Element("entry", "", List.of(of(values.name()), of(values.value()))) : of(values.value()));
+          isMap
+              ? new Element("entry", "", List.of(of(values.name()), of(values.value())))
+              : of(values.value()));
     }
     return new Element(isMap ? "map" : "list", "", children);
   }
@@ -44,7 +46,8 @@ final class XStreamValues {
   /** Throws {@link IllegalArgumentException} unless the element is a map of JMS's types. */
   static Map<String, @Nullable Object> toMap(Element map) {
     if (!map.name().equals("map") && !map.name().equals("linked-hash-map")) {
-      throw new IllegalArgumentException("A transformed body must be a map, not " + Printable.quote(map.name()) + ".");
+      throw new IllegalArgumentException(
+          "A transformed body must be a map, not " + Printable.quote(map.name()) + ".");
     }
     Map<String, @Nullable Object> entries = new LinkedHashMap<>();
     for (Element entry : map.children()) {
@@ -81,7 +84,8 @@ final class XStreamValues {
         case "float" -> Float.valueOf(text);
         case "double" -> Double.valueOf(text);
         case "byte-array" -> Base64.getMimeDecoder().decode(text);
-        default -> throw new IllegalArgumentException("A map cannot hold " + Printable.quote(type) + ".");
+        default ->
+            throw new IllegalArgumentException("A map cannot hold " + Printable.quote(type) + ".");
       };
     } catch (NumberFormatException e) {
       throw new IllegalArgumentException(Printable.quote(text) + " is no " + type + ".", e);

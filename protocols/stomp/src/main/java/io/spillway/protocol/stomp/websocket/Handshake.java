@@ -45,7 +45,8 @@ public final class Handshake extends SimpleChannelInboundHandler<HttpObject> {
   /** RFC 6455 has the server append this to the client's key. */
   private static final String KEY_SUFFIX = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 
-  private static final List<String> SUBPROTOCOLS = List.of("v12.stomp", "v11.stomp", "v10.stomp", "stomp");
+  private static final List<String> SUBPROTOCOLS =
+      List.of("v12.stomp", "v11.stomp", "v10.stomp", "stomp");
 
   /** Learns what has come of a handshake. */
   public interface Outcome {
@@ -67,7 +68,10 @@ public final class Handshake extends SimpleChannelInboundHandler<HttpObject> {
 
   /** Adds the handlers of a handshake to the end of a pipeline. */
   public static void addTo(ChannelPipeline pipeline, OriginCheck origins, Outcome outcome) {
-    var limits = new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES);
+    var limits =
+        new HttpDecoderConfig()
+            .setMaxInitialLineLength(MAX_LINE_BYTES)
+            .setMaxHeaderSize(MAX_HEADER_BYTES);
     pipeline.addLast(new HttpRequestDecoder(limits), new Handshake(origins, outcome));
   }
 
@@ -95,30 +99,45 @@ public final class Handshake extends SimpleChannelInboundHandler<HttpObject> {
             .toList();
     String subprotocol = SUBPROTOCOLS.stream().filter(offered::contains).findFirst().orElse(null);
     if (request.decoderResult().isFailure() || hasBody(request)) {
-      refuse(context, HttpResponseStatus.BAD_REQUEST,
-          "its HTTP request is malformed, has a body, or has over " + MAX_HEADER_BYTES + " bytes of headers");
+      refuse(
+          context,
+          HttpResponseStatus.BAD_REQUEST,
+          "its HTTP request is malformed, has a body, or has over "
+              + MAX_HEADER_BYTES
+              + " bytes of headers");
     } else if (key == null
         || !headers.containsValue(HttpHeaderNames.UPGRADE, HttpHeaderValues.WEBSOCKET, true)
         || !VERSION.equals(headers.get(HttpHeaderNames.SEC_WEBSOCKET_VERSION))) {
-      refuse(context, HttpResponseStatus.UPGRADE_REQUIRED,
+      refuse(
+          context,
+          HttpResponseStatus.UPGRADE_REQUIRED,
           "it seems to speak HTTP, and this port takes only a WebSocket for STOMP. The console and the HTTP API are on httpPort");
     } else if (!origins.allows(origin, headers.get(HttpHeaderNames.HOST))) {
-      refuse(context, HttpResponseStatus.FORBIDDEN,
+      refuse(
+          context,
+          HttpResponseStatus.FORBIDDEN,
           "it is a page from " + Printable.quote(origin) + ", which is not among webSocketOrigins");
     } else if (subprotocol == null && !offered.isEmpty()) {
-      refuse(context, HttpResponseStatus.BAD_REQUEST,
-          "its WebSocket is for " + Printable.quote(String.join(", ", offered)) + ", and not for STOMP");
+      refuse(
+          context,
+          HttpResponseStatus.BAD_REQUEST,
+          "its WebSocket is for "
+              + Printable.quote(String.join(", ", offered))
+              + ", and not for STOMP");
     } else {
       acceptance = acceptanceOf(key, subprotocol);
     }
   }
 
   private static boolean hasBody(HttpRequest request) {
-    return HttpUtil.isTransferEncodingChunked(request) || HttpUtil.getContentLength(request, 0L) > 0;
+    return HttpUtil.isTransferEncodingChunked(request)
+        || HttpUtil.getContentLength(request, 0L) > 0;
   }
 
   private static FullHttpResponse acceptanceOf(String key, @Nullable String subprotocol) {
-    var response = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.SWITCHING_PROTOCOLS, Unpooled.EMPTY_BUFFER);
+    var response =
+        new DefaultFullHttpResponse(
+            HttpVersion.HTTP_1_1, HttpResponseStatus.SWITCHING_PROTOCOLS, Unpooled.EMPTY_BUFFER);
     response
         .headers()
         .set(HttpHeaderNames.UPGRADE, HttpHeaderValues.WEBSOCKET)
@@ -132,7 +151,8 @@ public final class Handshake extends SimpleChannelInboundHandler<HttpObject> {
 
   private static String proofOf(String key) {
     try {
-      byte[] hash = MessageDigest.getInstance("SHA-1").digest((key + KEY_SUFFIX).getBytes(ISO_8859_1));
+      byte[] hash =
+          MessageDigest.getInstance("SHA-1").digest((key + KEY_SUFFIX).getBytes(ISO_8859_1));
       return Base64.getEncoder().encodeToString(hash);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every Java platform has SHA-1.", e);
@@ -141,7 +161,8 @@ public final class Handshake extends SimpleChannelInboundHandler<HttpObject> {
 
   private void refuse(ChannelHandlerContext context, HttpResponseStatus status, String why) {
     refused = true;
-    ByteBuf text = Unpooled.copiedBuffer("The broker refused this client, because " + why + ".\n", UTF_8);
+    ByteBuf text =
+        Unpooled.copiedBuffer("The broker refused this client, because " + why + ".\n", UTF_8);
     var response = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, text);
     response
         .headers()

@@ -59,6 +59,8 @@ public final class OriginCheck {
       return false;
     }
     String name = parts.group(parts.group(2) != null ? 2 : 1);
-    return ownNames.contains(name) || NetUtil.isValidIpV4Address(name) || NetUtil.isValidIpV6Address(name);
+    return ownNames.contains(name)
+        || NetUtil.isValidIpV4Address(name)
+        || NetUtil.isValidIpV6Address(name);
   }
 }

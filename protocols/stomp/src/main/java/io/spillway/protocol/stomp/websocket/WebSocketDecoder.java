@@ -73,9 +73,14 @@ public final class WebSocketDecoder {
 
   private void readHeader() {
     int shortLength = header.get(1) & ~MASKED & 0xFF;
-    int lengthBytes = shortLength == Opcode.LONG_LENGTH ? Long.BYTES : (shortLength == Opcode.SHORT_LENGTH ? Short.BYTES : 0);
-    if (header.position() == 2 && ((header.get(1) & MASKED) == 0 || (header.get(0) & RESERVED_BITS) != 0)) {
-      throw new ProtocolViolationException("it sent a WebSocket frame with no mask, or for an extension");
+    int lengthBytes =
+        shortLength == Opcode.LONG_LENGTH
+            ? Long.BYTES
+            : (shortLength == Opcode.SHORT_LENGTH ? Short.BYTES : 0);
+    if (header.position() == 2
+        && ((header.get(1) & MASKED) == 0 || (header.get(0) & RESERVED_BITS) != 0)) {
+      throw new ProtocolViolationException(
+          "it sent a WebSocket frame with no mask, or for an extension");
     } else if (header.position() < 2 + lengthBytes + Integer.BYTES) {
       return;
     }

@@ -1,4 +1,7 @@
-/** The WebSocket that carries a browser's frames: its handshake, the check of its origin, and its framing. */
+/**
+ * The WebSocket that carries a browser's frames: its handshake, the check of its origin, and its
+ * framing.
+ */
 @NullMarked
 package io.spillway.protocol.stomp.websocket;
 
