@@ -5,12 +5,10 @@ import io.spillway.index.PageSnapshot;
 import io.spillway.journal.Journal;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
-import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.index.BodyListener;
 import io.spillway.store.index.QueueIndex;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -36,7 +34,7 @@ final class IndexedLog implements AutoCloseable {
   private final Journal journal;
   private final Object checkpointLock = new Object();
   private final SyncedEffects effects;
-  private final @Nullable Replicator replicator;
+  private final AppendNumbers numbers;
   private LiveIndex index;
   private BodyListener bodyListener = BodyListener.NONE;
   private @Nullable String damage;
@@ -50,7 +48,6 @@ final class IndexedLog implements AutoCloseable {
   private volatile long bytesBeingDiscarded;
   private volatile long submittedBytes;
   private volatile long pacedBytes;
-  private volatile long lastAppend;
 
   IndexedLog(
       Disk disk,
@@ -67,12 +64,7 @@ final class IndexedLog implements AutoCloseable {
     Checkpoint last = Checkpoint.of(index.pages().state());
     this.lastCheckpointPosition = last == null ? journal.start() : last.position();
     this.entries = index.usage().entries();
-    this.lastAppend = index.visitor().lastAppend();
-    this.replicator = replicator;
-    if (replicator != null) {
-      replicator.resumeAfter(lastAppend);
-      journal.setWriteBarrier(() -> replicator.await(lastAppend));
-    }
+    this.numbers = new AppendNumbers(journal, index.visitor().lastAppend(), replicator);
   }
 
   /** Returns how many bytes {@code submit} has appended. Reclaim's copies are not counted. */
@@ -89,9 +81,8 @@ final class IndexedLog implements AutoCloseable {
     return journal.end();
   }
 
-  /** Returns the number of the last replicated append, or 0 if there has been none. */
-  long lastAppend() {
-    return lastAppend;
+  AppendNumbers numbers() {
+    return numbers;
   }
 
   long entries() {
@@ -142,34 +133,13 @@ final class IndexedLog implements AutoCloseable {
 
   /** Appends what a cluster has committed, on a follower. */
   void follow(long number, List<Command> commands, boolean paced) {
-    withIndex(live -> appendNumbered(number, commands, paced));
+    withIndex(live -> appendAndCount(numbers.numbered(number, commands), paced));
   }
 
   private long appendSubmitted(List<Command> commands, boolean paced) {
-    if (replicator == null) {
-      return appendAndCount(commands, paced);
-    }
-    if (!commands.isEmpty()) {
-      // The write barrier waits for a number from now on, so it is replicated whatever happens.
-      long number = lastAppend + 1;
-      List<Command> appended = List.of();
-      try {
-        appendNumbered(number, commands, paced);
-        appended = commands;
-      } finally {
-        replicator.append(number, List.copyOf(appended));
-      }
-    }
-    return lastAppend;
-  }
-
-  private long appendNumbered(long number, List<Command> commands, boolean paced) {
-    lastAppend = number;
-    List<Command> numbered = new ArrayList<>(commands.size() + 1);
-    numbered.addAll(commands);
-    numbered.add(new AppendNumberCommand(number));
-    journal.markReplicated();
-    return appendAndCount(numbered, paced);
+    return numbers.isLeading()
+        ? numbers.lead(commands, numbered -> appendAndCount(numbered, paced))
+        : appendAndCount(commands, paced);
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the monitor.
@@ -325,11 +295,9 @@ final class IndexedLog implements AutoCloseable {
   private record FrozenState(long position, int firstLiveSegment) {}
 
   private FrozenState freeze(LiveIndex live, boolean saveIndex) {
-    // Only the last segment is sure to be kept, and a rebuild must still find the number.
-    if (lastAppend != 0
-        && Position.segment(live.visitor().lastAppendLocation())
-            != Position.segment(journal.end())) {
-      append(List.of(new AppendNumberCommand(lastAppend)));
+    List<Command> reminder = numbers.beforeCheckpoint(live.visitor());
+    if (!reminder.isEmpty()) {
+      append(reminder);
     }
     long position = journal.end();
     live.catalogue().flushPending();

@@ -21,7 +21,6 @@ import io.spillway.store.index.Timer;
 import io.spillway.store.index.TransactionIndex;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -30,31 +29,21 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps messages on disk. Every change enters through {@link #submit}, which appends commands to
  * the journal and applies them to the index. {@link #await} then syncs the journal and runs each
  * change's effect on the broker, in log order.
  *
- * <p>A submission returns a ticket, which only grows. It is a position in the journal, or on the
- * leader of a cluster the number of the append, which is durable once its {@link Replicator} says
- * so.
- *
  * <p>Thread-safe. Any method but {@link #await} may be called under a queue's lock.
  */
 public final class MessageStore implements AutoCloseable {
-  /** The flusher's period. A command that nobody waits for starts to sync within three periods. */
-  private static final long FLUSH_MILLIS = 3;
-
-  private static final long RETRY_MILLIS = 100;
-
   /** The size of a return record plus a batch header, since it may be alone in its batch. */
   private static final long RETURN_BYTES = 64;
 
   private final IndexedLog log;
   private final Journal journal;
-  private final @Nullable Replicator replicator;
+  private final Durability durability;
   private final MessageReader reader;
   private final SyncedEffects effects = new SyncedEffects();
   private final LatencyHistogram syncWaits = new LatencyHistogram();
@@ -63,11 +52,8 @@ public final class MessageStore implements AutoCloseable {
   private final StoreMaintenance maintenance;
   private final WritePacer pacer;
   private final Scheduler.Worker maintenanceWorker;
-  private final Scheduler.@Nullable Worker flusher;
-  private final InstantSource clock;
-  private long endAtLastFlush; // Owned by the flusher.
-  private long lastFlushMillis; // Likewise.
-  private volatile boolean failing;
+  private final Flusher flusher;
+  private final Scheduler.@Nullable Worker flushWorker;
 
   private MessageStore(
       Platform platform,
@@ -78,21 +64,21 @@ public final class MessageStore implements AutoCloseable {
     var recoverer = new Recovery(platform.disk(), options, journal);
 
     this.journal = journal;
-    this.replicator = replicator;
-    this.clock = platform.clock();
     this.log =
         new IndexedLog(platform.disk(), options, journal, recoverer.recover(), effects, replicator);
+    this.durability = log.numbers().durability();
     this.reader = new MessageReader(log, journal);
     this.recovery = recoverer.report();
     this.limits = limits;
     var reclaimer = new SegmentReclaimer(log, journal, options, platform.disk(), limits);
-    this.maintenance = new StoreMaintenance(log, journal, reclaimer, clock, limits);
+    this.maintenance = new StoreMaintenance(log, journal, reclaimer, platform.clock(), limits);
     this.pacer = new WritePacer(log, reclaimer, maintenance, options.segmentSize());
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
     this.maintenanceWorker =
         scheduler.start(name, options.durable() ? maintenance : this::maintainSpill);
-    this.flusher = options.durable() ? scheduler.start("spillway-flush", this::flush) : null;
+    this.flusher = new Flusher(this, journal, durability, platform.clock());
+    this.flushWorker = options.durable() ? scheduler.start("spillway-flush", flusher) : null;
     maintenanceWorker.wakeWithin(StoreMaintenance.QUIET_MILLIS);
   }
 
@@ -154,7 +140,7 @@ public final class MessageStore implements AutoCloseable {
    * the messages must then roll back.
    */
   public void submitReturns(List<Command> returns) {
-    if (replicator != null || limits.admitOptionalWrite(RETURN_BYTES * returns.size())) {
+    if (log.numbers().isLeading() || limits.admitOptionalWrite(RETURN_BYTES * returns.size())) {
       submit(returns);
     } else {
       log.withIndex(
@@ -178,7 +164,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** Returns the number of the last replicated append, or 0 if there has been none. */
   public long lastAppend() {
-    return log.lastAppend();
+    return log.numbers().last();
   }
 
   /** Returns once all that was submitted or followed is on this machine's own disk. */
@@ -192,14 +178,14 @@ public final class MessageStore implements AutoCloseable {
 
   private long submitted(long ticket) {
     scheduleCheckpoint();
-    if (flusher != null) {
-      flusher.wakeWithin(FLUSH_MILLIS);
+    if (flushWorker != null) {
+      flushWorker.wakeWithin(Flusher.PERIOD_MILLIS);
     }
     try {
       journal.writeBehind();
     } catch (UncheckedIOException e) {
       // The append stays buffered. Whoever awaits it is told that the outcome is unknown.
-      report(e);
+      flusher.report(e);
     }
     return ticket;
   }
@@ -212,15 +198,11 @@ public final class MessageStore implements AutoCloseable {
   public void await(long ticket) {
     boolean waits = !isSynced(ticket);
     long start = waits ? System.nanoTime() : 0;
-    if (replicator == null) {
-      journal.sync(ticket);
-    } else {
-      replicator.await(ticket);
-    }
+    durability.await(ticket);
     if (waits) {
       syncWaits.record(System.nanoTime() - start);
     }
-    effects.run(ticket, durable());
+    effects.run(ticket, durability.durable());
   }
 
   /** Returns how long the callers of {@link #await} have waited, where they had to. */
@@ -228,49 +210,22 @@ public final class MessageStore implements AutoCloseable {
     return syncWaits;
   }
 
-  private long durable() {
-    return replicator == null ? journal.synced() : replicator.committed();
-  }
-
   /**
    * Returns once what was submitted up to a ticket would survive the death of this process, though
    * not a power cut. It costs at most one write, runs no effects, and waits for no sync. In a
-   * cluster nothing less than a commit outlives the leader.
+   * cluster it waits for the commit.
    */
   public void awaitWritten(long ticket) {
-    if (replicator == null) {
-      journal.writeUpTo(ticket);
-    } else {
-      replicator.await(ticket);
-    }
+    durability.awaitWritten(ticket);
   }
 
   public boolean isSynced(long ticket) {
-    return durable() >= ticket;
+    return durability.durable() >= ticket;
   }
 
   /** Returns the ticket of the last submission. */
   public long end() {
-    return replicator == null ? journal.end() : log.lastAppend();
-  }
-
-  /**
-   * Syncs commands that nobody waits for. While the flusher runs on schedule, it syncs only what
-   * has been waiting for a whole period, and so stays out of the way of busy senders.
-   */
-  private long flush() {
-    try {
-      boolean onTime = clock.millis() - lastFlushMillis < 2 * FLUSH_MILLIS;
-      long overdue = onTime ? endAtLastFlush : end();
-      await(overdue);
-      failing = false;
-      lastFlushMillis = clock.millis();
-      endAtLastFlush = end();
-      return endAtLastFlush == overdue ? Scheduler.UNTIL_WOKEN : FLUSH_MILLIS;
-    } catch (UncheckedIOException e) {
-      report(e);
-      return journal.isStopped() ? Scheduler.UNTIL_WOKEN : RETRY_MILLIS;
-    }
+    return durability.last();
   }
 
   /** Runs maintenance, and retries a failed write, since the spill store has no flusher. */
@@ -280,18 +235,6 @@ public final class MessageStore implements AutoCloseable {
       journal.checkWritable();
     }
     return pause;
-  }
-
-  /** Logs the first of a run of failures. */
-  private void report(UncheckedIOException failure) {
-    if (!failing && (replicator == null || !replicator.hasEnded())) {
-      failing = true;
-      String message =
-          journal.isStopped()
-              ? "The store takes no more writes. Check the disk, and restart the broker"
-              : "The store cannot write, and will go on trying";
-      LoggerFactory.getLogger(MessageStore.class).error(message, failure);
-    }
   }
 
   /** Throws the disk's failure if the store cannot write. */
@@ -456,8 +399,8 @@ public final class MessageStore implements AutoCloseable {
   private void stopWorkers() {
     maintenanceWorker.close();
     maintenance.stop();
-    if (flusher != null) {
-      flusher.close();
+    if (flushWorker != null) {
+      flushWorker.close();
     }
   }
 }
