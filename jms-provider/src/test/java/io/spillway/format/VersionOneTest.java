@@ -12,6 +12,7 @@ import io.spillway.message.BodyType;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.testing.JournalContents;
 import io.spillway.testing.TestBroker;
 import io.spillway.testing.TestClock;
@@ -72,6 +73,7 @@ class VersionOneTest {
   void itHoldsEveryKindOfCommandAndDefinition() {
     // StoredJobsTest and StoredLastValuesTest have copies of the kinds that came later.
     List<Class<?>> kinds = new ArrayList<>(JournalContents.ALL_KINDS);
+    kinds.remove(AppendNumberCommand.class); // StoredNodeTest has it.
     kinds.remove(Definition.Jobs.class);
     kinds.remove(Definition.LastValues.class);
     assertThat(Stream.of("journal", "spill"))

@@ -25,15 +25,22 @@ import org.jspecify.annotations.Nullable;
 final class CommitTracker extends BaseStateMachine {
   private final RaftLogFiles files;
   private final Runnable onCommit;
+  private final Runnable onElected;
   private final Runnable onChange;
   private volatile Snapshot snapshot;
   private volatile @Nullable Path syncedSegment;
   private volatile @Nullable RuntimeException failure;
 
-  CommitTracker(RaftLogFiles files, Snapshot snapshot, Runnable onCommit, Runnable onChange) {
+  CommitTracker(
+      RaftLogFiles files,
+      Snapshot snapshot,
+      Runnable onCommit,
+      Runnable onElected,
+      Runnable onChange) {
     this.files = files;
     this.snapshot = snapshot;
     this.onCommit = onCommit;
+    this.onElected = onElected;
     this.onChange = onChange;
     if (snapshot.index() >= 0) {
       setLastAppliedTermIndex(TermIndex.valueOf(snapshot.term(), snapshot.index()));
@@ -126,8 +133,17 @@ final class CommitTracker extends BaseStateMachine {
             cause));
   }
 
+  /** Ratis calls this before a new leader sends anything, and does not go on if it throws. */
   @Override
   public void notifyLeaderChanged(RaftGroupMemberId self, RaftPeerId leader) {
+    try {
+      if (leader.equals(self.getPeerId())) {
+        onElected.run();
+      }
+    } catch (RuntimeException e) {
+      fail(e);
+      throw e;
+    }
     onChange.run();
   }
 

@@ -51,6 +51,7 @@ final class Membership {
   synchronized void admitReadyNodes(RaftNode raft) {
     List<Member> voters = raft.members();
     if (!admitting.isDone()
+        || !raft.isStable()
         || node.reached().term() != raft.term()
         || !Set.copyOf(voters).equals(Set.copyOf(node.reached().members()))) {
       return;

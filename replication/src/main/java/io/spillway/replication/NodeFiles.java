@@ -91,8 +91,12 @@ final class NodeFiles {
     return folder.resolve("raft");
   }
 
+  Path raftLogFolder(UUID clusterId) {
+    return raftFolder().resolve(clusterId.toString()).resolve("current");
+  }
+
   RaftLogFiles raftLog(UUID clusterId) {
-    return new RaftLogFiles(disk, raftFolder().resolve(clusterId.toString()).resolve("current"));
+    return new RaftLogFiles(disk, raftLogFolder(clusterId));
   }
 
   void deleteRaftFiles() {
@@ -158,33 +162,44 @@ final class NodeFiles {
     disk.delete(path);
   }
 
-  private void write(Path path, Codec.Encoder value) {
-    Path parent = requireNonNull(path.getParent());
-    Path draft = parent.resolve(path.getFileName() + ".new");
+  // Small files, which are replaced whole
+
+  void write(Path path, Codec.Encoder value) {
     byte[] fields = Codec.encode(value);
     ByteBuffer out = ByteBuffer.allocate(Long.BYTES + 2 * Integer.BYTES + fields.length);
     out.putLong(MAGIC).putInt(VERSION).put(fields);
     out.putInt(HeaderChecksum.of(out, out.position()));
+    replace(path, out.array());
+  }
+
+  void replace(Path path, byte[] bytes) {
+    Path parent = requireNonNull(path.getParent());
+    Path draft = parent.resolve(path.getFileName() + ".new");
     disk.createDirectories(parent);
     disk.delete(draft);
     try (DiskFile file = disk.open(draft)) {
-      file.write(0, out.array(), 0, out.capacity());
+      file.write(0, bytes, 0, bytes.length);
       file.sync();
     }
     disk.rename(draft, path);
     disk.syncDirectory(parent);
   }
 
-  /** Returns nothing if the file is missing or damaged. */
-  private <T> Optional<T> read(Path path, Codec.Decoder<T> decoder) {
+  /** Returns no bytes if the file is missing. */
+  byte[] bytesOf(Path path) {
     if (!disk.exists(path)) {
-      return Optional.empty();
+      return new byte[0];
     }
-    ByteBuffer in;
     try (DiskFile file = disk.openToRead(path)) {
-      in = ByteBuffer.allocate((int) Math.min(file.size(), MAX_FILE_BYTES));
-      file.read(0, in.array(), 0, in.capacity());
+      byte[] bytes = new byte[(int) Math.min(file.size(), MAX_FILE_BYTES)];
+      file.read(0, bytes, 0, bytes.length);
+      return bytes;
     }
+  }
+
+  /** Returns nothing if the file is missing or damaged. */
+  <T> Optional<T> read(Path path, Codec.Decoder<T> decoder) {
+    ByteBuffer in = ByteBuffer.wrap(bytesOf(path));
     int checked = in.capacity() - Integer.BYTES;
     if (checked < Long.BYTES + Integer.BYTES
         || in.getLong() != MAGIC

@@ -28,10 +28,11 @@ import org.jspecify.annotations.Nullable;
  * a request                                   what is done
  * is for an id that this node no longer has   refused, or a wiped node would stand in for its old self
  * asks for a vote just after a start          refused: the node forgot the leader whose lease it backs
+ * comes while the server is closing           refused, since Ratis may wait for it for ever
  * is of Ratis's client or admin service       refused: nodes do not use them
  *
  * a reply
- * grants a vote                               sent once the vote's file name is durable
+ * grants a vote                               sent once {@link RaftVotes} has it
  * acknowledges entries that are not synced    lowered, as can happen when they are sent twice
  * asks for entries from before the snapshot   raised, or the leader's heartbeats would fail for ever
  * </pre>
@@ -41,23 +42,28 @@ final class RaftGuard implements ServerInterceptor {
       Set.of("ratis.grpc.RaftServerProtocolService", PeerProtocol.SERVICE);
 
   private final ByteString ownId;
-  private final RaftLogFiles files;
+  private final RaftVotes votes;
   private final LongSupplier syncedIndex;
   private final LongSupplier snapshotIndex;
   private final long votesFromNanos;
   private volatile long leaderHeardNanos = System.nanoTime();
+  private volatile boolean closing;
 
   RaftGuard(
       String ownId,
-      RaftLogFiles files,
+      RaftVotes votes,
       LongSupplier syncedIndex,
       LongSupplier snapshotIndex,
       Duration electionTimeout) {
     this.ownId = ByteString.copyFromUtf8(ownId);
-    this.files = files;
+    this.votes = votes;
     this.syncedIndex = syncedIndex;
     this.snapshotIndex = snapshotIndex;
     this.votesFromNanos = System.nanoTime() + electionTimeout.toNanos();
+  }
+
+  void beginClosing() {
+    closing = true;
   }
 
   long leaderSilentMillis() {
@@ -109,6 +115,8 @@ final class RaftGuard implements ServerInterceptor {
     RaftRpcRequestProto envelope = envelopeOf(request);
     if (envelope != null && !envelope.getReplyId().equals(ownId)) {
       return "This node is now " + ownId.toStringUtf8() + ".";
+    } else if (envelope != null && closing) {
+      return "This node is stopping.";
     } else if (request instanceof RequestVoteRequestProto
         && System.nanoTime() - votesFromNanos < 0) {
       return "This node has only just started.";
@@ -133,7 +141,7 @@ final class RaftGuard implements ServerInterceptor {
 
   Object checked(Object reply) {
     if (reply instanceof RequestVoteReplyProto vote && vote.getServerReply().getSuccess()) {
-      files.sync();
+      votes.record(vote.getTerm());
     } else if (reply instanceof AppendEntriesReplyProto append) {
       long synced = syncedIndex.getAsLong();
       if (append.getMatchIndex() > synced) {

@@ -1,18 +1,13 @@
 package io.spillway.replication;
 
-import static java.util.Objects.requireNonNull;
-
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The folder in which Ratis keeps its log, its term and its vote. */
+/** The folder in which Ratis keeps its log. */
 final class RaftLogFiles {
   private static final Logger LOG = LoggerFactory.getLogger(RaftLogFiles.class);
   private static final Pattern NAME =
@@ -50,19 +45,21 @@ final class RaftLogFiles {
    * Makes the files safe for Ratis to open, or throws {@link CopyNeededException} if anything that
    * this node may have acknowledged is damaged. A torn tail is cut off, and old segments are
    * dropped up to any damage that lies before the snapshot.
+   *
+   * @return the term of the last entry, or of the snapshot
    */
-  void repair(Snapshot snapshot) {
+  long repair(Snapshot snapshot) {
     List<Run> runs = new ArrayList<>();
     for (Segment segment : segments()) {
       Run run = check(segment, snapshot);
       boolean follows = runs.isEmpty() || runs.get(runs.size() - 1).last() + 1 == segment.first();
       if (run == null || !follows) {
         long firstKept = run == null ? segment.last() + 1 : segment.first();
+        requireApplied(firstKept - 1, snapshot, segment.path());
         LOG.warn(
             "Dropping the damaged entries before {} in {}, which have been applied",
             firstKept,
             folder);
-        requireApplied(firstKept - 1, snapshot, segment.path());
         segments().stream()
             .filter(old -> old.first() < firstKept)
             .forEach(old -> disk.delete(old.path()));
@@ -77,6 +74,7 @@ final class RaftLogFiles {
     disk.delete(folder.resolve("raft-meta.conf"));
     disk.createDirectories(folder);
     sync();
+    return runs.isEmpty() ? snapshot.term() : runs.get(runs.size() - 1).term();
   }
 
   private void requireApplied(long index, Snapshot snapshot, Path file) {
@@ -90,31 +88,12 @@ final class RaftLogFiles {
       if (!snapshot.copied() && snapshot.index() >= 0) {
         throw damaged(folder, "has no log");
       }
-      if (disk.exists(folder.resolve("raft-meta"))) {
-        requireTerm(0);
-      }
       return;
     }
     Run last = runs.get(runs.size() - 1);
     if (runs.get(0).first() > snapshot.index() + 1 || last.last() < snapshot.index()) {
       throw damaged(folder, "lacks entries that had been synced");
     }
-    requireTerm(last.term());
-  }
-
-  /** The file has no checksum, but a node that forgot its term could vote twice in one. */
-  private void requireTerm(long least) {
-    Path path = folder.resolve("raft-meta");
-    var meta = new Properties();
-    try {
-      meta.load(new ByteArrayInputStream(disk.exists(path) ? read(path) : new byte[0]));
-      if (Long.parseLong(meta.getProperty("term", "")) >= least && meta.containsKey("votedFor")) {
-        return;
-      }
-    } catch (IOException | IllegalArgumentException e) {
-      LOG.debug("{} cannot be parsed", path, e);
-    }
-    throw damaged(path, "is damaged or missing");
   }
 
   /** Returns null for a closed segment that is damaged. */
@@ -218,12 +197,6 @@ final class RaftLogFiles {
   /** Makes the names durable, which Ratis never does. */
   void sync() {
     disk.syncDirectory(folder);
-  }
-
-  /** As {@link #sync}, once Ratis has formatted the folder, for which it makes the folder anew. */
-  void syncWithParent() {
-    sync();
-    disk.syncDirectory(requireNonNull(folder.getParent()));
   }
 
   private List<Segment> segments() {

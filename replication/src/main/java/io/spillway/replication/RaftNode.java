@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.ratis.conf.Parameters;
@@ -36,6 +37,8 @@ import org.slf4j.LoggerFactory;
 
 /** This node's Ratis server, from one start to the close. Thread-safe. */
 final class RaftNode implements AutoCloseable {
+  private static final long CLOSE_SECONDS = 10;
+
   private final ClientId clientId = ClientId.randomId();
   private final AtomicLong lastCallId = new AtomicLong();
   private final RaftGroupId groupId;
@@ -52,11 +55,13 @@ final class RaftNode implements AutoCloseable {
     ClusterSettings settings = node.settings();
     groupId = RaftGroupId.valueOf(identity.clusterId());
     files = node.files().raftLog(identity.clusterId());
-    tracker = new CommitTracker(files, snapshot, node::onCommit, node::wake);
+    var votes = new RaftVotes(node.files(), identity.clusterId());
+    tracker =
+        new CommitTracker(files, snapshot, node::onCommit, () -> votes.record(term()), node::wake);
     guard =
         new RaftGuard(
             identity.id(),
-            files,
+            votes,
             this::syncedIndex,
             () -> snapshot().index(),
             settings.electionTimeout());
@@ -82,7 +87,6 @@ final class RaftNode implements AutoCloseable {
       server = starting;
       division = server.getDivision(groupId);
       server.start();
-      files.syncWithParent();
     } catch (IOException | RuntimeException e) {
       closeQuietly(starting);
       throw new ClusterException(
@@ -271,9 +275,21 @@ final class RaftNode implements AutoCloseable {
     }
   }
 
+  /** Throws if Ratis does not close in time. Its files are then not safe to open again. */
   @Override
   public void close() {
-    closeQuietly(server);
+    guard.beginClosing();
+    boolean closed =
+        CompletableFuture.runAsync(
+                () -> closeQuietly(server), task -> Threads.start("spillway-raft-close", task))
+            .thenApply(done -> true)
+            .completeOnTimeout(false, CLOSE_SECONDS, TimeUnit.SECONDS)
+            .join();
+    if (!closed) {
+      throw new ClusterException(
+          "Raft has not stopped within %d s. Check the disk, and start the node again."
+              .formatted(CLOSE_SECONDS));
+    }
   }
 
   private static void closeQuietly(@Nullable RaftServer server) {

@@ -103,7 +103,9 @@ final class Startup {
           files
               .readSnapshot()
               .orElseThrow(() -> new CopyNeededException("Its snapshot is damaged or missing."));
-      files.raftLog(node.identity().clusterId()).repair(snapshot);
+      UUID clusterId = node.identity().clusterId();
+      long lastTerm = files.raftLog(clusterId).repair(snapshot);
+      new RaftVotes(files, clusterId).restore(lastTerm, node.identity().id());
     } catch (CopyNeededException e) {
       requireOthers(e);
       // It may have forgotten votes and entries that the others count on, so it gives up its id.

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillway.config.ClusterSettings;
 import io.spillway.config.Settings;
 import io.spillway.platform.Platform;
-import java.io.UncheckedIOException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
@@ -29,11 +31,20 @@ import org.junit.jupiter.api.io.TempDir;
 /** The places where Ratis, left to itself, would lose data or stop. */
 class RatisTrapsTest {
   private static final Duration TIMEOUT = Duration.ofHours(1);
+  private static final UUID CLUSTER = new UUID(1, 2);
 
   @TempDir Path directory;
 
   private RaftLogFiles files() {
     return new RaftLogFiles(Platform.system().disk(), directory);
+  }
+
+  private NodeFiles nodeFiles() {
+    return new NodeFiles(Platform.system().disk(), directory);
+  }
+
+  private RaftVotes votes() {
+    return new RaftVotes(nodeFiles(), CLUSTER);
   }
 
   private RaftProperties properties() {
@@ -62,7 +73,7 @@ class RatisTrapsTest {
 
   @Test
   void aFollowerNeverAcknowledgesMoreThanItHasSynced() {
-    var guard = new RaftGuard("a.1", files(), () -> 7, () -> 5, TIMEOUT);
+    var guard = new RaftGuard("a.1", votes(), () -> 7, () -> 5, TIMEOUT);
     AppendEntriesReplyProto early = AppendEntriesReplyProto.newBuilder().setMatchIndex(9).build();
     AppendEntriesReplyProto honest = AppendEntriesReplyProto.newBuilder().setMatchIndex(7).build();
 
@@ -72,7 +83,7 @@ class RatisTrapsTest {
 
   @Test
   void aFollowerThatHasDroppedItsLogAsksForWhatFollowsItsSnapshot() {
-    var guard = new RaftGuard("a.1", files(), () -> 7, () -> 5, TIMEOUT);
+    var guard = new RaftGuard("a.1", votes(), () -> 7, () -> 5, TIMEOUT);
     var refusal =
         AppendEntriesReplyProto.newBuilder()
             .setResult(AppendEntriesReplyProto.AppendResult.INCONSISTENCY);
@@ -82,25 +93,36 @@ class RatisTrapsTest {
   }
 
   @Test
-  void aVoteIsNotGrantedUnlessItsFileNameIsDurable() {
-    var guard =
-        new RaftGuard(
-            "a.1",
-            new RaftLogFiles(Platform.system().disk(), directory.resolve("missing")),
-            () -> 0,
-            () -> 5,
-            TIMEOUT);
-    var granted =
+  void aVoteIsRememberedThoughAFullDiskHasEmptiedRatissFile() throws IOException {
+    var guard = new RaftGuard("a.1", votes(), () -> 0, () -> 0, TIMEOUT);
+    Path meta = nodeFiles().raftLogFolder(CLUSTER).resolve("raft-meta");
+    votes().restore(3, "a.1");
+    guard.checked(
         RequestVoteReplyProto.newBuilder()
-            .setServerReply(RaftRpcReplyProto.newBuilder().setSuccess(true));
+            .setTerm(8)
+            .setServerReply(RaftRpcReplyProto.newBuilder().setSuccess(true))
+            .build());
+    Files.write(meta, new byte[0]);
 
-    assertThatThrownBy(() -> guard.checked(granted.build()))
-        .isInstanceOf(UncheckedIOException.class);
+    votes().restore(3, "a.1");
+
+    assertThat(Files.readAllLines(meta)).containsExactly("term=8", "votedFor=a.1");
+  }
+
+  @Test
+  void aNodeThatCannotKnowItsLastVoteDoesNotStart() throws IOException {
+    votes().restore(3, "a.1");
+    TestFiles.flipByte(nodeFiles().raftFolder().resolve("voted"), 19);
+    votes().restore(0, "a.1");
+    TestFiles.flipByte(nodeFiles().raftFolder().resolve("voted"), 19);
+    TestFiles.flipByte(nodeFiles().raftLogFolder(CLUSTER).resolve("raft-meta"), 0);
+
+    assertThatThrownBy(() -> votes().restore(0, "a.1")).isInstanceOf(CopyNeededException.class);
   }
 
   @Test
   void aNodeDoesNotAnswerForItsOldIdNorVoteJustAfterAStart() {
-    var guard = new RaftGuard("a.2", files(), () -> 0, () -> 5, TIMEOUT);
+    var guard = new RaftGuard("a.2", votes(), () -> 0, () -> 5, TIMEOUT);
     RequestVoteRequestProto vote =
         RequestVoteRequestProto.newBuilder().setServerRequest(to("a.2")).build();
 
@@ -113,14 +135,15 @@ class RatisTrapsTest {
                 AppendEntriesRequestProto.newBuilder().setServerRequest(to("a.2")).build()))
         .isNull();
     assertThat(guard.refusalOf(vote)).contains("only just started");
-    assertThat(new RaftGuard("a.2", files(), () -> 0, () -> 5, Duration.ZERO).refusalOf(vote))
+    assertThat(new RaftGuard("a.2", votes(), () -> 0, () -> 5, Duration.ZERO).refusalOf(vote))
         .isNull();
   }
 
   @Test
   void aNoticeToInstallASnapshotEndsInACopyOnlyIfEntriesAreReallyMissing() {
     var tracker =
-        new CommitTracker(files(), new Snapshot(2, 50, 9, List.of(), false), () -> {}, () -> {});
+        new CommitTracker(
+            files(), new Snapshot(2, 50, 9, List.of(), false), () -> {}, () -> {}, () -> {});
     RoleInfoProto leader = RoleInfoProto.getDefaultInstance();
 
     assertThat(tracker.notifyInstallSnapshotFromLeader(leader, TermIndex.valueOf(2, 51)))
