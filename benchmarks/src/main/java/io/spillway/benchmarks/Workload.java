@@ -23,6 +23,7 @@ import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.report.Results;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -75,8 +76,10 @@ record Workload(
     all.add(embedded("idle", options -> List.of(new Idle(options.warmUp, options.observed))));
     all.addAll(overEitherTransport("tcp-"));
     all.add(sharedConnection());
-    all.add(overAmqp("sync-16", new FlowSettings(16, 4, SYNCED, QUEUE)));
-    all.add(overAmqp("tx-100", new FlowSettings(2, 2, TRANSACTED, QUEUE)));
+    for (Client client : List.of(Client.AMQP, Client.STOMP)) {
+      all.add(with(client, "sync-16", new FlowSettings(16, 4, SYNCED, QUEUE)));
+      all.add(with(client, "tx-100", new FlowSettings(2, 2, TRANSACTED, QUEUE)));
+    }
     return List.copyOf(all);
   }
 
@@ -96,16 +99,16 @@ record Workload(
   }
 
   /** Of the peers, Artemis is the one that keeps AMQP's messages as they are. */
-  private static Workload overAmqp(String name, FlowSettings settings) {
+  private static Workload with(Client client, String name, FlowSettings settings) {
     var measured = List.of(Provider.SPILLWAY, Provider.ARTEMIS, Provider.ARTEMIS_NIO);
     return new Workload(
-        "amqp-" + name,
+        client.name().toLowerCase(Locale.ROOT) + "-" + name,
         true,
         null,
         false,
-        Client.AMQP,
+        client,
         (provider, options, earlier) ->
-            measured.contains(provider)
+            measured.contains(provider) || (provider == Provider.CLASSIC && client == Client.STOMP)
                 ? List.of(new Flow(settings, options.warmUp, options.counted))
                 : List.of());
   }

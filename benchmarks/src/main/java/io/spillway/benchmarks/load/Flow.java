@@ -1,5 +1,6 @@
 package io.spillway.benchmarks.load;
 
+import io.spillway.benchmarks.provider.Client;
 import io.spillway.benchmarks.provider.Provider;
 import java.time.Duration;
 import java.util.Map;
@@ -13,6 +14,8 @@ public record Flow(FlowSettings settings, Duration warmUp, Duration counted) imp
     var producers = new Producers(settings, threads, check);
     if (target.provider() == Provider.RABBITMQ) {
       new QuorumQueueTraffic(settings, target.port(), threads, check).start(producers);
+    } else if (target.client() == Client.STOMP) {
+      new StompTraffic(settings, target.port(), threads, check).start(producers);
     } else {
       new Traffic(settings, target.open(), threads, check).start(producers);
     }

@@ -16,7 +16,7 @@ final class Classic {
 
   private Classic() {}
 
-  static void start(Path data, int port) throws Exception {
+  static void start(Path data, int port, Client client) throws Exception {
     var broker = new BrokerService();
     broker.setBrokerName(NAME);
     broker.setAdvisorySupport(false);
@@ -26,7 +26,7 @@ final class Classic {
     broker.setDestinationPolicy(policies());
     broker.getSystemUsage().getMemoryUsage().setLimit(Provider.MEMORY_BYTES);
     if (port != Provider.IN_PROCESS) {
-      broker.addConnector(Provider.loopback(port));
+      broker.addConnector(client == Client.STOMP ? "stomp://127.0.0.1:" + port : Provider.loopback(port));
     }
     broker.start();
   }

@@ -8,12 +8,15 @@ public enum Client {
   /** Each broker's own, in its own protocol. */
   OWN,
   /** Qpid JMS, the same for every broker. */
-  AMQP;
+  AMQP,
+  /** The benchmarks' own small client, the same for every broker. */
+  STOMP;
 
   public ConnectionFactory connect(Provider provider, int port) {
     return switch (this) {
       case OWN -> provider.connect(Provider.loopback(port));
       case AMQP -> new JmsConnectionFactory("amqp://127.0.0.1:" + port);
+      case STOMP -> throw new IllegalStateException("STOMP has no JMS client.");
     };
   }
 }

@@ -54,7 +54,7 @@ public enum Provider {
   /** Starts a peer in this JVM, where it runs until the JVM ends. */
   public void startPeer(Path data, int port, Client client) throws Exception {
     switch (this) {
-      case CLASSIC -> Classic.start(data, port);
+      case CLASSIC -> Classic.start(data, port, client);
       case ARTEMIS -> Artemis.start(data, port, client, JournalType.ASYNCIO);
       case ARTEMIS_NIO -> Artemis.start(data, port, client, JournalType.NIO);
       default -> throw new IllegalStateException(this + " is not a peer of one JVM.");
