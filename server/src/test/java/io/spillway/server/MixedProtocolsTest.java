@@ -23,7 +23,10 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class MixedProtocolsTest extends StompFixture {
   private Session amqp(String options, int mode) throws JMSException {
-    Connection connection = closeLater(new JmsConnectionFactory("amqp://127.0.0.1:" + listener.port() + "?" + options).createConnection());
+    Connection connection =
+        closeLater(
+            new JmsConnectionFactory("amqp://127.0.0.1:" + listener.port() + "?" + options)
+                .createConnection());
     connection.start();
     return connection.createSession(mode);
   }
@@ -42,7 +45,9 @@ class MixedProtocolsTest extends StompFixture {
       stomp.call("SUBSCRIBE", "id:" + own, "destination:" + own);
       stomp.write("SEND", "ping", "destination:to-amqp", "reply-to:" + own);
       amqp.createProducer(next(requests).getJMSReplyTo()).send(amqp.createTextMessage("pong"));
-      assertThat(stomp.read().headers()).containsEntry("destination", own).containsEntry("subscription", own);
+      assertThat(stomp.read().headers())
+          .containsEntry("destination", own)
+          .containsEntry("subscription", own);
     }
     for (Destination own : List.of(amqp.createTemporaryQueue(), amqp.createTemporaryTopic())) {
       MessageConsumer answers = amqp.createConsumer(own);
@@ -68,11 +73,16 @@ class MixedProtocolsTest extends StompFixture {
     stomp.call("NACK", naming(frame));
     stomp.call("DISCONNECT");
     eventually().ignoreExceptions().until(() -> queue("DLQ").depth() == 1);
-    Message letter = (Message) amqp.createBrowser(amqp.createQueue("DLQ")).getEnumeration().nextElement();
+    Message letter =
+        (Message) amqp.createBrowser(amqp.createQueue("DLQ")).getEnumeration().nextElement();
     assertThat(letter.getStringProperty("JMS_Spillway_OriginalQueue")).isEqualTo("q");
     admin().retry(QueueRef.named("DLQ"), Selection.ALL);
     var again = (MapMessage) consumer(amqp, "q").receive(PATIENCE_MILLIS);
-    assertThat(List.of(again.getObject("count"), again.getObjectProperty("grade"), again.getJMSMessageID()))
+    assertThat(
+            List.of(
+                again.getObject("count"),
+                again.getObjectProperty("grade"),
+                again.getJMSMessageID()))
         .containsExactly((short) 2, (byte) 1, order.getJMSMessageID());
     assertThat(again.propertyExists("JMS_Spillway_DeadLetterReason")).isFalse();
   }
@@ -121,7 +131,8 @@ class MixedProtocolsTest extends StompFixture {
       assertThat(next(consumer).getIntProperty("JMSXDeliveryCount")).isEqualTo(attempt);
       amqp.rollback();
     }
-    assertThat(subscriber("DLQ", "auto").read().headers()).containsEntry("original-destination", "/queue/q");
+    assertThat(subscriber("DLQ", "auto").read().headers())
+        .containsEntry("original-destination", "/queue/q");
   }
 
   @Test
@@ -133,14 +144,16 @@ class MixedProtocolsTest extends StompFixture {
     stomp.ask("SEND", "kept", "destination:/topic/news", "persistent:true");
     stomp.call("DISCONNECT");
     Session amqp = amqp("jms.clientID=c", Session.AUTO_ACKNOWLEDGE);
-    assertThat(next(amqp.createDurableConsumer(amqp.createTopic("news"), "d")).getText()).isEqualTo("kept");
+    assertThat(next(amqp.createDurableConsumer(amqp.createTopic("news"), "d")).getText())
+        .isEqualTo("kept");
   }
 
   @Test
   void anAmqpConsumerHearsAdvisoriesOfAStompClient() throws Exception {
     start("");
     Session amqp = amqp();
-    MessageConsumer advisories = amqp.createConsumer(amqp.createTopic("ActiveMQ.Advisory.Consumer.Queue.q"));
+    MessageConsumer advisories =
+        amqp.createConsumer(amqp.createTopic("ActiveMQ.Advisory.Consumer.Queue.q"));
     subscriber("q", "auto");
     assertThat(advisories.receive(PATIENCE_MILLIS).getIntProperty("consumerCount")).isOne();
   }

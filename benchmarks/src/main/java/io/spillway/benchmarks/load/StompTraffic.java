@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** The traffic of a {@link Flow} on one queue, over STOMP. Each connection is owned by one thread. */
+/**
+ * The traffic of a {@link Flow} on one queue, over STOMP. Each connection is owned by one thread.
+ */
 final class StompTraffic {
   /** Each broker takes the headers that it knows, and the prefetch is the same in both forms. */
   private static final String SUBSCRIBE =
@@ -19,7 +21,8 @@ final class StompTraffic {
       receipt:1
       """;
 
-  private static final String SEND = "SEND\ndestination:/queue/flow\ndestination-type:ANYCAST\npersistent:true\n";
+  private static final String SEND =
+      "SEND\ndestination:/queue/flow\ndestination-type:ANYCAST\npersistent:true\n";
 
   private static final int RECEIVE_MILLIS = 100;
 
@@ -40,7 +43,9 @@ final class StompTraffic {
   void start(Producers producers) throws IOException {
     for (int i = 0; i < settings.consumers(); i++) {
       var connection = new StompConnection(port);
-      connection.write(SUBSCRIBE.formatted(1000 * settings.bodyBytes(), settings.isTransacted() ? "client" : "auto"));
+      connection.write(
+          SUBSCRIBE.formatted(
+              1000 * settings.bodyBytes(), settings.isTransacted() ? "client" : "auto"));
       connection.awaitAnswer();
       threads.start("consumer-" + i, () -> consume(connection));
     }
@@ -76,7 +81,15 @@ final class StompTraffic {
     private void write(String header, long number) {
       byte[] body = numbered.body(number);
       connection.write(
-          SEND + header + "\nnumber:" + number + "\ndepot:north\nfragile:" + (number % 5 == 0) + "\ncontent-length:" + body.length + "\n",
+          SEND
+              + header
+              + "\nnumber:"
+              + number
+              + "\ndepot:north\nfragile:"
+              + (number % 5 == 0)
+              + "\ncontent-length:"
+              + body.length
+              + "\n",
           body);
     }
 

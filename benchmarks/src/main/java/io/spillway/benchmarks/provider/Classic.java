@@ -26,7 +26,8 @@ final class Classic {
     broker.setDestinationPolicy(policies());
     broker.getSystemUsage().getMemoryUsage().setLimit(Provider.MEMORY_BYTES);
     if (port != Provider.IN_PROCESS) {
-      broker.addConnector(client == Client.STOMP ? "stomp://127.0.0.1:" + port : Provider.loopback(port));
+      broker.addConnector(
+          client == Client.STOMP ? "stomp://127.0.0.1:" + port : Provider.loopback(port));
     }
     broker.start();
   }

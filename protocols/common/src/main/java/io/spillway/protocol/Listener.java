@@ -173,7 +173,7 @@ public final class Listener implements AutoCloseable {
     var endpoint = new Endpoint(host, number, port.tls() != null);
     endpoints.put(port.settings().name(), endpoint);
     List<String> names = spoken.stream().map(WireProtocol::label).toList();
-    LOG.info("Listening on {} for {}", endpoint, String.join(" and ", names));
+    LOG.info("Listening on {} for {}", endpoint, String.join(", ", names));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Neither closing nor forgetting a client can fail.
