@@ -12,7 +12,6 @@ import io.spillway.message.BodyType;
 import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.store.command.AddMessageCommand;
-import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.testing.JournalContents;
 import io.spillway.testing.TestBroker;
 import io.spillway.testing.TestClock;
@@ -73,7 +72,6 @@ class VersionOneTest {
   void itHoldsEveryKindOfCommandAndDefinition() {
     // StoredJobsTest and StoredLastValuesTest have copies of the kinds that came later.
     List<Class<?>> kinds = new ArrayList<>(JournalContents.ALL_KINDS);
-    kinds.remove(AppendNumberCommand.class); // StoredNodeTest has it.
     kinds.remove(Definition.Jobs.class);
     kinds.remove(Definition.LastValues.class);
     assertThat(Stream.of("journal", "spill"))

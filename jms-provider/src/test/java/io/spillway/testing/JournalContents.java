@@ -3,6 +3,7 @@ package io.spillway.testing;
 import io.spillway.broker.destination.Definition;
 import io.spillway.journal.JournalSurvey;
 import io.spillway.platform.Disk;
+import io.spillway.store.command.AppendNumberCommand;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
 import java.nio.ByteBuffer;
@@ -15,10 +16,11 @@ import java.util.stream.Stream;
 
 /** Reads what a broker really wrote, and changes nothing. */
 public final class JournalContents {
-  /** Every kind of command, and of definition, that a store can hold. */
+  /** Every kind of command, and of definition, that a single broker's store can hold. */
   public static final List<Class<?>> ALL_KINDS =
       Stream.of(Command.class, Definition.class)
           .<Class<?>>flatMap(family -> Stream.of(family.getPermittedSubclasses()))
+          .filter(kind -> !kind.equals(AppendNumberCommand.class))
           .toList();
 
   private JournalContents() {}

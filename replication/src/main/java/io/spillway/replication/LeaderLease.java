@@ -2,6 +2,7 @@ package io.spillway.replication;
 
 import java.time.Duration;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * The time during which no other node can have been elected. A majority has heard from this leader
@@ -9,14 +10,19 @@ import java.util.function.LongSupplier;
  * timeout later. A fifth of that is left for clocks that run at different rates.
  */
 final class LeaderLease {
-  private final long lengthNanos;
+  private final Supplier<Duration> electionTimeout;
   private final LongSupplier clock;
   private volatile long endNanos;
   private volatile boolean revoked;
 
-  /** Takes a clock of nanoseconds that never goes back, and runs on while the process is paused. */
-  LeaderLease(Duration electionTimeout, LongSupplier clock) {
-    this.lengthNanos = electionTimeout.toNanos() / 5 * 4;
+  /**
+   * Makes a lease that is not held yet.
+   *
+   * @param electionTimeout the shortest that any node has
+   * @param clock nanoseconds that never go back, and run on while the process is paused
+   */
+  LeaderLease(Supplier<Duration> electionTimeout, LongSupplier clock) {
+    this.electionTimeout = electionTimeout;
     this.clock = clock;
     this.endNanos = clock.getAsLong();
   }
@@ -27,7 +33,7 @@ final class LeaderLease {
 
   /** Notes that an entry which was proposed at some time has been committed. */
   void renew(long proposedNanos) {
-    endNanos = proposedNanos + lengthNanos;
+    endNanos = proposedNanos + electionTimeout.get().toNanos() / 5 * 4;
   }
 
   /** Ends the lease for good. A successor that is named by the leader does not wait for it. */

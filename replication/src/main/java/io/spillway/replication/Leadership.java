@@ -49,7 +49,7 @@ final class Leadership implements ClusterRole, Proposer.Majority, BodyStore.Repl
     this.raft = raft;
     this.term = term;
     this.copies = copies;
-    this.lease = new LeaderLease(node.settings().electionTimeout(), System::nanoTime);
+    this.lease = new LeaderLease(node.peers()::leastElectionTimeout, System::nanoTime);
     this.proposer = new Proposer(term, this, lease, node.settings().electionTimeout());
   }
 

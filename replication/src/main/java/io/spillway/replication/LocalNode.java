@@ -335,6 +335,12 @@ final class LocalNode {
     long needed =
         running != null ? reached.index() : copiedIndex >= 0 ? copiedIndex : Long.MAX_VALUE;
     return new NodeReport(
-        identity, status(), members(), open == null ? 0 : open.lastAppend(), needed, flags);
+        identity,
+        status(),
+        members(),
+        open == null ? 0 : open.lastAppend(),
+        needed,
+        flags,
+        settings.electionTimeout());
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -23,7 +24,8 @@ record NodeReport(
     List<Member> members,
     long lastAppend,
     long neededIndex,
-    Set<Flag> flags) {
+    Set<Flag> flags,
+    Duration electionTimeout) {
 
   /** The position of a flag in this list is its bit between nodes. */
   enum Flag {
@@ -63,6 +65,7 @@ record NodeReport(
     out.writeLong(lastAppend);
     out.writeLong(neededIndex);
     out.writeInt(flags.stream().mapToInt(flag -> 1 << flag.ordinal()).sum());
+    out.writeLong(electionTimeout.toMillis());
   }
 
   @SuppressWarnings("EnumOrdinal")
@@ -79,7 +82,13 @@ record NodeReport(
             in.readLong(),
             in.readUTF());
     return new NodeReport(
-        identity, status, Member.readAll(in), in.readLong(), in.readLong(), flagsIn(in.readInt()));
+        identity,
+        status,
+        Member.readAll(in),
+        in.readLong(),
+        in.readLong(),
+        flagsIn(in.readInt()),
+        Duration.ofMillis(in.readLong()));
   }
 
   @SuppressWarnings("EnumOrdinal")

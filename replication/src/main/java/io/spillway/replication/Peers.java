@@ -16,6 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.apache.ratis.thirdparty.io.grpc.CallOptions;
@@ -39,12 +40,15 @@ final class Peers implements AutoCloseable {
   private final Map<String, Answer> answers = new ConcurrentHashMap<>();
   private final Map<String, CompletableFuture<Answer>> asking = new ConcurrentHashMap<>();
 
+  private final AtomicLong leastElectionMillis;
+
   /** How a request for a report ended. One of the two is null. */
   record Answer(long askedNanos, @Nullable NodeReport report, @Nullable PeerException failure) {}
 
   Peers(NodeTls tls, Supplier<UUID> clusterId, Duration electionTimeout) {
     this.tls = tls;
     this.clusterId = clusterId;
+    this.leastElectionMillis = new AtomicLong(electionTimeout.toMillis());
     this.reportTimeout = electionTimeout.plusSeconds(2);
   }
 
@@ -65,9 +69,19 @@ final class Peers implements AutoCloseable {
   CompletableFuture<Answer> ask(String address) {
     long now = System.nanoTime();
     return call(address, Call.REPORT, Codec.Encoder.NOTHING, reportTimeout)
-        .thenApply(bytes -> new Answer(now, Codec.decode(bytes, NodeReport::readFrom), null))
+        .thenApply(bytes -> new Answer(now, noted(Codec.decode(bytes, NodeReport::readFrom)), null))
         .exceptionally(e -> new Answer(now, null, failureOf(requireNonNullElse(e.getCause(), e))))
         .thenApply(answer -> answers.merge(address, answer, Peers::later));
+  }
+
+  private NodeReport noted(NodeReport report) {
+    leastElectionMillis.accumulateAndGet(report.electionTimeout().toMillis(), Math::min);
+    return report;
+  }
+
+  /** Returns the shortest election timeout that this node or any other has been seen to have. */
+  Duration leastElectionTimeout() {
+    return Duration.ofMillis(leastElectionMillis.get());
   }
 
   private static Answer later(Answer old, Answer next) {

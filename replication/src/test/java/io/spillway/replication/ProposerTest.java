@@ -14,6 +14,7 @@ import io.spillway.store.DiskLimits;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
 import io.spillway.store.command.DefineCommand;
+import io.spillway.store.command.DeleteCommand;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ class ProposerTest implements Proposer.Majority {
   private final BlockingQueue<LogEntry> proposed = new LinkedBlockingQueue<>();
   private final AtomicLong pausedNanos = new AtomicLong();
   private final LeaderLease lease =
-      new LeaderLease(ELECTION_TIMEOUT, () -> System.nanoTime() + pausedNanos.get());
+      new LeaderLease(() -> ELECTION_TIMEOUT, () -> System.nanoTime() + pausedNanos.get());
   private final Proposer proposer = new Proposer(1, this, lease, ELECTION_TIMEOUT);
   private StoreOptions options;
   private MessageStore store;
@@ -160,7 +161,7 @@ class ProposerTest implements Proposer.Majority {
     for (int round = 0; round < 10; round++) {
       log.commit(List.of(new DefineCommand(1, ByteBuffer.allocate(60_000))));
     }
-    log.commit(List.of(new io.spillway.store.command.DeleteCommand(1))).await();
+    log.commit(List.of(new DeleteCommand(1))).await();
     store.seal();
     reopen();
     store.seal();

@@ -7,6 +7,7 @@ import io.spillway.replication.TestCluster.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -171,10 +172,7 @@ class RepairTest {
     Node node = cluster.followers().get(0).stop();
     NodeIdentity before = node.identity();
     Path log = node.files().matching("cluster/raft/.*/log_inprogress.*").get(0);
-    Files.write(
-        log,
-        Arrays.copyOfRange(Files.readAllBytes(log), 8, 14),
-        java.nio.file.StandardOpenOption.APPEND);
+    Files.write(log, Arrays.copyOfRange(Files.readAllBytes(log), 8, 14), StandardOpenOption.APPEND);
     TestFiles.flipByte(node.directory.resolve("cluster/node"), 20);
     Path body =
         node.files().matching("bodies/.*").stream()
