@@ -183,6 +183,12 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
   }
 
   @Override
+  public void decline(Ids ids, Seen seen) {
+    movedAtMillis = session.nowMillis();
+    Failures.run(() -> assignments.release(ids, seen, attachment::exclude));
+  }
+
+  @Override
   public void releaseAfter(Ids ids, Duration delay) {
     movedAtMillis = session.nowMillis();
     Failures.run(() -> assignments.releaseAfter(ids, delay));

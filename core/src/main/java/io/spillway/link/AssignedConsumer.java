@@ -78,6 +78,9 @@ public interface AssignedConsumer extends AutoCloseable {
   /** Puts messages back in their places. */
   void release(Ids ids, Seen seen);
 
+  /** Puts messages back for other consumers. This one is spared the last 128 of each queue. */
+  void decline(Ids ids, Seen seen);
+
   /** Puts back messages that the application had, and holds them back for a time. */
   void releaseAfter(Ids ids, Duration delay);
 

@@ -3,6 +3,7 @@ package io.spillway.broker.destination;
 import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.link.PrefetchConsumer.Want;
+import io.spillway.broker.queue.Receipt;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ public sealed interface Attachment permits QueueAttachment, CompositeAttachment 
    * waits. It must follow each message with a take or a withdrawal.
    */
   void keepReadyBetweenTakes();
+
+  /** Keeps a message of one of its queues from coming to it again. */
+  void exclude(Receipt message);
 
   /** Returns the ids of its queues, as a live view. */
   Set<Long> queueIds();

@@ -4,6 +4,7 @@ import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Receipt;
 import io.spillway.link.HeapAccount;
 import io.spillway.link.PrefetchConsumer.Want;
 import io.spillway.link.WouldBlock;
@@ -251,6 +252,14 @@ final class CompositeAttachment implements Attachment {
   /** Its next take may be from another queue, so no queue can wait for it. */
   @Override
   public void keepReadyBetweenTakes() {}
+
+  @Override
+  public void exclude(Receipt message) {
+    Branch branch = branches.get(message.queue().id());
+    if (branch != null) {
+      branch.place.exclude(message);
+    }
+  }
 
   @Override
   public boolean awaitsWakeUp() {

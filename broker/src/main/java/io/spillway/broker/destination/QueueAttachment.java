@@ -5,6 +5,7 @@ import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.link.PrefetchConsumer.Want;
+import io.spillway.broker.queue.Receipt;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,11 @@ record QueueAttachment(MessageQueue queue, QueueConsumer consumer) implements At
   @Override
   public void keepReadyBetweenTakes() {
     consumer.keepReadyBetweenTakes();
+  }
+
+  @Override
+  public void exclude(Receipt message) {
+    queue.exclude(consumer, message.key());
   }
 
   @Override

@@ -78,6 +78,7 @@ public final class Consumers {
       priorities = null;
     }
     all.add(consumer);
+    requireNonNull(idle).sendToBack(consumer);
     byWildcard += consumer.isByWildcard() ? 1 : 0;
     if (consumer.priority() != 0) {
       priorities();
@@ -122,6 +123,18 @@ public final class Consumers {
     }
     cursors = cursors == null || cursors.isEmpty() ? null : cursors;
     holds = holds == null || holds.isEmpty() ? null : holds;
+  }
+
+  /** Keeps a message that is about to come back from a consumer, which thus becomes selective. */
+  public void exclude(QueueConsumer consumer, long key) {
+    boolean wasIdle = idle != null && idle.contains(consumer);
+    if (wasIdle) {
+      requireNonNull(idle).remove(consumer);
+    }
+    consumer.cursor().exclude(key);
+    if (wasIdle) {
+      awaitWakeUp(consumer);
+    }
   }
 
   private ConsumerPriorities priorities() {
@@ -226,6 +239,7 @@ public final class Consumers {
   /** Notes a delivery, and returns the hold that keeps its order; null if it needs none. */
   public @Nullable MessageGroup delivered(QueueConsumer consumer, QueueEntry entry, long now) {
     consumer.received(now);
+    requireNonNull(idle).sendToBack(consumer);
     if (priorities != null && consumer.staysReady()) {
       consumer.setAwaitsWakeUp(
           true); // As if it had been woken, so that lower ranks give way to it.

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Cursor {
   private static final int FIRST_STRIDE = 2;
   private static final int MAX_STRIDE = 1024;
+  private static final int MAX_EXCLUDED = 128;
 
   /** Null if the consumer has no selector, or has closed. */
   private @Nullable Selector selector;
@@ -23,6 +24,11 @@ final class Cursor {
   private final long[] next = new long[MessageKey.BUCKETS];
   private @Nullable KeyRanges scannedAhead;
   private @Nullable GroupBacklogs groupBacklogs;
+
+  /** The keys of the last messages that its consumer has declined, as a ring; null if none. */
+  private long @Nullable [] excluded;
+
+  private int nextExcluded;
   private int stride = FIRST_STRIDE;
   private long skipped;
   private int skippedInARow;
@@ -38,7 +44,22 @@ final class Cursor {
   }
 
   boolean selects(QueueEntry entry, DeliveryHorizon horizon) {
-    return selector == null || selector.matches(entry.message(), horizon.deliveryCount(entry));
+    return (excluded == null || Arrays.stream(excluded).noneMatch(key -> key == entry.key()))
+        && (selector == null || selector.matches(entry.message(), horizon.deliveryCount(entry)));
+  }
+
+  void exclude(long key) {
+    if (excluded == null) {
+      excluded = new long[MAX_EXCLUDED];
+      Arrays.fill(excluded, MessageKey.NONE);
+    }
+    excluded[nextExcluded] = key;
+    nextExcluded = (nextExcluded + 1) % MAX_EXCLUDED;
+  }
+
+  /** Tells whether it may have passed messages that its selector matches. */
+  boolean excludesAny() {
+    return excluded != null;
   }
 
   /** Frees the compiled selector, which is up to 80 times its text. All messages then match. */

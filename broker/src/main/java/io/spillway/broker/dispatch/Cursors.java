@@ -37,7 +37,7 @@ final class Cursors {
 
   /** Starts a new cursor where one with the same selector stands, and tells whether it did. */
   boolean inherit(Cursor cursor) {
-    Predicate<Cursor> alike = other -> Objects.equals(other.selectorText(), cursor.selectorText());
+    Predicate<Cursor> alike = other -> !other.excludesAny() && Objects.equals(other.selectorText(), cursor.selectorText());
     Cursor donor =
         kept != null && alike.test(kept)
             ? kept
@@ -52,6 +52,7 @@ final class Cursors {
   void close(Cursor cursor) {
     String selector = cursor.selectorText();
     if (cursor.skipped() >= WORTH_KEEPING
+        && !cursor.excludesAny()
         && (selector == null || selector.length() <= MAX_KEPT_SELECTOR_LENGTH)) {
       dropKept();
       kept = cursor;

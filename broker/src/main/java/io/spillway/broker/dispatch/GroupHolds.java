@@ -53,7 +53,7 @@ public final class GroupHolds {
   /** Returns the hold that lasts until a message is settled. */
   MessageGroup deliver(QueueConsumer consumer, QueueEntry entry) {
     MessageGroup group = hold(consumer.owner(), MessageGroups.idOf(entry.message()));
-    group.delivered(entry, consumer.hasSelector());
+    group.delivered(entry, consumer.isSelective());
     if (consumer.isExclusive()) {
       exclusive = consumer.owner();
     }

@@ -6,14 +6,20 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** The consumers of one queue that have found no message, and have asked to be woken once. */
 final class IdleConsumers {
   private final Storage storage;
   private final Set<QueueConsumer> exclusive;
-  private final Set<QueueConsumer> plain = new LinkedHashSet<>();
+
+  /** Whoever has gone longest without a message is first, however often it has asked since. */
+  private final Set<QueueConsumer> plain =
+      new TreeSet<>(Comparator.comparingLong(QueueConsumer::placeInLine));
+
   private final Set<QueueConsumer> selective = new LinkedHashSet<>();
+  private long lastPlace;
   private int owedWakeUps;
   private boolean byRank;
 
@@ -21,6 +27,11 @@ final class IdleConsumers {
   IdleConsumers(Storage storage, Set<QueueConsumer> exclusive) {
     this.storage = storage;
     this.exclusive = exclusive;
+  }
+
+  /** Puts a consumer, which is new or has had a message and so is not idle, behind all others. */
+  void sendToBack(QueueConsumer consumer) {
+    consumer.setPlaceInLine(++lastPlace);
   }
 
   void chooseByRank() {
@@ -101,6 +112,6 @@ final class IdleConsumers {
   }
 
   private Set<QueueConsumer> setFor(QueueConsumer consumer) {
-    return consumer.hasSelector() ? selective : plain;
+    return consumer.isSelective() ? selective : plain;
   }
 }

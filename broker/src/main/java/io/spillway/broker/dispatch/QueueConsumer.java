@@ -17,6 +17,7 @@ public final class QueueConsumer {
   private volatile boolean awaitsWakeUp;
   private boolean byWildcard;
   private boolean staysReady;
+  private long placeInLine;
   private long lastStall;
   private long stalledUntilMillis;
 
@@ -91,13 +92,22 @@ public final class QueueConsumer {
     return owner.consumer() == null;
   }
 
-  boolean hasSelector() {
-    return selector != null;
+  /** Tells whether there may be messages that it does not take. */
+  boolean isSelective() {
+    return selector != null || cursor.excludesAny();
   }
 
   /** Returns the part of its selector that an index can serve; null if there is none. */
   @Nullable Equality equality() {
     return equality;
+  }
+
+  long placeInLine() {
+    return placeInLine;
+  }
+
+  void setPlaceInLine(long place) {
+    placeInLine = place;
   }
 
   boolean isExclusive() {

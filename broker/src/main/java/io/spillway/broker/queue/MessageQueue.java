@@ -318,6 +318,11 @@ public final class MessageQueue implements QueueQuota.Owner {
     contents.shrinkIfIdle();
   }
 
+  /** Keeps a message that is in flight from going to a consumer once it is back. */
+  public synchronized void exclude(QueueConsumer consumer, long key) {
+    consumers.exclude(consumer, key);
+  }
+
   /** Cancels a consumer's request to be woken, and passes on a wake-up that it has not used. */
   public void withdraw(QueueConsumer consumer) {
     if (consumer.awaitsWakeUp()) {

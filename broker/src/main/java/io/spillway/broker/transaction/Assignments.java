@@ -231,7 +231,17 @@ public final class Assignments {
   }
 
   public synchronized void release(Ids ids, Seen seen) {
-    settle(ids, some -> newRelease(seen, ClientRedelivery.NONE).add(some).start());
+    release(ids, seen, message -> {});
+  }
+
+  /** Puts messages back, and first does something with each. */
+  public synchronized void release(Ids ids, Seen seen, Consumer<Receipt> first) {
+    settle(
+        ids,
+        some -> {
+          some.forEach(first);
+          newRelease(seen, ClientRedelivery.NONE).add(some).start();
+        });
   }
 
   public synchronized void releaseAfter(Ids ids, Duration delay) {
