@@ -28,10 +28,5 @@
       <artifactId>protonj2</artifactId>
       <version>1.5.0</version>
     </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -3,6 +3,7 @@ package io.spillway.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -281,5 +282,19 @@ class EncodedMessageTest {
       case STREAM -> message.streamBody().toArray();
       case NONE, BYTES, OBJECT -> bodyOf(message);
     };
+  }
+
+  @Test
+  void anEnvelopeIsNotAmongThePropertiesAndOutlastsAnAmendment() {
+    ByteBuffer bytes = ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2);
+    MessageBuilder builder = new MessageBuilder(Address.queue("q")).properties(Map.of("n", 1));
+    EncodedMessage message =
+        EncodedMessage.parse(builder.envelope(new Envelope(bytes, false)).build().bytes());
+    assertThat(message.properties()).isEqualTo(Map.of("n", 1));
+    assertThat(message.envelope()).isEqualTo(new Envelope(bytes, false));
+
+    EncodedMessage amended = message.amend(Set.of("n"), Map.of("m", 2)).build();
+    assertThat(amended.properties()).isEqualTo(Map.of("m", 2));
+    assertThat(amended.envelope()).isEqualTo(new Envelope(bytes, true));
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillway.server.RawAmqpClient.Received;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -36,6 +37,8 @@ import org.apache.qpid.protonj2.types.transport.Role;
 import org.apache.qpid.protonj2.types.transport.SenderSettleMode;
 import org.apache.qpid.protonj2.types.transport.Transfer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Credit, outcomes and transactions, frame by frame. */
 class AmqpLinkTest extends AmqpFixture {
@@ -59,12 +62,34 @@ class AmqpLinkTest extends AmqpFixture {
     List<Received> rest = List.of(client.receive(), client.receive(), client.receive());
     client.decide(rest.get(0), new Rejected(new ErrorCondition("app:bad", "No such item")), true);
     client.decide(rest.get(1), new Modified(true, true), true);
-    client.decide(rest.get(2), Released.getInstance(), true);
     client.decide(failed, ACCEPTED, false);
     assertThat(client.expect(Disposition.class).getSettled()).isTrue();
-    assertThat(drain("q")).containsExactly("last");
+    assertThat(drain("q")).containsExactly("elsewhere");
     Message letter = next(consumer(session(), "DLQ"));
     assertThat(letter.getStringProperty("JMS_Spillway_DeadLetterReason")).contains("No such item");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"q", "q,other"})
+  void aMessageThatIsUndeliverableHereGoesOnlyToOtherLinks(String source) throws Exception {
+    start("");
+    Session session = session();
+    RawAmqpClient client = raw();
+    client.receiver(0, source, 10);
+    send(session, "q", "first", "second", "third");
+    client.decide(client.receive(), new Modified(false, true), true);
+    Received second = client.receive();
+    client.receive();
+    send(session, "q", "fourth");
+    assertThat(client.receive().value()).isEqualTo("fourth");
+
+    // A new link finds the first, and is woken for the second.
+    RawAmqpClient other = raw();
+    other.receiver(0, "q", 2);
+    assertThat(other.receive().value()).isEqualTo("first");
+    client.decide(second, new Modified(false, true), true);
+    assertThat(other.receive().value()).isEqualTo("second");
+    client.roundTrip();
   }
 
   @Test

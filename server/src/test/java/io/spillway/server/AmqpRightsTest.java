@@ -1,5 +1,6 @@
 package io.spillway.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,12 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.List;
+import org.apache.qpid.protonj2.types.Binary;
+import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.security.SaslCode;
+import org.apache.qpid.protonj2.types.security.SaslInit;
+import org.apache.qpid.protonj2.types.security.SaslOutcome;
+import org.apache.qpid.protonj2.types.security.SaslResponse;
 import org.apache.qpid.protonj2.types.transport.AmqpError;
 import org.apache.qpid.protonj2.types.transport.ErrorCondition;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -51,6 +58,20 @@ class AmqpRightsTest extends AmqpFixture {
     assertThat(error.getCondition()).isEqualTo(AmqpError.UNAUTHORIZED_ACCESS);
     assertThat(log()).doesNotContain("secret of");
     expectError("Failed to connect"); // That is Qpid JMS's own log.
+  }
+
+  @Test
+  void aPlainLoginMayComeAfterAChallengeButNotForAnotherUser() throws IOException {
+    assertThat(logIn("\0bob\0secret of bob")).isEqualTo(SaslCode.OK);
+    assertThat(logIn("ann\0bob\0secret of bob")).isEqualTo(SaslCode.AUTH);
+  }
+
+  private SaslCode logIn(String plain) throws IOException {
+    RawAmqpClient client = closeLater(new RawAmqpClient(listener.port()));
+    client.beginSasl();
+    client.sasl(new SaslInit().setMechanism(Symbol.valueOf("PLAIN")));
+    var response = new SaslResponse().setResponse(new Binary(plain.getBytes(UTF_8)));
+    return ((SaslOutcome) client.sasl(response)).getCode();
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.qpid.protonj2.buffer.ProtonBuffer;
 import org.apache.qpid.protonj2.buffer.impl.ProtonByteArrayBuffer;
 import org.apache.qpid.protonj2.codec.CodecFactory;
@@ -81,8 +82,11 @@ final class RawAmqpClient implements AutoCloseable {
   }
 
   static byte[] encode(Object... values) {
+    return encode(CodecFactory.getEncoder(), List.of(values));
+  }
+
+  private static byte[] encode(Encoder encoder, List<Object> values) {
     var out = new ProtonByteArrayBuffer();
-    Encoder encoder = CodecFactory.getEncoder();
     for (Object value : values) {
       encoder.writeObject(out, encoder.newEncoderState(), value);
     }
@@ -148,6 +152,34 @@ final class RawAmqpClient implements AutoCloseable {
       frame = readFrame();
     }
     return close.getError();
+  }
+
+  // SASL
+
+  void beginSasl() throws IOException {
+    byte[] header = {'A', 'M', 'Q', 'P', 3, 1, 0, 0};
+    write(header);
+    assertThat(in.readNBytes(header.length)).isEqualTo(header);
+    readSasl();
+  }
+
+  /** Sends one step, and returns the answer. */
+  Object sasl(Object step) throws IOException {
+    byte[] body = encode(CodecFactory.getSaslEncoder(), List.of(step));
+    write(
+        ByteBuffer.allocate(8 + body.length)
+            .putInt(8 + body.length)
+            .putInt(0x0201 << 16)
+            .put(body)
+            .array());
+    return readSasl();
+  }
+
+  private Object readSasl() throws IOException {
+    ProtonBuffer body =
+        wrap(in.readNBytes(in.readInt() - Integer.BYTES)).setReadOffset(Integer.BYTES);
+    Decoder decoder = CodecFactory.getSaslDecoder();
+    return decoder.readObject(body, decoder.newDecoderState());
   }
 
   // The connection and its links

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.activemq.ActiveMQSslConnectionFactory;
+import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -115,6 +116,20 @@ class TlsTest extends HttpFixture {
     factory.setTrustStorePassword(PASSWORD);
     Connection connection = closeLater(factory.createConnection());
     Session ann = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    send(ann, "orders", "allowed");
+
+    assertThatThrownBy(() -> send(ann, "other", "x")).hasMessageContaining("User 'ann' lacks");
+  }
+
+  @Test
+  void aClientCertificateNamesTheUserOfSaslExternal() throws Exception {
+    start(key("broker") + trust("ann") + "&clientCertificates=required&rights.ann.send=orders");
+    String stores =
+        (key("ann") + trust("broker"))
+            .replace("Store=", "StoreLocation=")
+            .replace("&", "&transport.");
+    String url = "amqps://localhost:" + listener.port() + "?amqp.saslMechanisms=EXTERNAL" + stores;
+    Session ann = closeLater(new JmsConnectionFactory(url).createConnection()).createSession();
     send(ann, "orders", "allowed");
 
     assertThatThrownBy(() -> send(ann, "other", "x")).hasMessageContaining("User 'ann' lacks");

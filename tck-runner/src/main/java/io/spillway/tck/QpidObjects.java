@@ -15,10 +15,11 @@ import org.apache.qpid.jms.JmsTopic;
 /** The porting class for a run through Qpid JMS, over AMQP. See {@link AdministeredObjects}. */
 public final class QpidObjects implements TSJMSObjectsInterface {
   /**
-   * These tests read or browse a queue while another of their consumers is open, and AMQP cannot
+   * These tests read a queue while the consumer of their set-up is open on it, and AMQP cannot
    * recall what that one has prefetched. Each test's thread has its name.
    */
-  private static final Set<String> WITHOUT_PREFETCH = Set.of();
+  private static final Set<String> WITHOUT_PREFETCH =
+      Set.of("queueReceiveTests", "queueReceiveBodyTests", "queueReceiveBodyExceptionTests");
 
   private static volatile String url = "";
 

@@ -2,8 +2,8 @@ package io.spillway.broker.destination;
 
 import io.spillway.broker.dispatch.PrefetchGauge;
 import io.spillway.broker.queue.InFlightMessage;
-import io.spillway.link.PrefetchConsumer.Want;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.link.PrefetchConsumer.Want;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;

@@ -37,7 +37,9 @@ final class Cursors {
 
   /** Starts a new cursor where one with the same selector stands, and tells whether it did. */
   boolean inherit(Cursor cursor) {
-    Predicate<Cursor> alike = other -> !other.excludesAny() && Objects.equals(other.selectorText(), cursor.selectorText());
+    Predicate<Cursor> alike =
+        other ->
+            !other.excludesAny() && Objects.equals(other.selectorText(), cursor.selectorText());
     Cursor donor =
         kept != null && alike.test(kept)
             ? kept

@@ -44,7 +44,7 @@ final class OutgoingLink extends Link implements MessageWriter {
   private boolean echo;
 
   /** Transfers wait for no sync, and so must wait for the answer to the attach, which may. */
-  private boolean announced;
+  private volatile boolean announced;
 
   private boolean stopped;
 
@@ -90,9 +90,9 @@ final class OutgoingLink extends Link implements MessageWriter {
     Runnable announce =
         () -> {
           announced = true;
-          resume();
+          context.executor().execute(this::resume);
         };
-    context.wire().replies().afterEarlier(() -> context.executor().execute(announce));
+    context.wire().replies().afterEarlier(announce);
   }
 
   @Override
@@ -107,6 +107,7 @@ final class OutgoingLink extends Link implements MessageWriter {
     if (flow.getProperties() != null && flow.getProperties().get(TRANSACTION_ID) != null) {
       fail(new ErrorCondition(AmqpError.NOT_IMPLEMENTED, "Credit cannot belong to a transaction."));
     }
+    boolean hadCredit = credit > 0;
     if (flow.hasLinkCredit()) {
       int inFlight = deliveryCount - (flow.hasDeliveryCount() ? (int) flow.getDeliveryCount() : 0);
       credit = flow.getLinkCredit() - inFlight;
@@ -114,6 +115,10 @@ final class OutgoingLink extends Link implements MessageWriter {
     drain = flow.getDrain();
     echo |= flow.getEcho();
     resume();
+    if (!hadCredit) {
+      // It must join its queue's line now, or it would jump that line for a message that follows.
+      context.dispatcher().serve();
+    }
   }
 
   @Override

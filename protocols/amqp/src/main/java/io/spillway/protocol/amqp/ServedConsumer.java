@@ -145,14 +145,17 @@ final class ServedConsumer extends ForeignConsumer implements Feed {
       } else if (outcome instanceof Rejected rejected) {
         source().reject(ids, causeOf(rejected.getError()));
       } else if (outcome instanceof Modified modified && modified.isUndeliverableHere()) {
-        source().passOver(ids, "An AMQP receiver said that it is undeliverable there.");
+        source().decline(ids, seenIn(outcome));
       } else {
-        boolean failed = outcome instanceof Modified modified && modified.isDeliveryFailed();
-        source().release(ids, failed ? Seen.YES : Seen.NO);
+        source().release(ids, seenIn(outcome));
       }
     } catch (BrokerException e) {
       context.wire().socket().warn("A message may come again, despite its outcome from", e);
     }
+  }
+
+  private static Seen seenIn(Outcome outcome) {
+    return outcome instanceof Modified modified && modified.isDeliveryFailed() ? Seen.YES : Seen.NO;
   }
 
   private static String causeOf(@Nullable ErrorCondition error) {

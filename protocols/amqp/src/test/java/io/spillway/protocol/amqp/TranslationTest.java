@@ -181,9 +181,10 @@ class TranslationTest {
   }
 
   @Test
-  void aLoneSurrogateInJavasTextIsSentAsTheReplacementCharacter() {
+  void aLoneSurrogateInJavasTextIsSentAsAReplacement() {
     EncodedMessage stored =
-        new MessageBuilder(Address.queue("q")).body(Body.text("한\ud800")).build();
+        new MessageBuilder(Address.queue("q")).type("é\ud800").body(Body.text("한\ud800")).build();
+    assertThat(sectionSent(stored, Properties.class).getSubject()).isEqualTo("é?");
     assertThat(sectionSent(stored, AmqpValue.class).getValue()).isEqualTo("한\ufffd");
     assertThat(stored.textBody()).isEqualTo("한\ud800");
   }

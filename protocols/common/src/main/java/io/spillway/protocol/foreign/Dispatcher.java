@@ -66,7 +66,8 @@ public final class Dispatcher {
     }
   }
 
-  private void serve() {
+  /** Gives the receivers that are ready their turns, ahead of any requests that have arrived. */
+  public void serve() {
     try {
       for (int sends = 0; sends < MAX_SENDS_IN_A_ROW && mayGoOn() && !ready.isEmpty(); sends++) {
         takeTurn(ready.remove());

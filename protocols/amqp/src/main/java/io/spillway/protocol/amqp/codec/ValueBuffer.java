@@ -1,11 +1,14 @@
 package io.spillway.protocol.amqp.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import org.apache.qpid.protonj2.buffer.impl.ProtonByteArrayBuffer;
 import org.apache.qpid.protonj2.codec.CodecFactory;
 import org.apache.qpid.protonj2.codec.Encoder;
 import org.apache.qpid.protonj2.codec.EncoderState;
 import org.apache.qpid.protonj2.codec.EncodingCodes;
+import org.apache.qpid.protonj2.codec.encoders.ProtonEncoderState;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes AMQP values with protonj2 into an array that grows. Used by one thread. */
@@ -23,7 +26,10 @@ public final class ValueBuffer {
 
   ValueBuffer(Encoder encoder, int expectedBytes) {
     this.encoder = encoder;
-    this.state = encoder.newEncoderState();
+    // protonj2's own way throws at a lone surrogate, which a Java client may put in any string.
+    this.state =
+        ((ProtonEncoderState) encoder.newEncoderState())
+            .setUTF8Encoder((out, text) -> out.writeBytes(text.toString().getBytes(UTF_8)));
     this.buffer = new ProtonByteArrayBuffer(expectedBytes);
   }
 
