@@ -82,6 +82,24 @@ class ReloadAccessTest extends ReloadFixture {
   }
 
   @Test
+  @Tag("slow")
+  void stompClientsLoseTheirRightsToo() throws Exception {
+    start(ANN + "&rights.ann.send=orders&rights.ann.consume=orders");
+    StompClient sender = closeLater(new StompClient(listener.port()));
+    StompClient reader = closeLater(new StompClient(listener.port()));
+    sender.logIn("login:ann", "passcode:hush-a");
+    reader.logIn("login:ann", "passcode:hush-a");
+    reader.call("SUBSCRIBE", "id:s", "destination:/queue/orders", "ack:client");
+    sender.call("SEND", "destination:/queue/orders");
+    assertThat(reader.read().command()).isEqualTo("MESSAGE");
+
+    reload(ANN);
+
+    assertThat(reader.readFarewell()).contains("closed the connection");
+    assertThat(sender.refusalOf("SEND", "destination:/queue/orders")).contains("lacks the right");
+  }
+
+  @Test
   void subscribersAndWildcardsAreCheckedToo() throws Exception {
     start(ANN + "&queues=a.1&rights.ann.consume=%3E&rights.ann.manage=shared");
     Session root = sessionOf(logIn("root", "r"));
@@ -218,8 +236,8 @@ class ReloadAccessTest extends ReloadFixture {
 
   @Test
   @Tag("slow")
-  void theCommandAndTheApiNeedManageAndSayWhatHappened() throws Exception {
-    serve(ANN + "&rights.ann.view=%3E");
+  void theCommandNeedsManageAndSaysWhatHappened() throws Exception {
+    start(ANN + "&rights.ann.view=%3E");
     write(ANN + "&rights.ann.view=%3E&maxMessages=5");
     assertThat(command("ann", "hush-a").err()).contains("lacks the right 'manage'");
     assertThat(command("root", "wrong").exitCode()).isOne();

@@ -8,6 +8,7 @@ import io.spillway.admin.QueueRef;
 import io.spillway.config.Setting;
 import io.spillway.config.SettingsChange;
 import io.spillway.jms.SpillwayConnectionFactory;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -16,9 +17,11 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a reload does to queues that are in use. */
@@ -58,6 +61,47 @@ class ReloadDestinationsTest extends ReloadFixture {
 
     eventually().until(second::isDone);
     assertThat(drain("q")).containsExactly("1", "2");
+  }
+
+  @Test
+  @Tag("slow")
+  void limitsThatComeAndGoUnderSendersLoseNoMessageAndNoRoom() throws Exception {
+    start("");
+    List<Future<Integer>> senders = new ArrayList<>();
+    for (int mode : List.of(Session.AUTO_ACKNOWLEDGE, Session.SESSION_TRANSACTED)) {
+      for (int delivery : List.of(DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT)) {
+        Session session = session(mode);
+        senders.add(inAnotherThread(() -> sendMany(session, delivery)));
+      }
+    }
+    List<String> choices = List.of("", "maxMessages=5000", "maxBytes=9MB&highWatermark=7");
+    for (int i = 0; !senders.stream().allMatch(Future::isDone); i++) {
+      reload(choices.get(i % choices.size()));
+    }
+    int sent = 0;
+    for (Future<Integer> sender : senders) {
+      sent += sender.get();
+    }
+    BrokerAdmin admin = admin();
+    eventually().until(() -> admin.queue(QueueRef.named("q")).depth(), Long.valueOf(sent)::equals);
+
+    reload("whenFull=fail&maxMessages=" + (sent + 1));
+    send(session(), "q", "fits");
+    assertThatThrownBy(() -> send(session(), "q", "x")).hasMessageContaining("is full");
+    assertThat(drain("q")).hasSize(sent + 1);
+  }
+
+  private static int sendMany(Session session, int deliveryMode) throws JMSException {
+    int count = 300;
+    MessageProducer producer = session.createProducer(session.createQueue("q"));
+    producer.setDeliveryMode(deliveryMode);
+    for (int i = 1; i <= count; i++) {
+      producer.send(session.createTextMessage("m"));
+      if (session.getTransacted() && i % 3 == 0) {
+        session.commit();
+      }
+    }
+    return count;
   }
 
   @Test

@@ -20,10 +20,9 @@ abstract class ReloadFixture extends LoginFixture {
 
   /** Sets what the next reload will read, in place of what {@link #start} was given. */
   final void write(String settings) {
-    String http = httpPort == 0 ? "" : "&loginTimeout=5m&httpPort=" + httpPort;
     String url =
-        "vm://any?port=0&journalFileSize=1MB&dataDir=%s%s&%s"
-            .formatted(directory.resolve("data"), http, settings);
+        "vm://any?port=0&journalFileSize=1MB&dataDir=%s&%s"
+            .formatted(directory.resolve("data"), settings);
     listener.server().readSettingsFrom(taker -> taker.accept(BrokerUrl.parse(url).settings()));
   }
 
