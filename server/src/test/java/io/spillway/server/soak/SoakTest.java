@@ -78,6 +78,8 @@ class SoakTest {
     assertThat(findings.figures().get("consumed")).isPositive();
     try (Stream<String> log = Files.lines(log())) {
       assertThat(log.filter(line -> line.contains(" ERROR ") || line.contains("OutOfMemoryError")))
+          // Qpid JMS logs an error for each attempt to reach a server that has been killed.
+          .filteredOn(line -> !line.contains("Failed to connect to remote at: amqp:"))
           .isEmpty();
     }
   }
