@@ -126,7 +126,9 @@ class PagesTest {
         String name = entry.getFileName().toString();
         if (name.endsWith(extension)) {
           found.add(entry);
-        } else if (Files.isDirectory(entry) && !name.equals("target") && !name.startsWith(".")) {
+        } else if (Files.isDirectory(entry)
+            && !List.of("target", "node_modules").contains(name)
+            && !name.startsWith(".")) {
           found.addAll(files(entry, extension));
         }
       }
