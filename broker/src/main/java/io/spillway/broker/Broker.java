@@ -84,7 +84,8 @@ public final class Broker implements HostBroker, AutoCloseable {
   private final @Nullable Replicator replicator;
   private final Set<BrokerConnection> connections = new HashSet<>(); // Guarded by this.
   private final Set<String> clientIds = ConcurrentHashMap.newKeySet();
-  private final AtomicLong lastLinkId = new AtomicLong();
+  private final AtomicLong lastSessionId = new AtomicLong();
+  private final AtomicLong lastConnectionId = new AtomicLong();
   private @Nullable Publisher publisher; // Guarded by this.
   private boolean closed; // Guarded by this.
 
@@ -349,8 +350,14 @@ public final class Broker implements HostBroker, AutoCloseable {
     return new BrokerSession(this, connection, mode, router, prefetchers, ledgerEntry);
   }
 
-  long nextLinkId() {
-    return lastLinkId.incrementAndGet();
+  /** Takes it from the clock, so that an id from before a restart names no other client. */
+  long nextConnectionId() {
+    long now = storage.now();
+    return lastConnectionId.updateAndGet(last -> Math.max(last + 1, now));
+  }
+
+  long nextSessionId() {
+    return lastSessionId.incrementAndGet();
   }
 
   void claimClientId(String clientId) {

@@ -213,7 +213,7 @@ final class BrokerAssignedConsumer implements AssignedConsumer {
 
   Clients.Session describe() {
     return new Clients.Session(
-        session.id(), false, assignments.stats(), unseenCount(), movedAtMillis);
+        session.id(), false, assignments.work(), unseenCount(), movedAtMillis);
   }
 
   @Override

@@ -81,7 +81,7 @@ final class BrokerConnection implements HostLink {
     this.onFailure = onFailure;
     this.onClose = onClose;
     this.waiter = new SendWaiter(broker.settings().sendTimeout());
-    this.client = new Client(broker.nextLinkId(), null, user);
+    this.client = new Client(broker.nextConnectionId(), null, user);
     this.bodies = new ConnectionBodies(uploads, this::client, remote != null);
   }
 

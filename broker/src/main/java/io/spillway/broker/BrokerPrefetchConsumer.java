@@ -1,10 +1,12 @@
 package io.spillway.broker;
 
+import io.spillway.broker.admin.Clients;
 import io.spillway.broker.destination.Attachment;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.Receipt;
 import io.spillway.broker.transaction.Acknowledger;
 import io.spillway.link.Completion;
 import io.spillway.link.Delivery;
@@ -232,6 +234,17 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
     if (bytes == 0) {
       endRecall();
     }
+  }
+
+  synchronized Clients.Prefetch describe(MessageQueue queue) {
+    List<Receipt> held = peek(queue, Integer.MAX_VALUE);
+    long age = held.isEmpty() ? 0 : session.nowMillis() - held.get(0).deliveredAtMillis();
+    return new Clients.Prefetch(session.id(), held.size(), Math.max(0, age), this::peek);
+  }
+
+  private synchronized List<Receipt> peek(MessageQueue queue, int limit) {
+    return List.copyOf(
+        prefetched.stream().filter(message -> message.queue().equals(queue)).limit(limit).toList());
   }
 
   /** Tells whether it holds messages, or would take any that others return. */

@@ -93,7 +93,7 @@ final class BrokerSession implements HostSession {
     this.broker = broker;
     this.connection = connection;
     this.mode = mode;
-    this.id = broker.nextLinkId();
+    this.id = broker.nextSessionId();
     this.producers = new SessionProducers(broker.advisories(), id);
     this.localWork = router.newUnitOfWork();
     localWork.setRedelivery(connection.redelivery());
@@ -428,7 +428,7 @@ final class BrokerSession implements HostSession {
   /** Returns what it holds outside any XA branch, and then what each assigned consumer holds. */
   Stream<Clients.Session> describe() {
     return Stream.concat(
-        Stream.of(new Clients.Session(id, mode == Mode.TRANSACTED, localWork.stats(), 0, 0)),
+        Stream.of(new Clients.Session(id, mode == Mode.TRANSACTED, localWork, 0, 0)),
         assigned.values().stream().map(BrokerAssignedConsumer::describe));
   }
 

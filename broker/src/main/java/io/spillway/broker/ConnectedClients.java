@@ -1,6 +1,7 @@
 package io.spillway.broker;
 
 import io.spillway.broker.admin.Clients;
+import io.spillway.broker.queue.MessageQueue;
 import java.util.List;
 
 /** A broker's connections, as its administration sees them. */
@@ -25,5 +26,10 @@ record ConnectedClients(Broker broker, PrefetchRegistry prefetchers) implements 
   @Override
   public void recallPrefetched(long queueId) {
     prefetchers.recall(queueId).join();
+  }
+
+  @Override
+  public List<Clients.Prefetch> prefetchesOf(MessageQueue queue) {
+    return prefetchers.consumersOf(queue.id()).stream().map(each -> each.describe(queue)).toList();
   }
 }

@@ -45,6 +45,11 @@ final class PrefetchRegistry {
         (id, consumers) -> consumers.remove(prefetcher) && consumers.isEmpty() ? null : consumers);
   }
 
+  /** Returns the consumers that may have prefetched some of a queue's messages. */
+  List<BrokerPrefetchConsumer> consumersOf(long queueId) {
+    return consumersOf(Set.of(queueId));
+  }
+
   /** Asks for a queue's prefetched messages, and completes once they are back or the time is up. */
   CompletableFuture<Void> recall(long queueId) {
     return recall(Set.of(queueId));
@@ -57,7 +62,7 @@ final class PrefetchRegistry {
         : recall(attachment.queueIds());
   }
 
-  private CompletableFuture<Void> recall(Set<Long> queueIds) {
+  private List<BrokerPrefetchConsumer> consumersOf(Set<Long> queueIds) {
     List<BrokerPrefetchConsumer> consumers = new ArrayList<>();
     common(queueIds, byQueue.keySet())
         .forEach(id -> consumers.addAll(byQueue.getOrDefault(id, Set.of())));
@@ -68,6 +73,11 @@ final class PrefetchRegistry {
             consumers.add(prefetcher);
           }
         });
+    return consumers;
+  }
+
+  private CompletableFuture<Void> recall(Set<Long> queueIds) {
+    List<BrokerPrefetchConsumer> consumers = consumersOf(queueIds);
     consumers.forEach(BrokerPrefetchConsumer::stopPushing);
     CompletableFuture<?>[] recalls =
         consumers.stream().map(BrokerPrefetchConsumer::recall).toArray(CompletableFuture<?>[]::new);

@@ -33,6 +33,12 @@ public interface BrokerAdmin extends AutoCloseable {
 
   QueueInfo queue(QueueRef queue);
 
+  /** Sums up the queues and subscriptions that {@link #queues} lists for this user. */
+  QueueTotals totals();
+
+  /** Lists the deepest 1,000 queues that the settings send dead letters or expired messages to. */
+  QueuePage failureQueues();
+
   /** Lists the topics, and patterns of topics, that have subscriptions. */
   List<TopicInfo> topics();
 
@@ -58,6 +64,37 @@ public interface BrokerAdmin extends AutoCloseable {
    */
   MessageInfo find(QueueRef queue, Selection which);
 
+  /**
+   * Lists who has a queue's messages in flight: the 50 that have had them longest.
+   *
+   * @param holderId empty for all, and otherwise a {@link Holder#id}
+   * @param limit the most messages to show of each
+   */
+  List<Holder> holders(QueueRef queue, String holderId, int limit);
+
+  /** Returns a message that {@link #holders} shows, with more of its body. */
+  MessageInfo findHeld(QueueRef queue, String position);
+
+  /**
+   * Groups a queue's waiting and delayed messages by where they failed and why. One call looks at a
+   * bounded number.
+   *
+   * @param from empty for the first page, and otherwise {@link DeadLetterPage#next}
+   */
+  DeadLetterPage deadLetters(QueueRef queue, String from);
+
+  /** Sends a message, as a client would. It needs the right {@code send} for the destination. */
+  Sent send(Draft message);
+
+  /** Tells what {@link #purge} would do. With a selector, it reads the whole queue. */
+  Preview previewPurge(QueueRef queue, Selection which);
+
+  /** Tells what {@link #move} would do. With a selector, it reads the whole queue. */
+  Preview previewMove(QueueRef queue, Selection which, String toQueue);
+
+  /** Tells what {@link #retry} would do. It reads the whole queue. */
+  Preview previewRetry(QueueRef queue, Selection which);
+
   /** Stops deliveries, until {@link #resume}, across restarts too. Sends go on. */
   void pause(QueueRef queue);
 
@@ -69,9 +106,13 @@ public interface BrokerAdmin extends AutoCloseable {
   /** Destroys a queue or durable subscription that has no consumer and nothing in flight. */
   void delete(QueueRef queue);
 
+  /** As {@link #delete}, but refused if the queue holds more than so many messages. */
+  void deleteIfAtMost(QueueRef queue, long messages);
+
   /**
-   * Moves waiting and delayed messages to a named queue, which is created if need be. After a crash
-   * each persistent message is in exactly one of the two.
+   * Moves waiting and delayed messages to a named queue, which is created if need be. Spaces around
+   * the name are dropped, unless a queue has that very name. After a crash each persistent message
+   * is in exactly one of the two.
    */
   Outcome move(QueueRef queue, Selection which, String toQueue);
 
@@ -84,6 +125,9 @@ public interface BrokerAdmin extends AutoCloseable {
    * for destinations that the user does not manage are left out.
    */
   MessagePage jobs(String selector, String from, int limit);
+
+  /** Counts the jobs that {@link #jobs} would list. */
+  long countJobs(String selector);
 
   /**
    * Ends the jobs that {@link #jobs} would list. Copies that have been sent stay in their queues.
@@ -110,7 +154,12 @@ public interface BrokerAdmin extends AutoCloseable {
    * Copies the store to a new or empty directory, given as an absolute path on the broker's host.
    * If a large body is damaged, it completes the copy without that body, and then throws.
    */
-  void backup(String directory);
+  Backup makeBackup(String directory);
+
+  /** As {@link #makeBackup}, for a caller with no use for its answer. */
+  default void backup(String directory) {
+    makeBackup(directory);
+  }
 
   @Override
   void close();

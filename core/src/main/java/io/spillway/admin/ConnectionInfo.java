@@ -3,6 +3,7 @@ package io.spillway.admin;
 /**
  * An open connection.
  *
+ * @param id the time at which it was opened, in milliseconds, or a little later to make it unique
  * @param user empty if anonymous
  * @param clientId empty if it has none
  * @param address the client's, or {@code in-process}

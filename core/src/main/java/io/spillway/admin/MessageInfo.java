@@ -14,6 +14,8 @@ import java.util.Map;
  * @param body bytes and serialized objects are in hex: nothing is ever deserialized
  * @param truncated whether any of the body, headers or properties was cut short
  * @param fullSize with its headers, properties and body, in bytes
+ * @param propertyTypes by name: {@code string}, a primitive such as {@code int}, {@code bytes},
+ *     {@code map}, {@code list} or {@code null}
  */
 public record MessageInfo(
     String position,
@@ -33,7 +35,8 @@ public record MessageInfo(
     String bodyType,
     String body,
     boolean truncated,
-    @Since(2) long fullSize) {
+    @Since(2) long fullSize,
+    @Since(2) Map<String, String> propertyTypes) {
   /** An earlier broker gives only {@code size}. */
   public MessageInfo {
     fullSize = Math.max(fullSize, size);

@@ -16,6 +16,9 @@ import java.util.List;
  * @param bytesSpilled the size of the messages that are on disk only
  * @param oldestAgeMillis how long the oldest waiting message has been due; 0 if there is none
  * @param diagnosis never empty, with what matters most first
+ * @param managed whether the user who asks may read its messages and change it
+ * @param deadLetterQueue whether the settings send dead letters to it
+ * @param expiryQueue whether they send expired messages to it
  */
 public record QueueInfo(
     long id,
@@ -37,7 +40,10 @@ public record QueueInfo(
     Traffic traffic,
     Counters counters,
     Limits limits,
-    List<Finding> diagnosis) {
+    List<Finding> diagnosis,
+    @Since(2) boolean managed,
+    @Since(2) boolean deadLetterQueue,
+    @Since(2) boolean expiryQueue) {
 
   /** What kind of destination or subscription the queue belongs to. */
   public enum Kind {

@@ -5,7 +5,8 @@ import java.util.Set;
 /**
  * Which queues and subscriptions to list.
  *
- * @param contains part of the destination's or subscription's name, in any case; empty for all
+ * @param contains part of the destination's or subscription's name, or of the client id, in any
+ *     case; empty for all
  */
 public record QueueQuery(
     String contains, Set<QueueInfo.Kind> kinds, Order order, int offset, int limit) {

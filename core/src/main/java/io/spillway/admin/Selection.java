@@ -4,7 +4,8 @@ package io.spillway.admin;
  * Which of a queue's messages are meant.
  *
  * @param selector a message selector; empty for any message
- * @param position one message's {@link MessageInfo#position}; empty for any
+ * @param position one message's {@link MessageInfo#position}; empty for any. {@link #asOf} adds to
+ *     it.
  * @param limit the most messages, counted in delivery order
  */
 public record Selection(String selector, String position, long limit) {
@@ -31,6 +32,14 @@ public record Selection(String selector, String position, long limit) {
       throw new AdminException(AdminException.Reason.BAD_REQUEST, "The position is empty.");
     }
     return new Selection("", position, 1);
+  }
+
+  /**
+   * Returns this selection without the messages that arrive after a {@link Preview}. It is refused
+   * once the broker has restarted, since a position may then name another message.
+   */
+  public Selection asOf(String previewed) {
+    return new Selection(selector, position + "@" + previewed, limit);
   }
 
   /** Returns this selection with no more than so many messages. */

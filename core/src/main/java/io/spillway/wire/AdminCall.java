@@ -1,19 +1,26 @@
 package io.spillway.wire;
 
 import io.spillway.admin.AdminException;
+import io.spillway.admin.Backup;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.DeadLetterPage;
+import io.spillway.admin.Draft;
+import io.spillway.admin.Holder;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
+import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
 import io.spillway.admin.QueueRef;
+import io.spillway.admin.QueueTotals;
 import io.spillway.admin.Selection;
+import io.spillway.admin.Sent;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.config.Printable;
@@ -36,6 +43,8 @@ public enum AdminCall {
   OVERVIEW("overview", Overview.class, (admin, in) -> admin.overview()),
   QUEUES("queues", QueuePage.class, (admin, in) -> admin.queues(argument(in, QueueQuery.class))),
   QUEUE("queue", QueueInfo.class, (admin, in) -> admin.queue(queue(in))),
+  TOTALS("totals", QueueTotals.class, (admin, in) -> admin.totals()),
+  FAILURE_QUEUES("failureQueues", QueuePage.class, (admin, in) -> admin.failureQueues()),
   IO_MANAGERS("ioManagers", IoManagerInfo[].class, (admin, in) -> admin.ioManagers()),
   TOPICS("topics", TopicInfo[].class, (admin, in) -> admin.topics()),
   CONNECTIONS("connections", ConnectionInfo[].class, (admin, in) -> admin.connections()),
@@ -46,21 +55,42 @@ public enum AdminCall {
       MessagePage.class,
       (admin, in) -> admin.browse(queue(in), in.readText(), in.readText(), in.readInt())),
   FIND("find", MessageInfo.class, (admin, in) -> admin.find(queue(in), which(in))),
+  HOLDERS(
+      "holders",
+      Holder[].class,
+      (admin, in) -> admin.holders(queue(in), in.readText(), in.readInt())),
+  FIND_HELD("findHeld", MessageInfo.class, (admin, in) -> admin.findHeld(queue(in), in.readText())),
+  DEAD_LETTERS(
+      "deadLetters",
+      DeadLetterPage.class,
+      (admin, in) -> admin.deadLetters(queue(in), in.readText())),
+  SEND("send", Sent.class, (admin, in) -> admin.send(argument(in, Draft.class))),
+  PREVIEW_PURGE(
+      "previewPurge", Preview.class, (admin, in) -> admin.previewPurge(queue(in), which(in))),
+  PREVIEW_MOVE(
+      "previewMove",
+      Preview.class,
+      (admin, in) -> admin.previewMove(queue(in), which(in), in.readText())),
+  PREVIEW_RETRY(
+      "previewRetry", Preview.class, (admin, in) -> admin.previewRetry(queue(in), which(in))),
   PAUSE("pause", (admin, in) -> admin.pause(queue(in))),
   RESUME("resume", (admin, in) -> admin.resume(queue(in))),
   PURGE("purge", Outcome.class, (admin, in) -> admin.purge(queue(in), which(in))),
   DELETE("delete", (admin, in) -> admin.delete(queue(in))),
+  DELETE_IF_AT_MOST(
+      "deleteIfAtMost", (admin, in) -> admin.deleteIfAtMost(queue(in), in.readLong())),
   MOVE("move", Outcome.class, (admin, in) -> admin.move(queue(in), which(in), in.readText())),
   RETRY("retry", Outcome.class, (admin, in) -> admin.retry(queue(in), which(in))),
   JOBS(
       "jobs",
       MessagePage.class,
       (admin, in) -> admin.jobs(in.readText(), in.readText(), in.readInt())),
+  COUNT_JOBS("countJobs", long.class, (admin, in) -> admin.countJobs(in.readText())),
   CANCEL_JOBS("cancelJobs", Outcome.class, (admin, in) -> admin.cancelJobs(in.readText())),
   CLOSE_CONNECTION("closeConnection", (admin, in) -> admin.closeConnection(in.readLong())),
   DECIDE("decide", (admin, in) -> admin.decide(in.readText(), in.readFlag())),
   FORGET("forget", (admin, in) -> admin.forget(in.readText())),
-  BACKUP("backup", (admin, in) -> admin.backup(in.readText()));
+  BACKUP("backup", Backup.class, (admin, in) -> admin.makeBackup(in.readText()));
 
   private static final AdminValues ARGUMENTS = new AdminValues(0);
 
@@ -109,14 +139,17 @@ public enum AdminCall {
   public boolean isListing() {
     return resultType.isArray()
         || resultType == MessagePage.class
-        || this == QUEUES
-        || this == FIND;
+        || resultType == QueuePage.class
+        || resultType == MessageInfo.class
+        || resultType == DeadLetterPage.class;
   }
 
   /** Tells whether the call may read or write a whole backlog, or wait for another connection. */
   public boolean mayRunLong() {
     return switch (this) {
       case BROWSE, FIND, PURGE, DELETE, JOBS, CANCEL_JOBS, CLOSE_CONNECTION, DECIDE -> true;
+      case HOLDERS, FIND_HELD, DEAD_LETTERS, SEND, DELETE_IF_AT_MOST, COUNT_JOBS -> true;
+      case PREVIEW_PURGE, PREVIEW_MOVE, PREVIEW_RETRY -> true;
       default -> isTransfer();
     };
   }
@@ -168,7 +201,9 @@ public enum AdminCall {
   }
 
   private byte[] run(Frame request, BrokerAdmin admin) {
-    Semaphore permits = PERMITS.get(resultType.isArray() ? List.class : resultType);
+    // Holders are as large as a page of messages, and as slow to get.
+    Class<?> kind = this == HOLDERS ? MessagePage.class : resultType;
+    Semaphore permits = PERMITS.get(kind.isArray() ? List.class : kind);
     if (permits != null) {
       permits.acquireUninterruptibly();
     }

@@ -119,6 +119,9 @@ record AdminValues(int edition) {
     if (kind == String.class) {
       return "";
     }
+    if (kind == Map.class) {
+      return Map.of();
+    }
     return kind == List.class ? List.of() : Array.get(Array.newInstance(kind, 1), 0);
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Draft;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
@@ -15,6 +16,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +57,16 @@ class AdminCallTest {
   static Stream<Row> rows() {
     var query = new QueueQuery("c", Set.of(QueueInfo.Kind.TEMPORARY), QueueQuery.Order.NAME, 4, 5);
     FrameWriter queues = named("queues").putText("c").putInt(1).putChoice(QueueInfo.Kind.TEMPORARY);
+    var draft = new Draft("q", false, "t", true, 4, "c", Map.of("n", "1"), Map.of());
+    FrameWriter send =
+        named("send").putText("q").putFlag(false).putText("t").putFlag(true).putInt(4).putText("c");
     return Stream.of(
         new Row(AdminCall.PROBLEM, named("problem")),
         new Row(AdminCall.OVERVIEW, named("overview")),
         new Row(AdminCall.QUEUES, queues.putChoice(query.order()).putInt(4).putInt(5), query),
         new Row(AdminCall.QUEUE, onQueue("queue"), QUEUE),
+        new Row(AdminCall.TOTALS, named("totals")),
+        new Row(AdminCall.FAILURE_QUEUES, named("failureQueues")),
         new Row(AdminCall.IO_MANAGERS, named("ioManagers")),
         new Row(AdminCall.TOPICS, named("topics")),
         new Row(AdminCall.CONNECTIONS, named("connections")),
@@ -73,13 +80,23 @@ class AdminCallTest {
             "f",
             6),
         new Row(AdminCall.FIND, onSelection("find"), QUEUE, WHICH),
+        new Row(AdminCall.HOLDERS, onQueue("holders").putText("h").putInt(6), QUEUE, "h", 6),
+        new Row(AdminCall.FIND_HELD, onQueue("findHeld").putText("p"), QUEUE, "p"),
+        new Row(AdminCall.DEAD_LETTERS, onQueue("deadLetters").putText("f"), QUEUE, "f"),
+        new Row(AdminCall.SEND, send.putInt(1).putText("n").putText("1").putInt(0), draft),
+        new Row(AdminCall.PREVIEW_PURGE, onSelection("previewPurge"), QUEUE, WHICH),
+        new Row(
+            AdminCall.PREVIEW_MOVE, onSelection("previewMove").putText("to"), QUEUE, WHICH, "to"),
+        new Row(AdminCall.PREVIEW_RETRY, onSelection("previewRetry"), QUEUE, WHICH),
         new Row(AdminCall.PAUSE, onQueue("pause"), QUEUE),
         new Row(AdminCall.RESUME, onQueue("resume"), QUEUE),
         new Row(AdminCall.PURGE, onSelection("purge"), QUEUE, WHICH),
         new Row(AdminCall.DELETE, onQueue("delete"), QUEUE),
+        new Row(AdminCall.DELETE_IF_AT_MOST, onQueue("deleteIfAtMost").putLong(2), QUEUE, 2L),
         new Row(AdminCall.MOVE, onSelection("move").putText("to"), QUEUE, WHICH, "to"),
         new Row(AdminCall.RETRY, onSelection("retry"), QUEUE, WHICH),
         new Row(AdminCall.JOBS, named("jobs").putText("s").putText("f").putInt(6), "s", "f", 6),
+        new Row(AdminCall.COUNT_JOBS, named("countJobs").putText("s"), "s"),
         new Row(AdminCall.CANCEL_JOBS, named("cancelJobs").putText("s"), "s"),
         new Row(AdminCall.CLOSE_CONNECTION, named("closeConnection").putLong(7), 7L),
         new Row(AdminCall.DECIDE, named("decide").putText("x").putFlag(true), "x", true),
@@ -102,9 +119,9 @@ class AdminCallTest {
             getClass().getClassLoader(),
             new Class<?>[] {BrokerAdmin.class},
             (proxy, method, arguments) -> {
-              invoked.add(method.getName());
+              invoked.add(method.getName().equals("makeBackup") ? "backup" : method.getName());
               invoked.addAll(arguments == null ? List.of() : List.of(arguments));
-              return result;
+              return method.getReturnType() == long.class ? Long.valueOf(0) : result;
             });
     byte[] payload = AdminCall.serve(received(request), (BrokerAdmin) admin);
     return new Frame(bytesOf(new FrameWriter(Op.REPLY, 0)), payload);
@@ -128,7 +145,7 @@ class AdminCallTest {
 
   @Test
   void aResultKeepsItsFieldOrder() {
-    Frame purged = serve(onSelection("purge"), new Outcome(8, 9));
+    Frame purged = serve(onSelection("purge"), new Outcome(8, 9, 1, List.of("later parts")));
     assertThat(purged.payload())
         .isEqualTo(bytesOf(new FrameWriter(Op.REPLY, 0).putFlag(true).putLong(8).putLong(9)));
 
@@ -152,6 +169,7 @@ class AdminCallTest {
     assertThat(Stream.of(AdminCall.values()).filter(AdminCall::isListing).map(AdminCall::name))
         .containsExactly(
             "QUEUES",
+            "FAILURE_QUEUES",
             "IO_MANAGERS",
             "TOPICS",
             "CONNECTIONS",
@@ -159,6 +177,9 @@ class AdminCallTest {
             "TRANSACTIONS",
             "BROWSE",
             "FIND",
+            "HOLDERS",
+            "FIND_HELD",
+            "DEAD_LETTERS",
             "JOBS");
   }
 }

@@ -1,18 +1,25 @@
 package io.spillway.remote;
 
+import io.spillway.admin.Backup;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.DeadLetterPage;
+import io.spillway.admin.Draft;
+import io.spillway.admin.Holder;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
+import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
 import io.spillway.admin.QueueRef;
+import io.spillway.admin.QueueTotals;
 import io.spillway.admin.Selection;
+import io.spillway.admin.Sent;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.link.AdminErrors;
@@ -54,6 +61,16 @@ final class RemoteAdmin implements BrokerAdmin {
   }
 
   @Override
+  public QueueTotals totals() {
+    return call(AdminCall.TOTALS);
+  }
+
+  @Override
+  public QueuePage failureQueues() {
+    return call(AdminCall.FAILURE_QUEUES);
+  }
+
+  @Override
   public List<IoManagerInfo> ioManagers() {
     return call(AdminCall.IO_MANAGERS);
   }
@@ -89,6 +106,41 @@ final class RemoteAdmin implements BrokerAdmin {
   }
 
   @Override
+  public List<Holder> holders(QueueRef queue, String holderId, int limit) {
+    return call(AdminCall.HOLDERS, queue, holderId, limit);
+  }
+
+  @Override
+  public MessageInfo findHeld(QueueRef queue, String position) {
+    return call(AdminCall.FIND_HELD, queue, position);
+  }
+
+  @Override
+  public DeadLetterPage deadLetters(QueueRef queue, String from) {
+    return call(AdminCall.DEAD_LETTERS, queue, from);
+  }
+
+  @Override
+  public Sent send(Draft message) {
+    return call(AdminCall.SEND, message);
+  }
+
+  @Override
+  public Preview previewPurge(QueueRef queue, Selection which) {
+    return call(AdminCall.PREVIEW_PURGE, queue, which);
+  }
+
+  @Override
+  public Preview previewMove(QueueRef queue, Selection which, String toQueue) {
+    return call(AdminCall.PREVIEW_MOVE, queue, which, toQueue);
+  }
+
+  @Override
+  public Preview previewRetry(QueueRef queue, Selection which) {
+    return call(AdminCall.PREVIEW_RETRY, queue, which);
+  }
+
+  @Override
   public void pause(QueueRef queue) {
     call(AdminCall.PAUSE, queue);
   }
@@ -109,6 +161,11 @@ final class RemoteAdmin implements BrokerAdmin {
   }
 
   @Override
+  public void deleteIfAtMost(QueueRef queue, long messages) {
+    call(AdminCall.DELETE_IF_AT_MOST, queue, messages);
+  }
+
+  @Override
   public Outcome move(QueueRef queue, Selection which, String toQueue) {
     return call(AdminCall.MOVE, queue, which, toQueue);
   }
@@ -121,6 +178,11 @@ final class RemoteAdmin implements BrokerAdmin {
   @Override
   public MessagePage jobs(String selector, String from, int limit) {
     return call(AdminCall.JOBS, selector, from, limit);
+  }
+
+  @Override
+  public long countJobs(String selector) {
+    return call(AdminCall.COUNT_JOBS, selector);
   }
 
   @Override
@@ -144,8 +206,8 @@ final class RemoteAdmin implements BrokerAdmin {
   }
 
   @Override
-  public void backup(String directory) {
-    call(AdminCall.BACKUP, directory);
+  public Backup makeBackup(String directory) {
+    return call(AdminCall.BACKUP, directory);
   }
 
   @Override

@@ -65,7 +65,7 @@ class AdminActionsTest extends AdminFixture {
     take(consumer(session, "q"), 2);
 
     assertThat(admin().purge(Q, Selection.matching("n BETWEEN 5 AND 604").atMost(300)))
-        .isEqualTo(new Outcome(300, 0));
+        .isEqualTo(Outcome.of(300));
     assertThat(browseAll(Q, "n < 306", 100)).containsExactly(2, 3, 4, 305);
     assertThat(admin().purge(Q, Selection.ALL).messages()).isEqualTo(458);
     session.close();
@@ -85,7 +85,7 @@ class AdminActionsTest extends AdminFixture {
     send(session, producer, 601, 620);
     MessageInfo first = admin().find(Q, Selection.ALL);
 
-    assertThat(admin().move(Q, Selection.at(first.position()), "one")).isEqualTo(new Outcome(1, 0));
+    assertThat(admin().move(Q, Selection.at(first.position()), "one")).isEqualTo(Outcome.of(1));
     assertThat(admin().move(Q, Selection.matching("n > 9"), "rest").messages()).isEqualTo(610);
     assertThat(info().inFlight()).isZero();
     restart();
@@ -176,7 +176,9 @@ class AdminActionsTest extends AdminFixture {
     failOnce(session, consumer(session, "q"));
     send(session(), "DLQ", 2, 3);
 
-    assertThat(admin().retry(DLQ, Selection.ALL)).isEqualTo(new Outcome(2, 1));
+    assertThat(admin().retry(DLQ, Selection.ALL))
+        .extracting(Outcome::messages, Outcome::skipped)
+        .containsExactly(2L, 1L);
     assertThat(admin().find(Q, Selection.ALL))
         .extracting(MessageInfo::properties, MessageInfo::deliveries)
         .containsExactly(Map.of(NUMBER, "1"), 0);
@@ -192,7 +194,7 @@ class AdminActionsTest extends AdminFixture {
     consumer(session, "q").setMessageListener(message -> Unchecked.run(session::rollback));
     fill("q", 600);
     eventually().until(() -> depth("DLQ") == 600);
-    assertThat(admin().retry(DLQ, Selection.ALL)).isEqualTo(new Outcome(600, 0));
+    assertThat(admin().retry(DLQ, Selection.ALL)).isEqualTo(Outcome.of(600));
   }
 
   @Test

@@ -60,7 +60,7 @@ class ExpiryQueueTest extends AdminFixture {
         .containsEntry("JMS_Spillway_OriginalQueue", "q")
         .containsEntry("JMS_Spillway_OriginalDestination", "q")
         .containsEntry("JMS_Spillway_OriginalExpiration", Long.toString(expiration));
-    assertThat(admin().retry(EXPIRED, Selection.ALL)).isEqualTo(new Outcome(300, 0));
+    assertThat(admin().retry(EXPIRED, Selection.ALL)).isEqualTo(Outcome.of(300));
     idle();
     assertThat(drain("q")).containsExactlyInAnyOrderElementsOf(range(0, 300));
   }
@@ -74,7 +74,7 @@ class ExpiryQueueTest extends AdminFixture {
     producer.setDeliveryDelay(60_000);
     send(session, producer, 0, 1);
     idle();
-    assertThat(admin().retry(EXPIRED, Selection.ALL)).isEqualTo(new Outcome(1, 0));
+    assertThat(admin().retry(EXPIRED, Selection.ALL)).isEqualTo(Outcome.of(1));
     assertThat(drain("q")).isEmpty();
     pass(60_000);
     assertThat(drain("q")).containsExactly(0);
@@ -117,7 +117,9 @@ class ExpiryQueueTest extends AdminFixture {
 
     assertThat(browseAll(EXPIRED, "", 10)).containsExactlyInAnyOrder(0, 1, 2);
     assertThat(admin().overview().counters().expired()).isEqualTo(10);
-    assertThat(admin().retry(EXPIRED, Selection.ALL)).isEqualTo(new Outcome(2, 1));
+    assertThat(admin().retry(EXPIRED, Selection.ALL))
+        .extracting(Outcome::messages, Outcome::skipped)
+        .containsExactly(2L, 1L);
     assertThat(drain(session.createSharedDurableConsumer(durable, "s"))).containsExactly(2);
   }
 

@@ -174,8 +174,8 @@ class JmxTest {
     assertThat(queue.browse("", page.next(), 1).messages().get(0).properties())
         .containsEntry("n", "3");
     assertThat(queue.find(page.messages().get(1).messageId()).properties()).containsEntry("n", "2");
-    assertThat(queue.purge("n = 0")).isEqualTo(new Outcome(1, 0));
-    assertThat(queue.move("n > 2", "other")).isEqualTo(new Outcome(2, 0));
+    assertThat(queue.purge("n = 0")).isEqualTo(Outcome.of(1));
+    assertThat(queue.move("n > 2", "other")).isEqualTo(Outcome.of(2));
 
     MessageConsumer consumer = consumer(session, "q");
     queue.pause();
@@ -185,7 +185,9 @@ class JmxTest {
     assertThat(drain(consumer)).containsExactly(1, 2);
     session.rollback();
     assertThat(queue.getDepth()).isZero();
-    assertThat(queue("DLQ").retry("")).isEqualTo(new Outcome(2, 1));
+    assertThat(queue("DLQ").retry(""))
+        .extracting(Outcome::messages, Outcome::skipped)
+        .containsExactly(2L, 1L);
     assertThat(drain(consumer)).containsExactly(1, 2);
     assertThat(drain(consumer(session, "other"))).containsExactly(3, 4);
   }

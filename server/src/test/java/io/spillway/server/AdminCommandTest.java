@@ -59,7 +59,7 @@ class AdminCommandTest extends RemoteFixture {
     assertThat(out("overview")).containsPattern("Health +good").containsPattern("Messages +1,200");
     assertThat(out("queues"))
         .containsPattern("orders +1,200 +0 +0 .* ! no consumer")
-        .containsPattern("news \\(durable subscription audit\\) +0 .* empty");
+        .containsPattern("news \\(durable subscription audit of app\\) +0 .* empty");
     assertThat(out("queues", "--limit", "1")).contains("1 of 2 shown");
     assertThat(out("queue", "orders"))
         .startsWith("1,200 messages are waiting, and there is no consumer.");
@@ -189,6 +189,38 @@ class AdminCommandTest extends RemoteFixture {
 
   @Test
   @Tag("slow")
+  void aMoveSaysWhatItWouldDropAndNeedsLeaveToDoSo() throws JMSException {
+    start("destination.small.maxMessages=2&destination.small.whenFull=dropOldest");
+    fill("q", 5);
+    assertThat(out("purge", "q", "--all", "--dry-run")).contains("Would purge 5 messages.");
+    assertThat(out("move", "q", "--all", "--to", "small ", "--dry-run"))
+        .contains("Would move 5 messages to 'small'.", "destroy 3 messages", "is new");
+    assertThat(run(1, "move", "q", "--all", "--to", "small").err())
+        .contains("destroy 3 messages", "--allow-drops");
+    assertThat(out("move", "q", "--all", "--to", "small", "--allow-drops"))
+        .contains("Moved 5 messages. Dropped 3 to make room.");
+    assertThat(drain("small")).containsExactly("3", "4");
+  }
+
+  @Test
+  @Tag("slow")
+  void heldMessagesAndGroupsOfDeadLettersAreShown() throws JMSException {
+    start("maxDeliveries=1");
+    Session session = session(Session.SESSION_TRANSACTED);
+    send(session(), "q", HOSTILE + "poison");
+    take(consumer(session, "q"));
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(out("held", "q"))
+                    .contains("Transaction", "has had 1 message", "poison")
+                    .doesNotContain(ESCAPE));
+    session.rollback();
+    assertThat(out("dead-letters", "DLQ")).containsPattern("1 +q .*maxDeliveries=1");
+  }
+
+  @Test
+  @Tag("slow")
   void everyCommandIsRefusedWithoutManage() throws JMSException {
     start("users.app=a&allowAnonymous=true&rights.*.send=>&rights.*.consume=>");
     fill("q", 1);
@@ -203,6 +235,8 @@ class AdminCommandTest extends RemoteFixture {
             "transactions",
             "messages q",
             "find q --all",
+            "held q",
+            "dead-letters q",
             "pause q",
             "resume q",
             "purge q --all",

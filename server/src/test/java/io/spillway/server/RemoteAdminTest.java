@@ -7,6 +7,7 @@ import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.Draft;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
@@ -40,16 +41,38 @@ class RemoteAdminTest extends RemoteFixture {
   }
 
   private static Map<String, Consumer<BrokerAdmin>> callsOn(QueueRef queue) {
+    Map<String, Consumer<BrokerAdmin>> calls = new HashMap<>(readsOf(queue));
+    calls.putAll(
+        Map.of(
+            "deleteIfAtMost",
+            admin -> admin.deleteIfAtMost(queue, 9),
+            "queue",
+            admin -> admin.queue(queue),
+            "pause",
+            admin -> admin.pause(queue),
+            "resume",
+            admin -> admin.resume(queue),
+            "purge",
+            admin -> admin.purge(queue, Selection.ALL),
+            "delete",
+            admin -> admin.delete(queue),
+            "move",
+            admin -> admin.move(queue, Selection.ALL, "shop.loot"),
+            "retry",
+            admin -> admin.retry(queue, Selection.ALL)));
+    return calls;
+  }
+
+  private static Map<String, Consumer<BrokerAdmin>> readsOf(QueueRef queue) {
     return Map.of(
-        "queue", admin -> admin.queue(queue),
         "browse", admin -> admin.browse(queue, "", "", 1),
         "find", admin -> admin.find(queue, Selection.ALL),
-        "pause", admin -> admin.pause(queue),
-        "resume", admin -> admin.resume(queue),
-        "purge", admin -> admin.purge(queue, Selection.ALL),
-        "delete", admin -> admin.delete(queue),
-        "move", admin -> admin.move(queue, Selection.ALL, "shop.loot"),
-        "retry", admin -> admin.retry(queue, Selection.ALL));
+        "holders", admin -> admin.holders(queue, "", 1),
+        "findHeld", admin -> admin.findHeld(queue, "4-1"),
+        "deadLetters", admin -> admin.deadLetters(queue, ""),
+        "previewPurge", admin -> admin.previewPurge(queue, Selection.ALL),
+        "previewMove", admin -> admin.previewMove(queue, Selection.ALL, "shop.loot"),
+        "previewRetry", admin -> admin.previewRetry(queue, Selection.ALL));
   }
 
   private Map<String, Consumer<BrokerAdmin>> callsOnTheBroker() {
@@ -68,6 +91,8 @@ class RemoteAdminTest extends RemoteFixture {
         admin -> admin.decide("1:01:01", true),
         "forget",
         admin -> admin.forget("1:01:01"),
+        "makeBackup",
+        admin -> admin.makeBackup(directory.resolve("copy").toString()),
         "backup",
         admin -> admin.backup(directory.resolve("copy").toString()));
   }
@@ -76,7 +101,7 @@ class RemoteAdminTest extends RemoteFixture {
     calls.forEach(
         (name, call) ->
             assertThatThrownBy(() -> call.accept(admin), name)
-                .hasMessageContaining("lacks the right 'manage'")
+                .hasMessageFindingMatch("lacks the right ('view' or )?'manage'")
                 .isInstanceOfSatisfying(
                     AdminException.class,
                     e -> assertThat(e.reason()).isEqualTo(AdminException.Reason.FORBIDDEN)));
@@ -89,6 +114,12 @@ class RemoteAdminTest extends RemoteFixture {
     Map<String, Consumer<BrokerAdmin>> calls = new HashMap<>(callsOn(SHOP));
     calls.putAll(callsOnTheBroker());
     calls.put("queues", admin -> admin.queues(QueueQuery.deepest(1)));
+    calls.put("totals", BrokerAdmin::totals);
+    calls.put("failureQueues", BrokerAdmin::failureQueues);
+    calls.put("countJobs", admin -> admin.countJobs(""));
+    calls.put(
+        "send",
+        admin -> admin.send(new Draft(SHOP.name(), false, "", true, 4, "", Map.of(), Map.of())));
     calls.put("topics", BrokerAdmin::topics);
     calls.put("consumers", BrokerAdmin::consumers);
     calls.put("jobs", admin -> admin.jobs("", "", 1));
@@ -133,14 +164,17 @@ class RemoteAdminTest extends RemoteFixture {
     assertThat(shop.queues(QueueQuery.deepest(9)).queues())
         .extracting(QueueInfo::name)
         .containsExactly("shop.dead", "shop.orders");
+    assertThat(shop.totals().depth()).as("without payroll's").isEqualTo(2);
     assertThat(shop.consumers()).isEmpty();
     assertForbidden(shop, callsOnTheBroker());
     assertForbidden(shop, callsOn(QueueRef.named("payroll")));
     assertForbidden(shop, callsOn(QueueRef.named("no such queue")));
     assertForbidden(shop, callsOn(QueueRef.withId(root.queue(QueueRef.named("payroll")).id())));
     assertForbidden(shop, Map.of("move out", admin -> admin.move(SHOP, Selection.ALL, "payroll")));
-    assertThat(shop.retry(QueueRef.named("shop.dead"), Selection.ALL)).isEqualTo(new Outcome(0, 1));
-    assertThat(root.retry(QueueRef.named("shop.dead"), Selection.ALL)).isEqualTo(new Outcome(1, 0));
+    assertThat(shop.retry(QueueRef.named("shop.dead"), Selection.ALL))
+        .extracting(Outcome::messages, Outcome::skipped)
+        .containsExactly(0L, 1L);
+    assertThat(root.retry(QueueRef.named("shop.dead"), Selection.ALL)).isEqualTo(Outcome.of(1));
     assertThat(shop.move(SHOP, Selection.ALL, "shop.later").messages()).isOne();
   }
 

@@ -45,6 +45,8 @@ class ViewRightTest extends HttpFixture {
     routes.put("history", NOTHING);
     routes.put("queues", NOTHING);
     routes.put("io-managers", NOTHING);
+    routes.put("totals", NOTHING);
+    routes.put("failure-queues", NOTHING);
     routes.put("topics", NOTHING);
     routes.put("connections", NOTHING);
     routes.put("consumers", NOTHING);
@@ -58,6 +60,14 @@ class ViewRightTest extends HttpFixture {
     Map<String, Map<String, ?>> routes = new TreeMap<>();
     routes.put("queue/messages", QUEUE);
     routes.put("queue/message", Map.of("name", "q", "selector", "note IS NOT NULL"));
+    routes.put("queue/holders", QUEUE);
+    routes.put("queue/held", Map.of("name", "q", "position", "4-1"));
+    routes.put("queue/dead-letters", QUEUE);
+    routes.put("queue/purge/preview", QUEUE);
+    routes.put("queue/retry/preview", QUEUE);
+    routes.put("queue/move/preview", Map.of("name", "q", "to", "elsewhere"));
+    routes.put("send", Map.of("queue", "q"));
+    routes.put("jobs/count", NOTHING);
     routes.put("jobs", NOTHING);
     routes.put("jobs/cancel", NOTHING);
     routes.put("queue/pause", QUEUE);
@@ -94,7 +104,8 @@ class ViewRightTest extends HttpFixture {
         .containsExactlyInAnyOrderElementsOf(ApiRoutes.paths());
 
     for (var route : refused.entrySet()) {
-      call(route.getKey(), route.getValue()).isRefused(403, "lacks the right 'manage'");
+      String right = route.getKey().equals("send") ? "'send'" : "'manage'";
+      call(route.getKey(), route.getValue()).isRefused(403, "lacks the right " + right);
     }
     for (var route : allowed().entrySet()) {
       assertThat(ApiRoutes.isAction("/api/" + route.getKey())).isFalse();

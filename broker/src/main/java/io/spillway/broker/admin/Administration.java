@@ -1,10 +1,17 @@
 package io.spillway.broker.admin;
 
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.admin.Backup;
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.Draft;
 import io.spillway.admin.Finding;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.Overview;
+import io.spillway.admin.QueueTotals;
+import io.spillway.admin.Sent;
 import io.spillway.broker.audit.Audit;
+import io.spillway.broker.destination.Client;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.MessageQueue;
@@ -20,24 +27,20 @@ import io.spillway.broker.transaction.SendWaiter;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.broker.transaction.XaBranches;
 import io.spillway.config.BrokerSettings;
-import io.spillway.config.Printable;
+import io.spillway.message.Address;
+import io.spillway.message.EncodedMessage;
 import io.spillway.platform.Platform;
 import io.spillway.store.MessageStore;
 import io.spillway.store.NewStore;
-import io.spillway.store.body.BodyDamagedException;
 import io.spillway.store.body.BodySource;
-import io.spillway.store.body.BodyStore;
 import io.spillway.store.index.BodyReferences.Totals;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
@@ -47,9 +50,6 @@ import org.jspecify.annotations.Nullable;
 public final class Administration implements AutoCloseable {
   private static final long SAMPLE_MILLIS = 5000;
   private static final Duration PREVIEW_TIMEOUT = Duration.ofSeconds(2);
-
-  /** No manager deletes a body during a backup, so it must not wait for a volume for ever. */
-  private static final Duration BACKUP_READ_TIMEOUT = Duration.ofSeconds(30);
 
   private final BrokerSettings settings;
   private final Storage storage;
@@ -62,7 +62,8 @@ public final class Administration implements AutoCloseable {
   private final SendWaiter waiter;
   private final ReadBudget reads = new ReadBudget();
   private final long startedMillis;
-  private final Platform platform;
+  private final String runId = Long.toHexString(ThreadLocalRandom.current().nextLong());
+  private final Backups backups;
 
   /**
    * Each step that changes a queue holds this to read, and closing holds it to write, so that no
@@ -70,7 +71,6 @@ public final class Administration implements AutoCloseable {
    */
   private final ReadWriteLock steps = new ReentrantReadWriteLock();
 
-  private final AtomicBoolean backingUp = new AtomicBoolean();
   private volatile boolean closed;
   private long sampledAtMillis; // Owned by the monitor thread.
 
@@ -80,7 +80,6 @@ public final class Administration implements AutoCloseable {
       XaBranches branches,
       JobScheduler scheduler,
       Clients clients) {
-    this.platform = platform;
     this.router = router;
     this.settings = router.settings();
     this.storage = router.storage();
@@ -90,6 +89,7 @@ public final class Administration implements AutoCloseable {
     this.scheduler = scheduler;
     this.clients = clients;
     this.waiter = new SendWaiter(settings.sendTimeout());
+    this.backups = new Backups(platform, storage, settings, registry);
     this.startedMillis = storage.now();
     this.sampledAtMillis = startedMillis;
     registry.monitor().addPeriodicCheck(this::sample);
@@ -231,6 +231,34 @@ public final class Administration implements AutoCloseable {
     return new QueueActions(this, reads, clients, queue);
   }
 
+  Previews previewOf(MessageQueue queue) {
+    return new Previews(actionsOn(queue), destinations);
+  }
+
+  HeldMessages heldIn(MessageQueue queue) {
+    return new HeldMessages(queue, sessions(), clients.prefetchesOf(queue), reads, previews());
+  }
+
+  QueueTotals totalsFor(User user) {
+    return QueueSums.of(
+        queues().stream().filter(queue -> user.views(Listings.descriptionOf(queue))).toList(),
+        storage.now());
+  }
+
+  /** Returns what tells this start of the broker from any other. */
+  String runId() {
+    return runId;
+  }
+
+  Sent send(Draft draft, Address destination, User user) {
+    EncodedMessage message = Drafts.encode(draft, destination, storage.now());
+    String name = Destinations.plainName(destination);
+    boolean wasMissing = destinations.find(name) == null;
+    step(() -> router.send(destination, message, new Client(-1, null, user), waiter, null).await());
+    boolean created = wasMissing && destinations.find(name) != null;
+    return new Sent(requireNonNull(message.messageId()), name, created);
+  }
+
   JobActions jobActionsFor(User user) {
     return new JobActions(scheduler, actionsOn(scheduler.queue()), router.routes(), user);
   }
@@ -239,8 +267,8 @@ public final class Administration implements AutoCloseable {
     return MessageMover.to(queueName, router, waiter);
   }
 
-  MessageMover moverBack(User user) {
-    return MessageMover.back(user, router, waiter);
+  MessageMover moverBack(MessageQueue source, User user) {
+    return MessageMover.back(source, user, router, waiter);
   }
 
   /** Has the stores give back the disk of messages that have been purged. */
@@ -263,90 +291,18 @@ public final class Administration implements AutoCloseable {
     storage.log().sync();
   }
 
-  void backUp(String directory) {
-    if (!settings.persistent()) {
-      throw Refusal.conflict("This broker keeps nothing to back up (persistent=false).");
-    }
-    // Each would see the same free space, and together they could go below the floor.
-    if (!backingUp.compareAndSet(false, true)) {
-      throw Refusal.conflict("Another backup is under way. Wait for it to end.");
-    }
-    try (NewStore copy = begin(directory)) {
-      Path journal = copy.journalDirectory();
-      copyTo(copy, (done, total) -> checkRoomIn(journal));
-    } finally {
-      backingUp.set(false);
-    }
+  Backup backUp(String directory) {
+    return backups.make(directory);
   }
 
-  /**
-   * Copies the journal as it is now, and then the bodies that it points to, while work goes on. A
-   * damaged body must not cost the other messages their backup, so it is reported only once the
-   * copy is complete.
-   */
+  /** Copies the store as it is now and completes the copy, while work goes on. */
   public void copyTo(NewStore copy, BiConsumer<Long, Long> progress) {
-    var leftOut = new AtomicLong();
-    var firstDamage = new AtomicReference<@Nullable String>();
-    BodyStore.Hold everyFile = storage.bodies().pauseDeletion();
-    try (everyFile) {
-      storage.journal().copyJournalTo(copy.journalDirectory(), progress);
-      MessageStore copied = copy.indexed();
-      long total = copied.bodyTotals().bytes();
-      var done = new AtomicLong();
-      var files = new BodyReads(storage, BACKUP_READ_TIMEOUT);
-      BodySource counted =
-          (body, position, length) -> {
-            progress.accept(done.addAndGet(length), total);
-            return files.read(body, position, length);
-          };
-      copied.forEachBody(
-          body -> {
-            try {
-              copy.copyBody(body, counted);
-            } catch (BodyDamagedException e) {
-              leftOut.incrementAndGet();
-              firstDamage.compareAndSet(null, e.getMessage());
-            }
-          });
-    }
-    copy.complete();
-    if (leftOut.get() > 0) {
-      throw Refusal.conflict(
-          "The backup has been made and can be restored, but it lacks damaged bodies: %s in all. %s Put that file back from an earlier backup, or purge its message."
-              .formatted(leftOut.get(), firstDamage.get()));
-    }
+    backups.copyTo(copy, progress);
   }
 
   /** Returns what one call reads the start of large bodies with. */
   BodySource previews() {
     return new BodyReads(storage, PREVIEW_TIMEOUT);
-  }
-
-  /** It may be the broker's own volume, where a backup must not be what stops the sends. */
-  private void checkRoomIn(Path directory) {
-    if (platform.disk().usableBytes(directory) - settings.journalFileSize()
-        < settings.diskFloor()) {
-      throw Refusal.conflict(
-          "The backup was given up, since it would take its disk below diskFloor.");
-    }
-  }
-
-  private NewStore begin(String directory) {
-    try {
-      Path target = Path.of(directory).normalize();
-      if (!target.isAbsolute()
-          || settings.ioManagers().stream()
-              .anyMatch(it -> target.startsWith(it.directory().normalize()))) {
-        throw Refusal.badRequest(
-            "A backup needs an absolute path on the broker's host, outside its data directory and those of its I/O managers, and not %s."
-                .formatted(Printable.quote(directory)));
-      }
-      return new NewStore(platform, target);
-    } catch (IllegalArgumentException | UncheckedIOException e) {
-      String reason = Printable.escape(String.valueOf(e.getMessage()));
-      throw Refusal.badRequest(
-          "No backup can be made in " + Printable.quote(directory) + ". " + reason);
-    }
   }
 
   void checkOpen() {

@@ -1,19 +1,26 @@
 package io.spillway.broker.admin;
 
 import io.spillway.admin.AdminException;
+import io.spillway.admin.Backup;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.DeadLetterPage;
+import io.spillway.admin.Draft;
+import io.spillway.admin.Holder;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
+import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
 import io.spillway.admin.QueueRef;
+import io.spillway.admin.QueueTotals;
 import io.spillway.admin.Selection;
+import io.spillway.admin.Sent;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.audit.Actor;
@@ -58,6 +65,16 @@ record AuditedAdmin(BrokerAdmin admin, Actor actor, Audit audit, QueueRegistry r
   }
 
   @Override
+  public QueueTotals totals() {
+    return figures("totals", admin::totals);
+  }
+
+  @Override
+  public QueuePage failureQueues() {
+    return figures("failure-queues", admin::failureQueues);
+  }
+
+  @Override
   public List<TopicInfo> topics() {
     return figures("topics", admin::topics);
   }
@@ -94,6 +111,53 @@ record AuditedAdmin(BrokerAdmin admin, Actor actor, Audit audit, QueueRegistry r
   }
 
   @Override
+  public long countJobs(String selector) {
+    return read(
+        "preview",
+        "",
+        "cancel-jobs " + describe(Selection.matching(selector)),
+        () -> admin.countJobs(selector));
+  }
+
+  @Override
+  public List<Holder> holders(QueueRef queue, String holderId, int limit) {
+    return read("held", nameOf(queue), holderId, () -> admin.holders(queue, holderId, limit));
+  }
+
+  @Override
+  public MessageInfo findHeld(QueueRef queue, String position) {
+    return read("held", nameOf(queue), position, () -> admin.findHeld(queue, position));
+  }
+
+  @Override
+  public DeadLetterPage deadLetters(QueueRef queue, String from) {
+    return read("dead-letters", nameOf(queue), "", () -> admin.deadLetters(queue, from));
+  }
+
+  @Override
+  public Preview previewPurge(QueueRef queue, Selection which) {
+    String request = "purge " + describe(which);
+    return read("preview", nameOf(queue), request, () -> admin.previewPurge(queue, which));
+  }
+
+  @Override
+  public Preview previewMove(QueueRef queue, Selection which, String toQueue) {
+    String request = "move " + describe(which) + " to " + Printable.quote(toQueue);
+    return read("preview", nameOf(queue), request, () -> admin.previewMove(queue, which, toQueue));
+  }
+
+  @Override
+  public Preview previewRetry(QueueRef queue, Selection which) {
+    String request = "retry " + describe(which);
+    return read("preview", nameOf(queue), request, () -> admin.previewRetry(queue, which));
+  }
+
+  @Override
+  public Sent send(Draft message) {
+    return change("send", message.destination(), () -> admin.send(message), Sent::messageId);
+  }
+
+  @Override
   public void pause(QueueRef queue) {
     change("pause", nameOf(queue), () -> admin.pause(queue));
   }
@@ -111,6 +175,11 @@ record AuditedAdmin(BrokerAdmin admin, Actor actor, Audit audit, QueueRegistry r
   @Override
   public void delete(QueueRef queue) {
     change("delete", nameOf(queue), () -> admin.delete(queue));
+  }
+
+  @Override
+  public void deleteIfAtMost(QueueRef queue, long messages) {
+    change("delete", nameOf(queue), () -> admin.deleteIfAtMost(queue, messages));
   }
 
   @Override
@@ -147,9 +216,9 @@ record AuditedAdmin(BrokerAdmin admin, Actor actor, Audit audit, QueueRegistry r
   }
 
   @Override
-  public void backup(String directory) {
+  public Backup makeBackup(String directory) {
     audit.record(actor, "backup", directory, Result.STARTED, "");
-    change("backup", directory, () -> admin.backup(directory));
+    return change("backup", directory, () -> admin.makeBackup(directory), backup -> "");
   }
 
   @Override
@@ -182,7 +251,15 @@ record AuditedAdmin(BrokerAdmin admin, Actor actor, Audit audit, QueueRegistry r
   /** A batch can run for hours, and a crash in the middle must not leave it unrecorded. */
   private Outcome batch(String action, String target, String request, Supplier<Outcome> call) {
     audit.record(actor, action, target, Result.STARTED, request);
-    return change(action, target, call, done -> done.messages() + " of " + request);
+    return change(
+        action,
+        target,
+        call,
+        done ->
+            done.messages()
+                + " of "
+                + request
+                + (done.dropped() == 0 ? "" : ", dropping " + done.dropped()));
   }
 
   private void change(String action, String target, Runnable call) {
@@ -223,8 +300,9 @@ record AuditedAdmin(BrokerAdmin admin, Actor actor, Audit audit, QueueRegistry r
   }
 
   private static String describe(Selection which) {
-    if (!which.position().isEmpty()) {
-      return "the message at " + which.position();
+    String position = MessagePositions.withoutAsOf(which.position());
+    if (!position.isEmpty()) {
+      return "the message at " + position;
     }
     return (which.limit() == Long.MAX_VALUE ? "all" : "the first " + which.limit())
         + (which.selector().isEmpty() ? "" : " where " + which.selector());

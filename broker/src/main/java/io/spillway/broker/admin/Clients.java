@@ -1,7 +1,9 @@
 package io.spillway.broker.admin;
 
 import io.spillway.admin.ConnectionInfo;
-import io.spillway.broker.transaction.TransactionStats;
+import io.spillway.broker.queue.MessageQueue;
+import io.spillway.broker.queue.ReceiptSource;
+import io.spillway.broker.transaction.UnitOfWork;
 import java.util.List;
 
 /** What administration needs of a broker's connections. */
@@ -13,7 +15,10 @@ public interface Clients {
    * @param movedAtMillis when it last settled some of them and kept the rest; 0 if never
    */
   record Session(
-      long id, boolean transacted, TransactionStats stats, long prefetched, long movedAtMillis) {}
+      long id, boolean transacted, UnitOfWork work, long prefetched, long movedAtMillis) {}
+
+  /** What one remote consumer has prefetched of one queue, and could be asked to give back. */
+  record Prefetch(long sessionId, long messages, long ageMillis, ReceiptSource receipts) {}
 
   /** An open connection and its sessions. */
   record Connection(ConnectionInfo info, List<Session> sessions) {}
@@ -22,6 +27,8 @@ public interface Clients {
 
   /** Closes a connection as if it had been lost, and tells whether there was one of this id. */
   boolean evict(long connectionId);
+
+  List<Prefetch> prefetchesOf(MessageQueue queue);
 
   /** Takes back what remote consumers have prefetched, waiting only briefly for it. */
   void recallPrefetched(long queueId);

@@ -1,5 +1,6 @@
 package io.spillway.broker.admin;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.QueueInfo;
@@ -32,7 +33,19 @@ record JobActions(JobScheduler scheduler, QueueActions jobs, SendRoutes routes, 
     try (cancellation) {
       found = jobs.purge(selector, this::isManaged);
     }
-    return new Outcome(found.messages() + cancellation.caught(), 0);
+    return Outcome.of(found.messages() + cancellation.caught());
+  }
+
+  /** Counts a page at a time, so that jobs go on firing in between. */
+  long count(String selector) {
+    long count = 0;
+    String from = "";
+    do {
+      MessagePage page = list(selector, from, BrokerAdmin.MAX_PAGE);
+      count += page.messages().size();
+      from = page.next();
+    } while (!from.isEmpty());
+    return count;
   }
 
   private boolean isManaged(EncodedMessage job) {

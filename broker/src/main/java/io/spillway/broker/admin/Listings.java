@@ -2,6 +2,7 @@ package io.spillway.broker.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
 import io.spillway.admin.Finding;
@@ -37,6 +38,7 @@ record Listings(
   private static final Comparator<Row> BY_NAME =
       Comparator.comparing((Row row) -> row.description().name())
           .thenComparing(row -> row.description().subscription())
+          .thenComparing(row -> row.description().clientId())
           .thenComparingLong(row -> row.queue().id());
   private static final Comparator<Row> BY_DEPTH =
       Comparator.comparingLong(Row::depth).reversed().thenComparing(BY_NAME);
@@ -50,7 +52,8 @@ record Listings(
         rows(each ->
                 query.kinds().contains(each.kind())
                     && (each.name().toLowerCase(Locale.ROOT).contains(part)
-                        || each.subscription().toLowerCase(Locale.ROOT).contains(part)))
+                        || each.subscription().toLowerCase(Locale.ROOT).contains(part)
+                        || each.clientId().toLowerCase(Locale.ROOT).contains(part)))
             .sorted(query.order() == QueueQuery.Order.NAME ? BY_NAME : BY_DEPTH)
             .toList();
     Stream<QueueInfo> fromOffset =
@@ -58,6 +61,19 @@ record Listings(
             ? problemsFirst(rows, (long) query.offset() + query.limit()).skip(query.offset())
             : rows.stream().skip(query.offset()).map(row -> describe(row.queue()));
     return new QueuePage(fromOffset.limit(query.limit()).toList(), rows.size());
+  }
+
+  QueuePage failureQueues() {
+    List<Row> rows =
+        rows(each -> each.kind() == QueueInfo.Kind.QUEUE)
+            .filter(
+                row ->
+                    failures.isDeadLetterQueue(row.queue()) || failures.isExpiryQueue(row.queue()))
+            .sorted(BY_DEPTH)
+            .toList();
+    return new QueuePage(
+        rows.stream().limit(BrokerAdmin.MAX_PAGE).map(row -> describe(row.queue())).toList(),
+        rows.size());
   }
 
   /** Diagnoses no more queues than it takes to find enough with a problem. */
@@ -115,7 +131,10 @@ record Listings(
             settings.lowWatermark(),
             settings.maxMessages() == Long.MAX_VALUE ? 0 : settings.maxMessages(),
             settings.maxBytes() == Long.MAX_VALUE ? 0 : settings.maxBytes()),
-        new Diagnosis(queue, figures, snapshot, failures).make(troubles.get(queue.manager())));
+        new Diagnosis(queue, figures, snapshot, failures).make(troubles.get(queue.manager())),
+        user.manages(description),
+        failures.isDeadLetterQueue(queue),
+        failures.isExpiryQueue(queue));
   }
 
   List<TopicInfo> topics() {

@@ -1,19 +1,26 @@
 package io.spillway.broker.admin;
 
 import io.spillway.admin.AdminException;
+import io.spillway.admin.Backup;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
+import io.spillway.admin.DeadLetterPage;
+import io.spillway.admin.Draft;
+import io.spillway.admin.Holder;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
+import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.QueueQuery;
 import io.spillway.admin.QueueRef;
+import io.spillway.admin.QueueTotals;
 import io.spillway.admin.Selection;
+import io.spillway.admin.Sent;
 import io.spillway.admin.TopicInfo;
 import io.spillway.admin.TransactionInfo;
 import io.spillway.broker.destination.Destinations;
@@ -22,12 +29,10 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.transaction.XaBranch;
 import io.spillway.broker.transaction.XaBranches;
-import io.spillway.config.NameOptions;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights;
 import io.spillway.config.Rights.Right;
 import io.spillway.link.AdminErrors;
-import io.spillway.message.Address;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -47,6 +52,7 @@ final class LocalAdmin implements BrokerAdmin {
   private final XaBranches branches;
   private final Clients clients;
   private final User user;
+  private final TargetNames targets;
   private final Runnable onClose;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -62,6 +68,7 @@ final class LocalAdmin implements BrokerAdmin {
     this.branches = branches;
     this.clients = clients;
     this.user = user;
+    this.targets = new TargetNames(destinations, user);
     this.onClose = onClose;
   }
 
@@ -88,6 +95,16 @@ final class LocalAdmin implements BrokerAdmin {
   @Override
   public QueueInfo queue(QueueRef queue) {
     return figures(() -> broker.listingsFor(user).describe(resolveToView(queue)));
+  }
+
+  @Override
+  public QueueTotals totals() {
+    return figures(() -> broker.totalsFor(user));
+  }
+
+  @Override
+  public QueuePage failureQueues() {
+    return figures(() -> broker.listingsFor(user).failureQueues());
   }
 
   @Override
@@ -126,6 +143,44 @@ final class LocalAdmin implements BrokerAdmin {
   }
 
   @Override
+  public List<Holder> holders(QueueRef queue, String holderId, int limit) {
+    return onQueue(queue, found -> broker.heldIn(found).list(holderId, limit));
+  }
+
+  @Override
+  public MessageInfo findHeld(QueueRef queue, String position) {
+    return onQueue(queue, found -> broker.heldIn(found).find(position));
+  }
+
+  @Override
+  public DeadLetterPage deadLetters(QueueRef queue, String from) {
+    return onMessages(queue, actions -> actions.groupDeadLetters(from));
+  }
+
+  @Override
+  public Sent send(Draft message) {
+    return call(
+        Right.VIEW,
+        () -> broker.send(message, targets.forSend(message.destination(), message.topic()), user));
+  }
+
+  @Override
+  public Preview previewPurge(QueueRef queue, Selection which) {
+    return onQueue(queue, found -> broker.previewOf(found).ofPurge(which));
+  }
+
+  @Override
+  public Preview previewMove(QueueRef queue, Selection which, String toQueue) {
+    return onQueue(
+        queue, found -> broker.previewOf(found).ofMove(which, targets.forMove(found, toQueue)));
+  }
+
+  @Override
+  public Preview previewRetry(QueueRef queue, Selection which) {
+    return onQueue(queue, found -> broker.previewOf(found).ofRetry(which, user));
+  }
+
+  @Override
   public void pause(QueueRef queue) {
     change(queue, this::pause);
   }
@@ -155,10 +210,15 @@ final class LocalAdmin implements BrokerAdmin {
 
   @Override
   public void delete(QueueRef queue) {
-    change(queue, this::delete);
+    deleteIfAtMost(queue, Long.MAX_VALUE);
   }
 
-  private void delete(MessageQueue queue) {
+  @Override
+  public void deleteIfAtMost(QueueRef queue, long messages) {
+    change(queue, found -> delete(found, messages));
+  }
+
+  private void delete(MessageQueue queue, long maxMessages) {
     if (!Listings.descriptionOf(queue).isLasting()) {
       throw Refusal.conflict(queue + " lasts as long as its connection. Close that instead.");
     }
@@ -168,51 +228,31 @@ final class LocalAdmin implements BrokerAdmin {
             queue + " has yet to get what " + work.holder() + " has sent. Wait for that to end.");
       }
     }
-    broker.step(() -> destinations.delete(queue));
+    broker.step(() -> destinations.deleteIfAtMost(queue, maxMessages));
     broker.awaitDurable();
   }
 
   @Override
   public Outcome move(QueueRef queue, Selection which, String toQueue) {
     return onMessages(
-        queue, actions -> actions.move(which, broker.moverTo(target(queue, toQueue))));
-  }
-
-  private String target(QueueRef from, String given) {
-    if (!Destinations.isValidName(given)) {
-      throw Refusal.badRequest(
-          "A queue's name has from 1 to %s characters, not %s."
-              .formatted(Address.MAX_NAME_LENGTH, given.length()));
-    }
-    String name = Destinations.plainName(given);
-    try {
-      if (destinations.find(name) == null) {
-        name = Destinations.plainName(NameOptions.targetQueue(name));
-      }
-    } catch (IllegalArgumentException e) {
-      throw Refusal.badRequest(
-          "Cannot move messages to " + Printable.quote(given) + ". " + e.getMessage());
-    }
-    user.requireToManage(name);
-    if (!destinations.mayUseQueue(name)) {
-      throw Refusal.badRequest(
-          "There is no queue %s, and none can be created under that name. Give one queue's own name, and declare it if autoCreate is false."
-              .formatted(Printable.quote(name)));
-    }
-    if (resolve(from).equals(destinations.find(name))) {
-      throw Refusal.badRequest("The messages are in " + Printable.quote(name) + " already.");
-    }
-    return name;
+        queue,
+        actions -> actions.move(which, broker.moverTo(targets.forMove(actions.queue(), toQueue))));
   }
 
   @Override
   public Outcome retry(QueueRef queue, Selection which) {
-    return onMessages(queue, actions -> actions.move(which, broker.moverBack(user)));
+    return onMessages(
+        queue, actions -> actions.move(which, broker.moverBack(actions.queue(), user)));
   }
 
   @Override
   public MessagePage jobs(String selector, String from, int limit) {
     return call(() -> broker.jobActionsFor(user).list(selector, from, limit));
+  }
+
+  @Override
+  public long countJobs(String selector) {
+    return call(() -> broker.jobActionsFor(user).count(selector));
   }
 
   @Override
@@ -230,7 +270,10 @@ final class LocalAdmin implements BrokerAdmin {
     changeBroker(
         () -> {
           if (!clients.evict(connectionId)) {
-            throw Refusal.notFound("There is no connection " + connectionId + ".");
+            throw Refusal.notFound(
+                "There is no connection "
+                    + connectionId
+                    + ". It has closed, or the broker has restarted.");
           }
         });
   }
@@ -271,8 +314,8 @@ final class LocalAdmin implements BrokerAdmin {
   }
 
   @Override
-  public void backup(String directory) {
-    changeBroker(() -> broker.backUp(directory));
+  public Backup makeBackup(String directory) {
+    return onBroker(() -> broker.backUp(directory));
   }
 
   @Override

@@ -15,6 +15,7 @@ import io.spillway.store.body.BodySource;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,6 +39,7 @@ final class MessageViews {
   private final int bodyChars;
   private final int valueChars;
   private final int maxProperties;
+  private final Map<String, String> propertyTypes = new LinkedHashMap<>();
   private boolean truncated;
 
   private MessageViews(BodySource bodies, int bodyChars, int valueChars, int maxProperties) {
@@ -66,7 +68,7 @@ final class MessageViews {
         + view.destination().length()
         + view.replyTo().length()
         + view.properties().entrySet().stream()
-            .mapToLong(each -> each.getKey().length() + each.getValue().length())
+            .mapToLong(each -> 2L * each.getKey().length() + each.getValue().length())
             .sum();
   }
 
@@ -97,7 +99,8 @@ final class MessageViews {
         message.bodyType().name(),
         body,
         truncated,
-        message.fullSize());
+        message.fullSize(),
+        Collections.unmodifiableMap(propertyTypes));
   }
 
   private Map<String, String> properties(EncodedMessage message) {
@@ -106,12 +109,27 @@ final class MessageViews {
         (name, value) -> {
           if (shown.size() < maxProperties
               || (isBrokers(name) && shown.size() < 2 * maxProperties)) {
-            shown.put(text(name, valueChars), text(value(value, valueChars), valueChars));
+            String shownName = text(name, valueChars);
+            shown.put(shownName, text(value(value, valueChars), valueChars));
+            propertyTypes.put(shownName, typeOf(value));
           } else {
             truncated = true;
           }
         });
     return Collections.unmodifiableMap(shown);
+  }
+
+  private static String typeOf(@Nullable Object value) {
+    if (value instanceof NestedValue nested) {
+      return nested.isMap() ? "map" : "list";
+    }
+    String name = value == null ? "null" : value.getClass().getSimpleName();
+    return switch (name) {
+      case "Integer" -> "int";
+      case "Character" -> "char";
+      case "byte[]" -> "bytes";
+      default -> name.toLowerCase(Locale.ROOT);
+    };
   }
 
   /** A dead letter's reason or a job's schedule may come last, and is what an operator came for. */
@@ -190,7 +208,7 @@ final class MessageViews {
     return start(text, maxChars);
   }
 
-  private static String start(String text, int chars) {
+  static String start(String text, int chars) {
     return text.substring(0, Character.isHighSurrogate(text.charAt(chars - 1)) ? chars - 1 : chars);
   }
 }

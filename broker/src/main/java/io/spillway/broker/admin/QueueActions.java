@@ -2,6 +2,7 @@ package io.spillway.broker.admin;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.DeadLetterPage;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
@@ -20,9 +21,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -33,21 +36,16 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
   /** With a scan's step, this bounds a page's search: 51,200 messages or 100MB. */
   private static final int MAX_STEPS_PER_PAGE = 200;
 
-  private static final int MAX_PAGE_CHARS = 1 << 20;
+  static final long MAX_PAGE_BYTES = (long) MAX_STEPS_PER_PAGE * QueueScan.STEP_BYTES;
+  static final int MAX_PAGE_CHARS = 1 << 20;
 
   MessagePage browse(String selector, String from, int limit) {
     return browse(selector, from, limit, message -> true);
   }
 
   MessagePage browse(String selector, String from, int limit, Predicate<EncodedMessage> shown) {
-    if (limit < 1 || limit > BrokerAdmin.MAX_PAGE) {
-      throw Refusal.badRequest(
-          "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
-    }
-    QueueScan scan =
-        from.isEmpty()
-            ? scan(Selection.matching(selector))
-            : queue.scan(compile(selector), MessagePositions.parse(from), MessageKey.NONE);
+    checkPageSize(limit);
+    QueueScan scan = scanFrom(selector, from);
     List<MessageInfo> page = new ArrayList<>();
     long chars = 0;
     BodySource bodies = broker.previews();
@@ -64,8 +62,59 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
       // A step that reads a large message counts as the many that its size would fill.
       step += (int) (scan.lastStepBytes() / QueueScan.STEP_BYTES);
     }
-    return new MessagePage(
-        List.copyOf(page), scan.isAtEnd() ? "" : MessagePositions.format(scan.cursor()));
+    return new MessagePage(List.copyOf(page), nextOf(scan));
+  }
+
+  static void checkPageSize(int limit) {
+    if (limit < 1 || limit > BrokerAdmin.MAX_PAGE) {
+      throw Refusal.badRequest(
+          "A page has from 1 to " + BrokerAdmin.MAX_PAGE + " messages, not " + limit + ".");
+    }
+  }
+
+  private QueueScan scanFrom(String selector, String from) {
+    return from.isEmpty()
+        ? scan(Selection.matching(selector))
+        : queue.scan(compile(selector), MessagePositions.parse(from), MessageKey.NONE);
+  }
+
+  private static String nextOf(QueueScan scan) {
+    return scan.isAtEnd() ? "" : MessagePositions.format(scan.cursor());
+  }
+
+  /** Groups as many messages as a page's search looks at, or fewer if the groups are many. */
+  DeadLetterPage groupDeadLetters(String from) {
+    QueueScan scan = scanFrom("", from);
+    var groups = new DeadLetterGroups();
+    var firstLeftOut = new AtomicLong(MessageKey.NONE);
+    for (int step = 0; step < MAX_STEPS_PER_PAGE && !scan.isAtEnd(); step++) {
+      reads.look(
+          scan,
+          () -> {
+            for (QueueScan.Found found : scan.look(Long.MAX_VALUE)) {
+              if (!groups.offer(found.entry().message())) {
+                firstLeftOut.set(found.entry().key());
+                return;
+              }
+            }
+          });
+      if (firstLeftOut.get() != MessageKey.NONE) {
+        return groups.toPage(MessagePositions.format(firstLeftOut.get()));
+      }
+      step += (int) (scan.lastStepBytes() / QueueScan.STEP_BYTES);
+    }
+    return groups.toPage(nextOf(scan));
+  }
+
+  /** Shows a reader the messages of a scan, for as long as some are still wanted. */
+  void readAll(QueueScan scan, LongSupplier wanted, Consumer<EncodedMessage> reader) {
+    while (!scan.isAtEnd() && wanted.getAsLong() > 0) {
+      reads.look(
+          scan,
+          () ->
+              scan.look(wanted.getAsLong())
+                  .forEach(found -> reader.accept(found.entry().message())));
+    }
   }
 
   MessageInfo find(Selection which) {
@@ -112,12 +161,12 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
     Runnable step = () -> purged.addAndGet(discard.applyAsInt(scan, which.limit() - purged.get()));
     repeat(
         "purged",
-        purged::get,
+        () -> Outcome.of(purged.get()),
         () -> scan.isAtEnd() || purged.get() == which.limit(),
         () -> reads.look(scan, () -> broker.step(step)));
     broker.awaitDurable();
     broker.reclaimDisk();
-    return new Outcome(purged.get(), 0);
+    return Outcome.of(purged.get());
   }
 
   Outcome move(Selection which, MessageMover mover) {
@@ -125,33 +174,49 @@ record QueueActions(Administration broker, ReadBudget reads, Clients clients, Me
     Runnable step = () -> mover.step(scan, which.limit() - mover.moved());
     repeat(
         "moved",
-        mover::moved,
+        mover::outcome,
         () -> scan.isAtEnd() || mover.moved() == which.limit(),
         () -> reads.move(scan, () -> broker.step(step)));
-    return new Outcome(mover.moved(), mover.skipped());
+    return mover.outcome();
   }
 
   /** Takes steps until the work is done. A failure says how much of it stands. */
-  private void repeat(String verb, LongSupplier soFar, BooleanSupplier isDone, Runnable step) {
+  private void repeat(String verb, Supplier<Outcome> soFar, BooleanSupplier isDone, Runnable step) {
     try {
       while (!isDone.getAsBoolean()) {
         step.run();
       }
     } catch (RuntimeException e) {
       AdminException cause = AdminErrors.from(e);
-      String done = Phrases.count(soFar.getAsLong(), "message") + " had been " + verb + " by then.";
+      Outcome outcome = soFar.get();
+      String done =
+          Phrases.count(outcome.messages(), "message") + " had been " + verb + " by then.";
+      if (outcome.dropped() > 0) {
+        done += " " + Phrases.count(outcome.dropped(), "message") + " had been dropped for room.";
+      }
       var failure = new AdminException(cause.reason(), cause.getMessage() + " " + done);
       failure.initCause(e);
       throw failure;
     }
   }
 
-  private QueueScan scan(Selection which) {
+  QueueScan scan(Selection which) {
     Selector selector = compile(which.selector());
-    boolean anywhere = which.position().isEmpty();
-    long first = anywhere ? 0 : MessagePositions.parse(which.position());
+    String position = MessagePositions.withoutAsOf(which.position());
+    boolean anywhere = position.isEmpty();
+    long first = anywhere ? 0 : MessagePositions.parse(position);
     clients.recallPrefetched(queue.id());
-    return queue.scan(selector, first, anywhere ? MessageKey.NONE : first);
+    QueueScan scan = queue.scan(selector, first, anywhere ? MessageKey.NONE : first);
+    if (!position.equals(which.position())) {
+      String asOf = which.position().substring(position.length() + 1);
+      scan.endAt(MessagePositions.parseAsOf(asOf, broker.runId()));
+    }
+    return scan;
+  }
+
+  /** Returns what keeps a later scan from going further than this one. */
+  String asOf(QueueScan scan) {
+    return MessagePositions.formatAsOf(broker.runId(), scan.lastSequence());
   }
 
   static @Nullable Selector compile(String selector) {

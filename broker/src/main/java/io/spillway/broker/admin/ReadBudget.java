@@ -21,16 +21,24 @@ final class ReadBudget {
     take(looks, scan, step);
   }
 
+  /** As {@link #look}, for one message of a known size. */
+  void lookAtOne(long size, Runnable step) {
+    withPermit(size > QueueScan.STEP_BYTES ? largeMessage : looks, step);
+  }
+
   void move(QueueScan scan, Runnable step) {
     take(moves, scan, step);
   }
 
   private void take(Semaphore usual, QueueScan scan, Runnable step) {
     boolean large = scan.isAtLargeMessage();
-    Semaphore permits = large ? largeMessage : usual;
+    scan.allowLargeMessage(large);
+    withPermit(large ? largeMessage : usual, step);
+  }
+
+  private static void withPermit(Semaphore permits, Runnable step) {
     acquire(permits);
     try {
-      scan.allowLargeMessage(large);
       step.run();
     } finally {
       permits.release();

@@ -2,7 +2,9 @@ package io.spillway.broker.admin;
 
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.TransactionInfo;
+import io.spillway.broker.queue.ReceiptSource;
 import io.spillway.broker.transaction.TransactionStats;
+import io.spillway.broker.transaction.UnitOfWork;
 import io.spillway.broker.transaction.XaBranch;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,7 +31,12 @@ final class SessionSnapshot {
    * @param prefetched how many of those received are in a prefetch that cannot be recalled
    */
   record OpenWork(
-      TransactionInfo transaction, String holder, long sent, long received, long prefetched) {}
+      TransactionInfo transaction,
+      String holder,
+      long sent,
+      long received,
+      long prefetched,
+      ReceiptSource receipts) {}
 
   SessionSnapshot(List<Clients.Connection> open, Collection<XaBranch> branches, long now) {
     for (Clients.Connection connection : open) {
@@ -40,7 +47,7 @@ final class SessionSnapshot {
       TransactionInfo info = branch.describe(now);
       if (info != null) {
         String kind = info.state() == TransactionInfo.State.XA_PREPARED ? "prepared " : "";
-        add(info, kind + "XA branch " + info.id(), branch.work().stats(), 0);
+        add(info, kind + "XA branch " + info.id(), branch.work(), 0);
       }
     }
     connections.sort(Comparator.comparingLong(ConnectionInfo::id));
@@ -49,7 +56,7 @@ final class SessionSnapshot {
 
   private void add(ConnectionInfo connection, Clients.Session session, long now) {
     bySession.put(session.id(), connection);
-    TransactionStats stats = session.stats();
+    TransactionStats stats = session.work().stats();
     if (!stats.isEmpty()) {
       boolean transacted = session.transacted();
       var info =
@@ -65,15 +72,14 @@ final class SessionSnapshot {
       add(
           info,
           kind + session.id() + " on " + Phrases.connection(connection),
-          stats,
+          session.work(),
           session.prefetched());
     }
   }
 
-  private void add(
-      TransactionInfo transaction, String holder, TransactionStats stats, long prefetched) {
+  private void add(TransactionInfo transaction, String holder, UnitOfWork work, long prefetched) {
     transactions.add(transaction);
-    for (TransactionStats.Count count : stats.byQueue()) {
+    for (TransactionStats.Count count : work.stats().byQueue()) {
       if (!count.isEmpty()) {
         byQueue
             .computeIfAbsent(count.queueId(), id -> new ArrayList<>())
@@ -83,7 +89,8 @@ final class SessionSnapshot {
                     holder,
                     count.sent(),
                     count.received(),
-                    Math.min(prefetched, count.received())));
+                    Math.min(prefetched, count.received()),
+                    work));
       }
     }
   }

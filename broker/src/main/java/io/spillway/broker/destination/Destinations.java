@@ -316,6 +316,19 @@ public final class Destinations {
     }
   }
 
+  /** As {@link #delete}, unless the queue holds more messages than its operator knows of. */
+  public synchronized void deleteIfAtMost(MessageQueue queue, long maxMessages) {
+    synchronized (queue) {
+      long depth = queue.statistics().depth();
+      if (depth > maxMessages) {
+        throw BrokerErrors.inUse(
+            "%s now holds %s message(s), and not %s. Nothing was deleted."
+                .formatted(queue, depth, maxMessages));
+      }
+      delete(queue);
+    }
+  }
+
   /** Deletes a queue that was found idle, unless it has been used since, and tells if it did. */
   synchronized boolean deleteIfIdle(MessageQueue queue) {
     synchronized (queue) {

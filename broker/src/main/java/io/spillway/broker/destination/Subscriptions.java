@@ -298,8 +298,10 @@ final class Subscriptions {
 
   private static String label(Definition.Subscription definition) {
     String topic = Printable.quote(definition.topic().name());
+    String client =
+        definition.clientId() == null ? "" : " of client " + Printable.quote(definition.clientId());
     return definition.name() == null
         ? "A subscription to " + topic
-        : "Subscription " + Printable.quote(definition.name()) + " to " + topic;
+        : "Subscription " + Printable.quote(definition.name()) + client + " to " + topic;
   }
 }

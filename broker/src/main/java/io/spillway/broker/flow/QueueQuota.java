@@ -110,11 +110,16 @@ public final class QueueQuota {
     return line.isEmpty() && limitBelow(used().plus(reserved).plus(amount).plus(margin)) == null;
   }
 
-  /** Reserves quota. If there is too little, joins the line and returns the limit in the way. */
-  public @Nullable String tryReserve(QuotaTicket ticket, CountAndBytes need) {
+  /**
+   * Reserves quota. If there is too little, joins the line and returns the limit in the way.
+   *
+   * @param onDrop is run for each message that the queue drops to make the room
+   */
+  public @Nullable String tryReserve(QuotaTicket ticket, CountAndBytes need, Runnable onDrop) {
     synchronized (queue) {
       String limit = queue.isOpen() ? limitInTheWay(ticket, need) : null;
       while (limit != null && dropsOldest() && dropOldest()) {
+        onDrop.run();
         limit = limitInTheWay(ticket, need);
       }
       if (limit == null) {

@@ -351,6 +351,10 @@ public final class Backlog {
     return body != null && storage.managers().named(storage.bodies().managerOf(body)).isStalled();
   }
 
+  public int countUnwritten() {
+    return allUnwritten().size();
+  }
+
   public boolean hasUnwritten() {
     return unwritten != null;
   }

@@ -106,6 +106,17 @@ public final class MessageCache {
     return bucketOf(key).find(key);
   }
 
+  /** Counts the cached messages that no store has. */
+  public long countOnlyInMemory() {
+    long found = 0;
+    for (PriorityBucket bucket : buckets) {
+      for (int i = 0; bucket != null && i < bucket.size(); i++) {
+        found += bucket.get(i).tier() == StorageTier.MEMORY ? 1 : 0;
+      }
+    }
+    return found;
+  }
+
   public int count() {
     return count;
   }

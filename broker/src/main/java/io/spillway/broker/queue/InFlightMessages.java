@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -43,6 +44,9 @@ public final class InFlightMessages {
   private long count;
   private long bytes;
 
+  /** How many of them no store has. */
+  private long onlyInMemory;
+
   InFlightMessages(
       MessageQueue queue,
       Storage storage,
@@ -60,6 +64,21 @@ public final class InFlightMessages {
 
   long count() {
     return count;
+  }
+
+  long onlyInMemory() {
+    return onlyInMemory;
+  }
+
+  /** Reads a message for an operator, and changes nothing. Returns null if it has gone. */
+  public @Nullable QueueEntry peek(Receipt message) {
+    if (message instanceof InFlightMessage whole) {
+      return whole.entry();
+    }
+    synchronized (queue) {
+      StoredEntry stored = queue.isOpen() ? backlog.find(message.key()) : null;
+      return stored == null ? null : backlog.load(stored);
+    }
   }
 
   long bytes() {
@@ -100,8 +119,7 @@ public final class InFlightMessages {
 
   /** Moves a waiting message into flight for a consumer. */
   InFlightMessage deliver(QueueConsumer consumer, QueueEntry entry, long now) {
-    contents.takeOut(entry);
-    add(1, entry.message().fullSize());
+    takeOut(entry);
     bodies.hold(entry, storage);
     MessageGroup group = consumers.delivered(consumer, entry, now);
     return new InFlightMessage(queue, entry, horizon.deliveryCount(entry), group, now);
@@ -109,9 +127,14 @@ public final class InFlightMessages {
 
   /** Moves a waiting or delayed message into flight for the broker, which is to move it. */
   InFlightMessage claim(QueueEntry entry, long now) {
+    takeOut(entry);
+    return new InFlightMessage(queue, entry, 0, null, now);
+  }
+
+  private void takeOut(QueueEntry entry) {
     contents.takeOut(entry);
     add(1, entry.message().fullSize());
-    return new InFlightMessage(queue, entry, 0, null, now);
+    onlyInMemory += entry.tier() == StorageTier.MEMORY ? 1 : 0;
   }
 
   void add(long messages, long size) {
@@ -136,6 +159,8 @@ public final class InFlightMessages {
     bodies.release(message.key());
     if (message.tier() != StorageTier.MEMORY) {
       backlog.clearInFlight(message.key());
+    } else {
+      onlyInMemory--;
     }
     consumers.settled(message.group());
     LastValues lastValues = queue.lastValues();

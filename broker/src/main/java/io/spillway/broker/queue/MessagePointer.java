@@ -42,7 +42,8 @@ public record MessagePointer(
         false);
   }
 
-  static MessagePointer toHeld(MessageQueue queue, StorageTier tier, IndexEntry entry, long now) {
+  public static MessagePointer toHeld(
+      MessageQueue queue, StorageTier tier, IndexEntry entry, long now) {
     return new MessagePointer(
         queue,
         entry.key(),

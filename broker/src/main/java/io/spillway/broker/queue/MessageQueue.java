@@ -178,6 +178,11 @@ public final class MessageQueue implements QueueQuota.Owner {
     return snapshot;
   }
 
+  /** Counts the messages that no store has. It walks the cache, and so is not for listings. */
+  public synchronized long countOnlyInMemory() {
+    return cache.countOnlyInMemory() + backlog.countUnwritten() + inFlight.onlyInMemory();
+  }
+
   public synchronized List<QueueSnapshot.ConsumerState> consumerStates() {
     return consumers.describe(storage.now());
   }

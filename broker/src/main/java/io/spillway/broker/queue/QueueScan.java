@@ -43,10 +43,11 @@ public final class QueueScan {
   private final DeliveryHorizon horizon;
   private final @Nullable Selector selector;
   private final long lastKey;
-  private final long lastSequence;
+  private long lastSequence;
   private long cursor;
   private boolean largeAllowed = true;
   private boolean atLarge;
+  private boolean endsEarly;
   private long lastStepBytes;
 
   /**
@@ -81,6 +82,24 @@ public final class QueueScan {
     this.cursor = firstKey;
     this.lastKey = lastKey;
     this.lastSequence = storage.allocateSequences(0) - 1;
+  }
+
+  /** Returns the sequence of the newest message that it can cover. */
+  public long lastSequence() {
+    return lastSequence;
+  }
+
+  /**
+   * Leaves out what came after an earlier scan's {@link #lastSequence}. Call it before any step.
+   */
+  public void endAt(long sequence) {
+    lastSequence = Math.min(lastSequence, sequence);
+    endsEarly = true;
+  }
+
+  /** Tells, before any step, whether it selects every waiting and delayed message. */
+  public boolean selectsAll() {
+    return selector == null && cursor == 0 && lastKey == MessageKey.NONE && !endsEarly;
   }
 
   public boolean isAtEnd() {

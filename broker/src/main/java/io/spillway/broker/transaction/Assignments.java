@@ -97,8 +97,9 @@ public final class Assignments {
     return new AssignmentTable(storage, router.budgets().receipts());
   }
 
-  public TransactionStats stats() {
-    return held.stats();
+  /** Returns what holds the messages, for an operator to look at. */
+  public UnitOfWork work() {
+    return held;
   }
 
   /** Holds a message, and returns its id. If it cannot, the message goes back. */

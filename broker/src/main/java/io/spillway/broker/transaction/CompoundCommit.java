@@ -75,6 +75,11 @@ final class CompoundCommit implements MessageStore.Change {
     return commit.submit();
   }
 
+  /** Returns how many messages its queues have dropped to make room for it. */
+  long droppedForRoom() {
+    return reservation.dropped();
+  }
+
   /** Sets what is run once the messages are durable and their queues take them over. */
   CompoundCommit onDecided(Runnable action) {
     onDecided = action;

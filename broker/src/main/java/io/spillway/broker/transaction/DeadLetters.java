@@ -1,5 +1,11 @@
 package io.spillway.broker.transaction;
 
+import static io.spillway.broker.transaction.DeadLetterMarks.CLIENT_ID;
+import static io.spillway.broker.transaction.DeadLetterMarks.DESTINATION;
+import static io.spillway.broker.transaction.DeadLetterMarks.EXPIRATION;
+import static io.spillway.broker.transaction.DeadLetterMarks.QUEUE;
+import static io.spillway.broker.transaction.DeadLetterMarks.REASON;
+import static io.spillway.broker.transaction.DeadLetterMarks.SUBSCRIPTION;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,7 +13,6 @@ import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.FailureRoutes;
 import io.spillway.broker.destination.IdleQueues;
-import io.spillway.broker.destination.User;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -16,7 +21,6 @@ import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
-import io.spillway.config.DestinationPattern;
 import io.spillway.link.BrokerException;
 import io.spillway.link.Completion;
 import io.spillway.message.Address;
@@ -37,12 +41,6 @@ import org.slf4j.LoggerFactory;
 /** Gives messages back to their queues, and moves those that are out of attempts to another. */
 final class DeadLetters {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
-  private static final String DESTINATION = "JMS_Spillway_OriginalDestination";
-  private static final String EXPIRATION = "JMS_Spillway_OriginalExpiration";
-  private static final String REASON = "JMS_Spillway_DeadLetterReason";
-  private static final String QUEUE = "JMS_Spillway_OriginalQueue";
-  private static final String SUBSCRIPTION = "JMS_Spillway_OriginalSubscription";
-  private static final String CLIENT_ID = "JMS_Spillway_OriginalClientId";
 
   /** Where ActiveMQ Classic's users look for the reason that their client gave. */
   private static final String CAUSE = "dlqDeliveryFailureCause";
@@ -256,35 +254,6 @@ final class DeadLetters {
     return message.amend(MARKS, marks).expiration(0).delayed(false).build();
   }
 
-  /** Returns where a dead letter failed, if that is known and a user may put it back there. */
-  static @Nullable MessageQueue originOf(
-      EncodedMessage letter, User user, Destinations destinations) {
-    if (letter.property(QUEUE) instanceof String name) {
-      // Any sender can write these properties, so they get no more trust than an argument.
-      if (!Destinations.isValidName(name)) {
-        return null;
-      }
-      String plain = Destinations.plainName(name);
-      boolean allowed = user.manages(QueueDescription.of(QueueInfo.Kind.QUEUE, plain));
-      return allowed && destinations.mayUseQueue(plain)
-          ? destinations.queueAt(Address.queue(plain))
-          : null;
-    }
-    MessageQueue subscription =
-        letter.property(SUBSCRIPTION) instanceof String name
-                && letter.property(CLIENT_ID) instanceof String clientId
-            ? destinations.findDurable(clientId.isEmpty() ? null : clientId, name)
-            : null;
-    QueueDescription found = subscription == null ? null : subscription.description();
-    // The name may since have been given to a subscription to another topic.
-    String topic = Destinations.plainName(sentTo(letter));
-    return found != null
-            && user.manages(found)
-            && DestinationPattern.of(found.name()).matches(topic)
-        ? subscription
-        : null;
-  }
-
   /** Returns a dead letter as it was sent, but with no expiry, which may well have passed. */
   static EncodedMessage asOriginallySent(EncodedMessage letter) {
     boolean expiredBeforeItWasDue =
@@ -300,7 +269,7 @@ final class DeadLetters {
   }
 
   /** A letter that {@code migrate} has brought was sent to the dead-letter queue itself. */
-  private static Address sentTo(EncodedMessage letter) {
+  static Address sentTo(EncodedMessage letter) {
     Address header = letter.destination();
     if (letter.property(DESTINATION) instanceof String name
         && Address.isValidName(name)

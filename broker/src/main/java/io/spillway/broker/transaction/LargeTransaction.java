@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -327,6 +328,15 @@ final class LargeTransaction {
       releasedTo.put(tier, some.get(some.size() - 1).key() + 1);
       release.run();
     }
+  }
+
+  /** Returns pointers to the first messages that it holds of a queue, only to be looked at. */
+  Stream<Receipt> peek(MessageQueue queue, int limit) {
+    return tiersOf(queue).stream()
+        .flatMap(
+            tier ->
+                held(queue, tier, 0, limit).stream()
+                    .map(entry -> MessagePointer.toHeld(queue, tier, entry, storage.now())));
   }
 
   private List<IndexEntry> nextHeld(MessageQueue queue, StorageTier tier) {

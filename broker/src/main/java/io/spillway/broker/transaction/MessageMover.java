@@ -1,5 +1,7 @@
 package io.spillway.broker.transaction;
 
+import io.spillway.admin.Outcome;
+import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -24,18 +26,21 @@ public final class MessageMover {
   private final MessageRouter router;
   private final SendWaiter waiter;
   private final Function<EncodedMessage, @Nullable RoutedMessage> route;
+  private final SkippedMessages skipped;
   private final Set<MessageQueue> pinned = new HashSet<>();
   private long moved;
-  private long skipped;
+  private long dropped;
 
   private record Move(QueueScan.Claim claim, RoutedMessage send) {}
 
   private MessageMover(
       MessageRouter router,
       SendWaiter waiter,
+      SkippedMessages skipped,
       Function<EncodedMessage, @Nullable RoutedMessage> route) {
     this.router = router;
     this.waiter = waiter;
+    this.skipped = skipped;
     this.route = route;
   }
 
@@ -45,19 +50,30 @@ public final class MessageMover {
     return new MessageMover(
         router,
         waiter,
+        new SkippedMessages(),
         message -> RoutedMessage.of(message, List.of(router.destinations().queueAt(target))));
   }
 
-  /** Moves dead letters to where they failed. */
-  public static MessageMover back(User user, MessageRouter router, SendWaiter waiter) {
+  /** Moves the dead letters of a queue to where they failed. */
+  public static MessageMover back(
+      MessageQueue source, User user, MessageRouter router, SendWaiter waiter) {
+    var skipped = new SkippedMessages();
+    Destinations destinations = router.destinations();
     return new MessageMover(
         router,
         waiter,
+        skipped,
         letter -> {
-          MessageQueue origin = DeadLetters.originOf(letter, user, router.destinations());
-          return origin == null
-              ? null
-              : RoutedMessage.of(DeadLetters.asOriginallySent(letter), List.of(origin));
+          RetryTarget target = RetryTarget.of(letter, source, user, destinations);
+          if (target instanceof RetryTarget.None none) {
+            skipped.add(none.reason());
+            return null;
+          }
+          MessageQueue origin =
+              target instanceof RetryTarget.Missing missing
+                  ? destinations.queueAt(Address.queue(missing.name()))
+                  : ((RetryTarget.Existing) target).queue();
+          return RoutedMessage.of(DeadLetters.asOriginallySent(letter), List.of(origin));
         });
   }
 
@@ -65,8 +81,9 @@ public final class MessageMover {
     return moved;
   }
 
-  public long skipped() {
-    return skipped;
+  /** Returns what it has done so far. */
+  public Outcome outcome() {
+    return new Outcome(moved, skipped.count(), dropped, skipped.sentences());
   }
 
   /** Moves what one step of a scan comes to. Whatever happens, it leaves nothing in flight. */
@@ -78,7 +95,9 @@ public final class MessageMover {
         List<RoutedMessage> sends = batch.stream().map(Move::send).toList();
         sends.forEach(send -> router.awaitDisk(send, false, waiter));
         List<InFlightMessage> sources = batch.stream().map(move -> move.claim().message()).toList();
-        CompoundCommit.reserve(router.storage(), sends, sources, waiter).submit();
+        CompoundCommit commit = CompoundCommit.reserve(router.storage(), sends, sources, waiter);
+        dropped += commit.droppedForRoom();
+        commit.submit();
         batch.forEach(move -> gone.add(move.claim()));
         moved += batch.size();
       }
@@ -111,8 +130,7 @@ public final class MessageMover {
     boolean open = false;
     for (QueueScan.Claim claim : claims) {
       RoutedMessage send = routeAndPin(claim.message().entry().message());
-      if (send == null || send.onlyQueue().equals(claim.message().queue())) {
-        skipped++;
+      if (send == null) {
         continue;
       }
       // So does one that is not journalled, or a failure to spill it could undo half a batch.

@@ -7,6 +7,7 @@ import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.ReceiptSource;
 import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
@@ -132,6 +133,15 @@ final class PendingWork {
       }
     }
     moveReceiptsToDisk();
+  }
+
+  /** As {@link ReceiptSource#peek}. Those on disk are the older ones. */
+  List<Receipt> peek(MessageQueue queue, int limit) {
+    return Stream.concat(
+            large == null ? Stream.empty() : large.peek(queue, limit),
+            receipts.all().stream().filter(receipt -> receipt.queue().equals(queue)))
+        .limit(limit)
+        .toList();
   }
 
   void addReceipt(Receipt message) {

@@ -20,6 +20,7 @@ final class SpaceReservation {
   static final SpaceReservation NONE = new SpaceReservation();
 
   private final Map<MessageQueue, CountAndBytes> held = new HashMap<>();
+  private long dropped;
 
   private SpaceReservation() {}
 
@@ -47,7 +48,7 @@ final class SpaceReservation {
     try {
       for (Map.Entry<MessageQueue, CountAndBytes> need : needs.entrySet()) {
         MessageQueue queue = need.getKey();
-        String limit = queue.quota().tryReserve(wait.ticket(), need.getValue());
+        String limit = queue.quota().tryReserve(wait.ticket(), need.getValue(), () -> dropped++);
         if (limit != null) {
           wait.joinedLineAt(queue);
           return refusal(queue, limit);
@@ -68,6 +69,11 @@ final class SpaceReservation {
       throw BrokerErrors.noRoom(full + " and is set not to wait (whenFull=fail).");
     }
     return full;
+  }
+
+  /** Returns how many messages were dropped to make this room ({@code whenFull=dropOldest}). */
+  long dropped() {
+    return dropped;
   }
 
   /** Adds messages to a queue out of the room held there. Room that a removal frees is held too. */

@@ -8,6 +8,7 @@ import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.AckTimer;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.Receipt;
+import io.spillway.broker.queue.ReceiptSource;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.ClientRedelivery;
 import io.spillway.link.BrokerException;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * What a session or an XA branch has sent and received and not yet settled, in bounded memory.
  * After a commit or a rollback it is empty, and can be used again. Guarded by its monitor.
  */
-public final class UnitOfWork {
+public final class UnitOfWork implements ReceiptSource {
   private static final long NO_SESSION = -2;
 
   private final MessageRouter router;
@@ -90,6 +91,11 @@ public final class UnitOfWork {
   /** Returns the tally of this work, which can be read while a commit waits. */
   public TransactionStats stats() {
     return pending.stats();
+  }
+
+  @Override
+  public synchronized List<Receipt> peek(MessageQueue queue, int limit) {
+    return pending.peek(queue, limit);
   }
 
   /** Adds a message to be sent at commit. */

@@ -46,33 +46,33 @@ class QueueQuotaTest implements QueueQuota.Owner {
   void aReservationCountsAgainstTheLimitUntilItIsReleased() {
     open("maxMessages=10", 4);
 
-    assertThat(quota.tryReserve(ticket(1), messages(6))).isNull();
-    assertThat(quota.tryReserve(ticket(2), messages(1))).isEqualTo("maxMessages=10");
+    assertThat(quota.tryReserve(ticket(1), messages(6), () -> {})).isNull();
+    assertThat(quota.tryReserve(ticket(2), messages(1), () -> {})).isEqualTo("maxMessages=10");
 
     quota.release(messages(6));
     assertThat(woken).containsExactly(2L);
-    assertThat(quota.tryReserve(ticket(2), messages(1))).isNull();
+    assertThat(quota.tryReserve(ticket(2), messages(1), () -> {})).isNull();
   }
 
   @Test
   void aSpentReservationIsNotCountedTwice() {
     open("maxMessages=10", 0);
-    quota.tryReserve(ticket(1), messages(6));
+    quota.tryReserve(ticket(1), messages(6), () -> {});
 
     assertThat(quota.spendReserved(() -> quota.add(6, 6))).isEqualTo(messages(6));
 
     assertThat(quota.reservedMessages()).isZero();
-    assertThat(quota.tryReserve(ticket(2), messages(4))).isNull();
+    assertThat(quota.tryReserve(ticket(2), messages(4), () -> {})).isNull();
   }
 
   @Test
   void aSmallSendCannotStarveALargeOneThatCameFirst() {
     open("maxMessages=10", 8);
     QuotaTicket large = ticket(2);
-    quota.tryReserve(large, messages(5));
+    quota.tryReserve(large, messages(5), () -> {});
 
-    assertThat(quota.tryReserve(ticket(3), messages(1))).isNotNull();
-    assertThat(quota.tryReserve(ticket(1), messages(1))).isNull();
+    assertThat(quota.tryReserve(ticket(3), messages(1), () -> {})).isNotNull();
+    assertThat(quota.tryReserve(ticket(1), messages(1), () -> {})).isNull();
 
     quota.leaveLine(large);
     assertThat(woken).containsExactly(3L);
@@ -81,7 +81,7 @@ class QueueQuotaTest implements QueueQuota.Owner {
   @Test
   void sendersAreWokenInLineAsFarAsThereIsQuota() {
     open("maxMessages=10", 10);
-    List.of(3, 1, 2).forEach(number -> quota.tryReserve(ticket(number), messages(2)));
+    List.of(3, 1, 2).forEach(number -> quota.tryReserve(ticket(number), messages(2), () -> {}));
 
     quota.remove(1, 1);
     assertThat(woken).isEmpty();
@@ -94,14 +94,14 @@ class QueueQuotaTest implements QueueQuota.Owner {
   void aCommitThatAddsNothingPassesAFullQueue() {
     open("maxMessages=10", 12);
 
-    assertThat(quota.tryReserve(ticket(1), CountAndBytes.NONE)).isNull();
+    assertThat(quota.tryReserve(ticket(1), CountAndBytes.NONE, () -> {})).isNull();
   }
 
   @Test
   void dropOldestMakesJustEnoughRoomAndCountsWhatItDrops() {
     open("maxMessages=10&whenFull=dropOldest", 10);
 
-    assertThat(quota.tryReserve(ticket(1), messages(3))).isNull();
+    assertThat(quota.tryReserve(ticket(1), messages(3), () -> {})).isNull();
 
     assertThat(quota.depth()).isEqualTo(7);
     assertThat(counters.events().dropped()).isEqualTo(3);

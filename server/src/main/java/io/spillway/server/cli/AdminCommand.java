@@ -2,6 +2,7 @@ package io.spillway.server.cli;
 
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Outcome;
+import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
 import io.spillway.remote.RemoteCluster;
@@ -19,6 +20,8 @@ import picocli.CommandLine.Parameters;
 @Command(name = "admin", description = "Shows what a running broker is doing, and puts it right.")
 final class AdminCommand {
   private static final String PURGED = "Purged";
+  private static final String ALLOW_DROPS =
+      "Needed if a full target would drop its oldest messages.";
   private static final String XID = "As 'transactions' shows it.";
 
   @Command(name = "overview", description = "Shows the broker's health, totals, memory and disk.")
@@ -33,7 +36,7 @@ final class AdminCommand {
               names = "--contains",
               paramLabel = "TEXT",
               defaultValue = "",
-              description = "Only those with this in their name.")
+              description = "Only those with this in their name or client id.")
           String contains,
       @Option(
               names = "--order",
@@ -103,6 +106,34 @@ final class AdminCommand {
     options.query(admin -> admin.find(queue.ref(), which.selection()), AdminViews::message);
   }
 
+  @Command(name = "held", description = "Shows who has a queue's messages in flight, and which.")
+  void held(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              defaultValue = "10",
+              description = "The most messages of each holder. Default: 10.")
+          int limit) {
+    options.query(admin -> admin.holders(queue.ref(), "", limit), AdminViews::holders);
+  }
+
+  @Command(
+      name = "dead-letters",
+      description = "Groups a queue's messages by where they failed and why.")
+  void deadLetters(
+      @Mixin AdminOptions options,
+      @Mixin QueueOptions queue,
+      @Option(
+              names = "--from",
+              paramLabel = "POSITION",
+              defaultValue = "",
+              description = "Where the last page said to go on.")
+          String from) {
+    options.query(admin -> admin.deadLetters(queue.ref(), from), AdminViews::deadLetters);
+  }
+
   @Command(name = "pause", description = "Stops a queue's deliveries, until 'resume'.")
   void pause(@Mixin AdminOptions options, @Mixin QueueOptions queue) {
     options.perform(admin -> admin.pause(queue.ref()), "Paused.");
@@ -115,7 +146,26 @@ final class AdminCommand {
 
   @Command(name = "purge", description = "Destroys messages.")
   int purge(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
+    if (batch.isDryRun()) {
+      return dryRun(
+          options, "purge", admin -> admin.previewPurge(batch.queue(), batch.selection()));
+    }
     return runBatch(options, batch, PURGED, admin -> admin.purge(batch.queue(), batch.selection()));
+  }
+
+  private static int dryRun(
+      AdminOptions options, String verb, Function<BrokerAdmin, Preview> call) {
+    options.query(call, (preview, out) -> AdminViews.preview(verb, preview, out));
+    return ExitCode.OK;
+  }
+
+  /** Stops a move or retry that would destroy messages unasked, and tells of any other surprise. */
+  private static void check(AdminOptions options, Preview preview, boolean allowDrops) {
+    if (preview.dropped() > 0 && !allowDrops) {
+      throw new IllegalStateException(
+          preview.warnings().get(0) + " To accept that, add --allow-drops.");
+    }
+    preview.warnings().forEach(options::warn);
   }
 
   /** Runs an action that takes messages from a queue, and returns the exit code. */
@@ -163,7 +213,7 @@ final class AdminCommand {
             throw new IllegalStateException(
                 "It holds " + depth + " message(s). To destroy them too, add --with-messages.");
           }
-          admin.delete(queue.ref());
+          admin.deleteIfAtMost(queue.ref(), withMessages ? Long.MAX_VALUE : 0);
         },
         "Deleted.");
   }
@@ -177,15 +227,41 @@ final class AdminCommand {
               required = true,
               paramLabel = "QUEUE",
               description = "It is created if need be.")
-          String to) {
+          String to,
+      @Option(names = "--allow-drops", description = ALLOW_DROPS) boolean allowDrops) {
+    Function<BrokerAdmin, Preview> preview =
+        admin -> admin.previewMove(batch.queue(), batch.selection(), to);
+    if (batch.isDryRun()) {
+      return dryRun(options, "move", preview);
+    }
     return runBatch(
-        options, batch, "Moved", admin -> admin.move(batch.queue(), batch.selection(), to));
+        options,
+        batch,
+        "Moved",
+        admin -> {
+          check(options, preview.apply(admin), allowDrops);
+          return admin.move(batch.queue(), batch.selection(), to);
+        });
   }
 
   @Command(name = "retry", description = "Moves dead letters back to where they failed.")
-  int retry(@Mixin AdminOptions options, @Mixin BatchOptions batch) {
+  int retry(
+      @Mixin AdminOptions options,
+      @Mixin BatchOptions batch,
+      @Option(names = "--allow-drops", description = ALLOW_DROPS) boolean allowDrops) {
+    Function<BrokerAdmin, Preview> preview =
+        admin -> admin.previewRetry(batch.queue(), batch.selection());
+    if (batch.isDryRun()) {
+      return dryRun(options, "retry", preview);
+    }
     return runBatch(
-        options, batch, "Retried", admin -> admin.retry(batch.queue(), batch.selection()));
+        options,
+        batch,
+        "Retried",
+        admin -> {
+          check(options, preview.apply(admin), allowDrops);
+          return admin.retry(batch.queue(), batch.selection());
+        });
   }
 
   @Command(
@@ -251,6 +327,6 @@ final class AdminCommand {
               paramLabel = "DIR",
               description = "A new directory, as an absolute path on the broker's host.")
           String directory) {
-    options.perform(admin -> admin.backup(directory), "Backed up.");
+    options.query(admin -> admin.makeBackup(directory), AdminViews::backup);
   }
 }

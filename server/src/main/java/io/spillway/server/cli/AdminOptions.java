@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
+import io.spillway.config.Printable;
 import io.spillway.remote.RemoteCluster;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -67,8 +68,12 @@ final class AdminOptions {
 
   /** Says why a command did less than it was asked to, and returns the exit code for that. */
   int reportIncomplete(String why) {
-    spec.commandLine().getErr().println(spec.qualifiedName() + ": " + why);
+    warn(why);
     return Main.INCOMPLETE;
+  }
+
+  void warn(String sentence) {
+    spec.commandLine().getErr().println(spec.qualifiedName() + ": " + Printable.escape(sentence));
   }
 
   /** Does something that has no result. Its JSON is an empty object. */

@@ -3,15 +3,20 @@ package io.spillway.server.cli;
 import static io.spillway.server.cli.Table.size;
 import static io.spillway.server.cli.Table.time;
 
+import io.spillway.admin.Backup;
 import io.spillway.admin.ConnectionInfo;
 import io.spillway.admin.ConsumerInfo;
 import io.spillway.admin.Counters;
+import io.spillway.admin.DeadLetterGroup;
+import io.spillway.admin.DeadLetterPage;
 import io.spillway.admin.Finding;
+import io.spillway.admin.Holder;
 import io.spillway.admin.IoManagerInfo;
 import io.spillway.admin.MessageInfo;
 import io.spillway.admin.MessagePage;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Overview;
+import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueuePage;
 import io.spillway.admin.ReloadReport;
@@ -99,9 +104,14 @@ final class AdminViews {
   }
 
   private static String nameOf(QueueInfo info) {
+    String client = info.clientId().isEmpty() ? "" : " of " + info.clientId();
     return info.kind() == QueueInfo.Kind.QUEUE
         ? info.name()
-        : info.name() + " (" + (words(info.kind()) + " " + info.subscription()).strip() + ")";
+        : info.name()
+            + " ("
+            + (words(info.kind()) + " " + info.subscription()).strip()
+            + client
+            + ")";
   }
 
   static void queue(QueueInfo info, PrintWriter out) {
@@ -244,7 +254,7 @@ final class AdminViews {
           size(info.fullSize()),
           (info.delayedUntil() == 0 ? "" : "(delayed) ") + startOf(info.body()));
     }
-    printPage(table, page, out);
+    printPage(table, page.next(), out);
   }
 
   static void jobs(MessagePage page, PrintWriter out) {
@@ -259,7 +269,7 @@ final class AdminViews {
           info.properties().getOrDefault(Schedule.REPEAT, ""),
           startOf(info.body()));
     }
-    printPage(table, page, out);
+    printPage(table, page.next(), out);
   }
 
   static void cancelled(Outcome info, PrintWriter out) {
@@ -270,10 +280,10 @@ final class AdminViews {
     return body.length() > BODY_CHARS ? body.substring(0, BODY_CHARS) + "..." : body;
   }
 
-  private static void printPage(Table table, MessagePage page, PrintWriter out) {
+  private static void printPage(Table table, String next, PrintWriter out) {
     table.print(out);
-    if (!page.next().isEmpty()) {
-      out.println("There may be more. Go on with --from " + Printable.escape(page.next()));
+    if (!next.isEmpty()) {
+      out.println("There may be more. Go on with --from " + Printable.escape(next));
     }
   }
 
@@ -294,7 +304,7 @@ final class AdminViews {
             .row("Tries", info.deliveries())
             .row("Size", size(info.fullSize()))
             .row("Body type", info.bodyType());
-    info.properties().forEach((name, value) -> table.row("  " + name, value));
+    info.properties().forEach((name, value) -> table.row("  " + name + typeOf(info, name), value));
     table.print(out);
     out.println();
     info.body().lines().map(Printable::escape).forEach(out::println);
@@ -303,10 +313,65 @@ final class AdminViews {
     }
   }
 
+  /** A string's type goes without saying. */
+  private static String typeOf(MessageInfo info, String property) {
+    String type = info.propertyTypes().getOrDefault(property, "string");
+    return type.equals("string") ? "" : " (" + type + ")";
+  }
+
   static void outcome(String verb, Outcome info, PrintWriter out) {
-    out.print(verb + " " + info.messages() + (info.messages() == 1 ? " message." : " messages."));
-    out.println(
-        info.skipped() == 0 ? "" : " Left " + info.skipped() + " with nowhere to return to.");
+    out.print(verb + " " + count(info.messages()) + ".");
+    out.print(info.dropped() == 0 ? "" : " Dropped " + info.dropped() + " to make room.");
+    out.println(info.skipped() == 0 ? "" : " Left " + info.skipped() + ".");
+    info.whySkipped().forEach(sentence -> out.println(Printable.escape(sentence)));
+  }
+
+  static void preview(String verb, Preview info, PrintWriter out) {
+    String target = info.target().isEmpty() ? "" : " to " + Printable.quote(info.target());
+    out.println("Would " + verb + " " + count(info.messages()) + target + ".");
+    info.warnings().forEach(sentence -> out.println(Printable.escape(sentence)));
+  }
+
+  static void backup(Backup info, PrintWriter out) {
+    out.println("Backed up.");
+    if (info.messagesLeftOut() > 0) {
+      out.println(
+          "Left out %s: a backup has only the persistent ones of queues and durable subscriptions."
+              .formatted(count(info.messagesLeftOut())));
+    }
+  }
+
+  static void holders(List<Holder> holders, PrintWriter out) {
+    if (holders.isEmpty()) {
+      out.println("No message is in flight.");
+    }
+    for (Holder info : holders) {
+      out.println(
+          "%s has had %s for %s."
+              .formatted(
+                  Printable.escape(info.name()),
+                  count(info.held()),
+                  time(info.ageMillis()).text()));
+      messages(new MessagePage(info.messages(), ""), out);
+    }
+  }
+
+  static void deadLetters(DeadLetterPage page, PrintWriter out) {
+    var table = new Table("MESSAGES", "ORIGIN", "SUBSCRIPTION", "CLIENT ID", "LAST SENT", "REASON");
+    for (DeadLetterGroup info : page.groups()) {
+      table.row(
+          info.messages(),
+          info.queue().isEmpty() ? info.destination() : info.queue(),
+          info.subscription(),
+          info.clientId(),
+          instant(info.lastSent()),
+          info.reason());
+    }
+    printPage(table, page.next(), out);
+  }
+
+  private static String count(long messages) {
+    return messages + (messages == 1 ? " message" : " messages");
   }
 
   private static String instant(long millis) {

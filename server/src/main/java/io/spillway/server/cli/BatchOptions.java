@@ -17,6 +17,13 @@ final class BatchOptions {
   @Option(names = "--limit", paramLabel = "N", description = "No more than this many.")
   private long limit = Long.MAX_VALUE;
 
+  @Option(names = "--dry-run", description = "Says what it would do, and does nothing.")
+  private boolean dryRun;
+
+  boolean isDryRun() {
+    return dryRun;
+  }
+
   QueueRef queue() {
     return queue.ref();
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** The one use of Jackson here, so that the thread which starts the server never loads it. */
 final class Json {
@@ -20,6 +21,12 @@ final class Json {
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .build();
+
+  /** The parameters that are objects themselves. */
+  private static final Set<String> OBJECTS = Set.of("properties", "propertyTypes");
+
+  /** Any other must not be true or false: as a selector, that would take every message. */
+  private static final Set<String> FLAGS = Set.of("persistent");
 
   private Json() {}
 
@@ -32,7 +39,10 @@ final class Json {
     MAPPER.writeValue(out, value);
   }
 
-  /** Reads an object whose values are strings and whole numbers, and returns each as text. */
+  /**
+   * Reads an object whose values are strings and whole numbers, and returns each as text. The
+   * fields of one of the {@link #OBJECTS} are named OUTER.INNER.
+   */
   static Map<String, String> readFields(byte[] body) {
     JsonNode root;
     try {
@@ -46,12 +56,30 @@ final class Json {
     }
     Map<String, String> fields = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> field : root.properties()) {
-      if (!field.getValue().isTextual() && !field.getValue().isIntegralNumber()) {
-        String name = Printable.quote(field.getKey());
-        throw HttpError.badRequest("Parameter " + name + " must be a string or a whole number.");
+      String name = field.getKey();
+      if (OBJECTS.contains(name) && field.getValue().isObject()) {
+        for (Map.Entry<String, JsonNode> inner : field.getValue().properties()) {
+          put(fields, name + "." + inner.getKey(), inner.getValue());
+        }
+      } else {
+        put(fields, name, field.getValue());
       }
-      fields.put(field.getKey(), field.getValue().asText());
     }
     return fields;
+  }
+
+  private static void put(Map<String, String> fields, String name, JsonNode value) {
+    boolean isFlag = value.isBoolean() && FLAGS.contains(name);
+    if (!value.isTextual() && !value.isIntegralNumber() && !isFlag) {
+      throw HttpError.badRequest(
+          "Parameter " + Printable.quote(name) + " must be a string or a whole number.");
+    }
+    fields.put(name, value.asText());
+  }
+
+  /** Returns the parameter that a name from {@link #readFields} belongs to. */
+  static String outerNameOf(String name) {
+    String outer = name.split("\\.", 2)[0];
+    return OBJECTS.contains(outer) ? outer : name;
   }
 }

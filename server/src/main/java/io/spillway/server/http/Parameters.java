@@ -5,6 +5,7 @@ import io.spillway.admin.Selection;
 import io.spillway.config.Printable;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -19,7 +20,7 @@ record Parameters(Map<String, String> values) {
     Map<String, String> values =
         request.isRead() ? queryOf(request) : Json.readFields(request.body());
     for (String name : values.keySet()) {
-      if (!known.contains(name)) {
+      if (!known.contains(Json.outerNameOf(name))) {
         String takes = known.isEmpty() ? "none" : String.join(", ", known);
         throw HttpError.badRequest(
             "There is no parameter %s. %s takes %s."
@@ -93,6 +94,34 @@ record Parameters(Map<String, String> values) {
     return has(name) ? parse(name, required(name), all) : otherwise;
   }
 
+  boolean flag(String name, boolean otherwise) {
+    String word = optional(name).toLowerCase(Locale.ROOT);
+    if (has(name) && !word.equals("true") && !word.equals("false")) {
+      throw cannotBe(name, optional(name), "true or false");
+    }
+    return has(name) ? word.equals("true") : otherwise;
+  }
+
+  /** Returns the fields of a parameter that is a JSON object; none if it is left out. */
+  Map<String, String> object(String name) {
+    if (has(name)) {
+      throw cannotBe(name, optional(name), "a JSON object");
+    }
+    Map<String, String> fields = new LinkedHashMap<>();
+    values.forEach(
+        (key, value) -> {
+          if (key.startsWith(name + ".")) {
+            fields.put(key.substring(name.length() + 1), value);
+          }
+        });
+    return fields;
+  }
+
+  /** Returns the most that the caller expects an action to destroy. */
+  long atMost() {
+    return has("atMost") ? number("atMost", 0, Long.MAX_VALUE) : Long.MAX_VALUE;
+  }
+
   QueueRef queue() {
     return new QueueRef(optional("name"), has("id") ? number("id", 1, Long.MAX_VALUE) : 0);
   }
@@ -110,6 +139,7 @@ record Parameters(Map<String, String> values) {
     } else if (has("position")) {
       which = Selection.at(required("position"));
     }
+    which = has("asOf") ? which.asOf(required("asOf")) : which;
     return has("limit") ? which.atMost(number("limit", 1, Long.MAX_VALUE)) : which;
   }
 
