@@ -15,6 +15,7 @@ public record ListenerSettings(
     List<String> webSocketOrigins,
     int httpPort,
     List<String> httpHostNames,
+    Duration httpSessionTimeout,
     boolean allowInsecure,
     int maxConnections,
     int maxSessions,
@@ -32,6 +33,7 @@ public record ListenerSettings(
         given.listOf(Setting.WEB_SOCKET_ORIGINS),
         given.intOf(Setting.HTTP_PORT),
         given.listOf(Setting.HTTP_HOST_NAMES),
+        (Duration) given.valueOf(Setting.HTTP_SESSION_TIMEOUT),
         (boolean) given.valueOf(Setting.ALLOW_INSECURE),
         given.given(Setting.MAX_CONNECTIONS) instanceof Long count
             ? Math.toIntExact(count)

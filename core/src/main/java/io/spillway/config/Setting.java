@@ -321,6 +321,9 @@ public enum Setting {
   HTTP_HOST_NAMES(
       LISTENER.key("httpHostNames", ValueType.HOST_NAMES, "none"),
       "Names by which HTTP clients may call this server, besides localhost and its address."),
+  HTTP_SESSION_TIMEOUT(
+      LISTENER.key("httpSessionTimeout", time(1000).withUnit(), "30m"),
+      "How long a login to the console lasts without a click or a key."),
   ALLOW_INSECURE(
       LISTENER.key("allowInsecure", FLAG, "false"),
       "Whether to listen beyond loopback although clients need not authenticate."),

@@ -52,6 +52,8 @@ class AdminBeyondHeapTest {
             () -> {
               assertThat(admin.browse(queue, "", "", 10).messages()).hasSize(1);
               assertThat(admin.find(queue, Selection.ALL).truncated()).isTrue();
+              assertThat(admin.deadLetters(queue, "").groups()).hasSize(1);
+              assertThat(admin.previewRetry(queue, Selection.ALL).skipped()).isOne();
               return admin.move(queue, Selection.ALL, "all").messages();
             });
       }

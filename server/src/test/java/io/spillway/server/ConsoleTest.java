@@ -9,44 +9,13 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** The console in a real browser. It leaves pictures of each page in {@code target/screenshots}. */
-@Tag("slow")
-class ConsoleTest extends HttpFixture {
+/** An operator's everyday work in the console. */
+class ConsoleTest extends ConsoleFixture {
   private static final String NAME = "<img src=x onerror=alert(1)>";
   private static final String BODY = "<script>alert(2)</script><h1>Pay & 'ship'</h1>";
-  private static Chromium browser;
-
-  @BeforeAll
-  static void startTheBrowser() {
-    browser = new Chromium();
-  }
-
-  @AfterAll
-  static void stopTheBrowser() {
-    browser.close();
-  }
-
-  @BeforeEach
-  void forgetEarlierComplaints() {
-    browser.complaints();
-  }
-
-  @AfterEach
-  void leaveThePage() {
-    browser.driver.get("about:blank");
-  }
-
-  private void open(String page) {
-    browser.driver.get(origin + "/#/" + page);
-  }
 
   @Test
   void anOperatorFindsAStuckQueueAndRetriesADeadLetter() throws Exception {
@@ -59,16 +28,13 @@ class ConsoleTest extends HttpFixture {
 
     open("");
     browser.sees("Healthy", "Needs attention", "Connection not started", "Memory", "Disk");
-    browser.photograph("overview");
     browser.click("orders");
     browser.sees("Spills at", "Connection.start()", "Never started", "Purge all");
-    browser.photograph("queue");
 
     browser.click("Queues");
     browser.sees(NAME);
     browser.click("DLQ");
-    browser.sees("Dead letter", BODY);
-    browser.photograph("dead-letters");
+    browser.sees("Failure", BODY);
     browser.all("td a").get(0).click();
     browser.sees("Headers", NAME, BODY, "maxDeliveries=1");
     assertThat(browser.all("main img, main script, pre *")).isEmpty();
@@ -76,9 +42,9 @@ class ConsoleTest extends HttpFixture {
 
     MessageConsumer consumer = consumer(session(), NAME);
     browser.click("Retry…");
-    browser.photograph("retry");
+    browser.sees("This sends 1 message");
     assertThat(depth("DLQ")).as("before it is confirmed").isOne();
-    browser.click("Retry");
+    browser.click("Retry 1");
     browser.sees("Retried 1 message."); // A notice fades, so it is looked for by itself.
     browser.sees("No message is waiting.");
     assertThat(take(consumer)).isEqualTo(BODY);
@@ -116,13 +82,15 @@ class ConsoleTest extends HttpFixture {
     browser.sees("Purge matching…");
     browser.tabTo("Purge matching…");
     browser.press(Keys.ENTER);
-    browser.sees("that matches “n > 1”", "cannot be undone");
+    browser.sees("2 messages in “jobs” matching “n > 1”", "cannot be undone");
     browser.photograph("purge");
     browser.press(Keys.ENTER); // The focus is on Cancel.
     eventually().until(() -> browser.all("dialog").isEmpty());
     assertThat(depth("jobs")).isEqualTo(4);
 
-    browser.press(Keys.ENTER, Keys.TAB, Keys.ENTER);
+    browser.press(Keys.ENTER);
+    browser.sees("Purge 2");
+    browser.press(Keys.TAB, Keys.ENTER);
     browser.sees("Destroyed 2 messages.");
     assertThat(drain("jobs")).containsExactly("job 0", "job 1");
   }
@@ -141,12 +109,11 @@ class ConsoleTest extends HttpFixture {
     open("jobs");
     browser.sees(NAME, BODY, "0 0 1 7 *", "Every 1 min, 3 more");
     assertThat(browser.all("main img, main script")).isEmpty();
-    browser.photograph("jobs");
     browser.click("Cancel job…");
-    browser.click("End");
+    browser.click("End 1");
     browser.sees("Cancelled 1 job.");
     browser.click("Cancel all…");
-    browser.click("End");
+    browser.click("End 1");
 
     browser.sees("No job is scheduled.");
     assertThat(browser.complaints()).isEmpty();
@@ -166,7 +133,9 @@ class ConsoleTest extends HttpFixture {
     browser.click("Resume");
     browser.sees("No consumer");
     browser.click("Move all…");
+    browser.sees("To queue");
     browser.press("elsewhere", Keys.ENTER);
+    browser.click("Move 60");
     browser.sees("Moved 60 messages.");
     browser.click("Delete…");
     browser.click("Delete");
@@ -181,7 +150,7 @@ class ConsoleTest extends HttpFixture {
     browser.press("/", id, Keys.ENTER);
     browser.sees("Headers", id);
     browser.click("Delete…");
-    browser.click("Delete");
+    browser.click("Delete 1");
     browser.sees("Destroyed 1 message.");
     assertThat(drain("elsewhere")).hasSize(59).doesNotContain("9");
   }
@@ -195,7 +164,6 @@ class ConsoleTest extends HttpFixture {
     }
     open("queues?order=name");
     browser.sees("1–50 of 10,000");
-    browser.photograph("queues");
     browser.click("Next");
     browser.sees("51–100 of 10,000", "tenant.10050");
     assertThat(browser.all("tbody tr")).hasSize(50);
@@ -217,14 +185,12 @@ class ConsoleTest extends HttpFixture {
 
     open("topics");
     browser.sees("prices");
-    browser.photograph("topics");
     browser.click("prices");
     browser.click("prices › audit");
     browser.sees("Durable subscription", "<b>app</b>");
 
     browser.click("Transactions");
     browser.sees("XA prepared", "Local");
-    browser.photograph("transactions");
     for (String label : List.of("Commit…", "Commit", "Forget…", "Forget")) {
       browser.click(label);
     }
@@ -233,7 +199,6 @@ class ConsoleTest extends HttpFixture {
 
     browser.click("Connections");
     browser.sees("<b>app</b>");
-    browser.photograph("connections");
     browser.press("/", "app");
     eventually().until(() -> browser.all("tbody tr").size() == 1);
     browser.click("Close…");
@@ -244,14 +209,9 @@ class ConsoleTest extends HttpFixture {
   }
 
   @Test
-  void itSaysWhenTheUserMayNotLookAndWhenTheBrokerIsGone() throws Exception {
-    serve("users.team=pw&rights.team.manage=team.%3E&diskFloor=1000TB");
-    browser.driver.get(origin.replace("//", "//team:pw@") + "/");
-    browser.sees("User 'team' lacks the right 'manage'", "Not taking writes");
-    browser.click("Queues");
-    browser.sees("There are no queues");
-    listener.close();
-    browser.sees("Unreachable", "The broker does not answer. What follows is from");
-    browser.photograph("unreachable");
+  void itSaysWhenTheStoreTakesNoWrites() throws Exception {
+    serve("diskFloor=1000TB");
+    open("");
+    browser.sees("Not taking writes", "diskFloor");
   }
 }

@@ -18,12 +18,13 @@ class HttpAccessTest extends HttpFixture {
           + "&rights.*.send=%3E&rights.*.consume=%3E";
 
   @Test
-  void withUsersAllButHealthNeedsALogin() throws Exception {
+  void withUsersAllButHealthAndTheConsolesFilesNeedALogin() throws Exception {
     serve("users.ann=right");
-    for (String path : List.of("/", "/js/main.js", "/metrics", "/api/overview")) {
+    for (String path : List.of("/metrics", "/api/overview")) {
       get(path).isRefused(401, "user name and password");
       assertThat(get(path).header("WWW-Authenticate")).startsWith("Basic ");
     }
+    assertThat(get("/").response().body()).contains("<title>Spillway");
     assertThat(get("/health").json().get("status").asText()).isEqualTo("UP");
     ask("GET", "/api/overview", "", "Authorization", "Basic !").isRefused(401, "Base64");
     login = "ann:right";

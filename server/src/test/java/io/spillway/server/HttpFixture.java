@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.spillway.broker.EmbeddedConnector;
+import io.spillway.config.BrokerUrl;
 import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -81,6 +83,12 @@ abstract class HttpFixture extends RemoteFixture {
     // On a slow machine, an idle connection could be closed just as the client uses it again.
     String patience = settings.contains("loginTimeout") ? "" : "&loginTimeout=5m";
     start("httpPort=" + httpPort + patience + "&" + settings);
+  }
+
+  /** Puts other users and rights in force, as a reload of the server's file does. */
+  final void reloadAccounts(String settings) {
+    var next = BrokerUrl.parse("vm://any?" + settings).settings().broker(brokerName);
+    EmbeddedConnector.withRunning(brokerName, broker -> broker.accounts().reload(next));
   }
 
   static String encode(String text) {

@@ -34,10 +34,17 @@ final class HttpError extends RuntimeException {
     return new HttpError(status, String.valueOf(failure.getMessage()));
   }
 
-  void send(Response response) throws IOException {
+  /** The console gets a scheme that no browser knows, so that none opens its own login box. */
+  void send(Request request, Response response) throws IOException {
     if (status == HttpResponseStatus.UNAUTHORIZED.code()) {
-      response.setHeader("WWW-Authenticate", "Basic realm=\"Spillway\", charset=\"UTF-8\"");
+      response.setHeader(
+          "WWW-Authenticate",
+          request.isFromConsole() ? "Session" : "Basic realm=\"Spillway\", charset=\"UTF-8\"");
     }
+    send(response);
+  }
+
+  void send(Response response) throws IOException {
     response.sendJson(
         HttpResponseStatus.valueOf(status), Map.of("error", String.valueOf(getMessage())));
   }

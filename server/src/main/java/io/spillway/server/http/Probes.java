@@ -27,10 +27,12 @@ final class Probes {
 
   private final Node node;
   private final CrossSiteGuard guard;
+  private final Authentication authentication;
 
-  Probes(Node node, CrossSiteGuard guard) {
+  Probes(Node node, CrossSiteGuard guard, Authentication authentication) {
     this.node = node;
     this.guard = guard;
+    this.authentication = authentication;
   }
 
   static boolean isProbe(Request request) {
@@ -64,8 +66,7 @@ final class Probes {
   private void addReason(Request request, Map<String, String> health) {
     try {
       guard.checkCaller(request);
-      try (BrokerAdmin admin =
-          node.adminAs(Authentication.userOf(request, node.accounts()), request.address())) {
+      try (BrokerAdmin admin = node.adminAs(authentication.userOf(request), request.address())) {
         health.put("reason", admin.problem());
       }
     } catch (AdminException noBroker) {

@@ -46,6 +46,11 @@ record Request(
     return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
   }
 
+  /** No other site can add this header, since the server allows no cross-origin request. */
+  boolean isFromConsole() {
+    return headers.contains("X-Spillway-Console");
+  }
+
   /** Returns a header that may be given once at most. */
   @Nullable String header(String name) {
     List<String> values = headers.getAll(name);

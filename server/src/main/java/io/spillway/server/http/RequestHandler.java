@@ -10,6 +10,7 @@ import io.spillway.config.Printable;
 import io.spillway.link.Identity;
 import io.spillway.server.node.Node;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +21,8 @@ final class RequestHandler {
   private final Node node;
   private final Probes probes;
   private final CrossSiteGuard guard;
+  private final Authentication authentication;
+  private final LoginEndpoint logins;
   private final Api api;
 
   // Each kind has its own limit, so that long purges, searches or scrapes never block the console.
@@ -28,10 +31,12 @@ final class RequestHandler {
   private final ConcurrencyLimit actions = new ConcurrencyLimit(4, "actions");
   private final ConcurrencyLimit scrapes = new ConcurrencyLimit(1, "scrapes");
 
-  RequestHandler(Node node, CrossSiteGuard guard, History history) {
+  RequestHandler(Node node, CrossSiteGuard guard, Authentication authentication, History history) {
     this.node = node;
-    this.probes = new Probes(node, guard);
+    this.probes = new Probes(node, guard, authentication);
     this.guard = guard;
+    this.authentication = authentication;
+    this.logins = new LoginEndpoint(node, authentication);
     this.api = new Api(history);
   }
 
@@ -39,7 +44,7 @@ final class RequestHandler {
     try {
       route(request, response);
     } catch (HttpError error) {
-      error.send(response);
+      error.send(request, response);
     } catch (RuntimeException e) {
       LOG.error(
           "Failed to answer {} from {}", Printable.quote(request.path()), request.address(), e);
@@ -54,28 +59,36 @@ final class RequestHandler {
       return;
     }
     guard.checkCaller(request);
-    Api.Route route = api.routeTo(request.path());
-    if (route == null && request.path().startsWith("/api/")) {
-      throw ConsoleFiles.nothingAt(request.path());
+    String path = request.path();
+    Api.Route route = api.routeTo(path);
+    if (route == null && !LoginEndpoint.serves(path) && path.startsWith("/api/")) {
+      throw ConsoleFiles.nothingAt(path);
     }
-    checkMethod(request, response, route != null && route.kind() == Api.Kind.ACTION);
-    if (!request.isRead()) {
+    boolean isAction =
+        route != null ? route.kind() == Api.Kind.ACTION : LoginEndpoint.isAction(path);
+    checkMethod(request, response, isAction);
+    if (isAction) {
       guard.checkWrite(request);
     }
-    Identity user = Authentication.userOf(request, node.accounts());
-    try {
+    if (LoginEndpoint.serves(path)) {
+      logins.answer(request, response);
+    } else if (route != null || path.equals("/metrics")) {
+      answerAsUser(request, response, route);
+    } else {
+      ConsoleFiles.send(path, response); // The login page is among them.
+    }
+  }
+
+  /** Answers a route of the API, or with none a scrape. */
+  private void answerAsUser(Request request, Response response, Api.@Nullable Route route)
+      throws IOException {
+    Identity user = authentication.userOf(request);
+    try (BrokerAdmin admin = node.adminAs(user, request.address())) {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
-        try (BrokerAdmin admin = node.adminAs(user, request.address())) {
-          limitOf(route.kind())
-              .serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
-        }
-      } else if (request.path().equals("/metrics")) {
-        try (BrokerAdmin admin = node.adminAs(user, request.address())) {
-          scrapes.serve(() -> MetricsEndpoint.send(admin, response));
-        }
+        limitOf(route.kind()).serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
       } else {
-        ConsoleFiles.send(request.path(), response);
+        scrapes.serve(() -> MetricsEndpoint.send(admin, response));
       }
     } catch (AdminException e) {
       throw HttpError.of(e, user == null && node.settings().checksPasswords());

@@ -48,7 +48,8 @@ public final class WebServer implements AutoCloseable {
   public WebServer(Node node, ListenerPlan plan) {
     this.plan = plan;
     this.history = new History(node);
-    this.handler = new RequestHandler(node, new CrossSiteGuard(plan), history);
+    this.handler =
+        new RequestHandler(node, new CrossSiteGuard(plan), new Authentication(node, plan), history);
     String host = plan.main().address().getHostAddress();
     int port = plan.settings().httpPort();
     ChannelFuture bound =

@@ -221,7 +221,8 @@ class MigrateAllTest {
   private static void checkDeadLetters(WholeBroker brokers, BrokerAdmin admin) throws JMSException {
     var letters = QueueRef.named(brokers.isClassic() ? "ActiveMQ.DLQ" : "DLQ");
     assertThat(admin.retry(letters, Selection.ALL))
-        .isEqualTo(brokers.isClassic() ? new Outcome(1, 1) : new Outcome(2, 0));
+        .extracting(Outcome::messages, Outcome::skipped)
+        .isEqualTo(brokers.isClassic() ? List.of(1L, 1L) : List.of(2L, 0L));
     try (Connection connection = brokers.target.createConnection()) {
       Session session = connection.createSession();
       var retried =

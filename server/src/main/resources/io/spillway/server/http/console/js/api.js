@@ -2,6 +2,9 @@
 
 const READ_TIMEOUT_MILLIS = 60_000;
 
+// This has the broker go by the session's cookie alone, and never ask for the browser's login box.
+const FROM_CONSOLE = { 'X-Spillway-Console': 'true' };
+
 /** A refusal by the broker, or with status 0 a failure to reach it. */
 export class ApiError extends Error {
   constructor(status, message) {
@@ -12,24 +15,25 @@ export class ApiError extends Error {
 
 /** A `patient` call waits for as long as it takes. */
 export function get(path, parameters = {}, { patient = false } = {}) {
-  const options = patient ? {} : { signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS) };
+  const options = { headers: FROM_CONSOLE, signal: patient ? null : AbortSignal.timeout(READ_TIMEOUT_MILLIS) };
   return call(`api/${path}?${new URLSearchParams(parameters)}`, options, 'The broker does not answer.');
 }
 
-export function post(path, parameters) {
+export function post(path, parameters, silence = 'The broker did not answer. Some or all of this may have been done.') {
   const options = {
     method: 'POST',
-    headers: { 'Content-Type': 'application/json' },
+    headers: { ...FROM_CONSOLE, 'Content-Type': 'application/json' },
     body: JSON.stringify(parameters),
   };
-  return call(`api/${path}`, options, 'The broker did not answer. Some or all of this may have been done.');
+  return call(`api/${path}`, options, silence);
 }
 
-/** Returns UP, DOWN or UNREACHABLE. */
+/** Returns a `status` of UP, DOWN or UNREACHABLE, and a `role` unless it is the active server. */
 export function health() {
-  return fetch(resolve('health'), { signal: AbortSignal.timeout(5000) })
+  return fetch(resolve('health'), { headers: FROM_CONSOLE, signal: AbortSignal.timeout(5000) })
     .then((response) => response.json())
-    .then((answer) => answer.status ?? 'UNREACHABLE', () => 'UNREACHABLE');
+    .catch(() => ({}))
+    .then((answer) => ({ status: 'UNREACHABLE', ...answer }));
 }
 
 async function call(path, options, silence) {
@@ -41,6 +45,8 @@ async function call(path, options, silence) {
   } catch {
     throw new ApiError(0, silence);
   }
+  // The session may have ended, or a reload may have taken a right away.
+  if ([401, 403].includes(response.status) && path !== 'api/session?') dispatchEvent(new Event('refused'));
   if (!response.ok) throw new ApiError(response.status, answer.error);
   return answer;
 }

@@ -4,6 +4,7 @@ import { h, update } from './dom.js';
 import { button, callout, row } from './widgets.js';
 
 const NOTICE_MILLIS = 8000;
+const CONFLICT = 409;
 let noticeTimer;
 
 export function notify(text) {
@@ -14,45 +15,84 @@ export function notify(text) {
 }
 
 /**
- * Runs `action` if the user agrees, with the text of the `field` if there is one. It returns what
- * to tell the user. If it fails, the dialog stays open and shows why.
+ * Opens a dialog that goes through steps. A step has a `text`, any `warnings`, and a `verb` for the
+ * button that runs its `action`; with no action it can only be closed. It `destroys` if that cannot
+ * be undone, and is `counted` if a conflict means that what it says is out of date.
+ *
+ * An action returns the next step, or a sentence with which the dialog ends. `first` is a step, or a
+ * function that asks the broker for one. A change to any of the `fields` goes back to it.
  */
-export function ask({ title, text, verb, destroys = false, field, action }) {
-  const input = field && h('input', { required: true, autofocus: true, autocomplete: 'off', spellcheck: 'false' });
-  const failure = h('div', { role: 'alert' });
-  const agree = h('button', { class: destroys ? 'primary danger' : 'primary' }, verb);
+export function ask(title, first, fields = null) {
+  const heading = h('h2', {}, title);
+  const text = h('p', {});
+  const form = h('fieldset', { class: 'stack' }, fields);
+  const alerts = h('div', { class: 'stack', role: 'alert' });
+  const agree = h('button', {});
   const cancel = button('Cancel', () => dialog.close());
-  cancel.autofocus = !field; // So that a second Enter destroys nothing.
+  let start;
+  let step;
   let working = false;
 
-  const setWorking = (now) => {
-    working = now;
-    agree.textContent = now ? 'Working…' : verb;
-    agree.ariaDisabled = String(now);
-    cancel.textContent = now ? 'Hide' : 'Cancel'; // The broker goes on whatever the browser does.
+  const show = (next, failure) => {
+    step = next;
+    working = false;
+    form.inert = false;
+    form.hidden = !fields || !step.action;
+    heading.textContent = step.title ?? title;
+    update(text, step.text);
+    update(alerts,
+      (step.warnings ?? []).map((warning) => callout('warning', '', warning)),
+      failure && callout('bad', '', failure.message));
+    agree.hidden = !step.action;
+    agree.className = step.destroys ? 'primary danger' : 'primary';
+    agree.textContent = step.verb;
+    agree.ariaDisabled = null;
+    cancel.textContent = step.action ? 'Cancel' : 'Close';
+    // Where there is something to read first, a second Enter must not agree to it.
+    const reads = form.hidden || step.warnings?.length > 0;
+    (reads ? cancel : form.querySelector('[autofocus]')).focus();
   };
 
   const onsubmit = async (event) => {
     event.preventDefault();
-    if (working) return;
-    setWorking(true);
+    if (working || !step.action) return;
+    working = true;
+    form.inert = true;
+    agree.textContent = 'Working…';
+    agree.ariaDisabled = 'true';
+    cancel.textContent = 'Hide'; // The broker goes on whatever the browser does.
     try {
-      notify(await action(input?.value));
-      dialog.close();
+      const result = await step.action();
+      if (typeof result === 'string') {
+        notify(result);
+        dialog.close();
+      } else if (dialog.open) {
+        show(result);
+      } else if (result.title) {
+        notify([result.text, result.warnings.map((warning) => ` ${warning}`)]);
+      }
     } catch (error) {
-      update(failure, callout('bad', '', error.message));
       if (!dialog.open) notify(error.message);
-      setWorking(false);
+      show(step.counted && error.status === CONFLICT ? { text: step.text } : step, error);
     }
   };
 
+  form.oninput = () => step === start || show(start);
   const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() },
-    h('form', { class: 'stack', onsubmit },
-      h('h2', {}, title),
-      h('p', {}, text),
-      field && h('label', {}, field, input),
-      failure,
-      row(cancel, agree)));
+    h('form', { class: 'stack', onsubmit }, heading, text, form, alerts, row(cancel, agree)));
   document.body.append(dialog);
   dialog.showModal();
+
+  const begin = (ready) => show(start = ready);
+  if (typeof first === 'function') {
+    show({ text: 'Looking… A search of a deep queue takes a while.' });
+    first().then(begin, (error) => show({}, error));
+  } else {
+    begin(first);
+  }
+}
+
+/** Returns the last step of an action whose outcome has `warnings`, which must not fade away. */
+export function outcome(text, warnings) {
+  return warnings.length > 0 ? { title: 'Done', text, warnings } : text;
 }

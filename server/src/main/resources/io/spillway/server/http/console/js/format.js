@@ -35,8 +35,16 @@ export function moment(millis) {
 
 /** Spells out the characters that are invisible, or could make one name look like another. */
 export function visible(text) {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u${character.codePointAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, escaped);
+}
+
+/** As `visible`, and shows the spaces that a page would hide: at either end, in a run, or unusual. */
+export function visibleName(text) {
+  return visible(text).replace(/^ +| +$| {2,}/g, (spaces) => '␣'.repeat(spaces.length)).replace(/(?! )\p{Zs}/gu, escaped);
+}
+
+function escaped(character) {
+  return `\\u${character.codePointAt(0).toString(16).padStart(4, '0')}`;
 }
 
 /** Turns NEVER_STARTED into "Never started". */

@@ -1,49 +1,86 @@
-// Retry, move and purge, for one message or for many.
+// Retry, move and purge, for one message or for many. Each says first what it will do.
 
-import { post } from './api.js';
-import { ask } from './dialog.js';
-import { plural } from './format.js';
-import { button, userText } from './widgets.js';
+import { get, post } from './api.js';
+import { ask, outcome } from './dialog.js';
+import { h } from './dom.js';
+import { count, plural } from './format.js';
+import { button, field, quoted } from './widgets.js';
 
 export const REASON = 'JMS_Spillway_DeadLetterReason';
 export const isDeadLetter = (message) => REASON in message.properties;
 
-/**
- * Returns the buttons for the messages that `which` selects. `subject` names them in a sentence,
- * `scope` does so on a button, and `done` is called once they are gone.
- */
-export function messageActions({ which, subject, scope, retries, done }) {
-  const run = async (path, past, more) => {
-    const { messages, skipped } = await post(`queue/${path}`, { ...which, ...more });
-    done();
-    const left = skipped ? ` Left ${plural(skipped, 'message')} with nowhere to return to.` : '';
-    return `${past} ${plural(messages, 'message')}.${left}`;
-  };
-  const label = (verb) => `${verb}${scope && ` ${scope}`}…`;
-  const destroy = scope ? 'Purge' : 'Delete';
+const NOTHING = { text: 'No such message is waiting now, so there is nothing to do.' };
+const counted = (messages) => h('b', {}, plural(messages, 'message'));
 
-  return [
-    retries && button(label('Retry'), () => ask({
-      title: 'Retry?',
-      text: ['This sends ', subject, ' back to where it failed, for a new round of delivery attempts.'],
-      verb: 'Retry',
-      action: () => run('retry', 'Retried'),
-    }), { style: 'primary' }),
-    button(label('Move'), () => ask({
-      title: 'Move to another queue?',
-      text: ['This moves ', subject, '. The other queue is created if need be.'],
-      field: 'To queue',
-      verb: 'Move',
-      action: (to) => run('move', 'Moved', { to }),
-    })),
-    button(label(destroy), () => ask({
-      title: `${destroy} for good?`,
-      text: ['This destroys ', subject, '. It cannot be undone.'],
-      verb: destroy,
+/**
+ * Returns the buttons for the messages that `which` selects. `where` follows their number in a
+ * sentence, `scope` names them on a button, and `done` is called once any may have gone.
+ */
+export function messageActions({ which, where, scope, single = false, retries, done }) {
+  const preview = (path, more) => get(`queue/${path}/preview`, { ...which, ...more }, { patient: true });
+
+  // The action covers only what was counted: no later message, and no greater number.
+  const step = (path, past, { messages, warnings, dropped, asOf }, more) => ({
+    warnings,
+    counted: true,
+    destroys: dropped > 0,
+    action: messages > 0 && (async () => {
+      const result = await post(`queue/${path}`, { ...which, ...more, asOf, limit: messages }).catch((error) => {
+        if (!single) done();
+        throw error;
+      });
+      done();
+      return outcome(`${past} ${plural(result.messages, 'message')}.`, [
+        ...(result.dropped > 0 ? [`${plural(result.dropped, 'message')} had to be dropped to make room, and cannot be brought back.`] : []),
+        ...result.whySkipped,
+      ]);
+    }),
+  });
+  const verb = (word, { messages, dropped }) => `${word} ${count(messages)}${dropped > 0 ? ` and drop ${count(dropped)}` : ''}`;
+
+  const retry = async () => {
+    const plan = await preview('retry');
+    if (plan.messages + plan.skipped === 0) return NOTHING;
+    return {
+      ...step('retry', 'Retried', plan),
+      text: plan.messages === 0
+        ? ['None of the ', counted(plan.skipped), where, ' can be retried.']
+        : ['This sends ', counted(plan.messages), where, ' back for a new round of delivery attempts.'],
+      verb: verb('Retry', plan),
+    };
+  };
+
+  const move = () => {
+    const target = h('input', { required: true, autofocus: true, autocomplete: 'off', autocapitalize: 'none', spellcheck: 'false' });
+    const review = async () => {
+      const plan = await preview('move', { to: target.value });
+      return plan.messages === 0 ? NOTHING : {
+        ...step('move', 'Moved', plan, { to: plan.target }),
+        text: ['This moves ', counted(plan.messages), where, ' to ', quoted(plan.target), '.'],
+        verb: verb('Move', plan),
+      };
+    };
+    ask('Move to another queue?', async () => {
+      const { messages } = await preview('purge');
+      return messages === 0 ? NOTHING : { text: ['This moves ', counted(messages), where, '.'], verb: 'Continue', action: review };
+    }, field('To queue', target));
+  };
+
+  const destroy = single ? 'Delete' : 'Purge';
+  const purge = async () => {
+    const plan = await preview('purge');
+    return plan.messages === 0 ? NOTHING : {
+      ...step('purge', 'Destroyed', plan),
+      text: ['This destroys ', counted(plan.messages), where, '. It cannot be undone.'],
+      verb: verb(destroy, plan),
       destroys: true,
-      action: () => run('purge', 'Destroyed'),
-    }), { style: 'danger' }),
+    };
+  };
+
+  const label = (word) => `${word}${scope ? ` ${scope}` : ''}…`;
+  return [
+    retries && button(label('Retry'), () => ask('Retry?', retry), { style: 'primary' }),
+    button(label('Move'), move),
+    button(label(destroy), () => ask(`${destroy} for good?`, purge), { style: 'danger' }),
   ];
 }
-
-export const quoted = (text) => ['“', userText(text), '”'];

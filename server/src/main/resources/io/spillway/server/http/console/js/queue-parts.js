@@ -1,9 +1,9 @@
 // How a queue is named, linked to and summed up, wherever it appears.
 
 import { h } from './dom.js';
-import { count, duration, visible, words } from './format.js';
+import { count, duration, words } from './format.js';
 import { link } from './view.js';
-import { badge, figures, muted, userText } from './widgets.js';
+import { badge, figures, nameText, quoted } from './widgets.js';
 
 const CAUSES = {
   NOT_STARTED: 'Connection not started',
@@ -35,13 +35,22 @@ export function titleOf(queue) {
 }
 
 export function queueLink(queue) {
-  return h('a', { href: link('queue', refOf(queue)), title: visible(titleOf(queue)) }, userText(titleOf(queue)));
+  return h('a', { href: link('queue', refOf(queue)) }, nameText(titleOf(queue)));
+}
+
+/** Names a queue in a sentence. Two clients can each have a subscription of one name. */
+export function quotedTitle(queue) {
+  return [quoted(titleOf(queue)), Boolean(queue.clientId) && [' of client ', quoted(queue.clientId)]];
+}
+
+export function kindOf(queue) {
+  return [words(queue.kind), Boolean(queue.clientId) && [' of client ', h('b', {}, nameText(queue.clientId))]];
 }
 
 export const oldestOf = (queue) => (queue.oldestAgeMillis ? duration(queue.oldestAgeMillis) : '–');
 
 export const COLUMNS = {
-  name: ['Queue', (queue) => [queueLink(queue), queue.kind !== 'QUEUE' && muted(words(queue.kind))], 'name'],
+  name: ['Queue', (queue) => [queueLink(queue), queue.kind !== 'QUEUE' && h('small', { class: 'muted' }, kindOf(queue))], 'name'],
   state: ['State', ({ diagnosis: [first] }) => badge(toneOf(first), causeOf(first))],
   depth: ['Depth', (queue) => count(queue.depth), 'number'],
   oldest: ['Oldest', oldestOf, 'number'],

@@ -10,9 +10,9 @@ export const PAGE_ROWS = 50;
 export function table(columns, items, { key, empty }) {
   if (items.length === 0) return h('p', { class: 'empty' }, empty);
   return h('div', { class: 'scroll' }, h('table', {},
-    h('thead', {}, h('tr', {}, columns.map(([title, , style]) => h('th', { scope: 'col', class: style }, title)))),
+    h('thead', {}, h('tr', {}, columns.map(([title, , style]) => h('th', { scope: 'col', class: style, 'aria-label': !title && 'Actions' }, title)))),
     h('tbody', {}, items.map((item) => h('tr', { 'data-key': key(item) },
-      columns.map(([, cell, style]) => h('td', { class: style }, cell(item))))))));
+      columns.map(([title, cell, style]) => h('td', { class: style, 'data-label': title }, cell(item))))))));
 }
 
 /** Marks a column that a narrow screen does without. */

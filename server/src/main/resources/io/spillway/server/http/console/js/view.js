@@ -6,6 +6,12 @@ import { callout } from './widgets.js';
 
 const POLL_MILLIS = 2000;
 
+// No answer, a busy server or one with no broker. The same question may well be answered later.
+const OUTAGES = [0, 429, 500, 503];
+
+/** Has a part of the page stay empty and try again, where another part says what is wrong. */
+export class Unavailable extends Error {}
+
 /** Returns the address of a page. Empty parameters are left out. */
 export function link(page, parameters = {}) {
   const query = String(new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)));
@@ -31,7 +37,7 @@ export class View {
     return this.#region(load, true);
   }
 
-  /** As `live`, for what should hold still while it is read: it changes only on `refresh`. */
+  /** As `live`, for what should hold still while it is read: it changes only on `refresh`, or after an outage. */
   still(load, meanwhile) {
     return this.#region(load, false, meanwhile);
   }
@@ -73,13 +79,14 @@ export class View {
       // Figures outlast a broker that is away, but not a refusal such as "no such queue".
       const keeps = polls && error?.status === 0 && loadedAt > 0;
       const age = keeps ? ` What follows is from ${clock(loadedAt)}.` : '';
-      update(failure, error && callout('bad', '', error.message + age));
+      update(failure, error && !(error instanceof Unavailable) && callout('bad', '', error.message + age));
       if (!keeps) {
         update(content, result);
         loadedAt = error ? 0 : Date.now();
       }
-      // After a 401, each poll would bring the browser's login box back.
-      if (polls && error?.status !== 401) poll();
+      // Each refusal is a line in the audit log, and a change of rights shows the page afresh.
+      const refused = error?.status === 401 || error?.status === 403;
+      if (polls ? !refused : error instanceof Unavailable || OUTAGES.includes(error?.status)) poll();
     };
 
     this.#reloads.push(reload);

@@ -1,13 +1,23 @@
 // The parts that pages are made of.
 
 import { h } from './dom.js';
-import { visible } from './format.js';
+import { visible, visibleName } from './format.js';
 
 /** Shows a user's text, kept apart so that its direction cannot reorder what is around it. */
 export const userText = (text) => h('bdi', {}, visible(text));
+export const quoted = (text) => ['“', h('bdi', {}, visibleName(text)), '”'];
 export const muted = (...content) => h('span', { class: 'muted' }, content);
 export const row = (...content) => h('div', { class: 'row' }, content);
 export const badge = (tone, label) => h('span', { class: `badge ${tone}` }, label);
+
+/** Shows a name whole, since two may differ anywhere. A line breaks after a separator if it can. */
+export function nameText(text) {
+  return h('bdi', {}, visibleName(text).split(/(?<=[./:_])/).map((part) => [part, h('wbr', {})]));
+}
+
+export function field(label, control) {
+  return h('label', { class: 'field' }, label, control);
+}
 
 export function button(label, onclick, { style, disabled } = {}) {
   // A button that is really disabled drops the focus, and a keyboard user loses their place.

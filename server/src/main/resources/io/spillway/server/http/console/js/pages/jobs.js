@@ -4,9 +4,8 @@ import { get, post } from '../api.js';
 import { ask } from '../dialog.js';
 import { h } from '../dom.js';
 import { count, duration, moment, plural } from '../format.js';
-import { quoted } from '../message-actions.js';
 import { optional, table } from '../table.js';
-import { button, card, heading, muted, row, userText } from '../widgets.js';
+import { button, card, heading, muted, nameText, quoted, row, userText } from '../widgets.js';
 
 const PAGE_JOBS = 25;
 
@@ -34,8 +33,8 @@ async function load(view) {
   const { selector = '', from = '' } = view.parameters;
   const { messages, next } = await get('jobs', { selector, from, limit: PAGE_JOBS });
   const cancelMany = messages.length > 0 && (selector
-    ? cancelButton(view, 'Cancel matching…', ['every job that matches ', quoted(selector)], { selector })
-    : cancelButton(view, 'Cancel all…', 'every job', {}));
+    ? cancelButton(view, 'Cancel matching…', [' matching ', quoted(selector)], { selector })
+    : cancelButton(view, 'Cancel all…', '', {}));
   const nothing = selector ? 'No job matches.' : 'No job is scheduled.';
   const empty = next ? 'No match so far. There is more to search.' : nothing;
   const goTo = (start) => () => view.set({ from: start }, { step: true });
@@ -48,14 +47,14 @@ async function load(view) {
 
 function columns(view) {
   const cancelOne = ({ messageId }) =>
-    cancelButton(view, 'Cancel job…', ['the job ', quoted(messageId)], { messageId });
+    cancelButton(view, 'Cancel job…', [' with the id ', quoted(messageId)], { messageId });
   return [
-    ['Destination', (job) => userText(job.destination), 'name'],
+    ['Destination', (job) => nameText(job.destination), 'name wide'],
     ['Next', (job) => (job.delayedUntil ? moment(job.delayedUntil) : 'Due')],
     ['Schedule', scheduleOf],
-    optional(['Job', (job) => h('code', {}, userText(job.messageId)), 'name']),
+    optional(['Job', (job) => h('code', {}, userText(job.messageId))]),
     ['Body', (job) => h('code', {}, userText(job.body.replace(/\s+/g, ' '))), 'fill'],
-    ['Actions', cancelOne, 'number'],
+    ['', cancelOne, 'actions'],
   ];
 }
 
@@ -70,16 +69,20 @@ function scheduleOf({ properties }) {
   ];
 }
 
-function cancelButton(view, label, subject, which) {
-  return button(label, () => ask({
-    title: 'End for good?',
-    text: ['This ends ', subject, '. Messages that have been sent stay in their queues.'],
-    verb: 'End',
-    destroys: true,
-    action: async () => {
-      const { messages } = await post('jobs/cancel', which);
-      view.set({ from: '' });
-      return `Cancelled ${plural(messages, 'job')}.`;
-    },
-  }), { style: 'danger' });
+function cancelButton(view, label, scope, which) {
+  const review = async () => {
+    const { jobs } = await get('jobs/count', which, { patient: true });
+    return jobs === 0 ? { text: 'No such job is scheduled now.' } : {
+      text: ['This ends ', h('b', {}, plural(jobs, 'job')), scope, '. Messages that have been sent stay in their queues.'],
+      verb: `End ${count(jobs)}`,
+      destroys: true,
+      counted: true,
+      action: async () => {
+        const { messages } = await post('jobs/cancel', { ...which, atMost: jobs });
+        view.set({ from: '' });
+        return `Cancelled ${plural(messages, 'job')}.`;
+      },
+    };
+  };
+  return button(label, () => ask('End for good?', review), { style: 'danger' });
 }

@@ -2,12 +2,12 @@
 
 import { get } from '../api.js';
 import { h } from '../dom.js';
-import { bytes, moment, words } from '../format.js';
-import { isDeadLetter, messageActions, quoted } from '../message-actions.js';
-import { titleOf } from '../queue-parts.js';
-import { table } from '../table.js';
-import { link } from '../view.js';
-import { badge, button, card, muted, row, userText } from '../widgets.js';
+import { isDeadLetter, messageActions } from '../message-actions.js';
+import { messageTable } from '../message-parts.js';
+import { quotedTitle } from '../queue-parts.js';
+import { session } from '../session.js';
+import { link, Unavailable } from '../view.js';
+import { button, card, muted, quoted, row } from '../widgets.js';
 
 const PAGE_MESSAGES = 25;
 const SEARCH_MILLIS = 3000;
@@ -30,30 +30,38 @@ export function messageList(view, ref) {
       view.set({ selector: text, from: '' });
     }
   };
+  const search = h('form', { class: 'row', role: 'search', hidden: !session.managesAll, onsubmit }, box, h('button', {}, 'Search'));
   return [
-    h('form', { class: 'row', role: 'search', onsubmit }, box, h('button', {}, 'Search')),
-    view.still(() => load(view, ref)),
+    search,
+    view.still(async () => {
+      // The upper part of the page says why the queue cannot be had.
+      const queue = await get('queue', ref).catch(() => Promise.reject(new Unavailable()));
+      search.hidden = !queue.managed;
+      return queue.managed
+        ? load(view, ref, queue)
+        : card('Messages', null, h('p', { class: 'empty' }, 'Reading messages needs the right “manage” for this destination.'));
+    }),
   ];
 }
 
-async function load(view, ref) {
+async function load(view, ref, queue) {
   const { selector = '', from = '' } = view.parameters;
-  const queue = await get('queue', ref).catch(() => null);
-  if (!queue) return null; // The upper part of the page says why.
   const { messages, next } = await browse(view, { ...ref, selector, from, limit: PAGE_MESSAGES });
 
+  const failed = messages.some(isDeadLetter);
   const actions = messages.length > 0 && messageActions({
     which: selector ? { ...ref, selector } : ref,
-    subject: ['every waiting or delayed message in ', quoted(titleOf(queue)), selector && [' that matches ', quoted(selector)]],
+    where: [' in ', quotedTitle(queue), selector && [' matching ', quoted(selector)]],
     scope: selector ? 'matching' : 'all',
-    retries: messages.some(isDeadLetter),
+    retries: failed,
     done: () => view.closed || view.set({ from: '' }),
   });
+  const grouped = failed && h('a', { href: link('dead-letters', ref) }, 'Group by origin and reason');
   const nothing = selector ? 'No waiting message matches.' : 'No message is waiting.';
   const empty = next ? 'No match so far. There is more to search.' : nothing;
   const goTo = (start) => () => view.set({ from: start }, { step: true });
-  return card('Messages', row(button('Refresh', () => view.refresh()), actions),
-    table(columns(ref), messages, { key: (message) => message.position, empty }),
+  return card('Messages', row(grouped, button('Refresh', () => view.refresh()), actions),
+    messageTable(ref, messages, empty),
     Boolean(from || next) && h('div', { class: 'row spread pager' },
       muted('In delivery order, without those in flight'),
       row(button('First', goTo(''), { disabled: !from }), button('Next', goTo(next), { disabled: !next }))));
@@ -67,23 +75,4 @@ async function browse(view, query) {
     page = await get('queue/messages', { ...query, from: page.next });
   }
   return page;
-}
-
-function columns(ref) {
-  const open = ({ position, messageId }) =>
-    h('a', { href: link('message', { ...ref, position }) }, h('code', {}, userText(messageId || `at ${position}`)));
-  const preview = (message) => [
-    isDeadLetter(message) && badge('warning', 'Dead letter'),
-    message.delayedUntil > 0 && badge('neutral', 'Delayed'),
-    ' ',
-    message.bodyType !== 'TEXT' && muted(`${words(message.bodyType)} `),
-    h('code', {}, userText(message.body.replace(/\s+/g, ' '))),
-  ];
-  return [
-    ['Message', open, 'name'],
-    ['Sent', (message) => (message.timestamp ? moment(message.timestamp) : '–')],
-    ['Body', preview, 'fill'],
-    ['Priority', (message) => message.priority, 'number'],
-    ['Size', (message) => bytes(message.fullSize), 'number'],
-  ];
 }

@@ -1,10 +1,11 @@
 import { get } from '../api.js';
 import { h } from '../dom.js';
 import { bytes, count, moment, words } from '../format.js';
-import { isDeadLetter, messageActions, quoted, REASON } from '../message-actions.js';
-import { queueLink, refIn, titleOf } from '../queue-parts.js';
+import { isDeadLetter, messageActions, REASON } from '../message-actions.js';
+import { queueLink, quotedTitle, refIn } from '../queue-parts.js';
+import { table } from '../table.js';
 import { link } from '../view.js';
-import { callout, card, facts, heading, muted, userText } from '../widgets.js';
+import { callout, card, facts, heading, muted, nameText, userText } from '../widgets.js';
 
 const SEARCHING = 'Searching… The first search by id in a deep queue reads all of it. Later ones are quick.';
 const BODY_NOTES = {
@@ -14,21 +15,23 @@ const BODY_NOTES = {
 
 export function messagePage(view) {
   const ref = refIn(view.parameters);
-  const { position = '', messageId } = view.parameters;
+  const { position = '', messageId, held } = view.parameters;
   return view.still(async () => {
     const [queue, message] = await Promise.all([
       get('queue', ref),
-      get('queue/message', { ...ref, ...(messageId ? { messageId } : { position }) }, { patient: true }),
+      get(held ? 'queue/held' : 'queue/message', { ...ref, ...(messageId ? { messageId } : { position }) }, { patient: true }),
     ]);
-    const actions = messageActions({
+    const actions = !held && messageActions({
       which: { ...ref, position: message.position },
-      subject: ['this one message in ', quoted(titleOf(queue))],
-      scope: '',
+      where: [' in ', quotedTitle(queue)],
+      single: true,
       retries: isDeadLetter(message),
       done: () => view.closed || location.replace(link('queue', ref)),
     });
     return [
       heading([queueLink(queue), muted(' / '), 'Message'], actions),
+      Boolean(held) && callout('neutral', 'In flight',
+        ['It has been delivered and not acknowledged. ', h('a', { href: link('held', ref) }, 'See who holds it')]),
       isDeadLetter(message) && callout('warning', 'Dead letter', userText(message.properties[REASON])),
       h('div', { class: 'columns' }, headers(message), properties(message)),
       body(message),
@@ -56,14 +59,16 @@ function headers(message) {
 }
 
 function properties(message) {
-  const pairs = Object.entries(message.properties).map(([name, value]) => [userText(name), userText(value)]);
-  return card('Properties', null,
-    pairs.length ? h('div', { class: 'inset' }, facts(pairs)) : h('p', { class: 'empty' }, 'It has no properties.'));
+  return card('Properties', null, table([
+    ['Name', ([name]) => nameText(name), 'name'],
+    ['Type', ([name]) => muted(message.propertyTypes[name])],
+    ['Value', ([, value]) => userText(value), 'value'],
+  ], Object.entries(message.properties), { key: ([name]) => name, empty: 'It has no properties.' }));
 }
 
 function body(message) {
   return card('Body', muted(BODY_NOTES[message.bodyType] ?? words(message.bodyType)),
     h('div', { class: 'inset stack' },
-      message.truncated && callout('neutral', '', 'This message is too long to show whole. Some of it is left out.'),
+      message.truncated && callout('neutral', '', `This message has ${bytes(message.fullSize)}, and only the start of each long part is shown.`),
       message.body ? h('pre', { tabindex: 0 }, message.body) : muted('The body is empty.')));
 }

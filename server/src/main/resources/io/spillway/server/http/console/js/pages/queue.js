@@ -2,15 +2,17 @@ import { get, post } from '../api.js';
 import { chart } from '../chart.js';
 import { ask, notify } from '../dialog.js';
 import { h } from '../dom.js';
-import { bytes, count, duration, plural, rate, short, visible, words } from '../format.js';
-import { quoted } from '../message-actions.js';
-import { causeOf, counterFigures, oldestOf, refIn, titleOf, toneOf } from '../queue-parts.js';
-import { PAGE_ROWS, table } from '../table.js';
+import { bytes, count, duration, plural, rate, short, words } from '../format.js';
+import { causeOf, counterFigures, kindOf, oldestOf, quotedTitle, refIn, titleOf, toneOf } from '../queue-parts.js';
+import { sendButton } from '../send.js';
+import { optional, PAGE_ROWS, table } from '../table.js';
 import { link } from '../view.js';
-import { badge, button, callout, card, facts, figures, heading, muted, userText } from '../widgets.js';
+import { badge, button, callout, card, facts, figures, heading, muted, nameText, row, userText } from '../widgets.js';
+import { connectionLink, protocolOf, userOf } from './connections.js';
 import { messageList } from './message-list.js';
 
 const MAX_SAMPLES = 300;
+const HOLDING = ['HELD', 'STALLED', 'GROUP_HELD'];
 
 export function queuePage(view) {
   const ref = refIn(view.parameters);
@@ -21,14 +23,16 @@ export function queuePage(view) {
       samples.push({ nowMillis: Date.now(), depth: queue.depth });
       samples.splice(0, samples.length - MAX_SAMPLES);
       return [
-        heading([h('span', { title: visible(titleOf(queue)) }, userText(titleOf(queue))), ' ', badge('neutral', words(queue.kind))], actions(view, ref, queue)),
-        queue.diagnosis.map((finding) => callout(toneOf(finding), causeOf(finding), finding.text)),
-        totals(queue),
+        heading([nameText(titleOf(queue)), h('small', { class: 'muted' }, kindOf(queue))],
+          queue.kind === 'QUEUE' && sendButton(view, 'queue', queue.name), queue.managed && actions(view, ref, queue)),
+        queue.diagnosis.map((finding) => callout(toneOf(finding), causeOf(finding),
+          [finding.text, HOLDING.includes(finding.cause) && [' ', heldLink(ref, queue, 'See the messages in flight')]])),
+        totals(ref, queue),
         counterFigures(queue.counters),
         h('div', { class: 'columns' },
           storage(queue),
           chart('Depth', samples, [['Messages', (at) => at.depth, 'first']], { format: count, tick: short })),
-        consumers.length > 0 && consumerTable(consumers),
+        consumers.length > 0 && consumerTable(consumers, heldLink(ref, queue, 'See the messages in flight')),
       ];
     }),
     messageList(view, ref),
@@ -43,16 +47,19 @@ function actions(view, ref, queue) {
     notify(await post(`queue/${path}`, ref).then(() => outcome, (error) => error.message));
     view.refresh();
   };
-  const remove = () => ask({
-    title: 'Delete for good?',
-    text: ['This destroys ', quoted(titleOf(queue)), ` and all that is in it, now ${plural(queue.depth, 'message')}. It cannot be undone.`],
-    verb: 'Delete',
-    destroys: true,
-    action: async () => {
-      await post('queue/delete', ref);
-      if (!view.closed) location.replace(link('queues'));
-      return 'Deleted.';
-    },
+  const remove = () => ask('Delete for good?', async () => {
+    const { depth } = await get('queue', ref);
+    return {
+      text: ['This destroys ', quotedTitle(queue), ', which holds ', h('b', {}, plural(depth, 'message')), '. It cannot be undone.'],
+      verb: 'Delete',
+      destroys: true,
+      counted: true,
+      action: async () => {
+        await post('queue/delete', { ...ref, atMost: depth });
+        if (!view.closed) location.replace(link('queues'));
+        return 'Deleted.';
+      },
+    };
   });
   return [
     h('button', { type: 'button', class: queue.paused && 'primary', onclick: toggle }, label),
@@ -60,11 +67,15 @@ function actions(view, ref, queue) {
   ];
 }
 
-function totals(queue) {
+function heldLink(ref, queue, label) {
+  return queue.managed && queue.inFlight > 0 && h('a', { href: link('held', ref) }, label);
+}
+
+function totals(ref, queue) {
   const { traffic } = queue;
   return figures(
     ['Depth', count(queue.depth), bytes(queue.bytes)],
-    ['In flight', count(queue.inFlight), plural(queue.consumers, 'consumer')],
+    ['In flight', heldLink(ref, queue, count(queue.inFlight)) || count(queue.inFlight), plural(queue.consumers, 'consumer')],
     ['Delayed', count(queue.delayed), 'not yet due'],
     ['Oldest', oldestOf(queue), 'waiting'],
     ['In', rate(traffic.addedPerSecond), `${count(traffic.added)} in all`],
@@ -83,7 +94,6 @@ function storage(queue) {
       ['In memory', `${plural(queue.inMemory, 'message')}, ${bytes(queue.bytesInMemory)}`],
       ['On disk only', bytes(queue.bytesSpilled)],
       ['Limit', limits.filter(Boolean).join(', ') || 'None'],
-      ['Client id', queue.clientId && userText(queue.clientId)],
       ['Selector', queue.selector && h('code', {}, userText(queue.selector))],
     ])));
 }
@@ -105,20 +115,19 @@ function gauge(inMemory, { lowWatermark, highWatermark }) {
     h('text', { x: '100%', y: 38, 'text-anchor': 'end' }, high));
 }
 
-function consumerTable(consumers) {
+function consumerTable(consumers, held) {
   const doing = ({ connection, waiting }) => {
     if (connection.state !== 'STARTED') return badge('warning', words(connection.state));
     return waiting ? badge('good', 'Asking') : badge('neutral', 'Not asking');
   };
   const more = consumers.length > PAGE_ROWS && muted(`The first ${PAGE_ROWS} of ${count(consumers.length)}`);
-  return card('Consumers', more, table([
-    ['Connection', ({ connection: { id } }) => h('a', { href: link('connections', { contains: `#${id} ` }) }, `#${id}`)],
-    ['Address', ({ connection }) => connection.address],
-    ['Protocol', ({ connection }) => connection.protocol],
-    ['User', ({ connection }) => (connection.user ? userText(connection.user) : muted('anonymous')), 'name'],
+  return card('Consumers', row(more, held), table([
+    ['Client', ({ connection: { id, clientId, address } }) => connectionLink(id, nameText(clientId || address)), 'name'],
+    ['Protocol', ({ connection }) => protocolOf(connection)],
+    ['User', ({ connection }) => userOf(connection), 'word'],
     ['State', (consumer) => [doing(consumer), ' ', consumer.exclusive && badge('neutral', 'Exclusive')]],
-    ['Selector', (consumer) => h('code', {}, userText(consumer.selector)), 'prose'],
-    ['Priority', (consumer) => consumer.priority, 'number'],
+    ['Selector', (consumer) => consumer.selector && h('code', {}, userText(consumer.selector)), 'value'],
+    optional(['Priority', (consumer) => consumer.priority, 'number']),
     ['Taken', (consumer) => count(consumer.taken), 'number'],
     ['Prefetched', (consumer) => count(consumer.prefetched), 'number'],
     ['Idle', (consumer) => duration(consumer.idleMillis), 'number'],

@@ -1,11 +1,11 @@
 import { get, post } from '../api.js';
 import { ask } from '../dialog.js';
 import { h } from '../dom.js';
-import { count, duration } from '../format.js';
+import { count, duration, plural } from '../format.js';
+import { session } from '../session.js';
 import { searchableTable } from '../table.js';
-import { link } from '../view.js';
-import { badge, button, card, heading, muted, searchBox, userText } from '../widgets.js';
-import { closeButton } from './connections.js';
+import { badge, button, card, heading, muted, searchBox } from '../widgets.js';
+import { closeButton, connectionLink, userOf } from './connections.js';
 
 const STATES = {
   UNACKNOWLEDGED: ['neutral', 'Unacknowledged'],
@@ -20,16 +20,15 @@ const BY_HAND = 'Do this only if its transaction manager will not. If the manage
 const FORGETTING = 'Its transaction manager will no longer be able to learn what was decided.';
 
 export function transactionsPage(view) {
-  const connection = (id) => h('a', { href: link('connections', { contains: `#${id} ` }) }, `#${id}`);
   const columns = [
-    ['Transaction', ({ id, connectionId }) => (connectionId ? `Session ${id}` : h('code', { title: id }, id)), 'name'],
+    ['Transaction', ({ id, connectionId }) => (connectionId ? `Session ${id}` : h('code', {}, id)), 'name'],
     ['State', ({ state }) => badge(...STATES[state])],
-    ['Connection', ({ connectionId }) => (connectionId ? connection(connectionId) : muted('–'))],
-    ['User', ({ user }) => (user ? userText(user) : muted('anonymous')), 'name'],
+    ['Connection', ({ connectionId }) => (connectionId ? connectionLink(connectionId, `#${connectionId}`) : muted('–'))],
+    ['User', userOf, 'word'],
     ['Sent', ({ sent }) => count(sent), 'number'],
     ['Received', ({ received }) => count(received), 'number'],
     ['Age', ({ ageMillis }) => duration(ageMillis), 'number'],
-    ['Actions', (transaction) => actions(view, transaction), 'number'],
+    ['', (transaction) => session.managesAll && actions(view, transaction), 'actions'],
   ];
   return [
     heading('Transactions', searchBox(view, 'Search by id or user')),
@@ -41,10 +40,10 @@ export function transactionsPage(view) {
   ];
 }
 
-function actions(view, { id, state, connectionId }) {
-  const decision = (verb, path, warning, outcome) => button(`${verb}…`, () => ask({
-    title: `${verb} this XA branch?`,
-    text: [h('code', {}, id), h('br', {}), warning],
+function actions(view, { id, state, connectionId, sent, received }) {
+  const decision = (verb, path, warning, outcome) => button(`${verb}…`, () => ask(`${verb} this XA branch?`, {
+    text: [h('code', {}, id), ` has sent ${plural(sent, 'message')} and received ${count(received)}.`],
+    warnings: [warning],
     verb,
     destroys: true,
     action: async () => {
