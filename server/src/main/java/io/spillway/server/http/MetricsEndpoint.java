@@ -1,5 +1,7 @@
 package io.spillway.server.http;
 
+import io.spillway.server.node.Node;
+import io.spillway.broker.Broker;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,11 +24,13 @@ final class MetricsEndpoint {
 
   private MetricsEndpoint() {}
 
-  static void send(BrokerAdmin admin, Response response) throws IOException {
-    Map<Series, Double> values = Readings.of(admin);
+  static void send(Node node, Response response) throws IOException {
+    Broker broker = node.broker();
+    Map<Series, Double> values = broker == null ? Map.of() : Readings.of(broker.admin());
     var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
       values.forEach((series, value) -> register(series, value, registry));
+      NodeMetrics.register(node, registry);
       response.send(HttpResponseStatus.OK, TEXT_FORMAT, out -> registry.scrape(out, TEXT_FORMAT));
     } finally {
       registry.close();
