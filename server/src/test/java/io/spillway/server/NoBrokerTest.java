@@ -46,8 +46,12 @@ class NoBrokerTest extends OpenWireFixture {
     volatile BrokerAbsence absence;
 
     Ports(BrokerAbsence absence) {
+      this(absence, SETTINGS);
+    }
+
+    Ports(BrokerAbsence absence, Settings settings) {
       this.absence = absence;
-      ListenerPlan plan = ListenerPlan.of(ListenerSettings.of(SETTINGS), broker.settings());
+      ListenerPlan plan = ListenerPlan.of(ListenerSettings.of(settings), broker.settings());
       listener = closeLater(new Listener(this, plan, Protocols.ALL));
     }
 
@@ -127,6 +131,31 @@ class NoBrokerTest extends OpenWireFixture {
 
     assertThat(drain(consumer(ours, "q"))).containsExactly("1", "2", "3", "4");
     assertThat(failures).isEmpty();
+  }
+
+  @Test
+  void aLeaderThatFallsSilentIsGivenUpAndTriedLast() throws Exception {
+    Settings ofNode =
+        SETTINGS
+            .with("cluster.members", "a=127.0.0.1:1")
+            .with("cluster.electionTimeout", "200ms")
+            .with("heartbeatTimeout", "1h");
+    var doomed = new Ports(leader.absence, ofNode);
+    doomed.listener.serve(broker);
+    CuttingProxy link = closeLater(new CuttingProxy(doomed.listener.endpoint().port()));
+    var next = new Ports(BrokerAbsence.of("Electing.", Duration.ofMinutes(1)));
+    // Waiting for either timeout, or going back to the silent machine, would outlast the test.
+    String url = "failover:(%s,%s)?connectTimeout=1h".formatted(link.url(), next.url());
+    Session session = connect(url).createSession();
+    send(session, "q", "1");
+
+    link.drop(true, true);
+    doomed.listener.withdraw();
+    eventually().until(() -> broker.admin().connections().isEmpty());
+    next.listener.serve(broker);
+    send(session, "q", "2");
+
+    assertThat(drain(consumer(session, "q"))).containsExactly("1", "2");
   }
 
   @Test
