@@ -100,7 +100,11 @@ class ClusterTest extends HttpFixture {
     assertThat(drainAt(url, "theirs")).isEqualTo(sentByTheirs);
     assertEnds(cluster.run("eye", leader, "cluster", "status"), 3, "unreachable");
     assertEnds(InProcess.run("check", "--data", directory.resolve(follower).toString()), 0, "one node's copy");
-    assertThat(log()).contains("action=cluster-transfer result=done", "action=cluster-remove result=refused");
+    String export = directory.resolve("export").toString();
+    assertEnds(InProcess.run("export", "--data", directory.resolve(follower).toString(), export), 0, "Exported");
+    cluster.start(follower);
+    cluster.awaitLeaderOf(3);
+    assertThat(log()).doesNotContain("damaged").contains("action=cluster-transfer result=done", "action=cluster-remove result=refused");
   }
 
   private void checkWhatAFollowerAnswers(String follower, String leader) throws Exception {

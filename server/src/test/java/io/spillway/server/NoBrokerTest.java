@@ -1,5 +1,7 @@
 package io.spillway.server;
 
+import org.apache.qpid.jms.JmsConnectionFactory;
+import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -114,22 +116,26 @@ class NoBrokerTest extends OpenWireFixture {
   }
 
   @Test
-  void bothKindsOfFailoverClientFollowTheBroker() throws Exception {
+  void everyKindOfFailoverClientFollowsTheBroker() throws Exception {
     Ports first = follower();
     Ports second = follower();
     String url = failover(first, second, leader);
     Session ours = connect(url).createSession();
     Session classic = classicAt(url, null, null).createSession(false, Session.AUTO_ACKNOWLEDGE);
+    String amqp = url.replace("tcp:", "amqp:").replace("randomize", "failover.randomize");
+    Session qpid = closeLater(new JmsConnectionFactory(amqp).createConnection()).createSession();
     send(ours, "q", "1");
     send(classic, "q", "2");
+    send(qpid, "q", "3");
 
     leader.listener.withdraw();
     eventually().until(() -> broker.admin().connections().isEmpty());
     second.listener.serve(broker);
-    send(ours, "q", "3");
-    send(classic, "q", "4");
+    send(ours, "q", "4");
+    send(classic, "q", "5");
+    send(qpid, "q", "6");
 
-    assertThat(drain(consumer(ours, "q"))).containsExactly("1", "2", "3", "4");
+    assertThat(drain(consumer(ours, "q"))).containsExactly("1", "2", "3", "4", "5", "6");
     assertThat(failures).isEmpty();
   }
 
@@ -201,15 +207,26 @@ class NoBrokerTest extends OpenWireFixture {
     assertThatThrownBy(cluster::status).hasMessage("Not for ann");
   }
 
-  @Test
-  void aMalformedCallAboutTheClusterIsClosed() throws Exception {
+  /** Writes some bytes to a follower, and returns all that comes back before it hangs up. */
+  private String answerTo(String request) throws IOException {
     int port = follower().listener.endpoint().port();
     try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       socket.setSoTimeout((int) PATIENCE_MILLIS);
-      socket.getOutputStream().write("SPLC\0\0\0\1\177\0\0\0\0\0\0\0".getBytes(UTF_8));
-
-      assertThat(socket.getInputStream().read()).isEqualTo(-1);
+      socket.getOutputStream().write(request.getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
+  }
+
+  @Test
+  void aStompClientGetsAnErrorFrame() throws Exception {
+    assertThat(answerTo("CONNECT\naccept-version:1.2\nhost:a\n\n\0"))
+        .startsWith("ERROR\n")
+        .contains("The leader is elsewhere.");
+  }
+
+  @Test
+  void aMalformedCallAboutTheClusterIsClosed() throws Exception {
+    assertThat(answerTo("SPLC\0\0\0\1\177\0\0\0\0\0\0\0")).isEmpty();
     assertThat(log()).contains("the limit is 2048");
   }
 }
