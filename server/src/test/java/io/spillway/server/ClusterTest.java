@@ -176,9 +176,9 @@ class ClusterTest extends HttpFixture {
     cluster.start("b");
     assertEnds(cluster.run("ops", "a", "cluster", "add", members[1]), 0, "Added");
     assertEnds(cluster.run("ops", "b", "cluster", "remove", "a"), 0, "Removed");
-    eventually().until(() -> cluster.run("eye", "b", "cluster", "status").exitCode() == 0);
 
-    assertThat(cluster.admin().status().members()).map(NodeInfo::name).containsExactly("b");
+    eventually()
+        .untilAsserted(() -> assertThat(cluster.admin().status().members()).map(NodeInfo::name).containsExactly("b"));
     assertThat(drainAt(cluster.layout.url(), "q")).containsExactly("single", "clustered");
   }
 
