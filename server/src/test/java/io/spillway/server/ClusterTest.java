@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.admin.NodeInfo;
 import io.spillway.server.cli.InProcess;
-import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.Connection;
 import jakarta.jms.Session;
 import java.nio.file.Path;
@@ -58,7 +57,11 @@ class ClusterTest extends HttpFixture {
     assertThatThrownBy(() -> BrokerListener.start("vm://single?port=0", single))
         .hasMessageContaining("cluster");
     assertEnds(
-        InProcess.run("start", "--wait-for-lock", "--set=cluster.members=a=127.0.0.1:1", "--set=cluster.node=a"),
+        InProcess.run(
+            "start",
+            "--wait-for-lock",
+            "--set=cluster.members=a=127.0.0.1:1",
+            "--set=cluster.node=a"),
         2,
         "--wait-for-lock");
   }
@@ -69,7 +72,9 @@ class ClusterTest extends HttpFixture {
 
     assertEnds(InProcess.run("cluster", "status", "--url", listener.url()), 1, "single broker");
     get("/api/cluster").isRefused(404, "single broker");
-    assertThat(get("/metrics").response().body()).contains("spillway_active 1").doesNotContain("spillway_cluster");
+    assertThat(get("/metrics").response().body())
+        .contains("spillway_active 1")
+        .doesNotContain("spillway_cluster");
   }
 
   @Test
@@ -99,12 +104,20 @@ class ClusterTest extends HttpFixture {
     assertThat(drainAt(url, "ours")).isEqualTo(sentByOurs);
     assertThat(drainAt(url, "theirs")).isEqualTo(sentByTheirs);
     assertEnds(cluster.run("eye", leader, "cluster", "status"), 3, "unreachable");
-    assertEnds(InProcess.run("check", "--data", directory.resolve(follower).toString()), 0, "one node's copy");
+    assertEnds(
+        InProcess.run("check", "--data", directory.resolve(follower).toString()),
+        0,
+        "one node's copy");
     String export = directory.resolve("export").toString();
-    assertEnds(InProcess.run("export", "--data", directory.resolve(follower).toString(), export), 0, "Exported");
+    assertEnds(
+        InProcess.run("export", "--data", directory.resolve(follower).toString(), export),
+        0,
+        "Exported");
     cluster.start(follower);
     cluster.awaitLeaderOf(3);
-    assertThat(log()).doesNotContain("damaged").contains("action=cluster-transfer result=done", "action=cluster-remove result=refused");
+    assertThat(log())
+        .doesNotContain("damaged")
+        .contains("action=cluster-transfer result=done", "action=cluster-remove result=refused");
   }
 
   private void checkWhatAFollowerAnswers(String follower, String leader) throws Exception {
@@ -112,7 +125,8 @@ class ClusterTest extends HttpFixture {
     assertThatThrownBy(() -> connect(cluster.layout.urlOf(follower))).hasMessageContaining(hint);
     assertEnds(cluster.run("ops", follower, "admin", "queues"), 0, "");
     assertEnds(cluster.run("ops", follower, "cluster", "transfer", "z"), 1, "has no node 'z'");
-    assertEnds(cluster.run("ops", follower, "cluster", "add", "d=192.0.2.1:1"), 2, "Beyond loopback");
+    assertEnds(
+        cluster.run("ops", follower, "cluster", "add", "d=192.0.2.1:1"), 2, "Beyond loopback");
 
     browseAt(follower, "eye");
     assertThat(get("/health/ready").json().get("role").asText()).isEqualTo("FOLLOWER");
@@ -125,16 +139,21 @@ class ClusterTest extends HttpFixture {
         .doesNotContain("spillway_healthy");
     browseAt(leader, "eye");
     assertThat(get("/health").json().get("role").asText()).isEqualTo("LEADER");
-    assertThat(get("/metrics").response().body()).contains("spillway_cluster_leader 1", "spillway_healthy 1");
+    assertThat(get("/metrics").response().body())
+        .contains("spillway_cluster_leader 1", "spillway_healthy 1");
   }
 
   private void checkRights(String node) throws Exception {
     assertEnds(cluster.run("eye", node, "cluster", "status"), 0, "follower");
     assertEnds(cluster.run("eye", node, "cluster", "transfer"), 1, "lacks the right 'manage'");
     assertEnds(cluster.run("eye", node, "cluster", "remove", "c"), 1, "lacks the right 'manage'");
-    assertEnds(cluster.run("eye", node, "cluster", "add", "d=127.0.0.1:1"), 1, "lacks the right 'manage'");
+    assertEnds(
+        cluster.run("eye", node, "cluster", "add", "d=127.0.0.1:1"), 1, "lacks the right 'manage'");
     assertEnds(cluster.run("nobody", node, "cluster", "status"), 1, "password");
-    assertEnds(InProcess.run("cluster", "status", "--url", cluster.layout.urlOf(node)), 1, "lacks the right 'view' or");
+    assertEnds(
+        InProcess.run("cluster", "status", "--url", cluster.layout.urlOf(node)),
+        1,
+        "lacks the right 'view' or");
     browseAt(node, "");
     get("/api/cluster").isRefused(401, "lacks the right 'view' or");
     get("/metrics").isRefused(401, "lacks the right 'view' or");
@@ -155,7 +174,8 @@ class ClusterTest extends HttpFixture {
     }
     Path backup = directory.resolve("backup");
     assertEnds(cluster.run("ops", "a", "admin", "backup", backup.toString()), 0, "");
-    try (var broker = BrokerListener.start("vm://restored?port=0", Map.of("dataDir", backup.toString()))) {
+    try (var broker =
+        BrokerListener.start("vm://restored?port=0", Map.of("dataDir", backup.toString()))) {
       assertThat(drainAt(broker.url(), "q")).containsExactly("single", "clustered");
     }
 
@@ -178,7 +198,11 @@ class ClusterTest extends HttpFixture {
     assertEnds(cluster.run("ops", "b", "cluster", "remove", "a"), 0, "Removed");
 
     eventually()
-        .untilAsserted(() -> assertThat(cluster.admin().status().members()).map(NodeInfo::name).containsExactly("b"));
+        .untilAsserted(
+            () ->
+                assertThat(cluster.admin().status().members())
+                    .map(NodeInfo::name)
+                    .containsExactly("b"));
     assertThat(drainAt(cluster.layout.url(), "q")).containsExactly("single", "clustered");
   }
 
@@ -187,7 +211,8 @@ class ClusterTest extends HttpFixture {
   void theDemonstrationKillsTheLeaderAndLosesNothing() throws Exception {
     Spillway demo = closeLater(Spillway.start(directory, "cluster", "demo", "--count", 200));
 
-    assertThat(demo.exits(0).out()).contains("Killed the leader", "unreachable", "Nothing was lost.");
+    assertThat(demo.exits(0).out())
+        .contains("Killed the leader", "unreachable", "Nothing was lost.");
   }
 
   /** Sends numbers, each once, until it is stopped. */

@@ -1,7 +1,7 @@
 package io.spillway.server;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.spillway.server.RemoteFixture.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;

@@ -1,17 +1,16 @@
 package io.spillway.server.http;
 
-import io.spillway.server.node.Node;
-import io.spillway.broker.Broker;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.Broker;
 import io.spillway.metrics.Metric;
 import io.spillway.metrics.Readings;
 import io.spillway.metrics.Series;
+import io.spillway.server.node.Node;
 import java.io.IOException;
 import java.util.Map;
 

@@ -92,10 +92,12 @@ final class RequestHandler {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
         try (BrokerAdmin admin = node.adminAs(user, request.address())) {
-          limitOf(route.kind()).serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
+          limitOf(route.kind())
+              .serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
         }
       } else if (request.path().equals(CLUSTER)) {
-        listings.serve(() -> response.sendJson(OK, node.clusterAs(user, request.address()).status()));
+        listings.serve(
+            () -> response.sendJson(OK, node.clusterAs(user, request.address()).status()));
       } else {
         node.requireToView(user, request.address(), "metrics");
         scrapes.serve(() -> MetricsEndpoint.send(node, response));
