@@ -199,6 +199,20 @@ class ReplicationTest {
     cluster.awaitSettled();
   }
 
+  /** A connection that is being closed on another thread leaves no more trace than this release. */
+  @Test
+  void aLeaderThatHandsOverFlagsAllThatItHadDelivered() {
+    TestClient client = cluster.client();
+    client.send("returning", "m", 1, 10);
+    client.session.release(client.consumer("returning").ask(), false);
+    cluster.awaitSettled();
+    Node old = cluster.leader().stop();
+
+    assertThat(cluster.client().consumer("returning").ask().redelivered()).isTrue();
+    old.start();
+    cluster.awaitSettled();
+  }
+
   @Test
   void aLeaderWithoutAMajorityNeitherAcceptsNorDeliversNorAnswers() {
     TestClient client = cluster.client();

@@ -183,6 +183,16 @@ public final class DeliveryHorizon {
     }
   }
 
+  /**
+   * For a cluster's leader that hands over, lowers the horizon only to the furthest delivery. It
+   * does not wait for its clients' calls, so their messages may still be on their way back.
+   */
+  public void lowerForHandOver() {
+    if (lease != null && lease.end != recoveredHorizon) {
+      write(Math.max(recoveredHorizon, MessageKey.sequence(lease.furthestKey)));
+    }
+  }
+
   private Completion write(long sequence) {
     return backlog
         .definedIn(StorageTier.JOURNAL)

@@ -472,7 +472,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   /** As {@link #shutDown}, for a leader whose successor gets only what is in the log. */
   public synchronized void handOver() {
     if (identity.durable() && !deleted) {
-      horizon.lowerForShutdown();
+      horizon.lowerForHandOver();
     }
     shutDown = true;
   }
