@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@link ClusterAdmin}, with its login, on a connection of its own. A change is
- * answered with an empty text.
+ * One call of {@link ClusterAdmin}, with its login, on a connection of its own. Every call is
+ * answered with the status that follows it.
  *
  * @param name that of the method
  */
@@ -63,9 +63,7 @@ public record ClusterCall(
       }
       ClusterAdmin cluster = login.get();
       switch (name) {
-        case STATUS -> {
-          return replyWith(cluster.status());
-        }
+        case STATUS -> {}
         case TRANSFER -> cluster.transfer(argument);
         case ADD -> cluster.add(argument);
         case REMOVE -> cluster.remove(argument);
@@ -74,7 +72,7 @@ public record ClusterCall(
                 AdminException.Reason.BAD_REQUEST,
                 "This server has no cluster call " + Printable.quote(name) + ".");
       }
-      return replyWith("");
+      return replyWith(cluster.status());
     } catch (RuntimeException e) {
       AdminException refusal = AdminErrors.from(e);
       return new FrameWriter(Op.REPLY, 0)

@@ -90,8 +90,7 @@ public final class Main {
     return configure(
         new CommandLine(new Main())
             .addSubcommand(new AdminCommand())
-            // picocli runs a modelTransformer only under a CommandLine that its caller has made.
-            .addSubcommand(new CommandLine(new ClusterCommand())));
+            .addSubcommand(new ClusterCommand()));
   }
 
   private static CommandLine configure(CommandLine commands) {

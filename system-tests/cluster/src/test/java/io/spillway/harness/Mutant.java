@@ -21,6 +21,8 @@ enum Mutant {
       "org.apache.ratis.server.raftlog.segmented.BufferedWriteChannel",
       "flush",
       MethodCall.invoke(named("flushBuffer"))),
+  /** A leader answers its clients without waiting for the majority's sync. */
+  NO_WAIT_FOR_SYNC("io.spillway.replication.Proposer", "await", StubMethod.INSTANCE),
   /** A leader delivers for as long as it believes that it leads. */
   NO_LEASE("io.spillway.replication.LeaderLease", "isHeld", FixedValue.value(true)),
   /** The session ledger never learns that a call took effect. */

@@ -1,6 +1,7 @@
 package io.spillway.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.harness.history.Anomaly;
 import io.spillway.harness.history.Anomaly.Kind;
@@ -18,9 +19,16 @@ class MutantTest {
   private static final int MOST_ROUNDS = 20;
 
   @Test
-  void withoutTheSyncAPowerCutUndoesCommits() throws Exception {
-    assertThat(firstAnomalies(Mutant.NO_SYNC, Fault.POWER_CUT))
+  void withoutWaitingForTheSyncAPowerCutUndoesCommits() throws Exception {
+    assertThat(firstAnomalies(Mutant.NO_WAIT_FOR_SYNC, Fault.POWER_CUT))
         .containsAnyOf(Kind.LOST, Kind.DOUBLED);
+  }
+
+  /** Each node finds that its log lacks what its store has applied, and none can repair another. */
+  @Test
+  void withoutTheSyncAPowerCutEndsTheCluster() {
+    assertThatThrownBy(() -> firstAnomalies(Mutant.NO_SYNC, Fault.POWER_CUT))
+        .hasMessageContaining("every sender goes on");
   }
 
   @Test

@@ -61,7 +61,8 @@ final class Nemesis {
     switch (fault) {
       case KILL -> kill(victim);
       case PAUSE -> pause(victim);
-      case STALE_LEADER -> deposeUnawares(leader);
+      // Calls under way would tie up all of its threads, and so hide what it would deliver.
+      case STALE_LEADER -> traffic.whileIdle(() -> deposeUnawares(leader));
       case PARTITION -> partition(victim, anyOf(List.of(Partition.values())));
       case POWER_CUT -> cutPower(victim);
       case HANDOVER -> handOver(leader);
@@ -108,10 +109,10 @@ final class Nemesis {
       Node.signal("STOP", List.of(leader));
       block(leader, Partition.ISOLATED);
       witness.consumeThemAt(Cluster.urlsOf(cluster.allBut(leader)));
-      CompletableFuture<Void> answer = witness.askAgain();
+      CompletableFuture<String> answer = witness.askAgain();
       letPass(50, 100);
       Node.signal("CONT", List.of(leader));
-      answer.get(Traffic.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      log.accept("  it answers " + answer.get(Traffic.PATIENCE.toSeconds(), TimeUnit.SECONDS));
       heal();
     } catch (JMSException | XAException e) {
       log.accept("  the witness was interrupted: " + e);
@@ -194,7 +195,7 @@ final class Nemesis {
     }
   }
 
-  private void flipByte() throws IOException {
+  private void flipByte() throws Exception {
     cluster.awaitCaughtUp();
     fragile.kill();
     log.accept("  flipping " + fragile.disk().flipByte(random) + " on " + fragile);

@@ -93,6 +93,8 @@ public final class Launcher {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
+                // Or loading the classes would cost several full collections.
+                "-XX:MetaspaceSize=128m",
                 "--enable-native-access=ALL-UNNAMED",
                 // A killed JVM leaves its native libraries behind.
                 "-Djava.io.tmpdir=" + classList.getParent(),

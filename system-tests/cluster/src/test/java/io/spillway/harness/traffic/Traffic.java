@@ -12,7 +12,6 @@ import io.spillway.harness.traffic.Role.Library;
 import io.spillway.harness.traffic.Role.Mode;
 import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.JMSException;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,11 +58,12 @@ public final class Traffic implements AutoCloseable {
   // Guarded by the monitor.
   private long hurryUntil = System.nanoTime();
   private boolean idle;
+  private int resting;
   private boolean stopping;
 
   /** Something that needs the nodes' files to lie still, or the processors for itself. */
   public interface Task {
-    void run() throws IOException;
+    void run() throws Exception;
   }
 
   /** Starts the workers, once the subscriptions exist. */
@@ -108,19 +108,26 @@ public final class Traffic implements AutoCloseable {
     if (!stopping && System.nanoTime() - hurryUntil > 0) {
       wait(random.nextInt(1, MOST_PAUSE_MILLIS));
     }
+    resting++;
     while (idle && !stopping) {
       wait();
     }
+    resting--;
     return !stopping;
   }
 
   /**
    * Holds the workers back during a task. Each finishes its operation, and keeps its connection.
    */
-  public void whileIdle(Task task) throws IOException {
+  public void whileIdle(Task task) throws Exception {
     setIdle(true);
+    eventually("every worker rests").until(this::allRest);
     task.run();
     setIdle(false);
+  }
+
+  private synchronized boolean allRest() {
+    return resting == workers.size();
   }
 
   private synchronized void setIdle(boolean value) {

@@ -52,14 +52,14 @@ public final class Witness implements AutoCloseable {
     traffic.drain(QUEUE, otherUrls);
   }
 
-  /** Asks the old leader. What it delivers goes into the history. */
-  public CompletableFuture<Void> askAgain() {
-    return CompletableFuture.runAsync(
+  /** Asks the old leader, and describes its answer. What it delivers goes into the history. */
+  public CompletableFuture<String> askAgain() {
+    return CompletableFuture.supplyAsync(
         () -> {
           try {
-            client.perform(1, List.of(), false);
-          } catch (JMSException | XAException expected) {
-            // It has noticed that it no longer leads.
+            return client.perform(1, List.of(), false).received().toString();
+          } catch (JMSException | XAException e) {
+            return e.toString();
           }
         },
         task -> new Thread(task, "witness").start());
