@@ -1,5 +1,7 @@
 package io.spillway.replication;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -31,7 +33,11 @@ final class Membership {
   /** A node that has more than this to apply would keep clients waiting if it took over. */
   private static final long MAX_SUCCESSOR_LAG = 10_000;
 
+  /** A node that answers may still be unable to win, and each attempt deposes the leader. */
+  private static final int FAILED_SUCCESSOR_TIMEOUTS = 60;
+
   private final LocalNode node;
+  private final Map<Member, Long> failedSuccessorNanos = new ConcurrentHashMap<>();
   private final Lock operatorsChange = new ReentrantLock();
   private CompletableFuture<Void> admitting =
       CompletableFuture.completedFuture(null); // Guarded by this.
@@ -282,8 +288,9 @@ final class Membership {
 
   /** Returns the follower that is best placed to take over, if any can. */
   Optional<Member> fittest(RaftNode raft) {
+    failedSuccessorNanos.values().removeIf(since -> Threads.millisSince(since) > node.electionMillis(FAILED_SUCCESSOR_TIMEOUTS));
     return raft.members().stream()
-        .filter(this::isFit)
+        .filter(member -> isFit(member) && !failedSuccessorNanos.containsKey(member))
         .max(
             Comparator.comparing(this::hasRoom)
                 .thenComparing(
@@ -336,11 +343,14 @@ final class Membership {
     return resigning;
   }
 
-  private static boolean tryTransfer(RaftNode raft, @Nullable Member successor) {
+  private boolean tryTransfer(RaftNode raft, @Nullable Member successor) {
     try {
       raft.transferTo(successor);
       return true;
     } catch (IOException | RuntimeException e) {
+      if (successor != null) {
+        failedSuccessorNanos.put(successor, System.nanoTime());
+      }
       LOG.info(
           "Leadership could not be handed to {}: {}",
           requireNonNullElse(successor, "the others"),

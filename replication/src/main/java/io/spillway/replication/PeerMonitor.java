@@ -14,6 +14,9 @@ final class PeerMonitor implements Scheduler.Step {
   /** After so many election timeouts, a leader that gets nothing done makes way. */
   private static final int STALL_TIMEOUTS = 4;
 
+  /** A successor would have to open its own store too, so a new leader gets longer. */
+  private static final int OPENING_TIMEOUTS = 15;
+
   private final LocalNode node;
   private final Admission admission;
   private final Membership membership;
@@ -71,7 +74,7 @@ final class PeerMonitor implements Scheduler.Step {
   private void watchForIdleLeader(@Nullable RaftNode raft) {
     if (raft == null || !raft.isLeader()) {
       notIdleLeaderNanos = System.nanoTime();
-    } else if (Threads.millisSince(notIdleLeaderNanos) > node.electionMillis(STALL_TIMEOUTS)) {
+    } else if (Threads.millisSince(notIdleLeaderNanos) > node.electionMillis(OPENING_TIMEOUTS)) {
       long term = raft.term();
       membership.fittest(raft).ifPresent(successor -> membership.forgo(raft, term, successor));
     }
