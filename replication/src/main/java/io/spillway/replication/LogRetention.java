@@ -1,6 +1,5 @@
 package io.spillway.replication;
 
-
 /**
  * Decides how much of the Raft log a node keeps for others that are behind. Left to itself, Ratis
  * would keep everything for a node that is dead.

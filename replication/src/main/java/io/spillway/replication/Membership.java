@@ -1,7 +1,5 @@
 package io.spillway.replication;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,9 +10,11 @@ import io.spillway.replication.NodeReport.Flag;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -288,7 +288,10 @@ final class Membership {
 
   /** Returns the follower that is best placed to take over, if any can. */
   Optional<Member> fittest(RaftNode raft) {
-    failedSuccessorNanos.values().removeIf(since -> Threads.millisSince(since) > node.electionMillis(FAILED_SUCCESSOR_TIMEOUTS));
+    failedSuccessorNanos
+        .values()
+        .removeIf(
+            since -> Threads.millisSince(since) > node.electionMillis(FAILED_SUCCESSOR_TIMEOUTS));
     return raft.members().stream()
         .filter(member -> isFit(member) && !failedSuccessorNanos.containsKey(member))
         .max(

@@ -1,6 +1,5 @@
 package io.spillway.replication;
 
-
 /**
  * What one node is doing. The indexes count the entries of the Raft log, and are -1 if unknown.
  *

@@ -1,6 +1,5 @@
 package io.spillway.replication;
 
-
 /** A call on another node has failed. */
 final class PeerException extends RuntimeException {
   private static final long serialVersionUID = 1L;
