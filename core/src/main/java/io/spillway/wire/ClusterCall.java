@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@link ClusterAdmin}, with its login, on a connection of its own. Every call is
- * answered with the status that follows it.
+ * One call of {@link ClusterAdmin}, with its login, on a connection of its own. A change is
+ * answered with an empty text.
  *
  * @param name that of the method
  */
@@ -63,7 +63,9 @@ public record ClusterCall(
       }
       ClusterAdmin cluster = login.get();
       switch (name) {
-        case STATUS -> {}
+        case STATUS -> {
+          return replyWith(cluster.status());
+        }
         case TRANSFER -> cluster.transfer(argument);
         case ADD -> cluster.add(argument);
         case REMOVE -> cluster.remove(argument);
@@ -72,7 +74,7 @@ public record ClusterCall(
                 AdminException.Reason.BAD_REQUEST,
                 "This server has no cluster call " + Printable.quote(name) + ".");
       }
-      return replyWith(cluster.status());
+      return replyWith("");
     } catch (RuntimeException e) {
       AdminException refusal = AdminErrors.from(e);
       return new FrameWriter(Op.REPLY, 0)

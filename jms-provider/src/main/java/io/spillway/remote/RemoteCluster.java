@@ -72,7 +72,7 @@ public final class RemoteCluster implements ClusterAdmin {
 
   private void change(String name, String argument) {
     Endpoint node = url.endpoints().size() == 1 ? url.endpoints().get(0) : bestAnswer().from();
-    call(node, name, argument);
+    call(node, name, argument, String.class);
   }
 
   /** A node that is cut off from the others knows the least, so one with a leader is preferred. */
@@ -81,7 +81,7 @@ public final class RemoteCluster implements ClusterAdmin {
     List<String> problems = new ArrayList<>();
     for (Endpoint node : url.endpoints()) {
       try {
-        var answer = new Answer(node, call(node, ClusterCall.STATUS, ""));
+        var answer = new Answer(node, call(node, ClusterCall.STATUS, "", ClusterInfo.class));
         if (!answer.cluster().leader().isEmpty()) {
           return answer;
         }
@@ -97,10 +97,6 @@ public final class RemoteCluster implements ClusterAdmin {
       throw new AdminException(AdminException.Reason.UNAVAILABLE, String.join(" ", problems));
     }
     return leaderless;
-  }
-
-  private ClusterInfo call(Endpoint node, String name, String argument) {
-    return call(node, name, argument, ClusterInfo.class);
   }
 
   private <T> T call(Endpoint node, String name, String argument, Class<T> type) {

@@ -125,18 +125,23 @@ class WorkedExamplesTest {
           terminal.localize(page.blocks("properties").get(0)));
       terminal.run("1. Initialise the nodes");
       terminal.run("2. Start them");
+      awaitThreeWorkingNodes(terminal);
+      terminal.run("3. See who leads");
       terminal.killServer();
-      terminal.run("3. Lose a node");
-      terminal.run("4. Replace a node");
+      terminal.run("4. Lose a node");
+      terminal.run("Replace a node");
       terminal.assertFinished();
-
-      var first = BrokerUrl.parse(terminal.localize("tcp://127.0.0.1:61616"));
-      ClusterAdmin cluster = new RemoteCluster(first, null, null);
-      await()
-          .atMost(Duration.ofMillis(WAIT_MILLIS))
-          .untilAsserted(
-              () -> assertThat(cluster.status().members()).hasSize(3).allMatch(NodeInfo::works));
+      awaitThreeWorkingNodes(terminal);
     }
+  }
+
+  private static void awaitThreeWorkingNodes(Terminal terminal) {
+    var first = BrokerUrl.parse(terminal.localize("tcp://127.0.0.1:61616"));
+    ClusterAdmin cluster = new RemoteCluster(first, null, null);
+    await()
+        .atMost(Duration.ofMillis(WAIT_MILLIS))
+        .untilAsserted(
+            () -> assertThat(cluster.status().members()).hasSize(3).allMatch(NodeInfo::works));
   }
 
   @Test

@@ -24,11 +24,13 @@ import io.spillway.server.runtime.Protocols;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -46,8 +48,12 @@ class NoBrokerTest extends OpenWireFixture {
     volatile BrokerAbsence absence;
 
     Ports(BrokerAbsence absence) {
+      this(absence, SETTINGS);
+    }
+
+    Ports(BrokerAbsence absence, Settings settings) {
       this.absence = absence;
-      ListenerPlan plan = ListenerPlan.of(ListenerSettings.of(SETTINGS), broker.settings());
+      ListenerPlan plan = ListenerPlan.of(ListenerSettings.of(settings), broker.settings());
       listener = closeLater(new Listener(this, plan, Protocols.ALL));
     }
 
@@ -110,23 +116,52 @@ class NoBrokerTest extends OpenWireFixture {
   }
 
   @Test
-  void bothKindsOfFailoverClientFollowTheBroker() throws Exception {
+  void everyKindOfFailoverClientFollowsTheBroker() throws Exception {
     Ports first = follower();
     Ports second = follower();
     String url = failover(first, second, leader);
     Session ours = connect(url).createSession();
     Session classic = classicAt(url, null, null).createSession(false, Session.AUTO_ACKNOWLEDGE);
+    String amqp = url.replace("tcp:", "amqp:").replace("randomize", "failover.randomize");
+    Session qpid = closeLater(new JmsConnectionFactory(amqp).createConnection()).createSession();
     send(ours, "q", "1");
     send(classic, "q", "2");
+    send(qpid, "q", "3");
 
     leader.listener.withdraw();
     eventually().until(() -> broker.admin().connections().isEmpty());
     second.listener.serve(broker);
-    send(ours, "q", "3");
-    send(classic, "q", "4");
+    send(ours, "q", "4");
+    send(classic, "q", "5");
+    send(qpid, "q", "6");
 
-    assertThat(drain(consumer(ours, "q"))).containsExactly("1", "2", "3", "4");
+    assertThat(drain(consumer(ours, "q"))).containsExactly("1", "2", "3", "4", "5", "6");
     assertThat(failures).isEmpty();
+  }
+
+  @Test
+  void aLeaderThatFallsSilentIsGivenUpAndTriedLast() throws Exception {
+    Settings ofNode =
+        SETTINGS
+            .with("cluster.members", "a=127.0.0.1:1")
+            .with("cluster.electionTimeout", "200ms")
+            .with("heartbeatTimeout", "1h");
+    var doomed = new Ports(leader.absence, ofNode);
+    doomed.listener.serve(broker);
+    CuttingProxy link = closeLater(new CuttingProxy(doomed.listener.endpoint().port()));
+    var next = new Ports(BrokerAbsence.of("Electing.", Duration.ofMinutes(1)));
+    // Waiting for either timeout, or going back to the silent machine, would outlast the test.
+    String url = "failover:(%s,%s)?connectTimeout=1h".formatted(link.url(), next.url());
+    Session session = connect(url).createSession();
+    send(session, "q", "1");
+
+    link.drop(true, true);
+    doomed.listener.withdraw();
+    eventually().until(() -> broker.admin().connections().isEmpty());
+    next.listener.serve(broker);
+    send(session, "q", "2");
+
+    assertThat(drain(consumer(session, "q"))).containsExactly("1", "2");
   }
 
   @Test
@@ -172,15 +207,26 @@ class NoBrokerTest extends OpenWireFixture {
     assertThatThrownBy(cluster::status).hasMessage("Not for ann");
   }
 
-  @Test
-  void aMalformedCallAboutTheClusterIsClosed() throws Exception {
+  /** Writes some bytes to a follower, and returns all that comes back before it hangs up. */
+  private String answerTo(String request) throws IOException {
     int port = follower().listener.endpoint().port();
     try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       socket.setSoTimeout((int) PATIENCE_MILLIS);
-      socket.getOutputStream().write("SPLC\0\0\0\1\177\0\0\0\0\0\0\0".getBytes(UTF_8));
-
-      assertThat(socket.getInputStream().read()).isEqualTo(-1);
+      socket.getOutputStream().write(request.getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
+  }
+
+  @Test
+  void aStompClientGetsAnErrorFrame() throws Exception {
+    assertThat(answerTo("CONNECT\naccept-version:1.2\nhost:a\n\n\0"))
+        .startsWith("ERROR\n")
+        .contains("The leader is elsewhere.");
+  }
+
+  @Test
+  void aMalformedCallAboutTheClusterIsClosed() throws Exception {
+    assertThat(answerTo("SPLC\0\0\0\1\177\0\0\0\0\0\0\0")).isEmpty();
     assertThat(log()).contains("the limit is 2048");
   }
 }

@@ -1,6 +1,7 @@
 package io.spillway.server;
 
 import static io.spillway.server.RemoteFixture.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
@@ -68,6 +69,19 @@ final class TestCluster implements AutoCloseable {
     for (String node : nodes) {
       running.put(node, BrokerListener.start("vm://" + UUID.randomUUID(), settingsOf(node)));
     }
+  }
+
+  /** Initialises those nodes that are new, starts all three, and returns their leader. */
+  String startAll() {
+    for (String node : LoopbackCluster.NODES) {
+      assertThat(offline("init", node, "--if-new").exitCode()).isZero();
+      start(node);
+    }
+    return awaitLeaderOf(3);
+  }
+
+  void stopAllBut(String survivor) {
+    LoopbackCluster.NODES.stream().filter(node -> !node.equals(survivor)).forEach(this::stop);
   }
 
   void stop(String... nodes) {

@@ -90,7 +90,8 @@ public final class Main {
     return configure(
         new CommandLine(new Main())
             .addSubcommand(new AdminCommand())
-            .addSubcommand(new ClusterCommand()));
+            // picocli runs a modelTransformer only under a CommandLine that its caller has made.
+            .addSubcommand(new CommandLine(new ClusterCommand())));
   }
 
   private static CommandLine configure(CommandLine commands) {

@@ -62,6 +62,8 @@ record LoginEndpoint(Node node, Authentication authentication) {
     session.put("managesSome", rights.allowAnywhere(Right.MANAGE));
     session.put("managesAll", rights.allow(Right.MANAGE, Rights.EVERYTHING));
     session.put("sendsSome", rights.allowAnywhere(Right.SEND));
+    session.put(
+        "viewsCluster", node.duty().isClustered() && rights.allow(Right.VIEW, Rights.EVERYTHING));
     return session;
   }
 

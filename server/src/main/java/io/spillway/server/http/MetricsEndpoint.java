@@ -6,10 +6,11 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.spillway.admin.BrokerAdmin;
+import io.spillway.broker.Broker;
 import io.spillway.metrics.Metric;
 import io.spillway.metrics.Readings;
 import io.spillway.metrics.Series;
+import io.spillway.server.node.Node;
 import java.io.IOException;
 import java.util.Map;
 
@@ -22,11 +23,13 @@ final class MetricsEndpoint {
 
   private MetricsEndpoint() {}
 
-  static void send(BrokerAdmin admin, Response response) throws IOException {
-    Map<Series, Double> values = Readings.of(admin);
+  static void send(Node node, Response response) throws IOException {
+    Broker broker = node.broker();
+    Map<Series, Double> values = broker == null ? Map.of() : Readings.of(broker.admin());
     var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
       values.forEach((series, value) -> register(series, value, registry));
+      NodeMetrics.register(node, registry);
       response.send(HttpResponseStatus.OK, TEXT_FORMAT, out -> registry.scrape(out, TEXT_FORMAT));
     } finally {
       registry.close();

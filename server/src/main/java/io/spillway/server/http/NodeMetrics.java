@@ -19,7 +19,8 @@ final class NodeMetrics {
   static void register(Node node, MeterRegistry registry) {
     var metrics = new NodeMetrics(registry);
     metrics.add("active", "1 while this server runs a broker.", node.broker() != null ? 1 : 0);
-    if (node.duty().isClustered() && node.role() != Role.RECOVERING) {
+    Role role = node.role();
+    if (node.duty().isClustered() && role != Role.RECOVERING && role != Role.STOPPING) {
       metrics.addCluster(node.duty().cluster().status());
     }
   }

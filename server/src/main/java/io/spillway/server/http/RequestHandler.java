@@ -18,6 +18,11 @@ import org.slf4j.LoggerFactory;
 final class RequestHandler {
   private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
 
+  private static final String METRICS = "/metrics";
+
+  /** It needs no broker, and so is no route of the {@link Api}. */
+  private static final String CLUSTER = "/api/cluster";
+
   private final Node node;
   private final Probes probes;
   private final CrossSiteGuard guard;
@@ -61,7 +66,8 @@ final class RequestHandler {
     guard.checkCaller(request);
     String path = request.path();
     Api.Route route = api.routeTo(path);
-    if (route == null && !LoginEndpoint.serves(path) && path.startsWith("/api/")) {
+    boolean needsUser = route != null || path.equals(METRICS) || path.equals(CLUSTER);
+    if (!needsUser && !LoginEndpoint.serves(path) && path.startsWith("/api/")) {
       throw ConsoleFiles.nothingAt(path);
     }
     boolean isAction =
@@ -72,23 +78,29 @@ final class RequestHandler {
     }
     if (LoginEndpoint.serves(path)) {
       logins.answer(request, response);
-    } else if (route != null || path.equals("/metrics")) {
+    } else if (needsUser) {
       answerAsUser(request, response, route);
     } else {
       ConsoleFiles.send(path, response); // The login page is among them.
     }
   }
 
-  /** Answers a route of the API, or with none a scrape. */
   private void answerAsUser(Request request, Response response, Api.@Nullable Route route)
       throws IOException {
     Identity user = authentication.userOf(request);
-    try (BrokerAdmin admin = node.adminAs(user, request.address())) {
+    try {
       if (route != null) {
         Parameters given = Parameters.of(request, route.parameters());
-        limitOf(route.kind()).serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
+        try (BrokerAdmin admin = node.adminAs(user, request.address())) {
+          limitOf(route.kind())
+              .serve(() -> response.sendJson(OK, route.call().apply(admin, given)));
+        }
+      } else if (request.path().equals(CLUSTER)) {
+        listings.serve(
+            () -> response.sendJson(OK, node.clusterAs(user, request.address()).status()));
       } else {
-        scrapes.serve(() -> MetricsEndpoint.send(admin, response));
+        node.requireToView(user, request.address(), "metrics");
+        scrapes.serve(() -> MetricsEndpoint.send(node, response));
       }
     } catch (AdminException e) {
       throw HttpError.of(e, user == null && node.settings().checksPasswords());

@@ -30,6 +30,10 @@ final class LogbackOutput {
     appender.start();
     root.addAppender(appender);
     root.setLevel(Level.WARN);
+    // Ratis warns every second while a node is down, which the node's own log says once.
+    context
+        .getLogger("org.apache.ratis")
+        .setLevel(root.getLevel().equals(Level.WARN) ? Level.ERROR : null);
     context.getLogger(OURS).setLevel(Level.INFO);
     context.getLogger(AUDIT).setLevel(Level.INFO);
   }

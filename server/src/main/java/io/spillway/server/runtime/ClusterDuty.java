@@ -154,8 +154,10 @@ final class ClusterDuty implements Duty {
   @Override
   public ClusterAdmin cluster() {
     ClusterNode running = node;
-    if (running == null) {
-      throw new AdminException(AdminException.Reason.UNAVAILABLE, absence().reason());
+    // What a node knows once it has halted, as after its removal, is out of date.
+    if (running == null || role() == Role.STOPPING) {
+      throw new AdminException(
+          AdminException.Reason.UNAVAILABLE, "Node " + self + " is starting or stopping.");
     }
     return new LocalCluster(running, cluster);
   }

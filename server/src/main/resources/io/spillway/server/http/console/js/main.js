@@ -4,6 +4,7 @@ import { health, post } from './api.js';
 import { notify } from './dialog.js';
 import { h, update } from './dom.js';
 import { words } from './format.js';
+import { clusterPage } from './pages/cluster.js';
 import { connectionsPage } from './pages/connections.js';
 import { deadLettersPage } from './pages/dead-letters.js';
 import { heldPage } from './pages/held.js';
@@ -38,6 +39,7 @@ const PAGES = new Map([
   ['jobs', [jobsPage, 'jobs']],
   ['connections', [connectionsPage, 'connections']],
   ['transactions', [transactionsPage, 'transactions']],
+  ['cluster', [clusterPage, 'cluster']],
 ]);
 
 let view;
@@ -115,7 +117,7 @@ async function followSession() {
 
 async function followHealth() {
   const { status, role } = await health();
-  update(document.getElementById('health'), role ? badge('neutral', words(role)) : badge(...HEALTH[status]));
+  update(document.getElementById('health'), role && !(role === 'LEADER' && status === 'DOWN') ? badge('neutral', words(role)) : badge(...HEALTH[status]));
   // What holds still on a page may be from before a restart.
   if (!reachable && status !== 'UNREACHABLE') view?.refresh();
   reachable = status !== 'UNREACHABLE';
