@@ -13,6 +13,7 @@ module io.spillway.server {
   requires io.netty.common;
   requires io.netty.handler;
   requires io.netty.transport;
+  requires io.prometheus.metrics.model;
   requires io.spillway.broker;
   requires io.spillway.protocol.amqp;
   requires io.spillway.protocol.openwire;

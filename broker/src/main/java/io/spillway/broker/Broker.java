@@ -38,6 +38,7 @@ import io.spillway.link.HostLink;
 import io.spillway.link.Identity;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
+import io.spillway.metrics.LatencyHistogram;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import io.spillway.selector.Selector;
@@ -320,6 +321,10 @@ public final class Broker implements HostBroker, AutoCloseable {
   }
 
   /** Tells what opening the store took. */
+  public LatencyHistogram syncWaits() {
+    return storage.journal().syncWaits();
+  }
+
   public RecoveryReport recovery() {
     return storage.journal().recovery();
   }

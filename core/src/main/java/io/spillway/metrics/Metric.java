@@ -54,6 +54,7 @@ public enum Metric {
   QUEUE_DROPPED(Kind.COUNTER, "Messages dropped to make room, or as duplicates."),
   QUEUE_REFUSED(Kind.COUNTER, "Messages whose send or commit failed."),
   QUEUE_FILL(Kind.RATIO, "The share of maxMessages or maxBytes in use, for a queue with either."),
+  QUEUE_ROLE(Kind.PLAIN, "1 if the settings send dead letters, or expired messages, to the queue."),
   QUEUE_PROBLEM(Kind.PLAIN, "1 for each cause in the diagnosis that needs somebody to act.");
 
   private enum Kind {

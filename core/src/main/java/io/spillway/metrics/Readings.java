@@ -11,7 +11,6 @@ import io.spillway.admin.QueueQuery;
 import io.spillway.config.Printable;
 import io.spillway.config.WireProtocol;
 import io.spillway.message.Fingerprint;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -127,13 +126,23 @@ public final class Readings {
       double byCount = share(queue.depth(), limits.maxMessages());
       add(Metric.QUEUE_FILL, tags, Math.max(byCount, share(queue.bytes(), limits.maxBytes())));
     }
+    if (queue.deadLetterQueue()) {
+      addFlag(Metric.QUEUE_ROLE, tags, "role", "dead_letter");
+    }
+    if (queue.expiryQueue()) {
+      addFlag(Metric.QUEUE_ROLE, tags, "role", "expiry");
+    }
     for (Finding finding : queue.diagnosis()) {
       if (finding.problem()) {
-        List<String> withCause = new ArrayList<>(tags);
-        withCause.addAll(List.of("cause", finding.cause().name().toLowerCase(Locale.ROOT)));
-        add(Metric.QUEUE_PROBLEM, withCause, 1);
+        String cause = finding.cause().name().toLowerCase(Locale.ROOT);
+        addFlag(Metric.QUEUE_PROBLEM, tags, "cause", cause);
       }
     }
+  }
+
+  /** Adds a series of value 1, which has a label more than the queue's others. */
+  private void addFlag(Metric metric, List<String> tags, String key, String value) {
+    add(metric, Stream.concat(tags.stream(), Stream.of(key, value)).toList(), 1);
   }
 
   private static double share(long used, long limit) {

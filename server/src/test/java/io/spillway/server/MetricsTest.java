@@ -1,6 +1,5 @@
 package io.spillway.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -48,7 +47,7 @@ class MetricsTest extends HttpFixture {
     fill("orders", 3);
     String labels = "client_id=\"\",queue=\"orders\",subscription=\"\"}";
     assertThat(scrape().lines())
-        .allMatch(line -> line.matches("(# (HELP|TYPE) )?spillway_.*"))
+        .allMatch(line -> line.matches("(# (HELP|TYPE) )?(spillway|jvm|process)_.*"))
         .contains(
             "spillway_healthy 1.0",
             "spillway_messages_added_total 3.0",
@@ -110,9 +109,13 @@ class MetricsTest extends HttpFixture {
   void theManualNamesEveryMetricAndNoOther() throws Exception {
     serve("maxMessages=4");
     fill("q", 1);
-    // That series is there only while the broker is not healthy.
-    assertThat(metricsIn(Files.readString(METRICS_PAGE) + Files.readString(MANUAL)))
-        .isEqualTo(metricsIn(scrape() + " spillway_problem"));
+    fill("DLQ", 1);
+    // A cluster has a test of its own. The other two need ill health, and TLS.
+    String page = Files.readString(METRICS_PAGE).replaceAll("spillway_cluster_\\w+", "");
+    String scraped = scrape().replaceAll("(?<=_seconds)_(bucket|count|sum)", "");
+    assertThat(metricsIn(page + Files.readString(MANUAL)))
+        .isEqualTo(
+            metricsIn(scraped + " spillway_problem spillway_certificate_expiry_timestamp_seconds"));
   }
 
   private static List<String> metricsIn(String text) {
@@ -127,23 +130,42 @@ class MetricsTest extends HttpFixture {
 
   @Test
   @Tag("slow") // It needs Prometheus's promtool on the PATH.
-  void promtoolAcceptsTheMetricsAndTheManualsAlerts() throws Exception {
+  void promtoolAcceptsTheMetrics() throws Exception {
     serve("maxMessages=4");
     sendToAwkwardNames();
-    assertThat(promtool(scrape(), "metrics")).isEmpty();
-    String alerts = Files.readString(MANUAL).split("```yaml\n(?=groups:)")[1].split("```")[0];
-    Path rules = Files.writeString(directory.resolve("rules.yml"), alerts);
-    assertThat(promtool("", "rules", rules.toString())).contains("SUCCESS");
+    Path scraped = Files.writeString(directory.resolve("scraped"), scrape());
+    assertThat(MonitoringFilesTest.promtool(scraped, "check", "metrics")).isEmpty();
   }
 
-  private String promtool(String input, String... arguments) throws Exception {
-    var command = new ProcessBuilder("promtool", "check").redirectErrorStream(true);
-    command.command().addAll(List.of(arguments));
-    Process process =
-        command.redirectInput(Files.writeString(directory.resolve("in"), input).toFile()).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
+  @Test
+  void aQueuesRoleComesFromTheSettingsAndNotFromItsName() throws Exception {
+    serve("deadLetterQueue=failed.{queue}&expiryQueue=late");
+    for (String name : List.of("failed.orders", "late", "DLQ", "orders")) {
+      fill(name, 1);
+    }
+    assertThat(series("spillway_queue_role"))
+        .containsExactlyInAnyOrder(
+            "spillway_queue_role{client_id=\"\",queue=\"failed.orders\",role=\"dead_letter\",subscription=\"\"} 1.0",
+            "spillway_queue_role{client_id=\"\",queue=\"late\",role=\"expiry\",subscription=\"\"} 1.0");
+  }
+
+  @Test
+  void eachWaitForASyncIsCounted() throws Exception {
+    serve("");
+    Session session = session();
+    long before = (long) valueOf("spillway_sync_wait_seconds_count ");
+    for (int i = 0; i < 20; i++) {
+      send(session, "q", "x");
+    }
+    // A sender does not wait if the background sync was quicker, but then that one has waited.
+    assertThat(valueOf("spillway_sync_wait_seconds_count ")).isGreaterThan(before + 10);
+    assertThat(valueOf("spillway_sync_wait_seconds_sum ")).isPositive();
+    assertThat(valueOf("jvm_threads_live_threads ")).isPositive();
+    assertThat(valueOf("process_cpu_seconds_total ")).isPositive();
+  }
+
+  private double valueOf(String prefix) throws Exception {
+    return Double.parseDouble(series(prefix).get(0).substring(prefix.length()));
   }
 
   @Test

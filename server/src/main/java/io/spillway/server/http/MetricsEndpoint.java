@@ -12,7 +12,11 @@ import io.spillway.metrics.Readings;
 import io.spillway.metrics.Series;
 import io.spillway.server.node.Node;
 import java.io.IOException;
-import java.util.Map;
+import java.util.List;
+import java.security.cert.X509Certificate;
+import io.spillway.config.Setting;
+import io.spillway.protocol.ListenerPlan;
+import io.spillway.protocol.PortPlan;
 
 /**
  * Answers {@code /metrics}. Each scrape has a registry of its own, so its values are of one moment,
@@ -21,19 +25,42 @@ import java.util.Map;
 final class MetricsEndpoint {
   private static final String TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8";
 
-  private MetricsEndpoint() {}
+  private final Node node;
+  private final ListenerPlan plan;
+  private final List<X509Certificate> nodeCertificates;
 
-  static void send(Node node, Response response) throws IOException {
-    Broker broker = node.broker();
-    Map<Series, Double> values = broker == null ? Map.of() : Readings.of(broker.admin());
+  /** Takes the certificates that a node shows to the others, which last until a restart. */
+  MetricsEndpoint(Node node, ListenerPlan plan, List<X509Certificate> nodeCertificates) {
+    this.node = node;
+    this.plan = plan;
+    this.nodeCertificates = nodeCertificates;
+  }
+
+  void send(Response response) throws IOException {
     var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
-      values.forEach((series, value) -> register(series, value, registry));
+      Broker broker = node.broker();
+      if (broker != null) {
+        Readings.of(broker.admin()).forEach((series, value) -> register(series, value, registry));
+        ProcessMetrics.addSyncWaits(broker.syncWaits(), registry);
+      }
       NodeMetrics.register(node, registry);
+      ProcessMetrics.addJvm(registry);
+      addCertificates(registry);
       response.send(HttpResponseStatus.OK, TEXT_FORMAT, out -> registry.scrape(out, TEXT_FORMAT));
     } finally {
       registry.close();
     }
+  }
+
+  private void addCertificates(MeterRegistry registry) {
+    for (PortPlan port : plan.ports()) {
+      if (port.tls() != null) {
+        String key = port.settings().keyOf(Setting.KEY_STORE);
+        ProcessMetrics.addCertificates(key, port.tls().certificates(), registry);
+      }
+    }
+    ProcessMetrics.addCertificates(Setting.CLUSTER_KEY_STORE.key(), nodeCertificates, registry);
   }
 
   /** A meter's hold on its object is weak, so the function carries the value. */

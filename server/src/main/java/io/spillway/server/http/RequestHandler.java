@@ -29,6 +29,7 @@ final class RequestHandler {
   private final Authentication authentication;
   private final LoginEndpoint logins;
   private final Api api;
+  private final MetricsEndpoint metrics;
 
   // Each kind has its own limit, so that long purges, searches or scrapes never block the console.
   private final ConcurrencyLimit listings = new ConcurrencyLimit(4, "listings");
@@ -36,13 +37,14 @@ final class RequestHandler {
   private final ConcurrencyLimit actions = new ConcurrencyLimit(4, "actions");
   private final ConcurrencyLimit scrapes = new ConcurrencyLimit(1, "scrapes");
 
-  RequestHandler(Node node, CrossSiteGuard guard, Authentication authentication, History history) {
+  RequestHandler(Node node, CrossSiteGuard guard, Authentication authentication, History history, MetricsEndpoint metrics) {
     this.node = node;
     this.probes = new Probes(node, guard, authentication);
     this.guard = guard;
     this.authentication = authentication;
     this.logins = new LoginEndpoint(node, authentication);
     this.api = new Api(history);
+    this.metrics = metrics;
   }
 
   void answer(Request request, Response response) throws IOException {
@@ -100,7 +102,7 @@ final class RequestHandler {
             () -> response.sendJson(OK, node.clusterAs(user, request.address()).status()));
       } else {
         node.requireToView(user, request.address(), "metrics");
-        scrapes.serve(() -> MetricsEndpoint.send(node, response));
+        scrapes.serve(() -> metrics.send(response));
       }
     } catch (AdminException e) {
       throw HttpError.of(e, user == null && node.settings().checksPasswords());

@@ -15,6 +15,8 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.spillway.link.BrokerException;
 import io.spillway.protocol.ListenerPlan;
 import io.spillway.server.node.Node;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -45,11 +47,12 @@ public final class WebServer implements AutoCloseable {
   private final History history;
   private final RequestHandler handler;
 
-  public WebServer(Node node, ListenerPlan plan) {
+  /** Takes the certificates that a cluster's node shows to the others, for the metrics. */
+  public WebServer(Node node, ListenerPlan plan, List<X509Certificate> nodeCertificates) {
     this.plan = plan;
     this.history = new History(node);
     this.handler =
-        new RequestHandler(node, new CrossSiteGuard(plan), new Authentication(node, plan), history);
+        new RequestHandler(node, new CrossSiteGuard(plan), new Authentication(node, plan), history, new MetricsEndpoint(node, plan, nodeCertificates));
     String host = plan.main().address().getHostAddress();
     int port = plan.settings().httpPort();
     ChannelFuture bound =

@@ -18,6 +18,9 @@ import io.spillway.protocol.ListenerPlan;
 import io.spillway.server.http.WebServer;
 import io.spillway.server.node.Duty;
 import io.spillway.server.node.Node;
+import io.spillway.config.TlsSettings;
+import io.spillway.wire.Tls;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +43,7 @@ public final class Server implements AutoCloseable {
   private final ListenerPlan plan;
   private final Node node;
   private final Reloader reloader;
+  private final List<X509Certificate> nodeCertificates;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private Consumer<String> announce = line -> {};
   private volatile @Nullable Listener listener;
@@ -50,7 +54,13 @@ public final class Server implements AutoCloseable {
     this.plan = plan;
     this.node = node;
     this.reloader = new Reloader(brokerName, settings, plan, node);
+    this.nodeCertificates = certificatesOf(ClusterSettings.of(settings));
     node.onReload(reloader::reload);
+  }
+
+  private static List<X509Certificate> certificatesOf(@Nullable ClusterSettings cluster) {
+    TlsSettings.Store keys = cluster == null ? null : cluster.tls().keys();
+    return keys == null ? List.of() : Tls.certificates(keys);
   }
 
   /**
@@ -156,7 +166,7 @@ public final class Server implements AutoCloseable {
     Listener bound = listener != null ? listener : new Listener(node, plan, Protocols.ALL);
     listener = bound;
     if (web == null && plan.settings().httpPort() != 0) {
-      web = new WebServer(node, plan);
+      web = new WebServer(node, plan, nodeCertificates);
     }
     return bound;
   }
