@@ -172,6 +172,7 @@ class MetricsTest extends HttpFixture {
   void onlyAUserIsToldWhyHealthIsBad() throws Exception {
     serve("diskFloor=1000TB&users.ops=secret");
     assertThat(get("/health").response().body()).isEqualTo("{\"status\":\"DOWN\"}");
+    assertThat(log()).doesNotContain("result=refused");
     login = "ops:secret";
     assertThat(get("/health").response().body()).contains("diskFloor");
   }

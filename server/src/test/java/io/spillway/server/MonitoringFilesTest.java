@@ -59,7 +59,8 @@ class MonitoringFilesTest extends HttpFixture {
     String scraped = get("/metrics").response().body();
     Set<String> real = find("(?m)^\\w+", scraped + "\nup\nspillway_problem");
     List<String> queries = new ArrayList<>(dashboardQueries());
-    queries.addAll(JSON.valueToTree(new Yaml().load(Files.readString(ALERTS))).findValuesAsText("expr"));
+    queries.addAll(
+        JSON.valueToTree(new Yaml().load(Files.readString(ALERTS))).findValuesAsText("expr"));
 
     assertThat(queries)
         .hasSizeGreaterThan(40)
@@ -72,14 +73,20 @@ class MonitoringFilesTest extends HttpFixture {
     assertThat(scraped.lines())
         .contains(
             "spillway_certificate_expiry_timestamp_seconds{store=\"cluster.keyStore\"} " + expiry,
-            "spillway_certificate_expiry_timestamp_seconds{store=\"listener.tls.keyStore\"} " + expiry);
+            "spillway_certificate_expiry_timestamp_seconds{store=\"listener.tls.keyStore\"} "
+                + expiry);
   }
 
   private X509Certificate serveAsANodeWithTls() throws Exception {
     Path keys = directory.resolve("keys.p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     var command = new ProcessBuilder(keytool, "-keystore", keys.toString(), "-storepass", PASSWORD);
-    command.command().addAll(1, List.of("-genkeypair -keyalg EC -alias a -dname CN=a -ext SAN=ip:127.0.0.1".split(" ")));
+    command
+        .command()
+        .addAll(
+            1,
+            List.of(
+                "-genkeypair -keyalg EC -alias a -dname CN=a -ext SAN=ip:127.0.0.1".split(" ")));
     assertThat(command.start().waitFor()).isZero();
     List<String> settings =
         List.of(
@@ -94,10 +101,12 @@ class MonitoringFilesTest extends HttpFixture {
             "listener.tls.keyStore=" + keys,
             "listener.tls.keyStorePassword=" + PASSWORD);
     String file = Files.write(directory.resolve("node.properties"), settings).toString();
-    assertThat(InProcess.run("cluster", "init", file, "--data", directory + "/data").exitCode()).isZero();
+    assertThat(InProcess.run("cluster", "init", file, "--data", directory + "/data").exitCode())
+        .isZero();
     serve(String.join("&", settings));
     eventually().until(() -> get("/health").response().statusCode() == 200);
-    return (X509Certificate) KeyStore.getInstance(keys.toFile(), PASSWORD.toCharArray()).getCertificate("a");
+    return (X509Certificate)
+        KeyStore.getInstance(keys.toFile(), PASSWORD.toCharArray()).getCertificate("a");
   }
 
   @Test
@@ -105,10 +114,14 @@ class MonitoringFilesTest extends HttpFixture {
     List<Map<String, String>> rules =
         dashboardQueries().stream()
             .map(query -> query.replace("$__rate_interval", "1m"))
-            .map(query -> Map.of("record", "query_" + Integer.toHexString(query.hashCode()), "expr", query))
+            .map(
+                query ->
+                    Map.of(
+                        "record", "query_" + Integer.toHexString(query.hashCode()), "expr", query))
             .toList();
     Path file = directory.resolve("queries.yml");
-    JSON.writeValue(file.toFile(), Map.of("groups", List.of(Map.of("name", "all", "rules", rules))));
+    JSON.writeValue(
+        file.toFile(), Map.of("groups", List.of(Map.of("name", "all", "rules", rules))));
 
     assertThat(promtool(file, "check", "rules", file.toString())).contains("SUCCESS");
   }

@@ -4,6 +4,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.config.ClusterSettings;
 import io.spillway.platform.Platform;
 import io.spillway.replication.ClusterNode;
+import io.spillway.server.log.ServerLog;
 import io.spillway.tools.StoreTools;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -42,7 +43,9 @@ final class NodeCommands {
         throw new IllegalArgumentException(
             "These are not the settings of a node. Give a file with cluster.members and cluster.node.");
       }
-      spec.commandLine().getOut().println(run(broker, cluster));
+      // A container runs this before each start, so its line is part of the same log.
+      ServerLog.apply(gathered.settings());
+      ProcessLog.announce(run(broker, cluster), spec.commandLine().getOut());
       return ExitCode.OK;
     }
   }

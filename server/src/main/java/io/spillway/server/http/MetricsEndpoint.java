@@ -7,16 +7,16 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.spillway.broker.Broker;
+import io.spillway.config.Setting;
 import io.spillway.metrics.Metric;
 import io.spillway.metrics.Readings;
 import io.spillway.metrics.Series;
-import io.spillway.server.node.Node;
-import java.io.IOException;
-import java.util.List;
-import java.security.cert.X509Certificate;
-import io.spillway.config.Setting;
 import io.spillway.protocol.ListenerPlan;
 import io.spillway.protocol.PortPlan;
+import io.spillway.server.node.Node;
+import java.io.IOException;
+import java.security.cert.X509Certificate;
+import java.util.List;
 
 /**
  * Answers {@code /metrics}. Each scrape has a registry of its own, so its values are of one moment,

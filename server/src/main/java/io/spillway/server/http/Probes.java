@@ -6,6 +6,7 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 import io.spillway.admin.AdminException;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.broker.Broker;
+import io.spillway.link.Identity;
 import io.spillway.server.node.Node;
 import io.spillway.server.node.Role;
 import java.io.IOException;
@@ -66,7 +67,11 @@ final class Probes {
   private void addReason(Request request, Map<String, String> health) {
     try {
       guard.checkCaller(request);
-      try (BrokerAdmin admin = node.adminAs(authentication.userOf(request), request.address())) {
+      Identity user = authentication.callerOf(request).user();
+      if (user == null && !node.settings().allowAnonymous()) {
+        return; // A probe is no attempt to log in, and must not fill the audit log with refusals.
+      }
+      try (BrokerAdmin admin = node.adminAs(user, request.address())) {
         health.put("reason", admin.problem());
       }
     } catch (AdminException noBroker) {

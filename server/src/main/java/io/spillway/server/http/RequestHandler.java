@@ -37,7 +37,12 @@ final class RequestHandler {
   private final ConcurrencyLimit actions = new ConcurrencyLimit(4, "actions");
   private final ConcurrencyLimit scrapes = new ConcurrencyLimit(1, "scrapes");
 
-  RequestHandler(Node node, CrossSiteGuard guard, Authentication authentication, History history, MetricsEndpoint metrics) {
+  RequestHandler(
+      Node node,
+      CrossSiteGuard guard,
+      Authentication authentication,
+      History history,
+      MetricsEndpoint metrics) {
     this.node = node;
     this.probes = new Probes(node, guard, authentication);
     this.guard = guard;

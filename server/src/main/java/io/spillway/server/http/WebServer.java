@@ -52,7 +52,12 @@ public final class WebServer implements AutoCloseable {
     this.plan = plan;
     this.history = new History(node);
     this.handler =
-        new RequestHandler(node, new CrossSiteGuard(plan), new Authentication(node, plan), history, new MetricsEndpoint(node, plan, nodeCertificates));
+        new RequestHandler(
+            node,
+            new CrossSiteGuard(plan),
+            new Authentication(node, plan),
+            history,
+            new MetricsEndpoint(node, plan, nodeCertificates));
     String host = plan.main().address().getHostAddress();
     int port = plan.settings().httpPort();
     ChannelFuture bound =
