@@ -13,11 +13,18 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.WebSocket;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.apache.activemq.ActiveMQSslConnectionFactory;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.BeforeAll;
@@ -79,6 +86,33 @@ class TlsTest extends HttpFixture {
 
     assertThat(drain(consumer(session, "q")).equals(List.of("small", large))).isTrue();
     assertThat(listener.url()).startsWith("ssl://");
+  }
+
+  @Test
+  void aSecureWebSocketLogsInToStompByItsCertificate() throws Exception {
+    start(key("broker") + trust("ann") + "&clientCertificates=required&rights.ann.send=q");
+    char[] password = PASSWORD.toCharArray();
+    KeyManagerFactory own = KeyManagerFactory.getInstance("PKIX");
+    own.init(KeyStore.getInstance(keys.resolve("ann").toFile(), password), password);
+    TrustManagerFactory trusted = TrustManagerFactory.getInstance("PKIX");
+    trusted.init(KeyStore.getInstance(keys.resolve("broker").toFile(), password));
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(own.getKeyManagers(), trusted.getTrustManagers(), null);
+    var heard = new StringBuffer();
+    var inbox =
+        new WebSocket.Listener() {
+          @Override
+          public CompletionStage<?> onText(WebSocket socket, CharSequence text, boolean last) {
+            heard.append(text);
+            return WebSocket.Listener.super.onText(socket, text, last);
+          }
+        };
+    WebSocket socket =
+        HttpClient.newBuilder().sslContext(context).build().newWebSocketBuilder()
+            .buildAsync(URI.create("wss://localhost:" + listener.port()), inbox).join();
+    closeLater(socket::abort);
+    socket.sendText("CONNECT\n\n\0SEND\ndestination:q\nreceipt:1\n\n\0SEND\ndestination:other\n\n\0", true).join();
+    eventually().untilAsserted(() -> assertThat(heard).containsSubsequence("CONNECTED", "RECEIPT", "'ann' lacks the right"));
   }
 
   @Test
