@@ -108,11 +108,22 @@ class TlsTest extends HttpFixture {
           }
         };
     WebSocket socket =
-        HttpClient.newBuilder().sslContext(context).build().newWebSocketBuilder()
-            .buildAsync(URI.create("wss://localhost:" + listener.port()), inbox).join();
+        HttpClient.newBuilder()
+            .sslContext(context)
+            .build()
+            .newWebSocketBuilder()
+            .buildAsync(URI.create("wss://localhost:" + listener.port()), inbox)
+            .join();
     closeLater(socket::abort);
-    socket.sendText("CONNECT\n\n\0SEND\ndestination:q\nreceipt:1\n\n\0SEND\ndestination:other\n\n\0", true).join();
-    eventually().untilAsserted(() -> assertThat(heard).containsSubsequence("CONNECTED", "RECEIPT", "'ann' lacks the right"));
+    socket
+        .sendText(
+            "CONNECT\n\n\0SEND\ndestination:q\nreceipt:1\n\n\0SEND\ndestination:other\n\n\0", true)
+        .join();
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(heard)
+                    .containsSubsequence("CONNECTED", "RECEIPT", "'ann' lacks the right"));
   }
 
   @Test
