@@ -2,6 +2,7 @@ package io.spillway.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
+import io.spillway.admin.AdminException;
 import io.spillway.admin.NodeInfo;
 import io.spillway.benchmarks.provider.Provider;
 import io.spillway.benchmarks.scratch.Scratch;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Three Spillway servers on loopback, at their default settings but for memory. */
 final class SpillwayCluster {
   private static final long POLL_MILLIS = 250;
+  private static final int TRANSFER_ATTEMPTS = 5;
 
   private final List<String> spillway;
   private final ServerGroup servers;
@@ -128,8 +130,20 @@ final class SpillwayCluster {
     return nodes.get((nodes.indexOf(node) + 1) % nodes.size());
   }
 
-  void transferTo(Node node) {
-    operator().transfer(node.name);
+  /** An election can be lost on a busy machine. The outage that this costs still counts. */
+  void transferTo(Node node) throws InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        operator().transfer(node.name);
+        return;
+      } catch (AdminException e) {
+        if (attempt == TRANSFER_ATTEMPTS) {
+          throw e;
+        }
+        System.out.println("A transfer failed, and is tried again. " + e.getMessage());
+        awaitCaughtUp();
+      }
+    }
   }
 
   /** Returns the leader, once both others follow it and have applied what it had a moment ago. */

@@ -1,5 +1,7 @@
 package io.spillway.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.spillway.harness.history.Anomaly;
 import io.spillway.harness.history.HistoryChecker;
 import io.spillway.harness.history.Operation;
@@ -70,6 +72,7 @@ final class Harness implements AutoCloseable {
       traffic.stop();
       traffic.errors().forEach((error, count) -> log("  " + count + " x " + error));
       cluster.awaitCaughtUp();
+      List<String> leftBranches = traffic.rollBackLeftBranches();
       long backlog = cluster.awaitEqualReplicas();
       List<Operation> history = traffic.drain();
       List<Anomaly> anomalies = HistoryChecker.check(history);
@@ -83,6 +86,9 @@ final class Harness implements AutoCloseable {
                   backlog,
                   anomalies.size()));
       anomalies.stream().limit(5).forEach(anomaly -> log(anomaly.toString()));
+      if (anomalies.isEmpty()) {
+        assertThat(leftBranches).as("branches that were left prepared").isEmpty();
+      }
       return anomalies;
     } catch (Exception | AssertionError e) {
       cluster.dumpThreads();

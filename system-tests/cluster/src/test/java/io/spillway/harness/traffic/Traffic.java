@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.QueueInfo;
 import io.spillway.admin.QueueQuery;
+import io.spillway.admin.TransactionInfo;
 import io.spillway.harness.history.Operation;
 import io.spillway.harness.traffic.Role.Library;
 import io.spillway.harness.traffic.Role.Mode;
@@ -189,6 +190,26 @@ public final class Traffic implements AutoCloseable {
     }
     for (Future<Void> worker : running) {
       worker.get(PATIENCE.toMillis(), MILLISECONDS);
+    }
+  }
+
+  /**
+   * Rolls back the branches that are still prepared, though their workers were told otherwise, and
+   * returns their ids. The checker then shows what that has cost.
+   */
+  public List<String> rollBackLeftBranches() {
+    try (var factory = new SpillwayConnectionFactory(failoverUrl(drainOf(""), urls));
+        BrokerAdmin admin = factory.createAdmin()) {
+      List<String> left =
+          admin.transactions().stream()
+              .filter(transaction -> transaction.state() == TransactionInfo.State.XA_PREPARED)
+              .map(TransactionInfo::id)
+              .toList();
+      for (String xid : left) {
+        admin.decide(xid, false);
+        admin.forget(xid);
+      }
+      return left;
     }
   }
 
