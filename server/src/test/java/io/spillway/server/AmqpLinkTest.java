@@ -204,6 +204,30 @@ class AmqpLinkTest extends AmqpFixture {
   }
 
   @Test
+  void theSendsOfATransactionGetTheirOutcomesWhetherOrNotTheClientWaitsForEach() throws Exception {
+    start("");
+    RawAmqpClient client = raw();
+    client.sender(0, new Coordinator());
+    client.sender(1, "q");
+    TransactionalState state = declare(client);
+    long answered = 0;
+    for (int burst : List.of(15, 1, 1, 50)) {
+      long last = answered + burst;
+      for (int i = 0; i < burst; i++) {
+        client.transfer(
+            client.delivery(1).setState(state), RawAmqpClient.encode(new AmqpValue<>("x")));
+      }
+      while (answered < last) {
+        Disposition outcomes = client.expect(Disposition.class);
+        assertThat(outcomes.getFirst()).isEqualTo(answered + 1);
+        answered = outcomes.getLast();
+      }
+    }
+    assertThat(client.deliver(0, discharge(state, false))).isEqualTo(ACCEPTED);
+    assertThat(drain("q")).hasSize(67);
+  }
+
+  @Test
   void aSendThatFailsRollsBackItsTransaction() throws Exception {
     start("maxMessageSize=1KB");
     RawAmqpClient client = raw();

@@ -41,7 +41,7 @@ final class ServedClient implements ForeignClient {
     this.context = context;
     this.containerId = open.getContainerId();
     this.maxFrameBytes = (int) Math.min(open.getMaxFrameSize(), FrameEncoder.MAX_FRAME_BYTES);
-    this.replies = new Replies(context.wire());
+    this.replies = new Replies(context);
     this.transactions = new Transactions(context, replies);
     this.temporaries = new Temporaries(context);
     this.hasClientId = context.clientId() != null;

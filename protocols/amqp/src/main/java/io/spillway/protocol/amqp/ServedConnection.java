@@ -135,7 +135,7 @@ final class ServedConnection extends ForeignConnection<Outbound, ServedClient> {
   protected void afterTurn() {
     ServedClient current = client();
     if (current != null) {
-      current.replies().flush();
+      current.replies().endTurn();
     }
   }
 }
