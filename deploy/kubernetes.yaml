@@ -11,8 +11,7 @@ data:
     keyStore = /run/spillway/keys.p12
     keyStorePassword = ${file:/run/spillway/store-password}
 
-    cluster.members = spillway-0=spillway-0.spillway:7616, \
-        spillway-1=spillway-1.spillway:7616,spillway-2=spillway-2.spillway:7616
+    cluster.members = spillway-0=spillway-0.spillway:7616, spillway-1=spillway-1.spillway:7616, spillway-2=spillway-2.spillway:7616
     cluster.listen = 0.0.0.0:7616
     cluster.keyStore = /run/spillway/keys.p12
     cluster.keyStorePassword = ${file:/run/spillway/store-password}

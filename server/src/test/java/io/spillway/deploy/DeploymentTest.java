@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.spillway.deploy.LoopbackContainer.Spec;
+import io.spillway.server.cli.InProcess;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -44,6 +45,16 @@ class DeploymentTest {
 
     assertThat(nodes.get(0).log()).contains("Spillway has stopped");
     assertThat(nodes.get(1).exec("spillway receive orders " + asApp())).contains("tea");
+  }
+
+  @Test
+  void theServerCanReadTheStatefulSetsFile() throws IOException {
+    Path file =
+        Files.writeString(directory.resolve("file"), Manifests.kubernetes().get(0).settings());
+
+    InProcess listed = InProcess.run("user", "list", "--config", file.toString());
+
+    assertThat(listed.out()).as(listed.err()).contains("users.app", "rights.prometheus.view");
   }
 
   @Test

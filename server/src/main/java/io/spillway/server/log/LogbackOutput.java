@@ -15,6 +15,7 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
 /** Sets Logback up in code, which spares each start the parsing of its XML and its patterns. */
 final class LogbackOutput {
   private static final String OURS = "io.spillway";
+  private static final String RATIS = "org.apache.ratis";
   private static final String AUDIT = "io.spillway.audit";
 
   private final LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
@@ -29,11 +30,7 @@ final class LogbackOutput {
     appender.setEncoder(newEncoder());
     appender.start();
     root.addAppender(appender);
-    root.setLevel(Level.WARN);
-    // Ratis warns every second while a node is down, which the node's own log says once.
-    context
-        .getLogger("org.apache.ratis")
-        .setLevel(root.getLevel().equals(Level.WARN) ? Level.ERROR : null);
+    setLibraryLevel(Level.WARN);
     context.getLogger(OURS).setLevel(Level.INFO);
     context.getLogger(AUDIT).setLevel(Level.INFO);
   }
@@ -55,13 +52,19 @@ final class LogbackOutput {
 
   synchronized void apply(LogSettings settings) {
     format = settings.format();
-    root.setLevel(Level.toLevel(settings.libraryLevel().name()));
+    setLibraryLevel(Level.toLevel(settings.libraryLevel().name()));
     context.getLogger(OURS).setLevel(Level.toLevel(settings.level().name()));
     // The JDK and gRPC log through java.util.logging, which has an output and a format of its own.
     if (!SLF4JBridgeHandler.isInstalled()) {
       SLF4JBridgeHandler.removeHandlersForRootLogger();
       SLF4JBridgeHandler.install();
     }
+  }
+
+  private void setLibraryLevel(Level level) {
+    root.setLevel(level);
+    // Ratis warns every second while a node is down, which the node's own log says once.
+    context.getLogger(RATIS).setLevel(level.equals(Level.WARN) ? Level.ERROR : level);
   }
 
   LogSettings.Format format() {
