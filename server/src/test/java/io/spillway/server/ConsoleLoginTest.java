@@ -75,7 +75,6 @@ class ConsoleLoginTest extends ConsoleFixture {
     browser.sees("a secret");
 
     reloadAccounts("users.ann=hush&rights.ann.view=%3E");
-    browser.click("Refresh");
     browser.sees("View only", "Reading messages needs");
     assertThat(browser.text()).doesNotContain("a secret");
 
