@@ -46,9 +46,9 @@ record TargetNames(Destinations destinations, User user) {
    * A stray space would make a second queue that looks like the first. One that exists is meant.
    */
   private String trimmed(String given) {
-    boolean isExact = !Destinations.isValidName(given) || destinations.find(given) != null;
+    boolean isExact = !Address.isValidName(given) || destinations.find(given) != null;
     String name = isExact ? given : PADDING.matcher(given).replaceAll("");
-    if (!Destinations.isValidName(name)) {
+    if (!Address.isValidName(name)) {
       throw Refusal.badRequest(
           "A destination's name has from 1 to %s characters, not %s."
               .formatted(Address.MAX_NAME_LENGTH, name.length()));

@@ -256,10 +256,6 @@ public final class Destinations {
     return subscriptions.describeDurable(name, client);
   }
 
-  public static boolean isValidName(String name) {
-    return !name.isEmpty() && name.length() <= Address.MAX_NAME_LENGTH;
-  }
-
   /** Returns the name of the queue that an address with this name leads to. */
   public static String plainName(String name) {
     String plain = name;

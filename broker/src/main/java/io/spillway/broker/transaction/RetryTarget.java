@@ -8,6 +8,7 @@ import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.DestinationPattern;
 import io.spillway.config.Printable;
 import io.spillway.config.Rights.Right;
+import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ public sealed interface RetryTarget {
   }
 
   private static RetryTarget queue(String given, User user, Destinations destinations) {
-    if (!Destinations.isValidName(given)) {
+    if (!Address.isValidName(given)) {
       return unknown();
     }
     String name = Destinations.plainName(given);
