@@ -22,14 +22,18 @@ import org.apache.qpid.protonj2.types.messaging.Modified;
 import org.apache.qpid.protonj2.types.messaging.Properties;
 import org.apache.qpid.protonj2.types.messaging.Rejected;
 import org.apache.qpid.protonj2.types.messaging.Released;
+import org.apache.qpid.protonj2.types.messaging.Target;
+import org.apache.qpid.protonj2.types.messaging.TerminusDurability;
 import org.apache.qpid.protonj2.types.transactions.Coordinator;
 import org.apache.qpid.protonj2.types.transactions.Declare;
 import org.apache.qpid.protonj2.types.transactions.Declared;
 import org.apache.qpid.protonj2.types.transactions.Discharge;
 import org.apache.qpid.protonj2.types.transactions.TransactionErrors;
 import org.apache.qpid.protonj2.types.transactions.TransactionalState;
+import org.apache.qpid.protonj2.types.transport.Attach;
 import org.apache.qpid.protonj2.types.transport.Close;
 import org.apache.qpid.protonj2.types.transport.DeliveryState;
+import org.apache.qpid.protonj2.types.transport.Detach;
 import org.apache.qpid.protonj2.types.transport.Disposition;
 import org.apache.qpid.protonj2.types.transport.ErrorCondition;
 import org.apache.qpid.protonj2.types.transport.Flow;
@@ -134,6 +138,40 @@ class AmqpLinkTest extends AmqpFixture {
       client.send(client.credit(1, count++, 1));
       assertThat(Arrays.mismatch(client.receive().afterHeader(), sent)).isEqualTo(-1);
     }
+  }
+
+  @Test
+  void anOutcomeThatComesTooLateIsNotConfirmed() throws Exception {
+    start("ackTimeout=100ms");
+    send(session(), "q", "slow");
+    RawAmqpClient client = raw();
+    client.receiver(0, "q", 1);
+    Received late = client.receive();
+    assertThat(next(consumer(session(), "q")).getJMSRedelivered()).isTrue();
+    client.decide(late, ACCEPTED, false);
+    assertThat(client.expect(Disposition.class).getState()).isInstanceOf(Modified.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 4097})
+  void aNameThatIsEmptyOrTooLongIsRefused(int length) throws Exception {
+    start("");
+    String name = "n".repeat(length);
+    Attach sender = new Attach().setHandle(0).setRole(Role.SENDER).setInitialDeliveryCount(0);
+    Attach durable = RawAmqpClient.receiving(2, "topic://news").setName(name);
+    durable.getSource().setDurable(TerminusDurability.UNSETTLED_STATE);
+    RawAmqpClient client = raw();
+    for (Attach attach :
+        List.of(
+            sender.setTarget(new Target().setAddress("queue://" + name)),
+            RawAmqpClient.receiving(1, name),
+            durable)) {
+      client.attach(attach);
+      assertThat(client.expect(Detach.class).getError().getDescription()).contains("1 to 4096");
+    }
+    client.sender(3, new Target());
+    var refusal = (Rejected) client.deliver(3, new Properties().setTo(name));
+    assertThat(refusal.getError().getDescription()).contains("1 to 4096");
   }
 
   @Test

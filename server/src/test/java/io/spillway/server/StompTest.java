@@ -137,6 +137,28 @@ class StompTest extends StompFixture {
   }
 
   @Test
+  void aDurableNameThatIsEmptyOrTooLongIsRefused() throws Exception {
+    start("");
+    StompClient client = stomp("client-id:reader");
+    for (String name : List.of("", "n".repeat(4097))) {
+      String header = "activemq.subscriptionName:" + name;
+      assertThat(client.refusalOf("SUBSCRIBE", "id:s", "destination:/topic/news", header))
+          .contains("1 to 4096");
+    }
+  }
+
+  @Test
+  void amqpsFieldsSayWhatABodyIs() throws Exception {
+    start("");
+    StompClient client = stomp();
+    client.call(
+        "SEND", "destination:q", "JMS_AMQP_ContentType:text/csv", "JMS_AMQP_ContentEncoding:gzip");
+    assertThat(subscriber("q", "auto").read().headers())
+        .containsEntry("content-type", "text/csv")
+        .containsEntry("content-encoding", "gzip");
+  }
+
+  @Test
   void aDurableSubscriptionKeepsWhatItsSelectorTakesUntilItIsDeleted() throws Exception {
     String[] subscribe = {
       "id:s", "destination:/topic/news", "activemq.subscriptionName:big", "selector:size > 9"

@@ -107,14 +107,14 @@ final class ServedConsumer extends ForeignConsumer implements Feed {
     }
     Outcome outcome = state instanceof Outcome given ? given : defaultOutcome;
     unsettled.remove(delivery.number());
-    apply(outcome, Ids.of(delivery.messageId()));
+    boolean applied = apply(outcome, Ids.of(delivery.messageId()));
     if (!settled) {
       // The client settles second, and so asks to know that the outcome has taken effect.
       link.session
           .client()
           .replies()
           .waitFor(source().flushAccepted(SessionLink.Acknowledgement.EXPLICIT));
-      confirm(delivery, outcome);
+      confirm(delivery, applied ? outcome : new Modified(true, false));
     }
   }
 
@@ -137,7 +137,8 @@ final class ServedConsumer extends ForeignConsumer implements Feed {
     }
   }
 
-  private void apply(Outcome outcome, Ids ids) {
+  /** Returns false if the broker refuses the outcome, as it does after {@code ackTimeout}. */
+  private boolean apply(Outcome outcome, Ids ids) {
     try {
       if (outcome instanceof Accepted) {
         context.accepted().note(source());
@@ -149,8 +150,10 @@ final class ServedConsumer extends ForeignConsumer implements Feed {
       } else {
         source().release(ids, seenIn(outcome));
       }
+      return true;
     } catch (BrokerException e) {
       context.wire().socket().warn("A message may come again, despite its outcome from", e);
+      return false;
     }
   }
 

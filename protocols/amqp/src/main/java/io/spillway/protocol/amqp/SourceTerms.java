@@ -11,6 +11,7 @@ import io.spillway.link.HostLink;
 import io.spillway.message.Address;
 import io.spillway.protocol.StateAccount;
 import io.spillway.protocol.amqp.message.Addresses;
+import io.spillway.protocol.foreign.Names;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,7 +87,7 @@ record SourceTerms(ConsumerSpec spec, boolean browses, Source answer) {
             address,
             filters.selector(),
             noLocal,
-            durable || shared ? name : null,
+            durable || shared ? Names.checkedSubscription(name) : null,
             durable,
             shared,
             global);

@@ -10,6 +10,7 @@ import io.spillway.message.Body;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
+import io.spillway.message.Schedule;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.HexFormat;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tables of {@code docs/reference/amqp-messages.md}. */
 class TranslationTest {
@@ -178,6 +180,53 @@ class TranslationTest {
         .containsAllEntriesOf(own)
         .containsEntry("why", "late")
         .hasSize(3);
+  }
+
+  @Test
+  void classicsAnnotationsMakeAJobWhoseCopiesLackThem() {
+    Map<Symbol, Object> annotations =
+        Map.of(
+            Symbol.valueOf("x-opt-delivery-cron"),
+            "0 0 1 1 *",
+            Symbol.valueOf("x-opt-delivery-delay"),
+            3000L,
+            Symbol.valueOf("x-opt-delivery-period"),
+            500L,
+            Symbol.valueOf("x-opt-delivery-repeat"),
+            2,
+            Symbol.valueOf("x-own"),
+            List.of(1));
+    EncodedMessage job = stored(new MessageAnnotations(annotations), new AmqpValue<>("tick"));
+
+    assertThat(Schedule.isJob(job)).isTrue();
+    assertThat(Schedule.read(job.properties()::get))
+        .isEqualTo(new Schedule("0 0 1 1 *", 3000, 500, 2));
+    EncodedMessage copy = job.amend(Schedule.PROPERTIES, Map.of()).build();
+    assertThat(sectionSent(copy, MessageAnnotations.class).getValue())
+        .isEqualTo(Map.of(Symbol.valueOf("x-own"), List.of(1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {Schedule.DELAY, Schedule.PERIOD})
+  void anExpiryThatADelayHasMovedIsSentAsItNowIs(String delay) {
+    EncodedMessage stored =
+        stored(
+            new Properties().setAbsoluteExpiryTime(System.currentTimeMillis() + 1000),
+            new ApplicationProperties(Map.of(delay, 60_000)));
+    assertThat(sectionSent(stored, Properties.class).getAbsoluteExpiryTime())
+        .isEqualTo(stored.expiration())
+        .isGreaterThan(stored.deliveryTime());
+  }
+
+  @Test
+  void stompsHeadersSayWhatBytesAre() {
+    MessageBuilder bytes = new MessageBuilder(Address.queue("q")).body(Body.bytes(new byte[1]));
+    assertThat(sectionSent(bytes.build(), Properties.class).getContentType())
+        .isEqualTo("application/octet-stream");
+    bytes.properties(Map.of("content-type", "application/json", "content-encoding", "gzip"));
+    Properties sent = sectionSent(bytes.build(), Properties.class);
+    assertThat(List.of(sent.getContentType(), sent.getContentEncoding()))
+        .containsExactly("application/json", "gzip");
   }
 
   @Test

@@ -4,6 +4,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.protocol.foreign.ConsumerOptions;
+import io.spillway.protocol.foreign.Names;
 import io.spillway.protocol.stomp.codec.ClientFrame;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,8 @@ record SubscribeHeaders(ClientFrame frame) {
   }
 
   @Nullable String durableName() {
-    return frame.headers().getOrDefault(SUBSCRIPTION_NAME, frame.header(DURABLE_NAME));
+    String name = frame.headers().getOrDefault(SUBSCRIPTION_NAME, frame.header(DURABLE_NAME));
+    return name == null ? null : Names.checkedSubscription(name);
   }
 
   /** Every header is text, so a selector reads one as the number that it is compared with. */

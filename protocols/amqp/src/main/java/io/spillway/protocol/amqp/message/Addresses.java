@@ -3,6 +3,7 @@ package io.spillway.protocol.amqp.message;
 import static java.util.Objects.requireNonNullElse;
 
 import io.spillway.message.Address;
+import io.spillway.protocol.foreign.Names;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +20,15 @@ public final class Addresses {
   private Addresses() {}
 
   /**
-   * Returns the destination that an address names.
+   * Returns the destination that an address names, or throws if no destination can have that name.
    *
    * @param kind what a capability or an annotation says, which counts if there is no scheme
    */
   public static Address parse(String address, Address.@Nullable Kind kind) {
+    return Names.checked(parseUnchecked(address, kind));
+  }
+
+  static Address parseUnchecked(String address, Address.@Nullable Kind kind) {
     Address.Kind byScheme = Address.Kind.ofScheme(address);
     String name = byScheme == null ? address : address.substring(byScheme.scheme().length());
     Address.Kind chosen =
@@ -34,7 +39,8 @@ public final class Addresses {
 
   /** Returns an address that leads to a destination with no capability or annotation beside it. */
   public static String format(Address destination) {
-    boolean plain = parse(destination.name(), null).equals(destination) && destination.isQueue();
+    boolean plain =
+        parseUnchecked(destination.name(), null).equals(destination) && destination.isQueue();
     return plain ? destination.name() : destination.kind().scheme() + destination.name();
   }
 }

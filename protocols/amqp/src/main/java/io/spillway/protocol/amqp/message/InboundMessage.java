@@ -254,10 +254,21 @@ public final class InboundMessage {
             .replyTo(replyTo());
     setIds(builder);
     gatherProperties();
+    long notBefore = deliveryTime;
+    if (!head.schedule.isEmpty()) {
+      // As in Classic, the annotations' delay is then the schedule's own.
+      head.schedule.forEach(properties::putIfAbsent);
+      if (deliveryTime > now) {
+        properties.putIfAbsent(Schedule.DELAY, deliveryTime - now);
+        notBefore = 0;
+      }
+    }
     // Classic's delay moves the expiry, which the original properties then no longer give.
-    boolean amended = expiration > 0 && properties.containsKey(Schedule.DELAY);
+    boolean amended =
+        expiration > 0
+            && (properties.containsKey(Schedule.DELAY) || properties.containsKey(Schedule.PERIOD));
     if (!properties.isEmpty()) {
-      var sent = new Scheduling.Sent(timestamp, expiration, deliveryTime, head.durable);
+      var sent = new Scheduling.Sent(timestamp, expiration, notBefore, head.durable);
       Scheduling.apply(sent, properties, builder, now);
       builder.properties(properties);
     }
@@ -266,7 +277,7 @@ public final class InboundMessage {
 
   private @Nullable Address replyTo() {
     String given = head.text(Field.REPLY_TO);
-    Address address = given == null ? null : Addresses.parse(given, head.replyKind);
+    Address address = given == null ? null : Addresses.parseUnchecked(given, head.replyKind);
     return address != null && Address.isValidName(address.name()) ? address : null;
   }
 

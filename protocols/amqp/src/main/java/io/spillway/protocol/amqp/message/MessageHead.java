@@ -2,13 +2,17 @@ package io.spillway.protocol.amqp.message;
 
 import io.spillway.message.Address;
 import io.spillway.message.BodyType;
+import io.spillway.message.Schedule;
+import io.spillway.protocol.amqp.codec.ValueBuffer;
 import io.spillway.protocol.amqp.codec.ValueReader;
 import io.spillway.protocol.foreign.WrappedProperties;
 import io.spillway.wire.ProtocolViolationException;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,13 @@ final class MessageHead {
   static final String JMS_REPLY_TO = "x-opt-jms-reply-to";
   static final String DELIVERY_TIME = "x-opt-delivery-time";
   static final String DELIVERY_DELAY = "x-opt-delivery-delay";
+
+  // ActiveMQ Classic's annotations for its scheduler.
+  private static final String DELIVERY_CRON = "x-opt-delivery-cron";
+  private static final String DELIVERY_PERIOD = "x-opt-delivery-period";
+  private static final String DELIVERY_REPEAT = "x-opt-delivery-repeat";
+  private static final Set<String> SCHEDULING =
+      Set.of(DELIVERY_DELAY, DELIVERY_CRON, DELIVERY_PERIOD, DELIVERY_REPEAT);
 
   /** The values of {@link #JMS_TYPE}, from 0. */
   static final List<BodyType> JMS_TYPES =
@@ -69,6 +80,9 @@ final class MessageHead {
   Address.@Nullable Kind replyKind;
   long deliveryTime;
   long deliveryDelay;
+
+  /** The scheduling properties that the annotations stand for. */
+  final Map<String, Object> schedule = new HashMap<>(0);
 
   MessageHead(byte[] bytes, int start, int end) {
     this.bytes = bytes;
@@ -124,14 +138,27 @@ final class MessageHead {
         case JMS_TYPE -> jmsType = elementOf(JMS_TYPES, value);
         case JMS_DESTINATION -> destinationKind = elementOf(Addresses.JMS_KINDS, value);
         case JMS_REPLY_TO -> replyKind = elementOf(Addresses.JMS_KINDS, value);
-        case DELIVERY_TIME -> deliveryTime = timeOf(key, value);
-        case DELIVERY_DELAY -> deliveryDelay = timeOf(key, value);
+        case DELIVERY_TIME -> deliveryTime = checkedNumber(key, value);
+        case DELIVERY_DELAY -> deliveryDelay = checkedNumber(key, value);
+        case DELIVERY_CRON -> {
+          if (value != null) {
+            schedule.put(Schedule.CRON, value.toString());
+          }
+        }
+        case DELIVERY_PERIOD -> scheduleIfPositive(Schedule.PERIOD, checkedNumber(key, value));
+        case DELIVERY_REPEAT -> scheduleIfPositive(Schedule.REPEAT, checkedNumber(key, value));
         default -> {}
       }
     }
   }
 
-  private static long timeOf(String key, @Nullable Object value) {
+  private void scheduleIfPositive(String property, long value) {
+    if (value > 0) {
+      schedule.put(property, value);
+    }
+  }
+
+  private static long checkedNumber(String key, @Nullable Object value) {
     if (value != null && !(value instanceof Number)) {
       throw new ProtocolViolationException("it sent an " + key + " that is not a number");
     }
@@ -191,8 +218,25 @@ final class MessageHead {
     }
   }
 
-  ByteBuffer annotations() {
-    return ByteBuffer.wrap(bytes, annotationsStart, annotationsEnd - annotationsStart);
+  /** Writes the annotations without any schedule, so that a copy that is sent on is no new job. */
+  void writeAnnotationsOfCopy(ValueBuffer out) {
+    if (schedule.isEmpty()) {
+      out.writeEncoded(ByteBuffer.wrap(bytes, annotationsStart, annotationsEnd - annotationsStart));
+      return;
+    }
+    var in = new ValueReader(bytes, annotationsStart, annotationsEnd);
+    int start = Section.read(in).begin(out).beginCompound(true);
+    int count = 0;
+    for (int left = in.enter(in.code()); left > 0; left -= 2) {
+      int entryAt = in.position();
+      String key = String.valueOf(in.scalar());
+      in.skip(in.code());
+      if (!SCHEDULING.contains(key)) {
+        out.writeEncoded(ByteBuffer.wrap(bytes, entryAt, in.position() - entryAt));
+        count += 2;
+      }
+    }
+    out.endCompound(start, count);
   }
 
   /** Returns the sections that go on to the next hop as they are. */

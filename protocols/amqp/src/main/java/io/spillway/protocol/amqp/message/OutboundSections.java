@@ -6,6 +6,7 @@ import io.spillway.message.Address;
 import io.spillway.message.BodyType;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.NestedValue;
+import io.spillway.message.PropertyName;
 import io.spillway.message.ValueCursor;
 import io.spillway.protocol.amqp.codec.ValueBuffer;
 import io.spillway.protocol.amqp.message.MessageHead.Field;
@@ -36,6 +37,9 @@ final class OutboundSections {
   private static final Symbol JMS_REPLY_TO = Symbol.valueOf(MessageHead.JMS_REPLY_TO);
   private static final Symbol DELIVERY_TIME = Symbol.valueOf(MessageHead.DELIVERY_TIME);
 
+  private static final PropertyName STOMP_CONTENT_TYPE = PropertyName.of("content-type");
+  private static final PropertyName STOMP_CONTENT_ENCODING = PropertyName.of("content-encoding");
+
   private final EncodedMessage stored;
   private final Properties fields = new Properties();
   private final ValueBuffer out = new ValueBuffer(USUAL_BYTES);
@@ -49,6 +53,9 @@ final class OutboundSections {
     var sections = new OutboundSections(stored);
     sections.writeAnnotations();
     sections.fillFields();
+    if (stored.bodyType() == BodyType.BYTES) {
+      sections.describeBytes();
+    }
     sections.writeFieldsAndProperties(Map.of());
     return sections.withBody();
   }
@@ -61,7 +68,7 @@ final class OutboundSections {
     int start = originalHead.arrayOffset() + originalHead.position();
     var original = new MessageHead(originalHead.array(), start, start + originalHead.remaining());
     var sections = new OutboundSections(stored);
-    sections.out.writeEncoded(original.annotations());
+    original.writeAnnotationsOfCopy(sections.out);
     sections.fillFields();
     sections.fields.setTo(original.text(Field.TO)).setReplyTo(original.text(Field.REPLY_TO));
     sections.fields.setContentType(original.text(Field.CONTENT_TYPE));
@@ -101,8 +108,16 @@ final class OutboundSections {
     if (stored.expiration() > 0) {
       fields.setAbsoluteExpiryTime(stored.expiration());
     }
-    if (stored.bodyType() == BodyType.BYTES) {
-      fields.setContentType(CarriedProperties.OCTET_STREAM);
+  }
+
+  /** A STOMP client says what its bytes are in two headers, which have become properties. */
+  private void describeBytes() {
+    fields.setContentType(
+        stored.property(STOMP_CONTENT_TYPE) instanceof String type
+            ? type
+            : CarriedProperties.OCTET_STREAM);
+    if (stored.property(STOMP_CONTENT_ENCODING) instanceof String encoding) {
+      fields.setContentEncoding(encoding);
     }
   }
 

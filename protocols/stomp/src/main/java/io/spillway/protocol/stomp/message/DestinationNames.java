@@ -3,6 +3,7 @@ package io.spillway.protocol.stomp.message;
 import io.spillway.config.CompositeDestination;
 import io.spillway.link.BrokerException;
 import io.spillway.message.Address;
+import io.spillway.protocol.foreign.Names;
 import io.spillway.protocol.stomp.codec.ClientFrame;
 import io.spillway.protocol.stomp.codec.Command;
 import java.util.HashMap;
@@ -90,21 +91,22 @@ public final class DestinationNames {
         members.stream()
             .map(each -> each.kind().scheme() + each.name())
             .collect(Collectors.joining(","));
-    return checked(members.get(0).isQueue() ? Address.queue(list) : Address.topic(list));
+    return Names.checked(members.get(0).isQueue() ? Address.queue(list) : Address.topic(list));
   }
 
   private Address single(String name, boolean isQueueByDefault) {
     Address.Kind kind = kindOf(name);
     if (kind != null) {
       var address = new Address(kind, name.substring(prefixOf(kind).length()));
-      return checked(
+      return Names.checked(
           address.isTemporary() ? address : Address.named(address.name(), address.isQueue()));
     }
     if (isOwn(name)) {
       return ownByName.computeIfAbsent(name, this::createOwn);
     }
     try {
-      return checked(CompositeDestination.withoutScheme(Address.named(name, isQueueByDefault)));
+      return Names.checked(
+          CompositeDestination.withoutScheme(Address.named(name, isQueueByDefault)));
     } catch (IllegalArgumentException e) {
       throw invalid(String.valueOf(e.getMessage()));
     }
@@ -121,14 +123,6 @@ public final class DestinationNames {
                 ? Address.Kind.TEMPORARY_QUEUE
                 : Address.Kind.TEMPORARY_TOPIC);
     ownNames.put(address, name);
-    return address;
-  }
-
-  private static Address checked(Address address) {
-    if (!Address.isValidName(address.name())) {
-      throw invalid(
-          "A destination's name must have 1 to " + Address.MAX_NAME_LENGTH + " characters.");
-    }
     return address;
   }
 

@@ -152,6 +152,7 @@ public final class OutboundMessages {
           }
         });
     headers.computeIfAbsent("content-type", absent -> headers.get("JMS_AMQP_ContentType"));
+    headers.computeIfAbsent("content-encoding", absent -> headers.get("JMS_AMQP_ContentEncoding"));
   }
 
   /** A message's destination in Classic is the queue that it was taken from. */
