@@ -75,11 +75,12 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <!-- Before Logback, so that a test's own JVM logs as in the other modules. -->
+      <!-- For a program that has spillway.jar on its class path. Before Logback, so that tests use it too. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
-      <scope>test</scope>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <!-- These two are for the runnable jar. An application that embeds the listener brings its own logger. -->
     <dependency>
@@ -168,6 +169,13 @@
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- The spillway command asks for Logback by name. Nobody else should find it unconfigured. -->
+                  <artifact>ch.qos.logback:logback-classic</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -40,9 +40,9 @@ final class Terminal implements AutoCloseable {
   private static final Pattern SYSTEM_DIRECTORY = Pattern.compile("/(etc|var/\\w+)/spillway");
   private static final Pattern ASSIGNMENT = Pattern.compile("(export )?[A-Z_]+=\\S+");
 
-  /** Lines of the log, of a progress bar, and of the JVM's own warnings. */
+  /** Lines of the log, of a progress bar, and warnings about the JVM or the test's class path. */
   private static final Pattern NOISE =
-      Pattern.compile(".* (INFO|WARN) .*|\\w+ \\[[#-]+] .*|(WARNING:|Picked up) .*|");
+      Pattern.compile(".* (INFO|WARN) .*|\\w+ \\[[#-]+] .*|(WARNING:|Picked up|SLF4J\\(.\\):) .*|");
 
   private final Path directory;
   private final Page page;
