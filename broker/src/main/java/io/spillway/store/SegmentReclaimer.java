@@ -97,8 +97,8 @@ final class SegmentReclaimer {
 
   /** Copies some live records forward, and tells whether the segment is finished. */
   boolean step() {
-    // Any record in the segment may be huge.
-    return MessageReader.withHugeReadLock(this::copySome);
+    // Any record in the segment may be huge, and a sender's checkpoint may find it dead meanwhile.
+    return MessageReader.withHugeReadLock(() -> journal.syncedSegments().retaining(this::copySome));
   }
 
   private boolean copySome() {

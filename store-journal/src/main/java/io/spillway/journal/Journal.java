@@ -200,7 +200,7 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Returns the log's files as another machine copies them, and as a scrub checks them. */
+  /** Returns the log's files as reclaim, a scrub or another machine reads them. */
   public SyncedSegments syncedSegments() {
     return new SyncedSegments(this, files, frames, retention.readLock());
   }
@@ -293,7 +293,7 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Discards the segments before this one, unless the log is being copied. */
+  /** Discards the segments before this one, unless the log is being copied or read through. */
   public void discardBefore(int segment) {
     if (retention.writeLock().tryLock()) {
       try {

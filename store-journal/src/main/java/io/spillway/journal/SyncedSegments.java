@@ -83,7 +83,8 @@ public final class SyncedSegments {
     return segment >= Position.segment(synced) ? synced : files.header(segment + 1).previousEnd();
   }
 
-  private <T> T retaining(Supplier<T> action) {
+  /** Runs an action during which no segment is discarded. A later checkpoint does that. */
+  public <T> T retaining(Supplier<T> action) {
     retention.lock();
     try {
       return action.get();
