@@ -107,7 +107,8 @@ class ReplicationTest {
 
     assertThat(next.drain(next.session.openConsumer(subscription, () -> {})))
         .containsExactly("published");
-    assertThat(next.consumer("counted").ask().deliveryCount()).isEqualTo(2);
+    // The recorded delivery, one that the old leader may have made since, and this one.
+    assertThat(next.consumer("counted").ask().deliveryCount()).isEqualTo(3);
     assertThat(cluster.leader().broker.admin().queue(QueueRef.named("paused")).paused()).isTrue();
     next.send(once);
     assertThat(next.drain("unique")).containsExactly("once");
