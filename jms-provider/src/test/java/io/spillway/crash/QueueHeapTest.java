@@ -117,7 +117,15 @@ class QueueHeapTest {
             sendToEach(broker, queues, 65, Numbered.SMALL);
             sendToEach(broker, 2, 1100, Numbered.SMALL);
             Session session = broker.session(AUTO_ACKNOWLEDGE);
+            // The caches have budgets of their own, and short selectors fill them as long ones do.
+            for (int i = 0; i < queues; i++) {
+              try (MessageConsumer consumer =
+                  session.createConsumer(session.createQueue("q" + i), "a = 1")) {
+                assertThat(consumer.receiveNoWait()).isNull();
+              }
+            }
             long before = lowestHeap();
+
             for (int i = 0; i < queues + 16; i++) {
               String selector =
                   i < queues ? "a+".repeat(490) + "a = 1" : "x".repeat(200_000) + i + " = 1";

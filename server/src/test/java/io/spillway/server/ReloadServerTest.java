@@ -114,7 +114,7 @@ class ReloadServerTest extends RemoteFixture {
             destination.orders.maxMessages = 1000000
             """
                 .formatted(served, KeyStores.PASSWORD));
-    Spillway server = closeLater(Spillway.start(directory, "start", file));
+    Spillway server = closeLater(Spillway.hearingHangUps(directory, "start", file));
     closeLater(() -> stopped = true);
     String address = "ssl://localhost:" + server.port();
     url = trusting(address, both);
@@ -169,7 +169,8 @@ class ReloadServerTest extends RemoteFixture {
     int port = HttpFixture.freePort();
     url = "tcp://127.0.0.1:" + port;
     write(ACCESS.replace("port = 0", "port = " + port) + "dataDir = " + data + "\n");
-    Spillway standby = closeLater(Spillway.start(directory, "start", file, "--wait-for-lock"));
+    Spillway standby =
+        closeLater(Spillway.hearingHangUps(directory, "start", file, "--wait-for-lock"));
     eventually().until(() -> standby.out().contains("Standing by"));
 
     Files.writeString(file, "users.late = l\nrights.late.send = q\n", APPEND);

@@ -13,10 +13,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.OS;
 
 /** The {@code spillway} command, run in a JVM of its own. */
 final class Spillway implements AutoCloseable {
   private static final Pattern READY = Pattern.compile("ready at \\w+://[^:]+:(\\d+)");
+  private static final List<String> SMALL_JVM =
+      List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
   final Process process;
   private final Path out;
@@ -24,9 +27,19 @@ final class Spillway implements AutoCloseable {
 
   Spillway(Path scratch, List<String> jvmOptions, String input, Object... arguments)
       throws IOException {
+    this(List.of(), scratch, jvmOptions, input, arguments);
+  }
+
+  private Spillway(
+      List<String> launcher,
+      Path scratch,
+      List<String> jvmOptions,
+      String input,
+      Object... arguments)
+      throws IOException {
     out = Files.createTempFile(scratch, "out", ".txt");
     err = Files.createTempFile(scratch, "err", ".txt");
-    List<String> command = new ArrayList<>();
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmOptions);
     command.addAll(
@@ -52,11 +65,14 @@ final class Spillway implements AutoCloseable {
   }
 
   static Spillway withInput(Path scratch, String input, Object... arguments) throws IOException {
-    return new Spillway(
-        scratch,
-        List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
-        input,
-        arguments);
+    return new Spillway(scratch, SMALL_JVM, input, arguments);
+  }
+
+  /** Starts one that gets SIGHUP even if the tests ignore it, as they do under {@code nohup}. */
+  static Spillway hearingHangUps(Path scratch, Object... arguments) throws IOException {
+    List<String> launcher =
+        OS.LINUX.isCurrentOs() ? List.of("env", "--default-signal=HUP") : List.of();
+    return new Spillway(launcher, scratch, SMALL_JVM, "", arguments);
   }
 
   String out() throws IOException {

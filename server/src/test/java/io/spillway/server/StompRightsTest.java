@@ -35,7 +35,7 @@ class StompRightsTest extends StompFixture {
     StompClient ann = subscriber("public", "auto", "login:ann", "passcode:secret:of ann");
     stomp("login:ann", "passcode:secret\\cof ann").ask("SEND", "first", "destination:public");
     assertThat(ann.read().text()).isEqualTo("first");
-    assertThat(log()).contains("'ann'").doesNotContain("secret");
+    assertThat(log()).contains("user=\"ann\"", "result=refused").doesNotContain("secret");
   }
 
   @Test

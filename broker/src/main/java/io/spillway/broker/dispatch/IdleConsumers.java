@@ -11,12 +11,14 @@ import java.util.function.Predicate;
 
 /** The consumers of one queue that have found no message, and have asked to be woken once. */
 final class IdleConsumers {
+  private static final Comparator<QueueConsumer> BY_PLACE_IN_LINE =
+      Comparator.comparingLong(QueueConsumer::placeInLine);
+
   private final Storage storage;
   private final Set<QueueConsumer> exclusive;
 
   /** Whoever has gone longest without a message is first, however often it has asked since. */
-  private final Set<QueueConsumer> plain =
-      new TreeSet<>(Comparator.comparingLong(QueueConsumer::placeInLine));
+  private final Set<QueueConsumer> plain = new TreeSet<>(BY_PLACE_IN_LINE);
 
   private final Set<QueueConsumer> selective = new LinkedHashSet<>();
   private long lastPlace;

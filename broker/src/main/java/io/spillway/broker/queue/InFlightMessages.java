@@ -17,6 +17,7 @@ import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.QueueSettings;
 import io.spillway.link.Completion;
+import io.spillway.message.BodyPointer;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.index.IndexEntry;
@@ -38,7 +39,7 @@ public final class InFlightMessages {
   private final Backlog backlog;
   private final DeliveryHorizon horizon;
   private final Consumers consumers;
-  private final DeliveredBodies bodies = new DeliveredBodies();
+  private @Nullable DeliveredBodies bodies; // Null while there are none, as in most queues.
 
   // These include the messages that large transactions hold on disk.
   private long count;
@@ -120,7 +121,11 @@ public final class InFlightMessages {
   /** Moves a waiting message into flight for a consumer. */
   InFlightMessage deliver(QueueConsumer consumer, QueueEntry entry, long now) {
     takeOut(entry);
-    bodies.hold(entry, storage);
+    BodyPointer body = entry.message().bodyPointer();
+    if (body != null) {
+      bodies = bodies != null ? bodies : new DeliveredBodies();
+      bodies.hold(entry.key(), body, storage.bodies());
+    }
     MessageGroup group = consumers.delivered(consumer, entry, now);
     return new InFlightMessage(queue, entry, horizon.deliveryCount(entry), group, now);
   }
@@ -156,7 +161,9 @@ public final class InFlightMessages {
 
   private void forget(Receipt message) {
     releaseMemory(message.cost());
-    bodies.release(message.key());
+    if (bodies != null && !bodies.release(message.key())) {
+      bodies = null;
+    }
     if (message.tier() != StorageTier.MEMORY) {
       backlog.clearInFlight(message.key());
     } else {
