@@ -3,7 +3,6 @@ package io.spillway.protocol;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayList;
@@ -11,32 +10,35 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The frames on their way to one client. Any thread adds; the event loop writes all that it finds.
+ * The frames on their way to one client. Any thread adds them. They are encoded in order, under one
+ * lock, by the event loop or by a thread that spares it being woken.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // After a write that fails, the reading ends too.
 public final class OutboundFrames<F> {
-  private static final int PIECE_BYTES = 256 << 10;
-
   private final Channel channel;
   private final FrameEncoding<F> encoding;
+  private final SocketWriter writer;
   private final Queue<F> frames = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean flushIsDue = new AtomicBoolean();
-  private final AtomicLong unwrittenBytes = new AtomicLong();
-  private long piecesWritten; // Owned by the event loop.
+  private final Lock writing = new ReentrantLock();
+
+  private SocketWriter.@Nullable Chunk leftForLoop; // Guarded by writing.
+  private volatile boolean failed;
 
   OutboundFrames(Channel channel, FrameEncoding<F> encoding) {
     this.encoding = encoding;
     this.channel = channel;
+    this.writer = new SocketWriter(channel);
   }
 
   public void add(F frame) {
-    if (encoding.payloadBytes(frame) > 0) {
-      unwrittenBytes.addAndGet(encoding.payloadBytes(frame));
-    }
+    writer.expect(encoding.payloadBytes(frame));
     frames.add(frame);
   }
 
@@ -45,8 +47,41 @@ public final class OutboundFrames<F> {
     flush();
   }
 
+  /** Has the event loop write the frames. Flushes that follow each other closely share a write. */
   public void flush() {
-    if (!frames.isEmpty() && flushIsDue.compareAndSet(false, true)) {
+    if (!frames.isEmpty()) {
+      writeOnLoop();
+    }
+  }
+
+  /**
+   * As {@link #flush}, for a caller that has added all that it has. It writes on this thread as
+   * much as the socket takes at once, and tells whether that was everything so far.
+   */
+  public boolean flushHere() {
+    if (!writing.tryLock()) {
+      flush();
+      return false;
+    }
+    try {
+      while (leftForLoop == null && writer.mayWriteDirectly()) {
+        SocketWriter.Chunk chunk = encodeNext();
+        if (chunk == null) {
+          return !failed;
+        }
+        leftForLoop = writer.writeDirectly(chunk) ? null : chunk;
+      }
+      if (leftForLoop != null || !frames.isEmpty()) {
+        writeOnLoop();
+      }
+      return false;
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  private void writeOnLoop() {
+    if (flushIsDue.compareAndSet(false, true)) {
       channel.eventLoop().execute(this::writeAll);
     }
   }
@@ -78,71 +113,77 @@ public final class OutboundFrames<F> {
 
   /** Returns the size of the payloads that have been added and have yet to leave. */
   public long unwrittenBytes() {
-    return unwrittenBytes.get();
+    return writer.unwrittenBytes();
   }
 
   /** Counts the pieces of large messages that have left, which shows that the client is reading. */
   public long piecesWritten() {
-    return piecesWritten;
+    return writer.piecesWritten();
   }
 
   private void writeAll() {
     flushIsDue.set(false);
-    List<F> run = new ArrayList<>();
+    writing.lock();
+    try {
+      SocketWriter.Chunk chunk = leftForLoop != null ? leftForLoop : encodeNext();
+      leftForLoop = null;
+      for (; chunk != null; chunk = encodeNext()) {
+        writer.enqueue(chunk);
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(e);
+    } finally {
+      writing.unlock();
+    }
+    if (failed) {
+      channel.close();
+    } else {
+      channel.flush();
+    }
+  }
+
+  /** Encodes some frames, of which only the last may be large; null if there are none to send. */
+  private SocketWriter.@Nullable Chunk encodeNext() {
+    if (failed || frames.isEmpty()) {
+      return null;
+    }
+    ByteBuf buffer = null;
+    try {
+      List<F> run = new ArrayList<>();
+      buffer = channel.alloc().ioBuffer(takeRun(run));
+      ByteBuf rest = null;
+      long payloadBytes = 0;
+      for (F frame : run) {
+        payloadBytes += encoding.payloadBytes(frame);
+        rest = encoding.write(frame, isLarge(frame), buffer);
+      }
+      return new SocketWriter.Chunk(buffer, rest, payloadBytes);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      ReferenceCountUtil.release(buffer);
+      fail(e);
+      return null;
+    }
+  }
+
+  /** Takes the frames that are to share a buffer, and returns about how large that must be. */
+  private int takeRun(List<F> run) {
     int bytes = 0;
     for (F frame = frames.poll(); frame != null; frame = frames.poll()) {
       run.add(frame);
       bytes += encoding.headBytes(frame) + (isLarge(frame) ? 0 : encoding.payloadBytes(frame));
-      if (isLarge(frame) || bytes >= PIECE_BYTES) {
-        write(run, bytes);
-        bytes = 0;
+      if (isLarge(frame) || bytes >= SocketWriter.PIECE_BYTES) {
+        break;
       }
     }
-    if (bytes > 0) {
-      write(run, bytes);
-    }
-    channel.flush();
+    return bytes;
   }
 
-  /** Writes some frames as one buffer. Only the last may be large. */
-  private void write(List<F> run, int bytes) {
-    long payloadBytes = 0;
-    for (F frame : run) {
-      payloadBytes += encoding.payloadBytes(frame);
-    }
-    ChannelFuture lastWrite;
-    ByteBuf buffer = null;
-    try {
-      buffer = channel.alloc().ioBuffer(bytes);
-      ByteBuf rest = null;
-      for (F frame : run) {
-        rest = encoding.write(frame, isLarge(frame), buffer);
-      }
-      lastWrite = channel.write(buffer);
-      buffer = null;
-      lastWrite = rest == null ? lastWrite : writeInPieces(rest, lastWrite);
-    } catch (RuntimeException | OutOfMemoryError e) {
-      // The client must not get the frames that follow one which is missing.
-      ReferenceCountUtil.release(buffer);
-      LoggerFactory.getLogger(OutboundFrames.class)
-          .error("Closed the connection from {}", Listener.addressOf(channel), e);
-      lastWrite = channel.close();
-    }
-    if (payloadBytes > 0) {
-      long left = payloadBytes;
-      lastWrite.addListener(written -> unwrittenBytes.addAndGet(-left));
-    }
-    run.clear();
-  }
-
-  private ChannelFuture writeInPieces(ByteBuf bytes, ChannelFuture before) {
-    ChannelFuture lastWrite = before;
-    while (bytes.isReadable()) {
-      ByteBuf piece = bytes.readRetainedSlice(Math.min(PIECE_BYTES, bytes.readableBytes()));
-      lastWrite = channel.write(piece).addListener(written -> piecesWritten++);
-    }
-    bytes.release();
-    return lastWrite;
+  /** Ends the connection, since the client must not get the frames that follow a missing one. */
+  private void fail(Throwable cause) {
+    failed = true;
+    writeOnLoop();
+    LoggerFactory.getLogger(OutboundFrames.class)
+        .error("Closed the connection from {}", Listener.addressOf(channel), cause);
   }
 
   private boolean isLarge(F frame) {

@@ -79,7 +79,7 @@ public final class ReplyQueue<F> {
       }
     }
     batchesAwaitingSync.decrementAndGet();
-    socket.out().flush();
+    socket.out().flushHere();
   }
 
   private void write(@Nullable F frame) {

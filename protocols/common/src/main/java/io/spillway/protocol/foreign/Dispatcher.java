@@ -84,7 +84,8 @@ public final class Dispatcher {
   }
 
   private boolean mayGoOn() {
-    if (!stopped && cancelWait == null && out.unwrittenBytes() > MAX_UNWRITTEN_BYTES) {
+    boolean isBehind = out.unwrittenBytes() > MAX_UNWRITTEN_BYTES;
+    if (!stopped && cancelWait == null && isBehind && !out.flushHere()) {
       cancelWait = () -> {};
       out.whenWritten(() -> executor.execute(this::resume));
     }
@@ -161,12 +162,15 @@ public final class Dispatcher {
   }
 
   void flush() {
-    if (afterWrite.isEmpty()) {
-      out.flush();
-    } else {
+    boolean written = out.flushHere();
+    if (!afterWrite.isEmpty()) {
       Collection<Runnable> actions = afterWrite.values();
       afterWrite = new HashMap<>(2);
-      out.ifWritten(() -> actions.forEach(executor::execute));
+      if (written) {
+        actions.forEach(executor::execute);
+      } else {
+        out.ifWritten(() -> actions.forEach(executor::execute));
+      }
     }
     charges.releaseAll();
   }

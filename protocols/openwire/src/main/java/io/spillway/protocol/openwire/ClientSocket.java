@@ -19,8 +19,8 @@ final class ClientSocket extends ServedSocket<Outbound> {
   private static final class Encoding implements FrameEncoding<Outbound> {
     private static final int USUAL_HEAD_BYTES = 96;
 
-    /** Null until the client has said how frames are to be encoded. Owned by the event loop. */
-    private @Nullable CommandEncoder encoder;
+    /** Null until the client has said how frames are to be encoded. */
+    private volatile @Nullable CommandEncoder encoder;
 
     @Override
     public int payloadBytes(Outbound frame) {

@@ -365,7 +365,7 @@ final class ServedConsumer {
       current.recalled = true;
       source.recallOthers().thenRun(this::serveSoon);
     } else if (current.next() == PrefetchConsumer.Want.WAITING || source.awaitsWakeUp()) {
-      out.flush();
+      out.flushHere();
     } else {
       endBatch(false);
     }
@@ -402,7 +402,8 @@ final class ServedConsumer {
 
   private void endBatch(boolean more) {
     fetch = null;
-    out.send(frame(Op.FETCHED).putInt(epoch).putFlag(more));
+    out.add(frame(Op.FETCHED).putInt(epoch).putFlag(more));
+    out.flushHere();
   }
 
   private FrameWriter frame(Op op) {

@@ -38,9 +38,8 @@ final class ClientSocket extends ServedSocket<ServerFrame> {
     private final boolean isWebSocket;
     private volatile Version version = Version.V1_0;
 
-    // Owned by the event loop.
-    private boolean isOpen;
-    private long unreadAnswerBytes;
+    private volatile boolean isOpen;
+    private volatile long unreadAnswerBytes;
 
     Encoding(Channel channel, boolean isWebSocket) {
       this.channel = channel;

@@ -20,7 +20,7 @@ import org.apache.qpid.protonj2.types.transport.Open;
 import org.apache.qpid.protonj2.types.transport.Performative;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one connection's frames into bytes. Owned by the event loop. */
+/** Turns one connection's frames into bytes. Used by one thread at a time. */
 public final class FrameEncoder implements FrameEncoding<Outbound> {
   /** The most that a transfer's header and fields take. */
   public static final int TRANSFER_HEAD_BYTES = 48;

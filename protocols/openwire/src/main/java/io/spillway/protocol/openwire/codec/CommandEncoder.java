@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the server's commands into frames. They must be sent in the order in which they were
- * encoded, since later ones refer to the marshal cache. Owned by the connection's event loop.
+ * encoded, since later ones refer to the marshal cache. Used by one thread at a time.
  */
 public final class CommandEncoder {
   /** A content from this size up is not copied into its frame. */
