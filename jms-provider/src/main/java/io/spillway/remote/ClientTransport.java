@@ -36,7 +36,7 @@ final class ClientTransport {
   /** A broker may hold messages from when its {@code maxMessageSize} was higher. */
   private static final int MAX_PAYLOAD_BYTES = Integer.MAX_VALUE - 8;
 
-  /** Gets the frames that are not replies, on the reader thread. It must not block. */
+  /** Gets the frames that are not replies, on the thread that read them. It must not block. */
   interface Receiver {
     void onFrame(Frame frame);
 
@@ -52,9 +52,11 @@ final class ClientTransport {
   private final Endpoint endpoint;
   private final Socket socket;
   private final DataInputStream in;
+  private final SharedInput input;
   private final Map<Integer, PendingRequest> pending = new ConcurrentHashMap<>();
   private final AtomicInteger lastRequest = new AtomicInteger();
   private final AtomicReference<@Nullable IOException> endCause = new AtomicReference<>();
+  private volatile @Nullable Receiver started;
 
   private ClientTransport(Endpoint endpoint, SocketOpener.Sockets sockets, Login login)
       throws IOException {
@@ -63,6 +65,7 @@ final class ClientTransport {
     this.in =
         new DataInputStream(
             new BufferedInputStream(sockets.outer().getInputStream(), READ_BUFFER_BYTES));
+    this.input = new SharedInput(socket, in, () -> !pending.isEmpty());
     OutputStream out = sockets.outer().getOutputStream();
     this.outbound = new OutboundBuffer(out, this::end);
     FrameWriter frame = login.toFrame();
@@ -127,7 +130,12 @@ final class ClientTransport {
     return loginReply;
   }
 
+  SharedInput input() {
+    return input;
+  }
+
   void start(Receiver receiver) {
+    started = receiver;
     NetworkThreads.run(() -> readAll(receiver));
   }
 
@@ -135,6 +143,9 @@ final class ClientTransport {
     try {
       while (true) {
         readAndDispatch(receiver);
+        if (input.reclaim()) {
+          socket.setSoTimeout(loginReply.heartbeatMillis());
+        }
       }
     } catch (IOException e) {
       end(e);
@@ -145,11 +156,27 @@ final class ClientTransport {
     receiver.onEnd(lost(BrokerException.Reason.UNAVAILABLE, ""));
   }
 
+  /** Reads a request's reply on this thread, unless the reader thread is going to. */
+  void readReplyOf(PendingRequest call) {
+    try {
+      input.readUntil(call::hasOutcome, frame -> dispatchEmpty(frame, requireNonNull(started)));
+    } catch (IOException e) {
+      end(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      end(new IOException(describe(e), e));
+    }
+  }
+
   private void readAndDispatch(Receiver receiver) throws IOException {
     long lengths = in.readLong();
     byte[] head = readHead(in, lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
-    if (head[0] == Op.REPLY.code() && readPieceOfBody(head, payloadBytes, receiver)) {
+    if (payloadBytes == 0) {
+      dispatchEmpty(new Frame(head, NO_PAYLOAD), receiver);
+      return;
+    }
+    if (head[0] == Op.REPLY.code()
+        && readPieceOfBody(new Frame(head, NO_PAYLOAD), payloadBytes, receiver)) {
       return;
     }
     boolean prefetched = head[0] == Op.MESSAGE.code();
@@ -169,10 +196,15 @@ final class ClientTransport {
     }
   }
 
+  private void dispatchEmpty(Frame frame, Receiver receiver) throws IOException {
+    if (frame.op() != Op.REPLY || !readPieceOfBody(frame, 0, receiver)) {
+      dispatch(frame, receiver);
+    }
+  }
+
   /** Reads a reply's payload to where its request wants it, and tells whether it has a place. */
-  private boolean readPieceOfBody(byte[] head, int payloadBytes, Receiver receiver)
+  private boolean readPieceOfBody(Frame reply, int payloadBytes, Receiver receiver)
       throws IOException {
-    var reply = new Frame(head, NO_PAYLOAD);
     PendingRequest call = pending.get(reply.request());
     ByteBuffer target = call == null ? null : call.payloadTarget();
     if (target == null) {
@@ -201,6 +233,9 @@ final class ClientTransport {
           frame.op() == Op.ITEM ? pending.get(frame.request()) : pending.remove(frame.request());
       if (call == null) {
         throw frame.unexpected();
+      }
+      if (call.hasCaller()) {
+        input.offer(); // Before the caller wakes, since it may make its next call at once.
       }
       call.receive(frame);
     } else if (frame.op() == Op.PING) {
@@ -242,7 +277,7 @@ final class ClientTransport {
           "A request's names and selector may have at most " + Protocol.MAX_HEAD_BYTES + " bytes.");
     }
     int number = lastRequest.updateAndGet(last -> last % Integer.MAX_VALUE + 1);
-    var call = new PendingRequest(number);
+    var call = new PendingRequest(number, this);
     pending.put(number, call);
     request.request(number);
     if (hasEnded()) {
@@ -324,6 +359,7 @@ final class ClientTransport {
       } catch (IOException e) {
         cause.addSuppressed(e);
       }
+      input.recall();
     }
   }
 

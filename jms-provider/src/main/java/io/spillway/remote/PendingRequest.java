@@ -12,15 +12,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** A request that awaits its reply. The reader thread completes it, and any thread may wait. */
+/** A request that awaits its reply. Whoever reads that completes it, and any thread may wait. */
 final class PendingRequest implements Completion {
   private final CompletableFuture<Object> outcome = new CompletableFuture<>();
   private final int number;
+  private final ClientTransport transport;
+  private volatile boolean hasCaller;
   private List<Frame> items = List.of();
   private volatile @Nullable ByteBuffer payloadTarget;
 
-  PendingRequest(int number) {
+  PendingRequest(int number, ClientTransport transport) {
     this.number = number;
+    this.transport = transport;
+  }
+
+  /** Tells whether a thread is waiting for it. */
+  boolean hasCaller() {
+    return hasCaller;
+  }
+
+  boolean hasOutcome() {
+    return outcome.isDone();
   }
 
   /** Has the reader put the reply's payload straight into an array, which it must fill. */
@@ -54,6 +66,7 @@ final class PendingRequest implements Completion {
 
   /** Returns the reply or throws the failure. An interrupt does not end the wait. */
   Frame awaitReply() {
+    readOwnReply();
     Object result = outcome.join();
     if (result instanceof BrokerException e) {
       // A new exception, so that the stack trace shows the application's call.
@@ -63,7 +76,8 @@ final class PendingRequest implements Completion {
   }
 
   /** As {@link #awaitReply}, but an interrupt asks the broker to stop waiting for room. */
-  Frame awaitInterruptibly(ClientTransport transport, int session) {
+  Frame awaitInterruptibly(int session) {
+    readOwnReply();
     try {
       outcome.get();
     } catch (InterruptedException e) {
@@ -75,13 +89,22 @@ final class PendingRequest implements Completion {
     return awaitReply();
   }
 
+  private void readOwnReply() {
+    if (!hasCaller && !hasOutcome()) {
+      hasCaller = true;
+      transport.readReplyOf(this);
+    }
+  }
+
   /** Returns the reply or the failure as a future. */
   CompletableFuture<Frame> reply() {
+    transport.input().recall();
     return outcome.thenApply(result -> awaitReply());
   }
 
   /** Runs an action, which must not block, on success or failure. */
   CompletableFuture<Void> whenDone(Runnable action) {
+    transport.input().recall();
     return outcome.thenRun(action);
   }
 

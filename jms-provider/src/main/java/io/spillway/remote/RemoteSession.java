@@ -183,11 +183,14 @@ final class RemoteSession implements SessionLink {
     transport.call(frame(Op.OPEN_CONSUMER).putInt(id).putSpec(spec));
     var consumer = new RemoteConsumer(link, this, id, onReady);
     consumers.put(id, consumer);
+    transport.input().subscribe();
     return consumer;
   }
 
   void forget(int consumer) {
-    consumers.remove(consumer);
+    if (consumers.remove(consumer) != null) {
+      transport.input().unsubscribe();
+    }
   }
 
   @Override
@@ -258,9 +261,7 @@ final class RemoteSession implements SessionLink {
     hasWork = false;
     // Wait here, because a refused commit is a rollback, and prefetched messages must then return.
     try {
-      transport
-          .send(frame(Op.COMMIT).putLong(transactionNumber))
-          .awaitInterruptibly(transport, number);
+      transport.send(frame(Op.COMMIT).putLong(transactionNumber)).awaitInterruptibly(number);
       return Completion.DONE;
     } catch (BrokerException e) {
       returnPrefetched();
@@ -331,6 +332,7 @@ final class RemoteSession implements SessionLink {
       transport.call(frame(Op.CLOSE_SESSION));
     } finally {
       link.forget(number);
+      consumers.keySet().forEach(this::forget);
       sender.onEnd();
     }
     sender.throwLateFailure();

@@ -99,8 +99,10 @@ final class Sender {
     }
     synchronized (this) {
       if (lacksCredit()) {
+        transport.input().subscribe();
         Uninterruptibly.await(
             this, () -> !lacksCredit() || transport.hasEnded(), Uninterruptibly.FOREVER);
+        transport.input().unsubscribe();
       }
       transport.checkOpen();
       throwLateFailure();
@@ -140,7 +142,7 @@ final class Sender {
 
   private void awaitReply(Address destination, PendingRequest call) {
     try {
-      setStreamable(destination, call.awaitInterruptibly(transport, session).readFlag());
+      setStreamable(destination, call.awaitInterruptibly(session).readFlag());
     } catch (BrokerException e) {
       stopStreaming();
       throw e;
