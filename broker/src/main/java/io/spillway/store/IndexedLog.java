@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * is never saved, and the next caller rebuilds it from the journal.
  *
  * <p>Lock order: {@code checkpointLock}, then this object's monitor, then the journal's own locks.
- * The monitor guards the index, and is not held across a sync except to repair or compact.
+ * The monitor guards the index, and is not held across a sync except to repair or {@link #compact}.
  */
 final class IndexedLog implements AutoCloseable {
   private static final String HALF_CHANGED = "was left half changed by a failure";
@@ -328,17 +328,33 @@ final class IndexedLog implements AutoCloseable {
   }
 
   /**
-   * Copies the index to a smaller file if most of its pages are free. Every queue waits during the
-   * copy, so it is put off while the free pages amount to less than an eighth of the live data.
-   * Reclaim leaves that much of the bound on disk use unused.
+   * Copies the index to a smaller file if most of its pages are free. That is put off while the
+   * free pages amount to less than an eighth of the live data. Reclaim leaves that much of the
+   * bound on disk use unused.
    *
    * @param urgent whether the disk is so full that sends are being refused
    */
   void compactIfSparse(boolean urgent) {
     synchronized (checkpointLock) {
-      if (unwrittenSnapshot == null && withIndex(live -> isWorthCompacting(live, urgent))) {
+      if (unwrittenSnapshot != null || !withIndex(live -> isWorthCompacting(live, urgent))) {
+        return;
+      }
+      if (withIndex(live -> live.pages().canShrink())) {
+        shrink();
+      } else {
         lastCheckpointPosition = withIndex(this::compact);
       }
+    }
+  }
+
+  /** Queues go on meanwhile. The checkpoint lock keeps the file as it is. */
+  private void shrink() {
+    checkpoint();
+    try {
+      locked(LiveIndex::pages).shrink();
+    } catch (IndexDamagedException e) {
+      markDamaged(e);
+      repair();
     }
   }
 

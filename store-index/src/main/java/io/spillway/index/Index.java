@@ -8,7 +8,8 @@ import java.nio.file.Path;
  * #freeze frozen} into a snapshot, which reaches the disk whole or not at all.
  *
  * <p>Not thread-safe: the caller holds one lock around every call on the index and its trees,
- * except {@link PageSnapshot#write}. Any call may throw {@link IndexDamagedException}.
+ * except {@link PageSnapshot#write} and {@link #shrink}. Any call may throw {@link
+ * IndexDamagedException}.
  */
 public final class Index implements AutoCloseable {
   /** The most bytes of its own state that the caller can store with a snapshot. */
@@ -130,7 +131,8 @@ public final class Index implements AutoCloseable {
    * @param slackBytes free room that the caller can put up with, beyond as much as is in use
    */
   public boolean isMostlyFree(long slackBytes) {
-    return pages.surplusBytes() > slackBytes && fileBytes() > SMALLEST_FILE_TO_COMPACT_BYTES;
+    return fileBytes() - 2 * usedBytes() > slackBytes
+        && fileBytes() > SMALLEST_FILE_TO_COMPACT_BYTES;
   }
 
   /**
@@ -142,6 +144,7 @@ public final class Index implements AutoCloseable {
     Metadata metadata;
     try {
       metadata = Compaction.copy(pages, files.replacement(), kept);
+      files.sealReplacement();
       files.installReplacement();
     } catch (RuntimeException e) {
       files.abandonReplacement(e);
@@ -150,7 +153,35 @@ public final class Index implements AutoCloseable {
     store = new PageStore(files.pages(), files.backupFor(safety), metadata);
     pages.moveTo(store, metadata);
     this.state = kept;
-    files.pages().syncDirectoryEntry();
+    files.finishReplacement();
+  }
+
+  /**
+   * Tells whether {@link #shrink} would do in place of {@link #compact}. A scratch index has no
+   * snapshot that stays as it is, and only a compaction frees the numbers of pages.
+   */
+  public boolean canShrink() {
+    return safety == Safety.DOUBLE_WRITE && pages.numberingBytes() < fileBytes() / 4;
+  }
+
+  /**
+   * Copies the last snapshot to a new file without its free pages, which replaces the old one. It
+   * is called without the index's lock, and others go on reading and changing trees, but take no
+   * snapshot. If the disk fills up, the index keeps its old file.
+   */
+  public void shrink() {
+    if (safety != Safety.DOUBLE_WRITE || store.hasUnwrittenSnapshot()) {
+      throw new IllegalStateException("Only a written snapshot of a durable index can be shrunk.");
+    }
+    try {
+      Metadata metadata = SnapshotCopy.copy(store, files.readMetadata(), files.replacement());
+      files.sealReplacement();
+      store.switchFile(files::swapInReplacement, metadata);
+    } catch (RuntimeException e) {
+      files.abandonReplacement(e);
+      throw e;
+    }
+    files.finishReplacement();
   }
 
   private byte[] beginSnapshot(byte[] state) {

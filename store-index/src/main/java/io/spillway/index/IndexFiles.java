@@ -2,6 +2,7 @@ package io.spillway.index;
 
 import io.spillway.index.Index.Safety;
 import io.spillway.platform.Disk;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +14,13 @@ final class IndexFiles {
   private static final String PAGES = "index.pages";
   private static final String BACKUP = "index.backup";
   private static final String REPLACEMENT = "index.compacting";
+  private static final String REPLACED = "index.replaced";
 
   private final Disk disk;
   private final Path directory;
   private final LazyFile pages;
   private final LazyFile replacement;
+  private final LazyFile replaced;
   private final LazyFile backupFile;
   private final BackupFile backup;
 
@@ -26,6 +29,7 @@ final class IndexFiles {
     this.directory = directory;
     this.pages = new LazyFile(disk, directory, PAGES, /* readOnly= */ false);
     this.replacement = new LazyFile(disk, directory, REPLACEMENT, /* readOnly= */ false);
+    this.replaced = new LazyFile(disk, directory, REPLACED, /* readOnly= */ false);
     this.backupFile = new LazyFile(disk, directory, BACKUP, /* readOnly= */ false);
     this.backup = new BackupFile(backupFile);
   }
@@ -50,6 +54,10 @@ final class IndexFiles {
 
   /** Repairs whatever a crash left, and returns the metadata of the last snapshot. */
   Metadata recover() {
+    if (!pages.exists() && replaced.exists()) {
+      backup.discard();
+      disk.rename(replaced.path(), pages.path());
+    }
     checkVersion();
     if (!pages.exists()) {
       delete();
@@ -59,6 +67,7 @@ final class IndexFiles {
       // After a mere kill, a power cut could still undo the rename that ended a compaction.
       pages.syncDirectoryEntry();
       replacement.delete();
+      replaced.delete();
       backup.repair(pages);
       return pages.size() == 0 ? Metadata.EMPTY : readMetadata();
     } catch (RuntimeException e) {
@@ -67,7 +76,7 @@ final class IndexFiles {
     }
   }
 
-  private Metadata readMetadata() {
+  Metadata readMetadata() {
     Metadata metadata = Metadata.read(pages);
     if (metadata == null) {
       throw new IndexDamagedException(
@@ -85,16 +94,40 @@ final class IndexFiles {
   /** Returns an empty file for a compaction to fill. */
   LazyFile replacement() {
     replacement.delete();
+    replaced.delete();
     return replacement;
   }
 
-  /** Makes the filled and synced replacement the page file. Its new name is not synced yet. */
-  void installReplacement() {
+  /** Readies the filled and synced replacement to become the page file. */
+  void sealReplacement() {
     // The backup's blocks belong to the old file, and must never be copied to the new one.
     backup.discard();
     replacement.release();
+  }
+
+  /** Makes the replacement the page file. Its new name is not synced yet. */
+  void installReplacement() {
     pages.release();
     disk.rename(replacement.path(), pages.path());
+  }
+
+  /**
+   * As {@link #installReplacement}, but quickly: the old file is kept, since deleting it is slow.
+   */
+  void swapInReplacement() {
+    pages.release();
+    disk.rename(pages.path(), replaced.path());
+    try {
+      installReplacement();
+    } catch (UncheckedIOException e) {
+      throw new IndexDamagedException(pages.path(), Page.NONE, "it could not be replaced", e);
+    }
+  }
+
+  /** Makes the replacement's new name durable, and deletes the old file. */
+  void finishReplacement() {
+    pages.syncDirectoryEntry();
+    replaced.delete();
   }
 
   void abandonReplacement(RuntimeException reason) {
@@ -106,11 +139,12 @@ final class IndexFiles {
   }
 
   void delete() {
-    if (!pages.exists() && !backupFile.exists() && !replacement.exists()) {
+    if (!pages.exists() && !backupFile.exists() && !replacement.exists() && !replaced.exists()) {
       return;
     }
     try {
       // The page file goes first: without its backup, half a snapshot might pass for a whole one.
+      replaced.delete();
       pages.delete();
       disk.syncDirectory(directory);
       backup.discard();

@@ -4,6 +4,7 @@ import io.spillway.index.Index.Safety;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.IntConsumer;
 
 /**
  * The pages as the trees see them: hands out nodes, checks the links between them, and keeps the
@@ -88,7 +89,7 @@ final class PageSpace {
   }
 
   private int takeFreePage() {
-    Node list = freeList();
+    Node list = freeList(freeListHead);
     int last = list.count() - 1;
     long link = list.link(last);
     freePages--;
@@ -106,7 +107,7 @@ final class PageSpace {
     if (++freePages >= pageCount) {
       throw damaged(page, "more pages were freed than the file has");
     }
-    Node list = freeListHead == Page.NONE ? null : freeList();
+    Node list = freeListHead == Page.NONE ? null : freeList(freeListHead);
     if (list == null || list.isFull()) {
       edit(new Node((int) page, 0, 0, 1)).insert(0, new long[] {freeListHead});
       freeListHead = page;
@@ -115,12 +116,27 @@ final class PageSpace {
     }
   }
 
-  private Node freeList() {
-    Node list = node(freeListHead);
+  private Node freeList(long page) {
+    Node list = node(page);
     if (!list.hasShape(0, 1)) {
-      throw damaged(freeListHead, "it is both in use and on the free list");
+      throw damaged(page, "it is both in use and on the free list");
     }
     return list;
+  }
+
+  /** Visits the free pages, apart from those that hold the free list. */
+  void forEachNamedFreePage(IntConsumer action) {
+    int left = freePages;
+    for (long page = freeListHead; page != Page.NONE; page = freeList(page).link(0)) {
+      Node list = freeList(page);
+      left -= list.count();
+      if (left < 0) {
+        throw damaged(page, "the free list is longer than the metadata says");
+      }
+      for (int at = 1; at < list.count(); at++) {
+        action.accept(checked(list.link(at)));
+      }
+    }
   }
 
   int cachePages() {
@@ -131,9 +147,9 @@ final class PageSpace {
     return (long) (pageCount - freePages) * Page.BYTES;
   }
 
-  /** Returns the size of the free pages minus the size of those in use. */
-  long surplusBytes() {
-    return (2L * freePages - pageCount) * Page.BYTES;
+  /** Returns what the pages' numbers take: a place in MapDB's table, and one in the free list. */
+  long numberingBytes() {
+    return ((long) pageCount + freePages) * Long.BYTES;
   }
 
   /** Returns a number that changes whenever a key may have moved to another page. */

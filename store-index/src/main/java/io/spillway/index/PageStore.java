@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class PageStore {
   private final LazyFile file;
   private final @Nullable BackupFile backup;
-  private final Metadata opened;
+  private volatile Metadata opened;
 
   /** Opened by the first write. Until then the file is as it was found. */
   private volatile @Nullable RecordStore records;
@@ -70,6 +70,13 @@ final class PageStore {
     frozen = pages;
     unwritten = new FrozenPages(metadata);
     return unwritten;
+  }
+
+  /** Has another file with the same pages put in this one's place, while no page is being read. */
+  synchronized void switchFile(Runnable swap, Metadata ofNewFile) {
+    swap.run();
+    opened = ofNewFile;
+    records = null;
   }
 
   /** Opens MapDB outside the monitor, so that no reader waits for its classes to load. */

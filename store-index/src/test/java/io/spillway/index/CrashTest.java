@@ -56,12 +56,28 @@ class CrashTest {
         return succeeds(() -> index.compact(state));
       }
       PageSnapshot cut = index.freeze(state);
+      if (random.nextInt(4) == 0) {
+        cut.write();
+        disk.failAfter(random.nextInt(16));
+        shrinkUnlessItFails(index);
+        return true;
+      }
       disk.failAfter(random.nextInt(16));
       if (succeeds(cut::write)) {
         return true;
       }
       disk.failAfter(random.nextInt(3) == 0 ? random.nextInt(8) : 0);
       return succeeds(cut::write);
+    }
+  }
+
+  /** Returns false if the failure has left an index that can only be closed. */
+  private static boolean shrinkUnlessItFails(Index index) {
+    try {
+      succeeds(index::shrink);
+      return true;
+    } catch (IndexDamagedException betweenTheRenames) {
+      return false;
     }
   }
 
@@ -135,6 +151,38 @@ class CrashTest {
         assertThat(disk.list(DIRECTORY)).containsExactly("index.backup", "index.pages");
       }
     }
+  }
+
+  @Test
+  void changesMadeSinceTheSnapshotSurviveAShrinkThatFailsAtAnyStep() {
+    int unusable = 0;
+    for (int steps = 0; steps < 20; steps++) {
+      disk = new CrashingDisk(steps);
+      var random = new Random(steps);
+      Model model = new Model();
+      try (Index index = open()) {
+        model.attach(index).work(random, 3000);
+        index.freeze(new byte[1]).write();
+        Model atSnapshot = model.copy();
+        model.work(random, 3000);
+        disk.failAfter(steps);
+        boolean usable = shrinkUnlessItFails(index);
+        disk.heal();
+        if (usable) {
+          model.checkEverything();
+          index.freeze(new byte[2]).write();
+        } else {
+          unusable++;
+          model = atSnapshot;
+        }
+      }
+      disk.cutPower();
+      try (Index index = open()) {
+        model.attach(index).checkEverything();
+        assertThat(disk.list(DIRECTORY)).isSubsetOf("index.backup", "index.pages");
+      }
+    }
+    assertThat(unusable).isOne();
   }
 
   @Test

@@ -141,6 +141,29 @@ class IndexTest {
   }
 
   @Test
+  void aShrinkLeavesOutTheFreePagesWhichCanBeUsedAgain() {
+    try (Index index = open()) {
+      Tree queue = index.tree(1, 2, 3);
+      append(queue, 0, 0, 500_000);
+      index.freeze(NO_STATE).write();
+      take(queue, 0, 490_000);
+      index.freeze(NO_STATE).write();
+      assertThat(index.isMostlyFree(0) && index.canShrink()).isTrue();
+
+      index.shrink();
+
+      assertThat(index.isMostlyFree(0)).isFalse();
+      assertThat(directory.resolve("index.pages").toFile().length()).isLessThan(2 << 20);
+      append(queue, 0, 500_000, 100_000);
+      index.freeze(NO_STATE).write();
+    }
+    try (Index index = open()) {
+      take(index.tree(1, 2, 3), 490_000, 110_000);
+      assertThat(index.tree(1, 2, 3).isEmpty()).isTrue();
+    }
+  }
+
+  @Test
   @Tag("full-size")
   void pagesBeyondTheFirstSliceOfTheRecordTableAreFound() {
     int rows = 270_000 * 56;

@@ -48,7 +48,7 @@ class TreePropertyTest {
 
   @ParameterizedTest
   @EnumSource(Safety.class)
-  void treesCanBeUsedWhileAnotherThreadWritesACut(Safety safety) {
+  void treesCanBeUsedWhileAnotherThreadWritesACutOrShrinksTheFile(Safety safety) {
     var random = new Random(5);
     Model model = new Model();
     for (int session = 0; session < 5; session++) {
@@ -59,6 +59,9 @@ class TreePropertyTest {
           model.work(random, 5000);
           atCut = model.copy();
           var writing = CompletableFuture.runAsync(index.freeze(new byte[0])::write);
+          if (safety == Safety.DOUBLE_WRITE && cut % 3 == 0) {
+            writing = writing.thenRunAsync(index::shrink);
+          }
           do {
             model.work(random, 200);
           } while (!writing.isDone());
