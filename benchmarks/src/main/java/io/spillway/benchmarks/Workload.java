@@ -10,6 +10,7 @@ import static io.spillway.benchmarks.load.FlowSettings.Route.TOPIC;
 
 import io.spillway.benchmarks.load.Backlog;
 import io.spillway.benchmarks.load.BareDisk;
+import io.spillway.benchmarks.load.DeepDrain;
 import io.spillway.benchmarks.load.Flow;
 import io.spillway.benchmarks.load.FlowSettings;
 import io.spillway.benchmarks.load.Idle;
@@ -72,6 +73,7 @@ record Workload(
             "backlog",
             options ->
                 List.of(new Backlog.Fill(options.backlog), new Backlog.Drain(options.backlog))));
+    all.add(deepDrain());
     all.add(embedded("start-up", options -> List.of(new StartUp())));
     all.add(embedded("idle", options -> List.of(new Idle(options.warmUp, options.observed))));
     all.addAll(overEitherTransport("tcp-"));
@@ -108,7 +110,7 @@ record Workload(
         false,
         client,
         (provider, options, earlier) ->
-            measured.contains(provider) || (provider == Provider.CLASSIC && client == Client.STOMP)
+            measured.contains(provider) || (provider.isClassic() && client == Client.STOMP)
                 ? List.of(new Flow(settings, options.warmUp, options.counted))
                 : List.of());
   }
@@ -120,7 +122,16 @@ record Workload(
         !prefix.isEmpty(),
         null,
         (provider, options, earlier) ->
-            provider == Provider.CLASSIC ? List.of() : List.of(new StreamedBody(1 << 10)));
+            provider.isClassic() ? List.of() : List.of(new StreamedBody(1 << 10)));
+  }
+
+  private static Workload deepDrain() {
+    List<Load> loads = List.of(new DeepDrain(10_000_000));
+    return new Workload(
+        "deep-drain",
+        false,
+        null,
+        (provider, options, earlier) -> provider == Provider.SPILLWAY ? loads : List.of());
   }
 
   private static Workload sharedConnection() {

@@ -7,6 +7,7 @@ public enum Measure {
   FULL_HEAP("heap when full, MB", Better.LOWER),
   RESTART("restart, ms", Better.LOWER),
   DRAIN_RATE("drain, messages/s", Better.HIGHER),
+  LONGEST_SEND("longest send to another queue, ms", Better.LOWER),
   OFFERED_RATE("offered, messages/s", Better.NEITHER),
   P50("p50, µs", Better.LOWER),
   P99("p99, µs", Better.LOWER),

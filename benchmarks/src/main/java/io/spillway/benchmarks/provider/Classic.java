@@ -16,13 +16,15 @@ final class Classic {
 
   private Classic() {}
 
-  static void start(Path data, int port, Client client) throws Exception {
+  static void start(Path data, int port, Client client, boolean storesFirst) throws Exception {
     var broker = new BrokerService();
     broker.setBrokerName(NAME);
     broker.setAdvisorySupport(false);
     broker.setUseJmx(false);
     broker.setDataDirectoryFile(data.toFile());
-    broker.setPersistenceAdapter(storeIn(data.resolve("kahadb")));
+    KahaDBPersistenceAdapter store = storeIn(data.resolve("kahadb"));
+    store.setConcurrentStoreAndDispatchQueues(!storesFirst);
+    broker.setPersistenceAdapter(store);
     broker.setDestinationPolicy(policies());
     broker.getSystemUsage().getMemoryUsage().setLimit(Provider.MEMORY_BYTES);
     if (port != Provider.IN_PROCESS) {

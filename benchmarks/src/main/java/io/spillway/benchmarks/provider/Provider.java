@@ -16,6 +16,8 @@ import org.apache.activemq.artemis.core.server.JournalType;
 public enum Provider {
   SPILLWAY,
   CLASSIC,
+  /** Classic that delivers a message only once it is stored, as Spillway does. */
+  CLASSIC_STORE_FIRST,
   ARTEMIS,
   ARTEMIS_NIO,
   /** Three nodes. */
@@ -36,6 +38,10 @@ public enum Provider {
     return this != SPILLWAY && this != SPILLWAY_CLUSTER && this != DISK;
   }
 
+  public boolean isClassic() {
+    return this == CLASSIC || this == CLASSIC_STORE_FIRST;
+  }
+
   /** Tells whether it is several servers, and so cannot be embedded. */
   public boolean isReplicated() {
     return this == SPILLWAY_CLUSTER || this == ARTEMIS_PAIR || this == RABBITMQ;
@@ -48,13 +54,13 @@ public enum Provider {
       return connect("vm://benchmark?memoryLimit=" + MEMORY_BYTES + "&dataDir=" + directory);
     }
     startPeer(data, IN_PROCESS, Client.OWN);
-    return connect(this == CLASSIC ? Classic.IN_PROCESS_URL : Artemis.IN_PROCESS_URL);
+    return connect(isClassic() ? Classic.IN_PROCESS_URL : Artemis.IN_PROCESS_URL);
   }
 
   /** Starts a peer in this JVM, where it runs until the JVM ends. */
   public void startPeer(Path data, int port, Client client) throws Exception {
     switch (this) {
-      case CLASSIC -> Classic.start(data, port, client);
+      case CLASSIC, CLASSIC_STORE_FIRST -> Classic.start(data, port, client, this != CLASSIC);
       case ARTEMIS -> Artemis.start(data, port, client, JournalType.ASYNCIO);
       case ARTEMIS_NIO -> Artemis.start(data, port, client, JournalType.NIO);
       default -> throw new IllegalStateException(this + " is not a peer of one JVM.");
@@ -72,7 +78,7 @@ public enum Provider {
       case SPILLWAY -> new SpillwayConnectionFactory(url);
       // As its users would connect, although the session ledger costs a record for each send.
       case SPILLWAY_CLUSTER -> new SpillwayConnectionFactory("failover:(" + url + ")");
-      case CLASSIC -> Classic.connect(url);
+      case CLASSIC, CLASSIC_STORE_FIRST -> Classic.connect(url);
       case ARTEMIS, ARTEMIS_NIO, ARTEMIS_PAIR -> Artemis.connect(url);
       case RABBITMQ, DISK -> throw new IllegalStateException(this + " has no JMS client here.");
     };
@@ -87,6 +93,7 @@ public enum Provider {
     return switch (this) {
       case SPILLWAY -> "Spillway";
       case CLASSIC -> "Classic " + Classic.version();
+      case CLASSIC_STORE_FIRST -> "Classic " + Classic.version() + " (stores first)";
       case ARTEMIS -> "Artemis " + Artemis.version();
       case ARTEMIS_NIO -> "Artemis " + Artemis.version() + " (NIO)";
       case SPILLWAY_CLUSTER -> "Spillway, 3 nodes";

@@ -59,6 +59,7 @@ public final class Chart {
     return switch (provider) {
       case SPILLWAY, SPILLWAY_CLUSTER -> "#0072b2";
       case CLASSIC -> "#e69f00";
+      case CLASSIC_STORE_FIRST -> "#f0e442";
       case ARTEMIS, ARTEMIS_PAIR -> "#cc79a7";
       case ARTEMIS_NIO -> "#009e73";
       case RABBITMQ -> "#d55e00";
