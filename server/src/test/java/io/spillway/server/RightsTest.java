@@ -89,7 +89,7 @@ class RightsTest extends RemoteFixture {
     assertRefused(() -> factory.createConnection(null, null), "needs a user name");
     assertThat(factory + log())
         .doesNotContain("secret", "\nforged")
-        .contains("the login of 'ann' was refused");
+        .containsPattern("user=\"ann\" from=\\S+ action=login result=refused");
   }
 
   @Test

@@ -181,6 +181,7 @@ public final class MigrateCommand implements Callable<Integer> {
     var options = new QueueMover.Options(selector, batchSize, idle, new MessageCopier(deserialize));
     try (SourceProvider source = SourceProvider.connect(jndiFile, factoryName);
         var target = new TargetBroker(targetUrl)) {
+      Map<String, Queue> named = lookUpAll(source);
       if (!dryRun) {
         target.checkLogin();
       }
@@ -189,7 +190,7 @@ public final class MigrateCommand implements Callable<Integer> {
       }
       boolean complete = true;
       try (var follower = new Follower()) {
-        for (Map.Entry<String, Queue> queue : lookUpAll(source).entrySet()) {
+        for (Map.Entry<String, Queue> queue : named.entrySet()) {
           complete &= migrate(source, queue.getKey(), queue.getValue(), target, options, follower);
         }
         if (follow) {

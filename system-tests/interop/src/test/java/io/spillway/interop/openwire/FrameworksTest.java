@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.core.JmsTemplate;
 
@@ -54,6 +55,8 @@ class FrameworksTest {
 
   @Test
   void bootsOwnStarterWithAPool() throws JMSException {
+    // Boot would configure Logback, which is on the class path but is not this JVM's logger.
+    System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
     try (var application =
         new SpringApplicationBuilder(Shop.class)
             .properties(
