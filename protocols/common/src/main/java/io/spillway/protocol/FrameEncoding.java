@@ -13,7 +13,8 @@ public interface FrameEncoding<F> {
   int headBytes(F frame);
 
   /**
-   * Writes a frame. One thread at a time calls it, in the order of sending.
+   * Writes a frame. One thread at a time calls it, in the order of sending. Once a frame has ended
+   * the protocol, it may write nothing.
    *
    * @param large whether its payload had better not be copied
    * @return the rest of a large frame, which is to follow the buffer; null if all is in the buffer

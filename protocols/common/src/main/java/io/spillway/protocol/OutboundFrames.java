@@ -3,7 +3,6 @@ package io.spillway.protocol;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +30,9 @@ public final class OutboundFrames<F> {
 
   private SocketWriter.@Nullable Chunk leftForLoop; // Guarded by writing.
   private volatile boolean failed;
+
+  /** Whether the encoding has left a message out, which must then not be taken for written. */
+  private volatile boolean skippedMessage;
 
   OutboundFrames(Channel channel, FrameEncoding<F> encoding) {
     this.encoding = encoding;
@@ -67,7 +70,7 @@ public final class OutboundFrames<F> {
       while (leftForLoop == null && writer.mayWriteDirectly()) {
         SocketWriter.Chunk chunk = encodeNext();
         if (chunk == null) {
-          return !failed;
+          return !failed && !skippedMessage;
         }
         leftForLoop = writer.writeDirectly(chunk) ? null : chunk;
       }
@@ -88,26 +91,29 @@ public final class OutboundFrames<F> {
 
   /** Flushes, and runs an action once all so far has left or the channel has closed. */
   public void whenWritten(Runnable action) {
-    afterWrite(written -> action.run());
+    afterWrite(whole -> action.run());
   }
 
-  /** Flushes, and runs an action once all so far has left, unless the channel fails first. */
+  /** Flushes, and runs an action once all so far has left, and never if some of it does not. */
   public void ifWritten(Runnable action) {
     afterWrite(
-        written -> {
-          if (written.isSuccess()) {
+        whole -> {
+          if (whole) {
             action.run();
           }
         });
   }
 
-  private void afterWrite(ChannelFutureListener listener) {
+  private void afterWrite(Consumer<Boolean> listener) {
     channel
         .eventLoop()
         .execute(
             () -> {
               writeAll();
-              channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(listener);
+              boolean noneSkipped = !skippedMessage;
+              channel
+                  .writeAndFlush(Unpooled.EMPTY_BUFFER)
+                  .addListener(written -> listener.accept(noneSkipped && written.isSuccess()));
             });
   }
 
@@ -155,7 +161,7 @@ public final class OutboundFrames<F> {
       long payloadBytes = 0;
       for (F frame : run) {
         payloadBytes += encoding.payloadBytes(frame);
-        rest = encoding.write(frame, isLarge(frame), buffer);
+        rest = encode(frame, buffer);
       }
       return new SocketWriter.Chunk(buffer, rest, payloadBytes);
     } catch (RuntimeException | OutOfMemoryError e) {
@@ -163,6 +169,15 @@ public final class OutboundFrames<F> {
       fail(e);
       return null;
     }
+  }
+
+  private @Nullable ByteBuf encode(F frame, ByteBuf buffer) {
+    int start = buffer.writerIndex();
+    ByteBuf rest = encoding.write(frame, isLarge(frame), buffer);
+    if (rest == null && buffer.writerIndex() == start && encoding.payloadBytes(frame) > 0) {
+      skippedMessage = true;
+    }
+    return rest;
   }
 
   /** Takes the frames that are to share a buffer, and returns about how large that must be. */

@@ -34,6 +34,7 @@ class OutboundFramesTest {
   private static final int WRITERS = 3;
   private static final int FRAMES_EACH = 1500;
   private static final int UNENCODABLE = -1;
+  private static final int LAST = -2;
 
   private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
   private Channel channel;
@@ -50,6 +51,8 @@ class OutboundFramesTest {
   }
 
   private static final class Encoding implements FrameEncoding<Numbered> {
+    private boolean hasEnded;
+
     @Override
     public int payloadBytes(Numbered frame) {
       return frame.bytes();
@@ -65,6 +68,10 @@ class OutboundFramesTest {
       if (frame.number() == UNENCODABLE) {
         throw new IllegalStateException("The test's frame cannot be encoded.");
       }
+      if (hasEnded) {
+        return null;
+      }
+      hasEnded = frame.number() == LAST;
       buffer.writeInt(frame.writer()).writeInt(frame.number()).writeInt(frame.bytes());
       if (large) {
         return Unpooled.wrappedBuffer(frame.payload());
@@ -171,6 +178,22 @@ class OutboundFramesTest {
     assertThat(in.read()).isEqualTo(-1);
     channel.eventLoop().submit(() -> {}).syncUninterruptibly();
     assertThat(written).isFalse();
+  }
+
+  @Test
+  void aMessageThatIsLeftOutAfterTheProtocolsLastFrameDoesNotCountAsWritten() throws IOException {
+    var written = new AtomicBoolean();
+    var done = new CompletableFuture<Void>();
+    out.add(new Numbered(0, LAST, 0));
+    out.add(new Numbered(0, 2, 10));
+
+    assertThat(out.flushHere()).isFalse();
+    out.ifWritten(() -> written.set(true));
+    out.whenWritten(() -> done.complete(null));
+
+    done.join();
+    assertThat(written).isFalse();
+    assertThat(read().number()).isEqualTo(LAST);
   }
 
   private Numbered read() throws IOException {
