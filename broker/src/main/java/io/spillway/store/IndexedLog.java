@@ -339,7 +339,7 @@ final class IndexedLog implements AutoCloseable {
       if (unwrittenSnapshot != null || !withIndex(live -> isWorthCompacting(live, urgent))) {
         return;
       }
-      if (withIndex(live -> live.pages().canShrink())) {
+      if (withIndex(live -> live.pages().canShrink() && copyFits(live.pages().shrunkBytes()))) {
         shrink();
       } else {
         lastCheckpointPosition = withIndex(this::compact);
@@ -358,11 +358,14 @@ final class IndexedLog implements AutoCloseable {
     }
   }
 
-  /** The copy must fit with space to spare, since acknowledgements need the disk too. */
   private boolean isWorthCompacting(LiveIndex live, boolean urgent) {
     return live.pages().isMostlyFree(urgent ? 0 : live.usage().liveBytes() / 8)
-        && live.pages().usedBytes() / 4 * 5
-            < withoutChangingIndex(() -> disk.usableBytes(options.journalDirectory()));
+        && copyFits(live.pages().usedBytes());
+  }
+
+  /** The copy must fit with space to spare, since acknowledgements need the disk too. */
+  private boolean copyFits(long bytes) {
+    return bytes / 4 * 5 < withoutChangingIndex(() -> disk.usableBytes(options.journalDirectory()));
   }
 
   private long compact(LiveIndex live) {

@@ -164,6 +164,11 @@ public final class Index implements AutoCloseable {
     return safety == Safety.DOUBLE_WRITE && pages.numberingBytes() < fileBytes() / 4;
   }
 
+  /** Returns about how much {@link #shrink} writes, which includes the numbers of free pages. */
+  public long shrunkBytes() {
+    return usedBytes() + pages.numberingBytes();
+  }
+
   /**
    * Copies the last snapshot to a new file without its free pages, which replaces the old one. It
    * is called without the index's lock, and others go on reading and changing trees, but take no
