@@ -50,6 +50,18 @@ public final class OutboundFrames<F> {
     flush();
   }
 
+  /** Gives the socket a last frame, and closes it without waiting for the client to read that. */
+  void closeAfter(F frame) {
+    add(frame);
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              writeAll(); // It also waits for a thread that has taken the frame to write it.
+              channel.close();
+            });
+  }
+
   /** Has the event loop write the frames. Flushes that follow each other closely share a write. */
   public void flush() {
     if (!frames.isEmpty()) {

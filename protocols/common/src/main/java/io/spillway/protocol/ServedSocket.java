@@ -94,8 +94,7 @@ public class ServedSocket<F> {
       } else {
         LOG.warn("Closed the connection from {}: {}", address, why);
       }
-      out.send(encoding.farewell(failure));
-      channel.eventLoop().execute(channel::close); // After the write, without waiting for it.
+      out.closeAfter(encoding.farewell(failure));
     }
   }
 

@@ -196,6 +196,15 @@ class OutboundFramesTest {
     assertThat(read().number()).isEqualTo(LAST);
   }
 
+  @Test
+  void aLastFrameLeavesBeforeTheSocketCloses() throws IOException {
+    out.closeAfter(new Numbered(0, LAST, 0));
+    out.flushHere();
+
+    assertThat(read().number()).isEqualTo(LAST);
+    assertThat(in.read()).isEqualTo(-1);
+  }
+
   private Numbered read() throws IOException {
     var frame = new Numbered(in.readInt(), in.readInt(), in.readInt());
     assertThat(Arrays.equals(in.readNBytes(frame.bytes()), frame.payload())).isTrue();

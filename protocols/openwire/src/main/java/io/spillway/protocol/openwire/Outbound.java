@@ -6,7 +6,7 @@ import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.Command;
 import org.apache.activemq.command.ConsumerId;
 
-/** A frame on its way to a client. It is encoded only on the event loop, in its turn. */
+/** A frame on its way to a client. It is encoded in its turn, by the thread that writes it. */
 sealed interface Outbound {
   /** The server's own {@code WireFormatInfo}. */
   record Greeting() implements Outbound {}
