@@ -156,10 +156,15 @@ final class ClientTransport {
     receiver.onEnd(lost(BrokerException.Reason.UNAVAILABLE, ""));
   }
 
-  /** Reads a request's reply on this thread, unless the reader thread is going to. */
-  void readReplyOf(PendingRequest call) {
+  /**
+   * Reads a request's reply on this thread, unless the reader thread is going to. That stands aside
+   * before it completes a request, so only {@code pending} tells whether a reply has been read.
+   */
+  void readReplyOf(int request) {
     try {
-      input.readUntil(call::hasOutcome, frame -> dispatchEmpty(frame, requireNonNull(started)));
+      input.readUntil(
+          () -> !pending.containsKey(request),
+          frame -> dispatchEmpty(frame, requireNonNull(started)));
     } catch (IOException e) {
       end(e);
     } catch (RuntimeException | OutOfMemoryError e) {

@@ -31,10 +31,6 @@ final class PendingRequest implements Completion {
     return hasCaller;
   }
 
-  boolean hasOutcome() {
-    return outcome.isDone();
-  }
-
   /** Has the reader put the reply's payload straight into an array, which it must fill. */
   void receivePayloadInto(ByteBuffer target) {
     payloadTarget = target;
@@ -90,9 +86,9 @@ final class PendingRequest implements Completion {
   }
 
   private void readOwnReply() {
-    if (!hasCaller && !hasOutcome()) {
+    if (!hasCaller && !outcome.isDone()) {
       hasCaller = true;
-      transport.readReplyOf(this);
+      transport.readReplyOf(number);
     }
   }
 

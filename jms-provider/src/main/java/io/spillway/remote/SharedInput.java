@@ -54,7 +54,7 @@ final class SharedInput {
     this.awaitsReply = awaitsReply;
   }
 
-  /** Makes the reader thread, which calls it, stand aside if no frame is expected. */
+  /** Makes the reader thread stand aside if no frame is expected. From a caller it does nothing. */
   synchronized void offer() {
     if (holder == Holder.READER_THREAD && subscribers == 0 && !awaitsReply.getAsBoolean()) {
       holder = Holder.NOBODY;
