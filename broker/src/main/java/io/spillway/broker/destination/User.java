@@ -113,11 +113,6 @@ public record User(
         && (topic == null || rights().allow(Right.CONSUME, topic.name()));
   }
 
-  /** Tells whether the user may see the figures of the broker as a whole. */
-  public boolean viewsBroker() {
-    return rights().allow(Right.VIEW, Rights.EVERYTHING);
-  }
-
   /** Tells whether the user may see a queue's figures, which says nothing of its messages. */
   public boolean views(QueueDescription queue) {
     boolean temporary = queue.kind() == QueueInfo.Kind.TEMPORARY;

@@ -103,11 +103,6 @@ public final class CommandDecoder {
     login = Login.DONE;
   }
 
-  /** Says that a login has failed, so that frames no longer wait for its outcome. */
-  public void loginFailed() {
-    login = Login.NONE;
-  }
-
   /** Tells whether a frame has begun and has yet to arrive whole. */
   public boolean isInFrame() {
     return part != Part.PREFIX;

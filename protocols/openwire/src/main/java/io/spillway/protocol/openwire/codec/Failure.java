@@ -21,8 +21,6 @@ public record Failure(Kind kind, String text) {
     ROLLED_BACK("TransactionRolledBackException"),
     /** The client throws a {@code JMSSecurityException}, and disconnects if it was logging in. */
     SECURITY("java.lang.SecurityException"),
-    /** The client disconnects, and a failover client connects again. */
-    IO("java.io.IOException"),
     XA("javax.transaction.xa.XAException");
 
     private final String className;
@@ -68,9 +66,5 @@ public record Failure(Kind kind, String text) {
 
   public static Failure unsupported(String text) {
     return new Failure(Kind.GENERAL, text);
-  }
-
-  public static Failure loginRefused(String text) {
-    return new Failure(Kind.SECURITY, text);
   }
 }

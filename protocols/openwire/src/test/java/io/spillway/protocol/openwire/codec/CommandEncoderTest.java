@@ -27,7 +27,8 @@ class CommandEncoderTest {
 
     var response = (ExceptionResponse) peer.receive(peer.encoder().failure(7, Failure.of(refusal)));
     var error =
-        (ConnectionError) peer.receive(peer.encoder().connectionError(Failure.loginRefused("No.")));
+        (ConnectionError)
+            peer.receive(peer.encoder().connectionError(new Failure(Failure.Kind.SECURITY, "No.")));
 
     assertThat(response.getCorrelationId()).isEqualTo(7);
     assertThat(response.getException())
