@@ -9,14 +9,23 @@ public final class SelectorSyntaxException extends IllegalArgumentException {
 
   private final int position;
 
+  /** Leaves out the selector's {@link Prefixes}, which a protocol may have added. */
   SelectorSyntaxException(String selector, int index, String problem) {
-    super(
-        "Selector %s is invalid at position %d (%s): %s."
-            .formatted(Printable.quote(selector), index + 1, excerpt(selector, index), problem));
-    this.position = index + 1;
+    this(selector, Math.min(index, Prefixes.of(selector).length()), index, problem);
   }
 
-  /** Where the problem starts. The first character is at position 1. */
+  private SelectorSyntaxException(String selector, int start, int index, String problem) {
+    super(
+        "Selector %s is invalid at position %d (%s): %s."
+            .formatted(
+                Printable.quote(selector.substring(start)),
+                index - start + 1,
+                excerpt(selector, index),
+                problem));
+    this.position = index - start + 1;
+  }
+
+  /** Where the problem starts. The first character after any prefixes is at position 1. */
   public int position() {
     return position;
   }

@@ -3,6 +3,9 @@ package io.spillway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.message.Address;
+import jakarta.jms.Connection;
+import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.ResourceAllocationException;
@@ -16,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQMessageConsumer;
 import org.apache.activemq.command.KeepAliveInfo;
 import org.apache.activemq.transport.DefaultTransportListener;
@@ -131,6 +135,20 @@ class OpenWireLimitsTest extends OpenWireFixture {
         .isInstanceOf(ResourceAllocationException.class)
         .hasMessageContaining("maxSessions=2");
     assertThatThrownBy(() -> classic("")).hasMessageContaining("maxConnections=1");
+  }
+
+  @Test
+  void aSubscriptionNameThatIsTooLongIsRefused() throws JMSException {
+    start("");
+    String tooLong = "n".repeat(Address.MAX_NAME_LENGTH + 1);
+    var factory = new ActiveMQConnectionFactory(listener.url());
+    Connection named = closeLater(factory.createConnection());
+    named.setClientID("shop");
+    Session session = named.createSession(false, Session.AUTO_ACKNOWLEDGE);
+
+    assertThatThrownBy(() -> session.createDurableSubscriber(session.createTopic("t"), tooLong))
+        .isInstanceOf(InvalidDestinationException.class)
+        .hasMessageContaining("1 to 4096 characters");
   }
 
   @Test

@@ -90,7 +90,7 @@ class StompLimitsTest extends StompFixture {
     assertThat(client.refusalOf("SUBSCRIBE", "id:t", "destination:q", "ack:individual"))
         .contains("client-individual");
     assertThat(client.refusalOf("SUBSCRIBE", "id:t", "destination:q", "selector:a ="))
-        .contains("is invalid at position");
+        .contains("Selector 'a =' is invalid at position 4 ");
     assertThat(client.refusalOf("UNSUBSCRIBE", "id:t")).contains("no subscription");
     assertThat(client.refusalOf("ACK", "id:1-9999999999999999999")).contains("Unexpected ACK");
     assertThat(client.refusalOf("BEGIN", "transaction:" + "t".repeat(513))).contains("512");

@@ -4,6 +4,7 @@ import io.spillway.config.BrokerSettings;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.protocol.foreign.ConsumerOptions;
+import io.spillway.protocol.foreign.Names;
 import io.spillway.protocol.openwire.message.Destinations;
 import org.apache.activemq.command.ConsumerInfo;
 
@@ -16,7 +17,8 @@ final class ConsumerSpecs {
     Address source =
         new ConsumerOptions(info.isExclusive(), info.getPriority(), info.isRetroactive())
             .appendTo(address, settings);
-    String name = address.isQueue() ? null : info.getSubscriptionName();
+    String given = address.isQueue() ? null : info.getSubscriptionName();
+    String name = given == null ? null : Names.checkedSubscription(given);
     String selector =
         info.getSelector() == null || info.getSelector().isBlank() ? null : info.getSelector();
     return new ConsumerSpec(
