@@ -242,7 +242,12 @@ final class ClientTransport {
       if (call.hasCaller()) {
         input.offer(); // Before the caller wakes, since it may make its next call at once.
       }
-      call.receive(frame);
+      try {
+        call.receive(frame);
+      } catch (RuntimeException malformed) {
+        pending.put(frame.request(), call); // So that it fails with the connection.
+        throw malformed;
+      }
     } else if (frame.op() == Op.PING) {
       post(new FrameWriter(Op.PONG, 0));
     } else if (frame.op() == Op.FAILURE && frame.session() == 0) {

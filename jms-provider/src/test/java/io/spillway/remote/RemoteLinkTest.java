@@ -1,6 +1,7 @@
 package io.spillway.remote;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.wire.Op;
@@ -19,6 +20,17 @@ class RemoteLinkTest {
         connection.createSession();
       }
       assertThat(broker.received()).hasSize(500).containsOnly(Op.OPEN_SESSION);
+    }
+  }
+
+  @Test
+  void aMalformedAnswerFailsItsCall() throws JMSException {
+    try (var broker = new StubBroker();
+        var factory = new SpillwayConnectionFactory(broker.url());
+        Connection connection = factory.createConnection()) {
+      broker.garbleAt(Op.OPEN_SESSION);
+
+      assertThatThrownBy(connection::createSession).hasMessageContaining("a frame is cut short");
     }
   }
 }

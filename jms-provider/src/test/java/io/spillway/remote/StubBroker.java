@@ -34,6 +34,7 @@ final class StubBroker implements AutoCloseable {
   private final List<Op> received = new CopyOnWriteArrayList<>();
   private final List<Long> sendNumbers = new CopyOnWriteArrayList<>();
   private final AtomicReference<@Nullable Op> dropAt = new AtomicReference<>();
+  private final AtomicReference<@Nullable Op> garbleAt = new AtomicReference<>();
   private volatile String storeId = UUID.randomUUID().toString();
   private volatile UUID runId = UUID.randomUUID();
   private volatile SessionProgress ledger = SessionProgress.NONE;
@@ -65,6 +66,11 @@ final class StubBroker implements AutoCloseable {
   /** Closes the connection, without a reply, when the next frame of this kind arrives. */
   void dropAt(Op op) {
     dropAt.set(op);
+  }
+
+  /** Answers the next frame of this kind with a failure that lacks its fields. */
+  void garbleAt(Op op) {
+    garbleAt.set(op);
   }
 
   /** Sets what the sessions that are opened from now on are told about their ledger. */
@@ -154,6 +160,9 @@ final class StubBroker implements AutoCloseable {
   }
 
   private FrameWriter replyTo(Frame frame) {
+    if (garbleAt.compareAndSet(frame.op(), null)) {
+      return FrameWriter.answering(frame, Op.FAILURE);
+    }
     FrameWriter reply = FrameWriter.answering(frame, Op.REPLY);
     if (frame.op() == Op.LOGIN) {
       return reply

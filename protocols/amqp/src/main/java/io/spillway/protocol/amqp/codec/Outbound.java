@@ -7,7 +7,7 @@ import org.apache.qpid.protonj2.types.security.SaslPerformative;
 import org.apache.qpid.protonj2.types.transport.Performative;
 import org.apache.qpid.protonj2.types.transport.Transfer;
 
-/** A frame on its way to a client. It is encoded only on the event loop, in its turn. */
+/** A frame on its way to a client. It is encoded in its turn, by the thread that writes it. */
 public sealed interface Outbound {
   record ProtocolHeader(boolean isSasl) implements Outbound {}
 
