@@ -10,6 +10,7 @@ import io.spillway.index.Index;
 import io.spillway.journal.JournalRecord;
 import io.spillway.message.Address;
 import io.spillway.message.Body;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
 import io.spillway.store.command.AddMessageCommand;
@@ -21,7 +22,9 @@ import io.spillway.store.command.ReturnMessageCommand;
 import io.spillway.store.command.Target;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -164,5 +167,36 @@ class SegmentReclaimerTest {
     assertThat(fixture.entry(10).size()).isEqualTo(message.size());
     assertThat(fixture.store().read(QUEUE, List.of(fixture.entry(10))).get(0).bytes())
         .isEqualTo(message.bytes());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 12, 24, 25, JournalRecord.PIECE_BYTES + 12, 700_001})
+  void aBodyPointerBehindLongPropertiesSurvivesACopyAndAReplay(int beyondOnePiece) {
+    var pointer = new BodyPointer(new UUID(0x0102030405060708L, 0x1112131415161718L), 600_000);
+    int length = JournalRecord.PIECE_BYTES + beyondOnePiece;
+    AddMessageCommand add =
+        addWithProperty(2 * length - addWithProperty(length, pointer).size(), pointer);
+    assertThat(add.size()).isEqualTo(length);
+    fixture.commit(add);
+    long location = fixture.entry(10).location();
+
+    for (int i = 0; i < 5; i++) {
+      writeGarbage();
+    }
+    fixture.maintain();
+    assertThat(fixture.entry(10).location()).isGreaterThan(location);
+    assertThat(fixture.entry(10).body()).isEqualTo(pointer);
+    rebuildIndex();
+    assertThat(fixture.entry(10).body()).isEqualTo(pointer);
+  }
+
+  private static AddMessageCommand addWithProperty(int length, BodyPointer pointer) {
+    EncodedMessage message =
+        new MessageBuilder(Address.queue("q"))
+            .properties(Map.of("long", "x".repeat(length)))
+            .body(Body.bytes(new byte[1]))
+            .build()
+            .withBodyPointer(pointer);
+    return new AddMessageCommand(key(10), 0, List.of(new Target(QUEUE, 0, 0)), message);
   }
 }

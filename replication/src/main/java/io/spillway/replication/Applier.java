@@ -46,8 +46,7 @@ final class Applier {
 
   static void forEachBody(List<Command> append, Consumer<BodyPointer> action) {
     for (Command command : append) {
-      BodyPointer body =
-          command instanceof AddMessageCommand add ? add.message().bodyPointer() : null;
+      BodyPointer body = command instanceof AddMessageCommand add ? add.bodyPointer() : null;
       if (body != null) {
         action.accept(body);
       }

@@ -1,10 +1,12 @@
 package io.spillway.store.command;
 
 import io.spillway.journal.JournalRecord;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds a message to one or more queues. Its body is stored once for all of them.
@@ -52,6 +54,22 @@ public record AddMessageCommand(
       size += rest.get(i).remaining();
     }
     return size;
+  }
+
+  /** Returns the pointer that ends the message, which long properties can push into any piece. */
+  public @Nullable BodyPointer bodyPointer() {
+    if (rest.isEmpty() || !message.hasBodyPointer()) {
+      return message.bodyPointer();
+    }
+    byte[] pointer = new byte[BodyPointer.BYTES];
+    int missing = pointer.length;
+    for (int i = rest.size() - 1; missing > 0; i--) {
+      ByteBuffer piece = i >= 0 ? rest.get(i) : ByteBuffer.wrap(message.bytes());
+      int count = Math.min(missing, piece.remaining());
+      missing -= count;
+      piece.get(piece.limit() - count, pointer, missing, count);
+    }
+    return BodyPointer.read(ByteBuffer.wrap(pointer));
   }
 
   public EncodedMessage wholeMessage() {

@@ -46,7 +46,7 @@ public record IndexEntry(
         message.expiration(),
         target.notBefore(),
         target.heldBy(),
-        message.bodyPointer());
+        command.bodyPointer());
   }
 
   /** Reads an entry whose key is at an index of a row, with its value words after it. */
