@@ -57,6 +57,20 @@ public final class SpillFiles implements AutoCloseable {
     }
   }
 
+  /**
+   * For a cluster's node, which never saves these files, so that their loss is no sign of damage.
+   */
+  public synchronized void discardAfterLeading() {
+    if (!ownFiles().isEmpty() && SpillCursors.readFrom(disk, cursorsFile) == null) {
+      if (holdsMessages()) {
+        LOG.info(
+            "Discarding the non-persistent messages in {}, which a change of leader does not keep",
+            options.journalDirectory());
+      }
+      discard();
+    }
+  }
+
   /** Reopens what a clean shutdown left for this journal, and deletes anything else. */
   public synchronized void resume(long storeId) {
     Path directory = options.journalDirectory();

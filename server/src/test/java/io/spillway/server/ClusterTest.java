@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillway.admin.NodeInfo;
 import io.spillway.server.cli.InProcess;
 import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.Session;
 import java.nio.file.Path;
 import java.util.List;
@@ -91,6 +92,7 @@ class ClusterTest extends HttpFixture {
     var theirs = new Sender(classic, "theirs");
     ours.awaitMore();
     theirs.awaitMore();
+    spillANonPersistentMessage(url);
     assertEnds(cluster.run("ops", follower, "cluster", "transfer", follower), 0, "handed over");
     ours.awaitMore();
     theirs.awaitMore();
@@ -117,7 +119,17 @@ class ClusterTest extends HttpFixture {
     cluster.awaitLeaderOf(3);
     assertThat(log())
         .doesNotContain("damaged")
+        .contains("which a change of leader does not keep")
         .contains("action=cluster-transfer result=done", "action=cluster-remove result=refused");
+  }
+
+  private void spillANonPersistentMessage(String url) throws Exception {
+    try (Connection connection = connect(url)) {
+      Session session = connection.createSession();
+      var producer = session.createProducer(session.createQueue("spilled"));
+      producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+      producer.send(session.createTextMessage("x".repeat(1 << 20)));
+    }
   }
 
   private void checkWhatAFollowerAnswers(String follower, String leader) throws Exception {

@@ -67,7 +67,13 @@ public final class Storage implements AutoCloseable {
       managers.claimDeclared();
       managers.all().forEach(manager -> manager.spill().checkVersion());
       // First, since recovery may need the room.
-      managers.all().forEach(manager -> manager.spill().discardAfterCrash());
+      for (IoManager manager : managers.all()) {
+        if (role == ClusterRole.NONE) {
+          manager.spill().discardAfterCrash();
+        } else {
+          manager.spill().discardAfterLeading();
+        }
+      }
       opened = MessageStore.open(platform, options, diskFloor, role.replicator());
       journal = opened;
       log = role.commitLog(journal);
