@@ -188,6 +188,12 @@ public final class ClusterNode implements AutoCloseable {
         .filter(identity -> identity.stage() != NodeIdentity.Stage.BLANK);
   }
 
+  /** Tells whether these are the members, as far as this node has applied. It never waits. */
+  public boolean hasMembers(List<ClusterMember> members) {
+    return Member.namesAndAddresses(members.stream().map(Member::of).toList())
+        .equals(Member.namesAndAddresses(node.reached().members()));
+  }
+
   /** Asks every member what it is doing, and waits at most a second. */
   public ClusterStatus status() {
     List<NodeStatus> members =

@@ -10,6 +10,7 @@ import io.spillway.server.runtime.Server;
 import jakarta.jms.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,26 @@ class ReloadClusterTest extends RemoteFixture {
     Session session = connect(url).createSession();
     send(session, "q", "fits");
     assertThatThrownBy(() -> send(session, "q", "x")).hasMessageContaining("maxMessages=1");
+  }
+
+  @Test
+  void aMemberListNeedsNoRestartOnceItIsTheClusters() throws Exception {
+    TestCluster cluster = closeLater(new TestCluster(directory));
+    cluster.startAll();
+    Map<String, String> changed = new HashMap<>(cluster.settingsOf("a"));
+    String[] members = changed.get("cluster.members").split(", ");
+    changed.put("cluster.members", members[1] + ", " + members[0]);
+    Server server = cluster.serverOf("a");
+    server.readSettingsFrom(taker -> taker.accept(settingsOf(changed)));
+    var operator = new Actor("test", "");
+    assertThat(server.reload(operator).needsRestart())
+        .singleElement()
+        .asString()
+        .contains("cluster.members");
+
+    cluster.admin().remove("c");
+
+    eventually().untilAsserted(() -> assertThat(server.reload(operator).needsRestart()).isEmpty());
   }
 
   @Test

@@ -3,8 +3,10 @@ package io.spillway.server.node;
 import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
 import io.spillway.broker.Broker;
+import io.spillway.config.ClusterMember;
 import io.spillway.config.Endpoint;
 import io.spillway.link.BrokerAbsence;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -40,6 +42,11 @@ public interface Duty extends AutoCloseable {
   BrokerAbsence absence();
 
   default boolean isClustered() {
+    return false;
+  }
+
+  /** Tells whether these, in any order, are its cluster's members now. Never blocks. */
+  default boolean hasMembers(List<ClusterMember> members) {
     return false;
   }
 

@@ -4,6 +4,7 @@ import io.spillway.admin.AdminException;
 import io.spillway.admin.ClusterAdmin;
 import io.spillway.broker.Broker;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.ClusterMember;
 import io.spillway.config.ClusterSettings;
 import io.spillway.config.Endpoint;
 import io.spillway.link.BrokerAbsence;
@@ -16,6 +17,7 @@ import io.spillway.replication.NodeStatus;
 import io.spillway.server.node.Duty;
 import io.spillway.server.node.Role;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -149,6 +151,12 @@ final class ClusterDuty implements Duty {
   @Override
   public boolean isClustered() {
     return true;
+  }
+
+  @Override
+  public boolean hasMembers(List<ClusterMember> members) {
+    ClusterNode running = node;
+    return running != null && running.hasMembers(members);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.spillway.broker.Broker;
 import io.spillway.broker.audit.Actor;
 import io.spillway.broker.audit.Audit;
 import io.spillway.config.BrokerSettings;
+import io.spillway.config.ClusterSettings;
 import io.spillway.config.PortSettings;
 import io.spillway.config.Printable;
 import io.spillway.config.Setting;
@@ -76,7 +77,7 @@ final class Reloader {
 
   private ReloadReport apply(Settings wanted) {
     ListenerPlan renewed = Server.checkedPlan(brokerName, wanted);
-    var change = SettingsChange.between(running, wanted);
+    var change = SettingsChange.between(runningWithMembersOf(wanted), wanted);
     if (!change.needsRestart().isEmpty()) {
       renewed = checkUntilRestart(change);
     }
@@ -100,6 +101,18 @@ final class Reloader {
     List<String> changed = new ArrayList<>(change.changed());
     changed.addAll(takeKeysOf(renewed));
     return new ReloadReport(changed, needsRestart, notes);
+  }
+
+  /**
+   * A list that only catches up with a {@code cluster add} or {@code remove} is in force already.
+   */
+  private Settings runningWithMembersOf(Settings wanted) {
+    String key = Setting.CLUSTER_MEMBERS.key();
+    String list = wanted.asMap().get(key);
+    ClusterSettings cluster = ClusterSettings.of(wanted);
+    return list != null && cluster != null && node.duty().hasMembers(cluster.members())
+        ? running.with(key, list)
+        : running;
   }
 
   private ListenerPlan checkUntilRestart(SettingsChange change) {
