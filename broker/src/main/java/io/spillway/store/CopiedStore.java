@@ -4,7 +4,9 @@ import io.spillway.journal.Journal;
 import io.spillway.journal.JournalCorruptException;
 import io.spillway.platform.Platform;
 
-/** A store whose journal is being copied from another node, and so must not be written to. */
+/**
+ * A store whose journal is a copy, and so is expected to lack an index. Nothing is appended to it.
+ */
 public final class CopiedStore {
   private CopiedStore() {}
 

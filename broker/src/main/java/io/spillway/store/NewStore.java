@@ -88,10 +88,10 @@ public final class NewStore implements AutoCloseable {
    */
   public MessageStore indexed() {
     if (store == null) {
-      if (journal != null) {
-        journal.seal();
-      }
+      journal().seal();
+      long end = journal().end();
       closeJournal();
+      CopiedStore.index(platform, StoreOptions.offline(partial), end);
       store = MessageStore.open(platform, StoreOptions.offline(partial), DiskLimits.NONE);
       store.finishCleanup(); // Or deleted queues and undone transactions would keep their bodies.
     }

@@ -113,6 +113,11 @@ public final class Main {
 
   private static int report(Exception failure, CommandLine command) {
     String why = failure.getMessage();
+    if (why == null
+        || failure instanceof NullPointerException
+        || failure instanceof IndexOutOfBoundsException) {
+      ProcessLog.unexpected(failure);
+    }
     // The JDK's errors about files say only which file, and leave the cause to their class.
     if (why == null || failure instanceof FileSystemException) {
       why = failure.getClass().getSimpleName() + ": " + why;

@@ -43,6 +43,11 @@ final class ProcessLog {
     }
   }
 
+  /** Logs a failure that is a fault in Spillway, and that only its stack trace explains. */
+  static void unexpected(Exception failure) {
+    LOG.error("Spillway has failed unexpectedly", failure);
+  }
+
   /** Runs the stop between two lines, so that a log without the second shows that it was cut. */
   static void stopping(Runnable stop) {
     long start = System.nanoTime();
