@@ -201,11 +201,13 @@ final class Receiver extends Worker {
   private void listen(Connection connection, String source, Selector selector)
       throws JMSException, InterruptedException {
     UnitOfWork[] last = {null};
+    long cutsBefore = workload.linkCuts.count();
     open(connection.createSession(Session.AUTO_ACKNOWLEDGE), source, selector)
         .setMessageListener(
             message -> {
               if (last[0] != null && workload.isRemote()) {
-                new Event.AcknowledgementSent(last[0].id()).report();
+                workload.linkCuts.reportIfStill(
+                    cutsBefore, new Event.AcknowledgementSent(last[0].id()));
               } else if (last[0] != null) {
                 last[0].conclude(true);
               }

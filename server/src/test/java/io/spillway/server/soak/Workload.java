@@ -38,6 +38,8 @@ final class Workload implements AutoCloseable {
   /** An application in a small heap has room for one of the largest messages at a time. */
   final Semaphore largeMessage = new Semaphore(1, true);
 
+  final LinkCuts linkCuts = new LinkCuts();
+
   private final Connector connector;
   private final int port;
   private final AtomicLong ids;
@@ -96,7 +98,11 @@ final class Workload implements AutoCloseable {
   ClientConnection connect() throws JMSException {
     var connection =
         new ClientConnection(
-            connector, Settings.none().client(), InstantSource.system(), Domain.UNIFIED);
+            connector,
+            Settings.none().client(),
+            InstantSource.system(),
+            Domain.UNIFIED,
+            linkCuts) {};
     try {
       connection.start();
       return connection;
