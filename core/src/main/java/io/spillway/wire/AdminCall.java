@@ -175,7 +175,7 @@ public enum AdminCall {
    * Returns the result in a reply, or throws the refusal in it. A void call gives a placeholder.
    */
   public Object result(Frame reply) {
-    var in = new Frame(reply.payload(), FrameWriter.NO_PAYLOAD);
+    var in = new Frame(reply.payload());
     if (!in.readFlag()) {
       throw new AdminException(in.readChoice(AdminException.Reason.class), in.readText());
     }

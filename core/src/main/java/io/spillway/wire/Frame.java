@@ -36,6 +36,11 @@ public final class Frame {
   private final int session;
   private final int request;
 
+  /** Makes a frame that has no payload. */
+  public Frame(byte[] head) {
+    this(head, FrameWriter.NO_PAYLOAD);
+  }
+
   public Frame(byte[] head, byte[] payload) {
     this.head = ByteBuffer.wrap(head);
     this.payload = payload;

@@ -109,7 +109,7 @@ class AdminCallTest {
   }
 
   private static Frame received(FrameWriter frame) {
-    return new Frame(bytesOf(frame), FrameWriter.NO_PAYLOAD);
+    return new Frame(bytesOf(frame));
   }
 
   /** Serves a request with an admin that records its call and returns the given result. */

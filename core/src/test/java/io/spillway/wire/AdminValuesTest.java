@@ -37,7 +37,7 @@ class AdminValuesTest {
     var out = new FrameWriter(Op.REPLY, 0);
     new AdminValues(edition).write(out, overview);
     byte[] head = Arrays.copyOfRange(out.head(), Protocol.LENGTHS_BYTES, out.headLength());
-    return new AdminValues(edition).read(new Frame(head, FrameWriter.NO_PAYLOAD), Overview.class);
+    return new AdminValues(edition).read(new Frame(head), Overview.class);
   }
 
   @Test

@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClientTransport {
   private static final int READ_BUFFER_BYTES = 32 << 10;
-  private static final byte[] NO_PAYLOAD = {};
 
   /** A broker may hold messages from when its {@code maxMessageSize} was higher. */
   private static final int MAX_PAYLOAD_BYTES = Integer.MAX_VALUE - 8;
@@ -119,7 +118,7 @@ final class ClientTransport {
           "the broker speaks protocol version %s, and this client %s"
               .formatted(version, Protocol.VERSION));
     }
-    return new Frame(readHead(in, in.readLong(), 0), NO_PAYLOAD);
+    return new Frame(readHead(in, in.readLong(), 0));
   }
 
   OutboundBuffer outbound() {
@@ -177,11 +176,10 @@ final class ClientTransport {
     byte[] head = readHead(in, lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
     if (payloadBytes == 0) {
-      dispatchEmpty(new Frame(head, NO_PAYLOAD), receiver);
+      dispatchEmpty(new Frame(head), receiver);
       return;
     }
-    if (head[0] == Op.REPLY.code()
-        && readPieceOfBody(new Frame(head, NO_PAYLOAD), payloadBytes, receiver)) {
+    if (head[0] == Op.REPLY.code() && readPieceOfBody(new Frame(head), payloadBytes, receiver)) {
       return;
     }
     boolean prefetched = head[0] == Op.MESSAGE.code();

@@ -26,7 +26,6 @@ final class SharedInput {
   private static final int WAIT_MILLIS = 10;
 
   private static final int MAX_SHORT_HEAD_BYTES = 256;
-  private static final byte[] NO_PAYLOAD = {};
 
   /** Gets the frames that a caller has read. */
   interface Sink {
@@ -149,7 +148,7 @@ final class SharedInput {
       byte[] head = new byte[headBytes];
       in.readFully(head);
       boolean isShort = head[0] == Op.REPLY.code() || head[0] == Op.CREDIT.code();
-      return isShort ? new Frame(head, NO_PAYLOAD) : null;
+      return isShort ? new Frame(head) : null;
     } catch (SocketTimeoutException e) {
       return null;
     }

@@ -100,7 +100,9 @@ final class SocketWriter {
     lastWrite.addListener(
         written -> {
           unwrittenBytes.addAndGet(-payloadBytes);
-          queuedChunks.addAndGet(written.isSuccess() ? -1 : 0);
+          if (written.isSuccess()) {
+            queuedChunks.decrementAndGet();
+          }
         });
   }
 }

@@ -10,9 +10,6 @@ import io.spillway.link.HostBroker;
 import io.spillway.link.HostLink;
 import io.spillway.link.HostSession;
 import io.spillway.link.Identity;
-import io.spillway.link.XaLink;
-import io.spillway.message.Address;
-import io.spillway.message.Fingerprint;
 import io.spillway.protocol.BrokerThreads;
 import io.spillway.protocol.BrokerThreads.Pool;
 import io.spillway.protocol.ConnectionRegistry;
@@ -28,7 +25,6 @@ import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +34,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,10 +60,10 @@ final class ServedConnection implements ServedProtocol.Client {
   private final StateAccount state;
   private final ServedAdmin admin;
   private final ServedBodies bodies;
+  private final ServedTemporaries temporaries;
   private final ListenerSettings settings;
   private final Map<Integer, ServedSession> sessions = new ConcurrentHashMap<>();
   private final Set<ServedSession> unstarted = new LinkedHashSet<>(); // Owned by the event loop.
-  private final Set<Address> temporaries = new HashSet<>(); // Guarded by itself.
   private final Semaphore calls = new Semaphore(MAX_CALLS);
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile CompletableFuture<?> loginUnderWay = CompletableFuture.completedFuture(null);
@@ -96,6 +91,7 @@ final class ServedConnection implements ServedProtocol.Client {
     this.state = resources.newStateAccount();
     this.admin = admin;
     this.bodies = new ServedBodies(socket, outbound);
+    this.temporaries = new ServedTemporaries(state);
     this.settings = resources.settings();
   }
 
@@ -290,41 +286,22 @@ final class ServedConnection implements ServedProtocol.Client {
           admin.answer(frame, () -> broker.adminAs(requireNonNull(login).user(), socket.address()));
       case CLAIM_CLIENT_ID -> claimClientId(frame.readName()).thenRun(answer);
       case CREATE_TEMPORARY ->
-          answerOn(Pool.CONTROL, frame, reply -> reply.putAddress(createTemporary(frame)));
+          answerOn(
+              Pool.CONTROL,
+              frame,
+              reply ->
+                  reply.putAddress(
+                      temporaries.create(frame, requireNonNull(login).token(), link())));
       case DELETE_TEMPORARY ->
-          answerOn(Pool.CONTROL, frame, reply -> deleteTemporary(frame.readAddress()));
+          answerOn(Pool.CONTROL, frame, reply -> temporaries.delete(frame.readAddress(), link()));
       case UNSUBSCRIBE ->
           answerOn(Pool.CONTROL, frame, reply -> link().unsubscribe(frame.readName()));
-      default -> answerOn(Pool.XA, frame, decodeXa(frame, link().xa()));
+      default -> answerOn(Pool.XA, frame, XaRequests.decode(frame, link().xa(), socket));
     };
   }
 
   private CompletableFuture<Void> answerOn(Pool pool, Frame frame, RequestHandler handler) {
     return threads.call(pool, () -> socket.answer(frame, handler));
-  }
-
-  /** A prepare or commit may find no room and be made again, so the frame is read beforehand. */
-  private RequestHandler decodeXa(Frame frame, XaLink xa) {
-    return switch (frame.op()) {
-      case XA_PREPARE -> {
-        Xid xid = frame.readXid();
-        yield reply -> reply.putInt(xa.prepare(xid));
-      }
-      case XA_COMMIT -> {
-        Xid xid = frame.readXid();
-        boolean onePhase = frame.readFlag();
-        yield reply -> xa.commit(xid, onePhase);
-      }
-      case XA_ROLLBACK -> reply -> xa.rollback(frame.readXid());
-      case XA_FORGET -> reply -> xa.forget(frame.readXid());
-      case XA_RECOVER ->
-          reply -> {
-            for (Xid xid : xa.recover()) {
-              socket.out().add(FrameWriter.answering(frame, Op.ITEM).putXid(xid));
-            }
-          };
-      default -> throw frame.unexpected();
-    };
   }
 
   /** A client that has been started afresh need not wait for its dead predecessor to reconnect. */
@@ -341,30 +318,6 @@ final class ServedConnection implements ServedProtocol.Client {
           clientId = id;
         },
         threads.pool(Pool.CONTROL));
-  }
-
-  private Address createTemporary(Frame frame) {
-    Address.Kind kind = frame.readChoice(Address.Kind.class);
-    String name = Fingerprint.hexOf(requireNonNull(login).token() + " " + frame.readLong());
-    Address address = Address.temporary(kind, name);
-    synchronized (temporaries) {
-      return state.open(
-          StateAccount.TEMPORARY_BYTES,
-          () -> {
-            link().createTemporary(address);
-            temporaries.add(address);
-            return address;
-          });
-    }
-  }
-
-  private void deleteTemporary(Address address) {
-    synchronized (temporaries) {
-      link().deleteTemporary(address);
-      if (temporaries.remove(address)) {
-        state.release(StateAccount.TEMPORARY_BYTES);
-      }
-    }
   }
 
   // Ending
@@ -452,10 +405,7 @@ final class ServedConnection implements ServedProtocol.Client {
       }
     } finally {
       sessions.values().forEach(ServedSession::releaseAccounts);
-      synchronized (temporaries) {
-        state.release((long) temporaries.size() * StateAccount.TEMPORARY_BYTES);
-        temporaries.clear();
-      }
+      temporaries.releaseAll();
       registry.remove(own.token(), clientId, this);
     }
   }
