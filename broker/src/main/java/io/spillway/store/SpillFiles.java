@@ -75,14 +75,15 @@ public final class SpillFiles implements AutoCloseable {
   public synchronized void resume(long storeId) {
     Path directory = options.journalDirectory();
     disk.createDirectories(directory);
+    SpillCursors cursors = SpillCursors.readFrom(disk, cursorsFile);
+    // Messages are about to be delivered, so a crash from here on must discard the files. Cursors
+    // that are missing need the sync too, since a killed start may have just deleted them.
+    disk.delete(cursorsFile);
+    disk.syncDirectory(directory);
     if (ownFiles().isEmpty()) {
       deleteIndex();
       return;
     }
-    SpillCursors cursors = SpillCursors.readFrom(disk, cursorsFile);
-    // Messages are about to be delivered, so a crash from here on must discard the files.
-    disk.delete(cursorsFile);
-    disk.syncDirectory(directory);
     String problem = cursors == null ? NO_CURSORS : reopen(cursors, storeId);
     if (problem != null) {
       discardBecause(problem);

@@ -250,7 +250,9 @@ final class Simulation {
       require(used <= bound, "%s takes %s bytes, and may take %s", directory, used, bound);
     }
     long large =
-        Stream.concat(model.liveMessages(), workload.uncommitted())
+        Stream.of(model.liveMessages(), workload.uncommitted(), workload.unsettled())
+            .flatMap(messages -> messages)
+            .distinct()
             .filter(message -> message.bodyLength() > settings.bodyFileThreshold())
             .count();
     int files = machine.bodyFiles().size();

@@ -116,6 +116,13 @@ final class Workload {
         .map(Work.Sent::message);
   }
 
+  /** Returns what the sessions have received and not settled, even from a subscription that has gone. */
+  Stream<EncodedMessage> unsettled() {
+    return Stream.of(direct, transacted, xa)
+        .flatMap(client -> client.work.receipts.stream())
+        .map(copy -> copy.message);
+  }
+
   /** Ends every session, ahead of an orderly close. */
   void close() throws XAException {
     awaitSends();

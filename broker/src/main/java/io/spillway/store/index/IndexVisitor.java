@@ -94,16 +94,21 @@ public final class IndexVisitor implements CommandVisitor {
 
   private void store(AddMessageCommand command, long location, boolean mayExist) {
     noteNumber(Math.max(command.transactionId(), MessageKey.sequence(command.key())));
+    boolean inTransaction = command.transactionId() != AddMessageCommand.NO_TRANSACTION;
     for (Target target : command.targets()) {
       QueueIndex queue = targetQueue(target.queueId());
+      IndexEntry entry = IndexEntry.of(command, target, location);
       if (queue == null) {
+        if (mayExist && inTransaction) {
+          // The transaction keeps its row for a deleted queue, which must not pin the old segment.
+          begin(command.transactionId()).putAdded(target.queueId(), entry);
+        }
         continue;
       }
-      IndexEntry entry = IndexEntry.of(command, target, location);
       if (entry.isHeld()) {
         begin(entry.heldBy());
       }
-      if (command.transactionId() != AddMessageCommand.NO_TRANSACTION) {
+      if (inTransaction) {
         begin(command.transactionId()).putAdded(queue.id(), entry);
       } else if (mayExist && queue.find(entry.key()) != null) {
         queue.replace(entry);
