@@ -47,7 +47,8 @@ final class SegmentReclaimer {
 
   /**
    * Tells whether there is enough garbage to be worth a copy. Reclaim starts before the garbage
-   * equals the live data, so that it finishes before the log is twice the live data.
+   * equals the live data, so that it finishes before the log is twice the live data. With little
+   * live data it frees at most two segments at once, so all of them can be recycled.
    */
   boolean isWorthwhile() {
     boolean critical = limits.isRefusingOptionalWrites() || isShortOfWorkingRoom();
@@ -60,7 +61,7 @@ final class SegmentReclaimer {
           return usage.garbageBytes()
               > (urgent
                   ? Math.min(atMost, usage.liveBytes() / 8 + segmentSize / 16)
-                  : usage.liveBytes() / 4 * 3 + 2 * segmentSize);
+                  : usage.liveBytes() / 4 * 3 + segmentSize * 3 / 2);
         });
   }
 

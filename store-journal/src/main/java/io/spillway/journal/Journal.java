@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal implements AutoCloseable {
   private static final int FIRST_SEGMENT = 1;
+  private static final int WRITE_AHEAD_BYTES = 64 << 10;
   private static final int WRITE_BEHIND_BYTES = 512 << 10;
 
   /** The most that gathers in memory while the disk refuses writes. */
@@ -252,6 +253,9 @@ public final class Journal implements AutoCloseable {
 
   /** Returns once everything before a position is on stable storage. */
   public void sync(long position) {
+    if (buffer.waitingBytes() >= WRITE_AHEAD_BYTES) {
+      writer.writeUpTo(position); // While another sync is under way, so the next need not write it.
+    }
     groupCommit.await(position);
   }
 

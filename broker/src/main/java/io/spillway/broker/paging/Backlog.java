@@ -17,14 +17,13 @@ import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.RemoveMessageCommand;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexEntry;
+import io.spillway.store.index.KeyMap;
 import io.spillway.store.index.MessageKey;
 import io.spillway.store.index.Timer;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,15 +33,14 @@ import org.slf4j.LoggerFactory;
 public final class Backlog {
   private static final int MIN_ROWS_PER_PAGE = 16;
   private static final int SPILL_BATCH_BYTES = 512 << 10;
-  private static final int KEPT_IN_FLIGHT = 64;
+  private static final int KEPT_IN_FLIGHT = 256;
   private static final List<StorageTier> ONLY_JOURNAL = List.of(StorageTier.JOURNAL);
   private static final List<StorageTier> ONLY_SPILL = List.of(StorageTier.SPILL);
 
   private final Storage storage;
   private final IoManager manager;
   private volatile QueueIdentity identity;
-  private @Nullable Set<Long> inFlight;
-  private boolean inFlightHasGrown;
+  private @Nullable KeyMap<Boolean> inFlight;
   private @Nullable UnwrittenMessages unwritten;
   private volatile List<StorageTier> tiers = List.of();
   private long visibleSequence;
@@ -132,21 +130,19 @@ public final class Backlog {
   }
 
   public void markInFlight(long key) {
-    inFlight = inFlight != null ? inFlight : new HashSet<>();
-    inFlight.add(key);
-    inFlightHasGrown |= inFlight.size() > KEPT_IN_FLIGHT;
+    inFlight = inFlight != null ? inFlight : new KeyMap<>();
+    inFlight.put(key, true);
   }
 
   public void clearInFlight(long key) {
-    if (inFlight != null && inFlight.remove(key) && inFlightHasGrown) {
-      shrink(); // A set never gives back the room that it has grown to.
+    if (inFlight != null && inFlight.remove(key) != null && inFlight.capacity() > KEPT_IN_FLIGHT) {
+      shrink();
     }
   }
 
   public void shrink() {
-    if (inFlight != null && inFlight.isEmpty()) {
+    if (inFlight != null && inFlight.size() == 0) {
       inFlight = null;
-      inFlightHasGrown = false;
     }
   }
 
@@ -160,7 +156,7 @@ public final class Backlog {
   public boolean isUnclaimed(StoredEntry entry) {
     return !entry.indexed().isHeld()
         && isVisible(entry)
-        && (inFlight == null || inFlight.isEmpty() || !inFlight.contains(entry.key()));
+        && (inFlight == null || inFlight.get(entry.key()) == null);
   }
 
   public void setIdentity(QueueIdentity withOtherSettings) {

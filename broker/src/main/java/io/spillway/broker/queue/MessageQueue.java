@@ -188,6 +188,17 @@ public final class MessageQueue implements QueueQuota.Owner {
   }
 
   @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  /** The identity hash of an object whose monitor is contended takes a call into the JVM. */
+  @Override
+  public int hashCode() {
+    return Long.hashCode(id());
+  }
+
+  @Override
   public String toString() {
     return identity.toString();
   }
@@ -246,14 +257,26 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   /** Caches a non-persistent message, or has the caller spill it and call {@link #spilled}. */
   public boolean offer(QueueEntry entry) {
+    return offer(entry, /* spillsOtherwise= */ true);
+  }
+
+  /** Caches a non-persistent message and returns true, or changes nothing. */
+  public boolean tryToCache(QueueEntry entry) {
+    return offer(entry, /* spillsOtherwise= */ false);
+  }
+
+  private boolean offer(QueueEntry entry, boolean spillsOtherwise) {
     Runnable wakeUp;
     synchronized (this) {
       if (!isOpen()) {
         return true;
       }
-      // Counted now, since a consumer can find it on disk before the call to spilled.
-      contents.countAdded(1, entry.message().fullSize());
-      if (needsStore(entry.message()) || !cache.wouldKeep(entry.key(), entry.cost())) {
+      boolean fits = !needsStore(entry.message()) && cache.wouldKeep(entry.key(), entry.cost());
+      if (fits || spillsOtherwise) {
+        // Counted now, since a consumer can find it on disk before the call to spilled.
+        contents.countAdded(1, entry.message().fullSize());
+      }
+      if (!fits) {
         return false;
       }
       contents.place(entry, 0);

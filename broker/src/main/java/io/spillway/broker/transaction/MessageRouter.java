@@ -7,12 +7,14 @@ import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.SendRoutes;
 import io.spillway.broker.destination.User;
 import io.spillway.broker.error.BrokerErrors;
+import io.spillway.broker.paging.QueueEntry;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.BrokerTotals;
 import io.spillway.broker.statistics.MessageEvent;
 import io.spillway.broker.storage.DiskFloor;
 import io.spillway.broker.storage.Storage;
+import io.spillway.broker.storage.StorageTier;
 import io.spillway.config.BrokerSettings;
 import io.spillway.link.Completion;
 import io.spillway.link.Refusals;
@@ -123,8 +125,12 @@ public final class MessageRouter {
     }
     RoutedMessage first = legs.get(0).send();
     if (first.message().duplicateId() == null) {
-      return ledgerRecord == null && legs.size() == 1 && first.isPlain()
-          ? commitSingle(first)
+      boolean plain = ledgerRecord == null && legs.size() == 1 && first.isPlain();
+      if (plain && first.isOnlyJournalled()) {
+        return commitSingle(first);
+      }
+      return plain && first.isUnjournalledForOneQueue() && tryToCache(first)
+          ? Completion.DONE
           : commitAlone(legs, List.of(), ledgerRecord, waiter);
     }
     var claims = new DuplicateIds.Claims();
@@ -169,6 +175,14 @@ public final class MessageRouter {
     Completion completion = new SingleSend(storage, send, budgets.unsynced()).submit();
     budgets.unsynced().add(send.cost());
     return completion;
+  }
+
+  /** A non-persistent message that fits in its queue's memory needs no commit. */
+  private boolean tryToCache(RoutedMessage send) {
+    MessageQueue queue = send.onlyQueue();
+    storage.retries().checkNoDeliveryWaits(queue.manager());
+    long key = send.keyAt(storage.allocateSequences(1));
+    return queue.tryToCache(new QueueEntry(key, send.message(), 0, StorageTier.MEMORY));
   }
 
   private Completion commitAlone(

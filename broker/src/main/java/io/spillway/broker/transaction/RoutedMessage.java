@@ -40,12 +40,17 @@ public record RoutedMessage(
         queues.stream().filter(queue -> !queue.isDurable()).toList());
   }
 
-  /** Tells whether it goes only to the journal, and to no queue that has a limit or retains it. */
+  /** Tells whether none of its queues has a limit or retains it. */
   boolean isPlain() {
-    return unjournalled.isEmpty()
-        && !journalled.isEmpty()
-        && !anyHasLimit(journalled)
-        && retained() == null;
+    return !meetsLimit() && retained() == null;
+  }
+
+  boolean isOnlyJournalled() {
+    return unjournalled.isEmpty() && !journalled.isEmpty();
+  }
+
+  boolean isUnjournalledForOneQueue() {
+    return journalled.isEmpty() && unjournalled.size() == 1;
   }
 
   /** Returns the retained messages that it is to join, whose queue comes last; null if none. */

@@ -61,6 +61,11 @@ final class BodyCollector implements Scheduler.Step {
     wakeWithin(GATHER_MILLIS);
   }
 
+  /** Has the candidates looked at now, as their files are needed as spares. */
+  synchronized void hurry() {
+    wakeWithin(0);
+  }
+
   /** Has every file looked at soon. It may be called under any lock. */
   synchronized void sweep() {
     sweepDue = true;

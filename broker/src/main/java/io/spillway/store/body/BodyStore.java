@@ -125,6 +125,9 @@ public final class BodyStore implements BodyListener {
     }
     Hold hold = once(() -> holds.letGo(id));
     try {
+      if (folder.spares().areRunningOut()) {
+        folder.collector().hurry();
+      }
       BodyFiles files = folder.files();
       return new NewBody(
           spare != null ? files.overwrite(id, durable) : files.create(id, durable), hold);

@@ -22,6 +22,7 @@ final class SpareBodyFiles {
   private static final long MAX_FILE_BYTES = 8 << 20;
   private static final long MAX_BYTES = 32 << 20;
   private static final int MAX_FILES = 64;
+  private static final double REFILL_SHARE = 0.3;
 
   private final BodyFiles files;
   private final BodyHolds holds;
@@ -29,6 +30,10 @@ final class SpareBodyFiles {
   private final List<Spare> unsynced = new ArrayList<>();
   private final Deque<Spare> ready = new ArrayDeque<>(); // Guarded by this.
   private long bytes; // Guarded by this.
+
+  /** How much of a full stock has been taken since the last {@link #publish}. Guarded by this. */
+  private double shareTaken;
+
   private volatile long lastWantedMillis = Long.MIN_VALUE / 2;
 
   private record Spare(UUID id, long bytes) {}
@@ -43,8 +48,17 @@ final class SpareBodyFiles {
   synchronized @Nullable UUID take() {
     lastWantedMillis = clock.millis();
     Spare spare = ready.poll();
-    bytes -= spare == null ? 0 : spare.bytes();
-    return spare == null ? null : spare.id();
+    if (spare == null) {
+      return null;
+    }
+    bytes -= spare.bytes();
+    shareTaken += Math.max(1.0 / MAX_FILES, (double) spare.bytes() / MAX_BYTES);
+    return spare.id();
+  }
+
+  /** Tells whether spares are going so fast that they must be replaced ahead of time. */
+  synchronized boolean areRunningOut() {
+    return shareTaken >= REFILL_SHARE;
   }
 
   boolean areWanted() {
@@ -82,6 +96,9 @@ final class SpareBodyFiles {
 
   /** Syncs the new names, all at once, and lets those files be taken. */
   void publish() {
+    synchronized (this) {
+      shareTaken = 0;
+    }
     if (!unsynced.isEmpty()) {
       files.syncNames();
       synchronized (this) {

@@ -1,8 +1,8 @@
 package io.spillway.store.index;
 
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +12,27 @@ import org.jspecify.annotations.Nullable;
  * message that is consumed promptly never touches a page.
  */
 final class PendingSet {
-  private final Map<Long, IndexEntry> added = new LinkedHashMap<>();
+  private static final int SPARE_ARRIVALS = 16;
+
+  private final KeyMap<IndexEntry> added = new KeyMap<>();
+
+  /** The adds in their order, which is cheapest for a tree. Some may have been cancelled since. */
+  private final List<IndexEntry> arrivals = new ArrayList<>();
+
   private long[] removed = new long[16];
   private int removedCount;
 
   void add(IndexEntry entry) {
+    if (arrivals.size() > 4 * added.size() + SPARE_ARRIVALS) {
+      arrivals.removeIf(this::isCancelled);
+    }
+    arrivals.add(entry);
     added.put(entry.key(), entry);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // An equal entry may have taken its place.
+  private boolean isCancelled(IndexEntry entry) {
+    return added.get(entry.key()) != entry;
   }
 
   @Nullable IndexEntry find(long key) {
@@ -45,6 +60,10 @@ final class PendingSet {
     for (int i = 0; i < removedCount; i++) {
       remove.accept(removed[i]);
     }
-    added.values().forEach(add);
+    for (IndexEntry entry : arrivals) {
+      if (!isCancelled(entry)) {
+        add.accept(entry);
+      }
+    }
   }
 }

@@ -108,6 +108,11 @@ public final class BrokerThreads {
     return pool == Pool.MESSAGES ? turns : requireNonNull(pools.get(pool));
   }
 
+  /** As {@link TurnQueue#executeLazily}, on {@link Pool#MESSAGES}. */
+  void executeLazily(Runnable turn) {
+    turns.executeLazily(turn);
+  }
+
   /** Makes a call on a pool, again after each {@link WouldBlock}, and returns its outcome. */
   public CompletableFuture<Void> call(Pool pool, Runnable call) {
     var outcome = new CompletableFuture<Void>();

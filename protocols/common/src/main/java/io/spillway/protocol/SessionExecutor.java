@@ -31,6 +31,8 @@ public final class SessionExecutor implements Executor {
   /** Set while a turn is queued or running, and while the first task is blocked. */
   private final AtomicBoolean busy = new AtomicBoolean();
 
+  private volatile boolean turnIsLazy;
+
   /**
    * Makes an executor with no tasks.
    *
@@ -49,9 +51,24 @@ public final class SessionExecutor implements Executor {
   }
 
   public void start() {
-    if (!busy.get() && !tasks.isEmpty() && busy.compareAndSet(false, true)) {
+    if (claimTurn()) {
       queueTurn(poolFor(tasks.peek()));
+    } else if (turnIsLazy) {
+      turnIsLazy = false;
+      threads.pool(Pool.MESSAGES).execute(() -> {}); // Its thread takes the earlier turns first.
     }
+  }
+
+  /** Starts on tasks for which no client is waiting, and which so need not wake a thread. */
+  public void startLazily() {
+    if (claimTurn()) {
+      turnIsLazy = true;
+      threads.executeLazily(() -> takeTurn(Pool.MESSAGES));
+    }
+  }
+
+  private boolean claimTurn() {
+    return !busy.get() && !tasks.isEmpty() && busy.compareAndSet(false, true);
   }
 
   @Override
@@ -69,6 +86,7 @@ public final class SessionExecutor implements Executor {
   }
 
   private void takeTurn(Pool pool) {
+    turnIsLazy = false;
     WouldBlock blocked = runTasks(pool);
     run(afterTurn);
     if (blocked != null) {

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,7 +38,7 @@ final class SocketWriter {
   private final AtomicInteger queuedChunks = new AtomicInteger();
 
   private final AtomicLong unwrittenBytes = new AtomicLong();
-  private long piecesWritten; // Owned by the event loop.
+  private final AtomicLong piecesWritten = new AtomicLong();
 
   SocketWriter(Channel channel) {
     this.channel = channel;
@@ -59,7 +60,7 @@ final class SocketWriter {
   }
 
   long piecesWritten() {
-    return piecesWritten;
+    return piecesWritten.get();
   }
 
   /** Tells whether this thread may write directly, which would overtake nothing. */
@@ -70,17 +71,34 @@ final class SocketWriter {
   /** Writes what the socket takes now, and tells whether that was all of the chunk. */
   boolean writeDirectly(Chunk chunk) {
     ByteBuf bytes = chunk.bytes();
+    ByteBuf rest = chunk.rest();
     try {
-      bytes.readBytes(requireNonNull(socket), bytes.readableBytes());
+      if (rest != null && rest.readableBytes() <= PIECE_BYTES) {
+        writeTogether(bytes, rest);
+      } else {
+        bytes.readBytes(requireNonNull(socket), bytes.readableBytes());
+      }
     } catch (IOException e) {
       return false; // The event loop meets the same failure, and deals with it.
     }
-    if (bytes.isReadable() || chunk.rest() != null) {
+    if (bytes.isReadable() || (rest != null && rest.isReadable())) {
       return false;
     }
     bytes.release();
+    if (rest != null) {
+      rest.release();
+      piecesWritten.incrementAndGet();
+    }
     unwrittenBytes.addAndGet(-chunk.payloadBytes());
     return true;
+  }
+
+  private void writeTogether(ByteBuf first, ByteBuf second) throws IOException {
+    ByteBuffer[] both = {first.nioBuffer(), second.nioBuffer()};
+    int written = (int) requireNonNull(socket).write(both);
+    int ofFirst = Math.min(written, first.readableBytes());
+    first.skipBytes(ofFirst);
+    second.skipBytes(written - ofFirst);
   }
 
   /** Adds a chunk to Netty's queue, with no flush. Called on the event loop. */
@@ -92,7 +110,7 @@ final class SocketWriter {
     if (rest != null) {
       while (rest.isReadable()) {
         ByteBuf piece = rest.readRetainedSlice(Math.min(PIECE_BYTES, rest.readableBytes()));
-        lastWrite = channel.write(piece).addListener(written -> piecesWritten++);
+        lastWrite = channel.write(piece).addListener(written -> piecesWritten.incrementAndGet());
       }
       rest.release();
     }

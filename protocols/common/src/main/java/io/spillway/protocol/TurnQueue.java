@@ -42,12 +42,21 @@ final class TurnQueue implements Executor {
 
   @Override
   public void execute(Runnable task) {
+    queue(task, /* lazy= */ false);
+  }
+
+  /** Queues a turn that wakes no thread before the maximum delay, even if none is awake. */
+  void executeLazily(Runnable task) {
+    queue(task, /* lazy= */ true);
+  }
+
+  private void queue(Runnable task, boolean lazy) {
     long now = System.nanoTime();
     Runner added = null;
     boolean wakesWatcher = false;
     synchronized (this) {
       turns.add(new Turn(task, now));
-      if (isAnyRunnerBrisk(now)) {
+      if (lazy || isAnyRunnerBrisk(now)) {
         turnHasWaited = true;
         wakesWatcher = !watching;
         watching = true;

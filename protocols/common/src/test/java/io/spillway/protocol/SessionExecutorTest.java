@@ -75,6 +75,22 @@ class SessionExecutorTest {
   }
 
   @Test
+  void tasksKeepTheirOrderWhetherOrNotTheyAreStartedLazily() {
+    SessionExecutor session = session();
+    List<String> names = IntStream.range(0, 1000).mapToObj(Integer::toString).toList();
+    for (String name : names) {
+      session.add(name.endsWith("7") ? new Control(() -> ran.add(name)) : () -> ran.add(name));
+      if (name.endsWith("3")) {
+        session.start();
+      } else {
+        session.startLazily();
+      }
+    }
+
+    await().untilAsserted(() -> assertThat(ran).isEqualTo(names));
+  }
+
+  @Test
   void stalledSyncsAndControlCallsHoldUpNoOtherSessionsMessages() {
     for (int i = 0; i < 50; i++) {
       session()

@@ -56,6 +56,26 @@ class TurnQueueTest {
   }
 
   @Test
+  void aLazyTurnWaitsForTheThreadOfALaterOne() {
+    start(4, NEVER_NANOS);
+    turns.executeLazily(() -> ran.add(1));
+    assertThat(threadsAskedFor).hasValue(0);
+
+    turns.execute(() -> ran.add(2));
+
+    await().untilAsserted(() -> assertThat(ran).containsExactly(1, 2));
+    assertThat(threadsAskedFor).hasValue(1);
+  }
+
+  @Test
+  void aLazyTurnThatNoOtherFollowsRunsAfterTheDelay() {
+    start(4, SOON_NANOS);
+    turns.executeLazily(() -> ran.add(1));
+
+    await().until(() -> ran.size() == 1);
+  }
+
+  @Test
   void aTurnPassesThoseThatBlockWhileAThreadIsFree() {
     start(3, SOON_NANOS);
     turns.execute(release::join);

@@ -93,7 +93,8 @@ final class ClientSocket extends ServedSocket<FrameWriter> {
 
   private void sendAnswer(Frame request, FrameWriter answer) {
     if (request.request() != 0 && !isClosed()) {
-      out().send(answer);
+      out().add(answer);
+      out().flushHere();
     }
   }
 }

@@ -44,6 +44,11 @@ final class ServedSession {
   private volatile boolean resumable;
   private boolean finished;
 
+  /**
+   * Whether the client may be waiting on a frame that has been accepted. Owned by the event loop.
+   */
+  private boolean isAwaited;
+
   // The numbers of requests, or 0. Guarded by this.
   private int blockedRequest;
   private int interruptedRequest;
@@ -85,6 +90,8 @@ final class ServedSession {
   /** Takes a frame on the event loop. Those that end a wait act at once, ahead of their turn. */
   void accept(Frame frame) {
     executor.add(new Request(frame));
+    isAwaited |=
+        frame.request() != 0 || (frame.op() != Op.DELIVERED && frame.op() != Op.ACKNOWLEDGE);
     switch (frame.op()) {
       case SEND -> sends.checkCredit(frame);
       case ABORT_WAITS -> abortWaits();
@@ -95,7 +102,12 @@ final class ServedSession {
 
   /** Starts on the frames that have been accepted. Called on the event loop. */
   void start() {
-    executor.start();
+    if (isAwaited) {
+      executor.start();
+    } else {
+      executor.startLazily();
+    }
+    isAwaited = false;
   }
 
   private void abortWaits() {
