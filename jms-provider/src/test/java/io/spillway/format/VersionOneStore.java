@@ -53,16 +53,17 @@ final class VersionOneStore {
 
   /** Takes the directory to write, whose contents are then zipped. */
   public static void main(String[] args) throws Exception {
-    write(Path.of(args[0]), broker -> {});
+    write(Path.of(args[0]), OPTIONS, broker -> {});
   }
 
   /** Writes all that version 1 could hold, and then whatever a later version adds. */
-  static void write(Path directory, Consumer<TestBroker> additions) throws Exception {
+  static void write(Path directory, String options, Consumer<TestBroker> additions)
+      throws Exception {
     // Its clock is in 2027, and the test's stays there.
     Platform system = Platform.system();
     try (var broker =
         new TestBroker(
-            new Platform(system.disk(), new TestClock(), system.scheduler()), directory, OPTIONS)) {
+            new Platform(system.disk(), new TestClock(), system.scheduler()), directory, options)) {
       Session session = broker.session(Session.AUTO_ACKNOWLEDGE);
       send(session, "orders", "copied forward");
       session

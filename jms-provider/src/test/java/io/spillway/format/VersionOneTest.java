@@ -44,11 +44,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 class VersionOneTest {
   static final Disk DISK = Platform.system().disk();
 
-  private final TestClock clock = new TestClock();
+  final TestClock clock = new TestClock();
   @TempDir Path directory;
 
   String archive() {
     return "version-1.zip";
+  }
+
+  String options() {
+    return VersionOneStore.OPTIONS;
+  }
+
+  /** StoredJobsTest and StoredLastValuesTest have copies of these kinds, which came later. */
+  List<Class<?>> absentKinds() {
+    return List.of(Definition.Jobs.class, Definition.LastValues.class);
   }
 
   @BeforeEach
@@ -70,10 +79,8 @@ class VersionOneTest {
 
   @Test
   void itHoldsEveryKindOfCommandAndDefinition() {
-    // StoredJobsTest and StoredLastValuesTest have copies of the kinds that came later.
     List<Class<?>> kinds = new ArrayList<>(JournalContents.ALL_KINDS);
-    kinds.remove(Definition.Jobs.class);
-    kinds.remove(Definition.LastValues.class);
+    kinds.removeAll(absentKinds());
     assertThat(Stream.of("journal", "spill"))
         .flatMap(folder -> JournalContents.kindsIn(DISK, directory.resolve(folder)))
         .hasSameElementsAs(kinds);
@@ -176,7 +183,7 @@ class VersionOneTest {
   TestBroker open() {
     Platform system = Platform.system();
     return new TestBroker(
-        new Platform(system.disk(), clock, system.scheduler()), directory, VersionOneStore.OPTIONS);
+        new Platform(system.disk(), clock, system.scheduler()), directory, options());
   }
 
   /** Returns each message's text and delivery count. */

@@ -14,10 +14,11 @@ final class VersionTwoStore {
 
   /** Takes the directory to write, whose contents are then zipped. */
   public static void main(String[] args) throws Exception {
-    VersionOneStore.write(Path.of(args[0]), VersionTwoStore::writeWhatIsNew);
+    VersionOneStore.write(
+        Path.of(args[0]), VersionOneStore.OPTIONS, VersionTwoStore::writeWhatIsNew);
   }
 
-  private static void writeWhatIsNew(TestBroker broker) {
+  static void writeWhatIsNew(TestBroker broker) {
     try {
       Session session = broker.session(Session.AUTO_ACKNOWLEDGE);
       MessageProducer paused = session.createProducer(session.createQueue("paused"));
