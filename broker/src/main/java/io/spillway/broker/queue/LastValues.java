@@ -1,6 +1,5 @@
 package io.spillway.broker.queue;
 
-import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
 import io.spillway.broker.paging.Backlog;
 import io.spillway.broker.paging.LookupTrees;
@@ -15,43 +14,35 @@ import io.spillway.link.Completion;
 import io.spillway.message.EncodedMessage;
 import io.spillway.selector.Identifier;
 import io.spillway.store.StoredQueue;
-import io.spillway.store.index.MessageKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps only the newest message for each value of a queue's {@code lastValueKey}.
  *
  * <p>An older message is removed from its store at once, even while it is in flight, so neither a
  * rollback nor a restart can bring it back. Messages that did not arrive one by one, such as those
- * of a large commit, are scanned before anything more is delivered.
+ * of a large commit or from before a restart, come from the {@link LastValueScanScheduler}.
  *
- * <p>After a restart, that is needed only for what came after the {@link LastValueMark}. The rest
- * are indexed in the background. Until then each is checked as it is delivered, and a newer message
- * that cannot find the one to remove leaves a tombstone in the {@link LastValueLog}.
+ * <p>While a scan goes on in the background, each message is checked as it is delivered, and a
+ * newer message that cannot find the one to remove leaves a tombstone in the {@link LastValueLog}.
  *
  * <p>Guarded by the queue's monitor, which the public methods take if they need it.
  */
 public final class LastValues {
-  /** A restart reads about this many messages before it delivers any. */
-  private static final int MESSAGES_PER_MARK = 1024;
-
-  private static final long RETRY_MILLIS = 10_000;
-
   private final MessageQueue queue;
   private final Storage storage;
   private final QueueContents contents;
   private final Backlog backlog;
   private final MessageCache cache;
-  private final Timers timers;
-  private final String property;
   private final Identifier identifier;
   private final LastValueLog log;
+  private final LastValueScanScheduler scans;
   private LastValueTree tree;
 
   /** The messages in flight that no store has, and that are still the newest. */
@@ -59,25 +50,6 @@ public final class LastValues {
 
   private final Set<Long> unstoredAndSuperseded = new HashSet<>();
 
-  /** The scan that deliveries wait for. */
-  private final LastValueScan urgentScan;
-
-  /** The scan of the messages that {@link #markAtStart} covers. */
-  private final LastValueScan backgroundScan;
-
-  private @Nullable LastValueMark markAtStart;
-  private long backgroundStepMillis;
-  private long messagesSinceMark;
-
-  /** The first sequence of the large commits that are being scanned, and when that was made. */
-  private long commitSequence = Long.MAX_VALUE;
-
-  private long commitMillis;
-
-  /** Whether a message has arrived that the tree could not take. */
-  private boolean incomplete;
-
-  private long rebuiltAtMillis;
   private Completion lastRemoval = Completion.DONE;
 
   LastValues(
@@ -93,13 +65,11 @@ public final class LastValues {
     this.contents = contents;
     this.backlog = backlog;
     this.cache = cache;
-    this.timers = timers;
-    this.property = property;
     this.identifier = Identifier.of(property);
     this.log = new LastValueLog(storage);
-    this.urgentScan = new LastValueScan(backlog);
-    this.backgroundScan = new LastValueScan(backlog);
     this.tree = new LastValueTree(storage);
+    this.scans =
+        new LastValueScanScheduler(this, queue, storage, contents, backlog, timers, log, property);
   }
 
   /** Returns null for a message that has no value, and so neither replaces nor is replaced. */
@@ -117,18 +87,18 @@ public final class LastValues {
   public CountAndBytes roomFreedBy(LastValueHash value, CountAndBytes load) {
     while (true) {
       synchronized (queue) {
-        if (!queue.isLive() || (!isIndexed() && queue.quota().hasRoomToSpareFor(load))) {
+        if (!queue.isLive() || (!scans.isIndexed() && queue.quota().hasRoomToSpareFor(load))) {
           return CountAndBytes.NONE;
         }
-        if (catchUp()) {
+        if (scans.catchUp()) {
           continue;
         }
         Version current = tree.get(value);
         CountAndBytes freed = current == null ? CountAndBytes.NONE : sizeIfWaiting(current.key());
-        if (freed.count() > 0 || isIndexed()) {
+        if (freed.count() > 0 || scans.isIndexed()) {
           return freed;
         }
-        scanInBackground();
+        scans.scanInBackground();
       }
     }
   }
@@ -148,27 +118,17 @@ public final class LastValues {
 
   /** Has a message that has just been placed replace the one before it. It never throws. */
   void arrived(QueueEntry entry) {
-    messagesSinceMark++;
+    scans.countArrival();
     if (!entry.message().delayed()) {
-      recordOrRebuild(() -> record(entry, Long.MAX_VALUE));
+      scans.runOrRebuild(() -> record(entry, Long.MAX_VALUE));
     }
   }
 
   /** As {@link #arrived}, for a message whose delay has ended. */
   void cameDue(StoredEntry entry) {
-    messagesSinceMark++;
+    scans.countArrival();
     if (entry.indexed().deliveries() == 0) {
-      recordOrRebuild(() -> record(backlog.load(entry), Long.MAX_VALUE));
-    }
-  }
-
-  /** The message is in the queue for good, so its sender must not hear of a failure. */
-  private void recordOrRebuild(Runnable recording) {
-    try {
-      recording.run();
-    } catch (RuntimeException e) {
-      LoggerFactory.getLogger(LastValues.class).debug("{} will be scanned again", queue, e);
-      incomplete = true;
+      scans.runOrRebuild(() -> record(backlog.load(entry), Long.MAX_VALUE));
     }
   }
 
@@ -178,7 +138,7 @@ public final class LastValues {
    *
    * @param arrivedMillis when it arrived, or {@link Long#MAX_VALUE} for just now
    */
-  private boolean record(QueueEntry entry, long arrivedMillis) {
+  boolean record(QueueEntry entry, long arrivedMillis) {
     EncodedMessage message = entry.message();
     LastValueHash value = valueOf(message);
     if (value == null) {
@@ -193,10 +153,12 @@ public final class LastValues {
       remove(entry.key());
       return false;
     }
-    if (!backgroundScan.isDone()
-        && !isUnindexed(entry.key(), message)
+    if (scans.isScanningInBackground()
+        && !scans.isUnindexed(entry.key(), message)
         && (current == null || !exists(current.key()))) {
-      incomplete |= !log.add(value, version);
+      if (!log.add(value, version)) {
+        scans.requestRebuild();
+      }
       lastRemoval = storage.log().barrier();
     }
     replace(value, current, version);
@@ -207,7 +169,7 @@ public final class LastValues {
       long key, EncodedMessage message, @Nullable Version current, long arrivedMillis) {
     // Even if the clock has gone back, what arrives now comes after what is here.
     long now = Math.max(storage.now(), current == null ? 0 : current.enteredMillis());
-    long arrived = isUnindexed(key, message) ? sentMillis(message) : arrivedMillis;
+    long arrived = scans.isUnindexed(key, message) ? sentMillis(message) : arrivedMillis;
     long entered = Math.min(now, message.delayed() ? message.deliveryTime() : arrived);
     return new Version(key, Math.max(0, entered), message.delayed());
   }
@@ -215,11 +177,13 @@ public final class LastValues {
   private void replace(LastValueHash value, @Nullable Version current, Version next) {
     if (current != null) {
       remove(current.key());
-    } else if (tree.rows() > 2 * contents.depth() + LookupTrees.DEEP && isIndexed()) {
+    } else if (tree.rows() > 2 * contents.depth() + LookupTrees.DEEP && scans.isIndexed()) {
       tree.sweep(this::exists);
     }
     tree.put(value, next);
-    incomplete |= tree.isLost();
+    if (tree.isLost()) {
+      scans.requestRebuild();
+    }
   }
 
   private boolean exists(long key) {
@@ -252,170 +216,60 @@ public final class LastValues {
     }
   }
 
-  // Scanning
+  // What the scans pass in
 
-  /** Takes up a stored mark, and tells whether it was made under the present setting. */
-  public boolean restore(StoredQueue stored, LastValueMark mark) {
-    synchronized (queue) {
-      if (!mark.property().equals(property) || contents.depth() == 0 || log.hasMark()) {
-        return false;
-      }
-      // The mark may cover the numbers of non-persistent messages, which no store remembers.
-      storage.allocateSequences(Math.max(0, mark.sequence() - storage.allocateSequences(0)));
-      log.restore(stored, mark);
-      markAtStart = mark;
-      return true;
-    }
-  }
-
-  /** Starts on the messages from before a restart. Prepared branches must have counted theirs. */
-  public void recover() {
-    synchronized (queue) {
-      if (markAtStart != null) {
-        urgentScan.addDue(markAtStart.dueMillis(), storage.now());
-        backgroundScan.addSequences(0, markAtStart.sequence());
-      }
-      if (contents.depth() > 0) {
-        scanFrom(markAtStart == null ? 0 : markAtStart.sequence());
-        queue.maintenance().schedule();
-      }
-    }
-  }
-
-  void largeCommit(long firstSequence) {
-    commitSequence = Math.min(commitSequence, firstSequence);
-    commitMillis = storage.now();
-    scanFrom(firstSequence);
-  }
-
-  private void scanFrom(long sequence) {
-    urgentScan.addSequences(sequence, storage.allocateSequences(0));
-    messagesSinceMark = MESSAGES_PER_MARK;
-  }
-
-  private boolean isBehind() {
-    // Without the tree, nothing says which of the unindexed messages have been replaced.
-    incomplete |= !backgroundScan.isDone() && tree.isLost();
-    return incomplete || log.isReplaying() || !urgentScan.isDone();
-  }
-
-  private boolean isIndexed() {
-    return !isBehind() && backgroundScan.isDone();
-  }
-
-  /** Tells whether a message is one of those that are left to the background scan. */
-  private boolean isUnindexed(long key, EncodedMessage message) {
-    return markAtStart != null
-        && !backgroundScan.isDone()
-        && MessageKey.sequence(key) < markAtStart.sequence()
-        && !(message.delayed() && message.deliveryTime() >= markAtStart.dueMillis());
-  }
-
-  /** Returns when {@link #maintain} next has something to do. */
-  long nextStep() {
-    if (isBehind()) {
-      return incomplete ? rebuiltAtMillis + RETRY_MILLIS : 0;
-    }
-    if (isMarkDue(MESSAGES_PER_MARK)) {
-      return 0;
-    }
-    if (backgroundScan.isDone()) {
-      return log.hasTombstones() ? 0 : Timers.NEVER;
-    }
-    // The pause lets senders and consumers have the monitor, which is not fair.
-    return storage.now() == backgroundStepMillis ? backgroundStepMillis + 1 : 0;
-  }
-
-  void maintain() {
-    if (catchUp()) {
-      return;
-    }
-    if (isMarkDue(MESSAGES_PER_MARK)) {
-      mark(backlog.visibleSequence() + 1);
-    } else if (!backgroundScan.isDone()) {
-      scanInBackground();
-    } else if (log.hasTombstones()) {
-      log.dropTombstones();
-    }
-  }
-
-  /** Takes a step of any scan that must come before a delivery, and tells whether there was one. */
-  boolean catchUp() {
-    if (!isBehind()) {
-      return false;
-    }
-    if (incomplete) {
-      rebuild();
-    } else if (log.isReplaying()) {
-      log.replay(this::recordTombstone);
-    } else if (!contents.merge()) {
-      urgentScan.step(storage.now(), this::recordScanned);
-      commitSequence = urgentScan.isDone() ? Long.MAX_VALUE : commitSequence;
-    }
-    return true;
-  }
-
-  private void scanInBackground() {
-    backgroundScan.step(storage.now(), this::recordScanned);
-    backgroundStepMillis = storage.now();
-  }
-
-  private void rebuild() {
-    long now = storage.now();
-    if (Math.abs(now - rebuiltAtMillis) < RETRY_MILLIS) {
-      throw BrokerErrors.noRoom(
-          "%s cannot tell which of its messages are the newest (lastValueKey=%s), because the disk is well below diskFloor or is failing. Free some room, or purge it."
-              .formatted(queue, identifier));
-    }
-    rebuiltAtMillis = now;
-    dropTree();
-    backgroundScan.clear();
-    log.rewind();
-    scanFrom(0);
-    incomplete = false;
-    recordOrRebuild(
-        () -> {
-          List.copyOf(unstored.values()).forEach(this::recordScanned);
-          cache.entries().forEach(this::recordScanned);
-        });
-  }
-
-  private void recordScanned(QueueEntry entry) {
-    boolean committed = MessageKey.sequence(entry.key()) >= commitSequence;
-    record(entry, committed ? commitMillis : sentMillis(entry.message()));
-  }
-
-  private static long sentMillis(EncodedMessage message) {
+  static long sentMillis(EncodedMessage message) {
     return Math.max(message.deliveryTime(), message.timestamp());
   }
 
-  private void recordTombstone(LastValueHash value, Version version) {
+  void recordTombstone(LastValueHash value, Version version) {
     Version current = tree.get(value);
     if (current == null || (current.key() != version.key() && version.supersedes(current))) {
       replace(value, current, version);
     }
   }
 
-  // Marking
-
-  /** A shallow queue is quick to read, and so is spared the writes. */
-  private boolean isMarkDue(long afterMessages) {
-    return messagesSinceMark >= afterMessages
-        && contents.depth() > MESSAGES_PER_MARK
-        && queue.isDurable();
+  /** Passes on the messages that a scan of the stores may not find. */
+  void forEachInMemory(Consumer<QueueEntry> action) {
+    List.copyOf(unstored.values()).forEach(action);
+    cache.entries().forEach(action);
   }
 
-  private void mark(long sequence) {
-    messagesSinceMark = 0;
-    long dueMillis = Math.min(storage.now(), timers.nextDue().time());
-    log.advance(new LastValueMark(queue.id(), property, sequence, dueMillis));
+  boolean isTreeLost() {
+    return tree.isLost();
   }
 
-  /** Marks every message, since those that are not persistent outlive an orderly close. */
+  // What the queue asks of the scans
+
+  /** As {@link LastValueScanScheduler#restore}. */
+  public boolean restore(StoredQueue stored, LastValueMark mark) {
+    return scans.restore(stored, mark);
+  }
+
+  /** As {@link LastValueScanScheduler#recover}. */
+  public void recover() {
+    scans.recover();
+  }
+
+  void largeCommit(long firstSequence) {
+    scans.largeCommit(firstSequence);
+  }
+
+  /** As {@link LastValueScanScheduler#catchUp}. */
+  boolean catchUp() {
+    return scans.catchUp();
+  }
+
+  long nextStep() {
+    return scans.nextStep();
+  }
+
+  void maintain() {
+    scans.maintain();
+  }
+
   void shutDown() {
-    if (!isBehind() && isMarkDue(0)) {
-      recordOrRebuild(() -> mark(storage.allocateSequences(0)));
-    }
+    scans.shutDown();
   }
 
   // Delivering
@@ -426,13 +280,13 @@ public final class LastValues {
    * #arrived}. If the tree is lost meanwhile, an unindexed message has to wait for the next.
    */
   boolean confirm(QueueEntry entry) {
-    boolean unindexed = isUnindexed(entry.key(), entry.message());
+    boolean unindexed = scans.isUnindexed(entry.key(), entry.message());
     return (tree.isLost() || record(entry, Long.MAX_VALUE)) && !(unindexed && tree.isLost());
   }
 
   /** Tells whether a browser must skip a message, which the background scan is going to remove. */
   boolean isReplaced(long key, EncodedMessage message) {
-    LastValueHash value = isUnindexed(key, message) ? valueOf(message) : null;
+    LastValueHash value = scans.isUnindexed(key, message) ? valueOf(message) : null;
     Version current = value == null ? null : tree.get(value);
     return current != null
         && current.key() != key
@@ -468,7 +322,7 @@ public final class LastValues {
   /** Notes that a transaction has put a message in flight on disk. */
   void heldOnDisk(Receipt message) {
     if (unstoredAndSuperseded.contains(message.key())) {
-      recordOrRebuild(() -> backlog.remove(StorageTier.SPILL, List.of(message.key())));
+      scans.runOrRebuild(() -> backlog.remove(StorageTier.SPILL, List.of(message.key())));
     }
   }
 
@@ -479,18 +333,13 @@ public final class LastValues {
 
   /** Notes that the queue has no messages. A small tree is kept while it has consumers. */
   void emptied(boolean hasConsumers) {
-    urgentScan.clear();
-    backgroundScan.clear();
-    recordOrRebuild(log::delete);
-    commitSequence = Long.MAX_VALUE;
-    incomplete = false;
-    rebuiltAtMillis = 0;
+    scans.clear();
     if (!hasConsumers || tree.isLost() || tree.rows() > LookupTrees.DEEP) {
       dropTree();
     }
   }
 
-  private void dropTree() {
+  void dropTree() {
     tree.drop();
     tree = new LastValueTree(storage);
   }
