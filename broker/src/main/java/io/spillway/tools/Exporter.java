@@ -2,9 +2,11 @@ package io.spillway.tools;
 
 import io.spillway.broker.destination.Definition;
 import io.spillway.broker.destination.RetainedTopics;
+import io.spillway.message.BodyPointer;
 import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoredQueue;
+import io.spillway.store.body.BodyDamagedException;
 import io.spillway.store.body.BodySource;
 import io.spillway.store.index.IndexEntry;
 import io.spillway.store.index.MessageKey;
@@ -117,11 +119,22 @@ final class Exporter {
             .withRaw("data", Base64.getEncoder().encodeToString(messages.get(i).bytes()))
             .writeTo(out);
         if (entry.body() != null) {
-          bodies.forEachPiece(entry.body(), this::writePiece);
+          writeBody(entry.body());
         }
       }
       written += entries.size();
       progress.report(written, total);
+    }
+  }
+
+  private void writeBody(BodyPointer body) {
+    try {
+      bodies.forEachPiece(body, this::writePiece);
+    } catch (BodyDamagedException e) {
+      throw new StoreToolException(
+          e.getMessage()
+              + " Put that file back from a backup, or run 'salvage' to make a store without its message, and export that store.",
+          e);
     }
   }
 

@@ -116,7 +116,10 @@ final class Workload {
         .map(Work.Sent::message);
   }
 
-  /** Returns what the sessions have received and not settled, even from a subscription that has gone. */
+  /**
+   * Returns what the sessions have received and not settled, even from a subscription that has
+   * gone.
+   */
   Stream<EncodedMessage> unsettled() {
     return Stream.of(direct, transacted, xa)
         .flatMap(client -> client.work.receipts.stream())

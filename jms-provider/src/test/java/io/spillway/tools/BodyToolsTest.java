@@ -180,6 +180,25 @@ class BodyToolsTest {
   }
 
   @Test
+  void anExportThatMeetsALostBodyAdvisesASalvageWhoseStoreExports() throws IOException {
+    fill();
+    Path damaged = fileOf(1);
+    Path missing = fileOf(3);
+    Files.delete(missing);
+    assertThatThrownBy(this::export).hasMessageContainingAll(missing + " is missing", "'salvage'");
+    flipByte(damaged, 5000);
+    assertThatThrownBy(this::export)
+        .hasMessageContainingAll(damaged + " is damaged at offset 4096", "'salvage'");
+
+    Path salvaged = directory.resolve("salvaged");
+    StoreTools.salvage(store, salvaged, Progress.NONE);
+    store = salvaged;
+
+    assertThat(importText(export())).isEqualTo(1);
+    assertThat(drain(copy)).isEqualTo(bodies(2));
+  }
+
+  @Test
   void aBackupReportsDamagedBodiesAndKeepsEverythingElse() throws Exception {
     fill();
     Files.delete(fileOf(3));
