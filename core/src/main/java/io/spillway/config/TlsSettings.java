@@ -19,10 +19,6 @@ public record TlsSettings(@Nullable Store keys, @Nullable Store trust) {
     }
   }
 
-  static TlsSettings of(Settings given) {
-    return of(given, "");
-  }
-
   /** Reads the stores whose keys have a prefix. */
   static TlsSettings of(Settings given, String prefix) {
     return new TlsSettings(
