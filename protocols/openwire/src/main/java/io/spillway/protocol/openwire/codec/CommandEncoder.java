@@ -62,17 +62,6 @@ public final class CommandEncoder {
     }
   }
 
-  public ByteBuf encode(Command command) {
-    ByteBuf out = allocator.ioBuffer(USUAL_FRAME_BYTES);
-    try {
-      encode(command, out);
-      return out;
-    } catch (RuntimeException e) {
-      out.release();
-      throw e;
-    }
-  }
-
   /** Appends a frame to a buffer. */
   public void encode(Command command, ByteBuf out) {
     marshal(command, new FrameOutput(out, null));
