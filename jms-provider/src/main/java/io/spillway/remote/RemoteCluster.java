@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,8 @@ public final class RemoteCluster implements ClusterAdmin {
   private final @Nullable String user;
   private final @Nullable String password;
 
-  private record Answer(Endpoint from, ClusterInfo cluster) {}
+  /** Asking for the cluster throws if the node refused the user. */
+  private record Answer(Endpoint from, Supplier<ClusterInfo> cluster) {}
 
   public RemoteCluster(BrokerUrl url, @Nullable String user, @Nullable String password) {
     if (url.isEmbedded()) {
@@ -43,7 +45,7 @@ public final class RemoteCluster implements ClusterAdmin {
 
   @Override
   public ClusterInfo status() {
-    return bestAnswer().cluster();
+    return bestAnswer().cluster().get();
   }
 
   @Override
@@ -81,12 +83,21 @@ public final class RemoteCluster implements ClusterAdmin {
     List<String> problems = new ArrayList<>();
     for (Endpoint node : url.endpoints()) {
       try {
-        var answer = new Answer(node, call(node, ClusterCall.STATUS, "", ClusterInfo.class));
-        if (!answer.cluster().leader().isEmpty()) {
+        ClusterInfo cluster = call(node, ClusterCall.STATUS, "", ClusterInfo.class);
+        var answer = new Answer(node, () -> cluster);
+        if (!cluster.leader().isEmpty()) {
           return answer;
         }
         leaderless = leaderless != null ? leaderless : answer;
       } catch (AdminException e) {
+        if (e.reason() == AdminException.Reason.FORBIDDEN) {
+          // A change still goes to this node, so that it is refused and audited as what it is.
+          return new Answer(
+              node,
+              () -> {
+                throw e;
+              });
+        }
         if (e.reason() != AdminException.Reason.UNAVAILABLE) {
           throw e;
         }

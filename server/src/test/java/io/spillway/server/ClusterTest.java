@@ -155,6 +155,17 @@ class ClusterTest extends HttpFixture {
         .contains("spillway_cluster_leader 1", "spillway_healthy 1");
   }
 
+  @Test
+  @Tag("slow")
+  void aRefusedTransferNamesItsOwnRightWhenTheUrlListsEveryNode() {
+    cluster.startAll();
+
+    assertEnds(
+        InProcess.run("cluster", "transfer", "--url", cluster.layout.url()),
+        1,
+        "lacks the right 'manage'");
+  }
+
   private void checkRights(String node) throws Exception {
     assertEnds(cluster.run("eye", node, "cluster", "status"), 0, "follower");
     assertEnds(cluster.run("eye", node, "cluster", "transfer"), 1, "lacks the right 'manage'");

@@ -108,7 +108,7 @@ final class Upload implements BodyUpload {
       }
       busy = true;
     }
-    execute(this::runNext, remote);
+    execute(this::runCalls, remote);
     return call.result();
   }
 
@@ -120,31 +120,40 @@ final class Upload implements BodyUpload {
     }
   }
 
-  /** Runs one call, so that uploads take turns on the manager's threads. */
-  private void runNext() {
+  /** Keeps its thread only while no other work waits for one, so that uploads take turns. */
+  private void runCalls() {
+    while (runNext()) {
+      if (remote && file.threads().manager().hasQueuedWork()) {
+        execute(this::runCalls, true);
+        return;
+      }
+    }
+  }
+
+  /** Runs one call, and tells whether there is more to do at once. */
+  private boolean runNext() {
     Call<?> call;
     synchronized (this) {
       call = calls.peek();
     }
     if (call == null) {
       discard(); // It has been ended meanwhile.
-      return;
+      return false;
     }
     try {
       Runnable answer = call.run();
       boolean more = takeOff(call);
       answer.run();
-      if (more) {
-        execute(this::runNext, remote);
-      }
+      return more;
     } catch (WouldBlock e) {
-      e.whenReady(() -> execute(this::runNext, true));
+      e.whenReady(() -> execute(this::runCalls, true));
     } catch (RuntimeException e) {
       discardAndFail(e);
     } catch (Error e) {
       discardAndFail(e);
       throw e;
     }
+    return false;
   }
 
   private void discardAndFail(Throwable cause) {

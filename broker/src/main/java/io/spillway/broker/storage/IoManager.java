@@ -121,6 +121,11 @@ public final class IoManager {
     return bodyThreads;
   }
 
+  /** Tells whether work is queued for those threads. */
+  public boolean hasQueuedWork() {
+    return !bodyThreads.getQueue().isEmpty();
+  }
+
   /** Returns the scheduler for background work. A failure there is this manager's fault. */
   public WorkerHealth scheduler() {
     return workers;

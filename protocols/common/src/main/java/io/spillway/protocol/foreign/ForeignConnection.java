@@ -68,10 +68,6 @@ public abstract class ForeignConnection<F, C extends ForeignClient>
     return wire;
   }
 
-  protected final SessionExecutor executor() {
-    return executor;
-  }
-
   /** Returns null unless the client is logged in. */
   protected final @Nullable C client() {
     return client;
