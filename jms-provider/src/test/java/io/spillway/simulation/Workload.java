@@ -1,7 +1,5 @@
 package io.spillway.simulation;
 
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-
 import io.spillway.broker.Broker;
 import io.spillway.link.BrokerException;
 import io.spillway.link.BrokerLink;
@@ -217,18 +215,24 @@ final class Workload {
   private void sendAgain() {
     EncodedMessage message = traffic.repeat();
     if (message != null && model.isInABranch(message)) {
-      BrokerException refusal =
-          catchThrowableOfType(
-              BrokerException.class, () -> direct.session.send(message.destination(), message));
-      Model.require(refusal != null, "A prepared branch lost its duplicate id");
-      if (refusal.reason() != BrokerException.Reason.NO_ROOM) {
-        throw refusal;
-      }
+      requireRefusal(message);
     } else if (message != null && !model.duplicateIds.get(message).isCertain()) {
       send(message, true);
     } else if (message != null) {
       faults.unlessFull(() -> direct.session.send(message.destination(), message));
     }
+  }
+
+  private void requireRefusal(EncodedMessage inABranch) {
+    try {
+      direct.session.send(inABranch.destination(), inABranch);
+    } catch (BrokerException e) {
+      if (e.reason() == BrokerException.Reason.NO_ROOM) {
+        return;
+      }
+      throw e;
+    }
+    throw new AssertionError("A prepared branch lost its duplicate id");
   }
 
   // Receiving
