@@ -9,8 +9,6 @@ import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
 import io.spillway.wire.Protocol;
 import io.spillway.wire.ProtocolViolationException;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * frames to a receiver. The reader never writes, so the two ends cannot wait for each other.
  */
 final class ClientTransport {
-  private static final int READ_BUFFER_BYTES = 32 << 10;
-
   /** A broker may hold messages from when its {@code maxMessageSize} was higher. */
   private static final int MAX_PAYLOAD_BYTES = Integer.MAX_VALUE - 8;
 
@@ -50,7 +46,7 @@ final class ClientTransport {
   private final LoginReply loginReply;
   private final Endpoint endpoint;
   private final Socket socket;
-  private final DataInputStream in;
+  private final InboundBuffer in;
   private final SharedInput input;
   private final Map<Integer, PendingRequest> pending = new ConcurrentHashMap<>();
   private final AtomicInteger lastRequest = new AtomicInteger();
@@ -61,9 +57,7 @@ final class ClientTransport {
       throws IOException {
     this.endpoint = endpoint;
     this.socket = sockets.plain();
-    this.in =
-        new DataInputStream(
-            new BufferedInputStream(sockets.outer().getInputStream(), READ_BUFFER_BYTES));
+    this.in = new InboundBuffer(sockets.outer().getInputStream());
     this.input = new SharedInput(socket, in, () -> !pending.isEmpty());
     OutputStream out = sockets.outer().getOutputStream();
     this.outbound = new OutboundBuffer(out, this::end);
@@ -105,20 +99,27 @@ final class ClientTransport {
   }
 
   /** Reads a server's greeting, and the frame that follows it. */
-  static Frame readFirstFrame(DataInputStream in, Endpoint endpoint) throws IOException {
-    byte[] magic = in.readNBytes(Integer.BYTES);
-    if (magic.length < Integer.BYTES || ByteBuffer.wrap(magic).getInt() != Protocol.MAGIC) {
+  static Frame readFirstFrame(InboundBuffer in, Endpoint endpoint) throws IOException {
+    if (!startsWithMagic(in)) {
       throw new ProtocolViolationException(
           "no Spillway broker answers there"
               + (endpoint.tls() ? ", or it wants a client certificate" : ", or it needs ssl://"));
     }
-    int version = in.readInt();
+    int version = in.await(Integer.BYTES).getInt();
     if (version != Protocol.VERSION) {
       throw new ProtocolViolationException(
           "the broker speaks protocol version %s, and this client %s"
               .formatted(version, Protocol.VERSION));
     }
-    return new Frame(readHead(in, in.readLong(), 0));
+    return new Frame(readHead(in, in.await(Protocol.LENGTHS_BYTES).getLong(), 0));
+  }
+
+  private static boolean startsWithMagic(InboundBuffer in) throws IOException {
+    try {
+      return in.await(Integer.BYTES).getInt() == Protocol.MAGIC;
+    } catch (EOFException e) {
+      return false;
+    }
   }
 
   OutboundBuffer outbound() {
@@ -172,7 +173,7 @@ final class ClientTransport {
   }
 
   private void readAndDispatch(Receiver receiver) throws IOException {
-    long lengths = in.readLong();
+    long lengths = in.await(Protocol.LENGTHS_BYTES).getLong();
     byte[] head = readHead(in, lengths, MAX_PAYLOAD_BYTES);
     int payloadBytes = (int) lengths;
     if (payloadBytes == 0) {
@@ -189,7 +190,7 @@ final class ClientTransport {
     }
     try {
       byte[] payload = new byte[payloadBytes];
-      in.readFully(payload);
+      in.readFully(payload, 0, payloadBytes);
       dispatch(new Frame(head, payload), receiver);
     } finally {
       if (prefetched) {
@@ -221,12 +222,12 @@ final class ClientTransport {
     return true;
   }
 
-  private static byte[] readHead(DataInputStream in, long lengths, int maxPayloadBytes)
+  private static byte[] readHead(InboundBuffer in, long lengths, int maxPayloadBytes)
       throws IOException {
     int headBytes = (int) (lengths >> Integer.SIZE);
     Frame.checkLengths(headBytes, (int) lengths, Protocol.MAX_HEAD_BYTES, maxPayloadBytes);
     byte[] head = new byte[headBytes];
-    in.readFully(head);
+    in.readFully(head, 0, headBytes);
     return head;
   }
 

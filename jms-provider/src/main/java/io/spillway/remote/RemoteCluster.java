@@ -11,7 +11,6 @@ import io.spillway.link.BrokerException;
 import io.spillway.wire.ClusterCall;
 import io.spillway.wire.Frame;
 import io.spillway.wire.ProtocolViolationException;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -123,7 +122,7 @@ public final class RemoteCluster implements ClusterAdmin {
           mayHaveChanged = true;
         }
         both.outer().getOutputStream().write(request);
-        var in = new DataInputStream(both.outer().getInputStream());
+        var in = new InboundBuffer(both.outer().getInputStream());
         Frame reply = ClientTransport.readFirstFrame(in, node);
         return ClusterCall.result(reply, type);
       }

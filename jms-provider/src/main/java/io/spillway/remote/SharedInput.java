@@ -3,10 +3,11 @@ package io.spillway.remote;
 import io.spillway.link.Uninterruptibly;
 import io.spillway.wire.Frame;
 import io.spillway.wire.Op;
-import java.io.DataInputStream;
+import io.spillway.wire.Protocol;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -39,15 +40,14 @@ final class SharedInput {
   }
 
   private final Socket socket;
-  private final DataInputStream in;
+  private final InboundBuffer in;
   private final BooleanSupplier awaitsReply;
   private Holder holder = Holder.READER_THREAD;
   private int subscribers;
   private boolean borrowedLately;
   private boolean standsAside; // Owned by the reader thread.
 
-  /** The input must be buffered, so that it can be reset. */
-  SharedInput(Socket socket, DataInputStream in, BooleanSupplier awaitsReply) {
+  SharedInput(Socket socket, InboundBuffer in, BooleanSupplier awaitsReply) {
     this.socket = socket;
     this.in = in;
     this.awaitsReply = awaitsReply;
@@ -109,7 +109,6 @@ final class SharedInput {
       while (!hasReply.getAsBoolean() && !thread.isInterrupted()) {
         Frame frame = readShortFrame();
         if (frame == null) {
-          in.reset();
           return;
         }
         sink.accept(frame);
@@ -135,20 +134,23 @@ final class SharedInput {
     }
   }
 
-  /** Returns null if the next frame is the reader thread's. Its start is then marked. */
+  /** Returns null, and takes nothing, if the next frame is the reader thread's. */
   private @Nullable Frame readShortFrame() throws IOException {
-    in.mark(Long.BYTES + MAX_SHORT_HEAD_BYTES);
     try {
-      int headBytes = in.readInt();
-      if (in.readInt() != 0
+      ByteBuffer bytes = in.await(Protocol.LENGTHS_BYTES);
+      int headBytes = bytes.getInt(bytes.position());
+      if (bytes.getInt(bytes.position() + Integer.BYTES) != 0
           || headBytes < Frame.MIN_HEAD_BYTES
           || headBytes > MAX_SHORT_HEAD_BYTES) {
         return null;
       }
+      int headAt = in.await(Protocol.LENGTHS_BYTES + headBytes).position() + Protocol.LENGTHS_BYTES;
+      if (bytes.get(headAt) != Op.REPLY.code() && bytes.get(headAt) != Op.CREDIT.code()) {
+        return null;
+      }
       byte[] head = new byte[headBytes];
-      in.readFully(head);
-      boolean isShort = head[0] == Op.REPLY.code() || head[0] == Op.CREDIT.code();
-      return isShort ? new Frame(head) : null;
+      bytes.position(headAt).get(head);
+      return new Frame(head);
     } catch (SocketTimeoutException e) {
       return null;
     }

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillway.wire.Frame;
 import io.spillway.wire.FrameWriter;
 import io.spillway.wire.Op;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -25,7 +23,7 @@ class SharedInputTest {
   private final List<Frame> read = new ArrayList<>();
   private Socket client;
   private Socket broker;
-  private DataInputStream in;
+  private InboundBuffer in;
   private SharedInput input;
   private boolean awaitsReply;
 
@@ -36,7 +34,7 @@ class SharedInputTest {
       broker = server.accept();
     }
     broker.setTcpNoDelay(true);
-    in = new DataInputStream(new BufferedInputStream(client.getInputStream()));
+    in = new InboundBuffer(client.getInputStream());
     input = new SharedInput(client, in, () -> awaitsReply);
   }
 
@@ -138,7 +136,9 @@ class SharedInputTest {
   private void assertLeftUnread(byte[] frame) throws IOException {
     client.setSoTimeout(0);
     assertThat(read).isEmpty();
-    assertThat(in.readNBytes(frame.length)).isEqualTo(frame);
+    byte[] unread = new byte[frame.length];
+    in.readFully(unread, 0, unread.length);
+    assertThat(unread).isEqualTo(frame);
   }
 
   private static byte[] bytesOf(FrameWriter frame) {
