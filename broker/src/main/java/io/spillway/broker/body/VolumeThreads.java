@@ -20,8 +20,7 @@ record VolumeThreads(IoManager manager, BrokerSettings settings) {
   /**
    * Has a task run, however late.
    *
-   * @param giveUp is called first if a declared manager has not begun it in time, or the broker has
-   *     closed
+   * @param giveUp is called first if the task has not begun in time, or the broker has closed
    */
   void execute(Runnable task, Consumer<BrokerException> giveUp) {
     var begun = new CompletableFuture<Boolean>();
@@ -38,9 +37,7 @@ record VolumeThreads(IoManager manager, BrokerSettings settings) {
       task.run();
       return;
     }
-    if (!manager.isDefault()) { // When the journal's volume stalls, every queue waits anyway.
-      giveUpUnless(begun, Math.max(LEAST_WAIT_MILLIS, settings.sendTimeout().toMillis()), giveUp);
-    }
+    giveUpUnless(begun, Math.max(LEAST_WAIT_MILLIS, settings.sendTimeout().toMillis()), giveUp);
   }
 
   /** Gives up if something has not ended within a time. */

@@ -59,7 +59,7 @@ public final class SessionExecutor implements Executor {
     }
   }
 
-  /** Starts on tasks for which no client is waiting, and which so need not wake a thread. */
+  /** Starts on tasks that have no reply, and so are not worth waking a thread for. */
   public void startLazily() {
     if (claimTurn()) {
       turnIsLazy = true;

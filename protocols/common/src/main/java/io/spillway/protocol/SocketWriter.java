@@ -78,7 +78,7 @@ final class SocketWriter {
       } else {
         bytes.readBytes(requireNonNull(socket), bytes.readableBytes());
       }
-    } catch (IOException e) {
+    } catch (IOException | OutOfMemoryError e) {
       return false; // The event loop meets the same failure, and deals with it.
     }
     if (bytes.isReadable() || (rest != null && rest.isReadable())) {
