@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.qpid.jms.JmsConnectionFactory;
@@ -46,6 +47,7 @@ class NoBrokerTest extends OpenWireFixture {
     final AtomicInteger asked = new AtomicInteger();
     final Listener listener;
     volatile BrokerAbsence absence;
+    volatile Runnable duringClusterCall = () -> {};
 
     Ports(BrokerAbsence absence) {
       this(absence, SETTINGS);
@@ -69,6 +71,7 @@ class NoBrokerTest extends OpenWireFixture {
 
     @Override
     public ClusterAdmin clusterAs(Credentials login, String clientAddress) {
+      duringClusterCall.run();
       throw new AdminException(AdminException.Reason.FORBIDDEN, "Not for " + login.name());
     }
   }
@@ -100,6 +103,22 @@ class NoBrokerTest extends OpenWireFixture {
     assertThatThrownBy(() -> classicAt(follower.url(), null, null))
         .isInstanceOf(JMSException.class);
     assertThat(log()).doesNotContain("Closed the connection");
+  }
+
+  @Test
+  void aClusterCallThatOutlastsItsListenerLogsNoError() throws Exception {
+    var answering = new CompletableFuture<Thread>();
+    leader.duringClusterCall =
+        () -> {
+          leader.listener.close();
+          answering.complete(Thread.currentThread());
+        };
+
+    assertThatThrownBy(new RemoteCluster(BrokerUrl.parse(leader.url()), null, null)::status)
+        .hasMessageContaining("No answer");
+
+    answering.join().join(PATIENCE_MILLIS);
+    assertThat(log()).doesNotContain("ERROR");
   }
 
   @Test

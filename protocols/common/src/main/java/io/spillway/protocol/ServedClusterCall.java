@@ -4,7 +4,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.DefaultChannelPromise;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.spillway.config.Printable;
 import io.spillway.wire.ClusterCall;
 import io.spillway.wire.Frame;
@@ -90,7 +92,10 @@ final class ServedClusterCall extends ByteToMessageDecoder implements ServedProt
     if (channel.isActive()) {
       FrameWriter reply =
           call.serve(() -> server.clusterAs(login, address), () -> server.reloadAs(login, address));
-      channel.writeAndFlush(Admission.greetingAnd(reply)).addListener(ChannelFutureListener.CLOSE);
+      // The call may have outlasted the event loop, which then runs no listener.
+      var written = new DefaultChannelPromise(channel, ImmediateEventExecutor.INSTANCE);
+      channel.writeAndFlush(
+          Admission.greetingAnd(reply), written.addListener(ChannelFutureListener.CLOSE));
     }
   }
 
