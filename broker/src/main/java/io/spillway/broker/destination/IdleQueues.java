@@ -105,6 +105,11 @@ public final class IdleQueues {
     this.enabled = settings.get().deletesIdleDestinations();
   }
 
+  /** Tells whether any queue may be deleted as idle, so that senders need leases. */
+  public boolean isEnabled() {
+    return enabled;
+  }
+
   public Lease newLease() {
     return enabled ? new Lease() : unneeded;
   }

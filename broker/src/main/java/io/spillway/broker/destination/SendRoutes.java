@@ -159,14 +159,25 @@ public final class SendRoutes {
     return settings.populateUserId() ? withUserId(message, user) : message;
   }
 
+  /**
+   * Returns the queue of the commonest send, after checking the sender's rights: one that exists
+   * and is not forwarded, so that its name can stand for nothing else. Otherwise returns null.
+   */
+  public @Nullable MessageQueue directQueue(Address given, Client sender) {
+    MessageQueue queue =
+        given.kind() == Address.Kind.QUEUE ? destinations.find(given.name()) : null;
+    if (queue == null || forwarding.appliesTo(given)) {
+      return null;
+    }
+    destinations.require(Rights.Right.SEND, given, sender);
+    return queue;
+  }
+
   /** Returns at least one route for each member. */
   public List<Route> route(
       Address given, EncodedMessage message, Client sender, Resources resources) {
-    // The commonest send is to a queue that exists, whose name can stand for nothing else.
-    MessageQueue queue =
-        given.kind() == Address.Kind.QUEUE ? destinations.find(given.name()) : null;
-    if (queue != null && !forwarding.appliesTo(given)) {
-      destinations.require(Rights.Right.SEND, given, sender);
+    MessageQueue queue = directQueue(given, sender);
+    if (queue != null) {
       List<MessageQueue> queues = List.of(queue);
       if (resources.lease(queues)) {
         return List.of(new Route(given, given, message, queues));

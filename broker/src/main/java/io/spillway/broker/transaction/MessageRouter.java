@@ -23,6 +23,7 @@ import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.Schedule;
 import io.spillway.store.command.AddMessageCommand;
+import io.spillway.store.index.MessageKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,11 +112,50 @@ public final class MessageRouter {
       Client sender,
       SendWaiter waiter,
       @Nullable RoutedMessage ledgerRecord) {
-    try (var scope = new SendScope(destinations.idle(), waiter)) {
-      return sendAlone(route(destination, message, sender, scope), waiter, ledgerRecord);
+    try {
+      MessageQueue queue =
+          ledgerRecord == null ? plainQueueFor(destination, message, sender) : null;
+      if (queue != null && message.persistent()) {
+        awaitEarlierSends();
+        return new SingleSend(storage, queue, message, budgets.unsynced()).submit();
+      }
+      if (queue != null && tryToCache(queue, message)) {
+        return Completion.DONE;
+      }
+      try (var scope = new SendScope(destinations.idle(), waiter)) {
+        return sendAlone(route(destination, message, sender, scope), waiter, ledgerRecord);
+      }
     } catch (RuntimeException e) {
       throw refused(destination, e);
     }
+  }
+
+  /**
+   * Returns the queue that takes a message as it is and with no wait; null if there is more to do.
+   */
+  private @Nullable MessageQueue plainQueueFor(
+      Address destination, EncodedMessage message, Client sender) {
+    if (message.size() > settings.maxInlineSize()
+        || message.delayed()
+        || message.duplicateId() != null
+        || settings.populateUserId()) {
+      return null;
+    }
+    MessageQueue queue = routes.directQueue(destination, sender);
+    boolean plain =
+        queue != null
+            && queue.isDurable()
+            && !queue.quota().hasLimit()
+            && !destinations.idle().isEnabled()
+            && storage.diskFloor().admit(RoutedMessage.costOf(message, 1));
+    return plain ? queue : null;
+  }
+
+  /** A non-persistent message that fits in its queue's memory needs no commit. */
+  private boolean tryToCache(MessageQueue queue, EncodedMessage message) {
+    storage.retries().checkNoDeliveryWaits(queue.manager());
+    long key = MessageKey.of(message.priority(), storage.allocateSequences(1));
+    return queue.tryToCache(new QueueEntry(key, message, 0, StorageTier.MEMORY));
   }
 
   private Completion sendAlone(
@@ -123,15 +163,8 @@ public final class MessageRouter {
     for (Leg leg : legs) {
       awaitDisk(leg.send(), false, waiter);
     }
-    RoutedMessage first = legs.get(0).send();
-    if (first.message().duplicateId() == null) {
-      boolean plain = ledgerRecord == null && legs.size() == 1 && first.isPlain();
-      if (plain && first.isOnlyJournalled()) {
-        return commitSingle(first);
-      }
-      return plain && first.isUnjournalledForOneQueue() && tryToCache(first)
-          ? Completion.DONE
-          : commitAlone(legs, List.of(), ledgerRecord, waiter);
+    if (legs.get(0).send().message().duplicateId() == null) {
+      return commitAlone(legs, List.of(), ledgerRecord, waiter);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
@@ -168,21 +201,6 @@ public final class MessageRouter {
       sends.forEach(send -> awaitDisk(send, false, noWait));
       CompoundCommit.reserve(storage, sends, List.of(job), forQuota).submit();
     }
-  }
-
-  private Completion commitSingle(RoutedMessage send) {
-    awaitEarlierSends();
-    Completion completion = new SingleSend(storage, send, budgets.unsynced()).submit();
-    budgets.unsynced().add(send.cost());
-    return completion;
-  }
-
-  /** A non-persistent message that fits in its queue's memory needs no commit. */
-  private boolean tryToCache(RoutedMessage send) {
-    MessageQueue queue = send.onlyQueue();
-    storage.retries().checkNoDeliveryWaits(queue.manager());
-    long key = send.keyAt(storage.allocateSequences(1));
-    return queue.tryToCache(new QueueEntry(key, send.message(), 0, StorageTier.MEMORY));
   }
 
   private Completion commitAlone(

@@ -40,19 +40,6 @@ public record RoutedMessage(
         queues.stream().filter(queue -> !queue.isDurable()).toList());
   }
 
-  /** Tells whether none of its queues has a limit or retains it. */
-  boolean isPlain() {
-    return !meetsLimit() && retained() == null;
-  }
-
-  boolean isOnlyJournalled() {
-    return unjournalled.isEmpty() && !journalled.isEmpty();
-  }
-
-  boolean isUnjournalledForOneQueue() {
-    return journalled.isEmpty() && unjournalled.size() == 1;
-  }
-
   /** Returns the retained messages that it is to join, whose queue comes last; null if none. */
   @Nullable RetainedMessages retained() {
     RetainedMessages retained = lastOf(journalled);
@@ -113,7 +100,11 @@ public record RoutedMessage(
 
   /** Returns about how many bytes it takes, in memory or on disk. */
   long cost() {
-    return QueueEntry.costOf(message.size()) + 64L * queueCount();
+    return costOf(message, queueCount());
+  }
+
+  static long costOf(EncodedMessage message, int queues) {
+    return QueueEntry.costOf(message.size()) + 64L * queues;
   }
 
   /** Returns the command that stores it for some queues. */

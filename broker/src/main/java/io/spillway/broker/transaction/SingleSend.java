@@ -5,48 +5,56 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.Storage;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
+import io.spillway.message.EncodedMessage;
 import io.spillway.store.MessageStore;
 import io.spillway.store.command.AddMessageCommand;
 import io.spillway.store.command.Command;
+import io.spillway.store.command.Target;
+import io.spillway.store.index.MessageKey;
 import java.util.List;
 
 /**
- * The commonest commit: one persistent message, for queues that have no limit. It is one record in
- * the log, and enters its queues once that is durable. Anything more is a {@link CompoundCommit}.
+ * The commonest commit: one persistent message, for one queue that has no limit. It is one record
+ * in the log, and enters the queue once that is durable. Anything more is a {@link CompoundCommit}.
  */
 final class SingleSend implements MessageStore.Change {
   private final Storage storage;
-  private final RoutedMessage send;
+  private final MessageQueue queue;
+  private final EncodedMessage message;
   private final SessionBudgets.Budget unsynced;
-  private long sequence;
+  private long key;
 
-  SingleSend(Storage storage, RoutedMessage send, SessionBudgets.Budget unsynced) {
+  SingleSend(
+      Storage storage, MessageQueue queue, EncodedMessage message, SessionBudgets.Budget unsynced) {
     this.storage = storage;
-    this.send = send;
+    this.queue = queue;
+    this.message = message;
     this.unsynced = unsynced;
   }
 
   Completion submit() {
-    send.defineQueuesIn(StorageTier.JOURNAL);
-    return storage.log().commit(this);
+    storage.log().checkWritable();
+    queue.defineIn(StorageTier.JOURNAL);
+    Completion completion = storage.log().commit(this);
+    unsynced.add(RoutedMessage.costOf(message, 1));
+    return completion;
   }
 
   @Override
   public List<Command> commands() {
-    sequence = storage.allocateSequences(1);
-    return List.of(send.toAdd(sequence, AddMessageCommand.NO_TRANSACTION, send.journalled()));
+    key = MessageKey.of(message.priority(), storage.allocateSequences(1));
+    List<Target> target = List.of(new Target(queue.id(), 0, 0));
+    return List.of(new AddMessageCommand(key, AddMessageCommand.NO_TRANSACTION, target, message));
   }
 
   @Override
   public void takeEffect() {
-    unsynced.add(-send.cost());
-    var entry = new QueueEntry(send.keyAt(sequence), send.message(), 0, StorageTier.JOURNAL);
-    for (MessageQueue queue : send.journalled()) {
-      try {
-        queue.enqueue(entry);
-      } catch (RuntimeException e) {
-        storage.retries().add(() -> queue.enqueue(entry), e);
-      }
+    unsynced.add(-RoutedMessage.costOf(message, 1));
+    var entry = new QueueEntry(key, message, 0, StorageTier.JOURNAL);
+    try {
+      queue.enqueue(entry);
+    } catch (RuntimeException e) {
+      storage.retries().add(() -> queue.enqueue(entry), e);
     }
   }
 }
