@@ -43,6 +43,7 @@ final class IndexedLog implements AutoCloseable {
   private volatile @Nullable String repairFailure;
   private volatile @Nullable PageSnapshot unwrittenSnapshot; // Under checkpointLock.
   private volatile long lastCheckpointPosition;
+  private volatile boolean shrinking;
   private volatile int dirtyPages;
   private volatile long entries;
   private volatile long bytesBeingDiscarded;
@@ -197,9 +198,12 @@ final class IndexedLog implements AutoCloseable {
         });
   }
 
-  /** Dirty pages cannot leave the heap until a checkpoint, so callers step in if it is late. */
+  /**
+   * Dirty pages cannot leave the heap until a checkpoint, so callers step in if it is late. Those
+   * of a scratch index can, except during a shrink, for whose end the checkpoint then waits.
+   */
   private void checkpointIfFarBehind() {
-    if (options.durable() && dirtyPages > 2 * options.cachePages()) {
+    if ((options.durable() || shrinking) && dirtyPages > 2 * options.cachePages()) {
       checkpoint();
     }
   }
@@ -350,11 +354,14 @@ final class IndexedLog implements AutoCloseable {
   /** Queues go on meanwhile. The checkpoint lock keeps the file as it is. */
   private void shrink() {
     checkpoint();
+    shrinking = true;
     try {
-      locked(LiveIndex::pages).shrink();
+      locked(live -> withoutChangingIndex(live.pages()::beginShrink)).run();
     } catch (IndexDamagedException e) {
       markDamaged(e);
       repair();
+    } finally {
+      shrinking = false;
     }
   }
 

@@ -22,25 +22,28 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test starts from an index of over 16 MB that holds one message. */
 class IndexCompactionTest {
   private static final long MESSAGES_EACH = 5000;
   private static final List<Long> OTHER_QUEUES = LongStream.rangeClosed(2, 101).boxed().toList();
 
+  @TempDir Path directory;
   private IndexedLog log;
   private Runnable atStartOfCopy = () -> {};
   private long usableBytes = Long.MAX_VALUE;
   private long copiedBytes;
 
-  @BeforeEach
-  void fillAndEmpty(@TempDir Path directory) {
+  private void fillAndEmpty(boolean durable) {
     Platform system = Platform.system();
     Disk disk = watching(system.disk());
-    var options = StoreOptions.durable(directory, 8 << 20, 4096);
+    var options =
+        new StoreOptions(
+            directory.resolve("journal"), directory.resolve("index"), 8 << 20, durable, 512);
     Journal journal = Journal.open(system, options.journal());
     LiveIndex index = new Recovery(disk, options, journal).recover();
     log = new IndexedLog(disk, options, journal, index, new SyncedEffects(), null);
@@ -69,8 +72,10 @@ class IndexCompactionTest {
     log.close();
   }
 
-  @Test
-  void aSendGoesThroughWhileTheIndexIsBeingCopied() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSendGoesThroughWhileTheIndexIsBeingCopied(boolean durable) {
+    fillAndEmpty(durable);
     atStartOfCopy =
         () ->
             CompletableFuture.runAsync(() -> submit(add(MESSAGES_EACH + 2)))
@@ -86,6 +91,7 @@ class IndexCompactionTest {
 
   @Test
   void aNearlyFullDiskGetsTheCopyThatFits() {
+    fillAndEmpty(true);
     usableBytes = 100 << 10;
 
     log.compactIfSparse(true);

@@ -8,7 +8,7 @@ import java.nio.file.Path;
  * #freeze frozen} into a snapshot, which reaches the disk whole or not at all.
  *
  * <p>Not thread-safe: the caller holds one lock around every call on the index and its trees,
- * except {@link PageSnapshot#write} and {@link #shrink}. Any call may throw {@link
+ * except {@link PageSnapshot#write} and the task of {@link #beginShrink}. Any call may throw {@link
  * IndexDamagedException}.
  */
 public final class Index implements AutoCloseable {
@@ -157,29 +157,43 @@ public final class Index implements AutoCloseable {
   }
 
   /**
-   * Tells whether {@link #shrink} would do in place of {@link #compact}. A scratch index has no
-   * snapshot that stays as it is, and only a compaction frees the numbers of pages.
+   * Tells whether {@link #beginShrink} would do in place of {@link #compact}, which alone frees the
+   * numbers of pages.
    */
   public boolean canShrink() {
-    return safety == Safety.DOUBLE_WRITE && pages.numberingBytes() < fileBytes() / 4;
+    return pages.numberingBytes() < fileBytes() / 4;
   }
 
-  /** Returns about how much {@link #shrink} writes, which includes the numbers of free pages. */
+  /** Returns about how much a shrink writes, which includes the numbers of free pages. */
   public long shrunkBytes() {
     return usedBytes() + pages.numberingBytes();
   }
 
   /**
-   * Copies the last snapshot to a new file without its free pages, which replaces the old one. It
-   * is called without the index's lock, and others go on reading and changing trees, but take no
-   * snapshot. If the disk fills up, the index keeps its old file.
+   * Returns a task that copies the file without its free pages, and replaces it. The task must be
+   * run, and without the index's lock. Others go on reading and changing trees meanwhile, but take
+   * no snapshot, and their changed pages stay in memory. If the disk fills up, the index keeps its
+   * old file.
    */
-  public void shrink() {
-    if (safety != Safety.DOUBLE_WRITE || store.hasUnwrittenSnapshot()) {
-      throw new IllegalStateException("Only a written snapshot of a durable index can be shrunk.");
+  public Runnable beginShrink() {
+    checkNoSnapshotIsUnwritten();
+    if (safety == Safety.DOUBLE_WRITE) {
+      return () -> shrinkTo(files.readMetadata());
     }
+    Metadata current = pages.metadata(state);
+    pages.pauseWrites();
+    return () -> {
+      try {
+        shrinkTo(current);
+      } finally {
+        pages.resumeWrites();
+      }
+    };
+  }
+
+  private void shrinkTo(Metadata onDisk) {
     try {
-      Metadata metadata = SnapshotCopy.copy(store, files.readMetadata(), files.replacement());
+      Metadata metadata = SnapshotCopy.copy(store, onDisk, files.replacement());
       files.sealReplacement();
       store.switchFile(files::swapInReplacement, metadata);
     } catch (RuntimeException e) {
@@ -190,15 +204,19 @@ public final class Index implements AutoCloseable {
   }
 
   private byte[] beginSnapshot(byte[] state) {
-    pages.checkUsable();
+    checkNoSnapshotIsUnwritten();
     if (state.length > MAX_STATE_BYTES) {
       throw new IllegalArgumentException(
           "A state holds up to " + MAX_STATE_BYTES + " bytes, not " + state.length + ".");
     }
+    return state.clone();
+  }
+
+  private void checkNoSnapshotIsUnwritten() {
+    pages.checkUsable();
     if (store.hasUnwrittenSnapshot()) {
       throw new IllegalStateException("The previous snapshot of the index must be written first.");
     }
-    return state.clone();
   }
 
   /** Returns the length of the page file. */

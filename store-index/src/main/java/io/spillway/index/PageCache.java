@@ -75,7 +75,11 @@ final class PageCache {
   }
 
   void writeBackExcess() {
-    while (dirty.size() > maxDirty) {
+    writeBackTo(maxDirty);
+  }
+
+  void writeBackTo(int dirtyPages) {
+    while (dirty.size() > dirtyPages) {
       Node node = eldest(dirty);
       store.write(node.page(), node.toBytes());
       dirty.remove(node.page());

@@ -26,6 +26,7 @@ final class PageSpace {
   private int unfinishedReshapes;
   private int dirtyPagesAtRefusal;
   private boolean closed;
+  private volatile boolean writesArePaused;
 
   PageSpace(PageStore store, Safety safety, int cachePages, Metadata metadata) {
     this.path = store.path();
@@ -178,7 +179,20 @@ final class PageSpace {
 
   /** Keeps a scratch index within its cache. Call it between operations. */
   void makeRoom() {
-    cache.writeBackExcess();
+    if (!writesArePaused) {
+      cache.writeBackExcess();
+    }
+  }
+
+  /** Writes a scratch index's changed pages, and keeps later changes in memory from then on. */
+  void pauseWrites() {
+    cache.writeBackTo(0);
+    writesArePaused = true;
+  }
+
+  /** Any thread may call it, with no lock. */
+  void resumeWrites() {
+    writesArePaused = false;
   }
 
   /** Like {@link #makeRoom}, for removals, which must get past a full disk. */

@@ -4,9 +4,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 
 /**
- * Copies the last snapshot to a new file, without its free pages. Every page keeps its number, so
+ * Copies the pages on disk to a new file, without the free ones. Every page keeps its number, so
  * the trees stay in use meanwhile, and their changed pages fit the new file as they did the old. It
- * reads only the file, which nothing but the next snapshot would change.
+ * reads only the file, which must stay as it is until the copy replaces it.
  */
 final class SnapshotCopy {
   /** One sync of the whole copy would hold up the journal's syncs on the same disk. */

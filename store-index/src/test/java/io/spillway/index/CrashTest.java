@@ -74,7 +74,7 @@ class CrashTest {
   /** Returns false if the failure has left an index that can only be closed. */
   private static boolean shrinkUnlessItFails(Index index) {
     try {
-      succeeds(index::shrink);
+      succeeds(index.beginShrink());
       return true;
     } catch (IndexDamagedException betweenTheRenames) {
       return false;

@@ -150,7 +150,7 @@ class IndexTest {
       index.freeze(NO_STATE).write();
       assertThat(index.isMostlyFree(0) && index.canShrink()).isTrue();
 
-      index.shrink();
+      index.beginShrink().run();
 
       assertThat(index.isMostlyFree(0)).isFalse();
       assertThat(directory.resolve("index.pages").toFile().length()).isLessThan(2 << 20);

@@ -58,14 +58,10 @@ class TreePropertyTest {
         for (int cut = 0; cut < 8; cut++) {
           model.work(random, 5000);
           atCut = model.copy();
-          var writing = CompletableFuture.runAsync(index.freeze(new byte[0])::write);
-          if (safety == Safety.DOUBLE_WRITE && cut % 3 == 0) {
-            writing = writing.thenRunAsync(index::shrink);
+          workDuring(index.freeze(new byte[0])::write, model, random);
+          if (cut % 3 == 0) {
+            workDuring(index.beginShrink(), model, random);
           }
-          do {
-            model.work(random, 200);
-          } while (!writing.isDone());
-          writing.join();
         }
         model.checkEverything();
         if (safety == Safety.SCRATCH) {
@@ -75,5 +71,13 @@ class TreePropertyTest {
         }
       }
     }
+  }
+
+  private static void workDuring(Runnable task, Model model, Random random) {
+    var running = CompletableFuture.runAsync(task);
+    do {
+      model.work(random, 200);
+    } while (!running.isDone());
+    running.join();
   }
 }
