@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
@@ -47,6 +48,7 @@ final class RaftGuard implements ServerInterceptor {
   private final LongSupplier snapshotIndex;
   private final long votesFromNanos;
   private volatile long leaderHeardNanos = System.nanoTime();
+  private volatile long leaderCommitIndex = -1;
   private volatile boolean closing;
 
   RaftGuard(
@@ -64,6 +66,10 @@ final class RaftGuard implements ServerInterceptor {
 
   void beginClosing() {
     closing = true;
+  }
+
+  long leaderCommitIndex() {
+    return leaderCommitIndex;
   }
 
   long leaderSilentMillis() {
@@ -120,10 +126,20 @@ final class RaftGuard implements ServerInterceptor {
     } else if (request instanceof RequestVoteRequestProto
         && System.nanoTime() - votesFromNanos < 0) {
       return "This node has only just started.";
-    } else if (request instanceof AppendEntriesRequestProto) {
+    } else if (request instanceof AppendEntriesRequestProto append) {
       leaderHeardNanos = System.nanoTime();
+      leaderCommitIndex = highestCommitIn(append);
     }
     return null;
+  }
+
+  /** The request's own commit index goes no further than the entries that it brings. */
+  private static long highestCommitIn(AppendEntriesRequestProto append) {
+    long highest = append.getLeaderCommit();
+    for (CommitInfoProto node : append.getCommitInfosList()) {
+      highest = Math.max(highest, node.getCommitIndex());
+    }
+    return highest;
   }
 
   private static @Nullable RaftRpcRequestProto envelopeOf(Object request) {

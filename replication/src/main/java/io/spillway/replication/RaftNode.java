@@ -175,6 +175,11 @@ final class RaftNode implements AutoCloseable {
     return tracker.committedIndex();
   }
 
+  /** Returns what a leader last said that it had committed; -1 if none has been heard. */
+  long leaderCommitIndex() {
+    return guard.leaderCommitIndex();
+  }
+
   long syncedIndex() {
     return division.getRaftLog().getFlushIndex();
   }

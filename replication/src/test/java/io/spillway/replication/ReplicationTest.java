@@ -64,6 +64,23 @@ class ReplicationTest {
   }
 
   @Test
+  void aFollowerHasCaughtUpOnlyOnceItIsCloseToItsLeader() {
+    TestCluster.Node late = cluster.followers().get(0).stop();
+    TestClient client = cluster.client();
+    for (int entry = 0; entry < 2 * ClusterNode.MAX_CAUGHT_UP_LAG; entry++) {
+      client.send("missed", "entry", 1, 10);
+    }
+    long committed = cluster.leader().node.localStatus().committedIndex();
+
+    late.start();
+    TestCluster.awaitThat("the follower to catch up", () -> late.node.hasCaughtUp());
+
+    assertThat(late.node.localStatus().appliedIndex())
+        .isGreaterThanOrEqualTo(committed - ClusterNode.MAX_CAUGHT_UP_LAG);
+    cluster.awaitSettled();
+  }
+
+  @Test
   void theNextLeaderHasWhatWasSentAndNotWhatWasAcknowledged() {
     TestClient client = cluster.client();
     client.send("plain", "gone", 50, 100);

@@ -11,6 +11,8 @@ public enum Role {
   LEADER(true),
   /** It hears from a leader, and keeps up with it. */
   FOLLOWER(true),
+  /** It hears from a leader, but is far behind it. */
+  CATCHING_UP(false),
   /** It hears from no leader. */
   CANDIDATE(false),
   /** It waits for the other nodes of a new cluster, or copies the store from one of them. */

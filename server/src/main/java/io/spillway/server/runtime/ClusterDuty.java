@@ -110,11 +110,18 @@ final class ClusterDuty implements Duty {
     }
     return switch (running.localStatus().role()) {
       case LEADER -> Role.LEADER;
-      case FOLLOWER -> running.leader().isPresent() ? Role.FOLLOWER : Role.CANDIDATE;
+      case FOLLOWER -> roleOfFollower(running);
       case CANDIDATE -> Role.CANDIDATE;
       case JOINING -> Role.JOINING;
       case UNREACHABLE, STOPPED -> Role.STOPPING;
     };
+  }
+
+  private static Role roleOfFollower(ClusterNode follower) {
+    if (follower.leader().isEmpty()) {
+      return Role.CANDIDATE;
+    }
+    return follower.hasCaughtUp() ? Role.FOLLOWER : Role.CATCHING_UP;
   }
 
   @Override
