@@ -135,7 +135,7 @@ public final class Broker implements HostBroker, AutoCloseable {
     var expired = new ExpiredMessages(storage, destinations, settings.diskFloor());
     queues.monitor().addPeriodicCheck(expired::freeDisk);
     queues.monitor().onExpiry(expired::expire);
-    queues.monitor().addPeriodicCheck(new IdleSweep(storage, destinations)::run);
+    queues.monitor().addPeriodicCheck(new IdleSweep(destinations)::run);
     scheduler.resume(!branches.all().isEmpty());
   }
 

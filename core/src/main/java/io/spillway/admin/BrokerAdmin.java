@@ -106,7 +106,10 @@ public interface BrokerAdmin extends AutoCloseable {
   /** Destroys a queue or durable subscription that has no consumer and nothing in flight. */
   void delete(QueueRef queue);
 
-  /** As {@link #delete}, but refused if the queue holds more than so many messages. */
+  /**
+   * As {@link #delete}, but refused if the queue has more than so many messages, or is being sent
+   * to.
+   */
   void deleteIfAtMost(QueueRef queue, long messages);
 
   /**

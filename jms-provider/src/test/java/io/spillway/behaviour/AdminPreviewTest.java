@@ -5,6 +5,8 @@ import static io.spillway.admin.AdminException.Reason.CONFLICT;
 import static io.spillway.admin.AdminException.Reason.NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.admin.AdminException;
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.admin.Outcome;
 import io.spillway.admin.Preview;
 import io.spillway.admin.QueueInfo;
@@ -19,8 +21,11 @@ import jakarta.jms.Session;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An operator learns what an action will do before it is done, and it then does no more. */
 class AdminPreviewTest extends AdminFixture {
@@ -74,6 +79,48 @@ class AdminPreviewTest extends AdminFixture {
     assertRefused(CONFLICT, "now holds 50", () -> admin().deleteIfAtMost(Q, 0));
     assertThat(depth("q")).isEqualTo(50);
     admin().deleteIfAtMost(Q, 50);
+    assertThat(queueNames()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "maxMessages=100", "deleteWhenIdle=1h"})
+  void deletingAnEmptyQueueNeverLosesASendThatRacesWithIt(String options) throws Exception {
+    startLive(options);
+    BrokerAdmin operator = admin();
+    Session session = session();
+    for (int round = 0; round < 100; round++) {
+      String name = "race" + round;
+      consumer(session, name).close();
+      MessageProducer producer = producer(session, name);
+      producer.setDeliveryMode(
+          round % 4 == 0 ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT);
+      var delete = CompletableFuture.runAsync(() -> deleteIfEmpty(operator, name));
+      send(session, producer, round, round + 1);
+      delete.get();
+      assertThat(drain(name)).containsExactly(round);
+    }
+  }
+
+  private static void deleteIfEmpty(BrokerAdmin operator, String name) {
+    try {
+      operator.deleteIfAtMost(QueueRef.named(name), 0);
+    } catch (AdminException e) {
+      assertThat(e.reason()).isEqualTo(CONFLICT);
+    }
+  }
+
+  @Test
+  void anUncommittedSendToItsVirtualTopicKeepsAnEmptyQueue() throws JMSException {
+    start("");
+    String name = "Consumer.A.VirtualTopic.orders";
+    consumer(session(), name).close();
+    Session session = transacted();
+    send(session, session.createProducer(session.createTopic("VirtualTopic.orders")), 0, 1);
+
+    assertRefused(CONFLICT, "on their way", () -> admin().deleteIfAtMost(QueueRef.named(name), 0));
+    session.commit();
+    assertThat(drain(name)).containsExactly(0);
+    admin().deleteIfAtMost(QueueRef.named(name), 0);
     assertThat(queueNames()).isEmpty();
   }
 

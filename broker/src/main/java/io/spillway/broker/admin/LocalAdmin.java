@@ -228,7 +228,10 @@ final class LocalAdmin implements BrokerAdmin {
             queue + " has yet to get what " + work.holder() + " has sent. Wait for that to end.");
       }
     }
-    broker.step(() -> destinations.deleteIfAtMost(queue, maxMessages));
+    broker.step(
+        maxMessages == Long.MAX_VALUE
+            ? () -> destinations.deletion().delete(queue)
+            : () -> destinations.deletion().deleteIfAtMost(queue, maxMessages));
     broker.awaitDurable();
   }
 

@@ -8,7 +8,6 @@ import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.queue.QueueRegistry;
 import io.spillway.broker.queue.RetainedMessages;
 import io.spillway.broker.statistics.MessageEvent;
-import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.broker.storage.Storage;
 import io.spillway.config.BrokerSettings;
@@ -17,7 +16,6 @@ import io.spillway.config.Rights;
 import io.spillway.link.ConsumerSpec;
 import io.spillway.message.Address;
 import io.spillway.message.EncodedMessage;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,9 +37,9 @@ public final class Destinations {
   private final FailureRoutes failures;
   private final RetainedTopics retained;
   private final Attachments attachments;
+  private final QueueDeletion deletion;
   private final DestinationObserver observer;
   private final Map<Address, Temporary> temporaries = new ConcurrentHashMap<>();
-  private final List<MessageQueue> moveTargets = new ArrayList<>();
   private final String temporaryPrefix =
       Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-";
 
@@ -64,6 +62,7 @@ public final class Destinations {
     this.failures = new FailureRoutes(this);
     this.retained = new RetainedTopics(this, storage, settings, factory, routes);
     this.attachments = new Attachments(this, storage, settings, queues, subscriptions, observer);
+    this.deletion = new QueueDeletion(this, storage, queues, subscriptions);
   }
 
   public QueueRegistry registry() {
@@ -80,6 +79,10 @@ public final class Destinations {
 
   public Attachments attachments() {
     return attachments;
+  }
+
+  public QueueDeletion deletion() {
+    return deletion;
   }
 
   public RetainedTopics retained() {
@@ -269,71 +272,6 @@ public final class Destinations {
   /** Returns the name of the queue or topic that an address leads to. */
   public static String plainName(Address address) {
     return plainName(address.name());
-  }
-
-  /** Keeps an operator from deleting a move's target, and tells whether it still exists. */
-  public synchronized boolean pin(MessageQueue queue) {
-    return !queue.isDeleted() && moveTargets.add(queue);
-  }
-
-  public synchronized void unpin(MessageQueue queue) {
-    moveTargets.remove(queue);
-    idle().touch(queue);
-  }
-
-  /** Deletes a named queue or a durable subscription, unless it is being consumed from. */
-  public synchronized void delete(MessageQueue queue) {
-    // Under the queue's monitor too, so that no operator takes a message after the check.
-    synchronized (queue) {
-      QueueStatistics statistics = queue.statistics();
-      if (statistics.consumersByName() > 0 || statistics.inFlight() > 0) {
-        throw BrokerErrors.inUse(
-            "%s has %d consumer(s) and %d message(s) in flight. Close their connections first, or purge it instead."
-                .formatted(queue, statistics.consumersByName(), statistics.inFlight()));
-      }
-      if (moveTargets.contains(queue)) {
-        throw BrokerErrors.inUse(queue + " is having messages moved to it. Wait for that to end.");
-      }
-      if (queue.quota().sendersWaiting() > 0) {
-        throw BrokerErrors.inUse(queue + " has senders waiting for room. Purge it instead.");
-      }
-      String name = requireNonNull(queue.description()).name();
-      if (settings().queues().contains(name) && queue.equals(queues.find(name))) {
-        throw BrokerErrors.inUse(
-            queue
-                + " is declared in the setting 'queues'. Purge it instead, or take it out there.");
-      }
-      RetainedMessages messages = queue.retained();
-      if (messages != null) {
-        retained.delete(messages);
-      } else if (!queues.delete(name, queue)) {
-        subscriptions.delete(queue);
-      }
-    }
-  }
-
-  /** As {@link #delete}, unless the queue holds more messages than its operator knows of. */
-  public synchronized void deleteIfAtMost(MessageQueue queue, long maxMessages) {
-    synchronized (queue) {
-      long depth = queue.statistics().depth();
-      if (depth > maxMessages) {
-        throw BrokerErrors.inUse(
-            "%s now holds %s message(s), and not %s. Nothing was deleted."
-                .formatted(queue, depth, maxMessages));
-      }
-      delete(queue);
-    }
-  }
-
-  /** Deletes a queue that was found idle, unless it has been used since, and tells if it did. */
-  synchronized boolean deleteIfIdle(MessageQueue queue) {
-    synchronized (queue) {
-      boolean unused = !moveTargets.contains(queue) && idle().retire(queue);
-      if (unused) {
-        delete(queue);
-      }
-      return unused;
-    }
   }
 
   /** Returns the queues that exist and that expired messages are moved to. */

@@ -102,7 +102,7 @@ public final class FailureRoutes {
   }
 
   /** Returns a target's queue, which it creates if need be and adds to a lease. */
-  public MessageQueue open(Target target, IdleQueues.Lease lease) {
+  public MessageQueue open(Target target, QueueLease lease) {
     MessageQueue queue;
     do {
       queue = findOrCreate(target);

@@ -1,25 +1,21 @@
 package io.spillway.broker.destination;
 
+import static io.spillway.broker.destination.QueueLease.isNamedQueue;
 import static java.util.Objects.requireNonNull;
 
-import io.spillway.admin.QueueInfo;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.QueueStatistics;
 import io.spillway.broker.storage.QueueDescription;
 import io.spillway.config.BrokerSettings;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Tracks the use of the queues and durable subscriptions that have {@code deleteWhenIdle}. What is
- * sent to a deleted queue is dropped, so a sender has a {@link Lease} on its queues from routing
- * until its commit is submitted. Safe for several threads.
+ * Tracks the use of the queues and durable subscriptions that have {@code deleteWhenIdle}. Safe for
+ * several threads.
  */
 public final class IdleQueues {
   private static final int MAX_DUE_AT_ONCE = 1000;
@@ -27,91 +23,42 @@ public final class IdleQueues {
   private final Supplier<BrokerSettings> settings;
   private final boolean enabled;
   private final Map<Long, Usage> watched = new ConcurrentHashMap<>();
-  private final Lease unneeded = new Lease();
 
   /** One queue's use. Guarded by its own monitor, under which no other lock is taken. */
   private static final class Usage {
     final MessageQueue queue;
     final long idleMillis;
-    private int leases;
+    private long leaseMark;
     private boolean usedSinceCheck = true;
     private long idleSinceMillis;
-    private boolean retired;
 
     Usage(MessageQueue queue, long idleMillis) {
       this.queue = queue;
       this.idleMillis = idleMillis;
     }
 
-    /** Notes a use that begins or ends so many leases. Returns false if it is too late. */
-    synchronized boolean use(int moreLeases) {
-      leases += moreLeases;
+    synchronized void touch() {
       usedSinceCheck = true;
-      return !retired;
     }
 
     synchronized boolean isDue(boolean busy, long now) {
-      if (busy || usedSinceCheck || leases > 0 || now < idleSinceMillis) {
+      boolean used = usedSinceCheck || !queue.leases().isUnusedSince(leaseMark);
+      if (busy || used || now < idleSinceMillis) {
         idleSinceMillis = now;
         usedSinceCheck = false;
+        leaseMark = queue.leases().mark();
       }
       return now - idleSinceMillis >= idleMillis;
     }
 
     synchronized boolean retire() {
-      retired = !usedSinceCheck;
-      return retired;
-    }
-  }
-
-  /** Keeps some named queues from being deleted as idle. Used by one thread at a time. */
-  public final class Lease implements AutoCloseable {
-    private @Nullable Set<Usage> held;
-
-    private Lease() {}
-
-    /** Adds queues. Returns false if one has been deleted, and so must be looked up again. */
-    public boolean add(List<MessageQueue> queues) {
-      for (int i = 0; enabled && i < queues.size(); i++) {
-        // A subscription goes with its backlog, so a message on its way there need not keep it.
-        if (isNamedQueue(queues.get(i)) && !add(queues.get(i))) {
-          return false;
-        }
-      }
-      return true;
-    }
-
-    private boolean add(MessageQueue queue) {
-      Usage usage = watched.get(queue.id());
-      if (usage == null) {
-        return !queue.isDeleted();
-      }
-      held = held != null ? held : new HashSet<>();
-      return usage.use(held.add(usage) ? 1 : 0);
-    }
-
-    /** Lets go of all its queues. It can then be used again. */
-    @Override
-    public void close() {
-      if (held != null) {
-        held.forEach(usage -> usage.use(-1));
-        held = null;
-      }
+      return !usedSinceCheck && queue.leases().retire(leaseMark);
     }
   }
 
   public IdleQueues(Supplier<BrokerSettings> settings) {
     this.settings = settings;
     this.enabled = settings.get().deletesIdleDestinations();
-  }
-
-  /** Tells whether any queue may be deleted as idle, so that senders need leases. */
-  public boolean isEnabled() {
-    return enabled;
-  }
-
-  public Lease newLease() {
-    return enabled ? new Lease() : unneeded;
   }
 
   /** Starts to track a queue if its settings ask for that. No sender may know of it yet. */
@@ -135,7 +82,7 @@ public final class IdleQueues {
             || !NameResolver.isPlain(name));
   }
 
-  /** After a reload no queue is newly tracked, since its senders may hold no lease. */
+  /** Stops tracking a queue that a reload has declared, or whose autoCreate it has turned off. */
   void forgetIfItMustStay(MessageQueue queue) {
     if (enabled && mustStay(queue)) {
       forget(queue);
@@ -151,7 +98,7 @@ public final class IdleQueues {
   void touch(MessageQueue queue) {
     Usage usage = watched.get(queue.id());
     if (usage != null) {
-      usage.use(0);
+      usage.touch();
     }
   }
 
@@ -185,10 +132,5 @@ public final class IdleQueues {
   private boolean isFedByTopic(MessageQueue queue) {
     return settings.get().virtualTopics().topicOf(requireNonNull(queue.description()).name())
         != null;
-  }
-
-  private static boolean isNamedQueue(MessageQueue queue) {
-    return queue.description() != null
-        && requireNonNull(queue.description()).kind() == QueueInfo.Kind.QUEUE;
   }
 }

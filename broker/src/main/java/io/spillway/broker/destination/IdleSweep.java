@@ -2,7 +2,6 @@ package io.spillway.broker.destination;
 
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.statistics.MessageEvent;
-import io.spillway.broker.storage.Storage;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,14 +11,12 @@ public final class IdleSweep {
   private static final Logger LOG = LoggerFactory.getLogger(IdleSweep.class);
   private static final long CHECK_MILLIS = 1000;
 
-  private final Storage storage;
-  private final Destinations destinations;
+  private final QueueDeletion deletion;
   private final IdleQueues idle;
   private long checkedAtMillis;
 
-  public IdleSweep(Storage storage, Destinations destinations) {
-    this.storage = storage;
-    this.destinations = destinations;
+  public IdleSweep(Destinations destinations) {
+    this.deletion = destinations.deletion();
     this.idle = destinations.idle();
   }
 
@@ -30,7 +27,7 @@ public final class IdleSweep {
     checkedAtMillis = now;
     List<MessageQueue> due = idle.findDue(now);
     try {
-      if (!due.isEmpty() && haveAllSendsArrived()) {
+      if (!due.isEmpty() && deletion.awaitSubmittedSends()) {
         due.forEach(this::delete);
       }
     } catch (RuntimeException e) {
@@ -39,15 +36,9 @@ public final class IdleSweep {
     }
   }
 
-  /** A lease ends when its commit is submitted, which is before the message is in its queue. */
-  private boolean haveAllSendsArrived() {
-    storage.log().sync();
-    return storage.retries().isEmpty();
-  }
-
   private void delete(MessageQueue queue) {
     long backlog = queue.statistics().depth();
-    if (!destinations.deleteIfIdle(queue)) {
+    if (!deletion.deleteIfIdle(queue)) {
       return;
     }
     if (backlog > 0) {

@@ -207,11 +207,8 @@ public final class QueueFactory {
 
   void delete(MessageQueue queue) {
     names.release(requireNonNull(queue.description()));
-    try {
-      queue.delete();
-    } finally {
-      idle.forget(queue); // Last, since a lease takes a live queue that is not tracked to be safe.
-    }
+    idle.forget(queue);
+    queue.delete();
   }
 
   /** Makes a queue of the broker's own, which has no limits. */

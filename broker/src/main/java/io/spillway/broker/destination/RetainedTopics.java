@@ -141,7 +141,7 @@ public final class RetainedTopics implements RetainedMessages.Subscribers {
 
   private void discard(RetainedMessages retained) {
     try {
-      destinations.delete(retained.queue());
+      destinations.deletion().delete(retained.queue());
       LOG.info("{} has been deleted, since its topic no longer retains", retained.queue());
     } catch (RuntimeException e) {
       LOG.debug("{} cannot be deleted yet", retained.queue(), e);

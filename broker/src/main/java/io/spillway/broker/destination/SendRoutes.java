@@ -47,7 +47,7 @@ public final class SendRoutes {
 
   /** What a send must hold until its commit is submitted. */
   public interface Resources {
-    /** As {@link IdleQueues.Lease#add}. */
+    /** As {@link QueueLease#add}. */
     boolean lease(List<MessageQueue> queues);
 
     /** Waits until there is heap for the copies that are about to be made. It is called once. */

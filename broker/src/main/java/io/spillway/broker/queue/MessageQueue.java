@@ -59,6 +59,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   private final QueueContents contents;
   private final InFlightMessages inFlight;
   private final QueueMaintenance maintenance;
+  private final LeaseCounter leases = new LeaseCounter();
   private volatile QueueIdentity identity;
   private @Nullable QueueMeter meter;
   private @Nullable RetainedMessages retained;
@@ -125,6 +126,10 @@ public final class MessageQueue implements QueueQuota.Owner {
 
   public QueueQuota quota() {
     return quota;
+  }
+
+  public LeaseCounter leases() {
+    return leases;
   }
 
   public InFlightMessages inFlight() {

@@ -12,7 +12,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.spillway.admin.QueueInfo;
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.FailureRoutes;
-import io.spillway.broker.destination.IdleQueues;
+import io.spillway.broker.destination.QueueLease;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -147,7 +147,7 @@ final class DeadLetters {
         bytes += dead.get(to).entry().cost();
       }
       List<InFlightMessage> batch = dead.subList(from, to);
-      try (IdleQueues.Lease lease = destinations.idle().newLease()) {
+      try (QueueLease lease = new QueueLease()) {
         move(batch, policy, cause, lease);
       } catch (RuntimeException e) {
         stuck.log(storage.now(), batch.get(0).queue(), e.getMessage());
@@ -162,7 +162,7 @@ final class DeadLetters {
       List<InFlightMessage> dead,
       ClientRedelivery policy,
       @Nullable String cause,
-      IdleQueues.Lease lease) {
+      QueueLease lease) {
     FailureRoutes routes = destinations.failures();
     List<RoutedMessage> letters = new ArrayList<>();
     for (InFlightMessage delivered : dead) {

@@ -2,7 +2,7 @@ package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.Destinations;
 import io.spillway.broker.destination.FailureRoutes;
-import io.spillway.broker.destination.IdleQueues;
+import io.spillway.broker.destination.QueueLease;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.InFlightMessage;
 import io.spillway.broker.queue.MessageQueue;
@@ -63,7 +63,7 @@ public final class ExpiredMessages {
 
   private void settle(FailureRoutes.Target target, List<InFlightMessage> messages) {
     Completion completion;
-    try (IdleQueues.Lease lease = destinations.idle().newLease()) {
+    try (QueueLease lease = new QueueLease()) {
       completion = submit(destinations.failures().open(target, lease), messages);
     } catch (RuntimeException e) {
       stuck.log(storage.now(), messages.get(0).queue(), e.getMessage());

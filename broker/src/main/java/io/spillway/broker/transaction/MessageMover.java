@@ -102,12 +102,20 @@ public final class MessageMover {
         moved += batch.size();
       }
     } finally {
-      pinned.forEach(router.destinations()::unpin);
-      pinned.clear();
+      endStep(scan, claims, gone);
+    }
+  }
+
+  private void endStep(QueueScan scan, List<QueueScan.Claim> claims, Set<QueueScan.Claim> gone) {
+    try {
       scan.giveBack(claims.stream().filter(claim -> !gone.contains(claim)).toList());
       if (!gone.isEmpty()) {
         router.storage().log().barrier().await();
       }
+    } finally {
+      // Only now are the messages in their targets, where an operator's delete counts them.
+      pinned.forEach(router.destinations().deletion()::unpin);
+      pinned.clear();
     }
   }
 
@@ -115,7 +123,7 @@ public final class MessageMover {
   private @Nullable RoutedMessage routeAndPin(EncodedMessage message) {
     RoutedMessage send = route.apply(message);
     while (send != null && !pinned.contains(send.onlyQueue())) {
-      if (router.destinations().pin(send.onlyQueue())) {
+      if (router.destinations().deletion().pin(send.onlyQueue())) {
         pinned.add(send.onlyQueue());
       } else {
         send = route.apply(message);

@@ -113,16 +113,11 @@ public final class MessageRouter {
       SendWaiter waiter,
       @Nullable RoutedMessage ledgerRecord) {
     try {
-      MessageQueue queue =
-          ledgerRecord == null ? plainQueueFor(destination, message, sender) : null;
-      if (queue != null && message.persistent()) {
-        awaitEarlierSends();
-        return new SingleSend(storage, queue, message, budgets.unsynced()).submit();
+      Completion sent = ledgerRecord == null ? tryShortPath(destination, message, sender) : null;
+      if (sent != null) {
+        return sent;
       }
-      if (queue != null && tryToCache(queue, message)) {
-        return Completion.DONE;
-      }
-      try (var scope = new SendScope(destinations.idle(), waiter)) {
+      try (var scope = new SendScope(waiter)) {
         return sendAlone(route(destination, message, sender, scope), waiter, ledgerRecord);
       }
     } catch (RuntimeException e) {
@@ -130,10 +125,8 @@ public final class MessageRouter {
     }
   }
 
-  /**
-   * Returns the queue that takes a message as it is and with no wait; null if there is more to do.
-   */
-  private @Nullable MessageQueue plainQueueFor(
+  /** Sends a message that one queue takes as it is and with no wait; else returns null. */
+  private @Nullable Completion tryShortPath(
       Address destination, EncodedMessage message, Client sender) {
     if (message.size() > settings.maxInlineSize()
         || message.delayed()
@@ -142,13 +135,22 @@ public final class MessageRouter {
       return null;
     }
     MessageQueue queue = routes.directQueue(destination, sender);
-    boolean plain =
-        queue != null
-            && queue.isDurable()
-            && !queue.quota().hasLimit()
-            && !destinations.idle().isEnabled()
-            && storage.diskFloor().admit(RoutedMessage.costOf(message, 1));
-    return plain ? queue : null;
+    if (queue == null
+        || !queue.isDurable()
+        || queue.quota().hasLimit()
+        || !storage.diskFloor().admit(RoutedMessage.costOf(message, 1))
+        || !queue.leases().begin()) {
+      return null;
+    }
+    try {
+      if (!message.persistent()) {
+        return tryToCache(queue, message) ? Completion.DONE : null;
+      }
+      awaitEarlierSends();
+      return new SingleSend(storage, queue, message, budgets.unsynced()).submit();
+    } finally {
+      queue.leases().end();
+    }
   }
 
   /** A non-persistent message that fits in its queue's memory needs no commit. */
@@ -192,7 +194,7 @@ public final class MessageRouter {
       @Nullable EncodedMessage copy,
       List<EncodedMessage> next,
       SendWaiter forQuota) {
-    try (var scope = new SendScope(destinations.idle(), noWait)) {
+    try (var scope = new SendScope(noWait)) {
       List<RoutedMessage> sends = new ArrayList<>();
       if (copy != null) {
         legsOf(copy.destination(), copy, broker, scope).forEach(leg -> sends.add(leg.send()));

@@ -1,7 +1,7 @@
 package io.spillway.broker.transaction;
 
 import io.spillway.broker.destination.Destinations;
-import io.spillway.broker.destination.IdleQueues;
+import io.spillway.broker.destination.QueueLease;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.queue.MessageQueue;
@@ -35,7 +35,7 @@ final class PendingWork {
   private final WriteBuffer buffer;
   private final Receipts receipts;
   private final TallyBudget tallies;
-  private final IdleQueues.Lease lease;
+  private final QueueLease lease = new QueueLease();
   private final List<Assignments.Loan> loans = new ArrayList<>(0);
   private @Nullable LargeTransaction large;
   private @Nullable AckDeadlines deadlines;
@@ -45,7 +45,6 @@ final class PendingWork {
       Storage storage, Destinations destinations, BrokerSettings settings, SessionBudgets budgets) {
     this.storage = storage;
     this.queues = destinations.registry();
-    this.lease = destinations.idle().newLease();
     this.buffer = new WriteBuffer(storage, settings, budgets.sends());
     this.receipts = new Receipts(storage.memory(), settings, budgets.receipts());
     this.tallies = new TallyBudget(storage.memory(), settings.memoryLimit(), budgets.tallies());

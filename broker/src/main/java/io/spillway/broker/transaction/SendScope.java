@@ -1,6 +1,6 @@
 package io.spillway.broker.transaction;
 
-import io.spillway.broker.destination.IdleQueues;
+import io.spillway.broker.destination.QueueLease;
 import io.spillway.broker.destination.SendRoutes;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.queue.MessageQueue;
@@ -18,12 +18,11 @@ final class SendScope implements SendRoutes.Resources, AutoCloseable {
 
   private static final AtomicLong ALL_COPIED_BYTES = new AtomicLong();
 
-  private final IdleQueues.Lease lease;
+  private final QueueLease lease = new QueueLease();
   private final SendWaiter waiter;
   private long copiedBytes;
 
-  SendScope(IdleQueues idle, SendWaiter waiter) {
-    this.lease = idle.newLease();
+  SendScope(SendWaiter waiter) {
     this.waiter = waiter;
   }
 

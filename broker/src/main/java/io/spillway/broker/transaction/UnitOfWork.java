@@ -100,7 +100,7 @@ public final class UnitOfWork implements ReceiptSource {
 
   /** Adds a message to be sent at commit. */
   public void send(Address destination, EncodedMessage message, Client sender, SendWaiter waiter) {
-    try (var scope = new SendScope(router.destinations().idle(), waiter)) {
+    try (var scope = new SendScope(waiter)) {
       List<Leg> legs = router.route(destination, message, sender, scope);
       for (Leg leg : legs) {
         router.awaitDisk(leg.send(), true, waiter);
