@@ -27,9 +27,6 @@ import org.slf4j.LoggerFactory;
  * Thread-safe. Whatever it refuses, it refuses with a {@link ClusterException}.
  */
 public final class ClusterNode implements AutoCloseable {
-  /** In entries of the Raft log. A follower that keeps up with a busy leader stays well below. */
-  static final long MAX_CAUGHT_UP_LAG = 1000;
-
   private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
   private static final long STATUS_MILLIS = 1000;
   private static final long POLL_MILLIS = 20;
@@ -162,11 +159,10 @@ public final class ClusterNode implements AutoCloseable {
     return node.status();
   }
 
-  /** Tells whether it has applied nearly all that its leader has committed. It never waits. */
+  /** Tells whether it has applied all that its leader had committed a few seconds ago. */
   public boolean hasCaughtUp() {
     RaftNode raft = node.raft();
-    long committed = raft == null ? -1 : raft.leaderCommitIndex();
-    return committed >= 0 && committed - node.reached().index() <= MAX_CAUGHT_UP_LAG;
+    return raft != null && raft.hasCaughtUp();
   }
 
   /** Returns the leader as far as this node knows, which may be this node. It never waits. */

@@ -3,6 +3,7 @@ package io.spillway.replication;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -46,9 +47,9 @@ final class RaftGuard implements ServerInterceptor {
   private final RaftVotes votes;
   private final LongSupplier syncedIndex;
   private final LongSupplier snapshotIndex;
+  private final LongConsumer onLeaderCommit;
   private final long votesFromNanos;
   private volatile long leaderHeardNanos = System.nanoTime();
-  private volatile long leaderCommitIndex = -1;
   private volatile boolean closing;
 
   RaftGuard(
@@ -56,20 +57,18 @@ final class RaftGuard implements ServerInterceptor {
       RaftVotes votes,
       LongSupplier syncedIndex,
       LongSupplier snapshotIndex,
+      LongConsumer onLeaderCommit,
       Duration electionTimeout) {
     this.ownId = ByteString.copyFromUtf8(ownId);
     this.votes = votes;
     this.syncedIndex = syncedIndex;
     this.snapshotIndex = snapshotIndex;
+    this.onLeaderCommit = onLeaderCommit;
     this.votesFromNanos = System.nanoTime() + electionTimeout.toNanos();
   }
 
   void beginClosing() {
     closing = true;
-  }
-
-  long leaderCommitIndex() {
-    return leaderCommitIndex;
   }
 
   long leaderSilentMillis() {
@@ -128,7 +127,7 @@ final class RaftGuard implements ServerInterceptor {
       return "This node has only just started.";
     } else if (request instanceof AppendEntriesRequestProto append) {
       leaderHeardNanos = System.nanoTime();
-      leaderCommitIndex = highestCommitIn(append);
+      onLeaderCommit.accept(highestCommitIn(append));
     }
     return null;
   }

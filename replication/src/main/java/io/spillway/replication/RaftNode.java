@@ -45,6 +45,7 @@ final class RaftNode implements AutoCloseable {
   private final RaftLogFiles files;
   private final CommitTracker tracker;
   private final RaftGuard guard;
+  private final FollowerLag lag;
   private final RaftServer server;
   private final RaftServer.Division division;
   private final long transferMillis;
@@ -58,12 +59,15 @@ final class RaftNode implements AutoCloseable {
     var votes = new RaftVotes(node.files(), identity.clusterId());
     tracker =
         new CommitTracker(files, snapshot, node::onCommit, () -> votes.record(term()), node::wake);
+    lag =
+        new FollowerLag(() -> node.reached().index(), System::nanoTime, settings.electionTimeout());
     guard =
         new RaftGuard(
             identity.id(),
             votes,
             this::syncedIndex,
             () -> snapshot().index(),
+            lag::leaderHasCommitted,
             settings.electionTimeout());
     transferMillis = 2 * settings.electionTimeout().toMillis();
     var parameters = new Parameters();
@@ -175,9 +179,8 @@ final class RaftNode implements AutoCloseable {
     return tracker.committedIndex();
   }
 
-  /** Returns what a leader last said that it had committed; -1 if none has been heard. */
-  long leaderCommitIndex() {
-    return guard.leaderCommitIndex();
+  boolean hasCaughtUp() {
+    return lag.hasCaughtUp();
   }
 
   long syncedIndex() {

@@ -73,7 +73,7 @@ class RatisTrapsTest {
 
   @Test
   void aFollowerNeverAcknowledgesMoreThanItHasSynced() {
-    var guard = new RaftGuard("a.1", votes(), () -> 7, () -> 5, TIMEOUT);
+    var guard = new RaftGuard("a.1", votes(), () -> 7, () -> 5, index -> {}, TIMEOUT);
     AppendEntriesReplyProto early = AppendEntriesReplyProto.newBuilder().setMatchIndex(9).build();
     AppendEntriesReplyProto honest = AppendEntriesReplyProto.newBuilder().setMatchIndex(7).build();
 
@@ -83,7 +83,7 @@ class RatisTrapsTest {
 
   @Test
   void aFollowerThatHasDroppedItsLogAsksForWhatFollowsItsSnapshot() {
-    var guard = new RaftGuard("a.1", votes(), () -> 7, () -> 5, TIMEOUT);
+    var guard = new RaftGuard("a.1", votes(), () -> 7, () -> 5, index -> {}, TIMEOUT);
     var refusal =
         AppendEntriesReplyProto.newBuilder()
             .setResult(AppendEntriesReplyProto.AppendResult.INCONSISTENCY);
@@ -94,7 +94,7 @@ class RatisTrapsTest {
 
   @Test
   void aVoteIsRememberedThoughAFullDiskHasEmptiedRatissFile() throws IOException {
-    var guard = new RaftGuard("a.1", votes(), () -> 0, () -> 0, TIMEOUT);
+    var guard = new RaftGuard("a.1", votes(), () -> 0, () -> 0, index -> {}, TIMEOUT);
     Path meta = nodeFiles().raftLogFolder(CLUSTER).resolve("raft-meta");
     votes().restore(3, "a.1");
     guard.checked(
@@ -122,7 +122,7 @@ class RatisTrapsTest {
 
   @Test
   void aNodeDoesNotAnswerForItsOldIdNorVoteJustAfterAStart() {
-    var guard = new RaftGuard("a.2", votes(), () -> 0, () -> 5, TIMEOUT);
+    var guard = new RaftGuard("a.2", votes(), () -> 0, () -> 5, index -> {}, TIMEOUT);
     RequestVoteRequestProto vote =
         RequestVoteRequestProto.newBuilder().setServerRequest(to("a.2")).build();
 
@@ -135,7 +135,9 @@ class RatisTrapsTest {
                 AppendEntriesRequestProto.newBuilder().setServerRequest(to("a.2")).build()))
         .isNull();
     assertThat(guard.refusalOf(vote)).contains("only just started");
-    assertThat(new RaftGuard("a.2", votes(), () -> 0, () -> 5, Duration.ZERO).refusalOf(vote))
+    assertThat(
+            new RaftGuard("a.2", votes(), () -> 0, () -> 5, index -> {}, Duration.ZERO)
+                .refusalOf(vote))
         .isNull();
   }
 

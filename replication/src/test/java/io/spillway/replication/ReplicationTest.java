@@ -64,10 +64,10 @@ class ReplicationTest {
   }
 
   @Test
-  void aFollowerHasCaughtUpOnlyOnceItIsCloseToItsLeader() {
+  void aFollowerHasCaughtUpOnlyOnceItHasAppliedWhatItMissed() {
     TestCluster.Node late = cluster.followers().get(0).stop();
     TestClient client = cluster.client();
-    for (int entry = 0; entry < 2 * ClusterNode.MAX_CAUGHT_UP_LAG; entry++) {
+    for (int entry = 0; entry < 500; entry++) {
       client.send("missed", "entry", 1, 10);
     }
     long committed = cluster.leader().node.localStatus().committedIndex();
@@ -75,8 +75,7 @@ class ReplicationTest {
     late.start();
     TestCluster.awaitThat("the follower to catch up", () -> late.node.hasCaughtUp());
 
-    assertThat(late.node.localStatus().appliedIndex())
-        .isGreaterThanOrEqualTo(committed - ClusterNode.MAX_CAUGHT_UP_LAG);
+    assertThat(late.node.localStatus().appliedIndex()).isGreaterThanOrEqualTo(committed);
     cluster.awaitSettled();
   }
 

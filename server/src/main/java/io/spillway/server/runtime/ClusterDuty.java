@@ -136,8 +136,10 @@ final class ClusterDuty implements Duty {
         && !leader.name().equals(self)
         && leader.silentMillis() < timeout.toMillis() * SUSPECT_SHARE) {
       String where = leader.clientUrl().isEmpty() ? "" : ", at " + leader.clientUrl();
+      String behind = running.hasCaughtUp() ? "" : ", and is catching up";
       return new BrokerAbsence(
-          "Node %s is a follower. The leader is %s%s.".formatted(self, leader.name(), where),
+          "Node %s is a follower%s. The leader is %s%s."
+              .formatted(self, behind, leader.name(), where),
           Duration.ZERO,
           leader.clientUrl(),
           running.storeId().orElse(""));
