@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillway.index.Index;
 import io.spillway.journal.JournalCorruptException;
 import io.spillway.store.command.CommitCommand;
+import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.HorizonCommand;
 import io.spillway.store.command.RemoveMessageCommand;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +70,23 @@ class RecoveryTest {
 
     assertThat(fixture.store().recovery()).isEqualTo(new RecoveryReport(false, 2));
     assertThat(fixture.contents()).containsExactly(10L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void branchesThatSentOnlyToADeletedQueueMayShareTheirSequences(boolean checkpointed) {
+    fixture.commit(new DeleteCommand(QUEUE));
+    if (checkpointed) {
+      fixture.maintain();
+    }
+    fixture.commit(addIn(100, 0), addIn(101, 0));
+    fixture.commit(new CommitCommand(100, 200, 0), new CommitCommand(101, 200, 0));
+    fixture.crashAndReopen();
+
+    assertThat(fixture.store().queues()).isEmpty();
+    fixture.commit(TestStore.define(QUEUE), add(300));
+    assertThat(fixture.contents()).containsExactly(300L);
   }
 
   @Test

@@ -110,8 +110,15 @@ public final class IndexCleaner {
     transaction.removeAdded(row.queueId(), row.entry().key());
     IndexEntry entry = row.entry().withKey(row.entry().key() + transaction.firstSequence());
     QueueIndex queue = catalogue.queue(row.queueId());
-    if (queue != null && transaction.state() == TransactionIndex.State.COMMITTED) {
+    if (queue == null || transaction.state() != TransactionIndex.State.COMMITTED) {
+      return entry;
+    }
+    if (queue.definitionLocation() != 0) {
       queue.add(entry);
+    } else {
+      // A replay may have brought back a deleted queue. A branch that is committed after a restart
+      // reserves no sequences for what it sent there, so another's message may have the same key.
+      queue.replace(entry);
     }
     return entry;
   }
