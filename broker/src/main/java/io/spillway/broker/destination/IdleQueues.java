@@ -28,7 +28,7 @@ public final class IdleQueues {
   private static final class Usage {
     final MessageQueue queue;
     final long idleMillis;
-    private long leaseMark;
+    private int leaseMark;
     private boolean usedSinceCheck = true;
     private long idleSinceMillis;
 

@@ -56,7 +56,7 @@ public final class QueueDeletion {
 
   /** As {@link #delete}, unless that would destroy more messages than its operator knows of. */
   public void deleteIfAtMost(MessageQueue queue, long maxMessages) {
-    long mark = queue.leases().mark();
+    int mark = queue.leases().mark();
     boolean arrived = awaitSubmittedSends();
     synchronized (destinations) {
       synchronized (queue) {

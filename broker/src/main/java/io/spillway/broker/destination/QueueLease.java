@@ -1,7 +1,7 @@
 package io.spillway.broker.destination;
 
 import io.spillway.admin.QueueInfo;
-import io.spillway.broker.queue.LeaseCounter;
+import io.spillway.broker.flow.LeaseCounter;
 import io.spillway.broker.queue.MessageQueue;
 import io.spillway.broker.storage.QueueDescription;
 import java.util.HashSet;

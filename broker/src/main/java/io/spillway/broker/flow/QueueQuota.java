@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * reserved for commits, and which senders wait for it. Guarded by the queue's monitor, which the
  * methods for senders take themselves.
  */
-public final class QueueQuota {
+public final class QueueQuota extends LeaseCounter {
   private final Owner queue;
   private final QueueCounters counters;
   private NavigableMap<QuotaTicket, CountAndBytes> line = Collections.emptyNavigableMap();

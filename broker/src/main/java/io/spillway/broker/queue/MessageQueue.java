@@ -7,6 +7,7 @@ import io.spillway.broker.dispatch.Dispatcher;
 import io.spillway.broker.dispatch.QueueConsumer;
 import io.spillway.broker.error.BrokerErrors;
 import io.spillway.broker.flow.CountAndBytes;
+import io.spillway.broker.flow.LeaseCounter;
 import io.spillway.broker.flow.QueueQuota;
 import io.spillway.broker.paging.Backlog;
 import io.spillway.broker.paging.LookupTrees;
@@ -59,7 +60,6 @@ public final class MessageQueue implements QueueQuota.Owner {
   private final QueueContents contents;
   private final InFlightMessages inFlight;
   private final QueueMaintenance maintenance;
-  private final LeaseCounter leases = new LeaseCounter();
   private volatile QueueIdentity identity;
   private @Nullable QueueMeter meter;
   private @Nullable RetainedMessages retained;
@@ -129,7 +129,7 @@ public final class MessageQueue implements QueueQuota.Owner {
   }
 
   public LeaseCounter leases() {
-    return leases;
+    return quota;
   }
 
   public InFlightMessages inFlight() {

@@ -22,7 +22,10 @@ public final class QueueIndex {
   private final long id;
   private @Nullable PendingSet pending;
   private @Nullable DelayCount delays;
-  private long lastRemovedKey;
+
+  /** Its low half is enough to tell whether the next key is near, and takes less heap. */
+  private int lastRemovedKey;
+
   private long definitionLocation;
   private long definitionEnd;
   private long count;
@@ -162,8 +165,9 @@ public final class QueueIndex {
       removeFrom(catalogue.treesOf(id), key); // Now, since it may free a large file.
     } else {
       pending().remove(key);
-      catalogue.addPendingCost(Math.abs(key - lastRemovedKey) > NEARBY_KEYS ? SCATTERED_COST : 1);
-      lastRemovedKey = key;
+      int distance = Math.abs((int) key - lastRemovedKey);
+      catalogue.addPendingCost(distance > NEARBY_KEYS ? SCATTERED_COST : 1);
+      lastRemovedKey = (int) key;
     }
   }
 
