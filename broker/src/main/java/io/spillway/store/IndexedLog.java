@@ -1,14 +1,12 @@
 package io.spillway.store;
 
 import io.spillway.index.IndexDamagedException;
-import io.spillway.index.PageSnapshot;
 import io.spillway.journal.Journal;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
 import io.spillway.store.command.Command;
 import io.spillway.store.index.BodyListener;
 import io.spillway.store.index.QueueIndex;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -23,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * <p>An action that throws may leave the index half changed. The index then counts as damaged: it
  * is never saved, and the next caller rebuilds it from the journal.
  *
- * <p>Lock order: {@code checkpointLock}, then this object's monitor, then the journal's own locks.
- * The monitor guards the index, and is not held across a sync except to repair or {@link #compact}.
+ * <p>Lock order: the {@link Checkpointer}'s lock, then this object's monitor, then the journal's
+ * own locks. The monitor guards the index, and is not held across a sync except to repair it or
+ * compact it offline.
  */
 final class IndexedLog implements AutoCloseable {
   private static final String HALF_CHANGED = "was left half changed by a failure";
@@ -32,7 +31,7 @@ final class IndexedLog implements AutoCloseable {
   private final Disk disk;
   private final StoreOptions options;
   private final Journal journal;
-  private final Object checkpointLock = new Object();
+  private final Checkpointer checkpointer;
   private final SyncedEffects effects;
   private final AppendNumbers numbers;
   private LiveIndex index;
@@ -41,12 +40,8 @@ final class IndexedLog implements AutoCloseable {
   private boolean failureIsHarmless;
   private boolean closed;
   private volatile @Nullable String repairFailure;
-  private volatile @Nullable PageSnapshot unwrittenSnapshot; // Under checkpointLock.
-  private volatile long lastCheckpointPosition;
-  private volatile boolean shrinking;
   private volatile int dirtyPages;
   private volatile long entries;
-  private volatile long bytesBeingDiscarded;
   private volatile long submittedBytes;
   private volatile long pacedBytes;
 
@@ -56,14 +51,16 @@ final class IndexedLog implements AutoCloseable {
       Journal journal,
       LiveIndex index,
       SyncedEffects effects,
-      @Nullable Replicator replicator) {
+      @Nullable Replicator replicator,
+      Runnable wakeWorker) {
     this.disk = disk;
     this.options = options;
     this.journal = journal;
     this.index = index;
     this.effects = effects;
     Checkpoint last = Checkpoint.of(index.pages().state());
-    this.lastCheckpointPosition = last == null ? journal.start() : last.position();
+    long saved = last == null ? journal.start() : last.position();
+    this.checkpointer = new Checkpointer(this, journal, options, saved, wakeWorker);
     this.entries = index.usage().entries();
     this.numbers = new AppendNumbers(journal, index.visitor().lastAppend(), replicator);
   }
@@ -90,9 +87,12 @@ final class IndexedLog implements AutoCloseable {
     return entries;
   }
 
-  /** Returns the size of the segments that the index has forgotten and that are still on disk. */
-  long bytesBeingDiscarded() {
-    return bytesBeingDiscarded;
+  int dirtyPages() {
+    return dirtyPages;
+  }
+
+  Checkpointer checkpointer() {
+    return checkpointer;
   }
 
   synchronized void setBodyListener(BodyListener listener) {
@@ -106,7 +106,7 @@ final class IndexedLog implements AutoCloseable {
 
   /** Appends commands atomically and applies them. Returns the ticket to wait for. */
   long submit(List<Command> commands, boolean paced) {
-    checkpointIfFarBehind();
+    checkpointer.freezeIfFarBehind();
     while (true) {
       synchronized (this) {
         if (damage == null) {
@@ -119,7 +119,7 @@ final class IndexedLog implements AutoCloseable {
 
   /** Submits a change's commands, and queues its effect in the same order. */
   long submit(MessageStore.Change change, boolean paced) {
-    checkpointIfFarBehind();
+    checkpointer.freezeIfFarBehind();
     while (true) {
       synchronized (this) {
         if (damage == null) {
@@ -180,12 +180,12 @@ final class IndexedLog implements AutoCloseable {
 
   /** Runs an action under the lock. If it meets damage, rebuilds the index and runs it again. */
   <T extends @Nullable Object> T withIndex(Function<LiveIndex, T> action) {
-    checkpointIfFarBehind();
+    checkpointer.freezeIfFarBehind();
     try {
-      return locked(action);
+      return withIndexAsItIs(action);
     } catch (IndexDamagedException e) {
       repair();
-      return locked(action);
+      return withIndexAsItIs(action);
     }
   }
 
@@ -198,22 +198,13 @@ final class IndexedLog implements AutoCloseable {
         });
   }
 
-  /**
-   * Dirty pages cannot leave the heap until a checkpoint, so callers step in if it is late. Those
-   * of a scratch index can, except during a shrink, for whose end the checkpoint then waits.
-   */
-  private void checkpointIfFarBehind() {
-    if ((options.durable() || shrinking) && dirtyPages > 2 * options.cachePages()) {
-      checkpoint();
-    }
-  }
-
   private void publishCounts() {
     dirtyPages = index.pages().dirtyPages();
     entries = index.usage().entries();
   }
 
-  private synchronized <T extends @Nullable Object> T locked(Function<LiveIndex, T> action) {
+  /** Runs an action under the lock, and lets it fail if the index is damaged. */
+  synchronized <T extends @Nullable Object> T withIndexAsItIs(Function<LiveIndex, T> action) {
     requireSound();
     failureIsHarmless = false;
     boolean finished = false;
@@ -238,7 +229,7 @@ final class IndexedLog implements AutoCloseable {
     }
   }
 
-  private synchronized void markDamaged(Throwable cause) {
+  synchronized void markDamaged(Throwable cause) {
     if (damage == null) {
       damage = HALF_CHANGED; // Set first, in case there is no heap to build the next string.
       damage = "is damaged (" + cause + ")";
@@ -256,149 +247,25 @@ final class IndexedLog implements AutoCloseable {
     return result;
   }
 
-  /** Tells whether enough has been logged, or enough pages dirtied, to need a checkpoint. */
-  boolean isCheckpointDue() {
-    return Position.segment(journal.end()) != Position.segment(lastCheckpointPosition)
-        || unwrittenSnapshot != null
-        || (options.durable() && dirtyPages > options.cachePages() / 2);
+  /** Returns a failure, having noted that it left the index whole. For the same callers. */
+  RuntimeException harmless(RuntimeException failure) {
+    failureIsHarmless = true;
+    return failure;
   }
 
-  boolean hasChangedSinceCheckpoint() {
-    return journal.end() != lastCheckpointPosition || (options.durable() && dirtyPages > 0);
-  }
-
-  /** Saves a snapshot of the index, then discards the segments that are no longer needed. */
-  void checkpoint() {
-    checkpoint(options.durable());
-  }
-
-  /** As {@link #checkpoint()}, but the index is saved only if {@code saveIndex} is set. */
-  void checkpoint(boolean saveIndex) {
-    synchronized (checkpointLock) {
-      try {
-        attemptCheckpoint(saveIndex);
-      } catch (IndexDamagedException e) {
-        attemptCheckpoint(saveIndex); // The second attempt repairs the index first.
-      }
-    }
-  }
-
-  private void attemptCheckpoint(boolean saveIndex) {
-    repair();
-    writeSnapshot();
-    try {
-      FrozenState frozen = locked(live -> freeze(live, saveIndex));
-      writeSnapshot();
-      lastCheckpointPosition = frozen.position();
-      journal.discardBefore(frozen.firstLiveSegment());
-    } finally {
-      bytesBeingDiscarded = 0;
-    }
-  }
-
-  private record FrozenState(long position, int firstLiveSegment) {}
-
-  private FrozenState freeze(LiveIndex live, boolean saveIndex) {
-    List<Command> reminder = numbers.beforeCheckpoint(live.visitor());
-    if (!reminder.isEmpty()) {
-      append(reminder);
-    }
-    long position = journal.end();
-    live.catalogue().flushPending();
-    long garbage = live.usage().garbageBytes();
-    int firstLiveSegment = live.catalogue().save(position);
-    bytesBeingDiscarded = garbage - live.usage().garbageBytes();
-    unwrittenSnapshot = saveIndex ? live.pages().freeze(live.stateAt(journal, position)) : null;
-    return new FrozenState(position, firstLiveSegment);
-  }
-
-  /** Writes the frozen snapshot, if any. One that fails is retried at the next checkpoint. */
-  private void writeSnapshot() {
-    PageSnapshot snapshot = unwrittenSnapshot;
-    if (snapshot == null) {
-      return;
-    }
-    // The index must never be ahead of the journal on disk.
-    journal.sync(journal.end());
-    try {
-      snapshot.write();
-      unwrittenSnapshot = null;
-    } catch (UncheckedIOException e) {
-      throw e; // The snapshot is intact, and will be retried.
-    } catch (RuntimeException | Error e) {
-      markDamaged(e);
-      throw e;
-    }
-  }
-
-  /**
-   * Copies the index to a smaller file if most of its pages are free. That is put off while the
-   * free pages amount to less than an eighth of the live data. Reclaim leaves that much of the
-   * bound on disk use unused.
-   *
-   * @param urgent whether the disk is so full that sends are being refused
-   */
-  void compactIfSparse(boolean urgent) {
-    synchronized (checkpointLock) {
-      if (unwrittenSnapshot != null || !withIndex(live -> isWorthCompacting(live, urgent))) {
-        return;
-      }
-      if (withIndex(live -> live.pages().canShrink() && copyFits(live.pages().shrunkBytes()))) {
-        shrink();
-      } else {
-        lastCheckpointPosition = withIndex(this::compact);
-      }
-    }
-  }
-
-  /** Queues go on meanwhile. The checkpoint lock keeps the file as it is. */
-  private void shrink() {
-    checkpoint();
-    shrinking = true;
-    try {
-      locked(live -> withoutChangingIndex(live.pages()::beginShrink)).run();
-    } catch (IndexDamagedException e) {
-      markDamaged(e);
-      repair();
-    } finally {
-      shrinking = false;
-    }
-  }
-
-  private boolean isWorthCompacting(LiveIndex live, boolean urgent) {
-    return live.pages().isMostlyFree(urgent ? 0 : live.usage().liveBytes() / 8)
-        && copyFits(live.pages().usedBytes());
-  }
-
-  /** The copy must fit with space to spare, since acknowledgements need the disk too. */
-  private boolean copyFits(long bytes) {
-    return bytes / 4 * 5 < withoutChangingIndex(() -> disk.usableBytes(options.journalDirectory()));
-  }
-
-  private long compact(LiveIndex live) {
-    long position = journal.end();
-    live.catalogue().save(position);
-    try {
-      journal.sync(position);
-      live.pages().compact(live.stateAt(journal, position));
-    } catch (UncheckedIOException e) {
-      failureIsHarmless = true; // The index keeps using its old file.
-      throw e;
-    }
-    return position;
-  }
-
-  private void repair() {
-    synchronized (checkpointLock) {
-      synchronized (this) {
-        if (closed) {
-          throw new IllegalStateException("The store is closed.");
-        }
-        if (damage != null) {
-          rebuild(damage);
-        }
-      }
-    }
+  /** Rebuilds the index from the journal, if it is damaged. */
+  void repair() {
+    checkpointer.exclusively(
+        () -> {
+          synchronized (this) {
+            if (closed) {
+              throw new IllegalStateException("The store is closed.");
+            }
+            if (damage != null) {
+              rebuild(damage);
+            }
+          }
+        });
   }
 
   private void rebuild(String reason) {
@@ -407,7 +274,7 @@ final class IndexedLog implements AutoCloseable {
         journal.sync(journal.end());
       }
       index.pages().close();
-      unwrittenSnapshot = null;
+      checkpointer.dropFrozen();
       index = new Recovery(disk, options, journal).rebuild(reason);
       damage = null;
       repairFailure = null;

@@ -65,13 +65,22 @@ public final class MessageStore implements AutoCloseable {
 
     this.journal = journal;
     this.log =
-        new IndexedLog(platform.disk(), options, journal, recoverer.recover(), effects, replicator);
+        new IndexedLog(
+            platform.disk(),
+            options,
+            journal,
+            recoverer.recover(),
+            effects,
+            replicator,
+            this::wakeMaintenance);
     this.durability = log.numbers().durability();
     this.reader = new MessageReader(log, journal);
     this.recovery = recoverer.report();
     this.limits = limits;
     var reclaimer = new SegmentReclaimer(log, journal, options, platform.disk(), limits);
-    this.maintenance = new StoreMaintenance(log, journal, reclaimer, platform.clock(), limits);
+    var compactor = new IndexCompactor(log, journal, options, platform.disk());
+    this.maintenance =
+        new StoreMaintenance(log, journal, reclaimer, compactor, platform.clock(), limits);
     this.pacer = new WritePacer(log, reclaimer, maintenance, options.segmentSize());
     Scheduler scheduler = platform.scheduler();
     String name = options.durable() ? "spillway-checkpoint" : "spillway-spill";
@@ -191,7 +200,7 @@ public final class MessageStore implements AutoCloseable {
   }
 
   private void scheduleCheckpoint() {
-    maintenanceWorker.wakeWithin(log.isCheckpointDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
+    maintenanceWorker.wakeWithin(log.checkpointer().isDue() ? 0 : StoreMaintenance.QUIET_MILLIS);
   }
 
   /** Returns once what was submitted up to a ticket is durable and has taken effect. */
@@ -385,7 +394,7 @@ public final class MessageStore implements AutoCloseable {
   /** Stops the background work and saves everything, so that the next start replays nothing. */
   public void seal() {
     stopWorkers();
-    log.checkpoint(true);
+    log.checkpointer().checkpoint(true);
     journal.seal();
   }
 

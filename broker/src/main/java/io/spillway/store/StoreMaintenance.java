@@ -19,6 +19,8 @@ final class StoreMaintenance implements Scheduler.Step {
   private final IndexedLog log;
   private final Journal journal;
   private final SegmentReclaimer reclaimer;
+  private final Checkpointer checkpointer;
+  private final IndexCompactor compactor;
   private final InstantSource clock;
   private final DiskLimits limits;
   private final Lock lock = new ReentrantLock(true); // Fair, so that writers get a turn.
@@ -30,11 +32,14 @@ final class StoreMaintenance implements Scheduler.Step {
       IndexedLog log,
       Journal journal,
       SegmentReclaimer reclaimer,
+      IndexCompactor compactor,
       InstantSource clock,
       DiskLimits limits) {
     this.log = log;
     this.journal = journal;
     this.reclaimer = reclaimer;
+    this.checkpointer = log.checkpointer();
+    this.compactor = compactor;
     this.clock = clock;
     this.limits = limits;
     this.lastCheckpointMillis = clock.millis();
@@ -68,7 +73,7 @@ final class StoreMaintenance implements Scheduler.Step {
 
   private long step() {
     boolean cleaned = log.withIndex(index -> index.cleaner().step(false));
-    if (log.isCheckpointDue()) {
+    if (!checkpointer.writeFrozen() && checkpointer.isDue()) {
       checkpoint();
     }
     if (cleaned) {
@@ -87,7 +92,7 @@ final class StoreMaintenance implements Scheduler.Step {
       journal.freePreallocatedSpace();
     }
     if (!reclaimer.isUnderWay() && !reclaimer.isWorthwhile()) {
-      return log.hasChangedSinceCheckpoint() ? QUIET_MILLIS : Scheduler.UNTIL_WOKEN;
+      return checkpointer.hasUnsavedChanges() ? QUIET_MILLIS : Scheduler.UNTIL_WOKEN;
     }
     if (!reclaimer.hasRoom()) {
       reclaimer.abandon();
@@ -109,8 +114,8 @@ final class StoreMaintenance implements Scheduler.Step {
   }
 
   private void checkpoint() {
-    log.checkpoint();
-    log.compactIfSparse(isUrgent());
+    checkpointer.checkpoint();
+    compactor.compactIfSparse(isUrgent());
     lastCheckpointMillis = clock.millis();
   }
 }

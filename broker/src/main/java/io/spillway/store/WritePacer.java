@@ -103,7 +103,7 @@ final class WritePacer {
           if (shortOfRoom) {
             return Math.max(MIN_RATIO, usage.liveBytes() / reclaimer.marginBytes());
           }
-          long garbage = usage.garbageBytes() + log.bytesBeingDiscarded();
+          long garbage = usage.garbageBytes() + log.checkpointer().bytesBeingDiscarded();
           return garbage > usage.liveBytes() / 8 * 7 + segmentSize * 5 / 2 ? MIN_RATIO : 0;
         });
   }

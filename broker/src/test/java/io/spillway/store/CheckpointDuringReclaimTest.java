@@ -33,20 +33,21 @@ class CheckpointDuringReclaimTest {
         Journal.open(new Platform(disk, system.clock(), system.scheduler()), options.journal());
     LiveIndex index = new Recovery(disk, options, journal).recover();
 
-    try (var log = new IndexedLog(disk, options, journal, index, new SyncedEffects(), null)) {
+    try (var log =
+        new IndexedLog(disk, options, journal, index, new SyncedEffects(), null, () -> {})) {
       log.submit(List.of(define(QUEUE), add(10)), false);
       for (long sequence = 11; Position.segment(journal.end()) == 1; sequence++) {
         log.submit(List.of(add(sequence), new RemoveMessageCommand(QUEUE, key(sequence))), false);
       }
       var reclaimer = new SegmentReclaimer(log, journal, options, disk, DiskLimits.NONE);
       long endBefore = journal.end();
-      afterNextLateRead = log::checkpoint;
+      afterNextLateRead = log.checkpointer()::checkpoint;
 
       reclaimer.step();
 
       assertThat(journal.end()).as("the end after the copies").isGreaterThan(endBefore);
-      assertThat(log.hasChangedSinceCheckpoint()).isFalse();
-      log.checkpoint();
+      assertThat(log.checkpointer().hasUnsavedChanges()).isFalse();
+      log.checkpointer().checkpoint();
       assertThat(Position.segment(journal.start())).isEqualTo(2);
     }
   }

@@ -34,6 +34,7 @@ class IndexCompactionTest {
 
   @TempDir Path directory;
   private IndexedLog log;
+  private IndexCompactor compactor;
   private Runnable atStartOfCopy = () -> {};
   private long usableBytes = Long.MAX_VALUE;
   private long copiedBytes;
@@ -46,7 +47,8 @@ class IndexCompactionTest {
             directory.resolve("journal"), directory.resolve("index"), 8 << 20, durable, 512);
     Journal journal = Journal.open(system, options.journal());
     LiveIndex index = new Recovery(disk, options, journal).recover();
-    log = new IndexedLog(disk, options, journal, index, new SyncedEffects(), null);
+    log = new IndexedLog(disk, options, journal, index, new SyncedEffects(), null, () -> {});
+    compactor = new IndexCompactor(log, journal, options, disk);
 
     submit(define(QUEUE));
     OTHER_QUEUES.forEach(id -> submit(define(id)));
@@ -57,13 +59,13 @@ class IndexCompactionTest {
               key(sequence), AddMessageCommand.NO_TRANSACTION, targets, message(sequence)));
     }
     submit(add(MESSAGES_EACH + 1));
-    log.checkpoint();
+    log.checkpointer().checkpoint();
     OTHER_QUEUES.forEach(id -> submit(new DeleteCommand(id)));
     boolean cleaning = true;
     while (cleaning) {
       cleaning = log.withIndex(live -> live.cleaner().step(false));
     }
-    log.checkpoint();
+    log.checkpointer().checkpoint();
     assertThat(fileBytes()).isGreaterThan(16 << 20);
   }
 
@@ -82,8 +84,8 @@ class IndexCompactionTest {
                 .orTimeout(30, TimeUnit.SECONDS)
                 .join();
 
-    log.compactIfSparse(false);
-    log.checkpoint();
+    compactor.compactIfSparse(false);
+    log.checkpointer().checkpoint();
 
     assertThat(fileBytes()).isLessThan(2 << 20);
     assertThat(log.entries()).isEqualTo(2);
@@ -94,7 +96,7 @@ class IndexCompactionTest {
     fillAndEmpty(true);
     usableBytes = 100 << 10;
 
-    log.compactIfSparse(true);
+    compactor.compactIfSparse(true);
 
     assertThat(fileBytes()).isLessThan(2 << 20);
     assertThat(copiedBytes).isLessThan(usableBytes);

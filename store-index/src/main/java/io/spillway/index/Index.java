@@ -8,8 +8,8 @@ import java.nio.file.Path;
  * #freeze frozen} into a snapshot, which reaches the disk whole or not at all.
  *
  * <p>Not thread-safe: the caller holds one lock around every call on the index and its trees,
- * except {@link PageSnapshot#write} and the task of {@link #beginShrink}. Any call may throw {@link
- * IndexDamagedException}.
+ * except {@link PageSnapshot#write} and the task of {@link #beginOnlineCompaction}. Any call may
+ * throw {@link IndexDamagedException}.
  */
 public final class Index implements AutoCloseable {
   /** The most bytes of its own state that the caller can store with a snapshot. */
@@ -107,7 +107,9 @@ public final class Index implements AutoCloseable {
     return pages.cachePages();
   }
 
-  /** Returns the size of the pages that are in use, which is what {@link #compact} writes. */
+  /**
+   * Returns the size of the pages that are in use, which is what {@link #compactOffline} writes.
+   */
   public long usedBytes() {
     return pages.usedBytes();
   }
@@ -126,7 +128,7 @@ public final class Index implements AutoCloseable {
   }
 
   /**
-   * Tells whether {@link #compact} would give back enough room to be worth its time.
+   * Tells whether compaction would give back enough room to be worth its time.
    *
    * @param slackBytes free room that the caller can put up with, beyond as much as is in use
    */
@@ -139,7 +141,7 @@ public final class Index implements AutoCloseable {
    * Saves the index by copying every tree to a new file, which replaces the old one. The previous
    * snapshot must have been written. If the disk fills up, the index keeps its old file.
    */
-  public void compact(byte[] state) {
+  public void compactOffline(byte[] state) {
     byte[] kept = beginSnapshot(state);
     Metadata metadata;
     try {
@@ -157,15 +159,17 @@ public final class Index implements AutoCloseable {
   }
 
   /**
-   * Tells whether {@link #beginShrink} would do in place of {@link #compact}, which alone frees the
-   * numbers of pages.
+   * Tells whether {@link #beginOnlineCompaction} would do in place of {@link #compactOffline},
+   * which alone frees the numbers of pages.
    */
-  public boolean canShrink() {
+  public boolean gainsFromOnlineCompaction() {
     return pages.numberingBytes() < fileBytes() / 4;
   }
 
-  /** Returns about how much a shrink writes, which includes the numbers of free pages. */
-  public long shrunkBytes() {
+  /**
+   * Returns about how much an online compaction writes, which includes the numbers of free pages.
+   */
+  public long onlineCompactionBytes() {
     return usedBytes() + pages.numberingBytes();
   }
 
@@ -175,23 +179,23 @@ public final class Index implements AutoCloseable {
    * no snapshot, and their changed pages stay in memory. If the disk fills up, the index keeps its
    * old file.
    */
-  public Runnable beginShrink() {
+  public Runnable beginOnlineCompaction() {
     checkNoSnapshotIsUnwritten();
     if (safety == Safety.DOUBLE_WRITE) {
-      return () -> shrinkTo(files.readMetadata());
+      return () -> copySnapshot(files.readMetadata());
     }
     Metadata current = pages.metadata(state);
     pages.pauseWrites();
     return () -> {
       try {
-        shrinkTo(current);
+        copySnapshot(current);
       } finally {
         pages.resumeWrites();
       }
     };
   }
 
-  private void shrinkTo(Metadata onDisk) {
+  private void copySnapshot(Metadata onDisk) {
     try {
       Metadata metadata = SnapshotCopy.copy(store, onDisk, files.replacement());
       files.sealReplacement();

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The files in an index's directory, and the order of steps that lets a crash interrupt their
- * opening, replacement or deletion. Guarded by the index's lock, except that a shrink runs without
- * it: others then only read the page file, through the {@link PageStore}.
+ * opening, replacement or deletion. Guarded by the index's lock, except that an online compaction
+ * runs without it: others then only read the page file, through the {@link PageStore}.
  */
 final class IndexFiles {
   private static final String PAGES = "index.pages";

@@ -53,13 +53,13 @@ class CrashTest {
       }
       if (random.nextInt(5) == 0) {
         disk.failAfter(random.nextInt(14));
-        return succeeds(() -> index.compact(state));
+        return succeeds(() -> index.compactOffline(state));
       }
       PageSnapshot cut = index.freeze(state);
       if (random.nextInt(4) == 0) {
         cut.write();
         disk.failAfter(random.nextInt(16));
-        shrinkUnlessItFails(index);
+        compactOnlineUnlessItFails(index);
         return true;
       }
       disk.failAfter(random.nextInt(16));
@@ -72,9 +72,9 @@ class CrashTest {
   }
 
   /** Returns false if the failure has left an index that can only be closed. */
-  private static boolean shrinkUnlessItFails(Index index) {
+  private static boolean compactOnlineUnlessItFails(Index index) {
     try {
-      succeeds(index.beginShrink());
+      succeeds(index.beginOnlineCompaction());
       return true;
     } catch (IndexDamagedException betweenTheRenames) {
       return false;
@@ -139,7 +139,7 @@ class CrashTest {
         cut.write();
 
         disk.failAfter(steps / 2);
-        succeeds(() -> index.compact(new byte[2]));
+        succeeds(() -> index.compactOffline(new byte[2]));
         model.work(random, 3000);
         disk.heal();
         index.freeze(new byte[3]).write();
@@ -154,7 +154,7 @@ class CrashTest {
   }
 
   @Test
-  void changesMadeSinceTheSnapshotSurviveAShrinkThatFailsAtAnyStep() {
+  void changesMadeSinceTheSnapshotSurviveAnOnlineCompactionThatFailsAtAnyStep() {
     int unusable = 0;
     for (int steps = 0; steps < 20; steps++) {
       disk = new CrashingDisk(steps);
@@ -166,7 +166,7 @@ class CrashTest {
         Model atSnapshot = model.copy();
         model.work(random, 3000);
         disk.failAfter(steps);
-        boolean usable = shrinkUnlessItFails(index);
+        boolean usable = compactOnlineUnlessItFails(index);
         disk.heal();
         if (usable) {
           model.checkEverything();

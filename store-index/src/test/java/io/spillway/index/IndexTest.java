@@ -81,11 +81,11 @@ class IndexTest {
       for (long id = -2000; id < 2000; id++) {
         append(index.tree(id, 2, 3), 0, id, 1);
       }
-      index.compact(NO_STATE);
+      index.compactOffline(NO_STATE);
       for (long id = -2000; id < 2000; id++) {
         take(index.tree(id, 2, 3), id, 1);
       }
-      index.compact(NO_STATE);
+      index.compactOffline(NO_STATE);
       assertThat(index.fileBytes()).isEqualTo(Metadata.OFFSET + Page.BYTES);
     }
   }
@@ -131,7 +131,7 @@ class IndexTest {
       assertThat(index.isMostlyFree(0)).isTrue();
       assertThat(index.isMostlyFree(index.fileBytes())).isFalse();
 
-      index.compact(NO_STATE);
+      index.compactOffline(NO_STATE);
 
       assertThat(index.isMostlyFree(0)).isFalse();
       assertThat(directory.resolve("index.pages").toFile().length()).isLessThan(2 << 20);
@@ -141,16 +141,16 @@ class IndexTest {
   }
 
   @Test
-  void aShrinkLeavesOutTheFreePagesWhichCanBeUsedAgain() {
+  void anOnlineCompactionLeavesOutTheFreePagesWhichCanBeUsedAgain() {
     try (Index index = open()) {
       Tree queue = index.tree(1, 2, 3);
       append(queue, 0, 0, 500_000);
       index.freeze(NO_STATE).write();
       take(queue, 0, 490_000);
       index.freeze(NO_STATE).write();
-      assertThat(index.isMostlyFree(0) && index.canShrink()).isTrue();
+      assertThat(index.isMostlyFree(0) && index.gainsFromOnlineCompaction()).isTrue();
 
-      index.beginShrink().run();
+      index.beginOnlineCompaction().run();
 
       assertThat(index.isMostlyFree(0)).isFalse();
       assertThat(directory.resolve("index.pages").toFile().length()).isLessThan(2 << 20);
@@ -200,7 +200,7 @@ class IndexTest {
     assertThatIllegalArgumentException().isThrownBy(() -> index.freeze(new byte[1025]));
     PageSnapshot cut = index.freeze(new byte[1024]);
     assertThatIllegalStateException().isThrownBy(() -> index.freeze(NO_STATE));
-    assertThatIllegalStateException().isThrownBy(() -> index.compact(NO_STATE));
+    assertThatIllegalStateException().isThrownBy(() -> index.compactOffline(NO_STATE));
     assertThat(tree.isEmpty()).isTrue();
     index.close();
     assertThatIllegalStateException().isThrownBy(tree::isEmpty);

@@ -30,7 +30,7 @@ class TreePropertyTest {
       model.work(random, round % 5 == 0 ? 10_000 : 300);
       byte[] state = {(byte) round};
       switch (random.nextInt(25)) {
-        case 0 -> index.compact(state);
+        case 0 -> index.compactOffline(state);
         case 1, 2 -> index.freeze(state).write();
         case 3 -> {
           index.freeze(state).write();
@@ -48,7 +48,7 @@ class TreePropertyTest {
 
   @ParameterizedTest
   @EnumSource(Safety.class)
-  void treesCanBeUsedWhileAnotherThreadWritesACutOrShrinksTheFile(Safety safety) {
+  void treesCanBeUsedWhileAnotherThreadWritesASnapshotOrCompactsTheFile(Safety safety) {
     var random = new Random(5);
     Model model = new Model();
     for (int session = 0; session < 5; session++) {
@@ -60,7 +60,7 @@ class TreePropertyTest {
           atCut = model.copy();
           workDuring(index.freeze(new byte[0])::write, model, random);
           if (cut % 3 == 0) {
-            workDuring(index.beginShrink(), model, random);
+            workDuring(index.beginOnlineCompaction(), model, random);
           }
         }
         model.checkEverything();
