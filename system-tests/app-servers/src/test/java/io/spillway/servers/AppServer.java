@@ -17,7 +17,7 @@ final class AppServer implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Product product;
   private final Path folder;
-  private final int port = Child.freePort();
+  private final int port = FreePorts.take();
   private final List<String> arguments;
   private Child child;
   private int starts;

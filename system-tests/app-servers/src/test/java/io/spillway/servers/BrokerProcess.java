@@ -10,7 +10,7 @@ final class BrokerProcess implements AutoCloseable {
   private static final Path JAR = Path.of("../../server/target/spillway.jar").toAbsolutePath();
 
   private final Path folder = Archives.newFolder("broker");
-  private final int port = Child.freePort();
+  private final int port = FreePorts.take();
   private Child child;
 
   BrokerProcess() throws IOException {}

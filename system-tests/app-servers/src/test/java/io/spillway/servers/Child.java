@@ -5,13 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** A JVM that a test has started, with its output in a file. */
 final class Child implements AutoCloseable {
@@ -24,7 +23,7 @@ final class Child implements AutoCloseable {
   Child(Path log, List<String> arguments) throws IOException {
     this.log = log;
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(tool("java"));
     command.addAll(List.of("-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
     command.addAll(arguments);
     ProcessBuilder builder =
@@ -38,12 +37,6 @@ final class Child implements AutoCloseable {
     process = builder.start();
   }
 
-  static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
-      return socket.getLocalPort();
-    }
-  }
-
   long pid() {
     return process.pid();
   }
@@ -54,11 +47,33 @@ final class Child implements AutoCloseable {
 
   /** Waits for a text, and fails at once if the JVM ends or prints the other one first. */
   void awaitOutput(String text, String failure) throws IOException {
-    await()
-        .alias("'" + text + "' in " + log)
-        .atMost(PATIENCE)
-        .until(() -> !process.isAlive() || output().contains(text) || output().contains(failure));
-    assertThat(output().contains(text)).as("'%s' in %s", text, log).isTrue();
+    try {
+      await()
+          .atMost(PATIENCE)
+          .until(() -> !process.isAlive() || output().contains(text) || output().contains(failure));
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError(missing(text) + "\n" + threadDump(), e);
+    }
+    if (!output().contains(text)) {
+      throw new AssertionError(missing(text));
+    }
+  }
+
+  /** The first line is all that Maven's summary shows, and the log may be gone by then. */
+  private String missing(String text) throws IOException {
+    List<String> lines = output().lines().toList();
+    List<String> errors = lines.stream().filter(line -> line.contains("ERROR")).limit(3).toList();
+    List<String> last = lines.subList(Math.max(0, lines.size() - 2), lines.size());
+    return "No '%s' in %s. First errors: %s. Last lines: %s".formatted(text, log, errors, last);
+  }
+
+  private String threadDump() throws IOException {
+    Process jstack = new ProcessBuilder(tool("jstack"), Long.toString(pid())).start();
+    return new String(jstack.getInputStream().readAllBytes(), UTF_8);
+  }
+
+  private static String tool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
 
   void awaitOutput(String text) throws IOException {

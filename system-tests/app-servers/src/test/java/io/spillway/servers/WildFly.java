@@ -41,8 +41,8 @@ final class WildFly implements Product {
     List<String> options =
         List.of(
             "-Djboss.http.port=" + port,
-            "-Djboss.https.port=" + Child.freePort(),
-            "-Djboss.management.http.port=" + Child.freePort(),
+            "-Djboss.https.port=" + FreePorts.take(),
+            "-Djboss.management.http.port=" + FreePorts.take(),
             "-Djboss.tx.node.id=shop",
             "-Dlogging.configuration=" + configuration.resolve("logging.properties").toUri(),
             "-Dorg.jboss.boot.log.file=" + folder.resolve("log/server.log"),
