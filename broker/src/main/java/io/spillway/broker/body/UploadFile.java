@@ -56,7 +56,7 @@ final class UploadFile {
     this.manager = manager;
     this.durable = durable;
     this.waiter = waiter;
-    this.queue = router.routes().onlyQueueOf(destination);
+    this.queue = router.routes().unforwardedQueueAt(destination);
     this.progressAtMillis = router.storage().now();
   }
 

@@ -140,14 +140,14 @@ public final class SendRoutes {
 
   /** Tells whether a send to an address could have to wait for room in a queue. */
   public boolean mayMeetLimit(Address given) {
-    MessageQueue queue = onlyQueueOf(given);
+    MessageQueue queue = unforwardedQueueAt(given);
     return queue != null
         ? queue.quota().hasLimit()
         : destinations.settings().limitsAnyDestination();
   }
 
   /** Returns the queue that exists at an address and keeps all that is sent there; else null. */
-  public @Nullable MessageQueue onlyQueueOf(Address given) {
+  public @Nullable MessageQueue unforwardedQueueAt(Address given) {
     Address address = names.withoutOptions(given);
     return address.isQueue() && !forwarding.appliesTo(address)
         ? destinations.find(address.name())
@@ -163,7 +163,7 @@ public final class SendRoutes {
    * Returns the queue of the commonest send, after checking the sender's rights: one that exists
    * and is not forwarded, so that its name can stand for nothing else. Otherwise returns null.
    */
-  public @Nullable MessageQueue directQueue(Address given, Client sender) {
+  public @Nullable MessageQueue unforwardedQueueFor(Address given, Client sender) {
     MessageQueue queue =
         given.kind() == Address.Kind.QUEUE ? destinations.find(given.name()) : null;
     if (queue == null || forwarding.appliesTo(given)) {
@@ -176,7 +176,7 @@ public final class SendRoutes {
   /** Returns at least one route for each member. */
   public List<Route> route(
       Address given, EncodedMessage message, Client sender, Resources resources) {
-    MessageQueue queue = directQueue(given, sender);
+    MessageQueue queue = unforwardedQueueFor(given, sender);
     if (queue != null) {
       List<MessageQueue> queues = List.of(queue);
       if (resources.lease(queues)) {

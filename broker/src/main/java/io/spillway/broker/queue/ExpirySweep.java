@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes expired messages out of one queue in the background. A message that is bound for the expiry
  * queue stays in its place, hidden from consumers, until the sweep hands it to the {@link
- * SpillMonitor}. Any other is discarded by the sweep or by the first search that finds it.
+ * SpillMonitors}. Any other is discarded by the sweep or by the first search that finds it.
  */
 final class ExpirySweep {
   private static final int PER_STEP = 256;

@@ -5,12 +5,14 @@ import io.spillway.broker.paging.Timers;
 import io.spillway.broker.storage.Storage;
 import java.util.List;
 
-/** One queue's background work, run by the {@link SpillMonitor}. Guarded by the queue's monitor. */
+/**
+ * One queue's background work, run by the {@link SpillMonitors}. Guarded by the queue's monitor.
+ */
 final class QueueMaintenance {
 
   private final MessageQueue queue;
   private final Storage storage;
-  private final SpillMonitor monitor;
+  private final SpillMonitors monitor;
   private final QueueContents contents;
   private final Consumers consumers;
   private long dueAtMillis = Timers.NEVER;
@@ -18,7 +20,7 @@ final class QueueMaintenance {
   QueueMaintenance(
       MessageQueue queue,
       Storage storage,
-      SpillMonitor monitor,
+      SpillMonitors monitor,
       QueueContents contents,
       Consumers consumers) {
     this.queue = queue;

@@ -16,7 +16,7 @@ public final class QueueRegistry {
   private final Storage storage;
   private final Map<Long, MessageQueue> queues = new ConcurrentHashMap<>();
   private final BrokerTotals totals;
-  private final SpillMonitor monitor;
+  private final SpillMonitors monitor;
   private volatile Runnable onListChange = () -> {};
   private volatile @Nullable Observer observer;
 
@@ -31,14 +31,14 @@ public final class QueueRegistry {
   public QueueRegistry(Storage storage) {
     this.storage = storage;
     this.totals = new BrokerTotals(storage.now());
-    this.monitor = new SpillMonitor(storage, queues.values());
+    this.monitor = new SpillMonitors(storage, queues.values());
   }
 
   public BrokerTotals totals() {
     return totals;
   }
 
-  public SpillMonitor monitor() {
+  public SpillMonitors monitor() {
     return monitor;
   }
 

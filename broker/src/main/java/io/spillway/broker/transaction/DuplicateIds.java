@@ -70,8 +70,8 @@ public final class DuplicateIds implements AutoCloseable {
   private long measuredAtMillis;
   private long forgottenWhenWarned;
 
-  /** The legs of a send that are no duplicates, and the markers to commit along with them. */
-  record Admitted(List<Leg> legs, List<RoutedMessage> markers) {}
+  /** The parts of a send that are no duplicates, and the markers to commit along with them. */
+  record Admitted(List<SendPart> parts, List<RoutedMessage> markers) {}
 
   /** The ids that one send or transaction has used, which count only if it commits. */
   static final class Claims {
@@ -106,12 +106,12 @@ public final class DuplicateIds implements AutoCloseable {
     deleteIndex();
   }
 
-  /** Claims a send's id at each destination that it names, and drops the legs that repeat one. */
-  Admitted claim(Claims claims, List<Leg> legs, SendWaiter waiter) {
-    EncodedMessage message = legs.get(0).send().message();
+  /** Claims a send's id at each destination that it names, and drops the parts that repeat one. */
+  Admitted claim(Claims claims, List<SendPart> parts, SendWaiter waiter) {
+    EncodedMessage message = parts.get(0).send().message();
     String text = requireNonNull(message.duplicateId());
     Map<Address, DuplicateId> ids = new LinkedHashMap<>();
-    legs.forEach(leg -> ids.computeIfAbsent(leg.sentTo(), place -> DuplicateId.of(place, text)));
+    parts.forEach(part -> ids.computeIfAbsent(part.sentTo(), place -> DuplicateId.of(place, text)));
     Set<DuplicateId> fresh = new HashSet<>();
     while (!isLoaded && !loadStep()) {
       waiter.giveWay();
@@ -132,7 +132,7 @@ public final class DuplicateIds implements AutoCloseable {
           }
         });
     return new Admitted(
-        legs.stream().filter(leg -> fresh.contains(ids.get(leg.sentTo()))).toList(), sent);
+        parts.stream().filter(part -> fresh.contains(ids.get(part.sentTo()))).toList(), sent);
   }
 
   /** Claims all the ids that are new, or none, so that no send waits while it holds some. */

@@ -134,7 +134,7 @@ public final class MessageRouter {
         || settings.populateUserId()) {
       return null;
     }
-    MessageQueue queue = routes.directQueue(destination, sender);
+    MessageQueue queue = routes.unforwardedQueueFor(destination, sender);
     if (queue == null
         || !queue.isDurable()
         || queue.quota().hasLimit()
@@ -161,21 +161,21 @@ public final class MessageRouter {
   }
 
   private Completion sendAlone(
-      List<Leg> legs, SendWaiter waiter, @Nullable RoutedMessage ledgerRecord) {
-    for (Leg leg : legs) {
-      awaitDisk(leg.send(), false, waiter);
+      List<SendPart> parts, SendWaiter waiter, @Nullable RoutedMessage ledgerRecord) {
+    for (SendPart part : parts) {
+      awaitDisk(part.send(), false, waiter);
     }
-    if (legs.get(0).send().message().duplicateId() == null) {
-      return commitAlone(legs, List.of(), ledgerRecord, waiter);
+    if (parts.get(0).send().message().duplicateId() == null) {
+      return commitAlone(parts, List.of(), ledgerRecord, waiter);
     }
     var claims = new DuplicateIds.Claims();
     boolean submitted = false;
     try {
-      DuplicateIds.Admitted admitted = duplicateIds.claim(claims, legs, waiter);
+      DuplicateIds.Admitted admitted = duplicateIds.claim(claims, parts, waiter);
       Completion completion =
-          admitted.legs().isEmpty()
+          admitted.parts().isEmpty()
               ? storage.log().barrier() // A duplicate counts as sent once its original is durable.
-              : commitAlone(admitted.legs(), admitted.markers(), ledgerRecord, waiter);
+              : commitAlone(admitted.parts(), admitted.markers(), ledgerRecord, waiter);
       submitted = true;
       return completion;
     } finally {
@@ -197,7 +197,7 @@ public final class MessageRouter {
     try (var scope = new SendScope(noWait)) {
       List<RoutedMessage> sends = new ArrayList<>();
       if (copy != null) {
-        legsOf(copy.destination(), copy, broker, scope).forEach(leg -> sends.add(leg.send()));
+        partsOf(copy.destination(), copy, broker, scope).forEach(part -> sends.add(part.send()));
       }
       next.forEach(state -> sends.add(RoutedMessage.of(state, List.of(job.queue()))));
       sends.forEach(send -> awaitDisk(send, false, noWait));
@@ -206,13 +206,13 @@ public final class MessageRouter {
   }
 
   private Completion commitAlone(
-      List<Leg> legs,
+      List<SendPart> parts,
       List<RoutedMessage> markers,
       @Nullable RoutedMessage ledgerRecord,
       SendWaiter waiter) {
-    List<RoutedMessage> sends = new ArrayList<>(legs.size() + 1);
-    for (Leg leg : legs) {
-      sends.add(leg.send());
+    List<RoutedMessage> sends = new ArrayList<>(parts.size() + 1);
+    for (SendPart part : parts) {
+      sends.add(part.send());
     }
     long cost = journalledCostOf(sends);
     sends.addAll(markers);
@@ -269,8 +269,9 @@ public final class MessageRouter {
     totals.count(MessageEvent.REFUSED, elsewhere, "A transaction", reason);
   }
 
-  /** Returns a send's legs, of which there is at least one. */
-  List<Leg> route(Address destination, EncodedMessage message, Client sender, SendScope scope) {
+  /** Returns a send's parts, of which there is at least one. */
+  List<SendPart> route(
+      Address destination, EncodedMessage message, Client sender, SendScope scope) {
     if (message.size() > settings.maxInlineSize()) {
       throw message.size() > settings.maxMessageSize()
           ? Refusals.tooLarge(destination, message, settings.maxMessageSize())
@@ -279,20 +280,20 @@ public final class MessageRouter {
     if (Schedule.isJob(message)) {
       RoutedMessage job = requireNonNull(jobs).accept(destination, message, sender);
       Address checked = job.message().destination();
-      return List.of(new Leg(checked, checked, job));
+      return List.of(new SendPart(checked, checked, job));
     }
-    return legsOf(destination, routes.asSentBy(sender.user(), message), sender, scope);
+    return partsOf(destination, routes.asSentBy(sender.user(), message), sender, scope);
   }
 
-  private List<Leg> legsOf(
+  private List<SendPart> partsOf(
       Address destination, EncodedMessage message, Client sender, SendScope scope) {
     List<SendRoutes.Route> found = routes.route(destination, message, sender, scope);
     return found.size() == 1
-        ? List.of(legOf(found.get(0)))
-        : found.stream().map(this::legOf).toList();
+        ? List.of(partOf(found.get(0)))
+        : found.stream().map(this::partOf).toList();
   }
 
-  private Leg legOf(SendRoutes.Route route) {
+  private SendPart partOf(SendRoutes.Route route) {
     List<MessageQueue> queues = route.queues();
     if (queues.isEmpty() && route.destination().isQueue()) {
       String reason = "No forwarding rule took it, and its queue keeps none (mode=forwardOnly).";
@@ -302,7 +303,8 @@ public final class MessageRouter {
       throw BrokerErrors.noRoom(
           "One message can go to at most " + AddMessageCommand.MAX_TARGETS + " subscriptions.");
     }
-    return new Leg(route.sentTo(), route.destination(), RoutedMessage.of(route.message(), queues));
+    return new SendPart(
+        route.sentTo(), route.destination(), RoutedMessage.of(route.message(), queues));
   }
 
   /** Waits until the disk is above its floor, if this message needs it or may come to. */

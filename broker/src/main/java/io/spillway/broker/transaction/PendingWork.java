@@ -76,10 +76,10 @@ final class PendingWork {
   }
 
   /** Throws if there is no heap to tally the queues that a send goes to. */
-  void checkRoomFor(List<Leg> legs) {
+  void checkRoomFor(List<SendPart> parts) {
     int newQueues = 0;
-    for (Leg leg : legs) {
-      newQueues += large == null ? leg.send().queueCount() : large.newQueuesOf(leg.send());
+    for (SendPart part : parts) {
+      newQueues += large == null ? part.send().queueCount() : large.newQueuesOf(part.send());
     }
     tallies.checkRoom(newQueues);
   }

@@ -101,29 +101,29 @@ public final class UnitOfWork implements ReceiptSource {
   /** Adds a message to be sent at commit. */
   public void send(Address destination, EncodedMessage message, Client sender, SendWaiter waiter) {
     try (var scope = new SendScope(waiter)) {
-      List<Leg> legs = router.route(destination, message, sender, scope);
-      for (Leg leg : legs) {
-        router.awaitDisk(leg.send(), true, waiter);
+      List<SendPart> parts = router.route(destination, message, sender, scope);
+      for (SendPart part : parts) {
+        router.awaitDisk(part.send(), true, waiter);
       }
-      add(legs, waiter);
+      add(parts, waiter);
     } catch (RuntimeException e) {
       throw router.refused(destination, e);
     }
   }
 
-  /** Whatever can refuse a send comes before its first leg is added. */
-  private synchronized void add(List<Leg> legs, SendWaiter waiter) {
+  /** Whatever can refuse a send comes before its first part is added. */
+  private synchronized void add(List<SendPart> parts, SendWaiter waiter) {
     checkOpen();
-    pending.checkRoomFor(legs);
-    List<Leg> kept = legs;
-    if (legs.get(0).send().message().duplicateId() != null) {
-      DuplicateIds.Admitted admitted = duplicateIds.claim(claims, legs, waiter);
-      kept = admitted.legs();
-      droppedDuplicate |= kept.size() < legs.size();
+    pending.checkRoomFor(parts);
+    List<SendPart> kept = parts;
+    if (parts.get(0).send().message().duplicateId() != null) {
+      DuplicateIds.Admitted admitted = duplicateIds.claim(claims, parts, waiter);
+      kept = admitted.parts();
+      droppedDuplicate |= kept.size() < parts.size();
       admitted.markers().forEach(pending::addMarker);
     }
-    for (Leg leg : kept) {
-      pending.addSend(leg.destination(), leg.send());
+    for (SendPart part : kept) {
+      pending.addSend(part.destination(), part.send());
     }
   }
 

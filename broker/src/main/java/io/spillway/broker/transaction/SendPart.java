@@ -8,4 +8,4 @@ import io.spillway.message.Address;
  *
  * @param sentTo the destination that the sender named for it, against which a duplicate id counts
  */
-record Leg(Address sentTo, Address destination, RoutedMessage send) {}
+record SendPart(Address sentTo, Address destination, RoutedMessage send) {}
