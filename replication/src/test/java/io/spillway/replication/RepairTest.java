@@ -132,7 +132,14 @@ class RepairTest {
         "the leader to move on",
         () -> cluster.leader().node.localStatus().committedIndex() > stoppedAt + 8);
 
-    assertThat(cluster.transferTo(damaged.start()).drain("ahead")).isEqualTo(sent);
+    damaged.start();
+    cluster.awaitSettled();
+    // Its copy alone brings it level, so only later messages show that the leader reaches it.
+    List<String> later = cluster.client().send("later", "m", 5, 100);
+
+    TestClient client = cluster.transferTo(damaged);
+    assertThat(client.drain("ahead")).isEqualTo(sent);
+    assertThat(client.drain("later")).isEqualTo(later);
   }
 
   /** Returns the last segment that is mostly filled and has another after it. */
