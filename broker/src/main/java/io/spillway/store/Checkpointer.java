@@ -136,10 +136,6 @@ final class Checkpointer {
         });
   }
 
-  boolean hasFrozen() {
-    return frozen != null;
-  }
-
   /** Notes that the whole index was saved in another way. Call it {@link #exclusively}. */
   void savedAt(long position) {
     lastPosition = position;

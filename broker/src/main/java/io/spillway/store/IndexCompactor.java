@@ -34,9 +34,10 @@ final class IndexCompactor {
   void compactIfSparse(boolean urgent) {
     checkpointer.exclusively(
         () -> {
-          if (checkpointer.hasFrozen() || !log.withIndex(live -> isWorthwhile(live, urgent))) {
+          if (!log.withIndex(live -> isWorthwhile(live, urgent))) {
             return;
           }
+          checkpointer.writeFrozen();
           if (log.withIndex(live -> canBeOnline(live.pages()))) {
             compactOnline();
           } else {

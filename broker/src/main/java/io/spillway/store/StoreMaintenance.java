@@ -16,6 +16,9 @@ final class StoreMaintenance implements Scheduler.Step {
   /** How long a store with little traffic waits before it checkpoints its changes. */
   static final long QUIET_MILLIS = 2000;
 
+  /** Under heavy writes every step pays for a checkpoint, so one batch a step would fall behind. */
+  private static final int CLEANUP_BATCHES = 16;
+
   private final IndexedLog log;
   private final Journal journal;
   private final SegmentReclaimer reclaimer;
@@ -72,8 +75,10 @@ final class StoreMaintenance implements Scheduler.Step {
   }
 
   private long step() {
-    boolean cleaned = log.withIndex(index -> index.cleaner().step(false));
-    if (!checkpointer.writeFrozen() && checkpointer.isDue()) {
+    boolean cleaned = cleanIndex();
+    if (checkpointer.writeFrozen()) {
+      afterCheckpoint();
+    } else if (checkpointer.isDue()) {
       checkpoint();
     }
     if (cleaned) {
@@ -85,6 +90,15 @@ final class StoreMaintenance implements Scheduler.Step {
       checkpoint();
     }
     return reclaim();
+  }
+
+  /** Tells whether there was anything to clean up. */
+  private boolean cleanIndex() {
+    int batches = 0;
+    while (batches < CLEANUP_BATCHES && log.withIndex(index -> index.cleaner().step(false))) {
+      batches++;
+    }
+    return batches > 0;
   }
 
   private long reclaim() {
@@ -115,6 +129,10 @@ final class StoreMaintenance implements Scheduler.Step {
 
   private void checkpoint() {
     checkpointer.checkpoint();
+    afterCheckpoint();
+  }
+
+  private void afterCheckpoint() {
     compactor.compactIfSparse(isUrgent());
     lastCheckpointMillis = clock.millis();
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.store.command.Command;
+import io.spillway.store.command.DeleteCommand;
 import io.spillway.store.command.ReturnMessageCommand;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,6 +59,19 @@ class MessageStoreTest {
     store.await(first);
     assertThat(store.isSynced(second)).isTrue();
     assertThat(effects).containsExactly("first", "second");
+  }
+
+  @Test
+  void aStepThatPaysForACheckpointCleansUpThousandsOfEntries() {
+    for (long sequence = 1; sequence <= 5000; sequence++) {
+      fixture.store().submit(List.of(add(sequence)));
+    }
+    fixture.commit(new DeleteCommand(QUEUE));
+    assertThat(fixture.store().entryCount()).isEqualTo(5000);
+
+    fixture.maintainOneStep();
+
+    assertThat(fixture.store().entryCount()).isZero();
   }
 
   @Test

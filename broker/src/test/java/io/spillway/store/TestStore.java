@@ -99,11 +99,15 @@ final class TestStore implements AutoCloseable {
   void maintain() {
     nowMillis += StoreMaintenance.QUIET_MILLIS;
     for (int i = 0; i < MAX_STEPS; i++) {
-      if (steps.get("spillway-checkpoint").run() > 0) {
+      if (maintainOneStep() > 0) {
         return;
       }
     }
     throw new AssertionError("Maintenance never came to rest");
+  }
+
+  long maintainOneStep() {
+    return steps.get("spillway-checkpoint").run();
   }
 
   List<Path> segments() {
