@@ -9,10 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillway.journal.Journal;
 import io.spillway.journal.Position;
 import io.spillway.platform.Disk;
-import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
 import io.spillway.store.command.RemoveMessageCommand;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,7 +25,7 @@ class CheckpointDuringReclaimTest {
   @Test
   void theSegmentThatIsBeingReadIsNotTakenForCorrupt(@TempDir Path directory) {
     Platform system = Platform.system();
-    Disk disk = watching(Disk.class, system.disk());
+    Disk disk = WatchedDisk.around(system.disk(), this::afterDiskCall);
     var options = StoreOptions.durable(directory, SEGMENT_BYTES, 64);
     Journal journal =
         Journal.open(new Platform(disk, system.clock(), system.scheduler()), options.journal());
@@ -53,19 +51,11 @@ class CheckpointDuringReclaimTest {
   }
 
   /** By a late read, the only live records of the segment have been copied. */
-  private <T> T watching(Class<T> type, T target) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(),
-            new Class<?>[] {type},
-            (self, method, given) -> {
-              Object result = method.invoke(target, given);
-              if (method.getName().equals("read") && (long) given[0] > SEGMENT_BYTES / 8) {
-                Runnable action = afterNextLateRead;
-                afterNextLateRead = () -> {};
-                action.run();
-              }
-              return result instanceof DiskFile file ? watching(DiskFile.class, file) : result;
-            }));
+  private void afterDiskCall(String method, Object[] arguments) {
+    if (method.equals("read") && (long) arguments[0] > SEGMENT_BYTES / 8) {
+      Runnable action = afterNextLateRead;
+      afterNextLateRead = () -> {};
+      action.run();
+    }
   }
 }

@@ -7,9 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.journal.Journal;
 import io.spillway.platform.Disk;
-import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -120,7 +118,7 @@ class CheckpointerTest {
 
   private void open() {
     Platform system = Platform.system();
-    Disk disk = watching(Disk.class, system.disk());
+    Disk disk = WatchedDisk.around(system.disk(), this::afterDiskCall);
     var options = StoreOptions.durable(directory, 16 << 20, CACHE_PAGES);
     journal = Journal.open(system, options.journal());
     var recovery = new Recovery(disk, options, journal);
@@ -131,20 +129,12 @@ class CheckpointerTest {
             disk, options, journal, index, new SyncedEffects(), null, wakeUps::incrementAndGet);
   }
 
-  private <T> T watching(Class<T> type, T target) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(),
-            new Class<?>[] {type},
-            (self, method, given) -> {
-              if (method.getName().equals("write")) {
-                indexWrites.incrementAndGet();
-                Runnable once = atNextIndexWrite;
-                atNextIndexWrite = () -> {};
-                once.run();
-              }
-              Object result = method.invoke(target, given);
-              return result instanceof DiskFile file ? watching(DiskFile.class, file) : result;
-            }));
+  private void afterDiskCall(String method, Object[] arguments) {
+    if (method.equals("write")) {
+      indexWrites.incrementAndGet();
+      Runnable once = atNextIndexWrite;
+      atNextIndexWrite = () -> {};
+      once.run();
+    }
   }
 }
