@@ -399,6 +399,9 @@ public final class Broker implements HostBroker, AutoCloseable {
       steps.add(administration::close);
       steps.add(advisories::close);
       connections.forEach(connection -> steps.add(connection::fail));
+      if (replicator == null) { // A leader hands over without waiting for its clients.
+        connections.forEach(connection -> steps.add(connection::awaitSessionsClosed));
+      }
     }
     steps.add(scheduler::close);
     steps.addAll(List.of(queues.monitor()::close, branches::close, duplicateIds::close));

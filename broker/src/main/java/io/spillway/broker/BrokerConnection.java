@@ -24,6 +24,7 @@ import io.spillway.link.HostSession;
 import io.spillway.link.SendSequence;
 import io.spillway.link.SessionLink;
 import io.spillway.link.TemporaryFeed;
+import io.spillway.link.Uninterruptibly;
 import io.spillway.link.XaLink;
 import io.spillway.message.Address;
 import io.spillway.message.Fingerprint;
@@ -34,11 +35,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one connection. Its sets are guarded by its monitor. */
 final class BrokerConnection implements HostLink {
+  /** A close that an {@link Error} has cut short never ends. */
+  private static final long SESSION_CLOSE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
   /** A network client: where it is, and what closes its socket and waits for this to be closed. */
   record Remote(WireProtocol protocol, String address, Runnable evict) {}
 
@@ -175,6 +180,14 @@ final class BrokerConnection implements HostLink {
   synchronized void forget(BrokerSession session) {
     sessions.remove(session);
     transactions.remove(session);
+    notifyAll();
+  }
+
+  /**
+   * Waits until its sessions have given back their messages, whichever threads are closing them.
+   */
+  synchronized void awaitSessionsClosed() {
+    Uninterruptibly.await(this, sessions::isEmpty, SESSION_CLOSE_NANOS);
   }
 
   @Override

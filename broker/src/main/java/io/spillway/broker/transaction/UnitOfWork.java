@@ -199,13 +199,13 @@ public final class UnitOfWork implements ReceiptSource {
   /**
    * Holds messages that the application already has, in another process. It is too late to refuse
    * them for lack of room, so {@link #checkCanReceive} refuses the next. If the work is over, they
-   * go back.
+   * go back, flagged as redelivered.
    */
   public synchronized void receiveRemotely(List<? extends Receipt> messages, long sessionId) {
     try {
       checkOpen();
     } catch (RuntimeException e) {
-      newRelease(Seen.NO).add(messages).start();
+      newRelease(Seen.MAYBE).add(messages).start();
       throw e;
     }
     for (Receipt delivered : messages) {
