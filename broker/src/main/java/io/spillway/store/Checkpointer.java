@@ -59,7 +59,7 @@ final class Checkpointer {
 
   /** Returns the size of the segments that the index has forgotten and that are still on disk. */
   long bytesBeingDiscarded() {
-    return bytesBeingDiscarded;
+    return bytesBeingDiscarded + journal.discarded().bytes();
   }
 
   /** Saves a snapshot of the index, then discards the segments that are no longer needed. */

@@ -8,9 +8,10 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A store's background work: index clean-up, checkpoints, reclaim and compaction. Its steps are run
- * by the store's worker thread, and by writers that {@link WritePacer} makes help. They run under
- * one lock, which comes after a queue's lock and before the checkpoint lock.
+ * A store's background work: index clean-up, checkpoints, reclaim, compaction, and the removal of
+ * discarded segments. Its steps are run by the store's worker thread, and by writers that {@link
+ * WritePacer} makes help. They run under one lock, which comes after a queue's lock and before the
+ * checkpoint lock.
  */
 final class StoreMaintenance implements Scheduler.Step {
   /** How long a store with little traffic waits before it checkpoints its changes. */
@@ -58,7 +59,16 @@ final class StoreMaintenance implements Scheduler.Step {
     lock.lock();
     try {
       steps.incrementAndGet();
-      return stopped ? Scheduler.UNTIL_WOKEN : step();
+      if (stopped) {
+        return Scheduler.UNTIL_WOKEN;
+      }
+      long waitMillis;
+      try {
+        waitMillis = step();
+      } finally {
+        journal.discarded().removeOldest(); // The step may have failed for lack of that space.
+      }
+      return journal.discarded().isEmpty() ? waitMillis : 0;
     } finally {
       lock.unlock();
     }

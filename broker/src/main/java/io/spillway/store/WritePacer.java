@@ -18,6 +18,9 @@ import org.slf4j.LoggerFactory;
  * the disk is short of working space    every writer  a sixth of the working space
  * </pre>
  *
+ * <p>While the disk has room, reclaim may be behind by what an eighth of a segment owes. So a light
+ * sender neither helps nor waits just because one step of the worker is long.
+ *
  * <p>Helping writers queue on this object's monitor, which comes just before the lock of {@link
  * StoreMaintenance}.
  */
@@ -30,11 +33,12 @@ final class WritePacer {
   private final StoreMaintenance maintenance;
   private final long segmentSize;
   private final long stepBytes;
+  private final long stepsThatMayBeOwed;
 
   private volatile long nextMeasurementBytes;
   private volatile boolean shortOfRoom;
   private volatile long pacedBytesAtLastHelp;
-  private long stepsAtLastHelp;
+  private long stepsDue;
   private int flushedSegment;
 
   WritePacer(
@@ -44,6 +48,7 @@ final class WritePacer {
     this.maintenance = maintenance;
     this.segmentSize = segmentSize;
     this.stepBytes = Math.min(SegmentReclaimer.BYTES_PER_STEP, segmentSize);
+    this.stepsThatMayBeOwed = MIN_RATIO * segmentSize / 8 / stepBytes;
   }
 
   /**
@@ -74,19 +79,21 @@ final class WritePacer {
       return;
     }
     long paced = log.pacedBytes();
+    long allowance = shortOfRoom ? 0 : stepsThatMayBeOwed;
     try {
-      long goal =
-          stepsAtLastHelp
-              + Math.round((double) ratio() * (paced - pacedBytesAtLastHelp) / stepBytes);
+      long ratio = ratio();
+      long owed = Math.round((double) ratio * (paced - pacedBytesAtLastHelp) / stepBytes);
+      stepsDue = ratio == 0 ? 0 : stepsDue + owed;
       boolean more = true;
-      while (more && maintenance.steps() < goal) {
+      while (more && maintenance.steps() + allowance < stepsDue) {
         more = maintenance.run() == 0 && ratio() > 0;
       }
     } catch (RuntimeException e) {
       // The write can still go ahead. The worker will meet the same failure and report it.
       LoggerFactory.getLogger(WritePacer.class).debug("A writer could not help reclaim", e);
     }
-    stepsAtLastHelp = maintenance.steps();
+    long steps = maintenance.steps();
+    stepsDue = Math.max(steps, Math.min(stepsDue, steps + allowance));
     pacedBytesAtLastHelp = paced;
   }
 

@@ -4,6 +4,7 @@ import io.spillway.message.Address;
 import io.spillway.message.Body;
 import io.spillway.message.EncodedMessage;
 import io.spillway.message.MessageBuilder;
+import io.spillway.platform.Disk;
 import io.spillway.platform.Platform;
 import io.spillway.platform.Scheduler;
 import io.spillway.store.command.AddMessageCommand;
@@ -33,10 +34,14 @@ final class TestStore implements AutoCloseable {
 
   /** Opens a store in which {@link #QUEUE} is defined. */
   TestStore(Path directory) {
-    options = StoreOptions.durable(directory, SEGMENT_BYTES, 64);
+    this(directory, SEGMENT_BYTES, Platform.system().disk());
+  }
+
+  TestStore(Path directory, int segmentBytes, Disk disk) {
+    options = StoreOptions.durable(directory, segmentBytes, 64);
     platform =
         new Platform(
-            Platform.system().disk(),
+            disk,
             () -> Instant.ofEpochMilli(nowMillis),
             (name, step) -> {
               steps.put(name, step);

@@ -128,7 +128,7 @@ final class IndexFiles {
   /** Makes the replacement's new name durable, and deletes the old file. */
   void finishReplacement() {
     pages.syncDirectoryEntry();
-    replaced.delete();
+    disk.deleteInPieces(replaced.path());
   }
 
   void abandonReplacement(RuntimeException reason) {

@@ -48,6 +48,7 @@ public final class Journal implements AutoCloseable {
   private final Options options;
   private final SegmentFiles files;
   private final SpareFiles spares;
+  private final DiscardedSegments discarded;
   private final Frames frames;
   private final AppendBuffer buffer;
   private final SegmentWriter writer;
@@ -55,7 +56,6 @@ public final class Journal implements AutoCloseable {
   private final Scheduler.@Nullable Worker spareFiller;
   private final int firstUnsyncedSegment;
   private final ReadWriteLock retention = new ReentrantReadWriteLock();
-  private int oldestOnDisk; // Guarded by retention.
   private int smallSyncs; // Owned by the group commit's leader.
 
   private Journal(
@@ -73,7 +73,7 @@ public final class Journal implements AutoCloseable {
     this.buffer = new AppendBuffer(frames, options.segmentSize(), tail.end());
     this.writer = new SegmentWriter(disk, options, files, spares, frames, buffer, tail);
     this.groupCommit = new GroupCommit(this::syncAll, tail.end());
-    this.oldestOnDisk = tail.oldestSegment();
+    this.discarded = new DiscardedSegments(disk, options, files, spares, tail.oldestSegment());
     this.firstUnsyncedSegment = Position.segment(tail.end());
     this.spareFiller =
         options.durable()
@@ -297,7 +297,10 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Discards the segments before this one, unless the log is being copied or read through. */
+  /**
+   * Discards the segments before this one, unless the log is being copied or read through. Their
+   * files stay until they are removed from {@link #discarded}.
+   */
   public void discardBefore(int segment) {
     if (retention.writeLock().tryLock()) {
       try {
@@ -309,7 +312,7 @@ public final class Journal implements AutoCloseable {
   }
 
   private void discard(int segment) {
-    if (segment <= oldestOnDisk) {
+    if (segment <= discarded.end()) {
       return;
     }
     writer.setOldestSegment(Math.max(segment, writer.oldestSegment()));
@@ -320,14 +323,11 @@ public final class Journal implements AutoCloseable {
       writer.flush();
     }
     files.forgetBefore(writer.oldestSegment());
-    for (; oldestOnDisk < segment; oldestOnDisk++) {
-      Path file = files.path(oldestOnDisk);
-      if (options.durable() && disk.exists(file)) {
-        spares.recycle(file);
-      } else {
-        disk.delete(file);
-      }
-    }
+    discarded.extendTo(segment);
+  }
+
+  public DiscardedSegments discarded() {
+    return discarded;
   }
 
   /** Ends the last segment now, so that it can be discarded. */
@@ -345,6 +345,7 @@ public final class Journal implements AutoCloseable {
 
   /** Syncs everything and records that it did, so that any later damage counts as corruption. */
   public void seal() {
+    discarded.removeAll();
     sync(end());
     syncMarker();
     writer.trim();

@@ -53,7 +53,7 @@ final class SpareFiles {
     }
     Path spare = size > segmentSize / 2 && size <= segmentSize ? nameIfWanted() : null;
     if (spare == null) {
-      disk.delete(segment);
+      disk.deleteInPieces(segment);
     } else {
       disk.rename(segment, spare);
       // Its old name must be gone for good before anything is written to it.

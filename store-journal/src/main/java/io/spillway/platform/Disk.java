@@ -14,6 +14,9 @@ import java.util.stream.Stream;
  * <p>A power cut may undo any creation, rename or deletion until its directory has been synced.
  */
 public interface Disk {
+  /** How much of a file {@link #deleteInPieces} frees at once. */
+  int DELETION_PIECE_BYTES = 4 << 20;
+
   /** Opens a file to read and write, creating it if it is missing. */
   DiskFile open(Path file);
 
@@ -37,6 +40,22 @@ public interface Disk {
 
   /** Deletes a file or an empty directory, if it exists. */
   void delete(Path path);
+
+  /**
+   * Deletes a file that may be large, cutting it short a piece at a time. A volume that discards
+   * freed blocks would otherwise make every sync wait for all of them. A crash may leave any part
+   * of the file.
+   */
+  default void deleteInPieces(Path path) {
+    if (exists(path)) {
+      try (DiskFile file = open(path)) {
+        for (long size = file.size(); size > DELETION_PIECE_BYTES; size -= DELETION_PIECE_BYTES) {
+          file.truncate(size - DELETION_PIECE_BYTES);
+        }
+      }
+      delete(path);
+    }
+  }
 
   /** Renames a file atomically, replacing any file of the new name. */
   void rename(Path from, Path to);

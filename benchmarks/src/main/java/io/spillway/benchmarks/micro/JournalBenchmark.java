@@ -66,6 +66,7 @@ public class JournalBenchmark extends Microbenchmark {
     long position = journal.append(batch);
     journal.sync(journal.end());
     journal.discardBefore(Position.segment(position));
+    journal.discarded().removeAll();
   }
 
   /** From the operating system's cache, with each checksum verified. */

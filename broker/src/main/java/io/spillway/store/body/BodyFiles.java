@@ -242,6 +242,14 @@ public final class BodyFiles {
   }
 
   void delete(UUID id) {
-    disk.delete(pathOf(id));
+    if (has(id) && sizeOf(id) > Disk.DELETION_PIECE_BYTES) {
+      // What a crash leaves must not pass for the body, which another node may send again.
+      Path orphan = pathOf(newId());
+      disk.rename(pathOf(id), orphan);
+      syncNames();
+      disk.deleteInPieces(orphan);
+    } else {
+      disk.delete(pathOf(id));
+    }
   }
 }
