@@ -2,6 +2,7 @@ package io.spillway.store;
 
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 
 /** A real disk that tells a test of each call on it, or on one of its files, once it is done. */
@@ -22,7 +23,10 @@ final class WatchedDisk {
             type.getClassLoader(),
             new Class<?>[] {type},
             (self, method, given) -> {
-              Object result = method.invoke(target, given);
+              Object result =
+                  method.isDefault()
+                      ? InvocationHandler.invokeDefault(self, method, given)
+                      : method.invoke(target, given);
               watcher.after(method.getName(), given);
               return result instanceof DiskFile file
                   ? watching(DiskFile.class, file, watcher)
