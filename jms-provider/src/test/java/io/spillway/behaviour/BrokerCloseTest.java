@@ -10,8 +10,10 @@ import io.spillway.link.HostSession;
 import io.spillway.link.PrefetchConsumer;
 import io.spillway.link.SessionLink;
 import io.spillway.message.Address;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.util.List;
@@ -32,6 +34,24 @@ class BrokerCloseTest extends AdminFixture {
     broker.broker().close();
     broker.restart();
     assertThatTheMessageComesFlagged();
+  }
+
+  @Test
+  void aHeldNonPersistentMessageIsFlaggedAfterEachRestartAndLaterOnesAreNot() throws JMSException {
+    start("");
+    Session session = broker.session(Session.CLIENT_ACKNOWLEDGE);
+    Queue queue = session.createQueue("q");
+    session.createProducer(queue).send(session.createMessage(), DeliveryMode.NON_PERSISTENT, 4, 0);
+    assertThat(session.createConsumer(queue).receiveNoWait()).isNotNull();
+    broker.broker().close();
+    broker.restart();
+    session = broker.session(Session.AUTO_ACKNOWLEDGE);
+    session.createProducer(queue).send(session.createMessage(), DeliveryMode.NON_PERSISTENT, 4, 0);
+    broker.restart();
+
+    MessageConsumer consumer = broker.session(Session.AUTO_ACKNOWLEDGE).createConsumer(queue);
+    assertThat(consumer.receiveNoWait().getJMSRedelivered()).isTrue();
+    assertThat(consumer.receiveNoWait().getJMSRedelivered()).isFalse();
   }
 
   /** The client's word that its application has the message comes as its session is closing. */

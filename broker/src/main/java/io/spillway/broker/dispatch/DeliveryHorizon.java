@@ -6,6 +6,7 @@ import io.spillway.broker.paging.StoredEntry;
 import io.spillway.broker.paging.Timers;
 import io.spillway.broker.storage.StorageTier;
 import io.spillway.link.Completion;
+import io.spillway.store.StoredQueue;
 import io.spillway.store.command.HorizonCommand;
 import io.spillway.store.index.MessageKey;
 import java.util.Arrays;
@@ -58,8 +59,14 @@ public final class DeliveryHorizon {
     this.backlog = backlog;
   }
 
-  public void restore(long horizon) {
-    recoveredHorizon = horizon;
+  /** Takes up a store's horizon from before a restart. */
+  public void restore(StorageTier tier, StoredQueue stored) {
+    if (tier == StorageTier.JOURNAL) {
+      recoveredHorizon = stored.horizon();
+    } else if (stored.horizon() > 0 && stored.count() > 0) {
+      lastOnLostConnection = new long[MessageKey.BUCKETS];
+      Arrays.fill(lastOnLostConnection, stored.horizon());
+    }
   }
 
   /** A message that may have been delivered before a crash is flagged, but loses no attempt. */
@@ -173,13 +180,18 @@ public final class DeliveryHorizon {
     }
   }
 
-  /** On a clean shutdown, lowers the horizon so that undelivered messages are not flagged. */
+  /**
+   * On a clean shutdown, lowers the horizon so that only what was sent over a lost connection is
+   * flagged. The spill files get a horizon only now, since a crash discards them.
+   */
   public void lowerForShutdown() {
+    long lastSent =
+        lastOnLostConnection == null ? 0 : Arrays.stream(lastOnLostConnection).reduce(0, Math::max);
     if (lease != null && lease.end != recoveredHorizon) {
-      write(
-          lastOnLostConnection == null
-              ? recoveredHorizon
-              : Arrays.stream(lastOnLostConnection).reduce(recoveredHorizon, Math::max));
+      write(Math.max(recoveredHorizon, lastSent));
+    }
+    if (lastSent > 0) {
+      backlog.saveSpillHorizon(lastSent);
     }
   }
 

@@ -14,6 +14,7 @@ import io.spillway.store.MessageStore;
 import io.spillway.store.command.Command;
 import io.spillway.store.command.DefineCommand;
 import io.spillway.store.command.DeleteCommand;
+import io.spillway.store.command.HorizonCommand;
 import io.spillway.store.command.RemoveMessageCommand;
 import io.spillway.store.index.DelayCount;
 import io.spillway.store.index.IndexEntry;
@@ -338,6 +339,21 @@ public final class Backlog {
             .warn("{} keeps in memory what it cannot spill. {}", identity, e.getMessage());
       }
       return false;
+    }
+  }
+
+  /** Records in the spill files how far delivery may have got. A failure is only logged. */
+  public void saveSpillHorizon(long sequence) {
+    try {
+      if (tiers.contains(StorageTier.SPILL)) {
+        definedIn(StorageTier.SPILL).commit(List.of(new HorizonCommand(queueId(), sequence)));
+      }
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(Backlog.class)
+          .warn(
+              "{} cannot record which non-persistent messages were delivered. {}",
+              identity,
+              e.getMessage());
     }
   }
 

@@ -111,9 +111,7 @@ final class QueueContents implements Dispatcher.Source {
     backlog.foundIn(tier);
     backlog.makeVisible(storage.allocateSequences(0) - 1);
     quota.add(stored.count(), stored.bytes());
-    if (tier == StorageTier.JOURNAL) {
-      horizon.restore(stored.horizon());
-    }
+    horizon.restore(tier, stored);
     if (stored.count() > 0) {
       version++;
       cache.restore();
