@@ -41,7 +41,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The broker's side of one connection. Its sets are guarded by its monitor. */
 final class BrokerConnection implements HostLink {
-  /** A close that an {@link Error} has cut short never ends. */
+  /**
+   * The longest wait for other threads' closes, since one that meets an {@link Error} never ends.
+   */
   private static final long SESSION_CLOSE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   /** A network client: where it is, and what closes its socket and waits for this to be closed. */

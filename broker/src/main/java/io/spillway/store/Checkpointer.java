@@ -28,7 +28,7 @@ final class Checkpointer {
   private final ReentrantLock lock = new ReentrantLock(true); // Fair: the worker soon comes back.
   private volatile @Nullable Frozen frozen;
   private volatile long lastPosition;
-  private volatile long bytesBeingDiscarded;
+  private volatile long bytesFreedByFrozen;
   private volatile boolean scratchPagesAreHeld;
 
   Checkpointer(
@@ -59,7 +59,7 @@ final class Checkpointer {
 
   /** Returns the size of the segments that the index has forgotten and that are still on disk. */
   long bytesBeingDiscarded() {
-    return bytesBeingDiscarded + journal.discarded().bytes();
+    return bytesFreedByFrozen + journal.discarded().bytes();
   }
 
   /** Saves a snapshot of the index, then discards the segments that are no longer needed. */
@@ -144,7 +144,7 @@ final class Checkpointer {
   /** Drops the frozen checkpoint, whose index is being replaced. Call it {@link #exclusively}. */
   void dropFrozen() {
     frozen = null;
-    bytesBeingDiscarded = 0;
+    bytesFreedByFrozen = 0;
   }
 
   private void withSoundIndex(Runnable action) {
@@ -173,7 +173,7 @@ final class Checkpointer {
     live.catalogue().flushPending();
     long garbage = live.usage().garbageBytes();
     int firstLiveSegment = live.catalogue().save(position);
-    bytesBeingDiscarded = garbage - live.usage().garbageBytes();
+    bytesFreedByFrozen = garbage - live.usage().garbageBytes();
     PageSnapshot pages = saveIndex ? live.pages().freeze(live.stateAt(journal, position)) : null;
     return new Frozen(pages, position, firstLiveSegment);
   }
@@ -192,7 +192,7 @@ final class Checkpointer {
       lastPosition = checkpoint.position();
       journal.discardBefore(checkpoint.firstLiveSegment());
     } finally {
-      bytesBeingDiscarded = 0;
+      bytesFreedByFrozen = 0;
     }
   }
 

@@ -194,6 +194,11 @@ public final class DiskReserve implements Disk, AutoCloseable {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return disk.isLinked(file);
+  }
+
+  @Override
   public List<String> list(Path listed) {
     return disk.list(listed);
   }

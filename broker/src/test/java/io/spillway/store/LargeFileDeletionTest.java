@@ -1,11 +1,17 @@
 package io.spillway.store;
 
 import static io.spillway.platform.Disk.DELETION_PIECE_BYTES;
+import static io.spillway.store.TestStore.QUEUE;
+import static io.spillway.store.TestStore.add;
+import static io.spillway.store.TestStore.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.platform.Disk;
 import io.spillway.platform.DiskFile;
 import io.spillway.platform.Platform;
+import io.spillway.store.command.RemoveMessageCommand;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +41,39 @@ class LargeFileDeletionTest {
 
     assertThat(truncations).containsExactly(DELETION_PIECE_BYTES + 10L, 10L);
     assertThat(directory).isEmptyDirectory();
+  }
+
+  @Test
+  void theOtherNameOfALinkedFileKeepsItsBytes() throws IOException {
+    Path backup = Files.write(directory.resolve("backup"), new byte[DELETION_PIECE_BYTES + 1]);
+
+    disk.deleteInPieces(Files.createLink(directory.resolve("hard"), backup));
+    disk.deleteInPieces(Files.createSymbolicLink(directory.resolve("symbolic"), backup));
+
+    assertThat(disk.list(directory)).containsExactly("backup");
+    assertThat(backup).hasSize(DELETION_PIECE_BYTES + 1);
+  }
+
+  @Test
+  void aLinkedSegmentIsNotReused() throws IOException {
+    try (var test = new TestStore(directory.resolve("data"))) {
+      passThrough(test, 10);
+      Path backup = Files.createLink(directory.resolve("backup"), test.segments().get(0));
+      byte[] bytes = Files.readAllBytes(backup);
+
+      test.maintain();
+      passThrough(test, 1000);
+
+      assertThat(backup).hasBinaryContent(bytes);
+    }
+  }
+
+  /** Fills a few segments with garbage. */
+  private static void passThrough(TestStore test, long first) {
+    for (long sequence = first; sequence < first + 300; sequence++) {
+      test.store().submit(List.of(add(sequence), new RemoveMessageCommand(QUEUE, key(sequence))));
+    }
+    test.commit();
   }
 
   @Test

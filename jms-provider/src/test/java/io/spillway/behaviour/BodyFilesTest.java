@@ -27,6 +27,7 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -349,8 +350,23 @@ class BodyFilesTest extends BrokerFixture {
   }
 
   private BrokerAdmin admin() {
-    catchUp();
     return broker.broker().admin();
+  }
+
+  @Test
+  void aFileThatIsLinkedFromABackupIsNotReused(@TempDir Path elsewhere) throws Exception {
+    start("");
+    Session session = session();
+    producer(session, "q").send(large(session, 1));
+    Path backup = Files.createLink(elsewhere.resolve("backup"), filesIn("bodies").get(0));
+    byte[] bytes = Files.readAllBytes(backup);
+
+    assertWhole(consumer(session, "q").receiveNoWait(), 1);
+    catchUp();
+    pass(100);
+    producer(session, "q").send(large(session, 2));
+
+    assertThat(backup).hasBinaryContent(bytes);
   }
 
   private List<Path> settledFiles() throws IOException {

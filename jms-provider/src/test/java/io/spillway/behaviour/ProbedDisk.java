@@ -55,6 +55,11 @@ final class ProbedDisk implements Disk {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return disk.isLinked(file);
+  }
+
+  @Override
   public List<String> list(Path directory) {
     return disk.list(directory);
   }

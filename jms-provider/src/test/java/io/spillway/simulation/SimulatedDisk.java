@@ -119,6 +119,11 @@ final class SimulatedDisk implements Disk {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return false;
+  }
+
+  @Override
   public List<String> list(Path directory) {
     if (!directories.containsKey(directory)) {
       return List.of();

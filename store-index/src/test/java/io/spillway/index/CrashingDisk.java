@@ -100,6 +100,11 @@ final class CrashingDisk implements Disk {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return false;
+  }
+
+  @Override
   public List<String> list(Path directory) {
     return files.keySet().stream().map(file -> file.getFileName().toString()).sorted().toList();
   }

@@ -345,7 +345,6 @@ public final class Journal implements AutoCloseable {
 
   /** Syncs everything and records that it did, so that any later damage counts as corruption. */
   public void seal() {
-    discarded.removeAll();
     sync(end());
     syncMarker();
     writer.trim();
@@ -358,6 +357,7 @@ public final class Journal implements AutoCloseable {
       }
       disk.syncDirectory(options.directory());
     }
+    discarded.removeAll();
   }
 
   /** Releases the files. What was not synced may be lost; {@link #seal} makes an orderly end. */

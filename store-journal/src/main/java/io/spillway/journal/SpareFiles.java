@@ -51,7 +51,8 @@ final class SpareFiles {
     try (DiskFile file = disk.openToRead(segment)) {
       size = file.size();
     }
-    Path spare = size > segmentSize / 2 && size <= segmentSize ? nameIfWanted() : null;
+    boolean reusable = size > segmentSize / 2 && size <= segmentSize && !disk.isLinked(segment);
+    Path spare = reusable ? nameIfWanted() : null;
     if (spare == null) {
       disk.deleteInPieces(segment);
     } else {

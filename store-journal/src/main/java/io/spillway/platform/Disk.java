@@ -25,6 +25,12 @@ public interface Disk {
 
   boolean exists(Path path);
 
+  /**
+   * Tells whether a file's bytes have another name too, by a hard or a symbolic link. That may be
+   * in a backup, so a file that is no longer needed must then be neither reused nor cut short.
+   */
+  boolean isLinked(Path file);
+
   /** Returns the names in a directory, sorted; none if the directory is missing. */
   List<String> list(Path directory);
 
@@ -47,14 +53,14 @@ public interface Disk {
    * of the file.
    */
   default void deleteInPieces(Path path) {
-    if (exists(path)) {
+    if (exists(path) && !isLinked(path)) {
       try (DiskFile file = open(path)) {
         for (long size = file.size(); size > DELETION_PIECE_BYTES; size -= DELETION_PIECE_BYTES) {
           file.truncate(size - DELETION_PIECE_BYTES);
         }
       }
-      delete(path);
     }
+    delete(path);
   }
 
   /** Renames a file atomically, replacing any file of the new name. */

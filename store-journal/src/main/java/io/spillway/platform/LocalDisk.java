@@ -35,6 +35,13 @@ final class LocalDisk implements Disk {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return Files.isSymbolicLink(file)
+        || (file.getFileSystem().supportedFileAttributeViews().contains("unix")
+            && (int) call("examine", file, () -> Files.getAttribute(file, "unix:nlink")) > 1);
+  }
+
+  @Override
   public List<String> list(Path directory) {
     if (!exists(directory)) {
       return List.of();

@@ -49,6 +49,11 @@ final class GuardedDisk implements Disk {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return isOwn(file) ? call(() -> volume.isLinked(file)) : others.isLinked(file);
+  }
+
+  @Override
   public List<String> list(Path folder) {
     return isOwn(folder) ? call(() -> volume.list(folder)) : others.list(folder);
   }

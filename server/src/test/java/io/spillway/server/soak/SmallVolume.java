@@ -116,6 +116,11 @@ final class SmallVolume implements Disk {
   }
 
   @Override
+  public boolean isLinked(Path file) {
+    return disk.isLinked(file);
+  }
+
+  @Override
   public List<String> list(Path directory) {
     return disk.list(directory);
   }
