@@ -54,6 +54,7 @@ final class XaWorker extends Worker {
       recover(resource);
       var unit = new UnitOfWork(workload);
       var branch = new Branch(unit.id());
+      long cutsBefore = workload.linkCuts.count();
       resource.start(branch, XAResource.TMNOFLAGS);
       try {
         work(session, unit);
@@ -65,7 +66,17 @@ final class XaWorker extends Worker {
       }
       resource.end(branch, XAResource.TMSUCCESS);
       unit.attempt();
-      if (resource.prepare(branch) == XAResource.XA_OK) {
+      int vote;
+      try {
+        vote = resource.prepare(branch);
+      } catch (XAException e) {
+        if (e.errorCode != XAException.XAER_NOTA || workload.linkCuts.count() == cutsBefore) {
+          throw e;
+        }
+        unit.conclude(false); // A restart has rolled the branch back.
+        return;
+      }
+      if (vote == XAResource.XA_OK) {
         workload.pause(random.nextInt(1000));
         boolean commit = !oneIn(5);
         if (commit) {
