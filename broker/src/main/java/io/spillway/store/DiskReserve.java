@@ -194,8 +194,8 @@ public final class DiskReserve implements Disk, AutoCloseable {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return disk.isLinked(file);
+  public boolean mayOverwrite(Path file) {
+    return disk.mayOverwrite(file);
   }
 
   @Override

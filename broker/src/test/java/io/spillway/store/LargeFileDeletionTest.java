@@ -55,6 +55,16 @@ class LargeFileDeletionTest {
   }
 
   @Test
+  void aReadOnlyFileIsDeletedToo() throws IOException {
+    Path file = Files.write(directory.resolve("restored"), new byte[DELETION_PIECE_BYTES + 1]);
+    assertThat(file.toFile().setReadOnly()).isTrue();
+
+    disk.deleteInPieces(file);
+
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  @Test
   void aLinkedSegmentIsNotReused() throws IOException {
     try (var test = new TestStore(directory.resolve("data"))) {
       passThrough(test, 10);

@@ -55,8 +55,8 @@ final class ProbedDisk implements Disk {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return disk.isLinked(file);
+  public boolean mayOverwrite(Path file) {
+    return disk.mayOverwrite(file);
   }
 
   @Override

@@ -119,8 +119,8 @@ final class SimulatedDisk implements Disk {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return false;
+  public boolean mayOverwrite(Path file) {
+    return true;
   }
 
   @Override

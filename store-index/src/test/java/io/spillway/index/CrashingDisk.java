@@ -100,8 +100,8 @@ final class CrashingDisk implements Disk {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return false;
+  public boolean mayOverwrite(Path file) {
+    return true;
   }
 
   @Override

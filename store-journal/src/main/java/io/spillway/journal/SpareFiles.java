@@ -51,7 +51,7 @@ final class SpareFiles {
     try (DiskFile file = disk.openToRead(segment)) {
       size = file.size();
     }
-    boolean reusable = size > segmentSize / 2 && size <= segmentSize && !disk.isLinked(segment);
+    boolean reusable = size > segmentSize / 2 && size <= segmentSize && disk.mayOverwrite(segment);
     Path spare = reusable ? nameIfWanted() : null;
     if (spare == null) {
       disk.deleteInPieces(segment);

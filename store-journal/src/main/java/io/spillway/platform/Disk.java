@@ -26,10 +26,10 @@ public interface Disk {
   boolean exists(Path path);
 
   /**
-   * Tells whether a file's bytes have another name too, by a hard or a symbolic link. That may be
-   * in a backup, so a file that is no longer needed must then be neither reused nor cut short.
+   * Tells whether a file that is no longer needed may be reused or cut short. It may not if it is
+   * read-only, or if a hard or symbolic link shares its bytes, perhaps with a backup.
    */
-  boolean isLinked(Path file);
+  boolean mayOverwrite(Path file);
 
   /** Returns the names in a directory, sorted; none if the directory is missing. */
   List<String> list(Path directory);
@@ -53,7 +53,7 @@ public interface Disk {
    * of the file.
    */
   default void deleteInPieces(Path path) {
-    if (exists(path) && !isLinked(path)) {
+    if (exists(path) && mayOverwrite(path)) {
       try (DiskFile file = open(path)) {
         for (long size = file.size(); size > DELETION_PIECE_BYTES; size -= DELETION_PIECE_BYTES) {
           file.truncate(size - DELETION_PIECE_BYTES);

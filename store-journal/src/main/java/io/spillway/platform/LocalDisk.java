@@ -35,10 +35,14 @@ final class LocalDisk implements Disk {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return Files.isSymbolicLink(file)
-        || (file.getFileSystem().supportedFileAttributeViews().contains("unix")
-            && (int) call("examine", file, () -> Files.getAttribute(file, "unix:nlink")) > 1);
+  public boolean mayOverwrite(Path file) {
+    return Files.isWritable(file) && !Files.isSymbolicLink(file) && hardLinks(file) == 1;
+  }
+
+  private static int hardLinks(Path file) {
+    return file.getFileSystem().supportedFileAttributeViews().contains("unix")
+        ? (int) call("examine", file, () -> Files.getAttribute(file, "unix:nlink"))
+        : 1;
   }
 
   @Override

@@ -49,8 +49,8 @@ final class GuardedDisk implements Disk {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return isOwn(file) ? call(() -> volume.isLinked(file)) : others.isLinked(file);
+  public boolean mayOverwrite(Path file) {
+    return isOwn(file) ? call(() -> volume.mayOverwrite(file)) : others.mayOverwrite(file);
   }
 
   @Override

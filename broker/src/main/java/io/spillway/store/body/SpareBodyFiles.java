@@ -67,7 +67,7 @@ final class SpareBodyFiles {
 
   /** Renames a file that nothing points to, if it is worth keeping, and tells whether it has. */
   boolean keep(UUID old) {
-    if (!areWanted() || files.disk().isLinked(files.pathOf(old))) {
+    if (!areWanted() || !files.disk().mayOverwrite(files.pathOf(old))) {
       return false;
     }
     var spare = new Spare(files.newId(), files.sizeOf(old));

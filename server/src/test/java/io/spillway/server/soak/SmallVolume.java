@@ -116,8 +116,8 @@ final class SmallVolume implements Disk {
   }
 
   @Override
-  public boolean isLinked(Path file) {
-    return disk.isLinked(file);
+  public boolean mayOverwrite(Path file) {
+    return disk.mayOverwrite(file);
   }
 
   @Override
