@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.platform.Platform;
+import io.spillway.platform.Scheduler;
 import io.spillway.store.DiskLimits;
 import io.spillway.store.MessageStore;
 import io.spillway.store.StoreOptions;
@@ -29,9 +30,13 @@ class ApplierTest {
   private MessageStore store;
   private long nextIndex;
 
+  /** The store does no background work, so that only the applier adds to its journal. */
   @BeforeEach
   void open(@TempDir Path directory) {
-    store = MessageStore.open(Platform.system(), StoreOptions.offline(directory), DiskLimits.NONE);
+    Platform system = Platform.system();
+    Scheduler idle = (name, step) -> system.scheduler().start(name, () -> Scheduler.UNTIL_WOKEN);
+    var platform = new Platform(system.disk(), system.clock(), idle);
+    store = MessageStore.open(platform, StoreOptions.offline(directory), DiskLimits.NONE);
   }
 
   @AfterEach
