@@ -41,6 +41,9 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   private int prefetchedCount; // Published by the write of prefetchedBytes.
   private volatile boolean pushing;
 
+  /** Set while a message may have left its queue and not be counted in the bytes yet. */
+  private volatile boolean taking;
+
   /** The oldest messages that were sent, which {@code ackTimeout} has taken back. */
   private final Deque<TakenBack> takenBack = new ArrayDeque<>(1);
 
@@ -70,6 +73,18 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   @Override
   public synchronized @Nullable Delivery prefetch(Want want, LongPredicate admit) {
     pushing = want == Want.PUSH;
+    taking = true;
+    try {
+      return take(want, admit);
+    } finally {
+      taking = false;
+      if (prefetchedBytes == 0) {
+        endRecall();
+      }
+    }
+  }
+
+  private @Nullable Delivery take(Want want, LongPredicate admit) {
     InFlightMessage message;
     try {
       session.work().checkCanReceive();
@@ -249,7 +264,11 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
 
   /** Tells whether it holds messages, or would take any that others return. */
   boolean isFetchingAhead() {
-    return pushing || prefetchedBytes > 0;
+    return pushing || mayHoldMessages();
+  }
+
+  private boolean mayHoldMessages() {
+    return taking || prefetchedBytes > 0; // In this order, since a take sets the bytes first.
   }
 
   /** Keeps this consumer from taking what others return, until its application asks again. */
@@ -264,7 +283,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
   CompletableFuture<Void> recall() {
     var settled = new CompletableFuture<Void>();
     CompletableFuture<Void> underWay = recall.compareAndExchange(null, settled);
-    if (prefetchedBytes == 0) {
+    if (!mayHoldMessages()) {
       endRecall();
     } else if (underWay == null) {
       onRecall.run();
