@@ -1,5 +1,6 @@
 package io.spillway.broker;
 
+import io.spillway.link.Uninterruptibly;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,16 +13,18 @@ final class KeepAlive {
   private int connections;
   private boolean used;
   private boolean closed;
+  private boolean running;
   private @Nullable Thread thread;
 
   synchronized void connectionOpened() {
     connections++;
     used = true;
-    if (thread == null) {
+    if (!running) {
       thread = new Thread(null, this::run, "spillway-keep-alive", 0, false);
       thread.setContextClassLoader(KeepAlive.class.getClassLoader());
       thread.setDaemon(false);
       thread.start();
+      running = true;
     }
   }
 
@@ -29,9 +32,15 @@ final class KeepAlive {
     connections--;
   }
 
-  synchronized void close() {
-    closed = true;
-    notifyAll();
+  /** Returns once the thread has ended. */
+  void close() {
+    Thread last;
+    synchronized (this) {
+      closed = true;
+      last = thread;
+      notifyAll();
+    }
+    Uninterruptibly.join(last);
   }
 
   private synchronized void run() {
@@ -43,6 +52,6 @@ final class KeepAlive {
         used = true; // Only the connections decide when this thread ends.
       }
     }
-    thread = null;
+    running = false;
   }
 }
