@@ -57,16 +57,23 @@ final class HealthProbe {
       long waited = System.nanoTime() - attempt.startNanos;
       return attempt.answer.get(timeout.toNanos() - waited, TimeUnit.NANOSECONDS);
     } catch (TimeoutException e) {
-      throw failure(
-          "The broker did not answer within connectTimeout=%s."
-              .formatted(Units.formatDuration(timeout)),
-          e);
+      throw timedOut(e);
     } catch (ExecutionException e) {
+      if (attempt.nanosTaken() >= timeout.toNanos()) {
+        throw timedOut(e);
+      }
       throw failure(e.getCause() == null ? e.toString() : e.getCause().getMessage(), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw failure("The health check was interrupted.", e);
     }
+  }
+
+  private JMSException timedOut(Exception cause) {
+    return failure(
+        "The broker did not answer within connectTimeout=%s."
+            .formatted(Units.formatDuration(timeout)),
+        cause);
   }
 
   private static JMSException failure(@Nullable String reason, Exception cause) {
@@ -98,11 +105,16 @@ final class HealthProbe {
       }
     }
 
+    /** Call it only once the attempt has ended. */
+    long nanosTaken() {
+      return endNanos - startNanos;
+    }
+
     boolean isOutOfDate() {
       if (!answer.isDone()) {
         return false;
       }
-      boolean wasSlow = endNanos - startNanos > timeoutPerServer.toNanos() / 2;
+      boolean wasSlow = nanosTaken() > timeoutPerServer.toNanos() / 2;
       return !wasSlow || System.nanoTime() - endNanos > SLOW_ANSWER_REUSE.toNanos();
     }
   }

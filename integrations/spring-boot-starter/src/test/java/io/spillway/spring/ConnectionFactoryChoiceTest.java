@@ -183,9 +183,14 @@ class ConnectionFactoryChoiceTest {
           .allMatch(component -> component.getStatus().equals(Status.DOWN))
           .allMatch(component -> component.toString().contains("connectTimeout=500ms"));
 
-      frozen.setSoTimeout(100);
+      frozen.setSoTimeout(30_000);
       frozen.accept().close();
+      frozen.setSoTimeout(100);
       assertThatThrownBy(frozen::accept).isInstanceOf(SocketTimeoutException.class);
+      assertThat(health(context).get("spillway"))
+          .as("after the attempt itself has given up")
+          .asString()
+          .contains("connectTimeout=500ms");
     }
   }
 
