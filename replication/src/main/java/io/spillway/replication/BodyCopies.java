@@ -139,7 +139,14 @@ final class BodyCopies {
 
   /** Replaces a file that is missing or damaged, if its body is still needed. Tells if it could. */
   boolean restore(BodyStore bodies, BodyPointer body) {
-    return bodies.exists(body) && fetch(bodies, body) == Outcome.FETCHED;
+    if (!bodies.exists(body)) {
+      return false;
+    } else if (fetch(bodies, body) == Outcome.FETCHED) {
+      return true;
+    }
+    // The only sound copy may be on a node that has come back since its last report.
+    node.otherAddresses().stream().map(node.peers()::ask).toList().forEach(CompletableFuture::join);
+    return fetch(bodies, body) == Outcome.FETCHED;
   }
 
   /** Copies a body from the first node that has it. Callers for the same body share one copy. */

@@ -198,6 +198,28 @@ class ReplicationTest {
   }
 
   @Test
+  void aLeaderReplacesADamagedBodyFromANodeThatHasOnlyJustReturned() throws IOException {
+    cluster.awaitSettled();
+    Node leader = cluster.leader();
+    Node returning = cluster.followers().get(0);
+    Node lacking = cluster.followers().get(1);
+    TestClient client = cluster.client();
+    returning.stop();
+    assertThat(leader.node.status().members())
+        .anyMatch(member -> member.role() == NodeStatus.Role.UNREACHABLE);
+    lacking.disk.stall();
+    returning.start();
+    try {
+      List<String> sent = client.send("returned", "body", 1, 300_000);
+      TestFiles.flipByte(leader.files().matching(BODIES).get(0), 200_000);
+
+      assertThat(client.drain("returned")).isEqualTo(sent);
+    } finally {
+      lacking.disk.heal();
+    }
+  }
+
+  @Test
   void aLeaderThatIsStoppedHandsOverAndFlagsNothingThatItHadNotDelivered() {
     TestClient client = cluster.client();
     client.send("handed", "m", 5, 10);
