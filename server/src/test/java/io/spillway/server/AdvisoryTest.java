@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AdvisoryTest extends AdvisoryFixture {
   private static final String DESTINATION = "orignalDestination";
 
-  private BrokerAdmin admin() throws JMSException {
+  private BrokerAdmin remoteAdmin() throws JMSException {
     return closeLater(closeLater(new SpillwayConnectionFactory(listener.url())).createAdmin());
   }
 
@@ -98,7 +98,7 @@ class AdvisoryTest extends AdvisoryFixture {
     Session session = connection.createSession();
     session.createProducer(session.createQueue("gone")).close();
     session.createProducer(session.createQueue("q"));
-    BrokerAdmin admin = admin();
+    BrokerAdmin admin = remoteAdmin();
     long id = admin.connections().stream().filter(it -> it.sessions() > 0).findAny().get().id();
     MessageConsumer advisories = watch(session(), "Producer.Queue.q");
     assertThat(next(advisories, "producerCount")).isEqualTo("added 1");
@@ -130,7 +130,7 @@ class AdvisoryTest extends AdvisoryFixture {
 
     send(session, "made", "x");
     assertThat(next(advisories, DESTINATION)).isEqualTo("added queue://made");
-    admin().delete(QueueRef.named("made"));
+    remoteAdmin().delete(QueueRef.named("made"));
     assertThat(next(advisories, DESTINATION)).isEqualTo("removed queue://made");
     session.createConsumer(session.createTopic("prices")).close();
     session.createConsumer(session.createTopic("prices"));
@@ -185,7 +185,7 @@ class AdvisoryTest extends AdvisoryFixture {
     for (String name : numbers(0, 20)) {
       consumer(session, name);
     }
-    BrokerAdmin admin = admin();
+    BrokerAdmin admin = remoteAdmin();
     eventually().until(() -> admin.overview().counters().dropped() == 15);
     assertThat(next(5, advisories, DESTINATION))
         .isEqualTo(numbers(15, 20).stream().map(name -> "added queue://" + name).toList());
@@ -197,7 +197,7 @@ class AdvisoryTest extends AdvisoryFixture {
     Session session = session(Session.SESSION_TRANSACTED);
     next(watch(session, "Queue"));
     session.rollback();
-    assertThat(admin().overview().depth()).isZero();
+    assertThat(remoteAdmin().overview().depth()).isZero();
   }
 
   @Test

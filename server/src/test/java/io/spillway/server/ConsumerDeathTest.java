@@ -3,7 +3,6 @@ package io.spillway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.admin.BrokerAdmin;
-import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
@@ -22,11 +21,6 @@ class ConsumerDeathTest extends RemoteFixture {
   private static final int FATAL = 300;
 
   private static final int COUNT = 400;
-
-  private BrokerAdmin admin() {
-    return closeLater(
-        closeLater(new SpillwayConnectionFactory("vm://" + brokerName)).createAdmin());
-  }
 
   private void dieOf(int fatal, ClientProcess.Way way, String url) throws Exception {
     ClientProcess.dieOf("" + fatal, way, url, directory);

@@ -14,6 +14,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.io.ByteArrayOutputStream;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,11 +25,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a link that ends costs the messages that were out over it. */
 @Tag("slow")
 class LostLinkTest extends RemoteFixture {
-  private BrokerAdmin admin() {
-    return closeLater(
-        closeLater(new SpillwayConnectionFactory("vm://" + brokerName)).createAdmin());
-  }
-
   @Test
   void aFailoverClientThatComesBackUsesUpNoAttempt() throws Exception {
     start("maxDeliveries=3");
@@ -59,6 +55,30 @@ class LostLinkTest extends RemoteFixture {
     Session successor = connect(listener.url() + "?clientId=shop").createSession();
     assertThat(drain(consumer(successor, "DLQ"))).containsExactly("0");
     assertThat(drain(consumer(successor, "q"))).containsExactly("1");
+  }
+
+  @Test
+  void aSuccessorGetsTheIdOfAClientWhoseLastRequestsAreStillBeingHandled() throws Exception {
+    start("");
+    Connection successor =
+        closeLater(closeLater(new SpillwayConnectionFactory(listener.url())).createConnection());
+    try (RawClient lost = new RawClient(listener.port()).logIn()) {
+      lost.call(new FrameWriter(Op.CLAIM_CLIENT_ID, 0).putText("shop"));
+      lost.openSession(1);
+      var burst = new ByteArrayOutputStream();
+      for (int id = 2; id < 50; id++) {
+        var spec = ConsumerSpec.of(Address.queue("q" + id), "a=1 OR ".repeat(500) + "a=2", false);
+        burst.write(
+            RawClient.bytesOf(
+                new FrameWriter(Op.OPEN_CONSUMER, 1).request(100 + id).putInt(id).putSpec(spec)));
+      }
+      lost.write(burst.toByteArray());
+    }
+    eventually().until(() -> log().contains("Lost the connection"));
+
+    successor.setClientID("shop");
+
+    assertThat(successor.getClientID()).isEqualTo("shop");
   }
 
   @ParameterizedTest

@@ -2,8 +2,6 @@ package io.spillway.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.admin.BrokerAdmin;
-import io.spillway.jms.SpillwayConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -61,11 +59,6 @@ abstract class OpenWireFixture extends RemoteFixture {
 
   final Session classicSession(int mode) throws JMSException {
     return classicSession("", mode);
-  }
-
-  final BrokerAdmin admin() throws JMSException {
-    return closeLater(
-        closeLater(new SpillwayConnectionFactory("vm://" + brokerName)).createAdmin());
   }
 
   static TextMessage next(MessageConsumer consumer) throws JMSException {

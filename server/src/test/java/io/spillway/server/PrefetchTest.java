@@ -3,6 +3,8 @@ package io.spillway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.admin.BrokerAdmin;
+import io.spillway.admin.QueueRef;
 import io.spillway.client.Unchecked;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
@@ -37,7 +39,13 @@ class PrefetchTest extends RemoteFixture {
     start("maxDeliveries=1");
     fill("q", STREAK + 10);
     MessageConsumer other = consumer(session(), "q");
+    BrokerAdmin admin = admin();
     fastConsumerThatStops(session());
+    // A pause may have left it with only the first few, and the rest would be found before them.
+    eventually()
+        .until(
+            () -> admin.queue(QueueRef.named("q")),
+            queue -> queue.depth() == 10 && (queue.inFlight() == 10 || queue.inFlight() == 0));
 
     for (String expected : numbers(STREAK, STREAK + 10)) {
       Message message = other.receiveNoWait();

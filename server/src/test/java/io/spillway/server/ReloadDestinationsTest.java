@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** What a reload does to queues that are in use. */
 class ReloadDestinationsTest extends ReloadFixture {
-  private BrokerAdmin admin() {
+  private BrokerAdmin remoteAdmin() {
     return closeLater(closeLater(new SpillwayConnectionFactory(listener.url())).createAdmin());
   }
 
@@ -54,7 +54,7 @@ class ReloadDestinationsTest extends ReloadFixture {
               send(session, "q", "2");
               return session;
             });
-    BrokerAdmin admin = admin();
+    BrokerAdmin admin = remoteAdmin();
     eventually().until(() -> admin.queue(QueueRef.named("q")).toString().contains("1 sender"));
 
     reload("sendTimeout=10m");
@@ -82,7 +82,7 @@ class ReloadDestinationsTest extends ReloadFixture {
     for (Future<Integer> sender : senders) {
       sent += sender.get();
     }
-    BrokerAdmin admin = admin();
+    BrokerAdmin admin = remoteAdmin();
     eventually().until(() -> admin.queue(QueueRef.named("q")).depth(), Long.valueOf(sent)::equals);
 
     reload("whenFull=fail&maxMessages=" + (sent + 1));
@@ -112,7 +112,7 @@ class ReloadDestinationsTest extends ReloadFixture {
     reload("highWatermark=10");
     send(session(), "q", "50");
 
-    assertThat(admin().queue(QueueRef.named("q")).inMemory()).isLessThanOrEqualTo(10);
+    assertThat(remoteAdmin().queue(QueueRef.named("q")).inMemory()).isLessThanOrEqualTo(10);
     assertThat(drain("q")).isEqualTo(numbers(0, 51));
   }
 
@@ -137,7 +137,7 @@ class ReloadDestinationsTest extends ReloadFixture {
     Session session = session();
     MessageProducer producer = session.createProducer(session.createQueue("q"));
     producer.setTimeToLive(1);
-    BrokerAdmin admin = admin();
+    BrokerAdmin admin = remoteAdmin();
 
     for (String name : List.of("late", "none")) {
       reload("queues=q&expiryQueue=" + name);

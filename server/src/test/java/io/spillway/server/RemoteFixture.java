@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.spillway.admin.BrokerAdmin;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.link.BranchId;
 import jakarta.jms.Connection;
@@ -87,6 +88,12 @@ abstract class RemoteFixture {
                     + directory.resolve("data")
                     + "&"
                     + settings));
+  }
+
+  /** Returns an admin that reaches the broker without the network. */
+  final BrokerAdmin admin() {
+    return closeLater(
+        closeLater(new SpillwayConnectionFactory("vm://" + brokerName)).createAdmin());
   }
 
   /** Returns a started connection. */

@@ -364,6 +364,10 @@ final class ServedConnection implements ServedProtocol.Client {
       return ended;
     }
     ending = true;
+    String id = clientId;
+    if (id != null) {
+      registry.noteClosing(id, this);
+    }
     Stream<CompletableFuture<?>> finishing = sessions.values().stream().map(ServedSession::finish);
     CompletableFuture.allOf(
             Stream.concat(finishing, Stream.of(loginUnderWay)).toArray(CompletableFuture<?>[]::new))
@@ -380,10 +384,6 @@ final class ServedConnection implements ServedProtocol.Client {
   }
 
   private CompletableFuture<Boolean> isDead(boolean lost) {
-    String id = clientId;
-    if (id != null) {
-      registry.noteClosing(id, this);
-    }
     return socket
         .grace()
         .isDead(
