@@ -92,7 +92,7 @@ class DispatchModelTest extends BrokerFixture {
       if (step == STEPS / 2) {
         // From here on the queue is deep enough for equality selectors to use look-up trees.
         sendSome(sessions.get(1), "plain", 2000);
-        sessions.get(1).commit();
+        commit(sessions.get(1));
       }
       act(pick(sessions));
     }
@@ -107,7 +107,7 @@ class DispatchModelTest extends BrokerFixture {
       case 4, 5 -> openConsumer(session);
       case 6 -> subscribe(session, pick(List.of("all", "blue")));
       case 7, 8 -> closeConsumer(session);
-      case 9, 10 -> session.commit();
+      case 9, 10 -> commit(session);
       case 11, 12, 13 -> session.rollback();
       case 14 -> clock.advance(Duration.ofMillis(random.nextInt(700)));
       case 15 -> background.step();
@@ -115,6 +115,12 @@ class DispatchModelTest extends BrokerFixture {
       case 17 -> rarely();
       default -> receiveSome(session);
     }
+  }
+
+  /** A commit must not overtake what another session has sent without waiting. */
+  private void commit(ModelSession session) throws JMSException {
+    catchUp();
+    session.commit();
   }
 
   private void rarely() throws JMSException {

@@ -210,6 +210,7 @@ class ScheduleTest extends JobFixture {
       if (session.getTransacted()) {
         session.commit();
       }
+      catchUp();
     }
     assertThat(drain("q")).containsExactly(0, 1, 0, 1);
     assertThat(jobs()).isEmpty();

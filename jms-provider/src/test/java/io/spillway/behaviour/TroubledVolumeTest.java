@@ -31,7 +31,7 @@ class TroubledVolumeTest extends ManagerFixture {
     startWith(
         declare("bulk", bulk)
             + ASSIGNED
-            + "&ioManager.bulk.stallTimeout=100ms&ioManager.bulk.diskFloor=8MB"
+            + "&ioManager.bulk.stallTimeout=2s&ioManager.bulk.diskFloor=8MB"
             + options);
   }
 

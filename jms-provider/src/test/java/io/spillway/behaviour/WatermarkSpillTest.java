@@ -86,6 +86,7 @@ class WatermarkSpillTest extends BrokerFixture {
   void aDamagedCursorFileDiscardsOnlyTheNonPersistentBacklog(String damage) throws Exception {
     start(WATERMARKS);
     sendNonPersistent(3000);
+    catchUp();
     send(session(), "q", 3000, 3005);
     take(consumer(session(), "q"), 1500);
     broker.close();

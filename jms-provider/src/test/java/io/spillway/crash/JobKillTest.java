@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Scheduled jobs in a real process: killed while they fire, and more of them than fit the heap. */
 class JobKillTest {
   private static final int JOBS = 50;
-  private static final int COPIES = 400;
+  private static final int COPIES = 1000;
   private static final Duration PATIENCE = Duration.ofMinutes(30);
 
   @TempDir Path folder;

@@ -103,12 +103,18 @@ class MembershipTest {
   @Test
   void twoNodesThatEachBringAStoreAreRefused() {
     try (var cluster = new TestCluster(root, "a b")) {
-      for (Node node : List.of(cluster.node("a"), cluster.node("b"))) {
+      List<Node> nodes = List.of(cluster.node("a"), cluster.node("b"));
+      for (Node node : nodes) {
         Broker.open(Platform.system(), node.brokerSettings()).close();
         node.init().start();
       }
 
-      assertThat(cluster.node("b").awaitStop()).contains("a cluster can begin with only one");
+      // The first to see the other stops, and may be gone before it has been seen itself.
+      awaitThat("a node to stop", () -> nodes.stream().anyMatch(node -> node.stopCause != null));
+      assertThat(nodes)
+          .allMatch(node -> node.identity().stage() == NodeIdentity.Stage.BLANK)
+          .filteredOn(node -> node.stopCause != null)
+          .allMatch(node -> node.awaitStop().contains("a cluster can begin with only one"));
     }
   }
 

@@ -82,7 +82,7 @@ class RepairTest {
     stale.start();
     awaitThat("an election", () -> stale.role() == NodeStatus.Role.CANDIDATE);
     Awaitility.await()
-        .during(Duration.ofMillis(1500))
+        .during(Duration.ofSeconds(3))
         .until(() -> stale.node.status().leader() == null);
 
     leader.start();
@@ -134,7 +134,6 @@ class RepairTest {
 
     damaged.start();
     cluster.awaitSettled();
-    // Its copy alone brings it level, so only later messages show that the leader reaches it.
     List<String> later = cluster.client().send("later", "m", 5, 100);
 
     TestClient client = cluster.transferTo(damaged);
@@ -176,15 +175,13 @@ class RepairTest {
   @Test
   void aTornEntryADamagedBodyAndADamagedIdentityNeedNoCopy() throws IOException {
     sendBacklog("mended");
-    Node node = cluster.followers().get(0).stop();
-    NodeIdentity before = node.identity();
+    Node node = cluster.followers().get(0);
+    Path body = node.directory.resolve(newestBodyOf(cluster.leader()));
+    awaitThat("the follower to have the body", () -> Files.exists(body));
+    NodeIdentity before = node.stop().identity();
     Path log = node.files().matching("cluster/raft/.*/log_inprogress.*").get(0);
     Files.write(log, Arrays.copyOfRange(Files.readAllBytes(log), 8, 14), StandardOpenOption.APPEND);
     TestFiles.flipByte(node.directory.resolve("cluster/node"), 20);
-    Path body =
-        node.files().matching("bodies/.*").stream()
-            .max(Comparator.comparing(path -> path.toFile().lastModified()))
-            .orElseThrow();
     byte[] sound = Files.readAllBytes(body);
     TestFiles.flipByte(body, 100_000);
 
@@ -194,5 +191,12 @@ class RepairTest {
     cluster.awaitSettled();
     assertThat(node.identity()).isEqualTo(before);
     cluster.client().drain("mended");
+  }
+
+  private static Path newestBodyOf(Node node) {
+    return node.directory.relativize(
+        node.files().matching("bodies/.*").stream()
+            .max(Comparator.comparing(path -> path.toFile().lastModified()))
+            .orElseThrow());
   }
 }

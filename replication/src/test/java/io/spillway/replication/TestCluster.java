@@ -10,7 +10,6 @@ import io.spillway.config.ClusterSettings;
 import io.spillway.config.Settings;
 import io.spillway.platform.Platform;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -20,6 +19,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -28,6 +29,10 @@ import org.slf4j.LoggerFactory;
 
 /** Real nodes in this JVM, each with a directory and a loopback port of its own. */
 final class TestCluster implements AutoCloseable {
+  /** Below the ports that the system hands out, so that none is taken while its node is down. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(ThreadLocalRandom.current().nextInt(30_000, 32_000));
+
   private final Path root;
   private final Map<String, Node> nodes = new TreeMap<>();
   private final List<String> settings;
@@ -111,6 +116,9 @@ final class TestCluster implements AutoCloseable {
   /** Makes a node the leader, and connects to it. */
   TestClient transferTo(Node successor) {
     awaitSettled();
+    // A copy alone brings a node level, so only a later entry shows that the leader reaches it.
+    long committed = leader().node.localStatus().committedIndex();
+    awaitThat("a new entry", () -> successor.node.localStatus().appliedIndex() > committed);
     successor.node.transfer(successor.name);
     return client();
   }
@@ -143,7 +151,7 @@ final class TestCluster implements AutoCloseable {
       given = Settings.none().with("dataDir", directory.toString()).with("cluster.node", name);
       set("journalFileSize", "256KB").set("diskFloor", "4MB").set("bodyFileThreshold", "64KB");
       set("cluster.logRetention", "1MB")
-          .set("cluster.electionTimeout", System.getProperty("electionTimeout", "500ms"));
+          .set("cluster.electionTimeout", System.getProperty("electionTimeout", "1s"));
       settings.forEach(setting -> set(setting.split("=")[0], setting.split("=")[1]));
     }
 
@@ -234,10 +242,13 @@ final class TestCluster implements AutoCloseable {
   }
 
   private static int freePort() {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    while (true) {
+      try (var socket =
+          new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (IOException taken) {
+        // The next one may be free.
+      }
     }
   }
 }

@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.spillway.server.cli.Main;
+import io.spillway.server.demo.LoopbackCluster;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,14 +57,8 @@ final class Terminal implements AutoCloseable {
     for (String name : List.of("etc", "var/lib", "var/backups")) {
       Files.createDirectories(directory.resolve(name).resolve("spillway"));
     }
-    List<ServerSocket> sockets = new ArrayList<>();
     for (String port : List.of("61616", "61617", "61618", "7616", "7617", "7618", "8161")) {
-      var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-      sockets.add(socket);
-      ports.put(port, socket.getLocalPort());
-    }
-    for (ServerSocket socket : sockets) {
-      socket.close();
+      ports.put(port, LoopbackCluster.freePort());
     }
   }
 

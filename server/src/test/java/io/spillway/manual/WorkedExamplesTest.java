@@ -84,6 +84,7 @@ class WorkedExamplesTest {
           new SpillwayConnectionFactory(terminal.localize("ssl://localhost:61616"))) {
         factory.set("trustStore", directory.resolve("trust.p12").toString());
         factory.set("trustStorePassword", "trust-secret");
+        factory.set("connectTimeout", "2m"); // A busy machine is slow to hash a password.
         assertThat(askForAQuote(factory)).isEqualTo("2.50");
         assertThatThrownBy(factory::createContext).isInstanceOf(JMSSecurityRuntimeException.class);
         try (BrokerAdmin admin = factory.createAdmin("ops", Terminal.PASSWORD)) {

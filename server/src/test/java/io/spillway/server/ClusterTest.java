@@ -144,7 +144,8 @@ class ClusterTest extends HttpFixture {
     assertThat(get("/health/ready").json().get("role").asText()).isEqualTo("FOLLOWER");
     assertThat(get("/health").response().statusCode()).isEqualTo(503);
     assertThat(get("/api/cluster").json().get("leader").asText()).isEqualTo(leader);
-    get("/api/overview").isRefused(503, hint);
+    // While a heartbeat is late, it names no leader.
+    eventually().untilAsserted(() -> get("/api/overview").isRefused(503, hint));
     assertThat(get("/metrics").response().body())
         .contains("spillway_cluster_leader 0", "spillway_cluster_has_leader 1", "spillway_active 0")
         .contains("spillway_cluster_member_up{member=\"" + leader + "\"} 1")

@@ -8,6 +8,7 @@ import io.spillway.config.BrokerUrl;
 import io.spillway.config.ListenerSettings;
 import io.spillway.config.Settings;
 import io.spillway.protocol.ListenerPlan;
+import io.spillway.server.demo.LoopbackCluster;
 import io.spillway.wire.Protocol;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
@@ -108,9 +109,7 @@ class PortsTest extends RemoteFixture {
   @Test
   void ifOnePortCannotBeHadNoneIsKept() throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
-    start("");
-    int free = listener.port();
-    listener.close();
+    int free = LoopbackCluster.freePort();
     try (var taken = new ServerSocket(0, 1, loopback)) {
       String ports = "listener.a.port=" + free + "&listener.b.port=" + taken.getLocalPort();
       assertThatThrownBy(() -> start(ports)).hasMessageContaining("another listener.b.port");

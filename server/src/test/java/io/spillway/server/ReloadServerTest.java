@@ -207,7 +207,11 @@ class ReloadServerTest extends RemoteFixture {
   }
 
   private static String trusting(String address, Path store) {
-    return address + "?trustStore=" + store + "&trustStorePassword=" + KeyStores.PASSWORD;
+    return address
+        + "?connectTimeout=2m&trustStore="
+        + store
+        + "&trustStorePassword="
+        + KeyStores.PASSWORD;
   }
 
   private static Session sessionOf(Connection connection) throws JMSException {

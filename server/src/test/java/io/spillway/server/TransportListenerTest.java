@@ -7,6 +7,7 @@ import io.spillway.jms.DefaultTransportListener;
 import io.spillway.jms.SpillwayConnection;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.jms.TransportListener;
+import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.concurrent.BlockingQueue;
@@ -38,7 +39,7 @@ class TransportListenerTest {
           events.add("exception");
         }
       };
-  private BrokerListener server = BrokerListener.start(BROKER + 0);
+  private BrokerListener server = BrokerListener.start(BROKER + LoopbackCluster.freePort());
 
   @AfterEach
   void stopServer() {

@@ -140,6 +140,7 @@ class ListenerTest extends Conformance {
     Gate gate = gate();
     Queue slow = session.createQueue("slow");
     own.createConsumer(slow).setMessageListener(listener(message -> gate.pass()));
+    throughout(() -> assertThat(seen).isEmpty());
     connection.start();
     until(() -> assertThat(seen).hasSize(6));
     // Over a socket, a consumer whose message is still on its way misses its turn.

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import io.spillway.server.BrokerListener;
+import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.JMSRuntimeException;
@@ -36,13 +37,12 @@ class RemoteBrokerTest {
 
   @TempDir Path data;
   private BrokerListener broker;
-  private int port;
+  private final int port = LoopbackCluster.freePort();
 
   @BeforeEach
   void startBroker() {
     broker =
         BrokerListener.start("vm://remote?journalFileSize=1MB&port=" + port + "&dataDir=" + data);
-    port = broker.port();
   }
 
   @AfterEach

@@ -39,6 +39,7 @@ public final class LoopbackCluster {
     NODES.forEach(node -> clientPorts.put(node, freePort()));
   }
 
+  /** Returns a port of loopback that is free, and that the system gives to no other socket. */
   public static int freePort() {
     IOException last = null;
     for (int tries = 0; tries < PORTS; tries++) {

@@ -44,7 +44,7 @@ sealed interface Event extends Serializable {
   /** A message came without the redelivered flag. */
   record FirstDelivery(Copy copy) implements Event {}
 
-  record Ready(int port) implements Event {}
+  record Ready() implements Event {}
 
   /** Every queue has been emptied. */
   record Drained() implements Event {}

@@ -26,7 +26,7 @@ final class SoakMain {
     if (role == Role.SERVER) {
       try (var broker = new SoakedBroker(directory);
           Listener listener = broker.listen(port)) {
-        new Event.Ready(listener.endpoint().port()).report();
+        new Event.Ready().report();
         System.in.readAllBytes();
       }
       return;
@@ -37,7 +37,7 @@ final class SoakMain {
                 : new RemoteConnector(BrokerUrl.parse("failover:(tcp://127.0.0.1:" + port + ")"));
         var workload = new Workload(connector, port, Integer.parseInt(arguments[5]))) {
       workload.start(Workload.Tide.valueOf(arguments[3]), Long.parseLong(arguments[4]));
-      new Event.Ready(port).report();
+      new Event.Ready().report();
       System.in.readAllBytes();
     }
   }

@@ -2,6 +2,7 @@ package io.spillway.server.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.server.demo.LoopbackCluster;
 import io.spillway.server.soak.SoakMain.Role;
 import io.spillway.server.soak.Workload.Tide;
 import java.io.IOException;
@@ -50,6 +51,7 @@ class SoakTest {
 
   @Test
   void overTcp() throws Exception {
+    port = LoopbackCluster.freePort();
     startServer();
     soak();
     server.stop();
@@ -155,7 +157,7 @@ class SoakTest {
 
   private void startServer() throws IOException, InterruptedException {
     server = launch(Role.SERVER, Tide.LEVEL);
-    port = findings.await(Event.Ready.class, ready -> true, START).port();
+    findings.await(Event.Ready.class, ready -> true, START);
   }
 
   private void startClients(Tide tide) throws IOException, InterruptedException {

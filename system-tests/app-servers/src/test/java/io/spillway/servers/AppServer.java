@@ -37,7 +37,11 @@ final class AppServer implements AutoCloseable {
     for (String text : awaited) {
       child.awaitOutput(text, product.refusedMessage());
     }
-    assertThat(OpenPorts.beyondLoopback(child.pid())).as("ports beyond loopback").isEmpty();
+    try {
+      assertThat(OpenPorts.beyondLoopback(child.pid())).as("ports beyond loopback").isEmpty();
+    } catch (IOException unreadable) {
+      child.awaitEnd(); // A server that has refused a bean may stop by itself.
+    }
   }
 
   Child process() {

@@ -80,8 +80,12 @@ final class Child implements AutoCloseable {
     awaitOutput(text, text);
   }
 
+  void awaitEnd() {
+    await().alias("the end of " + log).atMost(PATIENCE).until(() -> !process.isAlive());
+  }
+
   void awaitSuccess() throws IOException {
-    await().atMost(PATIENCE).until(() -> !process.isAlive());
+    awaitEnd();
     assertThat(process.exitValue()).as(output()).isZero();
   }
 
@@ -95,7 +99,7 @@ final class Child implements AutoCloseable {
   public void close() {
     process.destroy();
     try {
-      await().alias("the end of " + log).atMost(PATIENCE).until(() -> !process.isAlive());
+      awaitEnd();
     } finally {
       kill();
     }

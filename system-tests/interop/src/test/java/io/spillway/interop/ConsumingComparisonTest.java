@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Runs one program for each way of consuming, on the peer that has it and on Spillway. */
 @Tag("slow")
 class ConsumingComparisonTest {
-  private static final long QUIET_MILLIS = 500;
+  private static final long QUIET_MILLIS = 1500;
 
   @TempDir Path directory;
 

@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.server.BrokerListener;
+import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Topic;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -57,9 +56,7 @@ class ImportTableTest {
     private AutoCloseable running;
 
     Server(Starter starter) throws Exception {
-      try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-        url = "tcp://127.0.0.1:" + free.getLocalPort();
-      }
+      url = "tcp://127.0.0.1:" + LoopbackCluster.freePort();
       this.starter = starter;
       running = starter.start(url);
     }

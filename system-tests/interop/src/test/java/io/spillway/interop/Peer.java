@@ -1,11 +1,10 @@
 package io.spillway.interop;
 
+import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.activemq.ActiveMQConnectionFactory;
@@ -48,10 +47,7 @@ public record Peer(Kind kind, String url, AutoCloseable broker) implements AutoC
   }
 
   private static Peer artemis(Path directory) throws Exception {
-    String url;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      url = "tcp://127.0.0.1:" + free.getLocalPort();
-    }
+    String url = "tcp://127.0.0.1:" + LoopbackCluster.freePort();
     var configuration = new ConfigurationImpl();
     configuration.setBrokerInstance(directory.toFile());
     configuration

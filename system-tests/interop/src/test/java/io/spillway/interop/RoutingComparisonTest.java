@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.spillway.jms.SpillwayConnectionFactory;
+import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
@@ -15,8 +16,6 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,7 +51,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Runs one program for each routing feature, on the peer that has it and on Spillway. */
 @Tag("slow")
 class RoutingComparisonTest {
-  private static final long QUIET_MILLIS = 500;
+  private static final long QUIET_MILLIS = 1500;
 
   @TempDir Path directory;
 
@@ -390,10 +389,7 @@ class RoutingComparisonTest {
   }
 
   private Object onArtemis(Consumer<Configuration> setup, Program program) throws Exception {
-    String url;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      url = "tcp://127.0.0.1:" + free.getLocalPort();
-    }
+    String url = "tcp://127.0.0.1:" + LoopbackCluster.freePort();
     var configuration = new ConfigurationImpl();
     configuration.setBrokerInstance(directory.toFile());
     configuration

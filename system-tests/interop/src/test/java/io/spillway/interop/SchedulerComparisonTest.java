@@ -127,7 +127,7 @@ class SchedulerComparisonTest {
         "0 6 */10 * *",
         "30 9 * * 1-5",
         "0 12 ? * 0",
-        "5-45/20 3 1 2,8 *",
+        "5-35/20 3 1 2,8 *", // With a second minute, Classic would skip the first at some hours.
         "0/5 4 1 7 *"
       })
   void aCronLinesNextTimeIsClassics(String line) throws Exception {

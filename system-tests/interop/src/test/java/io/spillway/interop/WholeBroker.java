@@ -6,6 +6,7 @@ import io.spillway.config.PropertiesReader;
 import io.spillway.config.Settings;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.server.convert.ConvertCommand;
+import io.spillway.server.demo.LoopbackCluster;
 import io.spillway.server.runtime.Server;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -99,9 +100,7 @@ final class WholeBroker implements AutoCloseable {
   WholeBroker(Peer.Kind kind, Path directory, Map<String, String> moreSettings) throws Exception {
     this.kind = kind;
     this.directory = directory;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      url = "tcp://127.0.0.1:" + free.getLocalPort();
-    }
+    url = "tcp://127.0.0.1:" + LoopbackCluster.freePort();
     xml =
         Files.writeString(
             directory.resolve("old.xml"), (isClassic() ? CLASSIC_XML : ARTEMIS_XML).formatted(url));

@@ -5,36 +5,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.server.cli.Commands;
 import io.spillway.server.cli.Main;
+import io.spillway.server.demo.LoopbackCluster;
 import io.spillway.tools.Progress;
 import io.spillway.tools.StoreTools;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One server: its process, its disk and its links to the others. Owned by the test's thread. */
 public final class Node {
-  /** Below the ports that the kernel hands out, so none is taken while its node is down. */
-  private static final AtomicInteger NEXT_PORT =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(10_000, 30_000));
-
   private final String name;
   private final Path home;
   private final Launcher launcher;
   private final FaultyDisk disk;
-  private final int clientPort = freePort();
-  private final int clusterPort = freePort();
+  private final int clientPort = LoopbackCluster.freePort();
+  private final int clusterPort = LoopbackCluster.freePort();
   private final Map<Node, Link> links = new LinkedHashMap<>();
   private volatile @Nullable Process process;
 
@@ -43,17 +36,6 @@ public final class Node {
     this.home = Files.createDirectories(home);
     this.launcher = launcher;
     this.disk = new FaultyDisk(home);
-  }
-
-  private static int freePort() {
-    while (true) {
-      try (var socket =
-          new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
-        return socket.getLocalPort();
-      } catch (IOException expected) {
-        // Another program has it.
-      }
-    }
   }
 
   public String name() {

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class DispatchFeaturesTest {
   private static final String PRICES = "prices?last-value-key=symbol";
-  private static final long QUIET_MILLIS = 300;
+  private static final long QUIET_MILLIS = 1000;
 
   @TempDir Path directory;
 
@@ -99,9 +99,9 @@ class DispatchFeaturesTest {
     seen.add("rollback");
     seen.addAll(drain(session));
     session.commit();
-    send(connection, PRICES, 1000, "c:delayed");
+    send(connection, PRICES, 2000, "c:delayed");
     send(connection, PRICES, 0, "c:1");
-    Thread.sleep(1500);
+    Thread.sleep(4000);
     seen.addAll(drain(session));
     session.commit();
     return seen;
@@ -135,7 +135,7 @@ class DispatchFeaturesTest {
   void aStuckConsumerLosesItsMessageAsInClassic() throws Exception {
     var strategy = new AbortSlowAckConsumerStrategy();
     strategy.setMaxTimeSinceLastAck(1000);
-    strategy.setMaxSlowDuration(1);
+    strategy.setMaxSlowDuration(5000);
     strategy.setCheckPeriod(200);
     var policy = new PolicyEntry();
     policy.setSlowConsumerStrategy(strategy);

@@ -3,10 +3,8 @@ package io.spillway.interop.calls;
 import io.spillway.jms.SpillwayConnectionFactory;
 import io.spillway.junit.TestBroker;
 import io.spillway.server.BrokerListener;
+import io.spillway.server.demo.LoopbackCluster;
 import jakarta.jms.ConnectionFactory;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
@@ -46,7 +44,7 @@ record Provider(String name, ConnectionFactory factory, AutoCloseable broker) {
 
   /** With the dead-letter and expiry queues of the {@code broker.xml} that Artemis ships. */
   static Provider artemis(Path directory) throws Exception {
-    String url = "tcp://127.0.0.1:" + freePort();
+    String url = "tcp://127.0.0.1:" + LoopbackCluster.freePort();
     var configuration = new ConfigurationImpl();
     configuration.setBrokerInstance(directory.toFile());
     configuration
@@ -87,11 +85,5 @@ record Provider(String name, ConnectionFactory factory, AutoCloseable broker) {
           listener.close();
           broker.close();
         });
-  }
-
-  private static int freePort() throws IOException {
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return free.getLocalPort();
-    }
   }
 }

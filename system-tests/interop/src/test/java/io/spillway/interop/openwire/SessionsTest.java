@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillway.link.BranchId;
 import io.spillway.server.migrate.IsolatedClients;
 import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
@@ -31,19 +32,26 @@ import org.junit.jupiter.api.Test;
 class SessionsTest extends ClientSuite {
   private static final int INDIVIDUAL_ACKNOWLEDGE = 4;
 
+  /** Classic's client does not wait for a session's close, but it does for the next request. */
+  private static void closeAndWait(Session session, Connection connection) throws JMSException {
+    session.close();
+    connection.createSession(false, Session.AUTO_ACKNOWLEDGE).createTemporaryQueue();
+  }
+
   @Test
   void everyAutomaticModeSettlesMoreThanAPrefetch() throws Exception {
     String prefetch = "jms.prefetchPolicy.all=10";
-    for (Session session :
-        List.of(
-            classic(prefetch),
-            classic(prefetch, "jms.optimizeAcknowledge=true"),
-            connect(prefetch).createSession(false, Session.DUPS_OK_ACKNOWLEDGE))) {
-      send(session, numbers(0, 35));
-      assertThat(texts(consumer(session), 35)).containsExactly(numbers(0, 35));
-      session.close();
-      assertThat(drain()).isEmpty();
-    }
+    settle(connect(prefetch), Session.AUTO_ACKNOWLEDGE);
+    settle(connect(prefetch, "jms.optimizeAcknowledge=true"), Session.AUTO_ACKNOWLEDGE);
+    settle(connect(prefetch), Session.DUPS_OK_ACKNOWLEDGE);
+  }
+
+  private void settle(Connection connection, int mode) throws JMSException {
+    Session session = connection.createSession(false, mode);
+    send(session, numbers(0, 35));
+    assertThat(texts(consumer(session), 35)).containsExactly(numbers(0, 35));
+    closeAndWait(session, connection);
+    assertThat(drain()).isEmpty();
   }
 
   @Test
@@ -64,13 +72,14 @@ class SessionsTest extends ClientSuite {
 
   @Test
   void oneMessageIsAcknowledgedAlone() throws Exception {
-    Session session = connect().createSession(false, INDIVIDUAL_ACKNOWLEDGE);
+    Connection connection = connect();
+    Session session = connection.createSession(false, INDIVIDUAL_ACKNOWLEDGE);
     send(session, "a", "b", "c");
     MessageConsumer consumer = consumer(session);
     next(consumer);
     next(consumer).acknowledge();
 
-    session.close();
+    closeAndWait(session, connection);
 
     assertThat(drain()).containsExactly("a", "c");
   }
@@ -131,8 +140,8 @@ class SessionsTest extends ClientSuite {
 
   @Test
   void aTransactionCommitsOrRollsBackAsAWhole() throws Exception {
-    Session session =
-        connect("jms.redeliveryPolicy.initialRedeliveryDelay=0").createSession(true, 0);
+    Connection connection = connect("jms.redeliveryPolicy.initialRedeliveryDelay=0");
+    Session session = connection.createSession(true, 0);
     send(session, "dropped");
     session.rollback();
     send(session, "a");
@@ -144,7 +153,7 @@ class SessionsTest extends ClientSuite {
     assertThat(next(consumer).getIntProperty("JMSXDeliveryCount")).isEqualTo(2);
     send(session, "b");
     session.commit();
-    session.close();
+    closeAndWait(session, connection);
 
     assertThat(drain()).containsExactly("b");
   }
