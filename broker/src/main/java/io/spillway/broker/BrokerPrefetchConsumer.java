@@ -96,8 +96,7 @@ final class BrokerPrefetchConsumer implements PrefetchConsumer {
       return null;
     }
     prefetched.add(message);
-    prefetchedCount = prefetched.size();
-    prefetchedBytes = prefetchedBytes + message.entry().message().size();
+    setPrefetchedBytes(prefetchedBytes + message.entry().message().size());
     if (deadlineOf(message) < checkAtMillis) {
       checkAt(deadlineOf(message));
     }
