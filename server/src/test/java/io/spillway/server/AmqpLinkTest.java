@@ -158,20 +158,38 @@ class AmqpLinkTest extends AmqpFixture {
     start("");
     String name = "n".repeat(length);
     Attach sender = new Attach().setHandle(0).setRole(Role.SENDER).setInitialDeliveryCount(0);
-    Attach durable = RawAmqpClient.receiving(2, "topic://news").setName(name);
-    durable.getSource().setDurable(TerminusDurability.UNSETTLED_STATE);
     RawAmqpClient client = raw();
     for (Attach attach :
         List.of(
             sender.setTarget(new Target().setAddress("queue://" + name)),
             RawAmqpClient.receiving(1, name),
-            durable)) {
+            durable(2, name))) {
       client.attach(attach);
       assertThat(client.expect(Detach.class).getError().getDescription()).contains("1 to 4096");
     }
     client.sender(3, new Target());
     var refusal = (Rejected) client.deliver(3, new Properties().setTo(name));
     assertThat(refusal.getError().getDescription()).contains("1 to 4096");
+  }
+
+  private static Attach durable(int handle, String name) {
+    Attach attach = RawAmqpClient.receiving(handle, "topic://news").setName(name);
+    attach.getSource().setDurable(TerminusDurability.UNSETTLED_STATE);
+    return attach;
+  }
+
+  @Test
+  void aSubscriberGetsItsIdBackWhileItsLostLinkIsStillBeingServed() throws Exception {
+    start("");
+    try (RawAmqpClient lost = raw()) {
+      lost.attach(durable(0, "first"));
+      for (int handle = 1; handle < 100; handle++) {
+        lost.send(durable(handle, "later " + handle));
+      }
+    }
+    eventually().until(() -> log().contains("Lost the connection"));
+
+    assertThat(raw().attach(durable(0, "first")).getSource()).isNotNull();
   }
 
   @Test

@@ -16,6 +16,7 @@ import java.util.Set;
 import org.apache.qpid.protonj2.types.transport.Begin;
 import org.apache.qpid.protonj2.types.transport.End;
 import org.apache.qpid.protonj2.types.transport.Open;
+import org.jspecify.annotations.Nullable;
 
 /** One open connection, whose frames it hands to its sessions. Owned by the client's executor. */
 final class ServedClient implements ForeignClient {
@@ -34,7 +35,7 @@ final class ServedClient implements ForeignClient {
 
   private final Set<MessageParts> chargedParts = new HashSet<>(0);
   private final BitSet usedChannels = new BitSet();
-  private boolean hasClientId;
+  private volatile @Nullable String clientId;
   private long lastProducer;
 
   ServedClient(ClientContext<Outbound> context, Open open) {
@@ -44,12 +45,17 @@ final class ServedClient implements ForeignClient {
     this.replies = new Replies(context);
     this.transactions = new Transactions(context, replies);
     this.temporaries = new Temporaries(context);
-    this.hasClientId = context.clientId() != null;
+    this.clientId = context.clientId();
   }
 
   @Override
   public ClientContext<Outbound> context() {
     return context;
+  }
+
+  @Override
+  public @Nullable String clientId() {
+    return clientId;
   }
 
   Replies replies() {
@@ -80,9 +86,9 @@ final class ServedClient implements ForeignClient {
 
   /** Makes the container id the client id, which a subscription by name needs. */
   void claimClientId() {
-    if (!hasClientId && !containerId.isEmpty()) {
+    if (clientId == null && !containerId.isEmpty()) {
       context.link().claimClientId(containerId);
-      hasClientId = true;
+      clientId = containerId;
     }
   }
 

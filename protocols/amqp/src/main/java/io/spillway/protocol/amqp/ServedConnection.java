@@ -6,12 +6,14 @@ import io.spillway.protocol.Credentials;
 import io.spillway.protocol.amqp.codec.FrameDecoder;
 import io.spillway.protocol.amqp.codec.InboundFrame;
 import io.spillway.protocol.amqp.codec.Outbound;
+import io.spillway.protocol.foreign.ClientContext;
 import io.spillway.protocol.foreign.ForeignConnection;
 import io.spillway.protocol.foreign.Host;
 import io.spillway.protocol.foreign.Pending;
 import io.spillway.protocol.foreign.Wire;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.messaging.Rejected;
@@ -46,17 +48,25 @@ final class ServedConnection extends ForeignConnection<Outbound, ServedClient> {
    * @param withoutSasl null if the client has logged in already
    */
   void open(Open open, @Nullable Credentials withoutSasl, Runnable onSuccess) {
-    // Other clients may open several connections from one container.
-    boolean isSole = Capabilities.has(open.getDesiredCapabilities(), Capabilities.SOLE_CONNECTION);
-    String clientId = isSole ? open.getContainerId() : null;
     answerLogin(
         () ->
             (withoutSasl == null ? CompletableFuture.completedFuture(null) : identify(withoutSasl))
-                .thenCompose(
-                    known -> connect(user, clientId, context -> new ServedClient(context, open))),
+                .thenCompose(known -> connect(open)),
         withoutSasl,
         new Outbound.Plain(0, ownOpen()),
         onSuccess);
+  }
+
+  private CompletableFuture<Void> connect(Open open) {
+    Function<ClientContext<Outbound>, ServedClient> serve =
+        context -> new ServedClient(context, open);
+    if (Capabilities.has(open.getDesiredCapabilities(), Capabilities.SOLE_CONNECTION)) {
+      return connect(user, open.getContainerId(), serve);
+    }
+    // It may open several connections from one container, and takes the id only to subscribe.
+    return awaitClientId(open.getContainerId())
+        .exceptionally(stillClosing -> null)
+        .thenCompose(free -> connect(user, null, serve));
   }
 
   private CompletableFuture<Void> identify(Credentials credentials) {

@@ -141,7 +141,7 @@ public abstract class ForeignConnection<F, C extends ForeignClient>
   }
 
   /** A client that has been started afresh need not wait for its dead predecessor to reconnect. */
-  private CompletableFuture<Void> awaitClientId(@Nullable String clientId) {
+  protected final CompletableFuture<Void> awaitClientId(@Nullable String clientId) {
     ForeignConnection<?, ?> predecessor =
         clientId == null ? null : host.closingByClientId().get(clientId);
     if (predecessor == null) {
@@ -255,11 +255,11 @@ public abstract class ForeignConnection<F, C extends ForeignClient>
    */
   public final void end(boolean announced, boolean inFrame) {
     C known = client;
-    String clientId = known == null ? null : known.context().clientId();
-    socket.noteClosed(announced || known == null, inFrame);
+    String clientId = known == null ? null : known.clientId();
     if (clientId != null) {
       host.closingByClientId().put(clientId, this);
     }
+    socket.noteClosed(announced || known == null, inFrame);
     executor.execute(
         () -> {
           C current = client;
