@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,9 @@ final class BodyCopies {
   private static final Duration PIECE_TIMEOUT = Duration.ofSeconds(10);
   private static final long SLOWEST_BYTES_PER_SECOND = 1 << 20;
   private static final long RETRY_MILLIS = 50;
+
+  /** A reader of a damaged body waits no longer than this for a node that is silent. */
+  private static final long REPORT_MILLIS = 1000;
 
   /** A follower that cannot keep up refuses more, and fetches those bodies later. */
   private static final int MAX_KEEP_CALLS = 32;
@@ -141,12 +145,19 @@ final class BodyCopies {
   boolean restore(BodyStore bodies, BodyPointer body) {
     if (!bodies.exists(body)) {
       return false;
-    } else if (fetch(bodies, body) == Outcome.FETCHED) {
+    }
+    Set<String> asked = sources();
+    if (fetch(bodies, body) == Outcome.FETCHED) {
       return true;
     }
     // The only sound copy may be on a node that has come back since its last report.
-    node.otherAddresses().stream().map(node.peers()::ask).toList().forEach(CompletableFuture::join);
-    return fetch(bodies, body) == Outcome.FETCHED;
+    CompletableFuture.allOf(
+            node.otherAddresses().stream()
+                .map(node.peers()::ask)
+                .toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, REPORT_MILLIS, TimeUnit.MILLISECONDS)
+        .join();
+    return !asked.containsAll(sources()) && fetch(bodies, body) == Outcome.FETCHED;
   }
 
   /** Copies a body from the first node that has it. Callers for the same body share one copy. */
@@ -166,7 +177,8 @@ final class BodyCopies {
     }
   }
 
-  private Outcome fetchFromAny(BodyStore bodies, BodyPointer body) {
+  /** Returns the addresses of the other nodes that may have bodies, the leader's first. */
+  private Set<String> sources() {
     RaftNode raft = node.raft();
     Set<String> sources = new LinkedHashSet<>();
     Optional.ofNullable(raft)
@@ -176,6 +188,11 @@ final class BodyCopies {
         .filter(report -> report.is(NodeReport.Flag.IN_RAFT))
         .forEach(report -> sources.add(report.address()));
     sources.remove(node.address());
+    return sources;
+  }
+
+  private Outcome fetchFromAny(BodyStore bodies, BodyPointer body) {
+    Set<String> sources = sources();
     Outcome outcome = sources.isEmpty() ? Outcome.UNAVAILABLE : Outcome.LOST;
     for (String source : sources) {
       try {

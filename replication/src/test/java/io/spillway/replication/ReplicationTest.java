@@ -189,8 +189,13 @@ class ReplicationTest {
         () -> volumes.stream().allMatch(volume -> volume.matching(BODIES).isEmpty()));
   }
 
+  private static void awaitNoBodies(Node node) {
+    awaitThat("the bodies of other tests to go", () -> node.files().matching(BODIES).isEmpty());
+  }
+
   @Test
   void aLeaderReplacesADamagedBodyAsItIsRead() throws IOException {
+    awaitNoBodies(cluster.leader());
     List<String> sent = cluster.client().send("damaged", "body", 1, 300_000);
     TestFiles.flipByte(cluster.leader().files().matching(BODIES).get(0), 200_000);
 
@@ -204,6 +209,7 @@ class ReplicationTest {
     Node returning = cluster.followers().get(0);
     Node lacking = cluster.followers().get(1);
     TestClient client = cluster.client();
+    awaitNoBodies(leader);
     returning.stop();
     assertThat(leader.node.status().members())
         .anyMatch(member -> member.role() == NodeStatus.Role.UNREACHABLE);
